@@ -1,0 +1,1 @@
+"""People's part: questions, answers, labels and approvals, and the work that joins the apps."""

@@ -1,0 +1,65 @@
+"""Clusters scored pairs under people's decisions.
+
+From strongest to weakest: a verified distinct, an approved cluster, a source's limit of one record
+per cluster, a verified match, the scores. A decision that loses is reported with what beat it.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from mastering.engine.clustering.groups import Groups, Veto
+from mastering.engine.clustering.linkage import link
+from mastering.engine.core.arrays import Floats, Ints, renumber
+from mastering.engine.core.decisions import Constraints
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.records import Records
+
+
+class Overruled(NamedTuple):
+    left: int
+    right: int
+    decision: str
+    by: Veto
+
+
+@dataclass(frozen=True)
+class Clustering:
+    cluster_of: Ints
+    """For each record, its cluster, numbered from 0 in the order of the records."""
+    overruled: list[Overruled]
+
+
+def cluster(
+    records: Records, pairs: Pairs, scores: Floats, constraints: Constraints, threshold: float
+) -> Clustering:
+    """Matches are applied last, so that they join whole groups and do not tear one record out.
+
+    Where the scores have built a group that a match cannot join, the match goes first instead.
+    """
+    matches = list(
+        zip(constraints.matches.left.tolist(), constraints.matches.right.tolist(), strict=True)
+    )
+    first: list[tuple[int, int]] = []
+    while True:
+        groups = Groups(records, constraints)
+        overruled = _join(groups, _locked_pairs(constraints.lock_of), "approval")
+        overruled += _join(groups, sorted(first), "verified match")
+        link(groups, pairs, scores, threshold)
+        blocked = _join(groups, sorted(set(matches) - set(first)), "verified match")
+        if not blocked:
+            return Clustering(renumber(groups.names()), overruled)
+        first += [(each.left, each.right) for each in blocked]
+
+
+def _join(groups: Groups, pairs: list[tuple[int, int]], decision: str) -> list[Overruled]:
+    vetoes = ((pair, groups.join(*pair)) for pair in pairs)
+    return [Overruled(*pair, decision, veto) for pair, veto in vetoes if veto]
+
+
+def _locked_pairs(lock_of: Ints) -> list[tuple[int, int]]:
+    """Each locked record with the first record of its lock."""
+    leaders: dict[int, int] = {}
+    locked = np.flatnonzero(lock_of >= 0).tolist()
+    return [(leaders.setdefault(int(lock_of[row]), row), row) for row in locked]

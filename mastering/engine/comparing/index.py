@@ -1,0 +1,130 @@
+"""Prepared records, encoded once for blocking and for comparing.
+
+Each attribute is dictionary-encoded, so that a value is tokenized once however often it occurs.
+"""
+
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from scipy.sparse import csr_matrix
+
+from mastering.engine.comparing.tokens import Tokenizer, trigrams, words
+from mastering.engine.comparing.vectors import unit_length, with_idf
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import Attribute, Tag
+
+_TOKENIZED_CHARACTERS = 600
+_FULL_WEIGHT_CHARACTERS = 60
+_SHORT_VALUE_CHARACTERS = 30
+_SHORT_NUMBER_CHARACTERS = 3
+
+
+class Column:
+    """One attribute of all the records."""
+
+    def __init__(self, attribute: Attribute, values: pa.Array) -> None:
+        encoded = values.dictionary_encode()
+        self.name, self.tag = attribute.name, attribute.tag
+        self.values: pa.Array = encoded.dictionary
+        self.codes: Ints = encoded.indices.fill_null(-1).to_numpy()
+        self.counts: Ints = np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
+        self.filled = int(self.counts.sum())
+        self.texts: pa.Array = pc.utf8_slice_codeunits(self.values, 0, _TOKENIZED_CHARACTERS)
+        self.lengths: Ints = pc.utf8_length(self.texts).to_numpy()
+
+    @property
+    def is_short(self) -> bool:
+        return bool(self.lengths @ self.counts <= _SHORT_VALUE_CHARACTERS * self.filled)
+
+    @property
+    def chance_of_agreeing(self) -> float:
+        """How often two random records that both have a value have the same one."""
+        return float(self.counts @ (self.counts - 1) / max(self.filled * (self.filled - 1), 1))
+
+    @cached_property
+    def _words(self) -> csr_matrix:
+        return unit_length(with_idf(words(self.texts)[0], self.counts))
+
+    @cached_property
+    def _trigrams(self) -> csr_matrix:
+        return unit_length(with_idf(trigrams(self.texts), self.counts))
+
+    def vectors(self, tokenizer: Tokenizer) -> csr_matrix:
+        """A row for each distinct value."""
+        return self._words if tokenizer is Tokenizer.WORDS else self._trigrams
+
+    def spread(self, weights: np.ndarray) -> csr_matrix:
+        """A row per record, with its value's weight in that value's column."""
+        rows = np.flatnonzero(self.codes >= 0)
+        entries = (weights[self.codes[rows]].astype(np.float32), (rows, self.codes[rows]))
+        return csr_matrix(entries, shape=(len(self.codes), len(self.values)))
+
+
+class RecordIndex:
+    def __init__(self, records: Records) -> None:
+        self.records = records
+        columns = (Column(each, records.values[each.name]) for each in records.schema.compared)
+        self.columns = {column.name: column for column in columns if column.filled}
+        self._textual = [each for each in self.columns.values() if each.tag is not Tag.NUMBER]
+
+    def vectors(self, attribute: str | None, tokenizer: Tokenizer) -> csr_matrix:
+        """A row of unit length per record, for one attribute or else for the whole record."""
+        if attribute is None:
+            return self._words if tokenizer is Tokenizer.WORDS else self._trigrams
+        if attribute not in self.columns:
+            return csr_matrix((len(self.records), 1), dtype=np.float32)
+        column = self.columns[attribute]
+        return (
+            column.spread(np.ones(len(column.values))) @ column.vectors(tokenizer)
+        ).sorted_indices()
+
+    @cached_property
+    def code_vectors(self) -> csr_matrix:
+        """Trigrams of the longer words that hold a digit, such as model numbers."""
+        tokens, vocabulary = self._words_holding_digits(short=False)
+        pieces = trigrams(vocabulary)
+        return unit_length(with_idf((tokens @ pieces).sqrt()))
+
+    @cached_property
+    def short_number_vectors(self) -> csr_matrix:
+        """Short words that hold a digit, such as versions and sizes."""
+        return unit_length(with_idf(self._words_holding_digits(short=True)[0]))
+
+    def _words_holding_digits(self, *, short: bool) -> tuple[csr_matrix, pa.Array]:
+        tokens, vocabulary = self._word_counts
+        is_short = pc.less_equal(pc.utf8_length(vocabulary), _SHORT_NUMBER_CHARACTERS)
+        wanted = pc.and_(pc.match_substring_regex(vocabulary, r"\d"), pc.equal(is_short, short))
+        return tokens[:, pc.indices_nonzero(wanted).to_numpy()], vocabulary.filter(wanted)
+
+    @cached_property
+    def _words(self) -> csr_matrix:
+        return unit_length(with_idf(self._word_counts[0]))
+
+    @cached_property
+    def _trigrams(self) -> csr_matrix:
+        return unit_length(with_idf(self._per_record(trigrams(self._texts))))
+
+    @cached_property
+    def _word_counts(self) -> tuple[csr_matrix, pa.Array]:
+        tokens, vocabulary = words(self._texts)
+        return self._per_record(tokens), vocabulary
+
+    @cached_property
+    def _texts(self) -> pa.Array:
+        return pa.concat_arrays(
+            [pa.array([], pa.string()), *(each.texts for each in self._textual)]
+        )
+
+    def _per_record(self, tokens: csr_matrix) -> csr_matrix:
+        """Pool the tokens of each record's values, so that a word may move between attributes."""
+        pooled = csr_matrix((len(self.records), tokens.shape[1]), dtype=np.float32)
+        start = 0
+        for column in self._textual:
+            # Long values are weighted down, or a description would drown the name.
+            weights = np.minimum(1, _FULL_WEIGHT_CHARACTERS / column.lengths) ** 2
+            pooled += column.spread(weights) @ tokens[start : start + len(column.values)]
+            start += len(column.values)
+        return pooled.sqrt()

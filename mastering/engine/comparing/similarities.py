@@ -1,0 +1,103 @@
+"""The similarities of pairs of records: a few measures per attribute and a few of the whole."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from rapidfuzz.distance import OSA
+from rapidfuzz.process import cpdist
+
+from mastering.engine.comparing.index import Column, RecordIndex
+from mastering.engine.comparing.tokens import Tokenizer
+from mastering.engine.comparing.vectors import cosines, dots
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
+from mastering.engine.core.progress import Progress, unwatched
+from mastering.engine.core.schema import Tag
+
+
+class Measure(StrEnum):
+    TRIGRAMS = "trigrams"
+    WORDS = "words"
+    EDITS = "edits"
+    RATIO = "ratio"
+    RARITY = "rarity"
+    """0 unless the values are equal; then minus the log of the share of records that hold it."""
+    CONTAINMENT = "containment"
+    CODES = "codes"
+    SHORT_NUMBERS = "short numbers"
+
+
+class Feature(NamedTuple):
+    attribute: str | None
+    """None for the whole record."""
+    measure: Measure
+
+
+WHOLE_RECORD = Feature(None, Measure.TRIGRAMS)
+
+
+@dataclass(frozen=True)
+class Similarities:
+    pairs: Pairs
+    values: dict[Feature, Floats]
+    """NaN where either record lacks the value."""
+
+    def __or__(self, other: "Similarities") -> "Similarities":
+        pairs = self.pairs | other.pairs
+        mine, theirs = pairs.find(self.pairs), pairs.find(other.pairs)
+        values = {feature: np.empty(len(pairs), np.float32) for feature in self.values}
+        for feature, joined in values.items():
+            joined[mine], joined[theirs] = self.values[feature], other.values[feature]
+        return Similarities(pairs, values)
+
+
+def compare(index: RecordIndex, pairs: Pairs, progress: Progress = unwatched) -> Similarities:
+    values: dict[Feature, Floats] = {}
+    for done, column in enumerate(index.columns.values()):
+        progress("Comparing records", 0.6 * done / len(index.columns))
+        values.update(_compare_attribute(column, pairs))
+    for done, (measure, similarity) in enumerate(_compare_whole(index, pairs), 1):
+        progress("Comparing records", 0.6 + 0.08 * done)
+        values[Feature(None, measure)] = similarity
+    return Similarities(pairs, values)
+
+
+def _compare_attribute(column: Column, pairs: Pairs) -> Iterator[tuple[Feature, Floats]]:
+    left, right = column.codes[pairs.left], column.codes[pairs.right]
+    both = (left >= 0) & (right >= 0)
+    keys, inverse = np.unique(pair_keys(left[both], right[both]), return_inverse=True)
+    for measure, per_value_pair in _compare_values(column, *split_keys(keys)):
+        similarity = np.full(len(pairs), np.nan, np.float32)
+        similarity[both] = per_value_pair[inverse]
+        yield Feature(column.name, measure), similarity
+
+
+def _compare_values(column: Column, left: Ints, right: Ints) -> Iterator[tuple[Measure, Floats]]:
+    rarity = np.log((column.filled + 1) / column.counts[left])
+    yield Measure.RARITY, np.where(left == right, rarity, 0)
+    if column.tag is Tag.NUMBER:
+        amounts = np.abs(column.values.cast(pa.float64()).to_numpy())
+        first, second = amounts[left], amounts[right]
+        yield Measure.RATIO, np.minimum(first, second) / np.maximum(first, second)
+        return
+    yield Measure.TRIGRAMS, cosines(column.vectors(Tokenizer.TRIGRAMS), left, right)
+    yield Measure.WORDS, cosines(column.vectors(Tokenizer.WORDS), left, right)
+    if column.is_short:
+        texts = column.texts.to_numpy(zero_copy_only=False)
+        yield Measure.EDITS, cpdist(texts[left], texts[right], scorer=OSA.normalized_similarity)
+
+
+def _compare_whole(index: RecordIndex, pairs: Pairs) -> Iterator[tuple[Measure, Floats]]:
+    left, right = pairs.left, pairs.right
+    yield Measure.TRIGRAMS, cosines(index.vectors(None, Tokenizer.TRIGRAMS), left, right)
+    words = index.vectors(None, Tokenizer.WORDS)
+    yield Measure.WORDS, cosines(words, left, right)
+    shares, present = words.power(2), words.sign()
+    covered = (dots(shares, left, present, right), dots(present, left, shares, right))
+    yield Measure.CONTAINMENT, np.maximum(*covered)
+    yield Measure.CODES, cosines(index.code_vectors, left, right)
+    yield Measure.SHORT_NUMBERS, cosines(index.short_number_vectors, left, right)

@@ -1,0 +1,66 @@
+"""A set of pairs of records. The lower row is always on the left, and pairs are sorted."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from mastering.engine.core.arrays import Ints, Mask, distinct
+
+_ROW_BITS = 32
+
+
+def directed_keys(first: Ints, second: Ints) -> Ints:
+    return (first.astype(np.int64) << _ROW_BITS) | second
+
+
+def pair_keys(first: Ints, second: Ints) -> Ints:
+    """One number per pair, the same whichever record is named first."""
+    return directed_keys(np.minimum(first, second), np.maximum(first, second))
+
+
+def split_keys(keys: Ints) -> tuple[Ints, Ints]:
+    return keys >> _ROW_BITS, keys & ((1 << _ROW_BITS) - 1)
+
+
+@dataclass(frozen=True)
+class Pairs:
+    keys: Ints
+
+    @classmethod
+    def of(cls, first: Ints, second: Ints) -> Self:
+        return cls(distinct(pair_keys(first, second)))
+
+    @cached_property
+    def _rows(self) -> tuple[Ints, Ints]:
+        return split_keys(self.keys)
+
+    @property
+    def left(self) -> Ints:
+        return self._rows[0]
+
+    @property
+    def right(self) -> Ints:
+        return self._rows[1]
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __or__(self, other: "Pairs") -> "Pairs":
+        return Pairs(distinct(np.concatenate([self.keys, other.keys])))
+
+    def __sub__(self, other: "Pairs") -> "Pairs":
+        return Pairs(self.keys[other.find(self) < 0])
+
+    def find(self, other: "Pairs") -> Ints:
+        """The position here of each of the other pairs, or -1."""
+        if not len(self):
+            return np.full(len(other), -1)
+        at = np.searchsorted(self.keys, other.keys).clip(max=len(self) - 1)
+        return np.where(self.keys[at] == other.keys, at, -1)
+
+    def share(self, groups: Ints) -> Mask:
+        """Whether both records of each pair are in the same group."""
+        same: Mask = groups[self.left] == groups[self.right]
+        return same

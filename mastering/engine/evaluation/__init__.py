@@ -1,0 +1,1 @@
+"""How close a clustering comes to a known truth."""

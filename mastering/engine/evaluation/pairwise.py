@@ -1,0 +1,26 @@
+"""Pairwise precision and recall over all records, so a pair lost in blocking is a miss."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Sequence
+from typing import NamedTuple
+
+
+class Accuracy(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+
+
+def pairwise_accuracy(found: Sequence[Hashable], truth: Sequence[Hashable]) -> Accuracy:
+    """Both arguments name the group of each record, in the same order."""
+    right = _pairs_within(zip(found, truth, strict=True))
+    claimed, real = _pairs_within(found), _pairs_within(truth)
+    return Accuracy(
+        precision=right / claimed if claimed else 1.0,
+        recall=right / real if real else 1.0,
+        f1=2 * right / (claimed + real) if claimed + real else 1.0,
+    )
+
+
+def _pairs_within(groups: Iterable[Hashable]) -> int:
+    return sum(size * (size - 1) for size in Counter(groups).values()) // 2

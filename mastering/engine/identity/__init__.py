@@ -1,0 +1,1 @@
+"""From one run's clusters to lasting entity ids."""

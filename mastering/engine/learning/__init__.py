@@ -1,0 +1,1 @@
+"""From similarities and labels to scores and questions."""

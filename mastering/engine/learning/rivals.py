@@ -1,0 +1,39 @@
+"""A pair's rivals: the other pairs that join one of its records to the same source."""
+
+import numpy as np
+
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.records import Records
+
+
+class Rivals:
+    """Each answer has two rows: as the left record sees the pair, and as the right one does."""
+
+    def __init__(self, records: Records, pairs: Pairs) -> None:
+        sources = len(records.schema.sources)
+        own, other = np.stack([pairs.left, pairs.right]), np.stack([pairs.right, pairs.left])
+        self._contests = len(records) * sources
+        self._contest: Ints = own * sources + records.source_of[other]
+        self._has_one_winner = records.duplicate_free[other]
+
+    def leads(self, values: Floats) -> Floats:
+        """How far each pair is ahead of its best rival, for values of 0 and up."""
+        both = np.broadcast_to(values, self._contest.shape)
+        best, runner_up = np.zeros((2, self._contests), values.dtype)
+        np.maximum.at(best, self._contest.ravel(), both.ravel())
+        is_best = both == best[self._contest]
+        np.maximum.at(runner_up, self._contest[~is_best], both[~is_best])
+        tied = np.bincount(self._contest[is_best], minlength=self._contests) > 1
+        runner_up[tied] = best[tied]
+        leads: Floats = both - np.where(is_best, runner_up[self._contest], best[self._contest])
+        return leads
+
+    def shared_out(self, log_odds: Floats) -> Floats:
+        """Where at most one rival can be a match, divide each one's odds by the others' plus 1."""
+        odds = np.exp(log_odds.astype(np.float64).clip(-30, 30))
+        both = np.broadcast_to(odds, self._contest.shape)
+        totals = np.bincount(self._contest.ravel(), both.ravel(), self._contests)
+        others = ((totals[self._contest] - both).clip(min=0) * self._has_one_winner).max(axis=0)
+        shared: Floats = np.log(odds / (1 + others))
+        return shared

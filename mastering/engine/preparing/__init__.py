@@ -1,0 +1,1 @@
+"""Tags, and the cleaning that each tag calls for."""
