@@ -1,12 +1,12 @@
 """Groups of records as they merge, and what forbids a merge."""
 
-from dataclasses import dataclass, field
 from enum import StrEnum
 
 import numpy as np
 
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.decisions import Constraints
+from mastering.engine.core.pairs import pair_keys
 from mastering.engine.core.records import Records
 
 
@@ -18,73 +18,62 @@ class Veto(StrEnum):
     SOURCE = "a duplicate-free source"
 
 
-@dataclass
-class _Group:
-    size: int = 1
-    lock: int = -1
-    sources: set[int] = field(default_factory=set)
-    """The duplicate-free sources that already have their one record here."""
-    rivals: set[int] = field(default_factory=set)
-    """The groups that hold a record verified as distinct from one here."""
-
-
 class Groups:
-    """A group is named by one of its rows. Rows that nothing has touched cost no memory."""
+    """A group is named by one of its rows, and the arrays hold its facts at that row."""
 
     def __init__(self, records: Records, constraints: Constraints) -> None:
-        self._parent = list(range(len(records)))
-        self._lock_of = constraints.lock_of.tolist()
-        self._limited_source = np.where(records.duplicate_free, records.source_of, -1).tolist()
-        self._groups: dict[int, _Group] = {}
-        distincts = constraints.distincts
-        for left, right in zip(distincts.left.tolist(), distincts.right.tolist(), strict=True):
-            self._group(left).rivals.add(right)
-            self._group(right).rivals.add(left)
+        self.sizes = np.ones(len(records), np.int64)
+        self._parent = np.arange(len(records))
+        self._lock = constraints.lock_of.copy()
+        self._distincts = constraints.distincts
+        self._has_distinct = np.zeros(len(records), bool)
+        self._has_distinct[self._distincts.left] = self._has_distinct[self._distincts.right] = True
+        limited = np.unique(records.source_of[records.duplicate_free])
+        # A bit for each duplicate-free source that already has its one record in the group.
+        self._sources = np.packbits(records.source_of[:, None] == limited, axis=1)
 
-    def name_of(self, row: int) -> int:
-        while self._parent[row] != row:
-            row = self._parent[row]
-        return row
-
-    def names(self) -> Ints:
-        names = np.array(self._parent)
-        while ((above := names[names]) != names).any():
+    def names_of(self, rows: Ints) -> Ints:
+        names = self._parent[rows]
+        while ((above := self._parent[names]) != names).any():
             names = above
+        self._parent[rows] = names
         return names
 
-    def size(self, name: int) -> int:
-        return self._group(name).size
+    def names(self) -> Ints:
+        return self.names_of(np.arange(len(self._parent)))
 
-    def veto(self, first: int, second: int) -> Veto | None:
-        one, other = self._group(first), self._group(second)
-        if second in one.rivals:
-            return Veto.DISTINCT
-        if one.lock >= 0 and other.lock >= 0:
-            return None if one.lock == other.lock else Veto.LOCK
-        return Veto.SOURCE if one.sources & other.sources else None
+    def vetoes(self, first: Ints, second: Ints) -> dict[Veto, Mask]:
+        """For each veto, the pairs of groups that it keeps apart."""
+        one, other = self._lock[first], self._lock[second]
+        both_locked = (one >= 0) & (other >= 0)
+        return {
+            Veto.DISTINCT: self._are_distinct(first, second),
+            Veto.LOCK: both_locked & (one != other),
+            Veto.SOURCE: ~both_locked & (self._sources[first] & self._sources[second]).any(axis=1),
+        }
 
-    def merge(self, kept: int, absorbed: int) -> None:
-        one, other = self._group(kept), self._group(absorbed)
-        del self._groups[absorbed]
+    def merge(self, kept: Ints, absorbed: Ints) -> None:
+        """No group may be named twice."""
         self._parent[absorbed] = kept
-        one.size += other.size
-        one.lock = max(one.lock, other.lock)
-        one.sources |= other.sources
-        one.rivals |= other.rivals
-        for rival in other.rivals:
-            self._groups[rival].rivals.remove(absorbed)
-            self._groups[rival].rivals.add(kept)
+        self.sizes[kept] += self.sizes[absorbed]
+        self._lock[kept] = np.maximum(self._lock[kept], self._lock[absorbed])
+        self._has_distinct[kept] |= self._has_distinct[absorbed]
+        self._sources[kept] |= self._sources[absorbed]
 
     def join(self, left: int, right: int) -> Veto | None:
         """Merge the groups of two records, or say what forbids it."""
-        first, second = self.name_of(left), self.name_of(right)
-        veto = None if first == second else self.veto(first, second)
-        if first != second and veto is None:
-            self.merge(*sorted((first, second), key=self.size, reverse=True))
-        return veto
+        first, second = self.names_of(np.array([[left], [right]]))
+        if first == second:
+            return None
+        for veto, applies in self.vetoes(first, second).items():
+            if applies.any():
+                return veto
+        self.merge(first, second)
+        return None
 
-    def _group(self, name: int) -> _Group:
-        if name not in self._groups:
-            source = self._limited_source[name]
-            self._groups[name] = _Group(lock=self._lock_of[name], sources={source} - {-1})
-        return self._groups[name]
+    def _are_distinct(self, first: Ints, second: Ints) -> Mask:
+        found: Mask = self._has_distinct[first] & self._has_distinct[second]
+        if found.any():
+            left, right = self.names_of(self._distincts.left), self.names_of(self._distincts.right)
+            found[found] = np.isin(pair_keys(first[found], second[found]), pair_keys(left, right))
+        return found
