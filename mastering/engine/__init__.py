@@ -1,1 +1,1 @@
-"""Entity resolution with no Django, Celery or Postgres: Arrow tables and frozen specs in and out."""
+"""Entity resolution without Django, Celery or Postgres: Arrow tables and specs in and out."""

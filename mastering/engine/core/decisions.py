@@ -50,6 +50,16 @@ class Decisions:
     locks: Sequence[Sequence[RecordRef]] = ()
     """The records of each approved cluster."""
 
+    def within(self, records: Records) -> "Decisions":
+        """Without the verdicts on records of sources that were added after these."""
+        known = {source.name for source in records.schema.sources}
+        verdicts = {
+            pair: verdict
+            for pair, verdict in self.verdicts.items()
+            if {pair.left.source, pair.right.source} <= known
+        }
+        return Decisions(verdicts, self.locks)
+
     def among(self, records: Records) -> Constraints:
         lock_of = np.full(len(records), -1)
         locks = sorted(sorted(lock) for lock in self.locks)

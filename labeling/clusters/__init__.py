@@ -1,0 +1,1 @@
+"""Browsing clusters and approving them."""

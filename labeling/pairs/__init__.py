@@ -1,0 +1,1 @@
+"""Questions, anyone's answers, and verified labels."""

@@ -1,0 +1,1 @@
+"""From answers, through the learner, to the next questions."""

@@ -1,0 +1,35 @@
+"""A sample project of invented customers, made through the same services as any other."""
+
+import tempfile
+from pathlib import Path
+
+from django.contrib.auth.models import User
+from django.core.files import File
+from django.db import transaction
+
+from mastering.blocking import services as blocking
+from mastering.engine.evaluation.customers import generate_customers
+from mastering.entities.services import start_cluster_run
+from mastering.jobs.models import Job
+from mastering.projects.queries import memberships
+from mastering.projects.services.projects import create_project
+from mastering.sources.services import start_import
+
+_NAME = "Demo: invented customers"
+_PEOPLE = 800
+
+
+@transaction.atomic
+def add_demo(user: User) -> Job | None:
+    """The last of the jobs that build it, or None if the user has the demo already."""
+    if memberships(user).filter(project__name=_NAME).exists():
+        return None
+    manager = create_project(user, _NAME)
+    with tempfile.TemporaryDirectory() as folder:
+        for path in generate_customers(_PEOPLE, seed=0).write(Path(folder)):
+            with path.open("rb") as file:
+                start_import(manager, File(file), path.stem, id_column="id")
+    blocking.start_suggestion(manager)
+    blocking.start_estimate(manager)
+    blocking.start_pair_run(manager)
+    return start_cluster_run(manager)

@@ -1,0 +1,1 @@
+"""Blocking models, their estimates, and pair runs."""

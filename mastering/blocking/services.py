@@ -1,0 +1,48 @@
+import msgspec
+from django.contrib.auth.models import User
+from django.db import transaction
+
+from mastering.blocking.models import BlockingVersion
+from mastering.blocking.queries import current_blocking
+from mastering.engine.blocking.model import BlockingModel
+from mastering.jobs.models import Job, Kind
+from mastering.jobs.services import start_job
+from mastering.projects.models import Member, Project, Role
+from mastering.projects.services.audit import audit
+from mastering.sources.queries import required_version
+
+
+@transaction.atomic
+def save_model(manager: Member, model: BlockingModel) -> BlockingVersion:
+    manager.require(Role.MANAGER)
+    model.check(required_version(manager.project).schema)
+    version = make_current(manager.project, manager.user, model, is_suggested=False)
+    audit(manager, "blocking model saved", version=version.pk)
+    return version
+
+
+def make_current(
+    project: Project, user: User, model: BlockingModel, *, is_suggested: bool
+) -> BlockingVersion:
+    """An unchanged model keeps its version, so that nothing made from it goes stale."""
+    current = current_blocking(project)
+    if current and current.model == model:
+        return current
+    return BlockingVersion.objects.create(
+        project=project, spec=msgspec.to_builtins(model), is_suggested=is_suggested, created_by=user
+    )
+
+
+def start_suggestion(manager: Member) -> Job:
+    manager.require(Role.MANAGER)
+    return start_job(manager, Kind.SUGGESTION)
+
+
+def start_estimate(manager: Member) -> Job:
+    manager.require(Role.MANAGER)
+    return start_job(manager, Kind.ESTIMATE)
+
+
+def start_pair_run(manager: Member) -> Job:
+    manager.require(Role.MANAGER)
+    return start_job(manager, Kind.PAIR_RUN)

@@ -1,0 +1,1 @@
+"""Cluster runs: the trained model, entity ids and golden records."""

@@ -1,0 +1,1 @@
+"""Long work: the job row, its one runner, and the sweeper."""

@@ -1,0 +1,64 @@
+from pathlib import Path
+
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.db import models
+
+from mastering.projects.models import Project
+
+
+class State(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    SUCCEEDED = "succeeded"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Kind(models.TextChoices):
+    """The names by which any app starts a job that another may run."""
+
+    IMPORT = "import", "Import"
+    SUGGESTION = "suggestion", "Suggest a blocking model"
+    ESTIMATE = "estimate", "Estimate pairs"
+    PAIR_RUN = "pair run", "Generate pairs"
+    CLUSTER_RUN = "cluster run", "Train and cluster"
+
+
+ACTIVE = (State.QUEUED, State.RUNNING)
+
+
+class Job(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    started_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    kind = models.CharField(max_length=30, choices=Kind)
+    arguments = models.JSONField(default=dict)
+    state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
+    stage = models.CharField(max_length=100, default="Waiting")
+    progress = models.FloatField(default=0)
+    result = models.JSONField(null=True)
+    error = models.TextField(default="")
+    attempt = models.PositiveSmallIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    heartbeat_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        indexes = [
+            models.Index(
+                fields=["project", "id"], condition=models.Q(state__in=ACTIVE), name="active_jobs"
+            )
+        ]
+
+    @property
+    def title(self) -> str:
+        return f"{self.get_kind_display()} {self.arguments.get('name', '')}".strip()
+
+    @property
+    def is_active(self) -> bool:
+        return self.state in ACTIVE
+
+    @property
+    def upload(self) -> Path:
+        """Where the file that came with the job waits, until the job ends."""
+        return Path(settings.HOME, "uploads", str(self.pk))

@@ -1,0 +1,100 @@
+"""Runs a job. Its work and its success are one transaction, so it happens wholly or not at all."""
+
+import logging
+import threading
+from collections.abc import Callable
+from typing import Any, Self
+
+from celery import shared_task
+from django.db import connection, transaction
+from django.db.models import Exists, F, OuterRef, QuerySet
+from django.db.models.functions import Now
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.progress import Progress
+from mastering.jobs.models import ACTIVE, Job, Kind, State
+from mastering.jobs.services import RUN_TASK, end_job
+
+Work = Callable[[Job, Progress], dict[str, Any]]
+
+_BEAT_SECONDS = 0.25
+_work_by_kind: dict[str, Work] = {}
+
+logger = logging.getLogger(__name__)
+
+
+def runs(kind: Kind) -> Callable[[Work], Work]:
+    """Register the function that does one kind of job. Workers import each app's `jobs`."""
+
+    def register(work: Work) -> Work:
+        _work_by_kind[kind] = work
+        return work
+
+    return register
+
+
+@shared_task(name=RUN_TASK)
+def run_job(job_id: int) -> None:
+    job = _claim(job_id)
+    if job is None:
+        return
+    ours = Job.objects.filter(pk=job.pk, state=State.RUNNING, attempt=job.attempt)
+    try:
+        # The heartbeat outlives the transaction, whose lock on the job's row it may be waiting for.
+        with _Heartbeat(ours) as heartbeat, transaction.atomic():
+            result = _work_by_kind[job.kind](job, heartbeat.report)
+            if not end_job(job, ours, State.SUCCEEDED, result=result, stage="Done", progress=1):
+                raise _NoLongerOursError
+    except _NoLongerOursError:
+        pass
+    except InputError as error:
+        end_job(job, ours, State.FAILED, error=str(error))
+    except Exception as error:
+        logger.exception("Job %s failed", job.pk)
+        message = f"An unexpected {type(error).__name__} stopped it. The server's log has more."
+        end_job(job, ours, State.FAILED, error=message)
+
+
+def _claim(job_id: int) -> Job | None:
+    """A message may arrive twice, or early; only one claim in the job's turn succeeds."""
+    ahead = Job.objects.filter(project=OuterRef("project"), state__in=ACTIVE, pk__lt=job_id)
+    claimed = Job.objects.filter(~Exists(ahead), pk=job_id, state=State.QUEUED).update(
+        state=State.RUNNING, stage="Starting", attempt=F("attempt") + 1, heartbeat_at=Now()
+    )
+    return Job.objects.get(pk=job_id) if claimed else None
+
+
+class _NoLongerOursError(Exception):
+    """The job was cancelled, or was given to another worker."""
+
+
+class _Heartbeat(threading.Thread):
+    """Writes progress on a connection of its own, where it shows before the work commits."""
+
+    def __init__(self, ours: QuerySet[Job]) -> None:
+        super().__init__(daemon=True)
+        self._ours = ours
+        self._latest = ("Starting", 0.0)
+        self._ended = threading.Event()
+        self._lost = False
+
+    def report(self, stage: str, done: float) -> None:
+        if self._lost:
+            raise _NoLongerOursError
+        self._latest = (stage, float(done))
+
+    def run(self) -> None:
+        try:
+            while not self._lost and not self._ended.wait(_BEAT_SECONDS):
+                stage, done = self._latest
+                self._lost = not self._ours.update(stage=stage, progress=done, heartbeat_at=Now())
+        finally:
+            connection.close()
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._ended.set()
+        self.join()

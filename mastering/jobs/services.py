@@ -1,0 +1,62 @@
+"""A project's jobs run one at a time, in the order that they were started."""
+
+from typing import Any
+
+from celery import current_app
+from django.core.files import File
+from django.db import transaction
+from django.db.models import QuerySet
+from django.db.models.functions import Now
+
+from mastering.jobs.models import ACTIVE, Job, Kind, State
+from mastering.projects.models import Member, Role
+from mastering.projects.services.audit import audit
+
+RUN_TASK = "samewise.run_job"
+
+
+@transaction.atomic
+def start_job(
+    member: Member, kind: Kind, upload: "File[bytes] | None" = None, **arguments: Any
+) -> Job:
+    """The caller has checked the member's role."""
+    job = Job.objects.create(
+        project=member.project, started_by=member.user, kind=kind, arguments=arguments
+    )
+    if upload is not None:
+        job.upload.parent.mkdir(parents=True, exist_ok=True)
+        with job.upload.open("wb") as file:
+            file.writelines(upload.chunks())
+    audit(member, "job started", job=job.pk, kind=kind)
+    dispatch_next(job.project_id)
+    return job
+
+
+@transaction.atomic
+def cancel_job(member: Member, job: Job) -> None:
+    """It takes effect at once: a worker that is still busy can no longer commit."""
+    if job.started_by != member.user:
+        member.require(Role.MANAGER)
+    if end_job(job, Job.objects.filter(state__in=ACTIVE), State.CANCELLED):
+        audit(member, "job cancelled", job=job.pk)
+    job.refresh_from_db()
+
+
+def end_job(job: Job, if_among: QuerySet[Job], state: State, **outcome: Any) -> bool:
+    """A conditional update, so that of a result, a failure and a Cancel exactly one wins."""
+    ended = if_among.filter(pk=job.pk).update(state=state, finished_at=Now(), **outcome)
+    if ended:
+        transaction.on_commit(lambda: job.upload.unlink(missing_ok=True), robust=True)
+        dispatch_next(job.project_id)
+    return bool(ended)
+
+
+def dispatch_next(project_id: int) -> None:
+    """If the broker is down or loses the message, the sweeper sends it again."""
+
+    def send() -> None:
+        first = Job.objects.filter(project=project_id, state__in=ACTIVE).order_by("pk").first()
+        if first and first.state == State.QUEUED:
+            current_app.send_task(RUN_TASK, [first.pk])
+
+    transaction.on_commit(send, robust=True)

@@ -1,0 +1,64 @@
+from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
+from django.db import models
+
+MAX_SEED = 2**31 - 1
+
+
+class Role(models.TextChoices):
+    """Each role may do all that the ones before it may."""
+
+    CURATOR = "curator"
+    VERIFIER = "verifier"
+    MANAGER = "manager"
+
+
+class Project(models.Model):
+    name = models.CharField(max_length=200)
+    seed = models.PositiveIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def lock(self) -> None:
+        """Wait for the project's other writers, until this transaction ends."""
+        Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+
+
+class Member(models.Model):
+    """A user in a project. Services take one as the person who acts."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="members")
+    user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
+    role = models.CharField(max_length=10, choices=Role)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "user"], name="one_role_each")]
+
+    def has(self, role: Role) -> bool:
+        return Role.values.index(self.role) >= Role.values.index(role)
+
+    def require(self, role: Role) -> None:
+        if not self.has(role):
+            raise PermissionDenied(f"This takes a {role}, and you are a {self.role} here.")
+
+    @property
+    def is_verifier(self) -> bool:
+        return self.has(Role.VERIFIER)
+
+    @property
+    def is_manager(self) -> bool:
+        return self.has(Role.MANAGER)
+
+
+class AuditEntry(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+    user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    """Null for the command line."""
+    action = models.CharField(max_length=50)
+    details = models.JSONField(default=dict)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class ApiToken(models.Model):
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64, unique=True)
+    created_at = models.DateTimeField(auto_now_add=True)

@@ -1,0 +1,67 @@
+"""What every app's API routes share: tokens, roles, and one way to refuse."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib.auth.models import User
+from rest_framework import exceptions
+from rest_framework.authentication import TokenAuthentication
+from rest_framework.pagination import PageNumberPagination
+from rest_framework.permissions import SAFE_METHODS
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.views import APIView
+
+from mastering.engine.core.errors import InputError
+from mastering.projects.models import ApiToken, Member, Role
+from mastering.projects.queries import member_or_404
+from mastering.projects.services.accounts import token_digest
+
+Body = Serializer[Any]
+
+_PAGE_SIZE = 100
+
+
+class _HashedTokens(TokenAuthentication):
+    def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
+        tokens = ApiToken.objects.select_related("user").filter(user__is_active=True)
+        token = tokens.filter(digest=token_digest(key)).first()
+        if token is None:
+            raise exceptions.AuthenticationFailed("Invalid token.")
+        return token.user, token
+
+
+class Route(APIView):
+    authentication_classes = [_HashedTokens]
+
+    def handle_exception(self, exc: Exception) -> Response:
+        refusal = exceptions.ParseError(str(exc)) if isinstance(exc, InputError) else exc
+        return super().handle_exception(refusal)
+
+    def parsed(self, body: type[Body]) -> dict[str, Any]:
+        serializer = body(data=self.request.data)
+        serializer.is_valid(raise_exception=True)
+        return dict(serializer.validated_data)
+
+    def page_of(self, items: Any, describe: Callable[[Any], object]) -> Response:
+        """Lists answer with `count`, `next`, `previous` and `results`."""
+        paginator = PageNumberPagination()
+        paginator.page_size = _PAGE_SIZE
+        page: list[Any] = paginator.paginate_queryset(items, self.request) or []
+        return paginator.get_paginated_response([describe(item) for item in page])
+
+
+class ProjectRoute(Route):
+    reads_need = Role.CURATOR
+    writes_need = Role.MANAGER
+    member: Member
+
+    def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
+        self._project_id = kwargs.pop("project_id")
+        return super().dispatch(request, *args, **kwargs)
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.member = member_or_404(request.user, self._project_id)
+        self.member.require(self.reads_need if request.method in SAFE_METHODS else self.writes_need)

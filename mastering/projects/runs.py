@@ -1,0 +1,54 @@
+"""A run: an immutable row, and a folder of what it derived. A project's newest run is current."""
+
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, ClassVar, Self
+
+import duckdb
+from django.conf import settings
+from django.db import models, transaction
+
+from mastering.projects.models import Project
+
+# The one before the current stays too, for downloads and pages that are still reading it.
+_KEPT_FOLDERS = 2
+
+
+class Run(models.Model):
+    folder_name: ClassVar[str]
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    format = models.PositiveSmallIntegerField(default=1)
+    """The version of the folder's layout."""
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def current(cls, project: Project) -> Self | None:
+        return cls._default_manager.filter(project=project).order_by("pk").last()
+
+    @property
+    def folder(self) -> Path:
+        return Path(settings.HOME, "projects", str(self.project_id), self.folder_name, str(self.pk))
+
+    def create_folder(self) -> None:
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.folder.mkdir(parents=True)
+        transaction.on_commit(self._prune, robust=True)
+
+    def _prune(self) -> None:
+        """Remove older runs' folders, and those of jobs that never finished."""
+        runs = type(self)._default_manager.filter(project=self.project_id).order_by("-pk")
+        kept = set(runs.values_list("pk", flat=True)[:_KEPT_FOLDERS])
+        for folder in self.folder.parent.glob("[0-9]*"):
+            if int(folder.name) < self.pk and int(folder.name) not in kept:
+                shutil.rmtree(folder, ignore_errors=True)
+
+    def query(self, file_name: str, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
+        """Run SQL in which `file` is one of the folder's Parquet files."""
+        with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
+            database.read_parquet(str(self.folder / file_name)).create_view("file")
+            return database.execute(sql, parameters).fetchall()

@@ -1,0 +1,1 @@
+"""Settings, routes, the Celery app, and the `samewise` command with its embedded Postgres."""

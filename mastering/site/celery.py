@@ -1,0 +1,29 @@
+"""The Celery app. Without `CELERY_BROKER_URL`, its messages go through the Postgres database."""
+
+import os
+
+from celery import Celery
+
+from labeling.pairs.services.questions import RANK_TASK
+
+JOBS_QUEUE = "samewise_jobs"
+LEARNER_QUEUE = "samewise_learner"
+OUTSIDE_BROKER = os.environ.get("CELERY_BROKER_URL")
+
+app = Celery("samewise", broker=OUTSIDE_BROKER)
+app.conf.update(
+    task_default_queue=JOBS_QUEUE,
+    task_routes={RANK_TASK: {"queue": LEARNER_QUEUE}},
+    task_ignore_result=True,
+    broker_connection_retry_on_startup=True,
+    worker_enable_remote_control=False,
+    worker_hijack_root_logger=False,
+    # A worker at its prefetch limit pauses for two seconds, and every answer sends a message.
+    worker_prefetch_multiplier=100,
+    imports=["mastering.jobs.runner"],
+)
+if not OUTSIDE_BROKER:
+    app.conf.broker_url = "pgmq://database"  # only a name for the log
+    app.conf.broker_transport = "mastering.site.broker:Transport"
+    app.conf.broker_transport_options = {"wait_time_seconds": 0, "polling_interval": 0.05}
+app.autodiscover_tasks(related_name="jobs")

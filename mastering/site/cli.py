@@ -1,0 +1,136 @@
+"""The `samewise` command. Each subcommand imports what it needs, so that all start quickly."""
+
+import argparse
+import getpass
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from mastering.engine.core.errors import InputError
+
+
+def main() -> None:
+    # Our matrices are small, so threads only cost time, and their sums differ with their number.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    parser, commands = _parser()
+    try:
+        if len(sys.argv) > 1 and sys.argv[1] not in commands and not sys.argv[1].startswith("-"):
+            _django_command()
+        else:
+            options = vars(parser.parse_args())
+            options.pop("run")(**options)
+    except InputError as error:
+        sys.exit(f"samewise: {error}")
+    except OSError as error:
+        sys.exit(f"samewise: {error.filename or 'Error'}: {error.strerror or error}.")
+    except KeyboardInterrupt:
+        sys.exit(130)
+
+
+def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
+    parser = argparse.ArgumentParser(
+        prog="samewise",
+        description="Finds which records are the same person, company or thing.",
+        epilog="Django's own commands, such as changepassword, work too.",
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+
+    def command(name: str, run: Callable[..., None], summary: str) -> argparse.ArgumentParser:
+        subparser = commands.add_parser(name, help=summary, description=summary)
+        subparser.set_defaults(run=run)
+        return subparser
+
+    serve = command("serve", _serve, "Run the web app, its workers and its database.")
+    serve.add_argument("--host", default="127.0.0.1", help="the address to listen on")
+    serve.add_argument("--port", type=_number_up_to(65_535), default=8000)
+    serve.add_argument("--demo", action="store_true", help="add a generated sample project")
+
+    resolve = command("resolve", _resolve, "Cluster CSV files, with no server and no database.")
+    resolve.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    resolve.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write")
+    resolve.add_argument("--id-column", default="", metavar="NAME", help="default: number the rows")
+    resolve.add_argument(
+        "--duplicate-free",
+        action="append",
+        default=[],
+        metavar="SOURCE",
+        help="a source, by its file's stem, that has no duplicates within it; repeatable",
+    )
+    resolve.add_argument("--labels", type=Path, metavar="FILE", help="a labels.csv to train on")
+    resolve.add_argument("--seed", type=_number_up_to(2**31 - 1), default=0)
+    resolve.add_argument("--no-golden", action="store_true", help="do not write golden.csv")
+
+    adduser = command("adduser", _add_user, "Create a user.")
+    adduser.add_argument("name", metavar="NAME")
+    adduser.add_argument("--no-input", action="store_true", help="with no password: tokens only")
+
+    command("token", _token, "Print a new API token.").add_argument("name", metavar="NAME")
+    return parser, set(commands.choices)
+
+
+def _number_up_to(most: int) -> Callable[[str], int]:
+    def number(text: str) -> int:
+        if not 0 <= int(text) <= most:
+            raise argparse.ArgumentTypeError(f"must be from 0 to {most}")
+        return int(text)
+
+    return number
+
+
+def _serve(**options: Any) -> None:
+    from mastering.site.serve import serve
+
+    serve(**options)
+
+
+def _resolve(**options: Any) -> None:
+    from mastering.site.resolve import resolve
+
+    resolve(**options)
+
+
+def _add_user(name: str, no_input: bool) -> None:
+    password = None if no_input else _ask_password()
+    with _django(migrated=True):
+        from mastering.projects.services.accounts import create_user
+
+        create_user(name, password)
+    print(f"Created the user {name}.", file=sys.stderr)
+
+
+def _ask_password() -> str:
+    try:
+        password, again = getpass.getpass("Password: "), getpass.getpass("Password again: ")
+    except EOFError:
+        raise InputError("No password was given. --no-input creates a user without one.") from None
+    if password != again:
+        raise InputError("The two passwords differ.")
+    return password
+
+
+def _token(name: str) -> None:
+    with _django(migrated=True):
+        from mastering.projects.services.accounts import create_token
+
+        print(create_token(name))
+
+
+def _django_command() -> None:
+    from django.core.management import execute_from_command_line
+
+    with _django(migrated=False):
+        execute_from_command_line()
+
+
+@contextmanager
+def _django(*, migrated: bool) -> Iterator[None]:
+    from mastering.site.database import django_with_database, migrate
+    from mastering.site.home import open_home
+
+    with django_with_database(open_home()):
+        if migrated:
+            migrate()
+        yield

@@ -1,0 +1,56 @@
+"""Brings up Django on a database that is there and up to date."""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import django
+import psycopg
+from django.core.management import call_command
+from django.db import connections
+
+from mastering.engine.core.errors import InputError
+from mastering.site.postgres import EmbeddedPostgres
+
+_MIGRATION_LOCK = 0x5A3E
+
+
+@contextmanager
+def django_with_database(home: Path, *, may_share: bool = True) -> Iterator[None]:
+    with ExitStack() as stack:
+        if url := os.environ.get("DATABASE_URL"):
+            _check_reachable(url)
+        else:
+            embedded = EmbeddedPostgres(home).available(may_share=may_share)
+            os.environ["DATABASE_URL"] = stack.enter_context(embedded)
+        os.environ["DJANGO_SETTINGS_MODULE"] = "mastering.site.settings"
+        django.setup()
+        stack.callback(connections.close_all)
+        yield
+
+
+def migrate() -> None:
+    with psycopg.connect(os.environ["DATABASE_URL"]) as connection:
+        # Two commands may start at once.
+        connection.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
+        connection.commit()
+        call_command("migrate", verbosity=0, skip_checks=True)
+        has_queues = connection.execute("SELECT FROM pg_namespace WHERE nspname = 'pgmq'").rowcount
+        if not has_queues and not os.environ.get("CELERY_BROKER_URL"):
+            import pgmq
+
+            pgmq.install_pgmq_from_sql(conn=connection)
+
+
+def _check_reachable(url: str) -> None:
+    if not url.startswith(("postgres://", "postgresql://")):
+        raise InputError("DATABASE_URL must name a Postgres database: postgresql://user@host/name.")
+    try:
+        psycopg.connect(url, connect_timeout=10).close()
+    except psycopg.ProgrammingError as error:
+        # libpq's own message would repeat the URL, with its password.
+        raise InputError("DATABASE_URL is not a valid Postgres URL.") from error
+    except psycopg.Error as error:
+        reason = str(error).splitlines()[0]
+        raise InputError(f"The database in DATABASE_URL cannot be reached: {reason}") from error
