@@ -31,7 +31,12 @@ def find_candidates(
 ) -> Candidates:
     pairs = generate_pairs(index, model, part_of(progress, 0, 0.4))
     similarities = compare(index, pairs, part_of(progress, 0.4, 0.8))
-    baseline = fit_baseline(index, similarities, seed, part_of(progress, 0.8, 1))
+    undecided = Decisions({}).among(index.records)
+
+    def clusters(scores: Floats) -> Ints:
+        return cluster(index.records, pairs, scores, undecided, Model().threshold).cluster_of
+
+    baseline = fit_baseline(index, similarities, clusters, seed, part_of(progress, 0.8, 1))
     return Candidates(index, similarities, baseline)
 
 

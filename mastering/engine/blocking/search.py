@@ -15,7 +15,7 @@ from sparse_dot_topn import sp_matmul_topn
 from mastering.engine.blocking.model import Clause, Cosine, Equal, Nearest, Prefix
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.vectors import cosines
-from mastering.engine.core.arrays import Ints, slices_by_cost
+from mastering.engine.core.arrays import Ints, Mask, slices_by_cost
 from mastering.engine.core.pairs import directed_keys
 
 _BATCH_COMPARISONS = 10_000_000
@@ -76,8 +76,10 @@ class ClauseSearch:
                     left, right = left[passing], right[passing]
                 yield left, right, batch.stop / len(rows)
 
-    def _searches(self, rows: Ints, source: int) -> np.ndarray:
-        barred = self._records.duplicate_free[rows] & (self._records.source_of[rows] == source)
+    def _searches(self, rows: Ints, source: int) -> Mask:
+        barred: Mask = self._records.duplicate_free[rows] & (
+            self._records.source_of[rows] == source
+        )
         return ~barred
 
     def _partners_in(self, source: int, rows: Ints) -> tuple[Ints, Ints]:

@@ -37,7 +37,9 @@ class _Links(NamedTuple):
         links = links.where(links.first != links.second)
         keys = pair_keys(links.first, links.second)
         _, at, pooled = np.unique(keys, return_index=True, return_inverse=True)
-        total, scored = np.bincount(pooled, links.total), np.bincount(pooled, links.scored)
+        total, scored = (
+            np.bincount(pooled, each).astype(float) for each in (links.total, links.scored)
+        )
         return _Links(links.first[at], links.second[at], total, scored)
 
     def affinities(self, groups: Groups) -> Floats:

@@ -68,7 +68,8 @@ class RecordIndex:
         self.records = records
         columns = (Column(each, records.values[each.name]) for each in records.schema.compared)
         self.columns = {column.name: column for column in columns if column.filled}
-        self._textual = [each for each in self.columns.values() if each.tag is not Tag.NUMBER]
+        textual = [each for each in self.columns.values() if each.tag is not Tag.NUMBER]
+        self._textual = textual or list(self.columns.values())
 
     def vectors(self, attribute: str | None, tokenizer: Tokenizer) -> csr_matrix:
         """A row of unit length per record, for one attribute or else for the whole record."""

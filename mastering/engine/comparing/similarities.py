@@ -11,6 +11,7 @@ from rapidfuzz.distance import OSA
 from rapidfuzz.process import cpdist
 
 from mastering.engine.comparing.index import Column, RecordIndex
+from mastering.engine.comparing.names import given_name_similarities
 from mastering.engine.comparing.tokens import Tokenizer
 from mastering.engine.comparing.vectors import cosines, dots
 from mastering.engine.core.arrays import Floats, Ints
@@ -23,9 +24,10 @@ class Measure(StrEnum):
     TRIGRAMS = "trigrams"
     WORDS = "words"
     EDITS = "edits"
+    GIVEN_NAME = "given name"
     RATIO = "ratio"
     RARITY = "rarity"
-    """0 unless the values are equal; then minus the log of the share of records that hold it."""
+    """0 unless the values are equal; then minus the log of the share of others that hold it."""
     CONTAINMENT = "containment"
     CODES = "codes"
     SHORT_NUMBERS = "short numbers"
@@ -77,7 +79,7 @@ def _compare_attribute(column: Column, pairs: Pairs) -> Iterator[tuple[Feature, 
 
 
 def _compare_values(column: Column, left: Ints, right: Ints) -> Iterator[tuple[Measure, Floats]]:
-    rarity = np.log((column.filled + 1) / column.counts[left])
+    rarity = np.log((column.filled + 1) / (column.counts[left] - 1).clip(min=1))
     yield Measure.RARITY, np.where(left == right, rarity, 0)
     if column.tag is Tag.NUMBER:
         amounts = np.abs(column.values.cast(pa.float64()).to_numpy())
@@ -89,6 +91,8 @@ def _compare_values(column: Column, left: Ints, right: Ints) -> Iterator[tuple[M
     if column.is_short:
         texts = column.texts.to_numpy(zero_copy_only=False)
         yield Measure.EDITS, cpdist(texts[left], texts[right], scorer=OSA.normalized_similarity)
+    if column.tag in (Tag.GIVEN_NAME, Tag.FULL_NAME):
+        yield Measure.GIVEN_NAME, given_name_similarities(column.texts, left, right)
 
 
 def _compare_whole(index: RecordIndex, pairs: Pairs) -> Iterator[tuple[Measure, Floats]]:

@@ -50,7 +50,8 @@ def generate_customers(people: int, seed: int) -> Customers:
         for name in random.sample(list(forms), count, counts=[3, 2, 2]):
             entries[name].append((number, forms[name](person)))
 
-    sources, person_of = {}, {}
+    sources: dict[str, pa.Table] = {}
+    person_of: dict[RecordRef, int] = {}
     for (name, rows), prefix in zip(entries.items(), "CWT", strict=True):
         random.shuffle(rows)
         ids = [f"{prefix}{10_001 + position}" for position in range(len(rows))]
@@ -149,7 +150,7 @@ class _Clerk:
         if len(text) < 4 or not self._chance(rate):
             return text
         at = self._random.randrange(1, len(text) - 1)
-        one, other = text[at : at + 2]
+        one, other = text[at], text[at + 1]
         slips = [other + one] if text.isdigit() else [other + one, other, one + one + other]
         return text[:at] + self._random.choice(slips) + text[at + 2 :]
 

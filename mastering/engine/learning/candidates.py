@@ -3,19 +3,19 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-import numpy as np
-from scipy.special import expit
+from scipy.special import logit
 
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import Measure, Similarities, compare
+from mastering.engine.comparing.similarities import Similarities, compare
 from mastering.engine.core.arrays import Floats
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 from mastering.engine.learning.baseline import Baseline
+from mastering.engine.learning.features import feature_matrix
 from mastering.engine.learning.rivals import Rivals
 
-# Log-odds and rarities run to about ten; similarities stop at one. One penalty must suit both.
-_LOG_SCALE = 10
+_SUREST = 3e-4
+_OPINION_SCALE = 2.5
 
 
 @dataclass(frozen=True)
@@ -41,36 +41,14 @@ class Candidates:
 
     @cached_property
     def baseline_scores(self) -> Floats:
-        scores: Floats = expit(self._baseline_log_odds)
-        return scores
+        return self.baseline.scores(self.records, self.similarities)
 
     @cached_property
     def features(self) -> Floats:
-        """A row per pair. Columns are centred, so a missing value is 0: no agreement, no conflict."""
-        measured = self.similarities.values
-        columns = [
-            _centred(values) / (_LOG_SCALE if feature.measure is Measure.RARITY else 1)
-            for feature, values in measured.items()
-        ]
-        columns += [each / _LOG_SCALE for each in self.baseline.weights(self.similarities)]
-        columns.append(self._baseline_log_odds.clip(-15, 15) / _LOG_SCALE)
-        if len(self.records.schema.sources) > 1:
-            across = ~self.pairs.share(self.records.source_of)
-            for feature, values in measured.items():
-                if feature.attribute is None:
-                    leads = self._rivals.leads(np.nan_to_num(values)) * across
-                    columns += [leads.min(axis=0), leads.max(axis=0)]
-        return np.array(columns, np.float32).T
+        """A row per pair. The last column is the baseline's opinion, for labels to correct."""
+        opinion = logit(self.baseline_scores.clip(_SUREST, 1 - _SUREST)) / _OPINION_SCALE
+        return feature_matrix(self.records, self.similarities, self.baseline.evidence, opinion)
 
     @cached_property
-    def _rivals(self) -> Rivals:
+    def rivals(self) -> Rivals:
         return Rivals(self.records, self.pairs)
-
-    @cached_property
-    def _baseline_log_odds(self) -> Floats:
-        return self.baseline.log_odds(self.similarities, self._rivals)
-
-
-def _centred(values: Floats) -> Floats:
-    mean = np.nansum(values) / max(np.count_nonzero(~np.isnan(values)), 1)
-    return np.nan_to_num(values - mean)

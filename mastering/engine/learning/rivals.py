@@ -6,6 +6,9 @@ from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 
+_PASSES = 6
+_SUREST = 30
+
 
 class Rivals:
     """Each answer has two rows: as the left record sees the pair, and as the right one does."""
@@ -30,10 +33,18 @@ class Rivals:
         return leads
 
     def shared_out(self, log_odds: Floats) -> Floats:
-        """Where at most one rival can be a match, divide each one's odds by the others' plus 1."""
-        odds = np.exp(log_odds.astype(np.float64).clip(-30, 30))
-        both = np.broadcast_to(odds, self._contest.shape)
-        totals = np.bincount(self._contest.ravel(), both.ravel(), self._contests)
-        others = ((totals[self._contest] - both).clip(min=0) * self._has_one_winner).max(axis=0)
-        shared: Floats = np.log(odds / (1 + others))
+        """Where at most one rival can be a match, divide each one's odds by the others' plus 1.
+
+        A rival whose other record is spoken for counts for less, so the sharing is repeated until
+        that news has spread. This is belief propagation for a matching.
+        """
+        if not self._has_one_winner.any():
+            return log_odds
+        odds = np.exp(log_odds.astype(np.float64).clip(-_SUREST, _SUREST))
+        kept = np.ones(self._contest.shape)
+        for _ in range(_PASSES):
+            claims = odds * kept[::-1]
+            totals = np.bincount(self._contest.ravel(), claims.ravel(), self._contests)
+            kept = 1 / (1 + (totals[self._contest] - claims).clip(min=0) * self._has_one_winner)
+        shared: Floats = np.log(odds * kept[0] * kept[1])
         return shared

@@ -4,103 +4,78 @@ The clusters of the round before lend pseudo-labels that together weigh as a few
 carry the model while labels are few or all of one kind, and fade as labels arrive.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
 from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Constraints
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.regression import Examples, Regression, fit_regression, sample
 
-_PSEUDO_LABELS = 2_000
-_PSEUDO_LABELS_WEIGHT = 20
-_INVERSE_PENALTY = 10
+_TYPICAL_PAIRS_WEIGHT = 10
+_DOUBTFUL_PAIRS_WEIGHT = 8
 _ROUNDS = 2
 _BASELINE_THRESHOLD = 0.5
-_TRAINED_THRESHOLD = 0.4
-
-Clusterer = Callable[[Floats, float], Ints]
-"""Takes the pairs' scores and a threshold, and gives each record's cluster."""
+_TRAINED_THRESHOLD = 0.45
 
 
 class Model(Struct, frozen=True):
-    """With no coefficients, the baseline's scores stand."""
+    """With no regression, the baseline's scores stand."""
 
-    coefficients: tuple[float, ...] = ()
-    intercept: float = 0
+    regression: Regression | None = None
     threshold: float = _BASELINE_THRESHOLD
     format: Literal[1] = 1
 
     def score(self, candidates: Candidates) -> Floats:
-        if not self.coefficients:
+        if self.regression is None:
             return candidates.baseline_scores
-        log_odds = candidates.features @ np.array(self.coefficients, np.float32) + self.intercept
-        scores: Floats = expit(log_odds.astype(np.float64))
+        log_odds = self.regression.log_odds(candidates.features)
+        scores: Floats = expit(candidates.rivals.shared_out(log_odds))
         return scores
-
-
-@dataclass(frozen=True)
-class _Examples:
-    positions: Ints
-    is_match: Mask
-    weight: float
-    """Of all of them together."""
 
 
 def train(
     candidates: Candidates,
     constraints: Constraints,
-    clusterer: Clusterer,
+    clusterer: Callable[[Floats, float], Ints],
     seed: int,
     progress: Progress = unwatched,
 ) -> Model:
-    """The candidates must include every labelled pair."""
+    """The candidates must include every labelled pair. `clusterer` takes scores and a threshold."""
     model = Model()
     decided = [each for each in _decided(candidates, constraints) if len(each.positions)]
     for done in range(_ROUNDS if decided else 0):
         progress("Training", done / _ROUNDS)
-        together = candidates.pairs.share(clusterer(model.score(candidates), model.threshold))
-        examples = [*decided, _pseudo_labels(together, seed)]
-        is_match = np.concatenate([each.is_match for each in examples])
-        if is_match.all() or not is_match.any():
-            break
-        regression = LogisticRegression(C=_INVERSE_PENALTY, max_iter=300).fit(
-            candidates.features[np.concatenate([each.positions for each in examples])].astype(
-                float
-            ),
-            is_match,
-            np.concatenate([_weights(each) for each in examples]),
-        )
-        coefficients, intercept = regression.coef_[0].tolist(), float(regression.intercept_[0])
-        model = Model(tuple(coefficients), intercept, _TRAINED_THRESHOLD)
+        scores = model.score(candidates)
+        together = candidates.pairs.share(clusterer(scores, model.threshold))
+        examples = [*decided, *_pseudo_labels(scores, together, seed)]
+        if regression := fit_regression(candidates.features, examples):
+            model = Model(regression, _TRAINED_THRESHOLD)
     return model
 
 
-def _decided(candidates: Candidates, constraints: Constraints) -> list[_Examples]:
-    """The labels; and the pairs in and between approved clusters, each cluster worth one label."""
+def _decided(candidates: Candidates, constraints: Constraints) -> Iterator[Examples]:
+    """The labels; and the pairs in and between approved clusters, a cluster worth about a label."""
     pairs, lock_of = candidates.pairs, constraints.lock_of
-    labelled = constraints.labelled
-    approved = np.flatnonzero((lock_of[pairs.left] >= 0) & (lock_of[pairs.right] >= 0))
-    approved = np.setdiff1d(approved, pairs.find(labelled))
-    return [
-        _Examples(pairs.find(labelled), constraints.matches.find(labelled) >= 0, len(labelled)),
-        _Examples(approved, pairs.share(lock_of)[approved], min(lock_of.max() + 1, len(approved))),
-    ]
+    yield Examples(pairs.find(constraints.matches), True, len(constraints.matches))
+    yield Examples(pairs.find(constraints.distincts), False, len(constraints.distincts))
+    if locks := int(lock_of.max()) + 1:
+        approved = (lock_of[pairs.left] >= 0) & (lock_of[pairs.right] >= 0)
+        approved[pairs.find(constraints.labelled)] = False
+        for is_match in (True, False):
+            positions = np.flatnonzero(approved & (pairs.share(lock_of) == is_match))
+            yield Examples(positions, is_match, min(locks / 2, len(positions)))
 
 
-def _pseudo_labels(together: Mask, seed: int) -> _Examples:
-    """Half from inside the clusters and half from between them, as far as there are enough."""
-    order = np.random.default_rng(seed).permutation(len(together))
-    inside, between = order[together[order]], order[~together[order]]
-    positions = np.concatenate([inside[: _PSEUDO_LABELS // 2], between[: _PSEUDO_LABELS // 2]])
-    return _Examples(positions, together[positions], _PSEUDO_LABELS_WEIGHT)
-
-
-def _weights(examples: _Examples) -> Floats:
-    return np.full(len(examples.positions), examples.weight / len(examples.positions))
+def _pseudo_labels(scores: Floats, together: Mask, seed: int) -> Iterator[Examples]:
+    """Typical pairs of each verdict, and doubtful ones, which keep the boundary from wandering."""
+    doubt = scores * (1 - scores)
+    for is_match in (True, False):
+        side = together == is_match
+        yield Examples(sample(side, seed), is_match, _TYPICAL_PAIRS_WEIGHT)
+        yield Examples(sample(side * doubt, seed), is_match, _DOUBTFUL_PAIRS_WEIGHT)

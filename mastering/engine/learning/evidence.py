@@ -1,0 +1,145 @@
+"""Fellegi-Sunter weights, fitted with no labels by a few steps of EM.
+
+EM starts from mutual nearest neighbours, and stops early because it drifts. Pairs that share a cluster
+count as matches whatever their own score: they show how unlike two matching records can be.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from msgspec import Struct, structs
+from scipy.special import expit
+
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.similarities import WHOLE_RECORD, Similarities, compare
+from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.progress import Progress
+from mastering.engine.core.records import Records
+from mastering.engine.learning import sources
+from mastering.engine.learning.fields import (
+    Field,
+    bands_of,
+    field_features,
+    fit_field,
+    match_shares,
+    shares,
+    votes,
+)
+from mastering.engine.learning.households import (
+    Relatives,
+    differ_in_person,
+    fit_shift,
+    has_households,
+)
+from mastering.engine.learning.rivals import Rivals
+
+_STEPS = 6
+_RANDOM_PAIRS = 50_000
+_TOO_ALIKE = 0.7
+
+Clusterer = Callable[[Floats], Ints]
+"""Takes the pairs' scores, and gives each record's cluster."""
+
+
+class Evidence(Struct, frozen=True):
+    fields: tuple[Field, ...]
+    priors: tuple[float, ...]
+    """The log-odds of a match for each two sources."""
+    ceilings: tuple[float, ...]
+    """The highest score within each source."""
+    relatives: Relatives | None = None
+
+    def weights(self, similarities: Similarities) -> list[Floats]:
+        return [
+            each.weigh(similarities, bands_of(similarities, each.feature)) for each in self.fields
+        ]
+
+    def scores(self, records: Records, similarities: Similarities) -> Floats:
+        pairs = similarities.pairs
+        bands = [bands_of(similarities, each.feature) for each in self.fields]
+        log_odds, _ = _weigh(self, records, similarities, bands)
+        scores: Floats = expit(Rivals(records, pairs).shared_out(log_odds))
+        return scores * sources.ceiling_of(records, pairs, self.ceilings)
+
+
+def fit_evidence(
+    index: RecordIndex,
+    similarities: Similarities,
+    clusterer: Clusterer,
+    seed: int,
+    progress: Progress,
+) -> Evidence | None:
+    """None with one attribute, or if the records are too alike to show what chance agreement is."""
+    records, pairs = index.records, similarities.pairs
+    if len(index.columns) < 2:
+        return None
+    random = compare(index, _random_pairs(records, seed))
+    if np.median(np.nan_to_num(random.values[WHOLE_RECORD])) > _TOO_ALIKE:
+        return None
+
+    features = field_features(index)
+    bands = [bands_of(similarities, each) for each in features]
+    random_bands = [bands_of(random, each) for each in features]
+    rivals = Rivals(records, pairs)
+    likeness = np.nan_to_num(similarities.values[WHOLE_RECORD])
+    # A source repeats itself more exactly than it repeats another, which would skew m.
+    teaching = sources.across_sources(records, pairs)
+    surest = _surest_pairs(likeness, rivals, teaching)
+    matches: Floats = (surest & ~differ_in_person(records.schema, similarities)).astype(float)
+    related: Floats | None = None
+    strangers = np.ones(len(random.pairs), bool)
+    unseen = 1.0
+    for step in range(_STEPS):
+        progress("Learning", step / _STEPS)
+        us = [shares(each, strangers) for each in random_bands]
+        ms = [match_shares(band, matches * teaching, u) for band, u in zip(bands, us, strict=True)]
+        fields = tuple(map(fit_field, features, ms, us, votes(random, features, strangers)))
+        relatives = None
+        if has_households(index):
+            count = matches.sum() / 2 if related is None else related.sum()
+            relatives = Relatives(
+                tuple(
+                    fit_shift(records.schema, *each, related)
+                    for each in zip(fields, bands, ms, us, strict=True)
+                ),
+                float(np.log((count + 1) / (len(records) ** 2 / 2))),
+            )
+        priors = sources.prior_log_odds(records, pairs, matches * unseen)
+        evidence = Evidence(fields, tuple(priors.tolist()), (), relatives)
+
+        log_odds, related = _weigh(evidence, records, similarities, bands)
+        scores = expit(rivals.shared_out(log_odds))
+        ceilings = tuple(sources.ceilings(records, pairs, likeness, scores > 0.5).tolist())
+        scores *= sources.ceiling_of(records, pairs, ceilings)
+        cluster_of = clusterer(scores)
+        together, sizes = pairs.share(cluster_of), np.bincount(cluster_of)
+        matches, strangers = np.maximum(scores, together), ~random.pairs.share(cluster_of)
+        unseen = float(sizes @ (sizes - 1) / 2 + 1) / (int(together.sum()) + 1)
+    return structs.replace(evidence, ceilings=ceilings)
+
+
+def _weigh(
+    evidence: Evidence, records: Records, similarities: Similarities, bands: list[Ints]
+) -> tuple[Floats, Floats | None]:
+    """Each pair's log-odds of being a match, and its chance of being relatives."""
+    weight = np.zeros(len(similarities.pairs), np.float32)
+    for field, band in zip(evidence.fields, bands, strict=True):
+        weight += field.weigh(similarities, band)
+    log_odds = weight + np.array(evidence.priors)[sources.source_pairs(records, similarities.pairs)]
+    if evidence.relatives is None:
+        return log_odds, None
+    relatives = evidence.relatives.log_odds(weight, bands)
+    return log_odds - np.logaddexp(0, relatives), expit(relatives - np.logaddexp(0, log_odds))
+
+
+def _surest_pairs(likeness: Floats, rivals: Rivals, among: Mask) -> Mask:
+    """The better half of the pairs whose records are each other's nearest."""
+    mutual: Mask = among & (rivals.leads(likeness).min(axis=0) >= 0)
+    return mutual & (likeness >= np.median(likeness[mutual]))
+
+
+def _random_pairs(records: Records, seed: int) -> Pairs:
+    left, right = np.random.default_rng(seed).integers(len(records), size=(2, _RANDOM_PAIRS))
+    allowed = records.may_pair(left, right)
+    return Pairs.of(left[allowed], right[allowed])

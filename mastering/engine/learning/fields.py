@@ -1,0 +1,109 @@
+"""A field is one similarity, cut into bands, with the weight of evidence of each band.
+
+A weight is log(m / u): how much likelier the band is among matches (m) than among other pairs (u).
+"""
+
+import numpy as np
+from msgspec import Struct
+from scipy.optimize import isotonic_regression
+
+from mastering.engine.comparing.index import Column, RecordIndex
+from mastering.engine.comparing.similarities import WHOLE_RECORD, Feature, Measure, Similarities
+from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.schema import Tag
+
+_BANDS = 10
+_EQUAL = _BANDS
+_MISSING = _BANDS + 1
+# In this share of matches a value is simply wrong, so no one conflict can outweigh all the rest.
+_WRONG_VALUES = 0.05
+
+
+class Field(Struct, frozen=True):
+    feature: Feature
+    weights: tuple[float, ...]
+    """For each band of similarity, and then for equal values."""
+    log_m_equal: float
+    vote: float
+    """Below 1 for fields that say the same as others, such as a city and its postcode."""
+
+    def weigh(self, similarities: Similarities, bands: Ints) -> Floats:
+        weights = by_band(self.weights, bands)
+        if self.feature.attribute is not None:
+            # For equal values u is the value's own frequency: a rare name says more than Smith.
+            equal = bands == _EQUAL
+            weights[equal] = np.maximum(
+                self.log_m_equal + _rarity(similarities, self.feature)[equal], 0
+            )
+        return weights * np.float32(self.vote)
+
+
+def fit_field(feature: Feature, m: Floats, u: Floats, vote: float) -> Field:
+    rising = isotonic_regression(np.log(m / u), weights=m + u).x
+    return Field(feature, tuple(rising.tolist()), float(np.log(m[_EQUAL])), vote)
+
+
+def field_features(index: RecordIndex) -> list[Feature]:
+    """The measure that suits each attribute best; with free text, the whole record's as well."""
+    columns = index.columns.values()
+    features = [Feature(column.name, _best_measure(column)) for column in columns]
+    if all(column.tag is not Tag.GIVEN_NAME for column in columns):
+        full_names = (column for column in columns if column.tag is Tag.FULL_NAME)
+        features += [Feature(column.name, Measure.GIVEN_NAME) for column in full_names]
+    if any(column.filled > len(column.codes) / 2 and not column.is_short for column in columns):
+        features += [WHOLE_RECORD, Feature(None, Measure.CODES)]
+    return features
+
+
+def bands_of(similarities: Similarities, feature: Feature) -> Ints:
+    values = similarities.values[feature]
+    bands = np.where(np.isnan(values), _MISSING, np.minimum(values * _BANDS, _BANDS - 1))
+    if feature.attribute is not None:
+        bands[_rarity(similarities, feature) > 0] = _EQUAL
+    return bands.astype(np.int8)
+
+
+def by_band(weights: tuple[float, ...], bands: Ints) -> Floats:
+    """A missing value weighs nothing."""
+    return np.array([*weights, 0], np.float32)[bands]
+
+
+def shares(bands: Ints, counted: Floats | Mask) -> Floats:
+    """How the counted pairs that have both values are spread over the bands."""
+    counts = np.bincount(bands, counted, _MISSING + 1)[:_MISSING] + 0.5
+    spread: Floats = counts / counts.sum()
+    return spread
+
+
+def match_shares(bands: Ints, matches: Floats, u: Floats) -> Floats:
+    return (1 - _WRONG_VALUES) * shares(bands, matches) + _WRONG_VALUES * u
+
+
+def votes(similarities: Similarities, features: list[Feature], non_matches: Mask) -> list[float]:
+    """One over the sum of each field's positive correlations among the non-matches."""
+    values = np.array([centred(similarities.values[each][non_matches]) for each in features])
+    values /= np.linalg.norm(values, axis=1, keepdims=True) + 1e-9
+    shared = (values @ values.T).clip(min=0).sum(axis=1)
+    return [float(1 / max(total, 1)) for total in shared]
+
+
+def centred(values: Floats) -> Floats:
+    """Less their mean, and 0 where missing: neither agreement nor conflict."""
+    present = ~np.isnan(values)
+    return (
+        np.where(present, values - values[present].mean(), 0)
+        if present.any()
+        else np.zeros_like(values)
+    )
+
+
+def _best_measure(column: Column) -> Measure:
+    if column.tag is Tag.NUMBER:
+        return Measure.RATIO
+    if column.tag is Tag.GIVEN_NAME:
+        return Measure.GIVEN_NAME
+    return Measure.EDITS if column.is_short else Measure.TRIGRAMS
+
+
+def _rarity(similarities: Similarities, feature: Feature) -> Floats:
+    return similarities.values[Feature(feature.attribute, Measure.RARITY)]
