@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import messages
@@ -20,7 +21,7 @@ from mastering.projects.pages import member_action, member_page
 from mastering.sources.queries import RecordValues, record_values
 
 _CLUSTERS_A_PAGE = 30
-_RECORDS_A_PAGE = 200
+_RECORDS_A_PAGE = 50
 
 
 @member_page(Role.VERIFIER)
@@ -55,24 +56,13 @@ def cluster(request: HttpRequest, member: Member, entity_id: str) -> HttpRespons
     shown = cluster_or_404(run, entity_id)
     refs = records_of(run, shown)
     page = Paginator(refs, _RECORDS_A_PAGE).get_page(request.GET.get("page"))
-    records = record_values(project, list(page))
-    conflicts = _conflicts(records)
-    locked = queries.approvals_holding(project, refs)
     context = {
         "cluster": shown,
         "first": refs[0],
         "page": page,
-        "conflicts": conflicts,
-        "rows": [
-            (
-                each.ref,
-                each.ref in locked,
-                [(each.values[name], differ) for name, differ in conflicts.items()],
-            )
-            for each in records
-        ],
+        "lines": list(_aligned(record_values(project, list(page)))),
         "approval": queries.approval_of(project, shown),
-        "locked_count": len(locked),
+        "locked": queries.approvals_holding(project, refs),
         "following": _following(run, shown),
     }
     return TemplateResponse(request, "clusters/cluster.html", context)
@@ -98,10 +88,12 @@ def _following(run: ClusterRun, cluster: Cluster) -> Cluster | None:
     return queries.cluster_list(run, Show.TO_APPROVE).after(cluster)
 
 
-def _conflicts(records: list[RecordValues]) -> dict[str, bool]:
-    """For each attribute that has a value, whether the records differ on it."""
-    spellings = {
-        name: {each.values[name].casefold() for each in records} - {""}
-        for name in records[0].values
-    }
-    return {name: len(values) > 1 for name, values in spellings.items() if values}
+def _aligned(records: list[RecordValues]) -> Iterator[tuple[str, str, list[str]]]:
+    """Each attribute that has a value, whether the records agree on it, and their values."""
+    for attribute in records[0].values:
+        values = [record.values[attribute] for record in records]
+        filled = [value.casefold() for value in values if value]
+        if len(filled) > 1:
+            yield attribute, "same" if len(set(filled)) == 1 else "different", values
+        elif filled:
+            yield attribute, "missing", values

@@ -1,16 +1,14 @@
 """The Celery app. Without `CELERY_BROKER_URL`, its messages go through the Postgres database."""
 
-import os
-
 from celery import Celery
+from django.conf import settings
 
 from labeling.pairs.services.questions import RANK_TASK
 
 JOBS_QUEUE = "samewise_jobs"
 LEARNER_QUEUE = "samewise_learner"
-OUTSIDE_BROKER = os.environ.get("CELERY_BROKER_URL")
 
-app = Celery("samewise", broker=OUTSIDE_BROKER)
+app = Celery("samewise", broker=settings.OUTSIDE_BROKER_URL)
 app.conf.update(
     task_default_queue=JOBS_QUEUE,
     task_routes={RANK_TASK: {"queue": LEARNER_QUEUE}},
@@ -22,7 +20,7 @@ app.conf.update(
     worker_prefetch_multiplier=100,
     imports=["mastering.jobs.runner"],
 )
-if not OUTSIDE_BROKER:
+if not settings.OUTSIDE_BROKER_URL:
     app.conf.broker_url = "pgmq://database"  # only a name for the log
     app.conf.broker_transport = "mastering.site.broker:Transport"
     app.conf.broker_transport_options = {"wait_time_seconds": 0, "polling_interval": 0.05}

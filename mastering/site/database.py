@@ -7,6 +7,7 @@ from pathlib import Path
 
 import django
 import psycopg
+from django.conf import settings
 from django.core.management import call_command
 from django.db import connections
 
@@ -31,13 +32,13 @@ def django_with_database(home: Path, *, may_share: bool = True) -> Iterator[None
 
 
 def migrate() -> None:
-    with psycopg.connect(os.environ["DATABASE_URL"]) as connection:
+    with psycopg.connect(settings.DATABASE_URL) as connection:
         # Two commands may start at once.
         connection.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
         connection.commit()
         call_command("migrate", verbosity=0, skip_checks=True)
         has_queues = connection.execute("SELECT FROM pg_namespace WHERE nspname = 'pgmq'").rowcount
-        if not has_queues and not os.environ.get("CELERY_BROKER_URL"):
+        if not has_queues and not settings.OUTSIDE_BROKER_URL:
             import pgmq
 
             pgmq.install_pgmq_from_sql(conn=connection)

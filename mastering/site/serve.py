@@ -12,6 +12,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
+from django.conf import settings
 from filelock import FileLock, Timeout
 
 from mastering.engine.core.errors import InputError
@@ -85,9 +86,9 @@ def _only_server(home: Path) -> Iterator[None]:
 def _workers() -> Iterator[list[Process]]:
     from kombu.exceptions import OperationalError
 
-    from mastering.site.celery import JOBS_QUEUE, LEARNER_QUEUE, OUTSIDE_BROKER, app
+    from mastering.site.celery import JOBS_QUEUE, LEARNER_QUEUE, app
 
-    if OUTSIDE_BROKER:
+    if settings.OUTSIDE_BROKER_URL:
         try:
             app.connection().ensure_connection(max_retries=0).close()
         except (OperationalError, KeyError) as error:

@@ -21,6 +21,7 @@ DATABASES = {
         DATABASE_URL or "postgresql:///samewise", conn_max_age=600, conn_health_checks=True
     )
 }
+OUTSIDE_BROKER_URL = os.environ.get("CELERY_BROKER_URL")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 INSTALLED_APPS = [

@@ -1,0 +1,64 @@
+"""One cast for every test: a project's manager, verifier and curator, and an outsider."""
+
+import pytest
+
+from mastering.projects.models import Role
+from mastering.projects.services.accounts import create_user
+from mastering.projects.services.projects import create_project, set_member
+from tests.app.people import Person
+
+
+@pytest.fixture(autouse=True)
+def home(settings, tmp_path, transactional_db):
+    # Real transactions, because a job's heartbeat has a connection of its own.
+    settings.HOME = tmp_path / "home"
+    return settings.HOME
+
+
+@pytest.fixture
+def manager():
+    member = create_project(create_user("manager", None), "Customers")
+    return Person(member.user, member.project)
+
+
+@pytest.fixture
+def project(manager):
+    return manager.project
+
+
+def join(manager, role):
+    return Person(
+        set_member(manager.member, create_user(role, None).username, role).user, manager.project
+    )
+
+
+@pytest.fixture
+def verifier(manager):
+    return join(manager, Role.VERIFIER)
+
+
+@pytest.fixture
+def curator(manager):
+    return join(manager, Role.CURATOR)
+
+
+@pytest.fixture
+def outsider(project):
+    return Person(create_user("outsider", None), project)
+
+
+@pytest.fixture
+def with_sources(manager, customer_files):
+    for path in customer_files:
+        manager.upload(path.stem, path.read_bytes(), id_column="id")
+
+
+@pytest.fixture
+def with_pairs(manager, with_sources):
+    manager.job("blocking-model/suggest/")
+    return manager.job("pair-runs/")["result"]
+
+
+@pytest.fixture
+def with_clusters(manager, with_pairs):
+    return manager.job("cluster-runs/")["result"]

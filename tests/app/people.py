@@ -1,0 +1,88 @@
+"""A person who uses one project, through the API and through its pages."""
+
+import csv
+import io
+
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from rest_framework.test import APIClient
+
+from mastering.jobs.models import Job, State
+from mastering.jobs.runner import run_job
+from mastering.projects.queries import member_or_404
+from mastering.projects.services.accounts import create_token
+from mastering.site.celery import app
+
+
+def run_jobs():
+    """Do a worker's work here, through the same runner."""
+    app.loader.import_default_modules()
+    for job in Job.objects.filter(state=State.QUEUED).order_by("pk"):
+        run_job(job.pk)
+
+
+def named(record):
+    return (record["source"], record["id"])
+
+
+def pair_of(question):
+    return named(question["left"]), named(question["right"])
+
+
+class Person:
+    def __init__(self, user, project):
+        self.user, self.project = user, project
+        self.api = APIClient(headers={"Authorization": f"Token {create_token(user.username)}"})
+        self.browser = Client()
+        self.browser.force_login(user)
+
+    @property
+    def member(self):
+        return member_or_404(self.user, self.project.pk)
+
+    def call(self, method, route, body=None, format="json"):
+        path = f"/api/v1/projects/{self.project.pk}/{route}"
+        return getattr(self.api, method)(path, body, format=format)
+
+    def page(self, path, form=None):
+        url = f"/projects/{self.project.pk}/{path}"
+        if form is None:
+            return self.browser.get(url, follow=True)
+        return self.browser.post(
+            url, form, follow=True, headers={"Referer": f"/projects/{self.project.pk}/"}
+        )
+
+    def job(self, route, body=None, format="json", expect="succeeded"):
+        started = self.call("post", route, body, format)
+        assert started.status_code == 202, started.content
+        run_jobs()
+        job = self.api.get(f"/api/v1/jobs/{started.json()['id']}/").json()
+        assert job["state"] == expect, job
+        return job
+
+    def upload(self, name, content, expect="succeeded", file_name="upload.csv", **options):
+        file = SimpleUploadedFile(
+            file_name, content.encode() if isinstance(content, str) else content
+        )
+        return self.job("sources/", {"name": name, "file": file, **options}, "multipart", expect)
+
+    def question(self):
+        response = self.call("post", "questions/next/")
+        return None if response.status_code == 204 else pair_of(response.json())
+
+    def answer(self, pair, verdict, **options):
+        left, right = ({"source": source, "id": key} for source, key in pair)
+        return self.call(
+            "post", "labels/", {"left": left, "right": right, "verdict": verdict, **options}
+        )
+
+    def download(self, file_name):
+        response = self.call("get", f"exports/{file_name}")
+        assert response.status_code == 200
+        return response.getvalue().decode()
+
+    def export(self, file_name):
+        return list(csv.DictReader(io.StringIO(self.download(file_name), newline="")))
+
+    def entities(self):
+        return {named(row): row["entity_id"] for row in self.export("clusters.csv")}

@@ -1,0 +1,150 @@
+"""Walks every page and route of a project as each kind of visitor."""
+
+import re
+
+import pytest
+from django.test import Client
+from django.urls import get_resolver
+from django.urls.resolvers import URLResolver
+
+from mastering.projects.models import Role
+
+ANYONE, VERIFIER, MANAGER = Role.CURATOR, Role.VERIFIER, Role.MANAGER
+FILES = ["clusters.csv", "golden.csv", "pairs.csv", "labels.csv"]
+
+PAGES = {
+    "": {"get": ANYONE},
+    "overview/": {"get": ANYONE},
+    "downloads/": {"get": ANYONE},
+    **{f"downloads/{name}": {"get": ANYONE} for name in FILES},
+    "jobs/<job_id>/": {"get": ANYONE},
+    "jobs/<job_id>/cancel/": {"post": MANAGER},
+    "members/": {"get": MANAGER, "post": MANAGER},
+    "members/<member_id>/remove/": {"post": MANAGER},
+    "sources/": {"get": MANAGER, "post": MANAGER},
+    "sources/tags/": {"post": MANAGER},
+    "blocking/": {"get": MANAGER, "post": MANAGER},
+    "blocking/suggest/": {"post": MANAGER},
+    "label/": {"get": ANYONE},
+    "label/answer/": {"post": ANYONE},
+    "verify/": {"get": VERIFIER},
+    "verify/pair/": {"get": VERIFIER},
+    "verify/label/": {"post": VERIFIER},
+    "cluster-runs/": {"post": VERIFIER},
+    "clusters/": {"get": VERIFIER},
+    "clusters/<entity_id>/": {"get": VERIFIER},
+    "clusters/<entity_id>/approve/": {"post": VERIFIER},
+    "clusters/<entity_id>/withdraw/": {"post": VERIFIER},
+}
+ROUTES = {
+    "": {"get": ANYONE},
+    **{f"exports/{name}": {"get": ANYONE} for name in FILES},
+    "members/": {"get": ANYONE, "post": MANAGER},
+    "sources/": {"get": ANYONE, "post": MANAGER},
+    "schema/": {"get": ANYONE, "patch": MANAGER},
+    "blocking-model/": {"get": ANYONE, "put": MANAGER},
+    "blocking-model/suggest/": {"post": MANAGER},
+    "estimates/": {"post": MANAGER},
+    "pair-runs/": {"post": MANAGER},
+    "questions/next/": {"post": ANYONE},
+    "labels/": {"post": ANYONE},
+    "answers/unverified/": {"get": VERIFIER},
+    "cluster-runs/": {"post": VERIFIER},
+    "clusters/": {"get": VERIFIER},
+    "clusters/<entity_id>/": {"get": VERIFIER},
+    "clusters/<entity_id>/approval/": {"post": VERIFIER, "delete": VERIFIER},
+}
+RULES = {
+    **{f"projects/<project_id>/{path}": rule for path, rule in PAGES.items()},
+    **{f"api/v1/projects/<project_id>/{path}": rule for path, rule in ROUTES.items()},
+    "api/v1/jobs/<job_id>/": {"get": ANYONE},
+    "api/v1/jobs/<job_id>/cancel/": {"post": MANAGER},
+}
+OUTSIDE_PROJECTS = {
+    "",
+    "healthz",
+    "sign-in/",
+    "sign-out/",
+    "password/",
+    "accounts/",
+    "api/v1/projects/",
+}
+
+
+def all_paths(patterns, prefix=""):
+    for each in patterns:
+        path = prefix + re.sub(r"<\w+:", "<", str(each.pattern))
+        yield from all_paths(each.url_patterns, path) if isinstance(each, URLResolver) else [path]
+
+
+@pytest.fixture
+def requests_to_try(manager, with_clusters):
+    left, right = list(manager.entities())[:2]
+    query = f"?left_source={left[0]}&left_id={left[1]}&right_source={right[0]}&right_id={right[1]}"
+    ids = {
+        "project_id": manager.project.pk,
+        "member_id": manager.member.pk,
+        "job_id": manager.job("estimates/")["id"],
+        "entity_id": manager.entities()[left],
+    }
+    return [
+        (method, "/" + re.sub(r"<(\w+)>", lambda name: str(ids[name[1]]), path) + query, role)
+        for path, rule in RULES.items()
+        for method, role in rule.items()
+    ]
+
+
+def status(person, method, url):
+    response = getattr(person.api if url.startswith("/api/") else person.browser, method)(url)
+    response.getvalue()
+    return response.status_code
+
+
+def test_every_path_has_a_stated_rule():
+    assert set(all_paths(get_resolver().url_patterns)) == RULES.keys() | OUTSIDE_PROJECTS
+
+
+def test_each_role_may_do_what_the_rules_say_and_no_more(
+    requests_to_try, curator, verifier, manager
+):
+    for method, url, role in requests_to_try:
+        for person in (curator, verifier, manager):
+            allowed = {200, 201, 202, 204, 302, 400} if person.member.has(role) else {403}
+            assert status(person, method, url) in allowed, (person.user, method, url)
+
+
+def test_an_outsider_finds_nothing_and_a_stranger_must_sign_in(requests_to_try, outsider):
+    for method, url, _ in requests_to_try:
+        assert status(outsider, method, url) == 404, (method, url)
+        response = getattr(Client(), method)(url)
+        if url.startswith("/api/"):
+            assert response.status_code == 401, (method, url)
+        else:
+            assert response["Location"].startswith("/sign-in/"), (method, url)
+
+
+def test_a_form_without_its_csrf_token_changes_nothing(manager):
+    browser = Client(enforce_csrf_checks=True)
+    browser.force_login(manager.user)
+    assert browser.post("/", {"name": "Forged"}).status_code == 403
+    assert manager.api.get("/api/v1/projects/").json()["count"] == 1
+
+
+def test_the_api_takes_tokens_and_not_a_browsers_cookie(manager):
+    assert manager.browser.get("/api/v1/projects/").status_code == 401
+    assert (
+        Client().get("/api/v1/projects/", headers={"Authorization": "Token x"}).status_code == 401
+    )
+
+
+def test_pages_allow_only_their_own_scripts_and_styles(manager):
+    policy = manager.page("overview/")["Content-Security-Policy"]
+    assert "default-src 'self'" in policy
+    assert "unsafe" not in policy
+
+
+def test_htmx_is_told_of_an_ended_session_and_not_shown_the_sign_in_page(project):
+    response = Client().post(
+        f"/projects/{project.pk}/label/answer/", headers={"HX-Request": "true"}
+    )
+    assert response.status_code == 401

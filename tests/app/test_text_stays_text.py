@@ -1,0 +1,32 @@
+import csv
+import io
+
+import pytest
+
+MARKUP = "<script>alert(1)</script>"
+FORMULA = "=SUM(1;2)"
+
+
+@pytest.fixture(autouse=True)
+def with_awkward_text(manager, project):
+    project.name = MARKUP
+    project.save()
+    row = f'"{MARKUP} \'); DROP TABLE file; --",@home'
+    manager.upload(MARKUP, f"id,{MARKUP},note\n{FORMULA},{row}\n../2,{row}\n", id_column="id")
+    for route in ("blocking-model/suggest/", "estimates/", "pair-runs/", "cluster-runs/"):
+        manager.job(route)
+
+
+def test_markup_is_escaped_on_every_page(manager):
+    paths = ["overview/", "sources/", "blocking/", "label/", "clusters/", "clusters/E0000001/"]
+    for path in [*paths, f"clusters/?q={MARKUP}'"]:
+        page = manager.page(path)
+        assert page.status_code == 200
+        assert "&lt;script&gt;" in page.text
+        assert MARKUP not in page.text
+
+
+def test_a_download_for_a_spreadsheet_holds_no_formula_and_the_other_is_exact(manager):
+    text = manager.page("downloads/clusters.csv?for=spreadsheet").getvalue().decode("utf-8-sig")
+    assert {row["id"] for row in csv.DictReader(io.StringIO(text))} == {f"'{FORMULA}", "../2"}
+    assert {row["id"] for row in manager.export("clusters.csv")} == {FORMULA, "../2"}

@@ -1,0 +1,130 @@
+"""A real `samewise serve`, with its own Postgres and workers, in a home of its own."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+import psutil
+import requests
+
+SAMEWISE = Path(sys.executable).with_name("samewise")
+_OUR_SETTINGS = ("DATABASE_URL", "CELERY_BROKER_URL", "DJANGO_", "SAMEWISE_", "PYTHONPATH")
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def wait_for(condition, seconds=120):
+    deadline = time.monotonic() + seconds
+    while not (result := condition()):
+        assert time.monotonic() < deadline, "It never happened"
+        time.sleep(0.1)
+    return result
+
+
+def alive(processes):
+    def is_alive(process):
+        try:
+            return process.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    return [process for process in processes if is_alive(process)]
+
+
+class Server:
+    def __init__(self, folder, program=SAMEWISE, **settings):
+        self.folder, self.program, self.port = folder, program, free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        inherited = {k: v for k, v in os.environ.items() if not k.startswith(_OUR_SETTINGS)}
+        self.environment = {**inherited, "SAMEWISE_HOME": str(folder / "a home"), **settings}
+        self.process = None
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        if self.process and self.process.poll() is None:
+            self.stop()
+
+    def start(self, *options):
+        with (self.folder / "log").open("w") as log:
+            command = [self.program, "serve", "--port", str(self.port), *options]
+            self.process = subprocess.Popen(
+                command, env=self.environment, cwd=self.folder, stdout=log, stderr=log
+            )
+        wait_for(lambda: "Samewise is at" in self.log or self.process.poll() is not None)
+        assert requests.get(f"{self.url}/healthz").status_code == 200, self.log
+        return self
+
+    def stop(self, how=signal.SIGTERM):
+        """Returns the processes that it had."""
+        family = psutil.Process(self.process.pid).children(recursive=True)
+        self.process.send_signal(how)
+        self.process.wait(90)
+        return family
+
+    @property
+    def log(self):
+        return (self.folder / "log").read_text()
+
+    @property
+    def password(self):
+        return re.search(r"Password: (\S+)", self.log)[1]
+
+    def run(self, *arguments, **options):
+        command = [self.program, *map(str, arguments)]
+        return subprocess.run(
+            command,
+            env=self.environment,
+            cwd=self.folder,
+            capture_output=True,
+            text=True,
+            **options,
+        )
+
+    def api(self, username="admin"):
+        return Api(self.url, self.run("token", username, check=True).stdout.removesuffix("\n"))
+
+
+class Api:
+    def __init__(self, url, token):
+        self.url, self.token = url, token
+
+    def call(self, method, route, **options):
+        headers = {"Authorization": f"Token {self.token}"}
+        response = requests.request(
+            method, f"{self.url}/api/v1/{route}", headers=headers, **options
+        )
+        assert response.ok, response.text
+        return response
+
+    def job(self, route, **options):
+        job_id = self.call("POST", route, **options).json()["id"]
+
+        def ended():
+            job = self.call("GET", f"jobs/{job_id}/").json()
+            return job["state"] not in ("queued", "running") and job
+
+        job = wait_for(ended)
+        assert job["state"] == "succeeded", job
+        return job["result"]
+
+    def project_with_pairs(self, files):
+        project = f"projects/{self.call('POST', 'projects/', json={'name': 'Test'}).json()['id']}/"
+        for path in files:
+            form = {"name": path.stem, "id_column": "id"}
+            self.job(
+                f"{project}sources/", data=form, files={"file": (path.name, path.read_bytes())}
+            )
+        self.job(f"{project}blocking-model/suggest/")
+        self.job(f"{project}pair-runs/")
+        return project

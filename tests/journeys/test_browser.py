@@ -1,0 +1,143 @@
+import csv
+
+from playwright.sync_api import expect
+
+from mastering.engine.evaluation.pairwise import pairwise_accuracy
+
+PASSWORD = "a long enough phrase"
+ANSWERS = 20
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def go_to(page, stage):
+    page.get_by_role("navigation", name="Project").get_by_role("link", name=stage).click()
+
+
+def pair_on(page):
+    return tuple(
+        tuple(page.locator(f"[name={side}_{part}]").input_value() for part in ("source", "id"))
+        for side in ("left", "right")
+    )
+
+
+def download(page, file_name):
+    with page.expect_download() as started:
+        page.get_by_role("link", name=f"{file_name} for a program").click()
+    with started.value.path().open(newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def set_up_project(manager, files):
+    manager.get_by_role("link", name="Accounts").click()
+    for role in ("curator", "verifier"):
+        manager.get_by_label("Username").fill(role)
+        manager.get_by_label("First password").fill(PASSWORD)
+        press(manager, "Add account")
+    manager.goto("/")
+    manager.get_by_label("Name of a new project").fill("Customers")
+    press(manager, "Create project")
+    go_to(manager, "Members")
+    for role in ("curator", "verifier"):
+        manager.get_by_label("Username").fill(role)
+        manager.get_by_label("Role").select_option(role)
+        press(manager, "Add member")
+
+    go_to(manager, "Sources")
+    manager.get_by_label("CSV files").set_input_files(files)
+    manager.get_by_label("Id column").fill("id")
+    press(manager, "Upload")
+    expect(manager.get_by_label("Duplicates within")).to_have_count(len(files))
+    expect(manager.get_by_label("Tag of email")).to_have_value("email")
+    expect(manager.get_by_role("button", name="Cancel")).to_have_count(0)
+    press(manager, "Save and go to blocking")
+
+
+def block(manager):
+    """Returns the estimated number of pairs."""
+    press(manager, "Suggest a model")
+    clauses = manager.locator("#estimate tbody tr")
+    expect(clauses.first).to_be_visible()
+    suggested = clauses.count()
+
+    press(manager, "Add clause")
+    term = manager.get_by_role("group", name=f"Clause {suggested + 1}, term 1")
+    term.get_by_label("Attribute").select_option("last_name")
+    term.get_by_label("Comparison").select_option("prefix")
+    term.get_by_label("characters").fill("4")
+    press(manager, "Save and estimate")
+    expect(clauses.last).to_contain_text("same first 4 of last_name")
+    total = manager.locator("#estimate tfoot td").first.inner_text()
+
+    press(manager, "Generate pairs")
+    expect(manager.get_by_text(f"{total} pairs generated")).to_be_visible()
+    return int(total.replace(",", ""))
+
+
+def test_a_manager_a_curator_and_a_verifier_go_from_upload_to_approved_clusters(
+    server, sign_in, customers, customer_files
+):
+    manager = sign_in("admin", server.password)
+    set_up_project(manager, customer_files)
+    estimated = block(manager)
+
+    curator = sign_in("curator", PASSWORD)
+    curator.get_by_role("link", name="Customers", exact=True).click()
+    expect(curator.locator("td mark").first).to_be_visible()
+    answers = {}
+    for count in range(1, ANSWERS + 1):
+        left, right = pair = pair_on(curator)
+        same = customers.person_of[left] == customers.person_of[right]
+        answers[pair] = "unsure" if count == 1 else "match" if same else "distinct"
+        curator.keyboard.press(answers[pair][0])
+        expect(curator.get_by_text(f"You have answered {count}.")).to_be_visible()
+    assert len(answers) == ANSWERS
+
+    verifier = sign_in("verifier", PASSWORD)
+    verifier.get_by_role("link", name="Customers", exact=True).click()
+    for waiting in range(ANSWERS, 0, -1):
+        expect(verifier.get_by_role("link", name="Verify")).to_contain_text(
+            f"Verify{waiting} waiting"
+        )
+        verifier.keyboard.press("c")
+    press(verifier, "Train and cluster")
+    expect(verifier.get_by_text(f"with {ANSWERS - 1} labels")).to_be_visible()
+    entity = verifier.locator("tbody a").first.inner_text()
+    verifier.get_by_role("link", name=entity).click()
+    verifier.wait_for_load_state()
+    verifier.keyboard.press("a")
+    expect(verifier.get_by_text(f"{entity} is approved.")).to_be_visible()
+    expect(verifier.get_by_role("navigation", name="Project")).to_contain_text("1 approved")
+
+    go_to(curator, "Downloads")
+    assert len(download(curator, "pairs.csv")) == estimated
+    labels = {
+        ((row["left_source"], row["left_id"]), (row["right_source"], row["right_id"])): row[
+            "verdict"
+        ]
+        for row in download(curator, "labels.csv")
+    }
+    assert labels == {pair: verdict for pair, verdict in answers.items() if verdict != "unsure"}
+    clusters = download(curator, "clusters.csv")
+    truth = [customers.person_of[row["source"], row["id"]] for row in clusters]
+    assert pairwise_accuracy([row["entity_id"] for row in clusters], truth).f1 > 0.85
+
+
+def test_an_answer_that_was_not_saved_says_so_and_can_be_given_again(server, sign_in):
+    page = sign_in("admin", server.password)
+    page.get_by_role("link", name="Demo").click()
+    go_to(page, "Label")
+    page.wait_for_load_state()
+    asked = pair_on(page)
+
+    page.context.set_offline(True)
+    page.keyboard.press("m")
+    expect(page.get_by_role("alert")).to_contain_text("That was not saved")
+    assert pair_on(page) == asked
+
+    page.context.set_offline(False)
+    page.keyboard.press("m")
+    expect(page.get_by_text("You have answered 1.")).to_be_visible()
+    expect(page.get_by_role("alert")).to_be_hidden()
