@@ -21,7 +21,9 @@ app.conf.update(
     imports=["mastering.jobs.runner"],
 )
 if not settings.OUTSIDE_BROKER_URL:
-    app.conf.broker_url = "pgmq://database"  # only a name for the log
-    app.conf.broker_transport = "mastering.site.broker:Transport"
-    app.conf.broker_transport_options = {"wait_time_seconds": 0, "polling_interval": 0.05}
+    app.conf.update(
+        broker_url="pgmq://database",  # only a name for the log
+        broker_transport="mastering.site.broker:Transport",
+        broker_transport_options={"wait_time_seconds": 0, "polling_interval": 0.05},
+    )
 app.autodiscover_tasks(related_name="jobs")

@@ -102,7 +102,7 @@ def _workers() -> Iterator[list[Process]]:
             stack.enter_context(
                 child_process(
                     [sys.executable, "-P", "-m", "mastering.site.worker", queue, str(tell_ready)],
-                    stop_with=signal.SIGKILL if queue == LEARNER_QUEUE else signal.SIGQUIT,
+                    stop_with=signal.SIGKILL,
                     patience=3,
                     pass_fds=[tell_ready],
                 )

@@ -1,4 +1,5 @@
 import csv
+import re
 
 from playwright.sync_api import expect
 
@@ -13,7 +14,9 @@ def press(page, name):
 
 
 def go_to(page, stage):
-    page.get_by_role("navigation", name="Project").get_by_role("link", name=stage).click()
+    page.get_by_role("navigation", name="Project").get_by_role(
+        "link", name=re.compile(stage)
+    ).click()
 
 
 def pair_on(page):

@@ -1,7 +1,7 @@
 """Fellegi-Sunter weights, fitted with no labels by a few steps of EM.
 
-EM starts from mutual nearest neighbours, and stops early because it drifts. Pairs that share a cluster
-count as matches whatever their own score: they show how unlike two matching records can be.
+EM starts from mutual nearest neighbours, and stops early because it drifts. Pairs that share a
+cluster count as matches whatever their own score: they show how unlike two matches can be.
 """
 
 from collections.abc import Callable
