@@ -19,8 +19,8 @@ from mastering.engine.blocking.model import (
     Prefix,
     Term,
 )
-from mastering.engine.comparing.tokens import Tokenizer
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.schema import Tokenizer
 
 WHOLE_RECORD = ""
 

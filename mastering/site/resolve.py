@@ -41,13 +41,14 @@ def resolve(
     out.mkdir(parents=True, exist_ok=True)
 
     progress = _StagePrinter()
-    index = RecordIndex(prepare(originals, progress))
+    prepared = prepare(originals, progress)
+    index = RecordIndex(prepared.records)
     candidates = pipeline.find_candidates(index, suggest_model(index), seed, progress)
     clustering = pipeline.resolve(candidates, decisions, seed, progress).clustering
     entity_of = clustering.cluster_of + 1
     _write(clusters_table(originals, entity_of), out / "clusters.csv")
     if not no_golden:
-        _write(golden_table(originals, index.records, entity_of), out / "golden.csv")
+        _write(golden_table(originals, prepared, entity_of), out / "golden.csv")
 
     for lost in clustering.overruled:
         names = " and ".join(

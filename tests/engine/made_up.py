@@ -1,48 +1,40 @@
 """Builds the engine's inputs from rows written in a test, or from generated customers."""
 
-from collections.abc import Collection, Mapping
-
 import pyarrow as pa
+from msgspec.structs import replace
 
 from mastering.engine import pipeline
 from mastering.engine.blocking.suggest import suggest_model
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema
-from mastering.engine.evaluation.customers import Customers
-from mastering.engine.learning.candidates import Candidates
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import prepare
 
-Columns = Mapping[str, list[str | None]]
 
-
-def index_of(duplicate_free: Collection[str] = (), **sources: Columns) -> RecordIndex:
-    """Each source's records have the ids 0, 1, 2 and so on."""
-    tables = {}
-    for name, columns in sources.items():
-        values = pa.table(
-            {header: pa.array(cells, pa.string()) for header, cells in columns.items()}
+def records_of(duplicate_free=(), tags=None, schema=None, **sources):
+    """A source is its columns. Without an `id` column its ids are 0, 1, 2 and so on."""
+    schema, tables = schema or Schema(), {}
+    for name, given in sources.items():
+        columns = {header: pa.array(cells, pa.string()) for header, cells in given.items()}
+        numbers = pa.array(map(str, range(len(next(iter(columns.values()))))), pa.string())
+        tables[name] = SourceTable(columns.pop("id", numbers), pa.table(columns))
+        schema = with_source(
+            schema, name, tables[name].values, duplicate_free=name in duplicate_free
         )
-        tables[name] = SourceTable(pa.array([str(row) for row in range(len(values))]), values)
-    return _index(tables, duplicate_free)
+    attributes = [
+        replace(each, tag=(tags or {}).get(each.name, each.tag)) for each in schema.attributes
+    ]
+    return Records.union(replace(schema, attributes=tuple(attributes)), tables)
 
 
-def index_of_customers(customers: Customers) -> RecordIndex:
-    return _index(
-        {
-            name: SourceTable(table["id"].combine_chunks(), table.drop_columns(["id"]))
-            for name, table in customers.sources.items()
-        }
-    )
+def index_of(duplicate_free=(), **options):
+    return RecordIndex(prepare(records_of(duplicate_free, **options)).records)
 
 
-def candidates_of(index: RecordIndex) -> Candidates:
+def index_of_customers(customers):
+    return index_of(**{name: table.to_pydict() for name, table in customers.sources.items()})
+
+
+def candidates_of(index):
     return pipeline.find_candidates(index, suggest_model(index), seed=0)
-
-
-def _index(tables: Mapping[str, SourceTable], duplicate_free: Collection[str] = ()) -> RecordIndex:
-    schema = Schema()
-    for name, table in tables.items():
-        schema = with_source(schema, name, table.values, duplicate_free=name in duplicate_free)
-    return RecordIndex(prepare(Records.union(schema, tables)))

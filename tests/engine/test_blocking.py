@@ -9,10 +9,9 @@ from mastering.engine.blocking.estimate import estimate_pairs
 from mastering.engine.blocking.generate import generate_pairs
 from mastering.engine.blocking.model import BlockingModel, Clause, Cosine, Equal, Nearest, Prefix
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.tokens import Tokenizer
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import Records, SourceTable
-from mastering.engine.core.schema import Schema
+from mastering.engine.core.schema import Schema, Tokenizer
 from mastering.engine.preparing.mapping import with_source
 
 WORDS = ["ash", "ashen", "birch", "cedar", "elm", "fir", "firm", "oak", "pine", "yew"]
@@ -52,7 +51,10 @@ def passing(index, term):
     if isinstance(term, Cosine):
         return similarity(index, term) >= term.threshold - 1e-5
     length = term.length if isinstance(term, Prefix) else None
-    keys = [value and value[:length] for value in index.records.values[term.attribute].to_pylist()]
+    keys = [
+        value[0][:length] if value else None
+        for value in index.records.values[term.attribute].to_pylist()
+    ]
     return np.array([[one is not None and one == other for other in keys] for one in keys])
 
 

@@ -5,9 +5,8 @@ from typing import Annotated, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from mastering.engine.comparing.tokens import Tokenizer
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.schema import Schema
+from mastering.engine.core.schema import Schema, Tokenizer
 
 MAX_CLAUSES = 30
 MAX_TERMS = 8

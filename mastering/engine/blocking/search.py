@@ -17,6 +17,7 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.vectors import cosines
 from mastering.engine.core.arrays import Ints, Mask, slices_by_cost
 from mastering.engine.core.pairs import directed_keys
+from mastering.engine.core.values import first
 
 _BATCH_COMPARISONS = 10_000_000
 _NEAREST_WORK_PER_RECORD = 4_000
@@ -77,7 +78,7 @@ class ClauseSearch:
                 yield left, right, batch.stop / len(rows)
 
     def _searches(self, rows: Ints, source: int) -> Mask:
-        barred: Mask = self._records.duplicate_free[rows] & (
+        barred: Mask = self._records.no_pairs_within[rows] & (
             self._records.source_of[rows] == source
         )
         return ~barred
@@ -103,7 +104,7 @@ def _blocks(index: RecordIndex, keys: list[Equal | Prefix]) -> Ints:
     """A number shared by the records that agree on every key, or -1 where a value is missing."""
     blocks: Ints = np.zeros(len(index.records), np.int64)
     for term in keys:
-        values = index.records.values[term.attribute]
+        values = first(index.records.values[term.attribute])
         if isinstance(term, Prefix):
             values = pc.utf8_slice_codeunits(values, 0, term.length)
         codes = values.dictionary_encode().indices.fill_null(-1).to_numpy()

@@ -31,5 +31,5 @@ def suggest_model(index: RecordIndex) -> BlockingModel:
 
 def _is_telling(column: Column) -> bool:
     """Most records have a value, and some share one, but few do so by chance."""
-    well_filled = column.filled >= len(column.codes) / 4
+    well_filled = column.filled >= column.size / 4
     return well_filled and column.tag is not Tag.NUMBER and 0 < column.chance_of_agreeing < 0.02

@@ -1,7 +1,8 @@
 """Clusters scored pairs under people's decisions.
 
 From strongest to weakest: a verified distinct, an approved cluster, a source's limit of one record
-per cluster, a verified match, the scores. A decision that loses is reported with what beat it.
+per cluster, a verified match, separation keys, foreign keys, the scores. A decision that loses is
+reported with what beat it.
 """
 
 from dataclasses import dataclass
@@ -10,11 +11,14 @@ from typing import NamedTuple
 import numpy as np
 
 from mastering.engine.clustering.groups import Groups, Veto
+from mastering.engine.clustering.keys import key_classes
 from mastering.engine.clustering.linkage import link
+from mastering.engine.clustering.sure_links import join_classes
 from mastering.engine.core.arrays import Floats, Ints, renumber
 from mastering.engine.core.decisions import Constraints
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
+from mastering.engine.core.schema import Tag
 
 
 class Overruled(NamedTuple):
@@ -41,11 +45,14 @@ def cluster(
     matches = list(
         zip(constraints.matches.left.tolist(), constraints.matches.right.tolist(), strict=True)
     )
+    sure = [key_classes(records.values[name]) for name in records.schema.tagged(Tag.FOREIGN_KEY)]
     first: list[tuple[int, int]] = []
     while True:
         groups = Groups(records, constraints)
         overruled = _join(groups, _locked_pairs(constraints.lock_of), "approval")
         overruled += _join(groups, sorted(first), "verified match")
+        for class_of in sure:
+            join_classes(groups, class_of)
         link(groups, pairs, scores, threshold)
         blocked = _join(groups, sorted(set(matches) - set(first)), "verified match")
         if not blocked:
@@ -54,7 +61,7 @@ def cluster(
 
 
 def _join(groups: Groups, pairs: list[tuple[int, int]], decision: str) -> list[Overruled]:
-    vetoes = ((pair, groups.join(*pair)) for pair in pairs)
+    vetoes = ((pair, groups.join(*pair, by_a_person=True)) for pair in pairs)
     return [Overruled(*pair, decision, veto) for pair, veto in vetoes if veto]
 
 

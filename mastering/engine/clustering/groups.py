@@ -4,10 +4,12 @@ from enum import StrEnum
 
 import numpy as np
 
+from mastering.engine.clustering.keys import key_classes
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.decisions import Constraints
 from mastering.engine.core.pairs import pair_keys
 from mastering.engine.core.records import Records
+from mastering.engine.core.schema import Tag
 
 
 class Veto(StrEnum):
@@ -15,7 +17,8 @@ class Veto(StrEnum):
 
     DISTINCT = "a verified distinct"
     LOCK = "an approved cluster"
-    SOURCE = "a duplicate-free source"
+    SOURCE = "a source's limit of one record per cluster"
+    SEPARATION = "a separation key"
 
 
 class Groups:
@@ -28,9 +31,11 @@ class Groups:
         self._distincts = constraints.distincts
         self._has_distinct = np.zeros(len(records), bool)
         self._has_distinct[self._distincts.left] = self._has_distinct[self._distincts.right] = True
-        limited = np.unique(records.source_of[records.duplicate_free])
+        limited = np.unique(records.source_of[records.one_per_cluster])
         # A bit for each duplicate-free source that already has its one record in the group.
         self._sources = np.packbits(records.source_of[:, None] == limited, axis=1)
+        keys = [records.values[name] for name in records.schema.tagged(Tag.SEPARATION_KEY)]
+        self._separation = np.array([*map(key_classes, keys)], int).reshape(-1, len(records)).T
 
     def names_of(self, rows: Ints) -> Ints:
         names = self._parent[rows]
@@ -44,12 +49,13 @@ class Groups:
 
     def vetoes(self, first: Ints, second: Ints) -> dict[Veto, Mask]:
         """For each veto, the pairs of groups that it keeps apart."""
-        one, other = self._lock[first], self._lock[second]
-        both_locked = (one >= 0) & (other >= 0)
+        both_locked = (self._lock[first] >= 0) & (self._lock[second] >= 0)
+        separated = _conflict(self._separation[first], self._separation[second])
         return {
             Veto.DISTINCT: self._are_distinct(first, second),
-            Veto.LOCK: both_locked & (one != other),
+            Veto.LOCK: _conflict(self._lock[first], self._lock[second]),
             Veto.SOURCE: ~both_locked & (self._sources[first] & self._sources[second]).any(axis=1),
+            Veto.SEPARATION: np.logical_or.reduce(separated, axis=1),
         }
 
     def merge(self, kept: Ints, absorbed: Ints) -> None:
@@ -59,14 +65,15 @@ class Groups:
         self._lock[kept] = np.maximum(self._lock[kept], self._lock[absorbed])
         self._has_distinct[kept] |= self._has_distinct[absorbed]
         self._sources[kept] |= self._sources[absorbed]
+        self._separation[kept] = np.maximum(self._separation[kept], self._separation[absorbed])
 
-    def join(self, left: int, right: int) -> Veto | None:
-        """Merge the groups of two records, or say what forbids it."""
+    def join(self, left: int, right: int, *, by_a_person: bool) -> Veto | None:
+        """Merge the groups of two records, or say what forbids it. A person outranks any key."""
         first, second = self.names_of(np.array([[left], [right]]))
         if first == second:
             return None
         for veto, applies in self.vetoes(first, second).items():
-            if applies.any():
+            if applies.any() and not (by_a_person and veto is Veto.SEPARATION):
                 return veto
         self.merge(first, second)
         return None
@@ -77,3 +84,9 @@ class Groups:
             left, right = self.names_of(self._distincts.left), self.names_of(self._distincts.right)
             found[found] = np.isin(pair_keys(first[found], second[found]), pair_keys(left, right))
         return found
+
+
+def _conflict(one: Ints, other: Ints) -> Mask:
+    """Both have a number, and not the same one."""
+    differ: Mask = (one >= 0) & (other >= 0) & (one != other)
+    return differ

@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_matrix
 
-from mastering.engine.comparing.tokens import Tokenizer, trigrams, words
+from mastering.engine.comparing.tokens import trigrams, words
 from mastering.engine.comparing.vectors import unit_length, with_idf
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import Attribute, Tag
+from mastering.engine.core.schema import Attribute, Tag, Tokenizer
+from mastering.engine.core.values import offsets_of
 
 _TOKENIZED_CHARACTERS = 600
 _FULL_WEIGHT_CHARACTERS = 60
@@ -25,19 +26,21 @@ _SHORT_NUMBER_CHARACTERS = 3
 class Column:
     """One attribute of all the records."""
 
-    def __init__(self, attribute: Attribute, values: pa.Array) -> None:
-        encoded = values.dictionary_encode()
-        self.name, self.tag = attribute.name, attribute.tag
+    def __init__(self, attribute: Attribute, values: pa.ListArray) -> None:
+        encoded = values.flatten().dictionary_encode()
+        self.name, self.tag, self.size = attribute.name, attribute.tag, len(values)
         self.values: pa.Array = encoded.dictionary
-        self.codes: Ints = encoded.indices.fill_null(-1).to_numpy()
-        self.counts: Ints = np.bincount(self.codes[self.codes >= 0], minlength=len(self.values))
-        self.filled = int(self.counts.sum())
+        # Record n has the values whose codes are codes[offsets[n] : offsets[n + 1]].
+        self.codes: Ints = encoded.indices.to_numpy()
+        self.offsets = offsets_of(values)
+        self.counts: Ints = np.bincount(self.codes, minlength=len(self.values))
+        self.filled = int(np.count_nonzero(np.diff(self.offsets)))
         self.texts: pa.Array = pc.utf8_slice_codeunits(self.values, 0, _TOKENIZED_CHARACTERS)
         self.lengths: Ints = pc.utf8_length(self.texts).to_numpy()
 
     @property
     def is_short(self) -> bool:
-        return bool(self.lengths @ self.counts <= _SHORT_VALUE_CHARACTERS * self.filled)
+        return bool(self.lengths @ self.counts <= _SHORT_VALUE_CHARACTERS * len(self.codes))
 
     @property
     def chance_of_agreeing(self) -> float:
@@ -57,10 +60,9 @@ class Column:
         return self._words if tokenizer is Tokenizer.WORDS else self._trigrams
 
     def spread(self, weights: np.ndarray) -> csr_matrix:
-        """A row per record, with its value's weight in that value's column."""
-        rows = np.flatnonzero(self.codes >= 0)
-        entries = (weights[self.codes[rows]].astype(np.float32), (rows, self.codes[rows]))
-        return csr_matrix(entries, shape=(len(self.codes), len(self.values)))
+        """A row per record, with each of its values' weights in that value's column."""
+        entries = (weights[self.codes].astype(np.float32), self.codes, self.offsets)
+        return csr_matrix(entries, shape=(self.size, len(self.values)), copy=True)
 
 
 class RecordIndex:
@@ -78,9 +80,8 @@ class RecordIndex:
         if attribute not in self.columns:
             return csr_matrix((len(self.records), 1), dtype=np.float32)
         column = self.columns[attribute]
-        return (
-            column.spread(np.ones(len(column.values))) @ column.vectors(tokenizer)
-        ).sorted_indices()
+        pooled = column.spread(np.ones(len(column.values))) @ column.vectors(tokenizer)
+        return unit_length(pooled.sorted_indices())
 
     @cached_property
     def code_vectors(self) -> csr_matrix:

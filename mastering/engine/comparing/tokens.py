@@ -1,44 +1,108 @@
 """Cuts text into tokens, as a sparse matrix with a row per text and a 1 for each token in it."""
 
-from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+import Stemmer
 from scipy.sparse import csr_matrix
 
 from mastering.engine.core.arrays import Ints
+from mastering.engine.core.schema import Tokenizer
 
 _CODE_POINT_BITS = 21
 
 
-class Tokenizer(StrEnum):
-    WORDS = "words"
-    TRIGRAMS = "trigrams"
+class Tokens(NamedTuple):
+    matrix: csr_matrix
+    vocabulary: pa.Array
+    """The token of each column."""
 
 
-def words(texts: pa.Array) -> tuple[csr_matrix, pa.Array]:
-    """The matrix, and the word in each of its columns."""
-    lists = pc.split_pattern_regex(texts, r"[ @]")
-    encoded = lists.flatten().dictionary_encode()
-    rows = pc.list_parent_indices(lists).to_numpy()
-    return _incidence(rows, encoded.indices.to_numpy(), len(texts)), encoded.dictionary
+def tokenize(texts: pa.Array, tokenizer: Tokenizer, pattern: str = "") -> Tokens:
+    """The regex tokenizer cuts wherever `pattern` matches."""
+    match tokenizer:
+        case Tokenizer.WORDS:
+            return words(texts)
+        case Tokenizer.STEMS:
+            return _stems(texts)
+        case Tokenizer.BIGRAMS:
+            return _character_runs(texts, 2)
+        case Tokenizer.TRIGRAMS:
+            return _character_runs(texts, 3)
+        case Tokenizer.BIWORDS:
+            return _biwords(texts)
+        case Tokenizer.REGEX:
+            # Arrow's regex split never ends on a pattern that matches no characters.
+            marked = pc.replace_substring_regex(texts, f"(?i){pattern}", "\n")
+            return _encoded(*_pieces(pc.split_pattern(marked, "\n")), len(texts))
+
+
+def words(texts: pa.Array) -> Tokens:
+    return _encoded(*_words(texts), len(texts))
 
 
 def trigrams(texts: pa.Array) -> csr_matrix:
-    """Runs of three characters. A space pads each end, so that short texts have some too."""
+    return _character_runs(texts, 3).matrix
+
+
+def _words(texts: pa.Array) -> tuple[Ints, pa.Array]:
+    return _pieces(pc.split_pattern(pc.replace_substring(texts, "@", " "), " "))
+
+
+def _pieces(lists: pa.ListArray) -> tuple[Ints, pa.Array]:
+    is_filled = pc.not_equal(lists.flatten(), "")
+    rows = pc.list_parent_indices(lists).filter(is_filled).to_numpy()
+    return rows, lists.flatten().filter(is_filled)
+
+
+def _stems(texts: pa.Array) -> Tokens:
+    rows, pieces = _words(texts)
+    encoded = pc.utf8_lower(pieces).dictionary_encode()
+    stems = Stemmer.Stemmer("english").stemWords(encoded.dictionary.to_pylist())
+    in_order = pc.utf8_upper(pa.array(stems, pa.string())).take(encoded.indices)
+    return _encoded(rows, in_order, len(texts))
+
+
+def _biwords(texts: pa.Array) -> Tokens:
+    """Each word with the next. A text of one word has that word."""
+    rows, pieces = _words(texts)
+    has_next = np.flatnonzero(rows[:-1] == rows[1:])
+    alone = np.flatnonzero(np.bincount(rows)[rows] == 1)
+    both = pc.binary_join_element_wise(pieces.take(has_next), pieces.take(has_next + 1), " ")
+    tokens = pa.concat_arrays([both, pieces.take(alone)])
+    return _encoded(rows[np.concatenate([has_next, alone])], tokens, len(texts))
+
+
+def _character_runs(texts: pa.Array, length: int) -> Tokens:
+    """A space pads each end, so that short texts have some too."""
     padded = pc.binary_join_element_wise("", texts, "", " ")
-    joined = "".join(padded.to_pylist()).encode("utf-32-le")
-    points = np.frombuffer(joined, np.uint32).astype(np.int64)
-    rows = np.repeat(np.arange(len(texts)), pc.utf8_length(padded).to_numpy())
-    grams = (points[:-2] << 2 * _CODE_POINT_BITS) | (points[1:-1] << _CODE_POINT_BITS) | points[2:]
-    inside = rows[:-2] == rows[2:]
-    columns = pa.array(grams[inside]).dictionary_encode().indices.to_numpy()
-    return _incidence(rows[:-2][inside], columns, len(texts))
+    whole = pc.binary_join(pa.ListArray.from_arrays([0, len(padded)], padded), "")[0].as_py()
+    points = np.frombuffer(whole.encode("utf-32-le"), np.uint32)
+    sizes = pc.utf8_length(padded).to_numpy()
+    ends = np.cumsum(sizes)
+    runs = np.zeros(len(points), np.int64)
+    is_inside = np.ones(len(points), bool)
+    for step in range(length):
+        runs <<= _CODE_POINT_BITS
+        runs[: len(points) - step] |= points[step:]
+        is_inside[ends - step if step else []] = False
+    encoded = pa.array(runs[is_inside]).dictionary_encode()
+    rows = np.repeat(np.arange(len(texts), dtype=np.int32), sizes - length + 1)
+    shifts = _CODE_POINT_BITS * np.arange(length)[::-1]
+    spelled = (encoded.dictionary.to_numpy()[:, None] >> shifts) % (1 << _CODE_POINT_BITS)
+    vocabulary = pa.array(spelled.astype(np.uint32).view(f"U{length}").ravel(), pa.string())
+    return Tokens(_incidence(rows, encoded, len(texts)), vocabulary)
 
 
-def _incidence(rows: Ints, columns: Ints, height: int) -> csr_matrix:
-    shape = (height, int(columns.max(initial=-1)) + 1)
-    matrix = csr_matrix((np.ones(len(rows), np.float32), (rows, columns)), shape=shape)
+def _encoded(rows: Ints, tokens: pa.Array, height: int) -> Tokens:
+    encoded = tokens.dictionary_encode()
+    return Tokens(_incidence(rows, encoded, height), encoded.dictionary)
+
+
+def _incidence(rows: Ints, tokens: pa.DictionaryArray, height: int) -> csr_matrix:
+    entries = (np.ones(len(rows), np.float32), (rows, tokens.indices.to_numpy()))
+    matrix = csr_matrix(entries, shape=(height, len(tokens.dictionary)))
     matrix.data[:] = 1
     return matrix

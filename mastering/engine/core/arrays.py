@@ -29,3 +29,9 @@ def slices_by_cost(costs: Ints, limit: int) -> Iterator[slice]:
     starts = np.flatnonzero(np.diff(batch, prepend=-1)).tolist()
     for start, stop in zip(starts, [*starts[1:], len(costs)], strict=False):
         yield slice(start, stop)
+
+
+def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
+    """Many ranges laid end to end: which range each number is from, and the number."""
+    which = np.repeat(np.arange(len(counts)), counts)
+    return which, np.arange(len(which)) + (starts - (np.cumsum(counts) - counts))[which]

@@ -14,7 +14,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints, Mask
-from mastering.engine.core.schema import Schema
+from mastering.engine.core.schema import Feed, Schema, Tag
+from mastering.engine.core.values import as_mask, gather, joined
 
 
 class RecordRef(NamedTuple):
@@ -24,7 +25,10 @@ class RecordRef(NamedTuple):
 
 @dataclass(frozen=True)
 class SourceTable:
-    """One source as it was written: an id per row, and text columns with null for empty."""
+    """One source as it was written: an id per row, and text columns with null for empty.
+
+    Rows that share an id are one record with several values.
+    """
 
     ids: pa.Array
     values: pa.Table
@@ -39,8 +43,8 @@ class Records:
     source_of: Ints
     """Each record's position in `schema.sources`."""
     ids: pa.Array
-    values: Mapping[str, pa.Array]
-    """A text column for each attribute, with null for missing."""
+    values: Mapping[str, pa.ListArray]
+    """For each attribute, each record's values."""
 
     @classmethod
     def union(cls, schema: Schema, tables: Mapping[str, SourceTable]) -> Self:
@@ -48,13 +52,19 @@ class Records:
         parts: dict[str, list[pa.Array]] = {each.name: [] for each in schema.attributes}
         for source in schema.sources:
             table = tables[source.name]
-            order = _natural_order(table.ids)
-            ids.append(table.ids.take(order))
-            for attribute, chunks in parts.items():
-                if attribute in source.columns:
-                    chunks.extend(table.values[source.columns[attribute]].take(order).chunks)
-                else:
-                    chunks.append(pa.nulls(len(table), pa.string()))
+            order = natural_order(table.ids)
+            in_order = table.ids.take(order)
+            is_first = np.ones(len(table), bool)
+            is_first[1:] = as_mask(pc.not_equal(in_order[1:], in_order[:-1]))
+            ids.append(in_order.filter(is_first))
+            rows = np.cumsum(is_first) - 1
+            for each in schema.attributes:
+                feed = source.feeds.get(each.name, Feed(()))
+                columns = [table.values[name].take(order).combine_chunks() for name in feed.columns]
+                if feed.joined:
+                    columns = [joined(columns, ", " if each.tag is Tag.COORDINATES else " ")]
+                texts = pa.concat_arrays(columns or [pa.array([], pa.string())])
+                parts[each.name].append(gather(np.tile(rows, len(columns)), texts, len(ids[-1])))
         source_of = np.repeat(np.arange(len(ids)), [len(each) for each in ids])
         values = {name: pa.concat_arrays(chunks) for name, chunks in parts.items()}
         return cls(schema, source_of, pa.concat_arrays(ids), values)
@@ -68,9 +78,14 @@ class Records:
         return pa.array([each.name for each in self.schema.sources]).take(self.source_of)
 
     @cached_property
-    def duplicate_free(self) -> Mask:
-        """Whether each record's source was declared free of duplicates."""
-        return np.array([each.duplicate_free for each in self.schema.sources])[self.source_of]
+    def no_pairs_within(self) -> Mask:
+        """Whether each record is never paired with another of its source."""
+        return np.array([each.no_pairs_within for each in self.schema.sources])[self.source_of]
+
+    @cached_property
+    def one_per_cluster(self) -> Mask:
+        """Whether each record never shares a cluster with another of its source."""
+        return np.array([each.one_per_cluster for each in self.schema.sources])[self.source_of]
 
     @cached_property
     def source_rows(self) -> list[slice]:
@@ -79,8 +94,8 @@ class Records:
         return [slice(edges[n], edges[n + 1]) for n in range(len(self.schema.sources))]
 
     def may_pair(self, left: Ints, right: Ints) -> Mask:
-        """False for a record with itself, and for two records of one duplicate-free source."""
-        barred = (self.source_of[left] == self.source_of[right]) & self.duplicate_free[left]
+        """False for a record with itself, and for two of a source that has no pairs within."""
+        barred = (self.source_of[left] == self.source_of[right]) & self.no_pairs_within[left]
         allowed: Mask = (left != right) & ~barred
         return allowed
 
@@ -98,7 +113,7 @@ class Records:
         return found
 
 
-def _natural_order(ids: pa.Array) -> pa.Array:
+def natural_order(ids: pa.Array) -> pa.Array:
     """Shorter ids first, so that 2 comes before 10."""
     keys = pa.table({"length": pc.binary_length(ids), "id": ids})
     return pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])

@@ -1,4 +1,4 @@
-"""What a project compares: its attributes, their tags, and the columns that feed them."""
+"""What a project compares: its attributes, the columns that feed them, and how they are cleaned."""
 
 from enum import StrEnum
 from typing import Literal
@@ -11,11 +11,13 @@ class Tag(StrEnum):
     SURNAME = "surname"
     FULL_NAME = "full_name"
     SUFFIX = "suffix"
+    TITLE = "title"
     GENDER = "gender"
     BIRTHDATE = "birthdate"
     EMAIL = "email"
     PHONE = "phone"
     ADDRESS = "address"
+    ADDRESS_2 = "address_2"
     CITY = "city"
     STATE = "state"
     POSTAL_CODE = "postal_code"
@@ -28,10 +30,53 @@ class Tag(StrEnum):
     COORDINATES = "coordinates"
     TEXT = "text"
     IGNORE = "ignore"
+    FOREIGN_KEY = "foreign_key"
+    """Records that share its value are the same."""
+    SEPARATION_KEY = "separation_key"
+    """Records whose values differ are not the same."""
 
     @property
     def label(self) -> str:
-        return "URL" if self is Tag.URL else self.replace("_", " ").capitalize()
+        special = {
+            Tag.URL: "URL",
+            Tag.TITLE: "Title (Mr, Dr)",
+            Tag.SUFFIX: "Suffix (Jr, III)",
+            Tag.ADDRESS_2: "Address line 2",
+        }
+        return special.get(self, self.replace("_", " ").capitalize())
+
+
+KEY_TAGS = (Tag.FOREIGN_KEY, Tag.SEPARATION_KEY)
+DATE_TAGS = (Tag.BIRTHDATE, Tag.DATE)
+
+
+class Tokenizer(StrEnum):
+    WORDS = "words"
+    STEMS = "stems"
+    BIGRAMS = "bigrams"
+    TRIGRAMS = "trigrams"
+    BIWORDS = "biwords"
+    REGEX = "regex"
+
+
+class DateOrder(StrEnum):
+    DAY_FIRST = "day-first"
+    MONTH_FIRST = "month-first"
+
+
+class Lookup(StrEnum):
+    """The tables that cleaning consults."""
+
+    PLACEHOLDERS = "placeholders"
+    JUNK_EMAIL_NAMES = "junk_email_names"
+    NICKNAMES = "nicknames"
+    TITLES = "titles"
+    NAME_SUFFIXES = "name_suffixes"
+    GENDERS = "genders"
+    ADDRESS_WORDS = "address_words"
+    STATES = "states"
+    COUNTRIES = "countries"
+    COMPANY_SUFFIXES = "company_suffixes"
 
 
 class Attribute(Struct, frozen=True):
@@ -39,19 +84,55 @@ class Attribute(Struct, frozen=True):
     tag: Tag
 
 
+class Feed(Struct, frozen=True):
+    """The columns of one source that hold an attribute."""
+
+    columns: tuple[str, ...]
+    joined: bool = False
+    """Whether they are parts of one value, in this order, rather than a value each."""
+
+
 class SourceSpec(Struct, frozen=True):
     name: str
-    columns: dict[str, str]
-    """For each attribute that the source has, the column that holds it."""
-    duplicate_free: bool = False
+    feeds: dict[str, Feed]
+    """For each attribute that the source has."""
+    no_pairs_within: bool = False
+    one_per_cluster: bool = False
+    date_order: DateOrder | None = None
+    """For a column in which no date shows the order."""
+
+
+class ValueRule(Struct, frozen=True):
+    """A manager's word that a value is bad, or that a flagged one is not."""
+
+    attribute: str | None
+    """None for all attributes."""
+    value: str
+    is_pattern: bool = False
+    """Then * stands for any characters and ? for one."""
+    allowed: bool = False
 
 
 class Schema(Struct, frozen=True):
     attributes: tuple[Attribute, ...] = ()
     sources: tuple[SourceSpec, ...] = ()
     """In order of name, so that the order of uploads does not change a result."""
+    value_rules: tuple[ValueRule, ...] = ()
+    lookups: dict[Lookup, dict[str, str]] = {}
+    """What the project adds to the built-in tables."""
     format: Literal[1] = 1
 
     @property
-    def compared(self) -> tuple[Attribute, ...]:
+    def cleaned(self) -> tuple[Attribute, ...]:
         return tuple(each for each in self.attributes if each.tag is not Tag.IGNORE)
+
+    @property
+    def compared(self) -> tuple[Attribute, ...]:
+        """Those that the model weighs. Keys decide by themselves."""
+        return tuple(each for each in self.cleaned if each.tag not in KEY_TAGS)
+
+    def tagged(self, *tags: Tag) -> list[str]:
+        return [each.name for each in self.attributes if each.tag in tags]
+
+    def tag_of(self, attribute: str) -> Tag:
+        return next(each.tag for each in self.attributes if each.name == attribute)

@@ -15,6 +15,7 @@ from dedupe import labeler, predicates, training
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.values import first
 from mastering.engine.learning.candidates import Candidates
 
 _SAMPLED_RECORDS = 400
@@ -96,7 +97,7 @@ class DisagreementSampler:
     def _records(self, rows: Ints) -> list[_Record]:
         records: list[_Record] = [{} for _ in rows]
         for name in self._attributes:
-            values = self._values[name].take(rows).to_pylist()
+            values = first(self._values[name].take(rows)).to_pylist()
             for record, value in zip(records, values, strict=True):
                 record[name] = value and value[:_PREDICATE_CHARACTERS]
         return records

@@ -50,7 +50,7 @@ def field_features(index: RecordIndex) -> list[Feature]:
     if all(column.tag is not Tag.GIVEN_NAME for column in columns):
         full_names = (column for column in columns if column.tag is Tag.FULL_NAME)
         features += [Feature(column.name, Measure.GIVEN_NAME) for column in full_names]
-    if any(column.filled > len(column.codes) / 2 and not column.is_short for column in columns):
+    if any(column.filled > column.size / 2 and not column.is_short for column in columns):
         features += [WHOLE_RECORD, Feature(None, Measure.CODES)]
     return features
 

@@ -18,7 +18,7 @@ class Rivals:
         own, other = np.stack([pairs.left, pairs.right]), np.stack([pairs.right, pairs.left])
         self._contests = len(records) * sources
         self._contest: Ints = own * sources + records.source_of[other]
-        self._has_one_winner = records.duplicate_free[other]
+        self._has_one_winner = records.one_per_cluster[other]
 
     def leads(self, values: Floats) -> Floats:
         """How far each pair is ahead of its best rival, for values of 0 and up."""

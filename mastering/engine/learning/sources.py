@@ -35,7 +35,7 @@ def prior_log_odds(records: Records, pairs: Pairs, matches: Floats) -> Floats:
     sizes = np.bincount(records.source_of, minlength=len(sources))[:, None].clip(min=1)
     found = np.bincount(source_pairs(records, pairs), matches, len(sources) ** 2)
     found = found.reshape(len(sources), -1)
-    taken = (found + found.T) * [source.duplicate_free for source in sources]
+    taken = (found + found.T) * [source.one_per_cluster for source in sources]
     free = np.maximum(sizes - taken, _FEWEST_UNMATCHED * sizes)
     log_odds: Floats = np.log((found + 1) * (1 + np.eye(len(sources))) / (free * free.T))
     return log_odds.ravel()

@@ -1,21 +1,38 @@
-"""Street addresses."""
+"""Street addresses, and the parts of places."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.preparing.text import clean_text
+from mastering.engine.core.schema import Lookup
+from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.text import (
+    clean_text,
+    squeeze,
+    without_decimal_zero,
+    without_dots,
+    words_translated,
+)
 
-_WORDS = {
-    "n": "north", "s": "south", "e": "east", "w": "west",
-    "st": "street", "ave": "avenue", "av": "avenue", "rd": "road", "dr": "drive", "ln": "lane",
-    "blvd": "boulevard", "ct": "court", "pl": "place", "sq": "square", "ter": "terrace",
-    "hwy": "highway", "pkwy": "parkway", "apt": "apartment", "ste": "suite", "fl": "floor",
-}  # fmt: skip
+_CITY_WORDS = {"ST": "SAINT", "STE": "SAINTE", "FT": "FORT", "MT": "MOUNT"}
 
 
-def clean_address(values: pa.Array) -> pa.Array:
-    """Common abbreviations are written out."""
-    words = pc.split_pattern(clean_text(values), " ")
-    short = pc.index_in(words.values, pa.array(_WORDS.keys()))
-    full = pc.coalesce(pa.array(_WORDS.values()).take(short), words.values)
-    return pc.binary_join(pa.ListArray.from_arrays(words.offsets, full), " ")
+def clean_address(values: pa.Array, lookups: Lookups) -> pa.Array:
+    """Abbreviations are written out. Before a street's name, St is a saint."""
+    text = clean_text(without_dots(values))
+    text = pc.replace_substring_regex(text, r"\b(?:P O|POST OFFICE) BOX\b", "PO BOX")
+    text = pc.replace_substring_regex(text, r"^(\d+\pL? |)ST (\pL)", r"\1SAINT \2")
+    return words_translated(text, lookups[Lookup.ADDRESS_WORDS])
+
+
+def clean_city(values: pa.Array) -> pa.Array:
+    return words_translated(clean_text(values), _CITY_WORDS)
+
+
+def clean_postal_code(values: pa.Array) -> pa.Array:
+    """Without spaces or a ZIP code's last four, and with the zero that a spreadsheet drops."""
+    text = pc.replace_substring_regex(without_decimal_zero(values), r"^(\d{5})[- ]?\d{4}$", r"\1")
+    text = squeeze(text)
+    five, four = (pc.match_substring_regex(text, rf"^\d{{{count}}}$") for count in (5, 4))
+    if five.true_count > four.true_count:
+        return pc.if_else(four, pc.utf8_lpad(text, 5, "0"), text)
+    return text

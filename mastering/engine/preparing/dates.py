@@ -1,34 +1,107 @@
-"""Dates, as eight digits from the year to the day."""
+"""Dates, as eight digits from the year to the day.
 
+Impossible dates keep their digits, because a mistyped date is still evidence.
+"""
+
+import re
+from collections import Counter
+from datetime import date, timedelta
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.preparing.text import clean_text
+from mastering.engine.core.arrays import Floats
+from mastering.engine.core.schema import DateOrder
+from mastering.engine.preparing.text import fold, without_decimal_zero
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_TIME_OF_DAY = r"[ t]\d{1,2}:\d\d.*$"
-_YEAR_LAST = r"^(\d\d) (\d\d) (\d{4})$"
-
-
-def clean_date(values: pa.Array) -> pa.Array:
-    """Impossible dates keep their digits: a mistyped date is still evidence."""
-    text = pc.replace_substring_regex(pc.utf8_lower(values), _TIME_OF_DAY, "")
-    text = clean_text(pc.replace_substring(text, "-", " "))
-    text = pc.replace_substring_regex(text, r"\b(\d\d?)(?:st|nd|rd|th)\b", r"\1")
-    text = pc.replace_substring_regex(text, r"\b(\d)\b", r"0\1")
-    text = pc.replace_substring_regex(text, r"^(\d\d) (\pL+) (\d{4})$", r"\3 \2 \1")
-    text = pc.replace_substring_regex(text, r"^(\pL+) (\d\d) (\d{4})$", r"\3 \1 \2")
-    for number, month in enumerate(_MONTHS, 1):
-        text = pc.replace_substring_regex(text, rf"\b{month}\pL*", f"{number:02}")
-    order = r"\3\2\1" if _puts_day_first(text) else r"\3\1\2"
-    return pc.replace_substring(pc.replace_substring_regex(text, _YEAR_LAST, order), " ", "")
+_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
+_TIME_OF_DAY = r"(\d)(?:T|,? +(?:AT +)?)\d{1,2}:\d\d.*$"
+_PIECES = re.compile(rf"[0-9]+|(?<![A-Z])(?:{'|'.join(_MONTHS)})")
+_SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
+# Fixed, so that a result does not depend on the day it is run.
+_LAST_BIRTH_YEAR, _LAST_YEAR = 2029, 2068
 
 
-def _puts_day_first(text: pa.Array) -> bool:
-    """Settled per column, by the numbers that are too large for a month."""
-    day = r"(1[3-9]|[23]\d)"
-    first, second = (
-        pc.match_substring_regex(text, pattern).true_count
-        for pattern in (rf"^{day} \d\d \d{{4}}$", rf"^\d\d {day} \d{{4}}$")
-    )
-    return bool(first > second)
+class DateColumn:
+    """One column's dates, each spelling read once."""
+
+    def __init__(self, values: pa.Array) -> None:
+        text = pc.replace_substring_regex(fold(without_decimal_zero(values)), _TIME_OF_DAY, r"\1")
+        encoded = text.dictionary_encode()
+        self._indices, self._texts = encoded.indices, encoded.dictionary.to_pylist()
+        self._pieces = [_PIECES.findall(each) for each in self._texts]
+        if self._mostly(r"\d{5}"):
+            self._pieces = [_from_serial(each) for each in self._pieces]
+        elif self._mostly(r"[0-3]\d[0-3]\d(19|20)\d\d"):
+            self._pieces = [_from_year_last_digits(each) for each in self._pieces]
+        self._numeric = [
+            (int(pieces[0]), int(pieces[1]), text)
+            for text, pieces in zip(self._texts, self._pieces, strict=True)
+            if len(pieces) == 3 and all(map(_is_short_number, pieces[:2])) and pieces[2].isdigit()
+        ]
+
+    @property
+    def order(self) -> DateOrder | None:
+        """What the numbers that are too large for a month show, if any do."""
+        votes = Counter((first > 12, second > 12) for first, second, _ in self._numeric)
+        lead = votes[True, False] - votes[False, True]
+        return DateOrder.DAY_FIRST if lead > 0 else DateOrder.MONTH_FIRST if lead < 0 else None
+
+    @property
+    def ambiguous_example(self) -> str | None:
+        two_ways = (text for one, other, text in self._numeric if 12 >= one != other <= 12)
+        return min(two_ways, default=None)
+
+    def cleaned(self, order: DateOrder, *, of_births: bool) -> pa.Array:
+        last_year = _LAST_BIRTH_YEAR if of_births else _LAST_YEAR
+        dates = [_digits(pieces, order, last_year) for pieces in self._pieces]
+        return pa.array(dates, pa.string()).take(self._indices)
+
+    def _mostly(self, pattern: str) -> bool:
+        return sum(bool(re.fullmatch(pattern, each)) for each in self._texts) > len(self._texts) / 2
+
+
+def day_numbers(prepared: pa.Array) -> Floats:
+    """Days since 1970, or NaN. A year or a month alone counts as its first day."""
+    filled_in = pc.replace_substring_regex(prepared, r"^(\d{4})$", r"\101")
+    filled_in = pc.replace_substring_regex(filled_in, r"^(\d{6})$", r"\101")
+    moments = pc.strptime(filled_in, "%Y%m%d", "s", error_is_null=True)
+    seconds: Floats = moments.cast(pa.int64()).cast(pa.float64()).fill_null(np.nan).to_numpy()
+    return seconds / 86_400
+
+
+def _digits(pieces: list[str], order: DateOrder, last_year: int) -> str:
+    numbers = [each for each in pieces if each.isdigit()]
+    if len(numbers) == len(pieces) - 1:
+        month = str(_MONTHS.index(next(each for each in pieces if not each.isdigit())) + 1)
+        # The year is the long number, or else the last one.
+        numbers.sort(key=lambda number: len(number) > 2)
+        numbers = [*numbers[-1:], month, *numbers[:-1]]
+    elif len(numbers) == 3 and _is_short_number(numbers[0]) and int(numbers[0]) <= 31:
+        month, day, year = numbers
+        is_plain = (len(day) > 2) or (int(month) > 12) != (int(day) > 12)
+        if int(month) > 12 if is_plain else order is DateOrder.DAY_FIRST:
+            month, day = day, month
+        numbers = [year, month, day]
+    elif len(numbers) == 2 and len(numbers[1]) == 4:
+        numbers.reverse()
+    if len(numbers) == 3 and len(numbers[0]) == 2:
+        numbers[0] = str(last_year - (last_year - int(numbers[0])) % 100)
+    return "".join(number.zfill(2) for number in numbers)
+
+
+def _is_short_number(piece: str) -> bool:
+    return len(piece) <= 2
+
+
+def _from_serial(pieces: list[str]) -> list[str]:
+    if len(pieces) != 1 or len(pieces[0]) != 5:
+        return pieces
+    return [f"{_SPREADSHEET_DAY_ZERO + timedelta(int(pieces[0])):%Y%m%d}"]
+
+
+def _from_year_last_digits(pieces: list[str]) -> list[str]:
+    if len(pieces) != 1 or len(pieces[0]) != 8:
+        return pieces
+    return [pieces[0][:2], pieces[0][2:4], pieces[0][4:]]

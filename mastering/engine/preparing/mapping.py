@@ -1,39 +1,85 @@
 """Maps a new source's columns onto the attributes that exist, and adds attributes for the rest."""
 
-import pyarrow as pa
+import re
 
-from mastering.engine.core.schema import Attribute, Schema, SourceSpec, Tag
+import pyarrow as pa
+from msgspec.structs import replace
+
+from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec, Tag
 from mastering.engine.preparing.tagging import header_words, suggest_tag
 
 # Two columns with one of these tags may still hold quite different things.
-_VAGUE_TAGS = {Tag.TEXT, Tag.IDENTIFIER, Tag.NUMBER, Tag.DATE, Tag.COORDINATES, Tag.IGNORE}
+_VAGUE_TAGS = {Tag.TEXT, Tag.IDENTIFIER, Tag.NUMBER, Tag.DATE, Tag.IGNORE}
+_SYNONYMS = {
+    r"((product|item|song|track|paper|book) )?(name|title)": "name",
+    r"((product|item) )?desc(ription)?": "description",
+    r"((unit|list|sale) )?(price|cost)( usd| eur| gbp)?": "price",
+    r"authors?( names?)?": "authors",
+    r"artists?( name)?": "artist",
+    r"((pub|publication|release) )?year": "year",
+}
+_LATITUDE, _LONGITUDE = r"\blat(itude)?\b", r"\b(lng|lon(gitude)?)\b"
 
 
 def with_source(schema: Schema, name: str, values: pa.Table, *, duplicate_free: bool) -> Schema:
     attributes = list(schema.attributes)
-    columns = _by_name(attributes, values.column_names)
-    for column in values.column_names:
-        if column in columns.values():
-            continue
-        tag = suggest_tag(column, values[column])
-        free = [each for each in attributes if each.tag == tag and each.name not in columns]
-        if tag in _VAGUE_TAGS or not free:
-            free = [Attribute(column, tag)]
-            attributes += free
-        columns[free[0].name] = column
-    sources = (*schema.sources, SourceSpec(name, columns, duplicate_free))
-    return Schema(tuple(attributes), tuple(sorted(sources, key=lambda source: source.name)))
+    tags = {column: suggest_tag(column, values[column]) for column in values.column_names}
+    waiting = _feeds(tags)
+    feeds: dict[str, Feed] = {}
+    for goes_with in (_has_its_name, _has_a_like_name, _has_its_tag):
+        for offered in list(waiting):
+            free = (each for each in attributes if each.name not in feeds)
+            if known := next((each for each in free if goes_with(offered, each)), None):
+                feeds[known.name] = waiting.pop(offered)
+    for offered, feed in waiting.items():
+        attributes.append(offered)
+        feeds[offered.name] = feed
+    source = SourceSpec(name, feeds, no_pairs_within=duplicate_free, one_per_cluster=duplicate_free)
+    sources = sorted((*schema.sources, source), key=lambda each: each.name)
+    return replace(schema, attributes=tuple(attributes), sources=tuple(sources))
 
 
-def _by_name(attributes: list[Attribute], headers: list[str]) -> dict[str, str]:
-    """Equal names first, then names that differ only in letter case or punctuation."""
-    columns = {each.name: each.name for each in attributes if each.name in headers}
-    spare = {_squeezed(header): header for header in reversed(headers) if header not in columns}
-    for attribute in attributes:
-        if attribute.name not in columns and _squeezed(attribute.name) in spare:
-            columns[attribute.name] = spare.pop(_squeezed(attribute.name))
-    return columns
+def _feeds(tags: dict[str, Tag]) -> dict[Attribute, Feed]:
+    """Emails go together, and phones, and a latitude with its longitude."""
+
+    def columns(tag: Tag, pattern: str) -> list[str]:
+        return [
+            each for each in tags if tags[each] is tag and re.search(pattern, header_words(each))
+        ]
+
+    together = [
+        Feed(tuple(columns(Tag.EMAIL, ""))),
+        Feed(tuple(columns(Tag.PHONE, "^(?!.*fax)"))),
+    ]
+    latitudes, longitudes = (columns(Tag.COORDINATES, each) for each in (_LATITUDE, _LONGITUDE))
+    if len(latitudes) == len(longitudes) == 1 and latitudes != longitudes:
+        together.append(Feed((*latitudes, *longitudes), joined=True))
+    feeds = {}
+    for column, tag in tags.items():
+        feed = next((each for each in together if column in each.columns), Feed((column,)))
+        is_point = feed.joined and Tag.COORDINATES not in tags
+        feeds[Attribute(str(tag) if is_point else feed.columns[0], tag)] = feed
+    return feeds
 
 
-def _squeezed(header: str) -> str:
-    return header_words(header).replace(" ", "")
+def _has_its_name(offered: Attribute, known: Attribute) -> bool:
+    return offered.name == known.name
+
+
+def _has_a_like_name(offered: Attribute, known: Attribute) -> bool:
+    """The same but for letter case and punctuation."""
+    one, other = (header_words(each.name).replace(" ", "") for each in (offered, known))
+    return one == other
+
+
+def _has_its_tag(offered: Attribute, known: Attribute) -> bool:
+    if offered.tag is not known.tag:
+        return False
+    if offered.tag in _VAGUE_TAGS:
+        return _meaning(offered.name) == _meaning(known.name)
+    return ("fax" in header_words(offered.name)) == ("fax" in header_words(known.name))
+
+
+def _meaning(header: str) -> str:
+    words = header_words(header)
+    return next((word for each, word in _SYNONYMS.items() if re.fullmatch(each, words)), words)

@@ -1,27 +1,76 @@
-"""Amounts and coordinates. Zero is how files say that they have none, so it counts as missing."""
+"""Amounts and coordinates."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.core.arrays import Floats
+from mastering.engine.preparing.text import fold
+
+_EARTH_RADIUS_KM = 6371.0088
+_DEGREES = r"[-+]?\d{1,3}(?:[.,]\d+)?"
+_POINT = (
+    rf"^\W*?(?P<first>{_DEGREES})[° ]*(?P<south>S?)N?"
+    rf"(?:(?:, +|[,; ] *)(?P<second>{_DEGREES})[° ]*(?P<west>W?)E?)?\W*$"
+)
+
 
 def clean_number(values: pa.Array) -> pa.Array:
-    """One spelling per amount, with no currency sign or grouping."""
-    text = pc.replace_substring_regex(values, r"[^\d.,-]+", "")
+    """One spelling per amount, with no currency sign, unit or grouping."""
+    text = pc.replace_substring(fold(values), "\N{MINUS SIGN}", "-")
+    text = pc.replace_substring_regex(text, r"^\((.*)\)$|^(.*\d)-$", r"-\1\2")
+    is_scientific = pc.match_substring_regex(text, r"^-?\d[.,]?\d*E[-+]?\d\d?$")
+    exponents = pc.replace_substring(pc.if_else(is_scientific, text, None), ",", ".")
+    text = pc.replace_substring_regex(text, r"\pL+\.?|[^\d.,-]", "")
     if _has_decimal_commas(text):
-        return _spelled_one_way(pc.replace_substring(pc.replace_substring(text, ".", ""), ",", "."))
-    return _spelled_one_way(pc.replace_substring(text, ",", ""))
+        text = pc.replace_substring(
+            pc.replace_substring_regex(text, r"\.(\d{3})\b", r"\1"), ",", "."
+        )
+    else:
+        text = pc.replace_substring(text, ",", "")
+    is_number = pc.match_substring_regex(text, r"^-?(\d{1,30}\.?\d*|\.\d+)$")
+    numbers = pc.coalesce(exponents, pc.if_else(is_number, text, None)).cast(pa.float64())
+    return pc.add(numbers, 0.0).cast(pa.string())  # adding turns -0 into 0
 
 
 def _has_decimal_commas(text: pa.Array) -> bool:
     """Settled per column, by the marks that cannot be grouping thousands."""
     commas, points = (
-        pc.match_substring_regex(text, rf"{mark}(\d{{1,2}}|\d{{4,}})$").true_count
-        for mark in (",", r"\.")
+        pc.match_substring_regex(
+            text, rf"{mark}(\d{{1,2}}|\d{{4,}})$|{other}\d{{3}}[.,]"
+        ).true_count
+        for mark, other in ((",", r"\."), (r"\.", ","))
     )
     return bool(commas > points)
 
 
-def _spelled_one_way(text: pa.Array) -> pa.Array:
-    is_number = pc.match_substring_regex(text, r"^-?(\d{1,30}\.?\d*|\.\d+)$")
-    numbers = pc.if_else(is_number, text, None).cast(pa.float64())
-    return pc.if_else(pc.equal(numbers, 0), None, numbers).cast(pa.string())
+def clean_coordinates(values: pa.Array) -> pa.Array:
+    """Latitude and longitude in degrees, to five places, which is about a metre."""
+    first, south, second, west = pc.extract_regex(fold(values), _POINT).flatten()
+    latitude, longitude = _degrees(first, south), _degrees(second, west)
+    return pc.coalesce(pc.binary_join_element_wise(latitude, longitude, " "), latitude)
+
+
+def _degrees(text: pa.Array, negative: pa.Array) -> pa.Array:
+    number = pc.if_else(pc.equal(text, ""), None, pc.replace_substring(text, ",", "."))
+    signed = pc.multiply(number.cast(pa.float64()), pc.if_else(pc.equal(negative, ""), 1, -1))
+    return pc.add(pc.round(signed, 5), 0.0).cast(pa.string())
+
+
+def points_in_space(prepared: pa.Array) -> Floats:
+    """A row of x, y and z in km for each prepared value; NaN unless it has both coordinates."""
+    both = pc.extract_regex(prepared, r"^(?P<latitude>\S+) (?P<longitude>\S+)$").flatten()
+    latitude, longitude = (
+        np.radians(each.cast(pa.float64()).fill_null(np.nan).to_numpy()) for each in both
+    )
+    ring = np.cos(latitude)
+    unit = [ring * np.cos(longitude), ring * np.sin(longitude), np.sin(latitude)]
+    points: Floats = _EARTH_RADIUS_KM * np.column_stack(unit)
+    return points
+
+
+def kilometres_apart(first: Floats, second: Floats) -> Floats:
+    """Along the earth's surface, between rows of `points_in_space`."""
+    chord = np.linalg.norm(first - second, axis=1)
+    arc: Floats = 2 * _EARTH_RADIUS_KM * np.arcsin(np.minimum(chord / (2 * _EARTH_RADIUS_KM), 1))
+    return arc

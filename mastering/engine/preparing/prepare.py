@@ -1,44 +1,134 @@
 """Prepares records for comparing. The original values are never changed."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import Tag
-from mastering.engine.preparing.addresses import clean_address
-from mastering.engine.preparing.dates import clean_date
-from mastering.engine.preparing.emails import clean_email
-from mastering.engine.preparing.numbers import clean_number
-from mastering.engine.preparing.phones import clean_phone
-from mastering.engine.preparing.text import blank_to_null, clean_text, without_placeholders
+from mastering.engine.core.schema import Attribute, DateOrder, Tag
+from mastering.engine.core.values import codes_of, first, gather, owners
+from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, find_bad, shared_widely
+from mastering.engine.preparing.cleaning import clean
+from mastering.engine.preparing.date_order import DateDoubt, settle_date_orders
+from mastering.engine.preparing.inferred_names import with_inferred_names
+from mastering.engine.preparing.lookups import Lookups
 
-_CLEANERS: dict[Tag, Callable[[pa.Array], pa.Array]] = {
-    Tag.ADDRESS: clean_address,
-    Tag.BIRTHDATE: clean_date,
-    Tag.COORDINATES: clean_number,
-    Tag.DATE: clean_date,
-    Tag.EMAIL: clean_email,
-    Tag.NUMBER: clean_number,
-    Tag.PHONE: clean_phone,
-}
-
-
-def prepare(records: Records, progress: Progress = unwatched) -> Records:
-    """The same records, holding the cleaned values of the attributes that are compared."""
-    values = {}
-    attributes = records.schema.compared
-    for done, attribute in enumerate(attributes):
-        progress("Cleaning values", done / len(attributes))
-        column = records.values[attribute.name]
-        # Source by source, because each has its own way to write dates and amounts.
-        parts = [clean(column[rows], attribute.tag) for rows in records.source_rows]
-        values[attribute.name] = pa.concat_arrays(parts)
-    return replace(records, values=values)
+IGNORED = pa.schema(
+    {
+        "attribute": pa.string(),
+        "row": pa.int64(),
+        "place": pa.int64(),  # among the attribute's original values, flattened
+        "value": pa.string(),
+        "cleaned": pa.string(),
+        "reason": pa.string(),
+    }
+)
 
 
-def clean(values: pa.Array, tag: Tag) -> pa.Array:
-    encoded = without_placeholders(values).dictionary_encode()
-    return blank_to_null(_CLEANERS.get(tag, clean_text)(encoded.dictionary)).take(encoded.indices)
+@dataclass(frozen=True)
+class Prepared:
+    records: Records
+    """Holding cleaned values, of all attributes but the ignored ones."""
+    ignored: pa.Table
+    """The original values that count as missing, in the columns of `IGNORED`."""
+    date_doubts: list[DateDoubt]
+
+    def usable(self, originals: Records) -> Records:
+        """The original records, less the values that count as missing."""
+        values = dict(originals.values)
+        for name in self.ignored["attribute"].unique().to_pylist():
+            rows, texts = owners(values[name]), values[name].flatten()
+            kept = np.ones(len(rows), bool)
+            kept[self.ignored.filter(pc.field("attribute") == name)["place"].to_numpy()] = False
+            values[name] = gather(rows[kept], texts.filter(kept), len(originals))
+        return replace(originals, values=values)
+
+
+class _Spellings(NamedTuple):
+    """An attribute's values, with each source's distinct spellings cleaned once."""
+
+    written: pa.Array
+    cleaned: pa.Array
+    rows: Ints
+    spelling_of: Ints
+    """For each of the values, flattened; `rows` has their records."""
+
+
+def prepare(originals: Records, progress: Progress = unwatched) -> Prepared:
+    orders, doubts = settle_date_orders(originals)
+    attributes = originals.schema.cleaned
+    names = [each for each in attributes if each.tag in (Tag.GIVEN_NAME, Tag.FULL_NAME)]
+    spelled = {each.name: _spellings(originals, each, orders) for each in names}
+    name_codes = _given_name_codes(list(spelled.values()), len(originals))
+
+    def work(attribute: Attribute) -> tuple[pa.ListArray, pa.Table]:
+        spellings = spelled.get(attribute.name) or _spellings(originals, attribute, orders)
+        return _without_bad(originals, attribute, spellings, name_codes)
+
+    values, ignored = {}, [IGNORED.empty_table()]
+    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+        results = threads.map(work, attributes)
+        for done, attribute in enumerate(attributes):
+            progress("Cleaning values", done / len(attributes))
+            values[attribute.name], left_out = next(results)
+            ignored.append(left_out)
+    records = with_inferred_names(replace(originals, values=values))
+    return Prepared(records, pa.concat_tables(ignored), doubts)
+
+
+def _spellings(records: Records, attribute: Attribute, orders: list[DateOrder]) -> _Spellings:
+    """Source by source, because each has its own way to write dates and amounts."""
+    values, lookups = records.values[attribute.name], Lookups(records.schema.lookups)
+    written: list[pa.Array] = []
+    cleaned, spelling_of = [], []
+    for rows, order in zip(records.source_rows, orders, strict=True):
+        encoded = values[rows].flatten().dictionary_encode()
+        spelling_of.append(encoded.indices.to_numpy() + sum(map(len, written)))
+        written.append(encoded.dictionary)
+        cleaned.append(clean(encoded.dictionary, attribute.tag, lookups, order))
+    return _Spellings(
+        pa.concat_arrays(written),
+        pa.concat_arrays(cleaned),
+        owners(values),
+        np.concatenate(spelling_of),
+    )
+
+
+def _given_name_codes(names: list[_Spellings], size: int) -> Ints:
+    """A number for the first word of each record's name, or -1."""
+    given = pa.nulls(size, pa.string())
+    for each in names:
+        words = pc.replace_substring_regex(each.cleaned, " .*", "").take(each.spelling_of)
+        given = pc.coalesce(given, first(gather(each.rows, words, size)))
+    return codes_of(given)
+
+
+def _without_bad(
+    records: Records, attribute: Attribute, spellings: _Spellings, name_codes: Ints
+) -> tuple[pa.ListArray, pa.Table]:
+    written, cleaned, rows, spelling_of = spellings
+    shared = np.zeros(len(cleaned), bool)
+    if most := MOST_SHARERS.get(attribute.tag):
+        codes = codes_of(cleaned)
+        shared = np.isin(codes, shared_widely(codes[spelling_of], name_codes[rows], most))
+    bad = find_bad(written, cleaned, attribute, records.schema, shared)
+    applies = np.array([bad[reason] for reason in Reason])
+    is_bad = np.logical_or.reduce(applies)[spelling_of]
+    places = np.flatnonzero(is_bad)
+    left_out = spelling_of[places]
+    columns = [
+        pa.repeat(attribute.name, len(places)),
+        rows[places],
+        places,
+        written.take(left_out),
+        cleaned.take(left_out),
+        pa.array([*map(str, Reason)]).take(applies[:, left_out].argmax(axis=0)),
+    ]
+    kept = gather(rows[~is_bad], cleaned.take(spelling_of[~is_bad]), len(records))
+    return kept, pa.table(columns, schema=IGNORED)

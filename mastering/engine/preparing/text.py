@@ -1,31 +1,81 @@
-"""Cleaning that suits any text."""
+"""Cleaning that suits any text. Prepared values are in upper case."""
+
+from collections.abc import Mapping
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-_MISSING = pa.array(["", "na", "n/a", "#n/a", "null", "none", "nan", "unknown", "\\n"])
+# Accents, and the vowel points and stretching that Hebrew and Arabic writers may leave out.
+_OPTIONAL_MARKS = (
+    r"[\x{0300}-\x{036f}\x{0591}-\x{05bd}\x{05c1}\x{05c2}\x{064b}-\x{0655}\x{0640}\p{Cf}]"
+)
+_LETTERS_WITHOUT_PARTS = {
+    "ẞ": "SS", "Æ": "AE", "Œ": "OE", "Ø": "O", "Đ": "D", "Ð": "D", "Ł": "L", "Þ": "TH", "Ħ": "H",
+}  # fmt: skip
+_OTHER_ZEROS = "٠۰०"
+_RESPELLED = _LETTERS_WITHOUT_PARTS | {
+    chr(ord(zero) + digit): str(digit) for zero in _OTHER_ZEROS for digit in range(10)
+}
 
 
 def blank_to_null(values: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(values, ""), None, values)
 
 
-def without_placeholders(values: pa.Array) -> pa.Array:
-    """Null where a file spells out that it has no value."""
-    return pc.if_else(pc.is_in(pc.utf8_lower(values), _MISSING), None, values)
-
-
 def fold(values: pa.Array) -> pa.Array:
-    """Lower case without accents. Marks that other scripts spell with are kept."""
-    decomposed = pc.utf8_normalize(pc.utf8_lower(values), "NFKD")
-    return pc.replace_substring_regex(decomposed, r"[\x{0300}-\x{036f}]", "")
+    """Upper case without accents. Marks that other scripts spell with are kept."""
+    is_beyond_ascii = pc.invert(pc.string_is_ascii(values)).fill_null(False)
+    if not is_beyond_ascii.true_count:
+        return pc.ascii_upper(values)
+    text = pc.utf8_upper(pc.utf8_normalize(values.filter(is_beyond_ascii), "NFKD"))
+    text = pc.replace_substring_regex(text, _OPTIONAL_MARKS, "")
+    for letter, plain in _RESPELLED.items():
+        text = pc.replace_substring(text, letter, plain)
+    folded = pc.utf8_normalize(text, "NFC")
+    return pc.replace_with_mask(pc.ascii_upper(values), is_beyond_ascii, folded)
 
 
 def clean_text(values: pa.Array) -> pa.Array:
     """Words of letters and digits, with one space between them."""
-    text = pc.replace_substring_regex(fold(values), r"['’]", "")
+    text = fold(values)
+    is_rough = pc.invert(pc.match_substring_regex(text, r"^[A-Z0-9]+( [A-Z0-9]+)*$"))
+    is_rough = is_rough.fill_null(False)
+    rough = pc.replace_substring_regex(text.filter(is_rough), r"['’]", "")
     # A code such as KX-TG10 is also written without its hyphens.
     for hyphen in (r"(\pL|\d)-(\pL*\d)", r"(\d\pL*)-(\pL|\d)"):
-        text = pc.replace_substring_regex(text, hyphen, r"\1\2")
-    text = pc.replace_substring_regex(text, r"[^\pL\pM\pN]+", " ")
-    return pc.utf8_trim_whitespace(text)
+        rough = pc.replace_substring_regex(rough, hyphen, r"\1\2")
+    rough = pc.utf8_trim_whitespace(pc.replace_substring_regex(rough, r"[^\pL\pM\pN]+", " "))
+    return pc.replace_with_mask(text, is_rough, rough)
+
+
+def squeeze(values: pa.Array) -> pa.Array:
+    """Letters and digits alone."""
+    return pc.replace_substring_regex(fold(values), r"[^\pL\pM\pN]+", "")
+
+
+def without_dots(values: pa.Array) -> pa.Array:
+    """P.O. becomes PO, and G.m.b.H. becomes GmbH."""
+    text = pc.replace_substring_regex(values, r"\b(\pL)\.(\pL)\.(\pL)\.(\pL)\b", r"\1\2\3\4")
+    return pc.replace_substring_regex(text, r"\b(\pL)\.(\pL)\b(?:\.(\pL)\b)?", r"\1\2\3")
+
+
+def without_decimal_zero(values: pa.Array) -> pa.Array:
+    """Programs that took a code for a number write 60617 as 60617.0."""
+    return pc.replace_substring_regex(values, r"^(\d+)\.0$", r"\1")
+
+
+def translated(texts: pa.Array, table: Mapping[str, str]) -> pa.Array:
+    """Each text that the table has becomes what the table gives for it."""
+    found = pc.index_in(texts, pa.array(table.keys(), pa.string()))
+    return pc.coalesce(pa.array(table.values(), pa.string()).take(found), texts)
+
+
+def words_translated(texts: pa.Array, table: Mapping[str, str]) -> pa.Array:
+    words = pc.split_pattern(texts, " ")
+    replaced = pa.ListArray.from_arrays(words.offsets, translated(words.values, table))
+    return pc.binary_join(replaced, " ")
+
+
+def any_of(table: Mapping[str, str]) -> str:
+    """A pattern for a table's entries, which hold only letters, digits and spaces."""
+    return f"(?:{'|'.join(sorted(table, key=len, reverse=True))})"

@@ -1,0 +1,69 @@
+"""An attribute's values: for each record a list of distinct texts, most often of one or none."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.core.arrays import Ints, Mask, ranges
+from mastering.engine.core.pairs import directed_keys
+
+
+def gather(rows: Ints, texts: pa.Array, size: int) -> pa.ListArray:
+    """Give each text to its row, in order, leaving out nulls and repeats."""
+    if texts.null_count:
+        rows, texts = rows[as_mask(texts.is_valid())], texts.drop_null()
+    if (np.diff(rows) <= 0).any():
+        keys = directed_keys(rows, codes_of(texts))
+        kept = np.sort(np.unique(keys, return_index=True)[1])
+        kept = kept[np.argsort(rows[kept], kind="stable")]
+        rows, texts = rows[kept], texts.take(kept)
+    offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=size))])
+    return pa.ListArray.from_arrays(offsets.astype(np.int32), texts)
+
+
+def offsets_of(values: pa.ListArray) -> Ints:
+    """Where each record's values start in `values.flatten()`, and where the last ones end."""
+    offsets: Ints = values.offsets.to_numpy() - values.offsets[0].as_py()
+    return offsets
+
+
+def owners(values: pa.ListArray) -> Ints:
+    """The row of each text of `values.flatten()`."""
+    return np.repeat(np.arange(len(values)), np.diff(offsets_of(values)))
+
+
+def first(values: pa.ListArray) -> pa.Array:
+    """Each record's first value, or null."""
+    offsets = offsets_of(values)
+    return values.flatten().take(pa.array(offsets[:-1], mask=np.diff(offsets) == 0))
+
+
+def crossings(offsets: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
+    """Every value of a left record with every value of its right one: the pair, and both places."""
+    lefts, rights = offsets[left + 1] - offsets[left], offsets[right + 1] - offsets[right]
+    counts = lefts * rights
+    if counts.max(initial=0) <= 1:
+        both = np.flatnonzero(counts)
+        return both, offsets[left[both]], offsets[right[both]]
+    pair, step = ranges(np.zeros_like(counts), counts)
+    down, across = np.divmod(step, rights[pair])
+    return pair, offsets[left[pair]] + down, offsets[right[pair]] + across
+
+
+def codes_of(texts: pa.Array) -> Ints:
+    """A number from 0 for each distinct text, and -1 for null."""
+    codes: Ints = texts.dictionary_encode().indices.fill_null(-1).to_numpy()
+    return codes
+
+
+def as_mask(flags: pa.Array) -> Mask:
+    mask: Mask = flags.fill_null(False).to_numpy(zero_copy_only=False)
+    return mask
+
+
+def joined(columns: list[pa.Array], separator: str) -> pa.Array:
+    """Row by row, the texts that are there; null where none is."""
+    text = columns[0]
+    for column in columns[1:]:
+        text = pc.coalesce(pc.binary_join_element_wise(text, column, separator), text, column)
+    return text

@@ -1,0 +1,127 @@
+"""Values that say nothing about who a record is, and so count as missing."""
+
+import re
+from collections.abc import Iterable
+from enum import StrEnum
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.core.arrays import Ints, Mask, distinct
+from mastering.engine.core.pairs import directed_keys, split_keys
+from mastering.engine.core.schema import Attribute, Lookup, Schema, Tag, ValueRule
+from mastering.engine.core.values import as_mask
+from mastering.engine.preparing.cleaning import clean
+from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.text import fold, squeeze
+
+MOST_SHARERS = {Tag.EMAIL: 20, Tag.PHONE: 20, Tag.ADDRESS: 40}
+"""How many different given names may share one value."""
+
+_NO_DATE = r"0+|00010101|17530101|1899123[01]|19000101|19010101|99991231|9+"
+_FILLERS = {
+    Tag.BIRTHDATE: _NO_DATE,
+    Tag.DATE: _NO_DATE,
+    Tag.PHONE: r"0+|1{7,}|9{7,}|0?1234567(89)?0?",
+    Tag.POSTAL_CODE: r"0+|99999",
+    Tag.IDENTIFIER: r"0+|9{7,}|X{3,}",
+    Tag.FOREIGN_KEY: r"0+|-1",
+    Tag.SEPARATION_KEY: r"0+|-1",
+    Tag.NUMBER: r"0",
+    Tag.COORDINATES: r"0|0 0",
+}
+_NAMES_LIKE_PLACEHOLDERS = pa.array(["Na", "Nan", "Nil", "Null"])
+
+
+class Reason(StrEnum):
+    """The first that applies is the one given."""
+
+    MARKED = "marked as bad"
+    PLACEHOLDER = "placeholder"
+    JUNK_EMAIL = "junk email name"
+    UNREADABLE = "unreadable"
+    SHARED = "shared by many people"
+
+
+def find_bad(
+    written: pa.Array, cleaned: pa.Array, attribute: Attribute, schema: Schema, shared: Mask
+) -> dict[Reason, Mask]:
+    """For each reason, the values that it applies to. Allowing cannot mend an unreadable one."""
+    lookups, tag = Lookups(schema.lookups), attribute.tag
+    rules = [rule for rule in schema.value_rules if rule.attribute in (None, attribute.name)]
+    marked, allowed = (
+        _covered([rule for rule in rules if rule.allowed == kind], written, cleaned, tag, lookups)
+        for kind in (False, True)
+    )
+    unreadable = ~as_mask(cleaned.is_valid())
+    kept = allowed & ~unreadable
+    return {
+        Reason.MARKED: marked & ~kept,
+        Reason.PLACEHOLDER: _placeholders(written, cleaned, tag, lookups) & ~kept,
+        Reason.JUNK_EMAIL: _junk_emails(cleaned, tag, lookups) & ~kept,
+        Reason.UNREADABLE: unreadable,
+        Reason.SHARED: shared & ~kept,
+    }
+
+
+def shared_widely(value_codes: Ints, name_codes: Ints, most: int) -> Ints:
+    """The values that go with more than `most` different names. Both arrays have -1 for none."""
+    both = (value_codes >= 0) & (name_codes >= 0)
+    values, _ = split_keys(distinct(directed_keys(value_codes[both], name_codes[both])))
+    return np.flatnonzero(np.bincount(values) > most)
+
+
+def is_placeholder(written: pa.Array, lookups: Lookups) -> Mask:
+    """Whether each text is a way of saying that there is no value."""
+    return _among(written, lookups[Lookup.PLACEHOLDERS])
+
+
+def _placeholders(written: pa.Array, cleaned: pa.Array, tag: Tag, lookups: Lookups) -> Mask:
+    found = is_placeholder(written, lookups)
+    if tag in (Tag.GIVEN_NAME, Tag.SURNAME):
+        found &= ~as_mask(pc.is_in(written, _NAMES_LIKE_PLACEHOLDERS))
+    if tag in _FILLERS:
+        found |= as_mask(pc.match_substring_regex(cleaned, f"^(?:{_FILLERS[tag]})$"))
+    return found
+
+
+def _junk_emails(cleaned: pa.Array, tag: Tag, lookups: Lookups) -> Mask:
+    if tag is not Tag.EMAIL:
+        return np.zeros(len(cleaned), bool)
+    names = pc.list_element(pc.split_pattern(cleaned, "@", max_splits=1), 0)
+    return _among(names, lookups[Lookup.JUNK_EMAIL_NAMES])
+
+
+def _among(texts: pa.Array, entries: Iterable[str]) -> Mask:
+    """Whatever their letter case and punctuation."""
+    squeezed = pa.array([entry.replace(" ", "") for entry in entries])
+    # Most values can be passed over by their first letters, which is quicker than cleaning them.
+    starts = pc.utf8_upper(pc.utf8_slice_codeunits(texts, 0, 3))
+    known = pc.is_in(starts, pc.utf8_slice_codeunits(squeezed, 0, 3))
+    found = as_mask(pc.or_(known, pc.invert(pc.ascii_is_alnum(starts))))
+    found[found] = as_mask(pc.is_in(squeeze(texts.filter(found)), squeezed))
+    return found
+
+
+def _covered(
+    rules: list[ValueRule], written: pa.Array, cleaned: pa.Array, tag: Tag, lookups: Lookups
+) -> Mask:
+    """A rule may give a value as written or as cleaned, in any letter case."""
+    if not rules:
+        return np.zeros(len(written), bool)
+    values, patterns = (
+        pa.array([rule.value for rule in rules if rule.is_pattern == kind], pa.string())
+        for kind in (False, True)
+    )
+    exact = pa.concat_arrays([fold(values), clean(values, tag, lookups).drop_null()])
+    covered = np.zeros(len(written), bool)
+    for texts in (fold(written), cleaned):
+        covered |= as_mask(pc.is_in(texts, exact))
+        for pattern in fold(patterns).to_pylist():
+            covered |= as_mask(pc.match_like(texts, _as_like(pattern)))
+    return covered
+
+
+def _as_like(pattern: str) -> str:
+    return re.sub(r"[%_\\]", r"\\\g<0>", pattern).replace("*", "%").replace("?", "_")

@@ -1,0 +1,38 @@
+"""Lets a source with full names meet one with given names and surnames: each gets the other's."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import Lookup, Tag
+from mastering.engine.core.values import first, gather, joined, owners
+from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.names import name_parts
+from mastering.engine.preparing.text import translated
+
+_PARTS = (Tag.GIVEN_NAME, Tag.SURNAME, Tag.SUFFIX)
+
+
+def with_inferred_names(prepared: Records) -> Records:
+    schema = prepared.schema
+    named = {tag: names[0] for tag in (Tag.FULL_NAME, *_PARTS) if (names := schema.tagged(tag))}
+    if not {Tag.FULL_NAME, Tag.GIVEN_NAME, Tag.SURNAME} <= named.keys():
+        return prepared
+    lookups = Lookups(schema.lookups)
+    known = {tag: first(prepared.values[name]) for tag, name in named.items()}
+    inferred = name_parts(known[Tag.FULL_NAME], lookups)
+    inferred[Tag.SUFFIX] = translated(inferred[Tag.SUFFIX], lookups[Lookup.NAME_SUFFIXES])
+    whole = joined([known[tag] for tag in _PARTS if tag in known], " ")
+    has_both = pc.and_(known[Tag.GIVEN_NAME].is_valid(), known[Tag.SURNAME].is_valid())
+    inferred[Tag.FULL_NAME] = pc.if_else(has_both, whole, None)
+
+    values = dict(prepared.values)
+    for tag, name in named.items():
+        lacking = np.array([name not in source.feeds for source in schema.sources])
+        rows = np.flatnonzero(lacking[prepared.source_of])
+        texts = pa.concat_arrays([values[name].flatten(), inferred[tag].take(rows)])
+        values[name] = gather(np.concatenate([owners(values[name]), rows]), texts, len(prepared))
+    return replace(prepared, values=values)

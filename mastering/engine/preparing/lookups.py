@@ -1,0 +1,79 @@
+"""The lookup tables: text files here, and what a project adds to them in the same form.
+
+A line is an entry alone, or `entry = what it stands for`. Several entries may share a line.
+"""
+
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+
+import pyarrow as pa
+from nicknames import NickNamer
+
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.schema import Lookup
+from mastering.engine.preparing.text import clean_text, without_dots
+
+MAX_ADDED_ENTRIES = 2_000
+LISTS = (Lookup.PLACEHOLDERS, Lookup.JUNK_EMAIL_NAMES, Lookup.COMPANY_SUFFIXES)
+"""Tables whose entries stand for nothing else."""
+
+_MAX_ENTRY_CHARACTERS = 60
+_ONE_WORD_ENTRIES = (Lookup.NICKNAMES, Lookup.ADDRESS_WORDS, Lookup.NAME_SUFFIXES)
+
+
+class Lookups:
+    def __init__(self, added: Mapping[Lookup, Mapping[str, str]] | None = None) -> None:
+        self._added = added or {}
+
+    def __getitem__(self, lookup: Lookup) -> dict[str, str]:
+        return {**built_in(lookup), **self._added.get(lookup, {})}
+
+    def formal_names(self, name: str) -> list[str]:
+        """The given names that this one may be short for."""
+        tables = (built_in(Lookup.NICKNAMES), self._added.get(Lookup.NICKNAMES, {}))
+        return [formal for table in tables for formal in table.get(name, "").split()]
+
+
+@cache
+def built_in(lookup: Lookup) -> dict[str, str]:
+    if lookup is Lookup.NICKNAMES:
+        formal_names = sorted(NickNamer().canonical_lookup.items())
+        return {name.upper(): " ".join(sorted(formal)).upper() for name, formal in formal_names}
+    return parse_table(lookup, (files(__package__) / "tables" / f"{lookup}.txt").read_text("utf-8"))
+
+
+def parse_table(lookup: Lookup, text: str) -> dict[str, str]:
+    lines = [
+        (number, entry, line.partition("=")[2])
+        for number, line in enumerate(text.splitlines(), 1)
+        for entry in line.partition("=")[0].split(",")
+        if entry.strip() or "=" in line
+    ]
+    if len(lines) > MAX_ADDED_ENTRIES:
+        raise InputError(f"A table may add at most {MAX_ADDED_ENTRIES:,} entries.")
+    entries, meanings = (
+        clean_text(without_dots(pa.array([line[part] for line in lines], pa.string()))).to_pylist()
+        for part in (1, 2)
+    )
+    for (number, written, _), entry, meaning in zip(lines, entries, meanings, strict=True):
+        if fault := _fault(lookup, entry, meaning):
+            raise InputError(f"Line {number}: {quoted(written.strip())} {fault}.")
+    return dict(zip(entries, meanings, strict=True))
+
+
+def table_text(table: Mapping[str, str]) -> str:
+    lines = (f"{entry} = {meaning}" if meaning else entry for entry, meaning in table.items())
+    return "\n".join(lines)
+
+
+def _fault(lookup: Lookup, entry: str, meaning: str) -> str:
+    if not entry:
+        return "has no letters or digits"
+    if max(len(entry), len(meaning)) > _MAX_ENTRY_CHARACTERS:
+        return f"has more than {_MAX_ENTRY_CHARACTERS} characters on one side"
+    if lookup in _ONE_WORD_ENTRIES and " " in entry:
+        return "must be one word in this table"
+    if lookup in LISTS:
+        return "takes no = in this table" if meaning else ""
+    return "" if meaning else "needs = and what it stands for"
