@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mastering.engine.core.errors import InputError
+from mastering.engine.reading.options import SEPARATOR_WORDS, RaggedRows, ReadOptions, RepeatedIds
 
 
 def main() -> None:
@@ -48,10 +49,9 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     serve.add_argument("--port", type=_number_up_to(65_535), default=8000)
     serve.add_argument("--demo", action="store_true", help="add a generated sample project")
 
-    resolve = command("resolve", _resolve, "Cluster CSV files, with no server and no database.")
+    resolve = command("resolve", _resolve, "Cluster files, with no server and no database.")
     resolve.add_argument("files", type=Path, nargs="+", metavar="FILE")
     resolve.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write")
-    resolve.add_argument("--id-column", default="", metavar="NAME", help="default: number the rows")
     resolve.add_argument(
         "--duplicate-free",
         action="append",
@@ -62,6 +62,7 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     resolve.add_argument("--labels", type=Path, metavar="FILE", help="a labels.csv to train on")
     resolve.add_argument("--seed", type=_number_up_to(2**31 - 1), default=0)
     resolve.add_argument("--no-golden", action="store_true", help="do not write golden.csv")
+    _add_reading_options(resolve)
 
     adduser = command("adduser", _add_user, "Create a user.")
     adduser.add_argument("name", metavar="NAME")
@@ -69,6 +70,34 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
 
     command("token", _token, "Print a new API token.").add_argument("name", metavar="NAME")
     return parser, set(commands.choices)
+
+
+def _add_reading_options(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group(
+        "reading",
+        "For every FILE: CSV or TSV (also gzipped), XLSX, Parquet, JSON Lines.",
+    )
+    for flag, metavar, summary in (
+        ("--id-column", "NAME", "default: number the rows"),
+        ("--separator", "CHARACTER", f"or {', '.join(SEPARATOR_WORDS)}; default: find it out"),
+        ("--quote", "CHARACTER", "or none; default: find it out"),
+        ("--encoding", "NAME", "default: UTF-8, UTF-16 or Windows-1252, whichever fits"),
+        ("--sheet", "NAME", "default: the first that holds something"),
+    ):
+        group.add_argument(flag, default="", metavar=metavar, help=summary)
+    group.add_argument(
+        "--header-row", type=int, metavar="N", help="from 1, or 0 for none; default: find it out"
+    )
+    for flag, choices, rows in (
+        ("--ragged-rows", RaggedRows, "rows that do not fit the header"),
+        ("--repeated-ids", RepeatedIds, "rows whose id is repeated or missing"),
+    ):
+        group.add_argument(
+            flag,
+            choices=[choice.value for choice in choices],
+            default="refuse",
+            help=f"what to do with {rows}; default: refuse",
+        )
 
 
 def _number_up_to(most: int) -> Callable[[str], int]:
@@ -89,7 +118,8 @@ def _serve(**options: Any) -> None:
 def _resolve(**options: Any) -> None:
     from mastering.site.resolve import resolve
 
-    resolve(**options)
+    reading = ReadOptions(**{name: options.pop(name) for name in ReadOptions.__struct_fields__})
+    resolve(options=reading, **options)
 
 
 def _add_user(name: str, no_input: bool) -> None:

@@ -1,7 +1,7 @@
 """`samewise resolve`: the whole pipeline, from files to files, with no server and no database."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,33 +12,37 @@ from mastering.engine.blocking.suggest import suggest_model
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.records import Records, SourceTable
+from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import prepare
+from mastering.engine.reading.files import source_name
 from mastering.engine.reading.labels import read_labels
-from mastering.engine.reading.sources import read_source
+from mastering.engine.reading.options import OptionError, ReadOptions
+from mastering.engine.reading.sources import Reading, read_source, set_aside_rows
 from mastering.engine.results import clusters_table, golden_table
-from mastering.engine.writing import csv_pieces, rows_of
+from mastering.engine.writing import Row, csv_pieces, rows_of
 
 
 def resolve(
     files: Sequence[Path],
     out: Path,
-    id_column: str,
+    options: ReadOptions,
     duplicate_free: Sequence[str],
     labels: Path | None,
     seed: int,
     no_golden: bool,
 ) -> None:
     # Everything that can be refused comes before the first line of progress.
-    originals = _read(files, id_column, duplicate_free)
+    readings = _read(files, options, duplicate_free)
+    originals = _union(readings, duplicate_free)
     decisions = Decisions({})
     if labels:
         with _about(labels):
             decisions = Decisions(read_labels(labels))
             decisions.among(originals)
     out.mkdir(parents=True, exist_ok=True)
+    _report(readings, out / "set-aside.csv")
 
     progress = _StagePrinter()
     prepared = prepare(originals, progress)
@@ -46,9 +50,9 @@ def resolve(
     candidates = pipeline.find_candidates(index, suggest_model(index), seed, progress)
     clustering = pipeline.resolve(candidates, decisions, seed, progress).clustering
     entity_of = clustering.cluster_of + 1
-    _write(clusters_table(originals, entity_of), out / "clusters.csv")
+    _write_table(clusters_table(originals, entity_of), out / "clusters.csv")
     if not no_golden:
-        _write(golden_table(originals, prepared, entity_of), out / "golden.csv")
+        _write_table(golden_table(originals, prepared, entity_of), out / "golden.csv")
 
     for lost in clustering.overruled:
         names = " and ".join(
@@ -61,8 +65,10 @@ def resolve(
     )
 
 
-def _read(files: Sequence[Path], id_column: str, duplicate_free: Sequence[str]) -> Records:
-    names = [path.stem for path in files]
+def _read(
+    files: Sequence[Path], options: ReadOptions, duplicate_free: Sequence[str]
+) -> dict[str, Reading]:
+    names = [source_name(path.name) for path in files]
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"Two files would both be the source {quoted(name)}. Rename one.")
@@ -70,11 +76,17 @@ def _read(files: Sequence[Path], id_column: str, duplicate_free: Sequence[str]) 
         if name not in names:
             known = ", ".join(map(quoted, names))
             raise InputError(f"--duplicate-free names {quoted(name)}, and the sources are {known}.")
-    schema = Schema()
-    tables: dict[str, SourceTable] = {}
+    readings: dict[str, Reading] = {}
     for name, path in sorted(zip(names, files, strict=True)):
-        with _about(path):
-            tables[name] = read_source(path, id_column)
+        with _about(path), _naming_flags():
+            readings[name] = read_source(path, options)
+    return readings
+
+
+def _union(readings: dict[str, Reading], duplicate_free: Sequence[str]) -> Records:
+    schema = Schema()
+    tables = {name: reading.table for name, reading in readings.items()}
+    for name in tables:
         schema = with_source(
             schema, name, tables[name].values, duplicate_free=name in duplicate_free
         )
@@ -89,11 +101,43 @@ def _about(path: Path) -> Iterator[None]:
         raise InputError(f"{path}: {error}") from error
 
 
-def _write(table: pa.Table, path: Path) -> None:
+@contextmanager
+def _naming_flags() -> Iterator[None]:
+    try:
+        yield
+    except OptionError as error:
+        flags = ", ".join(f"--{option.replace('_', '-')}" for option in error.options)
+        raise InputError(f"{error} See {flags}.") from error
+
+
+def _report(readings: dict[str, Reading], path: Path) -> None:
+    """Say what was skipped or decided, and write the rows that were set aside to `path`."""
+    for name, reading in readings.items():
+        for note in reading.notes:
+            print(f"{name}: {note}", file=sys.stderr)
+    sources = [name for name, reading in readings.items() for _ in reading.set_aside]
+    if not sources:
+        path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
+        return
+    headers = {tuple(reading.header) for reading in readings.values() if reading.set_aside}
+    header, rows = set_aside_rows(
+        [row for reading in readings.values() for row in reading.set_aside],
+        headers.pop() if len(headers) == 1 else (),
+    )
+    named = ([source, *row] for source, row in zip(sources, rows, strict=True))
+    _write(["source", *header], named, path)
+    print(f"Rows set aside: {len(rows):,}. Written to {path}", file=sys.stderr)
+
+
+def _write_table(table: pa.Table, path: Path) -> None:
+    _write(table.column_names, rows_of(table.to_batches(10_000)), path)
+
+
+def _write(header: Row, rows: Iterable[Row], path: Path) -> None:
     """Under another name first, so that a failed run leaves no half-written file."""
     draft = path.with_suffix(".partial")
     with draft.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(csv_pieces(table.column_names, rows_of(table.to_batches(10_000))))
+        file.writelines(csv_pieces(header, rows))
     draft.replace(path)
 
 

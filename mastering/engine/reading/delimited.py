@@ -1,110 +1,144 @@
 """Reads a CSV file, or one like it, into text columns. No row is dropped or repaired unseen."""
 
-import io
+from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import islice, zip_longest
-from pathlib import Path
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
 
-import charset_normalizer
-import pyarrow as pa
-import pyarrow.compute as pc
+import numpy as np
 
-from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.progress import Progress, unwatched
-from mastering.engine.reading import limits
-from mastering.engine.reading.layout import Row, find_layout, split_rows
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.progress import Progress
+from mastering.engine.reading.dialect import Dialect, Misquoted, split_columns, split_rows
+from mastering.engine.reading.findings import Findings, counted
+from mastering.engine.reading.header import SAMPLED_ROWS, filled, no_such_header, note_header
+from mastering.engine.reading.layout import NO_SEPARATOR, Layout, find_layout, line_start
+from mastering.engine.reading.options import NO_HEADER, NO_QUOTE, OptionError
+from mastering.engine.reading.table import (
+    STAGE,
+    Row,
+    TextTable,
+    column_names,
+    table_of_columns,
+    table_of_rows,
+)
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_BATCH_ROWS = 20_000
+_MISQUOTED = "has a quote that is not closed at the end of its value"
 
 
 @dataclass(frozen=True)
-class TextTable:
-    values: pa.Table
-    lines: list[int]
-    """The line of the file on which each row starts, for messages."""
+class _Body:
+    """The text under the header."""
 
-    def column_called(self, name: str) -> str:
-        """The column of this name, in any letter case."""
-        names: list[str] = self.values.column_names
-        alike = [each for each in names if each.casefold() == name.strip().casefold()]
-        if not alike:
-            listed = ", ".join(quoted(each, 30) for each in names[:12])
-            more = ", and more" if len(names) > 12 else ""
-            raise InputError(f"There is no column {quoted(name)}. The columns are {listed}{more}.")
-        return name if name in alike else alike[0]
+    text: bytes
+    dialect: Dialect
+    first_line: int
+    is_cut: bool
 
+    @property
+    def start(self) -> int:
+        return line_start(self.text, self.first_line)
 
-def read_delimited(path: Path, progress: Progress = unwatched) -> TextTable:
-    progress("Reading the file", 0)
-    lines = _text_lines(path)
-    layout = find_layout(lines)
-    rows = (row for row in split_rows(lines, layout.separator) if row[0] >= layout.header_line)
-    header = next(rows, None)
-    if header is None:
-        raise InputError("The file is empty: it has no header and no rows.")
-    titles = _titles(header[1])
-    batches: list[pa.Table] = []
-    starts: list[int] = []
-    while batch := list(islice(_checked(rows, len(titles)), _BATCH_ROWS)):
-        batches.append(_as_table([cells for _, cells in batch], len(titles)))
-        starts.extend(line for line, _ in batch)
-        progress("Reading the file", starts[-1] / len(lines))
-    table = pa.concat_tables(batches or [_as_table([], len(titles))])
-    return TextTable(_named(table, titles), starts)
+    def rows(self) -> Iterator[Row]:
+        return split_rows(self.text, self.dialect, self.first_line, self.start, is_cut=self.is_cut)
 
 
-def _text_lines(path: Path) -> list[str]:
-    limits.check_file_size(path.stat().st_size)
-    text = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=10).best()
-    if text is None or "\0" in str(text):
-        raise InputError(
-            "The file is not a table of text: it may be a workbook, an archive or a picture. "
-            "Save the data as CSV in UTF-8."
+def read_delimited(
+    text: bytes, findings: Findings, progress: Progress, *, is_cut: bool = False
+) -> TextTable:
+    layout = find_layout(text, findings.options)
+    _note_dialect(layout.dialect, findings)
+    titles, body = _header_and_body(_Body(text, layout.dialect, 1, is_cut), layout, findings)
+    column_names(titles)  # refuses a header past the limits before any row is read
+    width = _usual_width(body, titles)
+    progress(STAGE, 0.3)
+    columns = split_columns(text, body.dialect, width, body.start)
+    if columns and all(extra.null_count == len(extra) for extra in columns[len(titles) :]):
+        del columns[len(titles) :]
+        return table_of_columns(
+            titles[:width],
+            columns,
+            lambda: np.fromiter((line for line, _ in body.rows()), np.int64),
+            findings,
         )
-    return io.StringIO(str(text), newline=None).readlines()
+    last_line = text.count(b"\n") + 1
+    rows = _regular_rows(body, titles, width, findings)
+    return table_of_rows(
+        titles, rows, findings, lambda line: progress(STAGE, 0.3 + 0.7 * line / last_line)
+    )
 
 
-def _titles(header: list[str]) -> list[str]:
-    if len(header) > limits.MAX_COLUMNS:
-        raise InputError(
-            f"The file has {len(header):,} columns, and the limit is {limits.MAX_COLUMNS}."
+def _note_dialect(dialect: Dialect, findings: Findings) -> None:
+    if dialect.quote != '"' and not findings.options.quote:
+        findings.notes.append(
+            "Values in single quotes (') were read without them. If they belong to the values, "
+            "name another quote."
+            if dialect.quote
+            else "Quotes were kept as part of the values, because some do not enclose one."
         )
-    if max(map(len, header)) > limits.MAX_HEADER_CHARACTERS:
-        raise InputError(
-            "The file is not a table with a header: a column's name has more than "
-            f"{limits.MAX_HEADER_CHARACTERS} characters."
+    if dialect.backslash_escapes:
+        findings.notes.append("A backslash was read as escaping the character after it.")
+    findings.settle(quote=dialect.quote or NO_QUOTE)
+    if dialect.separator != NO_SEPARATOR:
+        findings.settle(separator=dialect.separator)
+    else:
+        findings.settle(separator=findings.options.separator or ",".replace(dialect.quote, ""))
+        findings.notes.append(
+            "The file was read as one column. If it has more, name the separator and header row."
         )
-    return [" ".join(title.split()) for title in header]
 
 
-def _checked(rows: Iterator[Row], width: int) -> Iterator[Row]:
-    for line, cells in rows:
-        if len(cells) < width or any(map(str.strip, cells[width:])):
-            raise InputError(
-                f"The file is not a regular table: line {line:,} has {len(cells):,} "
-                f"value{'s' * (len(cells) != 1)} and the header has {width:,}. Give every row a "
-                'value for each column, and put double quotes (") around one that holds the '
-                "separator."
-            )
-        yield line, cells
+def _header_and_body(whole: _Body, layout: Layout, findings: Findings) -> tuple[list[str], _Body]:
+    named_row = findings.options.header_row
+    if not layout.rows:
+        if any(filled(cells) for _, cells in replace(whole, first_line=named_row or 1).rows()):
+            raise InputError("The file has no header or rows near its start.")
+        raise no_such_header(named_row, findings) if named_row else InputError("The file is empty.")
+    line, titles = layout.rows[layout.header_at]
+    if named_row == NO_HEADER:
+        width = Counter(len(cells) for _, cells in layout.rows).most_common(1)[0][0]
+        return [""] * width, replace(whole, first_line=line)
+    if named_row and line != named_row:
+        raise no_such_header(named_row, findings)
+    if isinstance(titles, Misquoted):
+        raise OptionError(
+            f"The header, line {line:,}, {_MISQUOTED}. Check the separator and the quote.",
+            "separator",
+            "quote",
+        )
+    lines_above = whole.text[: line_start(whole.text, line)].decode().split("\n")
+    above = [
+        (number, [words])
+        for number, words in enumerate(lines_above, 1)
+        if words.replace(layout.dialect.separator, "").strip()
+    ]
+    note_header((line, titles), above, findings)
+    return titles, replace(whole, first_line=line + 1 + "".join(titles).count("\n"))
 
 
-def _as_table(rows: list[list[str]], width: int) -> pa.Table:
-    cells = list(islice(zip_longest(*rows), width)) or [()] * width
-    trimmed = [pc.utf8_trim_whitespace(pa.array(column, pa.string())) for column in cells]
-    columns = [pc.if_else(pc.equal(column, ""), None, column) for column in trimmed]
-    return pa.table(columns, names=[str(n) for n in range(width)])
+def _usual_width(body: _Body, titles: list[str]) -> int:
+    """Differs from the header's when only the header, or only the rows, end in a separator."""
+    widths = Counter({len(titles): 0})
+    with suppress(InputError):
+        for _, cells in islice(body.rows(), SAMPLED_ROWS):
+            fits = not filled(cells[len(titles) :]) and not filled(titles[len(cells) :])
+            widths[len(cells)] += bool(fits and filled(cells) and filled(titles))
+    return widths.most_common(1)[0][0]
 
 
-def _named(table: pa.Table, titles: list[str]) -> pa.Table:
-    """Give every column its own name, and leave out those with neither a title nor a value."""
-    columns: dict[str, pa.ChunkedArray] = {}
-    for number, (title, column) in enumerate(zip(titles, table.columns, strict=True), 1):
-        if title or column.null_count < len(column):
-            name = title or f"column {number}"
-            while name in columns:
-                name = f"{name} (column {number})"
-            columns[name] = column
-    return pa.table(columns)
+def _regular_rows(body: _Body, titles: list[str], width: int, findings: Findings) -> Iterator[Row]:
+    expected = "the header has" if filled(titles) else "most rows have"
+    for line, cells in body.rows():
+        if isinstance(cells, Misquoted):
+            findings.add_ragged(line, _MISQUOTED, list(cells))
+        elif (
+            len(cells) == len(titles)
+            # One row with a spare empty cell may be a value split in two, so it is not excused.
+            or (len(cells) == width and not filled(cells[len(titles) :]))
+            or not filled(cells)
+        ):
+            yield line, cells
+        else:
+            reason = f"has {counted(len(cells), 'value')} where {expected} {len(titles):,}"
+            findings.add_ragged(line, reason, cells)

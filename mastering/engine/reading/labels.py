@@ -5,24 +5,30 @@ from pathlib import Path
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import RecordRef
-from mastering.engine.reading.delimited import read_delimited
+from mastering.engine.reading.files import read_table
+from mastering.engine.reading.findings import Findings
+from mastering.engine.reading.options import ReadOptions
+from mastering.engine.reading.sources import about_ragged
 
 PAIR_COLUMNS = ("left_source", "left_id", "right_source", "right_id")
 LABEL_COLUMNS = (*PAIR_COLUMNS, "verdict")
 
 
 def read_labels(path: Path) -> dict[RefPair, Verdict]:
-    table = read_delimited(path)
+    findings = Findings(ReadOptions())
+    table = read_table(path, findings)
+    if findings.ragged:
+        raise InputError(about_ragged(findings.ragged))
     columns = [table.values[table.column_called(name)].fill_null("") for name in LABEL_COLUMNS]
     verdicts: dict[RefPair, Verdict] = {}
-    for line, *cells in zip(table.lines, *(each.to_pylist() for each in columns), strict=True):
+    for line, *cells in zip(table.lines(), *(each.to_pylist() for each in columns), strict=True):
         try:
             pair = RefPair.of(RecordRef(*cells[:2]), RecordRef(*cells[2:4]))
             verdict = _verdict(cells[4])
             if verdicts.setdefault(pair, verdict) != verdict:
                 raise InputError(f"An earlier line labels the same pair as {verdicts[pair]}.")
         except InputError as error:
-            raise InputError(f"Line {line:,}: {error}") from error
+            raise InputError(f"{findings.unit.capitalize()} {line:,}: {error}") from error
     return verdicts
 
 

@@ -1,104 +1,136 @@
-"""Finds how a delimited file is laid out: its separator, and the line of its header."""
+"""Finds how delimited text is laid out, by trying the likely dialects on its first rows."""
 
-import csv
+import io
 import re
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.reading.limits import MAX_CELL_CHARACTERS
+from mastering.engine.reading import limits
+from mastering.engine.reading.dialect import Dialect, Misquoted, split_rows
+from mastering.engine.reading.header import (
+    SAMPLED_ROWS,
+    filled,
+    header_position,
+    usual_names,
+    usual_width,
+)
+from mastering.engine.reading.options import NO_QUOTE, OptionError, ReadOptions
+from mastering.engine.reading.table import Row
 
-SEPARATORS = ",;\t|"
-_UNUSUAL_SEPARATORS = "%^~:#!"
-_SAMPLED_ROWS = 200
-_LONGEST_PREAMBLE = 10
-_DOCUMENT_START = re.compile(r'\s*(<[?!a-zA-Z]|\{\s*"|\[\s*[{\[]|%PDF|\{\\rtf)')
+NO_SEPARATOR = "\uffff"
+"""Splits nothing, as Unicode keeps it out of text."""
 
-Row = tuple[int, list[str]]
-"""The line on which a row starts, and its cells."""
+# In a tie the earlier wins: a comma is the likeliest to be part of a value.
+_SEPARATORS = "\t;|,"
+_UNUSUAL_SEPARATORS = "%^~:#!¦§\x01\x1f"
+_EXCEL_SEPARATOR_LINE = re.compile(rb'"?sep=([\t !#-/:-@^|~])"?[,;\t]*\n', re.IGNORECASE)
 
 
 @dataclass(frozen=True)
 class Layout:
-    separator: str
-    header_line: int
-    width: int
-    regularity: float
-    """The share of the sampled rows that have the usual number of cells."""
+    dialect: Dialect
+    rows: list[Row]
+    """The first rows that hold something."""
+    header_at: int
+
+    @property
+    def header(self) -> list[str]:
+        return self.rows[self.header_at][1] if self.rows else []
+
+    @property
+    def regularity(self) -> float:
+        """The share of the rows that split as the table does."""
+        widths = {usual_width(self.rows), len(self.header)} - {1}
+        alike = sum(len(cells) in widths for _, cells in self.rows[self.header_at :])
+        return alike / len(self.rows) if len(self.header) > 1 else 0
 
 
-def split_rows(lines: Iterable[str], separator: str) -> Iterator[Row]:
-    """Every row that holds something."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    start = 1
-    try:
-        for cells in reader:
-            if any(map(str.strip, cells)):
-                yield start, cells
-            start = reader.line_num + 1
-    except csv.Error as error:
-        if "field limit" in str(error):
-            raise InputError(
-                f"Line {start:,} has a value of more than {MAX_CELL_CHARACTERS:,} characters, "
-                "or a quote that is never closed."
-            ) from error
-        raise InputError(
-            f"Line {start:,} has a quote that is not closed at the end of its value. "
-            'Inside a quoted value, write a quote twice ("").'
-        ) from error
+def find_layout(text: bytes, options: ReadOptions) -> Layout:
+    declared = _EXCEL_SEPARATOR_LINE.match(text)
+    separator = options.separator or (declared[1].decode() if declared else "")
+    first_line = options.header_row or (2 if declared else 1)
+    start = line_start(text, first_line)
+    head = text[start : text.find(b"\n", start + limits.SAMPLE_BYTES) + 1 or None]
+
+    def tried(dialect: Dialect) -> Layout:
+        every = split_rows(head, dialect, first_line, is_cut=start + len(head) < len(text))
+        rows: list[Row] = []
+        # A wrong dialect may trip over a limit. The full read reports the faults of the right one.
+        with suppress(InputError):
+            rows.extend(islice((row for row in every if filled(row[1])), SAMPLED_ROWS))
+        is_open = options.header_row is None and bool(rows)
+        return Layout(dialect, rows, header_position(rows) if is_open else 0)
+
+    quote = options.quote or _likely_quote(head, separator or _SEPARATORS)
+    layouts = [
+        tried(dialect)
+        for each in separator or _SEPARATORS.replace(quote, "")
+        for dialect in _dialects(text, each, quote, is_sure=bool(options.quote))
+    ]
+    best = max(layouts, key=lambda layout: (layout.regularity, len(layout.header)))
+    if not separator and (best.header_at or best.regularity <= 0.5):
+        for each in _UNUSUAL_SEPARATORS.replace(quote, ""):
+            _refuse_if_better(tried(replace(best.dialect, separator=each)), best)
+    if best.regularity and not _is_one_column(best, text):
+        return best
+    return tried(replace(best.dialect, separator=NO_SEPARATOR))
 
 
-def find_layout(lines: list[str]) -> Layout:
-    if _DOCUMENT_START.match("".join(lines[:5])):
-        raise InputError(
-            "The file is not a table: it looks like a document, a web page or JSON. "
-            "Save the data as CSV."
+def line_start(text: bytes, line: int) -> int:
+    return sum(map(len, islice(io.BytesIO(text), line - 1)))
+
+
+def _likely_quote(head: bytes, separators: str) -> str:
+    """Single quotes count only if nearly every line has a value in them, and none in double."""
+    lines = [line for line in head.decode().split("\n", SAMPLED_ROWS)[:SAMPLED_ROWS] if line]
+    marks = re.escape(separators)
+    if "'" in separators or any(re.search(f'(^|[{marks}]) ?"', line) for line in lines):
+        return "'" if '"' in separators else '"'
+    opens, closes = re.compile(f"(^|[{marks}]) ?'"), re.compile(f"'([{marks}]|$)")
+    enclosed = sum(bool(opens.search(line) and closes.search(line)) for line in lines)
+    return "'" if enclosed >= max(2, 0.8 * (len(lines) - 1)) or '"' in separators else '"'
+
+
+def _dialects(text: bytes, separator: str, quote: str, *, is_sure: bool) -> Iterator[Dialect]:
+    """The likeliest first."""
+    if quote == NO_QUOTE:
+        yield Dialect(separator, "")
+        return
+    may_escape = b"\\" in text and f"\\{quote}".encode() in text
+    if may_escape and quote == "'":
+        yield Dialect(separator, quote, backslash_escapes=True)
+    yield Dialect(separator, quote)
+    if may_escape and quote != "'":
+        yield Dialect(separator, quote, backslash_escapes=True)
+    if separator == "\t" and not is_sure:  # most programs write tab-separated text unquoted
+        yield Dialect(separator, "")
+
+
+def _refuse_if_better(unusual: Layout, best: Layout) -> None:
+    if unusual.regularity > max(0.9, best.regularity) and len(unusual.rows) > 1:
+        mark = unusual.dialect.separator
+        shown = quoted(mark) if mark.isprintable() else f"the character U+{ord(mark):04X}"
+        raise OptionError(
+            f"The file seems to have {shown} between its columns. If so, name it as the "
+            "separator; if it has one column, name the comma.",
+            "separator",
         )
-    layouts = [layout for each in SEPARATORS if (layout := _layout_with(lines, each))]
-    best = max(layouts, key=lambda layout: (layout.regularity, layout.width), default=None)
-    if best and best.regularity > 0.5:
-        return best
-    for separator in _UNUSUAL_SEPARATORS:
-        layout = _layout_with(lines, separator)
-        if layout and layout.header_line == 1 and layout.regularity > 0.9:
-            raise InputError(
-                f"The file seems to have {quoted(separator)} between its columns. "
-                "Save it with commas, semicolons, tabs or pipes as the separator."
-            )
-    if best and best.header_line == 1:
-        return best
-    return Layout(",", header_line=1, width=1, regularity=1)
 
 
-def _layout_with(lines: list[str], separator: str) -> Layout | None:
-    rows: list[Row] = []
-    # A wrong separator trips over quotes. The full read reports the faults of the right one.
-    with suppress(InputError):
-        rows.extend(islice(split_rows(lines, separator), _SAMPLED_ROWS))
-    widths = Counter(len(cells) for _, cells in rows if len(cells) > 1)
-    if not widths:
-        return None
-    usual = max(widths, key=lambda width: (widths[width], width))
-    at = _header_position(rows, usual)
-    line, header = rows[at]
-    if len(header) == 1:
-        return None
-    alike = sum(len(cells) in (usual, len(header)) for _, cells in rows[at:])
-    # A few preamble lines are free, but a separator that only one late line holds is not one.
-    return Layout(separator, line, len(header), alike / max(len(rows) - at, min(len(rows), 2)))
-
-
-def _header_position(rows: list[Row], width: int) -> int:
-    """Skip titles and notes: rows above the header that fill few of the table's columns."""
-    filled = [sum(bool(cell.strip()) for cell in cells) for _, cells in rows]
-    needed = max(2, min(width, max(filled)) // 2 + 1)
-    for at, count in enumerate(filled[:_LONGEST_PREAMBLE]):
-        cells = rows[at][1]
-        is_note = cells[0].startswith("# ") and len(cells) != width
-        is_header_over_row_numbers = len(cells) == width == 2 and not cells[0]
-        if (count >= needed and not is_note) or is_header_over_row_numbers:
-            return at
-    return 0
+def _is_one_column(layout: Layout, text: bytes) -> bool:
+    """Tells a header over values such as "Lee, Ann" from a title over a table."""
+    (line, first), *others = layout.rows
+    if len(first) > 1 or isinstance(first, Misquoted) or not layout.header_at:
+        return False
+    if usual_names(layout.header) > usual_names(first):
+        return False
+    below = layout.rows[layout.header_at :]
+    if sum(len(cells) == len(layout.header) for _, cells in below) <= len(below) / 2:
+        return True
+    is_set_apart = others[0][0] > line + 1
+    raw = text[line_start(text, below[0][0]) : line_start(text, below[0][0] + 1)]
+    reads_as_prose = f"{layout.dialect.separator} ".encode() in raw
+    return bool(usual_names(first)) or (reads_as_prose and not is_set_apart)

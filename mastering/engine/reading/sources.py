@@ -1,40 +1,125 @@
-"""Reads a source: a table in which every row has an id of its own."""
+"""Reads a source. Each row of the file becomes a record, is set aside, or is named in a note."""
 
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
+import numpy as np
 import pyarrow as pa
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import SourceTable
-from mastering.engine.reading.delimited import TextTable, read_delimited
-from mastering.engine.reading.limits import MAX_ID_CHARACTERS
+from mastering.engine.reading.files import read_table
+from mastering.engine.reading.findings import Findings, Format, SetAside, counted, listed
+from mastering.engine.reading.ids import find_id_faults
+from mastering.engine.reading.options import OptionError, RaggedRows, ReadOptions, RepeatedIds
+from mastering.engine.reading.table import TextTable
+
+_FOUND_OUT = ReadOptions()
+_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 
 
-def read_source(path: Path, id_column: str = "", progress: Progress = unwatched) -> SourceTable:
-    """Without an id column, a record's id is its row number, from 1."""
-    table = read_delimited(path, progress)
-    if not table.lines:
-        raise InputError("The file has no rows: there is a header, and nothing under it.")
-    if not id_column:
-        numbers = pa.array(range(1, len(table.lines) + 1))
-        return SourceTable(numbers.cast(pa.string()), table.values)
-    column = table.column_called(id_column)
+@dataclass(frozen=True)
+class Reading:
+    table: SourceTable
+    set_aside: list[SetAside]
+    options: ReadOptions
+    """As they were used, with what was found out filled in."""
+    format: Format
+    notes: list[str]
+    header: list[str] = field(default_factory=list)
+    """The names over the cells of the rows that were set aside."""
+
+
+def read_source(
+    path: Path, options: ReadOptions = _FOUND_OUT, progress: Progress = unwatched
+) -> Reading:
+    findings = Findings(options)
+    table = read_table(path, findings, progress)
+    if findings.ragged and options.ragged_rows is RaggedRows.REFUSE:
+        is_csv = findings.format is Format.CSV
+        check = "name the right separator, quote or header row, " * is_csv
+        raise OptionError(
+            f"{about_ragged(findings.ragged)} Correct the file, {check}or choose to set such "
+            "rows aside.",
+            *("separator", "quote", "header_row") * is_csv,
+            "ragged_rows",
+        )
+    check_rows(table, findings)
+    if options.id_column:
+        records, set_aside = _with_ids(table, findings)
+    else:
+        numbers = pa.array(np.arange(1, len(table.values) + 1)).cast(pa.string())
+        records, set_aside = SourceTable(numbers, table.values), []
+    set_aside = sorted(findings.ragged + set_aside)
+    return Reading(
+        records, set_aside, findings.options, findings.format, findings.notes, table.header
+    )
+
+
+def set_aside_rows(
+    set_aside: Sequence[SetAside], names: Sequence[str] = ()
+) -> tuple[list[str], list[list[str]]]:
+    """The header and rows of a CSV file: line, reason, then the cells under their `names`."""
+    width = max([len(names), *(len(row.cells) for row in set_aside)])
+    header = ["line", "reason", *names, *(f"column {n + 1}" for n in range(len(names), width))]
+    return header, [[str(row.line), row.reason, *row.cells] for row in set_aside]
+
+
+def about_ragged(ragged: Sequence[SetAside]) -> str:
+    first = f"Line {ragged[0].line} {ragged[0].reason}."
+    if len(ragged) == 1:
+        return f"1 row is ragged. {first}"
+    return (
+        f"{len(ragged):,} rows are ragged: {listed('line', [row.line for row in ragged])}. {first}"
+    )
+
+
+def check_rows(table: TextTable, findings: Findings) -> None:
+    if not len(table.values):
+        if findings.ragged:
+            raise InputError(f"No row can be read. {about_ragged(findings.ragged)}")
+        raise InputError("The file has no rows: there is at most a header, and nothing under it.")
+    last = (column[-1].as_py() for column in table.values.columns)
+    if _TOTAL.fullmatch(word := next(filter(None, last))):
+        findings.notes.append(
+            f"The last row starts with {quoted(word)}, and was read as a record. "
+            "If it is a row of totals, delete it from the file."
+        )
+
+
+def settle_id_column(table: TextTable, findings: Findings) -> str:
+    column = table.column_called(findings.options.id_column)
     if table.values.num_columns == 1:
         raise InputError(f"The file has only its id column, {quoted(column)}: nothing to compare.")
-    _check_ids(table, column)
-    return SourceTable(table.values[column].combine_chunks(), table.values.drop_columns([column]))
+    findings.settle(id_column=column)
+    return column
 
 
-def _check_ids(table: TextTable, column: str) -> None:
-    first_line: dict[str, int] = {}
-    for line, key in zip(table.lines, table.values[column].to_pylist(), strict=True):
-        if key is None:
-            raise InputError(f"Line {line:,} has no id: its {quoted(column)} is empty.")
-        if len(key) > MAX_ID_CHARACTERS:
-            raise InputError(f"Line {line:,} has an id of over {MAX_ID_CHARACTERS} characters.")
-        if first_line.setdefault(key, line) != line:
-            raise InputError(
-                f"The id {quoted(key)} is repeated, on lines {first_line[key]:,} and {line:,}. "
-                "Give each row its own id, or name no id column to have the rows numbered."
-            )
+def _with_ids(table: TextTable, findings: Findings) -> tuple[SourceTable, list[SetAside]]:
+    column, choice = settle_id_column(table, findings), findings.options.repeated_ids
+    faults = find_id_faults(table, column, findings.unit)
+    if len(faults.missing) == len(table.values):
+        raise OptionError(f"The id column {quoted(column)} is empty in every row.", "id_column")
+    if choice is RepeatedIds.REFUSE and len(faults.repeats):
+        raise OptionError(
+            f"{faults.about_repeats()} Give each row its own id, or choose to set such rows aside "
+            "or to combine them into one record.",
+            "repeated_ids",
+        )
+    if choice is RepeatedIds.REFUSE and len(faults.missing):
+        raise OptionError(
+            f"{faults.about_missing()} Give each row an id, or choose to set aside the rows whose "
+            "id is missing or repeated.",
+            "repeated_ids",
+        )
+    combine = choice is RepeatedIds.COMBINE
+    if combine and len(faults.repeats):
+        rows = counted(len(faults.repeats), "row")
+        findings.notes.append(f"Combined {rows} with an earlier row of the same id.")
+    values = table.values
+    if set_aside := faults.set_aside(with_repeats=not combine):
+        values = values.filter(~np.isin(table.lines(), [row.line for row in set_aside]))
+    return SourceTable(values[column].combine_chunks(), values.drop_columns([column])), set_aside

@@ -1,0 +1,68 @@
+"""Tells a file's format from its bytes, and hands it to that format's reader."""
+
+import re
+from pathlib import Path, PurePath
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.progress import Progress, unwatched
+from mastering.engine.reading import limits
+from mastering.engine.reading.delimited import read_delimited
+from mastering.engine.reading.findings import Findings, Format
+from mastering.engine.reading.json_lines import read_json_lines
+from mastering.engine.reading.parquet import read_parquet
+from mastering.engine.reading.table import STAGE, TextTable
+from mastering.engine.reading.text import read_text
+from mastering.engine.reading.workbook import read_workbook
+
+_JSON_DOCUMENT = re.compile(rb"\s*(\[\s*[{\[]|\[\s*\]\s*$|[{\[][ \t]*\n)")
+_JSON_LINES = re.compile(rb'\s*\{\s*["}]')
+_DOCUMENT = re.compile(rb"\s*(<[?!]|<(html|table)\b|%PDF|\{\\rtf)", re.IGNORECASE)
+
+
+def source_name(file_name: str) -> str:
+    """Both `people.csv` and `people.csv.gz` are the source `people`."""
+    path = PurePath(file_name)
+    return PurePath(path.stem).stem if path.suffix.lower() == ".gz" else path.stem
+
+
+def read_table(
+    path: Path, findings: Findings, progress: Progress = unwatched, *, sample: bool = False
+) -> TextTable:
+    """Options that the format has no use for are cleared. A sample is the file's first rows."""
+    progress(STAGE, 0)
+    if path.exists() and not path.is_file():
+        raise InputError("This is a folder, a pipe or a device. Name a file.")
+    limits.check_file_size(path.stat().st_size)
+    with path.open("rb") as file:
+        start = file.read(8)
+    if start.startswith(b"\xd0\xcf\x11\xe0"):
+        raise InputError(
+            "The file is an old Excel workbook (XLS), or one with a password. "
+            "Save it as XLSX with no password, or as CSV."
+        )
+    if start.startswith(b"PK\x03\x04"):
+        findings.format = Format.XLSX
+        findings.settle(separator="", quote="", encoding="")
+        return read_workbook(path, findings, progress, sample=sample)
+    findings.settle(sheet="")
+    # A header may start with these four letters too, but not with a control character after them.
+    if re.match(rb"PAR[1E][\0-\x08\x0e-\x1f]", start):
+        findings.format = Format.PARQUET
+        findings.settle(separator="", quote="", encoding="", header_row=None)
+        return read_parquet(path, findings, progress, sample=sample)
+    text, is_cut = read_text(path, findings, sample=sample)
+    if _JSON_LINES.match(text) and not _JSON_DOCUMENT.match(text):
+        findings.format = Format.JSONL
+        findings.settle(separator="", quote="", header_row=None)
+        return read_json_lines(text, findings, progress)
+    if _JSON_DOCUMENT.match(text):
+        raise InputError(
+            "The file is one JSON document. Save it as JSON Lines, with one object on each line "
+            "and no brackets around them, or as CSV."
+        )
+    if _DOCUMENT.match(text):
+        raise InputError(
+            "The file is not a table: it looks like a document or a web page. "
+            "Save the data as CSV or XLSX."
+        )
+    return read_delimited(text, findings, progress, is_cut=is_cut)

@@ -1,0 +1,78 @@
+"""What a reader learns about a file, kept apart from the table so that it outlives a refusal."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from itertools import islice
+from typing import NamedTuple
+
+import msgspec
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.reading import limits
+from mastering.engine.reading.options import ReadOptions
+
+_SHOWN_LINES = 20
+_SHOWN_CHARACTERS = 200
+_LISTED_NUMBERS = 5
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    XLSX = "xlsx"
+    PARQUET = "parquet"
+    JSONL = "jsonl"
+
+
+class SetAside(NamedTuple):
+    line: int
+    reason: str
+    cells: list[str]
+
+
+@dataclass
+class Findings:
+    options: ReadOptions
+    format: Format = Format.CSV
+    sheets: list[str] = field(default_factory=list)
+    first_lines: list[str] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    ragged: list[SetAside] = field(default_factory=list)
+
+    @property
+    def unit(self) -> str:
+        """What the user's editor numbers."""
+        return "line" if self.format in (Format.CSV, Format.JSONL) else "row"
+
+    def settle(self, **options: object) -> None:
+        self.options = msgspec.structs.replace(self.options, **options)
+
+    def show(self, lines: Iterable[str]) -> None:
+        self.first_lines = [
+            line[:_SHOWN_CHARACTERS].replace("\0", "\N{SYMBOL FOR NULL}")
+            + "…" * (len(line) > _SHOWN_CHARACTERS)
+            for line in islice(lines, _SHOWN_LINES)
+        ]
+
+    def add_ragged(self, line: int, reason: str, cells: list[str]) -> None:
+        self.ragged.append(SetAside(line, reason, cells))
+        if len(self.ragged) > limits.MAX_SET_ASIDE_ROWS:
+            raise InputError(
+                f"More than {limits.MAX_SET_ASIDE_ROWS:,} rows are ragged, too many to set aside. "
+                f"Line {self.ragged[0].line:,} {self.ragged[0].reason}. "
+                "Check the separator, the quote and the header row."
+            )
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def listed(unit: str, numbers: Sequence[int]) -> str:
+    """As in "lines 4, 9 and 1200". A thousands comma would read as one more line."""
+    shown = [str(number) for number in numbers[:_LISTED_NUMBERS]]
+    if len(numbers) == 1:
+        return f"{unit} {shown[0]}"
+    more = len(numbers) - len(shown)
+    last = f"{more:,} more" if more else shown.pop()
+    return f"{unit}s {', '.join(shown)} and {last}"

@@ -1,0 +1,88 @@
+"""Reads JSON Lines: one object on each line, its keys being the columns."""
+
+import io
+import json
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import msgspec
+
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.progress import Progress
+from mastering.engine.reading import limits
+from mastering.engine.reading.findings import Findings
+from mastering.engine.reading.table import STAGE, Row, TextTable, table_of_rows
+
+
+class _RepeatedKeyError(Exception):
+    """One of the key's two values would be lost."""
+
+
+def read_json_lines(text: bytes, findings: Findings, progress: Progress) -> TextTable:
+    titles: list[str] = []
+    last_line = text.count(b"\n") + 1
+    rows = _rows(text, titles, findings)
+    return table_of_rows(titles, rows, findings, lambda line: progress(STAGE, line / last_line))
+
+
+def _rows(text: bytes, titles: list[str], findings: Findings) -> Iterator[Row]:
+    """Adds each new key to `titles`."""
+    known: set[str] = set()
+    for line, raw in enumerate(map(bytes.decode, io.BytesIO(text)), 1):
+        try:
+            values = _values(raw) if raw.strip() else {}
+        except RecursionError:
+            raise InputError(
+                f"Line {line:,} is nested more than {limits.MAX_NESTING} levels deep."
+            ) from None
+        except _RepeatedKeyError as error:
+            findings.add_ragged(line, f"has the key {quoted(str(error))} twice", [raw.strip()])
+        except ValueError:
+            findings.add_ragged(line, "is not one JSON object", [raw.strip()])
+        else:
+            if not known.issuperset(values):
+                titles.extend(key for key in values if key not in known)
+                known.update(values)
+                limits.check_column_count(len(titles))
+            yield line, [values.get(title, "") for title in titles]
+
+
+def _values(line: str) -> dict[str, str]:
+    record = _DECODER.decode(line)
+    if not isinstance(record, dict):
+        raise ValueError(line)
+    values = _unique(_flattened(record, "", 1))
+    if "\\u" in line:
+        msgspec.json.encode(values)  # refuses half of a surrogate pair, which is not text
+    return values
+
+
+def _flattened(record: dict[str, Any], prefix: str, depth: int) -> Iterator[tuple[str, str]]:
+    if depth > limits.MAX_NESTING:
+        raise RecursionError
+    for key, value in record.items():
+        if isinstance(value, str):
+            yield prefix + key, value
+        elif isinstance(value, dict) and value:
+            yield from _flattened(value, f"{prefix}{key}.", depth + 1)
+        else:
+            is_empty = value is None or value in ([], {})
+            yield prefix + key, "" if is_empty else msgspec.json.encode(value).decode()
+
+
+def _unique(pairs: Iterable[tuple[str, Any]]) -> dict[str, Any]:
+    found: dict[str, Any] = {}
+    for key, value in pairs:
+        if key in found:
+            raise _RepeatedKeyError(key)
+        found[key] = value
+    return found
+
+
+# Numbers stay as they were spelled. NaN is not JSON, but it is how Python writes a missing number.
+_DECODER = json.JSONDecoder(
+    parse_int=msgspec.Raw,
+    parse_float=msgspec.Raw,
+    parse_constant=lambda word: None if word == "NaN" else word,
+    object_pairs_hook=_unique,
+)

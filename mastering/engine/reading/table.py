@@ -1,0 +1,135 @@
+"""The table that every format is read into: named columns of trimmed text, null for empty."""
+
+import unicodedata
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cache, reduce
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.reading import limits
+from mastering.engine.reading.findings import Findings, Format, counted
+from mastering.engine.reading.options import OptionError
+
+STAGE = "Reading the file"
+BATCH_ROWS = 10_000
+
+Row = tuple[int, list[str]]
+"""The line on which a row starts, and its cells."""
+
+
+@dataclass(frozen=True)
+class TextTable:
+    values: pa.Table
+    header: list[str]
+    """Every column's name by its place in the file, with those that `values` leaves out."""
+    lines: Callable[[], Ints]
+    """The line on which each row starts. Finding them may take a second pass over the file."""
+
+    def column_called(self, name: str) -> str:
+        """The column of this name, in any letter case."""
+        names: list[str] = self.values.column_names
+        alike = [each for each in names if each.casefold() == _title(name).casefold()]
+        if not alike:
+            known = ", ".join(quoted(each, 30) for each in names[:12])
+            more = ", and more" if len(names) > 12 else ""
+            raise InputError(f"There is no column {quoted(name)}. The columns are {known}{more}.")
+        return name if name in alike else alike[0]
+
+
+def table_of_rows(
+    titles: Sequence[str],
+    rows: Iterator[Row],
+    findings: Findings,
+    reached: Callable[[int], None],
+) -> TextTable:
+    """Short rows are filled up. `titles` may grow while the rows are being read."""
+    batches: list[pa.Table] = []
+    starts: list[Ints] = [np.empty(0, np.int64)]
+    size = 0
+    while batch := list(islice(rows, BATCH_ROWS)):
+        width = len(titles)
+        cells = (row if len(row) == width else (row + [""] * width)[:width] for _, row in batch)
+        columns = [pa.array(column, pa.string()) for column in zip(*cells, strict=True)]
+        batches.append(pa.table(columns, names=[str(n) for n in range(width)]))
+        starts.append(np.array([line for line, _ in batch]))
+        size += batches[-1].nbytes
+        limits.check_table_size(size)
+        reached(batch[-1][0])
+    empty = pa.table({str(n): pa.array([], pa.string()) for n in range(len(titles))})
+    columns = pa.concat_tables([empty, *batches], promote_options="default").columns
+    batches.clear()
+    return table_of_columns(titles, columns, lambda: np.concatenate(starts), findings)
+
+
+def table_of_columns(
+    titles: Sequence[str],
+    columns: list[pa.ChunkedArray],
+    lines: Callable[[], Ints],
+    findings: Findings,
+) -> TextTable:
+    """Changes `columns` in place, so that only one column is ever held twice."""
+    header = column_names(titles)
+    for at, name in enumerate(header):
+        columns[at] = pc.utf8_trim_whitespace(columns[at])
+        lengths = pc.min_max(pc.binary_length(columns[at])).as_py()
+        if lengths["min"] == 0:
+            columns[at] = pc.if_else(pc.equal(columns[at], ""), None, columns[at])
+        for fault, is_faulty in _faults(columns[at], lengths["max"] or 0, findings.format):
+            if (row := pc.index(is_faulty, True).as_py()) >= 0:
+                where = f"{findings.unit.capitalize()} {lines()[row]:,}"
+                raise InputError(f"{where} has {fault}, in the column {quoted(name)}.")
+
+    kept = {}
+    for title, name, column in zip(map(_title, titles), header, columns, strict=True):
+        if title or column.null_count < len(column):
+            kept[name] = column
+            if title and name != title:
+                findings.notes.append(f"A second {quoted(title)} is called {quoted(name, 90)}.")
+    values = pa.table(kept)
+    if kept and all(column.null_count for column in kept.values()):
+        is_filled = reduce(pc.or_, map(pc.is_valid, kept.values())).to_numpy()
+        if empty := int((~is_filled).sum()):
+            findings.notes.append(f"Skipped {counted(empty, 'empty row')}.")
+            return TextTable(values.filter(is_filled), header, cache(lambda: lines()[is_filled]))
+    return TextTable(values, header, cache(lines))
+
+
+def column_names(titles: Sequence[str]) -> list[str]:
+    """A name of its own for each column, whatever the letter case."""
+    limits.check_column_count(len(titles))
+    names: dict[str, str] = {}
+    for number, title in enumerate(titles, 1):
+        if len(title) > limits.MAX_HEADER_CHARACTERS:
+            raise OptionError(
+                f"The name of column {number} has more than {limits.MAX_HEADER_CHARACTERS} "
+                "characters. Check the separator and the header row.",
+                "separator",
+                "header_row",
+            )
+        if "\0" in title:
+            raise InputError(f"The name of column {number} has a NUL character.")
+        name = _title(title) or f"column {number}"
+        while name.casefold() in names:
+            name = f"{name} (column {number})"
+        names[name.casefold()] = name
+    return list(names.values())
+
+
+def _title(text: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _faults(
+    column: pa.ChunkedArray, most_bytes: int, format: Format
+) -> Iterable[tuple[str, pa.ChunkedArray]]:
+    if most_bytes > limits.MAX_CELL_CHARACTERS:
+        is_long = pc.greater(pc.utf8_length(column), limits.MAX_CELL_CHARACTERS)
+        yield f"a value of more than {limits.MAX_CELL_CHARACTERS:,} characters", is_long
+    if format is not Format.CSV:  # which cannot escape a NUL, so its bytes have told already
+        yield "a NUL character, which cannot be stored", pc.match_substring(column, "\0")

@@ -1,0 +1,96 @@
+"""Turns a text file, gzipped or not, into UTF-8 with line feeds, no BOM and no NUL."""
+
+import codecs
+import gzip
+import io
+import zlib
+from pathlib import Path
+
+import charset_normalizer
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.reading import limits
+from mastering.engine.reading.findings import Findings
+from mastering.engine.reading.options import OptionError
+
+# Among all code pages, a short Western file is often taken for another alphabet's.
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+_NOT_A_TABLE = "If it is a picture, an archive or a document, save the data as CSV or XLSX."
+
+
+def read_text(path: Path, findings: Findings, *, sample: bool) -> tuple[bytes, bool]:
+    """The text, and whether a sample has cut it short."""
+    data = _unpacked(path, limits.SAMPLE_BYTES if sample else limits.MAX_FILE_BYTES)
+    limits.check_unpacked_size(len(data))
+    is_cut = sample and len(data) > limits.SAMPLE_BYTES
+    if is_cut and (end := max(data.rfind(b"\n"), data.rfind(b"\r"))) > 0:
+        data = data[: end + end % 2]  # even, or the last character of UTF-16 would be split
+    text = _as_utf8(data, findings).removeprefix(codecs.BOM_UTF8)
+    if b"\r" in text:
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    head = io.BytesIO(text[: limits.SAMPLE_BYTES])
+    findings.show(line.decode(errors="ignore").rstrip("\n") for line in head)
+    _check_lines(text)
+    return text, is_cut
+
+
+def _unpacked(path: Path, most: int) -> bytes:
+    with path.open("rb") as file:
+        if not file.peek(2).startswith(b"\x1f\x8b"):
+            return file.read(most + 1)
+        try:
+            return gzip.GzipFile(fileobj=file).read(most + 1)
+        except (gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise InputError("The gzip file is damaged or cut short. Pack it again.") from error
+
+
+def _as_utf8(data: bytes, findings: Findings) -> bytes:
+    if encoding := findings.options.encoding:
+        try:
+            return data.decode(encoding).encode()
+        except UnicodeError as error:
+            line = _line_at(data, getattr(error, "start", 0))
+            raise OptionError(
+                f"Line {line:,} is not text in {encoding}. Name another encoding.", "encoding"
+            ) from error
+    # Judging one byte for "mess" leaves validity to decide: symbols must not count against UTF-8.
+    match = charset_normalizer.from_bytes(
+        data, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+    ).best()
+    if match is None:
+        raise OptionError(
+            "The file is not text in UTF-8, UTF-16 or Windows-1252. If it is text, name its "
+            f"encoding. {_NOT_A_TABLE}",
+            "encoding",
+        )
+    findings.settle(encoding=match.encoding)
+    if match.encoding == "cp1252":
+        findings.notes.append(
+            "The file is not UTF-8, and was read as Windows-1252. "
+            "If letters look wrong, name its encoding."
+        )
+    return data if match.encoding == "utf_8" else str(match).encode()
+
+
+def _check_lines(text: bytes) -> None:
+    if (at := text.find(b"\0")) >= 0:
+        message = f"Line {_line_at(text, at):,} has a NUL character, which cannot be stored."
+        if text.count(b"\0", at, at + 100) == 1 or _line_at(text, at) > 3:
+            raise InputError(f"{message} Remove it.")
+        raise OptionError(
+            f"{message} If the file is text in UTF-16, name its encoding. {_NOT_A_TABLE}",
+            "encoding",
+        )
+    start = 0
+    while len(text) - start > limits.MAX_LINE_BYTES:
+        end = text.rfind(b"\n", start, start + limits.MAX_LINE_BYTES + 1)
+        if end < 0:
+            raise InputError(
+                f"Line {_line_at(text, start):,} is longer than the limit of "
+                f"{limits.MAX_LINE_BYTES // 2**20} MiB. Put each record on a line of its own."
+            )
+        start = end + 1
+
+
+def _line_at(text: bytes, offset: int) -> int:
+    return (text.count(b"\n", 0, offset) or text.count(b"\r", 0, offset)) + 1
