@@ -101,12 +101,14 @@ def _header_and_body(whole: _Body, layout: Layout, findings: Findings) -> tuple[
         return [""] * width, replace(whole, first_line=line)
     if named_row and line != named_row:
         raise no_such_header(named_row, findings)
-    if isinstance(titles, Misquoted):
-        raise OptionError(
-            f"The header, line {line:,}, {_MISQUOTED}. Check the separator and the quote.",
-            "separator",
-            "quote",
-        )
+    for number, cells in layout.rows[: layout.header_at + 1]:
+        is_wide_enough = cells[0].count(layout.dialect.separator) + 1 >= len(titles)
+        if isinstance(cells, Misquoted) and is_wide_enough:
+            raise OptionError(
+                f"The header, line {number:,}, {_MISQUOTED}. Check the separator and the quote.",
+                "separator",
+                "quote",
+            )
     lines_above = whole.text[: line_start(whole.text, line)].decode().split("\n")
     above = [
         (number, [words])

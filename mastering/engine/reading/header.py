@@ -48,9 +48,10 @@ def header_position(rows: Sequence[Row]) -> int:
     first = next(filter(is_full, top), 0)
     # Details such as "Exported, 1 May" fill enough of a narrow table, but less than its header.
     fuller = [at for at in top[first + 1 :] if counts[at] > max(counts[:at])]
-    if fuller and counts[first] == 2 and rows[fuller[0]][0] > rows[fuller[0] - 1][0] + 1:
+    after_gaps = [at for at in top[1:] if rows[at][0] > rows[at - 1][0] + 1]
+    if fuller and counts[first] == 2 and fuller[0] in after_gaps:
         first = fuller[0]
-    candidates = [first, *top[:first], *fuller]
+    candidates = [first, *top[:first], *(fuller if max(counts) > 1 else after_gaps[:1])]
     return max(candidates, key=lambda at: usual_names(rows[at][1]))
 
 

@@ -1,0 +1,98 @@
+import csv
+import gzip
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from mastering.site.cli import main
+
+PEOPLE = "id,name,city\n01,Ann Lee,Köln\n02,Bob Ray,Rome\n03,Cy Young,Oslo\n"
+LABELS = "left_source,left_id,right_source,right_id,verdict\n"
+
+
+@pytest.fixture
+def resolve(tmp_path, monkeypatch):
+    """Saves the files, then runs the command beside them."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("OPENBLAS_NUM_THREADS", "1")
+
+    def run(files, arguments):
+        for name, content in files.items():
+            Path(name).write_bytes(content.encode() if isinstance(content, str) else content)
+        monkeypatch.setattr(sys, "argv", ["samewise", "resolve", "--out=out", *arguments.split()])
+        main()
+
+    return run
+
+
+def rows_in(name):
+    with Path("out", name).open(encoding="utf-8", newline="") as file:
+        return list(csv.reader(file))
+
+
+BAD_INPUT = {
+    "no such file": ({}, "b.csv", "b.csv: No such file"),
+    "a folder": ({}, ".", "folder"),
+    "an empty file": ({"a.csv": ""}, "a.csv", "a.csv: The file is empty"),
+    "a picture": ({"a.csv": b"\x89PNG\0\0\0\x81"}, "a.csv", "picture"),
+    "a damaged workbook": ({"a.csv": b"PK\x03\x04junk"}, "a.csv", "damaged"),
+    "a damaged Parquet file": ({"a.csv": b"PAR1\x15junk"}, "a.csv", "damaged"),
+    "a JSON array": ({"a.csv": '[{"a": 1}]'}, "a.csv", "JSON Lines"),
+    "an unusual separator": ({"a.csv": "a%b\n1%2\n"}, "a.csv", "See --separator"),
+    "a ragged row": ({"a.csv": PEOPLE + "04\n"}, "a.csv", "Line 5.*--ragged-rows"),
+    "a repeated id": ({"a.csv": PEOPLE + "01,,\n"}, "a.csv --id-column id", "5.*--repeated-ids"),
+    "an unknown id column": ({}, "a.csv --id-column key", 'no column "key"'),
+    "a bad separator": ({}, "a.csv --separator ab", 'separator "ab"'),
+    "an unknown encoding": ({}, "a.csv --encoding klingon", 'encoding "klingon"'),
+    "the wrong encoding": ({}, "a.csv --encoding ascii", "Line 2.*--encoding"),
+    "a bad header row": ({}, "a.csv --header-row 9", "line 9.*--header-row"),
+    "two files of one name": ({"a.tsv.gz": ""}, "a.csv a.tsv.gz", 'both be the source "a"'),
+    "an unknown source": ({}, "a.csv --duplicate-free b", '--duplicate-free names "b"'),
+    "a bad verdict": ({"l.csv": LABELS + "a,1,a,2,yes\n"}, "a.csv --labels l.csv", "l.csv: Line 2"),
+    "an unknown record": ({"l.csv": LABELS + "a,1,a,9,match\n"}, "a.csv --labels l.csv", '"9"'),
+}
+
+
+@pytest.mark.parametrize(("files", "arguments", "message"), BAD_INPUT.values(), ids=BAD_INPUT)
+def test_bad_input_gives_one_message_and_writes_nothing(resolve, capsys, files, arguments, message):
+    with pytest.raises(SystemExit, match=f"^samewise: .*{message}.*$"):
+        resolve({"a.csv": PEOPLE} | files, arguments)
+    assert capsys.readouterr() == ("", "")
+    assert not Path("out").exists()
+
+
+def test_the_process_exits_with_an_error_and_no_traceback(tmp_path):
+    command = [sys.executable, "manage.py", "resolve", tmp_path / "a.csv", "--out", tmp_path]
+    done = subprocess.run(command, cwd=Path(__file__).parents[1], capture_output=True, text=True)
+    assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (1, "", 1)
+
+
+def test_the_reading_options_reach_the_file(resolve, capsys):
+    content = "x%y\nid%name\n01%~Иван % сын~\n02%Пётр\n".encode("cp1251")
+    resolve(
+        {"people.csv.gz": gzip.compress(content)},
+        "people.csv.gz --separator % --quote ~ --encoding cp1251 --header-row 2 --id-column ID",
+    )
+    assert [row[:2] for row in rows_in("clusters.csv")[1:]] == [["people", "01"], ["people", "02"]]
+    assert rows_in("golden.csv")[1][1] == "Иван % сын"
+    assert "people: Skipped line 1 above the header" in capsys.readouterr().err
+
+
+def test_rows_set_aside_are_counted_and_written_until_there_are_none(resolve, capsys):
+    arguments = "a.csv b.csv --id-column id --ragged-rows set-aside --repeated-ids set-aside"
+    resolve({"a.csv": PEOPLE + "04,Di\n", "b.csv": PEOPLE + "01,Ed,Bern\n"}, arguments)
+    assert rows_in("set-aside.csv") == [
+        ["source", "line", "reason", "id", "name", "city"],
+        ["a", "5", "has 2 values where the header has 3", "04", "Di"],
+        ["b", "5", "repeats the id of line 2", "01", "Ed", "Bern"],
+    ]
+    assert "Rows set aside: 2." in capsys.readouterr().err
+    resolve({"a.csv": PEOPLE, "b.csv": PEOPLE}, arguments)
+    assert not Path("out/set-aside.csv").exists()
+
+
+def test_rows_of_one_id_can_be_combined_into_one_record(resolve):
+    resolve({"a.csv": PEOPLE + "01,Ann Lee,Bonn\n"}, "a.csv --id-column id --repeated-ids combine")
+    assert [row[1] for row in rows_in("clusters.csv")[1:]] == ["01", "02", "03"]
