@@ -32,6 +32,7 @@ from mastering.engine.learning.households import (
     fit_shift,
     has_households,
 )
+from mastering.engine.learning.likeness import likeness_scores
 from mastering.engine.learning.rivals import Rivals
 
 _STEPS = 6
@@ -88,13 +89,15 @@ def fit_evidence(
     surest = _surest_pairs(likeness, rivals, teaching)
     matches: Floats = (surest & ~differ_in_person(records.schema, similarities)).astype(float)
     related: Floats | None = None
-    strangers = np.ones(len(random.pairs), bool)
+    overall = [shares(each, np.ones(len(each))) for each in random_bands]
+    strangers = ~random.pairs.share(clusterer(likeness_scores(records, similarities)))
     unseen = 1.0
     for step in range(_STEPS):
         progress("Learning", step / _STEPS)
         us = [shares(each, strangers) for each in random_bands]
         ms = [match_shares(band, matches * teaching, u) for band, u in zip(bands, us, strict=True)]
-        fields = tuple(map(fit_field, features, ms, us, votes(random, features, strangers)))
+        vote = votes(random, features, strangers)
+        fields = tuple(map(fit_field, features, ms, us, overall, vote))
         relatives = None
         if has_households(index):
             count = matches.sum() / 2 if related is None else related.sum()

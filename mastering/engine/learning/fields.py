@@ -23,7 +23,8 @@ class Field(Struct, frozen=True):
     feature: Feature
     weights: tuple[float, ...]
     """For each band of similarity, and then for equal values."""
-    log_m_equal: float
+    equal: float
+    """What equal values weigh besides their rarity."""
     vote: float
     """Below 1 for fields that say the same as others, such as a city and its postcode."""
 
@@ -32,15 +33,18 @@ class Field(Struct, frozen=True):
         if self.feature.attribute is not None:
             # For equal values u is the value's own frequency: a rare name says more than Smith.
             equal = bands == _EQUAL
-            weights[equal] = np.maximum(
-                self.log_m_equal + _rarity(similarities, self.feature)[equal], 0
-            )
+            weights[equal] = np.maximum(self.equal + _rarity(similarities, self.feature)[equal], 0)
         return weights * np.float32(self.vote)
 
 
-def fit_field(feature: Feature, m: Floats, u: Floats, vote: float) -> Field:
+def fit_field(feature: Feature, m: Floats, u: Floats, overall: Floats, vote: float) -> Field:
+    """`overall` has the bands' shares among all pairs, matches included.
+
+    Duplicates make a value look commoner than it is. Only its repeats among strangers are chance.
+    """
     rising = isotonic_regression(np.log(m / u), weights=m + u).x
-    return Field(feature, tuple(rising.tolist()), float(np.log(m[_EQUAL])), vote)
+    equal = np.log(m[_EQUAL] * max(overall[_EQUAL] / u[_EQUAL], 1))
+    return Field(feature, tuple(rising.tolist()), float(equal), vote)
 
 
 def field_features(index: RecordIndex) -> list[Feature]:
