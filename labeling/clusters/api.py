@@ -10,7 +10,7 @@ from labeling.clusters.forms import ClusterFilter
 from mastering.entities.queries import Cluster, cluster_or_404, records_of, run_or_404
 from mastering.projects.models import Role
 from mastering.projects.routes import Body, ProjectRoute
-from mastering.sources.queries import record_values
+from mastering.sources.queries.records import record_values
 
 
 class ApprovalBody(Body):

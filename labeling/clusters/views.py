@@ -18,7 +18,7 @@ from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import member_action, member_page
-from mastering.sources.queries import RecordValues, record_values
+from mastering.sources.queries.records import RecordValues, record_values
 
 _CLUSTERS_A_PAGE = 30
 _RECORDS_A_PAGE = 50

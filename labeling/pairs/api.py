@@ -13,7 +13,7 @@ from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.records import RecordRef
 from mastering.projects.models import Role
 from mastering.projects.routes import Body, ProjectRoute
-from mastering.sources.queries import record_values
+from mastering.sources.queries.records import record_values
 
 
 class RecordBody(Body):

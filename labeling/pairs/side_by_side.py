@@ -10,7 +10,7 @@ from rapidfuzz.distance import LCSseq
 from labeling.pairs.models import pair_fields
 from mastering.engine.core.decisions import RefPair
 from mastering.projects.models import Project
-from mastering.sources.queries import record_values
+from mastering.sources.queries.records import record_values
 
 _PIECES = re.compile(r"\w+|\s+|.")
 _ALIGNED_PIECES = 4_000

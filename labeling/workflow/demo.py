@@ -9,11 +9,12 @@ from django.db import transaction
 
 from mastering.blocking import services as blocking
 from mastering.engine.evaluation.customers import generate_customers
+from mastering.engine.reading.options import ReadOptions
 from mastering.entities.services import start_cluster_run
 from mastering.jobs.models import Job
 from mastering.projects.queries import memberships
 from mastering.projects.services.projects import create_project
-from mastering.sources.services import start_import
+from mastering.sources.services.imports import start_import
 
 _NAME = "Demo: invented customers"
 _PEOPLE = 800
@@ -28,7 +29,7 @@ def add_demo(user: User) -> Job | None:
     with tempfile.TemporaryDirectory() as folder:
         for path in generate_customers(_PEOPLE, seed=0).write(Path(folder)):
             with path.open("rb") as file:
-                start_import(manager, File(file), path.stem, id_column="id")
+                start_import(manager, File(file), path.stem, ReadOptions(id_column="id"))
     blocking.start_suggestion(manager)
     blocking.start_estimate(manager)
     blocking.start_pair_run(manager)

@@ -16,13 +16,13 @@ from mastering.engine.pipeline import find_candidates
 from mastering.entities.jobs import make_cluster_run
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
+from mastering.sources.prepared import load_index, prepared_run
 from mastering.sources.queries import required_version
-from mastering.sources.store import load_index
 
 
 @runs(Kind.SUGGESTION)
 def suggest_blocking(job: Job, progress: Progress) -> dict[str, Any]:
-    model = suggest_model(load_index(required_version(job.project), progress))
+    model = suggest_model(load_index(prepared_run(required_version(job.project), progress)))
     spec: dict[str, Any] = make_current(job.project, job.started_by, model, is_suggested=True).spec
     return spec
 
@@ -31,7 +31,8 @@ def suggest_blocking(job: Job, progress: Progress) -> dict[str, Any]:
 def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     data, blocking = required_version(project), required_blocking(project)
-    index = load_index(data, part_of(progress, 0, 0.1))
+    prepared = prepared_run(data, part_of(progress, 0, 0.1))
+    index = load_index(prepared)
     candidates = find_candidates(index, blocking.model, project.seed, part_of(progress, 0.1, 0.8))
     progress("Storing pairs", 0.8)
     run = PairRun.objects.create(
@@ -40,7 +41,7 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
         blocking_version=blocking,
         pair_count=len(candidates.pairs),
     )
-    save_candidates(run, candidates)
+    save_candidates(run, prepared, candidates)
     progress("Choosing the first questions", 0.9)
     Ranker(project, candidates).rank()
     # So that the learner has loaded this run by the time of the first answer.

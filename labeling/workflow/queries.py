@@ -14,9 +14,18 @@ from mastering.entities.queries import CLUSTERS_EXPORT, GOLDEN_EXPORT
 from mastering.jobs.models import Kind
 from mastering.jobs.queries import active_kinds
 from mastering.projects.models import Member, Project, Role
-from mastering.sources.queries import sources_of
+from mastering.sources.models import PreparedRun
+from mastering.sources.queries import current_schema, sources_of
+from mastering.sources.queries.cleaning import IGNORED_EXPORT, PREPARED_EXPORT
 
-EXPORTS = (CLUSTERS_EXPORT, GOLDEN_EXPORT, PAIRS_EXPORT, pairs.LABELS_EXPORT)
+EXPORTS = (
+    CLUSTERS_EXPORT,
+    GOLDEN_EXPORT,
+    PAIRS_EXPORT,
+    pairs.LABELS_EXPORT,
+    PREPARED_EXPORT,
+    IGNORED_EXPORT,
+)
 SUGGESTED_ANSWERS = 100
 
 
@@ -43,6 +52,8 @@ def stages(member: Member) -> list[tuple[Stage, bool]]:
     running, pair_run = active_kinds(project), PairRun.current(project)
     in_order = [
         _sources(project, running),
+        _attributes(project),
+        _cleaning(project, running),
         _pairs(pair_run, running),
         _labelling(project, pair_run),
         _verifying(project),
@@ -57,9 +68,37 @@ def _sources(project: Project, running: set[str]) -> Stage:
         "Sources",
         "sources",
         Role.MANAGER,
-        _status(running=Kind.IMPORT in running, done=records > 0),
+        _status(running=bool(running & {Kind.QUERY, Kind.IMPORT}), done=records > 0),
         _count(records, "record"),
-        "Upload CSV files, and check what each column holds.",
+        "Upload files or run a query, and check how they are read.",
+    )
+
+
+def _attributes(project: Project) -> Stage:
+    count = len(current_schema(project).attributes)
+    return Stage(
+        "Attributes",
+        "attributes",
+        Role.MANAGER,
+        _status(done=count > 0),
+        _count(count, "attribute"),
+        "Check which columns hold the same thing, and what it is.",
+    )
+
+
+def _cleaning(project: Project, running: set[str]) -> Stage:
+    run = PreparedRun.current(project)
+    return Stage(
+        "Cleaning",
+        "cleaning",
+        Role.MANAGER,
+        _status(
+            running=Kind.CLEANING in running,
+            done=run is not None,
+            stale=run is not None and run.schema_version.is_superseded,
+        ),
+        _count(run.ignored_count if run else 0, "bad value"),
+        "See how values are prepared, and which count as missing.",
     )
 
 

@@ -1,12 +1,13 @@
 from django.urls import path
 
-from labeling.workflow import views
+from labeling.workflow import api, views
 from labeling.workflow.queries import EXPORTS
 from mastering.projects.downloads import ExportRoute
 
 project_pages = [
     path("", views.land, name="project"),
     path("overview/", views.overview, name="overview"),
+    path("sources/<int:source_id>/remove/", views.remove_source, name="remove-source"),
     path("downloads/", views.downloads, name="downloads"),
     *(
         path(f"downloads/{each.file_name}", views.download, {"export": each}, each.file_name)
@@ -14,5 +15,9 @@ project_pages = [
     ),
 ]
 project_routes = [
-    path(f"exports/{each.file_name}", ExportRoute.as_view(), {"export": each}) for each in EXPORTS
+    path("sources/<int:source_id>/", api.SourceDetail.as_view()),
+    *(
+        path(f"exports/{each.file_name}", ExportRoute.as_view(), {"export": each})
+        for each in EXPORTS
+    ),
 ]

@@ -8,15 +8,15 @@ from mastering.engine.blocking.estimate import estimate_pairs
 from mastering.engine.core.progress import Progress, part_of
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
+from mastering.sources.prepared import load_index, prepared_run
 from mastering.sources.queries import required_version
-from mastering.sources.store import load_index
 
 
 @runs(Kind.ESTIMATE)
 def estimate(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     data, blocking = required_version(project), required_blocking(project)
-    index = load_index(data, part_of(progress, 0, 0.2))
+    index = load_index(prepared_run(data, part_of(progress, 0, 0.2)))
     figures: dict[str, Any] = msgspec.to_builtins(
         estimate_pairs(index, blocking.model, project.seed, part_of(progress, 0.2, 1))
     )

@@ -9,23 +9,20 @@ from mastering.blocking.queries import PAIRS_FILE
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.pairs import Pairs
-from mastering.engine.core.records import Records
 from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.sources.models import PreparedRun
+from mastering.sources.prepared import PREPARED_FILE, link_prepared, read_records
 
-_RECORDS_FILE = "records.parquet"
 _SIMILARITIES_FILE = "similarities.parquet"
 _BASELINE_FILE = "baseline.json"
-_VALUE = "value:"
 
 
-def save_candidates(run: PairRun, candidates: Candidates) -> None:
+def save_candidates(run: PairRun, prepared: PreparedRun, candidates: Candidates) -> None:
     records, pairs = candidates.records, candidates.pairs
     run.create_folder()
-    values = {_VALUE + name: column for name, column in records.values.items()}
-    prepared = pa.table({"source_of": records.source_of, "id": records.ids, **values})
-    pq.write_table(prepared, run.folder / _RECORDS_FILE)
+    link_prepared(prepared, run.folder)
 
     names = [
         each.take(rows)
@@ -42,14 +39,7 @@ def save_candidates(run: PairRun, candidates: Candidates) -> None:
 
 
 def load_candidates(run: PairRun) -> Candidates:
-    schema = run.schema_version.schema
-    prepared = pq.ParquetFile(run.folder / _RECORDS_FILE).read()
-    records = Records(
-        schema,
-        prepared["source_of"].to_numpy(),
-        prepared["id"].combine_chunks(),
-        {each.name: prepared[_VALUE + each.name].combine_chunks() for each in schema.compared},
-    )
+    records = read_records(run.folder / PREPARED_FILE, run.schema_version.schema)
     table = pq.ParquetFile(run.folder / _SIMILARITIES_FILE).read()
     measured = {
         msgspec.json.decode(name, type=Feature): table[name].to_numpy()

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints
-from mastering.engine.core.records import Records
+from mastering.engine.core.records import BETWEEN_VALUES, Records
 from mastering.engine.identity.entity_ids import entity_id
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.survivorship.golden import golden_values
@@ -25,8 +25,8 @@ def golden_table(originals: Records, prepared: Prepared, entity_of: Ints) -> pa.
 
 
 def prepared_table(prepared: Records) -> pa.Table:
-    """A row per record. Several values are parted by " | "."""
-    values = {name: pc.binary_join(each, " | ") for name, each in prepared.values.items()}
+    """A row per record."""
+    values = {name: pc.binary_join(each, BETWEEN_VALUES) for name, each in prepared.values.items()}
     return _beside({"source": prepared.sources, "id": prepared.ids}, values)
 
 

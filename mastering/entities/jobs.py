@@ -8,7 +8,6 @@ from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.identity.entity_ids import assign_entities
 from mastering.entities.models import ClusterRun
 from mastering.entities.store import entities_before, save_clusters
-from mastering.sources.store import load_originals
 
 
 def make_cluster_run(
@@ -46,5 +45,5 @@ def make_cluster_run(
         ],
     )
     progress("Writing golden records", 0.9)
-    save_clusters(run, load_originals(pair_run.schema_version), records, resolution, entity_of)
+    save_clusters(run, resolution, entity_of)
     return run

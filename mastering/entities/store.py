@@ -12,15 +12,19 @@ from mastering.engine.pipeline import Resolution
 from mastering.engine.results import clusters_table, golden_table
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import CLUSTERS_FILE, GOLDEN_FILE, MEMBERS_FILE, fingerprint
+from mastering.sources.prepared import ORIGINALS_FILE, read_prepared, read_records
 
 _PREVIEW_CHARACTERS = 160
 
 
-def save_clusters(
-    run: ClusterRun, originals: Records, prepared: Records, resolution: Resolution, entity_of: Ints
-) -> None:
+def save_clusters(run: ClusterRun, resolution: Resolution, entity_of: Ints) -> None:
+    folder, schema = run.pair_run.folder, run.pair_run.schema_version.schema
+    originals, prepared = (
+        read_records(folder / ORIGINALS_FILE, schema),
+        read_prepared(folder, schema),
+    )
     run.create_folder()
-    members = clusters_table(prepared, entity_of).append_column("entity", pa.array(entity_of))
+    members = clusters_table(originals, entity_of).append_column("entity", pa.array(entity_of))
     golden = golden_table(originals, prepared, entity_of)
     pq.write_table(members, run.folder / MEMBERS_FILE)
     pq.write_table(golden, run.folder / GOLDEN_FILE)

@@ -18,7 +18,9 @@ class State(models.TextChoices):
 class Kind(models.TextChoices):
     """The names by which any app starts a job that another may run."""
 
+    QUERY = "query", "Fetch"
     IMPORT = "import", "Import"
+    CLEANING = "cleaning", "Clean values"
     SUGGESTION = "suggestion", "Suggest a blocking model"
     ESTIMATE = "estimate", "Estimate pairs"
     PAIR_RUN = "pair run", "Generate pairs"

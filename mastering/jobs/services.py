@@ -1,5 +1,6 @@
 """A project's jobs run one at a time, in the order that they were started."""
 
+from pathlib import Path
 from typing import Any
 
 from celery import current_app
@@ -17,14 +18,16 @@ RUN_TASK = "samewise.run_job"
 
 @transaction.atomic
 def start_job(
-    member: Member, kind: Kind, upload: "File[bytes] | None" = None, **arguments: Any
+    member: Member, kind: Kind, upload: "File[bytes] | Path | None" = None, **arguments: Any
 ) -> Job:
     """The caller has checked the member's role."""
     job = Job.objects.create(
         project=member.project, started_by=member.user, kind=kind, arguments=arguments
     )
-    if upload is not None:
-        job.upload.parent.mkdir(parents=True, exist_ok=True)
+    job.upload.parent.mkdir(parents=True, exist_ok=True)
+    if isinstance(upload, Path):
+        job.upload.hardlink_to(upload)
+    elif upload is not None:
         with job.upload.open("wb") as file:
             file.writelines(upload.chunks())
     audit(member, "job started", job=job.pk, kind=kind)

@@ -1,3 +1,6 @@
+from pathlib import Path
+
+from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
 from django.db import models
@@ -17,6 +20,10 @@ class Project(models.Model):
     name = models.CharField(max_length=200)
     seed = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def folder(self) -> Path:
+        return Path(settings.HOME, "projects", str(self.pk))
 
     def lock(self) -> None:
         """Wait for the project's other writers, until this transaction ends."""

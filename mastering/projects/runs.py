@@ -6,7 +6,6 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import duckdb
-from django.conf import settings
 from django.db import models, transaction
 
 from mastering.projects.models import Project
@@ -28,16 +27,23 @@ class Run(models.Model):
 
     @classmethod
     def current(cls, project: Project) -> Self | None:
-        return cls._default_manager.filter(project=project).order_by("pk").last()
+        """Unless its folder was pruned, which shows only once later runs are discarded."""
+        run = cls._default_manager.filter(project=project).order_by("pk").last()
+        return run if run and run.folder.exists() else None
 
     @property
     def folder(self) -> Path:
-        return Path(settings.HOME, "projects", str(self.project_id), self.folder_name, str(self.pk))
+        return Project(pk=self.project_id).folder / self.folder_name / str(self.pk)
 
     def create_folder(self) -> None:
         shutil.rmtree(self.folder, ignore_errors=True)
         self.folder.mkdir(parents=True)
         transaction.on_commit(self._prune, robust=True)
+
+    def discard(self) -> None:
+        folder = self.folder
+        self.delete()
+        transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True), robust=True)
 
     def _prune(self) -> None:
         """Remove older runs' folders, and those of jobs that never finished."""

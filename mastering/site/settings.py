@@ -21,6 +21,7 @@ DATABASES = {
         DATABASE_URL or "postgresql:///samewise", conn_max_age=600, conn_health_checks=True
     )
 }
+DATABASE_HOSTS = os.environ.get("SAMEWISE_DATABASE_HOSTS", "").replace(",", " ").split()
 OUTSIDE_BROKER_URL = os.environ.get("CELERY_BROKER_URL")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -77,8 +78,8 @@ FORM_RENDERER = "mastering.site.forms.Renderer"
 STATIC_URL = "static/"
 STATICFILES_DIRS = [ASSETS / "static"]
 WHITENOISE_USE_FINDERS = True  # so that there is nothing to collect
-# The tags page posts a field for each attribute, and the editor four for each term.
-DATA_UPLOAD_MAX_NUMBER_FIELDS = 5_000
+# The attributes page posts three fields for each column.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 TIME_ZONE = "UTC"
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"

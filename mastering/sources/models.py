@@ -1,4 +1,5 @@
 from functools import cached_property
+from pathlib import Path
 
 import msgspec
 from django.contrib.auth.models import User
@@ -6,40 +7,78 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from mastering.engine.core.schema import Schema
+from mastering.engine.preparing.date_order import DateDoubt
+from mastering.engine.reading.options import ReadOptions
 from mastering.projects.models import Project
+from mastering.projects.runs import Run
 
 MAX_NAME_CHARACTERS = 100
 
 
-class Source(models.Model):
+class _ReadFile(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     name = models.CharField(max_length=MAX_NAME_CHARACTERS)
-    """Decisions name their records by it, so it never changes."""
-    id_column = models.TextField(default="")
-    """Empty when the rows were numbered."""
-    columns = ArrayField(models.TextField())
-    record_count = models.PositiveIntegerField()
+    read_with = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def options(self) -> ReadOptions:
+        return msgspec.convert(self.read_with, ReadOptions)
+
+
+class Upload(_ReadFile):
+    """A file that waits while a manager checks how it is read. Importing it removes it."""
+
+    duplicate_free = models.BooleanField(default=False)
+
+    @property
+    def path(self) -> Path:
+        return self.project.folder / "uploads" / str(self.pk)
+
+
+class Source(_ReadFile):
+    """Decisions name their records by its name, so that never changes."""
+
+    columns = ArrayField(models.TextField())
+    profiles = models.JSONField()
+    """A `ColumnProfile` for each column."""
+    notes = ArrayField(models.TextField())
+    header = ArrayField(models.TextField())
+    """As in the file, with the id column."""
+    record_count = models.PositiveIntegerField()
+    row_count = models.PositiveIntegerField()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="source_names")]
 
 
-class Record(models.Model):
-    # No foreign key in the database: checking it row by row would double the time of an import.
+class Row(models.Model):
+    """The rows of a source that share a key are one record."""
+
+    # One index and no foreign key in the database: more would double the time of an import.
+    pk = models.CompositePrimaryKey("source", "key", "number")
     source = models.ForeignKey(
-        Source, models.CASCADE, db_constraint=False, db_index=False, related_name="records"
+        Source, models.CASCADE, db_constraint=False, db_index=False, related_name="rows"
     )
     key = models.TextField(db_collation="C")
+    number = models.IntegerField()
+    """Its place among the source's rows, from 1."""
     cells = ArrayField(models.TextField(null=True))
     """In the order of the source's columns."""
 
-    class Meta:
-        constraints = [models.UniqueConstraint(fields=["source", "key"], name="record_keys")]
+
+class SetAsideRow(models.Model):
+    source = models.ForeignKey(Source, models.CASCADE, related_name="set_aside")
+    line = models.PositiveIntegerField()
+    reason = models.TextField()
+    cells = ArrayField(models.TextField())
 
 
 class SchemaVersion(models.Model):
-    """The project's sources, attributes and tags. Every change adds one; the newest is current."""
+    """The project's mapping, tags and cleaning. Every change adds one; the newest is current."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     spec = models.JSONField()
@@ -49,3 +88,20 @@ class SchemaVersion(models.Model):
     @cached_property
     def schema(self) -> Schema:
         return msgspec.convert(self.spec, Schema)
+
+    @property
+    def is_superseded(self) -> bool:
+        return SchemaVersion.objects.filter(project=self.project_id, pk__gt=self.pk).exists()
+
+
+class PreparedRun(Run):
+    folder_name = "prepared-runs"
+
+    schema_version = models.ForeignKey(SchemaVersion, models.RESTRICT, related_name="+")
+    record_count = models.PositiveIntegerField()
+    ignored_count = models.PositiveBigIntegerField()
+    doubts = models.JSONField()
+
+    @property
+    def date_doubts(self) -> list[DateDoubt]:
+        return msgspec.convert(self.doubts, list[DateDoubt])

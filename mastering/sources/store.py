@@ -1,31 +1,64 @@
 """Moves whole sources between Arrow and Postgres, by COPY."""
 
 import io
+import struct
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 from django.db import connection
 
-from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import Records, SourceTable
-from mastering.engine.preparing.prepare import prepare
-from mastering.engine.writing import rows_of
 from mastering.sources.models import SchemaVersion, Source
 
-_BATCH_ROWS = 5_000
+_BATCH_BYTES = 2**22
 _PARSED_BYTES = 2**28  # more than the longest row
+_COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
+_COPY_TRAILER = b"\xff\xff"
+_TEXT_TYPE = 25
 
 
-def save_records(source: Source, table: SourceTable, progress: Progress) -> None:
-    rows = rows_of(table.values.add_column(0, "", table.ids).to_batches(_BATCH_ROWS))
-    statement = "COPY sources_record (source_id, key, cells) FROM STDIN (FORMAT BINARY)"
+def save_rows(source: Source, table: SourceTable, progress: Progress) -> None:
+    """In the order of their keys, which is the cheapest for the index."""
+    order = pc.sort_indices(table.ids).to_numpy().astype(np.int64)
+    columns = [column.combine_chunks() for column in table.values.columns]
+    step = max(1, _BATCH_BYTES * len(table) // max(table.values.nbytes, 1))
+    statement = "COPY sources_row (source_id, key, number, cells) FROM STDIN (FORMAT BINARY)"
     with connection.cursor() as cursor, cursor.copy(statement) as copy:
-        copy.set_types(["int8", "text", "text[]"])
-        for done, (key, *cells) in enumerate(rows):
-            if done % _BATCH_ROWS == 0:
-                progress("Storing records", done / len(table))
-            copy.write_row((source.pk, key, cells))
+        copy.write(_COPY_HEADER)
+        for start in range(0, len(table), step):
+            progress("Storing records", start / len(table))
+            rows = order[start : start + step]
+            cells = [column.take(rows) for column in columns]
+            copy.write(_as_binary_copy(source.pk, table.ids.take(rows), rows + 1, cells))
+        copy.write(_COPY_TRAILER)
+
+
+def _as_binary_copy(source_id: int, keys: pa.Array, numbers: Ints, cells: list[pa.Array]) -> bytes:
+    """Postgres's binary COPY format, built a column at a time: each field follows its length."""
+    array_header = struct.pack(">5i", 1, 1, _TEXT_TYPE, len(cells), 1)
+    array = _concatenated(array_header, *(part for each in cells for part in _sized(each)))
+    start = struct.pack(">hiq", 4, 8, source_id)
+    rows = _concatenated(start, *_sized(keys), *_sized(_int32s(numbers)), *_sized(array))
+    data: bytes = rows.buffers()[2][: pc.sum(pc.binary_length(rows)).as_py()].to_pybytes()
+    return data
+
+
+def _sized(fields: pa.Array) -> tuple[pa.Array, pa.Array]:
+    lengths = pc.binary_length(fields).fill_null(-1).to_numpy()
+    return _int32s(lengths), fields.cast(pa.binary()).fill_null(b"")
+
+
+def _int32s(numbers: Ints) -> pa.Array:
+    buffers = [None, pa.py_buffer(numbers.astype(">i4"))]
+    return pa.Array.from_buffers(pa.binary(4), len(numbers), buffers).cast(pa.binary())
+
+
+def _concatenated(*parts: pa.Array | bytes) -> pa.Array:
+    return pc.binary_join_element_wise(*parts, b"")
 
 
 def load_originals(version: SchemaVersion) -> Records:
@@ -34,14 +67,9 @@ def load_originals(version: SchemaVersion) -> Records:
     return Records.union(version.schema, {source.name: _load(source) for source in sources})
 
 
-def load_index(version: SchemaVersion, progress: Progress) -> RecordIndex:
-    progress("Loading records", 0)
-    return RecordIndex(prepare(load_originals(version), progress))
-
-
 def _load(source: Source) -> SourceTable:
-    fields = ["key", *(f"cells[{number}]" for number in range(1, len(source.columns) + 1))]
-    select = f"SELECT {', '.join(fields)} FROM sources_record WHERE source_id = %s"
+    cells = [f"cells[{number}]" for number in range(1, len(source.columns) + 1)]
+    select = f"SELECT key, number, {', '.join(cells)} FROM sources_row WHERE source_id = %s"
     text = io.BytesIO()
     with (
         connection.cursor() as cursor,
@@ -50,13 +78,13 @@ def _load(source: Source) -> SourceTable:
         text.writelines(copy)
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text.getbuffer()),
-        pyarrow.csv.ReadOptions(column_names=fields, block_size=_PARSED_BYTES),
+        pyarrow.csv.ReadOptions(column_names=["key", "number", *cells], block_size=_PARSED_BYTES),
         pyarrow.csv.ParseOptions(newlines_in_values=True),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(fields, pa.string()),
+            column_types=dict.fromkeys(["key", *cells], pa.string()),
             null_values=[""],
             strings_can_be_null=True,
         ),
-    )
-    values = table.drop_columns(["key"]).rename_columns(source.columns)
+    ).sort_by("number")
+    values = table.select(cells).rename_columns(source.columns)
     return SourceTable(table["key"].combine_chunks(), values)

@@ -3,14 +3,24 @@
 import re
 
 import pytest
+from django.core.files.base import ContentFile
 from django.test import Client
 from django.urls import get_resolver
 from django.urls.resolvers import URLResolver
 
 from mastering.projects.models import Role
+from mastering.sources.models import Source
+from mastering.sources.services.uploads import add_upload
 
 ANYONE, VERIFIER, MANAGER = Role.CURATOR, Role.VERIFIER, Role.MANAGER
-FILES = ["clusters.csv", "golden.csv", "pairs.csv", "labels.csv"]
+FILES = [
+    "clusters.csv",
+    "golden.csv",
+    "pairs.csv",
+    "labels.csv",
+    "prepared.csv",
+    "ignored-values.csv",
+]
 
 PAGES = {
     "": {"get": ANYONE},
@@ -22,7 +32,17 @@ PAGES = {
     "members/": {"get": MANAGER, "post": MANAGER},
     "members/<member_id>/remove/": {"post": MANAGER},
     "sources/": {"get": MANAGER, "post": MANAGER},
-    "sources/tags/": {"post": MANAGER},
+    "sources/settings/": {"post": MANAGER},
+    "sources/uploads/<upload_id>/": {"get": MANAGER, "post": MANAGER},
+    "sources/uploads/<upload_id>/discard/": {"post": MANAGER},
+    "sources/<source_id>/set-aside.csv": {"get": MANAGER},
+    "sources/<source_id>/remove/": {"get": MANAGER, "post": MANAGER},
+    "attributes/": {"get": MANAGER, "post": MANAGER},
+    "cleaning/": {"get": MANAGER},
+    "cleaning/bad-values/": {"get": MANAGER},
+    "cleaning/lookups/": {"get": MANAGER, "post": MANAGER},
+    "cleaning/rules/": {"post": MANAGER},
+    "cleaning/run/": {"post": MANAGER},
     "blocking/": {"get": MANAGER, "post": MANAGER},
     "blocking/suggest/": {"post": MANAGER},
     "label/": {"get": ANYONE},
@@ -41,7 +61,14 @@ ROUTES = {
     **{f"exports/{name}": {"get": ANYONE} for name in FILES},
     "members/": {"get": ANYONE, "post": MANAGER},
     "sources/": {"get": ANYONE, "post": MANAGER},
-    "schema/": {"get": ANYONE, "patch": MANAGER},
+    "sources/<source_id>/": {"delete": MANAGER},
+    "sources/<source_id>/set-aside.csv": {"get": MANAGER},
+    "uploads/": {"get": MANAGER, "post": MANAGER},
+    "uploads/<upload_id>/": {"get": MANAGER, "delete": MANAGER},
+    "queries/": {"post": MANAGER},
+    "schema/": {"get": ANYONE, "put": MANAGER},
+    "cleanings/": {"post": MANAGER},
+    "bad-values/": {"get": MANAGER},
     "blocking-model/": {"get": ANYONE, "put": MANAGER},
     "blocking-model/suggest/": {"post": MANAGER},
     "estimates/": {"post": MANAGER},
@@ -84,13 +111,18 @@ def requests_to_try(manager, with_clusters):
     ids = {
         "project_id": manager.project.pk,
         "member_id": manager.member.pk,
+        "source_id": Source.objects.earliest("pk").pk,
         "job_id": manager.job("estimates/")["id"],
         "entity_id": manager.entities()[left],
     }
+
+    def url(path):
+        if "<upload_id>" in path:  # a new one each time, because some requests remove it
+            ids["upload_id"] = add_upload(manager.member, ContentFile(b"name\nAda\n"), "more").pk
+        return "/" + re.sub(r"<(\w+)>", lambda name: str(ids[name[1]]), path) + query
+
     return [
-        (method, "/" + re.sub(r"<(\w+)>", lambda name: str(ids[name[1]]), path) + query, role)
-        for path, rule in RULES.items()
-        for method, role in rule.items()
+        (method, url(path), role) for path, rule in RULES.items() for method, role in rule.items()
     ]
 
 

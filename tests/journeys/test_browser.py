@@ -49,13 +49,26 @@ def set_up_project(manager, files):
         press(manager, "Add member")
 
     go_to(manager, "Sources")
-    manager.get_by_label("CSV files").set_input_files(files)
-    manager.get_by_label("Id column").fill("id")
+    manager.get_by_label("Files").set_input_files(files)
     press(manager, "Upload")
-    expect(manager.get_by_label("Duplicates within")).to_have_count(len(files))
-    expect(manager.get_by_label("Tag of email")).to_have_value("email")
+    manager.get_by_label("Separator").fill(";")
+    manager.keyboard.press("Tab")
+    expect(manager.locator("#preview th")).to_have_count(1)
+    manager.get_by_label("Separator").fill("")
+    manager.keyboard.press("Tab")
+    manager.get_by_label("Id column").select_option("id")
+    for path in files:
+        expect(manager.get_by_label("Name of the source")).to_have_value(path.stem)
+        expect(manager.locator("#preview th").first).to_have_text("id ids")
+        press(manager, "Import")
+    expect(manager.get_by_label("Within itself")).to_have_count(len(files))
     expect(manager.get_by_role("button", name="Cancel")).to_have_count(0)
-    press(manager, "Save and go to blocking")
+    press(manager, "Save and go to attributes")
+    expect(manager.get_by_label("Tag of email")).to_have_value("email")
+    press(manager, "Save and go to cleaning")
+    expect(manager.locator(".prepared").first).to_be_visible()
+    expect(manager.get_by_role("button", name="Cancel")).to_have_count(0)
+    manager.get_by_role("link", name="Go to blocking").click()
 
 
 def block(manager):

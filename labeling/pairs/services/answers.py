@@ -8,7 +8,7 @@ from labeling.pairs.services.questions import wake_learner
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
-from mastering.sources.queries import record_values
+from mastering.sources.queries.records import record_values
 
 
 @transaction.atomic

@@ -14,8 +14,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints, Mask
-from mastering.engine.core.schema import Feed, Schema, Tag
+from mastering.engine.core.schema import Attribute, Feed, Schema, Tag
 from mastering.engine.core.values import as_mask, gather, joined
+
+BETWEEN_VALUES = " | "
+"""How one attribute's several values are shown as one text."""
 
 
 class RecordRef(NamedTuple):
@@ -52,7 +55,7 @@ class Records:
         parts: dict[str, list[pa.Array]] = {each.name: [] for each in schema.attributes}
         for source in schema.sources:
             table = tables[source.name]
-            order = natural_order(table.ids)
+            order = _natural_order(table.ids)
             in_order = table.ids.take(order)
             is_first = np.ones(len(table), bool)
             is_first[1:] = as_mask(pc.not_equal(in_order[1:], in_order[:-1]))
@@ -62,7 +65,7 @@ class Records:
                 feed = source.feeds.get(each.name, Feed(()))
                 columns = [table.values[name].take(order).combine_chunks() for name in feed.columns]
                 if feed.joined:
-                    columns = [joined(columns, ", " if each.tag is Tag.COORDINATES else " ")]
+                    columns = [joined(columns, separator_of_parts(each))]
                 texts = pa.concat_arrays(columns or [pa.array([], pa.string())])
                 parts[each.name].append(gather(np.tile(rows, len(columns)), texts, len(ids[-1])))
         source_of = np.repeat(np.arange(len(ids)), [len(each) for each in ids])
@@ -113,7 +116,11 @@ class Records:
         return found
 
 
-def natural_order(ids: pa.Array) -> pa.Array:
+def separator_of_parts(attribute: Attribute) -> str:
+    return ", " if attribute.tag is Tag.COORDINATES else " "
+
+
+def _natural_order(ids: pa.Array) -> pa.Array:
     """Shorter ids first, so that 2 comes before 10."""
     keys = pa.table({"length": pc.binary_length(ids), "id": ids})
     return pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])

@@ -39,6 +39,17 @@ def with_source(schema: Schema, name: str, values: pa.Table, *, duplicate_free: 
     return replace(schema, attributes=tuple(attributes), sources=tuple(sources))
 
 
+def without_source(schema: Schema, name: str) -> Schema:
+    sources = tuple(source for source in schema.sources if source.name != name)
+    fed = {None, *(attribute for source in sources for attribute in source.feeds)}
+    return replace(
+        schema,
+        attributes=tuple(each for each in schema.attributes if each.name in fed),
+        sources=sources,
+        value_rules=tuple(rule for rule in schema.value_rules if rule.attribute in fed),
+    )
+
+
 def _feeds(tags: dict[str, Tag]) -> dict[Attribute, Feed]:
     """Emails go together, and phones, and a latitude with its longitude."""
 

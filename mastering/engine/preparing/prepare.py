@@ -1,5 +1,6 @@
 """Prepares records for comparing. The original values are never changed."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -37,7 +38,7 @@ class Prepared:
     """Holding cleaned values, of all attributes but the ignored ones."""
     ignored: pa.Table
     """The original values that count as missing, in the columns of `IGNORED`."""
-    date_doubts: list[DateDoubt]
+    date_doubts: Sequence[DateDoubt] = ()
 
     def usable(self, originals: Records) -> Records:
         """The original records, less the values that count as missing."""

@@ -1,0 +1,58 @@
+"""Checks a schema that a person has edited."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from msgspec.structs import replace
+
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.schema import Schema, SourceSpec
+from mastering.engine.preparing.lookups import parse_table, table_text
+
+MAX_VALUE_RULES = 1_000
+MAX_RULE_CHARACTERS = 500
+MAX_NAME_CHARACTERS = 600
+
+
+def checked_schema(schema: Schema, columns_of: Mapping[str, Sequence[str]]) -> Schema:
+    """The schema in its one spelling. `columns_of` has each source that it must describe."""
+    names = [each.name for each in schema.attributes]
+    for name, count in Counter(names).items():
+        if not name.strip() or len(name) > MAX_NAME_CHARACTERS or not name.isprintable():
+            raise InputError(f"An attribute needs a name of 1 to {MAX_NAME_CHARACTERS} characters.")
+        if count > 1:
+            raise InputError(f"Two attributes are called {quoted(name)}. Rename one.")
+    sources = tuple(sorted(schema.sources, key=lambda source: source.name))
+    if [source.name for source in sources] != sorted(columns_of):
+        raise InputError(f"The sources must be {', '.join(map(quoted, sorted(columns_of)))}.")
+    for source in sources:
+        _check_feeds(source, columns_of[source.name], names)
+    if unfed := set(names).difference(*(source.feeds for source in sources)):
+        raise InputError(f"No column feeds the attribute {quoted(min(unfed))}.")
+    _check_rules(schema, names)
+    tables = {each: parse_table(each, table_text(table)) for each, table in schema.lookups.items()}
+    return replace(schema, sources=sources, lookups={k: v for k, v in tables.items() if v})
+
+
+def _check_feeds(source: SourceSpec, columns: Sequence[str], attributes: list[str]) -> None:
+    for attribute, feed in source.feeds.items():
+        if attribute not in attributes or not feed.columns:
+            raise InputError(
+                f"In {quoted(source.name)}, {quoted(attribute)} is not an attribute with columns."
+            )
+    used = Counter(column for feed in source.feeds.values() for column in feed.columns)
+    if wrong := (used - Counter(columns)) or (Counter(columns) - used):
+        raise InputError(
+            f"Each column of {quoted(source.name)} must feed one attribute, and "
+            f"{quoted(min(wrong))} feeds {used[min(wrong)]} or is not a column."
+        )
+
+
+def _check_rules(schema: Schema, attributes: list[str]) -> None:
+    if len(schema.value_rules) > MAX_VALUE_RULES:
+        raise InputError(f"A project may have {MAX_VALUE_RULES:,} rules for values at most.")
+    for rule in schema.value_rules:
+        if rule.attribute is not None and rule.attribute not in attributes:
+            raise InputError(f"The project has no attribute {quoted(rule.attribute)}.")
+        if not rule.value.strip() or len(rule.value) > MAX_RULE_CHARACTERS or "\0" in rule.value:
+            raise InputError(f"A rule needs a value of 1 to {MAX_RULE_CHARACTERS} characters.")

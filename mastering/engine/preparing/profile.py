@@ -1,0 +1,37 @@
+"""What a column holds, at a glance."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec import Struct
+
+_SHOWN_VALUES = 3
+_SHOWN_CHARACTERS = 100
+
+
+class ColumnProfile(Struct, frozen=True):
+    filled: int
+    distinct: int
+    samples: list[str]
+    commonest: list[tuple[str, int]]
+    """Of the values that occur more than once."""
+
+
+def profile_column(column: pa.ChunkedArray) -> ColumnProfile:
+    values, counts = pc.value_counts(column.drop_null()).flatten()
+    counts = counts.to_numpy()
+    repeated = np.flatnonzero(counts > 1)
+    commonest = repeated[np.argsort(-counts[repeated], kind="stable")[:_SHOWN_VALUES]]
+    spread = np.linspace(0, len(values), min(len(values), _SHOWN_VALUES), endpoint=False, dtype=int)
+
+    def shown(positions: np.ndarray) -> list[str]:
+        return list(
+            pc.utf8_slice_codeunits(values.take(positions), 0, _SHOWN_CHARACTERS).to_pylist()
+        )
+
+    return ColumnProfile(
+        filled=len(column) - column.null_count,
+        distinct=len(values),
+        samples=shown(spread),
+        commonest=list(zip(shown(commonest), counts[commonest].tolist(), strict=True)),
+    )

@@ -1,0 +1,69 @@
+from collections.abc import Mapping
+from typing import Any
+
+from django import forms
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.schema import Lookup, Schema, ValueRule
+from mastering.engine.preparing.checking import MAX_RULE_CHARACTERS
+from mastering.engine.preparing.lookups import built_in, parse_table, table_text
+
+_TABLES = {
+    Lookup.PLACEHOLDERS: ("Placeholders", "Ways to say that there is no value.", "keine Angabe"),
+    Lookup.JUNK_EMAIL_NAMES: ("Junk email names", "Before the @ of nobody's mailbox.", "frontdesk"),
+    Lookup.NICKNAMES: ("Nicknames", "Each with its formal names.", "Sasha = Alexander Alexandra"),
+    Lookup.TITLES: ("Titles", "Left out of names.", "Sra, Señora = Sra"),
+    Lookup.NAME_SUFFIXES: ("Name suffixes", "They tell generations apart.", "fils = Jr"),
+    Lookup.GENDERS: ("Genders", "Each with its code.", "mujer = F"),
+    Lookup.ADDRESS_WORDS: ("Address words", "Abbreviations, written out.", "Str = Straße"),
+    Lookup.STATES: ("States", "Each with its code.", "Bayern, Bavaria = BY"),
+    Lookup.COUNTRIES: ("Countries", "Each with its code.", "Türkiye, Turkey = TR"),
+    Lookup.COMPANY_SUFFIXES: ("Company suffixes", "Left off the end of a name.", "Sdn Bhd"),
+}
+
+
+class RuleForm(forms.Form):
+    attribute = forms.ChoiceField()
+    value = forms.CharField(max_length=MAX_RULE_CHARACTERS)
+    is_pattern = forms.BooleanField(required=False, label="* and ? are wildcards")
+    allowed = forms.BooleanField(required=False, widget=forms.HiddenInput)
+
+    def __init__(self, schema: Schema, data: Any = None) -> None:
+        super().__init__(data)
+        names = [(each.name, each.name) for each in schema.attributes]
+        self.fields["attribute"] = forms.ChoiceField(choices=[("", "Any"), *names], required=False)
+
+    def rule(self) -> ValueRule:
+        if not self.is_valid():
+            raise InputError(
+                f"Choose an attribute, and give a value of 1 to {MAX_RULE_CHARACTERS} characters."
+            )
+        # Browsers send a line break as two characters, and files are read with one.
+        value = self.cleaned_data["value"].replace("\r\n", "\n")
+        given = {**self.cleaned_data, "attribute": self.cleaned_data["attribute"] or None}
+        return ValueRule(**{**given, "value": value})
+
+
+class LookupsForm(forms.Form):
+    def __init__(self, schema: Schema, data: Any = None) -> None:
+        super().__init__(data)
+        for lookup, (label, purpose, example) in _TABLES.items():
+            self.fields[lookup] = forms.CharField(
+                label=label,
+                help_text=purpose,
+                required=False,
+                initial=table_text(schema.lookups.get(lookup, {})),
+                widget=forms.Textarea({"rows": 2, "placeholder": f"Such as: {example}"}),
+            )
+
+    def clean(self) -> dict[str, Any]:
+        tables: dict[str, Any] = {}
+        for lookup in _TABLES:
+            try:
+                tables[lookup] = parse_table(lookup, self.cleaned_data.get(lookup, ""))
+            except InputError as error:
+                self.add_error(lookup, str(error))
+        return tables
+
+    def with_built_in(self) -> list[tuple[forms.BoundField, Mapping[str, str]]]:
+        return [(self[lookup], built_in(lookup)) for lookup in _TABLES]

@@ -1,0 +1,53 @@
+"""A project's sources and its schema. The modules beside this read records and cleaned values."""
+
+from django.db.models import QuerySet
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.schema import Schema, SourceSpec
+from mastering.engine.reading.findings import SetAside
+from mastering.engine.reading.sources import set_aside_rows
+from mastering.jobs.models import ACTIVE, Job, Kind
+from mastering.projects.downloads import Export, Rows
+from mastering.projects.models import Project
+from mastering.sources.models import SchemaVersion, Source, Upload
+
+
+def sources_of(project: Project) -> QuerySet[Source]:
+    return Source.objects.filter(project=project).order_by("pk")
+
+
+def waiting_uploads(project: Project) -> QuerySet[Upload]:
+    """Those whose import is not under way."""
+    imports = Job.objects.filter(project=project, kind=Kind.IMPORT, state__in=ACTIVE)
+    importing = [job.arguments["upload_id"] for job in imports if "upload_id" in job.arguments]
+    return Upload.objects.filter(project=project).exclude(pk__in=importing).order_by("pk")
+
+
+def current_version(project: Project) -> SchemaVersion | None:
+    return SchemaVersion.objects.filter(project=project).order_by("pk").last()
+
+
+def required_version(project: Project) -> SchemaVersion:
+    version = current_version(project)
+    if version is None or not version.schema.sources:
+        raise InputError("The project has no records yet. Upload a source first.")
+    return version
+
+
+def current_schema(project: Project) -> Schema:
+    version = current_version(project)
+    return version.schema if version else Schema()
+
+
+def sources_with_specs(project: Project, schema: Schema) -> list[tuple[Source, SourceSpec]]:
+    specs = {spec.name: spec for spec in schema.sources}
+    return [(source, specs[source.name]) for source in sources_of(project).filter(name__in=specs)]
+
+
+def set_aside_export(source: Source) -> Export:
+    rows = source.set_aside.order_by("line").values_list("line", "reason", "cells")
+    return Export(
+        "set-aside.csv",
+        "The rows that were set aside.",
+        lambda _: Rows(*set_aside_rows([SetAside(*row) for row in rows], source.header)),
+    )

@@ -1,0 +1,136 @@
+"""What cleaning made of the values."""
+
+from collections import defaultdict
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import pyarrow as pa
+from django.http import Http404
+
+from mastering.engine.core.records import RecordRef
+from mastering.engine.preparing.prepare import Prepared
+from mastering.engine.results import ignored_table, prepared_table
+from mastering.projects.downloads import Export, Rows
+from mastering.projects.models import Project
+from mastering.sources.models import PreparedRun
+from mastering.sources.prepared import (
+    IGNORED_FILE,
+    ORIGINALS_FILE,
+    PREPARED_FILE,
+    read_prepared,
+    value_columns,
+)
+
+
+class BadValue(NamedTuple):
+    attribute: str
+    value: str
+    """One of the ways that it was written."""
+    reason: str
+    records: int
+
+
+@dataclass(frozen=True)
+class BadValueList:
+    """Commonest first. A paginator reads only the slice that it shows."""
+
+    run: PreparedRun
+    _GROUPS = "FROM file GROUP BY attribute, coalesce(cleaned, value), reason"
+
+    def __len__(self) -> int:
+        return int(
+            self.run.query(IGNORED_FILE, f"SELECT count(*) FROM (SELECT 1 {self._GROUPS})")[0][0]
+        )
+
+    def __getitem__(self, part: slice) -> list[BadValue]:
+        sql = (
+            f"SELECT attribute, min(value), reason, count(DISTINCT row) {self._GROUPS} "
+            "ORDER BY 4 DESC, 1, 2 LIMIT ? OFFSET ?"
+        )
+        start = part.start or 0
+        return [
+            BadValue(*row) for row in self.run.query(IGNORED_FILE, sql, [part.stop - start, start])
+        ]
+
+
+class Cell(NamedTuple):
+    written: list[str]
+    prepared: list[str]
+    reasons: list[str]
+    """Why some of what was written counts as missing."""
+
+
+@dataclass(frozen=True)
+class PreparedList:
+    """Records with a cell for each cleaned attribute. A paginator reads only its slice."""
+
+    run: PreparedRun
+    containing: str = ""
+
+    @cached_property
+    def _columns(self) -> dict[str, str]:
+        schema = self.run.schema_version.schema
+        return {each.name: value_columns(schema)[each.name] for each in schema.cleaned}
+
+    @cached_property
+    def _found(self) -> list[int] | range:
+        if not self.containing:
+            return range(self.run.record_count)
+        texts = ", ".join(
+            ["id", *(f"array_to_string({each}, ' ')" for each in self._columns.values())]
+        )
+        holds_it = f"contains(lower(concat_ws(' ', {texts})), lower(?))"
+        sql = f"SELECT row FROM file WHERE {holds_it} ORDER BY row"
+        return [row for (row,) in self.run.query(ORIGINALS_FILE, sql, [self.containing])]
+
+    def __len__(self) -> int:
+        return len(self._found)
+
+    def __getitem__(self, part: slice) -> list[tuple[RecordRef, list[Cell]]]:
+        rows = list(self._found[part])
+        among = f"FROM file WHERE row IN ({', '.join(map(str, [-1, *rows]))}) ORDER BY row"
+        select = f"SELECT {', '.join(['source_of', 'id', *self._columns.values()])} {among}"
+        written, prepared = (
+            self.run.query(file, select) for file in (ORIGINALS_FILE, PREPARED_FILE)
+        )
+        reasons = defaultdict(list)
+        for row, name, reason in self.run.query(
+            IGNORED_FILE, f"SELECT row, attribute, reason {among}"
+        ):
+            reasons[row, name].append(reason)
+        sources = self.run.schema_version.schema.sources
+        return [
+            (
+                RecordRef(sources[before[0]].name, before[1]),
+                [
+                    Cell(before[place], after[place], reasons[row, name])
+                    for place, name in enumerate(self._columns, 2)
+                ],
+            )
+            for row, before, after in zip(rows, written, prepared, strict=True)
+        ]
+
+
+def run_or_404(project: Project) -> PreparedRun:
+    run = PreparedRun.current(project)
+    if run is None or run.schema_version.is_superseded:
+        raise Http404("The values have not been cleaned since the last change.")
+    return run
+
+
+def _export(file_name: str, description: str, table: Callable[[Prepared], pa.Table]) -> Export:
+    def read(project: Project) -> Rows:
+        run = run_or_404(project)
+        return Rows.from_table(table(read_prepared(run.folder, run.schema_version.schema)))
+
+    return Export(file_name, description, read, check=run_or_404)
+
+
+PREPARED_EXPORT = _export(
+    "prepared.csv", "Every record, as it is compared.", lambda each: prepared_table(each.records)
+)
+IGNORED_EXPORT = _export(
+    "ignored-values.csv", "The values that count as missing, and why.", ignored_table
+)

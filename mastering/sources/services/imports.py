@@ -1,0 +1,87 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import msgspec
+import pyarrow.compute as pc
+from django.core.files import File
+from django.db import transaction
+
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.progress import Progress
+from mastering.engine.preparing.mapping import with_source, without_source
+from mastering.engine.preparing.profile import profile_column
+from mastering.engine.reading.limits import check_file_size
+from mastering.engine.reading.options import ReadOptions, RepeatedIds
+from mastering.engine.reading.sources import Reading
+from mastering.jobs.models import Job, Kind
+from mastering.jobs.services import start_job
+from mastering.projects.models import Member, Project, Role
+from mastering.projects.services.audit import audit
+from mastering.sources.models import SetAsideRow, Source, Upload
+from mastering.sources.queries import current_schema, sources_of
+from mastering.sources.services.schema import add_version
+from mastering.sources.services.uploads import delete_upload, remember_choices
+from mastering.sources.store import save_rows
+
+
+@transaction.atomic
+def start_import(
+    manager: Member,
+    file: "File[bytes] | Upload",
+    name: str,
+    options: ReadOptions,
+    duplicate_free: bool = False,
+) -> Job:
+    manager.require(Role.MANAGER)
+    _check_name_is_free(manager.project, name)
+    choices = {"options": msgspec.to_builtins(options), "duplicate_free": duplicate_free}
+    if isinstance(file, Upload):
+        remember_choices(file, name, options, duplicate_free)
+        return start_job(manager, Kind.IMPORT, file.path, name=name, upload_id=file.pk, **choices)
+    check_file_size(file.size)
+    return start_job(manager, Kind.IMPORT, file, name=name, **choices)
+
+
+def add_source(job: Job, reading: Reading, progress: Progress) -> Source:
+    """The import job's write, inside its transaction."""
+    project, name, table = job.project, job.arguments["name"], reading.table
+    _check_name_is_free(project, name)
+    is_combined = reading.options.repeated_ids is RepeatedIds.COMBINE
+    source = Source.objects.create(
+        project=project,
+        name=name,
+        read_with=msgspec.to_builtins(reading.options),
+        columns=table.values.column_names,
+        profiles=[],
+        notes=reading.notes,
+        header=reading.header,
+        record_count=pc.count_distinct(table.ids).as_py() if is_combined else len(table),
+        row_count=len(table),
+    )
+    with ThreadPoolExecutor(1) as while_postgres_works:
+        profiles = while_postgres_works.map(profile_column, table.values.columns)
+        save_rows(source, table, progress)
+        source.profiles = msgspec.to_builtins(list(profiles))
+    source.save()
+    set_aside = (SetAsideRow(source=source, **row._asdict()) for row in reading.set_aside)
+    SetAsideRow.objects.bulk_create(set_aside, batch_size=5_000)
+    if upload := Upload.objects.filter(pk=job.arguments.get("upload_id")).first():
+        delete_upload(upload)
+
+    project.lock()
+    duplicate_free = job.arguments["duplicate_free"]
+    schema = with_source(current_schema(project), name, table.values, duplicate_free=duplicate_free)
+    add_version(project, job.started_by, schema)
+    return source
+
+
+def delete_source(manager: Member, source: Source) -> None:
+    """The caller holds the project's lock, and has seen that no decision names its records."""
+    schema = without_source(current_schema(manager.project), source.name)
+    add_version(manager.project, manager.user, schema)
+    audit(manager, "source removed", source=source.pk)
+    source.delete()
+
+
+def _check_name_is_free(project: Project, name: str) -> None:
+    if sources_of(project).filter(name=name).exists():
+        raise InputError(f"The project already has a source {quoted(name)}. Use another name.")

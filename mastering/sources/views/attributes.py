@@ -1,0 +1,85 @@
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.utils.html import format_html_join
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.schema import Attribute, SourceSpec, Tag
+from mastering.engine.preparing.profile import ColumnProfile
+from mastering.projects.models import Member, Role
+from mastering.projects.pages import member_page
+from mastering.sources import queries
+from mastering.sources.forms.mapping import OWN_ATTRIBUTE, field_name, with_mapping
+from mastering.sources.models import Source
+from mastering.sources.services.schema import change_schema, start_cleaning
+
+
+@member_page(Role.MANAGER)
+def attributes(request: HttpRequest, member: Member) -> HttpResponseBase:
+    posted, error = request.POST.dict(), ""
+    if request.method == "POST":
+        try:
+            with transaction.atomic():
+                change_schema(member, lambda schema: with_mapping(schema, posted))
+                start_cleaning(member)
+            messages.success(request, "The attributes are saved.")
+            return redirect("cleaning" if "continue" in posted else "attributes", member.project_id)
+        except InputError as refusal:
+            error = str(refusal)
+
+    schema = queries.current_schema(member.project)
+    sources = queries.sources_with_specs(member.project, schema)
+    choices = [(each.name, each.name) for each in schema.attributes]
+    context = {
+        "error": error,
+        "tags": [(tag.value, tag.label) for tag in Tag],
+        # Rendered once, because every column's list repeats it.
+        "attribute_options": format_html_join(
+            "", '<option value="{}">{}</option>', [(OWN_ATTRIBUTE, "A new attribute"), *choices]
+        ),
+        "attributes": [
+            {
+                "title": each.name,
+                "name": _field(posted, each.name, "name", each.name),
+                "tag": _field(posted, each.tag.value, "tag", each.name),
+                "columns": [row for source in sources for row in _columns(posted, each, *source)],
+            }
+            for each in schema.attributes
+        ],
+    }
+    return TemplateResponse(request, "sources/attributes.html", context)
+
+
+def _columns(
+    posted: Mapping[str, str], attribute: Attribute, source: Source, spec: SourceSpec
+) -> list[dict[str, Any]]:
+    feed = spec.feeds.get(attribute.name)
+    if feed is None:
+        return []
+    how = _field(
+        posted, "joined" if feed.joined else "several", "joined", spec.name, attribute.name
+    )
+    return [
+        {
+            "source": source,
+            "name": column,
+            "profile": msgspec.convert(
+                source.profiles[source.columns.index(column)], ColumnProfile
+            ),
+            "feeds": _field(posted, attribute.name, "feeds", spec.name, column),
+            "place": feed.joined and _field(posted, str(place), "place", spec.name, column),
+            "joined": place == len(feed.columns) > 1 and how,
+        }
+        for place, column in enumerate(feed.columns, 1)
+    ]
+
+
+def _field(posted: Mapping[str, str], saved: str, *parts: str) -> dict[str, str]:
+    name = field_name(*parts)
+    return {"name": name, "value": posted.get(name, saved)}

@@ -1,0 +1,138 @@
+import msgspec
+from django.conf import settings
+from django.contrib import messages
+from django.db import transaction
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.schema import DATE_TAGS
+from mastering.engine.reading.files import source_name
+from mastering.engine.reading.options import ReadOptions
+from mastering.engine.reading.preview import preview_source
+from mastering.jobs.models import Kind
+from mastering.jobs.queries import jobs_to_show
+from mastering.projects.models import Member, Role
+from mastering.projects.pages import errors_shown_on, member_action, member_page
+from mastering.sources import queries
+from mastering.sources.forms.mapping import WITHIN_CHOICES, field_name, with_source_settings
+from mastering.sources.forms.uploads import QueryForm, ReadingForm, UploadForm
+from mastering.sources.models import MAX_NAME_CHARACTERS, Upload
+from mastering.sources.services import imports, uploads
+from mastering.sources.services.schema import change_schema, start_cleaning
+
+
+@member_page(Role.MANAGER)
+def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
+    project, is_query = member.project, "query" in request.POST
+    is_upload = request.method == "POST" and not is_query
+    upload = UploadForm(request.POST, request.FILES) if is_upload else UploadForm()
+    query = QueryForm(request.POST if is_query else None)
+    if upload.is_valid():
+        with errors_shown_on(upload), transaction.atomic():
+            added = [
+                uploads.add_upload(member, file, source_name(file.name)[:MAX_NAME_CHARACTERS])
+                for file in upload.cleaned_data["uploads"]
+            ]
+            return redirect("preview", project.pk, added[0].pk)
+    if query.is_valid():
+        with errors_shown_on(query):
+            uploads.start_query(member, **query.cleaned_data)
+            return redirect("sources", project.pk)
+
+    schema = queries.current_schema(project)
+    context = {
+        "upload": upload,
+        "query": query,
+        "database_hosts": settings.DATABASE_HOSTS,
+        "jobs": jobs_to_show(project, Kind.IMPORT, Kind.QUERY),
+        "waiting": queries.waiting_uploads(project),
+        "within_choices": WITHIN_CHOICES,
+        "sources": [
+            {
+                "source": source,
+                "set_aside": source.set_aside.count(),
+                "within": (spec.no_pairs_within, spec.one_per_cluster),
+                "within_field": field_name("within", source.name),
+                "has_dates": spec.feeds.keys() & set(schema.tagged(*DATE_TAGS)),
+                "date_order": spec.date_order,
+                "dates_field": field_name("dates", source.name),
+            }
+            for source, spec in queries.sources_with_specs(project, schema)
+        ],
+    }
+    return TemplateResponse(request, "sources/sources.html", context)
+
+
+@member_action(Role.MANAGER)
+@transaction.atomic
+def save_settings(request: HttpRequest, member: Member) -> HttpResponseBase:
+    change_schema(member, lambda schema: with_source_settings(schema, request.POST.dict()))
+    start_cleaning(member)
+    messages.success(request, "The sources' settings are saved.")
+    return redirect("attributes" if "continue" in request.POST else "sources", member.project_id)
+
+
+@member_page(Role.MANAGER)
+def preview(request: HttpRequest, member: Member, upload_id: int) -> HttpResponseBase:
+    upload = get_object_or_404(Upload, project=member.project, pk=upload_id)
+    form = ReadingForm(request.POST if request.method == "POST" else _first_choices(upload))
+    options = upload.options
+    if form.is_valid():
+        with errors_shown_on(form):
+            options = form.options()
+            if "import" in request.POST:
+                name, duplicate_free = map(
+                    form.cleaned_data.__getitem__, ("name", "duplicate_free")
+                )
+                imports.start_import(member, upload, name, options, duplicate_free)
+                return _next_upload(member, upload)
+    shown = preview_source(upload.path, options)
+    if options.id_column and shown.columns and options.id_column not in shown.columns:
+        # Another separator, sheet or header gives other columns, and the list offers those.
+        shown = preview_source(upload.path, msgspec.structs.replace(options, id_column=""))
+    form.fit_to(shown)
+    context = {
+        "upload": upload,
+        "form": form,
+        "preview": shown,
+        "others": queries.waiting_uploads(member.project).exclude(pk=upload.pk).count(),
+    }
+    return TemplateResponse(request, "sources/preview.html", context)
+
+
+@member_action(Role.MANAGER)
+def discard(request: HttpRequest, member: Member, upload_id: int) -> HttpResponseBase:
+    upload = Upload.objects.filter(project=member.project, pk=upload_id).first()
+    if upload is None:
+        raise InputError("That file has been imported or discarded already.")
+    uploads.discard_upload(member, upload)
+    return redirect("sources", member.project_id)
+
+
+@member_page(Role.MANAGER)
+def set_aside(request: HttpRequest, member: Member, source_id: int) -> HttpResponseBase:
+    source = get_object_or_404(queries.sources_of(member.project), pk=source_id)
+    return queries.set_aside_export(source).response(request, member)
+
+
+def _first_choices(upload: Upload) -> dict[str, object]:
+    """Those of the last attempt, or else the column that looks like an id."""
+    suggested = (
+        {}
+        if upload.read_with
+        else {"id_column": preview_source(upload.path, ReadOptions()).suggested_id_column}
+    )
+    return {
+        "name": upload.name,
+        "duplicate_free": upload.duplicate_free,
+        **upload.read_with,
+        **suggested,
+    }
+
+
+def _next_upload(manager: Member, done: Upload) -> HttpResponseBase:
+    if following := queries.waiting_uploads(manager.project).filter(pk__gt=done.pk).first():
+        return redirect("preview", manager.project_id, following.pk)
+    return redirect("sources", manager.project_id)
