@@ -6,11 +6,15 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
-import numpy as np
-
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
-from mastering.engine.reading.dialect import Dialect, Misquoted, split_columns, split_rows
+from mastering.engine.reading.dialect import (
+    Dialect,
+    Misquoted,
+    lines_before,
+    split_columns,
+    split_rows,
+)
 from mastering.engine.reading.findings import Findings, counted
 from mastering.engine.reading.header import SAMPLED_ROWS, filled, no_such_header, note_header
 from mastering.engine.reading.layout import NO_SEPARATOR, Layout, find_layout, line_start
@@ -56,12 +60,8 @@ def read_delimited(
     columns = split_columns(text, body.dialect, width, body.start)
     if columns and all(extra.null_count == len(extra) for extra in columns[len(titles) :]):
         del columns[len(titles) :]
-        return table_of_columns(
-            titles[:width],
-            columns,
-            lambda: np.fromiter((line for line, _ in body.rows()), np.int64),
-            findings,
-        )
+        lines = body.first_line + lines_before(text, columns, body.start)
+        return table_of_columns(titles[:width], columns, lines, findings)
     last_line = text.count(b"\n") + 1
     rows = _regular_rows(body, titles, width, findings)
     return table_of_rows(

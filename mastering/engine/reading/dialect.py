@@ -12,13 +12,15 @@ from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
+from mastering.engine.core.arrays import Ints
 from mastering.engine.reading import limits
 from mastering.engine.reading.options import OptionError
 from mastering.engine.reading.table import Row
 
-_BLOCK_BYTES = 2**22
+_BLOCK_BYTES = 2**20
 
 
 @dataclass(frozen=True)
@@ -113,6 +115,15 @@ def split_columns(
     except pa.ArrowInvalid:
         return None
     return list(table.columns)
+
+
+def lines_before(text: bytes, columns: list[pa.ChunkedArray], start: int = 0) -> Ints:
+    """For each row that `split_columns` gave, how many lines the rows above it take."""
+    heights = np.ones(len(columns[0]), np.int64)
+    if text.count(b"\n", start, -1) >= len(heights):  # some values hold line breaks
+        for column in columns:
+            heights += pc.count_substring(column, "\n").fill_null(0).to_numpy()
+    return np.cumsum(heights) - heights
 
 
 def _quotes_enclose_values(text: memoryview, dialect: Dialect) -> bool:

@@ -15,7 +15,7 @@ from mastering.engine.reading.text import read_text
 from mastering.engine.reading.workbook import read_workbook
 
 _JSON_DOCUMENT = re.compile(rb"\s*(\[\s*[{\[]|\[\s*\]\s*$|[{\[][ \t]*\n)")
-_JSON_LINES = re.compile(rb'\s*\{\s*["}]')
+_JSON_LINES = re.compile(rb'(\s*+(//|#|```).*\n){0,20}\s*+\{\s*["}]')
 _DOCUMENT = re.compile(rb"\s*(<[?!]|<(html|table)\b|%PDF|\{\\rtf)", re.IGNORECASE)
 
 

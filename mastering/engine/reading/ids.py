@@ -24,12 +24,12 @@ class IdFaults:
     """For each of `repeats`, the first row with its id."""
 
     def about_missing(self) -> str:
-        where = listed(self.unit, self.table.lines()[self.missing].tolist())
+        where = listed(self.unit, self.table.lines[self.missing].tolist())
         count = counted(len(self.missing), "row")
         return f"The id column {quoted(self.column)} is empty in {count}: {where}."
 
     def about_repeats(self) -> str:
-        lines = self.table.lines()
+        lines = self.table.lines
         key = self.table.values[self.column][self.firsts[0]].as_py()
         return (
             f"An earlier row's id is repeated in {counted(len(self.repeats), 'row')}: "
@@ -46,11 +46,11 @@ class IdFaults:
         reasons = dict.fromkeys(self.missing.tolist(), "has no id")
         if with_repeats:
             for row, first in zip(self.repeats.tolist(), self.firsts, strict=True):
-                reasons[row] = f"repeats the id of {self.unit} {self.table.lines()[first]}"
+                reasons[row] = f"repeats the id of {self.unit} {self.table.lines[first]}"
         records = self.table.values.take(np.fromiter(reasons, np.int64)).to_pylist()
         return [
             SetAside(
-                int(self.table.lines()[row]),
+                int(self.table.lines[row]),
                 reason,
                 [record.get(name) or "" for name in self.table.header],
             )
@@ -63,7 +63,7 @@ def find_id_faults(table: TextTable, column: str, unit: str) -> IdFaults:
     too_long = pc.index(pc.greater(pc.utf8_length(ids), limits.MAX_ID_CHARACTERS), True).as_py()
     if too_long >= 0:
         raise InputError(
-            f"{unit.capitalize()} {table.lines()[too_long]:,} has an id of more than "
+            f"{unit.capitalize()} {table.lines[too_long]:,} has an id of more than "
             f"{limits.MAX_ID_CHARACTERS} characters. Check that {quoted(column)} is the id column."
         )
     # Codes count up in order of first appearance, so a new id is a new highest code.

@@ -21,7 +21,7 @@ def read_labels(path: Path) -> dict[RefPair, Verdict]:
         raise InputError(about_ragged(findings.ragged))
     columns = [table.values[table.column_called(name)].fill_null("") for name in LABEL_COLUMNS]
     verdicts: dict[RefPair, Verdict] = {}
-    for line, *cells in zip(table.lines(), *(each.to_pylist() for each in columns), strict=True):
+    for line, *cells in zip(table.lines, *(each.to_pylist() for each in columns), strict=True):
         try:
             pair = RefPair.of(RecordRef(*cells[:2]), RecordRef(*cells[2:4]))
             verdict = _verdict(cells[4])

@@ -41,7 +41,7 @@ def read_parquet(path: Path, findings: Findings, progress: Progress, *, sample: 
         ) from error
     columns = [pa.chunked_array(column, pa.string()) for column in chunks]
     chunks.clear()
-    return table_of_columns(titles, columns, lambda: np.arange(1, rows + 1), findings)
+    return table_of_columns(titles, columns, np.arange(1, rows + 1), findings)
 
 
 def _as_text(values: pa.Array) -> pa.Array:

@@ -91,7 +91,11 @@ def check_rows(table: TextTable, findings: Findings) -> None:
 
 
 def settle_id_column(table: TextTable, findings: Findings) -> str:
-    column = table.column_called(findings.options.id_column)
+    try:
+        column = table.column_called(findings.options.id_column)
+    except InputError as error:
+        # The cause is often in the notes: the wrong sheet, separator or header row.
+        raise InputError(" ".join([str(error), *findings.notes])) from error
     if table.values.num_columns == 1:
         raise InputError(f"The file has only its id column, {quoted(column)}: nothing to compare.")
     findings.settle(id_column=column)
@@ -121,5 +125,5 @@ def _with_ids(table: TextTable, findings: Findings) -> tuple[SourceTable, list[S
         findings.notes.append(f"Combined {rows} with an earlier row of the same id.")
     values = table.values
     if set_aside := faults.set_aside(with_repeats=not combine):
-        values = values.filter(~np.isin(table.lines(), [row.line for row in set_aside]))
+        values = values.filter(~np.isin(table.lines, [row.line for row in set_aside]))
     return SourceTable(values[column].combine_chunks(), values.drop_columns([column])), set_aside

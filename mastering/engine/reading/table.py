@@ -3,7 +3,7 @@
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, reduce
+from functools import reduce
 from itertools import islice
 
 import numpy as np
@@ -28,13 +28,13 @@ class TextTable:
     values: pa.Table
     header: list[str]
     """Every column's name by its place in the file, with those that `values` leaves out."""
-    lines: Callable[[], Ints]
-    """The line on which each row starts. Finding them may take a second pass over the file."""
+    lines: Ints
+    """The line on which each row starts."""
 
     def column_called(self, name: str) -> str:
-        """The column of this name, in any letter case."""
+        """The column of this name, in any letter case and with spaces for underscores."""
         names: list[str] = self.values.column_names
-        alike = [each for each in names if each.casefold() == _title(name).casefold()]
+        alike = [each for each in names if _loosely(each) == _loosely(name)]
         if not alike:
             known = ", ".join(quoted(each, 30) for each in names[:12])
             more = ", and more" if len(names) > 12 else ""
@@ -64,13 +64,13 @@ def table_of_rows(
     empty = pa.table({str(n): pa.array([], pa.string()) for n in range(len(titles))})
     columns = pa.concat_tables([empty, *batches], promote_options="default").columns
     batches.clear()
-    return table_of_columns(titles, columns, lambda: np.concatenate(starts), findings)
+    return table_of_columns(titles, columns, np.concatenate(starts), findings)
 
 
 def table_of_columns(
     titles: Sequence[str],
     columns: list[pa.ChunkedArray],
-    lines: Callable[[], Ints],
+    lines: Ints,
     findings: Findings,
 ) -> TextTable:
     """Changes `columns` in place, so that only one column is ever held twice."""
@@ -82,7 +82,7 @@ def table_of_columns(
             columns[at] = pc.if_else(pc.equal(columns[at], ""), None, columns[at])
         for fault, is_faulty in _faults(columns[at], lengths["max"] or 0, findings.format):
             if (row := pc.index(is_faulty, True).as_py()) >= 0:
-                where = f"{findings.unit.capitalize()} {lines()[row]:,}"
+                where = f"{findings.unit.capitalize()} {lines[row]:,}"
                 raise InputError(f"{where} has {fault}, in the column {quoted(name)}.")
 
     kept = {}
@@ -96,8 +96,8 @@ def table_of_columns(
         is_filled = reduce(pc.or_, map(pc.is_valid, kept.values())).to_numpy()
         if empty := int((~is_filled).sum()):
             findings.notes.append(f"Skipped {counted(empty, 'empty row')}.")
-            return TextTable(values.filter(is_filled), header, cache(lambda: lines()[is_filled]))
-    return TextTable(values, header, cache(lines))
+            return TextTable(values.filter(is_filled), header, lines[is_filled])
+    return TextTable(values, header, lines)
 
 
 def column_names(titles: Sequence[str]) -> list[str]:
@@ -123,6 +123,10 @@ def column_names(titles: Sequence[str]) -> list[str]:
 
 def _title(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).split())
+
+
+def _loosely(name: str) -> str:
+    return _title(name).casefold().replace("_", " ")
 
 
 def _faults(

@@ -55,7 +55,12 @@ def _as_utf8(data: bytes, findings: Findings) -> bytes:
             ) from error
     # Judging one byte for "mess" leaves validity to decide: symbols must not count against UTF-8.
     match = charset_normalizer.from_bytes(
-        data, steps=1, chunk_size=1, cp_isolation=_ENCODINGS, preemptive_behaviour=False
+        data,
+        steps=1,
+        chunk_size=1,
+        threshold=10,
+        cp_isolation=_ENCODINGS,
+        preemptive_behaviour=False,
     ).best()
     if match is None:
         raise OptionError(

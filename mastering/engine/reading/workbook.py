@@ -79,8 +79,15 @@ def _listed(names: list[str]) -> str:
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
     """From the sheet's first row, and the first column that is in use."""
-    for number, values in enumerate(sheet.iter_rows(), 1):
-        yield number, [value if type(value) is str else _as_shown(value) for value in values]
+    number = 0
+    try:
+        for number, values in enumerate(sheet.iter_rows(), 1):
+            yield number, [value if type(value) is str else _as_shown(value) for value in values]
+    except (OverflowError, ValueError) as error:
+        raise InputError(
+            f"Row {number + 1:,} has a number too large for its date or time format. "
+            "Format the cell as a number or as text."
+        ) from error
 
 
 def _as_shown(value: object) -> str:

@@ -4,13 +4,26 @@ import io
 import re
 import zlib
 from pathlib import Path
+from xml.etree.ElementTree import ParseError
 from zipfile import BadZipFile, ZipFile
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.reading import limits
+from mastering.engine.reading.padded_numbers import padded_styles, with_zeros
 
 DAMAGED = "The workbook cannot be read: it is damaged or cut short. Save it again as XLSX."
 
+_DAMAGE = (
+    BadZipFile,
+    zlib.error,
+    ParseError,
+    EOFError,
+    LookupError,
+    RuntimeError,
+    ValueError,
+    OSError,
+)
+_STYLES = "xl/styles.xml"
 _BLOCK_BYTES = 2**22
 _SHEET_START = re.compile(rb"<(\w{1,20}:|)sheetData>")
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^<>]*+(?<!/)><(?!/)')
@@ -26,29 +39,34 @@ def checked_archive(path: Path, *, sample: bool) -> io.BytesIO:
                     "Unpack it, or save the data as XLSX or CSV."
                 )
             limits.check_unpacked_size(sum(each.file_size for each in archive.infolist()))
-            content = _shortened(archive) if sample else io.BytesIO(path.read_bytes())
+            has_styles = _STYLES in archive.namelist()
+            padded = padded_styles(archive.read(_STYLES)) if has_styles else {}
+            if sample or padded:
+                content = _rewritten(archive, padded, sample=sample)
+            else:
+                content = io.BytesIO(path.read_bytes())
         with ZipFile(content) as archive:
             for name in archive.namelist():
                 _check_extent(archive, name)
-    except (BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OSError) as error:
+    except _DAMAGE as error:
         raise InputError(DAMAGED) from error
     content.seek(0)
     return content
 
 
-def _shortened(archive: ZipFile) -> io.BytesIO:
+def _rewritten(archive: ZipFile, padded: dict[int, int], *, sample: bool) -> io.BytesIO:
     content = io.BytesIO()
     with ZipFile(content, "w") as copy:
         for name in dict.fromkeys(filter(None, archive.namelist())):
             with archive.open(name) as member:
                 data = member.read(limits.SAMPLE_BYTES)
                 start = _SHEET_START.search(data)
-                is_long = start and len(data) == limits.SAMPLE_BYTES
+                is_long = sample and len(data) == limits.SAMPLE_BYTES
                 if is_long and start and (end := data.rfind(b"</%srow>" % start[1])) > 0:
                     data = data[:end] + b"</_row></_sheetData></_worksheet>".replace(b"_", start[1])
                 else:
                     data += member.read()
-            copy.writestr(name, data)
+            copy.writestr(name, with_zeros(data, padded) if start else data)
     return content
 
 

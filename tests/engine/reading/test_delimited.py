@@ -86,6 +86,7 @@ READ_AS = {
     "a backslash that is a value's": ('a,b\n"C:\\",x\n', {}, {"a": ["C:\\"], "b": ["x"]}),
     "words for missing": ("a,b\nNA,null\n", {}, {"a": ["NA"], "b": ["null"]}),
     "symbols in UTF-8": ("a,b\n§¤‡€,№℃™\n", {}, {"a": ["§¤‡€"], "b": ["№℃™"]}),
+    "a Windows-1252 symbol": ("§,b\n1,é\n".encode("cp1252"), {}, {"§": ["1"], "b": ["é"]}),
     "repeated and blank names": (
         "a,A,,b\n1,2,3,\n",
         {},

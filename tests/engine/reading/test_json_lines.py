@@ -48,6 +48,7 @@ REFUSED = {
     "very deep lists": ('{"a":' + "[" * 100_000 + "]" * 100_000 + "}", "Line 1 is nested"),
     "an escaped NUL": ('{"a": "x"}\n{"a": "\\u0000"}', "Line 2 has a NUL"),
     "too many keys": ("".join(f'{{"k{n}": 1}}\n' for n in range(501)), "501 columns"),
+    "a comment first": ('// May\n{"a": 1}\n', "Line 1 is not one JSON object"),
     "no keys": ("{}\n{}\n", "no rows"),
 }
 

@@ -8,7 +8,8 @@ HEADER = "left_source,left_id,right_source,right_id,verdict\n"
 
 def test_labels_survive_a_spreadsheet(saved):
     clean = read_labels(saved(HEADER + "a,01,b,2,match\n"))
-    resaved = "Labels\r\n" + HEADER.upper().replace(",", ";") + "\r\nb;2;a;01;Match\r\n;;;;\r\n"
+    header = HEADER.upper().replace(",", ";").replace("_", " ")
+    resaved = "Labels\r\n" + header + "\r\nb;2;a;01;Match\r\n;;;;\r\n"
     assert len(clean) == 1
     assert read_labels(saved(resaved.encode("utf-16"))) == clean
 

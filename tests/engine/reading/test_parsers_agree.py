@@ -1,7 +1,13 @@
 import random
 
 from mastering.engine.reading import dialect
-from mastering.engine.reading.dialect import Dialect, Misquoted, split_columns, split_rows
+from mastering.engine.reading.dialect import (
+    Dialect,
+    Misquoted,
+    lines_before,
+    split_columns,
+    split_rows,
+)
 
 PIECES = ["a", "b", "é", " ", "\t", ",", ";", '"', "'", "\n", "\\", "\ufeff", "\x0c"]
 
@@ -28,7 +34,8 @@ def test_the_quick_parser_declines_or_agrees_with_the_exact_one(monkeypatch):
         text = ("\n".join(lines) + rng.choice(["", "\n", "\n\n"])).encode()
         if (columns := split_columns(text, chosen, width)) is None:
             continue
-        exact = [cells for _, cells in split_rows(text, chosen)]
+        starts, exact = zip(*split_rows(text, chosen, first_line=0), strict=True)
+        assert lines_before(text, columns).tolist() == list(starts), text
         quick = zip(*(column.fill_null("").to_pylist() for column in columns), strict=True)
         assert not any(isinstance(cells, Misquoted) for cells in exact), text
         assert [[cell.strip() for cell in row] for row in quick] == [

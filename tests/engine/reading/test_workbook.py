@@ -23,6 +23,14 @@ def workbook(**sheets):
     return file.getvalue()
 
 
+def formatted(value, number_format):
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_column("A1", ["v", value], book.add_format({"num_format": number_format}))
+    return file.getvalue()
+
+
 def archive(name):
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w") as packed:
@@ -49,6 +57,14 @@ def archive(name):
 def test_a_cell_becomes_plain_text(read, value, text):
     reading = read(workbook(S={"A1": ["v"], "A2": [value]}))
     assert reading.table.values.to_pydict() == {"v": [text]}
+
+
+@pytest.mark.parametrize(
+    ("number_format", "text"),
+    [("00000", "01234"), (r"000\-00\-0000", "000001234"), ("#,##0.00", "1234")],
+)
+def test_zeros_that_a_number_format_shows_are_kept(read, number_format, text):
+    assert read(formatted(1234, number_format)).table.values["v"].to_pylist() == [text]
 
 
 def test_a_table_is_found_under_a_title_and_rows_keep_their_numbers(read):
@@ -82,6 +98,12 @@ REFUSED = {
     "a value in a far corner": (workbook(S=STAFF | {"XFD9000": [1]}), {}, "column 16,384"),
     "too many columns": (workbook(S=STAFF | {"SG1": [1]}), {}, "501 columns"),
     "a NUL": (workbook(S=STAFF | {"A3": [2, "B\0b"]}), {}, "Row 3 has a NUL"),
+    "an endless duration": (formatted(1e12, "[h]:mm"), {}, "Row 2 has a number too large"),
+    "an id on another sheet": (
+        workbook(Cover={"A1": ["a"], "A2": ["b"]}, S=STAFF),
+        {"id_column": "id"},
+        "name the sheet",
+    ),
     "cut short": (workbook(S=STAFF)[:-50], {}, "damaged"),
     "not a workbook inside": (archive("xl/workbook.xml"), {}, "damaged"),
     "a zipped CSV": (archive("people.csv"), {}, "Unpack it"),
