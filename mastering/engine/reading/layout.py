@@ -133,4 +133,5 @@ def _is_one_column(layout: Layout, text: bytes) -> bool:
     is_set_apart = others[0][0] > line + 1
     raw = text[line_start(text, below[0][0]) : line_start(text, below[0][0] + 1)]
     reads_as_prose = f"{layout.dialect.separator} ".encode() in raw
-    return bool(usual_names(first)) or (reads_as_prose and not is_set_apart)
+    is_doubtful = reads_as_prose or layout.regularity <= 0.5
+    return bool(usual_names(first)) or (is_doubtful and not is_set_apart)

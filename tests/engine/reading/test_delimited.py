@@ -77,6 +77,7 @@ READ_AS = {
         {},
         {"name": ["Acme,Inc", "Bolt", "Cog, Ltd"]},
     ),
+    "one column, a late comma": ("Kunde\nAcme\nBolt,Inc\n", {}, {"Kunde": ["Acme", "Bolt,Inc"]}),
     "one column under a title": ("Staff\n\nname\nAnn\n", {}, {"name": ["Ann"]}),
     "decimal commas": ("a;b\n1,5;2,5\n3,5;4,5\n", {}, {"a": ["1,5", "3,5"], "b": ["2,5", "4,5"]}),
     "a quoted line break": ('a,b\r\n"x\r\ny","""z"""\r\n', {}, {"a": ["x\ny"], "b": ['"z"']}),
