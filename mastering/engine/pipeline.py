@@ -1,6 +1,6 @@
 """Joins the stages. `samewise resolve` and the web app's jobs both go through here."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from mastering.engine.blocking.generate import generate_pairs
 from mastering.engine.blocking.model import BlockingModel
@@ -8,14 +8,20 @@ from mastering.engine.clustering.cluster import Clustering, cluster
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import compare
 from mastering.engine.core.arrays import Floats, Ints
-from mastering.engine.core.decisions import Constraints, Decisions, RefPair
+from mastering.engine.core.decisions import Constraints, Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.learning.baseline import fit_baseline
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.dedupe_adapter import DisagreementSampler
+from mastering.engine.learning.model import Model
 from mastering.engine.learning.questions import choose_questions
-from mastering.engine.learning.training import Model, train
+from mastering.engine.learning.report import Change, ModelReport, change_between, report_on
+from mastering.engine.learning.training import train
+
+_LABELS_A_STEP = 10
+_MOST_STEPS_BACK = 5
+_PAIRS_FOR_LOOKING_BACK = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -46,6 +52,23 @@ def resolve(
     """Train on the decisions, score every pair, and cluster."""
     constraints = decisions.among(candidates.records)
     return _resolve(candidates.including(constraints.labelled), constraints, seed, progress)
+
+
+def model_report(
+    candidates: Candidates,
+    decisions: Decisions,
+    resolution: Resolution,
+    seed: int,
+    progress: Progress = unwatched,
+) -> ModelReport:
+    """On what `resolve` made of the same arguments. The verdicts must be in the order given."""
+    constraints = decisions.among(candidates.records)
+    candidates = candidates.including(constraints.labelled)
+    cluster_of = resolution.clustering.cluster_of
+    changes = _recent_changes(candidates, decisions, cluster_of, seed, progress)
+    return report_on(
+        candidates, constraints, resolution.model, resolution.scores, cluster_of, changes, seed
+    )
 
 
 class Learner:
@@ -81,3 +104,21 @@ def _resolve(
     scores = model.score(candidates)
     clustering = cluster(candidates.records, candidates.pairs, scores, constraints, model.threshold)
     return Resolution(model, candidates.pairs, scores, clustering)
+
+
+def _recent_changes(
+    candidates: Candidates, decisions: Decisions, cluster_of: Ints, seed: int, progress: Progress
+) -> list[Change]:
+    """Resolves again without the last ten labels, twenty and so on; fewer times for more pairs."""
+    labels = [each for each in decisions.verdicts.items() if each[1] != Verdict.UNSURE]
+    affordable = max(1, _PAIRS_FOR_LOOKING_BACK // max(len(candidates.pairs), 1))
+    ends = range(len(labels), 0, -_LABELS_A_STEP)[: min(_MOST_STEPS_BACK, affordable)]
+    changes = []
+    for done, end in enumerate(ends):
+        progress("Checking the model", done / len(ends))
+        start = max(0, end - _LABELS_A_STEP)
+        earlier = replace(decisions, verdicts=dict(labels[:start])).among(candidates.records)
+        before = _resolve(candidates, earlier, seed, unwatched).clustering.cluster_of
+        changes.append(change_between(before, cluster_of, start, end))
+        cluster_of = before
+    return changes[::-1]

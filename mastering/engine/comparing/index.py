@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_matrix
 
-from mastering.engine.comparing.tokens import trigrams, words
+from mastering.engine.comparing.tokens import tokenize, trigrams, words
 from mastering.engine.comparing.vectors import unit_length, with_idf
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import Records
@@ -28,6 +28,7 @@ class Column:
 
     def __init__(self, attribute: Attribute, values: pa.ListArray) -> None:
         encoded = values.flatten().dictionary_encode()
+        self.attribute = attribute
         self.name, self.tag, self.size = attribute.name, attribute.tag, len(values)
         self.values: pa.Array = encoded.dictionary
         # Record n has the values whose codes are codes[offsets[n] : offsets[n + 1]].
@@ -37,6 +38,7 @@ class Column:
         self.filled = int(np.count_nonzero(np.diff(self.offsets)))
         self.texts: pa.Array = pc.utf8_slice_codeunits(self.values, 0, _TOKENIZED_CHARACTERS)
         self.lengths: Ints = pc.utf8_length(self.texts).to_numpy()
+        self._vectors: dict[Tokenizer, csr_matrix] = {}
 
     @property
     def is_short(self) -> bool:
@@ -48,16 +50,16 @@ class Column:
         return float(self.counts @ (self.counts - 1) / max(self.filled * (self.filled - 1), 1))
 
     @cached_property
-    def _words(self) -> csr_matrix:
-        return unit_length(with_idf(words(self.texts)[0], self.counts))
-
-    @cached_property
-    def _trigrams(self) -> csr_matrix:
-        return unit_length(with_idf(trigrams(self.texts), self.counts))
+    def first_codes(self) -> Ints:
+        """Each record's first value, or -1."""
+        return np.where(np.diff(self.offsets) > 0, np.append(self.codes, -1)[self.offsets[:-1]], -1)
 
     def vectors(self, tokenizer: Tokenizer) -> csr_matrix:
         """A row for each distinct value."""
-        return self._words if tokenizer is Tokenizer.WORDS else self._trigrams
+        if tokenizer not in self._vectors:
+            tokens = tokenize(self.texts, tokenizer, self.attribute.pattern).matrix
+            self._vectors[tokenizer] = unit_length(with_idf(tokens, self.counts))
+        return self._vectors[tokenizer]
 
     def spread(self, weights: np.ndarray) -> csr_matrix:
         """A row per record, with each of its values' weights in that value's column."""

@@ -1,32 +1,77 @@
-"""Given names, which one person writes in several ways."""
+"""People's names, which one person writes in several ways."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from rapidfuzz.distance import OSA
-from rapidfuzz.process import cpdist
 
+from mastering.engine.comparing.edits import edit_similarities
+from mastering.engine.comparing.index import Column
 from mastering.engine.comparing.tokens import words
 from mastering.engine.comparing.vectors import dots
-from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.values import as_mask, codes_of
 from mastering.engine.preparing.lookups import Lookups
 
-_NICKNAME = 0.85
-_INITIAL = 0.65
+# No edit similarity of a name has one of these values, so each also tells why two names agree.
+SWAPPED = 0.899
+NICKNAME = 0.851
+INITIAL = 0.651
+
+_MISTYPED = 0.7
 
 
 def given_name_similarities(names: pa.Array, left: Ints, right: Ints, lookups: Lookups) -> Floats:
     """Of the first words: their edit similarity, or more for a nickname or a fitting initial."""
     encoded = pc.list_element(pc.split_pattern(names, " "), 0).dictionary_encode()
-    codes, given = encoded.indices.to_numpy(), encoded.dictionary.to_numpy(zero_copy_only=False)
-    left, right = codes[left], codes[right]
-    edits = cpdist(given[left], given[right], scorer=OSA.normalized_similarity)
-
-    formal = words(
-        pa.array([" ".join([name, *lookups.formal_names(name)]) for name in given], pa.string())
-    )[0]
-    is_nickname = dots(formal, left, formal, right) > 0
-    initials, is_initial = given.astype("U1"), given.astype("U1") == given
-    fits_initial = (initials[left] == initials[right]) & (is_initial[left] | is_initial[right])
-    best: Floats = np.max([edits, _NICKNAME * is_nickname, _INITIAL * fits_initial], axis=0)
+    codes, given = encoded.indices.to_numpy(), encoded.dictionary
+    one, other = codes[left], codes[right]
+    meanings = [" ".join([name, *lookups.formal_names(name)]) for name in given.to_pylist()]
+    formal = words(pa.array(meanings, pa.string())).matrix
+    is_nickname = dots(formal, one, formal, other) > 0
+    initials = codes_of(pc.utf8_slice_codeunits(given, 0, 1))
+    is_initial = as_mask(pc.equal(pc.utf8_length(given), 1))
+    fits_initial = (initials[one] == initials[other]) & (is_initial[one] | is_initial[other])
+    reasons = [
+        edit_similarities(given, one, other),
+        NICKNAME * is_nickname,
+        INITIAL * fits_initial,
+        SWAPPED * _have_same_words(names, left, right),
+    ]
+    best: Floats = np.max(reasons, axis=0)
     return best
+
+
+def full_name_similarities(names: pa.Array, left: Ints, right: Ints) -> Floats:
+    edits = edit_similarities(names, left, right)
+    return np.where(_have_same_words(names, left, right), edits.clip(min=SWAPPED), edits)
+
+
+def are_swapped(given: Column, surname: Column, pairs: Pairs) -> Mask:
+    """Each record's given name is the other's surname: one exactly, the other but for a typo."""
+    texts = pa.concat_arrays([given.texts, surname.texts])
+    same = codes_of(texts)
+    first, last = given.first_codes, surname.first_codes + len(given.texts)
+    is_whole = (first >= 0) & (surname.first_codes >= 0)
+    is_whole[is_whole] = same[first[is_whole]] != same[last[is_whole]]
+    at = np.flatnonzero(is_whole[pairs.left] & is_whole[pairs.right])
+    left, right = pairs.left[at], pairs.right[at]
+    crosses = (same[first[left]] == same[last[right]]) | (same[last[left]] == same[first[right]])
+    at, left, right = at[crosses], left[crosses], right[crosses]
+    alike = np.minimum(
+        edit_similarities(texts, first[left], last[right]),
+        edit_similarities(texts, last[left], first[right]),
+    )
+    swapped = np.zeros(len(pairs), bool)
+    swapped[at[alike >= _MISTYPED]] = True
+    return swapped
+
+
+def _have_same_words(names: pa.Array, left: Ints, right: Ints) -> Mask:
+    matrix = words(names).matrix
+    # Each word draws a number. Two sums of such numbers are equal only if their words are.
+    sums = matrix.astype(np.int64) @ np.random.default_rng(0).integers(
+        1 << 54, size=matrix.shape[1]
+    )
+    same: Mask = sums[left] == sums[right]
+    return same

@@ -48,3 +48,18 @@ def cosines(vectors: csr_matrix, left: Ints, right: Ints) -> Floats:
     result = np.full(len(left), np.nan, np.float32)
     result[both] = dots(vectors, left[both], vectors, right[both]).clip(max=1)
     return result
+
+
+def containments(vectors: csr_matrix, left: Ints, right: Ints) -> Floats:
+    """For rows of unit length: how much of one row's weight is on tokens that the other has too.
+
+    It is taken of whichever row is covered more.
+    """
+    covered = np.empty(len(left), np.float32)
+    sizes = np.diff(vectors.indptr)
+    for batch in slices_by_cost(sizes[left] + sizes[right] + 1, _BATCH_TOKENS):
+        one, other = vectors[left[batch]], vectors[right[batch]]
+        both = one.multiply(other).sign()
+        shares = (row_sums(each.power(2).multiply(both)) for each in (one, other))
+        covered[batch] = np.maximum(*shares)
+    return covered.clip(max=1)

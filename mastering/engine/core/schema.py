@@ -79,9 +79,37 @@ class Lookup(StrEnum):
     COMPANY_SUFFIXES = "company_suffixes"
 
 
-class Attribute(Struct, frozen=True):
+class Similarity(StrEnum):
+    """The ways to compare two values that a manager may choose for learning."""
+
+    COSINE = "cosine"
+    JACCARD = "jaccard"
+    CONTAINMENT = "containment"
+    EDIT_DISTANCE = "edit_distance"
+    JARO_WINKLER = "jaro_winkler"
+    EXACT = "exact"
+
+    @property
+    def label(self) -> str:
+        return (
+            "Jaro-Winkler"
+            if self is Similarity.JARO_WINKLER
+            else self.replace("_", " ").capitalize()
+        )
+
+    @property
+    def uses_tokens(self) -> bool:
+        return self in (Similarity.COSINE, Similarity.JACCARD, Similarity.CONTAINMENT)
+
+
+class Attribute(Struct, frozen=True, omit_defaults=True):
     name: str
     tag: Tag
+    tokenizer: Tokenizer | None = None
+    similarity: Similarity | None = None
+    """With either setting, learning makes this one comparison in place of those of the tag."""
+    pattern: str = ""
+    """Where the regex tokenizer cuts."""
 
 
 class Feed(Struct, frozen=True):

@@ -7,20 +7,21 @@ one whose pairs disagree least with the clusters made from them.
 
 from typing import Literal
 
-from msgspec import Struct
-from scipy.special import expit
+from msgspec import Struct, structs
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.core.arrays import Floats, Mask
+from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.records import Records
 from mastering.engine.learning.evidence import Clusterer, Evidence, fit_evidence
-from mastering.engine.learning.features import feature_matrix
-from mastering.engine.learning.likeness import likeness_scores
+from mastering.engine.learning.features import features_of
+from mastering.engine.learning.fields import mean_present
+from mastering.engine.learning.likeness import likeness_log_odds
 from mastering.engine.learning.regression import Examples, Regression, fit_regression, sample
 from mastering.engine.learning.rivals import Rivals
-from mastering.engine.learning.sources import across_sources, ceiling_of
+from mastering.engine.learning.sources import across_sources, capped
 
 _FEWEST_RECORDS = 30
 _ROUNDS = 12
@@ -32,27 +33,18 @@ _CROWDING = 4
 
 
 class Baseline(Struct, frozen=True):
-    """With neither part there was too little to fit, and plain likeness decides."""
+    """With neither evidence nor a regression there was too little to fit, and likeness decides."""
 
+    centres: tuple[float, ...]
+    """The mean of each similarity among the pairs that it was fitted on."""
     evidence: Evidence | None = None
     regression: Regression | None = None
-    format: Literal[1] = 1
+    format: Literal[2] = 2
 
-    def scores(self, records: Records, similarities: Similarities) -> Floats:
-        if self.regression:
-            features = feature_matrix(records, similarities, self.evidence)
-            return self.settled(records, similarities, self.regression.log_odds(features))
-        if self.evidence:
-            return self.evidence.scores(records, similarities)
-        return likeness_scores(records, similarities)
-
-    def settled(self, records: Records, similarities: Similarities, log_odds: Floats) -> Floats:
-        """Scores, once rivals and the sources' ceilings have had their say."""
-        pairs = similarities.pairs
-        scores: Floats = expit(Rivals(records, pairs).shared_out(log_odds))
-        return (
-            scores * ceiling_of(records, pairs, self.evidence.ceilings) if self.evidence else scores
-        )
+    def capped(self, records: Records, pairs: Pairs, log_odds: Floats) -> Floats:
+        if self.evidence is None:
+            return log_odds
+        return capped(records, pairs, self.evidence.ceilings, log_odds)
 
 
 def fit_baseline(
@@ -62,42 +54,46 @@ def fit_baseline(
     seed: int,
     progress: Progress = unwatched,
 ) -> Baseline:
+    centres = tuple(map(mean_present, similarities.values.values()))
     if len(index.records) < _FEWEST_RECORDS or not len(similarities.pairs):
-        return Baseline()
+        return Baseline(centres)
     evidence = fit_evidence(index, similarities, clusterer, seed, part_of(progress, 0, 0.5))
+    start = Baseline(centres, evidence)
     if evidence and evidence.relatives:
         # Left to itself a regression merges whole households, and they are just as transitive.
-        return Baseline(evidence)
-    return _self_trained(
-        Baseline(evidence), index.records, similarities, clusterer, seed, part_of(progress, 0.5, 1)
-    )
+        return start
+    return _self_trained(start, index, similarities, clusterer, seed, part_of(progress, 0.5, 1))
 
 
 def _self_trained(
     start: Baseline,
-    records: Records,
+    index: RecordIndex,
     similarities: Similarities,
     clusterer: Clusterer,
     seed: int,
     progress: Progress,
 ) -> Baseline:
-    pairs = similarities.pairs
-    features = feature_matrix(records, similarities, start.evidence)
-    judged = across_sources(records, pairs)
-    scores = start.scores(records, similarities)
+    records, pairs = index.records, similarities.pairs
+    features = features_of(records, similarities, start.centres, start.evidence)
+    judged, rivals = across_sources(records, pairs), Rivals(records, pairs)
+    if start.evidence:
+        log_odds = start.evidence.log_odds(records, similarities)
+    else:
+        log_odds = likeness_log_odds(index, similarities)
+    scores = rivals.scores(start.capped(records, pairs, log_odds))
     together = pairs.share(clusterer(scores))
     best, least = start, _disagreement(scores[judged], together[judged])
     for done in range(_ROUNDS):
         progress("Learning", done / _ROUNDS)
-        regression = fit_regression(features, _verdicts(scores, together, seed))
+        regression = fit_regression(_verdicts(scores, together, seed), features)
         if regression is None:
             break
-        scores = start.settled(records, similarities, regression.log_odds(features))
+        scores = rivals.scores(start.capped(records, pairs, regression.log_odds(features)))
         before, together = together, pairs.share(clusterer(scores))
         disagreement = _disagreement(scores[judged], together[judged])
         least = min(least, disagreement)
         if disagreement <= least * _AS_GOOD:
-            best = Baseline(start.evidence, regression)
+            best = structs.replace(start, regression=regression)
         has_settled = (before != together).sum() <= _SETTLED * together.sum()
         if has_settled or disagreement > least + _RUNNING_AWAY:
             break

@@ -1,21 +1,21 @@
 """The pairs of one pair run, with all that is known of them before anyone has answered."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from scipy.special import logit
+import numpy as np
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Similarities, compare
-from mastering.engine.core.arrays import Floats
+from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 from mastering.engine.learning.baseline import Baseline
-from mastering.engine.learning.features import feature_matrix
+from mastering.engine.learning.causes import CONTEXT, Term
+from mastering.engine.learning.features import Features, features_of
+from mastering.engine.learning.likeness import likeness_log_odds, likeness_terms
 from mastering.engine.learning.rivals import Rivals
-
-_SUREST = 3e-4
-_OPINION_SCALE = 2.5
 
 
 @dataclass(frozen=True)
@@ -39,16 +39,50 @@ class Candidates:
             return self
         return replace(self, similarities=self.similarities | compare(self.index, outside))
 
-    @cached_property
-    def baseline_scores(self) -> Floats:
-        return self.baseline.scores(self.records, self.similarities)
+    def around(self, pairs: Pairs, steps: int) -> "Candidates":
+        """Only the pairs that are so many steps, from record to record, from these."""
+        near = np.empty(0, int)
+        is_reached = np.zeros(len(self.records), bool)
+        is_reached[pairs.left] = is_reached[pairs.right] = True
+        for _ in range(steps):
+            near = np.flatnonzero(is_reached[self.pairs.left] | is_reached[self.pairs.right])
+            is_reached[self.pairs.left[near]] = is_reached[self.pairs.right[near]] = True
+        return replace(self, similarities=self.similarities.take(near))
 
     @cached_property
-    def features(self) -> Floats:
-        """A row per pair. The last column is the baseline's opinion, for labels to correct."""
-        opinion = logit(self.baseline_scores.clip(_SUREST, 1 - _SUREST)) / _OPINION_SCALE
-        return feature_matrix(self.records, self.similarities, self.baseline.evidence, opinion)
+    def features(self) -> Features:
+        baseline = self.baseline
+        return features_of(self.records, self.similarities, baseline.centres, baseline.evidence)
 
     @cached_property
     def rivals(self) -> Rivals:
         return Rivals(self.records, self.pairs)
+
+    @cached_property
+    def baseline_scores(self) -> Floats:
+        return self.rivals.scores(self.baseline_log_odds)
+
+    @cached_property
+    def baseline_log_odds(self) -> Floats:
+        """Before rivals have their say."""
+        baseline = self.baseline
+        if baseline.regression:
+            log_odds = baseline.regression.log_odds(self.features)
+        elif baseline.evidence:
+            log_odds = baseline.evidence.log_odds(self.records, self.similarities)
+        else:
+            log_odds = likeness_log_odds(self.index, self.similarities)
+        return baseline.capped(self.records, self.pairs, log_odds)
+
+    def baseline_terms(self, positions: Ints) -> Iterator[Term]:
+        """They add up to `baseline_log_odds`. The positions must be in rising order."""
+        baseline, similarities = self.baseline, self.similarities.take(positions)
+        if baseline.regression:
+            terms = list(baseline.regression.terms(self.features, positions))
+        elif baseline.evidence:
+            terms = list(baseline.evidence.terms(self.records, similarities))
+        else:
+            terms = list(likeness_terms(self.index, similarities))
+        yield from terms
+        total = np.sum([term for _, term in terms], axis=0)
+        yield CONTEXT, baseline.capped(self.records, similarities.pairs, total) - total

@@ -4,7 +4,7 @@ EM starts from mutual nearest neighbours, and stops early because it drifts. Pai
 cluster count as matches whatever their own score: they show how unlike two matches can be.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 import numpy as np
 from msgspec import Struct, structs
@@ -17,6 +17,7 @@ from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import Records
 from mastering.engine.learning import sources
+from mastering.engine.learning.causes import START, Cause, Term
 from mastering.engine.learning.fields import (
     Field,
     bands_of,
@@ -32,7 +33,7 @@ from mastering.engine.learning.households import (
     fit_shift,
     has_households,
 )
-from mastering.engine.learning.likeness import likeness_scores
+from mastering.engine.learning.likeness import likeness_log_odds
 from mastering.engine.learning.rivals import Rivals
 
 _STEPS = 6
@@ -56,12 +57,19 @@ class Evidence(Struct, frozen=True):
             each.weigh(similarities, bands_of(similarities, each.feature)) for each in self.fields
         ]
 
-    def scores(self, records: Records, similarities: Similarities) -> Floats:
-        pairs = similarities.pairs
+    def log_odds(self, records: Records, similarities: Similarities) -> Floats:
         bands = [bands_of(similarities, each.feature) for each in self.fields]
-        log_odds, _ = _weigh(self, records, similarities, bands)
-        scores: Floats = expit(Rivals(records, pairs).shared_out(log_odds))
-        return scores * sources.ceiling_of(records, pairs, self.ceilings)
+        return _weigh(self, records, similarities, bands)[0]
+
+    def terms(self, records: Records, similarities: Similarities) -> Iterator[Term]:
+        """As far as relatives are the likelier alternative, a value is weighed against theirs."""
+        bands = [bands_of(similarities, each.feature) for each in self.fields]
+        weights = self.weights(similarities)
+        if self.relatives:
+            weights = self.relatives.discounted(weights, bands)
+        yield START, _weigh(self, records, similarities, bands)[0] - np.sum(weights, axis=0)
+        causes = (Cause.of(field.feature.attribute) for field in self.fields)
+        yield from zip(causes, weights, strict=True)
 
 
 def fit_evidence(
@@ -90,7 +98,9 @@ def fit_evidence(
     matches: Floats = (surest & ~differ_in_person(records.schema, similarities)).astype(float)
     related: Floats | None = None
     overall = [shares(each, np.ones(len(each))) for each in random_bands]
-    strangers = ~random.pairs.share(clusterer(likeness_scores(records, similarities)))
+    strangers = ~random.pairs.share(
+        clusterer(rivals.scores(likeness_log_odds(index, similarities)))
+    )
     unseen = 1.0
     for step in range(_STEPS):
         progress("Learning", step / _STEPS)
@@ -112,7 +122,7 @@ def fit_evidence(
         evidence = Evidence(fields, tuple(priors.tolist()), (), relatives)
 
         log_odds, related = _weigh(evidence, records, similarities, bands)
-        scores = expit(rivals.shared_out(log_odds))
+        scores = rivals.scores(log_odds)
         ceilings = tuple(sources.ceilings(records, pairs, likeness, scores > 0.5).tolist())
         scores *= sources.ceiling_of(records, pairs, ceilings)
         cluster_of = clusterer(scores)

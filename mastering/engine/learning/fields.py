@@ -7,8 +7,14 @@ import numpy as np
 from msgspec import Struct
 from scipy.optimize import isotonic_regression
 
-from mastering.engine.comparing.index import Column, RecordIndex
-from mastering.engine.comparing.similarities import WHOLE_RECORD, Feature, Measure, Similarities
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.measures import Measure, measures_of
+from mastering.engine.comparing.similarities import (
+    WHOLE_RECORD,
+    Feature,
+    Similarities,
+    main_feature,
+)
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.schema import Tag
 
@@ -50,9 +56,9 @@ def fit_field(feature: Feature, m: Floats, u: Floats, overall: Floats, vote: flo
 def field_features(index: RecordIndex) -> list[Feature]:
     """The measure that suits each attribute best; with free text, the whole record's as well."""
     columns = index.columns.values()
-    features = [Feature(column.name, _best_measure(column)) for column in columns]
+    features = [main_feature(column) for column in columns]
     if all(column.tag is not Tag.GIVEN_NAME for column in columns):
-        full_names = (column for column in columns if column.tag is Tag.FULL_NAME)
+        full_names = (column for column in columns if Measure.GIVEN_NAME in measures_of(column))
         features += [Feature(column.name, Measure.GIVEN_NAME) for column in full_names]
     if any(column.filled > column.size / 2 and not column.is_short for column in columns):
         features += [WHOLE_RECORD, Feature(None, Measure.CODES)]
@@ -85,28 +91,16 @@ def match_shares(bands: Ints, matches: Floats, u: Floats) -> Floats:
 
 def votes(similarities: Similarities, features: list[Feature], non_matches: Mask) -> list[float]:
     """One over the sum of each field's positive correlations among the non-matches."""
-    values = np.array([centred(similarities.values[each][non_matches]) for each in features])
+    columns = (similarities.values[each][non_matches] for each in features)
+    values = np.array([np.nan_to_num(each - mean_present(each)) for each in columns])
     values /= np.linalg.norm(values, axis=1, keepdims=True) + 1e-9
     shared = (values @ values.T).clip(min=0).sum(axis=1)
     return [float(1 / max(total, 1)) for total in shared]
 
 
-def centred(values: Floats) -> Floats:
-    """Less their mean, and 0 where missing: neither agreement nor conflict."""
-    present = ~np.isnan(values)
-    return (
-        np.where(present, values - values[present].mean(), 0)
-        if present.any()
-        else np.zeros_like(values)
-    )
-
-
-def _best_measure(column: Column) -> Measure:
-    if column.tag is Tag.NUMBER:
-        return Measure.RATIO
-    if column.tag is Tag.GIVEN_NAME:
-        return Measure.GIVEN_NAME
-    return Measure.EDITS if column.is_short else Measure.TRIGRAMS
+def mean_present(values: Floats) -> float:
+    present = values[~np.isnan(values)]
+    return float(present.mean()) if len(present) else 0.0
 
 
 def _rarity(similarities: Similarities, feature: Feature) -> Floats:

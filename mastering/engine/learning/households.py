@@ -6,9 +6,11 @@ from a relative. What can is whatever each person has for themselves.
 
 import numpy as np
 from msgspec import Struct
+from scipy.special import expit
 
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import Feature, Measure, Similarities
+from mastering.engine.comparing.measures import Measure
+from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.schema import Schema, Tag
 from mastering.engine.learning.fields import Field, by_band, shares
@@ -31,6 +33,14 @@ class Relatives(Struct, frozen=True):
         shifted: Floats = sum(map(by_band, self.shifts, bands), match_weight)
         return shifted + self.prior_log_odds
 
+    def discounted(self, weights: list[Floats], bands: list[Ints]) -> list[Floats]:
+        """Each field's weight against strangers or against relatives, by how likely each are."""
+        related = expit(self.log_odds(np.sum(weights, axis=0), bands))
+        return [
+            (1 - related) * weight - related * by_band(shift, band)
+            for weight, shift, band in zip(weights, self.shifts, bands, strict=True)
+        ]
+
 
 def has_households(index: RecordIndex) -> bool:
     tags = {column.tag for column in index.columns.values()}
@@ -41,7 +51,7 @@ def differ_in_person(schema: Schema, similarities: Similarities) -> Mask:
     """The pairs whose given names or birthdates plainly conflict."""
     conflict = np.zeros(len(similarities.pairs), bool)
     for feature, values in similarities.values.items():
-        is_birthdate = _tag(schema, feature) is Tag.BIRTHDATE and feature.measure is Measure.EDITS
+        is_birthdate = _tag(schema, feature) is Tag.BIRTHDATE and feature.measure is Measure.DATE
         if is_birthdate or feature.measure is Measure.GIVEN_NAME:
             conflict |= values < _CONFLICT
     return conflict

@@ -1,13 +1,15 @@
 """Scores for data that is too small or too plain to weigh: how alike the records look."""
 
-import numpy as np
-from scipy.special import expit
+from collections.abc import Iterator
 
-from mastering.engine.comparing.similarities import WHOLE_RECORD, Measure, Similarities
+import numpy as np
+
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.measures import Measure
+from mastering.engine.comparing.similarities import WHOLE_RECORD, Similarities
 from mastering.engine.core.arrays import Floats
-from mastering.engine.core.records import Records
+from mastering.engine.learning.causes import Cause, Term
 from mastering.engine.learning.households import differ_in_person
-from mastering.engine.learning.rivals import Rivals
 
 _THRESHOLD = 0.7
 _EDITS_THRESHOLD = 0.78
@@ -15,13 +17,17 @@ _CONFLICT_PENALTY = 0.3
 _STEEPNESS = 20
 
 
-def likeness_scores(records: Records, similarities: Similarities) -> Floats:
+def likeness_log_odds(index: RecordIndex, similarities: Similarities) -> Floats:
+    total: Floats = np.sum([term for _, term in likeness_terms(index, similarities)], axis=0)
+    return total
+
+
+def likeness_terms(index: RecordIndex, similarities: Similarities) -> Iterator[Term]:
     """One typo spoils most trigrams of a short value, so few edits in every value will also do."""
     margin = np.nan_to_num(similarities.values[WHOLE_RECORD]) - _THRESHOLD
     margin = np.maximum(margin, _least_alike_value(similarities) - _EDITS_THRESHOLD)
-    margin[differ_in_person(records.schema, similarities)] -= _CONFLICT_PENALTY
-    scores: Floats = expit(Rivals(records, similarities.pairs).shared_out(_STEEPNESS * margin))
-    return scores
+    margin[differ_in_person(index.records.schema, similarities)] -= _CONFLICT_PENALTY
+    yield Cause.of(None), _STEEPNESS * margin
 
 
 def _least_alike_value(similarities: Similarities) -> Floats:

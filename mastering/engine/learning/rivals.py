@@ -1,6 +1,7 @@
 """A pair's rivals: the other pairs that join one of its records to the same source."""
 
 import numpy as np
+from scipy.special import expit
 
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.pairs import Pairs
@@ -31,6 +32,10 @@ class Rivals:
         runner_up[tied] = best[tied]
         leads: Floats = both - np.where(is_best, runner_up[self._contest], best[self._contest])
         return leads
+
+    def scores(self, log_odds: Floats) -> Floats:
+        scores: Floats = expit(self.shared_out(log_odds))
+        return scores
 
     def shared_out(self, log_odds: Floats) -> Floats:
         """Where at most one rival can be a match, divide each one's odds by the others' plus 1.

@@ -68,3 +68,16 @@ def ceilings(records: Records, pairs: Pairs, likeness: Floats, is_match: Mask) -
 def ceiling_of(records: Records, pairs: Pairs, by_source: tuple[float, ...]) -> Floats:
     ceiling = np.array(by_source, np.float32)[records.source_of[pairs.left]]
     return np.where(pairs.share(records.source_of), ceiling, 1)
+
+
+def capped(
+    records: Records, pairs: Pairs, by_source: tuple[float, ...], log_odds: Floats
+) -> Floats:
+    """The log-odds once each probability is multiplied by its ceiling."""
+    if min(by_source) == 1:
+        return log_odds
+    ceiling = ceiling_of(records, pairs, by_source)
+    at = np.flatnonzero(ceiling < 1)
+    lowered = log_odds.astype(float)
+    lowered[at] = np.log(ceiling[at]) - np.logaddexp(-lowered[at], np.log1p(-ceiling[at]))
+    return lowered

@@ -4,39 +4,23 @@ The clusters of the round before lend pseudo-labels that together weigh as a few
 carry the model while labels are few or all of one kind, and fade as labels arrive.
 """
 
-from collections.abc import Callable, Iterator
-from typing import Literal
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from msgspec import Struct
-from scipy.special import expit
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Constraints
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.model import Model, opinion
 from mastering.engine.learning.regression import Examples, Regression, fit_regression, sample
 
 _TYPICAL_PAIRS_WEIGHT = 10
 _DOUBTFUL_PAIRS_WEIGHT = 8
 _ROUNDS = 2
-_BASELINE_THRESHOLD = 0.5
+_OPINION_SCALE = 2.5
+_LABELS_FOR_A_FULL_SAY = 25
 _TRAINED_THRESHOLD = 0.45
-
-
-class Model(Struct, frozen=True):
-    """With no regression, the baseline's scores stand."""
-
-    regression: Regression | None = None
-    threshold: float = _BASELINE_THRESHOLD
-    format: Literal[1] = 1
-
-    def score(self, candidates: Candidates) -> Floats:
-        if self.regression is None:
-            return candidates.baseline_scores
-        log_odds = self.regression.log_odds(candidates.features)
-        scores: Floats = expit(candidates.rivals.shared_out(log_odds))
-        return scores
 
 
 def train(
@@ -48,18 +32,33 @@ def train(
 ) -> Model:
     """The candidates must include every labelled pair. `clusterer` takes scores and a threshold."""
     model = Model()
-    decided = [each for each in _decided(candidates, constraints) if len(each.positions)]
+    decided = [each for each in decided_examples(candidates, constraints) if len(each.positions)]
     for done in range(_ROUNDS if decided else 0):
         progress("Training", done / _ROUNDS)
         scores = model.score(candidates)
         together = candidates.pairs.share(clusterer(scores, model.threshold))
-        examples = [*decided, *_pseudo_labels(scores, together, seed)]
-        if regression := fit_regression(candidates.features, examples):
-            model = Model(regression, _TRAINED_THRESHOLD)
+        model = fit_model(candidates, decided, list(pseudo_labels(scores, together, seed))) or model
     return model
 
 
-def _decided(candidates: Candidates, constraints: Constraints) -> Iterator[Examples]:
+def fit_model(
+    candidates: Candidates, decided: Sequence[Examples], pseudo: Sequence[Examples]
+) -> Model | None:
+    """The first labels are the hardest pairs and would mislead, so their say grows with them."""
+    scaled = opinion(candidates) / _OPINION_SCALE
+    fitted = fit_regression([*decided, *pseudo], candidates.features, scaled)
+    if fitted is None:
+        return None
+    say = min(1, sum(each.weight for each in decided) / _LABELS_FOR_A_FULL_SAY)
+    *coefficients, trust = (say * each for each in fitted.coefficients)
+    return Model(
+        Regression(tuple(coefficients), say * fitted.intercept),
+        trust=1 - say + trust / _OPINION_SCALE,
+        threshold=(1 - say) * Model().threshold + say * _TRAINED_THRESHOLD,
+    )
+
+
+def decided_examples(candidates: Candidates, constraints: Constraints) -> Iterator[Examples]:
     """The labels; and the pairs in and between approved clusters, a cluster worth about a label."""
     pairs, lock_of = candidates.pairs, constraints.lock_of
     yield Examples(pairs.find(constraints.matches), True, len(constraints.matches))
@@ -72,7 +71,7 @@ def _decided(candidates: Candidates, constraints: Constraints) -> Iterator[Examp
             yield Examples(positions, is_match, min(locks / 2, len(positions)))
 
 
-def _pseudo_labels(scores: Floats, together: Mask, seed: int) -> Iterator[Examples]:
+def pseudo_labels(scores: Floats, together: Mask, seed: int) -> Iterator[Examples]:
     """Typical pairs of each verdict, and doubtful ones, which keep the boundary from wandering."""
     doubt = scores * (1 - scores)
     for is_match in (True, False):

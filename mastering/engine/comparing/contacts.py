@@ -1,0 +1,38 @@
+"""Email addresses, phone numbers and street addresses, part by part."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.comparing.edits import edit_similarities, without
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.values import codes_of
+
+_LOCAL_DIGITS = 7
+_WITHOUT_AREA_CODE = 0.95
+
+
+def local_part_similarities(emails: pa.Array, left: Ints, right: Ints) -> Floats:
+    """People keep the name before the @ when they change provider, and strangers share domains."""
+    return edit_similarities(without(emails, "@.*"), left, right)
+
+
+def phone_similarities(phones: pa.Array, left: Ints, right: Ints) -> Floats:
+    """Edit similarity, or more for the same number with and without its area code."""
+    local = codes_of(pc.utf8_slice_codeunits(phones, -_LOCAL_DIGITS))
+    lengths = pc.utf8_length(phones).to_numpy()
+    is_shortened = (local[left] == local[right]) & (lengths[left] != lengths[right])
+    return np.where(is_shortened, _WITHOUT_AREA_CODE, edit_similarities(phones, left, right))
+
+
+def same_house_numbers(addresses: pa.Array, left: Ints, right: Ints) -> Floats:
+    """1 or 0 for the first number of each address; NaN where either has none."""
+    numbers = codes_of(pc.extract_regex(addresses, r"(?P<number>\d+)").flatten()[0])
+    has_both = (numbers[left] >= 0) & (numbers[right] >= 0)
+    return np.where(has_both, numbers[left] == numbers[right], np.nan)
+
+
+def street_similarities(addresses: pa.Array, left: Ints, right: Ints) -> Floats:
+    """Without the house number before or after the street, and without a flat or suite."""
+    streets = without(addresses, r" (APARTMENT|SUITE|UNIT|FLOOR|ROOM|FLAT)\b.*")
+    return edit_similarities(without(streets, r"^\d+\pL? | \d+\pL?$"), left, right)

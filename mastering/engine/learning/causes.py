@@ -1,0 +1,39 @@
+"""Every score is a sum of log-odds, and each term of the sum has one cause."""
+
+from collections.abc import Iterable
+from enum import StrEnum
+from typing import NamedTuple
+
+from mastering.engine.core.arrays import Floats
+
+
+class Part(StrEnum):
+    START = "start"
+    ATTRIBUTE = "attribute"
+    WHOLE_RECORD = "whole_record"
+    CONTEXT = "context"
+    """The pair's rivals, and what is known of its sources."""
+
+
+class Cause(NamedTuple):
+    part: Part
+    attribute: str | None = None
+
+    @classmethod
+    def of(cls, attribute: str | None) -> "Cause":
+        """None is the whole record, as in a `Feature`."""
+        return cls(Part.WHOLE_RECORD if attribute is None else Part.ATTRIBUTE, attribute)
+
+
+START = Cause(Part.START)
+CONTEXT = Cause(Part.CONTEXT)
+
+Term = tuple[Cause, Floats]
+"""A number for each pair, and its cause."""
+
+
+def by_cause(terms: Iterable[Term]) -> dict[Cause, Floats]:
+    totals: dict[Cause, Floats] = {}
+    for cause, term in terms:
+        totals[cause] = totals.get(cause, 0) + term.astype(float)
+    return totals

@@ -1,0 +1,165 @@
+"""What a team should know about a model: what it relies on, what it doubts, and if it has settled.
+
+There is no accuracy here. Questions are chosen for being hard, so their answers cannot measure it.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec import Struct
+
+from mastering.engine.core.arrays import Floats, Ints, Mask, distinct
+from mastering.engine.core.decisions import Constraints, RefPair, Verdict
+from mastering.engine.core.pairs import directed_keys
+from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.categories import lowest_scores
+from mastering.engine.learning.causes import Cause
+from mastering.engine.learning.model import Model
+from mastering.engine.learning.regression import Examples, sample
+from mastering.engine.learning.training import decided_examples, fit_model, pseudo_labels
+
+_BINS = 20
+_FOLDS = 5
+_MOST_DOUBTS = 20
+
+
+class Importance(Struct, frozen=True):
+    attribute: str | None
+    """None for the whole record."""
+    log_odds: float
+    """How far it moves a typical pair's score."""
+    share: float
+
+
+class Doubt(Struct, frozen=True):
+    pair: RefPair
+    verdict: Verdict
+    score: float
+    """From a model that was fitted without this label."""
+
+
+class Change(Struct, frozen=True):
+    """What the labels from number `labels_before` to `labels` did to the clusters."""
+
+    labels_before: int
+    labels: int
+    records: int
+    """Those whose cluster gained or lost a record."""
+    share: float
+
+
+class ModelReport(Struct, frozen=True):
+    matches: int
+    distincts: int
+    threshold: float
+    importances: tuple[Importance, ...]
+    """The greatest first."""
+    histogram: tuple[int, ...]
+    """The pairs in each twentieth of the range of scores."""
+    categories: tuple[int, ...]
+    """The pairs in each `Category`, by its number."""
+    doubts: tuple[Doubt, ...]
+    """The labels that the model would have got wrong, the surest disagreement first."""
+    changes: tuple[Change, ...]
+    """The earliest first."""
+
+
+def report_on(
+    candidates: Candidates,
+    constraints: Constraints,
+    model: Model,
+    scores: Floats,
+    cluster_of: Ints,
+    changes: Sequence[Change],
+    seed: int,
+) -> ModelReport:
+    together = candidates.pairs.share(cluster_of)
+    edges = [*lowest_scores(model.threshold).values(), np.inf]
+    return ModelReport(
+        matches=len(constraints.matches),
+        distincts=len(constraints.distincts),
+        threshold=model.threshold,
+        importances=_importances(candidates, model, together, seed),
+        histogram=tuple(np.histogram(scores.clip(0, 1), _BINS, (0, 1))[0].tolist()),
+        categories=tuple(np.histogram(scores, edges)[0].tolist()),
+        doubts=_doubts(candidates, constraints, scores, together, seed),
+        changes=tuple(changes),
+    )
+
+
+def change_between(before: Ints, after: Ints, labels_before: int, labels: int) -> Change:
+    _, overlap, sizes = np.unique(
+        directed_keys(before, after), return_inverse=True, return_counts=True
+    )
+    largest = np.maximum(np.bincount(before)[before], np.bincount(after)[after])
+    changed = int((sizes[overlap] < largest).sum())
+    return Change(labels_before, labels, changed, changed / len(after))
+
+
+def _importances(
+    candidates: Candidates, model: Model, together: Mask, seed: int
+) -> tuple[Importance, ...]:
+    """The spread of each attribute's term, over pairs within clusters and between them."""
+    positions = distinct(np.concatenate([sample(together, seed), sample(~together, seed)]))
+    terms = model.terms(candidates, positions) if len(positions) else {}
+    spreads = {
+        name: float(np.std(terms.get(Cause.of(name), 0)))
+        for name in (*candidates.index.columns, None)
+    }
+    total = sum(spreads.values()) or 1
+    ranked = sorted(spreads, key=lambda name: -spreads[name])
+    return tuple(Importance(name, spreads[name], spreads[name] / total) for name in ranked)
+
+
+def _doubts(
+    candidates: Candidates, constraints: Constraints, scores: Floats, together: Mask, seed: int
+) -> tuple[Doubt, ...]:
+    pairs, records = candidates.pairs, candidates.records
+    labelled = pairs.find(constraints.labelled)
+    is_match = constraints.matches.find(constraints.labelled) >= 0
+    unseen = np.empty(len(labelled))
+    for fold in range(min(_FOLDS, len(labelled))):
+        held_out = labelled[fold::_FOLDS]
+        model = _fitted_without(held_out, candidates, constraints, scores, together, seed)
+        unseen[fold::_FOLDS] = model.score(candidates)[held_out]
+    disagreement = np.abs(is_match - unseen)
+    return tuple(
+        Doubt(
+            RefPair.of(records.ref(pairs.left[labelled[n]]), records.ref(pairs.right[labelled[n]])),
+            Verdict.MATCH if is_match[n] else Verdict.DISTINCT,
+            float(unseen[n]),
+        )
+        for n in np.argsort(-disagreement, kind="stable")[:_MOST_DOUBTS]
+        if disagreement[n] > 0.5
+    )
+
+
+def _fitted_without(
+    held_out: Ints,
+    candidates: Candidates,
+    constraints: Constraints,
+    scores: Floats,
+    together: Mask,
+    seed: int,
+) -> Model:
+    """A label has shaped its records' clusters, so their pseudo-labels are left out with it."""
+    pairs = candidates.pairs
+    is_touched = np.zeros(len(candidates.records), bool)
+    is_touched[pairs.left[held_out]] = is_touched[pairs.right[held_out]] = True
+    decided = [
+        _only(each, ~np.isin(each.positions, held_out))
+        for each in decided_examples(candidates, constraints)
+    ]
+    pseudo = [
+        _only(
+            each,
+            ~(is_touched[pairs.left[each.positions]] | is_touched[pairs.right[each.positions]]),
+        )
+        for each in pseudo_labels(scores, together, seed)
+    ]
+    return fit_model(candidates, decided, pseudo) or Model()
+
+
+def _only(examples: Examples, kept: Mask) -> Examples:
+    weight = examples.weight * int(kept.sum()) / max(len(kept), 1)
+    return Examples(examples.positions[kept], examples.is_match, weight)
