@@ -25,3 +25,8 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
   notice.hidden = Boolean(detail.successful);
   notice.textContent = notice.hidden ? "" : outcome + reason;
 });
+
+// Leaving a page aborts its requests, and that is no failure.
+document.addEventListener("htmx:sendAbort", () => {
+  document.getElementById("request-failed").hidden = true;
+});

@@ -1,30 +1,70 @@
+import time
 from typing import Any
+
+import msgspec
+from msgspec.structs import replace
 
 from labeling.clusters.queries import locks
 from labeling.pairs.queries import last_label_id, verified_verdicts
 from labeling.pairs.services.questions import wake_learner
 from labeling.training.jobs import Ranker
-from mastering.blocking.models import PairRun
-from mastering.blocking.queries import required_blocking
+from mastering.blocking.models import Estimate, PairRun
+from mastering.blocking.queries import current_blocking, fillers_left_out, required_blocking
 from mastering.blocking.services import make_current
 from mastering.blocking.store import save_candidates
-from mastering.engine.blocking.suggest import suggest_model
+from mastering.engine import pipeline
+from mastering.engine.blocking.estimate import estimate_pairs
+from mastering.engine.blocking.model import USUAL_PAIR_BUDGET
+from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of
-from mastering.engine.pipeline import find_candidates
 from mastering.entities.jobs import make_cluster_run
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
+from mastering.projects.models import Project
 from mastering.sources.prepared import load_index, prepared_run
 from mastering.sources.queries import required_version
 
 
 @runs(Kind.SUGGESTION)
 def suggest_blocking(job: Job, progress: Progress) -> dict[str, Any]:
-    model = suggest_model(load_index(prepared_run(required_version(job.project), progress)))
-    spec: dict[str, Any] = make_current(job.project, job.started_by, model, is_suggested=True).spec
+    project = job.project
+    index = load_index(prepared_run(required_version(project), part_of(progress, 0, 0.5)))
+    model = pipeline.suggest_blocking(
+        index, _matches(project, index), project.seed, part_of(progress, 0.5, 1)
+    )
+    if before := current_blocking(project):
+        # A manager's own settings outlast a new set of clauses.
+        is_usual = before.model.pair_budget == USUAL_PAIR_BUDGET
+        budget = (model if is_usual else before.model).pair_budget
+        model = replace(before.model, clauses=model.clauses, pair_budget=budget)
+    spec: dict[str, Any] = make_current(project, job.started_by, model, is_suggested=True).spec
     return spec
+
+
+@runs(Kind.ESTIMATE)
+def estimate(job: Job, progress: Progress) -> dict[str, Any]:
+    project = job.project
+    data, blocking = required_version(project), required_blocking(project)
+    prepared = prepared_run(data, part_of(progress, 0, 0.2))
+    index = load_index(prepared)
+    figures = estimate_pairs(
+        index, blocking.model, _matches(project, index), project.seed, part_of(progress, 0.2, 1)
+    )
+    stored = Estimate.objects.create(
+        project=project,
+        schema_version=data,
+        blocking_version=blocking,
+        figures=msgspec.to_builtins(figures),
+        left_out=[each._asdict() for each in fillers_left_out(prepared, blocking.model)],
+    )
+    return {**stored.figures, "left_out": stored.left_out}
+
+
+def _matches(project: Project, index: RecordIndex) -> Pairs:
+    return Decisions(verified_verdicts(project)).among(index.records).matches
 
 
 @runs(Kind.PAIR_RUN)
@@ -32,21 +72,27 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     data, blocking = required_version(project), required_blocking(project)
     prepared = prepared_run(data, part_of(progress, 0, 0.1))
+    started = time.monotonic()
     index = load_index(prepared)
-    candidates = find_candidates(index, blocking.model, project.seed, part_of(progress, 0.1, 0.8))
+    generated = pipeline.find_pairs(index, blocking.model, part_of(progress, 0.1, 0.35))
+    candidates = pipeline.weigh_pairs(index, generated, project.seed, part_of(progress, 0.35, 0.8))
     progress("Storing pairs", 0.8)
+    total, by_clause = generated.counts(len(blocking.model.clauses))
     run = PairRun.objects.create(
         project=project,
         schema_version=data,
         blocking_version=blocking,
-        pair_count=len(candidates.pairs),
+        pair_count=total,
+        clause_counts=by_clause,
     )
-    save_candidates(run, prepared, candidates)
+    run.size = save_candidates(run, prepared, generated, candidates)
     progress("Choosing the first questions", 0.9)
     Ranker(project, candidates).rank()
     # So that the learner has loaded this run by the time of the first answer.
     wake_learner(project)
-    return {"pairs": run.pair_count}
+    run.seconds = time.monotonic() - started
+    run.save()
+    return {"pairs": total, "clauses": by_clause}
 
 
 @runs(Kind.CLUSTER_RUN)

@@ -3,8 +3,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from mastering.blocking import queries, services
+from mastering.blocking.models import Estimate
 from mastering.engine.blocking.model import parse_blocking_model
 from mastering.jobs.api import job_response
+from mastering.projects.models import Role
 from mastering.projects.routes import ProjectRoute
 
 
@@ -19,12 +21,30 @@ class BlockingModelDetail(ProjectRoute):
         return Response(services.save_model(self.member, parse_blocking_model(request.data)).spec)
 
 
+class BlockingVersions(ProjectRoute):
+    def get(self, request: Request) -> Response:
+        versions = queries.blocking_versions(self.member.project).reverse()
+        return self.page_of(
+            versions,
+            lambda each: {
+                "version": each.number,
+                "suggested": each.is_suggested,
+                "model": each.spec,
+            },
+        )
+
+
 class Suggestions(ProjectRoute):
     def post(self, request: Request) -> Response:
         return job_response(services.start_suggestion(self.member))
 
 
 class Estimates(ProjectRoute):
+    reads_need = Role.MANAGER
+
+    def get(self, request: Request) -> Response:
+        return self.page_of(queries.estimates(self.member.project), _with_outcome)
+
     def post(self, request: Request) -> Response:
         return job_response(services.start_estimate(self.member))
 
@@ -32,3 +52,14 @@ class Estimates(ProjectRoute):
 class PairRuns(ProjectRoute):
     def post(self, request: Request) -> Response:
         return job_response(services.start_pair_run(self.member))
+
+
+def _with_outcome(estimate: Estimate) -> dict[str, object]:
+    run = queries.run_like(estimate)
+    return {
+        **estimate.figures,
+        "left_out": estimate.left_out,
+        "version": estimate.blocking_version.number,
+        "stale": estimate.is_stale,
+        "generated": run and {"pairs": run.pair_count, "clauses": run.clause_counts},
+    }

@@ -1,132 +1,94 @@
 """The blocking model while a manager edits it: what was typed, valid or not.
 
-The page posts every term with the number of its clause, so the server keeps no draft.
+The page posts all of it each time, so the server keeps no draft.
 """
 
-from dataclasses import dataclass, replace
-from itertools import groupby
-from typing import Self, assert_never
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import count, groupby
+from typing import Self
 
 from django.http import QueryDict
 
+from mastering.blocking.term_drafts import TermDraft, whole_number
 from mastering.engine.blocking import model as blocking
-from mastering.engine.blocking.model import (
-    BlockingModel,
-    Clause,
-    Cosine,
-    Equal,
-    Nearest,
-    Prefix,
-    Term,
-)
+from mastering.engine.blocking.advice import clause_advice
+from mastering.engine.blocking.model import BlockingModel, Clause
+from mastering.engine.blocking.people_keys import people_keys
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.schema import Tokenizer
-
-WHOLE_RECORD = ""
-
-
-@dataclass(frozen=True)
-class Comparison:
-    label: str
-    unit: str = ""
-    """What the term's number counts; empty if it takes none."""
-    usual: int = 0
-    most: int = 0
-
-
-COMPARISONS = {
-    "equal": Comparison("is the same"),
-    "prefix": Comparison("starts with the same", "characters", 3, blocking.MAX_PREFIX),
-    "cosine trigrams": Comparison("has similar spelling", "% or more", 70, 100),
-    "cosine words": Comparison("has similar words", "% or more", 70, 100),
-    "nearest trigrams": Comparison(
-        "is nearest by spelling", "neighbours", 5, blocking.MAX_NEIGHBOURS
-    ),
-    "nearest words": Comparison("is nearest by words", "neighbours", 5, blocking.MAX_NEIGHBOURS),
-}
-
-
-@dataclass(frozen=True)
-class TermDraft:
-    attribute: str
-    kind: str = "equal"
-    number: str = ""
-
-    @classmethod
-    def of(cls, term: Term) -> Self:
-        attribute = term.attribute or WHOLE_RECORD
-        match term:
-            case Equal():
-                return cls(attribute)
-            case Prefix():
-                return cls(attribute, "prefix", str(term.length))
-            case Cosine():
-                return cls(attribute, f"cosine {term.tokenizer}", f"{term.threshold * 100:g}")
-            case Nearest():
-                return cls(attribute, f"nearest {term.tokenizer}", str(term.k))
-            case _:
-                assert_never(term)
-
-    @property
-    def comparison(self) -> Comparison:
-        return COMPARISONS[self.kind]
-
-    def parse(self) -> Term:
-        kind, _, tokenizer = self.kind.partition(" ")
-        if kind == "cosine":
-            return Cosine(self.attribute or None, self._number(float) / 100, Tokenizer(tokenizer))
-        if kind == "nearest":
-            return Nearest(self.attribute or None, int(self._number(int)), Tokenizer(tokenizer))
-        if self.attribute == WHOLE_RECORD:
-            raise InputError(
-                f'"{self.comparison.label}" needs one attribute, not the whole record.'
-            )
-        return (
-            Equal(self.attribute)
-            if kind == "equal"
-            else Prefix(self.attribute, int(self._number(int)))
-        )
-
-    def _number(self, parse: type[float]) -> float:
-        try:
-            number = parse(self.number)
-        except ValueError:
-            number = 0
-        if not 1 <= number <= self.comparison.most:
-            raise InputError(
-                f'"{self.comparison.label}" needs a whole number from 1 to {self.comparison.most}.'
-            )
-        return number
+from mastering.engine.core.schema import Schema
 
 
 @dataclass
 class Draft:
     clauses: list[list[TermDraft]]
+    group_identical: bool = False
+    pair_budget: str = f"{blocking.USUAL_PAIR_BUDGET:,}"
 
     @classmethod
     def of(cls, model: BlockingModel) -> Self:
-        return cls([[TermDraft.of(term) for term in clause.terms] for clause in model.clauses])
+        draft = cls([], model.group_identical, f"{model.pair_budget:,}")
+        for clause in model.clauses:
+            draft._append(clause)
+        return draft
 
     @classmethod
     def posted(cls, data: QueryDict) -> Self:
-        rows = zip(*map(data.getlist, ("clause", "attribute", "kind", "number")), strict=False)
-        known = (row for row in rows if row[2] in COMPARISONS)
-        clauses = groupby(known, key=lambda row: row[0])
-        return cls([[TermDraft(*row[1:]) for row in terms] for _, terms in clauses])
+        ids = [each for each in data.getlist("term") if each.isdecimal() and len(each) < 6]
+        clauses = groupby(dict.fromkeys(ids), key=lambda each: data.get(f"clause-{each}"))
+        return cls(
+            [[TermDraft.posted(data, int(each)) for each in terms] for _, terms in clauses],
+            "group_identical" in data,
+            data.get("pair_budget", cls.pair_budget),
+        )
 
-    def edit(self, command: str, attribute: str) -> None:
-        """Apply a button: `add`, `add 0` (to a clause), `remove 0 1` or `retype 0 1` (a term)."""
-        if command == "add":
-            self.clauses.append([TermDraft(attribute)])
-        for c, terms in enumerate(self.clauses):
-            if command == f"add {c}":
-                terms.append(TermDraft(attribute))
-            for t, term in enumerate(terms):
-                if command == f"retype {c} {t}":
-                    terms[t] = replace(term, number=str(term.comparison.usual))
-                if command == f"remove {c} {t}":
-                    del terms[t]
+    def edit(self, command: str, schema: Schema) -> None:
+        """Apply a button or a drag: a verb, the id of its term, and for some another term's id."""
+        verb, *ids = command.split() or [""]
+        places = {
+            str(t.id): (c, n) for c, terms in enumerate(self.clauses) for n, t in enumerate(terms)
+        }
+        new = TermDraft(self._new_id(), next((each.name for each in schema.compared), ""))
+        if verb == "add-clause":
+            self.clauses.append([new])
+        elif verb == "add-people-keys":
+            for clause in people_keys(schema):
+                if str(clause) not in map(str, map(_clause_if_valid, self.clauses)):
+                    self._append(clause)
+        elif ids and all(each in places for each in ids):
+            self._edit_term(verb, *places[ids[0]], places[ids[-1]], new)
         self.clauses = [terms for terms in self.clauses if terms]
+
+    def _edit_term(
+        self, verb: str, c: int, n: int, target: tuple[int, int], new: TermDraft
+    ) -> None:
+        clauses, terms = self.clauses, self.clauses[c]
+        match verb:
+            case "add":
+                terms.insert(n + 1, new)
+            case "remove":
+                del terms[n]
+            case "retype":
+                terms[n] = terms[n].retyped()
+            case "or":
+                clauses[c : c + 1] = [terms[:n], terms[n:]]
+            case "and" if c > 0:
+                clauses[c - 1] += clauses.pop(c)
+            case "up" if n > 0:
+                terms.insert(n - 1, terms.pop(n))
+            case "up" if c > 0:
+                clauses[c - 1].append(terms.pop(n))
+            case "down" if n + 1 < len(terms):
+                terms.insert(n + 1, terms.pop(n))
+            case "down" if c + 1 < len(clauses):
+                clauses[c + 1].insert(0, terms.pop(n))
+            case "before" | "after" if target != (c, n):
+                others = clauses[target[0]]
+                anchor, moved = others[target[1]], terms.pop(n)
+                others.insert(
+                    [each.id for each in others].index(anchor.id) + (verb == "after"), moved
+                )
 
     def parse(self) -> BlockingModel:
         if not 1 <= len(self.clauses) <= blocking.MAX_CLAUSES:
@@ -134,9 +96,31 @@ class Draft:
         clauses = []
         for number, terms in enumerate(self.clauses, 1):
             try:
-                if len(terms) > blocking.MAX_TERMS:
-                    raise InputError(f"it may have at most {blocking.MAX_TERMS} terms.")
-                clauses.append(Clause(tuple(term.parse() for term in terms)))
+                clauses.append(_clause(terms))
             except InputError as error:
                 raise InputError(f"Clause {number}: {error}") from error
-        return BlockingModel(tuple(clauses))
+        budget = whole_number(self.pair_budget, blocking.MAX_PAIR_BUDGET, "The pair budget")
+        return BlockingModel(tuple(clauses), self.group_identical, budget)
+
+    def with_advice(self, lengths: Mapping[str, float]) -> list[tuple[list[TermDraft], list[str]]]:
+        parsed = ((terms, _clause_if_valid(terms)) for terms in self.clauses)
+        return [(terms, [*clause_advice(each, lengths)] if each else []) for terms, each in parsed]
+
+    def _append(self, clause: Clause) -> None:
+        ids = count(self._new_id())
+        self.clauses.append([TermDraft.of(next(ids), term) for term in clause.terms])
+
+    def _new_id(self) -> int:
+        return 1 + max((term.id for terms in self.clauses for term in terms), default=0)
+
+
+def _clause(terms: list[TermDraft]) -> Clause:
+    if len(terms) > blocking.MAX_TERMS:
+        raise InputError(f"it may have at most {blocking.MAX_TERMS} terms.")
+    return Clause(tuple(term.parse() for term in terms))
+
+
+def _clause_if_valid(terms: list[TermDraft]) -> Clause | None:
+    with suppress(InputError):
+        return _clause(terms)
+    return None

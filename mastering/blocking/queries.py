@@ -1,18 +1,34 @@
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
 from django.http import Http404
 
 from mastering.blocking.models import BlockingVersion, Estimate, PairRun
+from mastering.blocking.store import PAIRS_FILE, load_generated, load_records, named_pairs
+from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.engine.writing import Row
 from mastering.projects.downloads import Export, Rows
 from mastering.projects.models import Project
+from mastering.sources.models import PreparedRun
+from mastering.sources.queries import current_schema, sources_with_specs
+from mastering.sources.queries.cleaning import BadValue, BadValueList
 
-PAIRS_FILE = "pairs.parquet"
+_BAD_VALUES_LOOKED_AT = 20
+_BAD_VALUES_NAMED = 3
+
+
+def blocking_versions(project: Project) -> QuerySet[BlockingVersion]:
+    return BlockingVersion.objects.filter(project=project).order_by("number")
 
 
 def current_blocking(project: Project) -> BlockingVersion | None:
-    return BlockingVersion.objects.filter(project=project).order_by("pk").last()
+    return blocking_versions(project).last()
 
 
 def required_blocking(project: Project) -> BlockingVersion:
@@ -22,23 +38,90 @@ def required_blocking(project: Project) -> BlockingVersion:
     return version
 
 
-def latest_estimate(project: Project) -> Estimate | None:
-    return Estimate.objects.filter(project=project).order_by("pk").last()
+def estimates(project: Project) -> QuerySet[Estimate]:
+    """Newest first."""
+    related = Estimate.objects.select_related("schema_version", "blocking_version")
+    return related.filter(project=project).order_by("-pk")
+
+
+def run_like(estimate: Estimate) -> PairRun | None:
+    """The latest run of the same model on the same data."""
+    same = {
+        "schema_version": estimate.schema_version,
+        "blocking_version": estimate.blocking_version,
+    }
+    return PairRun.objects.filter(**same).order_by("pk").last()
+
+
+@dataclass(frozen=True)
+class Difference:
+    kept: list[str]
+    removed: list[str]
+    added: list[str]
+
+
+def difference(before: BlockingModel, after: BlockingModel) -> Difference:
+    old, new = (
+        [
+            *map(str, model.clauses),
+            f"Identical records are {'grouped' if model.group_identical else 'not grouped'}",
+            f"A budget of {model.pair_budget:,} pairs",
+        ]
+        for model in (before, after)
+    )
+    return Difference(
+        kept=[line for line in new if line in old],
+        removed=[line for line in old if line not in new],
+        added=[line for line in new if line not in old],
+    )
+
+
+def mean_lengths(project: Project) -> dict[str, float]:
+    """For each attribute, in the source where its values are longest."""
+    lengths: dict[str, float] = defaultdict(float)
+    for source, spec in sources_with_specs(project, current_schema(project)):
+        of_column = dict(zip(source.columns, source.profiles, strict=True))
+        for name, feed in spec.feeds.items():
+            lengths[name] = max(lengths[name], *(of_column[x]["mean_length"] for x in feed.columns))
+    return lengths
+
+
+def fillers_left_out(prepared: PreparedRun, model: BlockingModel) -> list[BadValue]:
+    """The commonest bad values that would have made blocks, had cleaning not caught them."""
+    used = {term.attribute for clause in model.clauses for term in clause.terms}
+    commonest = BadValueList(prepared)[:_BAD_VALUES_LOOKED_AT]
+    return [x for x in commonest if x.attribute in used and x.records > 2][:_BAD_VALUES_NAMED]
 
 
 def most_uncertain_pairs(run: PairRun, count: int) -> list[RefPair]:
     """By the scores that needed no labels."""
-    columns = ", ".join(PAIR_COLUMNS)
-    sql = f"SELECT {columns} FROM file ORDER BY abs(score - 0.5), {columns} LIMIT ?"
+    sql = f"SELECT {', '.join(PAIR_COLUMNS)} FROM file ORDER BY abs(score - 0.5), pair LIMIT ?"
     rows = run.query(PAIRS_FILE, sql, [count])
     return [RefPair.of(RecordRef(*row[:2]), RecordRef(*row[2:])) for row in rows]
+
+
+def clause_numbers(bits: int) -> list[int]:
+    return [place + 1 for place in range(bits.bit_length()) if bits >> place & 1]
 
 
 def _pair_rows(project: Project) -> Rows:
     run = PairRun.current(project)
     if run is None:
         raise Http404("There are no pairs yet. Generate them first.")
-    return Rows.from_parquet(run.folder / PAIRS_FILE, PAIR_COLUMNS)
+    return Rows((*PAIR_COLUMNS, "clauses"), _every_pair(run))
 
 
-PAIRS_EXPORT = Export("pairs.csv", "The pairs that the blocking model found.", _pair_rows)
+def _every_pair(run: PairRun) -> Iterator[Row]:
+    records = load_records(run)
+    for pairs, clauses in load_generated(run).pairs_of_records():
+        found_by = clauses.tolist()
+        texts = {
+            bits: " ".join(map(str, clause_numbers(bits))) or "grouped" for bits in set(found_by)
+        }
+        names = (column.to_pylist() for column in named_pairs(records, pairs))
+        yield from zip(*names, map(texts.get, found_by), strict=True)
+
+
+PAIRS_EXPORT = Export(
+    "pairs.csv", "The pairs that the blocking model found, and by which clauses.", _pair_rows
+)

@@ -4,6 +4,7 @@ from django.db import transaction
 
 from mastering.blocking.models import BlockingVersion
 from mastering.blocking.queries import current_blocking
+from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.model import BlockingModel
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
@@ -15,7 +16,7 @@ from mastering.sources.queries import required_version
 @transaction.atomic
 def save_model(manager: Member, model: BlockingModel) -> BlockingVersion:
     manager.require(Role.MANAGER)
-    model.check(required_version(manager.project).schema)
+    check_model(model, required_version(manager.project).schema)
     version = make_current(manager.project, manager.user, model, is_suggested=False)
     audit(manager, "blocking model saved", version=version.pk)
     return version
@@ -25,11 +26,16 @@ def make_current(
     project: Project, user: User, model: BlockingModel, *, is_suggested: bool
 ) -> BlockingVersion:
     """An unchanged model keeps its version, so that nothing made from it goes stale."""
+    project.lock()
     current = current_blocking(project)
     if current and current.model == model:
         return current
     return BlockingVersion.objects.create(
-        project=project, spec=msgspec.to_builtins(model), is_suggested=is_suggested, created_by=user
+        project=project,
+        number=current.number + 1 if current else 1,
+        spec=msgspec.to_builtins(model),
+        is_suggested=is_suggested,
+        created_by=user,
     )
 
 

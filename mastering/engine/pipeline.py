@@ -2,8 +2,12 @@
 
 from dataclasses import dataclass, replace
 
-from mastering.engine.blocking.generate import generate_pairs
+import numpy as np
+
+from mastering.engine.blocking.blocker import Blocker
+from mastering.engine.blocking.generate import Generated, generate_pairs
 from mastering.engine.blocking.model import BlockingModel
+from mastering.engine.blocking.suggest import suggest_model
 from mastering.engine.clustering.cluster import Clustering, cluster
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import compare
@@ -13,7 +17,7 @@ from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.learning.baseline import fit_baseline
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.learning.dedupe_adapter import DisagreementSampler
+from mastering.engine.learning.dedupe_adapter import DisagreementSampler, learn_rules
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.questions import choose_questions
 from mastering.engine.learning.report import Change, ModelReport, change_between, report_on
@@ -32,17 +36,41 @@ class Resolution:
     clustering: Clustering
 
 
+def suggest_blocking(
+    index: RecordIndex, matches: Pairs, seed: int, progress: Progress = unwatched
+) -> BlockingModel:
+    learnt = learn_rules(index, matches, seed) if len(matches) else []
+    return suggest_model(index, learnt, seed, progress)
+
+
 def find_candidates(
     index: RecordIndex, model: BlockingModel, seed: int, progress: Progress = unwatched
 ) -> Candidates:
-    pairs = generate_pairs(index, model, part_of(progress, 0, 0.4))
-    similarities = compare(index, pairs, part_of(progress, 0.4, 0.8))
+    generated = find_pairs(index, model, part_of(progress, 0, 0.4))
+    return weigh_pairs(index, generated, seed, part_of(progress, 0.4, 1))
+
+
+def find_pairs(
+    index: RecordIndex, model: BlockingModel, progress: Progress = unwatched
+) -> Generated:
+    return generate_pairs(
+        Blocker(index, model, part_of(progress, 0, 0.4)), part_of(progress, 0.4, 1)
+    )
+
+
+def weigh_pairs(
+    index: RecordIndex, generated: Generated, seed: int, progress: Progress = unwatched
+) -> Candidates:
+    pairs, leader_of = generated.pairs, generated.leader_of
+    if (leader_of != np.arange(len(leader_of))).any():
+        index = RecordIndex(replace(index.records, leader_of=leader_of))
+    similarities = compare(index, pairs, part_of(progress, 0, 0.6))
     undecided = Decisions({}).among(index.records)
 
     def clusters(scores: Floats) -> Ints:
         return cluster(index.records, pairs, scores, undecided, Model().threshold).cluster_of
 
-    baseline = fit_baseline(index, similarities, clusters, seed, part_of(progress, 0.8, 1))
+    baseline = fit_baseline(index, similarities, clusters, seed, part_of(progress, 0.6, 1))
     return Candidates(index, similarities, baseline)
 
 

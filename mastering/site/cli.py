@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.schema import DateOrder
 from mastering.engine.reading.options import SEPARATOR_WORDS, RaggedRows, ReadOptions, RepeatedIds
 
 
@@ -62,6 +63,18 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     resolve.add_argument("--labels", type=Path, metavar="FILE", help="a labels.csv to train on")
     resolve.add_argument("--seed", type=_number_up_to(2**31 - 1), default=0)
     resolve.add_argument("--no-golden", action="store_true", help="do not write golden.csv")
+    resolve.add_argument(
+        "--prepared",
+        action="store_true",
+        dest="write_prepared",
+        help="also write prepared.csv and ignored-values.csv",
+    )
+    resolve.add_argument(
+        "--date-order",
+        type=DateOrder,
+        choices=list(DateOrder),
+        help="for a column whose dates do not show it",
+    )
     _add_reading_options(resolve)
 
     adduser = command("adduser", _add_user, "Create a user.")

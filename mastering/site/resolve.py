@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
+from msgspec.structs import replace
 
 from mastering.engine import pipeline
 from mastering.engine.blocking.suggest import suggest_model
@@ -13,14 +14,14 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import Schema
+from mastering.engine.core.schema import DateOrder, Schema
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.reading.files import source_name
 from mastering.engine.reading.labels import read_labels
 from mastering.engine.reading.options import OptionError, ReadOptions
 from mastering.engine.reading.sources import Reading, read_source, set_aside_rows
-from mastering.engine.results import clusters_table, golden_table
+from mastering.engine.results import clusters_table, golden_table, ignored_table, prepared_table
 from mastering.engine.writing import Row, csv_pieces, rows_of
 
 
@@ -32,10 +33,12 @@ def resolve(
     labels: Path | None,
     seed: int,
     no_golden: bool,
+    date_order: DateOrder | None,
+    write_prepared: bool,
 ) -> None:
     # Everything that can be refused comes before the first line of progress.
     readings = _read(files, options, duplicate_free)
-    originals = _union(readings, duplicate_free)
+    originals = _union(readings, duplicate_free, date_order)
     decisions = Decisions({})
     if labels:
         with _about(labels):
@@ -46,8 +49,19 @@ def resolve(
 
     progress = _StagePrinter()
     prepared = prepare(originals, progress)
+    for doubt in prepared.date_doubts:
+        print(f"{doubt} See --date-order.", file=sys.stderr)
+    if len(prepared.ignored):
+        where = "ignored-values.csv" if write_prepared else "--prepared"
+        print(
+            f"Bad values that count as missing: {len(prepared.ignored):,}. See {where}.",
+            file=sys.stderr,
+        )
+    if write_prepared:
+        _write_table(prepared_table(prepared.records), out / "prepared.csv")
+        _write_table(ignored_table(prepared), out / "ignored-values.csv")
     index = RecordIndex(prepared.records)
-    candidates = pipeline.find_candidates(index, suggest_model(index), seed, progress)
+    candidates = pipeline.find_candidates(index, suggest_model(index, seed=seed), seed, progress)
     clustering = pipeline.resolve(candidates, decisions, seed, progress).clustering
     entity_of = clustering.cluster_of + 1
     _write_table(clusters_table(originals, entity_of), out / "clusters.csv")
@@ -83,14 +97,17 @@ def _read(
     return readings
 
 
-def _union(readings: dict[str, Reading], duplicate_free: Sequence[str]) -> Records:
+def _union(
+    readings: dict[str, Reading], duplicate_free: Sequence[str], date_order: DateOrder | None
+) -> Records:
     schema = Schema()
     tables = {name: reading.table for name, reading in readings.items()}
     for name in tables:
         schema = with_source(
             schema, name, tables[name].values, duplicate_free=name in duplicate_free
         )
-    return Records.union(schema, tables)
+    sources = tuple(replace(source, date_order=date_order) for source in schema.sources)
+    return Records.union(replace(schema, sources=sources), tables)
 
 
 @contextmanager

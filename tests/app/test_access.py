@@ -8,6 +8,7 @@ from django.test import Client
 from django.urls import get_resolver
 from django.urls.resolvers import URLResolver
 
+from mastering.blocking.models import Estimate
 from mastering.projects.models import Role
 from mastering.sources.models import Source
 from mastering.sources.services.uploads import add_upload
@@ -45,6 +46,11 @@ PAGES = {
     "cleaning/run/": {"post": MANAGER},
     "blocking/": {"get": MANAGER, "post": MANAGER},
     "blocking/suggest/": {"post": MANAGER},
+    "blocking/mark-as-bad/": {"post": MANAGER},
+    "blocking/estimates/": {"get": MANAGER},
+    "blocking/estimates/<estimate_id>/": {"get": MANAGER},
+    "blocking/versions/": {"get": MANAGER},
+    "blocking/versions/<number>/restore/": {"post": MANAGER},
     "label/": {"get": ANYONE},
     "label/answer/": {"post": ANYONE},
     "verify/": {"get": VERIFIER},
@@ -71,7 +77,8 @@ ROUTES = {
     "bad-values/": {"get": MANAGER},
     "blocking-model/": {"get": ANYONE, "put": MANAGER},
     "blocking-model/suggest/": {"post": MANAGER},
-    "estimates/": {"post": MANAGER},
+    "blocking-model/versions/": {"get": ANYONE},
+    "estimates/": {"get": MANAGER, "post": MANAGER},
     "pair-runs/": {"post": MANAGER},
     "questions/next/": {"post": ANYONE},
     "labels/": {"post": ANYONE},
@@ -113,6 +120,8 @@ def requests_to_try(manager, with_clusters):
         "member_id": manager.member.pk,
         "source_id": Source.objects.earliest("pk").pk,
         "job_id": manager.job("estimates/")["id"],
+        "estimate_id": Estimate.objects.get().pk,
+        "number": 1,
         "entity_id": manager.entities()[left],
     }
 

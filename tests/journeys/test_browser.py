@@ -83,8 +83,16 @@ def block(manager):
     term.get_by_label("Attribute").select_option("last_name")
     term.get_by_label("Comparison").select_option("prefix")
     term.get_by_label("characters").fill("4")
+    term.get_by_role("button", name="Move", exact=True).press("ArrowUp")
+    expect(manager.locator(".clauses > li")).to_have_count(suggested)
+    manager.locator(":focus").drag_to(
+        manager.locator(".term").first, target_position={"x": 9, "y": 2}
+    )
+    expect(manager.locator(".term").first.get_by_label("characters")).to_have_value("4")
+    manager.get_by_role("button", name="AND: split").first.click()
+    expect(manager.locator(".clauses > li")).to_have_count(suggested + 1)
     press(manager, "Save and estimate")
-    expect(clauses.last).to_contain_text("same first 4 of last_name")
+    expect(clauses.first).to_contain_text("same first 4 of last_name")
     total = manager.locator("#estimate tfoot td").first.inner_text()
 
     press(manager, "Generate pairs")

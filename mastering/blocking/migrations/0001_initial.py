@@ -22,6 +22,7 @@ class Migration(migrations.Migration):
                         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
+                ("number", models.PositiveIntegerField()),
                 ("spec", models.JSONField()),
                 ("is_suggested", models.BooleanField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
@@ -53,6 +54,7 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("figures", models.JSONField()),
+                ("left_out", models.JSONField()),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "blocking_version",
@@ -95,6 +97,9 @@ class Migration(migrations.Migration):
                 ("format", models.PositiveSmallIntegerField(default=1)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
                 ("pair_count", models.PositiveBigIntegerField()),
+                ("clause_counts", models.JSONField()),
+                ("seconds", models.FloatField(default=0)),
+                ("size", models.PositiveBigIntegerField(default=0)),
                 (
                     "blocking_version",
                     models.ForeignKey(
@@ -123,5 +128,11 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.AddConstraint(
+            model_name="blockingversion",
+            constraint=models.UniqueConstraint(
+                fields=("project", "number"), name="version_numbers"
+            ),
         ),
     ]

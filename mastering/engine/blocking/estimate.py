@@ -1,109 +1,149 @@
-"""Estimates what a blocking model would generate, by running its search for some of the records.
+"""What a blocking model would generate, and what it would cost and lose."""
 
-Each sampled record is searched against all records, so one sampled pair stands for few others.
-A pair that both of its records find counts a half each time; that keeps the estimate unbiased.
-"""
+import time
+from typing import Literal
 
 import numpy as np
 from msgspec import Struct
 
+from mastering.engine.blocking.block_sizes import LargeBlock, SizeBand, largest_blocks, size_bands
+from mastering.engine.blocking.blocker import Blocker
+from mastering.engine.blocking.counting import LIMITS, count_pairs
 from mastering.engine.blocking.model import BlockingModel
-from mastering.engine.blocking.search import ClauseSearch
+from mastering.engine.blocking.sampling import Limits
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.core.arrays import Ints, distinct
-from mastering.engine.core.pairs import directed_keys, split_keys
+from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
+from mastering.engine.core.records import RecordRef
 
-SAMPLED_RECORDS = 2_000
-_FEWEST_SAMPLED_RECORDS = 50
-_SAMPLED_COMPARISONS = 40_000_000
+_LISTED_BLOCKS = 8
+_LISTED_MATCHES = 100
+# Measured by benchmarks/blocking.py, on two cores: searching, and then scoring and storing.
+_SECONDS_A_COMPARISON = 1.0e-7
+_SECONDS_A_VALUE = 3.0e-6
+_SECONDS_A_PAIR_OF_VALUES = 2.0e-6
+_BYTES_A_PAIR = 25
+_BYTES_A_PAIR_OF_VALUES = 5
+
+Interval = tuple[int, int]
+"""Holds the true count 95 times in 100."""
 
 
 class ClauseEstimate(Struct, frozen=True):
     clause: str
     pairs: int
+    pairs_interval: Interval
+    only_here: int
+    """The pairs that no other clause finds."""
+    only_here_interval: Interval
     comparisons: int
     blocks_per_record: float
+
+
+class LostMatch(Struct, frozen=True):
+    left: RecordRef
+    right: RecordRef
+    failed_terms: list[list[str]]
+    """For each clause. Empty if it is a source's exclusion that loses the pair."""
 
 
 class Estimate(Struct, frozen=True):
+    """Comparisons and blocks are always counted exactly."""
+
     pairs: int
+    pairs_interval: Interval
     comparisons: int
     blocks_per_record: float
-    clauses: tuple[ClauseEstimate, ...]
+    clauses: list[ClauseEstimate]
+    grouped_pairs: int
+    """Those within groups of identical records, which `pairs` includes."""
+    pairs_to_score: int
     records: int
     sampled_records: int
+    matches: int
+    lost_matches: int
+    lost: list[LostMatch]
+    """The first of them."""
+    block_sizes: list[SizeBand]
+    largest_blocks: list[LargeBlock]
+    expected_seconds: float
+    expected_bytes: int
+    format: Literal[1] = 1
 
 
 def estimate_pairs(
     index: RecordIndex,
     model: BlockingModel,
+    matches: Pairs,
     seed: int,
     progress: Progress = unwatched,
-    sample_size: int = SAMPLED_RECORDS,
+    limits: Limits = LIMITS,
 ) -> Estimate:
-    model.check(index.records.schema)
-    count = len(index.records)
-    searches = []
-    for done, clause in enumerate(model.clauses):
-        progress("Building blocks", 0.4 * done / len(model.clauses))
-        searches.append(ClauseSearch(index, clause))
-    work = [int(search.comparisons(np.arange(count)).sum()) for search in searches]
-    affordable = max(_SAMPLED_COMPARISONS * count // max(sum(work), 1), _FEWEST_SAMPLED_RECORDS)
-    size = min(count, sample_size, affordable)
-    sample = np.sort(np.random.default_rng(seed).choice(count, size, replace=False))
+    started = time.monotonic()
+    blocker = Blocker(index, model, part_of(progress, 0, 0.5))
+    building = time.monotonic() - started
+    totals = count_pairs(blocker, seed, part_of(progress, 0.5, 0.9), limits)
+    progress("Checking the verified matches", 0.9)
+    lost = _lost(blocker, matches)
 
-    found = _search(searches, sample, part_of(progress, 0.4, 0.6))
-    returned = _found_in_return(searches, found, part_of(progress, 0.6, 1))
-
-    def scaled(forth: Ints, back: Ints) -> int:
-        return round(float(len(forth) - np.isin(forth, back).sum() / 2) * count / size)
-
-    clauses = tuple(
+    sizes, count = blocker.group_sizes, len(model.clauses)
+    grouped = int(sizes @ (sizes - 1)) // 2
+    totals.values[:2] += grouped, (sizes == 0).sum()
+    figures = np.rint(totals.values).astype(int).tolist()
+    lows = np.floor(totals.values - totals.margins + 1e-3).clip(min=0).astype(int).tolist()
+    highs = np.ceil(totals.values + totals.margins - 1e-3).astype(int).tolist()
+    intervals = list(zip(lows, highs, strict=True))
+    clauses = [
         ClauseEstimate(
-            clause=str(clause),
-            pairs=scaled(forth, back),
-            comparisons=total // 2 if search.is_symmetric else total,
+            clause=str(search.clause),
+            pairs=figures[2 + number],
+            pairs_interval=intervals[2 + number],
+            only_here=figures[2 + count + number],
+            only_here_interval=intervals[2 + count + number],
+            comparisons=search.comparisons,
             blocks_per_record=round(search.blocks_per_record, 2),
         )
-        for clause, search, total, forth, back in zip(
-            model.clauses, searches, work, found, returned, strict=True
-        )
-    )
+        for number, search in enumerate(blocker.searches)
+    ]
+    blocks = [each for number in range(count) for each in largest_blocks(blocker, number, 4)]
+    values = sum(column.filled for column in index.columns.values())
+    pairs_of_values = figures[1] * values / len(sizes)
     return Estimate(
-        pairs=scaled(distinct(np.concatenate(found)), np.concatenate(returned)),
+        pairs=figures[0],
+        pairs_interval=intervals[0],
         comparisons=sum(each.comparisons for each in clauses),
         blocks_per_record=round(sum(each.blocks_per_record for each in clauses), 2),
         clauses=clauses,
-        records=count,
-        sampled_records=size,
+        grouped_pairs=grouped,
+        pairs_to_score=figures[1],
+        records=len(sizes),
+        sampled_records=totals.sampled,
+        matches=len(matches),
+        lost_matches=len(lost),
+        lost=lost[:_LISTED_MATCHES],
+        block_sizes=size_bands(blocker),
+        largest_blocks=sorted(blocks, key=lambda block: -block.records)[:_LISTED_BLOCKS],
+        expected_seconds=round(
+            building
+            + _SECONDS_A_COMPARISON * int(blocker.effort(range(count)).sum())
+            + _SECONDS_A_VALUE * values
+            + _SECONDS_A_PAIR_OF_VALUES * pairs_of_values,
+            1,
+        ),
+        expected_bytes=round(
+            _BYTES_A_PAIR * figures[1] + _BYTES_A_PAIR_OF_VALUES * pairs_of_values
+        ),
     )
 
 
-def _search(searches: list[ClauseSearch], rows: Ints, progress: Progress) -> list[Ints]:
-    """For each clause, its finds as directed keys: the searching record, then its partner."""
-    found = []
-    for number, search in enumerate(searches):
-        batches: list[Ints] = [np.empty(0, np.int64)]
-        for left, right, done in search.partners(rows):
-            progress("Counting pairs", (number + done) / len(searches))
-            batches.append(directed_keys(left, right))
-        found.append(np.concatenate(batches))
-    return found
-
-
-def _found_in_return(
-    searches: list[ClauseSearch], found: list[Ints], progress: Progress
-) -> list[Ints]:
-    """For each clause, the finds that the partner makes too, keyed like the original find."""
-    one_way = [search for search in searches if not search.is_symmetric]
-    partners = [
-        split_keys(keys)[1]
-        for search, keys in zip(searches, found, strict=True)
-        if search in one_way
-    ]
-    back = iter(_search(one_way, distinct(np.concatenate(partners)), progress) if one_way else [])
+def _lost(blocker: Blocker, matches: Pairs) -> list[LostMatch]:
+    records = blocker.records
+    allowed = records.may_pair(matches.left, matches.right)
+    failed = blocker.failed_terms(matches.left, matches.right)
     return [
-        keys if search.is_symmetric else directed_keys(*reversed(split_keys(next(back))))
-        for search, keys in zip(searches, found, strict=True)
+        LostMatch(records.ref(left), records.ref(right), terms if may_pair else [])
+        for left, right, may_pair, terms in zip(
+            matches.left, matches.right, allowed, failed, strict=True
+        )
+        if all(terms) or not may_pair
     ]

@@ -1,31 +1,91 @@
-"""Generates the pairs of a blocking model."""
+"""Generates the pairs of a blocking model, within its budget."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
-from mastering.engine.blocking.model import BlockingModel
-from mastering.engine.blocking.search import ClauseSearch
-from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.blocking.block_sizes import largest_blocks
+from mastering.engine.blocking.blocker import Blocker, Finds
+from mastering.engine.core.arrays import Ints, ranges, slices_by_cost
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.pairs import Pairs, pair_keys
 from mastering.engine.core.progress import Progress, unwatched
 
-MAX_PAIRS = 10_000_000
-"""The similarities of all pairs are held in memory at once."""
+_BATCH_PAIRS = 100_000
 
 
-def generate_pairs(
-    index: RecordIndex, model: BlockingModel, progress: Progress = unwatched, limit: int = MAX_PAIRS
-) -> Pairs:
-    model.check(index.records.schema)
-    everyone = np.arange(len(index.records))
-    pairs = Pairs(np.empty(0, np.int64))
-    for number, clause in enumerate(model.clauses):
-        for left, right, done in ClauseSearch(index, clause).partners(everyone):
-            progress("Finding pairs", (number + done) / len(model.clauses))
-            pairs |= Pairs.of(left, right)
-            if len(pairs) > limit:
-                raise InputError(
-                    f"Clause {number + 1} of the blocking model ({clause}) takes it past the "
-                    f"limit of {limit:,} pairs. Add a term to that clause, or remove it."
-                )
-    return pairs
+@dataclass(frozen=True)
+class Generated:
+    pairs: Pairs
+    """Those to be scored: between groups' leaders, and from each leader to its members."""
+    clauses: Ints
+    """For each pair, a bit for every clause that found it; none within a group."""
+    leader_of: Ints
+
+    def counts(self, clause_count: int) -> tuple[int, list[int]]:
+        """The pairs of records that these stand for: in all, and by clause."""
+        sizes = np.bincount(self.leader_of, minlength=len(self.leader_of))
+        weights = sizes[self.pairs.left] * sizes[self.pairs.right]
+        by_clause = [int(weights @ (self.clauses >> n & 1)) for n in range(clause_count)]
+        return int(weights.sum() + sizes @ (sizes - 1) // 2), by_clause
+
+    def pairs_of_records(self) -> Iterator[tuple[Pairs, Ints]]:
+        """Every pair once, with groups spelled out, in batches; and the clauses of each."""
+        members = np.argsort(self.leader_of, kind="stable")
+        sizes = np.bincount(self.leader_of, minlength=len(members))
+        starts = np.cumsum(sizes) - sizes
+        between = np.flatnonzero(self.clauses)
+        for part in slices_by_cost(sizes[self.pairs.left[between]], _BATCH_PAIRS):
+            left, right = self.pairs.left[between[part]], self.pairs.right[between[part]]
+            pair, places = ranges(starts[left], sizes[left])
+            runs = (starts[right[pair]], sizes[right[pair]], self.clauses[between[part]][pair])
+            yield from _with_runs(members, places, *runs)
+        places = np.arange(len(members))
+        later = (starts + sizes)[self.leader_of[members]] - places - 1
+        yield from _with_runs(members, places, places + 1, later, np.zeros_like(places))
+
+
+def _with_runs(
+    members: Ints, places: Ints, starts: Ints, counts: Ints, clauses: Ints
+) -> Iterator[tuple[Pairs, Ints]]:
+    """The member at each place, with a run of other members."""
+    for batch in slices_by_cost(counts, _BATCH_PAIRS):
+        run, others = ranges(starts[batch], counts[batch])
+        keys = pair_keys(members[places[batch][run]], members[others])
+        order = np.argsort(keys)
+        yield Pairs(keys[order]), clauses[batch][run][order]
+
+
+def generate_pairs(blocker: Blocker, progress: Progress = unwatched) -> Generated:
+    members = np.flatnonzero(blocker.group_sizes == 0)
+    links = pair_keys(blocker.leader_of[members], members)
+    parts, count = [Finds(links, np.zeros(len(links), np.int32))], len(links)
+    for finds in blocker.all_pairs(progress):
+        parts.append(finds)
+        count += len(finds.keys)
+        if count > blocker.model.pair_budget:
+            raise InputError(_over_budget(blocker, parts))
+    keys, clauses = (
+        Finds.merged(parts) if len(links) else map(np.concatenate, zip(*parts, strict=True))
+    )
+    return Generated(Pairs(keys), clauses, blocker.leader_of)
+
+
+def _over_budget(blocker: Blocker, parts: list[Finds]) -> str:
+    found = [
+        sum(int((part.clauses >> n & 1).sum()) for part in parts)
+        for n in range(len(blocker.searches))
+    ]
+    number = int(np.argmax(found))
+    search = blocker.searches[number]
+    start = (
+        f"The model passed its budget of {blocker.model.pair_budget:,} pairs, so it was stopped. "
+        f"Clause {number + 1} ({search.clause}) found the most."
+    )
+    if search.clause.nearest or not (blocks := largest_blocks(blocker, number, 1)):
+        return f"{start} Ask for fewer neighbours, or raise the budget."
+    return (
+        f"{start} Its largest block has {blocks[0]}. "
+        "Mark the value as bad, add a term to the clause, or raise the budget."
+    )

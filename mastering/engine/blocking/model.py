@@ -1,64 +1,134 @@
 """The blocking model: clauses joined by OR, of terms joined by AND."""
 
+from enum import StrEnum
 from typing import Annotated, Literal
 
 import msgspec
 from msgspec import Meta, Struct
 
-from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.schema import Schema, Tokenizer
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.schema import Tokenizer
 
 MAX_CLAUSES = 30
 MAX_TERMS = 8
 MAX_NEIGHBOURS = 100
 MAX_PREFIX = 100
+MAX_PATTERN = 100
+MAX_TOLERANCE = 10**15
+MAX_PAIR_BUDGET = 10**9
+USUAL_PAIR_BUDGET = 10_000_000
+
+
+class Key(StrEnum):
+    SOUND = "sound"
+    DIGITS = "digits"
+    EMAIL_NAME = "email name"
+    SORTED_NAMES = "sorted names"
+    FIRST_WORD = "first word"
+    PO_BOX = "PO box"
+
+
+class Function(StrEnum):
+    COSINE = "cosine"
+    JACCARD = "jaccard"
+
+
+class Unit(StrEnum):
+    ABSOLUTE = "absolute"
+    PERCENT = "percent"
+    DAYS = "days"
+    KILOMETRES = "km"
 
 
 class _Spec(Struct, frozen=True, forbid_unknown_fields=True):
     pass
 
 
-class Equal(_Spec, frozen=True, tag="equal", tag_field="kind"):
-    attribute: str
+class _Test(_Spec, frozen=True, kw_only=True, tag_field="kind"):
+    """A term that two records pass or fail by themselves. Any two of their values may pass it."""
+
+    is_null: bool = False
+    """Whether it also passes when either record has no value."""
 
     def __str__(self) -> str:
+        return f"{self._condition()} (or empty)" if self.is_null else self._condition()
+
+    def _condition(self) -> str:
+        raise NotImplementedError
+
+
+class Equal(_Test, frozen=True, tag="equal"):
+    attribute: str
+
+    def _condition(self) -> str:
         return f"same {self.attribute}"
 
 
-class Prefix(_Spec, frozen=True, tag="prefix", tag_field="kind"):
+class Prefix(_Test, frozen=True, tag="prefix"):
     attribute: str
     length: Annotated[int, Meta(ge=1, le=MAX_PREFIX)]
 
-    def __str__(self) -> str:
+    def _condition(self) -> str:
         return f"same first {self.length} of {self.attribute}"
 
 
-class Cosine(_Spec, frozen=True, tag="cosine", tag_field="kind"):
-    attribute: str | None
-    """None for the whole record."""
-    threshold: Annotated[float, Meta(gt=0, le=1)]
-    tokenizer: Tokenizer = Tokenizer.TRIGRAMS
+class SameKey(_Test, frozen=True, tag="key"):
+    attribute: str
+    key: Key
 
-    def __str__(self) -> str:
-        return f"{self.attribute or 'whole record'} at least {self.threshold:.0%} alike"
+    def _condition(self) -> str:
+        return f"same {self.key} of {self.attribute}"
+
+
+class Similar(_Test, frozen=True, tag="similar"):
+    attribute: str
+    threshold: Annotated[float, Meta(gt=0, le=1)]
+    function: Function = Function.COSINE
+    tokenizer: Tokenizer = Tokenizer.WORDS
+    idf: bool = True
+    pattern: Annotated[str, Meta(max_length=MAX_PATTERN)] = ""
+    """Where the regex tokenizer cuts."""
+
+    def _condition(self) -> str:
+        tokens = f"pieces cut at {self.pattern}" if self.pattern else self.tokenizer
+        how = f"{self.function} of {tokens}{', IDF' if self.idf else ''}"
+        return f"{self.attribute} at least {self.threshold * 100:g}% alike ({how})"
+
+
+class Within(_Test, frozen=True, tag="within"):
+    attribute: str
+    tolerance: Annotated[float, Meta(ge=0, le=MAX_TOLERANCE)]
+    unit: Unit = Unit.ABSOLUTE
+
+    def _condition(self) -> str:
+        unit = {Unit.ABSOLUTE: "", Unit.PERCENT: "%"}.get(self.unit, f" {self.unit}")
+        return f"{self.attribute} within {self.tolerance:,.10g}{unit}"
 
 
 class Nearest(_Spec, frozen=True, tag="nearest", tag_field="kind"):
-    """A record's `k` nearest in each source, among those that pass the clause's key terms."""
+    """A record's `k` nearest in each source, among those that share the clause's keys."""
 
     attribute: str | None
+    """None for the whole record."""
     k: Annotated[int, Meta(ge=1, le=MAX_NEIGHBOURS)]
     tokenizer: Tokenizer = Tokenizer.TRIGRAMS
 
     def __str__(self) -> str:
-        return f"{self.k} nearest by {self.attribute or 'whole record'}"
+        by_words = "the words of " if self.tokenizer is Tokenizer.WORDS else ""
+        return f"{self.k} nearest by {by_words}{self.attribute or 'the whole record'}"
 
 
-Term = Equal | Prefix | Cosine | Nearest
+KeyTerm = Equal | Prefix | SameKey
+TestTerm = KeyTerm | Similar | Within
+Term = TestTerm | Nearest
 
 
 class Clause(_Spec, frozen=True):
     terms: Annotated[tuple[Term, ...], Meta(min_length=1, max_length=MAX_TERMS)]
+
+    @property
+    def nearest(self) -> Nearest | None:
+        return next((term for term in self.terms if isinstance(term, Nearest)), None)
 
     def __str__(self) -> str:
         return " and ".join(map(str, self.terms))
@@ -66,20 +136,11 @@ class Clause(_Spec, frozen=True):
 
 class BlockingModel(_Spec, frozen=True):
     clauses: Annotated[tuple[Clause, ...], Meta(min_length=1, max_length=MAX_CLAUSES)]
+    group_identical: bool = False
+    """Whether identical records are compared once, as a group."""
+    pair_budget: Annotated[int, Meta(ge=1, le=MAX_PAIR_BUDGET)] = USUAL_PAIR_BUDGET
+    """The most pairs that a run may have to score."""
     format: Literal[1] = 1
-
-    def check(self, schema: Schema) -> None:
-        known = {None, *(attribute.name for attribute in schema.compared)}
-        for number, clause in enumerate(self.clauses, 1):
-            if sum(isinstance(term, Nearest) for term in clause.terms) > 1:
-                raise InputError(f"Clause {number} has two nearest terms, and may have only one.")
-            for term in clause.terms:
-                if term.attribute not in known:
-                    raise InputError(
-                        f"Clause {number} of the blocking model uses "
-                        f"{quoted(term.attribute or '')}, which is not an attribute that is "
-                        "compared. Change the term, or the attribute's tag."
-                    )
 
 
 def parse_blocking_model(data: object) -> BlockingModel:

@@ -1,35 +1,102 @@
-"""Suggests a blocking model from the data alone.
+"""Suggests a blocking model.
 
 An entity needs its records connected, not compared all with all. So each record gets its nearest
-neighbours overall, and a few more among the records that share one of its telling values.
+neighbours overall, and a few more among the records that share one of its telling values. Where
+that would be slow, keys take the neighbours' place.
 """
 
-from mastering.engine.blocking.generate import MAX_PAIRS
-from mastering.engine.blocking.model import BlockingModel, Clause, Equal, Nearest
+from collections.abc import Sequence
+
+import numpy as np
+
+from mastering.engine.blocking.key_cover import covering_keys
+from mastering.engine.blocking.model import (
+    MAX_CLAUSES,
+    USUAL_PAIR_BUDGET,
+    BlockingModel,
+    Clause,
+    Equal,
+    Key,
+    KeyTerm,
+    Nearest,
+    Prefix,
+    SameKey,
+)
+from mastering.engine.blocking.search import ClauseSearch
+from mastering.engine.blocking.terms import Terms
 from mastering.engine.comparing.index import Column, RecordIndex
-from mastering.engine.core.schema import Tag
+from mastering.engine.core.progress import Progress, unwatched
+from mastering.engine.core.schema import Tag, Tokenizer
+
+MOST_RECORDS_BY_NEIGHBOURS = 75_000
 
 _NEIGHBOURS = 20
+_NEIGHBOURS_AMONG_MANY = 6
 _NEIGHBOURS_SHARING_A_VALUE = 3
 _MOST_KEYS = 6
+_ENOUGH_KEYS = 4
+_MOST_LEARNT_RULES = 4
+_PAIRS_A_RULE = 2
+_BUDGET_A_RECORD = 20
+
+LearntRule = Sequence[tuple[str, str | int]]
+"""Attributes that must all agree, each on "value", on a `Key`, or on a prefix of some length."""
 
 
-def suggest_model(index: RecordIndex) -> BlockingModel:
-    records = index.records
-    sources = len(records.schema.sources)
-    affordable = MAX_PAIRS // (2 * len(records) * sources)
-    k = max(1, min(max(3, _NEIGHBOURS // sources), affordable))
-    within_key = Nearest(None, max(1, min(_NEIGHBOURS_SHARING_A_VALUE, k // 3)))
+def suggest_model(
+    index: RecordIndex,
+    learnt: Sequence[LearntRule] = (),
+    seed: int = 0,
+    progress: Progress = unwatched,
+) -> BlockingModel:
+    terms, size = Terms(index), len(index.records)
+    is_small = size <= MOST_RECORDS_BY_NEIGHBOURS
+    clauses = _by_neighbours(index) if is_small else _by_keys(terms, seed, progress)
+    for rule in learnt[:_MOST_LEARNT_RULES]:
+        keys = tuple(_term(*part) for part in rule)
+        clause = Clause(keys)
+        if ClauseSearch(terms, clause, np.ones(size, bool)).comparisons > _PAIRS_A_RULE * size:
+            # Too wide to take whole. Ranking within it is affordable only on small data.
+            clause = Clause((*keys, Nearest(None, 1 + (len(index.records.schema.sources) == 1))))
+        is_known = any(each.terms[: len(keys)] == keys for each in clauses)
+        if not is_known and (is_small or not clause.nearest):
+            clauses.append(clause)
+    budget = max(USUAL_PAIR_BUDGET, _BUDGET_A_RECORD * size)
+    return BlockingModel(tuple(clauses[:MAX_CLAUSES]), pair_budget=budget)
+
+
+def _by_neighbours(index: RecordIndex) -> list[Clause]:
+    k = max(3, _NEIGHBOURS // len(index.records.schema.sources))
+    within_key = Nearest(None, min(_NEIGHBOURS_SHARING_A_VALUE, k // 3))
     keys = sorted(filter(_is_telling, index.columns.values()), key=lambda column: -column.filled)
-    return BlockingModel(
-        (
-            Clause((Nearest(None, k),)),
-            *(Clause((Equal(column.name), within_key)) for column in keys[:_MOST_KEYS]),
-        )
-    )
+    return [
+        Clause((Nearest(None, k),)),
+        *(Clause((Equal(column.name), within_key)) for column in keys[:_MOST_KEYS]),
+    ]
 
 
 def _is_telling(column: Column) -> bool:
     """Most records have a value, and some share one, but few do so by chance."""
     well_filled = column.filled >= column.size / 4
     return well_filled and column.tag is not Tag.NUMBER and 0 < column.chance_of_agreeing < 0.02
+
+
+def _by_keys(terms: Terms, seed: int, progress: Progress) -> list[Clause]:
+    """Free text has no keys, and few attributes have too few."""
+    index = terms.index
+    clauses = covering_keys(terms, seed, progress)
+    has_text = any(
+        not each.is_short and each.filled > each.size / 2 for each in index.columns.values()
+    )
+    if has_text or len(clauses) < _ENOUGH_KEYS:
+        k = max(2, _NEIGHBOURS_AMONG_MANY // len(index.records.schema.sources))
+        clauses.append(
+            Clause((Nearest(None, k, Tokenizer.WORDS if has_text else Tokenizer.TRIGRAMS),))
+        )
+    return clauses
+
+
+def _term(attribute: str, agreeing_on: str | int) -> KeyTerm:
+    if isinstance(agreeing_on, int):
+        return Prefix(attribute, agreeing_on)
+    return Equal(attribute) if agreeing_on == "value" else SameKey(attribute, Key(agreeing_on))

@@ -1,8 +1,8 @@
 """Clusters scored pairs under people's decisions.
 
 From strongest to weakest: a verified distinct, an approved cluster, a source's limit of one record
-per cluster, a verified match, separation keys, foreign keys, the scores. A decision that loses is
-reported with what beat it.
+per cluster, a verified match, separation keys, foreign keys, groups of identical records, the
+scores. A decision that loses is reported with what beat it.
 """
 
 from dataclasses import dataclass
@@ -53,11 +53,25 @@ def cluster(
         overruled += _join(groups, sorted(first), "verified match")
         for class_of in sure:
             join_classes(groups, class_of)
-        link(groups, pairs, scores, threshold)
+        if records.leader_of is None:
+            link(groups, pairs, scores, threshold)
+        else:
+            _link_leaders(groups, records.leader_of, pairs, scores, threshold)
         blocked = _join(groups, sorted(set(matches) - set(first)), "verified match")
         if not blocked:
             return Clustering(renumber(groups.names()), overruled)
         first += [(each.left, each.right) for each in blocked]
+
+
+def _link_leaders(
+    groups: Groups, leader_of: Ints, pairs: Pairs, scores: Floats, threshold: float
+) -> None:
+    """Only leaders have pairs, so a group of identical records must weigh as one record."""
+    is_leader = leader_of == np.arange(len(leader_of))
+    join_classes(groups, leader_of)
+    groups.sizes = np.bincount(groups.names()[is_leader], minlength=len(leader_of))
+    kept = is_leader[pairs.left] & is_leader[pairs.right]
+    link(groups, Pairs(pairs.keys[kept]), scores[kept], threshold)
 
 
 def _join(groups: Groups, pairs: list[tuple[int, int]], decision: str) -> list[Overruled]:

@@ -48,6 +48,8 @@ class Records:
     ids: pa.Array
     values: Mapping[str, pa.ListArray]
     """For each attribute, each record's values."""
+    leader_of: Ints | None = None
+    """Where identical records are grouped: for each, the first of its group."""
 
     @classmethod
     def union(cls, schema: Schema, tables: Mapping[str, SourceTable]) -> Self:

@@ -56,6 +56,14 @@ def codes_of(texts: pa.Array) -> Ints:
     return codes
 
 
+def combined_codes(columns: list[Ints]) -> Ints:
+    """A number from 0 for each distinct row of several columns of codes."""
+    combined: Ints = np.zeros(len(columns[0]), np.int64)
+    for codes in columns:
+        combined = codes_of(pa.array(directed_keys(combined, codes + 1)))
+    return combined
+
+
 def as_mask(flags: pa.Array) -> Mask:
     mask: Mask = flags.fill_null(False).to_numpy(zero_copy_only=False)
     return mask

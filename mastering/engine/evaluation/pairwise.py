@@ -4,6 +4,12 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
+
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.pairs import Pairs
+
 
 class Accuracy(NamedTuple):
     precision: float
@@ -20,6 +26,13 @@ def pairwise_accuracy(found: Sequence[Hashable], truth: Sequence[Hashable]) -> A
         recall=right / real if real else 1.0,
         f1=2 * right / (claimed + real) if claimed + real else 1.0,
     )
+
+
+def share_kept_by_chains(pairs: Pairs, truth: Ints) -> float:
+    """Of the true pairs, those that blocking keeps directly or through a chain of true pairs."""
+    right = pairs.share(truth)
+    graph = coo_matrix((right[right], (pairs.left[right], pairs.right[right])), (len(truth),) * 2)
+    return pairwise_accuracy(connected_components(graph, directed=False)[1], truth.tolist()).recall
 
 
 def _pairs_within(groups: Iterable[Hashable]) -> int:

@@ -1,4 +1,4 @@
-"""The only module that imports dedupe: its disagreement sampling, over our pairs and features.
+"""The only module that imports dedupe: its disagreement sampling, and its blocking rules.
 
 dedupe asks where its classifier sees a match that its learnt blocking rules would miss, and
 otherwise spreads questions over the range of scores. Its stock set-up samples and compares pairs
@@ -7,14 +7,16 @@ predicates over a small sample.
 """
 
 import random
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from dedupe import labeler, predicates, training
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.values import first
 from mastering.engine.learning.candidates import Candidates
 
@@ -31,6 +33,17 @@ _PREDICATES = (
     predicates.commonTwoTokens,
     predicates.fingerprint,
 )
+_MOST_MATCHES_FOR_RULES = 300
+# The predicates that a term of the blocking model can stand for.
+_AS_TERMS: dict[Any, str | int] = {
+    predicates.wholeFieldPredicate: "value",
+    predicates.firstTokenPredicate: "first word",
+    predicates.fingerprint: "sorted names",
+    predicates.doubleMetaphone: "sound",
+    predicates.sameThreeCharStartPredicate: 3,
+    predicates.sameFiveCharStartPredicate: 5,
+    predicates.sameSevenCharStartPredicate: 7,
+}
 
 _Record = dict[str, str | None]
 
@@ -44,11 +57,8 @@ class _Pair(tuple[_Record, _Record]):
 class DisagreementSampler:
     def __init__(self, index: RecordIndex, seed: int) -> None:
         self._values = index.records.values
-        columns = [each for each in index.columns.values() if each.chance_of_agreeing < 0.2]
-        columns.sort(key=lambda column: -column.filled)
-        self._attributes = [column.name for column in columns[:_MOST_ATTRIBUTES]]
-        rows = np.random.default_rng(seed).permutation(len(index.records))[:_SAMPLED_RECORDS]
-        sample = dict(enumerate(self._records(rows)))
+        self._attributes = _telling_attributes(index)
+        sample = dict(enumerate(self._records(_sampled_rows(index, seed))))
         rules = [
             predicates.StringPredicate(f, name) for name in self._attributes for f in _PREDICATES
         ]
@@ -95,9 +105,46 @@ class DisagreementSampler:
         return pairs
 
     def _records(self, rows: Ints) -> list[_Record]:
-        records: list[_Record] = [{} for _ in rows]
-        for name in self._attributes:
-            values = first(self._values[name].take(rows)).to_pylist()
-            for record, value in zip(records, values, strict=True):
-                record[name] = value and value[:_PREDICATE_CHARACTERS]
-        return records
+        return _as_dicts(self._values, self._attributes, rows)
+
+
+def learn_rules(index: RecordIndex, matches: Pairs, seed: int) -> list[list[tuple[str, str | int]]]:
+    """The cheapest rules that cover the matches: attributes, and what they must agree on."""
+    attributes = _telling_attributes(index)
+    chosen = np.random.default_rng(seed).permutation(len(matches))[:_MOST_MATCHES_FOR_RULES]
+    lefts, rights = (
+        _as_dicts(index.records.values, attributes, rows[chosen])
+        for rows in (matches.left, matches.right)
+    )
+    # dedupe drops a rule that pairs nothing in its sample, so the matches go in too.
+    others = _as_dicts(index.records.values, attributes, _sampled_rows(index, seed))
+    sample = dict(enumerate([*lefts, *rights, *others]))
+    rules = [predicates.StringPredicate(f, name) for name in attributes for f in _AS_TERMS]
+    learner = training.DedupeBlockLearner(rules, sample, sample)
+    examples = list(zip(lefts, rights, strict=True))
+    if not learner.cover(examples).keys() & learner.comparison_cover.keys():
+        return []
+    random.seed(seed)  # dedupe draws from the global generators
+    np.random.seed(seed)
+    learnt = learner.learn(examples, 1.0, index_predicates=False, candidate_types="random forest")
+    return [[(part.field, _AS_TERMS[part.func]) for part in rule] for rule in learnt]
+
+
+def _telling_attributes(index: RecordIndex) -> list[str]:
+    columns = [each for each in index.columns.values() if each.chance_of_agreeing < 0.2]
+    columns.sort(key=lambda column: -column.filled)
+    return [column.name for column in columns[:_MOST_ATTRIBUTES]]
+
+
+def _sampled_rows(index: RecordIndex, seed: int) -> Ints:
+    return np.random.default_rng(seed).permutation(len(index.records))[:_SAMPLED_RECORDS]
+
+
+def _as_dicts(
+    values: Mapping[str, pa.ListArray], attributes: list[str], rows: Ints
+) -> list[_Record]:
+    records: list[_Record] = [{} for _ in rows]
+    for name in attributes:
+        for record, value in zip(records, first(values[name].take(rows)).to_pylist(), strict=True):
+            record[name] = value and value[:_PREDICATE_CHARACTERS]
+    return records

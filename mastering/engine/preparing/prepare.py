@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, DateOrder, Tag
@@ -19,6 +19,10 @@ from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.date_order import DateDoubt, settle_date_orders
 from mastering.engine.preparing.inferred_names import with_inferred_names
 from mastering.engine.preparing.lookups import Lookups
+
+MOST_VALUES = 25
+"""Of one record's attribute. Comparing two records takes the product of their numbers."""
+_SURPLUS = f"after the record's first {MOST_VALUES} values"
 
 IGNORED = pa.schema(
     {
@@ -121,15 +125,25 @@ def _without_bad(
     bad = find_bad(written, cleaned, attribute, records.schema, shared)
     applies = np.array([bad[reason] for reason in Reason])
     is_bad = np.logical_or.reduce(applies)[spelling_of]
+    is_surplus = _is_surplus(rows, ~is_bad)
+    is_bad |= is_surplus
     places = np.flatnonzero(is_bad)
     left_out = spelling_of[places]
+    reasons = np.where(is_surplus[places], len(Reason), applies[:, left_out].argmax(axis=0))
     columns = [
         pa.repeat(attribute.name, len(places)),
         rows[places],
         places,
         written.take(left_out),
         cleaned.take(left_out),
-        pa.array([*map(str, Reason)]).take(applies[:, left_out].argmax(axis=0)),
+        pa.array([*map(str, Reason), _SURPLUS]).take(reasons),
     ]
     kept = gather(rows[~is_bad], cleaned.take(spelling_of[~is_bad]), len(records))
     return kept, pa.table(columns, schema=IGNORED)
+
+
+def _is_surplus(rows: Ints, is_good: Mask) -> Mask:
+    good = np.flatnonzero(is_good)
+    is_surplus = np.zeros(len(rows), bool)
+    is_surplus[good[MOST_VALUES:]] = rows[good[MOST_VALUES:]] == rows[good[:-MOST_VALUES]]
+    return is_surplus

@@ -12,6 +12,7 @@ _SHOWN_CHARACTERS = 100
 class ColumnProfile(Struct, frozen=True):
     filled: int
     distinct: int
+    mean_length: float
     samples: list[str]
     commonest: list[tuple[str, int]]
     """Of the values that occur more than once."""
@@ -32,6 +33,7 @@ def profile_column(column: pa.ChunkedArray) -> ColumnProfile:
     return ColumnProfile(
         filled=len(column) - column.null_count,
         distinct=len(values),
+        mean_length=round(pc.mean(pc.utf8_length(column)).as_py() or 0, 1),
         samples=shown(spread),
         commonest=list(zip(shown(commonest), counts[commonest].tolist(), strict=True)),
     )

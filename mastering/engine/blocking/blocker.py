@@ -1,0 +1,119 @@
+"""A blocking model at work on one set of records. Estimates and pair runs both go through it."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from mastering.engine.blocking.checking import check_model
+from mastering.engine.blocking.grouping import leaders_of_identical
+from mastering.engine.blocking.model import BlockingModel, Nearest
+from mastering.engine.blocking.search import ClauseSearch
+from mastering.engine.blocking.terms import Terms
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.core.arrays import Ints, slices_by_cost
+from mastering.engine.core.pairs import directed_keys, pair_keys, split_keys
+from mastering.engine.core.progress import Progress, part_of, unwatched
+
+_BATCH_COMPARISONS = 3_000_000
+# A nearest search keeps only its best, so it can take larger steps in the same memory.
+_NEAREST_DISCOUNT = 20
+
+
+class Finds(NamedTuple):
+    """Sorted, distinct keys of pairs, and for each a bit for every clause that found it."""
+
+    keys: Ints
+    clauses: Ints
+
+    @classmethod
+    def merged(cls, parts: Sequence["Finds"]) -> "Finds":
+        keys = np.concatenate([np.empty(0, np.int64), *(part.keys for part in parts)])
+        clauses = np.concatenate([np.empty(0, np.int32), *(part.clauses for part in parts)])
+        order = np.argsort(keys)
+        starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
+        return cls(keys[order[starts]], np.bitwise_or.reduceat(clauses[order], starts))
+
+    @classmethod
+    def by_clause(cls, number: int, keys: Ints) -> "Finds":
+        return cls(keys, np.full(len(keys), 1 << number, np.int32))
+
+    def clauses_of(self, keys: Ints) -> Ints:
+        """0 for a key that is not here."""
+        at = np.searchsorted(self.keys, keys)
+        return np.where(np.append(self.keys, -1)[at] == keys, np.append(self.clauses, 0)[at], 0)
+
+
+class Blocker:
+    def __init__(
+        self, index: RecordIndex, model: BlockingModel, progress: Progress = unwatched
+    ) -> None:
+        check_model(model, index.records.schema)
+        self.model, self.records, self.terms = model, index.records, Terms(index)
+        everyone = np.arange(len(self.records))
+        self.leader_of = leaders_of_identical(self.records) if model.group_identical else everyone
+        self.group_sizes = np.bincount(self.leader_of, minlength=len(everyone))
+        """0 for a record that its group's leader stands for."""
+        self.searches: list[ClauseSearch] = []
+        for clause in model.clauses:
+            progress("Building blocks", len(self.searches) / len(model.clauses))
+            self.searches.append(ClauseSearch(self.terms, clause, self.group_sizes > 0))
+        self.one_way = [n for n, clause in enumerate(model.clauses) if clause.nearest]
+        self.two_way = [n for n, clause in enumerate(model.clauses) if not clause.nearest]
+
+    def effort(self, clauses: Sequence[int]) -> Ints:
+        """What searching from each record costs, in comparisons or their like."""
+        total = np.ones(len(self.records), np.int64)
+        for number in clauses:
+            total += self.searches[number].work // (
+                _NEAREST_DISCOUNT if number in self.one_way else 1
+            )
+        return total
+
+    def finds_from(self, rows: Ints, clauses: Sequence[int]) -> Iterator[tuple[Finds, float]]:
+        """In batches, with the share that is done. A key has the searching record on its left."""
+        for batch in slices_by_cost(self.effort(clauses)[rows], _BATCH_COMPARISONS):
+            found = ((n, self.searches[n].partners(rows[batch])) for n in clauses)
+            parts = [Finds.by_clause(n, directed_keys(*pairs)) for n, pairs in found]
+            yield Finds.merged(parts), batch.stop / len(rows)
+
+    def all_pairs(self, progress: Progress = unwatched) -> Iterator[Finds]:
+        """Each pair once, in order, a bounded batch at a time."""
+        everyone = np.arange(len(self.records))
+        share = len(self.one_way) / len(self.searches)
+        neighbours = self._neighbours(everyone, part_of(progress, 0, share))
+        for batch in slices_by_cost(self.effort(self.two_way), _BATCH_COMPARISONS):
+            progress("Finding pairs", share + (1 - share) * batch.start / len(everyone))
+            edges = directed_keys(np.array([batch.start, batch.stop]), np.zeros(2, int))
+            theirs = slice(*np.searchsorted(neighbours.keys, edges))
+            parts = [Finds(neighbours.keys[theirs], neighbours.clauses[theirs])]
+            for number in self.two_way:
+                found = self.searches[number].partners(everyone[batch], later_only=True)
+                parts.append(Finds.by_clause(number, directed_keys(*found)))
+            yield Finds.merged(parts)
+
+    def failed_terms(self, left: Ints, right: Ints) -> list[list[list[str]]]:
+        """For each pair and clause, the terms that keep the clause from finding the pair."""
+        left, right = self.leader_of[left], self.leader_of[right]
+        neighbours = self._neighbours(np.unique([left, right]), unwatched)
+        found_by = neighbours.clauses_of(pair_keys(left, right))
+        failed: list[list[list[str]]] = [[[] for _ in self.searches] for _ in left]
+        for number, clause in enumerate(self.model.clauses):
+            for term in clause.terms:
+                if not isinstance(term, Nearest):
+                    for at in np.flatnonzero(
+                        ~self.terms.passes(term, left, right) & (left != right)
+                    ):
+                        failed[at][number].append(str(term))
+            if clause.nearest:
+                for at in np.flatnonzero((found_by & (1 << number) == 0) & (left != right)):
+                    failed[at][number] = failed[at][number] or [str(clause.nearest)]
+        return failed
+
+    def _neighbours(self, rows: Ints, progress: Progress) -> Finds:
+        """Either record may find such a pair, so all must be known before any is written."""
+        parts = []
+        for finds, done in self.finds_from(rows, self.one_way):
+            progress("Finding pairs", done)
+            parts.append(Finds(pair_keys(*split_keys(finds.keys)), finds.clauses))
+        return Finds.merged(parts)

@@ -1,0 +1,98 @@
+"""Blocks: groups of records that may hold a pair. Only records that share one are compared."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+from scipy.sparse import csr_matrix
+
+from mastering.engine.core.arrays import Ints, Mask, ranges
+from mastering.engine.core.values import codes_of, crossings
+
+
+@dataclass(frozen=True)
+class Blocks:
+    """Record n is in the blocks `codes[offsets[n] : offsets[n + 1]]`, numbered from 0."""
+
+    offsets: Ints
+    codes: Ints
+
+    @classmethod
+    def of(cls, rows: Ints, keys: Ints, records: int) -> Self:
+        """Equal keys share a block. The rows must be in order."""
+        offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=records))])
+        are_small = keys.max(initial=0) < len(keys)  # then they serve as they are, unhashed
+        return cls(offsets, keys if are_small else codes_of(pa.array(keys)))
+
+    @classmethod
+    def single(cls, members: Mask) -> Self:
+        return cls(np.concatenate([[0], np.cumsum(members)]), np.zeros(members.sum(), np.int32))
+
+    @cached_property
+    def per_record(self) -> Ints:
+        return np.diff(self.offsets)
+
+    @cached_property
+    def rows(self) -> Ints:
+        """The record of each of `codes`."""
+        return np.repeat(np.arange(len(self.per_record)), self.per_record)
+
+    @cached_property
+    def sizes(self) -> Ints:
+        return np.bincount(self.codes)
+
+    @property
+    def comparisons(self) -> int:
+        return int(self.sizes @ (self.sizes - 1)) // 2
+
+    def __and__(self, other: "Blocks") -> "Blocks":
+        """Two records share one of these if they share one of each."""
+        rows, mine, theirs = self.crossed_with(other)
+        keys = self.codes[mine].astype(np.int64) * len(other.sizes) + other.codes[theirs]
+        return Blocks.of(rows, keys, len(self.per_record))
+
+    def crossed_with(self, other: "Blocks") -> tuple[Ints, Ints, Ints]:
+        """Each record's blocks here with each of its blocks there: the record, and both places."""
+        counts = self.per_record * other.per_record
+        if counts.max(initial=0) <= 1:
+            both = np.flatnonzero(counts)
+            return both, self.offsets[both], other.offsets[both]
+        rows, step = ranges(np.zeros_like(counts), counts)
+        down, across = np.divmod(step, other.per_record[rows])
+        return rows, self.offsets[rows] + down, other.offsets[rows] + across
+
+    def of_records(self, rows: Ints) -> "Blocks":
+        """The blocks of some records, which are numbered from 0 again."""
+        which, places = ranges(self.offsets[rows], self.per_record[rows])
+        return Blocks.of(which, self.codes[places], len(rows))
+
+    def first_only(self) -> "Blocks":
+        rows = np.flatnonzero(self.per_record)
+        return Blocks.of(rows, self.codes[self.offsets[rows]], len(self.per_record))
+
+    def touching(self, rows: Ints) -> Mask:
+        """Whether each record shares a block with any of these."""
+        theirs, touches = np.zeros(len(self.sizes), bool), np.zeros(len(self.per_record), bool)
+        theirs[self.codes[ranges(self.offsets[rows], self.per_record[rows])[1]]] = True
+        touches[self.rows[theirs[self.codes]]] = True
+        return touches
+
+    def shared(self, left: Ints, right: Ints) -> Mask:
+        """Whether the two records of each pair have a block in common."""
+        pair, lefts, rights = crossings(self.offsets, left, right)
+        found = np.zeros(len(left), bool)
+        found[pair[self.codes[lefts] == self.codes[rights]]] = True
+        return found
+
+    def matrix(self) -> csr_matrix:
+        """A row per record and a column per block. A block of one record is left out."""
+        is_shared = self.sizes > 1
+        kept = is_shared[self.codes]
+        offsets = np.concatenate([[0], np.cumsum(kept)])[self.offsets]
+        columns = (np.cumsum(is_shared) - 1)[self.codes[kept]]
+        shape = (len(self.per_record), int(is_shared.sum()))
+        matrix = csr_matrix((np.ones(len(columns), bool), columns, offsets), shape=shape)
+        matrix.sum_duplicates()
+        return matrix

@@ -1,0 +1,71 @@
+"""Terms that two records pass by having the same key."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from doublemetaphone import doublemetaphone
+
+from mastering.engine.blocking.blocks import Blocks
+from mastering.engine.blocking.model import Equal, Key, KeyTerm, Prefix, SameKey
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.schema import Tag
+from mastering.engine.core.values import codes_of, first, joined, owners
+from mastering.engine.preparing.text import blank_to_null
+
+_OTHER_NAME = {Tag.GIVEN_NAME: Tag.SURNAME, Tag.SURNAME: Tag.GIVEN_NAME}
+
+
+class KeyTest:
+    def __init__(self, index: RecordIndex, term: KeyTerm) -> None:
+        column = index.columns[term.attribute]
+        texts, text_of = column.values, column.codes
+        rows = owners(index.records.values[term.attribute])
+        if isinstance(term, SameKey) and term.key is Key.SORTED_NAMES:
+            texts, text_of = _with_other_name(index, term.attribute, rows)
+        keys = text_of if isinstance(term, Equal) else codes_of(_keys(texts, term))[text_of]
+        self.blocks = Blocks.of(rows[keys >= 0], keys[keys >= 0], column.size)
+
+    def passes(self, left: Ints, right: Ints) -> Mask:
+        return self.blocks.shared(left, right)
+
+
+def _keys(texts: pa.Array, term: Prefix | SameKey) -> pa.Array:
+    """Null for a text that has no such key."""
+    if isinstance(term, Prefix):
+        return pc.utf8_slice_codeunits(texts, 0, term.length)
+    match term.key:
+        case Key.SOUND:
+            return pa.array(map(_sound, texts.to_pylist()), pa.string())
+        case Key.DIGITS:
+            return blank_to_null(pc.replace_substring_regex(texts, r"\D+", ""))
+        case Key.EMAIL_NAME:
+            return blank_to_null(pc.replace_substring_regex(texts, "@.*", ""))
+        case Key.SORTED_NAMES:
+            return _sorted_words(texts)
+        case Key.FIRST_WORD:
+            return pc.replace_substring_regex(texts, " .*", "")
+        case Key.PO_BOX:
+            return pc.extract_regex(texts, r"\bPO BOX (?P<box>\S+)").flatten()[0]
+
+
+def _sound(text: str) -> str:
+    """Double Metaphone knows only Latin letters, so other texts are their own key."""
+    return (text.isascii() and doublemetaphone(text)[0]) or text
+
+
+def _sorted_words(texts: pa.Array) -> pa.Array:
+    words = pc.split_pattern(texts, " ")
+    listed = pa.table({"text": pc.list_parent_indices(words), "word": words.flatten()})
+    in_order = listed.sort_by([("text", "ascending"), ("word", "ascending")])["word"]
+    return pc.binary_join(pa.ListArray.from_arrays(words.offsets, in_order.combine_chunks()), " ")
+
+
+def _with_other_name(index: RecordIndex, attribute: str, rows: Ints) -> tuple[pa.Array, Ints]:
+    """A given name with its surname, or the reverse, so that swapping them changes nothing."""
+    records = index.records
+    texts = records.values[attribute].flatten()
+    if other := _OTHER_NAME.get(records.schema.tag_of(attribute)):
+        others = [first(records.values[name]).take(rows) for name in records.schema.tagged(other)]
+        texts = joined([texts, *others[:1]], " ")
+    encoded = texts.dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()

@@ -1,0 +1,58 @@
+import numpy as np
+import pytest
+
+from mastering.engine import pipeline
+from mastering.engine.blocking import suggest
+from mastering.engine.blocking.people_keys import people_keys
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.evaluation.customers import generate_customers
+from mastering.engine.evaluation.pairwise import share_kept_by_chains
+from tests.engine.blocking.brute_force import generated
+from tests.engine.made_up import index_of, index_of_customers
+
+NO_MATCHES = Pairs(np.empty(0, np.int64))
+
+
+@pytest.mark.parametrize("most_by_neighbours", [10_000, 0], ids=["neighbours", "keys"])
+def test_the_suggestion_keeps_nearly_all_true_pairs_cheaply(monkeypatch, most_by_neighbours):
+    monkeypatch.setattr(suggest, "MOST_RECORDS_BY_NEIGHBOURS", most_by_neighbours)
+    customers = generate_customers(1_000, seed=2)
+    index = index_of_customers(customers)
+    model = pipeline.suggest_blocking(index, NO_MATCHES, seed=0)
+    pairs = pipeline.find_pairs(index, model).pairs
+    truth = np.array(
+        [customers.person_of[index.records.ref(row)] for row in range(len(index.records))]
+    )
+    assert share_kept_by_chains(pairs, truth) >= 0.98
+    assert len(pairs) <= 50 * len(truth)
+    assert any(clause.nearest for clause in model.clauses) == bool(most_by_neighbours)
+
+
+def test_labels_teach_it_rules_that_find_pairs_like_those_it_missed():
+    """Twins share only the start of a code, and each has thirty nearer neighbours."""
+    heads = [
+        "".join(chr(97 + n // 26**place % 26) for place in range(3)) for n in range(0, 9_000, 150)
+    ]
+    codes = [head + tail for tail in ("qqqq", "zzzz") for head in heads]
+    index = index_of(
+        a={
+            "code": codes,
+            "note": ["the north side head office and warehouse"] * 60
+            + ["lumber yard by river bank with loading dock"] * 60,
+        }
+    )
+    twins = {(n, n + 60) for n in range(60)}
+    taught = Pairs.of(np.arange(8), np.arange(8) + 60)
+
+    def found(matches):
+        return twins & generated(index, pipeline.suggest_blocking(index, matches, seed=0)).keys()
+
+    assert len(found(NO_MATCHES)) < 30
+    assert found(taught) == twins
+
+
+def test_the_usual_keys_for_people_use_the_attributes_that_there_are():
+    schema = index_of(
+        a={"first_name": ["Ada"], "phone": ["2025550100"], "city": ["York"]}
+    ).records.schema
+    assert [*map(str, people_keys(schema))] == ["same first 3 of first_name and same phone"]
