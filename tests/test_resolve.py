@@ -85,7 +85,7 @@ def test_rows_set_aside_are_counted_and_written_until_there_are_none(resolve, ca
     resolve({"a.csv": PEOPLE + "04,Di\n", "b.csv": PEOPLE + "01,Ed,Bern\n"}, arguments)
     assert rows_in("set-aside.csv") == [
         ["source", "line", "reason", "id", "name", "city"],
-        ["a", "5", "has 2 values where the header has 3", "04", "Di"],
+        ["a", "5", "has 2 values where the header has 3", "04", "Di", ""],
         ["b", "5", "repeats the id of line 2", "01", "Ed", "Bern"],
     ]
     assert "Rows set aside: 2." in capsys.readouterr().err

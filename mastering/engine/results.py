@@ -1,33 +1,76 @@
 """The tables that a run gives its users, the same from the command line as from the web app."""
 
-import numpy as np
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints
+from mastering.engine.core.decisions import Override
 from mastering.engine.core.records import BETWEEN_VALUES, Records
-from mastering.engine.identity.entity_ids import entity_id
 from mastering.engine.preparing.prepare import Prepared
-from mastering.engine.survivorship.golden import golden_values
+from mastering.engine.survivorship.golden import Golden
+from mastering.engine.survivorship.rules import Survivorship
+from mastering.engine.writing import Rows
 
 CLUSTER_COLUMNS = ("source", "id", "entity_id")
+LINEAGE_COLUMNS = ("entity_id", "attribute", "value", "source", "id", "rule")
 
 
-def clusters_table(records: Records, entity_of: Ints) -> pa.Table:
-    return pa.table([records.sources, records.ids, _ids(entity_of)], names=CLUSTER_COLUMNS)
+@dataclass(frozen=True)
+class Entities:
+    """Records in their clusters. Tables with a row per entity are in the order of `ids`."""
 
+    originals: Records
+    prepared: Prepared
+    cluster_of: Ints
+    ids: pa.Array
+    """Of each cluster."""
+    rules: Survivorship
+    overrides: Sequence[Override] = ()
 
-def golden_table(originals: Records, prepared: Prepared, entity_of: Ints) -> pa.Table:
-    """A row per entity, in the order of their ids. Values keep their source's spelling."""
-    entities, cluster_of = np.unique(entity_of, return_inverse=True)
-    values = golden_values(prepared.usable(originals), cluster_of)
-    return _beside({"entity_id": _ids(entities)}, values)
+    @cached_property
+    def usable(self) -> Records:
+        return self.prepared.usable(self.originals)
+
+    @cached_property
+    def golden(self) -> Golden:
+        return Golden(
+            self.usable, self.prepared.records, self.cluster_of, self.rules, self.overrides
+        )
+
+    def clusters_table(self) -> pa.Table:
+        columns = [self.originals.sources, self.originals.ids, self.ids.take(self.cluster_of)]
+        return pa.table(columns, names=CLUSTER_COLUMNS)
+
+    def golden_table(self) -> pa.Table:
+        values = {name: column.values for name, column in self.golden.columns.items()}
+        return beside({"entity_id": self.ids}, values)
+
+    def lineage(self) -> Rows:
+        """Where each golden value came from, an attribute at a time."""
+        return Rows(LINEAGE_COLUMNS, self._lineage_batches(self.golden))
+
+    def _lineage_batches(self, golden: Golden) -> Iterator[Sequence[pa.Array]]:
+        records, reasons = self.originals, pa.array(golden.reasons)
+        for name, column in golden.columns.items():
+            donors = pa.array(column.donors, mask=column.donors < 0)
+            columns = [self.ids, pa.repeat(name, len(self.ids)), column.values]
+            columns += [
+                records.sources.take(donors),
+                records.ids.take(donors),
+                reasons.take(column.reasons),
+            ]
+            table = pa.table(columns, names=LINEAGE_COLUMNS).filter(column.values.is_valid())
+            yield from Rows.of_table(table).batches
 
 
 def prepared_table(prepared: Records) -> pa.Table:
     """A row per record."""
     values = {name: pc.binary_join(each, BETWEEN_VALUES) for name, each in prepared.values.items()}
-    return _beside({"source": prepared.sources, "id": prepared.ids}, values)
+    return beside({"source": prepared.sources, "id": prepared.ids}, values)
 
 
 def ignored_table(prepared: Prepared) -> pa.Table:
@@ -37,14 +80,11 @@ def ignored_table(prepared: Prepared) -> pa.Table:
     return pa.table({**names, **{each: ignored[each] for each in ("attribute", "value", "reason")}})
 
 
-def _beside(fixed: dict[str, pa.Array], attributes: dict[str, pa.Array]) -> pa.Table:
+def beside(fixed: dict[str, pa.Array], more: dict[str, pa.Array]) -> pa.Table:
+    """One table, in which a later column that repeats a name gets another."""
     columns = dict(fixed)
-    for name, values in attributes.items():
+    for name, values in more.items():
         while name in columns:
-            name = f"{name} (attribute)"
+            name = f"{name} (2)"
         columns[name] = values
     return pa.table(columns)
-
-
-def _ids(entities: Ints) -> pa.Array:
-    return pa.array(map(entity_id, entities.tolist()), pa.string())

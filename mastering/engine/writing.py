@@ -1,34 +1,104 @@
-"""Writes CSV, a piece at a time."""
+"""Writes tables of text as CSV, XLSX or Parquet, a batch at a time."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, islice
+from dataclasses import dataclass
+from itertools import chain, islice, zip_longest
+from typing import IO, Self
 
 import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from mastering.engine.core.errors import InputError
 
 Row = Sequence[str | None]
 
-_BATCH_ROWS = 10_000
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_BATCH_ROWS = 50_000
+_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 
 
-def rows_of(batches: Iterable[pa.RecordBatch]) -> Iterator[Row]:
-    for batch in batches:
-        yield from zip(*(column.to_pylist() for column in batch.columns), strict=True)
+@dataclass(frozen=True)
+class Rows:
+    header: Sequence[str]
+    batches: Iterable[Sequence[pa.Array]]
+    """Each has a column of text for every name in the header."""
+    count: int | None = None
+    """If it is known beforehand."""
+
+    @classmethod
+    def of_table(cls, table: pa.Table) -> Self:
+        batches = table.to_batches(_BATCH_ROWS)
+        texts = ([column.cast(pa.string()) for column in batch.columns] for batch in batches)
+        return cls(table.column_names, texts, len(table))
+
+    @classmethod
+    def of_lists(cls, header: Sequence[str], rows: Iterable[Row]) -> Self:
+        """A short row is filled with nulls."""
+
+        def batches() -> Iterator[list[pa.Array]]:
+            remaining = iter(rows)
+            while batch := list(islice(remaining, _BATCH_ROWS)):
+                yield [pa.array(cells[1:], pa.string()) for cells in zip_longest(header, *batch)]
+
+        return cls(header, batches())
 
 
-def csv_pieces(header: Row, rows: Iterable[Row], *, for_spreadsheet: bool = False) -> Iterator[str]:
+def csv_pieces(rows: Rows, *, for_spreadsheet: bool = False) -> Iterator[bytes]:
     """Exact by default. For a spreadsheet, text that would run as a formula gets an apostrophe."""
-    lines: Iterator[Row] = chain([header], rows)
     if for_spreadsheet:
-        yield "\N{ZERO WIDTH NO-BREAK SPACE}"  # without it Excel does not read UTF-8
-        lines = ([_defused(cell) for cell in line] for line in lines)
-    while batch := list(islice(lines, _BATCH_ROWS)):
-        piece = io.StringIO()
-        csv.writer(piece, lineterminator="\n").writerows(batch)
-        yield piece.getvalue()
+        yield b"\xef\xbb\xbf"  # without it Excel does not read UTF-8
+    for columns in chain([[pa.array([name]) for name in rows.header]], rows.batches):
+        if for_spreadsheet:
+            columns = [pc.replace_substring_regex(x, r"^[=+\-@\t\r]", r"'\0") for x in columns]
+        lines = pc.binary_join_element_wise(*map(_as_cells, columns), ",")
+        if len(lines):
+            whole = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
+            yield whole[0].as_buffer().to_pybytes() + b"\n"
 
 
-def _defused(cell: str | None) -> str | None:
-    return f"'{cell}" if cell and cell.startswith(_FORMULA_STARTS) else cell
+def _as_cells(texts: pa.Array) -> pa.Array:
+    """Quoted only where they must be. Arrow's own writer quotes all or none."""
+    cells = texts.fill_null("")
+    needs_quotes = pc.match_substring_regex(cells, '[",\r\n]')
+    if not needs_quotes.true_count:
+        return cells
+    inner = pc.replace_substring(cells.filter(needs_quotes), '"', '""')
+    return pc.replace_with_mask(
+        cells, needs_quotes, pc.binary_join_element_wise('"', inner, '"', "")
+    )
+
+
+def write_parquet(rows: Rows, file: IO[bytes]) -> None:
+    schema = pa.schema([(name, pa.string()) for name in rows.header])
+    with pq.ParquetWriter(file, schema) as writer:
+        for columns in rows.batches:
+            writer.write_batch(pa.record_batch(list(columns), schema=schema))
+
+
+def write_workbook(rows: Rows, file: IO[bytes]) -> None:
+    """Every cell is written as text, so none is a formula and no zero is lost."""
+    from xlsxwriter import Workbook
+
+    _check_fits_a_sheet(rows.count or 0, len(rows.header))
+    with Workbook(file, {"constant_memory": True}) as workbook:
+        sheet = workbook.add_worksheet()
+        sheet.freeze_panes(1, 0)
+        lines = (zip(*(each.to_pylist() for each in batch), strict=True) for batch in rows.batches)
+        for number, cells in enumerate(chain([rows.header], chain.from_iterable(lines))):
+            _check_fits_a_sheet(number, len(cells))
+            for place, cell in enumerate(cells):
+                if cell and len(cell) > _SHEET_CELL_CHARACTERS:
+                    raise InputError(
+                        f"Row {number:,} has a value of more than {_SHEET_CELL_CHARACTERS:,} "
+                        "characters, which is too long for XLSX. Take CSV or Parquet."
+                    )
+                if cell:
+                    sheet.write_string(number, place, cell)
+
+
+def _check_fits_a_sheet(rows: int, columns: int) -> None:
+    if rows >= _SHEET_ROWS or columns > _SHEET_COLUMNS:
+        raise InputError(
+            f"The export is too large for XLSX, which holds {_SHEET_ROWS - 1:,} rows and "
+            f"{_SHEET_COLUMNS:,} columns. Take CSV or Parquet."
+        )

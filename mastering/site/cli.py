@@ -61,7 +61,19 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
         help="a source, by its file's stem, that has no duplicates within it; repeatable",
     )
     resolve.add_argument("--labels", type=Path, metavar="FILE", help="a labels.csv to train on")
-    resolve.add_argument("--seed", type=_number_up_to(2**31 - 1), default=0)
+    resolve.add_argument("--config", type=Path, metavar="FILE", help="a project's settings.yaml")
+    resolve.add_argument(
+        "--decisions", type=Path, metavar="FILE", help="a project's decisions.json"
+    )
+    resolve.add_argument(
+        "--rule",
+        action="append",
+        default=[],
+        dest="rules",
+        metavar="EXPRESSION",
+        help="cluster by equality rules alone, such as 'name and (email or phone)'; repeatable",
+    )
+    resolve.add_argument("--seed", type=_number_up_to(2**31 - 1), help="default: 0")
     resolve.add_argument("--no-golden", action="store_true", help="do not write golden.csv")
     resolve.add_argument(
         "--prepared",
@@ -128,11 +140,12 @@ def _serve(**options: Any) -> None:
     serve(**options)
 
 
-def _resolve(**options: Any) -> None:
+def _resolve(out: Path, no_golden: bool, write_prepared: bool, **given: Any) -> None:
     from mastering.site.resolve import resolve
+    from mastering.site.resolve_inputs import read_inputs
 
-    reading = ReadOptions(**{name: options.pop(name) for name in ReadOptions.__struct_fields__})
-    resolve(options=reading, **options)
+    reading = ReadOptions(**{name: given.pop(name) for name in ReadOptions.__struct_fields__})
+    resolve(read_inputs(options=reading, **given), out, no_golden, write_prepared)
 
 
 def _add_user(name: str, no_input: bool) -> None:

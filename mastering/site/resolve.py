@@ -1,137 +1,85 @@
 """`samewise resolve`: the whole pipeline, from files to files, with no server and no database."""
 
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
 from pathlib import Path
 
 import pyarrow as pa
-from msgspec.structs import replace
 
 from mastering.engine import pipeline
-from mastering.engine.blocking.suggest import suggest_model
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.core.decisions import Decisions
-from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.records import Records
-from mastering.engine.core.schema import DateOrder, Schema
-from mastering.engine.preparing.mapping import with_source
-from mastering.engine.preparing.prepare import prepare
-from mastering.engine.reading.files import source_name
-from mastering.engine.reading.labels import read_labels
-from mastering.engine.reading.options import OptionError, ReadOptions
-from mastering.engine.reading.sources import Reading, read_source, set_aside_rows
-from mastering.engine.results import clusters_table, golden_table, ignored_table, prepared_table
-from mastering.engine.writing import Row, csv_pieces, rows_of
+from mastering.engine.core.errors import quoted
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.progress import Progress
+from mastering.engine.identity.entity_ids import assign_ids, highest_number_among
+from mastering.engine.matching import Data, Matches, match_by_learning, match_by_rules
+from mastering.engine.preparing.prepare import Prepared, prepare
+from mastering.engine.reading.sources import Reading, set_aside_rows
+from mastering.engine.results import Entities, ignored_table, prepared_table
+from mastering.engine.settings import Method
+from mastering.engine.writing import Rows, csv_pieces
+from mastering.site.resolve_inputs import Inputs
 
 
-def resolve(
-    files: Sequence[Path],
-    out: Path,
-    options: ReadOptions,
-    duplicate_free: Sequence[str],
-    labels: Path | None,
-    seed: int,
-    no_golden: bool,
-    date_order: DateOrder | None,
-    write_prepared: bool,
-) -> None:
-    # Everything that can be refused comes before the first line of progress.
-    readings = _read(files, options, duplicate_free)
-    originals = _union(readings, duplicate_free, date_order)
-    decisions = Decisions({})
-    if labels:
-        with _about(labels):
-            decisions = Decisions(read_labels(labels))
-            decisions.among(originals)
+def resolve(inputs: Inputs, out: Path, no_golden: bool, write_prepared: bool) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    _report(readings, out / "set-aside.csv")
-
-    progress = _StagePrinter()
+    _report(inputs.readings, out / "set-aside.csv")
+    originals, settings, progress = inputs.originals, inputs.settings, _StagePrinter()
     prepared = prepare(originals, progress)
-    for doubt in prepared.date_doubts:
-        print(f"{doubt} See --date-order.", file=sys.stderr)
-    if len(prepared.ignored):
-        where = "ignored-values.csv" if write_prepared else "--prepared"
-        print(
-            f"Bad values that count as missing: {len(prepared.ignored):,}. See {where}.",
-            file=sys.stderr,
-        )
-    if write_prepared:
-        _write_table(prepared_table(prepared.records), out / "prepared.csv")
-        _write_table(ignored_table(prepared), out / "ignored-values.csv")
-    index = RecordIndex(prepared.records)
-    candidates = pipeline.find_candidates(index, suggest_model(index, seed=seed), seed, progress)
-    clustering = pipeline.resolve(candidates, decisions, seed, progress).clustering
-    entity_of = clustering.cluster_of + 1
-    _write_table(clusters_table(originals, entity_of), out / "clusters.csv")
+    _report_cleaning(prepared, out, write_prepared)
+
+    data = Data(originals, prepared.records, lambda: inputs.tables)
+    adopted = [data.ids_in(settings.first_ids_from)] if settings.first_ids_from else []
+    minted = max(map(highest_number_among, adopted), default=0)
+    clustering = _match(data, inputs, progress).clustering
+    ids, _ = assign_ids(clustering.cluster_of, adopted, minted)
+    entities = Entities(
+        originals,
+        prepared,
+        clustering.cluster_of,
+        ids,
+        settings.survivorship,
+        inputs.decisions.overrides,
+    )
+    tables = {"clusters.csv": entities.clusters_table()}
     if not no_golden:
-        _write_table(golden_table(originals, prepared, entity_of), out / "golden.csv")
+        tables["golden.csv"] = entities.golden_table()
+    for name, table in tables.items():
+        _write_table(table, out / name)
 
     for lost in clustering.overruled:
         names = " and ".join(
             quoted(" ".join(originals.ref(row))) for row in (lost.left, lost.right)
         )
-        print(f"The {lost.decision} of {names} lost to {lost.by}.", file=sys.stderr)
-    print(
-        f"Records: {len(originals):,}. Entities: {entity_of.max():,}. Written to {out}",
-        file=sys.stderr,
-    )
+        _say(f"The {lost.decision} of {names} lost to {lost.by}.")
+    _say(f"Records: {len(originals):,}. Entities: {len(ids):,}. Written to {out}")
 
 
-def _read(
-    files: Sequence[Path], options: ReadOptions, duplicate_free: Sequence[str]
-) -> dict[str, Reading]:
-    names = [source_name(path.name) for path in files]
-    for name in names:
-        if names.count(name) > 1:
-            raise InputError(f"Two files would both be the source {quoted(name)}. Rename one.")
-    for name in duplicate_free:
-        if name not in names:
-            known = ", ".join(map(quoted, names))
-            raise InputError(f"--duplicate-free names {quoted(name)}, and the sources are {known}.")
-    readings: dict[str, Reading] = {}
-    for name, path in sorted(zip(names, files, strict=True)):
-        with _about(path), _naming_flags():
-            readings[name] = read_source(path, options)
-    return readings
+def _match(data: Data, inputs: Inputs, progress: Progress) -> Matches:
+    settings, seed = inputs.settings, inputs.settings.seed
+    if settings.matching.method is Method.RULES:
+        return match_by_rules(data, settings.matching, inputs.decisions)
+    index = RecordIndex(data.prepared)
+    blocking = settings.blocking or pipeline.suggest_blocking(index, Pairs.union([]), seed)
+    candidates = pipeline.find_candidates(index, blocking, seed, progress)
+    return match_by_learning(data, candidates, settings.matching, inputs.decisions, seed, progress)
 
 
-def _union(
-    readings: dict[str, Reading], duplicate_free: Sequence[str], date_order: DateOrder | None
-) -> Records:
-    schema = Schema()
-    tables = {name: reading.table for name, reading in readings.items()}
-    for name in tables:
-        schema = with_source(
-            schema, name, tables[name].values, duplicate_free=name in duplicate_free
-        )
-    sources = tuple(replace(source, date_order=date_order) for source in schema.sources)
-    return Records.union(replace(schema, sources=sources), tables)
-
-
-@contextmanager
-def _about(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-
-
-@contextmanager
-def _naming_flags() -> Iterator[None]:
-    try:
-        yield
-    except OptionError as error:
-        flags = ", ".join(f"--{option.replace('_', '-')}" for option in error.options)
-        raise InputError(f"{error} See {flags}.") from error
+def _report_cleaning(prepared: Prepared, out: Path, write_prepared: bool) -> None:
+    for doubt in prepared.date_doubts:
+        _say(f"{doubt} See --date-order.")
+    if len(prepared.ignored):
+        where = "ignored-values.csv" if write_prepared else "--prepared"
+        _say(f"Bad values that count as missing: {len(prepared.ignored):,}. See {where}.")
+    if write_prepared:
+        _write_table(prepared_table(prepared.records), out / "prepared.csv")
+        _write_table(ignored_table(prepared), out / "ignored-values.csv")
 
 
 def _report(readings: dict[str, Reading], path: Path) -> None:
     """Say what was skipped or decided, and write the rows that were set aside to `path`."""
     for name, reading in readings.items():
         for note in reading.notes:
-            print(f"{name}: {note}", file=sys.stderr)
+            _say(f"{name}: {note}")
     sources = [name for name, reading in readings.items() for _ in reading.set_aside]
     if not sources:
         path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
@@ -142,20 +90,24 @@ def _report(readings: dict[str, Reading], path: Path) -> None:
         headers.pop() if len(headers) == 1 else (),
     )
     named = ([source, *row] for source, row in zip(sources, rows, strict=True))
-    _write(["source", *header], named, path)
-    print(f"Rows set aside: {len(rows):,}. Written to {path}", file=sys.stderr)
+    _write(Rows.of_lists(["source", *header], named), path)
+    _say(f"Rows set aside: {len(rows):,}. Written to {path}")
 
 
 def _write_table(table: pa.Table, path: Path) -> None:
-    _write(table.column_names, rows_of(table.to_batches(10_000)), path)
+    _write(Rows.of_table(table), path)
 
 
-def _write(header: Row, rows: Iterable[Row], path: Path) -> None:
+def _write(rows: Rows, path: Path) -> None:
     """Under another name first, so that a failed run leaves no half-written file."""
     draft = path.with_suffix(".partial")
-    with draft.open("w", encoding="utf-8", newline="") as file:
-        file.writelines(csv_pieces(header, rows))
+    with draft.open("wb") as file:
+        file.writelines(csv_pieces(rows))
     draft.replace(path)
+
+
+def _say(line: str) -> None:
+    print(line, file=sys.stderr)
 
 
 class _StagePrinter:
@@ -165,4 +117,4 @@ class _StagePrinter:
     def __call__(self, stage: str, done: float) -> None:
         if stage not in self._printed:
             self._printed.add(stage)
-            print(f"{stage}…", file=sys.stderr)
+            _say(f"{stage}…")

@@ -1,7 +1,5 @@
 """Whether a blocking model can run on a schema."""
 
-import pyarrow as pa
-
 from mastering.engine.blocking.model import (
     BlockingModel,
     Clause,
@@ -11,9 +9,9 @@ from mastering.engine.blocking.model import (
     Unit,
     Within,
 )
-from mastering.engine.comparing.tokens import tokenize
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.schema import DATE_TAGS, Schema, Tag, Tokenizer
+from mastering.engine.preparing.checking import pattern_fault
 
 TAGS_FOR_UNIT = {
     Unit.ABSOLUTE: (Tag.NUMBER,),
@@ -53,17 +51,5 @@ def _term_fault(term: Term, schema: Schema) -> str:
         case Within() if term.unit is Unit.PERCENT and term.tolerance >= 100:
             return "has a tolerance of 100% or more"
         case Similar():
-            return _pattern_fault(term)
-    return ""
-
-
-def _pattern_fault(term: Similar) -> str:
-    if (term.tokenizer is Tokenizer.REGEX) != bool(term.pattern):
-        return "needs a pattern with the regex tokenizer, and none with another"
-    try:
-        tokenize(pa.array(["A"]), term.tokenizer, term.pattern)
-    except pa.ArrowInvalid as error:
-        return (
-            f"has the pattern {quoted(term.pattern)}, which is not valid: {quoted(str(error), 120)}"
-        )
+            return pattern_fault(term.tokenizer, term.pattern)
     return ""

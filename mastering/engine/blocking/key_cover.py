@@ -9,11 +9,11 @@ from itertools import combinations
 
 import numpy as np
 
-from mastering.engine.blocking.blocks import Blocks
 from mastering.engine.blocking.model import Clause, Equal, Key, KeyTerm, Prefix, SameKey
 from mastering.engine.blocking.terms import Terms
 from mastering.engine.comparing.index import Column
 from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.schema import Tag

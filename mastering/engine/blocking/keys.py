@@ -4,10 +4,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from doublemetaphone import doublemetaphone
 
-from mastering.engine.blocking.blocks import Blocks
 from mastering.engine.blocking.model import Equal, Key, KeyTerm, Prefix, SameKey
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.schema import Tag
 from mastering.engine.core.values import codes_of, first, joined, owners
 from mastering.engine.preparing.text import blank_to_null

@@ -10,10 +10,10 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
-from mastering.engine.blocking.blocks import Blocks
 from mastering.engine.blocking.model import Clause, KeyTerm, Nearest, TestTerm
 from mastering.engine.blocking.terms import Terms
 from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.blocks import Blocks
 
 _FEW_COMPARISONS_A_RECORD = 5
 _MOST_BLOCKS_A_RECORD = 64

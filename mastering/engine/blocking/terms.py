@@ -4,12 +4,12 @@ from typing import Protocol
 
 import numpy as np
 
-from mastering.engine.blocking.blocks import Blocks
 from mastering.engine.blocking.keys import KeyTest
 from mastering.engine.blocking.model import Similar, TestTerm, Within
 from mastering.engine.blocking.thresholds import SimilarTest, WithinTest
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.values import offsets_of
 
 

@@ -7,11 +7,11 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_matrix
 
-from mastering.engine.blocking.blocks import Blocks
 from mastering.engine.blocking.model import Function, Similar, Unit, Within
 from mastering.engine.comparing.index import Column
 from mastering.engine.comparing.tokens import tokenize
 from mastering.engine.core.arrays import Floats, Ints, Mask, slices_by_cost
+from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.pairs import pair_keys, split_keys
 from mastering.engine.core.values import crossings
 from mastering.engine.preparing.dates import day_numbers

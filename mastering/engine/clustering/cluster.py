@@ -1,8 +1,8 @@
 """Clusters scored pairs under people's decisions.
 
 From strongest to weakest: a verified distinct, an approved cluster, a source's limit of one record
-per cluster, a verified match, separation keys, foreign keys, groups of identical records, the
-scores. A decision that loses is reported with what beat it.
+per cluster, a verified match, separation keys, foreign keys, groups of identical records, equality
+rules, the scores. A decision that loses is reported with what beat it.
 """
 
 from dataclasses import dataclass
@@ -36,20 +36,25 @@ class Clustering:
 
 
 def cluster(
-    records: Records, pairs: Pairs, scores: Floats, constraints: Constraints, threshold: float
+    records: Records,
+    pairs: Pairs,
+    scores: Floats,
+    constraints: Constraints,
+    threshold: float,
+    rule_class_of: Ints | None = None,
 ) -> Clustering:
     """Matches are applied last, so that they join whole groups and do not tear one record out.
 
     Where the scores have built a group that a match cannot join, the match goes first instead.
     """
-    matches = list(
-        zip(constraints.matches.left.tolist(), constraints.matches.right.tolist(), strict=True)
-    )
+    wanted = constraints.matches | constraints.implied_matches
+    matches = list(zip(wanted.left.tolist(), wanted.right.tolist(), strict=True))
     sure = [key_classes(records.values[name]) for name in records.schema.tagged(Tag.FOREIGN_KEY)]
+    sure += [each for each in (records.leader_of, rule_class_of) if each is not None]
     first: list[tuple[int, int]] = []
     while True:
         groups = Groups(records, constraints)
-        overruled = _join(groups, _locked_pairs(constraints.lock_of), "approval")
+        overruled = _join(groups, _locked_pairs(constraints.binding_lock_of), "approval")
         overruled += _join(groups, sorted(first), "verified match")
         for class_of in sure:
             join_classes(groups, class_of)
@@ -68,7 +73,6 @@ def _link_leaders(
 ) -> None:
     """Only leaders have pairs, so a group of identical records must weigh as one record."""
     is_leader = leader_of == np.arange(len(leader_of))
-    join_classes(groups, leader_of)
     groups.sizes = np.bincount(groups.names()[is_leader], minlength=len(leader_of))
     kept = is_leader[pairs.left] & is_leader[pairs.right]
     link(groups, Pairs(pairs.keys[kept]), scores[kept], threshold)

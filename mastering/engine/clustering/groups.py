@@ -27,8 +27,8 @@ class Groups:
     def __init__(self, records: Records, constraints: Constraints) -> None:
         self.sizes = np.ones(len(records), np.int64)
         self._parent = np.arange(len(records))
-        self._lock = constraints.lock_of.copy()
-        self._distincts = constraints.distincts
+        self._lock = constraints.binding_lock_of
+        self._distincts = constraints.distincts | constraints.implied_distincts
         self._has_distinct = np.zeros(len(records), bool)
         self._has_distinct[self._distincts.left] = self._has_distinct[self._distincts.right] = True
         limited = np.unique(records.source_of[records.one_per_cluster])

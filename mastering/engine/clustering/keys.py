@@ -1,21 +1,18 @@
-"""Foreign and separation keys, as classes of records."""
+"""Foreign and separation keys, as links and classes of records."""
 
 import numpy as np
 import pyarrow as pa
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
 
 from mastering.engine.core.arrays import Ints
-from mastering.engine.core.values import codes_of, owners
+from mastering.engine.core.blocks import Blocks
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.values import codes_of, offsets_of, owners
+
+
+def key_links(values: pa.ListArray) -> Pairs:
+    return Blocks.of(owners(values), codes_of(values.flatten()), len(values)).chains()
 
 
 def key_classes(values: pa.ListArray) -> Ints:
     """A number shared by records whose values overlap, or -1 for one with none."""
-    rows, size = owners(values), len(values)
-    nodes = size + len(rows)
-    graph = coo_matrix(
-        (np.ones(len(rows)), (rows, size + codes_of(values.flatten()))), (nodes,) * 2
-    )
-    classes = np.full(size, -1)
-    classes[rows] = connected_components(graph, directed=False)[1][rows]
-    return classes
+    return np.where(np.diff(offsets_of(values)) > 0, key_links(values).components(len(values)), -1)

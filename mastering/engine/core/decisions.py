@@ -1,13 +1,14 @@
 """What people have decided, by lasting name (`Decisions`) and by row (`Constraints`)."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef, Records
@@ -38,44 +39,74 @@ class Constraints:
     unsure: Pairs
     lock_of: Ints
     """For each record, the number of the approved cluster that holds it, or -1."""
+    is_movable: Mask
+    """Whether its approval only teaches the model, and does not hold it in place."""
+    implied_matches: Pairs
+    implied_distincts: Pairs
 
     @property
     def labelled(self) -> Pairs:
         return self.matches | self.distincts
+
+    @property
+    def binding_lock_of(self) -> Ints:
+        return np.where(self.is_movable, -1, self.lock_of)
+
+
+class Override(Struct, frozen=True, forbid_unknown_fields=True):
+    """A golden value that a verifier set, for the entity that these records made up."""
+
+    records: tuple[RecordRef, ...]
+    attribute: str
+    value: str
 
 
 @dataclass(frozen=True)
 class Decisions:
     verdicts: dict[RefPair, Verdict]
     locks: Sequence[Sequence[RecordRef]] = ()
-    """The records of each approved cluster."""
+    """The records of each approved cluster that must stay together."""
+    movable: Sequence[Sequence[RecordRef]] = ()
+    """Those of the other approved clusters."""
+    implied: dict[RefPair, Verdict] = field(default_factory=dict)
+    """What a merge or a split says of its many pairs. They bind clusters, and train nothing."""
+    overrides: Sequence[Override] = ()
 
     def within(self, records: Records) -> "Decisions":
         """Without the verdicts on records of sources that were added after these."""
         known = {source.name for source in records.schema.sources}
-        verdicts = {
-            pair: verdict
-            for pair, verdict in self.verdicts.items()
-            if {pair.left.source, pair.right.source} <= known
-        }
-        return Decisions(verdicts, self.locks)
+        verdicts, implied = (
+            {
+                pair: said
+                for pair, said in each.items()
+                if {pair.left.source, pair.right.source} <= known
+            }
+            for each in (self.verdicts, self.implied)
+        )
+        return replace(self, verdicts=verdicts, implied=implied)
 
     def among(self, records: Records) -> Constraints:
-        lock_of = np.full(len(records), -1)
-        locks = sorted(sorted(lock) for lock in self.locks)
-        locked = _rows(records, [ref for lock in locks for ref in lock])
-        lock_of[locked] = np.repeat(np.arange(len(locks)), [len(lock) for lock in locks])
+        lock_of, is_movable = np.full(len(records), -1), np.zeros(len(records), bool)
+        approved = sorted(sorted(each) for each in (*self.locks, *self.movable))
+        rows = _rows(records, [ref for each in approved for ref in each])
+        lock_of[rows] = np.repeat(np.arange(len(approved)), [len(each) for each in approved])
+        is_movable[_rows(records, [ref for each in self.movable for ref in each])] = True
         return Constraints(
-            matches=self._pairs(records, Verdict.MATCH),
-            distincts=self._pairs(records, Verdict.DISTINCT),
-            unsure=self._pairs(records, Verdict.UNSURE),
+            matches=_pairs(records, self.verdicts, Verdict.MATCH),
+            distincts=_pairs(records, self.verdicts, Verdict.DISTINCT),
+            unsure=_pairs(records, self.verdicts, Verdict.UNSURE),
             lock_of=lock_of,
+            is_movable=is_movable,
+            implied_matches=_pairs(records, self.implied, Verdict.MATCH),
+            implied_distincts=_pairs(records, self.implied, Verdict.DISTINCT),
         )
 
-    def _pairs(self, records: Records, verdict: Verdict) -> Pairs:
-        pairs = [pair for pair, given in self.verdicts.items() if given == verdict]
-        rows = _rows(records, [ref for pair in pairs for ref in pair])
-        return Pairs.of(rows[0::2], rows[1::2])
+
+def _pairs(records: Records, verdicts: dict[RefPair, Verdict], wanted: Verdict) -> Pairs:
+    rows = _rows(
+        records, [ref for pair, given in verdicts.items() if given == wanted for ref in pair]
+    )
+    return Pairs.of(rows[0::2], rows[1::2])
 
 
 def _rows(records: Records, refs: Sequence[RecordRef]) -> Ints:
@@ -83,7 +114,7 @@ def _rows(records: Records, refs: Sequence[RecordRef]) -> Ints:
     if (rows < 0).any():
         unknown = refs[int(rows.argmin())]
         raise InputError(
-            f"A label names the record {quoted(unknown.id)} of the source "
+            f"A decision names the record {quoted(unknown.id)} of the source "
             f"{quoted(unknown.source)}, and there is no such record."
         )
     return rows

@@ -1,10 +1,13 @@
 """A set of pairs of records. The lower row is always on the left, and pairs are sorted."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
+from scipy.sparse import coo_matrix
+from scipy.sparse.csgraph import connected_components
 
 from mastering.engine.core.arrays import Ints, Mask, distinct
 
@@ -32,6 +35,12 @@ class Pairs:
     def of(cls, first: Ints, second: Ints) -> Self:
         return cls(distinct(pair_keys(first, second)))
 
+    @classmethod
+    def union(cls, parts: "Iterable[Pairs]") -> Self:
+        return cls(
+            distinct(np.concatenate([np.empty(0, np.int64), *(each.keys for each in parts)]))
+        )
+
     @cached_property
     def _rows(self) -> tuple[Ints, Ints]:
         return split_keys(self.keys)
@@ -48,7 +57,7 @@ class Pairs:
         return len(self.keys)
 
     def __or__(self, other: "Pairs") -> "Pairs":
-        return Pairs(distinct(np.concatenate([self.keys, other.keys])))
+        return Pairs.union([self, other])
 
     def __sub__(self, other: "Pairs") -> "Pairs":
         return Pairs(self.keys[other.find(self) < 0])
@@ -64,3 +73,9 @@ class Pairs:
         """Whether both records of each pair are in the same group."""
         same: Mask = groups[self.left] == groups[self.right]
         return same
+
+    def components(self, records: int) -> Ints:
+        """For each record, a number that it shares with all that these pairs connect it to."""
+        graph = coo_matrix((np.ones(len(self), bool), (self.left, self.right)), (records, records))
+        component_of: Ints = connected_components(graph, directed=False)[1]
+        return component_of

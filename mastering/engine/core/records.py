@@ -4,7 +4,7 @@ Inside the engine a record is its row in `Records`. Rows are ordered by source a
 nothing outside one `Records`; whatever must last names a record by `RecordRef`.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -57,19 +57,11 @@ class Records:
         parts: dict[str, list[pa.Array]] = {each.name: [] for each in schema.attributes}
         for source in schema.sources:
             table = tables[source.name]
-            order = _natural_order(table.ids)
-            in_order = table.ids.take(order)
-            is_first = np.ones(len(table), bool)
-            is_first[1:] = as_mask(pc.not_equal(in_order[1:], in_order[:-1]))
-            ids.append(in_order.filter(is_first))
-            rows = np.cumsum(is_first) - 1
+            rows = _SortedRows(table)
+            ids.append(rows.ids)
             for each in schema.attributes:
                 feed = source.feeds.get(each.name, Feed(()))
-                columns = [table.values[name].take(order).combine_chunks() for name in feed.columns]
-                if feed.joined:
-                    columns = [joined(columns, separator_of_parts(each))]
-                texts = pa.concat_arrays(columns or [pa.array([], pa.string())])
-                parts[each.name].append(gather(np.tile(rows, len(columns)), texts, len(ids[-1])))
+                parts[each.name].append(rows.values(feed, separator_of_parts(each)))
         source_of = np.repeat(np.arange(len(ids)), [len(each) for each in ids])
         values = {name: pa.concat_arrays(chunks) for name, chunks in parts.items()}
         return cls(schema, source_of, pa.concat_arrays(ids), values)
@@ -112,9 +104,12 @@ class Records:
         found = np.full(len(refs), -1)
         for source, rows in zip(self.schema.sources, self.source_rows, strict=True):
             asked = [n for n, ref in enumerate(refs) if ref.source == source.name]
-            wanted = pa.array([refs[n].id for n in asked], pa.string())
-            at = pc.index_in(wanted, self.ids[rows]).fill_null(-1).to_numpy()
-            found[asked] = np.where(at < 0, -1, at + rows.start)
+            if asked:
+                # Only the wanted ids are hashed, since they are few and the source may be large.
+                wanted = pa.array([refs[n].id for n in asked], pa.string())
+                near = np.flatnonzero(as_mask(pc.is_in(self.ids[rows], wanted))) + rows.start
+                at = pc.index_in(wanted, self.ids.take(near)).fill_null(-1).to_numpy()
+                found[asked] = np.append(near, -1)[at]
         return found
 
 
@@ -122,7 +117,42 @@ def separator_of_parts(attribute: Attribute) -> str:
     return ", " if attribute.tag is Tag.COORDINATES else " "
 
 
-def _natural_order(ids: pa.Array) -> pa.Array:
-    """Shorter ids first, so that 2 comes before 10."""
-    keys = pa.table({"length": pc.binary_length(ids), "id": ids})
-    return pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
+def column_values(
+    originals: Records, column: str, tables: Callable[[], Mapping[str, SourceTable]]
+) -> pa.ListArray:
+    """Each record's values in the columns of this name, as they were written."""
+    parts = []
+    for source, rows in zip(originals.schema.sources, originals.source_rows, strict=True):
+        fed = next((name for name, feed in source.feeds.items() if column in feed.columns), None)
+        if fed is None:
+            parts.append(
+                gather(np.empty(0, int), pa.array([], pa.string()), rows.stop - rows.start)
+            )
+        elif len(source.feeds[fed].columns) == 1:
+            parts.append(originals.values[fed][rows].cast(pa.list_(pa.string())))
+        else:
+            parts.append(_SortedRows(tables()[source.name]).values(Feed((column,))))
+    return pa.concat_arrays(parts)
+
+
+class _SortedRows:
+    """A source's rows by id. Shorter ids come first, so that 2 comes before 10."""
+
+    def __init__(self, table: SourceTable) -> None:
+        keys = pa.table({"length": pc.binary_length(table.ids), "id": table.ids})
+        self._table = table
+        self._order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
+        in_order = table.ids.take(self._order)
+        is_first = np.ones(len(table), bool)
+        is_first[1:] = as_mask(pc.not_equal(in_order[1:], in_order[:-1]))
+        self.ids: pa.Array = in_order.filter(is_first)
+        self._record_of = np.cumsum(is_first) - 1
+
+    def values(self, feed: Feed, between_parts: str = " ") -> pa.ListArray:
+        columns = [
+            self._table.values[name].combine_chunks().take(self._order) for name in feed.columns
+        ]
+        if feed.joined:
+            columns = [joined(columns, between_parts)]
+        texts = pa.concat_arrays(columns or [pa.array([], pa.string())])
+        return gather(np.tile(self._record_of, len(columns)), texts, len(self.ids))

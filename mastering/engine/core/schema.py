@@ -102,7 +102,7 @@ class Similarity(StrEnum):
         return self in (Similarity.COSINE, Similarity.JACCARD, Similarity.CONTAINMENT)
 
 
-class Attribute(Struct, frozen=True, omit_defaults=True):
+class Attribute(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     name: str
     tag: Tag
     tokenizer: Tokenizer | None = None
@@ -112,7 +112,7 @@ class Attribute(Struct, frozen=True, omit_defaults=True):
     """Where the regex tokenizer cuts."""
 
 
-class Feed(Struct, frozen=True):
+class Feed(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """The columns of one source that hold an attribute."""
 
     columns: tuple[str, ...]
@@ -120,7 +120,7 @@ class Feed(Struct, frozen=True):
     """Whether they are parts of one value, in this order, rather than a value each."""
 
 
-class SourceSpec(Struct, frozen=True):
+class SourceSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     name: str
     feeds: dict[str, Feed]
     """For each attribute that the source has."""
@@ -130,7 +130,7 @@ class SourceSpec(Struct, frozen=True):
     """For a column in which no date shows the order."""
 
 
-class ValueRule(Struct, frozen=True):
+class ValueRule(Struct, frozen=True, forbid_unknown_fields=True):
     """A manager's word that a value is bad, or that a flagged one is not."""
 
     attribute: str | None
@@ -141,7 +141,7 @@ class ValueRule(Struct, frozen=True):
     allowed: bool = False
 
 
-class Schema(Struct, frozen=True):
+class Schema(Struct, frozen=True, forbid_unknown_fields=True):
     attributes: tuple[Attribute, ...] = ()
     sources: tuple[SourceSpec, ...] = ()
     """In order of name, so that the order of uploads does not change a result."""

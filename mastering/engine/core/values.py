@@ -32,10 +32,11 @@ def owners(values: pa.ListArray) -> Ints:
     return np.repeat(np.arange(len(values)), np.diff(offsets_of(values)))
 
 
-def first(values: pa.ListArray) -> pa.Array:
-    """Each record's first value, or null."""
+def first(values: pa.ListArray, rows: pa.Array | None = None) -> pa.Array:
+    """Each record's first value, or null; of all records, or of those at `rows`."""
     offsets = offsets_of(values)
-    return values.flatten().take(pa.array(offsets[:-1], mask=np.diff(offsets) == 0))
+    places = pa.array(offsets[:-1], mask=np.diff(offsets) == 0)
+    return values.flatten().take(places if rows is None else places.take(rows))
 
 
 def crossings(offsets: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:

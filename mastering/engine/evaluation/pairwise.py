@@ -4,9 +4,6 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from typing import NamedTuple
 
-from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import connected_components
-
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.pairs import Pairs
 
@@ -30,9 +27,8 @@ def pairwise_accuracy(found: Sequence[Hashable], truth: Sequence[Hashable]) -> A
 
 def share_kept_by_chains(pairs: Pairs, truth: Ints) -> float:
     """Of the true pairs, those that blocking keeps directly or through a chain of true pairs."""
-    right = pairs.share(truth)
-    graph = coo_matrix((right[right], (pairs.left[right], pairs.right[right])), (len(truth),) * 2)
-    return pairwise_accuracy(connected_components(graph, directed=False)[1], truth.tolist()).recall
+    linked = Pairs(pairs.keys[pairs.share(truth)]).components(len(truth))
+    return pairwise_accuracy(linked.tolist(), truth.tolist()).recall
 
 
 def _pairs_within(groups: Iterable[Hashable]) -> int:

@@ -1,35 +1,89 @@
-"""Hands entity ids on from one run's clusters to the next. An id is never used twice."""
+"""Hands entity ids on from earlier clusters to new ones. An id is never used twice."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints
+from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import directed_keys, split_keys
+from mastering.engine.core.values import as_mask
 
-NO_ENTITY = 0
+_ADOPTABLE = r"^[\pL\pN][\pL\pN_.:@+-]{0,99}$"
+_DIGITS = 7
 
 
-def assign_entities(cluster_of: Ints, entity_before: Ints, minted: int) -> tuple[Ints, int]:
-    """Each record's entity number, and the highest number minted so far.
+class Succession(NamedTuple):
+    merged: dict[str, str]
+    """Each id that is gone, and the id that most of its records have now."""
+    split: dict[str, str]
+    """Each new id, and the id that most of its records had."""
 
-    The largest overlap between an old entity and a new cluster keeps its number first.
+
+def assign_ids(cluster_of: Ints, earlier: Sequence[pa.Array], minted: int) -> tuple[pa.Array, int]:
+    """An id for each cluster, and the highest number minted so far.
+
+    Each of `earlier` has an id or null for each record, and the first of them has the first say.
     """
-    known = entity_before != NO_ENTITY
-    keys, sizes = np.unique(
-        directed_keys(entity_before[known], cluster_of[known]), return_counts=True
-    )
-    entities, clusters = split_keys(keys[np.argsort(-sizes, kind="stable")])
-    entity_of = [NO_ENTITY] * (int(cluster_of.max()) + 1)
-    taken: set[int] = set()
-    for entity, cluster in zip(entities.tolist(), clusters.tolist(), strict=True):
-        if entity_of[cluster] == NO_ENTITY and entity not in taken:
-            entity_of[cluster] = entity
-            taken.add(entity)
-    numbers = np.array(entity_of)
-    new = np.flatnonzero(numbers == NO_ENTITY)
-    numbers[new] = minted + 1 + np.arange(len(new))
-    return numbers[cluster_of], minted + len(new)
+    ids = pa.nulls(int(cluster_of.max(initial=-1)) + 1, pa.string())
+    for before in earlier:
+        is_open = ~as_mask(ids.is_valid())[cluster_of] & ~as_mask(pc.is_in(before, ids.drop_null()))
+        ids = pc.coalesce(
+            ids, _by_largest_overlap(cluster_of, pc.if_else(is_open, before, None), len(ids))
+        )
+    fresh = minted_ids(minted + 1 + np.arange(ids.null_count))
+    return pc.replace_with_mask(ids, ids.is_null(), fresh), minted + len(fresh)
 
 
-def entity_id(number: int) -> str:
+def minted_ids(numbers: Ints) -> pa.Array:
     """The letter keeps spreadsheets from taking an id for a number."""
-    return f"E{number:07}"
+    digits = pc.utf8_lpad(pa.array(numbers, pa.int64()).cast(pa.string()), _DIGITS, "0")
+    return pc.binary_join_element_wise("E", digits, "")
+
+
+def highest_number_among(adopted: pa.Array) -> int:
+    """Checks ids from another system. Ours must start above any that look like them."""
+    unfit = adopted.filter(pc.invert(pc.match_substring_regex(adopted, _ADOPTABLE)))
+    if len(unfit):
+        raise InputError(
+            f"{quoted(unfit[0].as_py())} cannot be an entity id. One starts with a letter or "
+            "digit, has at most 100 characters, and has no spaces or marks but _ . : @ + -"
+        )
+    numbers = pc.extract_regex(adopted, rf"^E(?P<number>\d{{{_DIGITS},15}})$").flatten()[0]
+    return int(pc.max(numbers.cast(pa.int64())).as_py() or 0)
+
+
+def succession(before: pa.Array, after: pa.Array) -> Succession:
+    """Both have an id for each record; `before` has null for a new record."""
+    both = pa.table({"before": before, "after": after}).filter(pc.not_equal(before, after))
+    moves = both.group_by(["before", "after"]).aggregate([([], "count_all")])
+    # The largest come last, and so stay in the dictionaries.
+    moves = moves.sort_by(
+        [("count_all", "ascending"), ("before", "descending"), ("after", "descending")]
+    )
+    gone = moves.filter(pc.invert(pc.is_in(moves["before"], after))).to_pydict()
+    new = moves.filter(pc.invert(pc.is_in(moves["after"], before))).to_pydict()
+    return Succession(
+        merged=dict(zip(gone["before"], gone["after"], strict=True)),
+        split=dict(zip(new["after"], new["before"], strict=True)),
+    )
+
+
+def _by_largest_overlap(cluster_of: Ints, before: pa.Array, clusters: int) -> pa.Array:
+    """Greedily, in rounds: an overlap is taken once it is the largest left for both its sides."""
+    encoded = before.dictionary_encode()
+    codes = encoded.indices.fill_null(-1).to_numpy()
+    keys, sizes = np.unique(
+        directed_keys(codes[codes >= 0], cluster_of[codes >= 0]), return_counts=True
+    )
+    old, new = split_keys(keys[np.argsort(-sizes, kind="stable")])
+    chosen = np.full(clusters, -1)
+    while len(old):
+        won = np.intersect1d(*(np.unique(side, return_index=True)[1] for side in (old, new)))
+        chosen[new[won]] = old[won]
+        left = (chosen[new] < 0) & ~np.isin(old, old[won])
+        old, new = old[left], new[left]
+    return encoded.dictionary.take(pa.array(chosen, mask=chosen < 0))

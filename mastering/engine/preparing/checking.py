@@ -3,10 +3,12 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
+import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.schema import Schema, SourceSpec
+from mastering.engine.core.schema import Schema, SourceSpec, Tokenizer
 from mastering.engine.preparing.lookups import parse_table, table_text
 
 MAX_VALUE_RULES = 1_000
@@ -30,6 +32,9 @@ def checked_schema(schema: Schema, columns_of: Mapping[str, Sequence[str]]) -> S
     if unfed := set(names).difference(*(source.feeds for source in sources)):
         raise InputError(f"No column feeds the attribute {quoted(min(unfed))}.")
     _check_rules(schema, names)
+    for attribute in schema.attributes:
+        if fault := pattern_fault(attribute.tokenizer, attribute.pattern):
+            raise InputError(f"The attribute {quoted(attribute.name)} {fault}.")
     tables = {each: parse_table(each, table_text(table)) for each, table in schema.lookups.items()}
     return replace(schema, sources=sources, lookups={k: v for k, v in tables.items() if v})
 
@@ -56,3 +61,13 @@ def _check_rules(schema: Schema, attributes: list[str]) -> None:
             raise InputError(f"The project has no attribute {quoted(rule.attribute)}.")
         if not rule.value.strip() or len(rule.value) > MAX_RULE_CHARACTERS or "\0" in rule.value:
             raise InputError(f"A rule needs a value of 1 to {MAX_RULE_CHARACTERS} characters.")
+
+
+def pattern_fault(tokenizer: Tokenizer | None, pattern: str) -> str:
+    if (tokenizer is Tokenizer.REGEX) != bool(pattern):
+        return "needs a pattern with the regex tokenizer, and none with another"
+    try:
+        pc.match_substring_regex(pa.array(["A"]), pattern)
+    except pa.ArrowInvalid as error:
+        return f"has the pattern {quoted(pattern)}, which is not valid: {quoted(str(error), 120)}"
+    return ""

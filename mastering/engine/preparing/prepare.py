@@ -13,7 +13,7 @@ from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, DateOrder, Tag
-from mastering.engine.core.values import codes_of, first, gather, owners
+from mastering.engine.core.values import codes_of, first, gather, offsets_of, owners
 from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, find_bad, shared_widely
 from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.date_order import DateDoubt, settle_date_orders
@@ -28,7 +28,7 @@ IGNORED = pa.schema(
     {
         "attribute": pa.string(),
         "row": pa.int64(),
-        "place": pa.int64(),  # among the attribute's original values, flattened
+        "place": pa.int64(),  # among the record's original values of the attribute
         "value": pa.string(),
         "cleaned": pa.string(),
         "reason": pa.string(),
@@ -50,7 +50,8 @@ class Prepared:
         for name in self.ignored["attribute"].unique().to_pylist():
             rows, texts = owners(values[name]), values[name].flatten()
             kept = np.ones(len(rows), bool)
-            kept[self.ignored.filter(pc.field("attribute") == name)["place"].to_numpy()] = False
+            bad = self.ignored.filter(pc.field("attribute") == name)
+            kept[offsets_of(values[name])[bad["row"].to_numpy()] + bad["place"].to_numpy()] = False
             values[name] = gather(rows[kept], texts.filter(kept), len(originals))
         return replace(originals, values=values)
 
@@ -133,7 +134,7 @@ def _without_bad(
     columns = [
         pa.repeat(attribute.name, len(places)),
         rows[places],
-        places,
+        places - np.searchsorted(rows, rows[places]),
         written.take(left_out),
         cleaned.take(left_out),
         pa.array([*map(str, Reason), _SURPLUS]).take(reasons),

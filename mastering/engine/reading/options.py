@@ -34,7 +34,7 @@ class OptionError(InputError):
         self.options = options
 
 
-class ReadOptions(msgspec.Struct, frozen=True):
+class ReadOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     """Checked and put in one spelling when made: the separator "tab" becomes the character."""
 
     separator: str = ""

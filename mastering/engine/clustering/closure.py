@@ -1,0 +1,20 @@
+"""The pairs of records that are connected only through others, and so have no score yet."""
+
+import numpy as np
+
+from mastering.engine.core.arrays import Ints, ranges
+from mastering.engine.core.pairs import Pairs
+
+_MOST_STEPS = 6
+
+
+def unscored_within(group_of: Ints, scored: Pairs, seed: int) -> Pairs:
+    """All of them in groups of up to 13. In larger ones each record meets 12 others at random."""
+    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(group_of >= 0))
+    members = shuffled[np.argsort(group_of[shuffled], kind="stable")]
+    groups = group_of[members]
+    sizes, starts = np.bincount(groups)[groups], np.searchsorted(groups, groups)
+    # Each record meets the next few around its group's circle.
+    place, step = ranges(np.ones(len(members), int), np.minimum(sizes // 2, _MOST_STEPS))
+    other = starts[place] + (place - starts[place] + step) % sizes[place]
+    return Pairs.of(members[place], members[other]) - scored

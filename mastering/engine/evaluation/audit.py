@@ -1,0 +1,143 @@
+"""A blind audit: precision and recall of clusters, from people's verdicts on a stratified sample.
+
+Precision is over all pairs within clusters. Recall is over those and all pairs between neighbouring
+clusters: two that blocking linked by at least one pair. Matches between others cannot be seen.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.decisions import RefPair
+from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
+from mastering.engine.core.records import Records
+
+# Where strata end, as shares of the pairs within clusters; the most doubtful come first.
+_TOGETHER_EDGES = (0.05, 0.25)
+_APART_EDGES = (0.02, 0.08, 0.3, 1, 4)
+_PRIOR = 0.5
+_DRAWS = 20_000
+
+
+class Stratum(Struct, frozen=True):
+    together: bool
+    pairs: int
+    sample: list[RefPair]
+    """Drawn with replacement, unless it is the whole stratum."""
+
+
+class Figure(NamedTuple):
+    value: float
+    low: float
+    high: float
+
+
+class Findings(NamedTuple):
+    precision: Figure
+    recall: Figure
+
+
+class _Cells(NamedTuple):
+    """Each is all the pairs within one cluster, or between two."""
+
+    first: Ints
+    second: Ints
+    pairs: Ints
+
+
+def draw_audit(
+    records: Records, pairs: Pairs, scores: Floats, cluster_of: Ints, size: int, seed: int
+) -> list[Stratum]:
+    sizes = np.bincount(cluster_of)
+    cells, cell_of = np.unique(
+        pair_keys(cluster_of[pairs.left], cluster_of[pairs.right]), return_inverse=True
+    )
+    means = np.bincount(cell_of, scores, len(cells)) / np.bincount(cell_of, minlength=len(cells))
+    bests = np.zeros(len(cells))
+    np.maximum.at(bests, cell_of, scores)
+    first, second = split_keys(cells)
+
+    within = np.ones(len(sizes))
+    within[first[first == second]] = means[first == second]
+    doubted = np.argsort(within, kind="stable")
+    together = _Cells(doubted, doubted, sizes[doubted] * (sizes[doubted] - 1) // 2)
+    near = np.flatnonzero(first != second)
+    near = near[np.argsort(-bests[near], kind="stable")]
+    apart = _Cells(first[near], second[near], sizes[first[near]] * sizes[second[near]])
+
+    scale = max(int(together.pairs.sum()), 1)
+    spans = [(True, together, span) for span in _spans(together, _TOGETHER_EDGES, scale)]
+    spans += [(False, apart, span) for span in _spans(apart, _APART_EDGES, scale)]
+    random, members = np.random.default_rng(seed), np.argsort(cluster_of, kind="stable")
+    # More from the larger strata, but far from in proportion: errors crowd into the small ones.
+    shares = np.array([min(len(span), scale) ** 0.25 * (1 + inside) for inside, _, span in spans])
+    strata = []
+    for (inside, cells_of_kind, span), share in zip(spans, shares, strict=True):
+        count = max(2, round(size * share / shares.sum()))
+        numbers = (
+            np.array(span) if len(span) <= count else random.integers(span.start, span.stop, count)
+        )
+        rows = _pairs_numbered(numbers, cells_of_kind, members, sizes)
+        sample = [RefPair.of(records.ref(left), records.ref(right)) for left, right in rows]
+        strata.append(Stratum(inside, len(span), sample))
+    return strata
+
+
+def _spans(cells: _Cells, edges: Sequence[float], scale: int) -> list[range]:
+    """With the cells' pairs numbered in order, the numbers of each stratum."""
+    total = int(cells.pairs.sum())
+    ends = sorted({0, total, *(min(total, round(edge * scale)) for edge in edges)})
+    return [*map(range, ends, ends[1:])]
+
+
+def _pairs_numbered(
+    numbers: Ints, cells: _Cells, members: Ints, sizes: Ints
+) -> Iterator[tuple[int, int]]:
+    ends, starts = np.cumsum(cells.pairs), np.cumsum(sizes) - sizes
+    for number in numbers.tolist():
+        cell = np.searchsorted(ends, number, side="right")
+        one, other, place = (
+            cells.first[cell],
+            cells.second[cell],
+            number - ends[cell] + cells.pairs[cell],
+        )
+        step, left = divmod(place, sizes[one])
+        right = (left + step + 1) % sizes[one] if one == other else step
+        yield members[starts[one] + left], members[starts[other] + right]
+
+
+def audit_findings(strata: Sequence[Stratum], is_match: Mapping[RefPair, bool]) -> Findings | None:
+    """With 95% intervals. None until each stratum has a verdict."""
+    random = np.random.default_rng(0)
+    counts, drawn = np.zeros(2), np.zeros((2, _DRAWS))
+    ceiling = np.ones(_DRAWS)
+    for stratum in strata:
+        verdicts = [is_match[pair] for pair in stratum.sample if pair in is_match]
+        if not verdicts:
+            return None
+        matches, seen = sum(verdicts), len(verdicts)
+        shares = np.full(_DRAWS, matches / seen)
+        if seen < stratum.pairs:
+            shares = random.beta(matches + _PRIOR, seen - matches + _PRIOR, _DRAWS)
+        if not stratum.together:
+            # Where none was found, matches are taken to be no commoner than among likelier pairs.
+            ceiling = shares = np.minimum(shares, ceiling) if not matches else shares
+        counts[int(stratum.together)] += stratum.pairs * matches / seen
+        drawn[int(stratum.together)] += stratum.pairs * shares
+    claimed = sum(stratum.pairs for stratum in strata if stratum.together)
+    if not claimed:
+        return None
+    return Findings(
+        precision=_figure(counts[1] / claimed, drawn[1] / claimed),
+        recall=_figure(
+            counts[1] / max(counts.sum(), 1e-9), drawn[1] / drawn.sum(axis=0).clip(min=1e-9)
+        ),
+    )
+
+
+def _figure(value: float, drawn: Floats) -> Figure:
+    low, high = np.quantile(drawn, [0.025, 0.975])
+    return Figure(float(value), float(min(low, value)), float(max(high, value)))

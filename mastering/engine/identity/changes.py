@@ -1,0 +1,46 @@
+"""How one clustering differs from an earlier one."""
+
+from enum import StrEnum
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.pairs import directed_keys, split_keys
+
+CHANGE_COLUMNS = ("source", "id", "change", "old_entity_id", "entity_id")
+
+
+class Change(StrEnum):
+    MERGED = "merged"
+    """Two or more earlier clusters, whole."""
+    SPLIT = "split"
+    """A part of one earlier cluster."""
+    MOVED = "moved"
+    """It has records of several, and not all of them."""
+    NEW = "new"
+    """It has new records, alone or with one whole earlier cluster."""
+    UNCHANGED = "unchanged"
+
+
+def changes(before: Ints, after: Ints) -> pa.Array:
+    """A `Change` for each later cluster. `before` is -1 for a new record."""
+    known, sizes = before >= 0, np.bincount(after)
+    keys, overlaps = np.unique(directed_keys(before[known], after[known]), return_counts=True)
+    old, new = split_keys(keys)
+    parents = np.bincount(new, minlength=len(sizes))
+    is_partial = np.bincount(new, overlaps < np.bincount(before[known])[old], len(sizes)) > 0
+    has_new = np.bincount(after, ~known) > 0
+    tests = [(parents > 1) & ~is_partial, (parents == 1) & is_partial, is_partial, has_new]
+    return pa.array([*Change]).take(np.select(tests, range(len(tests)), len(tests)))
+
+
+def id_changes(before: pa.Table, after: pa.Table) -> pa.Table:
+    """The records that are new, removed, or under another id. Both are tables of clusters."""
+    earlier = before.rename_columns({"entity_id": "old_entity_id"})
+    both = after.join(earlier, ["source", "id"], join_type="full outer")
+    old, new = both["old_entity_id"], both["entity_id"]
+    change = pc.if_else(old.is_null(), "new", pc.if_else(new.is_null(), "removed", "changed"))
+    changed = both.append_column("change", change).filter(pc.not_equal(old, new).fill_null(True))
+    return changed.select(CHANGE_COLUMNS).sort_by([("source", "ascending"), ("id", "ascending")])

@@ -1,0 +1,60 @@
+"""What the names in a rule stand for: columns as they were written, or cleaned attributes."""
+
+from difflib import get_close_matches
+from typing import NamedTuple
+
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.schema import Schema
+from mastering.engine.rules.expressions import Name, RuleError, parse_rule
+
+
+class Field(NamedTuple):
+    name: str
+    is_column: bool
+
+
+Condition = tuple[frozenset[Field], ...]
+"""Two records match if, for each set, they have a value in common among its fields."""
+
+
+def conditions_of(rule: str, schema: Schema) -> list[Condition]:
+    return [
+        tuple(
+            frozenset(field for name in names for field in _fields(name, schema)) for names in each
+        )
+        for each in parse_rule(rule)
+    ]
+
+
+def checked_conditions(rules: tuple[str, ...], schema: Schema) -> list[list[Condition]]:
+    conditions = []
+    for number, rule in enumerate(rules, 1):
+        try:
+            conditions.append(conditions_of(rule, schema))
+        except RuleError as error:
+            raise InputError(f"Rule {number}, {quoted(rule)}. {error}") from error
+    return conditions
+
+
+def column_names(schema: Schema) -> list[str]:
+    feeds = (feed for source in schema.sources for feed in source.feeds.values())
+    return [*dict.fromkeys(column for feed in feeds for column in feed.columns)]
+
+
+def _fields(name: Name, schema: Schema) -> list[Field]:
+    """A column comes before an attribute of the same name, and a tag stands for its attributes."""
+    columns = [] if name.is_cleaned else column_names(schema)
+    attributes = [each.name for each in schema.attributes]
+    wanted = name.text.casefold()
+    meanings = (
+        [Field(each, True) for each in columns if each.casefold() == wanted],
+        [Field(each, False) for each in attributes if each.casefold() == wanted],
+        [Field(each.name, False) for each in schema.cleaned if each.tag == wanted],
+    )
+    if found := next(filter(None, meanings), None):
+        return found
+    known = {each.casefold(): each for each in (*attributes, *columns)}
+    nearest = get_close_matches(wanted, known, 1, cutoff=0.4)
+    kind = "attribute" if name.is_cleaned else "column or attribute"
+    hint = f" Did you mean {quoted(known[nearest[0]])}?" if nearest else ""
+    raise RuleError(f"there is no {kind} {quoted(name.text)}.{hint}", name.position)

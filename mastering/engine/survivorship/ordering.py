@@ -1,0 +1,104 @@
+"""Puts an attribute's values in order: numbers and dates as such, and other text by its letters.
+
+Without a tag that says which, each cluster is judged by its own values. So a cluster's golden
+record is the same whether it is made alone, for a page, or with all the others.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import DATE_TAGS, DateOrder, Tag
+from mastering.engine.core.values import as_mask, first
+from mastering.engine.preparing.cleaning import clean
+from mastering.engine.preparing.dates import day_numbers
+from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.text import fold
+
+_A_NUMBER = r"^[-+(]?\p{Sc}? ?-?[\d.,' ]*\d ?[\p{Sc}%)]?$"
+_A_DATE = (
+    r"^(\pL+,? )?(\d{1,4}[-/. ](\d\d?|\pL{3,9})|\pL{3,9}\.? \d\d?\pL*),?[-/. ]\d{1,4}([ T,].*)?$"
+)
+_TIME = (
+    r"(?i)[T ](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[AP]M)?"
+)
+_SHAPES = {Tag.DATE: _A_DATE, Tag.NUMBER: _A_NUMBER}
+
+
+class Ordering:
+    def __init__(self, usable: Records, prepared: Records, attribute: str) -> None:
+        self._attribute, self._records, self._prepared = attribute, usable, prepared
+        self._texts = first(usable.values[attribute])
+        tag = usable.schema.tag_of(attribute)
+        self._kind = Tag.DATE if tag in DATE_TAGS else tag if tag is Tag.NUMBER else None
+
+    def places(self, cluster_of: Ints) -> Floats:
+        """A number for each record, to compare within its cluster; NaN if it has no value."""
+        if self._kind:
+            return self.numbers(self._kind)
+        places = _ranks(self._texts)
+        filled = np.bincount(cluster_of, ~np.isnan(places))
+        for kind in (Tag.NUMBER, Tag.DATE):
+            numbers = self.numbers(kind)
+            mostly = 2 * np.bincount(cluster_of, ~np.isnan(numbers)) >= filled
+            places = np.where(mostly[cluster_of], numbers, places)
+        return places
+
+    def against(self, value: str) -> tuple[Floats, float]:
+        """A number for each record, and one for `value`, which says how they compare."""
+        given = pa.array([value.strip()])
+        shaped = (x for x in _SHAPES if pc.match_substring_regex(given, _SHAPES[x]).true_count)
+        kind = self._kind or next(shaped, None)
+        if kind is None:
+            ranks = _ranks(pa.concat_arrays([self._texts, given]))
+            return ranks[:-1], float(ranks[-1])
+        own = float(_as_numbers(given, clean(given, kind, Lookups()), kind)[0])
+        if np.isnan(own):
+            wanted = "a date, such as 2013-01-31" if kind is Tag.DATE else "a number"
+            raise InputError(
+                f"A rule compares {quoted(self._attribute)} with {quoted(value)}, "
+                f"which is not {wanted}."
+            )
+        return self.numbers(kind), own
+
+    def numbers(self, kind: Tag) -> Floats:
+        """Amounts, or dates as days; NaN for what is not of the kind."""
+        if kind is self._kind:
+            return _as_numbers(self._texts, first(self._prepared.values[self._attribute]), kind)
+        fits = as_mask(pc.match_substring_regex(self._texts, _SHAPES[kind]))
+        numbers = np.full(len(fits), np.nan)
+        for source, rows in zip(
+            self._records.schema.sources, self._records.source_rows, strict=True
+        ):
+            at = np.flatnonzero(fits[rows]) + rows.start
+            encoded = self._texts.take(at).dictionary_encode()
+            order = source.date_order or DateOrder.MONTH_FIRST
+            cleaned = clean(encoded.dictionary, kind, Lookups(), order)
+            numbers[at] = _as_numbers(encoded.dictionary, cleaned, kind)[encoded.indices.to_numpy()]
+        return numbers
+
+
+def _ranks(texts: pa.Array) -> Floats:
+    ranks = pc.rank(fold(texts), tiebreaker="dense").cast(pa.float64())
+    return _floats(pc.if_else(texts.is_valid(), ranks, None))
+
+
+def _as_numbers(texts: pa.Array, cleaned: pa.Array, kind: Tag) -> Floats:
+    if kind is Tag.NUMBER:
+        return _floats(cleaned.cast(pa.float64()))
+    *parts, half = pc.extract_regex(texts, _TIME).flatten()
+    hour, minute, second = (
+        pc.utf8_lpad(each.fill_null(""), 1, "0").cast(pa.float64()).to_numpy() for each in parts
+    )
+    halves = pc.utf8_upper(half.fill_null("")).to_numpy(zero_copy_only=False)
+    hours = np.where(halves == "", hour, hour % 12 + 12 * (halves == "PM"))
+    moments: Floats = day_numbers(cleaned) + (hours + minute / 60 + second / 3_600) / 24
+    return moments
+
+
+def _floats(numbers: pa.Array) -> Floats:
+    floats: Floats = numbers.fill_null(np.nan).to_numpy()
+    return floats

@@ -1,0 +1,114 @@
+"""The rules that choose a golden record's values."""
+
+from enum import StrEnum
+
+from msgspec import Struct
+
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.schema import Schema
+
+MAX_RULES = 50
+
+
+class Test(StrEnum):
+    MAX = "max"
+    MIN = "min"
+    LONGEST = "longest"
+    SHORTEST = "shortest"
+    HIGHEST_OCCURRENCE = "highest occurrence"
+    LOWEST_OCCURRENCE = "lowest occurrence"
+    NULL = "null"
+    NOT_NULL = "not null"
+    EQUAL = "equal to"
+    NOT_EQUAL = "not equal to"
+    GREATER = "greater than"
+    AT_LEAST = "at least"
+    LESS = "less than"
+    AT_MOST = "at most"
+    SOURCE_PRIORITY = "source priority"
+    MOST_COMPLETE = "most complete"
+
+
+COMPARISONS = (Test.EQUAL, Test.NOT_EQUAL, Test.GREATER, Test.AT_LEAST, Test.LESS, Test.AT_MOST)
+OF_WHOLE_RECORDS = (Test.SOURCE_PRIORITY, Test.MOST_COMPLETE)
+
+
+class Action(StrEnum):
+    COPY = "copy"
+    COLLECT = "collect"
+    SUM = "sum"
+
+
+class _Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
+    pass
+
+
+class Pick(_Spec, frozen=True):
+    """Keeps some of a cluster's records."""
+
+    test: Test
+    attribute: str = ""
+    value: str = ""
+    sources: tuple[str, ...] = ()
+    """The most trusted first."""
+    chained: bool = False
+    """Whether a base rule works on the output of the one before, and not on all the records."""
+
+    def __str__(self) -> str:
+        if self.test in COMPARISONS:
+            return f"{self.attribute} {self.test} {self.value}"
+        if self.test is Test.SOURCE_PRIORITY:
+            return f"{self.test} ({', '.join(self.sources)})"
+        return (
+            str(self.test) if self.test is Test.MOST_COMPLETE else f"{self.test} ({self.attribute})"
+        )
+
+
+class ColumnRule(_Spec, frozen=True):
+    attributes: tuple[str, ...]
+    action: Action = Action.COPY
+    pick: Pick | None = None
+    """For copying: the record to copy from."""
+
+
+class Survivorship(_Spec, frozen=True):
+    base_rules: tuple[Pick, ...] = ()
+    stop_at_one: bool = False
+    """Whether a chain stops as soon as one record is left."""
+    column_rules: tuple[ColumnRule, ...] = ()
+    """A later one takes the place of an earlier one's value."""
+    fill_blanks: bool = True
+
+    def check(self, schema: Schema) -> None:
+        if len(self.base_rules) + len(self.column_rules) > MAX_RULES:
+            raise InputError(f"There may be {MAX_RULES} survivorship rules at most.")
+        for number, pick in enumerate(self.base_rules, 1):
+            if fault := _pick_fault(pick, schema):
+                raise InputError(f"Base rule {number} {fault}.")
+        for number, rule in enumerate(self.column_rules, 1):
+            if fault := _column_fault(rule, schema):
+                raise InputError(f"Column rule {number} {fault}.")
+
+
+def _column_fault(rule: ColumnRule, schema: Schema) -> str:
+    if not rule.attributes:
+        return "needs at least one attribute to set"
+    if (rule.action is Action.COPY) != (rule.pick is not None):
+        return "needs a way to pick a record if it copies, and none otherwise"
+    faults = [_unknown(name, schema) for name in rule.attributes]
+    return next(filter(None, faults), "") or (_pick_fault(rule.pick, schema) if rule.pick else "")
+
+
+def _pick_fault(pick: Pick, schema: Schema) -> str:
+    if pick.test is Test.SOURCE_PRIORITY:
+        if unknown := set(pick.sources) - {source.name for source in schema.sources}:
+            return f"names {quoted(min(unknown))}, which is not a source"
+        return "" if pick.sources else "needs the sources, the most trusted first"
+    if pick.test in COMPARISONS and not pick.value.strip():
+        return "needs a value to compare with"
+    return "" if pick.test is Test.MOST_COMPLETE else _unknown(pick.attribute, schema)
+
+
+def _unknown(name: str, schema: Schema) -> str:
+    is_known = name in (each.name for each in schema.attributes)
+    return "" if is_known else f"names {quoted(name)}, which is not an attribute"
