@@ -1,15 +1,28 @@
 "use strict";
 
-// A key presses the control that names it in aria-keyshortcuts.
+// A key presses the visible control that names it in aria-keyshortcuts, or goes to its text box.
 document.addEventListener("keydown", (event) => {
-  const isTyping = event.target.closest("input, select, textarea");
-  if (isTyping || event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const key = CSS.escape(event.key.toLowerCase());
-  const control = document.querySelector(`[aria-keyshortcuts="${key}"]`);
+  const textBoxes = "input:not([type=checkbox], [type=radio]), select, textarea";
+  if (event.target.matches(textBoxes)) {
+    if (event.key === "Escape") event.target.blur();
+    return;
+  }
+  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
+  const named = document.querySelectorAll(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`);
+  const control = [...named].find((each) => !each.closest("[hidden]"));
   if (control) {
     event.preventDefault();
-    control.click();
+    control.matches(textBoxes) ? control.focus() : control.click();
   }
+});
+
+document.addEventListener("input", ({ target }) => {
+  const { ticks, unticks } = target.dataset;
+  for (const box of target.form?.elements ?? []) {
+    if (box.name === ticks) box.checked = target.checked;
+    if (box.name === unticks) box.checked = false;
+  }
+  if (target.type === "range") target.nextElementSibling.value = target.valueAsNumber.toFixed(2);
 });
 
 // htmx leaves the page as it is when a request fails, so say that it did.

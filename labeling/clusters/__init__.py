@@ -1,1 +1,1 @@
-"""Browsing clusters and approving them."""
+"""The workbench: approving clusters, and splitting, moving and merging them."""

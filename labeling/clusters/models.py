@@ -1,18 +1,34 @@
+from functools import cached_property
+
 from django.contrib.auth.models import User
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
+from mastering.engine.core.records import RecordRef
 from mastering.projects.models import Project
+
+Grouping = dict[str, list[RecordRef]]
+"""The records of some entities."""
+
+
+class Mode(models.TextChoices):
+    LOCK = "lock", "Lock: never moved"
+    SUGGEST = "suggest", "Suggest: the model may propose a move"
+    MOVABLE = "movable", "Movable: the model may move them"
 
 
 class Approval(models.Model):
     """A verifier's word that some records are one entity.
 
-    It locks them: later runs keep them together, and apart from those of other approvals. Other
-    records may still join, and the cluster then needs approving again.
+    Unless they are movable, later runs keep them together, and apart from those of other
+    approvals. Other records may still join, and the cluster then needs approving again.
     """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
-    fingerprint = models.CharField(max_length=32)
+    fingerprint = models.CharField(max_length=16)
+    mode = models.CharField(max_length=10, choices=Mode)
+    was_doubted = models.BooleanField()
+    """Whether the model would have moved a record even then. If so, that is no new proposal."""
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
     in_force = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -31,3 +47,32 @@ class ApprovedRecord(models.Model):
     approval = models.ForeignKey(Approval, models.CASCADE, related_name="records")
     source = models.TextField()
     key = models.TextField(db_index=True)
+
+
+class Edit(models.Model):
+    """One thing that a verifier did to clusters, with all that undoing it needs."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    summary = models.TextField()
+    entity_ids = ArrayField(models.TextField())
+    before = models.JSONField(default=dict)
+    after = models.JSONField(default=dict)
+    """Both are empty where only approvals changed."""
+    labels_made = ArrayField(models.BigIntegerField(), default=list)
+    approvals_made = ArrayField(models.BigIntegerField(), default=list)
+    approvals_ended = ArrayField(models.BigIntegerField(), default=list)
+    undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @cached_property
+    def groupings(self) -> tuple[Grouping, Grouping]:
+        before, after = (
+            {entity: [RecordRef(*each) for each in records] for entity, records in stored.items()}
+            for stored in (self.before, self.after)
+        )
+        return before, after
+
+    @property
+    def records(self) -> set[RecordRef]:
+        return {ref for records in self.groupings[0].values() for ref in records}

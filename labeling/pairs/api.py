@@ -1,18 +1,27 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.http import Http404
+from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labeling.pairs import queries
-from labeling.pairs.models import VERDICTS, Answer
-from labeling.pairs.services.answers import answer_pair
-from labeling.pairs.services.questions import lease_question
+from labeling.pairs.forms import PairFilter, named_pair
+from labeling.pairs.models import VERDICTS, Answer, LabelImport, Team
+from labeling.pairs.queries import review
+from labeling.pairs.queries.search import FoundPair
+from labeling.pairs.queries.team import work_of_members
+from labeling.pairs.services import answers, imports
+from labeling.pairs.services.questions import MAX_ASSIGNED, assign_pairs, lease_questions
+from labeling.pairs.services.team import set_team
+from mastering.blocking.queries import clause_numbers
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.records import RecordRef
+from mastering.entities.queries.scores import scored_run
 from mastering.projects.models import Role
-from mastering.projects.routes import Body, ProjectRoute
+from mastering.projects.routes import Body, ProjectRoute, VerifierRoute
 from mastering.sources.queries.records import record_values
 
 
@@ -21,45 +30,181 @@ class RecordBody(Body):
     id = serializers.CharField()
 
 
-class LabelBody(Body):
+class PairBody(Body):
     left = RecordBody()
     right = RecordBody()
+    comment = serializers.CharField(
+        default="", allow_blank=True, max_length=answers.MAX_COMMENT_CHARACTERS
+    )
+
+
+class LabelBody(PairBody):
     verdict = serializers.ChoiceField(VERDICTS)
     verified = serializers.BooleanField(allow_null=True, default=None)
 
 
-class NextQuestion(ProjectRoute):
+class AssignmentBody(Body):
+    username = serializers.CharField()
+    pairs = serializers.ListField(child=PairBody(), max_length=MAX_ASSIGNED)
+
+
+class FileBody(Body):
+    file = serializers.FileField()
+
+
+class ReplaceBody(Body):
+    replace = serializers.BooleanField(default=False)
+
+
+class TeamBody(serializers.ModelSerializer[Team]):
+    class Meta:
+        model = Team
+        fields = ["guidelines", "overlap", "opinions"]
+
+
+class _CuratorRoute(ProjectRoute):
     writes_need = Role.CURATOR
 
+
+class NextQuestion(_CuratorRoute):
     def post(self, request: Request) -> Response:
-        pair = lease_question(self.member)
-        if pair is None:
-            return Response(status=204)
-        left, right = record_values(self.member.project, pair)
-        return Response({"left": asdict(left), "right": asdict(right)})
+        for question in lease_questions(self.member):
+            left, right = record_values(self.member.project, question.pair)
+            return Response({"left": asdict(left), "right": asdict(right), "note": question.note})
+        return Response(status=204)
 
 
-class Labels(ProjectRoute):
-    writes_need = Role.CURATOR
-
+class Labels(_CuratorRoute):
     def post(self, request: Request) -> Response:
         body = self.parsed(LabelBody)
-        pair = RefPair.of(RecordRef(**body["left"]), RecordRef(**body["right"]))
-        verified = answer_pair(self.member, pair, Verdict(body["verdict"]), body["verified"])
-        return Response({**_pair(pair), "verdict": body["verdict"], "verified": verified}, 201)
+        pair, verdict = _named(body), Verdict(body["verdict"])
+        verified = answers.answer_pair(
+            self.member, pair, verdict, body["verified"], body["comment"]
+        )
+        return Response({**pair_json(pair), "verdict": verdict, "verified": verified}, 201)
 
 
-class UnverifiedAnswers(ProjectRoute):
-    reads_need = Role.VERIFIER
+class Skips(_CuratorRoute):
+    def post(self, request: Request) -> Response:
+        body = self.parsed(PairBody)
+        answers.skip_pair(self.member, _named(body), body["comment"])
+        return Response(status=204)
+
+
+class Undo(_CuratorRoute):
+    def post(self, request: Request) -> Response:
+        answers.undo_answer(self.member, _named(self.parsed(PairBody)))
+        return Response(status=204)
+
+
+class Returns(VerifierRoute):
+    def post(self, request: Request) -> Response:
+        body = self.parsed(PairBody)
+        count = answers.return_answers(self.member, [_named(body)], body["comment"])
+        return Response({"returned": count})
+
+
+class UnverifiedAnswers(VerifierRoute):
+    def get(self, request: Request) -> Response:
+        waiting = [
+            (state, answer)
+            for state in review.waiting_pairs(self.member.project)
+            for answer in state.answers
+            if answer.settled_by_id is None
+        ]
+        return self.page_of(
+            waiting, lambda each: {**_answer(each[1]), "concern": each[0].concern.label or None}
+        )
+
+
+class History(VerifierRoute):
+    def get(self, request: Request) -> Response:
+        events = review.history(self.member.project, named_pair(request.query_params))
+        return self.page_of(events, lambda event: event._asdict())
+
+
+class Contradictions(VerifierRoute):
+    def get(self, request: Request) -> Response:
+        return self.page_of(
+            review.contradicting_chains(self.member.project),
+            lambda chain: {
+                "matches": [*map(pair_json, chain[:-1])],
+                "distinct": pair_json(chain[-1]),
+            },
+        )
+
+
+class PairSearch(VerifierRoute):
+    def get(self, request: Request) -> Response:
+        run = scored_run(self.member.project)
+        if run is None:
+            raise Http404("There are no pairs yet. Generate them first.")
+        form = PairFilter(request.query_params, run)
+        if not form.is_valid():
+            raise serializers.ValidationError(dict(form.errors))
+        return self.page_of(form.pairs(), _found)
+
+
+class Assignments(ProjectRoute):
+    def post(self, request: Request) -> Response:
+        body = self.parsed(AssignmentBody)
+        pairs = dict.fromkeys(map(_named, body["pairs"]))
+        record_values(self.member.project, [ref for pair in pairs for ref in pair])
+        return Response({"assigned": assign_pairs(self.member, body["username"], pairs)}, 201)
+
+
+class LabelImports(VerifierRoute):
+    def post(self, request: Request) -> Response:
+        waiting = imports.start_import(self.member, self.parsed(FileBody)["file"])
+        plan = imports.plan_of(waiting)
+        conflicts = [
+            {**pair_json(label.pair), "verdict": verdict, "in_force": label.verdict}
+            for label, verdict in plan.conflicts
+        ]
+        preview = {"new": len(plan.new), "known": plan.known, "unknown": plan.unknown}
+        return Response({"id": waiting.pk, **preview, "conflicts": conflicts}, 201)
+
+
+class LabelImportDetail(VerifierRoute):
+    def post(self, request: Request, import_id: int) -> Response:
+        waiting = get_object_or_404(LabelImport, project=self.member.project, pk=import_id)
+        count = imports.finish_import(self.member, waiting, **self.parsed(ReplaceBody))
+        return Response({"imported": count})
+
+
+class TeamDetail(ProjectRoute):
+    reads_need = Role.MANAGER
 
     def get(self, request: Request) -> Response:
-        waiting = queries.unverified_answers(self.member.project).select_related("user")
-        return self.page_of(waiting, _answer)
+        members = [each._asdict() for each in work_of_members(self.member.project)]
+        return Response({**TeamBody(queries.team_of(self.member.project)).data, "members": members})
+
+    def put(self, request: Request) -> Response:
+        saved = TeamBody(queries.team_of(self.member.project)).data
+        set_team(self.member, **{**saved, **self.parsed(TeamBody)})
+        return self.get(request)
 
 
-def _pair(pair: RefPair) -> dict[str, Any]:
+def pair_json(pair: RefPair) -> dict[str, Any]:
     return {"left": pair.left._asdict(), "right": pair.right._asdict()}
 
 
+def _named(body: dict[str, Any]) -> RefPair:
+    return RefPair.of(RecordRef(**body["left"]), RecordRef(**body["right"]))
+
+
 def _answer(answer: Answer) -> dict[str, Any]:
-    return {**_pair(answer.pair), "verdict": answer.verdict, "username": answer.user.username}
+    said = {"verdict": answer.verdict, "username": answer.user.username, "comment": answer.comment}
+    return {**pair_json(answer.pair), **said}
+
+
+def _found(found: FoundPair) -> dict[str, Any]:
+    return {
+        **pair_json(found.pair),
+        "score": found.score,
+        "category": found.category and found.category.category.label,
+        "strength": found.category and found.category.strength,
+        "clauses": clause_numbers(found.clauses),
+        "answers": {each.user.username: each.verdict for each in found.answers},
+        "label": found.label and found.label.verdict,
+    }

@@ -1,6 +1,10 @@
 """Rows here name records by source and id, so they outlive every pair run."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from django.contrib.auth.models import User
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 
 from mastering.engine.core.decisions import RefPair, Verdict
@@ -11,7 +15,12 @@ from mastering.projects.models import Project
 VERDICTS = [(verdict.value, verdict.value) for verdict in Verdict]
 
 
-def pair_fields(pair: RefPair) -> dict[str, str]:
+def pair_from(names: Sequence[str]) -> RefPair:
+    """The first four are those of `PAIR_COLUMNS`."""
+    return RefPair.of(RecordRef(*names[:2]), RecordRef(*names[2:4]))
+
+
+def pair_fields(pair: RefPair) -> dict[str, Any]:
     return dict(zip(PAIR_COLUMNS, (*pair.left, *pair.right), strict=True))
 
 
@@ -27,33 +36,79 @@ class AboutPair(models.Model):
 
     @property
     def pair(self) -> RefPair:
-        return RefPair(
-            RecordRef(self.left_source, self.left_id), RecordRef(self.right_source, self.right_id)
-        )
+        return pair_from((self.left_source, self.left_id, self.right_source, self.right_id))
+
+
+class Why(models.TextChoices):
+    """Why a pair is asked. The learner replaces only its own questions."""
+
+    LEARNER = "learner"
+    SECOND_OPINION = "second opinion"
+    PASSED_ON = "passed on"
+    ASSIGNED = "assigned"
+    RETURNED = "returned"
+    AUDIT = "audit"
 
 
 class Question(AboutPair):
-    """A pair that waits for an answer. The learner replaces those that nobody has leased."""
+    """A pair that waits for an answer, from one person or from anyone."""
 
-    rank = models.PositiveIntegerField()
+    why = models.CharField(max_length=20, choices=Why, default=Why.LEARNER)
+    for_user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
+    note = models.TextField(default="")
+    rank = models.IntegerField(default=-1)
+    """The learner's are from 0, so the others come first."""
     leased_to = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    leased_at = models.DateTimeField(null=True)
     leased_until = models.DateTimeField(null=True)
 
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["project", *PAIR_COLUMNS], name="asked_once")
+            models.UniqueConstraint(
+                fields=["project", *PAIR_COLUMNS, "for_user"],
+                nulls_distinct=False,
+                name="asked_once",
+            )
         ]
 
 
-class Label(AboutPair):
-    """A verifier's word on a pair. A later one takes its place, and it stays as history."""
-
-    verdict = models.CharField(max_length=10, choices=VERDICTS)
+class _Said(AboutPair):
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
-    in_force = models.BooleanField(default=True)
+    comment = models.TextField(default="")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        abstract = True
+
+
+class Skip(_Said):
+    """This person is not asked the pair again."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", *PAIR_COLUMNS, "user"], name="skipped_once")
+        ]
+
+
+class Origin(models.TextChoices):
+    ANSWER = "own answer"
+    REVIEW = "review"
+    IMPORT = "import"
+    EDIT = "cluster edit"
+
+
+class Label(_Said):
+    """A verifier's word on a pair. A later one takes its place, and it stays as history."""
+
+    verdict = models.CharField(max_length=10, choices=VERDICTS)
+    origin = models.CharField(max_length=20, choices=Origin)
+    trains = models.BooleanField(default=True)
+    """An edit decides many pairs at once. All bind the clusters, and only a few teach the model."""
+    in_force = models.BooleanField(default=True)
+    replaces = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "left_id"], name="labels_of_record")]
         constraints = [
             models.UniqueConstraint(
                 fields=["project", *PAIR_COLUMNS],
@@ -63,16 +118,20 @@ class Label(AboutPair):
         ]
 
 
-class Answer(AboutPair):
-    """Anyone's word on a pair. Their later answer takes its place, and it stays as history."""
+class Answer(_Said):
+    """Anyone's word on a pair. Once it is changed, undone or returned, it stays as history."""
 
     verdict = models.CharField(max_length=10, choices=VERDICTS)
-    user = models.ForeignKey(User, models.PROTECT, related_name="+")
     in_force = models.BooleanField(default=True)
+    ending = models.TextField(default="")
+    """Why it is no longer in force."""
+    asked_as = models.CharField(max_length=20, choices=Why, default="")
+    receipt = models.CharField(max_length=40, default="")
+    """Made by the browser, so that an answer sent again later is known for the same one."""
     settled_by = models.ForeignKey(Label, models.RESTRICT, null=True, related_name="+")
-    created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
+        indexes = [models.Index(fields=["project", "left_id"], name="answers_of_record")]
         constraints = [
             models.UniqueConstraint(
                 fields=["project", *PAIR_COLUMNS, "user"],
@@ -80,3 +139,20 @@ class Answer(AboutPair):
                 name="one_answer_each",
             )
         ]
+
+
+class Team(models.Model):
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    guidelines = models.TextField(default="", blank=True, max_length=20_000)
+    overlap = models.PositiveSmallIntegerField(default=0, validators=[MaxValueValidator(100)])
+    """The percentage of questions that several people answer."""
+    opinions = models.PositiveSmallIntegerField(
+        default=2, validators=[MinValueValidator(2), MaxValueValidator(10)]
+    )
+
+
+class LabelImport(models.Model):
+    """A file's labels, while a verifier looks at what they would do."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    entries = models.JSONField()

@@ -1,1 +1,1 @@
-"""From answers, through the learner, to the next questions."""
+"""From answers, through the learner, to the next questions; and the audit of accuracy."""

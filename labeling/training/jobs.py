@@ -1,10 +1,11 @@
 """Keeps the queue of questions ranked. It runs in a worker of its own, so jobs never starve it."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from celery import shared_task
 
-from labeling.clusters.queries import locks
+from labeling.clusters.queries import decisions_of
 from labeling.pairs.queries import latest_verdicts
 from labeling.pairs.services.questions import QUEUE_LENGTH, RANK_TASK, replace_questions
 from mastering.blocking.models import PairRun
@@ -27,9 +28,10 @@ class Ranker:
         """Every answer asks for this, so a burst of them is served by one refit."""
         project = self._project
         # Unverified answers steer the questions, though they never train the clusters' model.
-        answers = Decisions(latest_verdicts(project), locks(project)).within(self._records)
+        answers = replace(decisions_of(project), verdicts=latest_verdicts(project))
+        answers = answers.within(self._records)
         if answers != self._ranked_for:
-            replace_questions(project, self._learner.questions(answers, QUEUE_LENGTH))
+            replace_questions(project, self._learner.questions(answers, 2 * QUEUE_LENGTH))
             self._ranked_for = answers
 
 

@@ -1,13 +1,46 @@
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from labeling.workflow.services import remove_source
-from mastering.projects.routes import ProjectRoute
+from labeling.pairs.api import FileBody
+from labeling.workflow.exports import export_or_404
+from labeling.workflow.services.settings import import_settings
+from labeling.workflow.services.sources import remove_source
+from labeling.workflow.services.tables import start_table_export
+from mastering.jobs.api import job_response
+from mastering.projects.downloads import DownloadRoute
+from mastering.projects.routes import Body, ProjectRoute
 from mastering.sources.queries import sources_of
+
+
+class TableBody(Body):
+    export = serializers.CharField()
+    url = serializers.CharField()
+    table = serializers.CharField()
 
 
 class SourceDetail(ProjectRoute):
     def delete(self, request: Request, source_id: int) -> Response:
         remove_source(self.member, get_object_or_404(sources_of(self.member.project), pk=source_id))
+        return Response(status=204)
+
+
+class Exports(DownloadRoute):
+    def get(self, request: Request, file_name: str) -> HttpResponseBase:
+        export, format = export_or_404(self.member.project, file_name)
+        return export.response(request, self.member, format)
+
+
+class TableExports(ProjectRoute):
+    def post(self, request: Request) -> Response:
+        body = self.parsed(TableBody)
+        job = start_table_export(self.member, body["export"], body["url"], body["table"])
+        return job_response(job)
+
+
+class SettingsImports(ProjectRoute):
+    def post(self, request: Request) -> Response:
+        import_settings(self.member, self.parsed(FileBody)["file"])
         return Response(status=204)

@@ -10,7 +10,7 @@ from django.db import transaction
 from mastering.blocking import services as blocking
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.reading.options import ReadOptions
-from mastering.entities.services import start_cluster_run
+from mastering.entities.services.runs import start_cluster_run
 from mastering.jobs.models import Job
 from mastering.projects.queries import memberships
 from mastering.projects.services.projects import create_project

@@ -4,10 +4,11 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from labeling.clusters.queries import locks
-from labeling.pairs.queries import last_label_id, verified_verdicts
+from labeling.clusters.queries import decisions_of
+from labeling.pairs.queries import label_marks, labels, verdicts_of
 from labeling.pairs.services.questions import wake_learner
 from labeling.training.jobs import Ranker
+from labeling.workflow.exports import export_named
 from mastering.blocking.models import Estimate, PairRun
 from mastering.blocking.queries import current_blocking, fillers_left_out, required_blocking
 from mastering.blocking.services import make_current
@@ -20,18 +21,21 @@ from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of
-from mastering.entities.jobs import make_cluster_run
+from mastering.engine.writing import Rows
+from mastering.entities.services.runs import make_cluster_run
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
 from mastering.projects.models import Project
-from mastering.sources.prepared import load_index, prepared_run
+from mastering.sources.database import replace_table
+from mastering.sources.prepared import prepared_run
 from mastering.sources.queries import required_version
 
 
 @runs(Kind.SUGGESTION)
 def suggest_blocking(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
-    index = load_index(prepared_run(required_version(project), part_of(progress, 0, 0.5)))
+    prepared = prepared_run(required_version(project), part_of(progress, 0, 0.5))
+    index = RecordIndex(prepared.records.cleaned())
     model = pipeline.suggest_blocking(
         index, _matches(project, index), project.seed, part_of(progress, 0.5, 1)
     )
@@ -49,7 +53,7 @@ def estimate(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     data, blocking = required_version(project), required_blocking(project)
     prepared = prepared_run(data, part_of(progress, 0, 0.2))
-    index = load_index(prepared)
+    index = RecordIndex(prepared.records.cleaned())
     figures = estimate_pairs(
         index, blocking.model, _matches(project, index), project.seed, part_of(progress, 0.2, 1)
     )
@@ -64,7 +68,7 @@ def estimate(job: Job, progress: Progress) -> dict[str, Any]:
 
 
 def _matches(project: Project, index: RecordIndex) -> Pairs:
-    return Decisions(verified_verdicts(project)).among(index.records).matches
+    return Decisions(verdicts_of(labels(project))).among(index.records).matches
 
 
 @runs(Kind.PAIR_RUN)
@@ -73,7 +77,7 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
     data, blocking = required_version(project), required_blocking(project)
     prepared = prepared_run(data, part_of(progress, 0, 0.1))
     started = time.monotonic()
-    index = load_index(prepared)
+    index = RecordIndex(prepared.records.cleaned())
     generated = pipeline.find_pairs(index, blocking.model, part_of(progress, 0.1, 0.35))
     candidates = pipeline.weigh_pairs(index, generated, project.seed, part_of(progress, 0.35, 0.8))
     progress("Storing pairs", 0.8)
@@ -98,21 +102,26 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
 @runs(Kind.CLUSTER_RUN)
 def train_and_cluster(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
-    pair_run = PairRun.current(project)
-    if pair_run is None:
-        raise InputError("There are no pairs to cluster yet. A manager must generate them first.")
-    if pair_run.has_newer_data:
-        raise InputError(
-            "Sources or tags have changed since the pairs were generated. "
-            "A manager must generate them again first."
-        )
     # Read first: a label that arrives in between then marks the run stale, and is not missed.
-    last_label = last_label_id(project)
-    decisions = Decisions(verified_verdicts(project), locks(project))
-    run = make_cluster_run(pair_run, decisions, last_label, progress)
+    marks = label_marks(project)
+    run = make_cluster_run(project, decisions_of(project), marks, progress)
     return {
         "records": run.record_count,
         "clusters": run.cluster_count,
         "labels": run.label_count,
         "overruled": run.overruled,
+    }
+
+
+@runs(Kind.TABLE_EXPORT)
+def write_table(job: Job, progress: Progress) -> dict[str, Any]:
+    progress("Reading the results", 0)
+    export, table = export_named(job.project, job.arguments["export"]), job.arguments["name"]
+    if export is None or (reason := export.why_missing(job.project)):
+        raise InputError(reason if export else "That source has been removed.")
+    rows = export.read(job.project)
+    assert isinstance(rows, Rows)
+    return {
+        "table": table,
+        "rows": replace_table(job.upload.read_text("utf-8"), table, rows, progress),
     }

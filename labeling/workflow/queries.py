@@ -1,6 +1,6 @@
-"""Where a project stands: its stages in order, and what there is to download."""
+"""Where a project stands: its stages in order."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 
 from django.db.models import Sum
@@ -8,25 +8,25 @@ from django.db.models import Sum
 from labeling.clusters.queries import approvals
 from labeling.pairs import queries as pairs
 from mastering.blocking.models import PairRun
-from mastering.blocking.queries import PAIRS_EXPORT
-from mastering.entities.models import ClusterRun
-from mastering.entities.queries import CLUSTERS_EXPORT, GOLDEN_EXPORT
+from mastering.engine.settings import Method
+from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.queries import current_outputs, why_stale
+from mastering.entities.queries.changes import state_of
+from mastering.entities.queries.clusters import cluster_count
+from mastering.entities.queries.golden import overrides
 from mastering.jobs.models import Kind
 from mastering.jobs.queries import active_kinds
 from mastering.projects.models import Member, Project, Role
 from mastering.sources.models import PreparedRun
 from mastering.sources.queries import current_schema, sources_of
-from mastering.sources.queries.cleaning import IGNORED_EXPORT, PREPARED_EXPORT
 
-EXPORTS = (
-    CLUSTERS_EXPORT,
-    GOLDEN_EXPORT,
-    PAIRS_EXPORT,
-    pairs.LABELS_EXPORT,
-    PREPARED_EXPORT,
-    IGNORED_EXPORT,
-)
 SUGGESTED_ANSWERS = 100
+_SECTIONS = {
+    "desk": "label",
+    "verification-queue": "verify",
+    "clusters": "cluster",
+    "publications": "publish",
+}
 
 
 class Status(StrEnum):
@@ -44,22 +44,36 @@ class Stage:
     status: Status
     summary: str
     purpose: str
+    is_needed: bool = True
+
+    @property
+    def section(self) -> str:
+        """What the addresses of its pages start with."""
+        return _SECTIONS.get(self.page, self.page)
 
 
 def stages(member: Member) -> list[tuple[Stage, bool]]:
     """Each stage, and whether this member may open it."""
     project = member.project
     running, pair_run = active_kinds(project), PairRun.current(project)
+    run = ClusterRun.current(project)
+    learning = [_pairs(pair_run, running), _labelling(project, pair_run), _verifying(project)]
+    if current_outputs(project).matching.method is Method.RULES:
+        learning = [replace(stage, is_needed=False) for stage in learning]
     in_order = [
         _sources(project, running),
         _attributes(project),
         _cleaning(project, running),
-        _pairs(pair_run, running),
-        _labelling(project, pair_run),
-        _verifying(project),
-        _clusters(project, pair_run, running),
+        *learning,
+        _clusters(project, run, running),
+        _golden(project, run),
+        _publishing(project, run, running),
     ]
     return [(stage, member.has(stage.role)) for stage in in_order]
+
+
+def next_stage(listed: list[tuple[Stage, bool]]) -> Stage | None:
+    return next((x for x, _ in listed if x.is_needed and x.status != Status.DONE), None)
 
 
 def _sources(project: Project, running: set[str]) -> Stage:
@@ -141,9 +155,8 @@ def _verifying(project: Project) -> Stage:
     )
 
 
-def _clusters(project: Project, pair_run: PairRun | None, running: set[str]) -> Stage:
-    run = ClusterRun.current(project)
-    summary = _count(run.cluster_count if run else 0, "cluster")
+def _clusters(project: Project, run: ClusterRun | None, running: set[str]) -> Stage:
+    summary = _count(cluster_count(run) if run else 0, "cluster")
     if approved := approvals(project).count():
         summary += f", {approved:,} approved"
     return Stage(
@@ -153,15 +166,41 @@ def _clusters(project: Project, pair_run: PairRun | None, running: set[str]) -> 
         _status(
             running=Kind.CLUSTER_RUN in running,
             done=run is not None,
-            stale=run is not None
-            and (
-                run.pair_run != pair_run
-                or run.pair_run.has_newer_data
-                or pairs.labels_since(project, run.last_label) > 0
-            ),
+            stale=run is not None and bool(why_stale(run) or pairs.label_changes(run)),
         ),
         summary,
         "Train on the labels, group the records, and approve the groups.",
+    )
+
+
+def _golden(project: Project, run: ClusterRun | None) -> Stage:
+    rules = current_outputs(project).survivorship
+    summary = _count(len(rules.base_rules) + len(rules.column_rules), "rule")
+    if overridden := overrides(project).count():
+        summary += f", {_count(overridden, 'override')}"
+    return Stage(
+        "Golden records",
+        "golden",
+        Role.MANAGER,
+        _status(done=run is not None),
+        summary,
+        "Choose which values stand for each entity.",
+    )
+
+
+def _publishing(project: Project, run: ClusterRun | None, running: set[str]) -> Stage:
+    current = Publication.current(project)
+    return Stage(
+        "Publish",
+        "publications",
+        Role.MANAGER,
+        _status(
+            running=Kind.PUBLICATION in running,
+            done=current is not None,
+            stale=bool(current and run and current.made_from != state_of(run)),
+        ),
+        f"Publication {current.number}" if current else "Not published",
+        "Freeze the results for other systems.",
     )
 
 

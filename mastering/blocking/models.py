@@ -7,8 +7,7 @@ from django.db import models
 from mastering.engine.blocking import estimate
 from mastering.engine.blocking.model import BlockingModel, parse_blocking_model
 from mastering.projects.models import Project
-from mastering.projects.runs import Run
-from mastering.sources.models import SchemaVersion
+from mastering.sources.models import OfSchema, RunWithRecords
 
 
 class BlockingVersion(models.Model):
@@ -31,18 +30,13 @@ class BlockingVersion(models.Model):
         return parse_blocking_model(self.spec)
 
 
-class Inputs(models.Model):
+class Inputs(OfSchema):
     """What a result was made from. It is stale once either has a newer version."""
 
-    schema_version = models.ForeignKey(SchemaVersion, models.RESTRICT, related_name="+")
     blocking_version = models.ForeignKey(BlockingVersion, models.RESTRICT, related_name="+")
 
     class Meta:
         abstract = True
-
-    @cached_property
-    def has_newer_data(self) -> bool:
-        return self.schema_version.is_superseded
 
     @cached_property
     def is_stale(self) -> bool:
@@ -63,7 +57,7 @@ class Estimate(Inputs):
         return msgspec.convert(self.figures, estimate.Estimate)
 
 
-class PairRun(Run, Inputs):
+class PairRun(RunWithRecords, Inputs):
     folder_name = "pair-runs"
 
     pair_count = models.PositiveBigIntegerField()

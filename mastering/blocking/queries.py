@@ -2,18 +2,19 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+import pyarrow as pa
 from django.db.models import QuerySet
 from django.http import Http404
 
 from mastering.blocking.models import BlockingVersion, Estimate, PairRun
-from mastering.blocking.store import PAIRS_FILE, load_generated, load_records, named_pairs
+from mastering.blocking.store import PAIRS_FILE, load_generated, named_pairs
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.records import RecordRef
 from mastering.engine.reading.labels import PAIR_COLUMNS
-from mastering.engine.writing import Row
-from mastering.projects.downloads import Export, Rows
+from mastering.engine.writing import Rows
+from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun
 from mastering.sources.queries import current_schema, sources_with_specs
@@ -95,33 +96,34 @@ def fillers_left_out(prepared: PreparedRun, model: BlockingModel) -> list[BadVal
 
 def most_uncertain_pairs(run: PairRun, count: int) -> list[RefPair]:
     """By the scores that needed no labels."""
-    sql = f"SELECT {', '.join(PAIR_COLUMNS)} FROM file ORDER BY abs(score - 0.5), pair LIMIT ?"
-    rows = run.query(PAIRS_FILE, sql, [count])
-    return [RefPair.of(RecordRef(*row[:2]), RecordRef(*row[2:])) for row in rows]
+    sql = "SELECT pair FROM file ORDER BY abs(score - 0.5), pair LIMIT ?"
+    return run.records.pairs_at([key for (key,) in run.query(PAIRS_FILE, sql, [count])])
 
 
 def clause_numbers(bits: int) -> list[int]:
     return [place + 1 for place in range(bits.bit_length()) if bits >> place & 1]
 
 
-def _pair_rows(project: Project) -> Rows:
+def _run_or_404(project: Project) -> PairRun:
     run = PairRun.current(project)
     if run is None:
         raise Http404("There are no pairs yet. Generate them first.")
-    return Rows((*PAIR_COLUMNS, "clauses"), _every_pair(run))
+    return run
 
 
-def _every_pair(run: PairRun) -> Iterator[Row]:
-    records = load_records(run)
+def _pair_rows(project: Project) -> Rows:
+    run = _run_or_404(project)
+    return Rows((*PAIR_COLUMNS, "clauses"), _every_pair(run), run.pair_count)
+
+
+def _every_pair(run: PairRun) -> Iterator[list[pa.Array]]:
+    records = run.records.names()
     for pairs, clauses in load_generated(run).pairs_of_records():
-        found_by = clauses.tolist()
-        texts = {
-            bits: " ".join(map(str, clause_numbers(bits))) or "grouped" for bits in set(found_by)
-        }
-        names = (column.to_pylist() for column in named_pairs(records, pairs))
-        yield from zip(*names, map(texts.get, found_by), strict=True)
+        kinds, kind_of = np.unique(clauses, return_inverse=True)
+        texts = [" ".join(map(str, clause_numbers(bits))) or "grouped" for bits in kinds.tolist()]
+        yield [*named_pairs(records, pairs), pa.array(texts, pa.string()).take(kind_of)]
 
 
 PAIRS_EXPORT = Export(
-    "pairs.csv", "The pairs that the blocking model found, and by which clauses.", _pair_rows
+    "pairs", "The pairs that blocking found, and by which clauses.", _pair_rows, _run_or_404
 )

@@ -1,7 +1,7 @@
 """A pair run's folder: the prepared records, the pairs, their similarities and the baseline."""
 
-from collections.abc import Iterator
 from dataclasses import replace
+from pathlib import Path
 
 import msgspec
 import numpy as np
@@ -12,20 +12,18 @@ from mastering.blocking.models import PairRun
 from mastering.engine.blocking.generate import Generated
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Feature, Similarities
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.sources.models import PreparedRun
-from mastering.sources.prepared import PREPARED_FILE, link_prepared, read_records
 
 PAIRS_FILE = "pairs.parquet"
 _LEADERS_FILE = "leaders.parquet"
 _SIMILARITIES_FILE = "similarities.parquet"
 _BASELINE_FILE = "baseline.json"
-_BATCH_PAIRS = 500_000
+_PAIRS_A_GROUP = 200_000
 
 
 def save_candidates(
@@ -33,12 +31,7 @@ def save_candidates(
 ) -> int:
     """Returns the number of bytes that this took."""
     run.create_folder()
-    batches = _scored_pairs(generated, candidates)
-    first = next(batches)
-    with pq.ParquetWriter(run.folder / PAIRS_FILE, first.schema, compression="zstd") as file:
-        file.write_table(first)
-        for batch in batches:
-            file.write_table(batch)
+    write_pairs(run.folder, generated.pairs, generated.clauses, candidates.baseline_scores)
     pq.write_table(pa.table({"leader": generated.leader_of}), run.folder / _LEADERS_FILE)
     measured = candidates.similarities.values
     columns = {msgspec.json.encode(feature).decode(): measured[feature] for feature in measured}
@@ -47,17 +40,14 @@ def save_candidates(
     )
     (run.folder / _BASELINE_FILE).write_bytes(msgspec.json.encode(candidates.baseline))
     size = sum(path.stat().st_size for path in run.folder.iterdir())
-    link_prepared(prepared, run.folder)
+    prepared.records.link_into(run.folder)
     return size
 
 
-def _scored_pairs(generated: Generated, candidates: Candidates) -> Iterator[pa.Table]:
-    for start in range(0, len(generated.pairs) + 1, _BATCH_PAIRS):
-        part = slice(start, start + _BATCH_PAIRS)
-        pairs = Pairs(generated.pairs.keys[part])
-        facts = [pairs.keys, generated.clauses[part], candidates.baseline_scores[part]]
-        columns = [*named_pairs(candidates.records, pairs), *facts]
-        yield pa.table(columns, names=[*PAIR_COLUMNS, "pair", "clauses", "score"])
+def write_pairs(folder: Path, pairs: Pairs, clauses: Ints, scores: Floats) -> None:
+    """The one table of scored pairs. A cluster run writes its own, with the trained scores."""
+    table = pa.table({"pair": pairs.keys, "clauses": clauses, "score": scores})
+    pq.write_table(table, folder / PAIRS_FILE, row_group_size=_PAIRS_A_GROUP, use_dictionary=False)
 
 
 def named_pairs(records: Records, pairs: Pairs) -> list[pa.Array]:
@@ -70,7 +60,7 @@ def named_pairs(records: Records, pairs: Pairs) -> list[pa.Array]:
 
 
 def load_records(run: PairRun) -> Records:
-    records = read_records(run.folder / PREPARED_FILE, run.schema_version.schema)
+    records = run.records.cleaned()
     leader_of = _leaders(run)
     is_grouped = (leader_of != np.arange(len(records))).any()
     return replace(records, leader_of=leader_of) if is_grouped else records

@@ -62,9 +62,10 @@ class SettingsFile:
     lines: Mapping[str, int]
     """Of each key, by a path such as `blocking.clauses[0]`."""
 
-    def fitted(self, sources: Mapping[str, pa.Table]) -> Settings:
+    def fitted(self, sources: Mapping[str, pa.Table], otherwise: Schema | None = None) -> Settings:
         """Checked against these sources. Those that the file does not know are mapped as usual."""
-        schema, settings = self.settings.schema, self.settings
+        settings = self.settings
+        schema = otherwise if otherwise and "schema" not in self.lines else settings.schema
         for spec in schema.sources:
             if spec.name not in sources:
                 schema = without_source(schema, spec.name)

@@ -1,1 +1,1 @@
-"""Cluster runs: the trained model, entity ids and golden records."""
+"""Cluster runs: the trained model, entity ids and their history, golden records, publishing."""

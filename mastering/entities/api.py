@@ -1,14 +1,138 @@
+from typing import Any
+
+import msgspec
+from django.http import Http404
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from mastering.entities.services import start_cluster_run
+from mastering.engine.core.errors import InputError
+from mastering.engine.settings import Outputs
+from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.queries import current_outputs, ledger, run_or_404
+from mastering.entities.queries.changes import Comparison, runs_on_disk
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.golden import golden_lines
+from mastering.entities.services.overrides import set_override
+from mastering.entities.services.publications import roll_back, start_publication
+from mastering.entities.services.runs import start_cluster_run
+from mastering.entities.services.settings import change_outputs
 from mastering.jobs.api import job_response
-from mastering.projects.models import Role
-from mastering.projects.routes import ProjectRoute
+from mastering.projects.routes import Body, ProjectRoute, VerifierRoute
 
 
-class ClusterRuns(ProjectRoute):
-    writes_need = Role.VERIFIER
+class OverrideBody(Body):
+    attribute = serializers.CharField()
+    value = serializers.CharField(allow_null=True, allow_blank=True, trim_whitespace=False)
+    fingerprint = serializers.CharField(default=None)
+
+
+class ClusterRuns(VerifierRoute):
+    def get(self, request: Request) -> Response:
+        runs = ClusterRun.objects.filter(project=self.member.project).order_by("-pk")
+        return self.page_of(runs, _run)
 
     def post(self, request: Request) -> Response:
         return job_response(start_cluster_run(self.member))
+
+
+class RunChanges(VerifierRoute):
+    def get(self, request: Request, number: int, earlier: int) -> Response:
+        runs = {run.number: run for run in runs_on_disk(self.member.project)}
+        if not {number, earlier} <= runs.keys():
+            raise Http404(f"Only the last {ClusterRun.kept_folders} runs can be compared.")
+        comparison = Comparison(runs[earlier], runs[number])
+        response = self.page_of(comparison, lambda each: each._asdict())
+        response.data["counts"] = comparison.counts
+        return response
+
+
+class ModelDetail(VerifierRoute):
+    def get(self, request: Request) -> Response:
+        run = run_or_404(self.member.project)
+        return Response({"model": run.model_spec, "report": run.report_spec})
+
+
+class Rules(ProjectRoute):
+    def get(self, request: Request) -> Response:
+        return Response(msgspec.to_builtins(current_outputs(self.member.project)))
+
+    def put(self, request: Request) -> Response:
+        try:
+            given = msgspec.convert(request.data, Outputs)
+        except msgspec.ValidationError as error:
+            raise InputError(f"{error}.") from error
+        saved = change_outputs(self.member, **msgspec.structs.asdict(given))
+        return Response(msgspec.to_builtins(saved))
+
+
+class EntityDetail(ProjectRoute):
+    def get(self, request: Request, entity_id: str) -> Response:
+        """An old id answers with the entity that it became."""
+        clusters = Clusters(run_or_404(self.member.project))
+        cluster = ledger.successor(clusters, entity_id)
+        if cluster is None:
+            raise Http404("No entity has had this id.")
+        lines = golden_lines(clusters, [cluster.entity_id])[cluster.entity_id]
+        return Response(
+            {
+                "entity_id": cluster.entity_id,
+                "records": [ref._asdict() for ref in lines[0].written],
+                "golden": {line.attribute: line.value for line in lines},
+                "lineage": {
+                    line.attribute: {
+                        "record": line.donor and line.donor._asdict(),
+                        "rule": line.reason,
+                    }
+                    for line in lines
+                    if line.value
+                },
+                "history": [x._asdict() for x in ledger.history(self.member.project, entity_id)],
+            }
+        )
+
+
+class Overrides(VerifierRoute):
+    def post(self, request: Request, entity_id: str) -> Response:
+        body = self.parsed(OverrideBody)
+        set_override(self.member, entity_id, body["attribute"], body["value"], body["fingerprint"])
+        return Response(body, 201)
+
+
+class Publications(ProjectRoute):
+    def get(self, request: Request) -> Response:
+        listed = Publication.objects.filter(project=self.member.project).order_by("-pk")
+        return self.page_of(listed.select_related("run"), _publication)
+
+    def post(self, request: Request) -> Response:
+        return job_response(start_publication(self.member))
+
+
+class Rollback(ProjectRoute):
+    def post(self, request: Request, number: int) -> Response:
+        current = roll_back(self.member, number)
+        return Response({"current": current and _publication(current)})
+
+
+def _run(run: ClusterRun) -> dict[str, Any]:
+    return {
+        "number": run.number,
+        "created_at": run.created_at,
+        "records": run.record_count,
+        "clusters": run.cluster_count,
+        "labels": run.label_count,
+        "threshold": run.threshold,
+        "overruled": run.overruled,
+    }
+
+
+def _publication(publication: Publication) -> dict[str, Any]:
+    return {
+        "number": publication.number,
+        "created_at": publication.created_at,
+        "run": publication.run.number,
+        "records": publication.record_count,
+        "entities": publication.entity_count,
+        "changes": publication.changes,
+        "rolled_back": publication.is_rolled_back,
+    }

@@ -1,20 +1,148 @@
+from functools import cached_property
+from typing import Self
+
+import msgspec
+from django.contrib.auth.models import User
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from mastering.blocking.models import PairRun
+from mastering.engine.core import decisions
+from mastering.engine.core.records import RecordRef
+from mastering.engine.learning.model import Model
+from mastering.engine.learning.report import ModelReport
+from mastering.engine.settings import Matching, Outputs
+from mastering.projects.models import Project
 from mastering.projects.runs import Run
+from mastering.sources.models import RunWithRecords
 
 
-class ClusterRun(Run):
+class OutputsVersion(models.Model):
+    """Rules, threshold and survivorship. Every change adds one; the newest is current."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    spec = models.JSONField()
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @property
+    def outputs(self) -> Outputs:
+        return msgspec.convert(self.spec, Outputs)
+
+
+class ClusterRun(RunWithRecords):
     folder_name = "cluster-runs"
+    kept_folders = 5
 
-    pair_run = models.ForeignKey(PairRun, models.RESTRICT, related_name="+")
-    model = models.JSONField()
+    number = models.PositiveIntegerField()
+    pair_run = models.ForeignKey(PairRun, models.RESTRICT, null=True, related_name="+")
+    """Null, like the model and the report, where rules alone made the clusters."""
+    model_spec = models.JSONField(null=True)
+    report_spec = models.JSONField(null=True)
+    matching_spec = models.JSONField()
+    threshold = models.FloatField()
+    ids_adopted_from = models.TextField(default="")
     last_label = models.PositiveBigIntegerField()
     """The id of the newest label when the run began. Later ones make it stale."""
+    label_sum = models.PositiveBigIntegerField()
+    """Of the ids of those then in force. It changes when one is withdrawn."""
     label_count = models.PositiveIntegerField()
+    """Those that trained the model."""
     record_count = models.PositiveIntegerField()
     cluster_count = models.PositiveIntegerField()
-    minted = models.PositiveBigIntegerField()
-    """The highest entity number that the project has used, so that none is used twice."""
     overruled = models.JSONField()
     """The decisions that lost: each has `left`, `right`, `decision` and `by`."""
+
+    @cached_property
+    def model(self) -> Model:
+        return msgspec.convert(self.model_spec or {}, Model)
+
+    @cached_property
+    def report(self) -> ModelReport | None:
+        return self.report_spec and msgspec.convert(self.report_spec, ModelReport)
+
+    @cached_property
+    def matching(self) -> Matching:
+        return msgspec.convert(self.matching_spec, Matching)
+
+
+class EditedCluster(models.Model):
+    """Takes the place of the cluster that has its id in the run's files, which never change."""
+
+    run = models.ForeignKey(ClusterRun, models.CASCADE, related_name="edited")
+    entity_id = models.TextField()
+    rows = ArrayField(models.IntegerField())
+    """Empty if the cluster is gone."""
+    summary = models.JSONField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["run", "entity_id"], name="edited_once")]
+
+
+class Minting(models.Model):
+    """The entity numbers after the one before, up to `last`, were given out."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    last = models.PositiveBigIntegerField()
+    cause = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Happening(models.TextChoices):
+    MERGED_INTO = "merged into"
+    SPLIT_FROM = "split from"
+    RETIRED = "retired"
+    RESTORED = "restored"
+
+
+class EntityEvent(models.Model):
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    entity_id = models.TextField(db_index=True)
+    happening = models.CharField(max_length=20, choices=Happening)
+    other_id = models.TextField(db_index=True, default="")
+    cause = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Override(models.Model):
+    """A golden value that a verifier set. It follows most of the records that it was set for."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    attribute = models.TextField()
+    value = models.TextField()
+    records = models.JSONField()
+    fingerprint = models.CharField(max_length=16)
+    user = models.ForeignKey(User, models.PROTECT, related_name="+")
+    in_force = models.BooleanField(default=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @cached_property
+    def decision(self) -> decisions.Override:
+        records = tuple(RecordRef(*each) for each in self.records)
+        return decisions.Override(records, self.attribute, self.value)
+
+
+class Publication(Run):
+    folder_name = "publications"
+    kept_folders = 10
+
+    number = models.PositiveIntegerField()
+    run = models.ForeignKey(ClusterRun, models.RESTRICT, related_name="+")
+    record_count = models.PositiveIntegerField()
+    entity_count = models.PositiveIntegerField()
+    changes = models.JSONField()
+    """How many records are `new`, `removed` and `changed` since the publication before."""
+    made_from = models.TextField()
+    """Differs once the run, its edits, the overrides or the survivorship rules do."""
+    is_rolled_back = models.BooleanField(default=False)
+    published_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    @classmethod
+    def standing(cls, project: Project) -> models.QuerySet[Self]:
+        """Newest first."""
+        return cls.objects.filter(project=project, is_rolled_back=False).order_by("-pk")
+
+    @classmethod
+    def current(cls, project: Project) -> Self | None:
+        newest = cls.standing(project).first()
+        return newest if newest and newest.folder.exists() else None

@@ -1,79 +1,83 @@
-"""A cluster run's folder: each record's entity, a summary of each cluster, and golden records."""
+"""A cluster run's folder: each record's entity, a summary of each cluster, scores and links."""
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from mastering.engine.core.arrays import Ints
-from mastering.engine.core.records import RecordRef, Records
-from mastering.engine.identity.entity_ids import NO_ENTITY
-from mastering.engine.pipeline import Resolution
-from mastering.engine.results import clusters_table, golden_table
+from mastering.blocking.store import PAIRS_FILE, load_generated, write_pairs
+from mastering.engine.clustering.risks import assess
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.records import Records
+from mastering.engine.identity.fingerprints import fingerprints
+from mastering.engine.matching import Matches
 from mastering.entities.models import ClusterRun
-from mastering.entities.queries import CLUSTERS_FILE, GOLDEN_FILE, MEMBERS_FILE, fingerprint
-from mastering.sources.prepared import ORIGINALS_FILE, read_prepared, read_records
+from mastering.sources.files import RecordFiles
 
-_PREVIEW_CHARACTERS = 160
+MEMBERS_FILE = "members.parquet"
+CLUSTERS_FILE = "clusters.parquet"
+LINKS_FILE = "links.parquet"
+
+SUMMARY = pa.schema(
+    {
+        "entity_id": pa.string(),
+        "size": pa.int64(),
+        "score": pa.float64(),
+        "flags": pa.int64(),
+        "risk": pa.float64(),
+        "fingerprint": pa.string(),
+        "source": pa.string(),
+        "id": pa.string(),
+    }
+)
 
 
-def save_clusters(run: ClusterRun, resolution: Resolution, entity_of: Ints) -> None:
-    folder, schema = run.pair_run.folder, run.pair_run.schema_version.schema
-    originals, prepared = (
-        read_records(folder / ORIGINALS_FILE, schema),
-        read_prepared(folder, schema),
-    )
+def save_clusters(
+    run: ClusterRun, files: RecordFiles, cleaned: Records, matches: Matches, ids: pa.Array
+) -> None:
     run.create_folder()
-    members = clusters_table(originals, entity_of).append_column("entity", pa.array(entity_of))
-    golden = golden_table(originals, prepared, entity_of)
-    pq.write_table(members, run.folder / MEMBERS_FILE)
-    pq.write_table(golden, run.folder / GOLDEN_FILE)
-    pq.write_table(_summaries(originals, golden, resolution, entity_of), run.folder / CLUSTERS_FILE)
+    files.link_into(run.folder)
+    pairs, cluster_of, links = matches.pairs, matches.clustering.cluster_of, matches.rule_links
+    members = pa.table({"row": np.arange(len(cluster_of)), "entity_id": ids.take(cluster_of)})
+    pq.write_table(members, run.folder / MEMBERS_FILE, row_group_size=100_000)
+    summaries = summarize(cleaned, pairs, matches.scores, cluster_of, ids, run.threshold)
+    pq.write_table(summaries, run.folder / CLUSTERS_FILE, row_group_size=100_000)
+
+    clauses = np.zeros(len(pairs), np.int32)
+    if run.pair_run:
+        generated = load_generated(run.pair_run)
+        clauses[pairs.find(generated.pairs)] = generated.clauses
+    write_pairs(run.folder, pairs, clauses, matches.scores)
+    keys = np.concatenate([np.empty(0, np.int64), *(each.keys for each in links)])
+    rules = np.repeat(np.arange(len(links)), [*map(len, links)] or 0)
+    pq.write_table(pa.table({"pair": keys, "rule": rules}), run.folder / LINKS_FILE)
 
 
-def entities_before(run: ClusterRun | None, records: Records) -> Ints:
-    """The number of the entity that each of these records had in an earlier run."""
-    before = np.full(len(records), NO_ENTITY)
-    if run is not None:
-        members = pq.ParquetFile(run.folder / MEMBERS_FILE).read()
-        rows = records.rows_of(_refs(members["source"], members["id"]))
-        before[rows[rows >= 0]] = members["entity"].to_numpy()[rows >= 0]
-    return before
-
-
-def _summaries(
-    originals: Records, golden: pa.Table, resolution: Resolution, entity_of: Ints
+def summarize(
+    cleaned: Records, pairs: Pairs, scores: Floats, cluster_of: Ints, ids: pa.Array, cut: float
 ) -> pa.Table:
-    """In the order of the golden records."""
-    cluster_of = np.unique(entity_of, return_inverse=True)[1]
-    members: list[list[RecordRef]] = [[] for _ in range(len(golden))]
-    for cluster, ref in zip(
-        cluster_of.tolist(), _refs(originals.sources, originals.ids), strict=True
-    ):
-        members[cluster].append(ref)
-
-    inside = resolution.pairs.share(cluster_of)
-    scored_cluster = cluster_of[resolution.pairs.left[inside]]
-    scored = np.bincount(scored_cluster, minlength=len(golden))
-    total = np.bincount(scored_cluster, resolution.scores[inside], len(golden))
-
-    # Values that most records have say the most about a cluster at a glance.
-    shown = sorted(golden.columns[1:], key=lambda column: column.null_count > len(column) / 2)
-    return pa.table(
-        {
-            "entity_id": golden["entity_id"],
-            "size": np.bincount(cluster_of),
-            "score": pa.array(total / scored.clip(min=1), mask=scored == 0),
-            "preview": pc.utf8_slice_codeunits(_joined(shown), 0, _PREVIEW_CHARACTERS),
-            "fingerprint": [fingerprint(refs) for refs in members],
-        }
-    )
+    """Of the clusters that `ids` names. Those numbered after them are only their neighbours."""
+    risks = assess(cleaned, pairs, scores, cluster_of, cut)
+    _, firsts, sizes = np.unique(cluster_of, return_index=True, return_counts=True)
+    names = zip(cleaned.sources.to_pylist(), cleaned.ids.to_pylist(), strict=True)
+    columns = [
+        sizes,
+        pa.array(risks.mean_score, from_pandas=True),
+        risks.flags,
+        risks.risk,
+        fingerprints(names, cluster_of),
+        cleaned.sources.take(firsts),
+        cleaned.ids.take(firsts),
+    ]
+    return pa.table([ids, *(each[: len(ids)] for each in columns)], schema=SUMMARY)
 
 
-def _joined(columns: list[pa.ChunkedArray]) -> pa.ChunkedArray:
-    pieces = [pc.binary_join_element_wise(each, "", " · ").fill_null("") for each in columns]
-    return pc.utf8_rtrim(pc.binary_join_element_wise(*pieces, ""), " ·")
+def load_scores(run: ClusterRun) -> tuple[Pairs, Floats]:
+    table = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair", "score"])
+    return Pairs(table["pair"].to_numpy()), table["score"].to_numpy()
 
 
-def _refs(sources: pa.Array, ids: pa.Array) -> list[RecordRef]:
-    return list(map(RecordRef, sources.to_pylist(), ids.to_pylist()))
+def load_links(run: ClusterRun) -> list[Pairs]:
+    table = pq.ParquetFile(run.folder / LINKS_FILE).read()
+    keys, rules = table["pair"].to_numpy(), table["rule"].to_numpy()
+    return [Pairs(keys[rules == number]) for number in range(len(run.matching.rules))]

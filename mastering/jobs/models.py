@@ -25,6 +25,8 @@ class Kind(models.TextChoices):
     ESTIMATE = "estimate", "Estimate pairs"
     PAIR_RUN = "pair run", "Generate pairs"
     CLUSTER_RUN = "cluster run", "Train and cluster"
+    PUBLICATION = "publication", "Publish"
+    TABLE_EXPORT = "table export", "Write the table"
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)

@@ -1,69 +1,88 @@
-"""Streams a project's table as CSV, from a page or from the API."""
+"""A project's files, from a page or from the API. A table comes as CSV, XLSX or Parquet."""
 
-from collections.abc import Callable, Iterable
+import mimetypes
+from collections.abc import Callable
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any, Self
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryFile
+from typing import Any
 
-import pyarrow as pa
 import pyarrow.parquet as pq
-from django.http import Http404, HttpRequest, StreamingHttpResponse
+from django.http import FileResponse, Http404, HttpRequest, StreamingHttpResponse
+from django.utils.http import content_disposition_header
 from rest_framework.request import Request
 
-from mastering.engine.writing import Row, csv_pieces, rows_of
+from mastering.engine.core.errors import InputError
+from mastering.engine.writing import Rows, csv_pieces, write_parquet, write_workbook
 from mastering.projects.models import Member, Project
 from mastering.projects.routes import ProjectRoute
 from mastering.projects.services.audit import audit
 
-
-@dataclass(frozen=True)
-class Rows:
-    header: Row
-    rows: Iterable[Row]
-
-    @classmethod
-    def from_parquet(cls, path: Path, columns: Row | None = None) -> Self:
-        file = pq.ParquetFile(path)
-        return cls(columns or file.schema_arrow.names, rows_of(file.iter_batches(columns=columns)))
-
-    @classmethod
-    def from_table(cls, table: pa.Table) -> Self:
-        return cls(table.column_names, rows_of(table.to_batches(10_000)))
+_WRITERS = {"xlsx": write_workbook, "parquet": write_parquet}
+TABLE_FORMATS = ("csv", *_WRITERS)
 
 
 @dataclass(frozen=True)
 class Export:
-    file_name: str
+    name: str
     description: str
-    read: Callable[[Project], Rows]
+    read: Callable[[Project], Rows | bytes]
     """Raises `Http404`, with the reason, while there is nothing to export."""
     check: Callable[[Project], object] | None = None
-    """Raises the same, where reading is too slow to try."""
+    """Raises the same, quickly."""
+    formats: tuple[str, ...] = TABLE_FORMATS
+    """Just one for what is not a table."""
+
+    @property
+    def is_table(self) -> bool:
+        return self.formats == TABLE_FORMATS
 
     def why_missing(self, project: Project) -> str:
         try:
-            (self.check or self.read)(project)
-        except Http404 as reason:
+            if self.check:
+                self.check(project)
+        except (Http404, InputError) as reason:
             return str(reason)
         return ""
 
-    def response(self, request: HttpRequest | Request, member: Member) -> StreamingHttpResponse:
-        table = self.read(member.project)
-        audit(member, "exported", file=self.file_name)
-        for_spreadsheet = request.GET.get("for") == "spreadsheet"
-        return StreamingHttpResponse(
-            csv_pieces(table.header, table.rows, for_spreadsheet=for_spreadsheet),
-            content_type="text/csv; charset=utf-8",
-            headers={"Content-Disposition": f'attachment; filename="{self.file_name}"'},
-        )
+    def response(
+        self, request: HttpRequest | Request, member: Member, format: str = "csv"
+    ) -> StreamingHttpResponse:
+        content, file_name = self.read(member.project), f"{self.name}.{format}"
+        if isinstance(content, bytes):
+            kind = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
+            response = StreamingHttpResponse([content], kind)
+        elif format == "csv":
+            pieces = csv_pieces(content, for_spreadsheet=request.GET.get("for") == "spreadsheet")
+            response = StreamingHttpResponse(pieces, "text/csv; charset=utf-8")
+        else:
+            response = _through_a_file(content, format)
+        saved_as = PurePosixPath(file_name).name
+        response["Content-Disposition"] = content_disposition_header(True, saved_as) or ""
+        audit(member, "exported", file=file_name)
+        return response
+
+
+def _through_a_file(rows: Rows, format: str) -> FileResponse:
+    """These formats end with an index, and a refusal must come before the first byte."""
+    file = TemporaryFile()  # noqa: SIM115 - the response closes it
+    try:
+        _WRITERS[format](rows, file)
+    except BaseException:
+        file.close()
+        raise
+    file.seek(0)
+    return FileResponse(file, filename=f"table.{format}")
+
+
+def parquet_rows(path: Path) -> Rows:
+    """The file must hold only text."""
+    file = pq.ParquetFile(path)
+    batches = (batch.columns for batch in file.iter_batches())
+    return Rows(file.schema_arrow.names, batches, file.metadata.num_rows)
 
 
 class DownloadRoute(ProjectRoute):
     def perform_content_negotiation(self, request: Request, force: bool = False) -> Any:
         """A client that asks for text/csv gets it, though errors are JSON."""
         return super().perform_content_negotiation(request, force=True)
-
-
-class ExportRoute(DownloadRoute):
-    def get(self, request: Request, export: Export) -> StreamingHttpResponse:
-        return export.response(request, self.member)

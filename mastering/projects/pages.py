@@ -7,8 +7,9 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.core.paginator import Page, Paginator
 from django.forms import BaseForm
-from django.http import HttpRequest, HttpResponseBase
+from django.http import Http404, HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.http import url_has_allowed_host_and_scheme
@@ -75,5 +76,19 @@ def errors_shown_on(form: BaseForm) -> Iterator[None]:
         form.add_error(None, str(error))
 
 
+@contextmanager
+def or_404() -> Iterator[None]:
+    """For what an address names."""
+    try:
+        yield
+    except InputError as error:
+        raise Http404(str(error)) from error
+
+
+def page_of(request: HttpRequest, items: Any, size: int) -> Page[Any]:
+    """The items need only a length and slices."""
+    return Paginator(items, size).get_page(request.GET.get("page"))
+
+
 def searched_text(request: HttpRequest) -> str:
-    return request.GET.get("q", "").replace("\0", "").strip()[:200]
+    return request.POST.get("q", request.GET.get("q", "")).replace("\0", "").strip()[:200]

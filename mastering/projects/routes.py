@@ -65,3 +65,7 @@ class ProjectRoute(Route):
         super().initial(request, *args, **kwargs)
         self.member = member_or_404(request.user, self._project_id)
         self.member.require(self.reads_need if request.method in SAFE_METHODS else self.writes_need)
+
+
+class VerifierRoute(ProjectRoute):
+    reads_need = writes_need = Role.VERIFIER

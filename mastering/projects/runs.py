@@ -1,21 +1,23 @@
 """A run: an immutable row, and a folder of what it derived. A project's newest run is current."""
 
+import os
 import shutil
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import duckdb
+import pyarrow as pa
 from django.db import models, transaction
 
 from mastering.projects.models import Project
 
-# The one before the current stays too, for downloads and pages that are still reading it.
-_KEPT_FOLDERS = 2
-
 
 class Run(models.Model):
     folder_name: ClassVar[str]
+    # The one before the current stays too, for downloads and pages that are still reading it.
+    kept_folders: ClassVar[int] = 2
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     format = models.PositiveSmallIntegerField(default=1)
@@ -48,13 +50,33 @@ class Run(models.Model):
     def _prune(self) -> None:
         """Remove older runs' folders, and those of jobs that never finished."""
         runs = type(self)._default_manager.filter(project=self.project_id).order_by("-pk")
-        kept = set(runs.values_list("pk", flat=True)[:_KEPT_FOLDERS])
+        kept = set(runs.values_list("pk", flat=True)[: self.kept_folders])
         for folder in self.folder.parent.glob("[0-9]*"):
             if int(folder.name) < self.pk and int(folder.name) not in kept:
                 shutil.rmtree(folder, ignore_errors=True)
 
     def query(self, file_name: str, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """Run SQL in which `file` is one of the folder's Parquet files."""
-        with duckdb.connect(config={"autoinstall_known_extensions": False}) as database:
-            database.read_parquet(str(self.folder / file_name)).create_view("file")
-            return database.execute(sql, parameters).fetchall()
+        return query(sql, parameters, file=self.folder / file_name)
+
+
+def query(sql: str, parameters: Sequence[object] = (), **tables: Path | pa.Table) -> list[Any]:
+    """Run SQL over Parquet files and Arrow tables, under the names given."""
+    with _database(os.getpid()).cursor() as cursor:
+        for name, table in tables.items():
+            # Registered names last only as long as the cursor.
+            cursor.register(
+                name, cursor.read_parquet(str(table)) if isinstance(table, Path) else table
+            )
+        return cursor.execute(sql, parameters).fetchall()
+
+
+@cache
+def _database(process_id: int) -> duckdb.DuckDBPyConnection:
+    """One for each process: opening it takes longer than most queries, and a fork needs its own."""
+    return duckdb.connect(config={"autoinstall_known_extensions": False})
+
+
+def listed(numbers: Iterable[int]) -> str:
+    """For `IN`. As literals, numbers let DuckDB skip the parts of a file that cannot hold them."""
+    return f"({', '.join(f'{each:d}' for each in numbers) or -1})"

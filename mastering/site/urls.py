@@ -5,6 +5,7 @@ from django.urls import include, path
 
 from labeling.clusters import urls as clusters
 from labeling.pairs import urls as pairs
+from labeling.training import urls as training
 from labeling.workflow import urls as workflow
 from mastering.blocking import urls as blocking
 from mastering.entities import urls as entities
@@ -23,7 +24,7 @@ def health(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
 
 
-_STAGES = (projects, sources, blocking, entities, pairs, clusters, workflow)
+_STAGES = (projects, sources, blocking, entities, pairs, clusters, training, workflow)
 _project_pages = [page for app in (jobs, *_STAGES) for page in app.project_pages]
 _project_routes = [route for app in _STAGES for route in app.project_routes]
 

@@ -12,12 +12,14 @@ from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready
 
 _JOBS_AT_ONCE = 2
+_NICENESS = 10  # so that people at the desk never wait behind a job
 
 
 def main(queue: str, ready_fd: int) -> None:
     # Celery warns of root because a message may be a pickle, and ours take only JSON.
     warnings.simplefilter("ignore", SecurityWarning)
     os.environ["CELERY_SKIP_CHECKS"] = "1"
+    os.nice(_NICENESS)
     django.setup()
     from mastering.site.celery import JOBS_QUEUE, app
 

@@ -1,6 +1,7 @@
-"""Copies the result of a query on someone's Postgres into a file. It can only read."""
+"""Someone else's Postgres: the result of a read-only query in, and a table of results out."""
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
@@ -13,6 +14,7 @@ from psycopg.conninfo import conninfo_to_dict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.progress import Progress
 from mastering.engine.reading.limits import check_file_size
+from mastering.engine.writing import Rows, csv_pieces
 
 # Other parameters could name files on this server, or another host.
 _PARAMETERS = {"host", "port", "user", "password", "dbname", "sslmode"}
@@ -42,21 +44,49 @@ def allowed_parameters(url: str) -> dict[str, str]:
 def fetch(url: str, query: str, path: Path, progress: Progress) -> int:
     """Writes Parquet, and returns the number of rows."""
     progress("Running the query", 0)
+    with _connected(url) as connection:
+        connection.read_only = True
+        names = _column_names(connection, query)
+        schema = pa.schema([(name, pa.string()) for name in names])
+        rows = size = 0
+        with pq.ParquetWriter(path, schema) as file:
+            for columns in _batches(connection, query, len(names)):
+                batch = pa.record_batch(columns, schema=schema)
+                rows, size = rows + len(batch), size + batch.nbytes
+                check_file_size(size)
+                file.write_batch(batch)
+                progress(f"Fetched {rows:,} rows", 0)
+        connection.rollback()
+        return rows
+
+
+def replace_table(url: str, name: str, rows: Rows, progress: Progress) -> int:
+    """In one transaction. With the same columns as before, the table keeps its grants and views."""
+    table, columns = sql.Identifier(*name.split(".", 1)), [*map(sql.Identifier, rows.header)]
+    with _connected(url) as connection, connection.cursor() as cursor:
+        cursor.execute(
+            "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(%s) "
+            "AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
+            [table.as_string(connection)],
+        )
+        if [column for (column,) in cursor] == list(rows.header):
+            cursor.execute(sql.SQL("TRUNCATE {}").format(table))
+        else:
+            typed = sql.SQL(", ").join(column + sql.SQL(" text") for column in columns)
+            cursor.execute(sql.SQL("DROP TABLE IF EXISTS {}").format(table))
+            cursor.execute(sql.SQL("CREATE TABLE {} ({})").format(table, typed))
+        with cursor.copy(sql.SQL("COPY {} FROM STDIN (FORMAT CSV, HEADER)").format(table)) as copy:
+            for piece in csv_pieces(rows):
+                progress("Writing the table", 0.5)
+                copy.write(piece)
+        return cursor.rowcount
+
+
+@contextmanager
+def _connected(url: str) -> Iterator[psycopg.Connection]:
     try:
         with _connect(url) as connection:
-            connection.read_only = True
-            names = _column_names(connection, query)
-            schema = pa.schema([(name, pa.string()) for name in names])
-            rows = size = 0
-            with pq.ParquetWriter(path, schema) as file:
-                for columns in _batches(connection, query, len(names)):
-                    batch = pa.record_batch(columns, schema=schema)
-                    rows, size = rows + len(batch), size + batch.nbytes
-                    check_file_size(size)
-                    file.write_batch(batch)
-                    progress(f"Fetched {rows:,} rows", 0)
-            connection.rollback()
-            return rows
+            yield connection
     except psycopg.Error as error:
         reason = error.diag.message_primary or str(error).splitlines()[0]
         raise InputError(f"The database answered: {reason}.") from error

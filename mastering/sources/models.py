@@ -11,6 +11,7 @@ from mastering.engine.preparing.date_order import DateDoubt
 from mastering.engine.reading.options import ReadOptions
 from mastering.projects.models import Project
 from mastering.projects.runs import Run
+from mastering.sources.files import RecordFiles
 
 MAX_NAME_CHARACTERS = 100
 
@@ -42,6 +43,8 @@ class Upload(_ReadFile):
 class Source(_ReadFile):
     """Decisions name their records by its name, so that never changes."""
 
+    chosen_options = models.JSONField(default=dict)
+    """Those of `read_with` that a person gave. The rest were found out."""
     columns = ArrayField(models.TextField())
     profiles = models.JSONField()
     """A `ColumnProfile` for each column."""
@@ -94,10 +97,29 @@ class SchemaVersion(models.Model):
         return SchemaVersion.objects.filter(project=self.project_id, pk__gt=self.pk).exists()
 
 
-class PreparedRun(Run):
+class OfSchema(models.Model):
+    schema_version = models.ForeignKey(SchemaVersion, models.RESTRICT, related_name="+")
+
+    class Meta:
+        abstract = True
+
+    @cached_property
+    def has_newer_data(self) -> bool:
+        return self.schema_version.is_superseded
+
+
+class RunWithRecords(Run, OfSchema):
+    class Meta:
+        abstract = True
+
+    @property
+    def records(self) -> RecordFiles:
+        return RecordFiles(self.folder, self.schema_version.schema)
+
+
+class PreparedRun(RunWithRecords):
     folder_name = "prepared-runs"
 
-    schema_version = models.ForeignKey(SchemaVersion, models.RESTRICT, related_name="+")
     record_count = models.PositiveIntegerField()
     ignored_count = models.PositiveBigIntegerField()
     doubts = models.JSONField()

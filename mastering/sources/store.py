@@ -62,12 +62,16 @@ def _concatenated(*parts: pa.Array | bytes) -> pa.Array:
 
 
 def load_originals(version: SchemaVersion) -> Records:
+    return Records.union(version.schema, load_tables(version))
+
+
+def load_tables(version: SchemaVersion) -> dict[str, SourceTable]:
     names = [source.name for source in version.schema.sources]
     sources = Source.objects.filter(project=version.project_id, name__in=names)
-    return Records.union(version.schema, {source.name: _load(source) for source in sources})
+    return {source.name: load_table(source) for source in sources}
 
 
-def _load(source: Source) -> SourceTable:
+def load_table(source: Source) -> SourceTable:
     cells = [f"cells[{number}]" for number in range(1, len(source.columns) + 1)]
     select = f"SELECT key, number, {', '.join(cells)} FROM sources_row WHERE source_id = %s"
     text = io.BytesIO()

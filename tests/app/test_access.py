@@ -8,26 +8,24 @@ from django.test import Client
 from django.urls import get_resolver
 from django.urls.resolvers import URLResolver
 
+from labeling.clusters.models import Edit
+from labeling.pairs.models import LabelImport
 from mastering.blocking.models import Estimate
 from mastering.projects.models import Role
 from mastering.sources.models import Source
 from mastering.sources.services.uploads import add_upload
 
 ANYONE, VERIFIER, MANAGER = Role.CURATOR, Role.VERIFIER, Role.MANAGER
-FILES = [
-    "clusters.csv",
-    "golden.csv",
-    "pairs.csv",
-    "labels.csv",
-    "prepared.csv",
-    "ignored-values.csv",
-]
 
 PAGES = {
     "": {"get": ANYONE},
     "overview/": {"get": ANYONE},
-    "downloads/": {"get": ANYONE},
-    **{f"downloads/{name}": {"get": ANYONE} for name in FILES},
+    "downloads/": {"get": ANYONE, "post": MANAGER},
+    "downloads/<file_name>": {"get": ANYONE},
+    "dashboard/": {"get": MANAGER},
+    "dashboard/team/": {"get": MANAGER, "post": MANAGER},
+    "dashboard/audits/": {"get": MANAGER, "post": MANAGER},
+    "settings/": {"get": MANAGER, "post": MANAGER},
     "jobs/<job_id>/": {"get": ANYONE},
     "jobs/<job_id>/cancel/": {"post": MANAGER},
     "members/": {"get": MANAGER, "post": MANAGER},
@@ -55,16 +53,42 @@ PAGES = {
     "label/answer/": {"post": ANYONE},
     "verify/": {"get": VERIFIER},
     "verify/pair/": {"get": VERIFIER},
+    "label/opinion/": {"get": ANYONE},
     "verify/label/": {"post": VERIFIER},
+    "verify/ticked/": {"post": VERIFIER},
+    "verify/contradictions/": {"get": VERIFIER},
+    "verify/pairs/": {"get": VERIFIER},
+    "verify/pairs/assign/": {"post": MANAGER},
+    "verify/import/": {"get": VERIFIER, "post": VERIFIER},
+    "verify/import/<import_id>/": {"get": VERIFIER, "post": VERIFIER},
     "cluster-runs/": {"post": VERIFIER},
     "clusters/": {"get": VERIFIER},
     "clusters/<entity_id>/": {"get": VERIFIER},
     "clusters/<entity_id>/approve/": {"post": VERIFIER},
     "clusters/<entity_id>/withdraw/": {"post": VERIFIER},
+    "clusters/<entity_id>/edit/": {"post": VERIFIER},
+    "clustering/approve/": {"post": VERIFIER},
+    "clustering/edits/<edit_id>/undo/": {"post": VERIFIER},
+    "clustering/why/": {"get": VERIFIER},
+    "clustering/threshold/": {"get": VERIFIER},
+    "clustering/runs/": {"get": VERIFIER},
+    "clustering/model/": {"get": VERIFIER},
+    "clustering/comparisons/": {"get": MANAGER, "post": MANAGER},
+    "clustering/rules/": {"get": MANAGER, "post": MANAGER},
+    "clustering/rules/preview/": {"post": MANAGER},
+    "golden/": {"get": MANAGER, "post": MANAGER},
+    "golden/overrides/": {"get": VERIFIER},
+    "golden/overrides/<entity_id>/": {"post": VERIFIER},
+    "publish/": {"get": MANAGER},
+    "publish/now/": {"post": MANAGER},
+    "publish/adopt/": {"post": MANAGER},
+    "publish/<number>/roll-back/": {"post": MANAGER},
 }
 ROUTES = {
     "": {"get": ANYONE},
-    **{f"exports/{name}": {"get": ANYONE} for name in FILES},
+    "exports/<file_name>": {"get": ANYONE},
+    "table-exports/": {"post": MANAGER},
+    "settings-imports/": {"post": MANAGER},
     "members/": {"get": ANYONE, "post": MANAGER},
     "sources/": {"get": ANYONE, "post": MANAGER},
     "sources/<source_id>/": {"delete": MANAGER},
@@ -82,8 +106,34 @@ ROUTES = {
     "pair-runs/": {"post": MANAGER},
     "questions/next/": {"post": ANYONE},
     "labels/": {"post": ANYONE},
+    "questions/skip/": {"post": ANYONE},
+    "labels/history/": {"get": VERIFIER},
+    "labels/contradictions/": {"get": VERIFIER},
+    "label-imports/": {"post": VERIFIER},
+    "label-imports/<import_id>/": {"post": VERIFIER},
     "answers/unverified/": {"get": VERIFIER},
-    "cluster-runs/": {"post": VERIFIER},
+    "answers/undo/": {"post": ANYONE},
+    "answers/return/": {"post": VERIFIER},
+    "pairs/": {"get": VERIFIER},
+    "assignments/": {"post": MANAGER},
+    "team/": {"get": MANAGER, "put": MANAGER},
+    "audits/": {"get": MANAGER, "post": MANAGER},
+    "cluster-runs/": {"get": VERIFIER, "post": VERIFIER},
+    "cluster-runs/<number>/changes/<earlier>/": {"get": VERIFIER},
+    "model/": {"get": VERIFIER},
+    "rules/": {"get": ANYONE, "put": MANAGER},
+    "entities/<entity_id>/": {"get": ANYONE},
+    "entities/<entity_id>/overrides/": {"post": VERIFIER},
+    "publications/": {"get": ANYONE, "post": MANAGER},
+    "publications/<number>/rollback/": {"post": MANAGER},
+    "clusters/<entity_id>/split/": {"post": VERIFIER},
+    "clusters/<entity_id>/move/": {"post": VERIFIER},
+    "clusters/<entity_id>/merge/": {"post": VERIFIER},
+    "approvals/": {"post": VERIFIER},
+    "edits/": {"get": VERIFIER},
+    "edits/<edit_id>/undo/": {"post": VERIFIER},
+    "why/": {"get": VERIFIER},
+    "threshold-preview/": {"get": VERIFIER},
     "clusters/": {"get": VERIFIER},
     "clusters/<entity_id>/": {"get": VERIFIER},
     "clusters/<entity_id>/approval/": {"post": VERIFIER, "delete": VERIFIER},
@@ -122,17 +172,24 @@ def requests_to_try(manager, with_clusters):
         "job_id": manager.job("estimates/")["id"],
         "estimate_id": Estimate.objects.get().pk,
         "number": 1,
+        "earlier": 1,
         "entity_id": manager.entities()[left],
+        "file_name": "clusters.csv",
     }
+    manager.call("post", f"clusters/{ids['entity_id']}/approval/")
+    ids["edit_id"] = Edit.objects.get().pk
 
     def url(path):
-        if "<upload_id>" in path:  # a new one each time, because some requests remove it
+        # New ones each time, because some requests remove them.
+        if "<upload_id>" in path:
             ids["upload_id"] = add_upload(manager.member, ContentFile(b"name\nAda\n"), "more").pk
+        if "<import_id>" in path:
+            ids["import_id"] = LabelImport.objects.create(project=manager.project, entries=[]).pk
         return "/" + re.sub(r"<(\w+)>", lambda name: str(ids[name[1]]), path) + query
 
-    return [
+    return lambda: (
         (method, url(path), role) for path, rule in RULES.items() for method, role in rule.items()
-    ]
+    )
 
 
 def status(person, method, url):
@@ -148,14 +205,14 @@ def test_every_path_has_a_stated_rule():
 def test_each_role_may_do_what_the_rules_say_and_no_more(
     requests_to_try, curator, verifier, manager
 ):
-    for method, url, role in requests_to_try:
-        for person in (curator, verifier, manager):
+    for person in (curator, verifier, manager):
+        for method, url, role in requests_to_try():
             allowed = {200, 201, 202, 204, 302, 400} if person.member.has(role) else {403}
             assert status(person, method, url) in allowed, (person.user, method, url)
 
 
 def test_an_outsider_finds_nothing_and_a_stranger_must_sign_in(requests_to_try, outsider):
-    for method, url, _ in requests_to_try:
+    for method, url, _ in requests_to_try():
         assert status(outsider, method, url) == 404, (method, url)
         response = getattr(Client(), method)(url)
         if url.startswith("/api/"):

@@ -90,7 +90,8 @@ def test_an_approved_cluster_that_gains_a_record_needs_approving_again(verifier)
     assert "has changed since it was approved" in verifier.page(f"clusters/{grown}/").text
 
     assert (
-        "not approved" in verifier.page(f"clusters/{grown}/approve/", {"fingerprint": shown}).text
+        "nothing was done"
+        in verifier.page(f"clusters/{grown}/approve/", {"fingerprint": shown}).text
     )
     assert listed(verifier, "approved") == []
     verifier.call("post", f"clusters/{grown}/approval/")
@@ -98,10 +99,10 @@ def test_an_approved_cluster_that_gains_a_record_needs_approving_again(verifier)
     assert list(Approval.objects.order_by("pk").values_list("in_force", flat=True)) == [False, True]
 
 
-def test_the_list_puts_the_least_sure_first_and_can_be_searched(verifier):
+def test_the_list_puts_the_riskiest_first_and_can_be_searched(verifier):
     clusters = verifier.call("get", "clusters/?show=to-approve").json()["results"]
-    scores = [each["score"] for each in clusters]
-    assert scores == sorted(scores)
+    risks = [each["risk"] for each in clusters]
+    assert risks == sorted(risks, reverse=True)
     found = verifier.call("get", f"clusters/?q={clusters[3]['entity_id'].lower()}").json()
     assert found["results"] == [clusters[3]]
 

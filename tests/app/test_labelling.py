@@ -144,12 +144,13 @@ def test_a_wrong_answer_is_refused_with_its_cause(curator, with_four_records, pa
 @pytest.mark.parametrize(
     ("left", "right", "marked", "relation"),
     [
-        ("12 Elm Street", "14 elm street", ["12", "14"], "different"),
+        ("12 Elm Street", "14 elm street", ["2", "4"], "different"),
+        ("Jonathan Oak", "Jonathon Elm", ["a", "Oak", "o", "Elm"], "different"),
         ("Ann Lee", "ANN LEE", [], "same"),
         ("Ann", "", [], "missing"),
     ],
 )
-def test_only_the_words_that_differ_are_marked(left, right, marked, relation):
+def test_only_the_characters_that_differ_are_marked(left, right, marked, relation):
     line = Line.of("address", left, right)
     assert [span.text for side in line.sides for span in side if span.differs] == marked
     assert ["".join(span.text for span in side) for side in line.sides] == [left, right]

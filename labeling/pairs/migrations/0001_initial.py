@@ -1,3 +1,4 @@
+import django.core.validators
 import django.db.models.deletion
 from django.conf import settings
 from django.db import migrations, models
@@ -25,6 +26,8 @@ class Migration(migrations.Migration):
                 ("left_id", models.TextField()),
                 ("right_source", models.TextField()),
                 ("right_id", models.TextField()),
+                ("comment", models.TextField(default="")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "verdict",
                     models.CharField(
@@ -36,14 +39,35 @@ class Migration(migrations.Migration):
                         max_length=10,
                     ),
                 ),
+                (
+                    "origin",
+                    models.CharField(
+                        choices=[
+                            ("own answer", "Answer"),
+                            ("review", "Review"),
+                            ("import", "Import"),
+                            ("cluster edit", "Edit"),
+                        ],
+                        max_length=20,
+                    ),
+                ),
+                ("trains", models.BooleanField(default=True)),
                 ("in_force", models.BooleanField(default=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "project",
                     models.ForeignKey(
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="+",
                         to="projects.project",
+                    ),
+                ),
+                (
+                    "replaces",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.RESTRICT,
+                        related_name="+",
+                        to="pairs.label",
                     ),
                 ),
                 (
@@ -69,6 +93,8 @@ class Migration(migrations.Migration):
                 ("left_id", models.TextField()),
                 ("right_source", models.TextField()),
                 ("right_id", models.TextField()),
+                ("comment", models.TextField(default="")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
                 (
                     "verdict",
                     models.CharField(
@@ -81,7 +107,23 @@ class Migration(migrations.Migration):
                     ),
                 ),
                 ("in_force", models.BooleanField(default=True)),
-                ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("ending", models.TextField(default="")),
+                (
+                    "asked_as",
+                    models.CharField(
+                        choices=[
+                            ("learner", "Learner"),
+                            ("second opinion", "Second Opinion"),
+                            ("passed on", "Passed On"),
+                            ("assigned", "Assigned"),
+                            ("returned", "Returned"),
+                            ("audit", "Audit"),
+                        ],
+                        default="",
+                        max_length=20,
+                    ),
+                ),
+                ("receipt", models.CharField(default="", max_length=40)),
                 (
                     "project",
                     models.ForeignKey(
@@ -110,6 +152,26 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="LabelImport",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("entries", models.JSONField()),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="projects.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
             name="Question",
             fields=[
                 (
@@ -122,8 +184,34 @@ class Migration(migrations.Migration):
                 ("left_id", models.TextField()),
                 ("right_source", models.TextField()),
                 ("right_id", models.TextField()),
-                ("rank", models.PositiveIntegerField()),
+                (
+                    "why",
+                    models.CharField(
+                        choices=[
+                            ("learner", "Learner"),
+                            ("second opinion", "Second Opinion"),
+                            ("passed on", "Passed On"),
+                            ("assigned", "Assigned"),
+                            ("returned", "Returned"),
+                            ("audit", "Audit"),
+                        ],
+                        default="learner",
+                        max_length=20,
+                    ),
+                ),
+                ("note", models.TextField(default="")),
+                ("rank", models.IntegerField(default=-1)),
+                ("leased_at", models.DateTimeField(null=True)),
                 ("leased_until", models.DateTimeField(null=True)),
+                (
+                    "for_user",
+                    models.ForeignKey(
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
                 (
                     "leased_to",
                     models.ForeignKey(
@@ -143,6 +231,79 @@ class Migration(migrations.Migration):
                 ),
             ],
         ),
+        migrations.CreateModel(
+            name="Skip",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("left_source", models.TextField()),
+                ("left_id", models.TextField()),
+                ("right_source", models.TextField()),
+                ("right_id", models.TextField()),
+                ("comment", models.TextField(default="")),
+                ("created_at", models.DateTimeField(auto_now_add=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="projects.project",
+                    ),
+                ),
+                (
+                    "user",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.PROTECT,
+                        related_name="+",
+                        to=settings.AUTH_USER_MODEL,
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="Team",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("guidelines", models.TextField(blank=True, default="", max_length=20000)),
+                (
+                    "overlap",
+                    models.PositiveSmallIntegerField(
+                        default=0, validators=[django.core.validators.MaxValueValidator(100)]
+                    ),
+                ),
+                (
+                    "opinions",
+                    models.PositiveSmallIntegerField(
+                        default=2,
+                        validators=[
+                            django.core.validators.MinValueValidator(2),
+                            django.core.validators.MaxValueValidator(10),
+                        ],
+                    ),
+                ),
+                (
+                    "project",
+                    models.OneToOneField(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="projects.project",
+                    ),
+                ),
+            ],
+        ),
+        migrations.AddIndex(
+            model_name="label",
+            index=models.Index(fields=["project", "left_id"], name="labels_of_record"),
+        ),
         migrations.AddConstraint(
             model_name="label",
             constraint=models.UniqueConstraint(
@@ -150,6 +311,10 @@ class Migration(migrations.Migration):
                 fields=("project", "left_source", "left_id", "right_source", "right_id"),
                 name="one_label_in_force",
             ),
+        ),
+        migrations.AddIndex(
+            model_name="answer",
+            index=models.Index(fields=["project", "left_id"], name="answers_of_record"),
         ),
         migrations.AddConstraint(
             model_name="answer",
@@ -162,8 +327,23 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="question",
             constraint=models.UniqueConstraint(
-                fields=("project", "left_source", "left_id", "right_source", "right_id"),
+                fields=(
+                    "project",
+                    "left_source",
+                    "left_id",
+                    "right_source",
+                    "right_id",
+                    "for_user",
+                ),
                 name="asked_once",
+                nulls_distinct=False,
+            ),
+        ),
+        migrations.AddConstraint(
+            model_name="skip",
+            constraint=models.UniqueConstraint(
+                fields=("project", "left_source", "left_id", "right_source", "right_id", "user"),
+                name="skipped_once",
             ),
         ),
     ]

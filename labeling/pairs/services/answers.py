@@ -1,19 +1,33 @@
-"""Answers and labels. Sending the same one again changes nothing, so a retry is safe."""
+"""Answers, skips and their undoing. Sending any again changes nothing, so a retry is safe."""
+
+from collections.abc import Collection
+from random import Random
 
 from django.db import transaction
+from django.db.models import Q
 
 from labeling.pairs import queries
-from labeling.pairs.models import Answer, Label, Question, pair_fields
-from labeling.pairs.services.questions import wake_learner
+from labeling.pairs.models import Answer, Origin, Question, Skip, Why, pair_fields
+from labeling.pairs.services.labels import settle, withdraw
+from labeling.pairs.services.questions import ask_again, wake_learner
 from mastering.engine.core.decisions import RefPair, Verdict
+from mastering.engine.core.errors import InputError
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.queries.records import record_values
 
+MAX_COMMENT_CHARACTERS = 2_000
+_UNLEASED = {"leased_to": None, "leased_at": None, "leased_until": None}
+
 
 @transaction.atomic
 def answer_pair(
-    member: Member, pair: RefPair, verdict: Verdict, verified: bool | None = None
+    member: Member,
+    pair: RefPair,
+    verdict: Verdict,
+    verified: bool | None = None,
+    comment: str = "",
+    receipt: str = "",
 ) -> bool:
     """Any two records may be answered. Returns whether the answer was verified with it."""
     if verified is None:
@@ -21,45 +35,98 @@ def answer_pair(
     if verified:
         member.require(Role.VERIFIER)
     about = _begin(member, pair)
-    earlier = Answer.objects.filter(**about, user=member.user, in_force=True)
-    if not earlier.filter(verdict=verdict).exists():
-        earlier.update(in_force=False)
-        answer = Answer.objects.create(**about, user=member.user, verdict=verdict)
+    mine = Answer.objects.filter(**about, user=member.user)
+    if receipt and mine.filter(receipt=receipt).exists():
+        return verified
+    earlier = mine.filter(in_force=True).first()
+    if not earlier or earlier.verdict != verdict or comment not in ("", earlier.comment):
+        mine.filter(in_force=True).update(in_force=False, ending="changed")
+        questions = Question.objects.filter(Q(for_user=None) | Q(for_user=member.user), **about)
+        question = questions.order_by("for_user").first()
+        answer = Answer.objects.create(
+            **about,
+            user=member.user,
+            verdict=verdict,
+            comment=comment,
+            receipt=receipt,
+            asked_as=question.why if question else "",
+        )
+        if question and not question.for_user_id and _wants_more_answers(member, pair):
+            questions.update(why=Why.SECOND_OPINION, rank=-1, **_UNLEASED)
+        else:
+            questions.delete()
         audit(member, "pair answered", answer=answer.pk)
     if verified:
-        _settle(member, pair, verdict)
+        settle(member, {pair: verdict}, Origin.ANSWER)
+    else:
+        wake_learner(member.project)
     return verified
 
 
 @transaction.atomic
-def verify_pair(verifier: Member, pair: RefPair, verdict: Verdict) -> Label | None:
-    """Settle the answers on a pair. Returns the different label that this replaces, if any."""
+def skip_pair(member: Member, pair: RefPair, comment: str = "") -> None:
+    """The question goes to someone else."""
+    about = _begin(member, pair)
+    Skip.objects.get_or_create(**about, user=member.user, defaults={"comment": comment})
+    questions = Question.objects.filter(**about)
+    questions.filter(for_user=member.user).delete()
+    questions.filter(leased_to=member.user).update(**_UNLEASED)
+    questions.filter(why=Why.LEARNER).update(why=Why.PASSED_ON)
+
+
+@transaction.atomic
+def undo_answer(member: Member, pair: RefPair) -> None:
+    """Take back an answer or a skip. The pair is this member's next question."""
+    about = _begin(member, pair)
+    skips, _ = Skip.objects.filter(**about, user=member.user).delete()
+    answer = Answer.objects.filter(**about, user=member.user, in_force=True).first()
+    if answer and not skips:
+        if label := answer.settled_by:
+            if label.user != member.user or label.origin != Origin.ANSWER:
+                raise InputError(
+                    f"{label.user.username} has verified that pair, so its answer cannot be "
+                    "undone. You can open it under your recent answers, and answer again."
+                )
+            withdraw(member, [label.pk])
+        Answer.objects.filter(pk=answer.pk).update(in_force=False, ending="undone")
+        audit(member, "answer undone", answer=answer.pk)
+        wake_learner(member.project)
+    if answer or skips:
+        ask_again(member, pair, Why(answer.asked_as) if answer and answer.asked_as else Why.LEARNER)
+
+
+@transaction.atomic
+def return_answers(verifier: Member, pairs: Collection[RefPair], comment: str) -> int:
+    """Ask those whose answers wait to look again. Returns the number of answers."""
     verifier.require(Role.VERIFIER)
-    _begin(verifier, pair)
-    return _settle(verifier, pair, verdict)
+    project = verifier.project
+    project.lock()
+    waiting = queries.about(queries.unverified_answers(project), pairs)
+    ending = f"returned by {verifier.user.username}{comment and ': '}{comment}"
+    for answer in waiting:
+        Question.objects.update_or_create(
+            project=project,
+            for_user=answer.user,
+            **pair_fields(answer.pair),
+            defaults={"why": Why.RETURNED, "note": f"Your answer, {answer.verdict}, was {ending}"},
+        )
+    ids = [each.pk for each in waiting]
+    Answer.objects.filter(pk__in=ids).update(in_force=False, ending=ending)
+    audit(verifier, "answers returned", answers=ids)
+    return len(ids)
 
 
 def _begin(member: Member, pair: RefPair) -> dict[str, object]:
-    """Check that the records exist, and take the pair off the queue of questions."""
     record_values(member.project, pair)
     member.project.lock()
-    about = {"project": member.project, **pair_fields(pair)}
-    Question.objects.filter(**about).delete()
-    wake_learner(member.project)
-    return about
+    return {"project": member.project, **pair_fields(pair)}
 
 
-def _settle(verifier: Member, pair: RefPair, verdict: Verdict) -> Label | None:
-    project = verifier.project
-    label = queries.label_on(project, pair)
-    replaced = label if label and label.verdict != verdict else None
-    if replaced:
-        replaced.in_force = False
-        replaced.save()
-    if label is None or replaced:
-        label = Label.objects.create(
-            project=project, user=verifier.user, verdict=verdict, **pair_fields(pair)
-        )
-        audit(verifier, "pair verified", label=label.pk)
-    queries.unverified_answers(project).filter(**pair_fields(pair)).update(settled_by=label)
-    return replaced
+def _wants_more_answers(member: Member, pair: RefPair) -> bool:
+    """Each pair draws one lot, so it makes no difference who answers first."""
+    project = member.project
+    team = queries.team_of(project)
+    is_shared = Random(f"{project.seed} {pair}").randrange(100) < team.overlap
+    return (
+        is_shared and queries.answers(project).filter(**pair_fields(pair)).count() < team.opinions
+    )

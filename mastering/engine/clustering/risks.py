@@ -92,7 +92,7 @@ def assess(
 
 def _distinct_values(records: Records, cluster_of: Ints, clusters: int) -> dict[str, Ints]:
     """For each attribute, how many different first values each cluster has."""
-    counts = {}
+    counts: dict[str, Ints] = {}
     for attribute in records.schema.compared:
         codes = codes_of(first(records.values[attribute.name]))
         holders, _ = split_keys(distinct(directed_keys(cluster_of[codes >= 0], codes[codes >= 0])))

@@ -82,7 +82,8 @@ def _by_largest_overlap(cluster_of: Ints, before: pa.Array, clusters: int) -> pa
     old, new = split_keys(keys[np.argsort(-sizes, kind="stable")])
     chosen = np.full(clusters, -1)
     while len(old):
-        won = np.intersect1d(*(np.unique(side, return_index=True)[1] for side in (old, new)))
+        firsts = [np.unique(side, return_index=True)[1] for side in (old, new)]
+        won = np.intersect1d(firsts[0], firsts[1])
         chosen[new[won]] = old[won]
         left = (chosen[new] < 0) & ~np.isin(old, old[won])
         old, new = old[left], new[left]

@@ -51,7 +51,8 @@ class Ordering:
         """A number for each record, and one for `value`, which says how they compare."""
         given = pa.array([value.strip()])
         shaped = (x for x in _SHAPES if pc.match_substring_regex(given, _SHAPES[x]).true_count)
-        kind = self._kind or next(shaped, None)
+        kind: Tag | None = next(shaped, None)
+        kind = self._kind or kind
         if kind is None:
             ranks = _ranks(pa.concat_arrays([self._texts, given]))
             return ranks[:-1], float(ranks[-1])

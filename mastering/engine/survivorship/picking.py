@@ -67,7 +67,8 @@ class Picker:
 
     def apply(self, pick: Pick, among: Mask) -> Mask:
         if pick.test in (Test.NULL, Test.NOT_NULL):
-            return among & (self.is_filled[pick.attribute] == (pick.test is Test.NOT_NULL))
+            is_filled = self.is_filled[pick.attribute]
+            return among & (is_filled if pick.test is Test.NOT_NULL else ~is_filled)
         if pick.test in _COMPARE:
             places, own = self.ordering(pick.attribute).against(pick.value)
             passing: Mask = among & ~np.isnan(places) & _COMPARE[pick.test](places, own)

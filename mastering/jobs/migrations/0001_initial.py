@@ -32,6 +32,8 @@ class Migration(migrations.Migration):
                             ("estimate", "Estimate pairs"),
                             ("pair run", "Generate pairs"),
                             ("cluster run", "Train and cluster"),
+                            ("publication", "Publish"),
+                            ("table export", "Write the table"),
                         ],
                         max_length=30,
                     ),

@@ -89,6 +89,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=100)),
                 ("read_with", models.JSONField(default=dict)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
+                ("chosen_options", models.JSONField(default=dict)),
                 (
                     "columns",
                     django.contrib.postgres.fields.ArrayField(

@@ -12,16 +12,12 @@ from django.http import Http404
 from mastering.engine.core.records import RecordRef
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.results import ignored_table, prepared_table
-from mastering.projects.downloads import Export, Rows
+from mastering.engine.writing import Rows
+from mastering.projects.downloads import Export
 from mastering.projects.models import Project
+from mastering.projects.runs import listed, query
+from mastering.sources.files import IGNORED_FILE, ORIGINALS_FILE, PREPARED_FILE, rows_holding
 from mastering.sources.models import PreparedRun
-from mastering.sources.prepared import (
-    IGNORED_FILE,
-    ORIGINALS_FILE,
-    PREPARED_FILE,
-    read_prepared,
-    value_columns,
-)
 
 
 class BadValue(NamedTuple):
@@ -71,26 +67,23 @@ class PreparedList:
 
     @cached_property
     def _columns(self) -> dict[str, str]:
-        schema = self.run.schema_version.schema
-        return {each.name: value_columns(schema)[each.name] for each in schema.cleaned}
+        files = self.run.records
+        return {each.name: files.value_columns[each.name] for each in files.schema.cleaned}
 
     @cached_property
     def _found(self) -> list[int] | range:
         if not self.containing:
             return range(self.run.record_count)
-        texts = ", ".join(
-            ["id", *(f"array_to_string({each}, ' ')" for each in self._columns.values())]
-        )
-        holds_it = f"contains(lower(concat_ws(' ', {texts})), lower(?))"
-        sql = f"SELECT row FROM file WHERE {holds_it} ORDER BY row"
-        return [row for (row,) in self.run.query(ORIGINALS_FILE, sql, [self.containing])]
+        sql, words = rows_holding(self.containing)
+        found = query(f"{sql} ORDER BY row", words, records=self.run.records.originals_path)
+        return [row for (row,) in found]
 
     def __len__(self) -> int:
         return len(self._found)
 
     def __getitem__(self, part: slice) -> list[tuple[RecordRef, list[Cell]]]:
         rows = list(self._found[part])
-        among = f"FROM file WHERE row IN ({', '.join(map(str, [-1, *rows]))}) ORDER BY row"
+        among = f"FROM file WHERE row IN {listed(rows)} ORDER BY row"
         select = f"SELECT {', '.join(['source_of', 'id', *self._columns.values()])} {among}"
         written, prepared = (
             self.run.query(file, select) for file in (ORIGINALS_FILE, PREPARED_FILE)
@@ -120,17 +113,16 @@ def run_or_404(project: Project) -> PreparedRun:
     return run
 
 
-def _export(file_name: str, description: str, table: Callable[[Prepared], pa.Table]) -> Export:
+def _export(name: str, description: str, table: Callable[[Prepared], pa.Table]) -> Export:
     def read(project: Project) -> Rows:
-        run = run_or_404(project)
-        return Rows.from_table(table(read_prepared(run.folder, run.schema_version.schema)))
+        return Rows.of_table(table(run_or_404(project).records.prepared()))
 
-    return Export(file_name, description, read, check=run_or_404)
+    return Export(name, description, read, check=run_or_404)
 
 
 PREPARED_EXPORT = _export(
-    "prepared.csv", "Every record, as it is compared.", lambda each: prepared_table(each.records)
+    "prepared", "Every record, as it is compared.", lambda each: prepared_table(each.records)
 )
 IGNORED_EXPORT = _export(
-    "ignored-values.csv", "The values that count as missing, and why.", ignored_table
+    "ignored-values", "The values that count as missing, and why.", ignored_table
 )

@@ -1,7 +1,7 @@
 """A few records, as they were uploaded."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from mastering.engine.core.errors import InputError, quoted
@@ -11,6 +11,8 @@ from mastering.projects.models import Project
 from mastering.sources.queries import current_schema, sources_with_specs
 
 _Cells = dict[str, str | None]
+
+_PREVIEW_CHARACTERS = 200
 
 
 @dataclass(frozen=True)
@@ -24,13 +26,25 @@ class RecordValues:
     def ref(self) -> RecordRef:
         return RecordRef(self.source, self.id)
 
+    @property
+    def preview(self) -> str:
+        return " · ".join(filter(None, self.values.values()))[:_PREVIEW_CHARACTERS]
+
 
 def record_values(project: Project, refs: Sequence[RecordRef]) -> list[RecordValues]:
+    found = known_records(project, refs)
+    for ref in refs:
+        if ref not in found:
+            raise InputError(f"There is no record {quoted(ref.id)} in {quoted(ref.source)}.")
+    return [found[ref] for ref in refs]
+
+
+def known_records(project: Project, refs: Collection[RecordRef]) -> dict[RecordRef, RecordValues]:
     schema = current_schema(project)
     found = {}
     for source, spec in sources_with_specs(project, schema):
         rows_of: dict[str, list[_Cells]] = defaultdict(list)
-        keys = [ref.id for ref in refs if ref.source == source.name]
+        keys = [ref.id for ref in refs if ref.source == source.name and "\0" not in ref.id]
         for key, cells in (
             source.rows.filter(key__in=keys).order_by("number").values_list("key", "cells")
         ):
@@ -41,10 +55,7 @@ def record_values(project: Project, refs: Sequence[RecordRef]) -> list[RecordVal
                 for each in schema.attributes
             }
             found[RecordRef(source.name, key)] = RecordValues(source.name, key, values)
-    for ref in refs:
-        if ref not in found:
-            raise InputError(f"There is no record {quoted(ref.id)} in {quoted(ref.source)}.")
-    return [found[ref] for ref in refs]
+    return found
 
 
 def _text(attribute: Attribute, feed: Feed, rows: list[_Cells]) -> str:

@@ -50,6 +50,7 @@ def add_source(job: Job, reading: Reading, progress: Progress) -> Source:
         project=project,
         name=name,
         read_with=msgspec.to_builtins(reading.options),
+        chosen_options=job.arguments["options"],
         columns=table.values.column_names,
         profiles=[],
         notes=reading.notes,

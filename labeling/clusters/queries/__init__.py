@@ -1,0 +1,76 @@
+"""Approvals, edits, and all of a project's decisions as the engine takes them."""
+
+from collections import defaultdict
+from collections.abc import Collection
+
+from django.db.models import QuerySet
+
+from labeling.clusters.models import Approval, ApprovedRecord, Edit, Mode
+from labeling.pairs.models import Label
+from labeling.pairs.queries import binding, labels, verdicts_of
+from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.records import RecordRef
+from mastering.engine.reading.decisions import write_decisions
+from mastering.entities.queries.clusters import Cluster
+from mastering.entities.queries.golden import overrides
+from mastering.projects.downloads import Export
+from mastering.projects.models import Member, Project
+
+
+def approvals(project: Project) -> QuerySet[Approval]:
+    return Approval.objects.filter(project=project, in_force=True)
+
+
+def approval_of(project: Project, cluster: Cluster) -> Approval | None:
+    return approvals(project).filter(fingerprint=cluster.fingerprint).first()
+
+
+def approvals_holding(project: Project, refs: Collection[RecordRef]) -> dict[RecordRef, Approval]:
+    """Of those records that have one."""
+    held = ApprovedRecord.objects.filter(
+        approval__project=project, approval__in_force=True, key__in={ref.id for ref in refs}
+    ).select_related("approval__user")
+    found = {RecordRef(each.source, each.key): each.approval for each in held}
+    return {ref: found[ref] for ref in refs if ref in found}
+
+
+def approved_records(chosen: QuerySet[Approval]) -> dict[int, list[RecordRef]]:
+    records = defaultdict(list)
+    rows = ApprovedRecord.objects.filter(approval__in=chosen).order_by("pk")
+    for approval, source, key in rows.values_list("approval", "source", "key"):
+        records[approval].append(RecordRef(source, key))
+    return records
+
+
+def labels_among(project: Project, refs: Collection[RecordRef]) -> list[Label]:
+    ids, wanted = {ref.id for ref in refs}, set(refs)
+    near = binding(project).filter(left_id__in=ids, right_id__in=ids).select_related("user")
+    return [label for label in near if wanted.issuperset(label.pair)]
+
+
+def edits(project: Project) -> QuerySet[Edit]:
+    """Newest first."""
+    related = Edit.objects.select_related("user", "undone_by")
+    return related.filter(project=project).order_by("-pk")
+
+
+def last_edit_by(member: Member) -> Edit | None:
+    return edits(member.project).filter(user=member.user, undone_by=None).first()
+
+
+def decisions_of(project: Project) -> Decisions:
+    return Decisions(
+        verdicts=verdicts_of(labels(project)),
+        locks=[*approved_records(approvals(project).exclude(mode=Mode.MOVABLE)).values()],
+        movable=[*approved_records(approvals(project).filter(mode=Mode.MOVABLE)).values()],
+        implied=verdicts_of(binding(project).filter(trains=False)),
+        overrides=[each.decision for each in overrides(project)],
+    )
+
+
+DECISIONS_EXPORT = Export(
+    "decisions",
+    "Labels, edits, approvals and overrides, for resolve --decisions.",
+    lambda project: write_decisions(decisions_of(project)),
+    formats=("json",),
+)

@@ -1,0 +1,201 @@
+"""Why two records are together, or why they are apart."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import pairwise
+from math import log
+from typing import NamedTuple
+
+import numpy as np
+
+from labeling.clusters.models import Mode
+from labeling.clusters.queries import approvals_holding, labels_among
+from mastering.blocking.models import PairRun
+from mastering.engine.blocking.blocker import Blocker
+from mastering.engine.clustering.keys import key_classes, key_links
+from mastering.engine.core.chains import Links
+from mastering.engine.core.decisions import RefPair, Verdict
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.records import RecordRef
+from mastering.engine.core.schema import Tag
+from mastering.engine.learning.explanations import Explanation, explain
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.scores import cached_candidates, pairs_touching
+from mastering.entities.store import load_links
+
+_A_STEP = 0.05  # so that of two sure chains the shorter wins
+
+
+class Link(NamedTuple):
+    pair: RefPair
+    reason: str
+    cost: float = 0
+
+
+class Reason(NamedTuple):
+    text: str
+    pair: RefPair | None = None
+
+
+@dataclass(frozen=True)
+class Why:
+    clusters: Clusters
+    pair: RefPair
+
+    @cached_property
+    def entities(self) -> list[str]:
+        found = self.clusters.entities_of(self.pair)
+        for ref in self.pair:
+            if ref not in found:
+                source, key = map(quoted, ref)
+                raise InputError(f"The current clusters have no record {key} in {source}.")
+        return [found[ref] for ref in self.pair]
+
+    @property
+    def are_together(self) -> bool:
+        return self.entities[0] == self.entities[1]
+
+    @cached_property
+    def chain(self) -> list[Link]:
+        """The surest way from one record to the other."""
+        if not self.are_together:
+            return []
+        best = {x.pair: x for x in sorted(self._links(), key=lambda x: x.cost, reverse=True)}
+        graph = Links((*each.pair, each.cost + _A_STEP) for each in best.values())
+        return [best[RefPair.of(*ends)] for ends in pairwise(graph.chain(*self.pair))]
+
+    @cached_property
+    def obstacles(self) -> list[Reason]:
+        """The strongest first."""
+        return [] if self.are_together else [*self._vetoes()] or [self._too_weak()]
+
+    @cached_property
+    def explanation(self) -> Explanation | None:
+        run = self._pair_run
+        return explain(cached_candidates(run), self.clusters.run.model, self.pair) if run else None
+
+    @cached_property
+    def failed_terms(self) -> list[tuple[str, list[str]]]:
+        """Each clause, and its terms that the pair does not meet."""
+        if self._pair_run is None or self.are_together:
+            return []
+        blocker = _blocker(self._pair_run, self._pair_run.created_at)
+        (failed,) = blocker.failed_terms(*blocker.records.rows_of(self.pair)[:, None])
+        return [*zip(map(str, blocker.model.clauses), failed, strict=True)]
+
+    @property
+    def _pair_run(self) -> PairRun | None:
+        run = self.clusters.run.pair_run
+        return run if run and run.folder.exists() else None
+
+    @cached_property
+    def _members(self) -> dict[int, str]:
+        return self.clusters.rows_of(self.entities)
+
+    @cached_property
+    def _refs(self) -> dict[int, RecordRef]:
+        return self.clusters.run.records.refs_at(self._members)
+
+    def _named(self, pairs: Pairs) -> Iterator[tuple[int, RefPair]]:
+        """The place and the names of those that lie within the two clusters."""
+        refs, left, right = self._refs, pairs.left, pairs.right
+        for at in np.flatnonzero(np.isin(left, [*refs]) & np.isin(right, [*refs])).tolist():
+            yield at, RefPair.of(refs[left[at]], refs[right[at]])
+
+    def _scores(self) -> dict[RefPair, float]:
+        pairs, scores = pairs_touching(self.clusters.run, self._members)
+        return {pair: float(scores[at]) for at, pair in self._named(pairs)}
+
+    def _links(self) -> Iterator[Link]:
+        run, refs = self.clusters.run, [*self._refs.values()]
+        if run.pair_run:
+            for pair, score in self._scores().items():
+                yield Link(pair, f"a score of {score:.2f}", -log(max(score, 1e-9)) + 1e-6)
+        if self._pair_run:
+            leader_of = cached_candidates(self._pair_run).records.leader_of
+            if leader_of is not None:
+                rows = np.array([row for row in self._refs if leader_of[row] != row], int)
+                for _, pair in self._named(Pairs.of(rows, leader_of[rows])):
+                    yield Link(pair, "being identical once cleaned")
+        for rule, links in zip(run.matching.rules, load_links(run), strict=True):
+            yield from (Link(pair, f"the rule {rule}") for _, pair in self._named(links))
+        cleaned = run.records.cleaned(np.array([*self._refs]))
+        for name in cleaned.schema.tagged(Tag.FOREIGN_KEY):
+            shared = key_links(cleaned.values[name])
+            for left, right in zip(shared.left.tolist(), shared.right.tolist(), strict=True):
+                yield Link(RefPair.of(refs[left], refs[right]), f"the foreign key {name}")
+        for label in labels_among(run.project, refs):
+            if label.verdict == Verdict.MATCH:
+                yield Link(label.pair, f"{label.user.username}'s verified match ({label.origin})")
+        locked = defaultdict(list)
+        for ref, approval in approvals_holding(run.project, refs).items():
+            locked[approval].append(ref)
+        for approval, (first, *others) in locked.items():
+            # Dearer than a good score, which says more about the two records.
+            reason = f"{approval.user.username}'s approval"
+            yield from (Link(RefPair.of(first, other), reason, 1) for other in others)
+
+    @cached_property
+    def _sides(self) -> dict[RecordRef, bool]:
+        return {
+            self._refs[row]: entity == self.entities[0] for row, entity in self._members.items()
+        }
+
+    def _crosses(self, pair: RefPair) -> bool:
+        return self._sides[pair.left] != self._sides[pair.right]
+
+    def _vetoes(self) -> Iterator[Reason]:
+        run, sides = self.clusters.run, self._sides
+        across = [x for x in labels_among(run.project, sides) if self._crosses(x.pair)]
+        across.sort(key=lambda label: label.pair != self.pair)
+        for label in [each for each in across if each.verdict == Verdict.DISTINCT][:1]:
+            text = f"{label.user.username} verified a pair between them as distinct"
+            yield Reason(f"{text} ({label.origin}).", label.pair)
+        held = approvals_holding(run.project, sides).items()
+        locks = {sides[ref]: approval for ref, approval in held if approval.mode != Mode.MOVABLE}
+        if len(set(locks.values())) == 2:
+            yield Reason("Both clusters are approved, and approved clusters never meet.")
+        cleaned = run.records.cleaned(np.array([*self._refs]))
+        for source in cleaned.schema.sources:
+            in_both = len({side for ref, side in sides.items() if ref.source == source.name}) == 2
+            if source.one_per_cluster and in_both:
+                yield Reason(f"Both hold a record of {source.name}, which may have one a cluster.")
+        is_first = np.array([*sides.values()])
+        for name in cleaned.schema.tagged(Tag.SEPARATION_KEY):
+            classes = key_classes(cleaned.values[name])
+            ours, theirs = (set(classes[each & (classes >= 0)]) for each in (is_first, ~is_first))
+            if ours and theirs and not ours & theirs:
+                yield Reason(f"Their values of the separation key {name} differ.")
+        for label in [x for x in across if x.verdict == Verdict.MATCH and x.pk > run.last_label][
+            :1
+        ]:
+            yield Reason("A verified match between them is newer than the run.", label.pair)
+
+    def _too_weak(self) -> Reason:
+        run = self.clusters.run
+        if run.pair_run is None:
+            return Reason("No rule links a record of one cluster with a record of the other.")
+        across = {pair: score for pair, score in self._scores().items() if self._crosses(pair)}
+        if not across:
+            left, right = self.pair
+            for source in run.schema_version.schema.sources:
+                if source.no_pairs_within and left.source == right.source == source.name:
+                    return Reason(f"Records of {source.name} are not compared with each other.")
+            return Reason("Blocking found no pair between the two clusters, so none was scored.")
+        best, mean = max(across, key=across.__getitem__), sum(across.values()) / len(across)
+        if across[best] <= run.threshold:
+            text = f"The best score between the clusters is {across[best]:.2f}"
+        else:
+            text = (
+                f"The best score between the clusters is {across[best]:.2f}, but they join on the "
+                f"mean. That is {mean:.2f}, less a little for each pair that has no score"
+            )
+        return Reason(f"{text}. The threshold is {run.threshold:.2f}.", best)
+
+
+@lru_cache(1)
+def _blocker(run: PairRun, created_at: object) -> Blocker:
+    return Blocker(cached_candidates(run).index, run.blocking_version.model)

@@ -1,0 +1,132 @@
+import json
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.urls import reverse
+
+from labeling.clusters import queries
+from labeling.clusters.forms import ClusterFilter, named_mode, ticked_records
+from labeling.clusters.models import Edit, Mode
+from labeling.clusters.queries.queue import Queue, Show
+from labeling.clusters.queries.surroundings import Surroundings
+from labeling.clusters.services import approvals, edits
+from labeling.clusters.services.undo import undo_edit
+from mastering.engine.core.errors import InputError
+from mastering.engine.survivorship.rules import Survivorship
+from mastering.entities.queries import ledger, run_or_404
+from mastering.entities.queries.clusters import Cluster, Clusters
+from mastering.entities.queries.golden import golden_lines, placed_overrides
+from mastering.projects.models import Member, Role
+from mastering.projects.pages import back, member_action, member_page, page_of
+
+_RECORDS_A_PAGE = 24
+_LISTED = 20
+
+
+@member_page(Role.VERIFIER)
+def cluster(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
+    project = member.project
+    clusters = Clusters(run_or_404(project))
+    shown = ledger.successor(clusters, entity_id)
+    if shown is None:
+        raise Http404("No entity has had this id.")
+    if shown.entity_id != entity_id:
+        messages.info(request, f"{entity_id} is now part of {shown.entity_id}.")
+        return _go_to(request, member, shown.entity_id)
+    records = clusters.records_of(entity_id)
+    page = page_of(request, [*records], _RECORDS_A_PAGE)
+    refs, around = [records[row] for row in page], Surroundings(clusters, records)
+    try:
+        lines = golden_lines(clusters, [entity_id])[entity_id]
+    except InputError as fault:
+        messages.warning(request, f"The golden values here follow no rules: {fault}")
+        lines = golden_lines(clusters, [entity_id], Survivorship())[entity_id]
+    approval = queries.approval_of(project, shown)
+    context = {
+        "cluster": shown,
+        "page": page,
+        "records": [(ref, json.dumps(ref)) for ref in refs],
+        "lines": [(line, [(ref, line.written[ref]) for ref in refs]) for line in lines],
+        "flagged": [
+            each.override.attribute
+            for each in placed_overrides(clusters)
+            if each.cluster == shown and each.is_flagged
+        ],
+        "graph": around.graph([*page]),
+        "neighbours": around.neighbours(),
+        "approval": approval,
+        "locked": queries.approvals_holding(project, records.values()),
+        "modes": Mode.choices,
+        "following": _following(request, clusters, shown),
+        "last_edit": queries.last_edit_by(member),
+        "edits": queries.edits(project).filter(entity_ids__contains=[entity_id])[:_LISTED],
+        "history": ledger.history(project, entity_id)[::-1][:_LISTED],
+    }
+    return TemplateResponse(request, "clusters/cluster.html", context)
+
+
+@member_action(Role.VERIFIER)
+def approve(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
+    seen = request.POST.get("fingerprint", "")
+    approved = approvals.approve_cluster(member, entity_id, named_mode(request.POST), seen)
+    messages.success(request, f"{entity_id} is approved.")
+    if following := _following(request, Clusters(run_or_404(member.project)), approved):
+        return _go_to(request, member, following.entity_id)
+    return redirect("clusters", member.project_id)
+
+
+@member_action(Role.VERIFIER)
+def withdraw(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
+    approvals.withdraw_approval(member, entity_id, request.POST.get("fingerprint", ""))
+    messages.success(request, "The approval is withdrawn. The next run may move these records.")
+    return _go_to(request, member, entity_id)
+
+
+@member_action(Role.VERIFIER)
+def edit(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
+    try:
+        made = _posted_edit(request, member, entity_id)
+    except edits.ConflictError as refusal:
+        posted = [(name, x) for name, values in request.POST.lists() for x in values]
+        context = {"entity_id": entity_id, "conflicts": refusal.conflicts, "posted": posted}
+        return TemplateResponse(request, "clusters/conflicts.html", context, status=409)
+    new = [each for each in made.after if each not in made.before]
+    messages.success(request, " ".join([f"You {made.summary}.", *(f"{x} is new." for x in new)]))
+    return _go_to(request, member, next(iter(made.after)))
+
+
+def _posted_edit(request: HttpRequest, member: Member, entity_id: str) -> Edit:
+    """A button's value is the action, then the other cluster and its fingerprint if it has one."""
+    posted = request.POST
+    seen, replace = posted.get("fingerprint", ""), "replace" in posted
+    action, target, target_seen, *_ = [*posted.get("action", "").split(), None, None, None]
+    if action == "split":
+        return edits.split_cluster(member, entity_id, ticked_records(posted), seen, replace)
+    if action not in ("move", "merge"):
+        raise InputError("Choose split, move or merge.")
+    records = ticked_records(posted) if action == "move" else None
+    target = target or posted.get("target", "").strip()
+    return edits.move_records(member, entity_id, records, target, seen, target_seen, replace)
+
+
+@member_action(Role.VERIFIER)
+def undo(request: HttpRequest, member: Member, edit_id: int) -> HttpResponseBase:
+    undone, is_restored = undo_edit(member, edit_id)
+    messages.success(request, f"Undone: {undone.user.username} {undone.summary}.")
+    if not is_restored:
+        messages.warning(request, "A run has changed those clusters, so the next run applies this.")
+    if undone.before or len(undone.entity_ids) == 1:
+        return _go_to(request, member, undone.entity_ids[0])
+    return back(request)
+
+
+def _following(request: HttpRequest, clusters: Clusters, cluster: Cluster) -> Cluster | None:
+    """The queue's filter travels in the address."""
+    return Queue(clusters, ClusterFilter(request.GET).only).listed(Show.TO_APPROVE).after(cluster)
+
+
+def _go_to(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
+    kept = {name: value for name, value in request.GET.items() if name != "page"}
+    return redirect(reverse("cluster", args=[member.project_id, entity_id], query=kept))

@@ -1,0 +1,78 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.template.response import TemplateResponse
+
+from labeling.clusters.forms import ClusterFilter, named_mode
+from labeling.clusters.models import Mode
+from labeling.clusters.queries import last_edit_by
+from labeling.clusters.queries.queue import Queue, Show
+from labeling.clusters.services.approvals import MOST_AT_ONCE, approve_listed
+from labeling.pairs.queries import label_changes
+from mastering.blocking.models import PairRun
+from mastering.engine.settings import Method
+from mastering.entities.models import ClusterRun
+from mastering.entities.queries import current_outputs, why_stale
+from mastering.entities.queries.changes import state_of
+from mastering.entities.queries.clusters import Clusters, cluster_count
+from mastering.entities.queries.ledger import successor
+from mastering.jobs.models import Kind
+from mastering.jobs.queries import jobs_to_show
+from mastering.projects.models import Member, Role
+from mastering.projects.pages import back, member_action, member_page, page_of
+from mastering.sources.queries.records import record_values
+
+_CLUSTERS_A_PAGE = 30
+
+
+@member_page(Role.VERIFIER)
+def clusters(request: HttpRequest, member: Member) -> HttpResponseBase:
+    project = member.project
+    run, jobs = ClusterRun.current(project), jobs_to_show(project, Kind.CLUSTER_RUN)
+    needs_pairs = current_outputs(project).matching.method is not Method.RULES
+    pair_run = PairRun.current(project)
+    context: dict[str, Any] = {
+        "run": run,
+        "jobs": jobs,
+        "is_busy": any(job.is_active for job in jobs),
+        "lacks_pairs": needs_pairs and (pair_run is None or pair_run.has_newer_data),
+    }
+    if run:
+        context |= _listing(request, member, run)
+    return TemplateResponse(request, "clusters/clusters.html", context)
+
+
+def _listing(request: HttpRequest, member: Member, run: ClusterRun) -> dict[str, Any]:
+    form = ClusterFilter(request.GET)
+    queue, show = Queue(Clusters(run), form.only), form.showing(Show.TO_APPROVE)
+    lists = {each: queue.listed(each) for each in Show}
+    if form.only.q and not request.GET.get("show"):
+        show = Show.ALL
+    page = page_of(request, lists[show], _CLUSTERS_A_PAGE)
+    firsts = record_values(member.project, [each.first for each in page])
+    return {
+        "form": form,
+        "show": show,
+        "page": page,
+        "rows": [*zip(page, firsts, strict=True)],
+        "tabs": [(each, len(listed)) for each, listed in lists.items()],
+        "became": form.only.q and not page and successor(queue.clusters, form.only.q),
+        "approved": queue.approved,
+        "cluster_count": cluster_count(run),
+        "stale": why_stale(run) or label_changes(run),
+        "state": state_of(run),
+        "modes": Mode.choices,
+        "most_at_once": MOST_AT_ONCE,
+        "last_edit": last_edit_by(member),
+    }
+
+
+@member_action(Role.VERIFIER)
+def approve_all(request: HttpRequest, member: Member) -> HttpResponseBase:
+    only, seen = ClusterFilter(request.GET).required_filter(), request.POST.get("state", "")
+    approved, passed = approve_listed(member, only, named_mode(request.POST), seen)
+    messages.success(request, f"Clusters approved: {approved:,}.")
+    if passed:
+        messages.warning(request, f"Left out, for holding a verified distinct: {passed:,}.")
+    return back(request)

@@ -1,0 +1,94 @@
+"""Answers and labels. The modules beside this make the lists that pages show."""
+
+from collections.abc import Collection
+from typing import TypeVar
+
+from django.db.models import Count, Max, Q, QuerySet, Sum
+
+from labeling.pairs.models import AboutPair, Answer, Label, Team, pair_fields, pair_from
+from mastering.engine.core.decisions import RefPair, Verdict
+from mastering.engine.reading.labels import LABEL_COLUMNS, PAIR_COLUMNS
+from mastering.entities.models import ClusterRun
+from mastering.projects.models import Member, Project
+
+_Row = TypeVar("_Row", bound=AboutPair)
+
+
+def about(rows: QuerySet[_Row], pairs: Collection[RefPair]) -> list[_Row]:
+    """Those of the rows that are about one of these pairs."""
+    near = rows.filter(
+        left_id__in={pair.left.id for pair in pairs},
+        right_id__in={pair.right.id for pair in pairs},
+    )
+    wanted = set(pairs)
+    return [row for row in near if row.pair in wanted]
+
+
+def answers(project: Project) -> QuerySet[Answer]:
+    return Answer.objects.filter(project=project, in_force=True).order_by("pk")
+
+
+def unverified_answers(project: Project) -> QuerySet[Answer]:
+    return answers(project).filter(settled_by=None)
+
+
+def pairs_to_verify(project: Project) -> int:
+    return unverified_answers(project).order_by(*PAIR_COLUMNS).distinct(*PAIR_COLUMNS).count()
+
+
+def settled(project: Project) -> QuerySet[Label]:
+    """All that verifiers have said and that is in force, unsure verdicts too."""
+    return Label.objects.filter(project=project, in_force=True).order_by("pk")
+
+
+def binding(project: Project) -> QuerySet[Label]:
+    return settled(project).exclude(verdict=Verdict.UNSURE)
+
+
+def labels(project: Project) -> QuerySet[Label]:
+    """Those that train the model."""
+    return binding(project).filter(trains=True)
+
+
+def label_on(project: Project, pair: RefPair) -> Label | None:
+    return settled(project).filter(**pair_fields(pair)).first()
+
+
+def labels_on(project: Project, pairs: Collection[RefPair]) -> dict[RefPair, Label]:
+    return {each.pair: each for each in about(settled(project).select_related("user"), pairs)}
+
+
+def verdicts_of(rows: QuerySet[Answer] | QuerySet[Label]) -> dict[RefPair, Verdict]:
+    return {pair_from(row): Verdict(row[-1]) for row in rows.values_list(*LABEL_COLUMNS)}
+
+
+def latest_verdicts(project: Project) -> dict[RefPair, Verdict]:
+    """For every answered pair: what a verifier said, or else the latest answer."""
+    said = verdicts_of(unverified_answers(project))
+    return said | verdicts_of(settled(project).filter(trains=True))
+
+
+def label_marks(project: Project) -> tuple[int, int]:
+    """What a run keeps, to tell later whether the labels have changed."""
+    marks = binding(project).aggregate(last=Max("pk", default=0), total=Sum("pk", default=0))
+    return marks["last"], int(marks["total"])
+
+
+def label_changes(run: ClusterRun) -> str:
+    """In words; empty if the run had the labels that are in force now."""
+    is_new = Q(pk__gt=run.last_label)
+    found = binding(run.project).aggregate(
+        new=Count("pk", filter=is_new & Q(trains=True)), old=Sum("pk", filter=~is_new, default=0)
+    )
+    if found["new"]:
+        return f"{found['new']:,} {'label is' if found['new'] == 1 else 'labels are'} new"
+    return "labels have been withdrawn" if found["old"] != run.label_sum else ""
+
+
+def team_of(project: Project) -> Team:
+    return Team.objects.filter(project=project).first() or Team(project=project)
+
+
+def verifies_own_answers(member: Member) -> bool:
+    """Someone who works alone has nobody else to verify them."""
+    return member.is_verifier and member.project.members.count() == 1

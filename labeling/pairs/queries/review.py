@@ -1,0 +1,135 @@
+"""What a verifier looks at: the answers that wait, contradictions, and a pair's history."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from enum import IntEnum
+from typing import NamedTuple
+
+import msgspec
+
+from labeling.pairs import queries
+from labeling.pairs.models import Answer, Label, Skip, pair_fields
+from mastering.engine.core.chains import contradictions
+from mastering.engine.core.decisions import RefPair, Verdict
+from mastering.entities.queries.scores import scored_run, scores_of
+from mastering.projects.models import Project
+from mastering.sources.queries.records import RecordValues, known_records
+
+_DOUBTED = 0.8
+
+
+class Concern(IntEnum):
+    DISAGREEMENT = 0
+    UNSURE = 1
+    DOUBTED_BY_THE_MODEL = 2
+    NONE = 3
+
+    @property
+    def label(self) -> str:
+        return "" if self is Concern.NONE else self.name.replace("_", " ").capitalize()
+
+
+class Choice(msgspec.Struct, frozen=True, array_like=True):
+    """A pair as a list showed it, for a verifier to tick."""
+
+    pair: RefPair
+    proposed: Verdict | None
+    label_id: int | None
+
+
+@dataclass
+class PairState:
+    pair: RefPair
+    answers: list[Answer]
+    label: Label | None
+    score: float | None = None
+    suggested: Verdict | None = None
+    records: Sequence[RecordValues] = ()
+
+    @property
+    def is_waiting(self) -> bool:
+        return any(each.settled_by_id is None for each in self.answers)
+
+    @property
+    def agreed(self) -> Verdict | None:
+        """What all say whose answers wait."""
+        said = {each.verdict for each in self.answers if each.settled_by_id is None}
+        return Verdict(said.pop()) if len(said) == 1 else None
+
+    @property
+    def doubt(self) -> float:
+        if self.score is None or self.agreed in (None, Verdict.UNSURE):
+            return 0
+        return abs((self.agreed is Verdict.MATCH) - self.score)
+
+    @property
+    def concern(self) -> Concern:
+        said = {each.verdict for each in [*self.answers, self.label] if each}
+        if {Verdict.MATCH, Verdict.DISTINCT} <= said:
+            return Concern.DISAGREEMENT
+        if self.agreed in (None, Verdict.UNSURE):
+            return Concern.UNSURE
+        return Concern.DOUBTED_BY_THE_MODEL if self.doubt >= _DOUBTED else Concern.NONE
+
+    @property
+    def choice(self) -> str:
+        chosen = Choice(
+            self.pair, self.suggested or self.agreed, self.label.pk if self.label else None
+        )
+        return msgspec.json.encode(chosen).decode()
+
+
+def states_of(project: Project, pairs: Collection[RefPair]) -> list[PairState]:
+    said = defaultdict(list)
+    for answer in queries.about(queries.answers(project).select_related("user"), pairs):
+        said[answer.pair].append(answer)
+    labels = queries.labels_on(project, pairs)
+    return [PairState(pair, said[pair], labels.get(pair)) for pair in pairs]
+
+
+def with_records(project: Project, states: Sequence[PairState]) -> Sequence[PairState]:
+    values = known_records(project, [ref for each in states for ref in each.pair])
+    for each in states:
+        each.records = [values[ref] for ref in each.pair]
+    return states
+
+
+def waiting_pairs(project: Project) -> list[PairState]:
+    """The most worrying first, and then the oldest."""
+    pairs = queries.verdicts_of(queries.unverified_answers(project)).keys()
+    states, scores = states_of(project, pairs), scores_of(scored_run(project), pairs)
+    for each in states:
+        each.score = scores.get(each.pair)
+    return sorted(states, key=lambda each: (each.concern, -each.doubt * (each.doubt >= _DOUBTED)))
+
+
+def contradicting_chains(project: Project) -> list[list[RefPair]]:
+    return contradictions(queries.verdicts_of(queries.binding(project)))
+
+
+class Event(NamedTuple):
+    at: datetime
+    username: str
+    action: str
+    verdict: str
+    comment: str
+    ending: str
+    """Empty while it is in force."""
+
+
+def history(project: Project, pair: RefPair) -> list[Event]:
+    """Oldest first."""
+    of_pair = {"project": project, **pair_fields(pair)}
+
+    def event(said: Answer | Label | Skip, action: str, verdict: str, ending: str) -> Event:
+        return Event(said.created_at, said.user.username, action, verdict, said.comment, ending)
+
+    events = [event(x, "answered", x.verdict, x.ending) for x in Answer.objects.filter(**of_pair)]
+    events += [event(each, "skipped", "", "") for each in Skip.objects.filter(**of_pair)]
+    events += [
+        event(x, f"verified, by {x.origin},", x.verdict, "" if x.in_force else "no longer in force")
+        for x in Label.objects.filter(**of_pair)
+    ]
+    return sorted(events)

@@ -1,0 +1,133 @@
+"""The current pairs, filtered. A paginator reads only the slice that it shows."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import pyarrow as pa
+from django.db.models import TextChoices
+
+from labeling.pairs import queries
+from labeling.pairs.queries.review import PairState, states_of
+from mastering.blocking.store import PAIRS_FILE
+from mastering.engine.core.decisions import RefPair, Verdict
+from mastering.engine.learning.categories import Categorized, Category, categorize, lowest_scores
+from mastering.entities.queries.scores import (
+    LEFT_ROW,
+    RIGHT_ROW,
+    ScoredRun,
+    keys_of,
+    model_of,
+    numbers,
+)
+from mastering.projects.runs import query
+from mastering.sources.files import rows_holding
+
+
+class Answered(TextChoices):
+    NOT_YET = "none", "Not answered"
+    ANY = "any", "Answered"
+    WAITING = "waiting", "Waiting for a verifier"
+    VERIFIED = "verified", "Verified"
+    MATCH = "match", "Match"
+    DISTINCT = "distinct", "Distinct"
+    UNSURE = "unsure", "Unsure"
+
+
+class Order(TextChoices):
+    UNSURE = "unsure", "Least sure first"
+    HIGH = "high", "Highest score first"
+    LOW = "low", "Lowest score first"
+
+
+_ORDERS = {Order.UNSURE: "abs(score - 0.5)", Order.HIGH: "-score", Order.LOW: "score"}
+
+
+@dataclass
+class FoundPair(PairState):
+    clauses: int = 0
+    category: Categorized | None = None
+
+
+@dataclass(frozen=True)
+class PairList:
+    run: ScoredRun
+    q: str = ""
+    lowest: float | None = None
+    highest: float | None = None
+    category: int | None = None
+    clause: int | None = None
+    source: str = ""
+    answer: str = ""
+    person: str = ""
+    order: str = ""
+
+    def __len__(self) -> int:
+        return self._count
+
+    @cached_property
+    def _count(self) -> int:
+        return int(self._query("count(*)")[0][0])
+
+    def __getitem__(self, part: slice) -> list[FoundPair]:
+        start, order = part.start or 0, _ORDERS[Order(self.order or Order.UNSURE)]
+        ending = f"ORDER BY {order}, pair LIMIT {part.stop - start:d} OFFSET {start:d}"
+        rows = self._query("pair, clauses, score", ending)
+        pairs = self.run.records.pairs_at([row[0] for row in rows])
+        threshold, found = model_of(self.run).threshold, []
+        for state, (_, clauses, score) in zip(
+            states_of(self.run.project, pairs), rows, strict=True
+        ):
+            each = FoundPair(state.pair, state.answers, state.label, score, clauses=clauses or 0)
+            if score is not None:
+                each.category = categorize(score, threshold)
+                each.suggested = Verdict.MATCH if score >= threshold else Verdict.DISTINCT
+            found.append(each)
+        return found
+
+    def _query(self, select: str, ending: str = "") -> list[Any]:
+        conditions = {"score >= ?": self.lowest, "score <= ?": self.highest}
+        if self.category is not None:
+            edges = [*lowest_scores(model_of(self.run).threshold).values(), 2]
+            low, high = edges[Category(self.category) : self.category + 2]
+            conditions |= {"? <= score": low, "score < ?": high}
+        conditions["(clauses >> (? - 1)) & 1"] = self.clause
+        used = {sql: [value] for sql, value in conditions.items() if value is not None}
+        sources = [each.name for each in self.run.schema_version.schema.sources]
+        either: dict[str, list[Any]] = dict([rows_holding(self.q)] if self.q else [])
+        if self.source:
+            place = sources.index(self.source) if self.source in sources else -1
+            either["SELECT row FROM records WHERE source_of = ?"] = [place]
+        for rows, values in either.items():
+            used[f"({LEFT_ROW} IN ({rows}) OR {RIGHT_ROW} IN ({rows}))"] = values * 2
+
+        table = "pairs"
+        if self.answer == Answered.NOT_YET:
+            table = "pairs ANTI JOIN said ON pair = number"
+        elif self.answer or self.person:
+            # People may answer a pair that blocking never found.
+            table = "(SELECT number AS pair FROM said) LEFT JOIN pairs USING (pair)"
+        return query(
+            f"SELECT {select} FROM {table} WHERE {' AND '.join(['true', *used])} {ending}",
+            [value for values in used.values() for value in values],
+            pairs=self.run.folder / PAIRS_FILE,
+            records=self.run.records.originals_path,
+            said=self._said,
+        )
+
+    @cached_property
+    def _said(self) -> pa.Table:
+        if not self.answer and not self.person:
+            return numbers([])
+        project = self.run.project
+        by = {"user__username": self.person} if self.person else {}
+        answers, labels = queries.answers(project), queries.settled(project)
+        said: dict[RefPair, Verdict] = {}
+        if self.answer != Answered.VERIFIED:
+            waiting = {"settled_by": None} if self.answer == Answered.WAITING else {}
+            said |= queries.verdicts_of(answers.filter(**by, **waiting))
+        if self.answer != Answered.WAITING:
+            said |= queries.verdicts_of(labels.filter(**by))
+        if self.answer in [*Verdict]:
+            said = {pair: verdict for pair, verdict in said.items() if verdict == self.answer}
+        return numbers(keys_of(self.run, said).values())

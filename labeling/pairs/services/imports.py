@@ -1,0 +1,93 @@
+"""Labels from a file: first what they would do, then the doing."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+
+import msgspec
+from django.core.files import File
+from django.db import transaction
+
+from labeling.pairs import queries
+from labeling.pairs.models import Label, LabelImport, Origin
+from labeling.pairs.services.labels import verify_pairs
+from mastering.engine.core.decisions import RefPair, Verdict
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.reading.labels import read_labels
+from mastering.engine.reading.training_json import read_training
+from mastering.projects.models import Member, Project, Role
+from mastering.sources.queries import required_version
+from mastering.sources.queries.records import known_records
+from mastering.sources.store import load_originals
+
+MAX_LABELS = 100_000
+MAX_BYTES = 2**27
+
+_Entry = tuple[str, RefPair | None, Verdict]
+
+
+@dataclass
+class Plan:
+    new: dict[RefPair, Verdict] = field(default_factory=dict)
+    known: int = 0
+    """Those that are in force already, or are in the file twice."""
+    conflicts: list[tuple[Label, Verdict]] = field(default_factory=list)
+    unknown: list[str] = field(default_factory=list)
+
+
+def start_import(verifier: Member, file: "File[bytes]") -> LabelImport:
+    verifier.require(Role.VERIFIER)
+    if file.size > MAX_BYTES:
+        raise InputError(f"A file of labels may have {MAX_BYTES // 2**20} MiB at most.")
+    entries = _read(verifier.project, file.read())
+    if len(entries) > MAX_LABELS:
+        raise InputError(f"A file may have {MAX_LABELS:,} labels at most.")
+    stored = msgspec.json.encode(entries).replace(rb"\u0000", b"")
+    return LabelImport.objects.create(project=verifier.project, entries=msgspec.json.decode(stored))
+
+
+def _read(project: Project, content: bytes) -> list[_Entry]:
+    start = content[:4_096].removeprefix(b"\xef\xbb\xbf").lstrip()
+    if start.startswith(b"{") and b'"left_id"' not in start:
+        return list(read_training(content, lambda: load_originals(required_version(project))))
+    with NamedTemporaryFile() as file:
+        file.write(content)
+        file.flush()
+        return [("", *each) for each in read_labels(Path(file.name)).items()]
+
+
+def plan_of(waiting: LabelImport) -> Plan:
+    project, plan = waiting.project, Plan()
+    entries = msgspec.convert(waiting.entries, list[_Entry])
+    pairs = [pair for _, pair, _ in entries if pair]
+    records = known_records(project, {ref for pair in pairs for ref in pair})
+    labels = queries.labels_on(project, pairs)
+    seen: dict[RefPair, Verdict] = {}
+    for place, pair, verdict in entries:
+        if pair is None:
+            plan.unknown.append(f"No two records have the values of {place}.")
+        elif missing := [ref for ref in pair if ref not in records]:
+            source, key = map(quoted, missing[0])
+            plan.unknown.append(f"There is no record {key} in {source}.")
+        elif seen.get(pair, verdict) != verdict:
+            plan.unknown.append(f"An earlier pair has the same records as {place}, and is a match.")
+        elif pair in seen or (pair in labels and labels[pair].verdict == verdict):
+            plan.known += 1
+        elif pair in labels and labels[pair].verdict != Verdict.UNSURE:
+            plan.conflicts.append((labels[pair], verdict))
+        else:
+            plan.new[pair] = verdict
+        if pair:
+            seen.setdefault(pair, verdict)
+    return plan
+
+
+@transaction.atomic
+def finish_import(verifier: Member, waiting: LabelImport, *, replace: bool) -> int:
+    """Returns the number of labels made. Those in force stay, unless they are to be replaced."""
+    verifier.project.lock()
+    plan = plan_of(waiting)
+    overturning = {label.pair: verdict for label, verdict in plan.conflicts if replace}
+    made = verify_pairs(verifier, plan.new | overturning, origin=Origin.IMPORT).made
+    waiting.delete()
+    return len(made)

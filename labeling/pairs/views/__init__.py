@@ -1,0 +1,1 @@
+"""The desk, the verifier's pages, and the list of pairs."""

@@ -1,0 +1,74 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+
+from labeling.pairs.forms import PairFilter
+from labeling.pairs.models import LabelImport
+from labeling.pairs.queries.review import with_records
+from labeling.pairs.services import imports
+from labeling.pairs.services.questions import MAX_ASSIGNED, assign_pairs
+from mastering.engine.core.errors import InputError
+from mastering.entities.queries.scores import scored_run
+from mastering.projects.models import Member, Role
+from mastering.projects.pages import back, member_action, member_page, page_of
+from mastering.projects.queries import members_of
+
+_PAIRS_A_PAGE = 25
+
+
+@member_page(Role.VERIFIER)
+def pairs(request: HttpRequest, member: Member) -> HttpResponseBase:
+    project = member.project
+    context: dict[str, Any] = {}
+    if run := scored_run(project):
+        form = PairFilter(request.GET, run)
+        page = page_of(request, form.pairs(), _PAIRS_A_PAGE)
+        context = {
+            "form": form,
+            "page": page,
+            "states": with_records(project, list(page)),
+            "members": members_of(project),
+            "most_assigned": min(MAX_ASSIGNED, page.paginator.count),
+        }
+    return TemplateResponse(request, "pairs/pairs.html", context)
+
+
+@member_action(Role.MANAGER)
+def assign(request: HttpRequest, member: Member) -> HttpResponseBase:
+    run, count = scored_run(member.project), request.POST.get("count", "")
+    if run is None or count not in map(str, range(1, MAX_ASSIGNED + 1)):
+        raise InputError(f"Assign from 1 to {MAX_ASSIGNED:,} of the generated pairs.")
+    listed = [each.pair for each in PairFilter(request.GET, run).pairs()[: int(count)]]
+    username = request.POST.get("username", "")
+    assigned = assign_pairs(member, username, listed)
+    rest = f" They have had the other {len(listed) - assigned:,}." * (assigned < len(listed))
+    messages.success(request, f"Pairs assigned to {username}: {assigned:,}.{rest}")
+    return back(request)
+
+
+@member_page(Role.VERIFIER)
+def upload_labels(request: HttpRequest, member: Member) -> HttpResponseBase:
+    error = ""
+    for file in request.FILES.getlist("file")[:1]:
+        try:
+            waiting = imports.start_import(member, file)
+            return redirect("label-import", member.project_id, waiting.pk)
+        except InputError as refusal:
+            error = str(refusal)
+    return TemplateResponse(request, "pairs/import.html", {"error": error})
+
+
+@member_page(Role.VERIFIER)
+def label_import(request: HttpRequest, member: Member, import_id: int) -> HttpResponseBase:
+    waiting = get_object_or_404(LabelImport, project=member.project, pk=import_id)
+    if request.method != "POST":
+        return TemplateResponse(request, "pairs/import.html", {"plan": imports.plan_of(waiting)})
+    if "discard" in request.POST:
+        waiting.delete()
+    else:
+        count = imports.finish_import(member, waiting, replace="replace" in request.POST)
+        messages.success(request, f"Labels imported: {count:,}.")
+    return redirect("upload-labels", member.project_id)

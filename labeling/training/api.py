@@ -1,0 +1,42 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from labeling.training import services
+from labeling.training.queries import AuditState, audit_states
+from mastering.projects.models import Role
+from mastering.projects.routes import Body, ProjectRoute
+
+
+class AuditBody(Body):
+    size = serializers.IntegerField(
+        min_value=services.SMALLEST_SAMPLE,
+        max_value=services.LARGEST_SAMPLE,
+        default=services.USUAL_SAMPLE,
+    )
+
+
+class Audits(ProjectRoute):
+    reads_need = Role.MANAGER
+
+    def get(self, request: Request) -> Response:
+        return self.page_of(audit_states(self.member.project), _audit)
+
+    def post(self, request: Request) -> Response:
+        services.start_audit(self.member, self.parsed(AuditBody)["size"])
+        return Response(_audit(audit_states(self.member.project, 1)[0]), 201)
+
+
+def _audit(state: AuditState) -> dict[str, Any]:
+    findings = state.findings
+    return {
+        "run": state.audit.run.number,
+        "pairs": state.pairs,
+        "answered": state.answered,
+        "unsure": state.unsure,
+        "verified": state.verified,
+        "precision": findings and findings.precision._asdict(),
+        "recall": findings and findings.recall._asdict(),
+    }

@@ -1,0 +1,23 @@
+from functools import cached_property
+
+import msgspec
+from django.contrib.auth.models import User
+from django.db import models
+
+from mastering.engine.evaluation.audit import Stratum
+from mastering.entities.models import ClusterRun
+from mastering.projects.models import Project
+
+
+class Audit(models.Model):
+    """A random sample of pairs, drawn to measure one run's clusters as they then stood."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    run = models.ForeignKey(ClusterRun, models.RESTRICT, related_name="+")
+    sample = models.JSONField()
+    created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    @cached_property
+    def strata(self) -> list[Stratum]:
+        return msgspec.convert(self.sample, list[Stratum])

@@ -1,0 +1,39 @@
+from random import Random
+
+import msgspec
+from django.db import transaction
+
+from labeling.pairs.services.questions import mix_in_audit
+from labeling.training.models import Audit
+from mastering.engine.core.errors import InputError
+from mastering.engine.evaluation.audit import draw_audit
+from mastering.entities.models import ClusterRun
+from mastering.entities.queries.clusters import Clusters, numbered
+from mastering.entities.store import load_scores
+from mastering.projects.models import Member, Role
+from mastering.projects.services.audit import audit
+
+SMALLEST_SAMPLE, USUAL_SAMPLE, LARGEST_SAMPLE = 50, 200, 2_000
+
+
+def start_audit(manager: Member, size: int) -> Audit:
+    manager.require(Role.MANAGER)
+    project = manager.project
+    run = ClusterRun.current(project)
+    if run is None or run.pair_run is None:
+        raise InputError("An audit needs clusters from the learner. Train and cluster first.")
+    cluster_of, ids = numbered(Clusters(run).every_id())
+    if len(ids) == len(cluster_of):
+        raise InputError("No two records share a cluster, so there is nothing to audit.")
+    seed = project.seed + Audit.objects.filter(project=project).count()
+    strata = draw_audit(run.records.names(), *load_scores(run), cluster_of, size, seed)
+    pairs = sorted({pair for stratum in strata for pair in stratum.sample})
+    Random(seed).shuffle(pairs)
+    with transaction.atomic():
+        project.lock()
+        made = Audit.objects.create(
+            project=project, run=run, sample=msgspec.to_builtins(strata), created_by=manager.user
+        )
+        mix_in_audit(project, pairs)
+        audit(manager, "audit started", audit=made.pk)
+    return made

@@ -1,0 +1,68 @@
+"""All that a project has to download."""
+
+import msgspec
+from django.http import Http404
+
+from labeling.clusters.queries import DECISIONS_EXPORT
+from labeling.pairs.exports import LABELS_EXPORT, TRAINING_EXPORT
+from mastering.blocking.queries import PAIRS_EXPORT, current_blocking
+from mastering.engine.reading.options import ReadOptions
+from mastering.engine.settings_file import Settings, write_settings
+from mastering.entities.exports import PUBLISHED_EXPORTS, RUN_EXPORTS, source_export
+from mastering.entities.queries import current_outputs
+from mastering.projects.downloads import Export
+from mastering.projects.models import Project
+from mastering.sources.queries import current_schema, sources_of
+from mastering.sources.queries.cleaning import IGNORED_EXPORT, PREPARED_EXPORT
+
+
+def _settings(project: Project) -> bytes:
+    outputs, blocking = msgspec.structs.asdict(current_outputs(project)), current_blocking(project)
+    settings = Settings(
+        **outputs,
+        seed=project.seed,
+        reading={
+            x.name: msgspec.convert(x.chosen_options, ReadOptions) for x in sources_of(project)
+        },
+        schema=current_schema(project),
+        blocking=blocking.model if blocking else None,
+    )
+    return write_settings(settings).encode()
+
+
+SETTINGS_EXPORT = Export(
+    "settings",
+    "Mappings, tags, bad values, blocking, rules and survivorship.",
+    _settings,
+    formats=("yaml",),
+)
+
+
+def exports_by_heading(project: Project) -> dict[str, list[Export]]:
+    return {
+        "Current results": [*RUN_EXPORTS, *map(source_export, sources_of(project))],
+        "Published results": [*PUBLISHED_EXPORTS],
+        "Decisions and settings": [
+            LABELS_EXPORT,
+            TRAINING_EXPORT,
+            DECISIONS_EXPORT,
+            SETTINGS_EXPORT,
+        ],
+        "Earlier stages": [PAIRS_EXPORT, PREPARED_EXPORT, IGNORED_EXPORT],
+    }
+
+
+def all_exports(project: Project) -> list[Export]:
+    return [export for listed in exports_by_heading(project).values() for export in listed]
+
+
+def export_named(project: Project, name: str) -> Export | None:
+    return next((export for export in all_exports(project) if export.name == name), None)
+
+
+def export_or_404(project: Project, file_name: str) -> tuple[Export, str]:
+    name, _, format = file_name.rpartition(".")
+    export = export_named(project, name)
+    if export is None or format not in export.formats:
+        raise Http404("The project has no such file.")
+    return export, format

@@ -1,0 +1,29 @@
+from django.core.files import File
+from django.db import transaction
+from msgspec import structs
+
+from mastering.blocking.services import save_model
+from mastering.engine.settings_file import MAX_BYTES, read_settings
+from mastering.entities.services.settings import change_outputs
+from mastering.projects.models import Member, Role
+from mastering.projects.services.audit import audit
+from mastering.sources.queries import required_version
+from mastering.sources.services.schema import change_schema
+from mastering.sources.store import load_tables
+
+
+@transaction.atomic
+def import_settings(manager: Member, file: "File[bytes]") -> None:
+    """All or nothing. The seed and the way each file was read stay as they are."""
+    manager.require(Role.MANAGER)
+    given = read_settings(file.read(MAX_BYTES + 1))
+    manager.project.lock()
+    version = required_version(manager.project)
+    settings = given.fitted(
+        {name: table.values for name, table in load_tables(version).items()}, version.schema
+    )
+    change_schema(manager, lambda _: settings.schema)
+    if settings.blocking:
+        save_model(manager, settings.blocking)
+    change_outputs(manager, **structs.asdict(settings.outputs))
+    audit(manager, "settings imported")

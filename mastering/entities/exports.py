@@ -1,0 +1,91 @@
+"""The tables of the current run, and the frozen ones of the published run."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from django.http import Http404
+
+from mastering.engine.results import beside
+from mastering.engine.writing import Rows
+from mastering.entities.models import Publication
+from mastering.entities.queries import current_outputs, run_or_404
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.golden import all_entities
+from mastering.projects.downloads import Export, parquet_rows
+from mastering.projects.models import Project
+from mastering.sources.models import Source
+from mastering.sources.store import load_table
+
+
+def _clusters(project: Project) -> Clusters:
+    return Clusters(run_or_404(project))
+
+
+def _check_rules(project: Project) -> None:
+    current_outputs(project).survivorship.check(run_or_404(project).schema_version.schema)
+
+
+RUN_EXPORTS = (
+    Export(
+        "clusters",
+        "Every record, with the id of its entity.",
+        lambda project: Rows.of_table(_clusters(project).table()),
+        run_or_404,
+    ),
+    Export(
+        "golden",
+        "One row for each entity, with its best values.",
+        lambda project: Rows.of_table(all_entities(_clusters(project)).golden_table()),
+        _check_rules,
+    ),
+    Export(
+        "lineage",
+        "The record and the rule behind each golden value.",
+        lambda project: all_entities(_clusters(project)).lineage(),
+        _check_rules,
+    ),
+)
+
+
+def source_export(source: Source) -> Export:
+    def check(project: Project) -> None:
+        if source.created_at > run_or_404(project).created_at:
+            raise Http404("The source is newer than the clusters.")
+
+    def read(project: Project) -> Rows:
+        check(project)
+        return Rows.of_table(_with_entities(source, _clusters(project).table()))
+
+    return Export(f"sources/{source.name}", "As uploaded, with an entity_id column.", read, check)
+
+
+def _with_entities(source: Source, clusters: pa.Table) -> pa.Table:
+    table, id_column = load_table(source), source.options.id_column
+    columns = dict(zip(source.columns, table.values.columns, strict=True))
+    if id_column:
+        named = [*columns.items()]
+        place = source.header.index(id_column) if id_column in source.header else 0
+        columns = dict([*named[:place], (id_column, table.ids), *named[place:]])
+    theirs = clusters.filter(pc.field("source") == source.name)
+    entities = theirs["entity_id"].take(pc.index_in(table.ids, theirs["id"].combine_chunks()))
+    return beside(columns, {"entity_id": entities})
+
+
+def _publication_or_404(project: Project) -> Publication:
+    if publication := Publication.current(project):
+        return publication
+    raise Http404("Nothing is published yet.")
+
+
+def _published(name: str, description: str) -> Export:
+    return Export(
+        f"published/{name}",
+        description,
+        lambda project: parquet_rows(_publication_or_404(project).folder / f"{name}.parquet"),
+        _publication_or_404,
+    )
+
+
+PUBLISHED_EXPORTS = (
+    *(_published(each.name, each.description) for each in RUN_EXPORTS),
+    _published("changes", "The records that are new, removed or under another id than before."),
+)

@@ -1,0 +1,1 @@
+"""Turns what the editors post into settings."""

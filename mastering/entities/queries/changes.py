@@ -1,0 +1,121 @@
+"""How the clusters differ from those of another run, or from the published ones."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from hashlib import sha256
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from django.db.models import Max
+
+from mastering.engine.core.records import Records
+from mastering.engine.identity.changes import Change, changes, id_changes
+from mastering.engine.results import CLUSTER_COLUMNS
+from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.queries import current_outputs
+from mastering.entities.queries.clusters import Clusters, numbered
+from mastering.entities.queries.golden import overrides
+from mastering.projects.models import Project
+
+PUBLISHED_CLUSTERS = "clusters.parquet"
+MOST_IDS_CHANGED = 0.02
+
+
+def runs_on_disk(project: Project) -> list[ClusterRun]:
+    """Newest first."""
+    runs = ClusterRun.objects.filter(project=project).order_by("-pk")
+    return [run for run in runs[: ClusterRun.kept_folders] if run.folder.exists()]
+
+
+def ids_for(records: Records, clusters: pa.Table) -> pa.Array:
+    """The entity that each of these records has in a table of clusters, or null."""
+    parts = []
+    for source, rows in zip(records.schema.sources, records.source_rows, strict=True):
+        theirs = clusters.filter(pc.field("source") == source.name)
+        ids, entities = theirs["id"].combine_chunks(), theirs["entity_id"].combine_chunks()
+        is_same = ids.equals(records.ids[rows])
+        parts.append(entities if is_same else entities.take(pc.index_in(records.ids[rows], ids)))
+    return pa.concat_arrays(parts)
+
+
+def count_each(values: pa.Array, kinds: list[str]) -> dict[str, int]:
+    counted = {each["values"]: each["counts"] for each in pc.value_counts(values).to_pylist()}
+    return {kind: counted.get(kind, 0) for kind in kinds}
+
+
+class ChangedCluster(NamedTuple):
+    entity_id: str
+    change: str
+    size: int
+    came_from: list[str]
+
+
+class Comparison:
+    """The later run's clusters that changed. A paginator reads only the slice that it shows."""
+
+    def __init__(self, earlier: ClusterRun, later: ClusterRun, only: str = "") -> None:
+        self._before = ids_for(later.records.names(), Clusters(earlier).table())
+        self._cluster_of, self._ids = numbered(Clusters(later).every_id())
+        self._changes = changes(numbered(self._before)[0], self._cluster_of)
+        wanted = [only] if only else [each for each in Change if each is not Change.UNCHANGED]
+        self._listed = np.flatnonzero(pc.is_in(self._changes, pa.array(wanted)))
+        self.counts = count_each(self._changes, [*Change])
+
+    def __len__(self) -> int:
+        return len(self._listed)
+
+    def __getitem__(self, part: slice) -> list[ChangedCluster]:
+        found = []
+        for cluster in self._listed[part].tolist():
+            before = self._before.filter(self._cluster_of == cluster)
+            came_from = sorted(before.drop_null().unique().to_pylist())
+            named = (self._ids[cluster].as_py(), self._changes[cluster].as_py())
+            found.append(ChangedCluster(*named, len(before), came_from))
+        return found
+
+
+def published_clusters(publication: Publication | None) -> pa.Table:
+    if publication is None:
+        return pa.schema(dict.fromkeys(CLUSTER_COLUMNS, pa.string())).empty_table()
+    return pq.ParquetFile(publication.folder / PUBLISHED_CLUSTERS).read()
+
+
+@dataclass(frozen=True)
+class Unpublished:
+    """What publishing would change."""
+
+    clusters: pa.Table
+    published: pa.Table
+
+    @cached_property
+    def table(self) -> pa.Table:
+        return id_changes(self.published, self.clusters)
+
+    @cached_property
+    def counts(self) -> dict[str, int]:
+        return count_each(self.table["change"], ["new", "removed", "changed"])
+
+    @property
+    def warning(self) -> str:
+        share = self.counts["changed"] / max(len(self.published), 1)
+        if share <= MOST_IDS_CHANGED:
+            return ""
+        return (
+            f"{self.counts['changed']:,} records, {share:.1%} of those published, change their "
+            f"entity id. More than {MOST_IDS_CHANGED:.0%} is unusual."
+        )
+
+
+def state_of(run: ClusterRun) -> str:
+    """A text that changes with anything that the run's published files would hold."""
+    state = [
+        run.pk,
+        run.edited.aggregate(last=Max("pk"))["last"],
+        list(overrides(run.project).values_list("pk", flat=True)),
+        current_outputs(run.project).survivorship,
+    ]
+    return sha256(msgspec.json.encode(state)).hexdigest()

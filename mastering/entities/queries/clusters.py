@@ -1,0 +1,173 @@
+"""A run's clusters as they stand: its files, with verifiers' edits laid over them."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from django.http import Http404
+
+from mastering.engine.clustering.risks import Flag
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.records import RecordRef
+from mastering.entities.models import ClusterRun
+from mastering.entities.store import CLUSTERS_FILE, MEMBERS_FILE, SUMMARY
+from mastering.projects.runs import listed, query
+from mastering.sources.files import rows_holding
+
+_STANDING = """
+WITH clusters AS NOT MATERIALIZED (
+    FROM run_clusters WHERE entity_id NOT IN (SELECT entity_id FROM edited)
+    UNION ALL FROM edited WHERE size > 0
+), members AS NOT MATERIALIZED (
+    FROM run_members WHERE row NOT IN (SELECT row FROM moved) UNION ALL FROM moved
+)
+"""
+
+
+class Cluster(NamedTuple):
+    entity_id: str
+    size: int
+    score: float | None
+    """The mean score of the pairs inside it."""
+    flags: int
+    risk: float
+    fingerprint: str
+    source: str
+    id: str
+    """With `source`, its first record."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return Flag(self.flags).labels
+
+    @property
+    def first(self) -> RecordRef:
+        return RecordRef(self.source, self.id)
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """It reads the edits once, so make another after a change."""
+
+    run: ClusterRun
+
+    def __len__(self) -> int:
+        return int(self.query("SELECT count(*) FROM clusters")[0][0])
+
+    def query(self, sql: str, parameters: Collection[object] = (), **more: pa.Table) -> list[Any]:
+        """SQL over `clusters`, `members` (row and entity_id) and `records`."""
+        return query(
+            _STANDING + sql,
+            [*parameters],
+            run_clusters=self.run.folder / CLUSTERS_FILE,
+            run_members=self.run.folder / MEMBERS_FILE,
+            records=self.run.records.originals_path,
+            **self._edits,
+            **more,
+        )
+
+    def named(self, entity_ids: Iterable[str]) -> dict[str, Cluster]:
+        rows = self.query("FROM clusters WHERE entity_id IN (FROM ids)", ids=texts(entity_ids))
+        return {row[0]: Cluster(*row) for row in rows}
+
+    def get_or_404(self, entity_id: str) -> Cluster:
+        if cluster := self.named([entity_id]).get(entity_id):
+            return cluster
+        raise Http404("The current clusters have no such entity.")
+
+    def rows_of(self, entity_ids: Iterable[str]) -> dict[int, str]:
+        """The records of these entities, in order, and the entity of each."""
+        sql = "FROM members WHERE entity_id IN (FROM ids) ORDER BY row"
+        return dict(self.query(sql, ids=texts(entity_ids)))
+
+    def records_of(self, entity_id: str) -> dict[int, RecordRef]:
+        return self.run.records.refs_at(self.rows_of([entity_id]))
+
+    def entities_at(self, rows: Iterable[int]) -> dict[int, str]:
+        return dict(self.query(f"FROM members WHERE row IN {listed(rows)}"))
+
+    def entities_of(self, refs: Iterable[RecordRef]) -> dict[RecordRef, str]:
+        """Records that came after the run are left out."""
+        rows = self.run.records.rows_of(refs)
+        entities = self.entities_at(rows.values())
+        return {ref: entities[row] for ref, row in rows.items()}
+
+    def every_id(self) -> pa.Array:
+        """Each record's entity."""
+        ids = pq.ParquetFile(self.run.folder / MEMBERS_FILE).read()["entity_id"].combine_chunks()
+        moved, places = self._edits["moved"], np.arange(len(ids))
+        places[moved["row"].to_numpy()] = len(ids) + np.arange(len(moved))
+        return pa.concat_arrays([ids, moved["entity_id"].combine_chunks()]).take(places)
+
+    def table(self) -> pa.Table:
+        names = self.run.records.names()
+        return pa.table({"source": names.sources, "id": names.ids, "entity_id": self.every_id()})
+
+    @cached_property
+    def _edits(self) -> dict[str, pa.Table]:
+        edited = list(self.run.edited.all())
+        summaries = [each.summary or {"entity_id": each.entity_id, "size": 0} for each in edited]
+        moved = {
+            "row": pa.array([row for each in edited for row in each.rows], pa.int64()),
+            "entity_id": pa.array([x.entity_id for x in edited for _ in x.rows], pa.string()),
+        }
+        return {"edited": pa.Table.from_pylist(summaries, SUMMARY), "moved": pa.table(moved)}
+
+
+def cluster_count(run: ClusterRun) -> int:
+    return len(Clusters(run)) if run.edited.exists() else run.cluster_count
+
+
+def texts(values: Iterable[str]) -> pa.Table:
+    return pa.table({"text": pa.array(list(values), pa.string())})
+
+
+def numbered(ids: pa.Array) -> tuple[Ints, pa.Array]:
+    """Each record's cluster, numbered in the order of the ids or -1 for null; and those ids."""
+    encoded = ids.dictionary_encode()
+    order = pc.sort_indices(encoded.dictionary)
+    places = np.append(np.argsort(order.to_numpy()), -1)
+    return places[encoded.indices.fill_null(-1).to_numpy()], encoded.dictionary.take(order)
+
+
+@dataclass(frozen=True)
+class ClusterList:
+    """Some clusters, the riskiest first. A paginator reads only the slice that it shows."""
+
+    clusters: Clusters
+    where: str = "true"
+    """SQL of our own, which may name `tables`."""
+    tables: dict[str, pa.Table] | None = None
+    containing: str = ""
+
+    def __len__(self) -> int:
+        return self._count
+
+    @cached_property
+    def _count(self) -> int:
+        return int(self._query("SELECT count(*)")[0][0])
+
+    def __getitem__(self, part: slice) -> list[Cluster]:
+        start = part.start or 0
+        order = f"ORDER BY -risk, entity_id LIMIT {part.stop - start:d} OFFSET {start:d}"
+        return [Cluster(*row) for row in self._query("", order)]
+
+    def after(self, cluster: Cluster) -> Cluster | None:
+        """The next one in the list's order, or else its first."""
+        order = "AND entity_id != ? ORDER BY (-risk, entity_id) < (?, ?), -risk, entity_id LIMIT 1"
+        rows = self._query("", order, cluster.entity_id, -cluster.risk, cluster.entity_id)
+        return Cluster(*rows[0]) if rows else None
+
+    def _query(self, select: str, ending: str = "", *last: object) -> list[Any]:
+        sql, parameters = f"{select} FROM clusters WHERE ({self.where})", []
+        if self.containing:
+            holding, words = rows_holding(self.containing)
+            sql += f""" AND (lower(entity_id) = lower(?) OR entity_id IN
+                (SELECT entity_id FROM members WHERE row IN ({holding})))"""
+            parameters = [self.containing, *words]
+        return self.clusters.query(f"{sql} {ending}", [*parameters, *last], **self.tables or {})

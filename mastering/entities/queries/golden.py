@@ -1,0 +1,126 @@
+"""Golden records, made when asked for, so that they follow edits, overrides and rules at once."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from django.db.models import QuerySet
+
+from mastering.engine.core.records import BETWEEN_VALUES, RecordRef
+from mastering.engine.results import Entities
+from mastering.engine.survivorship.golden import OVERRIDDEN
+from mastering.engine.survivorship.rules import Survivorship
+from mastering.entities.models import Override
+from mastering.entities.queries import current_outputs
+from mastering.entities.queries.clusters import Cluster, Clusters, numbered
+from mastering.projects.models import Project
+
+
+def overrides(project: Project) -> QuerySet[Override]:
+    return Override.objects.filter(project=project, in_force=True).order_by("pk")
+
+
+class PlacedOverride(NamedTuple):
+    override: Override
+    cluster: Cluster
+
+    @property
+    def is_flagged(self) -> bool:
+        """Its entity has split or merged since."""
+        return self.override.fingerprint != self.cluster.fingerprint
+
+
+def placed_overrides(clusters: Clusters) -> list[PlacedOverride]:
+    """Each in the cluster that holds most of its records, or in a tie the first of them."""
+    given = list(overrides(clusters.run.project).select_related("user"))
+    if not given:
+        return []
+    entity_of = clusters.entities_of(ref for each in given for ref in each.decision.records)
+    homes = {
+        each: Counter(theirs).most_common(1)[0][0]
+        for each in given
+        if (theirs := [entity_of[ref] for ref in each.decision.records if ref in entity_of])
+    }
+    named = clusters.named(homes.values())
+    return [PlacedOverride(each, named[home]) for each, home in homes.items()]
+
+
+def all_entities(clusters: Clusters) -> Entities:
+    project, files = clusters.run.project, clusters.run.records
+    return Entities(
+        files.originals(),
+        files.prepared(),
+        *numbered(clusters.every_id()),
+        current_outputs(project).survivorship,
+        [each.decision for each in overrides(project)],
+    )
+
+
+class GoldenLine(NamedTuple):
+    attribute: str
+    value: str
+    donor: RecordRef | None
+    reason: str
+    written: dict[RecordRef, str]
+    """What each record has."""
+    relation: str
+    """Whether the records' cleaned values are the same, different, or mostly missing."""
+
+    @property
+    def is_overridden(self) -> bool:
+        return self.reason == OVERRIDDEN
+
+
+def golden_lines(
+    clusters: Clusters, entity_ids: Collection[str], rules: Survivorship | None = None
+) -> dict[str, list[GoldenLine]]:
+    """For a few entities, a line for each attribute."""
+    project, files = clusters.run.project, clusters.run.records
+    members = clusters.rows_of(entity_ids)
+    if not members:
+        return {}
+    rows = np.array([*members], int)
+    entities = Entities(
+        files.originals(rows),
+        files.prepared(rows),
+        *numbered(pa.array(members.values(), pa.string())),
+        rules or current_outputs(project).survivorship,
+        [
+            each.override.decision
+            for each in placed_overrides(clusters)
+            if each.cluster.entity_id in entity_ids
+        ],
+    )
+    ids = entities.ids.to_pylist()
+    return {entity_id: _lines(entities, ids.index(entity_id)) for entity_id in entity_ids}
+
+
+def _lines(entities: Entities, cluster: int) -> list[GoldenLine]:
+    originals, golden = entities.originals, entities.golden
+    rows = np.flatnonzero(entities.cluster_of == cluster)
+    refs = [*map(originals.ref, rows.tolist())]
+    lines = []
+    for name, column in golden.columns.items():
+        written = originals.values[name].take(rows).to_pylist()
+        cleaned = entities.prepared.records.values.get(name, originals.values[name])
+        donor, value = int(column.donors[cluster]), column.values[cluster].as_py() or ""
+        lines.append(
+            GoldenLine(
+                name,
+                value,
+                originals.ref(donor) if value and donor >= 0 else None,
+                golden.reasons[column.reasons[cluster]],
+                dict(zip(refs, map(BETWEEN_VALUES.join, written), strict=True)),
+                _relation(cleaned.take(rows).to_pylist()),
+            )
+        )
+    return lines
+
+
+def _relation(values: Sequence[list[str]]) -> str:
+    filled = [set(each) for each in values if each]
+    if len(filled) < 2:
+        return "missing"
+    return "same" if set.intersection(*filled) else "different"

@@ -1,0 +1,66 @@
+"""What an equality rule would do, for the editor."""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.records import RecordRef
+from mastering.engine.matching import Data, links_by_rule
+from mastering.engine.rules.expressions import RuleError
+from mastering.engine.rules.names import conditions_of
+from mastering.projects.models import Project
+from mastering.sources.models import PreparedRun, RunWithRecords
+from mastering.sources.queries import current_schema
+from mastering.sources.queries.records import RecordValues, record_values
+from mastering.sources.store import load_tables
+
+_LARGEST_SHOWN = 3
+
+
+@dataclass
+class RulePreview:
+    text: str
+    error: str = ""
+    position: int = 0
+    sets: int | None = None
+    """Single records count too. None until the values have been cleaned."""
+    sets_of_several: int = 0
+    largest: list[tuple[int, RecordValues]] = field(default_factory=list)
+
+    @property
+    def around_error(self) -> tuple[str, str, str]:
+        word, space, rest = self.text[self.position :].partition(" ")
+        return self.text[: self.position], word or " ", space + rest
+
+
+def data_of(run: RunWithRecords) -> Data:
+    files = run.records
+    return Data(files.originals(), files.cleaned(), cache(lambda: load_tables(run.schema_version)))
+
+
+def preview_rules(project: Project, rules: tuple[str, ...]) -> list[RulePreview]:
+    run, schema = PreparedRun.current(project), current_schema(project)
+    loaded = cache(data_of)
+    previews = [*map(RulePreview, rules)]
+    for preview in previews:
+        try:
+            conditions_of(preview.text, schema)
+            if run and not run.has_newer_data:
+                _count_sets(project, loaded(run), preview)
+        except RuleError as error:
+            preview.error, preview.position = str(error), error.position
+        except InputError as error:
+            preview.error = str(error)
+    return previews
+
+
+def _count_sets(project: Project, data: Data, preview: RulePreview) -> None:
+    (links,) = links_by_rule(data, (preview.text,))
+    set_of = links.components(len(data.originals))
+    _, firsts, sizes = np.unique(set_of, return_index=True, return_counts=True)
+    largest = [n for n in np.argsort(-sizes, kind="stable")[:_LARGEST_SHOWN] if sizes[n] > 1]
+    refs: list[RecordRef] = [data.originals.ref(firsts[each]) for each in largest]
+    preview.sets, preview.sets_of_several = len(sizes), int((sizes > 1).sum())
+    preview.largest = [*zip(sizes[largest].tolist(), record_values(project, refs), strict=True)]

@@ -1,0 +1,86 @@
+"""The scores of pairs, and the reasons for them."""
+
+from collections.abc import Collection, Iterable
+from functools import lru_cache
+
+import numpy as np
+import pyarrow as pa
+
+from mastering.blocking.models import PairRun
+from mastering.blocking.store import PAIRS_FILE, load_candidates
+from mastering.engine.core.arrays import Floats
+from mastering.engine.core.decisions import RefPair
+from mastering.engine.core.pairs import Pairs, pair_keys
+from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.explanations import Explanation, explain
+from mastering.engine.learning.model import Model
+from mastering.entities.models import ClusterRun
+from mastering.projects.models import Project
+from mastering.projects.runs import query
+
+ScoredRun = ClusterRun | PairRun
+
+LEFT_ROW, RIGHT_ROW = "(pair >> 32)", "(pair & 4294967295)"
+"""SQL for the two records of a pair's key."""
+
+
+def scored_run(project: Project) -> ScoredRun | None:
+    """The run with the best scores of the current pairs: trained ones, if there are any."""
+    pair_run, run = PairRun.current(project), ClusterRun.current(project)
+    return run if run and pair_run and run.pair_run_id == pair_run.pk else pair_run
+
+
+def model_of(run: ScoredRun) -> Model:
+    return run.model if isinstance(run, ClusterRun) else Model()
+
+
+def keys_of(run: ScoredRun, pairs: Collection[RefPair]) -> dict[RefPair, int]:
+    """Pairs with a record that came after the run are left out."""
+    rows = run.records.rows_of(ref for pair in pairs for ref in pair)
+    known = [pair for pair in pairs if pair.left in rows and pair.right in rows]
+    left, right = (np.array([rows[pair[side]] for pair in known], int) for side in (0, 1))
+    return dict(zip(known, pair_keys(left, right).tolist(), strict=True))
+
+
+def scores_of(run: ScoredRun | None, pairs: Collection[RefPair]) -> dict[RefPair, float]:
+    """Of those that the run scored."""
+    if run is None or not pairs:
+        return {}
+    keys = keys_of(run, pairs)
+    sql = "SELECT pair, score FROM pairs WHERE pair IN (FROM keys)"
+    scores = dict(query(sql, pairs=run.folder / PAIRS_FILE, keys=numbers(keys.values())))
+    return {pair: scores[key] for pair, key in keys.items() if key in scores}
+
+
+def pairs_touching(run: ScoredRun, rows: Iterable[int]) -> tuple[Pairs, Floats]:
+    sql = f"""SELECT pair, score FROM pairs
+        WHERE {LEFT_ROW} IN (FROM wanted) OR {RIGHT_ROW} IN (FROM wanted) ORDER BY pair"""
+    found = query(sql, pairs=run.folder / PAIRS_FILE, wanted=numbers(rows))
+    keys = np.array([key for key, _ in found], np.int64)
+    return Pairs(keys), np.array([score for _, score in found], float)
+
+
+def numbers(values: Iterable[int]) -> pa.Table:
+    return pa.table({"number": pa.array(list(values), pa.int64())})
+
+
+def explanation(project: Project, pair: RefPair) -> Explanation | None:
+    """None if there are no pairs yet, or a record is newer than they are."""
+    run = scored_run(project)
+    pair_run = run.pair_run if isinstance(run, ClusterRun) else run
+    if run is None or pair_run is None:
+        return None
+    candidates = cached_candidates(pair_run)
+    if (candidates.records.rows_of(pair) < 0).any():
+        return None
+    return explain(candidates, model_of(run), pair)
+
+
+def cached_candidates(run: PairRun) -> Candidates:
+    return _candidates(run, run.created_at)
+
+
+@lru_cache(2)
+def _candidates(run: PairRun, created_at: object) -> Candidates:
+    """The time is in the key because a database that is made anew repeats its ids."""
+    return load_candidates(run)

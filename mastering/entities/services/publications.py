@@ -1,0 +1,88 @@
+"""Publishing freezes the current results for other systems. Only it retires an id."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from django.db import transaction
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.progress import Progress
+from mastering.engine.writing import Rows, write_parquet
+from mastering.entities.models import ClusterRun, Happening, Publication
+from mastering.entities.queries.changes import Unpublished, published_clusters, state_of
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.golden import all_entities
+from mastering.entities.services.ledger import note
+from mastering.jobs.models import Job, Kind
+from mastering.jobs.queries import active_kinds
+from mastering.jobs.services import start_job
+from mastering.projects.models import Member, Role
+from mastering.projects.services.audit import audit
+
+
+@transaction.atomic
+def start_publication(manager: Member) -> Job:
+    manager.require(Role.MANAGER)
+    manager.project.lock()
+    return start_job(manager, Kind.PUBLICATION)
+
+
+def publish(job: Job, progress: Progress) -> tuple[Publication, str]:
+    """The job's work. Also returns a warning, if many ids changed."""
+    project = job.project
+    run = ClusterRun.current(project)
+    if run is None:
+        raise InputError("There are no clusters to publish yet. Train and cluster first.")
+    progress("Making golden records", 0)
+    made_from, entities = state_of(run), all_entities(Clusters(run))
+    difference = Unpublished(
+        entities.clusters_table(), published_clusters(Publication.current(project))
+    )
+    publication = Publication.objects.create(
+        project=project,
+        number=Publication.objects.filter(project=project).count() + 1,
+        run=run,
+        record_count=run.record_count,
+        entity_count=len(entities.ids),
+        changes=difference.counts,
+        made_from=made_from,
+        published_by=job.started_by,
+    )
+    publication.create_folder()
+    tables = {
+        "clusters": Rows.of_table(difference.clusters),
+        "golden": Rows.of_table(entities.golden_table()),
+        "changes": Rows.of_table(difference.table),
+        "lineage": entities.lineage(),
+    }
+    for done, (name, rows) in enumerate(tables.items()):
+        progress("Writing the files", 0.4 + 0.15 * done)
+        with (publication.folder / f"{name}.parquet").open("wb") as file:
+            write_parquet(rows, file)
+    retired = _ids_only_in(difference.published, difference.clusters)
+    note(project, Happening.RETIRED, retired, f"publication {publication.number}")
+    return publication, difference.warning
+
+
+@transaction.atomic
+def roll_back(manager: Member, number: int) -> Publication | None:
+    """Withdraw the current publication. Returns the one before it, which is now current."""
+    manager.require(Role.MANAGER)
+    project = manager.project
+    project.lock()
+    withdrawn, earlier, *_ = [*Publication.standing(project)[:2], None, None]
+    if Kind.PUBLICATION in active_kinds(project) or not withdrawn or withdrawn.number != number:
+        raise InputError("Only the current publication can be rolled back, once it is written.")
+    if earlier and not earlier.folder.exists():
+        raise InputError(f"Only the last {Publication.kept_folders} publications keep their files.")
+    withdrawn.is_rolled_back = True
+    withdrawn.save()
+    restored = _ids_only_in(published_clusters(earlier), published_clusters(withdrawn))
+    note(project, Happening.RESTORED, restored, f"rolling back publication {number}")
+    audit(manager, "publication rolled back", publication=withdrawn.pk)
+    return earlier
+
+
+def _ids_only_in(clusters: pa.Table, others: pa.Table) -> dict[str, str]:
+    ids = clusters["entity_id"].unique()
+    gone = ids.filter(pc.invert(pc.is_in(ids, others["entity_id"].unique())))
+    return dict.fromkeys(gone.to_pylist(), "")

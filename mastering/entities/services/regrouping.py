@@ -1,0 +1,67 @@
+"""Changes the current clusters at once, with no new run. The caller records the decision."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from mastering.engine.core.arrays import distinct
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.records import RecordRef
+from mastering.entities.models import ClusterRun, EditedCluster
+from mastering.entities.queries import run_or_404
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.scores import pairs_touching
+from mastering.entities.services.ledger import give_ids
+from mastering.entities.store import summarize
+from mastering.jobs.models import Kind
+from mastering.jobs.queries import active_kinds
+from mastering.projects.models import Member, Role
+
+
+def clusters_to_change(verifier: Member) -> Clusters:
+    """Holds the project's lock until the caller's transaction ends."""
+    verifier.require(Role.VERIFIER)
+    verifier.project.lock()
+    if Kind.CLUSTER_RUN in active_kinds(verifier.project):
+        raise InputError("A new run is under way, so nothing was changed. Try again when it ends.")
+    return Clusters(run_or_404(verifier.project))
+
+
+def regroup_records(
+    run: ClusterRun,
+    entities: Mapping[str, Sequence[RecordRef]],
+    refs: Sequence[Sequence[RecordRef]],
+    cause: str,
+    wanted_ids: Sequence[str | None] | None = None,
+) -> dict[str, Sequence[RecordRef]]:
+    """`entities` has every record of some clusters, and `refs` parts them anew."""
+    row_of = run.records.rows_of(ref for group in refs for ref in group)
+    before = {row_of[ref]: entity_id for entity_id, group in entities.items() for ref in group}
+    groups = [[row_of[ref] for ref in group] for group in refs]
+    rows = np.array(sorted(before))
+    cluster_of = np.empty(len(rows), int)
+    for number, group in enumerate(groups):
+        cluster_of[np.searchsorted(rows, group)] = number
+    claims = [pa.array(wanted_ids, pa.string()).take(cluster_of)] if wanted_ids else []
+    earlier = pa.array([before[row] for row in rows.tolist()])
+    ids = give_ids(run.project, cluster_of, claims, earlier, cause)
+
+    pairs, scores = pairs_touching(run, before)
+    near = distinct(np.concatenate([rows, pairs.left, pairs.right]))
+    with_neighbours = np.full(len(near), len(groups))
+    with_neighbours[np.searchsorted(near, rows)] = cluster_of
+    renumbered = Pairs.of(np.searchsorted(near, pairs.left), np.searchsorted(near, pairs.right))
+    summaries = summarize(
+        run.records.cleaned(near), renumbered, scores, with_neighbours, ids, run.threshold
+    ).to_pylist()
+
+    edited = {each: EditedCluster(run=run, entity_id=each, rows=[]) for each in before.values()}
+    for summary, group in zip(summaries, groups, strict=True):
+        edited[summary["entity_id"]] = EditedCluster(
+            run=run, entity_id=summary["entity_id"], rows=sorted(group), summary=summary
+        )
+    run.edited.filter(entity_id__in=edited).delete()
+    EditedCluster.objects.bulk_create(edited.values())
+    return dict(zip(ids.to_pylist(), refs, strict=True))

@@ -1,0 +1,32 @@
+"""Small charts are SVG with attributes, because the security policy allows no inline style."""
+
+from typing import Any
+
+from django import template
+
+from mastering.engine.learning.explanations import Explanation
+
+register = template.Library()
+
+_SHORTEST_SCALE = 4
+_TOO_SMALL = 0.05
+
+
+@register.inclusion_tag("entities/explanation.html")
+def explanation_chart(explanation: Explanation) -> dict[str, Any]:
+    shown = [each for each in explanation.contributions if abs(each.log_odds) >= _TOO_SMALL]
+    scale = max([_SHORTEST_SCALE, *(abs(each.log_odds) for each in shown)])
+    bars = [
+        (
+            each,
+            round(50 + 50 * min(each.log_odds, 0) / scale),
+            round(50 * abs(each.log_odds) / scale),
+        )
+        for each in shown
+    ]
+    return {"explanation": explanation, "bars": bars}
+
+
+@register.filter
+def percent(share: float, digits: int = 0) -> str:
+    return f"{share:.{digits}%}"

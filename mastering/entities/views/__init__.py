@@ -1,0 +1,1 @@
+"""The pages about runs, rules, golden records and publishing."""

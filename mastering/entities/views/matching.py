@@ -1,0 +1,66 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+from django.views.decorators.http import require_POST
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.schema import Similarity, Tokenizer
+from mastering.engine.learning.model import Model
+from mastering.engine.rules.names import column_names
+from mastering.entities.forms.matching import MatchingForm, rules_in, with_comparisons
+from mastering.entities.models import ClusterRun
+from mastering.entities.queries import current_outputs
+from mastering.entities.queries.rules import preview_rules
+from mastering.entities.services.runs import start_cluster_run
+from mastering.entities.services.settings import change_outputs
+from mastering.projects.models import Member, Role
+from mastering.projects.pages import errors_shown_on, member_page
+from mastering.sources.queries import current_schema
+from mastering.sources.services.schema import change_schema
+
+
+@member_page(Role.MANAGER)
+def rules(request: HttpRequest, member: Member) -> HttpResponseBase:
+    project = member.project
+    run = ClusterRun.current(project)
+    threshold = run.threshold if run else Model().threshold
+    form = MatchingForm.showing(current_outputs(project).matching, threshold)
+    if request.method == "POST" and (form := MatchingForm(request.POST)).is_valid():
+        with errors_shown_on(form):
+            change_outputs(member, matching=form.matching())
+            if "run" in request.POST:
+                start_cluster_run(member)
+                return redirect("clusters", project.pk)
+            messages.success(request, "Saved. The next run follows these settings.")
+            return redirect("rules", project.pk)
+    schema = current_schema(project)
+    context = {"form": form, "run": run, "schema": schema, "columns": column_names(schema)}
+    return TemplateResponse(request, "entities/rules.html", context)
+
+
+@member_page(Role.MANAGER)
+@require_POST
+def rule_previews(request: HttpRequest, member: Member) -> HttpResponseBase:
+    previews = preview_rules(member.project, rules_in(request.POST.get("rules", "")))
+    return TemplateResponse(request, "entities/rule_previews.html", {"previews": previews})
+
+
+@member_page(Role.MANAGER)
+def comparisons(request: HttpRequest, member: Member) -> HttpResponseBase:
+    schema, error, posted = current_schema(member.project), "", request.POST.dict()
+    if request.method == "POST":
+        try:
+            schema = with_comparisons(schema, posted)
+            change_schema(member, lambda current: with_comparisons(current, posted))
+            messages.success(request, "Saved. A change takes effect with the next pairs.")
+            return redirect("comparisons", member.project_id)
+        except InputError as refusal:
+            error = str(refusal)
+    context = {
+        "error": error,
+        "attributes": schema.compared,
+        "tokenizers": [*Tokenizer],
+        "similarities": [*Similarity],
+    }
+    return TemplateResponse(request, "entities/comparisons.html", context)

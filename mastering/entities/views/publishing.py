@@ -1,0 +1,63 @@
+from typing import Any
+
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+
+from mastering.engine.rules.names import column_names
+from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.queries import current_outputs, why_stale
+from mastering.entities.queries.changes import Unpublished, published_clusters, state_of
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.services import publications as services
+from mastering.entities.services.settings import change_outputs
+from mastering.jobs.models import Kind
+from mastering.jobs.queries import jobs_to_show
+from mastering.projects.models import Member, Role
+from mastering.projects.pages import member_action, member_page
+from mastering.sources.queries import current_schema
+
+_LISTED = 20
+
+
+@member_page(Role.MANAGER)
+def publications(request: HttpRequest, member: Member) -> HttpResponseBase:
+    project = member.project
+    run, current = ClusterRun.current(project), Publication.current(project)
+    jobs = jobs_to_show(project, Kind.PUBLICATION)
+    listed = Publication.objects.filter(project=project).select_related("run", "published_by")
+    context: dict[str, Any] = {
+        "run": run,
+        "stale": run and why_stale(run),
+        "current": current,
+        "publications": listed.order_by("-pk")[:_LISTED],
+        "jobs": jobs,
+        "is_busy": any(job.is_active for job in jobs),
+        "columns": column_names(current_schema(project)),
+        "first_ids_from": current_outputs(project).first_ids_from,
+    }
+    if run and not (current and current.made_from == state_of(run)):
+        context["unpublished"] = Unpublished(Clusters(run).table(), published_clusters(current))
+    return TemplateResponse(request, "entities/publications.html", context)
+
+
+@member_action(Role.MANAGER)
+def publish(request: HttpRequest, member: Member) -> HttpResponseBase:
+    services.start_publication(member)
+    return redirect("publications", member.project_id)
+
+
+@member_action(Role.MANAGER)
+def roll_back(request: HttpRequest, member: Member, number: int) -> HttpResponseBase:
+    current = services.roll_back(member, number)
+    now = f"Publication {current.number} is current again." if current else "Nothing is published."
+    messages.success(request, f"Publication {number} is rolled back. {now}")
+    return redirect("publications", member.project_id)
+
+
+@member_action(Role.MANAGER)
+def adopt_ids(request: HttpRequest, member: Member) -> HttpResponseBase:
+    change_outputs(member, first_ids_from=request.POST.get("column", ""))
+    messages.success(request, "Saved. It takes effect with the next run.")
+    return redirect("publications", member.project_id)
