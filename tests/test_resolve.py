@@ -52,6 +52,22 @@ BAD_INPUT = {
     "an unknown source": ({}, "a.csv --duplicate-free b", '--duplicate-free names "b"'),
     "a bad verdict": ({"l.csv": LABELS + "a,1,a,2,yes\n"}, "a.csv --labels l.csv", "l.csv: Line 2"),
     "an unknown record": ({"l.csv": LABELS + "a,1,a,9,match\n"}, "a.csv --labels l.csv", '"9"'),
+    "an unknown rule set": ({}, "a.csv --graded-rules people", "consumer or business"),
+    "an empty rule file": ({"r.yaml": ""}, "a.csv --graded-rules r.yaml", "r.yaml: Line 1"),
+    "rules that fit no column": ({}, "a.csv --graded-rules consumer", "No pass pattern"),
+    "two kinds of rule": ({}, "a.csv --graded-rules consumer --rule name", "neither --rule"),
+    "an unknown exact column": ({}, "a.csv --exact-pass mail", 'no column "mail"'),
+    "no columns of pairs": ({}, "a.csv --relationships a.csv", "needs the columns left_source"),
+    "half a merge": (
+        {"m.csv": "keep_id,drop_id\n1,2\n3,\n"},
+        "a.csv --past-merges m.csv",
+        "Line 3",
+    ),
+    "a bad criterion": (
+        {"s.yaml": "format: 1\nmerge_list:\n  criteria:\n    - {test: max, attribute: x}\n"},
+        "a.csv --config s.yaml",
+        "s.yaml: Line 4.*Criterion 1",
+    ),
 }
 
 
@@ -96,3 +112,60 @@ def test_rows_set_aside_are_counted_and_written_until_there_are_none(resolve, ca
 def test_rows_of_one_id_can_be_combined_into_one_record(resolve):
     resolve({"a.csv": PEOPLE + "01,Ann Lee,Bonn\n"}, "a.csv --id-column id --repeated-ids combine")
     assert [row[1] for row in rows_in("clusters.csv")[1:]] == ["01", "02", "03"]
+
+
+FAMILY = """id,first_name,last_name,address,zip,birth_date,email,member
+1,Robert,Lee,1 Oak St,60617,1950-03-04,rl@example.com,
+2,Bob,Lee,1 Oak Street,60617,1950-03-04,,gold
+3,Ann,Lee,1 Oak St,60617,1952-07-21,ann@example.com,
+4,Cy,Young,9 Elm Rd,10001,1990-12-25,cy@example.com,
+5,Denton,Old,4 Pine Ct,94110,1971-02-17,CY@example.com,
+"""
+
+
+def test_a_copy_of_a_shipped_rule_set_finds_both_levels(resolve, capsys, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["samewise", "rule-set", "consumer"])
+    main()
+    files = {"a.csv": FAMILY, "mine.yaml": capsys.readouterr().out.replace("P100", "P777")}
+    resolve(files, "a.csv --id-column id --graded-rules mine.yaml")
+    assert [row[2:] for row in rows_in("clusters.csv")[:5]] == [
+        ["entity_id", "group_id"],
+        ["E0000001", "G0000001"],
+        ["E0000001", "G0000001"],
+        ["E0000002", "G0000001"],
+        ["E0000003", "G0000002"],
+    ]
+    assert rows_in("graded-pairs.csv")[1][:7] == ["a", "1", "a", "2", "household", "pass", "P777"]
+
+
+def test_households_hold_the_individuals_that_the_learner_finds(resolve, customer_files):
+    files = {path.name: path.read_bytes() for path in customer_files}
+    resolve(files, f"{' '.join(files)} --id-column id --groups consumer --merge-list")
+    rows = rows_in("clusters.csv")[1:]
+    entities, groups = ({row[place] for row in rows} for place in (2, 3))
+    assert len({tuple(row[2:]) for row in rows}) == len(entities) > len(groups)
+    merges = rows_in("merge-list.csv")[1:]
+    assert len(merges) == len(rows) - len(entities)
+    assert all(0 <= float(row[7]) <= 1 for row in merges if row[7])
+
+
+def test_the_merge_list_follows_settings_relationships_and_past_merges(resolve, capsys):
+    files = {
+        "a.csv": FAMILY,
+        "s.yaml": "format: 1\nmerge_list: {criteria: [{test: not null, attribute: member}]}",
+        "r.csv": "left_id,right_id\n4,5\n",
+        "m.csv": "Keep ID;Drop ID\n3;1\n3;99\n",
+    }
+    resolve(
+        files,
+        "a.csv --id-column id --graded-rules consumer --merge-list --config s.yaml "
+        "--exact-pass email --relationships r.csv --past-merges m.csv",
+    )
+    assert [row[:5] for row in rows_in("merge-list.csv")] == [
+        ["keep_source", "keep_id", "drop_source", "drop_id", "reason"],
+        ["a", "2", "a", "1", "has member"],
+        ["a", "2", "a", "3", "has member"],
+    ]
+    assert rows_in("suppressed.csv")[1][:4] == ["a", "4", "a", "5"]
+    assert rows_in("match-patterns.csv")[0][:3] == ["pattern", "pairs", "posterior"]
+    assert "m.csv: Left out 1 of 2 pairs" in capsys.readouterr().err

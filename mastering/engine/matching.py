@@ -11,12 +11,13 @@ from msgspec import structs
 from mastering.engine import pipeline
 from mastering.engine.clustering.closure import unscored_within
 from mastering.engine.clustering.cluster import Clustering, cluster
-from mastering.engine.core.arrays import Floats
+from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.records import Records, SourceTable, column_values
 from mastering.engine.core.values import first
+from mastering.engine.graded.linking import Graded
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.model import Model
 from mastering.engine.rules.equality import rule_links
@@ -53,6 +54,9 @@ class Matches:
     threshold: float
     learnt: pipeline.Resolution | None = None
     """The model, with the pairs and clusters that it was trained on."""
+    graded: Graded | None = None
+    group_of: Ints | None = None
+    """Each record's household or company. All records of a cluster are in the same one."""
 
 
 def links_by_rule(data: Data, rules: tuple[str, ...]) -> list[Pairs]:

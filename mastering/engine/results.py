@@ -30,6 +30,8 @@ class Entities:
     """Of each cluster."""
     rules: Survivorship
     overrides: Sequence[Override] = ()
+    group_ids: pa.Array | None = None
+    """Of each record, where graded rules found households or companies."""
 
     @cached_property
     def usable(self) -> Records:
@@ -43,7 +45,8 @@ class Entities:
 
     def clusters_table(self) -> pa.Table:
         columns = [self.originals.sources, self.originals.ids, self.ids.take(self.cluster_of)]
-        return pa.table(columns, names=CLUSTER_COLUMNS)
+        table = pa.table(columns, names=CLUSTER_COLUMNS)
+        return table if self.group_ids is None else table.append_column("group_id", self.group_ids)
 
     def golden_table(self) -> pa.Table:
         values = {name: column.values for name, column in self.golden.columns.items()}

@@ -7,6 +7,10 @@ from msgspec import Meta, Struct
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.schema import Schema
+from mastering.engine.core.yaml_files import SettingError
+from mastering.engine.graded.checking import check_rules, working_levels
+from mastering.engine.graded.rules import GradedRules
+from mastering.engine.merge_list.rules import MergeRules
 from mastering.engine.rules.names import checked_conditions, column_names
 from mastering.engine.survivorship.rules import Survivorship
 
@@ -18,6 +22,8 @@ class Method(StrEnum):
     LEARNER = "learner"
     """With the equality rules beside it, as sure matches."""
     RULES = "rules"
+    GRADED = "graded"
+    """Also with the equality rules beside it."""
 
 
 class Matching(Struct, frozen=True, forbid_unknown_fields=True):
@@ -25,6 +31,13 @@ class Matching(Struct, frozen=True, forbid_unknown_fields=True):
     threshold: Annotated[float, Meta(ge=LOWEST_THRESHOLD, le=HIGHEST_THRESHOLD)] | None = None
     """None leaves it to the model."""
     rules: tuple[str, ...] = ()
+    graded: GradedRules | None = None
+    groups: bool = False
+    """Whether the first graded level finds households or companies under another method too."""
+
+    @property
+    def uses_grades(self) -> bool:
+        return self.method is Method.GRADED or self.groups
 
     def check(self, schema: Schema) -> None:
         if len(self.rules) > MAX_EQUALITY_RULES:
@@ -32,6 +45,15 @@ class Matching(Struct, frozen=True, forbid_unknown_fields=True):
         if self.method is Method.RULES and not self.rules:
             raise InputError("Clustering by rules alone needs at least one rule.")
         checked_conditions(self.rules, schema)
+        if self.uses_grades and self.graded is None:
+            raise InputError("There are no graded rules yet. Choose or write a rule set first.")
+        try:
+            if self.graded:
+                check_rules(self.graded, schema)
+            if self.graded and self.uses_grades:
+                working_levels(self.graded, schema)
+        except SettingError as error:
+            raise SettingError(str(error), f"graded.{error.path}") from error
 
 
 class Outputs(Struct, frozen=True, forbid_unknown_fields=True):
@@ -41,10 +63,12 @@ class Outputs(Struct, frozen=True, forbid_unknown_fields=True):
     survivorship: Survivorship = Survivorship()
     first_ids_from: str = ""
     """A column of ids from another system, which become the first entity ids."""
+    merge_list: MergeRules = MergeRules()
     format: Literal[1] = 1
 
     def check(self, schema: Schema) -> None:
         self.matching.check(schema)
         self.survivorship.check(schema)
+        self.merge_list.check(schema)
         if self.first_ids_from and self.first_ids_from not in column_names(schema):
             raise InputError(f"There is no column {quoted(self.first_ids_from)} to take ids from.")

@@ -73,6 +73,7 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
         metavar="EXPRESSION",
         help="cluster by equality rules alone, such as 'name and (email or phone)'; repeatable",
     )
+    _add_rule_options(resolve)
     resolve.add_argument("--seed", type=_number_up_to(2**31 - 1), help="default: 0")
     resolve.add_argument("--no-golden", action="store_true", help="do not write golden.csv")
     resolve.add_argument(
@@ -89,12 +90,43 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     )
     _add_reading_options(resolve)
 
+    rule_set = command("rule-set", _rule_set, "Print a set of graded rules, to edit a copy.")
+    rule_set.add_argument("name", choices=("consumer", "business"))
+
     adduser = command("adduser", _add_user, "Create a user.")
     adduser.add_argument("name", metavar="NAME")
     adduser.add_argument("--no-input", action="store_true", help="with no password: tokens only")
 
     command("token", _token, "Print a new API token.").add_argument("name", metavar="NAME")
     return parser, set(commands.choices)
+
+
+def _add_rule_options(command: argparse.ArgumentParser) -> None:
+    graded = command.add_argument_group("graded rules", "RULES is consumer, business or a file.")
+    for flag, summary in (
+        ("--graded-rules", "match by these rules, and write graded-pairs.csv"),
+        ("--groups", "add their households or companies to what another method finds"),
+    ):
+        graded.add_argument(flag, default="", metavar="RULES", help=summary)
+    merging = command.add_argument_group("merge list", "Its criteria are in the --config file.")
+    merging.add_argument(
+        "--merge-list",
+        action="store_true",
+        help="also write merge-list.csv, suppressed.csv and match-patterns.csv",
+    )
+    merging.add_argument(
+        "--exact-pass",
+        action="append",
+        default=[],
+        dest="exact_passes",
+        metavar="COLUMNS",
+        help="also match records that agree on all of these, with commas between; repeatable",
+    )
+    for flag, summary in (
+        ("--relationships", "pairs of related records, which are not to be merged"),
+        ("--past-merges", "pairs that were merged before, as verified matches to train on"),
+    ):
+        merging.add_argument(flag, type=Path, metavar="FILE", help=summary)
 
 
 def _add_reading_options(command: argparse.ArgumentParser) -> None:
@@ -140,12 +172,22 @@ def _serve(**options: Any) -> None:
     serve(**options)
 
 
-def _resolve(out: Path, no_golden: bool, write_prepared: bool, **given: Any) -> None:
+def _resolve(
+    out: Path, no_golden: bool, write_prepared: bool, merge_list: bool, **given: Any
+) -> None:
     from mastering.site.resolve import resolve
-    from mastering.site.resolve_inputs import read_inputs
+    from mastering.site.resolve_inputs import MatchingFlags, read_inputs
 
     reading = ReadOptions(**{name: given.pop(name) for name in ReadOptions.__struct_fields__})
-    resolve(read_inputs(options=reading, **given), out, no_golden, write_prepared)
+    flags = MatchingFlags(*(given.pop(name) for name in MatchingFlags._fields))
+    inputs = read_inputs(options=reading, flags=flags, **given)
+    resolve(inputs, out, no_golden, write_prepared, merge_list)
+
+
+def _rule_set(name: str) -> None:
+    from mastering.engine.graded.files import shipped_file
+
+    sys.stdout.buffer.write(shipped_file(name))
 
 
 def _add_user(name: str, no_input: bool) -> None:

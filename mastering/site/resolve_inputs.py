@@ -4,21 +4,33 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
-from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import DateOrder, Schema
+from mastering.engine.graded.files import SHIPPED, read_rules, shipped_file
+from mastering.engine.graded.rules import GradedRules
+from mastering.engine.merge_list.exact import exact_rule
 from mastering.engine.reading.decisions import read_decisions
 from mastering.engine.reading.files import source_name
 from mastering.engine.reading.labels import read_labels
 from mastering.engine.reading.options import OptionError, ReadOptions
+from mastering.engine.reading.record_pairs import read_record_pairs
 from mastering.engine.reading.sources import Reading, read_source
 from mastering.engine.settings import Matching, Method
 from mastering.engine.settings_file import MAX_BYTES, Settings, SettingsFile, read_settings
+
+
+class MatchingFlags(NamedTuple):
+    rules: Sequence[str]
+    graded_rules: str
+    groups: str
+    exact_passes: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -27,6 +39,8 @@ class Inputs:
     originals: Records
     settings: Settings
     decisions: Decisions
+    relationships: list[RefPair]
+    notes: list[str]
 
     @property
     def tables(self) -> dict[str, SourceTable]:
@@ -39,9 +53,11 @@ def read_inputs(
     duplicate_free: Sequence[str],
     date_order: DateOrder | None,
     config: Path | None,
-    rules: Sequence[str],
+    flags: MatchingFlags,
     labels: Path | None,
     decisions: Path | None,
+    relationships: Path | None,
+    past_merges: Path | None,
     seed: int | None,
 ) -> Inputs:
     """A flag takes the place of what the settings file says."""
@@ -61,12 +77,66 @@ def read_inputs(
     settings = replace(
         settings,
         schema=_with_flags(settings.schema, duplicate_free, date_order),
-        matching=Matching(Method.RULES, rules=tuple(rules)) if rules else settings.matching,
+        matching=_matching(settings.matching, flags, settings.schema),
         seed=settings.seed if seed is None else seed,
     )
     settings.matching.check(settings.schema)
     originals = Records.union(settings.schema, tables)
-    return Inputs(readings, originals, settings, _decided(originals, labels, decisions))
+    decided, notes = _decided(originals, labels, decisions), list[str]()
+    for pair in _record_pairs(past_merges, originals, notes):
+        if decided.verdicts.get(pair) is Verdict.DISTINCT:
+            notes.append(f"The past merge of {_in_words(pair)} lost to a verified distinct.")
+        else:
+            decided.verdicts[pair] = Verdict.MATCH
+    related = _record_pairs(relationships, originals, notes)
+    return Inputs(readings, originals, settings, decided, related, notes)
+
+
+def _matching(saved: Matching, flags: MatchingFlags, schema: Schema) -> Matching:
+    if flags.graded_rules and (flags.rules or flags.groups):
+        raise InputError(
+            "--graded-rules goes with neither --rule nor --groups: it finds the groups itself, "
+            "and --exact-pass adds equal values to it."
+        )
+    if flags.rules:
+        saved = replace(saved, method=Method.RULES, threshold=None, rules=tuple(flags.rules))
+    if flags.graded_rules:
+        saved = replace(saved, method=Method.GRADED, graded=_rule_set(flags.graded_rules, schema))
+    if flags.groups:
+        method = Method.LEARNER if saved.method is Method.GRADED else saved.method
+        saved = replace(saved, method=method, graded=_rule_set(flags.groups, schema), groups=True)
+    exact = (exact_rule(each.split(","), schema) for each in flags.exact_passes)
+    return replace(saved, rules=(*saved.rules, *exact))
+
+
+def _rule_set(name: str, schema: Schema) -> GradedRules:
+    path = Path(name)
+    with _about(path):
+        if name in SHIPPED:
+            return read_rules(shipped_file(name), schema)
+        if not path.is_file():
+            raise InputError(f"There is no such file. Name one, or {' or '.join(SHIPPED)}.")
+        with path.open("rb") as opened:
+            return read_rules(opened.read(MAX_BYTES + 1), schema)
+
+
+def _record_pairs(path: Path | None, records: Records, notes: list[str]) -> list[RefPair]:
+    """Without those that name a record that is not here, as one that was merged away often is."""
+    if path is None:
+        return []
+    with _about(path):
+        pairs = read_record_pairs(path, [source.name for source in records.schema.sources])
+    is_here = (records.rows_of([ref for pair in pairs for ref in pair]) >= 0).reshape(-1, 2).all(1)
+    if not is_here.all():
+        notes.append(
+            f"{path}: Left out {(~is_here).sum():,} of {len(pairs):,} pairs, for a record that is "
+            f"in no source. The first is {_in_words(pairs[int(is_here.argmin())])}."
+        )
+    return [pair for pair, kept in zip(pairs, is_here, strict=True) if kept]
+
+
+def _in_words(pair: RefPair) -> str:
+    return " and ".join(quoted(" ".join(each)) for each in pair)
 
 
 def _named(files: Sequence[Path], duplicate_free: Sequence[str]) -> list[tuple[str, Path]]:
@@ -104,8 +174,7 @@ def _decided(records: Records, labels: Path | None, path: Path | None) -> Decisi
         with _about(labels):
             for pair, verdict in read_labels(labels).items():
                 if decisions.verdicts.setdefault(pair, verdict) != verdict:
-                    names = " and ".join(quoted(" ".join(each)) for each in pair)
-                    raise InputError(f"It has another verdict than {path} on {names}.")
+                    raise InputError(f"It has another verdict than {path} on {_in_words(pair)}.")
             decisions.among(records)
     return decisions
 

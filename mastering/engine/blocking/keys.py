@@ -4,12 +4,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from doublemetaphone import doublemetaphone
 
-from mastering.engine.blocking.model import Equal, Key, KeyTerm, Prefix, SameKey
+from mastering.engine.blocking.model import Equal, Key, KeyTerm, Prefix, SameKey, Window
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.schema import Tag
 from mastering.engine.core.values import codes_of, first, joined, owners
+from mastering.engine.preparing.pieces import pieces_of
 from mastering.engine.preparing.text import blank_to_null
 
 _OTHER_NAME = {Tag.GIVEN_NAME: Tag.SURNAME, Tag.SURNAME: Tag.GIVEN_NAME}
@@ -29,10 +30,12 @@ class KeyTest:
         return self.blocks.shared(left, right)
 
 
-def _keys(texts: pa.Array, term: Prefix | SameKey) -> pa.Array:
+def _keys(texts: pa.Array, term: Prefix | SameKey | Window) -> pa.Array:
     """Null for a text that has no such key."""
     if isinstance(term, Prefix):
         return pc.utf8_slice_codeunits(texts, 0, term.length)
+    if isinstance(term, Window):
+        return pieces_of(texts, term.piece, term.length)
     match term.key:
         case Key.SOUND:
             return pa.array(map(_sound, texts.to_pylist()), pa.string())

@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Tokenizer
+from mastering.engine.preparing.pieces import Piece
 
 MAX_CLAUSES = 30
 MAX_TERMS = 8
@@ -80,6 +81,19 @@ class SameKey(_Test, frozen=True, tag="key"):
         return f"same {self.key} of {self.attribute}"
 
 
+class Window(_Test, frozen=True, tag="window"):
+    """One piece of a window key. A clause of several is the whole key."""
+
+    attribute: str
+    piece: Piece
+    length: Annotated[int, Meta(ge=1, le=MAX_PREFIX)] | None = None
+    """None for all of the piece."""
+
+    def _condition(self) -> str:
+        most = f" (up to {self.length})" if self.length else ""
+        return f"same {self.piece.label}{most} of {self.attribute}"
+
+
 class Similar(_Test, frozen=True, tag="similar"):
     attribute: str
     threshold: Annotated[float, Meta(gt=0, le=1)]
@@ -118,7 +132,7 @@ class Nearest(_Spec, frozen=True, tag="nearest", tag_field="kind"):
         return f"{self.k} nearest by {by_words}{self.attribute or 'the whole record'}"
 
 
-KeyTerm = Equal | Prefix | SameKey
+KeyTerm = Equal | Prefix | SameKey | Window
 TestTerm = KeyTerm | Similar | Within
 Term = TestTerm | Nearest
 

@@ -1,8 +1,8 @@
 """Clusters scored pairs under people's decisions.
 
 From strongest to weakest: a verified distinct, an approved cluster, a source's limit of one record
-per cluster, a verified match, separation keys, foreign keys, groups of identical records, equality
-rules, the scores. A decision that loses is reported with what beat it.
+per cluster, a verified match, separation keys and relationships, foreign keys, groups of identical
+records, equality rules, the scores. A decision that loses is reported with what beat it.
 """
 
 from dataclasses import dataclass
@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from mastering.engine.clustering.groups import Groups, Veto
+from mastering.engine.clustering.groups import Groups
 from mastering.engine.clustering.keys import key_classes
 from mastering.engine.clustering.linkage import link
 from mastering.engine.clustering.sure_links import join_classes
@@ -25,7 +25,7 @@ class Overruled(NamedTuple):
     left: int
     right: int
     decision: str
-    by: Veto
+    by: str
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from mastering.engine.clustering.keys import key_classes
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.decisions import Constraints
-from mastering.engine.core.pairs import pair_keys
+from mastering.engine.core.pairs import Pairs, pair_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Tag
 
@@ -19,6 +19,15 @@ class Veto(StrEnum):
     LOCK = "an approved cluster"
     SOURCE = "a source's limit of one record per cluster"
     SEPARATION = "a separation key"
+    RELATED = "a relationship"
+
+
+class _Apart:
+    """Pairs of records that may not share a group."""
+
+    def __init__(self, pairs: Pairs, records: int) -> None:
+        self.pairs, self.touches = pairs, np.zeros(records, bool)
+        self.touches[pairs.left] = self.touches[pairs.right] = True
 
 
 class Groups:
@@ -28,9 +37,9 @@ class Groups:
         self.sizes = np.ones(len(records), np.int64)
         self._parent = np.arange(len(records))
         self._lock = constraints.binding_lock_of
-        self._distincts = constraints.distincts | constraints.implied_distincts
-        self._has_distinct = np.zeros(len(records), bool)
-        self._has_distinct[self._distincts.left] = self._has_distinct[self._distincts.right] = True
+        distincts = constraints.distincts | constraints.implied_distincts
+        self._distincts = _Apart(distincts, len(records))
+        self._related = _Apart(constraints.related, len(records))
         limited = np.unique(records.source_of[records.one_per_cluster])
         # A bit for each duplicate-free source that already has its one record in the group.
         self._sources = np.packbits(records.source_of[:, None] == limited, axis=1)
@@ -52,10 +61,11 @@ class Groups:
         both_locked = (self._lock[first] >= 0) & (self._lock[second] >= 0)
         separated = _conflict(self._separation[first], self._separation[second])
         return {
-            Veto.DISTINCT: self._are_distinct(first, second),
+            Veto.DISTINCT: self._are_apart(self._distincts, first, second),
             Veto.LOCK: _conflict(self._lock[first], self._lock[second]),
             Veto.SOURCE: ~both_locked & (self._sources[first] & self._sources[second]).any(axis=1),
             Veto.SEPARATION: np.logical_or.reduce(separated, axis=1),
+            Veto.RELATED: self._are_apart(self._related, first, second),
         }
 
     def merge(self, kept: Ints, absorbed: Ints) -> None:
@@ -63,7 +73,8 @@ class Groups:
         self._parent[absorbed] = kept
         self.sizes[kept] += self.sizes[absorbed]
         self._lock[kept] = np.maximum(self._lock[kept], self._lock[absorbed])
-        self._has_distinct[kept] |= self._has_distinct[absorbed]
+        for apart in (self._distincts, self._related):
+            apart.touches[kept] |= apart.touches[absorbed]
         self._sources[kept] |= self._sources[absorbed]
         self._separation[kept] = np.maximum(self._separation[kept], self._separation[absorbed])
 
@@ -73,15 +84,15 @@ class Groups:
         if first == second:
             return None
         for veto, applies in self.vetoes(first, second).items():
-            if applies.any() and not (by_a_person and veto is Veto.SEPARATION):
+            if applies.any() and not (by_a_person and veto in (Veto.SEPARATION, Veto.RELATED)):
                 return veto
         self.merge(first, second)
         return None
 
-    def _are_distinct(self, first: Ints, second: Ints) -> Mask:
-        found: Mask = self._has_distinct[first] & self._has_distinct[second]
+    def _are_apart(self, apart: _Apart, first: Ints, second: Ints) -> Mask:
+        found: Mask = apart.touches[first] & apart.touches[second]
         if found.any():
-            left, right = self.names_of(self._distincts.left), self.names_of(self._distincts.right)
+            left, right = self.names_of(apart.pairs.left), self.names_of(apart.pairs.right)
             found[found] = np.isin(pair_keys(first[found], second[found]), pair_keys(left, right))
         return found
 

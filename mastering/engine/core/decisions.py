@@ -43,6 +43,8 @@ class Constraints:
     """Whether its approval only teaches the model, and does not hold it in place."""
     implied_matches: Pairs
     implied_distincts: Pairs
+    related: Pairs = field(default_factory=lambda: Pairs.union([]))
+    """Kept apart unless a person has put them together."""
 
     @property
     def labelled(self) -> Pairs:

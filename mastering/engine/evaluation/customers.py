@@ -21,6 +21,8 @@ class Customers:
     sources: dict[str, pa.Table]
     """Text columns, of which the first is `id`."""
     person_of: dict[RecordRef, int]
+    homes: list[Home]
+    """Of each person. Those with the same one are a household."""
 
     def write(self, folder: Path) -> list[Path]:
         """One CSV file per source."""
@@ -60,7 +62,7 @@ def generate_customers(people: int, seed: int) -> Customers:
         schema = pa.schema([(header, pa.string()) for header in ("id", *headers)])
         sources[name] = pa.table({"id": ids, **columns}, schema)
         person_of |= {RecordRef(name, key): n for key, (n, _) in zip(ids, rows, strict=True)}
-    return Customers(sources, person_of)
+    return Customers(sources, person_of, [person.home for person in population])
 
 
 class _Clerk:

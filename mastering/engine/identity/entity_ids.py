@@ -12,6 +12,9 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.values import as_mask
 
+ENTITY, GROUP = "E", "G"
+"""The letters that ids start with."""
+
 _ADOPTABLE = r"^[\pL\pN][\pL\pN_.:@+-]{0,99}$"
 _DIGITS = 7
 
@@ -23,7 +26,9 @@ class Succession(NamedTuple):
     """Each new id, and the id that most of its records had."""
 
 
-def assign_ids(cluster_of: Ints, earlier: Sequence[pa.Array], minted: int) -> tuple[pa.Array, int]:
+def assign_ids(
+    cluster_of: Ints, earlier: Sequence[pa.Array], minted: int, letter: str = ENTITY
+) -> tuple[pa.Array, int]:
     """An id for each cluster, and the highest number minted so far.
 
     Each of `earlier` has an id or null for each record, and the first of them has the first say.
@@ -34,14 +39,14 @@ def assign_ids(cluster_of: Ints, earlier: Sequence[pa.Array], minted: int) -> tu
         ids = pc.coalesce(
             ids, _by_largest_overlap(cluster_of, pc.if_else(is_open, before, None), len(ids))
         )
-    fresh = minted_ids(minted + 1 + np.arange(ids.null_count))
+    fresh = minted_ids(minted + 1 + np.arange(ids.null_count), letter)
     return pc.replace_with_mask(ids, ids.is_null(), fresh), minted + len(fresh)
 
 
-def minted_ids(numbers: Ints) -> pa.Array:
+def minted_ids(numbers: Ints, letter: str = ENTITY) -> pa.Array:
     """The letter keeps spreadsheets from taking an id for a number."""
     digits = pc.utf8_lpad(pa.array(numbers, pa.int64()).cast(pa.string()), _DIGITS, "0")
-    return pc.binary_join_element_wise("E", digits, "")
+    return pc.binary_join_element_wise(letter, digits, "")
 
 
 def highest_number_among(adopted: pa.Array) -> int:

@@ -83,7 +83,7 @@ class Survivorship(_Spec, frozen=True):
         if len(self.base_rules) + len(self.column_rules) > MAX_RULES:
             raise InputError(f"There may be {MAX_RULES} survivorship rules at most.")
         for number, pick in enumerate(self.base_rules, 1):
-            if fault := _pick_fault(pick, schema):
+            if fault := pick_fault(pick, schema):
                 raise InputError(f"Base rule {number} {fault}.")
         for number, rule in enumerate(self.column_rules, 1):
             if fault := _column_fault(rule, schema):
@@ -96,10 +96,10 @@ def _column_fault(rule: ColumnRule, schema: Schema) -> str:
     if (rule.action is Action.COPY) != (rule.pick is not None):
         return "needs a way to pick a record if it copies, and none otherwise"
     faults = [_unknown(name, schema) for name in rule.attributes]
-    return next(filter(None, faults), "") or (_pick_fault(rule.pick, schema) if rule.pick else "")
+    return next(filter(None, faults), "") or (pick_fault(rule.pick, schema) if rule.pick else "")
 
 
-def _pick_fault(pick: Pick, schema: Schema) -> str:
+def pick_fault(pick: Pick, schema: Schema) -> str:
     if pick.test is Test.SOURCE_PRIORITY:
         if unknown := set(pick.sources) - {source.name for source in schema.sources}:
             return f"names {quoted(min(unknown))}, which is not a source"

@@ -1,0 +1,91 @@
+"""Settings as YAML. A fault is named by its key and its line."""
+
+import re
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import msgspec
+import yaml
+
+from mastering.engine.core.errors import InputError, quoted
+
+MAX_BYTES = 2**21
+_DEEPEST = 20
+
+_T = TypeVar("_T")
+
+
+class SettingError(InputError):
+    """A fault at a path, such as `levels[0].fields[2]`, inside the settings that were checked."""
+
+    def __init__(self, message: str, path: str) -> None:
+        super().__init__(message)
+        self.path = path
+
+
+def write_yaml(settings: msgspec.Struct) -> str:
+    data = msgspec.json.decode(msgspec.json.encode(settings))
+    return yaml.safe_dump(
+        data, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100
+    )
+
+
+def read_yaml(content: bytes, kind: type[_T]) -> tuple[_T, dict[str, int]]:
+    """Also gives the line of each key, by its path."""
+    if len(content) > MAX_BYTES:
+        raise InputError(f"A settings file may have {MAX_BYTES // 2**20} MiB at most.")
+    lines: dict[str, int] = {}
+    try:
+        _check_shape(content)
+        data = _plain(yaml.compose(content, yaml.SafeLoader), "", lines)
+        return msgspec.convert(data, kind, strict=False), lines
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise InputError(f"Line {line}: this is not valid YAML: {error.problem}.") from error
+    except yaml.YAMLError as error:
+        raise InputError("The file is not YAML text in UTF-8.") from error
+    except msgspec.ValidationError as error:
+        message, _, where = str(error).partition(" - at ")
+        path = where.partition("$")[2].strip("`.")
+        if unknown := re.search(r"unknown field `(.*)`", message, re.DOTALL):
+            path, message = f"{path}.{unknown[1]}".lstrip("."), "There is no such key"
+        raise error_at(path, lines, f"{message.replace('`', '')}.") from error
+
+
+def _check_shape(content: bytes) -> None:
+    """Before anything is built, since aliases can multiply a small file without end."""
+    depth = 0
+    for event in yaml.parse(content, yaml.SafeLoader):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(
+            event, yaml.CollectionEndEvent
+        )
+        if depth > _DEEPEST or isinstance(event, yaml.AliasEvent):
+            line = event.start_mark.line + 1 if event.start_mark else 1
+            raise InputError(
+                f"Line {line}: aliases, and nesting past {_DEEPEST} levels, are not allowed."
+            )
+
+
+def _plain(node: yaml.Node | None, path: str, lines: dict[str, int]) -> Any:
+    """Scalars stay text, so that `no` and `007` are what the key's type says they are."""
+    if node is None or (isinstance(node, yaml.ScalarNode) and node.tag.endswith(":null")):
+        return None
+    lines.setdefault(path, node.start_mark.line + 1)
+    if isinstance(node, yaml.SequenceNode):
+        return [_plain(each, f"{path}[{place}]", lines) for place, each in enumerate(node.value)]
+    if not isinstance(node, yaml.MappingNode):
+        return int(node.value) if path.endswith("format") and node.value == "1" else node.value
+    data = {}
+    for key, value in node.value:
+        inner = f"{path}.{key.value}".lstrip(".")
+        lines[inner] = key.start_mark.line + 1
+        if str(key.value) in data:
+            raise error_at(inner, lines, "The key is there twice.")
+        data[str(key.value)] = _plain(value, inner, lines)
+    return data
+
+
+def error_at(path: str, lines: Mapping[str, int], message: str) -> InputError:
+    """msgspec writes `[...]` for a dictionary's key, so the nearest known path gives the line."""
+    known = max((each for each in lines if path.startswith(each)), key=len, default="")
+    return InputError(f"Line {lines.get(known, 1)}, {quoted(path or 'the file', 120)}: {message}")

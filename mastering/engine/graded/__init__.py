@@ -1,0 +1,1 @@
+"""Graded match rules: fields are scored and graded, and patterns of grades decide."""

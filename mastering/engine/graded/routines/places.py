@@ -1,0 +1,111 @@
+"""Scores for streets, house numbers and postal codes that are not equal."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.comparing.edits import edit_similarities, without
+from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.values import codes_of
+from mastering.engine.graded.routines import bands
+from mastering.engine.preparing.addresses import clean_address
+from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.text import blank_to_null, fold, without_decimal_zero
+
+STREET_SCORES = (98, 97, 95, 93, 90, 75, *bands.UNLIKE)
+HOUSE_NUMBER_SCORES = (98, 95, 80, 60, 40, 20, 0)
+POSTAL_CODE_SCORES = (95, 80, 70, 0)
+
+_DIRECTION = "(?:NORTH|SOUTH)(?:EAST|WEST)?|EAST|WEST"
+_KIND = (
+    "ALLEY|AVENUE|BOULEVARD|CIRCLE|CLOSE|COURT|CRESCENT|DRIVE|EXPRESSWAY|FREEWAY|HIGHWAY|LANE|"
+    "PARADE|PARKWAY|PLACE|PLAZA|ROAD|SQUARE|STREET|TERRACE|TRAIL|TURNPIKE|WAY"
+)
+_STREET = (
+    rf"^(?:(?P<before>{_DIRECTION}) )?(?P<name>.*?)"
+    rf"(?: (?P<kind>{_KIND}))?(?: (?P<after>{_DIRECTION}))?$"
+)
+_SHORTEST_MISTYPED = 4
+_A_CHARACTER_ERROR = 20
+
+
+def bare_streets(streets: pa.Array, lookups: Lookups) -> pa.Array:
+    """Written out, and without their kinds and directions."""
+    return _street_parts(clean_address(streets, lookups))[0]
+
+
+def _street_parts(written_out: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
+    before, name, kind, after = pc.extract_regex(written_out, _STREET).flatten()
+    # In NORTH AVENUE the direction is the name.
+    is_named_so = pc.and_(pc.match_substring_regex(name, f"^({_KIND})$"), pc.not_equal(before, ""))
+    direction = pc.binary_join_element_wise(pc.if_else(is_named_so, "", before), after, "")
+    return pc.if_else(is_named_so, before, name), pc.if_else(is_named_so, name, kind), direction
+
+
+def street_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Lookups) -> Floats:
+    written_out = clean_address(texts, lookups)
+    name, kind, direction = _street_parts(written_out)
+    conflict = _conflict(kind, left, right) | _conflict(direction, left, right)
+    same_name, size = bands.same(name, left, right), bands.lengths(name)
+    # One slip turns 42ND into 52ND, which is another street.
+    digits = codes_of(without(name, r"\D+"))
+    may_be_slip = digits[left] == digits[right]
+    is_mistyped = may_be_slip & (np.maximum(size[left], size[right]) >= _SHORTEST_MISTYPED)
+    is_mistyped &= (bands.edits(name, left, right) == 1) | (
+        bands.edits(written_out, left, right) == 1
+    )
+    reasons = {
+        98: bands.same(written_out, left, right),
+        97: bands.same_but_for_spaces(written_out, left, right),
+        95: same_name & ~conflict,
+        93: is_mistyped & ~conflict,
+        90: same_name,
+        75: may_be_slip & bands.sound_alike(name, left, right),
+    }
+    return bands.first_that_holds(reasons, bands.unlike(edit_similarities(name, left, right)))
+
+
+def _conflict(parts: pa.Array, left: Ints, right: Ints) -> Mask:
+    codes = codes_of(blank_to_null(parts))
+    differ: Mask = (codes[left] >= 0) & (codes[right] >= 0) & (codes[left] != codes[right])
+    return differ
+
+
+def house_numbers(texts: pa.Array) -> pa.Array:
+    """Without spaces or leading zeros. A range keeps its hyphen."""
+    text = pc.replace_substring_regex(fold(without_decimal_zero(texts)), r"\p{Pd}", "-")
+    return without(without(text, r"[^\pL\pN/-]+"), r"^[0-]+")
+
+
+def house_number_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Lookups) -> Floats:
+    ends = pc.extract_regex(texts, r"^(?P<low>\d{1,9})(?:-(?P<high>\d{1,9})$)?").flatten()
+    low, high = (blank_to_null(x).cast(pa.float64()).fill_null(np.nan).to_numpy() for x in ends)
+    high = np.fmax(low, high)
+
+    def inside(one: Ints, span: Ints) -> Mask:
+        fits = (low[span] < high[span]) & (low[span] <= low[one]) & (high[one] <= high[span])
+        on_its_side: Mask = fits & (low[one] % 2 == low[span] % 2)
+        return on_its_side
+
+    errors, size = bands.edits(texts, left, right), bands.lengths(texts)
+    reasons = {
+        98: inside(left, right) | inside(right, left),
+        95: low[left] == low[right],
+        0: errors >= np.maximum(size[left], size[right]),
+    }
+    return bands.first_that_holds(reasons, (100 - _A_CHARACTER_ERROR * errors).clip(min=0))
+
+
+def postal_code_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Lookups) -> Floats:
+    def start(length: int) -> pa.Array:
+        return pc.if_else(
+            bands.lengths(texts) >= length, pc.utf8_slice_codeunits(texts, 0, length), ""
+        )
+
+    size = bands.lengths(texts)
+    reasons = {
+        95: bands.same(start(5), left, right) & (np.minimum(size[left], size[right]) == 5),
+        80: bands.edits(texts, left, right) == 1,
+        70: bands.same(start(3), left, right),
+    }
+    return bands.first_that_holds(reasons, 0)

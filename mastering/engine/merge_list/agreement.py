@@ -1,0 +1,68 @@
+"""Match patterns: on which attributes two records agree, partly agree, disagree or are missing."""
+
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pyarrow as pa
+
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import DATE_TAGS, Attribute, Tag
+from mastering.engine.core.values import combined_codes
+from mastering.engine.graded.routines import Routine, Scorer
+from mastering.engine.preparing.lookups import Lookups
+
+AGREEMENTS = ("agree", "partial", "disagree", "missing")
+REPORT = pa.schema({"pattern": pa.string(), "pairs": pa.int64(), "posterior": pa.float64()})
+"""Then a column for each attribute, with one of `AGREEMENTS`."""
+
+_LEAST_PARTIAL = 70
+_ROUTINES = {
+    Tag.GIVEN_NAME: Routine.GIVENNAME,
+    Tag.SURNAME: Routine.SURNAME,
+    Tag.COMPANY: Routine.BUSNAME,
+    Tag.POSTAL_CODE: Routine.POSTCODE,
+    **dict.fromkeys(DATE_TAGS, Routine.DATE),
+}
+
+
+class Agreements:
+    """Of some pairs. `kinds` has a row for each distinct pattern, and `kind_of` each pair's."""
+
+    def __init__(self, prepared: Records, left: Ints, right: Ints) -> None:
+        lookups, attributes = Lookups(prepared.schema.lookups), prepared.schema.compared
+
+        def agreement(attribute: Attribute) -> Ints:
+            routine = _ROUTINES.get(attribute.tag, Routine.SPELLING)
+            scorer = Scorer(routine, prepared.values[attribute.name], lookups)
+            scores = scorer.scores(left, right)
+            places = (scores < 100).astype(np.int8) + (scores < _LEAST_PARTIAL)
+            return np.where(scorer.is_blank[left] | scorer.is_blank[right], np.int8(3), places)
+
+        with ThreadPoolExecutor(pa.cpu_count()) as threads:
+            columns = [*threads.map(agreement, attributes)]
+        self.names = [each.name for each in attributes]
+        self.kind_of = combined_codes([np.zeros(len(left), np.int8), *columns])
+        firsts = np.unique(self.kind_of, return_index=True)[1]
+        self.kinds = np.array([each[firsts] for each in columns]).T.reshape(-1, len(columns) or 1)
+        self.texts = pa.array(map(self._in_words, self.kinds.tolist()), pa.string())
+
+    def _in_words(self, kind: list[int]) -> str:
+        having: dict[str, list[str]] = {word: [] for word in AGREEMENTS}
+        for name, place in zip(self.names, kind, strict=True):
+            having[AGREEMENTS[place]].append(name)
+        return "; ".join(f"{word}: {', '.join(names)}" for word, names in having.items() if names)
+
+
+def pattern_report(prepared: Records, pairs: Pairs, scores: Floats) -> pa.Table:
+    """The commonest first. A pattern's posterior is the mean probability of the pairs with it."""
+    found = Agreements(prepared, pairs.left, pairs.right)
+    counts = np.bincount(found.kind_of)
+    posteriors = np.round(np.bincount(found.kind_of, scores) / counts, 4)
+    table = pa.table([found.texts, counts, posteriors], schema=REPORT)
+    for name, places in zip(found.names, found.kinds.T, strict=False):
+        while name in table.column_names:
+            name = f"{name} (2)"
+        table = table.append_column(name, pa.array(AGREEMENTS).take(places.astype(int)))
+    return table.take(np.argsort(-counts, kind="stable"))

@@ -1,0 +1,26 @@
+"""The exact second pass. It is an equality rule, so k equal records give k - 1 pairs."""
+
+from collections.abc import Sequence
+
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.schema import Schema
+
+
+def exact_rule(names: Sequence[str], schema: Schema) -> str:
+    """Over the cleaned attributes of these columns, so that a placeholder matches nothing."""
+    fed = {
+        column.casefold(): attribute
+        for source in schema.sources
+        for attribute, feed in source.feeds.items()
+        for column in feed.columns
+    }
+    tagged = {str(each.tag): each.name for each in reversed(schema.cleaned)}
+    known = tagged | fed | {each.name.casefold(): each.name for each in schema.attributes}
+    attributes = []
+    for name in names:
+        if (attribute := known.get(name.strip().casefold())) is None:
+            raise InputError(f"There is no column {quoted(name)} for an exact pass.")
+        attributes.append(attribute.replace('"', '""'))
+    if not attributes:
+        raise InputError("An exact pass needs at least one column.")
+    return " and ".join(f'clean("{each}")' for each in attributes)

@@ -1,0 +1,126 @@
+"""The list itself. A cluster has one record to keep, so no record is both kept and dropped."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.decisions import Constraints
+from mastering.engine.core.pairs import Pairs, pair_keys
+from mastering.engine.core.records import Records
+from mastering.engine.graded.grading import Grading
+from mastering.engine.graded.rules import Category
+from mastering.engine.merge_list.agreement import Agreements
+from mastering.engine.merge_list.keepers import choose_keepers
+from mastering.engine.merge_list.related import Related, suppressors
+from mastering.engine.merge_list.rules import MergeRules
+from mastering.engine.reading.record_pairs import MERGE_COLUMNS
+from mastering.engine.survivorship.picking import Picker
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """Why a run's records are together."""
+
+    pairs: Pairs
+    scores: Floats
+    threshold: float
+    rule_links: Mapping[str, Pairs]
+    """For each equality rule."""
+    grading: Grading | None
+    report: pa.Table
+    """From `pattern_report`."""
+
+
+class MergeList(NamedTuple):
+    rows: pa.Table
+    suppressed: pa.Table
+    """The records that would be dropped but for a relationship."""
+
+
+def merge_list(
+    usable: Records,
+    prepared: Records,
+    entity_of: pa.Array,
+    rules: MergeRules,
+    related: Related,
+    constraints: Constraints,
+    evidence: Evidence,
+) -> MergeList:
+    """`usable` has the original values, less the bad ones. Rows are in the order of the keepers."""
+    rules.check(usable.schema)
+    cluster_of = entity_of.dictionary_encode().indices.to_numpy()
+    keeper_of, reasons = choose_keepers(Picker(usable, prepared, cluster_of), rules.criteria)
+    everyone, verified = np.arange(len(usable)), _verified_sets(constraints)
+
+    # A person's word that two records are the same outranks a relationship between them.
+    conflicts = related.within(cluster_of)
+    conflicts = Pairs(conflicts.keys[~conflicts.share(verified)])
+    standing = (keeper_of != everyone).astype(int) + (verified != verified[keeper_of])
+    suppressor_of = suppressors(conflicts, standing * len(everyone) + everyone)
+
+    others = np.flatnonzero(keeper_of != everyone)
+    others = others[np.argsort(keeper_of[others], kind="stable")]
+    drop, spared = others[suppressor_of[others] < 0], others[suppressor_of[others] >= 0]
+    keep, found = keeper_of[drop], Agreements(prepared, keeper_of[drop], drop)
+    at = evidence.pairs.find(Pairs(pair_keys(keep, drop)))
+    scores = np.append(evidence.scores, np.nan)[at].astype(float)
+    report = evidence.report
+    posteriors = report["posterior"].take(pc.index_in(found.texts, report["pattern"]))
+    rows = {
+        **_names(usable, MERGE_COLUMNS, keep, drop),
+        "reason": reasons.take(drop),
+        "entity_id": entity_of.take(drop),
+        "pattern": found.texts.take(found.kind_of),
+        "probability": pc.coalesce(
+            pa.array(scores.round(4), from_pandas=True), posteriors.take(found.kind_of)
+        ),
+        "matched_by": _matched_by(keep, drop, scores, verified, evidence),
+    }
+    is_listed = related.listed.find(Pairs(pair_keys(suppressor_of[spared], spared))) >= 0
+    columns = (*MERGE_COLUMNS[:2], "source", "id", "related_source", "related_id")
+    suppressed = {
+        **_names(usable, columns, keeper_of[spared], spared, suppressor_of[spared]),
+        "reason": pc.if_else(is_listed, "a listed relationship", f"the same {rules.household}"),
+        "entity_id": entity_of.take(spared),
+    }
+    return MergeList(pa.table(rows), pa.table(suppressed))
+
+
+def _names(records: Records, columns: tuple[str, ...], *ends: Ints) -> dict[str, pa.Array]:
+    names = (each.take(rows) for rows in ends for each in (records.sources, records.ids))
+    return dict(zip(columns, names, strict=True))
+
+
+def _verified_sets(constraints: Constraints) -> Ints:
+    """A number shared by the records that people have matched, merged or approved together."""
+    lock_of = constraints.lock_of
+    locked = np.flatnonzero(lock_of >= 0)
+    locked = locked[np.argsort(lock_of[locked], kind="stable")]
+    is_link = np.diff(lock_of[locked]) == 0
+    links = Pairs.of(locked[:-1][is_link], locked[1:][is_link])
+    return (links | constraints.matches | constraints.implied_matches).components(len(lock_of))
+
+
+def _matched_by(
+    keep: Ints, drop: Ints, scores: Floats, verified: Ints, evidence: Evidence
+) -> pa.Array:
+    """The strongest thing that joins the two."""
+    causes = {"a person's decision": verified[keep] == verified[drop]}
+    for rule, links in evidence.rule_links.items():
+        set_of = links.components(len(verified))
+        causes[f"rule: {rule}"] = set_of[keep] == set_of[drop]
+    if grading := evidence.grading:
+        at = grading.pairs.find(Pairs(pair_keys(keep, drop)))
+        pattern_of = np.append(grading.pattern_of, -1)[at]
+        for place, pattern in enumerate(grading.level.parsed):
+            if pattern.category is Category.PASS:
+                causes[f"pattern {pattern.name}"] = pattern_of == place
+    else:
+        causes["score"] = scores > evidence.threshold
+    strongest = np.select([*causes.values()], [*range(len(causes))], len(causes))
+    return pa.array([*causes, "other records or keys"]).take(strongest)
