@@ -1,6 +1,9 @@
 """One cast for every test: a project's manager, verifier and curator, and an outsider."""
 
+from urllib.parse import quote
+
 import pytest
+from django.db import connection
 
 from mastering.projects.models import Role
 from mastering.projects.services.accounts import create_user
@@ -54,6 +57,22 @@ def with_sources(manager, customer_files):
 
 
 @pytest.fixture
+def with_four_records(manager):
+    manager.upload("people", "name,city\nAnn Lee,Oslo\nAnn Lea,Oslo\nAnne Lee,Oslo\nBo Lee,Oslo\n")
+    manager.job("blocking-model/suggest/")
+    return manager.job("pair-runs/")["result"]
+
+
+@pytest.fixture
+def with_teams(manager):
+    """Clusters that a rule made: E0000001 has records 1 to 3, the next 4 and 5, the last 6."""
+    rows = ["Ann,red,,M7", "Anna,red,5,M7", "Annie,red,40,M8", "Bob,blue,1,M8", "Rob,blue,2,M8"]
+    manager.upload("p", "\n".join(["name,team,points,master", *rows, "Cy,green,3,"]))
+    manager.set_rules(matching={"method": "rules", "rules": ["team"]})
+    manager.job("cluster-runs/")
+
+
+@pytest.fixture
 def with_pairs(manager, with_sources):
     manager.job("blocking-model/suggest/")
     return manager.job("pair-runs/")["result"]
@@ -62,3 +81,11 @@ def with_pairs(manager, with_sources):
 @pytest.fixture
 def with_clusters(manager, with_pairs):
     return manager.job("cluster-runs/")["result"]
+
+
+@pytest.fixture
+def url(settings):
+    """The tests' own Postgres plays the customer's."""
+    ours = connection.settings_dict
+    settings.DATABASE_HOSTS = [ours["HOST"]]
+    return f"postgresql://{ours['USER']}:secret@{quote(ours['HOST'], safe='')}/{ours['NAME']}"

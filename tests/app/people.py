@@ -2,11 +2,14 @@
 
 import csv
 import io
+from collections import defaultdict
+from urllib.parse import urlencode
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from rest_framework.test import APIClient
 
+from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.jobs.models import Job, State
 from mastering.jobs.runner import run_job
 from mastering.projects.queries import member_or_404
@@ -23,6 +26,18 @@ def run_jobs():
 
 def named(record):
     return (record["source"], record["id"])
+
+
+def record_json(record):
+    return {"source": record[0], "id": record[1]}
+
+
+def pair_form(pair):
+    return dict(zip(PAIR_COLUMNS, (*pair[0], *pair[1]), strict=True))
+
+
+def pair_query(pair):
+    return urlencode(pair_form(pair))
 
 
 def pair_of(question):
@@ -71,10 +86,11 @@ class Person:
         return None if response.status_code == 204 else pair_of(response.json())
 
     def answer(self, pair, verdict, **options):
-        left, right = ({"source": source, "id": key} for source, key in pair)
-        return self.call(
-            "post", "labels/", {"left": left, "right": right, "verdict": verdict, **options}
-        )
+        return self.about("labels/", pair, verdict=verdict, **options)
+
+    def about(self, route, pair, **more):
+        left, right = map(record_json, pair)
+        return self.call("post", route, {"left": left, "right": right, **more})
 
     def download(self, file_name):
         response = self.call("get", f"exports/{file_name}")
@@ -86,3 +102,23 @@ class Person:
 
     def entities(self):
         return {named(row): row["entity_id"] for row in self.export("clusters.csv")}
+
+    def groups(self):
+        found = defaultdict(list)
+        for record, entity in self.entities().items():
+            found[entity].append(record)
+        return dict(found)
+
+    def results(self, route):
+        return self.call("get", route).json()["results"]
+
+    def edit(self, entity, action, records=None, expect=201, **more):
+        body = {"records": [*map(record_json, records)], **more} if records else more
+        response = self.call("post", f"clusters/{entity}/{action}/", body)
+        assert response.status_code == expect, response.content
+        return response.json()
+
+    def set_rules(self, **parts):
+        saved = self.call("get", "rules/").json()
+        response = self.call("put", "rules/", saved | parts)
+        assert response.status_code == 200, response.content

@@ -1,19 +1,13 @@
-from collections import defaultdict
-
 import pytest
 
 from labeling.clusters.models import Approval
-
-
-def groups(person):
-    found = defaultdict(list)
-    for record, entity in person.entities().items():
-        found[entity].append(record)
-    return dict(found)
+from tests.app.people import pair_of, pair_query
 
 
 def two_clusters(person):
-    return [(entity, records) for entity, records in groups(person).items() if len(records) > 1][:2]
+    return [(entity, records) for entity, records in person.groups().items() if len(records) > 1][
+        :2
+    ]
 
 
 def listed(person, show):
@@ -30,7 +24,7 @@ def clustered(with_clusters):
 def test_every_record_is_in_exactly_one_cluster(curator, customers):
     assert len(curator.export("clusters.csv")) == len(customers.person_of)
     assert curator.entities().keys() == customers.person_of.keys()
-    assert [row["entity_id"] for row in curator.export("golden.csv")] == sorted(groups(curator))
+    assert [row["entity_id"] for row in curator.export("golden.csv")] == sorted(curator.groups())
 
 
 def test_a_rerun_with_nothing_changed_changes_no_id(verifier):
@@ -63,7 +57,7 @@ def test_an_approved_cluster_stays_approved_through_new_pairs_and_clusters(manag
     manager.call("put", "blocking-model/", only_by_email)
     manager.job("pair-runs/")
     verifier.job("cluster-runs/")
-    assert groups(verifier)[entity] == records
+    assert verifier.groups()[entity] == records
     assert listed(verifier, "approved") == [entity]
 
 
@@ -124,3 +118,67 @@ def test_a_new_source_needs_new_pairs_and_the_old_clusters_stay(manager):
     manager.job("pair-runs/")
     manager.job("cluster-runs/")
     assert manager.entities()["late", "1"] > max(before.values())
+
+
+def test_a_filtered_list_is_approved_at_once_and_undone_at_once(verifier):
+    sure = [x["entity_id"] for x in verifier.results("clusters/?show=to-approve&warning=0")]
+    verifier.answer(verifier.groups()[sure[0]][:2], "distinct", verified=True)
+    assert verifier.call("post", "approvals/?lowest=high").status_code == 400
+    done = verifier.call("post", "approvals/?warning=0").json()
+    assert done == {"approved": len(sure) - 1, "passed_over": 1}
+    assert listed(verifier, "approved") == sure[1:]
+
+    verifier.call("post", f"edits/{verifier.results('edits/')[0]['id']}/undo/")
+    assert listed(verifier, "approved") == []
+
+
+@pytest.mark.parametrize(
+    ("mode", "holds", "is_back_in_the_queue"),
+    [("lock", True, False), ("suggest", True, True), ("movable", False, None)],
+)
+def test_what_each_mode_does_when_the_model_comes_to_disagree(
+    manager, mode, holds, is_back_in_the_queue
+):
+    clusters = manager.results("clusters/?show=to-approve&largest=2")
+    moving = "Model would move a record"
+    entity = min(
+        (x for x in clusters if x["score"] and moving not in x["warnings"]),
+        key=lambda each: each["score"],
+    )["entity_id"]
+    records = manager.groups()[entity]
+    manager.call("post", f"clusters/{entity}/approval/", {"mode": mode})
+    manager.set_rules(matching={"threshold": 0.99})
+    manager.job("cluster-runs/")
+    assert (manager.groups()[entity] == records) == holds
+    if holds:
+        assert (entity in listed(manager, "to-approve")) == is_back_in_the_queue
+
+
+def test_the_threshold_preview_says_what_the_run_then_does(manager):
+    preview = manager.call("get", "threshold-preview/?threshold=0.99").json()
+    manager.set_rules(matching={"threshold": 0.99})
+    assert "the threshold have changed" in manager.page("clusters/").text
+    assert manager.job("cluster-runs/")["result"]["clusters"] == preview["clusters"]
+    assert preview["clusters"] > preview["clusters_now"]
+    counts = manager.call("get", "cluster-runs/2/changes/1/").json()["counts"]
+    assert counts["split"] == preview["changes"]["split"] > 0
+
+
+def test_two_records_are_explained_by_their_chain_or_by_what_parted_them(verifier):
+    (one, first), (other, second) = two_clusters(verifier)
+
+    def why(*pair):
+        assert verifier.page(f"clustering/why/?{pair_query(pair)}").context["why"]
+        return verifier.call("get", f"why/?{pair_query(pair)}").json()
+
+    assert "a score of" in why(*first[:2])["chain"][0]["reason"]
+    strangers = why(first[0], second[0])
+    assert strangers["explanation"]["score"] < 0.5
+    assert any(clause["failed_terms"] for clause in strangers["clauses"])
+
+    for entity in (one, other):
+        verifier.call("post", f"clusters/{entity}/approval/")
+    verifier.answer((first[1], second[1]), "distinct", verified=True)
+    distinct, lock = why(first[0], second[0])["obstacles"]
+    assert set(pair_of(distinct["pair"])) == {first[1], second[1]}
+    assert "Both clusters are approved" in lock["reason"]

@@ -1,19 +1,8 @@
-from urllib.parse import quote
-
 import pytest
-from django.db import connection
 
 from mastering.jobs.models import Job
 from mastering.projects.models import Project
 from mastering.sources.models import Upload
-
-
-@pytest.fixture
-def url(settings):
-    """The tests' own Postgres plays the customer's."""
-    ours = connection.settings_dict
-    settings.DATABASE_HOSTS = [ours["HOST"]]
-    return f"postgresql://{ours['USER']}:secret@{quote(ours['HOST'], safe='')}/{ours['NAME']}"
 
 
 def test_a_querys_result_becomes_a_source_of_text(manager, url, home):

@@ -3,21 +3,13 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from labeling.pairs.models import Answer, Label, Question, pair_fields
+from labeling.pairs.models import Answer, Label, Question
 from labeling.pairs.side_by_side import Line
 from labeling.training.jobs import rank_questions
-from mastering.engine.core.decisions import RefPair
-from mastering.engine.core.records import RecordRef
+from tests.app.people import pair_form
 
 PAIR = (("people", "1"), ("people", "2"))
-PAIR_FORM = pair_fields(RefPair(*(RecordRef(*each) for each in PAIR)))
-
-
-@pytest.fixture
-def with_four_records(manager):
-    manager.upload("people", "name,city\nAnn Lee,Oslo\nAnn Lea,Oslo\nAnne Lee,Oslo\nBo Lee,Oslo\n")
-    manager.job("blocking-model/suggest/")
-    return manager.job("pair-runs/")["result"]
+PAIR_FORM = pair_form(PAIR)
 
 
 def queue():

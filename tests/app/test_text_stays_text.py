@@ -3,6 +3,8 @@ import io
 
 import pytest
 
+from tests.app.people import pair_query
+
 MARKUP = "<script>alert(1)</script>"
 FORMULA = "=SUM(1;2)"
 
@@ -19,7 +21,10 @@ def with_awkward_text(manager, project):
 
 def test_markup_is_escaped_on_every_page(manager):
     paths = ["overview/", "sources/", "blocking/", "label/", "clusters/", "clusters/E0000001/"]
-    for path in [*paths, f"clusters/?q={MARKUP}'"]:
+    paths += ["golden/", "downloads/", "clustering/rules/", "clustering/model/", "publish/"]
+    query = pair_query([*manager.entities()])
+    paths += [f"{each}/?{query}" for each in ("verify/pair", "clustering/why")]
+    for path in [*paths, f"clusters/?q={MARKUP}'", f"verify/pairs/?q={MARKUP}"]:
         page = manager.page(path)
         assert page.status_code == 200
         assert "&lt;script&gt;" in page.text

@@ -8,11 +8,22 @@ from mastering.engine.blocking.suggest import suggest_model
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema
+from mastering.engine.matching import Data
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import prepare
 
 
-def records_of(duplicate_free=(), tags=None, schema=None, **sources):
+def records_of(*arguments, **options):
+    return Records.union(*_schema_and_tables(*arguments, **options))
+
+
+def data_of(**options):
+    schema, tables = _schema_and_tables(**options)
+    originals = Records.union(schema, tables)
+    return Data(originals, prepare(originals).records, lambda: tables)
+
+
+def _schema_and_tables(duplicate_free=(), tags=None, schema=None, **sources):
     """A source is its columns. Without an `id` column its ids are 0, 1, 2 and so on."""
     schema, tables = schema or Schema(), {}
     for name, given in sources.items():
@@ -25,7 +36,7 @@ def records_of(duplicate_free=(), tags=None, schema=None, **sources):
     attributes = [
         replace(each, tag=(tags or {}).get(each.name, each.tag)) for each in schema.attributes
     ]
-    return Records.union(replace(schema, attributes=tuple(attributes)), tables)
+    return replace(schema, attributes=tuple(attributes)), tables
 
 
 def index_of(duplicate_free=(), **options):

@@ -5,6 +5,7 @@ import networkx as nx
 import numpy as np
 import pytest
 
+from mastering.engine.clustering.closure import unscored_within
 from mastering.engine.clustering.cluster import cluster
 from mastering.engine.clustering.groups import Veto
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
@@ -79,3 +80,10 @@ def test_a_separation_key_outranks_scores_and_foreign_keys_but_not_a_person():
     )
     assert clustered(records, {(1, 3): 1.0}).cluster_of.tolist() == [0, 1, 0, 2]
     assert clustered(records, {}, {(1, 3): Verdict.MATCH}).cluster_of.tolist() == [0, 1, 0, 1]
+
+
+def test_in_a_huge_group_each_record_meets_a_bounded_number_of_others():
+    chain = Pairs.of(np.arange(9_999), np.arange(1, 10_000))
+    assert 50_000 < len(unscored_within(np.zeros(10_000, int), chain, seed=0)) <= 60_000
+    small = unscored_within(np.array([0, 0, 0, 0, 1]), Pairs.of(np.arange(3), np.arange(1, 4)), 0)
+    assert [*zip(small.left, small.right, strict=True)] == [(0, 2), (0, 3), (1, 3)]

@@ -14,6 +14,11 @@ def server(tmp_path_factory):
         yield server.start("--demo")
 
 
+@pytest.fixture(scope="package")
+def api(server):
+    return server.api()
+
+
 # Not for the whole session: Django refuses to query while Playwright's event loop is running.
 @pytest.fixture(scope="module")
 def chromium():

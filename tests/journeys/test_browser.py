@@ -4,31 +4,14 @@ import re
 from playwright.sync_api import expect
 
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
+from tests.journeys.pages import PASSWORD, desk_key, expect_answers, go_to, pair_on, press
 
-PASSWORD = "a long enough phrase"
 ANSWERS = 20
 
 
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
-
-
-def go_to(page, stage):
-    page.get_by_role("navigation", name="Project").get_by_role(
-        "link", name=re.compile(stage)
-    ).click()
-
-
-def pair_on(page):
-    return tuple(
-        tuple(page.locator(f"[name={side}_{part}]").input_value() for part in ("source", "id"))
-        for side in ("left", "right")
-    )
-
-
-def download(page, file_name):
+def download(page, name):
     with page.expect_download() as started:
-        page.get_by_role("link", name=f"{file_name} for a program").click()
+        page.get_by_role("link", name=f"{name}: exact CSV", exact=True).click()
     with started.value.path().open(newline="") as file:
         return list(csv.DictReader(file))
 
@@ -73,6 +56,7 @@ def set_up_project(manager, files):
 
 def block(manager):
     """Returns the estimated number of pairs."""
+    manager.set_viewport_size({"width": 1280, "height": 2000})  # Playwright cannot scroll a drag
     press(manager, "Suggest a model")
     clauses = manager.locator("#estimate tbody tr")
     expect(clauses.first).to_be_visible()
@@ -115,14 +99,14 @@ def test_a_manager_a_curator_and_a_verifier_go_from_upload_to_approved_clusters(
         left, right = pair = pair_on(curator)
         same = customers.person_of[left] == customers.person_of[right]
         answers[pair] = "unsure" if count == 1 else "match" if same else "distinct"
-        curator.keyboard.press(answers[pair][0])
-        expect(curator.get_by_text(f"You have answered {count}.")).to_be_visible()
+        desk_key(curator, answers[pair][0])
+        expect_answers(curator, count)
     assert len(answers) == ANSWERS
 
     verifier = sign_in("verifier", PASSWORD)
     verifier.get_by_role("link", name="Customers", exact=True).click()
     for waiting in range(ANSWERS, 0, -1):
-        expect(verifier.get_by_role("link", name="Verify")).to_contain_text(
+        expect(verifier.get_by_role("link", name=re.compile("Verify.*waiting"))).to_contain_text(
             f"Verify{waiting} waiting"
         )
         verifier.keyboard.press("c")
@@ -136,32 +120,14 @@ def test_a_manager_a_curator_and_a_verifier_go_from_upload_to_approved_clusters(
     expect(verifier.get_by_role("navigation", name="Project")).to_contain_text("1 approved")
 
     go_to(curator, "Downloads")
-    assert len(download(curator, "pairs.csv")) == estimated
+    assert len(download(curator, "pairs")) == estimated
     labels = {
         ((row["left_source"], row["left_id"]), (row["right_source"], row["right_id"])): row[
             "verdict"
         ]
-        for row in download(curator, "labels.csv")
+        for row in download(curator, "labels")
     }
     assert labels == {pair: verdict for pair, verdict in answers.items() if verdict != "unsure"}
-    clusters = download(curator, "clusters.csv")
+    clusters = download(curator, "clusters")
     truth = [customers.person_of[row["source"], row["id"]] for row in clusters]
     assert pairwise_accuracy([row["entity_id"] for row in clusters], truth).f1 > 0.85
-
-
-def test_an_answer_that_was_not_saved_says_so_and_can_be_given_again(server, sign_in):
-    page = sign_in("admin", server.password)
-    page.get_by_role("link", name="Demo").click()
-    go_to(page, "Label")
-    page.wait_for_load_state()
-    asked = pair_on(page)
-
-    page.context.set_offline(True)
-    page.keyboard.press("m")
-    expect(page.get_by_role("alert")).to_contain_text("That was not saved")
-    assert pair_on(page) == asked
-
-    page.context.set_offline(False)
-    page.keyboard.press("m")
-    expect(page.get_by_text("You have answered 1.")).to_be_visible()
-    expect(page.get_by_role("alert")).to_be_hidden()

@@ -110,34 +110,39 @@ def _pairs_numbered(
 
 
 def audit_findings(strata: Sequence[Stratum], is_match: Mapping[RefPair, bool]) -> Findings | None:
-    """With 95% intervals. None until each stratum has a verdict."""
+    """With 95% intervals. None until each stratum has a verdict.
+
+    Each end is drawn on its own. The low end allows for mistakes that the sample missed; the high
+    end must not, or half a mistake in each of many strata would add up to a false ceiling.
+    """
     random = np.random.default_rng(0)
-    counts, drawn = np.zeros(2), np.zeros((2, _DRAWS))
+    # Mistakes, by the end of the interval or the estimate, and by whether the pairs are together.
+    most, counted, fewest = np.zeros((3, 2, _DRAWS))
     ceiling = np.ones(_DRAWS)
     for stratum in strata:
         verdicts = [is_match[pair] for pair in stratum.sample if pair in is_match]
         if not verdicts:
             return None
-        matches, seen = sum(verdicts), len(verdicts)
-        shares = np.full(_DRAWS, matches / seen)
-        if seen < stratum.pairs:
-            shares = random.beta(matches + _PRIOR, seen - matches + _PRIOR, _DRAWS)
+        right, side = verdicts.count(stratum.together), int(stratum.together)
+        wrong = len(verdicts) - right
+        high = low = np.full(_DRAWS, wrong / len(verdicts))
+        if len(verdicts) < stratum.pairs:
+            high = random.beta(wrong + _PRIOR, right + _PRIOR, _DRAWS)
+            low = random.beta(wrong, right + 1, _DRAWS) if wrong else low
         if not stratum.together:
             # Where none was found, matches are taken to be no commoner than among likelier pairs.
-            ceiling = shares = np.minimum(shares, ceiling) if not matches else shares
-        counts[int(stratum.together)] += stratum.pairs * matches / seen
-        drawn[int(stratum.together)] += stratum.pairs * shares
+            ceiling = high = high if wrong else np.minimum(high, ceiling)
+        most[side] += stratum.pairs * high
+        counted[side] += stratum.pairs * wrong / len(verdicts)
+        fewest[side] += stratum.pairs * low
     claimed = sum(stratum.pairs for stratum in strata if stratum.together)
     if not claimed:
         return None
-    return Findings(
-        precision=_figure(counts[1] / claimed, drawn[1] / claimed),
-        recall=_figure(
-            counts[1] / max(counts.sum(), 1e-9), drawn[1] / drawn.sum(axis=0).clip(min=1e-9)
-        ),
-    )
+    missed, false = np.stack([counted, most, fewest], axis=1)
+    found = claimed - false
+    return Findings(_figure(found / claimed), _figure(found / (found + missed).clip(min=1e-9)))
 
 
-def _figure(value: float, drawn: Floats) -> Figure:
-    low, high = np.quantile(drawn, [0.025, 0.975])
+def _figure(draws: Floats) -> Figure:
+    value, low, high = draws[0, 0], np.quantile(draws[1], 0.025), np.quantile(draws[2], 0.975)
     return Figure(float(value), float(min(low, value)), float(max(high, value)))

@@ -49,11 +49,11 @@ class Golden:
         rules.check(usable.schema)
         self._picker = picker = Picker(usable, prepared, cluster_of)
         self.reasons = [
-            "base record: the most complete",
-            *(f"base record, by rule {n}: {pick}" for n, pick in enumerate(rules.base_rules, 1)),
+            "most complete record",
+            *(f"base rule {n}: {pick}" for n, pick in enumerate(rules.base_rules, 1)),
         ]
         self.base, by_rule = picker.base(rules)
-        filled_in = self._reason("a blank, filled from the most complete record that has it")
+        filled_in = self._reason("filled a blank")
         self.columns: dict[str, GoldenColumn] = {}
         for name, is_filled in picker.is_filled.items():
             is_blank = ~is_filled[self.base] & rules.fill_blanks

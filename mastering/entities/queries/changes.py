@@ -105,8 +105,8 @@ class Unpublished:
         if share <= MOST_IDS_CHANGED:
             return ""
         return (
-            f"{self.counts['changed']:,} records, {share:.1%} of those published, change their "
-            f"entity id. More than {MOST_IDS_CHANGED:.0%} is unusual."
+            f"The entity id changes for {self.counts['changed']:,} of the published records, or "
+            f"{share:.1%}. More than {MOST_IDS_CHANGED:.0%} is unusual."
         )
 
 

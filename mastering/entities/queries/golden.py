@@ -1,7 +1,7 @@
 """Golden records, made when asked for, so that they follow edits, overrides and rules at once."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
 
 import numpy as np
@@ -67,6 +67,8 @@ class GoldenLine(NamedTuple):
     """What each record has."""
     relation: str
     """Whether the records' cleaned values are the same, different, or mostly missing."""
+    odd: set[RecordRef]
+    """The records that lack the value which most have."""
 
     @property
     def is_overridden(self) -> bool:
@@ -104,7 +106,8 @@ def _lines(entities: Entities, cluster: int) -> list[GoldenLine]:
     lines = []
     for name, column in golden.columns.items():
         written = originals.values[name].take(rows).to_pylist()
-        cleaned = entities.prepared.records.values.get(name, originals.values[name])
+        values = entities.prepared.records.values.get(name, originals.values[name])
+        cleaned = dict(zip(refs, values.take(rows).to_pylist(), strict=True))
         donor, value = int(column.donors[cluster]), column.values[cluster].as_py() or ""
         lines.append(
             GoldenLine(
@@ -113,14 +116,15 @@ def _lines(entities: Entities, cluster: int) -> list[GoldenLine]:
                 originals.ref(donor) if value and donor >= 0 else None,
                 golden.reasons[column.reasons[cluster]],
                 dict(zip(refs, map(BETWEEN_VALUES.join, written), strict=True)),
-                _relation(cleaned.take(rows).to_pylist()),
+                *_agreement({ref: each for ref, each in cleaned.items() if each}),
             )
         )
     return lines
 
 
-def _relation(values: Sequence[list[str]]) -> str:
-    filled = [set(each) for each in values if each]
+def _agreement(filled: dict[RecordRef, list[str]]) -> tuple[str, set[RecordRef]]:
     if len(filled) < 2:
-        return "missing"
-    return "same" if set.intersection(*filled) else "different"
+        return "missing", set()
+    ((commonest, count),) = Counter(x for each in filled.values() for x in each).most_common(1)
+    odd = {ref for ref, each in filled.items() if count == 1 or commonest not in each}
+    return "different" if odd else "same", odd

@@ -1,0 +1,60 @@
+import io
+
+import pyarrow.parquet as pq
+import pytest
+from django.db import connection
+from python_calamine import CalamineWorkbook
+
+from mastering.engine import writing
+
+pytestmark = pytest.mark.usefixtures("with_teams")
+
+
+def content(person, file_name):
+    return io.BytesIO(person.call("get", f"exports/{file_name}").getvalue())
+
+
+@pytest.mark.parametrize("name", ["golden", "sources/p"])
+def test_every_format_holds_the_same_table(manager, name):
+    manager.call("post", "entities/E0000001/overrides/", {"attribute": "name", "value": "=1+1"})
+    rows = manager.export(f"{name}.csv")
+    sheet = CalamineWorkbook.from_filelike(content(manager, f"{name}.xlsx")).get_sheet_by_index(0)
+    assert sheet.to_python() == [[*rows[0]], *([*row.values()] for row in rows)]
+    stored = pq.read_table(content(manager, f"{name}.parquet")).to_pylist()
+    assert [{key: value or "" for key, value in row.items()} for row in stored] == rows
+
+
+def test_a_source_comes_back_as_uploaded_with_its_entities(manager):
+    manager.upload("q", "Team,Key,Note\nred,007,N/A\nnone,008,\n", id_column="Key")
+    assert manager.call("get", "exports/sources/q.csv").status_code == 404
+    manager.job("cluster-runs/")
+    assert manager.download("sources/q.csv").replace('"', "").split() == [
+        "Team,Key,Note,entity_id",
+        "red,007,N/A,E0000001",
+        "none,008,,E0000004",
+    ]
+
+
+def test_a_table_too_large_for_a_workbook_says_so(manager, monkeypatch):
+    monkeypatch.setattr(writing, "_SHEET_ROWS", 3)
+    assert "XLSX" in manager.call("get", "exports/clusters.xlsx").json()["detail"]
+    assert "notice error" in manager.page("downloads/clusters.xlsx").text
+
+
+def test_a_postgres_table_is_replaced_whole_or_not_at_all(manager, url):
+    body = {"export": "golden", "url": url, "table": 'gold "records"'}
+    with connection.cursor() as cursor:
+
+        def count():
+            cursor.execute('SELECT count(*) FROM "gold ""records"""')
+            return cursor.fetchone()[0]
+
+        assert manager.job("table-exports/", body)["result"]["rows"] == count() == 3
+        manager.edit("E0000003", "merge", target="E0000002")
+        manager.job("table-exports/", body)
+        assert count() == 2
+        cursor.execute("""ALTER TABLE "gold ""records""\" ADD CHECK (name != 'Bo')""")
+        manager.call("post", "entities/E0000001/overrides/", {"attribute": "name", "value": "Bo"})
+        assert "check" in manager.job("table-exports/", body, expect="failed")["error"]
+        assert count() == 2
+        cursor.execute('DROP TABLE "gold ""records"""')

@@ -1,0 +1,48 @@
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+
+A, B, C, D = (("people", str(number)) for number in range(1, 5))
+HEADER = "left_source,left_id,right_source,right_id,verdict\n"
+pytestmark = pytest.mark.usefixtures("with_four_records")
+
+
+def preview(person, text):
+    file = SimpleUploadedFile("labels", text.encode())
+    return person.call("post", "label-imports/", {"file": file}, "multipart").json()
+
+
+def verdicts(person):
+    return {row["right_id"]: row["verdict"] for row in person.export("labels.csv")}
+
+
+@pytest.mark.parametrize(("replace", "kept"), [(False, "match"), (True, "distinct")])
+def test_an_import_is_previewed_and_overrules_only_when_told_to(verifier, replace, kept):
+    verifier.answer((A, B), "match", verified=True)
+    rows = "".join(f"people,1,people,{other},distinct\n" for other in (2, 4, 99))
+    plan = preview(verifier, HEADER + rows)
+    assert (plan["new"], len(plan["conflicts"]), len(plan["unknown"])) == (1, 1, 1)
+    assert "no record &quot;99&quot;" in verifier.page(f"verify/import/{plan['id']}/").text
+    assert verdicts(verifier) == {"2": "match"}
+    verifier.call("post", f"label-imports/{plan['id']}/", {"replace": replace})
+    assert verdicts(verifier) == {"2": kept, "4": "distinct"}
+
+
+@pytest.mark.parametrize("file_name", ["labels.csv", "training.json"])
+def test_an_export_imports_as_the_same_labels(verifier, file_name):
+    verifier.answer((A, B), "match", verified=True)
+    verifier.answer((C, D), "distinct", verified=True)
+    plan = preview(verifier, verifier.download(file_name))
+    assert (plan["new"], plan["known"], plan["conflicts"], plan["unknown"]) == (0, 2, [], [])
+
+
+def test_dedupes_own_file_is_matched_to_records_by_their_values(verifier):
+    def pair(*names):
+        return {"__class__": "tuple", "__value__": [{"name": x, "city": "oslo"} for x in names]}
+
+    file = {"match": [pair("ann lee", "anne lee")], "distinct": [pair("ann lee", "nobody")]}
+    plan = preview(verifier, json.dumps(file))
+    assert (plan["new"], len(plan["unknown"])) == (1, 1)
+    verifier.call("post", f"label-imports/{plan['id']}/")
+    assert verdicts(verifier) == {"3": "match"}

@@ -1,0 +1,51 @@
+import pytest
+
+RED, BLUE, GREEN = "E0000001", "E0000002", "E0000003"
+pytestmark = pytest.mark.usefixtures("with_teams")
+
+
+def published(person):
+    return [row["entity_id"] for row in person.export("published/clusters.csv")]
+
+
+def test_a_publication_is_frozen_and_the_next_lists_its_changes(manager):
+    assert manager.call("get", "exports/published/clusters.csv").status_code == 404
+    assert manager.job("publications/")["result"]["warning"] is None
+    golden = manager.export("published/golden.csv")
+    manager.edit(GREEN, "merge", target=BLUE)
+    assert published(manager) == [RED] * 3 + [BLUE] * 2 + [GREEN]
+    assert manager.export("published/golden.csv") == golden != manager.export("golden.csv")
+
+    assert "More than 2% is unusual" in manager.page("publish/").text
+    assert "16.7%" in manager.job("publications/")["result"]["warning"]
+    (change,) = manager.export("published/changes.csv")
+    assert (change["id"], change["change"], change["entity_id"]) == ("6", "changed", BLUE)
+    history = manager.call("get", f"entities/{GREEN}/").json()["history"]
+    assert history[-1]["happening"] == "retired"
+
+
+def test_only_the_current_publication_can_be_rolled_back(manager):
+    manager.job("publications/")
+    first = published(manager)
+    manager.edit(GREEN, "merge", target=BLUE)
+    manager.job("publications/")
+    assert manager.call("post", "publications/1/rollback/").status_code == 400
+    assert manager.call("post", "publications/2/rollback/").json()["current"]["number"] == 1
+    assert published(manager) == first
+
+
+def test_a_bad_experiment_costs_no_published_id(manager):
+    manager.job("publications/")
+    before = manager.entities()
+    for rule in ("master", "name", "team"):
+        manager.set_rules(matching={"method": "rules", "rules": [rule]})
+        manager.job("cluster-runs/")
+        assert (manager.entities() == before) == (rule == "team")
+
+
+def test_first_ids_come_from_a_column_by_largest_overlap(manager):
+    manager.page("publish/adopt/", {"column": "master"})
+    manager.job("cluster-runs/")
+    assert [*manager.entities().values()] == ["M7"] * 3 + ["M8"] * 2 + [GREEN]
+    assert manager.call("get", f"entities/{RED}/").json()["entity_id"] == "M7"
+    assert manager.page("clusters/M7/").status_code == 200

@@ -1,0 +1,93 @@
+import re
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.journeys.pages import page_key, press
+
+PAIR = "left_source=crm&left_id=C10001&right_source=crm&right_id=C10002"
+PAGES = [
+    *("overview/", "dashboard/", "dashboard/audits/", "dashboard/team/", "members/", "settings/"),
+    *("sources/", "attributes/", "cleaning/", "cleaning/bad-values/", "cleaning/lookups/"),
+    *("blocking/", "blocking/estimates/", "blocking/versions/", "label/", f"verify/pair/?{PAIR}"),
+    *("verify/", "verify/pairs/", "verify/contradictions/", "verify/import/", "clusters/"),
+    *("clusters/E0000001/", f"clustering/why/?{PAIR}", "clustering/model/", "clustering/runs/"),
+    *("clustering/rules/", "clustering/comparisons/", "golden/", "publish/", "downloads/"),
+]
+
+
+@pytest.fixture(scope="module")
+def project(api, customer_files):
+    project = api.project_with_pairs(customer_files)
+    api.job(f"{project}cluster-runs/")
+    return project
+
+
+@pytest.fixture
+def page(server, sign_in):
+    return sign_in("admin", server.password)
+
+
+def test_a_verifier_splits_merges_and_undoes_by_keyboard(page, api, project):
+    def clusters():
+        return api.call("GET", f"{project}exports/clusters.csv").text
+
+    before = clusters()
+    listed = api.call("GET", f"{project}clusters/?lowest=0.99").json()["results"]
+    entity = next(each["entity_id"] for each in listed if each["size"] == 3)
+    page.goto(f"/{project}clusters/{entity}/")
+    page.keyboard.press("2")
+    page_key(page, "s")
+    expect(page.get_by_text(f"You split 1 record from {entity}.")).to_be_visible()
+    assert clusters() != before
+
+    page_key(page, "m")
+    expect(page.get_by_role("heading", name="Replace earlier decisions?")).to_be_visible()
+    page_key(page, "r")
+    expect(page.get_by_text("3 records, with a mean score")).to_be_visible()
+    for _ in range(2):
+        page_key(page, "z")
+    assert clusters() == before
+
+    page.locator(".golden summary").first.click()
+    page.get_by_label("Golden first_name").fill("Augusta")
+    press(page, "Override")
+    expect(page.locator(".golden summary").first).to_contain_text("Augusta Overridden")
+
+
+def test_the_editors_preview_as_a_manager_types(page, project):
+    page.goto(f"/{project}clustering/rules/")
+    page.get_by_label("Equality rules").fill("email AND phon")
+    expect(page.get_by_text('Did you mean "phone"?')).to_be_visible()
+    page.get_by_label("Threshold").fill("0.95")
+    expect(page.get_by_text(re.compile(r"At 0.95 there would be \d+ clusters"))).to_be_visible()
+    expect(page.get_by_label("Leave it to the model")).not_to_be_checked()
+
+    page.goto(f"/{project}golden/")
+    press(page, "Add a column rule")
+    page.get_by_label("Test", exact=True).select_option("shortest")
+    expect(page.locator("td.golden").first).to_contain_text("column rule 1: shortest")
+
+
+def serious_faults(page):
+    found = Axe().run(page).response["violations"]
+    serious = (each for each in found if each["impact"] in ("serious", "critical"))
+    return [(page.url, each["id"], each["nodes"][0]["html"]) for each in serious]
+
+
+@pytest.mark.parametrize(
+    ("paths", "scheme"),
+    [
+        (["label/"], "light"),
+        *(pytest.param(PAGES, each, marks=pytest.mark.slow) for each in ("light", "dark")),
+    ],
+    ids=["the desk", "every page", "every page in the dark"],
+)
+def test_axe_finds_no_serious_fault(page, project, paths, scheme):
+    page.emulate_media(color_scheme=scheme)
+    faults = []
+    for path in paths:
+        assert page.goto(f"/{project}{path}").ok
+        faults += serious_faults(page)
+    assert not faults, "\n".join(map(str, faults))
