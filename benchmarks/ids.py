@@ -1,29 +1,39 @@
-"""How many records change their entity id when 5% more arrive, chosen at random, with no labels."""
+"""How many records change their entity id when 5% more arrive, chosen at random."""
 
 import argparse
+from statistics import median
 
 import data_sets
 import numpy as np
 import pyarrow as pa
 
 from mastering.engine import pipeline
-from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints
-from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.identity.entity_ids import assign_ids
+from mastering.engine.learning.candidates import Candidates
 from mastering.engine.matching import Data, match_by_learning
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.settings import Matching
 
 _GROWTH = 0.05
+_BATCH = 10
 
 
-def clusters_of(data: Data, blocking: BlockingModel) -> Ints:
-    candidates = pipeline.find_candidates(RecordIndex(data.prepared), blocking, 0)
-    return match_by_learning(data, candidates, Matching(), Decisions({}), 0).clustering.cluster_of
+def clusters_of(data: Data, candidates: Candidates, labels: Decisions) -> Ints:
+    return match_by_learning(data, candidates, Matching(), labels, 0).clustering.cluster_of
+
+
+def simulated_labels(data: data_sets.DataSet, candidates: Candidates, count: int) -> Decisions:
+    labels, learner = Decisions({}), pipeline.Learner(candidates, 0)
+    for _ in range(count // _BATCH):
+        for pair in learner.questions(labels, _BATCH):
+            is_match = data.entity_of[pair.left] == data.entity_of[pair.right]
+            labels.verdicts[pair] = Verdict.MATCH if is_match else Verdict.DISTINCT
+    return labels
 
 
 def earlier(data: Data, seed: int) -> Data:
@@ -35,14 +45,17 @@ def earlier(data: Data, seed: int) -> Data:
     return Data(originals, prepare(originals).records, lambda: tables)
 
 
-def share_changed(data: Data, seed: int) -> float:
-    old = earlier(data, seed)
-    blocking = pipeline.suggest_blocking(RecordIndex(old.prepared), Pairs.union([]), 0)
-    cluster_of = clusters_of(old, blocking)
+def share_changed(data_set: data_sets.DataSet, label_count: int, seed: int) -> float:
+    data, old = data_set.data, earlier(data_set.data, seed)
+    index = RecordIndex(old.prepared)
+    blocking = pipeline.suggest_blocking(index, Pairs.union([]), 0)
+    candidates = pipeline.find_candidates(index, blocking, 0)
+    labels = simulated_labels(data_set, candidates, label_count)
+    cluster_of = clusters_of(old, candidates, labels)
     ids, minted = assign_ids(cluster_of, [], 0)
     rows = old.originals.rows_of([*map(data.originals.ref, range(len(data.originals)))])
     before = ids.take(pa.array(cluster_of[rows], mask=rows < 0))
-    cluster_of = clusters_of(data, blocking)
+    cluster_of = clusters_of(data, pipeline.find_candidates(data_set.index, blocking, 0), labels)
     after = assign_ids(cluster_of, [before], minted)[0].take(cluster_of)
     return float(pa.compute.not_equal(before, after).true_count / len(old.originals))
 
@@ -51,12 +64,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", nargs="+", default=[*data_sets.folders(), data_sets.GENERATED])
     parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
+    parser.add_argument("--labels", nargs="+", type=int, default=[0, 100])
     options = parser.parse_args()
-    print("| Set | Old records whose id changed, by seed |\n|---|--:|")
+    print("| Set |", *(f"{count} labels |" for count in options.labels))
+    print("|---|" + "--:|" * len(options.labels))
     for name in options.sets:
-        data = data_sets.load(name).data
-        shares = (f"{share_changed(data, seed):.2%}" for seed in options.seeds)
-        print(f"| {name} | {', '.join(shares)} |", flush=True)
+        data = data_sets.load(name)
+        shares = (median(share_changed(data, n, x) for x in options.seeds) for n in options.labels)
+        print(f"| {name} |", *(f"{share:.2%} |" for share in shares), flush=True)
 
 
 if __name__ == "__main__":

@@ -118,7 +118,7 @@ def audit_findings(strata: Sequence[Stratum], is_match: Mapping[RefPair, bool]) 
     random = np.random.default_rng(0)
     # Mistakes, by the end of the interval or the estimate, and by whether the pairs are together.
     most, counted, fewest = np.zeros((3, 2, _DRAWS))
-    ceiling = np.ones(_DRAWS)
+    ceiling, peak = np.ones(_DRAWS), np.zeros(_DRAWS)
     for stratum in strata:
         verdicts = [is_match[pair] for pair in stratum.sample if pair in is_match]
         if not verdicts:
@@ -130,8 +130,11 @@ def audit_findings(strata: Sequence[Stratum], is_match: Mapping[RefPair, bool]) 
             high = random.beta(wrong + _PRIOR, right + _PRIOR, _DRAWS)
             low = random.beta(wrong, right + 1, _DRAWS) if wrong else low
         if not stratum.together:
-            # Where none was found, matches are taken to be no commoner than among likelier pairs.
-            ceiling = high = high if wrong else np.minimum(high, ceiling)
+            if not wrong and peak.any():
+                # None was found: matches are taken to be no commoner here than among the likelier
+                # pairs, and no more in number than in the likelier stratum that has most.
+                high = np.minimum.reduce([high, ceiling, peak / stratum.pairs])
+            ceiling, peak = high, np.maximum(peak, stratum.pairs * high)
         most[side] += stratum.pairs * high
         counted[side] += stratum.pairs * wrong / len(verdicts)
         fewest[side] += stratum.pairs * low
