@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 
-.PHONY: run test test-slow lint lock
+.PHONY: run test test-slow lint lock bench
 
 run: $(INSTALLED)
 	@exec $(BIN)/samewise serve --demo $(if $(PORT),--port $(PORT))
@@ -18,6 +18,12 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-logo
+
+bench: bench-speed
+
+# Any script in benchmarks/, as in `make bench-accuracy ARGS="--seeds 0"`.
+bench-%: $(INSTALLED)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/$*.py $(ARGS)
 
 lock: $(INSTALLED)
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \

@@ -57,7 +57,7 @@ class Question(AboutPair):
     for_user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     note = models.TextField(default="")
     rank = models.IntegerField(default=-1)
-    """The learner's are from 0, so the others come first."""
+    """The learner's are from 1, so the others come first."""
     leased_to = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     leased_at = models.DateTimeField(null=True)
     leased_until = models.DateTimeField(null=True)

@@ -7,7 +7,8 @@ from celery import shared_task
 
 from labeling.clusters.queries import decisions_of
 from labeling.pairs.queries import latest_verdicts
-from labeling.pairs.services.questions import QUEUE_LENGTH, RANK_TASK, replace_questions
+from labeling.pairs.services.questions import RANK_TASK
+from labeling.pairs.services.queue import QUEUE_LENGTH, offer_questions
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_candidates
 from mastering.engine.core.decisions import Decisions
@@ -31,7 +32,8 @@ class Ranker:
         answers = replace(decisions_of(project), verdicts=latest_verdicts(project))
         answers = answers.within(self._records)
         if answers != self._ranked_for:
-            replace_questions(project, self._learner.questions(answers, 2 * QUEUE_LENGTH))
+            ranked = self._learner.questions(answers, 2 * QUEUE_LENGTH)
+            offer_questions(project, ranked, replace=True)
             self._ranked_for = answers
 
 

@@ -3,7 +3,7 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db import models
+from django.db import connection, models
 
 MAX_SEED = 2**31 - 1
 
@@ -27,7 +27,10 @@ class Project(models.Model):
 
     def lock(self) -> None:
         """Wait for the project's other writers, until this transaction ends."""
-        Project.objects.select_for_update(no_key=True).get(pk=self.pk)
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT FROM projects_project WHERE id = %s FOR NO KEY UPDATE", [self.pk]
+            )
 
 
 class Member(models.Model):

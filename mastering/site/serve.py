@@ -1,6 +1,7 @@
 """`samewise serve`: the database, the workers and the web server, started and stopped together."""
 
 import errno
+import gc
 import os
 import select
 import signal
@@ -144,6 +145,7 @@ def _start_web(listener: socket.socket) -> None:
     from mastering.site.wsgi import application
 
     reverse("projects")  # loads every view now, and not in the first request
+    gc.freeze()  # or each full collection would walk all those modules while requests wait
     server = waitress.create_server(
         application,
         sockets=[listener],

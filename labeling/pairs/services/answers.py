@@ -2,14 +2,15 @@
 
 from collections.abc import Collection
 from random import Random
+from typing import Any
 
 from django.db import transaction
-from django.db.models import Q
 
 from labeling.pairs import queries
 from labeling.pairs.models import Answer, Origin, Question, Skip, Why, pair_fields
 from labeling.pairs.services.labels import settle, withdraw
 from labeling.pairs.services.questions import ask_again, wake_learner
+from labeling.pairs.services.queue import take_question
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.errors import InputError
 from mastering.projects.models import Member, Role
@@ -35,14 +36,16 @@ def answer_pair(
     if verified:
         member.require(Role.VERIFIER)
     about = _begin(member, pair)
-    mine = Answer.objects.filter(**about, user=member.user)
-    if receipt and mine.filter(receipt=receipt).exists():
+    given = list(Answer.objects.filter(**about))
+    mine = [each for each in given if each.user_id == member.user_id]
+    if receipt and any(each.receipt == receipt for each in mine):
         return verified
-    earlier = mine.filter(in_force=True).first()
+    earlier = next((each for each in mine if each.in_force), None)
     if not earlier or earlier.verdict != verdict or comment not in ("", earlier.comment):
-        mine.filter(in_force=True).update(in_force=False, ending="changed")
-        questions = Question.objects.filter(Q(for_user=None) | Q(for_user=member.user), **about)
-        question = questions.order_by("for_user").first()
+        if earlier:
+            Answer.objects.filter(pk=earlier.pk).update(in_force=False, ending="changed")
+        answers = 1 + sum(each.in_force for each in given if each != earlier)
+        question = take_question(member, pair)
         answer = Answer.objects.create(
             **about,
             user=member.user,
@@ -51,10 +54,8 @@ def answer_pair(
             receipt=receipt,
             asked_as=question.why if question else "",
         )
-        if question and not question.for_user_id and _wants_more_answers(member, pair):
-            questions.update(why=Why.SECOND_OPINION, rank=-1, **_UNLEASED)
-        else:
-            questions.delete()
+        if question and not question.for_user_id and _wants_more_answers(member, pair, answers):
+            Question.objects.create(**about, why=Why.SECOND_OPINION)
         audit(member, "pair answered", answer=answer.pk)
     if verified:
         settle(member, {pair: verdict}, Origin.ANSWER)
@@ -116,17 +117,15 @@ def return_answers(verifier: Member, pairs: Collection[RefPair], comment: str) -
     return len(ids)
 
 
-def _begin(member: Member, pair: RefPair) -> dict[str, object]:
+def _begin(member: Member, pair: RefPair) -> dict[str, Any]:
     record_values(member.project, pair)
     member.project.lock()
     return {"project": member.project, **pair_fields(pair)}
 
 
-def _wants_more_answers(member: Member, pair: RefPair) -> bool:
+def _wants_more_answers(member: Member, pair: RefPair, answers: int) -> bool:
     """Each pair draws one lot, so it makes no difference who answers first."""
     project = member.project
     team = queries.team_of(project)
     is_shared = Random(f"{project.seed} {pair}").randrange(100) < team.overlap
-    return (
-        is_shared and queries.answers(project).filter(**pair_fields(pair)).count() < team.opinions
-    )
+    return is_shared and answers < team.opinions

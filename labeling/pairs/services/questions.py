@@ -2,66 +2,36 @@
 
 from collections.abc import Collection, Sequence
 from datetime import timedelta
-from random import choice
 
 from celery import current_app
 from django.db import transaction
-from django.db.models import Case, Exists, OuterRef, Q, QuerySet, When
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from labeling.pairs import queries
 from labeling.pairs.models import Answer, Question, Skip, Why, pair_fields
+from labeling.pairs.services.queue import LEASE, QUEUE_LENGTH, lease, offer_questions
 from mastering.blocking.models import PairRun
 from mastering.blocking.queries import most_uncertain_pairs
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 
-LEASE = timedelta(minutes=10)
-QUEUE_LENGTH = 40
 MAX_ASSIGNED = 2_000
 RANK_TASK = "samewise.rank_questions"
 
-_SAME_PAIR = {column: OuterRef(column) for column in ("project", *PAIR_COLUMNS)}
+_MOST_REFILLS = 5
 
 
 def lease_questions(member: Member, count: int = 1) -> list[Question]:
     """The member keeps a question until they answer it, so a reload asks the same one."""
-    held = _lease(member, count)
-    while len(held) < count and _refill_while_the_learner_lags(member.project):
-        held = _lease(member, count)
+    held = lease(member, count)
+    for _ in range(_MOST_REFILLS):
+        if len(held) >= count or not _refill_while_the_learner_lags(member.project):
+            break
+        held = lease(member, count)
     return held
-
-
-@transaction.atomic
-def _lease(member: Member, count: int) -> list[Question]:
-    project, user, now = member.project, member.user, timezone.now()
-    project.lock()
-    held = list(Question.objects.filter(project=project, leased_to=user).order_by("leased_at"))
-    while len(held) < count and (question := _open_to(member).first()):
-        question.leased_to, question.leased_at = user, timezone.now()
-        question.leased_until = now + LEASE
-        question.save(update_fields=["leased_to", "leased_at", "leased_until"])
-        held.append(question)
-    if expiring := [x.pk for x in held if x.leased_until and x.leased_until < now + LEASE / 2]:
-        Question.objects.filter(pk__in=expiring).update(leased_until=now + LEASE)
-    return held
-
-
-def _open_to(member: Member) -> QuerySet[Question]:
-    """Their own come first. Audit questions come first or last by lot, so that none stands out."""
-    user = member.user
-    audit_turn = Case(When(why=Why.AUDIT, then=choice([-1, 1])), default=0)
-    return (
-        _free(member.project)
-        .filter(Q(for_user=None) | Q(for_user=user))
-        .exclude(leased_to=user)
-        .exclude(Exists(Answer.objects.filter(**_SAME_PAIR, user=user, in_force=True)))
-        .exclude(Exists(Skip.objects.filter(**_SAME_PAIR, user=user)))
-        .order_by("for_user", audit_turn, "rank", "pk")
-    )
 
 
 def ask_again(member: Member, pair: RefPair, why: Why) -> None:
@@ -80,13 +50,6 @@ def ask_again(member: Member, pair: RefPair, why: Why) -> None:
             "leased_until": now + LEASE,
         },
     )
-
-
-@transaction.atomic
-def replace_questions(project: Project, ranked: Sequence[RefPair]) -> None:
-    project.lock()
-    _free(project).filter(why=Why.LEARNER).delete()
-    _add(project, ranked)
 
 
 @transaction.atomic
@@ -150,18 +113,7 @@ def _answered(project: Project, pairs: Collection[RefPair]) -> set[RefPair]:
     return {each.pair for each in said}
 
 
-def _add(project: Project, ranked: Sequence[RefPair]) -> None:
-    """The ranking is from an earlier moment, and some of its pairs have been taken since."""
-    taken = _answered(project, ranked)
-    taken |= {each.pair for each in queries.about(Question.objects.filter(project=project), ranked)}
-    fresh = [pair for pair in ranked if pair not in taken][:QUEUE_LENGTH]
-    Question.objects.bulk_create(
-        Question(project=project, rank=rank, **pair_fields(pair)) for rank, pair in enumerate(fresh)
-    )
-
-
 def _refill_while_the_learner_lags(project: Project) -> bool:
-    """The search is made outside the lock, so that other people's answers do not wait for it."""
     run = PairRun.current(project)
     if run is None:
         return False
@@ -172,7 +124,5 @@ def _refill_while_the_learner_lags(project: Project) -> bool:
     taken |= {each.pair for each in Question.objects.filter(project=project)}
     ranked = most_uncertain_pairs(run, len(taken) + QUEUE_LENGTH)
     fresh = [pair for pair in ranked if pair not in taken]
-    with transaction.atomic():
-        project.lock()
-        _add(project, fresh)
+    offer_questions(project, fresh, replace=False)
     return bool(fresh)

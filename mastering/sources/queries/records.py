@@ -1,18 +1,33 @@
-"""A few records, as they were uploaded."""
+"""A few records, as they were uploaded.
+
+Every question and answer comes through here, and the ORM would take longer than the queries do.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+
+from django.db import connection
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import BETWEEN_VALUES, RecordRef, separator_of_parts
-from mastering.engine.core.schema import Attribute, Feed
+from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec
 from mastering.projects.models import Project
+from mastering.sources.models import Source
 from mastering.sources.queries import current_schema, sources_with_specs
 
 _Cells = dict[str, str | None]
 
 _PREVIEW_CHARACTERS = 200
+_NEWEST_VERSION = """
+    SELECT id, created_at FROM sources_schemaversion
+    WHERE project_id = %s ORDER BY id DESC LIMIT 1"""
+_ROWS = """
+    SELECT place, cells
+    FROM unnest(%s::bigint[], %s::text[]) WITH ORDINALITY AS wanted (source_id, key, place)
+    JOIN sources_row AS row ON row.source_id = wanted.source_id AND row.key = wanted.key
+    ORDER BY number"""
 
 
 @dataclass(frozen=True)
@@ -40,22 +55,30 @@ def record_values(project: Project, refs: Sequence[RecordRef]) -> list[RecordVal
 
 
 def known_records(project: Project, refs: Collection[RecordRef]) -> dict[RecordRef, RecordValues]:
-    schema = current_schema(project)
+    rows_of: dict[RecordRef, list[_Cells]] = defaultdict(list)
+    with connection.cursor() as cursor:
+        cursor.execute(_NEWEST_VERSION, [project.pk])
+        schema, sources = _layout(project, cursor.fetchone())
+        wanted = [ref for ref in set(refs) if ref.source in sources and "\0" not in ref.id]
+        cursor.execute(_ROWS, [[sources[x.source][0].pk for x in wanted], [x.id for x in wanted]])
+        for place, cells in cursor.fetchall():
+            ref = wanted[place - 1]
+            rows_of[ref].append(dict(zip(sources[ref.source][0].columns, cells, strict=True)))
     found = {}
-    for source, spec in sources_with_specs(project, schema):
-        rows_of: dict[str, list[_Cells]] = defaultdict(list)
-        keys = [ref.id for ref in refs if ref.source == source.name and "\0" not in ref.id]
-        for key, cells in (
-            source.rows.filter(key__in=keys).order_by("number").values_list("key", "cells")
-        ):
-            rows_of[key].append(dict(zip(source.columns, cells, strict=True)))
-        for key, rows in rows_of.items():
-            values = {
-                each.name: _text(each, spec.feeds.get(each.name, Feed(())), rows)
-                for each in schema.attributes
-            }
-            found[RecordRef(source.name, key)] = RecordValues(source.name, key, values)
+    for ref, rows in rows_of.items():
+        feeds = sources[ref.source][1].feeds
+        values = {x.name: _text(x, feeds.get(x.name, Feed(())), rows) for x in schema.attributes}
+        found[ref] = RecordValues(*ref, values)
     return found
+
+
+@lru_cache(32)
+def _layout(
+    project: Project, version: object
+) -> tuple[Schema, dict[str, tuple[Source, SourceSpec]]]:
+    """Any change to a project's sources adds a version of its schema."""
+    schema = current_schema(project)
+    return schema, {each[0].name: each for each in sources_with_specs(project, schema)}
 
 
 def _text(attribute: Attribute, feed: Feed, rows: list[_Cells]) -> str:
