@@ -20,6 +20,7 @@ from labeling.pairs.forms import named_pair
 from mastering.engine.core.records import RecordRef
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.clusters import Cluster, Clusters
+from mastering.entities.queries.groups import group_id_of
 from mastering.projects.routes import Body, VerifierRoute
 from mastering.sources.queries.records import record_values
 
@@ -86,6 +87,7 @@ class ClusterDetail(_ClusterRoute):
         return Response(
             {
                 **_cluster(cluster, approved=approval is not None),
+                "group_id": group_id_of(clusters, entity_id),
                 "mode": approval and approval.mode,
                 "records": [*map(asdict, record_values(project, [*records.values()]))],
                 "neighbours": [

@@ -156,13 +156,7 @@ class Assignments(ProjectRoute):
 class LabelImports(VerifierRoute):
     def post(self, request: Request) -> Response:
         waiting = imports.start_import(self.member, self.parsed(FileBody)["file"])
-        plan = imports.plan_of(waiting)
-        conflicts = [
-            {**pair_json(label.pair), "verdict": verdict, "in_force": label.verdict}
-            for label, verdict in plan.conflicts
-        ]
-        preview = {"new": len(plan.new), "known": plan.known, "unknown": plan.unknown}
-        return Response({"id": waiting.pk, **preview, "conflicts": conflicts}, 201)
+        return Response(import_json(waiting), 201)
 
 
 class LabelImportDetail(VerifierRoute):
@@ -183,6 +177,16 @@ class TeamDetail(ProjectRoute):
         saved = TeamBody(queries.team_of(self.member.project)).data
         set_team(self.member, **{**saved, **self.parsed(TeamBody)})
         return self.get(request)
+
+
+def import_json(waiting: LabelImport) -> dict[str, Any]:
+    plan = imports.plan_of(waiting)
+    conflicts = [
+        {**pair_json(label.pair), "verdict": verdict, "in_force": label.verdict}
+        for label, verdict in plan.conflicts
+    ]
+    preview = {"new": len(plan.new), "known": plan.known, "unknown": plan.unknown}
+    return {"id": waiting.pk, **preview, "conflicts": conflicts}
 
 
 def pair_json(pair: RefPair) -> dict[str, Any]:

@@ -48,6 +48,7 @@ class Why(models.TextChoices):
     ASSIGNED = "assigned"
     RETURNED = "returned"
     AUDIT = "audit"
+    SUSPECT = "suspect"
 
 
 class Question(AboutPair):

@@ -4,6 +4,8 @@ import msgspec
 from django.http import Http404
 
 from labeling.clusters.queries import DECISIONS_EXPORT
+from labeling.graded.exports import GRADED_PAIRS_EXPORT, GRADED_RULES_EXPORT
+from labeling.merging.exports import MERGE_EXPORTS, PUBLISHED_MERGE_LIST, RELATIONSHIPS_EXPORT
 from labeling.pairs.exports import LABELS_EXPORT, TRAINING_EXPORT
 from mastering.blocking.queries import PAIRS_EXPORT, current_blocking
 from mastering.engine.reading.options import ReadOptions
@@ -40,13 +42,20 @@ SETTINGS_EXPORT = Export(
 
 def exports_by_heading(project: Project) -> dict[str, list[Export]]:
     return {
-        "Current results": [*RUN_EXPORTS, *map(source_export, sources_of(project))],
-        "Published results": [*PUBLISHED_EXPORTS],
+        "Current results": [
+            *RUN_EXPORTS,
+            *MERGE_EXPORTS,
+            GRADED_PAIRS_EXPORT,
+            *map(source_export, sources_of(project)),
+        ],
+        "Published results": [*PUBLISHED_EXPORTS, PUBLISHED_MERGE_LIST],
         "Decisions and settings": [
             LABELS_EXPORT,
             TRAINING_EXPORT,
             DECISIONS_EXPORT,
+            RELATIONSHIPS_EXPORT,
             SETTINGS_EXPORT,
+            GRADED_RULES_EXPORT,
         ],
         "Earlier stages": [PAIRS_EXPORT, PREPARED_EXPORT, IGNORED_EXPORT],
     }

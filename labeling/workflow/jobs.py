@@ -5,6 +5,8 @@ import msgspec
 from msgspec.structs import replace
 
 from labeling.clusters.queries import decisions_of
+from labeling.graded.services import ask_about_suspects
+from labeling.merging.exports import published_tables
 from labeling.pairs.queries import label_marks, labels, verdicts_of
 from labeling.pairs.services.questions import wake_learner
 from labeling.training.jobs import Ranker
@@ -22,6 +24,7 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.writing import Rows
+from mastering.entities.services.publications import publish
 from mastering.entities.services.runs import make_cluster_run
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
@@ -105,11 +108,24 @@ def train_and_cluster(job: Job, progress: Progress) -> dict[str, Any]:
     # Read first: a label that arrives in between then marks the run stale, and is not missed.
     marks = label_marks(project)
     run = make_cluster_run(project, decisions_of(project), marks, progress)
+    ask_about_suspects(run)
     return {
         "records": run.record_count,
         "clusters": run.cluster_count,
         "labels": run.label_count,
         "overruled": run.overruled,
+    }
+
+
+@runs(Kind.PUBLICATION)
+def publish_run(job: Job, progress: Progress) -> dict[str, Any]:
+    publication, warning = publish(job, published_tables, progress)
+    return {
+        "publication": publication.number,
+        "records": publication.record_count,
+        "entities": publication.entity_count,
+        "changes": publication.changes,
+        "warning": warning or None,
     }
 
 

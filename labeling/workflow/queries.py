@@ -10,7 +10,7 @@ from labeling.pairs import queries as pairs
 from mastering.blocking.models import PairRun
 from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries import current_outputs, why_stale
+from mastering.entities.queries import current_outputs, needs_pairs, why_stale
 from mastering.entities.queries.changes import state_of
 from mastering.entities.queries.clusters import cluster_count
 from mastering.entities.queries.golden import overrides
@@ -58,8 +58,10 @@ def stages(member: Member) -> list[tuple[Stage, bool]]:
     running, pair_run = active_kinds(project), PairRun.current(project)
     run = ClusterRun.current(project)
     learning = [_pairs(pair_run, running), _labelling(project, pair_run), _verifying(project)]
-    if current_outputs(project).matching.method is Method.RULES:
-        learning = [replace(stage, is_needed=False) for stage in learning]
+    if current_outputs(project).matching.method is not Method.LEARNER:
+        blocking, *labelling = learning
+        learning = [replace(blocking, is_needed=needs_pairs(project))]
+        learning += [replace(stage, is_needed=False) for stage in labelling]
     in_order = [
         _sources(project, running),
         _attributes(project),

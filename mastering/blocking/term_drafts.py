@@ -18,10 +18,12 @@ from mastering.engine.blocking.model import (
     Similar,
     Term,
     Unit,
+    Window,
     Within,
 )
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Tokenizer
+from mastering.engine.preparing.pieces import Piece
 
 WHOLE_RECORD = ""
 
@@ -36,6 +38,7 @@ class Comparison:
     tokenizers: tuple[Tokenizer, ...] = ()
 
 
+_WINDOWS = {f"window {piece}": piece for piece in Piece}
 _NEAREST_BY = (Tokenizer.TRIGRAMS, Tokenizer.WORDS)
 COMPARISONS = {
     "equal": Comparison("Keys", "is the same"),
@@ -46,6 +49,10 @@ COMPARISONS = {
     Key.SORTED_NAMES: Comparison("Keys", "has the same names, sorted"),
     Key.FIRST_WORD: Comparison("Keys", "has the same first word"),
     Key.PO_BOX: Comparison("Keys", "has the same PO box"),
+    **{
+        kind: Comparison("Window keys", f"has the same {piece.label}", "at most", "4")
+        for kind, piece in _WINDOWS.items()
+    },
     Function.COSINE: Comparison("Similarity", "has a cosine of at least", "%", "70", (*Tokenizer,)),
     Function.JACCARD: Comparison(
         "Similarity", "has a Jaccard of at least", "%", "60", (*Tokenizer,)
@@ -80,6 +87,8 @@ class TermDraft:
                 return replace(draft, kind="prefix", number=str(term.length))
             case SameKey():
                 return replace(draft, kind=term.key)
+            case Window():
+                return replace(draft, kind=f"window {term.piece}", number=str(term.length or ""))
             case Within():
                 return replace(draft, kind=term.unit, number=f"{term.tolerance:.15g}")
             case Similar():
@@ -123,6 +132,9 @@ class TermDraft:
         if self.kind == "prefix":
             length = whole_number(self.number, blocking.MAX_PREFIX, subject)
             return Prefix(attribute, length, is_null=is_null)
+        if self.kind in _WINDOWS:
+            most = whole_number(self.number, blocking.MAX_PREFIX, subject) if self.number else None
+            return Window(attribute, _WINDOWS[self.kind], most, is_null=is_null)
         if self.kind in (*Key,):
             return SameKey(attribute, Key(self.kind), is_null=is_null)
         if self.kind in (*Unit,):

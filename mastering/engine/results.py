@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -50,7 +51,13 @@ class Entities:
 
     def golden_table(self) -> pa.Table:
         values = {name: column.values for name, column in self.golden.columns.items()}
-        return beside({"entity_id": self.ids}, values)
+        table = beside({"entity_id": self.ids}, values)
+        if self.group_ids is None:
+            return table
+        groups = self.group_ids.take(np.unique(self.cluster_of, return_index=True)[1])
+        return beside(
+            dict(zip(table.column_names, table.columns, strict=True)), {"group_id": groups}
+        )
 
     def lineage(self) -> Rows:
         """Where each golden value came from, an attribute at a time."""

@@ -3,7 +3,7 @@
 from enum import StrEnum
 from typing import Annotated, Literal
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, structs
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.schema import Schema
@@ -38,6 +38,11 @@ class Matching(Struct, frozen=True, forbid_unknown_fields=True):
     @property
     def uses_grades(self) -> bool:
         return self.method is Method.GRADED or self.groups
+
+    @property
+    def in_effect(self) -> "Matching":
+        """Without graded rules that are only being tried out."""
+        return self if self.uses_grades else structs.replace(self, graded=None)
 
     def check(self, schema: Schema) -> None:
         if len(self.rules) > MAX_EQUALITY_RULES:

@@ -15,7 +15,6 @@ from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.schema import Schema
-from mastering.engine.core.yaml_files import MAX_BYTES as MAX_BYTES
 from mastering.engine.core.yaml_files import SettingError, error_at, read_yaml, write_yaml
 from mastering.engine.merge_list.rules import MergeRules
 from mastering.engine.preparing.checking import checked_schema

@@ -13,6 +13,7 @@ from mastering.entities.queries import current_outputs, ledger, run_or_404
 from mastering.entities.queries.changes import Comparison, runs_on_disk
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import golden_lines
+from mastering.entities.queries.groups import group_id_of
 from mastering.entities.services.overrides import set_override
 from mastering.entities.services.publications import roll_back, start_publication
 from mastering.entities.services.runs import start_cluster_run
@@ -77,6 +78,7 @@ class EntityDetail(ProjectRoute):
         return Response(
             {
                 "entity_id": cluster.entity_id,
+                "group_id": group_id_of(clusters, cluster.entity_id),
                 "records": [ref._asdict() for ref in lines[0].written],
                 "golden": {line.attribute: line.value for line in lines},
                 "lineage": {

@@ -10,6 +10,7 @@ from mastering.entities.models import Publication
 from mastering.entities.queries import current_outputs, run_or_404
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import all_entities
+from mastering.entities.queries.groups import table_with_groups
 from mastering.projects.downloads import Export, parquet_rows
 from mastering.projects.models import Project
 from mastering.sources.models import Source
@@ -28,7 +29,7 @@ RUN_EXPORTS = (
     Export(
         "clusters",
         "Every record, with the id of its entity.",
-        lambda project: Rows.of_table(_clusters(project).table()),
+        lambda project: Rows.of_table(table_with_groups(_clusters(project))),
         run_or_404,
     ),
     Export(
@@ -53,7 +54,7 @@ def source_export(source: Source) -> Export:
 
     def read(project: Project) -> Rows:
         check(project)
-        return Rows.of_table(_with_entities(source, _clusters(project).table()))
+        return Rows.of_table(_with_entities(source, table_with_groups(_clusters(project))))
 
     return Export(f"sources/{source.name}", "As uploaded, with an entity_id column.", read, check)
 
@@ -66,8 +67,8 @@ def _with_entities(source: Source, clusters: pa.Table) -> pa.Table:
         place = source.header.index(id_column) if id_column in source.header else 0
         columns = dict([*named[:place], (id_column, table.ids), *named[place:]])
     theirs = clusters.filter(pc.field("source") == source.name)
-    entities = theirs["entity_id"].take(pc.index_in(table.ids, theirs["id"].combine_chunks()))
-    return beside(columns, {"entity_id": entities})
+    places = pc.index_in(table.ids, theirs["id"].combine_chunks())
+    return beside(columns, {name: theirs[name].take(places) for name in theirs.column_names[2:]})
 
 
 def _publication_or_404(project: Project) -> Publication:
@@ -76,7 +77,7 @@ def _publication_or_404(project: Project) -> Publication:
     raise Http404("Nothing is published yet.")
 
 
-def _published(name: str, description: str) -> Export:
+def published_export(name: str, description: str) -> Export:
     return Export(
         f"published/{name}",
         description,
@@ -86,6 +87,8 @@ def _published(name: str, description: str) -> Export:
 
 
 PUBLISHED_EXPORTS = (
-    *(_published(each.name, each.description) for each in RUN_EXPORTS),
-    _published("changes", "The records that are new, removed or under another id than before."),
+    *(published_export(each.name, each.description) for each in RUN_EXPORTS),
+    published_export(
+        "changes", "The records that are new, removed or under another id than before."
+    ),
 )

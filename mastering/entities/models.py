@@ -52,6 +52,9 @@ class ClusterRun(RunWithRecords):
     cluster_count = models.PositiveIntegerField()
     overruled = models.JSONField()
     """The decisions that lost: each has `left`, `right`, `decision` and `by`."""
+    side_inputs = models.JSONField(default=dict)
+    last_group = models.PositiveBigIntegerField(default=0)
+    """The highest number of a group id given out so far, if the run has groups."""
 
     @cached_property
     def model(self) -> Model:
@@ -120,6 +123,17 @@ class Override(models.Model):
     def decision(self) -> decisions.Override:
         records = tuple(RecordRef(*each) for each in self.records)
         return decisions.Override(records, self.attribute, self.value)
+
+
+class Relationship(models.Model):
+    """Two records that are related, and so not to be merged. One taken off the list is history."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    left_source = models.TextField()
+    left_id = models.TextField()
+    right_source = models.TextField()
+    right_id = models.TextField()
+    in_force = models.BooleanField(default=True)
 
 
 class Publication(Run):

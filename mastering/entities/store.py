@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from mastering.blocking.models import PairRun
 from mastering.blocking.store import PAIRS_FILE, load_generated, write_pairs
 from mastering.engine.clustering.risks import assess
 from mastering.engine.core.arrays import Floats, Ints
@@ -72,7 +73,7 @@ def summarize(
     return pa.table([ids, *(each[: len(ids)] for each in columns)], schema=SUMMARY)
 
 
-def load_scores(run: ClusterRun) -> tuple[Pairs, Floats]:
+def load_scores(run: ClusterRun | PairRun) -> tuple[Pairs, Floats]:
     table = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair", "score"])
     return Pairs(table["pair"].to_numpy()), table["score"].to_numpy()
 

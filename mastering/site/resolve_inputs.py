@@ -13,6 +13,7 @@ from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import DateOrder, Schema
+from mastering.engine.core.yaml_files import MAX_BYTES
 from mastering.engine.graded.files import SHIPPED, read_rules, shipped_file
 from mastering.engine.graded.rules import GradedRules
 from mastering.engine.merge_list.exact import exact_rule
@@ -23,7 +24,7 @@ from mastering.engine.reading.options import OptionError, ReadOptions
 from mastering.engine.reading.record_pairs import read_record_pairs
 from mastering.engine.reading.sources import Reading, read_source
 from mastering.engine.settings import Matching, Method
-from mastering.engine.settings_file import MAX_BYTES, Settings, SettingsFile, read_settings
+from mastering.engine.settings_file import Settings, SettingsFile, read_settings
 
 
 class MatchingFlags(NamedTuple):
@@ -126,7 +127,8 @@ def _record_pairs(path: Path | None, records: Records, notes: list[str]) -> list
         return []
     with _about(path):
         pairs = read_record_pairs(path, [source.name for source in records.schema.sources])
-    is_here = (records.rows_of([ref for pair in pairs for ref in pair]) >= 0).reshape(-1, 2).all(1)
+    rows = records.rows_of([ref for pair in pairs for ref in pair])
+    is_here = (rows[0::2] >= 0) & (rows[1::2] >= 0)
     if not is_here.all():
         notes.append(
             f"{path}: Left out {(~is_here).sum():,} of {len(pairs):,} pairs, for a record that is "

@@ -36,6 +36,8 @@ INSTALLED_APPS = [
     "django_htmx",
     "mastering.site",
     "labeling.workflow",
+    "labeling.graded",
+    "labeling.merging",
     "labeling.training",
     "labeling.clusters",
     "labeling.pairs",

@@ -4,6 +4,8 @@ from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
 
 from labeling.clusters import urls as clusters
+from labeling.graded import urls as graded
+from labeling.merging import urls as merging
 from labeling.pairs import urls as pairs
 from labeling.training import urls as training
 from labeling.workflow import urls as workflow
@@ -24,7 +26,18 @@ def health(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
 
 
-_STAGES = (projects, sources, blocking, entities, pairs, clusters, training, workflow)
+_STAGES = (
+    projects,
+    sources,
+    blocking,
+    entities,
+    pairs,
+    clusters,
+    training,
+    graded,
+    merging,
+    workflow,
+)
 _project_pages = [page for app in (jobs, *_STAGES) for page in app.project_pages]
 _project_routes = [route for app in _STAGES for route in app.project_routes]
 

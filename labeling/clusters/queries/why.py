@@ -21,8 +21,14 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef
 from mastering.engine.core.schema import Tag
+from mastering.engine.graded.grading import Grading
 from mastering.engine.learning.explanations import Explanation, explain
+from mastering.engine.merge_list.related import Related
+from mastering.engine.settings import Method
+from mastering.entities.graded_store import load_gradings
+from mastering.entities.queries import current_outputs
 from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.scores import cached_candidates, pairs_touching
 from mastering.entities.store import load_links
 
@@ -92,6 +98,11 @@ class Why:
         return run if run and run.folder.exists() else None
 
     @cached_property
+    def _grading(self) -> Grading | None:
+        run = self.clusters.run
+        return load_gradings(run)[-1] if run.matching.method is Method.GRADED else None
+
+    @cached_property
     def _members(self) -> dict[int, str]:
         return self.clusters.rows_of(self.entities)
 
@@ -114,6 +125,11 @@ class Why:
         if run.pair_run:
             for pair, score in self._scores().items():
                 yield Link(pair, f"a score of {score:.2f}", -log(max(score, 1e-9)) + 1e-6)
+        elif self._grading:
+            level, pattern_of = self._grading.level, self._grading.pattern_of
+            for at, pair in self._named(self._grading.pairs):
+                if self._grading.votes[at] > 0:
+                    yield Link(pair, f"the pattern {level.parsed[pattern_of[at]].name}", 1e-6)
         if self._pair_run:
             leader_of = cached_candidates(self._pair_run).records.leader_of
             if leader_of is not None:
@@ -169,6 +185,11 @@ class Why:
             ours, theirs = (set(classes[each & (classes >= 0)]) for each in (is_first, ~is_first))
             if ours and theirs and not ours & theirs:
                 yield Reason(f"Their values of the separation key {name} differ.")
+        if (rules := current_outputs(run.project).merge_list).keep_apart:
+            originals = run.records.originals(np.array([*self._refs]))
+            related = Related.among(originals, rules.household, related_pairs(run.project))
+            if not related.within(np.zeros(len(sides), int)).share(is_first).all():
+                yield Reason("They hold related records, which the merge list keeps apart.")
         for label in [x for x in across if x.verdict == Verdict.MATCH and x.pk > run.last_label][
             :1
         ]:
@@ -177,6 +198,11 @@ class Why:
     def _too_weak(self) -> Reason:
         run = self.clusters.run
         if run.pair_run is None:
+            passes = (x for x, score in self._scores().items() if score == 1 and self._crosses(x))
+            if self._grading and (passing := next(passes, None)):
+                return Reason(
+                    "A pair between them passes, but as many fit a fail pattern.", passing
+                )
             return Reason("No rule links a record of one cluster with a record of the other.")
         across = {pair: score for pair, score in self._scores().items() if self._crosses(pair)}
         if not across:

@@ -11,9 +11,8 @@ from labeling.clusters.queries.queue import Queue, Show
 from labeling.clusters.services.approvals import MOST_AT_ONCE, approve_listed
 from labeling.pairs.queries import label_changes
 from mastering.blocking.models import PairRun
-from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
-from mastering.entities.queries import current_outputs, why_stale
+from mastering.entities.queries import needs_pairs, why_stale
 from mastering.entities.queries.changes import state_of
 from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.queries.ledger import successor
@@ -30,13 +29,12 @@ _CLUSTERS_A_PAGE = 30
 def clusters(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
     run, jobs = ClusterRun.current(project), jobs_to_show(project, Kind.CLUSTER_RUN)
-    needs_pairs = current_outputs(project).matching.method is not Method.RULES
     pair_run = PairRun.current(project)
     context: dict[str, Any] = {
         "run": run,
         "jobs": jobs,
         "is_busy": any(job.is_active for job in jobs),
-        "lacks_pairs": needs_pairs and (pair_run is None or pair_run.has_newer_data),
+        "lacks_pairs": needs_pairs(project) and (pair_run is None or pair_run.has_newer_data),
     }
     if run:
         context |= _listing(request, member, run)

@@ -1,6 +1,6 @@
 """The queue of questions. The learner fills it, and a request only leases the next ones."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from datetime import timedelta
 
 from celery import current_app
@@ -91,6 +91,20 @@ def mix_in_audit(project: Project, pairs: Sequence[RefPair]) -> None:
             Question(project=project, why=Why.AUDIT, rank=rank, **pair_fields(pair))
             for rank, pair in enumerate(pairs)
             if pair not in answered
+        ),
+        ignore_conflicts=True,
+    )
+
+
+def replace_suspects(project: Project, notes: Mapping[RefPair, str]) -> None:
+    """They are asked ahead of the learner's questions. The caller holds the project's lock."""
+    _free(project).filter(why=Why.SUSPECT).delete()
+    taken_over = queries.about(_free(project).filter(why=Why.LEARNER), notes)
+    Question.objects.filter(pk__in=[each.pk for each in taken_over]).delete()
+    Question.objects.bulk_create(
+        (
+            Question(project=project, why=Why.SUSPECT, note=note, **pair_fields(pair))
+            for pair, note in notes.items()
         ),
         ignore_conflicts=True,
     )

@@ -3,7 +3,8 @@ from django.db import transaction
 from msgspec import structs
 
 from mastering.blocking.services import save_model
-from mastering.engine.settings_file import MAX_BYTES, read_settings
+from mastering.engine.core.yaml_files import MAX_BYTES
+from mastering.engine.settings_file import read_settings
 from mastering.entities.services.settings import change_outputs
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit

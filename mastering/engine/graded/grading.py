@@ -64,7 +64,7 @@ class Grading:
             self.pattern_of
         ]
 
-    @property
+    @cached_property
     def votes(self) -> Ints:
         """1 for a pass and -1 for a fail pattern. Other pairs have no say in who is linked."""
         return self.decided(Category.PASS).astype(np.int8) - self.decided(Category.FAIL)

@@ -44,6 +44,7 @@ class Pattern(NamedTuple):
 
     @property
     def cells(self) -> list[str]:
+        """The grades as they are written, less the brackets."""
         return [WILDCARD if each == GRADES else each for each in self.grades]
 
 
@@ -63,6 +64,11 @@ class Field(_Spec, frozen=True):
     routine: str
     thresholds: tuple[int, ...]
     """The lowest score of grade A, of B, and so on."""
+
+    @property
+    def title(self) -> str:
+        """Of several names, the first."""
+        return self.attribute.partition("|")[0].strip()
 
     @property
     def compared_by(self) -> Routine:

@@ -24,7 +24,7 @@ def graded_pairs(records: Records, gradings: Sequence[Grading]) -> Rows:
 
 
 def _title(field: Field) -> str:
-    return f"{field.attribute.partition('|')[0].strip()} ({field.compared_by})"
+    return f"{field.title} ({field.compared_by})"
 
 
 def _batches(records: Records, grading: Grading, scored: list[str]) -> Iterator[list[pa.Array]]:

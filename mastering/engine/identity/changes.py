@@ -38,7 +38,9 @@ def changes(before: Ints, after: Ints) -> pa.Array:
 
 def id_changes(before: pa.Table, after: pa.Table) -> pa.Table:
     """The records that are new, removed, or under another id. Both are tables of clusters."""
-    earlier = before.rename_columns({"entity_id": "old_entity_id"})
+    earlier = before.select(["source", "id", "entity_id"]).rename_columns(
+        {"entity_id": "old_entity_id"}
+    )
     both = after.join(earlier, ["source", "id"], join_type="full outer")
     old, new = both["old_entity_id"], both["entity_id"]
     change = pc.if_else(old.is_null(), "new", pc.if_else(new.is_null(), "removed", "changed"))

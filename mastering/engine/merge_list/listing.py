@@ -39,7 +39,7 @@ class Evidence:
 class MergeList(NamedTuple):
     rows: pa.Table
     suppressed: pa.Table
-    """The records that would be dropped but for a relationship."""
+    """The records that would be dropped but for a relationship or a distinct."""
 
 
 def merge_list(
@@ -60,6 +60,9 @@ def merge_list(
     # A person's word that two records are the same outranks a relationship between them.
     conflicts = related.within(cluster_of)
     conflicts = Pairs(conflicts.keys[~conflicts.share(verified)])
+    # Only a distinct that is newer than the clusters can lie inside one.
+    distincts = constraints.distincts | constraints.implied_distincts
+    conflicts |= Pairs(distincts.keys[distincts.share(cluster_of)])
     standing = (keeper_of != everyone).astype(int) + (verified != verified[keeper_of])
     suppressor_of = suppressors(conflicts, standing * len(everyone) + everyone)
 
@@ -81,11 +84,13 @@ def merge_list(
         ),
         "matched_by": _matched_by(keep, drop, scores, verified, evidence),
     }
-    is_listed = related.listed.find(Pairs(pair_keys(suppressor_of[spared], spared))) >= 0
+    barred = Pairs(pair_keys(suppressor_of[spared], spared))
+    causes = [each.find(barred) >= 0 for each in (distincts, related.listed)]
+    in_words = ["a verified distinct", "a listed relationship", f"the same {rules.household}"]
     columns = (*MERGE_COLUMNS[:2], "source", "id", "related_source", "related_id")
     suppressed = {
         **_names(usable, columns, keeper_of[spared], spared, suppressor_of[spared]),
-        "reason": pc.if_else(is_listed, "a listed relationship", f"the same {rules.household}"),
+        "reason": pa.array(in_words).take(np.select(causes, [0, 1], 2)),
         "entity_id": entity_of.take(spared),
     }
     return MergeList(pa.table(rows), pa.table(suppressed))

@@ -27,7 +27,7 @@ def read_record_pairs(path: Path, sources: Sequence[str]) -> list[RefPair]:
     pairs: dict[RefPair, None] = {}
     for line, *cells in zip(table.lines, *_columns(table, sources), strict=True):
         try:
-            if not all(cells):
+            if not all(cell and "\0" not in cell for cell in cells):
                 raise InputError("A source or an id is missing.")
             if unknown := {cells[0], cells[2]} - set(sources):
                 known = ", ".join(map(quoted, sources))

@@ -23,6 +23,7 @@ class MatchingForm(forms.Form):
         choices={
             Method.LEARNER.value: "The learner, with the rules beside it as sure matches",
             Method.RULES.value: "The rules alone",
+            Method.GRADED.value: "The graded rules, with these rules beside them as sure matches",
         },
     )
     rules = forms.CharField(
@@ -46,10 +47,11 @@ class MatchingForm(forms.Form):
         }
         return cls(initial=initial)
 
-    def matching(self) -> Matching:
+    def matching(self, saved: Matching) -> Matching:
         given = self.cleaned_data
         threshold = None if given["is_automatic"] else given["threshold"]
-        return Matching(Method(given["method"]), threshold, rules_in(given["rules"]))
+        method, rules = Method(given["method"]), rules_in(given["rules"])
+        return replace(saved, method=method, threshold=threshold, rules=rules)
 
 
 def rules_in(text: str) -> tuple[str, ...]:

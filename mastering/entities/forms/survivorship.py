@@ -17,25 +17,25 @@ from mastering.engine.survivorship.rules import (
     Test,
 )
 
-_Rule = TypeVar("_Rule", Pick, ColumnRule)
+_Rule = TypeVar("_Rule")
 
 
 def posted_rules(posted: QueryDict, schema: Schema) -> Survivorship:
     first, step = schema.attributes[0].name, posted.get("step", "")
     try:
-        base = [_pick(posted, key, schema) for key in posted.getlist("base")[: MAX_RULES + 1]]
+        base = [posted_pick(posted, key, schema) for key in posted.getlist("base")[: MAX_RULES + 1]]
         column = [_column(posted, key, schema) for key in posted.getlist("column")[: MAX_RULES + 1]]
     except ValueError:
         raise InputError("A rule is not among the choices. Load the page again.") from None
     return Survivorship(
-        _after(step, "base", base, Pick(Test.NOT_NULL, first, chained=bool(base))),
+        after_step(step, "base", base, Pick(Test.NOT_NULL, first, chained=bool(base))),
         "stop_at_one" in posted,
-        _after(step, "column", column, ColumnRule((first,), pick=Pick(Test.LONGEST, first))),
+        after_step(step, "column", column, ColumnRule((first,), pick=Pick(Test.LONGEST, first))),
         "fill_blanks" in posted,
     )
 
 
-def _pick(posted: QueryDict, key: str, schema: Schema) -> Pick:
+def posted_pick(posted: QueryDict, key: str, schema: Schema) -> Pick:
     """A field that the rule's earlier kind did not show gets a first value."""
     test = Test(posted.get(f"{key}-test", Test.MOST_COMPLETE))
     attribute = posted.get(f"{key}-attribute", schema.attributes[0].name)
@@ -53,11 +53,11 @@ def _column(posted: QueryDict, key: str, schema: Schema) -> ColumnRule:
     action = Action(posted.get(f"{key}-action", ""))
     attributes = tuple(filter(None, dict.fromkeys(posted.getlist(f"{key}-sets"))))
     return ColumnRule(
-        attributes, action, _pick(posted, key, schema) if action is Action.COPY else None
+        attributes, action, posted_pick(posted, key, schema) if action is Action.COPY else None
     )
 
 
-def _after(step: str, kind: str, rules: list[_Rule], new: _Rule) -> tuple[_Rule, ...]:
+def after_step(step: str, kind: str, rules: list[_Rule], new: _Rule) -> tuple[_Rule, ...]:
     if step == f"add {kind}":
         rules.append(new)
     for place in range(len(rules)):

@@ -19,6 +19,7 @@ from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.clusters import Clusters, numbered
 from mastering.entities.queries.golden import overrides
+from mastering.entities.queries.relationships import relationship_marks
 from mastering.projects.models import Project
 
 PUBLISHED_CLUSTERS = "clusters.parquet"
@@ -31,12 +32,12 @@ def runs_on_disk(project: Project) -> list[ClusterRun]:
     return [run for run in runs[: ClusterRun.kept_folders] if run.folder.exists()]
 
 
-def ids_for(records: Records, clusters: pa.Table) -> pa.Array:
-    """The entity that each of these records has in a table of clusters, or null."""
+def ids_for(records: Records, clusters: pa.Table, column: str = "entity_id") -> pa.Array:
+    """The id that each of these records has in a table of clusters, or null."""
     parts = []
     for source, rows in zip(records.schema.sources, records.source_rows, strict=True):
         theirs = clusters.filter(pc.field("source") == source.name)
-        ids, entities = theirs["id"].combine_chunks(), theirs["entity_id"].combine_chunks()
+        ids, entities = theirs["id"].combine_chunks(), theirs[column].combine_chunks()
         is_same = ids.equals(records.ids[rows])
         parts.append(entities if is_same else entities.take(pc.index_in(records.ids[rows], ids)))
     return pa.concat_arrays(parts)
@@ -117,5 +118,7 @@ def state_of(run: ClusterRun) -> str:
         run.edited.aggregate(last=Max("pk"))["last"],
         list(overrides(run.project).values_list("pk", flat=True)),
         current_outputs(run.project).survivorship,
+        current_outputs(run.project).merge_list,
+        relationship_marks(run.project),
     ]
     return sha256(msgspec.json.encode(state)).hexdigest()

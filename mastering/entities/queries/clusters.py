@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,7 +60,9 @@ class Clusters:
     def __len__(self) -> int:
         return int(self.query("SELECT count(*) FROM clusters")[0][0])
 
-    def query(self, sql: str, parameters: Collection[object] = (), **more: pa.Table) -> list[Any]:
+    def query(
+        self, sql: str, parameters: Collection[object] = (), **more: Path | pa.Table
+    ) -> list[Any]:
         """SQL over `clusters`, `members` (row and entity_id) and `records`."""
         return query(
             _STANDING + sql,

@@ -15,6 +15,7 @@ from mastering.engine.survivorship.rules import Survivorship
 from mastering.entities.models import Override
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.clusters import Cluster, Clusters, numbered
+from mastering.entities.queries.groups import group_ids
 from mastering.projects.models import Project
 
 
@@ -55,6 +56,7 @@ def all_entities(clusters: Clusters) -> Entities:
         *numbered(clusters.every_id()),
         current_outputs(project).survivorship,
         [each.decision for each in overrides(project)],
+        group_ids(clusters),
     )
 
 

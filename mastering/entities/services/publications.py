@@ -1,5 +1,7 @@
 """Publishing freezes the current results for other systems. Only it retires an id."""
 
+from collections.abc import Callable, Mapping
+
 import pyarrow as pa
 import pyarrow.compute as pc
 from django.db import transaction
@@ -26,7 +28,9 @@ def start_publication(manager: Member) -> Job:
     return start_job(manager, Kind.PUBLICATION)
 
 
-def publish(job: Job, progress: Progress) -> tuple[Publication, str]:
+def publish(
+    job: Job, more_tables: Callable[[ClusterRun], Mapping[str, Rows]], progress: Progress
+) -> tuple[Publication, str]:
     """The job's work. Also returns a warning, if many ids changed."""
     project = job.project
     run = ClusterRun.current(project)
@@ -53,9 +57,10 @@ def publish(job: Job, progress: Progress) -> tuple[Publication, str]:
         "golden": Rows.of_table(entities.golden_table()),
         "changes": Rows.of_table(difference.table),
         "lineage": entities.lineage(),
+        **more_tables(run),
     }
     for done, (name, rows) in enumerate(tables.items()):
-        progress("Writing the files", 0.4 + 0.15 * done)
+        progress("Writing the files", 0.4 + 0.6 * done / len(tables))
         with (publication.folder / f"{name}.parquet").open("wb") as file:
             write_parquet(rows, file)
     retired = _ids_only_in(difference.published, difference.clusters)

@@ -8,21 +8,25 @@ import pyarrow as pa
 from django.db import transaction
 
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import load_candidates
+from mastering.blocking.store import load_candidates, load_generated
 from mastering.engine import pipeline
 from mastering.engine.core.arrays import Ints, renumber
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.values import codes_of
+from mastering.engine.graded_matching import finished, match_by_grades
 from mastering.engine.identity.entity_ids import highest_number_among
 from mastering.engine.matching import Data, match_by_learning, match_by_rules
 from mastering.engine.settings import Method
+from mastering.entities.graded_store import save_graded
 from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries import column_to_adopt, current_outputs
+from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs, side_inputs
 from mastering.entities.queries.changes import ids_for, published_clusters
 from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.rules import data_of
+from mastering.entities.services.groups import give_group_ids
 from mastering.entities.services.ledger import give_ids
 from mastering.entities.store import save_clusters
 from mastering.jobs.models import Job, Kind
@@ -44,11 +48,13 @@ def start_cluster_run(verifier: Member) -> Job:
 def make_cluster_run(
     project: Project, decisions: Decisions, label_marks: tuple[int, int], progress: Progress
 ) -> ClusterRun:
-    matching, previous = current_outputs(project).matching, ClusterRun.current(project)
+    outputs, previous = current_outputs(project), ClusterRun.current(project)
+    matching = outputs.matching
     run = ClusterRun(
         project=project,
         number=ClusterRun.objects.filter(project=project).count() + 1,
         matching_spec=msgspec.to_builtins(matching),
+        side_inputs=side_inputs(project),
     )
     progress("Loading records", 0)
     origin: RunWithRecords
@@ -57,6 +63,18 @@ def make_cluster_run(
         data = data_of(origin)
         progress("Applying the rules", 0.5)
         matches = match_by_rules(data, matching, decisions)
+    elif matching.method is Method.GRADED:
+        pair_run = _current_pairs(project) if needs_pairs(project) else None
+        origin = pair_run or prepared_run(required_version(project), part_of(progress, 0, 0.3))
+        data = data_of(origin)
+        matches = match_by_grades(
+            data,
+            matching,
+            lambda: load_generated(pair_run or _current_pairs(project)).pairs,
+            pair_run is not None,
+            decisions,
+            part_of(progress, 0.3, 0.75),
+        )
     else:
         origin = run.pair_run = _current_pairs(project)
         candidates = load_candidates(origin)
@@ -69,6 +87,8 @@ def make_cluster_run(
             candidates, decisions, matches.learnt, seed, part_of(progress, 0.6, 0.8)
         )
         run.model_spec, run.report_spec = msgspec.to_builtins([matches.learnt.model, report])
+    related = related_pairs(project) if outputs.merge_list.keep_apart else []
+    matches = finished(data, matches, outputs, decisions, related, part_of(progress, 0.8, 0.8))
 
     progress("Assigning entity ids", 0.8)
     records, cluster_of = data.prepared, matches.clustering.cluster_of
@@ -91,6 +111,8 @@ def make_cluster_run(
     ids = _ids(run, previous, data, cluster_of, adopting)
     progress("Checking the clusters", 0.9)
     save_clusters(run, origin.records, records, matches, ids)
+    if matches.graded and matches.group_of is not None:
+        save_graded(run, matches.graded, give_group_ids(run, records, matches.group_of))
     return run
 
 

@@ -28,7 +28,7 @@ def rules(request: HttpRequest, member: Member) -> HttpResponseBase:
     form = MatchingForm.showing(current_outputs(project).matching, threshold)
     if request.method == "POST" and (form := MatchingForm(request.POST)).is_valid():
         with errors_shown_on(form):
-            change_outputs(member, matching=form.matching())
+            change_outputs(member, matching=form.matching(current_outputs(project).matching))
             if "run" in request.POST:
                 start_cluster_run(member)
                 return redirect("clusters", project.pk)

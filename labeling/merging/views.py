@@ -1,0 +1,142 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.core.files import File
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+
+from labeling.merging import queries, services
+from labeling.merging.forms import posted_rules
+from labeling.pairs.queries import label_changes
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.records import RecordRef
+from mastering.engine.merge_list.agreement import REPORT
+from mastering.engine.survivorship.rules import COMPARISONS, OF_WHOLE_RECORDS, Test
+from mastering.entities.models import ClusterRun
+from mastering.entities.queries import current_outputs, why_stale
+from mastering.entities.queries.relationships import relationships
+from mastering.entities.services.settings import change_outputs
+from mastering.projects.models import Member, Role
+from mastering.projects.pages import back, member_action, member_page, page_of, searched_text
+from mastering.sources.queries import current_schema
+from mastering.sources.queries.records import known_records
+
+_ROWS_A_PAGE = 25
+_PATTERNS_A_PAGE = 50
+
+
+@member_page(Role.VERIFIER)
+def merge_list(request: HttpRequest, member: Member) -> HttpResponseBase:
+    context = _listing(request, member, queries.merge_rows, ("keep_", "drop_"))
+    return TemplateResponse(request, "merging/list.html", context)
+
+
+@member_page(Role.VERIFIER)
+def suppressed(request: HttpRequest, member: Member) -> HttpResponseBase:
+    context = _listing(request, member, queries.suppressed_rows, ("", "related_"))
+    return TemplateResponse(request, "merging/suppressed.html", context)
+
+
+def _listing(
+    request: HttpRequest,
+    member: Member,
+    rows_of: Callable[[ClusterRun, str], queries.Listed],
+    sides: tuple[str, str],
+) -> dict[str, Any]:
+    run, text = ClusterRun.current(member.project), searched_text(request)
+    if run is None:
+        return {}
+    context: dict[str, Any] = {
+        "run": run,
+        "text": text,
+        "stale": why_stale(run) or label_changes(run),
+    }
+    try:
+        listed = rows_of(run, text)
+    except InputError as refusal:
+        return context | {"error": str(refusal)}
+    page = page_of(request, listed, _ROWS_A_PAGE)
+    refs = [[RecordRef(row[f"{x}source"], row[f"{x}id"]) for x in sides] for row in page]
+    values = known_records(member.project, [ref for pair in refs for ref in pair])
+    rows = [(row, *(values.get(x, x) for x in pair)) for row, pair in zip(page, refs, strict=True)]
+    return context | {"page": page, "rows": rows, "reasons": listed.reasons()}
+
+
+@member_page(Role.VERIFIER)
+def patterns(request: HttpRequest, member: Member) -> HttpResponseBase:
+    context: dict[str, Any] = {}
+    if run := ClusterRun.current(member.project):
+        report = queries.report_of(run)
+        page, names = page_of(request, report, _PATTERNS_A_PAGE), report.columns[len(REPORT) :]
+        rows = [(row, [row[name] for name in names]) for row in page]
+        context = {"run": run, "page": page, "names": names, "rows": rows}
+    return TemplateResponse(request, "merging/patterns.html", context)
+
+
+@member_page(Role.MANAGER)
+def settings(request: HttpRequest, member: Member) -> HttpResponseBase:
+    schema, outputs, error = current_schema(member.project), current_outputs(member.project), ""
+    rules = outputs.merge_list
+    try:
+        if request.method == "POST" and schema.attributes:
+            rules = posted_rules(request.POST, schema)
+        if "save" in request.POST:
+            change_outputs(member, merge_list=rules)
+            messages.success(request, "Saved. The list follows these settings at once.")
+            return redirect("merge-settings", member.project_id)
+    except InputError as refusal:
+        error = str(refusal)
+    context = {
+        "schema": schema,
+        "rules": rules,
+        "is_saved": rules == outputs.merge_list,
+        "exact_rules": outputs.matching.rules,
+        "error": error,
+        "tests": [*Test],
+        "comparisons": COMPARISONS,
+        "of_whole_records": OF_WHOLE_RECORDS,
+    }
+    return TemplateResponse(request, "merging/settings.html", context)
+
+
+@member_action(Role.MANAGER)
+def exact_pass(request: HttpRequest, member: Member) -> HttpResponseBase:
+    services.add_exact_pass(member, request.POST.getlist("columns"))
+    messages.success(request, "The exact pass is added. It takes effect with the next run.")
+    return back(request)
+
+
+@member_page(Role.VERIFIER)
+def files(request: HttpRequest, member: Member) -> HttpResponseBase:
+    context = {"relationships": relationships(member.project).count()}
+    return TemplateResponse(request, "merging/files.html", context)
+
+
+@member_action(Role.MANAGER)
+def change_relationships(request: HttpRequest, member: Member) -> HttpResponseBase:
+    if "clear" in request.POST:
+        services.clear_relationships(member)
+        messages.success(request, "The list of relationships is empty again.")
+    else:
+        added, known, waiting = services.add_relationships(
+            member, _file(request), replace_all="replace" in request.POST
+        )
+        messages.success(request, f"Relationships added: {added:,}. Already listed: {known:,}.")
+        if waiting:
+            note = f"Of those added, {waiting:,} name a record that is in no source. Check the ids."
+            messages.warning(request, note)
+    return redirect("merge-files", member.project_id)
+
+
+@member_action(Role.VERIFIER)
+def past_merges(request: HttpRequest, member: Member) -> HttpResponseBase:
+    waiting = services.start_past_merges(member, _file(request))
+    return redirect("label-import", member.project_id, waiting.pk)
+
+
+def _file(request: HttpRequest) -> "File[bytes]":
+    for file in request.FILES.getlist("file"):
+        return file
+    raise InputError("Choose a file first.")

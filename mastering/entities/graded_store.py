@@ -1,0 +1,41 @@
+"""What graded rules add to a cluster run's folder: each level's scores, and each record's group."""
+
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.graded.grading import Grading
+from mastering.engine.graded.linking import Graded
+from mastering.engine.graded.rules import Level
+from mastering.entities.models import ClusterRun
+
+GROUPS_FILE = "groups.parquet"
+
+
+def save_graded(run: ClusterRun, graded: Graded, group_ids: pa.Array) -> None:
+    groups = pa.table({"row": np.arange(len(group_ids)), "group_id": group_ids})
+    pq.write_table(groups, run.folder / GROUPS_FILE, row_group_size=100_000)
+    for place, grading in enumerate(graded.gradings):
+        scores = {f"score_{field}": each for field, each in enumerate(grading.scores)}
+        pq.write_table(pa.table({"pair": grading.pairs.keys, **scores}), _grades_path(run, place))
+
+
+def levels_of(run: ClusterRun) -> list[Level]:
+    """Those that the run graded."""
+    levels = run.matching.graded.levels if run.matching.graded else ()
+    return [level for place, level in enumerate(levels) if _grades_path(run, place).exists()]
+
+
+def load_gradings(run: ClusterRun) -> list[Grading]:
+    gradings = []
+    for place, level in enumerate(levels_of(run)):
+        keys, *scores = map(np.asarray, pq.ParquetFile(_grades_path(run, place)).read().columns)
+        gradings.append(Grading(level, Pairs(keys), np.array(scores)))
+    return gradings
+
+
+def _grades_path(run: ClusterRun, place: int) -> Path:
+    return run.folder / f"grades-{place}.parquet"

@@ -1,0 +1,129 @@
+"""A run's households or companies. Where an edit has put one entity in several, they are one."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple, Self
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from mastering.engine.preparing.text import translated
+from mastering.entities.graded_store import GROUPS_FILE, levels_of
+from mastering.entities.queries.clusters import Cluster, Clusters, texts
+from mastering.projects.runs import listed, query
+from mastering.sources.files import rows_holding
+
+_MOST_ENTITIES_SHOWN = 50
+_STANDING = """, groups AS NOT MATERIALIZED (
+    SELECT row, entity_id, coalesce(kept, group_id) AS group_id
+    FROM members JOIN run_groups USING (row) LEFT JOIN joined ON gone = group_id
+) """
+
+
+class Group(NamedTuple):
+    group_id: str
+    records: int
+    entities: int
+    first_entities: list[Cluster]
+
+
+@dataclass(frozen=True)
+class Groups:
+    clusters: Clusters
+
+    @classmethod
+    def of(cls, clusters: Clusters) -> Self | None:
+        return cls(clusters) if (clusters.run.folder / GROUPS_FILE).exists() else None
+
+    @property
+    def kind(self) -> str:
+        """What the rules call one."""
+        return levels_of(self.clusters.run)[0].name
+
+    def every_id(self) -> pa.Array:
+        """Each record's group."""
+        ids = pq.ParquetFile(self.clusters.run.folder / GROUPS_FILE).read()["group_id"]
+        return translated(ids.combine_chunks(), self._joined)
+
+    def of_entities(self, entity_ids: Collection[str]) -> dict[str, str]:
+        rows = self.clusters.rows_of(entity_ids)
+        return {rows[row]: self._joined.get(each, each) for row, each in self._stored(rows).items()}
+
+    def query(self, sql: str, parameters: Collection[object] = (), **more: pa.Table) -> list[Any]:
+        """As `Clusters.query`, and over `groups` (row, entity_id and group_id) too."""
+        gone, kept = (pa.array(x, pa.string()) for x in (self._joined, self._joined.values()))
+        return self.clusters.query(
+            _STANDING + sql,
+            parameters,
+            run_groups=self.clusters.run.folder / GROUPS_FILE,
+            joined=pa.table({"gone": gone, "kept": kept}),
+            **more,
+        )
+
+    def _stored(self, rows: Collection[int]) -> dict[int, str]:
+        path = self.clusters.run.folder / GROUPS_FILE
+        return dict(query(f"FROM file WHERE row IN {listed(rows)}", file=path))
+
+    @cached_property
+    def _joined(self) -> dict[str, str]:
+        """Each group that an edit joined to an older one, and that one."""
+        edited = list(self.clusters.run.edited.values_list("rows", flat=True))
+        group_at = self._stored([row for rows in edited for row in rows]) if edited else {}
+        joined: dict[str, str] = {}
+        for rows in edited:
+            met = {joined.get(group_at[row], group_at[row]) for row in rows}
+            if len(met) > 1:
+                kept, *gone = sorted(met)
+                joined = {one: kept if to in met else to for one, to in joined.items()}
+                joined |= dict.fromkeys(gone, kept)
+        return joined
+
+
+def group_ids(clusters: Clusters) -> pa.Array | None:
+    groups = Groups.of(clusters)
+    return groups.every_id() if groups else None
+
+
+def group_id_of(clusters: Clusters, entity_id: str) -> str | None:
+    groups = Groups.of(clusters)
+    return groups.of_entities([entity_id])[entity_id] if groups else None
+
+
+def table_with_groups(clusters: Clusters) -> pa.Table:
+    table, ids = clusters.table(), group_ids(clusters)
+    return table if ids is None else table.append_column("group_id", ids)
+
+
+@dataclass(frozen=True)
+class GroupList:
+    """Those with the most entities first. A paginator reads only the slice that it shows."""
+
+    groups: Groups
+    containing: str = ""
+
+    def __len__(self) -> int:
+        return int(self._query("SELECT count(DISTINCT group_id)")[0][0])
+
+    def __getitem__(self, part: slice) -> list[Group]:
+        start = part.start or 0
+        counted = self._query(
+            "SELECT group_id, count(*), count(DISTINCT entity_id)",
+            f"GROUP BY 1 ORDER BY 3 DESC, 1 LIMIT {part.stop - start:d} OFFSET {start:d}",
+        )
+        sql = f"""SELECT group_id, list(DISTINCT entity_id ORDER BY entity_id)
+            [:{_MOST_ENTITIES_SHOWN}] FROM groups WHERE group_id IN (FROM ids) GROUP BY 1"""
+        members = dict(self.groups.query(sql, ids=texts(row[0] for row in counted)))
+        named = self.groups.clusters.named(x for each in members.values() for x in each)
+        return [
+            Group(group_id, records, entities, [named[each] for each in members[group_id]])
+            for group_id, records, entities in counted
+        ]
+
+    def _query(self, select: str, ending: str = "") -> list[Any]:
+        if not self.containing:
+            return self.groups.query(f"{select} FROM groups {ending}")
+        holding, words = rows_holding(self.containing)
+        sql = f"""{select} FROM groups WHERE group_id IN (SELECT group_id FROM groups
+            WHERE lower(?) IN (lower(group_id), lower(entity_id)) OR row IN ({holding})) {ending}"""
+        return self.groups.query(sql, [self.containing, *words])

@@ -1,0 +1,25 @@
+"""The uploaded pairs of related records."""
+
+from django.db.models import Count, QuerySet, Sum
+
+from mastering.engine.core.decisions import RefPair
+from mastering.engine.core.records import RecordRef
+from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.entities.models import Relationship
+from mastering.projects.models import Project
+
+
+def relationships(project: Project) -> QuerySet[Relationship]:
+    return Relationship.objects.filter(project=project, in_force=True).order_by("pk")
+
+
+def related_pairs(project: Project) -> list[RefPair]:
+    rows = relationships(project).values_list(*PAIR_COLUMNS)
+    return [RefPair(RecordRef(*row[:2]), RecordRef(*row[2:])) for row in rows]
+
+
+def relationship_marks(project: Project) -> str:
+    """A text that changes whenever the list does."""
+    return "{count} {total}".format_map(
+        relationships(project).aggregate(count=Count("pk"), total=Sum("pk", default=0))
+    )
