@@ -71,6 +71,7 @@ def test_a_pair_shows_its_scores_grades_and_pattern(manager, with_family):
 def test_a_suspect_goes_to_the_desk_and_its_label_decides(manager, with_family):
     assert "A suspect by the pattern S303" in manager.page("label/").text
     assert manager.question() == pair(4, 5)
+    assert "GIVENNAME" in manager.page(f"label/opinion/?{pair_query(pair(4, 5))}").text
     manager.answer(pair(4, 5), "match", verified=True)
     patterns = manager.call("get", "graded-rules/patterns/").json()["patterns"]
     (suspects,) = (each for each in patterns if each["pattern"] == "S303")

@@ -14,6 +14,7 @@ PAGES = [
     *("verify/", "verify/pairs/", "verify/contradictions/", "verify/import/", "clusters/"),
     *("clusters/E0000001/", f"clustering/why/?{PAIR}", "clustering/model/", "clustering/runs/"),
     *("clustering/rules/", "clustering/comparisons/", "golden/", "publish/", "downloads/"),
+    *("clustering/graded/", "merge-list/", "merge-list/patterns/", "merge-list/settings/"),
 ]
 
 

@@ -56,8 +56,9 @@ def answer(request: HttpRequest, member: Member) -> HttpResponseBase:
 @member_page(Role.CURATOR)
 def opinion(request: HttpRequest, member: Member) -> HttpResponseBase:
     with or_404():
-        explained = explanation(member.project, named_pair(request.GET))
-    return TemplateResponse(request, "pairs/opinion.html", {"explanation": explained})
+        pair = named_pair(request.GET)
+        explained = explanation(member.project, pair)
+    return TemplateResponse(request, "pairs/opinion.html", {"explanation": explained, "pair": pair})
 
 
 def _act(request: HttpRequest, member: Member) -> None:

@@ -1,5 +1,7 @@
 """Groups of records as they merge, and what forbids a merge."""
 
+from collections import defaultdict
+from collections.abc import Callable
 from enum import StrEnum
 
 import numpy as np
@@ -26,8 +28,33 @@ class _Apart:
     """Pairs of records that may not share a group."""
 
     def __init__(self, pairs: Pairs, records: int) -> None:
-        self.pairs, self.touches = pairs, np.zeros(records, bool)
-        self.touches[pairs.left] = self.touches[pairs.right] = True
+        self._pairs, self._touches = pairs, np.zeros(records, bool)
+        self._touches[pairs.left] = self._touches[pairs.right] = True
+        # Each group's opposite records, so that joins made one by one need not read every pair.
+        self._opposites: dict[int, list[int]] | None = None
+
+    def between(self, first: Ints, second: Ints, names_of: Callable[[Ints], Ints]) -> Mask:
+        found: Mask = self._touches[first] & self._touches[second]
+        if not found.any():
+            return found
+        left, right = self._pairs.left, self._pairs.right
+        if len(first) > 1:
+            barred = pair_keys(names_of(left), names_of(right))
+            found[found] = np.isin(pair_keys(first[found], second[found]), barred)
+            return found
+        if self._opposites is None:
+            self._opposites = defaultdict(list)
+            for own, other in ((left, right), (right, left)):
+                for name, row in zip(names_of(own).tolist(), other.tolist(), strict=True):
+                    self._opposites[name].append(row)
+        return np.array([second[0] in names_of(np.array(self._opposites[first[0]]))])
+
+    def merge(self, kept: Ints, absorbed: Ints) -> None:
+        self._touches[kept] |= self._touches[absorbed]
+        if self._opposites is not None and len(kept) == 1:
+            self._opposites[kept[0]] += self._opposites.pop(absorbed[0], [])
+        else:
+            self._opposites = None
 
 
 class Groups:
@@ -61,11 +88,11 @@ class Groups:
         both_locked = (self._lock[first] >= 0) & (self._lock[second] >= 0)
         separated = _conflict(self._separation[first], self._separation[second])
         return {
-            Veto.DISTINCT: self._are_apart(self._distincts, first, second),
+            Veto.DISTINCT: self._distincts.between(first, second, self.names_of),
             Veto.LOCK: _conflict(self._lock[first], self._lock[second]),
             Veto.SOURCE: ~both_locked & (self._sources[first] & self._sources[second]).any(axis=1),
             Veto.SEPARATION: np.logical_or.reduce(separated, axis=1),
-            Veto.RELATED: self._are_apart(self._related, first, second),
+            Veto.RELATED: self._related.between(first, second, self.names_of),
         }
 
     def merge(self, kept: Ints, absorbed: Ints) -> None:
@@ -74,7 +101,7 @@ class Groups:
         self.sizes[kept] += self.sizes[absorbed]
         self._lock[kept] = np.maximum(self._lock[kept], self._lock[absorbed])
         for apart in (self._distincts, self._related):
-            apart.touches[kept] |= apart.touches[absorbed]
+            apart.merge(kept, absorbed)
         self._sources[kept] |= self._sources[absorbed]
         self._separation[kept] = np.maximum(self._separation[kept], self._separation[absorbed])
 
@@ -88,13 +115,6 @@ class Groups:
                 return veto
         self.merge(first, second)
         return None
-
-    def _are_apart(self, apart: _Apart, first: Ints, second: Ints) -> Mask:
-        found: Mask = apart.touches[first] & apart.touches[second]
-        if found.any():
-            left, right = self.names_of(apart.pairs.left), self.names_of(apart.pairs.right)
-            found[found] = np.isin(pair_keys(first[found], second[found]), pair_keys(left, right))
-        return found
 
 
 def _conflict(one: Ints, other: Ints) -> Mask:

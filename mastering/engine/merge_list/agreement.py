@@ -18,6 +18,8 @@ REPORT = pa.schema({"pattern": pa.string(), "pairs": pa.int64(), "posterior": pa
 """Then a column for each attribute, with one of `AGREEMENTS`."""
 
 _LEAST_PARTIAL = 70
+# Strangers share most of these: an area code, a domain, a prefix.
+_LEAST_PARTIAL_OF = dict.fromkeys((Tag.PHONE, Tag.EMAIL, Tag.URL, Tag.IDENTIFIER), 90)
 _ROUTINES = {
     Tag.GIVEN_NAME: Routine.GIVENNAME,
     Tag.SURNAME: Routine.SURNAME,
@@ -37,7 +39,8 @@ class Agreements:
             routine = _ROUTINES.get(attribute.tag, Routine.SPELLING)
             scorer = Scorer(routine, prepared.values[attribute.name], lookups)
             scores = scorer.scores(left, right)
-            places = (scores < 100).astype(np.int8) + (scores < _LEAST_PARTIAL)
+            least = _LEAST_PARTIAL_OF.get(attribute.tag, _LEAST_PARTIAL)
+            places = (scores < 100).astype(np.int8) + (scores < least)
             return np.where(scorer.is_blank[left] | scorer.is_blank[right], np.int8(3), places)
 
         with ThreadPoolExecutor(pa.cpu_count()) as threads:
