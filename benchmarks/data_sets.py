@@ -17,6 +17,7 @@ from mastering.engine.core.schema import Schema
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import prepare
+from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import read_source
 
 GENERATED = "generated-customers"
@@ -50,7 +51,8 @@ def load(name: str) -> DataSet:
 
 
 def _index(files: Sequence[Path], duplicate_free: Sequence[str]) -> RecordIndex:
-    tables = {path.stem: read_source(path, "id") for path in sorted(files)}
+    options = ReadOptions(id_column="id")
+    tables = {path.stem: read_source(path, options).table for path in sorted(files)}
     schema = Schema()
     for name, table in tables.items():
         schema = with_source(schema, name, table.values, duplicate_free=name in duplicate_free)

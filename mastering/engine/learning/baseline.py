@@ -39,7 +39,7 @@ class Baseline(Struct, frozen=True):
     """The mean of each similarity among the pairs that it was fitted on."""
     evidence: Evidence | None = None
     regression: Regression | None = None
-    format: Literal[2] = 2
+    format: Literal[1] = 1
 
     def capped(self, records: Records, pairs: Pairs, log_odds: Floats) -> Floats:
         if self.evidence is None:

@@ -20,7 +20,7 @@ class Model(Struct, frozen=True):
     trust: float = 1.0
     """How much the baseline's opinion counts beside the regression."""
     threshold: float = 0.5
-    format: Literal[2] = 2
+    format: Literal[1] = 1
 
     def score(self, candidates: Candidates) -> Floats:
         if self.regression is None:
