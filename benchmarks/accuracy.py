@@ -17,10 +17,12 @@ import data_sets
 from chart import small_multiples
 
 from mastering.engine import pipeline
-from mastering.engine.blocking.suggest import suggest_model
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
+from mastering.engine.core.pairs import Pairs
 from mastering.engine.evaluation.calibration import calibration_error
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
+from mastering.engine.matching import match_by_learning
+from mastering.engine.settings import Matching
 
 _QUESTIONS_RANKED = 30
 
@@ -35,7 +37,8 @@ class Point(NamedTuple):
 def play(
     data: data_sets.DataSet, stops: Sequence[int], batch: int, error_rate: float, seed: int
 ) -> Iterator[Point]:
-    candidates = pipeline.find_candidates(data.index, suggest_model(data.index), seed)
+    blocking = pipeline.suggest_blocking(data.index, Pairs.union([]), seed)
+    candidates = pipeline.find_candidates(data.index, blocking, seed)
     records, learner = candidates.records, pipeline.Learner(candidates, seed)
     truth = [data.entity_of[records.ref(row)] for row in range(len(records))]
     mistakes = Random(seed)
@@ -52,10 +55,10 @@ def play(
                 is_match = data.entity_of[pair.left] == data.entity_of[pair.right]
                 says_match = is_match != (mistakes.random() < error_rate)
                 answers[pair] = Verdict.MATCH if says_match else Verdict.DISTINCT
-        resolution = pipeline.resolve(candidates, Decisions(answers), seed)
+        matches = match_by_learning(data.data, candidates, Matching(), Decisions(answers), seed)
         yield Point(
-            pairwise_accuracy(resolution.clustering.cluster_of.tolist(), truth).f1,
-            calibration_error(resolution.pairs, resolution.scores, truth),
+            pairwise_accuracy(matches.clustering.cluster_of.tolist(), truth).f1,
+            calibration_error(matches.pairs, matches.scores, truth),
             median(refits or [0]),
         )
 

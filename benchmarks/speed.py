@@ -1,0 +1,134 @@
+"""Samewise, Splink and dedupe side by side on generated records, from CSV files to clusters.csv.
+
+Splink needs an environment of its own, and is left out without one:
+
+    python -m venv /tmp/splink && /tmp/splink/bin/pip install splink pyarrow
+    python benchmarks/speed.py --splink-python /tmp/splink/bin/python
+
+Each program runs alone, in turns. The figures are those of its median run by elapsed time.
+"""
+
+import argparse
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import NamedTuple
+
+import generated
+import psutil
+import pyarrow as pa
+from pyarrow import csv, parquet
+
+from mastering.engine.evaluation.pairwise import Accuracy, pairwise_accuracy
+
+_HERE = Path(__file__).parent
+_SAMEWISE = [sys.executable, "-c", "from mastering.site.cli import main; main()", "resolve"]
+_SAMEWISE += ["--id-column", "id"]
+_MOST_RECORDS_FOR_DEDUPE = 10_000
+_POLL_SECONDS = 0.05
+_HEADINGS = ("Records", "Program", "s", "CPU s", "Peak GB", "Precision", "Recall", "F1", "Load")
+
+
+class Run(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    peak_bytes: int
+    """Of all its processes together."""
+    load: float
+    """The machine's, over the last minute."""
+    stages: dict[str, float]
+
+
+def measure(command: Sequence[str | Path], limit: float) -> Run | None:
+    """None if it takes longer than the limit. A line of stderr that ends in … starts a stage."""
+    start, before, peak = time.perf_counter(), os.times(), 0
+    with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as program:
+        reader = ThreadPoolExecutor(1)
+        said = reader.submit(lambda: [(time.perf_counter(), line) for line in program.stderr])
+        while program.poll() is None:
+            with suppress(psutil.NoSuchProcess):
+                family = [program, *program.children(recursive=True)]
+                peak = max(peak, sum(each.memory_info().rss for each in family))
+                if time.perf_counter() - start > limit:
+                    for each in family:
+                        each.kill()
+                    return None
+            time.sleep(_POLL_SECONDS)
+        end, after, lines = time.perf_counter(), os.times(), said.result()
+    if program.returncode:
+        raise SystemExit("".join(line for _, line in lines))
+    starts = {"Starting and reading": start}
+    starts |= {line[:-2]: moment for moment, line in lines if line.endswith("…\n")}
+    ends = [*starts.values(), end][1:]
+    stages = {name: until - starts[name] for name, until in zip(starts, ends, strict=True)}
+    return Run(end - start, sum(after[2:4]) - sum(before[2:4]), peak, os.getloadavg()[0], stages)
+
+
+def accuracy_of(clusters: Path, truth: Path) -> Accuracy:
+    as_text = csv.ConvertOptions(column_types={"id": pa.string(), "entity_id": pa.string()})
+    true = parquet.read_table(truth)
+    both = csv.read_csv(clusters, convert_options=as_text).join(true, ["source", "id"], join_type="inner")
+    if len(both) != len(true):
+        raise SystemExit(f"{clusters} has {len(both):,} records of {len(true):,}.")
+    return pairwise_accuracy(both["entity_id"].to_pylist(), both["entity"].to_pylist())
+
+
+def programs_for(size: int, options: argparse.Namespace) -> dict[str, list[str | Path]]:
+    """Each command takes the files, and --out with a folder. The peers know only customers."""
+    programs: dict[str, list[str | Path]] = {"Samewise": [*_SAMEWISE, "--no-golden"]}
+    if options.golden:
+        programs["Samewise, golden records"] = [*_SAMEWISE]
+    if options.kind == "customers" and options.splink_python:
+        programs["Splink"] = [options.splink_python, _HERE / "speed_splink.py"]
+    if options.kind == "customers" and size <= _MOST_RECORDS_FOR_DEDUPE:
+        programs["dedupe, 100 simulated labels"] = [sys.executable, _HERE / "speed_dedupe.py"]
+    return programs
+
+
+def compare_at(size: int, options: argparse.Namespace, scratch: Path) -> None:
+    folder, programs = generated.folder_of(options.kind, size), programs_for(size, options)
+    runs: dict[str, list[Run | None]] = {name: [] for name in programs}
+    for _ in range(options.runs):
+        for name, command in programs.items():
+            if None not in runs[name]:
+                arguments = [*sorted(folder.glob("*.csv")), "--out", scratch / name]
+                runs[name].append(measure([*command, *arguments], options.limit))
+    for name, tried in runs.items():
+        if None in tried:
+            print(f"| {size:,} | {name} | over {options.limit:g} |", flush=True)
+            continue
+        run = sorted(filter(None, tried))[len(tried) // 2]
+        accuracy = accuracy_of(scratch / name / "clusters.csv", folder / generated.TRUTH)
+        cells = [f"{size:,}", name, f"{run.seconds:.1f}", f"{run.cpu_seconds:.1f}"]
+        cells += [f"{run.peak_bytes / 1e9:.2f}", *(f"{each:.3f}" for each in accuracy)]
+        stages = "; ".join(f"{stage} {seconds:.1f}" for stage, seconds in run.stages.items())
+        print("|", " | ".join([*cells, f"{run.load:.1f}", stages]), "|", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--kind", choices=generated.KINDS, default="customers")
+    parser.add_argument("--splink-python", type=Path, help="a Python that has Splink")
+    parser.add_argument("--golden", action="store_true", help="also run with golden records")
+    parser.add_argument("--runs", type=int, default=3)
+    parser.add_argument("--limit", type=float, default=600, help="seconds that one run may take")
+    options = parser.parse_args()
+    if options.runs < 1:
+        parser.error("--runs must be at least 1")
+    print("|", " | ".join(_HEADINGS), "| Stages, s |\n|--:|---|" + "--:|" * 7 + "---|")
+    for size in options.sizes:
+        with TemporaryDirectory() as scratch:
+            compare_at(size, options, Path(scratch))
+
+
+if __name__ == "__main__":
+    main()
