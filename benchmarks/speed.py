@@ -73,7 +73,9 @@ def measure(command: Sequence[str | Path], limit: float) -> Run | None:
 def accuracy_of(clusters: Path, truth: Path) -> Accuracy:
     as_text = csv.ConvertOptions(column_types={"id": pa.string(), "entity_id": pa.string()})
     true = parquet.read_table(truth)
-    both = csv.read_csv(clusters, convert_options=as_text).join(true, ["source", "id"], join_type="inner")
+    both = csv.read_csv(clusters, convert_options=as_text).join(
+        true, ["source", "id"], join_type="inner"
+    )
     if len(both) != len(true):
         raise SystemExit(f"{clusters} has {len(both):,} records of {len(true):,}.")
     return pairwise_accuracy(both["entity_id"].to_pylist(), both["entity"].to_pylist())

@@ -53,7 +53,9 @@ def main() -> None:
     for _ in range(_LABELS):
         pair = deduper.uncertain_pairs()[0]
         left, right = (entity_of[record["source"], record["id"]] for record in pair)
-        deduper.mark_pairs({"match": [pair] * (left == right), "distinct": [pair] * (left != right)})
+        deduper.mark_pairs(
+            {"match": [pair] * (left == right), "distinct": [pair] * (left != right)}
+        )
     say("Training")
     deduper.train()
     say("Blocking, scoring and clustering")

@@ -23,6 +23,8 @@ from mastering.engine.learning.questions import choose_questions
 from mastering.engine.learning.report import Change, ModelReport, change_between, report_on
 from mastering.engine.learning.training import train
 
+_EVEN = 0.5
+"""The threshold while the baseline is fitted, where a lower one would feed on itself."""
 _LABELS_A_STEP = 10
 _MOST_STEPS_BACK = 5
 _PAIRS_FOR_LOOKING_BACK = 2_000_000
@@ -68,7 +70,7 @@ def weigh_pairs(
     undecided = Decisions({}).among(index.records)
 
     def clusters(scores: Floats) -> Ints:
-        return cluster(index.records, pairs, scores, undecided, Model().threshold).cluster_of
+        return cluster(index.records, pairs, scores, undecided, _EVEN).cluster_of
 
     baseline = fit_baseline(index, similarities, clusters, seed, part_of(progress, 0.6, 1))
     return Candidates(index, similarities, baseline)
@@ -110,24 +112,31 @@ class Learner:
         records = self._candidates.records
         constraints = answers.among(records)
         candidates = self._candidates.including(constraints.labelled)
-        resolution = _resolve(candidates, constraints, self._seed, unwatched)
-        scores, cluster_of = resolution.scores, resolution.clustering.cluster_of
+        model = _train(candidates, constraints, self._seed, unwatched)
+        scores = model.scores_given(candidates, constraints)
+        unmatched = replace(constraints, matches=Pairs.union([]))
+        group_of = cluster(records, candidates.pairs, scores, unmatched, model.threshold).cluster_of
         chosen = choose_questions(
-            candidates, self._sampler, constraints, scores, cluster_of, count, self._seed
+            candidates, self._sampler, constraints, scores, group_of, count, self._seed
         )
-        left, right = candidates.pairs.left, candidates.pairs.right
-        return [RefPair.of(records.ref(left[at]), records.ref(right[at])) for at in chosen]
+        return [RefPair.of(records.ref(left), records.ref(right)) for left, right in chosen]
 
 
-def _resolve(
+def _train(
     candidates: Candidates, constraints: Constraints, seed: int, progress: Progress
-) -> Resolution:
+) -> Model:
     def clusters(scores: Floats, threshold: float) -> Ints:
         return cluster(
             candidates.records, candidates.pairs, scores, constraints, threshold
         ).cluster_of
 
-    model = train(candidates, constraints, clusters, seed, part_of(progress, 0, 0.7))
+    return train(candidates, constraints, clusters, seed, progress)
+
+
+def _resolve(
+    candidates: Candidates, constraints: Constraints, seed: int, progress: Progress
+) -> Resolution:
+    model = _train(candidates, constraints, seed, part_of(progress, 0, 0.7))
     progress("Clustering", 0.7)
     scores = model.score(candidates)
     clustering = cluster(candidates.records, candidates.pairs, scores, constraints, model.threshold)

@@ -7,12 +7,12 @@ blocking never produced count only a little against a merge, and low scores coun
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_matrix
+from scipy.sparse import coo_matrix, csr_matrix
 from scipy.sparse.csgraph import connected_components
 
 from mastering.engine.clustering.groups import Groups
 from mastering.engine.core.arrays import Floats, Ints, Mask
-from mastering.engine.core.pairs import Pairs, pair_keys
+from mastering.engine.core.pairs import Pairs
 
 _UNSCORED_WEIGHT = 0.5
 _TIE = 1e-9
@@ -30,17 +30,26 @@ class _Links(NamedTuple):
         at = np.flatnonzero(kept)
         return _Links(self.first[at], self.second[at], self.total[at], self.scored[at])
 
-    def between(self, groups: Groups) -> "_Links":
-        """One link for each two of the groups as they now stand."""
-        names = groups.names()
-        links = self._replace(first=names[self.first], second=names[self.second])
-        links = links.where(links.first != links.second)
-        keys = pair_keys(links.first, links.second)
-        _, at, pooled = np.unique(keys, return_index=True, return_inverse=True)
-        total, scored = (
-            np.bincount(pooled, each).astype(float) for each in (links.total, links.scored)
-        )
-        return _Links(links.first[at], links.second[at], total, scored)
+    def after(self, kept: Ints, absorbed: Ints, size: int) -> "_Links":
+        """Once these groups have merged. Only the links that touch them are pooled again."""
+        name_of, has_changed = np.arange(size, dtype=np.int32), np.zeros(size, bool)
+        name_of[absorbed] = kept
+        has_changed[kept] = has_changed[absorbed] = True
+        is_touched = has_changed[self.first] | has_changed[self.second]
+        touched = self.where(is_touched)
+        pooled = touched.renamed(name_of).pooled(size)
+        return _Links._make(map(np.concatenate, zip(self.where(~is_touched), pooled, strict=True)))
+
+    def renamed(self, name_of: Ints) -> "_Links":
+        one, other = name_of[self.first], name_of[self.second]
+        return self._replace(first=np.minimum(one, other), second=np.maximum(one, other))
+
+    def pooled(self, size: int) -> "_Links":
+        """One link for each two groups. A complex number carries both sums through one pass."""
+        links = self.where(self.first != self.second)
+        entries = (links.total + 1j * links.scored, (links.first, links.second))
+        sums = csr_matrix(entries, shape=(size, size)).tocoo()
+        return _Links(sums.row, sums.col, sums.data.real, sums.data.imag)
 
     def affinities(self, groups: Groups) -> Floats:
         unscored = groups.sizes[self.first] * groups.sizes[self.second] - self.scored
@@ -50,37 +59,39 @@ class _Links(NamedTuple):
 
 def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None:
     names = groups.names()
-    links = _Links(names[pairs.left], names[pairs.right], scores, np.ones(len(pairs)))
-    links = _worth_trying(links, len(names), threshold)
+    size = len(names)
+    links = _Links(pairs.left, pairs.right, scores, np.ones(len(pairs)))
+    # A mean passes the threshold only if one score does, so no merge leaves such a component.
+    strong = links.where(scores > threshold).renamed(names)
+    graph = coo_matrix((strong.scored, (strong.first, strong.second)), shape=(size, size))
+    component = connected_components(graph, directed=False)[1][names]
+    links = links.where(pairs.share(component)).renamed(names).pooled(size)
     # Ties are broken by lot, or equal records would all choose one partner and merge one a round.
     lots = np.random.default_rng(0)
     while True:
-        links = links.between(groups)
         affinities = links.affinities(groups)
-        vetoed = np.any(list(groups.vetoes(links.first, links.second).values()), axis=0)
-        wanted = (affinities > threshold) & ~vetoed
-        if not wanted.any():
+        wanted = np.flatnonzero(affinities > threshold)
+        vetoes = groups.vetoes(links.first[wanted], links.second[wanted])
+        wanted = wanted[~np.any(list(vetoes.values()), axis=0)]
+        if not len(wanted):
             return
-        offers = links.where(wanted)
-        appeal = affinities[wanted] + _TIE * lots.random(len(offers.total))
-        agreed = offers.where(_is_best_for_both(offers, appeal, len(names)))
-        groups.merge(agreed.first, agreed.second)
+        first, second = links.first[wanted], links.second[wanted]
+        appeal = affinities[wanted] + _TIE * lots.random(len(wanted))
+        agreed = _best_for_both(first, second, appeal, size)
+        groups.merge(first[agreed], second[agreed])
+        is_live = np.zeros(size, bool)
+        is_live[component[first]] = True
+        links = links.where(is_live[component[links.first]])
+        links = links.after(first[agreed], second[agreed], size)
 
 
-def _worth_trying(links: _Links, size: int, threshold: float) -> _Links:
-    """A mean passes the threshold only if one score does, so no merge leaves such a component."""
-    strong = links.where(links.total > threshold * links.scored)
-    graph = coo_matrix((strong.scored, (strong.first, strong.second)), shape=(size, size))
-    component = connected_components(graph, directed=False)[1]
-    return links.where(component[links.first] == component[links.second])
-
-
-def _is_best_for_both(links: _Links, appeal: Floats, size: int) -> Mask:
-    ends = np.concatenate([links.first, links.second])
-    appeals, positions = np.tile(appeal, 2), np.tile(np.arange(len(appeal)), 2)
-    best, choice = np.zeros(size), np.full(size, -1)
-    np.maximum.at(best, ends, appeals)
-    is_best = appeals == best[ends]
-    np.maximum.at(choice, ends[is_best], positions[is_best])
-    chosen: Mask = (choice[ends] == positions).reshape(2, -1).all(axis=0)
+def _best_for_both(first: Ints, second: Ints, appeal: Floats, size: int) -> Ints:
+    """The positions of the links that neither group has a better one than."""
+    best, choice = np.zeros(size), np.zeros(size, int)
+    for ends in (first, second):
+        np.maximum.at(best, ends, appeal)
+    at = np.flatnonzero((appeal == best[first]) & (appeal == best[second]))
+    for ends in (first, second):
+        np.maximum.at(choice, ends[at], at)
+    chosen: Ints = at[(choice[first[at]] == at) & (choice[second[at]] == at)]
     return chosen

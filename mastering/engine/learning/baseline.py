@@ -7,6 +7,7 @@ one whose pairs disagree least with the clusters made from them.
 
 from typing import Literal
 
+import numpy as np
 from msgspec import Struct, structs
 
 from mastering.engine.comparing.index import RecordIndex
@@ -18,18 +19,22 @@ from mastering.engine.core.records import Records
 from mastering.engine.learning.evidence import Clusterer, Evidence, fit_evidence
 from mastering.engine.learning.features import features_of
 from mastering.engine.learning.fields import mean_present
+from mastering.engine.learning.households import has_people
 from mastering.engine.learning.likeness import likeness_log_odds
 from mastering.engine.learning.regression import Examples, Regression, fit_regression, sample
 from mastering.engine.learning.rivals import Rivals
 from mastering.engine.learning.sources import across_sources, capped
 
 _FEWEST_RECORDS = 30
-_ROUNDS = 12
+_ROUNDS = 20
 _AS_GOOD = 1.1
-_SETTLED = 0.003
+_SETTLED = 0.01
+_TRANSITIVE = 0.06
+_INCOHERENT = 0.5
 _RUNNING_AWAY = 0.06
 _EXAMPLES_WEIGHT = 20
-_CROWDING = 4
+_CROWDING = 3
+_WARY_ODDS = 0.5
 
 
 class Baseline(Struct, frozen=True):
@@ -83,34 +88,47 @@ def _self_trained(
     scores = rivals.scores(start.capped(records, pairs, log_odds))
     together = pairs.share(clusterer(scores))
     best, least = start, _disagreement(scores[judged], together[judged])
+    # One record per source makes any clusters transitive, so there it shows nothing.
+    has_rivals = records.one_per_cluster.any()
+    if start.evidence and least < _TRANSITIVE and not has_rivals:
+        return start
+    # Branches of a chain and models of a line look alike, and only rivals would keep them apart.
+    has_lookalikes = not has_rivals and not has_people(index)
     for done in range(_ROUNDS):
         progress("Learning", done / _ROUNDS)
-        regression = fit_regression(_verdicts(scores, together, seed), features)
+        # Until the clusters agree with the scores, they have not grown enough to overrule them.
+        is_coherent = least < _INCOHERENT
+        apart = ~together & (is_coherent | (scores < 0.5))
+        least_odds = _WARY_ODDS if is_coherent and has_lookalikes else 1
+        regression = fit_regression(_verdicts(together, apart, least_odds, seed), features)
         if regression is None:
             break
         scores = rivals.scores(start.capped(records, pairs, regression.log_odds(features)))
-        before, together = together, pairs.share(clusterer(scores))
+        cluster_of = clusterer(scores)
+        if np.bincount(cluster_of).max() > len(records) / 2:
+            return start  # one cluster of everything is transitive too
+        before, together = together, pairs.share(cluster_of)
         disagreement = _disagreement(scores[judged], together[judged])
         least = min(least, disagreement)
         if disagreement <= least * _AS_GOOD:
             best = structs.replace(start, regression=regression)
         has_settled = (before != together).sum() <= _SETTLED * together.sum()
-        if has_settled or disagreement > least + _RUNNING_AWAY:
+        if has_settled or (is_coherent and disagreement > least + _RUNNING_AWAY):
             break
     return best
 
 
-def _verdicts(scores: Floats, together: Mask, seed: int) -> list[Examples]:
-    """Both verdicts weigh the same, unless the pairs inside clusters crowd the candidates.
+def _verdicts(together: Mask, apart: Mask, least_odds: float, seed: int) -> list[Examples]:
+    """Matches weigh `least_odds` of the others, unless the pairs inside clusters crowd the candidates.
 
     Then entities outgrow a record's neighbours, and many pairs between clusters are matches too.
     """
     inside = int(together.sum())
-    odds = max(1, _CROWDING * inside / max(len(together) - inside, 1))
+    odds = max(least_odds, _CROWDING * inside / max(len(together) - inside, 1))
     weight = _EXAMPLES_WEIGHT / (1 + odds)
     return [
         Examples(sample(together, seed), True, weight * odds),
-        Examples(sample(~together & (scores < 0.5), seed), False, weight),
+        Examples(sample(apart, seed), False, weight),
     ]
 
 

@@ -36,7 +36,7 @@ from mastering.engine.learning.households import (
 from mastering.engine.learning.likeness import likeness_log_odds
 from mastering.engine.learning.rivals import Rivals
 
-_STEPS = 6
+_STEPS = 4
 _RANDOM_PAIRS = 50_000
 _TOO_ALIKE = 0.7
 

@@ -42,9 +42,12 @@ class Relatives(Struct, frozen=True):
         ]
 
 
+def has_people(index: RecordIndex) -> bool:
+    return any(column.tag in _SIGNS_OF_PEOPLE for column in index.columns.values())
+
+
 def has_households(index: RecordIndex) -> bool:
-    tags = {column.tag for column in index.columns.values()}
-    return bool(tags & _SIGNS_OF_PEOPLE and tags & _SIGNS_OF_HOMES)
+    return has_people(index) and any(each.tag in _SIGNS_OF_HOMES for each in index.columns.values())
 
 
 def differ_in_person(schema: Schema, similarities: Similarities) -> Mask:

@@ -1,21 +1,25 @@
 """Chooses the questions whose answers would teach the most.
 
 Three kinds take turns: dedupe's picks, the pairs whose score is nearest a half, and the pairs that
-settle a doubtful merge of two clusters. No two questions of a batch touch one cluster.
+settle a doubtful merge of two clusters. Before them all come the merges that an answer has made
+and a second should confirm. No two questions of a batch touch one cluster.
 """
 
 from collections.abc import Iterator
-from itertools import cycle, islice
+from itertools import chain, cycle, islice
 
 import numpy as np
 
-from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Constraints
-from mastering.engine.core.pairs import pair_keys
+from mastering.engine.core.pairs import Pairs, split_keys
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.dedupe_adapter import DisagreementSampler
+from mastering.engine.learning.merges import doubtful_merges, unconfirmed_merges
 
 _POOL_PAIRS = 1_000
+_UNCERTAIN_A_QUESTION = 200
+_SURE = 0.9
 _SURE_EXAMPLES = 10
 _MOST_DEDUPE_PICKS = 100
 
@@ -25,35 +29,48 @@ def choose_questions(
     sampler: DisagreementSampler,
     answers: Constraints,
     scores: Floats,
-    cluster_of: Ints,
+    group_of: Ints,
     count: int,
     seed: int,
-) -> list[int]:
-    """Positions among the candidates, best first."""
-    pairs = candidates.pairs
+) -> list[tuple[int, int]]:
+    """The rows of each, best first. `group_of` is a clustering that leaves the matches out."""
+    pairs, matches = candidates.pairs, answers.matches
+    joined = Pairs.of(group_of[matches.left], group_of[matches.right])
+    cluster_of = joined.components(int(group_of.max()) + 1)[group_of]
     answered = answers.labelled | answers.unsure
-    is_open = answered.find(pairs) < 0
-    doubt = np.minimum(scores, 1 - scores)
-    by_doubt = np.flatnonzero(is_open)[np.argsort(-doubt[is_open], kind="stable")]
     turn = len(answered)
+    doubt = np.minimum(scores, 1 - scores)
+    at = pairs.find(answered)
+    doubt[at[at >= 0]] = -1
+    by_doubt = _highest(doubt, max(_POOL_PAIRS, _UNCERTAIN_A_QUESTION * count))
 
-    uncertain = iter(by_doubt[: 200 * count].tolist())
-    disagreeing = _dedupe_picks(candidates, sampler, answers, scores, by_doubt, seed + turn)
-    merging = _doubtful_merges(candidates, scores, cluster_of, is_open)
+    uncertain = iter(pairs.keys[by_doubt].tolist())
+    picks = _dedupe_picks(candidates, sampler, answers, scores, by_doubt, seed + turn)
+    disagreeing = (int(pairs.keys[position]) for position in picks)
+    merging = doubtful_merges(pairs, scores, cluster_of, answered)
+    confirming = unconfirmed_merges(pairs, scores, group_of, answers)
     kinds = [uncertain, disagreeing, uncertain, disagreeing, merging]
 
-    chosen: list[int] = []
+    chosen: list[tuple[int, int]] = []
     touched: set[int] = set()
     for kind in islice(cycle(kinds), turn % len(kinds), len(kinds) * (count + 1)):
-        for position in kind:
-            clusters = {cluster_of[pairs.left[position]], cluster_of[pairs.right[position]]}
+        for key in chain(confirming, kind):
+            left, right = map(int, split_keys(np.array(key)))
+            clusters = {cluster_of[left], cluster_of[right]}
             if not clusters & touched:
-                chosen.append(position)
+                chosen.append((left, right))
                 touched |= clusters
                 break
         if len(chosen) == count:
             break
     return chosen
+
+
+def _highest(values: Floats, count: int) -> Ints:
+    """The positions of so many of those from 0 up, the highest first."""
+    least = np.partition(values, -count)[-count] if len(values) > count else 0
+    at = np.flatnonzero(values >= max(least, 0))
+    return at[np.argsort(-values[at], kind="stable")][:count]
 
 
 def _dedupe_picks(
@@ -67,29 +84,13 @@ def _dedupe_picks(
     """Its classifier needs both verdicts, so the surest pairs stand in until answers give them."""
     labelled = answers.labelled
     random = np.random.default_rng(seed)
-    clear = by_doubt[len(by_doubt) // 20 :]
-    sure_matches = random.permutation(clear[scores[clear] > 0.5])[:_SURE_EXAMPLES]
-    sure_distincts = random.permutation(clear[scores[clear] < 0.5])[:_SURE_EXAMPLES]
-    stand_ins = np.concatenate([sure_matches, sure_distincts])
+    sure = (np.flatnonzero(each) for each in (scores > _SURE, scores < 1 - _SURE))
+    stand_ins = np.concatenate(
+        [random.choice(each, min(len(each), _SURE_EXAMPLES), replace=False) for each in sure]
+    )
     taught = np.concatenate([candidates.pairs.find(labelled), stand_ins])
     is_match = np.concatenate([answers.matches.find(labelled) >= 0, scores[stand_ins] > 0.5])
     return islice(
         sampler.picks(candidates, by_doubt[:_POOL_PAIRS], taught, is_match, seed),
         _MOST_DEDUPE_PICKS,
     )
-
-
-def _doubtful_merges(
-    candidates: Candidates, scores: Floats, cluster_of: Ints, is_open: Mask
-) -> Iterator[int]:
-    """For two clusters, their best pair; first where the most pairs hang on the most doubt."""
-    left, right = cluster_of[candidates.pairs.left], cluster_of[candidates.pairs.right]
-    between = np.flatnonzero(left != right)
-    between = between[np.argsort(-scores[between], kind="stable")]
-    keys = pair_keys(left[between], right[between])
-    _, first, merge = np.unique(keys, return_index=True, return_inverse=True)
-    mean = np.bincount(merge, scores[between]) / np.bincount(merge)
-    unasked = np.bincount(merge, ~is_open[between]) == 0
-    best, sizes = between[first], np.bincount(cluster_of)
-    stake = sizes[left[best]] * sizes[right[best]] * mean * (1 - mean)
-    yield from best[unasked][np.argsort(-stake[unasked], kind="stable")].tolist()

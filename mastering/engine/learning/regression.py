@@ -5,13 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
-from sklearn.linear_model import LogisticRegression
+from scipy.optimize import minimize
+from scipy.special import expit
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.learning.causes import START, Term
 from mastering.engine.learning.features import Features
 
-_INVERSE_PENALTY = 10
+_PENALTY = 0.1
+_INTERCEPT_PENALTY = 1e-4
 _SAMPLED_PAIRS = 1_000
 
 
@@ -48,16 +50,36 @@ def sample(chances: Floats | Mask, seed: int) -> Ints:
     return drawn
 
 
-def fit_regression(examples: Sequence[Examples], *features: Features | Floats) -> Regression | None:
-    """On the columns of all the features. None unless there are examples of both verdicts."""
+def fit_regression(
+    examples: Sequence[Examples], *features: Features | Floats, offsets: Floats | None = None
+) -> Regression | None:
+    """On the columns of all the features. None unless there are examples of both verdicts.
+
+    `offsets` are log-odds that are known already, which scikit-learn has no way to take.
+    """
     examples = [each for each in examples if len(each.positions)]
     if len({each.is_match for each in examples}) < 2:
         return None
     counts = [len(each.positions) for each in examples]
     positions = np.concatenate([each.positions for each in examples])
-    fitted = LogisticRegression(C=_INVERSE_PENALTY, solver="newton-cholesky").fit(
-        np.column_stack([each[positions] for each in features]).astype(float),
-        np.repeat([each.is_match for each in examples], counts),
-        np.repeat([each.weight / len(each.positions) for each in examples], counts),
-    )
-    return Regression(tuple(fitted.coef_[0].tolist()), float(fitted.intercept_[0]))
+    rows = np.column_stack([*(each[positions] for each in features), np.ones(len(positions))])
+    is_match = np.repeat([each.is_match for each in examples], counts)
+    weights = np.repeat([each.weight / len(each.positions) for each in examples], counts)
+    known = 0 if offsets is None else offsets[positions]
+    penalties = np.append(np.full(rows.shape[1] - 1, _PENALTY), _INTERCEPT_PENALTY)
+
+    def loss_and_slope(guess: Floats) -> tuple[float, Floats]:
+        log_odds = rows @ guess + known
+        loss = weights @ (np.logaddexp(0, log_odds) - is_match * log_odds)
+        slope = (weights * (expit(log_odds) - is_match)) @ rows
+        return loss + penalties @ guess**2 / 2, slope + penalties * guess
+
+    def curvature(guess: Floats) -> Floats:
+        scores = expit(rows @ guess + known)
+        scaled = rows * np.sqrt(weights * scores * (1 - scores))[:, None]
+        second: Floats = scaled.T @ scaled + np.diag(penalties)
+        return second
+
+    start = np.zeros(rows.shape[1])
+    best = minimize(loss_and_slope, start, jac=True, hess=curvature, method="trust-exact").x
+    return Regression(tuple(best[:-1].tolist()), float(best[-1]))

@@ -82,7 +82,7 @@ def report_on(
         importances=_importances(candidates, model, together, seed),
         histogram=tuple(np.histogram(scores.clip(0, 1), _BINS, (0, 1))[0].tolist()),
         categories=tuple(np.histogram(scores, edges)[0].tolist()),
-        doubts=_doubts(candidates, constraints, scores, together, seed),
+        doubts=_doubts(candidates, constraints, model, scores, together, seed),
         changes=tuple(changes),
     )
 
@@ -112,16 +112,22 @@ def _importances(
 
 
 def _doubts(
-    candidates: Candidates, constraints: Constraints, scores: Floats, together: Mask, seed: int
+    candidates: Candidates,
+    constraints: Constraints,
+    model: Model,
+    scores: Floats,
+    together: Mask,
+    seed: int,
 ) -> tuple[Doubt, ...]:
     pairs, records = candidates.pairs, candidates.records
     labelled = pairs.find(constraints.labelled)
     is_match = constraints.matches.find(constraints.labelled) >= 0
-    unseen = np.empty(len(labelled))
+    unseen, rivalry = np.empty(len(labelled)), model.rivalry(candidates)
+    pseudo = list(pseudo_labels(scores, together, seed))
     for fold in range(min(_FOLDS, len(labelled))):
         held_out = labelled[fold::_FOLDS]
-        model = _fitted_without(held_out, candidates, constraints, scores, together, seed)
-        unseen[fold::_FOLDS] = model.score(candidates)[held_out]
+        blind = _fitted_without(held_out, candidates, constraints, pseudo, rivalry)
+        unseen[fold::_FOLDS] = blind.score(candidates)[held_out]
     disagreement = np.abs(is_match - unseen)
     return tuple(
         Doubt(
@@ -138,9 +144,8 @@ def _fitted_without(
     held_out: Ints,
     candidates: Candidates,
     constraints: Constraints,
-    scores: Floats,
-    together: Mask,
-    seed: int,
+    pseudo: Sequence[Examples],
+    rivalry: Floats,
 ) -> Model:
     """A label has shaped its records' clusters, so their pseudo-labels are left out with it."""
     pairs = candidates.pairs
@@ -150,14 +155,14 @@ def _fitted_without(
         _only(each, ~np.isin(each.positions, held_out))
         for each in decided_examples(candidates, constraints)
     ]
-    pseudo = [
+    untouched = [
         _only(
             each,
             ~(is_touched[pairs.left[each.positions]] | is_touched[pairs.right[each.positions]]),
         )
-        for each in pseudo_labels(scores, together, seed)
+        for each in pseudo
     ]
-    return fit_model(candidates, decided, pseudo) or Model()
+    return fit_model(candidates, decided, untouched, rivalry) or Model()
 
 
 def _only(examples: Examples, kept: Mask) -> Examples:

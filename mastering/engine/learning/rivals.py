@@ -38,18 +38,24 @@ class Rivals:
         return scores
 
     def shared_out(self, log_odds: Floats) -> Floats:
+        if not self._has_one_winner.any():
+            return log_odds
+        shared: Floats = log_odds.clip(-_SUREST, _SUREST) + self.discounts(log_odds)
+        return shared
+
+    def discounts(self, log_odds: Floats) -> Floats:
         """Where at most one rival can be a match, divide each one's odds by the others' plus 1.
 
         A rival whose other record is spoken for counts for less, so the sharing is repeated until
         that news has spread. This is belief propagation for a matching.
         """
         if not self._has_one_winner.any():
-            return log_odds
+            return np.zeros(len(log_odds))
         odds = np.exp(log_odds.astype(np.float64).clip(-_SUREST, _SUREST))
         kept = np.ones(self._contest.shape)
         for _ in range(_PASSES):
             claims = odds * kept[::-1]
             totals = np.bincount(self._contest.ravel(), claims.ravel(), self._contests)
             kept = 1 / (1 + (totals[self._contest] - claims).clip(min=0) * self._has_one_winner)
-        shared: Floats = np.log(odds * kept[0] * kept[1])
-        return shared
+        discounts: Floats = np.log(kept[0] * kept[1])
+        return discounts

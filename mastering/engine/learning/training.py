@@ -20,7 +20,7 @@ _DOUBTFUL_PAIRS_WEIGHT = 8
 _ROUNDS = 2
 _OPINION_SCALE = 2.5
 _LABELS_FOR_A_FULL_SAY = 25
-_TRAINED_THRESHOLD = 0.45
+_TRAINED_THRESHOLD = 0.35
 
 
 def train(
@@ -37,16 +37,20 @@ def train(
         progress("Training", done / _ROUNDS)
         scores = model.score(candidates)
         together = candidates.pairs.share(clusterer(scores, model.threshold))
-        model = fit_model(candidates, decided, list(pseudo_labels(scores, together, seed))) or model
+        pseudo = list(pseudo_labels(scores, together, seed))
+        model = fit_model(candidates, decided, pseudo, model.rivalry(candidates)) or model
     return model
 
 
 def fit_model(
-    candidates: Candidates, decided: Sequence[Examples], pseudo: Sequence[Examples]
+    candidates: Candidates, decided: Sequence[Examples], pseudo: Sequence[Examples], rivalry: Floats
 ) -> Model | None:
-    """The first labels are the hardest pairs and would mislead, so their say grows with them."""
+    """The first labels are the hardest pairs and would mislead, so their say grows with them.
+
+    What `rivalry` explains of a verdict is not learnt as well, or scores would pay for it twice.
+    """
     scaled = opinion(candidates) / _OPINION_SCALE
-    fitted = fit_regression([*decided, *pseudo], candidates.features, scaled)
+    fitted = fit_regression([*decided, *pseudo], candidates.features, scaled, offsets=rivalry)
     if fitted is None:
         return None
     say = min(1, sum(each.weight for each in decided) / _LABELS_FOR_A_FULL_SAY)
