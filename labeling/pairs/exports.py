@@ -1,23 +1,32 @@
 from labeling.pairs.queries import labels, verdicts_of
+from mastering.engine.core.decisions import Decisions, RefPair, Verdict
+from mastering.engine.core.records import RecordRef
 from mastering.engine.reading.labels import LABEL_COLUMNS
 from mastering.engine.reading.training_json import write_training
 from mastering.engine.writing import Rows
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
-from mastering.sources.queries.records import known_records
+from mastering.sources.queries.records import RecordValues, known_records
+
+
+def _labels(project: Project) -> tuple[dict[RefPair, Verdict], dict[RecordRef, RecordValues]]:
+    """Without those on records that a refresh has removed."""
+    given = Decisions(verdicts_of(labels(project)))
+    records = known_records(project, given.records)
+    return given.only({*records}).verdicts, records
+
+
+def _table(project: Project) -> Rows:
+    rows = [(*pair.left, *pair.right, said) for pair, said in _labels(project)[0].items()]
+    return Rows.of_lists(LABEL_COLUMNS, rows)
 
 
 def _training(project: Project) -> bytes:
-    verdicts = verdicts_of(labels(project))
-    records = known_records(project, {ref for pair in verdicts for ref in pair})
+    verdicts, records = _labels(project)
     return write_training(verdicts, {ref: record.values for ref, record in records.items()})
 
 
-LABELS_EXPORT = Export(
-    "labels",
-    "The verified labels in force.",
-    lambda project: Rows.of_lists(LABEL_COLUMNS, list(labels(project).values_list(*LABEL_COLUMNS))),
-)
+LABELS_EXPORT = Export("labels", "The verified labels in force.", _table)
 TRAINING_EXPORT = Export(
     "training", "The same labels, as dedupe's training file.", _training, formats=("json",)
 )

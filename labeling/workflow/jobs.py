@@ -11,10 +11,10 @@ from labeling.pairs.queries import label_marks, labels, verdicts_of
 from labeling.pairs.services.questions import wake_learner
 from labeling.training.jobs import Ranker
 from labeling.workflow.exports import export_named
-from mastering.blocking.models import Estimate, PairRun
+from mastering.blocking.models import Estimate
 from mastering.blocking.queries import current_blocking, fillers_left_out, required_blocking
 from mastering.blocking.services import make_current
-from mastering.blocking.store import save_candidates
+from mastering.blocking.store import save_pair_run
 from mastering.engine import pipeline
 from mastering.engine.blocking.estimate import estimate_pairs
 from mastering.engine.blocking.model import USUAL_PAIR_BUDGET
@@ -71,7 +71,9 @@ def estimate(job: Job, progress: Progress) -> dict[str, Any]:
 
 
 def _matches(project: Project, index: RecordIndex) -> Pairs:
-    return Decisions(verdicts_of(labels(project))).among(index.records).matches
+    return (
+        Decisions(verdicts_of(labels(project))).within(index.records).among(index.records).matches
+    )
 
 
 @runs(Kind.PAIR_RUN)
@@ -84,30 +86,26 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
     generated = pipeline.find_pairs(index, blocking.model, part_of(progress, 0.1, 0.35))
     candidates = pipeline.weigh_pairs(index, generated, project.seed, part_of(progress, 0.35, 0.8))
     progress("Storing pairs", 0.8)
-    total, by_clause = generated.counts(len(blocking.model.clauses))
-    run = PairRun.objects.create(
-        project=project,
-        schema_version=data,
-        blocking_version=blocking,
-        pair_count=total,
-        clause_counts=by_clause,
-    )
-    run.size = save_candidates(run, prepared, generated, candidates)
+    run = save_pair_run(prepared, blocking, generated, candidates)
     progress("Choosing the first questions", 0.9)
     Ranker(project, candidates).rank()
     # So that the learner has loaded this run by the time of the first answer.
     wake_learner(project)
     run.seconds = time.monotonic() - started
     run.save()
-    return {"pairs": total, "clauses": by_clause}
+    return {"pairs": run.pair_count, "clauses": run.clause_counts}
 
 
 @runs(Kind.CLUSTER_RUN)
 def train_and_cluster(job: Job, progress: Progress) -> dict[str, Any]:
+    return cluster(job, progress, keep_model=False)
+
+
+def cluster(job: Job, progress: Progress, *, keep_model: bool) -> dict[str, Any]:
     project = job.project
     # Read first: a label that arrives in between then marks the run stale, and is not missed.
     marks = label_marks(project)
-    run = make_cluster_run(project, decisions_of(project), marks, progress)
+    run = make_cluster_run(project, decisions_of(project), marks, progress, keep_model)
     ask_about_suspects(run)
     return {
         "records": run.record_count,

@@ -14,7 +14,7 @@ from mastering.entities.queries import current_outputs, needs_pairs, why_stale
 from mastering.entities.queries.changes import state_of
 from mastering.entities.queries.clusters import cluster_count
 from mastering.entities.queries.golden import overrides
-from mastering.jobs.models import Kind
+from mastering.jobs.models import MAKING_CLUSTERS, Kind
 from mastering.jobs.queries import active_kinds
 from mastering.projects.models import Member, Project, Role
 from mastering.sources.models import PreparedRun
@@ -84,7 +84,7 @@ def _sources(project: Project, running: set[str]) -> Stage:
         "Sources",
         "sources",
         Role.MANAGER,
-        _status(running=bool(running & {Kind.QUERY, Kind.IMPORT}), done=records > 0),
+        _status(running=bool(running & {Kind.QUERY, Kind.IMPORT, Kind.REFRESH}), done=records > 0),
         _count(records, "record"),
         "Upload files or run a query, and check how they are read.",
     )
@@ -166,7 +166,7 @@ def _clusters(project: Project, run: ClusterRun | None, running: set[str]) -> St
         "clusters",
         Role.VERIFIER,
         _status(
-            running=Kind.CLUSTER_RUN in running,
+            running=bool(running & MAKING_CLUSTERS),
             done=run is not None,
             stale=run is not None and bool(why_stale(run) or pairs.label_changes(run)),
         ),

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mastering.blocking.models import PairRun
+from mastering.blocking.models import BlockingVersion, PairRun
 from mastering.engine.blocking.generate import Generated
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Feature, Similarities
@@ -22,14 +22,24 @@ from mastering.sources.models import PreparedRun
 PAIRS_FILE = "pairs.parquet"
 _LEADERS_FILE = "leaders.parquet"
 _SIMILARITIES_FILE = "similarities.parquet"
-_BASELINE_FILE = "baseline.json"
+BASELINE_FILE = "baseline.json"
 _PAIRS_A_GROUP = 200_000
 
 
-def save_candidates(
-    run: PairRun, prepared: PreparedRun, generated: Generated, candidates: Candidates
-) -> int:
-    """Returns the number of bytes that this took."""
+def save_pair_run(
+    prepared: PreparedRun,
+    blocking: BlockingVersion,
+    generated: Generated,
+    candidates: Candidates,
+) -> PairRun:
+    total, by_clause = generated.counts(len(blocking.model.clauses))
+    run = PairRun.objects.create(
+        project=prepared.project,
+        schema_version=prepared.schema_version,
+        blocking_version=blocking,
+        pair_count=total,
+        clause_counts=by_clause,
+    )
     run.create_folder()
     write_pairs(run.folder, generated.pairs, generated.clauses, candidates.baseline_scores)
     pq.write_table(pa.table({"leader": generated.leader_of}), run.folder / _LEADERS_FILE)
@@ -38,10 +48,11 @@ def save_candidates(
     pq.write_table(
         pa.table({"pair": candidates.pairs.keys, **columns}), run.folder / _SIMILARITIES_FILE
     )
-    (run.folder / _BASELINE_FILE).write_bytes(msgspec.json.encode(candidates.baseline))
-    size = sum(path.stat().st_size for path in run.folder.iterdir())
+    (run.folder / BASELINE_FILE).write_bytes(msgspec.json.encode(candidates.baseline))
+    run.size = sum(path.stat().st_size for path in run.folder.iterdir())
     prepared.records.link_into(run.folder)
-    return size
+    run.save()
+    return run
 
 
 def write_pairs(folder: Path, pairs: Pairs, clauses: Ints, scores: Floats) -> None:
@@ -80,7 +91,7 @@ def load_candidates(run: PairRun) -> Candidates:
     return Candidates(
         RecordIndex(load_records(run)),
         Similarities(Pairs(table["pair"].to_numpy()), measured),
-        msgspec.json.decode((run.folder / _BASELINE_FILE).read_bytes(), type=Baseline),
+        msgspec.json.decode((run.folder / BASELINE_FILE).read_bytes(), type=Baseline),
     )
 
 

@@ -14,6 +14,7 @@ from mastering.engine.learning.report import ModelReport
 from mastering.engine.settings import Matching, Outputs
 from mastering.projects.models import Project
 from mastering.projects.runs import Run
+from mastering.sources.files import RecordFiles
 from mastering.sources.models import RunWithRecords
 
 
@@ -150,6 +151,11 @@ class Publication(Run):
     """Differs once the run, its edits, the overrides or the survivorship rules do."""
     is_rolled_back = models.BooleanField(default=False)
     published_by = models.ForeignKey(User, models.PROTECT, related_name="+")
+
+    @property
+    def records(self) -> RecordFiles:
+        """In the order of its table of clusters."""
+        return RecordFiles(self.folder, self.run.schema_version.schema)
 
     @classmethod
     def standing(cls, project: Project) -> models.QuerySet[Self]:

@@ -5,7 +5,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import PAIRS_FILE, load_generated, write_pairs
+from mastering.blocking.store import BASELINE_FILE, PAIRS_FILE, load_generated, write_pairs
 from mastering.engine.clustering.risks import assess
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.pairs import Pairs
@@ -46,6 +46,7 @@ def save_clusters(
 
     clauses = np.zeros(len(pairs), np.int32)
     if run.pair_run:
+        (run.folder / BASELINE_FILE).hardlink_to(run.pair_run.folder / BASELINE_FILE)
         generated = load_generated(run.pair_run)
         clauses[pairs.find(generated.pairs)] = generated.clauses
     write_pairs(run.folder, pairs, clauses, matches.scores)

@@ -27,9 +27,13 @@ class Kind(models.TextChoices):
     CLUSTER_RUN = "cluster run", "Train and cluster"
     PUBLICATION = "publication", "Publish"
     TABLE_EXPORT = "table export", "Write the table"
+    REFRESH = "refresh", "Refresh"
+    ERASURE = "erasure", "Erase"
+    MATCH_FILE = "match file", "Match the file"
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)
+MAKING_CLUSTERS = {Kind.CLUSTER_RUN, Kind.REFRESH, Kind.ERASURE}
 
 
 class Job(models.Model):
@@ -66,3 +70,21 @@ class Job(models.Model):
     def upload(self) -> Path:
         """Where the file that came with the job waits, until the job ends."""
         return Path(settings.HOME, "uploads", str(self.pk))
+
+
+class Webhook(models.Model):
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    url = models.TextField()
+    sealed_secret = models.TextField()
+
+
+class Delivery(models.Model):
+    """One announcement. It names things by number, and holds none of a record's values."""
+
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
+    payload = models.JSONField()
+    attempts = models.PositiveSmallIntegerField(default=0)
+    due_at = models.DateTimeField(null=True, db_index=True)
+    """Null once it is delivered or given up."""
+    outcome = models.TextField(default="")
+    created_at = models.DateTimeField(auto_now_add=True)

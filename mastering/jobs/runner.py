@@ -19,15 +19,21 @@ Work = Callable[[Job, Progress], dict[str, Any]]
 
 _BEAT_SECONDS = 0.25
 _work_by_kind: dict[str, Work] = {}
+_finishing_by_kind: dict[str, Callable[[Job, Progress], None]] = {}
 
 logger = logging.getLogger(__name__)
 
 
-def runs(kind: Kind) -> Callable[[Work], Work]:
-    """Register the function that does one kind of job. Workers import each app's `jobs`."""
+def runs(kind: Kind, then: Callable[[Job, Progress], None] | None = None) -> Callable[[Work], Work]:
+    """Register the function that does one kind of job. Workers import each app's `jobs`.
+
+    `then` is for what no transaction can hold. It follows the commit, and may be run again.
+    """
 
     def register(work: Work) -> Work:
         _work_by_kind[kind] = work
+        if then:
+            _finishing_by_kind[kind] = then
         return work
 
     return register
@@ -41,10 +47,8 @@ def run_job(job_id: int) -> None:
     ours = Job.objects.filter(pk=job.pk, state=State.RUNNING, attempt=job.attempt)
     try:
         # The heartbeat outlives the transaction, whose lock on the job's row it may be waiting for.
-        with _Heartbeat(ours) as heartbeat, transaction.atomic():
-            result = _work_by_kind[job.kind](job, heartbeat.report)
-            if not end_job(job, ours, State.SUCCEEDED, result=result, stage="Done", progress=1):
-                raise _NoLongerOursError
+        with _Heartbeat(ours) as heartbeat:
+            _do(job, ours, heartbeat.report)
     except _NoLongerOursError:
         pass
     except InputError as error:
@@ -53,6 +57,20 @@ def run_job(job_id: int) -> None:
         logger.exception("Job %s failed", job.pk)
         message = f"An unexpected {type(error).__name__} stopped it. The server's log has more."
         end_job(job, ours, State.FAILED, error=message)
+
+
+def _do(job: Job, ours: QuerySet[Job], progress: Progress) -> None:
+    finish = _finishing_by_kind.get(job.kind)
+    if job.result is None:
+        with transaction.atomic():
+            job.result = _work_by_kind[job.kind](job, progress)
+            if not ours.update(result=job.result):
+                raise _NoLongerOursError
+            if not finish:
+                end_job(job, ours, State.SUCCEEDED, stage="Done", progress=1)
+    if finish:
+        finish(job, progress)
+        end_job(job, ours, State.SUCCEEDED, stage="Done", progress=1)
 
 
 def _claim(job_id: int) -> Job | None:

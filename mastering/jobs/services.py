@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 
 from mastering.jobs.models import ACTIVE, Job, Kind, State
+from mastering.jobs.webhooks import announce
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
 
@@ -40,7 +41,8 @@ def cancel_job(member: Member, job: Job) -> None:
     """It takes effect at once: a worker that is still busy can no longer commit."""
     if job.started_by != member.user:
         member.require(Role.MANAGER)
-    if end_job(job, Job.objects.filter(state__in=ACTIVE), State.CANCELLED):
+    uncommitted = Job.objects.filter(state__in=ACTIVE, result__isnull=True)
+    if end_job(job, uncommitted, State.CANCELLED):
         audit(member, "job cancelled", job=job.pk)
     job.refresh_from_db()
 
@@ -49,6 +51,8 @@ def end_job(job: Job, if_among: QuerySet[Job], state: State, **outcome: Any) -> 
     """A conditional update, so that of a result, a failure and a Cancel exactly one wins."""
     ended = if_among.filter(pk=job.pk).update(state=state, finished_at=Now(), **outcome)
     if ended:
+        if state == State.FAILED:
+            announce(job.project_id, "job.failed", job=job.pk, kind=job.kind)
         transaction.on_commit(lambda: job.upload.unlink(missing_ok=True), robust=True)
         dispatch_next(job.project_id)
     return bool(ended)

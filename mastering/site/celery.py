@@ -19,6 +19,8 @@ app.conf.update(
     # A worker at its prefetch limit pauses for two seconds, and every answer sends a message.
     worker_prefetch_multiplier=100,
     imports=["mastering.jobs.runner"],
+    beat_schedule={"tick": {"task": "samewise.tick", "schedule": 20, "options": {"expires": 20}}},
+    beat_scheduler="celery.beat:Scheduler",  # in memory: what is due is in the database
 )
 if not settings.OUTSIDE_BROKER_URL:
     app.conf.update(

@@ -93,6 +93,16 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     rule_set = command("rule-set", _rule_set, "Print a set of graded rules, to edit a copy.")
     rule_set.add_argument("name", choices=("consumer", "business"))
 
+    refresh = command("refresh", _refresh, "Bring new data into a project's source.")
+    refresh.add_argument("project", type=_number_up_to(2**62), metavar="PROJECT", help="its number")
+    refresh.add_argument("source", metavar="SOURCE")
+    refresh.add_argument(
+        "file", type=Path, nargs="?", metavar="FILE", help="default: its watched folder or query"
+    )
+    refresh.add_argument("--mode", choices=("replace", "upsert"))
+    refresh.add_argument("--confirm", action="store_true", help="go on where it would halt")
+    refresh.add_argument("--user", default="", help="in whose name; default: its first manager")
+
     adduser = command("adduser", _add_user, "Create a user.")
     adduser.add_argument("name", metavar="NAME")
     adduser.add_argument("--no-input", action="store_true", help="with no password: tokens only")
@@ -188,6 +198,13 @@ def _rule_set(name: str) -> None:
     from mastering.engine.graded.files import shipped_file
 
     sys.stdout.buffer.write(shipped_file(name))
+
+
+def _refresh(**options: Any) -> None:
+    with _django(migrated=True):
+        from labeling.upkeep.command import refresh
+
+        refresh(**options)
 
 
 def _add_user(name: str, no_input: bool) -> None:

@@ -55,6 +55,7 @@ class EmbeddedPostgres:
         # A socket's path has about 100 bytes at most, which a home or TMPDIR may exceed.
         with tempfile.TemporaryDirectory(prefix="samewise-", dir="/tmp") as sockets:
             options = ["-D", str(self._data), "-k", sockets, "-p", str(_PORT), "-h", ""]
+            options += ["-c", "wal_recycle=off"]  # or erased values would linger in old log files
             with self._program("postgres", *options) as server:
                 for _ in self._until_deadline():
                     if server.poll() is not None:

@@ -39,6 +39,7 @@ def serve(host: str, port: int, demo: bool) -> None:
         workers = stack.enter_context(_workers())
         _welcome(demo, workers)
         _start_web(listener)
+        _start_beat()
         name = f"[{host}]" if ":" in host else host
         print(
             f"Samewise is at http://{name}:{listener.getsockname()[1]}/ (Ctrl-C stops it)",
@@ -153,6 +154,14 @@ def _start_web(listener: socket.socket) -> None:
         max_request_body_size=2 * MAX_FILE_BYTES,
     )
     threading.Thread(target=server.run, daemon=True).start()
+
+
+def _start_beat() -> None:
+    from celery.beat import Service
+
+    from mastering.site.celery import app
+
+    threading.Thread(target=Service(app).start, daemon=True).start()
 
 
 def _watch(workers: list[Process], seconds: float) -> None:

@@ -22,6 +22,8 @@ DATABASES = {
     )
 }
 DATABASE_HOSTS = os.environ.get("SAMEWISE_DATABASE_HOSTS", "").replace(",", " ").split()
+WEBHOOK_TARGETS = os.environ.get("SAMEWISE_WEBHOOK_TARGETS", "").replace(",", " ").split()
+WATCHED_FOLDERS = [*filter(None, os.environ.get("SAMEWISE_WATCHED_FOLDERS", "").split(os.pathsep))]
 OUTSIDE_BROKER_URL = os.environ.get("CELERY_BROKER_URL")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -35,6 +37,7 @@ INSTALLED_APPS = [
     "django.forms",
     "django_htmx",
     "mastering.site",
+    "labeling.upkeep",
     "labeling.workflow",
     "labeling.graded",
     "labeling.merging",

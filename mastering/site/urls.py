@@ -8,6 +8,7 @@ from labeling.graded import urls as graded
 from labeling.merging import urls as merging
 from labeling.pairs import urls as pairs
 from labeling.training import urls as training
+from labeling.upkeep import urls as upkeep
 from labeling.workflow import urls as workflow
 from mastering.blocking import urls as blocking
 from mastering.entities import urls as entities
@@ -37,6 +38,7 @@ _STAGES = (
     graded,
     merging,
     workflow,
+    upkeep,
 )
 _project_pages = [page for app in (jobs, *_STAGES) for page in app.project_pages]
 _project_routes = [route for app in _STAGES for route in app.project_routes]

@@ -5,8 +5,9 @@ A column of values is named by its attribute's place in the schema, never by a u
 
 import os
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
@@ -48,6 +49,16 @@ class RecordFiles:
         self._write(originals, ORIGINALS_FILE, text=pc.utf8_lower(words))
         self._write(prepared.records, PREPARED_FILE)
         pq.write_table(prepared.ignored, self.folder / IGNORED_FILE)
+
+    def remove(self, refs: Iterable[RecordRef]) -> None:
+        """For an erasure. Other folders that share these files keep theirs."""
+        if gone := [*self.rows_of(refs).values()]:
+            kept = np.delete(np.arange(len(self.names())), gone)
+            originals, prepared = self.originals(kept), self.prepared(kept)
+            with TemporaryDirectory(dir=self.folder) as drafts:
+                replace(self, folder=Path(drafts)).write(originals, prepared)
+                for name in (IGNORED_FILE, PREPARED_FILE, ORIGINALS_FILE):
+                    Path(drafts, name).replace(self.folder / name)
 
     def link_into(self, folder: Path) -> None:
         """Give a later run its own name for the files, so that it outlives this folder."""

@@ -53,6 +53,8 @@ class Source(_ReadFile):
     """As in the file, with the id column."""
     record_count = models.PositiveIntegerField()
     row_count = models.PositiveIntegerField()
+    last_number = models.PositiveBigIntegerField(default=0)
+    """The highest that a row has had, and so the highest id where the file has none."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="source_names")]
@@ -71,6 +73,16 @@ class Row(models.Model):
     """Its place among the source's rows, from 1."""
     cells = ArrayField(models.TextField(null=True))
     """In the order of the source's columns."""
+
+
+class PastRow(models.Model):
+    """A row that a refresh changed or removed. Decisions on a removed record still show it."""
+
+    source = models.ForeignKey(Source, models.CASCADE, related_name="past_rows")
+    key = models.TextField(db_collation="C", db_index=True)
+    cells = models.JSONField()
+    """By column."""
+    replaced_at = models.DateTimeField()
 
 
 class SetAsideRow(models.Model):

@@ -2,6 +2,8 @@
 
 import io
 import struct
+from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -21,7 +23,7 @@ _COPY_TRAILER = b"\xff\xff"
 _TEXT_TYPE = 25
 
 
-def save_rows(source: Source, table: SourceTable, progress: Progress) -> None:
+def save_rows(source: Source, table: SourceTable, progress: Progress, first: int = 1) -> None:
     """In the order of their keys, which is the cheapest for the index."""
     order = pc.sort_indices(table.ids).to_numpy().astype(np.int64)
     columns = [column.combine_chunks() for column in table.values.columns]
@@ -33,7 +35,7 @@ def save_rows(source: Source, table: SourceTable, progress: Progress) -> None:
             progress("Storing records", start / len(table))
             rows = order[start : start + step]
             cells = [column.take(rows) for column in columns]
-            copy.write(_as_binary_copy(source.pk, table.ids.take(rows), rows + 1, cells))
+            copy.write(_as_binary_copy(source.pk, table.ids.take(rows), rows + first, cells))
         copy.write(_COPY_TRAILER)
 
 
@@ -71,24 +73,55 @@ def load_tables(version: SchemaVersion) -> dict[str, SourceTable]:
     return {source.name: load_table(source) for source in sources}
 
 
-def load_table(source: Source) -> SourceTable:
+def load_table(source: Source, keys: Sequence[str] | None = None) -> SourceTable:
+    """All its records, or those with some ids."""
     cells = [f"cells[{number}]" for number in range(1, len(source.columns) + 1)]
     select = f"SELECT key, number, {', '.join(cells)} FROM sources_row WHERE source_id = %s"
+    parameters: list[Any] = [source.pk]
+    if keys is not None:
+        select, parameters = f"{select} AND key = ANY(%s::text[])", [source.pk, list(keys)]
     text = io.BytesIO()
     with (
         connection.cursor() as cursor,
-        cursor.copy(f"COPY ({select}) TO STDOUT (FORMAT CSV)", [source.pk]) as copy,
+        cursor.copy(f"COPY ({select}) TO STDOUT (FORMAT CSV, HEADER)", parameters) as copy,
     ):
         text.writelines(copy)
     table = pyarrow.csv.read_csv(
         pa.BufferReader(text.getbuffer()),
-        pyarrow.csv.ReadOptions(column_names=["key", "number", *cells], block_size=_PARSED_BYTES),
+        pyarrow.csv.ReadOptions(
+            column_names=["key", "number", *cells], skip_rows=1, block_size=_PARSED_BYTES
+        ),
         pyarrow.csv.ParseOptions(newlines_in_values=True),
         pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(["key", *cells], pa.string()),
+            column_types={"number": pa.int64(), **dict.fromkeys(["key", *cells], pa.string())},
             null_values=[""],
             strings_can_be_null=True,
         ),
     ).sort_by("number")
     values = table.select(cells).rename_columns(source.columns)
     return SourceTable(table["key"].combine_chunks(), values)
+
+
+def retire_rows(source: Source, keys: Sequence[str]) -> int:
+    """Moves the rows of some records into the past, and returns their number."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """WITH gone AS (
+                DELETE FROM sources_row WHERE source_id = %s AND key = ANY(%s::text[]) RETURNING *
+            ) INSERT INTO sources_pastrow (source_id, key, cells, replaced_at)
+            SELECT source_id, key, jsonb_object(%s::text[], cells), now()
+            FROM gone ORDER BY number""",
+            [source.pk, list(keys), source.columns],
+        )
+        return int(cursor.rowcount)
+
+
+def rearrange_rows(source: Source, columns: Sequence[str]) -> None:
+    """Gives its rows other columns. A new one is empty."""
+    cells = (
+        f"cells[{source.columns.index(name) + 1}]" if name in source.columns else "NULL"
+        for name in columns
+    )
+    with connection.cursor() as cursor:
+        update = f"UPDATE sources_row SET cells = ARRAY[{', '.join(cells)}]::text[]"
+        cursor.execute(f"{update} WHERE source_id = %s", [source.pk])

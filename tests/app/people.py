@@ -81,6 +81,11 @@ class Person:
         )
         return self.job("sources/", {"name": name, "file": file, **options}, "multipart", expect)
 
+    def refresh(self, source, content, expect="succeeded", **options):
+        file = SimpleUploadedFile("new.csv", content.encode())
+        body = {"source": source, "file": file, **options}
+        return self.job("refreshes/", body, "multipart", expect)
+
     def question(self):
         response = self.call("post", "questions/next/")
         return None if response.status_code == 204 else pair_of(response.json())

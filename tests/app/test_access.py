@@ -10,6 +10,7 @@ from django.urls.resolvers import URLResolver
 
 from labeling.clusters.models import Edit
 from labeling.pairs.models import LabelImport
+from labeling.upkeep.models import Recheck
 from mastering.blocking.models import Estimate
 from mastering.projects.models import Role
 from mastering.sources.models import Source
@@ -92,6 +93,14 @@ PAGES = {
     "golden/": {"get": MANAGER, "post": MANAGER},
     "golden/overrides/": {"get": VERIFIER},
     "golden/overrides/<entity_id>/": {"post": VERIFIER},
+    "upkeep/": {"get": MANAGER, "post": MANAGER},
+    "upkeep/refreshes/<refresh_job_id>/confirm/": {"post": MANAGER},
+    "upkeep/sources/<source_id>/": {"get": MANAGER, "post": MANAGER},
+    "upkeep/sources/<source_id>/fetch/": {"post": MANAGER},
+    "upkeep/webhook/": {"get": MANAGER, "post": MANAGER},
+    "upkeep/erasure/": {"get": MANAGER, "post": MANAGER},
+    "verify/changed/": {"get": VERIFIER},
+    "verify/changed/<recheck_id>/": {"post": VERIFIER},
     "publish/": {"get": MANAGER},
     "publish/now/": {"post": MANAGER},
     "publish/adopt/": {"post": MANAGER},
@@ -154,6 +163,13 @@ ROUTES = {
     "clusters/<entity_id>/split/": {"post": VERIFIER},
     "clusters/<entity_id>/move/": {"post": VERIFIER},
     "clusters/<entity_id>/merge/": {"post": VERIFIER},
+    "refreshes/": {"get": MANAGER, "post": MANAGER},
+    "refreshes/<refresh_job_id>/confirm/": {"post": MANAGER},
+    "sources/<source_id>/feed/": {"get": MANAGER, "put": MANAGER},
+    "rechecks/": {"get": VERIFIER},
+    "rechecks/<recheck_id>/": {"delete": VERIFIER},
+    "erasures/": {"post": MANAGER},
+    "webhook/": {"get": MANAGER, "put": MANAGER},
     "approvals/": {"post": VERIFIER},
     "edits/": {"get": VERIFIER},
     "edits/<edit_id>/undo/": {"post": VERIFIER},
@@ -202,6 +218,8 @@ def requests_to_try(manager, with_clusters):
         "file_name": "clusters.csv",
     }
     manager.call("post", f"clusters/{ids['entity_id']}/approval/")
+    ids["refresh_job_id"] = manager.refresh(left[0], "", expect="failed")["id"]
+    ids["recheck_id"] = Recheck.objects.create(source_id=ids["source_id"], key="1", changes=[]).pk
     ids["edit_id"] = Edit.objects.get().pk
 
     def url(path):

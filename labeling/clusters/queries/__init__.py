@@ -15,6 +15,7 @@ from mastering.entities.queries.clusters import Cluster
 from mastering.entities.queries.golden import overrides
 from mastering.projects.downloads import Export
 from mastering.projects.models import Member, Project
+from mastering.sources.queries.records import known_records
 
 
 def approvals(project: Project) -> QuerySet[Approval]:
@@ -68,9 +69,14 @@ def decisions_of(project: Project) -> Decisions:
     )
 
 
+def _decisions_file(project: Project) -> bytes:
+    decisions = decisions_of(project)
+    return write_decisions(decisions.only({*known_records(project, decisions.records)}))
+
+
 DECISIONS_EXPORT = Export(
     "decisions",
     "Labels, edits, approvals and overrides, for resolve --decisions.",
-    lambda project: write_decisions(decisions_of(project)),
+    _decisions_file,
     formats=("json",),
 )

@@ -38,7 +38,7 @@ class Similarities:
         mine, theirs = pairs.find(self.pairs), pairs.find(other.pairs)
         values = {feature: np.empty(len(pairs), np.float32) for feature in self.values}
         for feature, joined in values.items():
-            joined[mine], joined[theirs] = self.values[feature], other.values[feature]
+            joined[mine], joined[theirs] = self.values[feature], other.values.get(feature, np.nan)
         return Similarities(pairs, values)
 
     def take(self, positions: Ints) -> "Similarities":

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -74,18 +75,26 @@ class Decisions:
     """What a merge or a split says of its many pairs. They bind clusters, and train nothing."""
     overrides: Sequence[Override] = ()
 
-    def within(self, records: Records) -> "Decisions":
-        """Without the verdicts on records of sources that were added after these."""
-        known = {source.name for source in records.schema.sources}
+    @property
+    def records(self) -> set[RecordRef]:
+        named = (*self.verdicts, *self.implied, *self.locks, *self.movable)
+        return {ref for each in named for ref in each}
+
+    def only(self, present: set[RecordRef]) -> "Decisions":
+        """A decision on a record that is not there waits, in case it comes."""
         verdicts, implied = (
-            {
-                pair: said
-                for pair, said in each.items()
-                if {pair.left.source, pair.right.source} <= known
-            }
+            {pair: said for pair, said in each.items() if present.issuperset(pair)}
             for each in (self.verdicts, self.implied)
         )
-        return replace(self, verdicts=verdicts, implied=implied)
+        locks, movable = (
+            [kept for refs in each if (kept := [ref for ref in refs if ref in present])]
+            for each in (self.locks, self.movable)
+        )
+        return replace(self, verdicts=verdicts, implied=implied, locks=locks, movable=movable)
+
+    def within(self, records: Records) -> "Decisions":
+        refs = [*self.records]
+        return self.only({*compress(refs, records.rows_of(refs) >= 0)})
 
     def among(self, records: Records) -> Constraints:
         lock_of, is_movable = np.full(len(records), -1), np.zeros(len(records), bool)

@@ -9,3 +9,7 @@ def quoted(text: str, limit: int = 60) -> str:
     """A user's text, made short and kept to one line for a message."""
     line = "".join(char if char.isprintable() else " " for char in text[: limit + 1])
     return f'"{line[:limit]}…"' if len(line) > limit else f'"{line}"'
+
+
+class EmptyFileError(InputError):
+    """The file has no rows."""

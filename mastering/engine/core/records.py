@@ -12,6 +12,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import structs
 
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.schema import Attribute, Feed, Schema, Tag
@@ -68,6 +69,30 @@ class Records:
 
     def __len__(self) -> int:
         return len(self.ids)
+
+    def take(self, rows: Ints) -> Self:
+        """The rows must keep the order of sources and ids. Groups are left behind."""
+        values = {name: each.take(rows) for name, each in self.values.items()}
+        return type(self)(self.schema, self.source_of[rows], self.ids.take(rows), values)
+
+    def patched(self, source: str, gone: pa.Array, arriving: SourceTable) -> Self:
+        """Without some ids of a source, and with more records of it."""
+        place = [each.name for each in self.schema.sources].index(source)
+        alone = structs.replace(self.schema, sources=(self.schema.sources[place],))
+        more = self.union(alone, {source: arriving})
+        both = type(self)(
+            self.schema,
+            np.concatenate([self.source_of, more.source_of + place]),
+            pa.concat_arrays([self.ids, more.ids]),
+            {name: pa.concat_arrays([x, more.values[name]]) for name, x in self.values.items()},
+        )
+        span = self.source_rows[place]
+        staying = span.start + np.flatnonzero(~as_mask(pc.is_in(self.ids[span], gone)))
+        own = np.concatenate([staying, np.arange(len(self), len(both))])
+        own = own[_id_order(both.ids.take(own)).to_numpy()]
+        return both.take(
+            np.concatenate([np.arange(span.start), own, np.arange(span.stop, len(self))])
+        )
 
     @cached_property
     def sources(self) -> pa.Array:
@@ -135,13 +160,17 @@ def column_values(
     return pa.concat_arrays(parts)
 
 
+def _id_order(ids: pa.Array) -> pa.Array:
+    """Shorter ids come first, so that 2 comes before 10."""
+    keys = pa.table({"length": pc.binary_length(ids), "id": ids})
+    return pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
+
+
 class _SortedRows:
-    """A source's rows by id. Shorter ids come first, so that 2 comes before 10."""
+    """A source's rows by id."""
 
     def __init__(self, table: SourceTable) -> None:
-        keys = pa.table({"length": pc.binary_length(table.ids), "id": table.ids})
-        self._table = table
-        self._order = pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
+        self._table, self._order = table, _id_order(table.ids)
         in_order = table.ids.take(self._order)
         is_first = np.ones(len(table), bool)
         is_first[1:] = as_mask(pc.not_equal(in_order[1:], in_order[:-1]))

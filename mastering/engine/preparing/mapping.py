@@ -41,11 +41,14 @@ def with_source(schema: Schema, name: str, values: pa.Table, *, duplicate_free: 
 
 def without_source(schema: Schema, name: str) -> Schema:
     sources = tuple(source for source in schema.sources if source.name != name)
-    fed = {None, *(attribute for source in sources for attribute in source.feeds)}
+    return _without_unfed(replace(schema, sources=sources))
+
+
+def _without_unfed(schema: Schema) -> Schema:
+    fed = {None, *(attribute for source in schema.sources for attribute in source.feeds)}
     return replace(
         schema,
         attributes=tuple(each for each in schema.attributes if each.name in fed),
-        sources=sources,
         value_rules=tuple(rule for rule in schema.value_rules if rule.attribute in fed),
     )
 
@@ -94,3 +97,20 @@ def _has_its_tag(offered: Attribute, known: Attribute) -> bool:
 def _meaning(header: str) -> str:
     words = header_words(header)
     return next((word for each, word in _SYNONYMS.items() if re.fullmatch(each, words)), words)
+
+
+def with_columns(schema: Schema, name: str, values: pa.Table) -> Schema:
+    """For a source whose header has changed. Its columns that stay keep their attributes."""
+    (spec,) = (each for each in schema.sources if each.name == name)
+    feeds = {
+        attribute: replace(feed, columns=kept)
+        for attribute, feed in spec.feeds.items()
+        if (kept := tuple(each for each in feed.columns if each in values.column_names))
+    }
+    new = values.drop_columns([each for feed in feeds.values() for each in feed.columns])
+    mapped = with_source(replace(schema, sources=()), name, new, duplicate_free=False)
+    for attribute, feed in mapped.sources[0].feeds.items():
+        known = feeds.get(attribute)
+        feeds[attribute] = replace(known, columns=known.columns + feed.columns) if known else feed
+    sources = (replace(spec, feeds=feeds) if each is spec else each for each in schema.sources)
+    return _without_unfed(replace(mapped, sources=tuple(sources)))

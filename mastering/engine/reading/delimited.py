@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from mastering.engine.core.errors import InputError
+from mastering.engine.core.errors import EmptyFileError, InputError
 from mastering.engine.core.progress import Progress
 from mastering.engine.reading.dialect import (
     Dialect,
@@ -94,7 +94,11 @@ def _header_and_body(whole: _Body, layout: Layout, findings: Findings) -> tuple[
     if not layout.rows:
         if any(filled(cells) for _, cells in replace(whole, first_line=named_row or 1).rows()):
             raise InputError("The file has no header or rows near its start.")
-        raise no_such_header(named_row, findings) if named_row else InputError("The file is empty.")
+        raise (
+            no_such_header(named_row, findings)
+            if named_row
+            else EmptyFileError("The file is empty.")
+        )
     line, titles = layout.rows[layout.header_at]
     if named_row == NO_HEADER:
         width = Counter(len(cells) for _, cells in layout.rows).most_common(1)[0][0]

@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.errors import EmptyFileError, InputError, quoted
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import SourceTable
 from mastering.engine.reading.files import read_table
@@ -81,7 +81,9 @@ def check_rows(table: TextTable, findings: Findings) -> None:
     if not len(table.values):
         if findings.ragged:
             raise InputError(f"No row can be read. {about_ragged(findings.ragged)}")
-        raise InputError("The file has no rows: there is at most a header, and nothing under it.")
+        raise EmptyFileError(
+            "The file has no rows: there is at most a header, and nothing under it."
+        )
     last = (column[-1].as_py() for column in table.values.columns)
     if _TOTAL.fullmatch(word := next(filter(None, last))):
         findings.notes.append(

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
-from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.errors import EmptyFileError, InputError, quoted
 from mastering.engine.core.progress import Progress
 from mastering.engine.reading import limits
 from mastering.engine.reading.findings import Findings
@@ -59,7 +59,9 @@ def _chosen_sheet(workbook: CalamineWorkbook, findings: Findings) -> CalamineShe
     in_use = (sheet for sheet in map(workbook.get_sheet_by_name, names) if sheet.height)
     sheet = next(in_use, None)
     if sheet is None:
-        raise InputError(f"The sheet {quoted(named)} is empty." if named else "The file is empty.")
+        raise EmptyFileError(
+            f"The sheet {quoted(named)} is empty." if named else "The file is empty."
+        )
     if others := [each.name for each in in_use]:
         findings.notes.append(
             f"Read the sheet {quoted(sheet.name)}, and not {_listed(others)}. "
@@ -110,6 +112,6 @@ def _header(sheet: CalamineSheet, findings: Findings) -> tuple[list[str], int]:
     elif rows := list(islice(in_use, SAMPLED_ROWS)):
         at = header_position(rows)
     else:
-        raise InputError("The file is empty.")
+        raise EmptyFileError("The file is empty.")
     note_header(rows[at], rows[:at], findings)
     return rows[at][1], rows[at][0] + 1

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from django.db import transaction
 
+from mastering.blocking.store import BASELINE_FILE
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
 from mastering.engine.writing import Rows, write_parquet
@@ -17,6 +18,7 @@ from mastering.entities.services.ledger import note
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.queries import active_kinds
 from mastering.jobs.services import start_job
+from mastering.jobs.webhooks import announce
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
 
@@ -52,6 +54,9 @@ def publish(
         published_by=job.started_by,
     )
     publication.create_folder()
+    run.records.link_into(publication.folder)
+    if run.pair_run:
+        (publication.folder / BASELINE_FILE).hardlink_to(run.folder / BASELINE_FILE)
     tables = {
         "clusters": Rows.of_table(difference.clusters),
         "golden": Rows.of_table(entities.golden_table()),
@@ -65,6 +70,7 @@ def publish(
             write_parquet(rows, file)
     retired = _ids_only_in(difference.published, difference.clusters)
     note(project, Happening.RETIRED, retired, f"publication {publication.number}")
+    announce(project.pk, "published", publication=publication.number, changes=publication.changes)
     return publication, difference.warning
 
 
@@ -83,6 +89,7 @@ def roll_back(manager: Member, number: int) -> Publication | None:
     withdrawn.save()
     restored = _ids_only_in(published_clusters(earlier), published_clusters(withdrawn))
     note(project, Happening.RESTORED, restored, f"rolling back publication {number}")
+    announce(project.pk, "rolled_back", publication=number)
     audit(manager, "publication rolled back", publication=withdrawn.pk)
     return earlier
 

@@ -15,7 +15,7 @@ from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.scores import pairs_touching
 from mastering.entities.services.ledger import give_ids
 from mastering.entities.store import summarize
-from mastering.jobs.models import Kind
+from mastering.jobs.models import MAKING_CLUSTERS
 from mastering.jobs.queries import active_kinds
 from mastering.projects.models import Member, Role
 
@@ -24,7 +24,7 @@ def clusters_to_change(verifier: Member) -> Clusters:
     """Holds the project's lock until the caller's transaction ends."""
     verifier.require(Role.VERIFIER)
     verifier.project.lock()
-    if Kind.CLUSTER_RUN in active_kinds(verifier.project):
+    if MAKING_CLUSTERS & active_kinds(verifier.project):
         raise InputError("A new run is under way, so nothing was changed. Try again when it ends.")
     return Clusters(run_or_404(verifier.project))
 

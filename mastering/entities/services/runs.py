@@ -17,7 +17,9 @@ from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.values import codes_of
 from mastering.engine.graded_matching import finished, match_by_grades
 from mastering.engine.identity.entity_ids import highest_number_among
-from mastering.engine.matching import Data, match_by_learning, match_by_rules
+from mastering.engine.learning.candidates import Candidates
+from mastering.engine.matching import Data, Matches, match_by_learning, match_by_rules
+from mastering.engine.refreshing import Carried, match_again
 from mastering.engine.settings import Method
 from mastering.entities.graded_store import save_graded
 from mastering.entities.models import ClusterRun, Publication
@@ -28,7 +30,7 @@ from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.rules import data_of
 from mastering.entities.services.groups import give_group_ids
 from mastering.entities.services.ledger import give_ids
-from mastering.entities.store import save_clusters
+from mastering.entities.store import load_scores, save_clusters
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
@@ -46,8 +48,13 @@ def start_cluster_run(verifier: Member) -> Job:
 
 
 def make_cluster_run(
-    project: Project, decisions: Decisions, label_marks: tuple[int, int], progress: Progress
+    project: Project,
+    decisions: Decisions,
+    label_marks: tuple[int, int],
+    progress: Progress,
+    keep_model: bool = False,
 ) -> ClusterRun:
+    """To keep the model, the current pairs must have been carried over from the last run's."""
     outputs, previous = current_outputs(project), ClusterRun.current(project)
     matching = outputs.matching
     run = ClusterRun(
@@ -61,12 +68,14 @@ def make_cluster_run(
     if matching.method is Method.RULES:
         origin = prepared_run(required_version(project), part_of(progress, 0, 0.4))
         data = data_of(origin)
+        decisions = decisions.within(data.prepared)
         progress("Applying the rules", 0.5)
         matches = match_by_rules(data, matching, decisions)
     elif matching.method is Method.GRADED:
         pair_run = _current_pairs(project) if needs_pairs(project) else None
         origin = pair_run or prepared_run(required_version(project), part_of(progress, 0, 0.3))
         data = data_of(origin)
+        decisions = decisions.within(data.prepared)
         matches = match_by_grades(
             data,
             matching,
@@ -78,15 +87,13 @@ def make_cluster_run(
     else:
         origin = run.pair_run = _current_pairs(project)
         candidates = load_candidates(origin)
-        data, seed = replace(data_of(origin), prepared=candidates.records), project.seed
-        matches = match_by_learning(
-            data, candidates, matching, decisions, seed, part_of(progress, 0.1, 0.6)
-        )
-        assert matches.learnt
-        report = pipeline.model_report(
-            candidates, decisions, matches.learnt, seed, part_of(progress, 0.6, 0.8)
-        )
-        run.model_spec, run.report_spec = msgspec.to_builtins([matches.learnt.model, report])
+        data = replace(data_of(origin), prepared=candidates.records)
+        decisions, working = decisions.within(data.prepared), part_of(progress, 0.1, 0.8)
+        if keep_model and previous and previous.model_spec:
+            label_marks = previous.last_label, previous.label_sum
+            matches = _with_kept_model(run, previous, data, candidates, decisions, working)
+        else:
+            matches = _with_new_model(run, data, candidates, decisions, working)
     related = related_pairs(project) if outputs.merge_list.keep_apart else []
     matches = finished(data, matches, outputs, decisions, related, part_of(progress, 0.8, 0.8))
 
@@ -94,7 +101,7 @@ def make_cluster_run(
     records, cluster_of = data.prepared, matches.clustering.cluster_of
     run.schema_version, run.threshold = origin.schema_version, matches.threshold
     run.last_label, run.label_sum = label_marks
-    run.label_count = len(decisions.verdicts)
+    run.label_count = run.label_count if run.model_spec else len(decisions.verdicts)
     run.record_count, run.cluster_count = len(records), int(cluster_of.max()) + 1
     run.overruled = [
         {
@@ -114,6 +121,41 @@ def make_cluster_run(
     if matches.graded and matches.group_of is not None:
         save_graded(run, matches.graded, give_group_ids(run, records, matches.group_of))
     return run
+
+
+def _with_new_model(
+    run: ClusterRun, data: Data, candidates: Candidates, decisions: Decisions, progress: Progress
+) -> Matches:
+    seed = run.project.seed
+    matches = match_by_learning(
+        data, candidates, run.matching, decisions, seed, part_of(progress, 0, 0.7)
+    )
+    assert matches.learnt
+    report = pipeline.model_report(
+        candidates, decisions, matches.learnt, seed, part_of(progress, 0.7, 1)
+    )
+    run.model_spec, run.report_spec = msgspec.to_builtins([matches.learnt.model, report])
+    run.label_count = len(decisions.verdicts)
+    return matches
+
+
+def _with_kept_model(
+    run: ClusterRun,
+    previous: ClusterRun,
+    data: Data,
+    candidates: Candidates,
+    decisions: Decisions,
+    progress: Progress,
+) -> Matches:
+    assert previous.report
+    doubts = tuple(each for each in previous.report.doubts if each.pair in decisions.verdicts)
+    run.report_spec = msgspec.to_builtins(msgspec.structs.replace(previous.report, doubts=doubts))
+    run.model_spec, run.label_count = previous.model_spec, previous.label_count
+    carried, seed = Carried(previous.records.cleaned(), data.prepared), run.project.seed
+    scored, model = load_scores(previous), previous.model
+    return match_again(
+        data, candidates, carried, scored, model, run.matching, decisions, seed, progress
+    )
 
 
 def _current_pairs(project: Project) -> PairRun:

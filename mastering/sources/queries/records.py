@@ -14,7 +14,7 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import BETWEEN_VALUES, RecordRef, separator_of_parts
 from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec
 from mastering.projects.models import Project
-from mastering.sources.models import Source
+from mastering.sources.models import PastRow, Source
 from mastering.sources.queries import current_schema, sources_with_specs
 
 _Cells = dict[str, str | None]
@@ -47,7 +47,10 @@ class RecordValues:
 
 
 def record_values(project: Project, refs: Sequence[RecordRef]) -> list[RecordValues]:
+    """A record that a refresh removed has its last values."""
     found = known_records(project, refs)
+    if removed := set(refs) - found.keys():
+        found |= _removed_records(project, removed)
     for ref in refs:
         if ref not in found:
             raise InputError(f"There is no record {quoted(ref.id)} in {quoted(ref.source)}.")
@@ -64,12 +67,24 @@ def known_records(project: Project, refs: Collection[RecordRef]) -> dict[RecordR
         for place, cells in cursor.fetchall():
             ref = wanted[place - 1]
             rows_of[ref].append(dict(zip(sources[ref.source][0].columns, cells, strict=True)))
-    found = {}
-    for ref, rows in rows_of.items():
-        feeds = sources[ref.source][1].feeds
-        values = {x.name: _text(x, feeds.get(x.name, Feed(())), rows) for x in schema.attributes}
-        found[ref] = RecordValues(*ref, values)
-    return found
+    return {ref: _values(schema, ref, rows) for ref, rows in rows_of.items()}
+
+
+def _removed_records(project: Project, refs: set[RecordRef]) -> dict[RecordRef, RecordValues]:
+    keys = [ref.id for ref in refs if "\0" not in ref.id]
+    past = PastRow.objects.filter(source__project=project, key__in=keys).order_by("pk")
+    last = {
+        RecordRef(source, key): cells
+        for source, key, cells in past.values_list("source__name", "key", "cells")
+    }
+    schema = current_schema(project)
+    return {ref: _values(schema, ref, [last[ref]]) for ref in refs & last.keys()}
+
+
+def _values(schema: Schema, ref: RecordRef, rows: list[_Cells]) -> RecordValues:
+    feeds = next(each.feeds for each in schema.sources if each.name == ref.source)
+    values = {x.name: _text(x, feeds.get(x.name, Feed(())), rows) for x in schema.attributes}
+    return RecordValues(*ref, values)
 
 
 @lru_cache(32)
@@ -82,8 +97,8 @@ def _layout(
 
 
 def _text(attribute: Attribute, feed: Feed, rows: list[_Cells]) -> str:
-    values = [row[column] for column in feed.columns for row in rows]
+    values = [row.get(column) for column in feed.columns for row in rows]
     if feed.joined:
-        parts = (filter(None, (row[column] for column in feed.columns)) for row in rows)
+        parts = (filter(None, (row.get(column) for column in feed.columns)) for row in rows)
         values = [*map(separator_of_parts(attribute).join, parts)]
     return BETWEEN_VALUES.join(dict.fromkeys(filter(None, values)))

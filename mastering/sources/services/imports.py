@@ -57,6 +57,7 @@ def add_source(job: Job, reading: Reading, progress: Progress) -> Source:
         header=reading.header,
         record_count=pc.count_distinct(table.ids).as_py() if is_combined else len(table),
         row_count=len(table),
+        last_number=len(table),
     )
     with ThreadPoolExecutor(1) as while_postgres_works:
         profiles = while_postgres_works.map(profile_column, table.values.columns)

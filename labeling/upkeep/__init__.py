@@ -1,0 +1,1 @@
+"""Keeping a project current: refreshes, their schedules, matching on arrival, and erasure."""

@@ -1,0 +1,142 @@
+from typing import Any
+
+from django.shortcuts import get_object_or_404
+from rest_framework import serializers
+from rest_framework.request import Request
+from rest_framework.response import Response
+
+from labeling.upkeep.forms import LONGEST_PAUSE_MINUTES
+from labeling.upkeep.models import Feed, Mode, Recheck, Refresh
+from labeling.upkeep.rechecks import mark_checked, open_rechecks
+from labeling.upkeep.services.erasures import records_of_entity, start_erasure
+from labeling.upkeep.services.feeds import feed_of, fetch_now, set_feed
+from labeling.upkeep.services.refreshes import confirm_refresh, source_named, start_refresh
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.records import RecordRef
+from mastering.jobs.api import job_response
+from mastering.jobs.models import Delivery, Webhook
+from mastering.jobs.webhooks import set_webhook
+from mastering.projects.models import Role
+from mastering.projects.routes import Body, ProjectRoute, VerifierRoute
+from mastering.sources.queries import sources_of
+
+_DELIVERIES_SHOWN = 20
+
+
+class RefreshBody(Body):
+    source = serializers.CharField()  # type: ignore[assignment]  # also an attribute of fields
+    file = serializers.FileField(allow_empty_file=True, default=None)
+    mode = serializers.ChoiceField(Mode.choices, default=None)
+
+
+class FeedBody(Body):
+    mode = serializers.ChoiceField(Mode.choices, default=Mode.REPLACE)
+    folder = serializers.CharField(default="", allow_blank=True)
+    url = serializers.CharField(default="", allow_blank=True)
+    query = serializers.CharField(default="", allow_blank=True)
+    every_minutes = serializers.IntegerField(
+        default=None, allow_null=True, min_value=1, max_value=LONGEST_PAUSE_MINUTES
+    )
+    publish_within = serializers.FloatField(
+        default=None, allow_null=True, min_value=0, max_value=100
+    )
+
+
+class ErasureBody(Body):
+    source = serializers.CharField(default="")  # type: ignore[assignment]
+    id = serializers.CharField(default="")
+    entity_id = serializers.CharField(default="")
+
+
+class WebhookBody(Body):
+    url = serializers.CharField(allow_blank=True, max_length=2_000)
+
+
+class _ManagersRoute(ProjectRoute):
+    reads_need = Role.MANAGER
+
+
+class Refreshes(_ManagersRoute):
+    def get(self, request: Request) -> Response:
+        listed = Refresh.objects.filter(source__project=self.member.project).order_by("-pk")
+        return self.page_of(listed.select_related("source__project", "job"), _refresh)
+
+    def post(self, request: Request) -> Response:
+        body = self.parsed(RefreshBody)
+        source, mode = source_named(self.member.project, body["source"]), body["mode"]
+        if body["file"] is None:
+            return job_response(fetch_now(self.member, source, mode and Mode(mode)))
+        mode = Mode(mode or Mode.REPLACE)
+        return job_response(start_refresh(self.member, source, mode, body["file"]))
+
+
+class Confirmation(_ManagersRoute):
+    def post(self, request: Request, refresh_job_id: int) -> Response:
+        return job_response(confirm_refresh(self.member, refresh_job_id))
+
+
+class FeedDetail(_ManagersRoute):
+    def get(self, request: Request, source_id: int) -> Response:
+        source = get_object_or_404(sources_of(self.member.project), pk=source_id)
+        return Response(_feed(feed_of(source)))
+
+    def put(self, request: Request, source_id: int) -> Response:
+        source = get_object_or_404(sources_of(self.member.project), pk=source_id)
+        return Response(_feed(set_feed(self.member, source, **self.parsed(FeedBody))))
+
+
+class Rechecks(VerifierRoute):
+    def get(self, request: Request) -> Response:
+        return self.page_of(open_rechecks(self.member.project), _recheck)
+
+
+class RecheckDetail(VerifierRoute):
+    def delete(self, request: Request, recheck_id: int) -> Response:
+        mark_checked(self.member, recheck_id)
+        return Response(status=204)
+
+
+class Erasures(_ManagersRoute):
+    def post(self, request: Request) -> Response:
+        source, key, entity_id = self.parsed(ErasureBody).values()
+        if bool(source or key) == bool(entity_id):
+            raise InputError("Give source and id, or else entity_id.")
+        project = self.member.project
+        records = records_of_entity(project, entity_id) if entity_id else [RecordRef(source, key)]
+        return job_response(start_erasure(self.member, records))
+
+
+class WebhookDetail(_ManagersRoute):
+    def get(self, request: Request) -> Response:
+        webhook = Webhook.objects.filter(project=self.member.project).first()
+        sent = Delivery.objects.filter(webhook=webhook).order_by("-pk")[:_DELIVERIES_SHOWN]
+        deliveries = sent.values("id", "payload", "attempts", "outcome", "due_at")
+        return Response({"url": webhook.url if webhook else "", "deliveries": [*deliveries]})
+
+    def put(self, request: Request) -> Response:
+        url = self.parsed(WebhookBody)["url"]
+        return Response({"url": url, "secret": set_webhook(self.member, url)})
+
+
+def _refresh(refresh: Refresh) -> dict[str, Any]:
+    assert refresh.job
+    return {
+        "source": refresh.source.name,
+        "mode": refresh.mode,
+        "halted": refresh.is_halted,
+        "job": job_response(refresh.job).data,
+    }
+
+
+def _feed(feed: Feed) -> dict[str, Any]:
+    shown = ("mode", "folder", "query", "every_minutes", "publish_within", "due_at")
+    return {name: getattr(feed, name) for name in shown}
+
+
+def _recheck(recheck: Recheck) -> dict[str, Any]:
+    return {
+        "id": recheck.pk,
+        "record": recheck.ref._asdict(),
+        "removed": not recheck.changes,
+        "changes": [dict(zip(("column", "old", "new"), x, strict=True)) for x in recheck.changes],
+    }

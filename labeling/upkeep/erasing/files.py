@@ -1,0 +1,98 @@
+"""After the commit: removes the records from files, and from what Postgres has not yet reused."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+from django.apps import apps
+from django.db import ProgrammingError, connection
+
+from labeling.upkeep.models import Refresh
+from mastering.blocking.models import PairRun
+from mastering.engine.core.progress import Progress
+from mastering.engine.core.records import RecordRef
+from mastering.entities.models import ClusterRun, Publication
+from mastering.jobs.models import ACTIVE, Job
+from mastering.sources.files import IGNORED_FILE, ORIGINALS_FILE, PREPARED_FILE
+from mastering.sources.models import PreparedRun
+
+
+def scrub(job: Job, progress: Progress) -> None:
+    """It can be run again from any point."""
+    project, refs = job.project, [RecordRef(*each) for each in job.arguments.get("records", ())]
+    progress("Removing old files", 0.8)
+    for kind in (PreparedRun, PairRun, ClusterRun):
+        current = kind.current(project)
+        for folder in (project.folder / kind.folder_name).glob("*"):
+            if not current or folder != current.folder:
+                shutil.rmtree(folder)
+    shutil.rmtree(project.folder / "arrivals", ignore_errors=True)
+    for refresh in Refresh.objects.filter(source__project=project).exclude(job__state__in=ACTIVE):
+        refresh.path.unlink(missing_ok=True)
+    standing = {each.folder: each for each in Publication.standing(project)}
+    for folder in (project.folder / Publication.folder_name).glob("*"):
+        if folder in standing:
+            _scrub_publication(standing[folder], refs)
+        else:
+            shutil.rmtree(folder)
+    Job.objects.filter(pk=job.pk).update(arguments={})
+    progress("Rewriting the database's files", 0.9)
+    _scrub_database()
+
+
+def _scrub_publication(publication: Publication, refs: list[RecordRef]) -> None:
+    """A golden value that came from an erased record is blank until the next publication."""
+    folder = publication.folder
+    clusters, lineage, golden = (
+        pq.ParquetFile(folder / f"{name}.parquet").read()
+        for name in ("clusters", "lineage", "golden")
+    )
+    is_erased = _names_one(clusters, refs)
+    theirs = pc.field("entity_id").isin(clusters.filter(is_erased)["entity_id"])
+    is_tainted = theirs & (_names_one(lineage, refs) | pc.field("id").is_null())
+    for cell in lineage.filter(is_tainted).to_pylist():
+        place = golden.column_names.index(cell["attribute"], 1)
+        blanked = pc.if_else(pc.equal(golden["entity_id"], cell["entity_id"]), None, golden[place])
+        golden = golden.set_column(place, cell["attribute"], blanked)
+    lasting = pc.field("entity_id").isin(clusters.filter(~is_erased)["entity_id"])
+    _rewrite(folder / "golden.parquet", golden.filter(lasting))
+    _rewrite(folder / "lineage.parquet", lineage.filter(~is_tainted))
+    publication.records.remove(refs)
+    for path in folder.glob("*.parquet"):
+        if path.name not in (ORIGINALS_FILE, PREPARED_FILE, IGNORED_FILE, "golden.parquet"):
+            table = pq.ParquetFile(path).read()
+            _rewrite(path, table.filter(~_names_one(table, refs)))
+
+
+def _names_one(table: pa.Table, refs: list[RecordRef]) -> pc.Expression:
+    """In `source` and `id`, or in any two columns like `keep_source` and `keep_id`."""
+    prefixes = [x.removesuffix("source") for x in table.column_names if x.endswith("source")]
+    named = pa.array(["\0".join(ref) for ref in refs], pa.string())
+    found = pc.scalar(False)
+    for prefix in prefixes:
+        both = pc.field(f"{prefix}source"), pc.field(f"{prefix}id"), "\0"
+        found |= pc.binary_join_element_wise(*both).isin(named)
+    return found
+
+
+def _rewrite(path: Path, table: pa.Table) -> None:
+    draft = path.with_suffix(".partial")
+    pq.write_table(table, draft, row_group_size=50_000)
+    draft.replace(path)
+
+
+def _scrub_database() -> None:
+    """Deleted rows linger in a table's file, in the planner's samples and in the log of writes."""
+    ours = [each for each in apps.get_models() if not each.__module__.startswith("django.")]
+    tables = ", ".join(connection.ops.quote_name(each._meta.db_table) for each in ours)
+    with connection.cursor() as cursor:
+        cursor.execute(f"VACUUM (FULL, ANALYZE) {tables}")
+        # Only a superuser may do the rest, as Samewise is in its embedded Postgres.
+        with suppress(ProgrammingError):
+            cursor.execute("VACUUM FULL pg_statistic")
+            for _ in range(2):
+                cursor.execute("SELECT pg_switch_wal()")
+                cursor.execute("CHECKPOINT")

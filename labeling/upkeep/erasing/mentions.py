@@ -1,0 +1,68 @@
+"""Removes the decisions and lists that name an erased record. Those on other records stay."""
+
+from typing import Any
+
+from labeling.clusters.models import Approval, ApprovedRecord, Edit
+from labeling.clusters.queries import approved_records
+from labeling.pairs.models import Answer, Label, LabelImport, Question, Skip
+from labeling.training.models import Audit
+from labeling.upkeep.models import Recheck
+from labeling.upkeep.reworking import naming
+from mastering.engine.identity.fingerprints import fingerprint
+from mastering.entities.models import ClusterRun, Override, Relationship
+from mastering.sources.models import Source
+
+
+def remove_mentions(source: Source, keys: list[str]) -> None:
+    project, named = source.project, [[source.name, key] for key in keys]
+    for model in (Question, Skip, Answer, Label, Relationship):
+        model.objects.filter(naming(source, keys)).delete()
+    Recheck.objects.filter(source=source, key__in=keys).delete()
+    LabelImport.objects.filter(project=project).delete()
+    _shrink_approvals(source, keys)
+
+    for override in Override.objects.filter(project=project):
+        if (kept := _without(override.records, named)) != override.records:
+            override.records = kept
+            override.save() if kept else override.delete()
+    for edit in Edit.objects.filter(project=project).exclude(before={}):
+        if _mentions(edit.before, named):
+            edit.before, edit.after = (
+                {entity: kept for entity, x in each.items() if (kept := _without(x, named))}
+                for each in (edit.before, edit.after)
+            )
+            edit.save()
+    for audit in Audit.objects.filter(project=project):
+        audit.sample = [{**x, "sample": _without(x["sample"], named)} for x in audit.sample]
+        audit.save()
+    for run in ClusterRun.objects.filter(project=project):
+        run.overruled = _without(run.overruled, named)
+        if run.report_spec:
+            run.report_spec["doubts"] = _without(run.report_spec["doubts"], named)
+        run.save()
+
+
+def _shrink_approvals(source: Source, keys: list[str]) -> None:
+    """The records that are left are still approved."""
+    held = ApprovedRecord.objects.filter(
+        approval__project=source.project, source=source.name, key__in=keys
+    )
+    touched = Approval.objects.filter(pk__in=[*held.values_list("approval", flat=True)])
+    held.delete()
+    left = approved_records(touched)
+    for approval in touched:
+        approval.fingerprint = fingerprint(left[approval.pk])
+        approval.in_force &= bool(left[approval.pk])
+        approval.save()
+
+
+def _without(items: list[Any], named: list[list[str]]) -> list[Any]:
+    return [each for each in items if not _mentions(each, named)]
+
+
+def _mentions(data: object, named: list[list[str]]) -> bool:
+    """In stored JSON a record is a list of its source and id, or an object with them."""
+    if isinstance(data, dict):
+        is_one = [data.get("source"), data.get("id")] in named
+        return is_one or _mentions([*data.values()], named)
+    return isinstance(data, list) and (data in named or any(_mentions(x, named) for x in data))

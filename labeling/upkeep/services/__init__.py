@@ -1,0 +1,1 @@
+"""Every write: the role check, the transaction and the audit row."""

@@ -1,0 +1,29 @@
+from django.db import transaction
+
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.records import RecordRef
+from mastering.entities.models import ClusterRun
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.ledger import successor
+from mastering.jobs.models import Job, Kind
+from mastering.jobs.services import start_job
+from mastering.projects.models import Member, Project, Role
+from mastering.sources.queries.records import record_values
+
+
+def records_of_entity(project: Project, entity_id: str) -> list[RecordRef]:
+    run = ClusterRun.current(project)
+    if run and (cluster := successor(Clusters(run), entity_id)):
+        return [*Clusters(run).records_of(cluster.entity_id).values()]
+    raise InputError(f"There is no entity {quoted(entity_id)}.")
+
+
+@transaction.atomic
+def start_erasure(manager: Member, records: list[RecordRef]) -> Job:
+    """A record that a refresh has removed can be erased too."""
+    manager.require(Role.MANAGER)
+    if not records:
+        raise InputError("Name a record or an entity.")
+    record_values(manager.project, records)
+    manager.project.lock()
+    return start_job(manager, Kind.ERASURE, records=records)

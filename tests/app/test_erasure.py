@@ -1,0 +1,84 @@
+from pathlib import Path
+
+import pyarrow.parquet as pq
+import pytest
+from django.core.files.base import ContentFile
+from django.db import connection
+
+from mastering.projects.models import AuditEntry
+from mastering.sources.services.uploads import add_upload
+from tests.app.test_refresh import as_csv
+
+SECRETS = {"id": "Qx77Erased", "first_name": "Zebulonq", "email": "vexmoor.q@quillpost.example"}
+OLD_ADDRESS = "9 Xanaduq Wynd"
+TELLTALES = ["qx77erased", "zebulonq", "quillpost", "xanaduq"]
+ERASED = ("crm", SECRETS["id"])
+
+
+def places_holding_a_telltale(home):
+    texts = {}
+    with connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            cursor.execute(f"SELECT string_agg(t::text, '') FROM \"{table}\" AS t")
+            texts[table] = str(cursor.fetchone()).encode()
+        cursor.execute("SELECT current_setting('data_directory')")
+        folders = [home, Path(cursor.fetchone()[0])]
+    for path in (each for folder in folders for each in folder.rglob("*") if each.is_file()):
+        is_parquet = path.suffix == ".parquet"
+        texts[path] = (
+            str(pq.read_table(path).to_pydict()).encode() if is_parquet else path.read_bytes()
+        )
+    return [
+        x for x, text in texts.items() if any(map(text.lower().count, map(str.encode, TELLTALES)))
+    ]
+
+
+def test_an_erased_record_is_nowhere_and_does_not_come_back(
+    manager, customers, with_clusters, home
+):
+    rows = customers.sources["crm"].to_pylist()
+    relative, stranger = ("crm", rows[0]["id"]), ("crm", rows[5]["id"])
+    everyone = as_csv([*rows, {**rows[0], **SECRETS}])
+    manager.refresh("crm", as_csv([*rows, {**rows[0], **SECRETS, "address": OLD_ADDRESS}]))
+    manager.answer((ERASED, relative), "match", comment=f"Lives at {OLD_ADDRESS}")
+    manager.answer((stranger, relative), "distinct", comment="Not Zebulonq's relative")
+    manager.job("cluster-runs/")
+    entity = manager.entities()[ERASED]
+    manager.call("post", f"clusters/{entity}/approval/")
+    manager.call(
+        "post", f"entities/{entity}/overrides/", {"attribute": "city", "value": "Zebulonq"}
+    )
+    manager.page("cleaning/rules/", {"attribute": "email", "value": SECRETS["email"]})
+    manager.refresh("crm", everyone)
+    manager.call("post", "audits/", {"size": 2000})
+    for route in ("estimates/", "publications/"):
+        manager.job(route)
+    manager.refresh("crm", as_csv([{**rows[0], **SECRETS}]), expect="failed")
+    add_upload(manager.member, ContentFile(everyone.encode()), "again")
+    assert len(places_holding_a_telltale(home)) > 20
+
+    manager.job("erasures/", {"source": "crm", "id": SECRETS["id"]})
+    assert places_holding_a_telltale(home) == []
+    assert AuditEntry.objects.get(action="erased").details == {"records": 1}
+    assert manager.entities()[relative] == entity
+    assert manager.call("get", f"clusters/{entity}/").json()["approved"]
+    assert [row["verdict"] for row in manager.export("labels.csv")] == ["distinct"]
+    assert len(manager.export("published/clusters.csv")) == len(customers.person_of)
+
+    assert manager.refresh("crm", everyone)["result"]["kept_out"] == 1
+    assert places_holding_a_telltale(home) == []
+
+
+def test_an_entity_is_erased_whole_and_stays_out_of_a_file_with_no_ids(manager, with_teams):
+    manager.job("publications/")
+    assert "Annie" in manager.page("upkeep/erasure/?entity_id=E0000001").text
+    assert manager.job("erasures/", {"entity_id": "E0000001"})["result"] == {"erased": 3}
+    assert [row["team"] for row in manager.export("published/golden.csv")] == ["blue", "green"]
+    again = "name,team,points,master\nANNIE,red,40,M8\nDi,red,7,M9\n"
+    result = manager.refresh("p", again, mode="upsert")["result"]
+    assert (result["added"], result["kept_out"]) == (1, 1)
+
+
+@pytest.mark.parametrize("body", [{}, {"source": "p", "id": "99"}, {"entity_id": "E9"}])
+def test_an_erasure_that_names_nobody_is_refused(manager, with_teams, body):
+    assert manager.call("post", "erasures/", body).status_code == 400
