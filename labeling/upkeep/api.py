@@ -1,10 +1,13 @@
 from typing import Any
 
+from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from labeling.pairs.api import FileBody
+from labeling.upkeep.arrivals import matched_export, start_matching
 from labeling.upkeep.forms import LONGEST_PAUSE_MINUTES
 from labeling.upkeep.models import Feed, Mode, Recheck, Refresh
 from labeling.upkeep.rechecks import mark_checked, open_rechecks
@@ -13,10 +16,14 @@ from labeling.upkeep.services.feeds import feed_of, fetch_now, set_feed
 from labeling.upkeep.services.refreshes import confirm_refresh, source_named, start_refresh
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
+from mastering.entities.queries.arrivals import match_record
+from mastering.entities.queries.ledger import current_entity
 from mastering.jobs.api import job_response
 from mastering.jobs.models import Delivery, Webhook
 from mastering.jobs.webhooks import set_webhook
+from mastering.projects.downloads import DownloadRoute
 from mastering.projects.models import Role
+from mastering.projects.pages import or_404
 from mastering.projects.routes import Body, ProjectRoute, VerifierRoute
 from mastering.sources.queries import sources_of
 
@@ -50,6 +57,38 @@ class ErasureBody(Body):
 
 class WebhookBody(Body):
     url = serializers.CharField(allow_blank=True, max_length=2_000)
+
+
+class ValuesBody(Body):
+    values = serializers.DictField(
+        child=serializers.CharField(allow_blank=True, allow_null=True, max_length=10_000)
+    )
+
+
+class MatchRecord(ProjectRoute):
+    writes_need = Role.CURATOR
+
+    def post(self, request: Request) -> Response:
+        return Response(match_record(self.member.project, self.parsed(ValuesBody)["values"]))
+
+
+class MatchFiles(VerifierRoute):
+    def post(self, request: Request) -> Response:
+        return job_response(start_matching(self.member, self.parsed(FileBody)["file"]))
+
+
+class MatchedFile(DownloadRoute):
+    reads_need = Role.VERIFIER
+
+    def get(self, request: Request, match_job_id: int) -> HttpResponseBase:
+        return matched_export(match_job_id).response(request, self.member)
+
+
+class Lookup(ProjectRoute):
+    def get(self, request: Request) -> Response:
+        asked = (request.query_params.get(name, "") for name in ("source", "id", "entity_id"))
+        with or_404():
+            return Response({"entity_id": current_entity(self.member.project, *asked)})
 
 
 class _ManagersRoute(ProjectRoute):

@@ -5,6 +5,7 @@ from typing import Any
 from celery import shared_task
 from django.db import transaction
 
+from labeling.upkeep.arrivals import match_file
 from labeling.upkeep.erasing import erase
 from labeling.upkeep.erasing.files import scrub
 from labeling.upkeep.folders import check_allowed
@@ -25,6 +26,7 @@ from mastering.jobs.webhooks import deliver_due
 from mastering.sources.database import fetch
 
 runs(Kind.ERASURE, then=scrub)(erase)
+runs(Kind.MATCH_FILE)(match_file)
 
 
 @shared_task(name="samewise.tick")

@@ -93,6 +93,9 @@ PAGES = {
     "golden/": {"get": MANAGER, "post": MANAGER},
     "golden/overrides/": {"get": VERIFIER},
     "golden/overrides/<entity_id>/": {"post": VERIFIER},
+    "look-up/": {"get": VERIFIER, "post": VERIFIER},
+    "look-up/files/": {"post": VERIFIER},
+    "look-up/files/<match_job_id>.csv": {"get": VERIFIER},
     "upkeep/": {"get": MANAGER, "post": MANAGER},
     "upkeep/refreshes/<refresh_job_id>/confirm/": {"post": MANAGER},
     "upkeep/sources/<source_id>/": {"get": MANAGER, "post": MANAGER},
@@ -168,6 +171,10 @@ ROUTES = {
     "sources/<source_id>/feed/": {"get": MANAGER, "put": MANAGER},
     "rechecks/": {"get": VERIFIER},
     "rechecks/<recheck_id>/": {"delete": VERIFIER},
+    "match/": {"post": ANYONE},
+    "match-files/": {"post": VERIFIER},
+    "match-files/<match_job_id>.csv": {"get": VERIFIER},
+    "lookup/": {"get": ANYONE},
     "erasures/": {"post": MANAGER},
     "webhook/": {"get": MANAGER, "put": MANAGER},
     "approvals/": {"post": VERIFIER},
@@ -220,6 +227,10 @@ def requests_to_try(manager, with_clusters):
     manager.call("post", f"clusters/{ids['entity_id']}/approval/")
     ids["refresh_job_id"] = manager.refresh(left[0], "", expect="failed")["id"]
     ids["recheck_id"] = Recheck.objects.create(source_id=ids["source_id"], key="1", changes=[]).pk
+    manager.job("publications/")
+    file = ContentFile(b"first_name\nAda\n", "new.csv")
+    ids["match_job_id"] = manager.job("match-files/", {"file": file}, "multipart")["id"]
+    query += f"&entity_id={ids['entity_id']}"
     ids["edit_id"] = Edit.objects.get().pk
 
     def url(path):

@@ -10,6 +10,7 @@ import pyarrow.parquet as pq
 from django.apps import apps
 from django.db import ProgrammingError, connection
 
+from labeling.upkeep.arrivals import results_folder
 from labeling.upkeep.models import Refresh
 from mastering.blocking.models import PairRun
 from mastering.engine.core.progress import Progress
@@ -29,7 +30,7 @@ def scrub(job: Job, progress: Progress) -> None:
         for folder in (project.folder / kind.folder_name).glob("*"):
             if not current or folder != current.folder:
                 shutil.rmtree(folder)
-    shutil.rmtree(project.folder / "arrivals", ignore_errors=True)
+    shutil.rmtree(results_folder(project), ignore_errors=True)
     for refresh in Refresh.objects.filter(source__project=project).exclude(job__state__in=ACTIVE):
         refresh.path.unlink(missing_ok=True)
     standing = {each.folder: each for each in Publication.standing(project)}

@@ -1,10 +1,10 @@
 from django.db import transaction
 
-from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
-from mastering.entities.models import ClusterRun
+from mastering.entities.queries import run_or_404
 from mastering.entities.queries.clusters import Clusters
-from mastering.entities.queries.ledger import successor
+from mastering.entities.queries.ledger import current_entity
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
@@ -12,10 +12,8 @@ from mastering.sources.queries.records import record_values
 
 
 def records_of_entity(project: Project, entity_id: str) -> list[RecordRef]:
-    run = ClusterRun.current(project)
-    if run and (cluster := successor(Clusters(run), entity_id)):
-        return [*Clusters(run).records_of(cluster.entity_id).values()]
-    raise InputError(f"There is no entity {quoted(entity_id)}.")
+    entity_id = current_entity(project, entity_id=entity_id)
+    return [*Clusters(run_or_404(project)).records_of(entity_id).values()]
 
 
 @transaction.atomic

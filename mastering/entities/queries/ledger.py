@@ -6,7 +6,9 @@ from typing import NamedTuple
 
 from django.db.models import Max, Q
 
-from mastering.entities.models import EntityEvent, Happening, Minting
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.records import RecordRef
+from mastering.entities.models import ClusterRun, EntityEvent, Happening, Minting
 from mastering.entities.queries.clusters import Cluster, Clusters
 from mastering.projects.models import Project
 
@@ -39,6 +41,18 @@ def successor(clusters: Clusters, entity_id: str) -> Cluster | None:
             return None
         entity_id, since = merge.other_id, merge.pk
     return cluster
+
+
+def current_entity(project: Project, source: str = "", key: str = "", entity_id: str = "") -> str:
+    """That of a record, or the one that an entity id has become."""
+    run, ref = ClusterRun.current(project), RecordRef(source, key)
+    if entity_id:
+        if run and (cluster := successor(Clusters(run), entity_id)):
+            return cluster.entity_id
+        raise InputError(f"There is no entity {quoted(entity_id)}.")
+    if run and (found := Clusters(run).entities_of([ref])):
+        return found[ref]
+    raise InputError(f"The current clusters have no record {quoted(key)} in {quoted(source)}.")
 
 
 def history(project: Project, entity_id: str) -> list[Entry]:

@@ -1,0 +1,1 @@
+"""The pages for refreshes, look-ups and erasure."""

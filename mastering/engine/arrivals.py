@@ -1,0 +1,198 @@
+"""Matches records that have just arrived against known entities, as a run would.
+
+The arrivals are put among the known records, and cleaned, blocked and scored with them. Each goes
+in as a record of the source that its columns resemble, and again as one of another source, since
+a source that never repeats itself would otherwise hide the very duplicates that are looked for.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from msgspec import structs
+
+from mastering.engine.blocking.blocker import Blocker, Finds
+from mastering.engine.blocking.model import BlockingModel
+from mastering.engine.clustering.keys import key_links
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.similarities import compare
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.decisions import Decisions, RefPair
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.pairs import Pairs, split_keys
+from mastering.engine.core.records import RecordRef, Records, SourceTable
+from mastering.engine.core.schema import Feed, Schema, SourceSpec, Tag
+from mastering.engine.graded_matching import match_by_grades
+from mastering.engine.learning.baseline import Baseline
+from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.explanations import explain
+from mastering.engine.learning.model import Model
+from mastering.engine.matching import Data, links_by_rule
+from mastering.engine.preparing.prepare import prepare
+from mastering.engine.rules.names import Field
+from mastering.engine.settings import Matching, Method
+
+MOST_MATCHES = 10
+
+_NONE = Pairs(np.empty(0, np.int64))
+
+
+class Learnt(NamedTuple):
+    blocking: BlockingModel
+    baseline: Baseline
+    model: Model
+    threshold: float
+
+
+@dataclass(frozen=True)
+class Known:
+    originals: Records
+    entity_of: Ints
+    settings: Matching
+    learnt: Learnt | None
+
+
+class Match(NamedTuple):
+    arrival: int
+    entity: int
+    score: float
+    pair: Pairs
+    """The best, by rows among the known and the arriving together."""
+    rule: str = ""
+
+
+class Arrivals:
+    def __init__(self, known: Known, values: pa.Table) -> None:
+        self._known, schema = known, known.originals.schema
+        home, feeds, self.unused_columns = _placed(schema, values.column_names)
+        alone = structs.replace(schema, sources=(SourceSpec("", feeds),))
+        numbers = pa.array([f"\0{number}" for number in range(len(values))], pa.string())
+        arriving = Records.union(alone, {"": SourceTable(numbers, values)})
+        places = [home, *[n for n in range(len(schema.sources)) if n != home][:1]]
+        records, parts = known.originals, [known.originals, *[arriving] * len(places)]
+        source_of = np.concatenate([records.source_of, np.repeat(places, len(arriving))])
+        order = np.argsort(source_of, kind="stable")
+        originals = Records(
+            schema,
+            source_of,
+            pa.concat_arrays([each.ids for each in parts]),
+            {x: pa.concat_arrays([each.values[x] for each in parts]) for x in records.values},
+        ).take(order)
+        self._home, self._data = home, _ByAttribute(originals, prepare(originals).records, dict)
+        self._entity_of = np.append(known.entity_of, -1)[order.clip(max=len(records))]
+        self._arrival_of = np.where(
+            order < len(records), -1, (order - len(records)) % len(arriving)
+        )
+
+    def matches(self) -> list[Match]:
+        """By arrival, and then the best first."""
+        best: dict[tuple[int, int], Match] = {}
+        for each in sorted([*self._by_rules(), *self._by_score()], key=lambda x: -x.score):
+            best.setdefault(each[:2], each)
+        by_arrival: dict[int, list[Match]] = {}
+        for each in best.values():
+            by_arrival.setdefault(each.arrival, []).append(each)
+        return [each for key in sorted(by_arrival) for each in by_arrival[key][:MOST_MATCHES]]
+
+    def record_of(self, match: Match) -> RecordRef:
+        left, right = int(match.pair.left[0]), int(match.pair.right[0])
+        return self._data.prepared.ref(left if self._entity_of[left] >= 0 else right)
+
+    def reasons(self, match: Match) -> list[tuple[str, str, float | None]]:
+        """Each is what it is about, a phrase, and for the model its log-odds."""
+        if match.rule or not self._known.learnt:
+            return [("Rule", match.rule, None)]
+        records = self._data.prepared
+        pair = RefPair.of(records.ref(match.pair.left[0]), records.ref(match.pair.right[0]))
+        told = explain(self._candidates, self._known.learnt.model, pair).contributions
+        return [(each.name, each.phrase, round(each.log_odds, 2)) for each in told]
+
+    def _by_rules(self) -> Iterator[Match]:
+        data, settings = self._data, self._known.settings
+        links = dict(zip(settings.rules, links_by_rule(data, settings.rules), strict=True))
+        for name in data.prepared.schema.tagged(Tag.FOREIGN_KEY):
+            links[f"the foreign key {name}"] = key_links(data.prepared.values[name])
+        sets = {rule: each.components(len(data.prepared)) for rule, each in links.items()}
+        if settings.method is Method.GRADED:
+            graded = match_by_grades(data, settings, lambda: _NONE, False, Decisions({}))
+            sets["the graded rules"] = graded.clustering.cluster_of
+        for rule, set_of in sets.items():
+            known = np.flatnonzero(self._entity_of >= 0)
+            known = known[np.argsort(set_of[known], kind="stable")]
+            in_order = set_of[known]
+            for row in np.flatnonzero(self._arrival_of >= 0).tolist():
+                others = known[slice(*np.searchsorted(in_order, [set_of[row], set_of[row] + 1]))]
+                others = others[np.unique(self._entity_of[others], return_index=True)[1]]
+                pairs = Pairs.of(np.full(len(others), row), others)
+                yield from self._listed(pairs, np.ones(len(pairs)), rule)
+
+    def _by_score(self) -> Iterator[Match]:
+        if (learnt := self._known.learnt) and len(self._candidates.pairs):
+            pairs, scores = self._candidates.pairs, learnt.model.score(self._candidates)
+            is_new = self._arrival_of >= 0
+            passing = (scores > learnt.threshold) & (is_new[pairs.left] | is_new[pairs.right])
+            yield from self._listed(Pairs(pairs.keys[passing]), scores[passing])
+
+    def _listed(self, pairs: Pairs, scores: Floats, rule: str = "") -> Iterator[Match]:
+        arrivals, entities = (
+            np.maximum(each[pairs.left], each[pairs.right]).tolist()
+            for each in (self._arrival_of, self._entity_of)
+        )
+        for at, score in enumerate(scores.tolist()):
+            yield Match(arrivals[at], entities[at], score, Pairs(pairs.keys[at : at + 1]), rule)
+
+    @cached_property
+    def _candidates(self) -> Candidates:
+        assert self._known.learnt
+        model, baseline, *_ = self._known.learnt
+        index = RecordIndex(self._data.prepared)
+        blocker = Blocker(index, structs.replace(model, group_identical=False))
+        is_new, is_home = self._arrival_of >= 0, index.records.source_of == self._home
+
+        def search(rows: Ints) -> tuple[Ints, Ints]:
+            finds = blocker.finds_from(rows, range(len(model.clauses)))
+            return split_keys(Finds.merged([each for each, _ in finds]).keys)
+
+        ours, theirs = search(np.flatnonzero(is_new))
+        kept = ~is_new[theirs] & (is_home[ours] | is_home[theirs])
+        pairs = Pairs.of(ours[kept], theirs[kept])
+        # The model judges a pair against its rivals. A record's own entity is no rival.
+        ours, theirs = search(np.unique(theirs[kept]))
+        kept = ~is_new[theirs] & (self._entity_of[ours] != self._entity_of[theirs])
+        pairs |= Pairs.of(ours[kept], theirs[kept])
+        return Candidates(index, compare(index, pairs), baseline)
+
+
+class _ByAttribute(Data):
+    """An arrival is of no source, so a column stands for its attribute, as written."""
+
+    def values_of(self, field: Field) -> pa.ListArray:
+        if not field.is_column:
+            return super().values_of(field)
+        feeds = (each for source in self.originals.schema.sources for each in source.feeds.items())
+        return self.originals.values[next(x for x, feed in feeds if field.name in feed.columns)]
+
+
+def _placed(schema: Schema, columns: list[str]) -> tuple[int, dict[str, Feed], list[str]]:
+    """The source that has most of the columns, what they feed, and those that nobody knows."""
+    waiting = {name.strip().casefold(): name for name in columns}
+
+    def known_to(source: SourceSpec) -> int:
+        return sum(x.casefold() in waiting for feed in source.feeds.values() for x in feed.columns)
+
+    sources = sorted(schema.sources, key=known_to, reverse=True)
+    offers = [each for source in sources for each in source.feeds.items()]
+    offers += [(each.name, Feed((each.name,))) for each in schema.attributes]
+    offers += [(each.name, Feed((each.tag,))) for each in schema.compared]
+    feeds: dict[str, Feed] = {}
+    for attribute, feed in offers:
+        if given := [waiting.pop(x.casefold()) for x in feed.columns if x.casefold() in waiting]:
+            earlier = feeds.get(attribute, structs.replace(feed, columns=()))
+            feeds[attribute] = structs.replace(earlier, columns=(*earlier.columns, *given))
+    if not feeds:
+        names = ", ".join(quoted(each.name) for each in schema.attributes)
+        raise InputError(f"None of the columns is the project's. Its attributes are {names}.")
+    return schema.sources.index(sources[0]), feeds, [*waiting.values()]

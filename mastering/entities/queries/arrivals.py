@@ -1,0 +1,93 @@
+"""Looks new records up among the published entities."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from mastering.blocking.store import BASELINE_FILE
+from mastering.engine.arrivals import Arrivals, Known, Learnt
+from mastering.engine.core.errors import InputError
+from mastering.engine.learning.baseline import Baseline
+from mastering.engine.preparing.text import blank_to_null
+from mastering.entities.models import Publication
+from mastering.entities.queries.changes import PUBLISHED_CLUSTERS, published_clusters
+from mastering.entities.queries.clusters import numbered
+from mastering.projects.models import Project
+
+MOST_IN_A_FILE = 100_000
+
+
+@dataclass(frozen=True)
+class _Published:
+    known: Known
+    golden: pa.Table
+    """A row for each entity, by its number."""
+
+
+def match_record(project: Project, values: Mapping[str, str | None]) -> dict[str, Any]:
+    published = _published(project)
+    cells = {name: pa.array([value], pa.string()) for name, value in values.items()}
+    cells = {name: blank_to_null(pc.utf8_trim_whitespace(each)) for name, each in cells.items()}
+    arrivals, matches = Arrivals(published.known, pa.table(cells)), []
+    for match in arrivals.matches():
+        (golden,) = published.golden.slice(match.entity, 1).to_pylist()
+        reasons = arrivals.reasons(match)
+        matches.append(
+            {
+                "entity_id": golden.pop("entity_id"),
+                "score": match.score,
+                "record": arrivals.record_of(match)._asdict(),
+                "reasons": [
+                    dict(zip(("about", "phrase", "log_odds"), x, strict=True)) for x in reasons
+                ],
+                "golden": golden,
+            }
+        )
+    return {"matches": matches, "unused_columns": arrivals.unused_columns}
+
+
+def match_table(project: Project, values: pa.Table) -> dict[str, pa.Array]:
+    """Each row's best entity and its score, and how many others passed."""
+    if len(values) > MOST_IN_A_FILE:
+        raise InputError(f"A file to match may have {MOST_IN_A_FILE:,} rows. Add it as a source.")
+    published = _published(project)
+    found: list[list[Any]] = [[] for _ in range(len(values))]
+    for match in Arrivals(published.known, values).matches():
+        found[match.arrival].append(match)
+    entities = pa.array([each[0].entity if each else None for each in found], pa.int64())
+    return {
+        "entity_id": published.golden["entity_id"].take(entities),
+        "score": pa.array(
+            [f"{each[0].score:.4f}" if each else None for each in found], pa.string()
+        ),
+        "other_matches": pa.array([str(max(len(each) - 1, 0)) for each in found]),
+    }
+
+
+def _published(project: Project) -> _Published:
+    publication = Publication.current(project)
+    if publication is None:
+        raise InputError("Nothing is published yet, so there is nothing to match against.")
+    return _load(publication, (publication.folder / PUBLISHED_CLUSTERS).stat().st_mtime_ns)
+
+
+@lru_cache(2)
+def _load(publication: Publication, written: int) -> _Published:
+    """An erasure rewrites the files, so their time is in the key."""
+    run, learnt = publication.run, None
+    if run.pair_run:
+        stored = (publication.folder / BASELINE_FILE).read_bytes()
+        baseline, blocking = (
+            msgspec.json.decode(stored, type=Baseline),
+            run.pair_run.blocking_version,
+        )
+        learnt = Learnt(blocking.model, baseline, run.model, run.threshold)
+    entity_of, _ = numbered(published_clusters(publication)["entity_id"].combine_chunks())
+    known = Known(publication.records.originals(), entity_of, run.matching, learnt)
+    return _Published(known, pq.ParquetFile(publication.folder / "golden.parquet").read())
