@@ -31,6 +31,7 @@ def match_by_grades(
     """The pairs of the blocking model join those of the window keys, or stand in for them."""
     rules, records = settings.graded, data.prepared
     assert rules
+    settings.check(records.schema)  # an attribute may have been renamed since the rules were saved
     values, levels = Values(data.originals, records), working_levels(rules, records.schema)
     progress("Building window keys", 0)
     pairs = window_pairs(rules, values, part_of(progress, 0, 0.3))
@@ -66,6 +67,7 @@ def finished(
 
 def _groups_alone(data: Data, settings: Matching, known: Pairs, progress: Progress) -> Graded:
     assert settings.graded
+    settings.check(data.prepared.schema)
     level, values = settings.graded.levels[0], Values(data.originals, data.prepared)
     progress(f"Grading pairs: {level.name}", 0)
     pairs = window_pairs(settings.graded, values)

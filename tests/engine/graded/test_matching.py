@@ -5,6 +5,7 @@ import pyarrow as pa
 import pytest
 
 from mastering.engine.blocking.model import Window
+from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
@@ -210,3 +211,9 @@ def test_a_clause_of_window_terms_pairs_the_records_with_one_key(piece, customer
     everyone = combinations(range(len(index.records)), 2)
     expected = {(i, j) for i, j in everyone if all(set(key[i]) & set(key[j]) for key in keys)}
     assert set(generated(index, model_of(terms))) == expected != set()
+
+
+def test_a_run_refuses_a_field_whose_attribute_is_gone():
+    level = Level("x", (Field("nickname", "ABSOLUTE", (100,)),), ("P1 -",))
+    with pytest.raises(InputError, match='"nickname" is not an attribute'):
+        matched(data_of(a=FAMILY), GradedRules(levels=(level,)))
