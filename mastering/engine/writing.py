@@ -52,16 +52,22 @@ def csv_pieces(rows: Rows, *, for_spreadsheet: bool = False) -> Iterator[bytes]:
             columns = [pc.replace_substring_regex(x, r"^[=+\-@\t\r]", r"'\0") for x in columns]
         lines = pc.binary_join_element_wise(*map(_as_cells, columns), ",")
         if len(lines):
-            whole = pc.binary_join(pa.ListArray.from_arrays([0, len(lines)], lines), "\n")
-            yield whole[0].as_buffer().to_pybytes() + b"\n"
+            yield _as_bytes(lines, "\n") + b"\n"
+
+
+def _as_bytes(texts: pa.Array, separator: str) -> bytes:
+    whole = pc.binary_join(pa.ListArray.from_arrays([0, len(texts)], texts), separator)
+    return bytes(whole[0].as_buffer())
 
 
 def _as_cells(texts: pa.Array) -> pa.Array:
     """Quoted only where they must be. Arrow's own writer quotes all or none."""
     cells = texts.fill_null("")
-    needs_quotes = pc.match_substring_regex(cells, '[",\r\n]')
-    if not needs_quotes.true_count:
+    # One search through all the bytes is many times quicker than one in each cell.
+    whole = _as_bytes(cells, "")
+    if not any(mark in whole for mark in b'",\r\n'):
         return cells
+    needs_quotes = pc.match_substring_regex(cells, '[",\r\n]')
     inner = pc.replace_substring(cells.filter(needs_quotes), '"', '""')
     return pc.replace_with_mask(
         cells, needs_quotes, pc.binary_join_element_wise('"', inner, '"', "")
