@@ -137,7 +137,8 @@ def test_rules_are_set_against_the_learner_and_repeat_on_the_command_line(
     differing = sum(each["disagreements"] for each in patterns if each["level"] == "individual")
     listed = manager.results("graded-rules/pairs/?disagreeing=1")
     assert len(listed) == differing > 0
-    assert all(each["pattern"].startswith("P") != (each["score"] > 0.5) for each in listed)
+    threshold = manager.results("cluster-runs/")[0]["threshold"]
+    assert all(each["pattern"].startswith("P") != (each["score"] > threshold) for each in listed)
     assert listed[0]["left"]["id"] in manager.page("clustering/graded/pairs/?disagreeing=1").text
 
     manager.call("put", "graded-rules/", {"name": "consumer"})
@@ -158,3 +159,20 @@ def test_the_blocking_editor_takes_window_keys(manager, with_family):
     assert (clause["terms"][0]["kind"], clause["terms"][0]["piece"]) == ("window", "soundex")
     assert 'value="window soundex" selected' in manager.page("blocking/").text
     assert manager.job("pair-runs/")["result"]["pairs"] == 4
+
+
+def test_groups_and_the_merge_list_follow_a_refresh_and_an_erasure(manager):
+    header, *rows = FAMILY.splitlines()
+    lines = [f"id,{header}", *(f"k{number},{row}" for number, row in enumerate(rows, 1))]
+    manager.upload("p", "\n".join(lines), id_column="id")
+    manager.call("put", "graded-rules/", {"name": "consumer"})
+    manager.job("cluster-runs/")
+    manager.job("publications/")
+    manager.refresh("p", f"{lines[0]}\nk0,Flo,Old,4 Pine Ct,94110,,\n", mode="upsert")
+    assert groups(manager) == [3, 1, 1, 1, 2, 2, 3]
+    assert "k2" in manager.download("merge-list.csv")
+
+    manager.job("erasures/", {"source": "p", "id": "k2"})
+    assert groups(manager) == [3, 1, 1, 2, 2, 3]
+    for name in ("merge-list", "published/merge-list", "graded-pairs"):
+        assert "k2" not in manager.download(f"{name}.csv")
