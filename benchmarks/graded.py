@@ -1,8 +1,8 @@
 """How accurate the shipped graded rules are, and how fast beside the learner.
 
-    python -m benchmarks.graded accuracy [--people 5000] [--seed 0]
-    python -m benchmarks.graded public
-    python -m benchmarks.graded speed [--records 1000000]
+    python benchmarks/graded.py accuracy [--people 5000] [--seed 0]
+    python benchmarks/graded.py public
+    python benchmarks/graded.py speed [--records 1000000]
 
 Each runs `samewise resolve` as a user would, and reads the files that it writes.
 """
@@ -18,8 +18,9 @@ from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from benchmarks.data_sets import folders
-from benchmarks.generated import customer_files
+from data_sets import folders
+from generated import customer_files
+
 from mastering.engine.core.records import RecordRef
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
