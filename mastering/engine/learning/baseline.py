@@ -119,7 +119,7 @@ def _self_trained(
 
 
 def _verdicts(together: Mask, apart: Mask, least_odds: float, seed: int) -> list[Examples]:
-    """Matches weigh `least_odds` of the others, unless the pairs inside clusters crowd the candidates.
+    """Matches weigh `least_odds` of the others, unless clustered pairs crowd the candidates.
 
     Then entities outgrow a record's neighbours, and many pairs between clusters are matches too.
     """

@@ -1,6 +1,6 @@
 """Trains the model that scores pairs: logistic regression on labels and on the clusters' verdicts.
 
-The clusters of the round before lend pseudo-labels that together weigh as a few real labels. They
+The baseline's clusters lend pseudo-labels that together weigh as a few real labels. They
 carry the model while labels are few or all of one kind, and fade as labels arrive.
 """
 
@@ -17,10 +17,11 @@ from mastering.engine.learning.regression import Examples, Regression, fit_regre
 
 _TYPICAL_PAIRS_WEIGHT = 10
 _DOUBTFUL_PAIRS_WEIGHT = 8
-_ROUNDS = 2
 _OPINION_SCALE = 2.5
-_LABELS_FOR_A_FULL_SAY = 25
-_TRAINED_THRESHOLD = 0.35
+_LABELS_FOR_A_FULL_SAY = 60
+_LABELS_OF_ONE_KIND = 10
+_MOST_LOPSIDED = 5
+_TRAINED_THRESHOLD = 0.4
 
 
 def train(
@@ -33,13 +34,13 @@ def train(
     """The candidates must include every labelled pair. `clusterer` takes scores and a threshold."""
     model = Model()
     decided = [each for each in decided_examples(candidates, constraints) if len(each.positions)]
-    for done in range(_ROUNDS if decided else 0):
-        progress("Training", done / _ROUNDS)
-        scores = model.score(candidates)
-        together = candidates.pairs.share(clusterer(scores, model.threshold))
-        pseudo = list(pseudo_labels(scores, together, seed))
-        model = fit_model(candidates, decided, pseudo, model.rivalry(candidates)) or model
-    return model
+    if not decided:
+        return model
+    progress("Training", 0)
+    scores = model.score(candidates)
+    together = candidates.pairs.share(clusterer(scores, model.threshold))
+    pseudo = list(pseudo_labels(scores, together, seed))
+    return fit_model(candidates, decided, pseudo, model.rivalry(candidates)) or model
 
 
 def fit_model(
@@ -47,13 +48,16 @@ def fit_model(
 ) -> Model | None:
     """The first labels are the hardest pairs and would mislead, so their say grows with them.
 
+    Labels that are nearly all of one kind only push every score one way, and count as few.
     What `rivalry` explains of a verdict is not learnt as well, or scores would pay for it twice.
     """
     scaled = opinion(candidates) / _OPINION_SCALE
     fitted = fit_regression([*decided, *pseudo], candidates.features, scaled, offsets=rivalry)
     if fitted is None:
         return None
-    say = min(1, sum(each.weight for each in decided) / _LABELS_FOR_A_FULL_SAY)
+    kinds = [sum(x.weight for x in decided if x.is_match == said) for said in (True, False)]
+    heard = min(sum(kinds), _LABELS_OF_ONE_KIND + _MOST_LOPSIDED * min(kinds))
+    say = min(1, heard / _LABELS_FOR_A_FULL_SAY)
     *coefficients, trust = (say * each for each in fitted.coefficients)
     return Model(
         Regression(tuple(coefficients), say * fitted.intercept),

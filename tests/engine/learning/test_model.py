@@ -1,0 +1,111 @@
+from itertools import islice
+
+import msgspec
+import numpy as np
+import pytest
+from scipy.special import expit
+from sklearn.linear_model import LogisticRegression
+
+from mastering.engine import pipeline
+from mastering.engine.core.decisions import Decisions, RefPair, Verdict
+from mastering.engine.learning.categories import Category, categorize
+from mastering.engine.learning.explanations import explain
+from mastering.engine.learning.model import Model
+from mastering.engine.learning.regression import Examples, fit_regression
+from tests.engine.made_up import candidates_of, index_of, index_of_customers
+
+
+def pair_at(candidates, position):
+    records, pairs = candidates.records, candidates.pairs
+    return RefPair.of(records.ref(pairs.left[position]), records.ref(pairs.right[position]))
+
+
+def test_the_same_labels_and_seed_give_the_same_model_in_any_order(town, answers):
+    afresh = candidates_of(index_of_customers(town.customers))
+
+    again = pipeline.resolve(afresh, Decisions(dict(reversed(answers.items()))), seed=0)
+
+    assert again.model == town.matches(answers).learnt.model
+
+
+def test_a_model_is_stored_as_json(town, answers):
+    learnt = town.matches(answers).learnt
+
+    stored = msgspec.json.decode(msgspec.json.encode(learnt.model), type=Model)
+
+    assert stored.score(town.candidates).tolist() == learnt.scores.tolist()
+
+
+def test_a_label_outside_the_blocking_is_scored_and_holds(town):
+    last = len(town.records) - 1
+    pair = RefPair.of(town.records.ref(0), town.records.ref(last))
+
+    matches = town.matches({pair: Verdict.MATCH})
+
+    assert not explain(town.candidates, matches.learnt.model, pair).in_blocking
+    assert len(matches.learnt.pairs) == len(town.candidates.pairs) + 1
+    assert matches.clustering.cluster_of[0] == matches.clustering.cluster_of[last]
+
+
+@pytest.mark.parametrize("duplicate_free", [(), ("crm", "shop")], ids=["plain", "with rivals"])
+@pytest.mark.parametrize("labels", [0, 40])
+def test_an_explanation_adds_up_to_the_score(town, answers, labels, duplicate_free):
+    sources = {name: table.to_pydict() for name, table in town.customers.sources.items()}
+    candidates = town.candidates
+    if duplicate_free:
+        candidates = candidates_of(index_of(duplicate_free, **sources))
+    decisions = Decisions(dict(islice(answers.items(), labels)))
+    candidates = candidates.including(decisions.among(candidates.records).labelled)
+    resolution = pipeline.resolve(candidates, decisions, seed=0)
+
+    for position in np.argsort(resolution.scores)[[0, -1_500, -1_000, -1]]:
+        explanation = explain(candidates, resolution.model, pair_at(candidates, position))
+        total = sum(each.log_odds for each in explanation.contributions)
+        assert expit(total) == pytest.approx(resolution.scores[position], abs=1e-4)
+
+
+def test_a_missing_value_neither_adds_nor_takes_away(town, answers):
+    model = town.matches(answers).learnt.model
+    parts = [
+        each
+        for pair in islice(answers, 10)
+        for each in explain(town.candidates, model, pair).contributions
+    ]
+
+    assert {each.log_odds for each in parts if each.phrase == "missing"} == {0}
+
+
+def test_the_report_doubts_a_wrong_label(town, answers):
+    wrong = pair_at(town.candidates, town.candidates.baseline_scores.argmax())
+    decisions = Decisions(answers | {wrong: Verdict.DISTINCT})
+    resolution = pipeline.resolve(town.candidates, decisions, seed=0)
+
+    report = pipeline.model_report(town.candidates, decisions, resolution, seed=0)
+
+    assert wrong in [each.pair for each in report.doubts[:3]]
+    assert sum(report.histogram) == sum(report.categories) == len(resolution.pairs)
+    assert [each.labels for each in report.changes] == [61, 71, 81, 91, 101]
+
+
+@pytest.mark.parametrize("threshold", [0.05, 0.45, 0.99])
+def test_high_starts_at_the_threshold(threshold):
+    found = [categorize(score, threshold) for score in (0, threshold - 1e-6, threshold, 1)]
+
+    expected = [Category.NON_MATCH, Category.MODERATE, Category.HIGH, Category.EXACT]
+    assert [each.category for each in found] == expected
+    assert [each.strength for each in found] == pytest.approx([0, 1, 0, 1], abs=1e-3)
+
+
+def test_the_regression_agrees_with_scikit_learn_and_leaves_out_its_offsets():
+    random = np.random.default_rng(0)
+    rows = random.normal(size=(300, 3))
+    is_match = random.random(300) < expit(rows @ [2, -1, 0])
+    sides = {said: np.flatnonzero(is_match == said) for said in (True, False)}
+    examples = [Examples(at, said, len(at)) for said, at in sides.items()]
+
+    plain = fit_regression(examples, rows)
+    offset = fit_regression(examples, rows, offsets=np.full(300, -2.0))
+
+    expected = LogisticRegression(C=10, tol=1e-8).fit(rows, is_match)
+    assert plain.coefficients == pytest.approx(expected.coef_[0], abs=1e-3)
+    assert offset.intercept == pytest.approx(plain.intercept + 2, abs=1e-3)
