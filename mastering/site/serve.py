@@ -157,11 +157,12 @@ def _start_web(listener: socket.socket) -> None:
 
 
 def _start_beat() -> None:
-    from celery.beat import Service
+    from celery.beat import Scheduler, Service
 
     from mastering.site.celery import app
 
-    threading.Thread(target=Service(app).start, daemon=True).start()
+    beat = Service(app, scheduler_cls=Scheduler)  # the default one would write a file
+    threading.Thread(target=beat.start, daemon=True).start()
 
 
 def _watch(workers: list[Process], seconds: float) -> None:

@@ -114,7 +114,7 @@ class Api:
             job = self.call("GET", f"jobs/{job_id}/").json()
             return job["state"] not in ("queued", "running") and job
 
-        job = wait_for(ended)
+        job = wait_for(ended, seconds=600)
         assert job["state"] == "succeeded", job
         return job["result"]
 

@@ -18,7 +18,7 @@ from mastering.engine.preparing.dates import day_numbers
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import fold
 
-_A_NUMBER = r"^[-+(]?\p{Sc}? ?-?[\d.,' ]*\d ?[\p{Sc}%)]?$"
+_A_NUMBER = r"^[-+(]?\p{Sc}? ?-?[\d.,'\p{Zs}]*\d([eE][-+]?\d\d?)? ?[\p{Sc}%)]?$"
 _A_DATE = (
     r"^(\pL+,? )?(\d{1,4}[-/. ](\d\d?|\pL{3,9})|\pL{3,9}\.? \d\d?\pL*),?[-/. ]\d{1,4}([ T,].*)?$"
 )

@@ -1,0 +1,84 @@
+"""The web app on generated customers: its jobs, its pages, matching on arrival and a refresh."""
+
+import argparse
+import csv
+import io
+import re
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+from random import Random
+from statistics import median
+
+import requests
+from generated import customer_files
+
+from tests.journeys.server import Api, Server
+
+_JOBS = ("blocking-model/suggest/", "estimates/", "pair-runs/", "cluster-runs/", "publications/")
+_PAIR = "left_source=crm&left_id=C10001&right_source=crm&right_id=C10002"
+_PAGES = [
+    *("overview/", "dashboard/", "sources/", "attributes/", "cleaning/", "cleaning/bad-values/"),
+    *("blocking/", "label/", f"label/opinion/?{_PAIR}", "verify/", "verify/pairs/"),
+    *("verify/pairs/?q=thomas", "verify/pairs/?source=shop&category=3", "clusters/"),
+    *("clusters/?q=thomas", "clusters/E0000005/", f"clustering/why/?{_PAIR}", "clustering/model/"),
+    *("golden/", "merge-list/", "publish/", "downloads/"),
+]
+
+
+def timed(name: str, work: Callable[[], object], times: int = 1) -> None:
+    seconds = []
+    for _ in range(times):
+        start = time.monotonic()
+        work()
+        seconds.append(time.monotonic() - start)
+    first = f" (the first {seconds[0]:.2f} s)" if times > 1 else ""
+    print(f"| `{name}` | {median(seconds):.2f} s{first} |", flush=True)
+
+
+def signed_in(server: Server) -> requests.Session:
+    session, url = requests.Session(), f"{server.url}/sign-in/"
+    token = re.search(r'csrfmiddlewaretoken" value="(\w+)', session.get(url).text)[1]
+    session.post(
+        url, {"username": "admin", "password": server.password, "csrfmiddlewaretoken": token}
+    )
+    return session
+
+
+def upsert(path: Path, count: int) -> tuple[str, list[dict[str, str]]]:
+    """Half are new records of known people, and half have lost their phone."""
+    with path.open(newline="") as file:
+        rows = Random(0).sample([*csv.DictReader(file)], count)
+    rows[::2] = ({**row, "id": f"N{row['id']}"} for row in rows[::2])
+    rows[1::2] = ({**row, "phone": ""} for row in rows[1::2])
+    text = io.StringIO()
+    writer = csv.DictWriter(text, rows[0].keys())
+    writer.writeheader()
+    writer.writerows(rows)
+    return text.getvalue(), rows
+
+
+def measure(server: Server, api: Api, records: int) -> None:
+    project = f"projects/{api.call('POST', 'projects/', json={'name': 'Bench'}).json()['id']}/"
+    files = customer_files(records)
+    for path in files:
+        form, file = {"name": path.stem, "id_column": "id"}, {"file": path.read_bytes()}
+        timed(path.name, lambda x=form, y=file: api.job(f"{project}sources/", data=x, files=y))
+    for route in _JOBS:
+        timed(route, lambda route=route: api.job(project + route))
+    browser = signed_in(server)
+    for page in _PAGES:
+        url = f"{server.url}/{project}{page}"
+        timed(page[:40], lambda url=url: browser.get(url).raise_for_status(), 3)
+    text, rows = upsert(files[0], records // 100)
+    timed("match/", lambda: api.call("POST", f"{project}match/", json={"values": rows.pop()}), 3)
+    form = {"source": files[0].stem, "mode": "upsert"}
+    timed("refreshes/", lambda: api.job(f"{project}refreshes/", data=form, files={"file": text}))
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--records", type=int, default=1_000_000)
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
+        measure(server.start(), server.api(), parser.parse_args().records)
