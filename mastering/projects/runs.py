@@ -62,13 +62,22 @@ class Run(models.Model):
 
 def query(sql: str, parameters: Sequence[object] = (), **tables: Path | pa.Table) -> list[Any]:
     """Run SQL over Parquet files and Arrow tables, under the names given."""
-    with _database(os.getpid()).cursor() as cursor:
-        for name, table in tables.items():
-            # Registered names last only as long as the cursor.
-            cursor.register(
-                name, cursor.read_parquet(str(table)) if isinstance(table, Path) else table
-            )
+    with _cursor(tables) as cursor:
         return cursor.execute(sql, parameters).fetchall()
+
+
+def query_table(sql: str, parameters: Sequence[object] = (), **tables: Path | pa.Table) -> pa.Table:
+    """For a result that may be long."""
+    with _cursor(tables) as cursor:
+        return pa.table(cursor.sql(sql, params=parameters or None))
+
+
+def _cursor(tables: dict[str, Path | pa.Table]) -> duckdb.DuckDBPyConnection:
+    cursor = _database(os.getpid()).cursor()
+    for name, table in tables.items():
+        # Registered names last only as long as the cursor.
+        cursor.register(name, cursor.read_parquet(str(table)) if isinstance(table, Path) else table)
+    return cursor
 
 
 @cache

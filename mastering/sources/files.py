@@ -6,6 +6,7 @@ A column of values is named by its attribute's place in the schema, never by a u
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -20,7 +21,7 @@ from mastering.engine.core.pairs import split_keys
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Schema
 from mastering.engine.preparing.prepare import Prepared
-from mastering.projects.runs import listed, query
+from mastering.projects.runs import listed, query, query_table
 
 ORIGINALS_FILE = "originals.parquet"
 PREPARED_FILE = "prepared.parquet"
@@ -100,6 +101,11 @@ class RecordFiles:
         found = self._where("id IN (FROM ids)", ids=ids)
         return {ref: row for row, ref in found.items() if ref in wanted}
 
+    def rows_holding(self, text: str) -> pa.Table:
+        """Those that hold each of its words."""
+        path = self.originals_path
+        return _rows_holding(path, path.stat().st_mtime_ns, tuple(text.split()[:_MOST_WORDS]))
+
     def _where(self, condition: str, **tables: pa.Table) -> dict[int, RecordRef]:
         sql = f"SELECT row, source_of, id FROM records WHERE {condition} ORDER BY row"
         return {
@@ -129,8 +135,8 @@ class RecordFiles:
         pq.write_table(table, self.folder / file_name, row_group_size=_ROWS_A_GROUP)
 
 
-def rows_holding(text: str) -> tuple[str, list[str]]:
-    """SQL, with its parameters, for the rows of `records` that hold each word of a text."""
-    words = text.split()[:_MOST_WORDS]
+@lru_cache(8)
+def _rows_holding(path: Path, written: int, words: tuple[str, ...]) -> pa.Table:
+    """A page asks several times, for its counts and its list."""
     conditions = " AND ".join(["true", *["contains(text, lower(?))"] * len(words)])
-    return f"SELECT row FROM records WHERE {conditions}", words
+    return query_table(f"SELECT row FROM records WHERE {conditions}", words, records=path)

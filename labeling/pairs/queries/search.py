@@ -21,7 +21,6 @@ from mastering.entities.queries.scores import (
     numbers,
 )
 from mastering.projects.runs import query
-from mastering.sources.files import rows_holding
 
 
 class Answered(TextChoices):
@@ -94,7 +93,7 @@ class PairList:
         conditions["(clauses >> (? - 1)) & 1"] = self.clause
         used = {sql: [value] for sql, value in conditions.items() if value is not None}
         sources = [each.name for each in self.run.schema_version.schema.sources]
-        either: dict[str, list[Any]] = dict([rows_holding(self.q)] if self.q else [])
+        either: dict[str, list[Any]] = {"FROM found": []} if self.q else {}
         if self.source:
             place = sources.index(self.source) if self.source in sources else -1
             either["SELECT row FROM records WHERE source_of = ?"] = [place]
@@ -113,6 +112,7 @@ class PairList:
             pairs=self.run.folder / PAIRS_FILE,
             records=self.run.records.originals_path,
             said=self._said,
+            found=self.run.records.rows_holding(self.q) if self.q else numbers([]),
         )
 
     @cached_property

@@ -1,7 +1,7 @@
 """A run's clusters as they stand: its files, with verifiers' edits laid over them."""
 
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,8 +17,7 @@ from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import RecordRef
 from mastering.entities.models import ClusterRun
 from mastering.entities.store import CLUSTERS_FILE, MEMBERS_FILE, SUMMARY
-from mastering.projects.runs import listed, query
-from mastering.sources.files import rows_holding
+from mastering.projects.runs import listed, query, query_table
 
 _STANDING = """
 WITH clusters AS NOT MATERIALIZED (
@@ -56,6 +55,7 @@ class Clusters:
     """It reads the edits once, so make another after a change."""
 
     run: ClusterRun
+    _searches: dict[str, pa.Table] = field(default_factory=dict, compare=False)
 
     def __len__(self) -> int:
         return int(self.query("SELECT count(*) FROM clusters")[0][0])
@@ -64,15 +64,16 @@ class Clusters:
         self, sql: str, parameters: Collection[object] = (), **more: Path | pa.Table
     ) -> list[Any]:
         """SQL over `clusters`, `members` (row and entity_id) and `records`."""
-        return query(
-            _STANDING + sql,
-            [*parameters],
-            run_clusters=self.run.folder / CLUSTERS_FILE,
-            run_members=self.run.folder / MEMBERS_FILE,
-            records=self.run.records.originals_path,
-            **self._edits,
-            **more,
-        )
+        return query(_STANDING + sql, [*parameters], **self._tables, **more)
+
+    def holding(self, text: str) -> pa.Table:
+        """The entities that have this id, in any letter case, or a record with these words."""
+        if text not in self._searches:
+            sql = """SELECT entity_id FROM members
+                WHERE row IN (FROM found) OR lower(entity_id) = lower(?)"""
+            found = self.run.records.rows_holding(text)
+            self._searches[text] = query_table(_STANDING + sql, [text], **self._tables, found=found)
+        return self._searches[text]
 
     def named(self, entity_ids: Iterable[str]) -> dict[str, Cluster]:
         rows = self.query("FROM clusters WHERE entity_id IN (FROM ids)", ids=texts(entity_ids))
@@ -110,6 +111,15 @@ class Clusters:
     def table(self) -> pa.Table:
         names = self.run.records.names()
         return pa.table({"source": names.sources, "id": names.ids, "entity_id": self.every_id()})
+
+    @property
+    def _tables(self) -> dict[str, Path | pa.Table]:
+        return {
+            "run_clusters": self.run.folder / CLUSTERS_FILE,
+            "run_members": self.run.folder / MEMBERS_FILE,
+            "records": self.run.records.originals_path,
+            **self._edits,
+        }
 
     @cached_property
     def _edits(self) -> dict[str, pa.Table]:
@@ -167,10 +177,8 @@ class ClusterList:
         return Cluster(*rows[0]) if rows else None
 
     def _query(self, select: str, ending: str = "", *last: object) -> list[Any]:
-        sql, parameters = f"{select} FROM clusters WHERE ({self.where})", []
+        sql, tables = f"{select} FROM clusters WHERE ({self.where})", self.tables or {}
         if self.containing:
-            holding, words = rows_holding(self.containing)
-            sql += f""" AND (lower(entity_id) = lower(?) OR entity_id IN
-                (SELECT entity_id FROM members WHERE row IN ({holding})))"""
-            parameters = [self.containing, *words]
-        return self.clusters.query(f"{sql} {ending}", [*parameters, *last], **self.tables or {})
+            sql += " AND entity_id IN (FROM found)"
+            tables = {**tables, "found": self.clusters.holding(self.containing)}
+        return self.clusters.query(f"{sql} {ending}", last, **tables)

@@ -12,7 +12,6 @@ from mastering.engine.preparing.text import translated
 from mastering.entities.graded_store import GROUPS_FILE, levels_of
 from mastering.entities.queries.clusters import Cluster, Clusters, texts
 from mastering.projects.runs import listed, query
-from mastering.sources.files import rows_holding
 
 _MOST_ENTITIES_SHOWN = 50
 _STANDING = """, groups AS NOT MATERIALIZED (
@@ -123,7 +122,7 @@ class GroupList:
     def _query(self, select: str, ending: str = "") -> list[Any]:
         if not self.containing:
             return self.groups.query(f"{select} FROM groups {ending}")
-        holding, words = rows_holding(self.containing)
+        found = self.groups.clusters.run.records.rows_holding(self.containing)
         sql = f"""{select} FROM groups WHERE group_id IN (SELECT group_id FROM groups
-            WHERE lower(?) IN (lower(group_id), lower(entity_id)) OR row IN ({holding})) {ending}"""
-        return self.groups.query(sql, [self.containing, *words])
+            WHERE lower(?) IN (lower(group_id), lower(entity_id)) OR row IN (FROM found)) {ending}"""
+        return self.groups.query(sql, [self.containing], found=found)

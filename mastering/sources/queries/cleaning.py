@@ -15,8 +15,8 @@ from mastering.engine.results import ignored_table, prepared_table
 from mastering.engine.writing import Rows
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
-from mastering.projects.runs import listed, query
-from mastering.sources.files import IGNORED_FILE, ORIGINALS_FILE, PREPARED_FILE, rows_holding
+from mastering.projects.runs import listed
+from mastering.sources.files import IGNORED_FILE, ORIGINALS_FILE, PREPARED_FILE
 from mastering.sources.models import PreparedRun
 
 
@@ -74,9 +74,7 @@ class PreparedList:
     def _found(self) -> list[int] | range:
         if not self.containing:
             return range(self.run.record_count)
-        sql, words = rows_holding(self.containing)
-        found = query(f"{sql} ORDER BY row", words, records=self.run.records.originals_path)
-        return [row for (row,) in found]
+        return sorted(self.run.records.rows_holding(self.containing)["row"].to_pylist())
 
     def __len__(self) -> int:
         return len(self._found)
