@@ -1,10 +1,12 @@
 from pathlib import Path
+from unittest.mock import Mock
 
 import pyarrow.parquet as pq
 import pytest
 from django.core.files.base import ContentFile
 from django.db import connection
 
+from labeling.upkeep.erasing import files
 from mastering.projects.models import AuditEntry
 from mastering.sources.services.uploads import add_upload
 from tests.app.test_refresh import as_csv
@@ -82,3 +84,13 @@ def test_an_entity_is_erased_whole_and_stays_out_of_a_file_with_no_ids(manager, 
 @pytest.mark.parametrize("body", [{}, {"source": "p", "id": "99"}, {"entity_id": "E9"}])
 def test_an_erasure_that_names_nobody_is_refused(manager, with_teams, body):
     assert manager.call("post", "erasures/", body).status_code == 400
+
+
+def test_an_erasure_that_failed_among_the_files_can_be_finished(manager, with_teams, monkeypatch):
+    manager.job("publications/")
+    with monkeypatch.context() as patched:
+        patched.setattr(files, "_rewrite", Mock(side_effect=OSError))
+        manager.job("erasures/", {"source": "p", "id": "6"}, expect="failed")
+    assert "failed partway" in manager.page("upkeep/erasure/").text
+    manager.job("erasures/", {"source": "p", "id": "6"})
+    assert "green" not in manager.download("published/golden.csv")

@@ -13,6 +13,7 @@ PAGES = [
     *("blocking/", "blocking/estimates/", "blocking/versions/", "label/", f"verify/pair/?{PAIR}"),
     *("verify/", "verify/pairs/", "verify/contradictions/", "verify/import/", "clusters/"),
     *("clusters/E0000001/", f"clustering/why/?{PAIR}", "clustering/model/", "clustering/runs/"),
+    *("upkeep/", "upkeep/webhook/", "upkeep/erasure/?entity_id=E0000001", "look-up/"),
     *("clustering/rules/", "clustering/comparisons/", "golden/", "publish/", "downloads/"),
     *("clustering/graded/", "merge-list/", "merge-list/patterns/", "merge-list/settings/"),
 ]

@@ -1,6 +1,7 @@
 """After the commit: removes the records from files, and from what Postgres has not yet reused."""
 
 import shutil
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -8,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from django.apps import apps
-from django.db import ProgrammingError, connection
+from django.db import OperationalError, ProgrammingError, connection
+from psycopg.errors import LockNotAvailable
 
 from labeling.upkeep.arrivals import results_folder
 from labeling.upkeep.models import Refresh
@@ -16,14 +18,15 @@ from mastering.blocking.models import PairRun
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import RecordRef
 from mastering.entities.models import ClusterRun, Publication
-from mastering.jobs.models import ACTIVE, Job
+from mastering.jobs.models import ACTIVE, Job, Kind, State
+from mastering.projects.models import Project
 from mastering.sources.files import IGNORED_FILE, ORIGINALS_FILE, PREPARED_FILE
 from mastering.sources.models import PreparedRun
 
 
 def scrub(job: Job, progress: Progress) -> None:
-    """It can be run again from any point."""
-    project, refs = job.project, [RecordRef(*each) for each in job.arguments.get("records", ())]
+    """It can be run again from any point, and also finishes any earlier one that failed."""
+    project, refs = job.project, unscrubbed(job.project)
     progress("Removing old files", 0.8)
     for kind in (PreparedRun, PairRun, ClusterRun):
         current = kind.current(project)
@@ -39,9 +42,16 @@ def scrub(job: Job, progress: Progress) -> None:
             _scrub_publication(standing[folder], refs)
         else:
             shutil.rmtree(folder)
-    Job.objects.filter(pk=job.pk).update(arguments={})
+    erasures = Job.objects.filter(project=project, kind=Kind.ERASURE)
+    erasures.exclude(state=State.QUEUED).update(arguments={})
     progress("Rewriting the database's files", 0.9)
-    _scrub_database()
+    _scrub_database(progress)
+
+
+def unscrubbed(project: Project) -> list[RecordRef]:
+    """The records that are gone from the database, and may still be in files."""
+    committed = Job.objects.filter(project=project, kind=Kind.ERASURE, result__isnull=False)
+    return [RecordRef(*ref) for job in committed for ref in job.arguments.get("records", ())]
 
 
 def _scrub_publication(publication: Publication, refs: list[RecordRef]) -> None:
@@ -85,15 +95,32 @@ def _rewrite(path: Path, table: pa.Table) -> None:
     draft.replace(path)
 
 
-def _scrub_database() -> None:
+def _scrub_database(progress: Progress) -> None:
     """Deleted rows linger in a table's file, in the planner's samples and in the log of writes."""
-    ours = [each for each in apps.get_models() if not each.__module__.startswith("django.")]
-    tables = ", ".join(connection.ops.quote_name(each._meta.db_table) for each in ours)
+    ours = (each for each in apps.get_models() if not each.__module__.startswith("django."))
     with connection.cursor() as cursor:
-        cursor.execute(f"VACUUM (FULL, ANALYZE) {tables}")
+        for table in (connection.ops.quote_name(each._meta.db_table) for each in ours):
+            while not _rewritten(table):
+                progress("Waiting for other projects' jobs to end", 0.9)
+                time.sleep(1)
         # Only a superuser may do the rest, as Samewise is in its embedded Postgres.
         with suppress(ProgrammingError):
             cursor.execute("VACUUM FULL pg_statistic")
             for _ in range(2):
                 cursor.execute("SELECT pg_switch_wal()")
                 cursor.execute("CHECKPOINT")
+
+
+def _rewritten(table: str) -> bool:
+    """It gives up quickly, since every request would queue behind it while it waited for a lock."""
+    with connection.cursor() as cursor:
+        cursor.execute("SET lock_timeout = '200ms'")
+        try:
+            cursor.execute(f"VACUUM (FULL, ANALYZE) {table}")
+        except OperationalError as error:
+            if not isinstance(error.__cause__, LockNotAvailable):
+                raise
+            return False
+        finally:
+            cursor.execute("RESET lock_timeout")
+    return True

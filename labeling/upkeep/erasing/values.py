@@ -11,7 +11,7 @@ from labeling.pairs.models import Answer, Label, Question, Skip
 from mastering.blocking.models import Estimate
 from mastering.engine.core.records import RecordRef
 from mastering.entities.models import Override
-from mastering.jobs.models import ACTIVE, Job, Kind
+from mastering.jobs.models import ACTIVE, Job
 from mastering.projects.models import AuditEntry, Project
 from mastering.sources.models import PreparedRun, SchemaVersion, SetAsideRow, Upload
 from mastering.sources.queries import sources_of
@@ -84,7 +84,6 @@ def _remove_derived(project: Project) -> None:
         source.save(update_fields=["notes"])
     ended = Job.objects.filter(project=project).exclude(state__in=ACTIVE)
     ended.exclude(error="").update(error="An erasure has removed the reason.")
-    ended.filter(kind=Kind.ERASURE).update(arguments={})
     for each in ended.exclude(result__isnull=True):
         counts = {x: value for x, value in each.result.items() if not isinstance(value, list)}
         ended.filter(pk=each.pk).update(result=counts)

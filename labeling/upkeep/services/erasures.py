@@ -1,5 +1,6 @@
 from django.db import transaction
 
+from labeling.upkeep.erasing.files import unscrubbed
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.entities.queries import run_or_404
@@ -18,10 +19,10 @@ def records_of_entity(project: Project, entity_id: str) -> list[RecordRef]:
 
 @transaction.atomic
 def start_erasure(manager: Member, records: list[RecordRef]) -> Job:
-    """A record that a refresh has removed can be erased too."""
+    """A record that a refresh has removed can be erased too, and one whose erasure failed."""
     manager.require(Role.MANAGER)
     if not records:
         raise InputError("Name a record or an entity.")
-    record_values(manager.project, records)
+    record_values(manager.project, [*set(records).difference(unscrubbed(manager.project))])
     manager.project.lock()
     return start_job(manager, Kind.ERASURE, records=records)

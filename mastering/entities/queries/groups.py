@@ -124,5 +124,6 @@ class GroupList:
             return self.groups.query(f"{select} FROM groups {ending}")
         found = self.groups.clusters.run.records.rows_holding(self.containing)
         sql = f"""{select} FROM groups WHERE group_id IN (SELECT group_id FROM groups
-            WHERE lower(?) IN (lower(group_id), lower(entity_id)) OR row IN (FROM found)) {ending}"""
+            WHERE lower(?) IN (lower(group_id), lower(entity_id))
+                OR row IN (FROM found)) {ending}"""
         return self.groups.query(sql, [self.containing], found=found)
