@@ -83,9 +83,8 @@ class Grades(VerifierRoute):
 class GroupsFound(VerifierRoute):
     def get(self, request: Request) -> Response:
         groups = Groups.of(Clusters(run_or_404(self.member.project)))
-        text = request.query_params.get("q", "").replace("\0", "").strip()
         return self.page_of(
-            GroupList(groups, text) if groups else [],
+            GroupList(groups, self.searched) if groups else [],
             lambda group: {
                 "group_id": group.group_id,
                 "records": group.records,

@@ -23,8 +23,7 @@ class MergeList(VerifierRoute):
     rows_of = staticmethod(queries.merge_rows)
 
     def get(self, request: Request) -> Response:
-        text = request.query_params.get("q", "").strip()
-        return self.page_of(self.rows_of(run_or_404(self.member.project), text), dict)
+        return self.page_of(self.rows_of(run_or_404(self.member.project), self.searched), dict)
 
 
 class Suppressed(MergeList):

@@ -1,6 +1,7 @@
 from dataclasses import asdict
 from typing import Any
 
+import msgspec
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
@@ -19,7 +20,7 @@ from labeling.pairs.services.team import set_team
 from mastering.blocking.queries import clause_numbers
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.records import RecordRef
-from mastering.entities.queries.scores import scored_run
+from mastering.entities.queries.scores import explanation, scored_run
 from mastering.projects.models import Role
 from mastering.projects.routes import Body, ProjectRoute, VerifierRoute
 from mastering.sources.queries.records import record_values
@@ -72,6 +73,12 @@ class NextQuestion(_CuratorRoute):
             left, right = record_values(self.member.project, question.pair)
             return Response({"left": asdict(left), "right": asdict(right), "note": question.note})
         return Response(status=204)
+
+
+class Opinion(ProjectRoute):
+    def get(self, request: Request) -> Response:
+        explained = explanation(self.member.project, named_pair(request.query_params))
+        return Response({"explanation": msgspec.to_builtins(explained)})
 
 
 class Labels(_CuratorRoute):

@@ -20,6 +20,7 @@ project_pages = [
 project_routes = [
     path("questions/next/", api.NextQuestion.as_view()),
     path("questions/skip/", api.Skips.as_view()),
+    path("opinion/", api.Opinion.as_view()),
     path("labels/", api.Labels.as_view()),
     path("labels/history/", api.History.as_view()),
     path("labels/contradictions/", api.Contradictions.as_view()),

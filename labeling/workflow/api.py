@@ -5,11 +5,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labeling.pairs.api import FileBody
-from labeling.workflow.exports import export_or_404
+from labeling.workflow.exports import all_exports, export_or_404
+from labeling.workflow.queries import stages
+from labeling.workflow.services.archive import delete_project, set_archived
 from labeling.workflow.services.settings import import_settings
 from labeling.workflow.services.sources import remove_source
 from labeling.workflow.services.tables import start_table_export
 from mastering.jobs.api import job_response
+from mastering.projects.api.projects import project_json
 from mastering.projects.downloads import DownloadRoute
 from mastering.projects.routes import Body, ProjectRoute
 from mastering.sources.queries import sources_of
@@ -19,6 +22,49 @@ class TableBody(Body):
     export = serializers.CharField()
     url = serializers.CharField()
     table = serializers.CharField()
+
+
+class ProjectDetail(ProjectRoute):
+    changes_archived = True
+
+    def get(self, request: Request) -> Response:
+        return Response(project_json(self.member))
+
+    def delete(self, request: Request) -> Response:
+        """Only an archived project can be deleted."""
+        delete_project(self.member)
+        return Response(status=204)
+
+
+class Archive(ProjectRoute):
+    changes_archived = True
+
+    def post(self, request: Request) -> Response:
+        set_archived(self.member, True)
+        return Response(project_json(self.member))
+
+    def delete(self, request: Request) -> Response:
+        set_archived(self.member, False)
+        return Response(project_json(self.member))
+
+
+class Stages(ProjectRoute):
+    def get(self, request: Request) -> Response:
+        shown = ("title", "status", "summary", "is_needed")
+        return self.page_of(stages(self.member), lambda x: {y: getattr(x[0], y) for y in shown})
+
+
+class ExportList(ProjectRoute):
+    def get(self, request: Request) -> Response:
+        project = self.member.project
+        return self.page_of(
+            all_exports(project),
+            lambda export: {
+                "files": [f"{export.name}.{format}" for format in export.formats],
+                "description": export.description,
+                "why_missing": export.why_missing(project) or None,
+            },
+        )
 
 
 class SourceDetail(ProjectRoute):

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from labeling.workflow import api
-from labeling.workflow.views import downloads, project
+from labeling.workflow.views import archive, downloads, project
 
 project_pages = [
     path("", project.land, name="project"),
@@ -9,12 +9,17 @@ project_pages = [
     path("dashboard/", project.dashboard, name="dashboard"),
     path("dashboard/team/", project.team, name="team"),
     path("settings/", project.settings_file, name="settings-file"),
+    path("archive/", archive.archive, name="archive"),
     path("sources/<int:source_id>/remove/", project.remove_source, name="remove-source"),
     path("downloads/", downloads.downloads, name="downloads"),
     path("downloads/<path:file_name>", downloads.download, name="download"),
 ]
 project_routes = [
+    path("", api.ProjectDetail.as_view()),
+    path("archive/", api.Archive.as_view()),
     path("sources/<int:source_id>/", api.SourceDetail.as_view()),
+    path("stages/", api.Stages.as_view()),
+    path("exports/", api.ExportList.as_view()),
     path("exports/<path:file_name>", api.Exports.as_view()),
     path("table-exports/", api.TableExports.as_view()),
     path("settings-imports/", api.SettingsImports.as_view()),

@@ -1,3 +1,4 @@
+from dataclasses import asdict
 from typing import Any
 
 import msgspec
@@ -8,12 +9,14 @@ from rest_framework.response import Response
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.settings import Outputs
+from mastering.engine.survivorship.rules import Survivorship
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import current_outputs, ledger, run_or_404
 from mastering.entities.queries.changes import Comparison, runs_on_disk
 from mastering.entities.queries.clusters import Clusters
-from mastering.entities.queries.golden import golden_lines
+from mastering.entities.queries.golden import golden_lines, placed_overrides, preview_golden
 from mastering.entities.queries.groups import group_id_of
+from mastering.entities.queries.rules import preview_rules
 from mastering.entities.services.overrides import set_override
 from mastering.entities.services.publications import roll_back, start_publication
 from mastering.entities.services.runs import start_cluster_run
@@ -26,6 +29,10 @@ class OverrideBody(Body):
     attribute = serializers.CharField()
     value = serializers.CharField(allow_null=True, allow_blank=True, trim_whitespace=False)
     fingerprint = serializers.CharField(default=None)
+
+
+class RulePreviewBody(Body):
+    rules = serializers.ListField(child=serializers.CharField(), max_length=20)
 
 
 class ClusterRuns(VerifierRoute):
@@ -67,6 +74,24 @@ class Rules(ProjectRoute):
         return Response(msgspec.to_builtins(saved))
 
 
+class RulePreviews(ProjectRoute):
+    def post(self, request: Request) -> Response:
+        """What these equality rules would group, without saving them."""
+        previews = preview_rules(self.member.project, tuple(self.parsed(RulePreviewBody)["rules"]))
+        return Response({"rules": [*map(asdict, previews)]})
+
+
+class GoldenPreviews(ProjectRoute):
+    def post(self, request: Request) -> Response:
+        """A few golden records under these survivorship rules, without saving them."""
+        try:
+            rules = msgspec.convert(request.data, Survivorship)
+        except msgspec.ValidationError as error:
+            raise InputError(f"{error}.") from error
+        previews = preview_golden(run_or_404(self.member.project), rules, self.searched)
+        return Response({x: {y.attribute: y.value for y in lines} for x, lines in previews.items()})
+
+
 class EntityDetail(ProjectRoute):
     def get(self, request: Request, entity_id: str) -> Response:
         """An old id answers with the entity that it became."""
@@ -99,6 +124,20 @@ class Overrides(VerifierRoute):
         body = self.parsed(OverrideBody)
         set_override(self.member, entity_id, body["attribute"], body["value"], body["fingerprint"])
         return Response(body, 201)
+
+
+class OverrideList(VerifierRoute):
+    def get(self, request: Request) -> Response:
+        return self.page_of(
+            placed_overrides(Clusters(run_or_404(self.member.project))),
+            lambda each: {
+                "entity_id": each.cluster.entity_id,
+                "attribute": each.override.attribute,
+                "value": each.override.value,
+                "username": each.override.user.username,
+                "flagged": each.is_flagged,
+            },
+        )
 
 
 class Publications(ProjectRoute):

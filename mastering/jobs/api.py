@@ -4,7 +4,7 @@ from rest_framework.response import Response
 from mastering.jobs.models import Job
 from mastering.jobs.queries import job_or_404
 from mastering.jobs.services import cancel_job
-from mastering.projects.routes import Route
+from mastering.projects.routes import ProjectRoute, Route
 
 
 def job_response(job: Job, status: int = 202) -> Response:
@@ -18,6 +18,12 @@ def job_response(job: Job, status: int = 202) -> Response:
         "progress": job.progress,
     }
     return Response(body, status)
+
+
+class Jobs(ProjectRoute):
+    def get(self, request: Request) -> Response:
+        jobs = Job.objects.filter(project=self.member.project).order_by("-pk")
+        return self.page_of(jobs, lambda job: job_response(job).data)
 
 
 class JobDetail(Route):

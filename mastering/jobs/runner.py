@@ -6,7 +6,7 @@ from collections.abc import Callable
 from typing import Any, Self
 
 from celery import shared_task
-from django.db import connection, transaction
+from django.db import Error, connection, transaction
 from django.db.models import Exists, F, OuterRef, QuerySet
 from django.db.models.functions import Now
 
@@ -14,6 +14,7 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
 from mastering.jobs.models import ACTIVE, Job, Kind, State
 from mastering.jobs.services import RUN_TASK, end_job
+from mastering.projects.outages import DISK_FULL, is_database_gone, is_disk_full
 
 Work = Callable[[Job, Progress], dict[str, Any]]
 
@@ -55,8 +56,10 @@ def run_job(job_id: int) -> None:
         end_job(job, ours, State.FAILED, error=str(error))
     except Exception as error:
         logger.exception("Job %s failed", job.pk)
+        if is_database_gone(error):
+            return  # it falls silent, and the sweeper starts it again
         message = f"An unexpected {type(error).__name__} stopped it. The server's log has more."
-        end_job(job, ours, State.FAILED, error=message)
+        end_job(job, ours, State.FAILED, error=DISK_FULL if is_disk_full(error) else message)
 
 
 def _do(job: Job, ours: QuerySet[Job], progress: Progress) -> None:
@@ -106,6 +109,8 @@ class _Heartbeat(threading.Thread):
             while not self._lost and not self._ended.wait(_BEAT_SECONDS):
                 stage, done = self._latest
                 self._lost = not self._ours.update(stage=stage, progress=done, heartbeat_at=Now())
+        except Error:
+            self._lost = True  # without a heartbeat it will be given to another worker
         finally:
             connection.close()
 

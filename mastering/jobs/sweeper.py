@@ -1,18 +1,16 @@
 """Picks up after workers that died and messages that were lost."""
 
-from datetime import timedelta
-
+from django.conf import settings
 from django.db.models.functions import Now
 
 from mastering.jobs.models import Job, State
 from mastering.jobs.services import dispatch_next, end_job
 
-SILENCE = timedelta(seconds=30)
 MOST_ATTEMPTS = 3
 
 
 def sweep() -> None:
-    silent = Job.objects.filter(heartbeat_at__lt=Now() - SILENCE)
+    silent = Job.objects.filter(heartbeat_at__lt=Now() - settings.JOB_SILENCE)
     abandoned = silent.filter(state=State.RUNNING)
     for job in abandoned.filter(attempt__gte=MOST_ATTEMPTS):
         error = f"Its worker stopped {job.attempt} times. The machine may be short of memory."

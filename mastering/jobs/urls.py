@@ -10,3 +10,4 @@ routes = [
     path("jobs/<int:job_id>/", api.JobDetail.as_view()),
     path("jobs/<int:job_id>/cancel/", api.JobCancel.as_view()),
 ]
+project_routes = [path("jobs/", api.Jobs.as_view())]

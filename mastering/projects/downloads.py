@@ -16,7 +16,7 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.writing import Rows, csv_pieces, write_parquet, write_workbook
 from mastering.projects.models import Member, Project
 from mastering.projects.routes import ProjectRoute
-from mastering.projects.services.audit import audit
+from mastering.projects.services.audit import EXPORTED, audit
 
 _WRITERS = {"xlsx": write_workbook, "parquet": write_parquet}
 TABLE_FORMATS = ("csv", *_WRITERS)
@@ -59,7 +59,7 @@ class Export:
             response = _through_a_file(content, format)
         saved_as = PurePosixPath(file_name).name
         response["Content-Disposition"] = content_disposition_header(True, saved_as) or ""
-        audit(member, "exported", file=file_name)
+        audit(member, EXPORTED, file=file_name)
         return response
 
 

@@ -19,11 +19,16 @@ class Role(models.TextChoices):
 class Project(models.Model):
     name = models.CharField(max_length=200)
     seed = models.PositiveIntegerField(default=0)
+    is_archived = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     @property
     def folder(self) -> Path:
         return Path(settings.HOME, "projects", str(self.pk))
+
+    def require_open(self) -> None:
+        if self.is_archived:
+            raise PermissionDenied("The project is archived. A manager can reopen it.")
 
     def lock(self) -> None:
         """Wait for the project's other writers, until this transaction ends."""
@@ -61,6 +66,7 @@ class Member(models.Model):
 
 class AuditEntry(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
+    """Null for accounts, and for what is kept of a deleted project."""
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     """Null for the command line."""
     action = models.CharField(max_length=50)
@@ -70,5 +76,7 @@ class AuditEntry(models.Model):
 
 class ApiToken(models.Model):
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    name = models.CharField(max_length=100, default="")
+    last_used_on = models.DateField(null=True)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
 from django.core.paginator import Page, Paginator
@@ -26,7 +27,7 @@ class SignedInRequest(HttpRequest):
     user: User
 
 
-def member_page(role: Role) -> Callable[[View], View]:
+def member_page(role: Role, *, changes_archived: bool = False) -> Callable[[View], View]:
     """The view, and its template, get the visitor as a `member` in place of the project's id."""
 
     def decorate(view: View) -> View:
@@ -34,6 +35,8 @@ def member_page(role: Role) -> Callable[[View], View]:
         def page(request: HttpRequest, project_id: int, **kwargs: Any) -> HttpResponseBase:
             member = member_or_404(request.user, project_id)
             member.require(role)
+            if request.method == "POST" and not changes_archived:
+                member.project.require_open()
             response = view(request, member, **kwargs)
             if isinstance(response, TemplateResponse):
                 given = response.context_data or {}
@@ -45,7 +48,7 @@ def member_page(role: Role) -> Callable[[View], View]:
     return decorate
 
 
-def member_action(role: Role) -> Callable[[View], View]:
+def member_action(role: Role, *, changes_archived: bool = False) -> Callable[[View], View]:
     """For a button with nothing typed to keep: a refusal goes back to its page as a message."""
 
     def decorate(view: View) -> View:
@@ -57,7 +60,7 @@ def member_action(role: Role) -> Callable[[View], View]:
                 messages.error(request, str(error))
                 return back(request)
 
-        return member_page(role)(require_POST(action))
+        return member_page(role, changes_archived=changes_archived)(require_POST(action))
 
     return decorate
 
@@ -66,6 +69,10 @@ def back(request: HttpRequest) -> HttpResponseBase:
     came_from = request.headers.get("Referer", "")
     is_ours = url_has_allowed_host_and_scheme(came_from, {request.get_host()})
     return redirect(came_from if is_ours else "projects")
+
+
+def public_url(request: HttpRequest, path: str) -> str:
+    return request.build_absolute_uri(settings.PUBLIC_URL + path)
 
 
 @contextmanager

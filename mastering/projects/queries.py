@@ -2,7 +2,7 @@ from django.contrib.auth.models import AnonymousUser, User
 from django.db.models import QuerySet
 from django.http import Http404
 
-from mastering.projects.models import Member, Project
+from mastering.projects.models import ApiToken, Member, Project, Role
 
 
 def memberships(user: User | AnonymousUser) -> QuerySet[Member]:
@@ -19,3 +19,12 @@ def member_or_404(user: User | AnonymousUser, project_id: int) -> Member:
 
 def members_of(project: Project) -> QuerySet[Member]:
     return project.members.select_related("user").order_by("user__username")
+
+
+def active_managers(project: Project) -> QuerySet[Member]:
+    return project.members.filter(role=Role.MANAGER, user__is_active=True)
+
+
+def tokens_seen_by(user: User) -> QuerySet[ApiToken]:
+    tokens = ApiToken.objects.select_related("user").order_by("-pk")
+    return tokens if user.is_superuser else tokens.filter(user=user)

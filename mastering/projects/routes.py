@@ -1,7 +1,7 @@
 """What every app's API routes share: tokens, roles, and one way to refuse."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from django.contrib.auth.models import User
 from rest_framework import exceptions
@@ -13,10 +13,11 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
-from mastering.engine.core.errors import InputError
 from mastering.projects.models import ApiToken, Member, Role
+from mastering.projects.pages import searched_text
 from mastering.projects.queries import member_or_404
-from mastering.projects.services.accounts import token_digest
+from mastering.projects.services.accounts import require_admin
+from mastering.projects.services.tokens import use_token
 
 Body = Serializer[Any]
 
@@ -25,8 +26,7 @@ _PAGE_SIZE = 100
 
 class _HashedTokens(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[User, ApiToken]:
-        tokens = ApiToken.objects.select_related("user").filter(user__is_active=True)
-        token = tokens.filter(digest=token_digest(key)).first()
+        token = use_token(key)
         if token is None:
             raise exceptions.AuthenticationFailed("Invalid token.")
         return token.user, token
@@ -35,14 +35,18 @@ class _HashedTokens(TokenAuthentication):
 class Route(APIView):
     authentication_classes = [_HashedTokens]
 
-    def handle_exception(self, exc: Exception) -> Response:
-        refusal = exceptions.ParseError(str(exc)) if isinstance(exc, InputError) else exc
-        return super().handle_exception(refusal)
+    @property
+    def user(self) -> User:
+        return cast(User, self.request.user)
 
     def parsed(self, body: type[Body]) -> dict[str, Any]:
         serializer = body(data=self.request.data)
         serializer.is_valid(raise_exception=True)
         return dict(serializer.validated_data)
+
+    @property
+    def searched(self) -> str:
+        return searched_text(self.request._request)
 
     def page_of(self, items: Any, describe: Callable[[Any], object]) -> Response:
         """Lists answer with `count`, `next`, `previous` and `results`."""
@@ -52,9 +56,16 @@ class Route(APIView):
         return paginator.get_paginated_response([describe(item) for item in page])
 
 
+class AdminRoute(Route):
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        require_admin(self.user)
+
+
 class ProjectRoute(Route):
     reads_need = Role.CURATOR
     writes_need = Role.MANAGER
+    changes_archived = False
     member: Member
 
     def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
@@ -65,6 +76,8 @@ class ProjectRoute(Route):
         super().initial(request, *args, **kwargs)
         self.member = member_or_404(request.user, self._project_id)
         self.member.require(self.reads_need if request.method in SAFE_METHODS else self.writes_need)
+        if request.method not in SAFE_METHODS and not self.changes_archived:
+            self.member.project.require_open()
 
 
 class VerifierRoute(ProjectRoute):

@@ -14,6 +14,7 @@ app.conf.update(
     task_routes={RANK_TASK: {"queue": LEARNER_QUEUE}},
     task_ignore_result=True,
     broker_connection_retry_on_startup=True,
+    broker_connection_max_retries=None,
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     # A worker at its prefetch limit pauses for two seconds, and every answer sends a message.

@@ -6,6 +6,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -46,9 +47,20 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
         return subparser
 
     serve = command("serve", _serve, "Run the web app, its workers and its database.")
-    serve.add_argument("--host", default="127.0.0.1", help="the address to listen on")
-    serve.add_argument("--port", type=_number_up_to(65_535), default=8000)
+    web = command("web", partial(_part, "web"), "Run only the web server.")
+    for each in (serve, web):
+        each.add_argument("--host", default="127.0.0.1", help="the address to listen on")
+        each.add_argument("--port", type=_number_up_to(65_535), default=8000)
     serve.add_argument("--demo", action="store_true", help="add a generated sample project")
+    worker = command("worker", partial(_part, "worker"), "Run only a worker.")
+    worker.add_argument("queue", choices=("jobs", "learner"))
+    for each in (worker, command("beat", partial(_part, "beat"), "Run only the schedules.")):
+        each.add_argument("--alive-file", type=Path, metavar="FILE", help="touched while it runs")
+    for each in (
+        command("backup", _backup, "Write the whole installation to a file, while it runs."),
+        command("restore", _restore, "Fill a new installation from a backup."),
+    ):
+        each.add_argument("file", type=Path, metavar="FILE")
 
     resolve = command("resolve", _resolve, "Cluster files, with no server and no database.")
     resolve.add_argument("files", type=Path, nargs="+", metavar="FILE")
@@ -182,6 +194,28 @@ def _serve(**options: Any) -> None:
     serve(**options)
 
 
+def _part(name: str, **options: Any) -> None:
+    from mastering.site import parts
+
+    getattr(parts, name)(**options)
+
+
+def _backup(file: Path) -> None:
+    with _django(migrated=False):  # as it is, for a backup before an upgrade
+        from mastering.site.backup import back_up
+
+        back_up(file)
+    print(f"Wrote {file}.", file=sys.stderr)
+
+
+def _restore(file: Path) -> None:
+    with _django(migrated=False):
+        from mastering.site.backup import restore
+
+        restore(file)
+    print(f"Restored {file}.", file=sys.stderr)
+
+
 def _resolve(
     out: Path, no_golden: bool, write_prepared: bool, merge_list: bool, **given: Any
 ) -> None:
@@ -228,7 +262,7 @@ def _ask_password() -> str:
 
 def _token(name: str) -> None:
     with _django(migrated=True):
-        from mastering.projects.services.accounts import create_token
+        from mastering.projects.services.tokens import create_token
 
         print(create_token(name))
 

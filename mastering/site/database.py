@@ -13,22 +13,26 @@ from django.db import connections
 
 from mastering.engine.core.errors import InputError
 from mastering.site.postgres import EmbeddedPostgres
+from mastering.site.processes import Kept
 
 _MIGRATION_LOCK = 0x5A3E
 
 
 @contextmanager
-def django_with_database(home: Path, *, may_share: bool = True) -> Iterator[None]:
+def django_with_database(home: Path, *, may_share: bool = True) -> Iterator[Kept | None]:
+    """Gives the Postgres that it started, if it started one."""
+    embedded = EmbeddedPostgres(home)
     with ExitStack() as stack:
         if url := os.environ.get("DATABASE_URL"):
             _check_reachable(url)
         else:
-            embedded = EmbeddedPostgres(home).available(may_share=may_share)
-            os.environ["DATABASE_URL"] = stack.enter_context(embedded)
+            os.environ["DATABASE_URL"] = stack.enter_context(
+                embedded.available(may_share=may_share)
+            )
         os.environ["DJANGO_SETTINGS_MODULE"] = "mastering.site.settings"
         django.setup()
         stack.callback(connections.close_all)
-        yield
+        yield embedded.server
 
 
 def migrate() -> None:

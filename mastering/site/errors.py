@@ -1,8 +1,31 @@
+"""Errors that no view answers itself, as a page or in the API's shape."""
+
+from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
+from django.template.loader import render_to_string
+
+from mastering.projects.refusals import error_json
+
+
+def refusal(request: HttpRequest, status: int, detail: str) -> HttpResponse:
+    """Without the request's context, which would need the database."""
+    if request.path.startswith("/api/"):
+        return JsonResponse(error_json(detail), status=status)
+    return HttpResponse(render_to_string("refusal.html", {"detail": detail}), status=status)
+
+
+def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if isinstance(exception, RequestDataTooBig):
+        return refusal(request, 400, "The form is too large.")
+    return refusal(request, 400, "The request is malformed, or names another host.")
 
 
 def not_found(request: HttpRequest, exception: Exception) -> HttpResponse:
     if request.path.startswith("/api/"):
-        return JsonResponse({"detail": "Not found."}, status=404)
+        return refusal(request, 404, "There is no such route.")
     return render(request, "404.html", status=404)
+
+
+def server_error(request: HttpRequest) -> HttpResponse:
+    return refusal(request, 500, "The request failed. Try it again; the server's log has more.")

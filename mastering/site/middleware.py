@@ -1,8 +1,14 @@
+import re
 from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.db import DataError
 from django.http import HttpRequest, HttpResponse
+from django.utils.deprecation import MiddlewareMixin
+
+from mastering.projects.outages import DATABASE_GONE, DISK_FULL, is_database_gone, is_disk_full
+from mastering.site.errors import refusal
 
 
 class SignInRequired(LoginRequiredMiddleware):
@@ -11,3 +17,16 @@ class SignInRequired(LoginRequiredMiddleware):
         if "HX-Request" in request.headers:
             return HttpResponse("Sign in again.", status=401)
         return super().handle_no_permission(request, view_func)
+
+
+class Outages(MiddlewareMixin):
+    """Names what is no fault of the code, where any view would otherwise answer 500."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if is_disk_full(error):
+            return refusal(request, 507, DISK_FULL)
+        if is_database_gone(error):
+            return refusal(request, 503, DATABASE_GONE)
+        if isinstance(error, DataError) and re.search(r"NUL \(0x00\)|\\u0000", str(error)):
+            return refusal(request, 400, "The request holds a NUL character, which no text may.")
+        return None

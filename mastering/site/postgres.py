@@ -4,6 +4,7 @@ Whoever holds the lock file runs the server, and other commands connect to their
 """
 
 import importlib.util
+import itertools
 import shutil
 import signal
 import subprocess
@@ -18,12 +19,13 @@ import psycopg
 from filelock import FileLock, Timeout
 
 from mastering.engine.core.errors import InputError
-from mastering.site.processes import Process, child_process
+from mastering.site.processes import Kept, Process, child_process
 
 _USER = "samewise"
 _PORT = 5432  # only names the socket's file
 _WAIT_SECONDS = 120
 _POLL_SECONDS = 0.05
+_TRIES = 5
 
 
 class EmbeddedPostgres:
@@ -31,6 +33,7 @@ class EmbeddedPostgres:
         self._data = home / "postgres"
         self._log = home / "postgres.log"
         self._lock = FileLock(home / "postgres.lock")
+        self.server: Kept | None = None
 
     @contextmanager
     def available(self, *, may_share: bool) -> Iterator[str]:
@@ -52,14 +55,21 @@ class EmbeddedPostgres:
     def _running(self) -> Iterator[str]:
         if not self._data.exists():
             self._initialize()
+        tries = itertools.count(1)
         # A socket's path has about 100 bytes at most, which a home or TMPDIR may exceed.
         with tempfile.TemporaryDirectory(prefix="samewise-", dir="/tmp") as sockets:
             options = ["-D", str(self._data), "-k", sockets, "-p", str(_PORT), "-h", ""]
             options += ["-c", "wal_recycle=off"]  # or erased values would linger in old log files
-            with self._program("postgres", *options) as server:
+            options += ["-c", "log_error_verbosity=terse", "-c", "log_min_messages=log"]
+            options += ["-c", "log_min_error_statement=panic"]  # errors would quote records
+            with Kept("Postgres", lambda: self._program("postgres", *options)) as self.server:
                 for _ in self._until_deadline():
-                    if server.poll() is not None:
-                        raise self._failure("did not start")
+                    if self.server.has_ended:
+                        # After a kill, the old server's last processes must end first.
+                        if next(tries) == _TRIES:
+                            raise self._failure("did not start")
+                        time.sleep(1)
+                        self.server.revive()
                     if url := self._url_if_up():
                         break
                 yield url

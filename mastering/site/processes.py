@@ -5,10 +5,10 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from mastering.engine.core.errors import InputError
 
@@ -59,3 +59,28 @@ def child_process(
         with suppress(ProcessLookupError, PermissionError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+class Kept:
+    """A child that `revive` starts again if it has ended."""
+
+    def __init__(self, name: str, start: Callable[[], AbstractContextManager[Process]]) -> None:
+        self._name, self._start, self._stack = name, start, ExitStack()
+
+    def __enter__(self) -> Self:
+        self._process = self._stack.enter_context(self._start())
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    @property
+    def has_ended(self) -> bool:
+        return self._process.poll() is not None
+
+    def revive(self) -> None:
+        """Only from the main thread: a child ends with the thread that started it."""
+        if self.has_ended:
+            print(f"{self._name} has stopped. Starting it again.", file=sys.stderr, flush=True)
+            self._stack.close()
+            self.__enter__()

@@ -1,6 +1,8 @@
 """Everything that varies comes from the environment, which the `samewise` command completes."""
 
 import os
+from datetime import timedelta
+from urllib.parse import unquote, urlsplit
 
 import dj_database_url
 import django_stubs_ext
@@ -14,6 +16,30 @@ HOME = home()
 SECRET_KEY = os.environ.get("SAMEWISE_SECRET_KEY", "")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 ALLOWED_HOSTS += os.environ.get("SAMEWISE_ALLOWED_HOSTS", "").replace(",", " ").split()
+
+PUBLIC_URL = os.environ.get("SAMEWISE_URL", "").rstrip("/")
+if PUBLIC_URL:
+    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+if PUBLIC_URL.startswith("https://"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # asked from behind the proxy
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+TRUSTED_PROXY = os.environ.get("SAMEWISE_TRUSTED_PROXY", "127.0.0.1" if PUBLIC_URL else "")
+METRICS_TOKEN = os.environ.get("SAMEWISE_METRICS_TOKEN", "")
+JOBS_AT_ONCE = int(os.environ.get("SAMEWISE_JOBS_AT_ONCE") or 2)
+JOB_SILENCE = timedelta(seconds=int(os.environ.get("SAMEWISE_JOB_SILENCE_SECONDS") or 30))
+
+_smtp = urlsplit(os.environ.get("SAMEWISE_SMTP_URL", ""))
+SENDS_MAIL = bool(_smtp.hostname and PUBLIC_URL)
+EMAIL_USE_SSL, EMAIL_USE_TLS = _smtp.scheme == "smtps", _smtp.scheme == "smtp+tls"
+EMAIL_HOST = _smtp.hostname or ""
+EMAIL_PORT = _smtp.port or {"smtps": 465, "smtp+tls": 587}.get(_smtp.scheme, 25)
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_smtp.username or ""), unquote(_smtp.password or "")
+EMAIL_TIMEOUT = 10
+DEFAULT_FROM_EMAIL = os.environ.get("SAMEWISE_MAIL_FROM") or f"samewise@{ALLOWED_HOSTS[-1]}"
 
 DATABASE_URL = os.environ.get("DATABASE_URL", "")
 DATABASES = {
@@ -35,7 +61,10 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "django_htmx",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "mastering.site",
     "labeling.upkeep",
     "labeling.workflow",
@@ -51,6 +80,7 @@ INSTALLED_APPS = [
     "mastering.projects",
 ]
 MIDDLEWARE = [
+    "mastering.site.monitoring.timed",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -61,6 +91,8 @@ MIDDLEWARE = [
     "mastering.site.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "mastering.site.middleware.Outages",
+    "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "mastering.site.urls"
 
@@ -89,6 +121,25 @@ TIME_ZONE = "UTC"
 
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+    "mastering.projects.oidc.Backend",
+]
+# By name and address together, so that nobody can lock a colleague out from elsewhere.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_TEMPLATE = "registration/locked.html"
+OIDC_ISSUER = os.environ.get("SAMEWISE_OIDC_ISSUER", "")
+OIDC_RP_CLIENT_ID = os.environ.get("SAMEWISE_OIDC_CLIENT_ID", "")
+OIDC_RP_CLIENT_SECRET = os.environ.get("SAMEWISE_OIDC_CLIENT_SECRET", "")
+OIDC_RP_SIGN_ALGO = "RS256"
+OIDC_CREATE_USER = False
+OIDC_USE_PKCE = True
+OIDC_TIMEOUT = 10
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("MinimumLength", "CommonPassword")
@@ -109,13 +160,30 @@ CONTENT_SECURITY_POLICY = {
 REST_FRAMEWORK = {
     "DEFAULT_PERMISSION_CLASSES": ["rest_framework.permissions.IsAuthenticated"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PARSER_CLASSES": [
+        "mastering.projects.refusals.StorableJson",
+        "rest_framework.parsers.MultiPartParser",
+        "rest_framework.parsers.FormParser",
+    ],
+    "EXCEPTION_HANDLER": "mastering.projects.refusals.refuse",
+    "DEFAULT_SCHEMA_CLASS": "mastering.site.openapi.Schema",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Samewise",
+    "VERSION": "1",
+    "OAS_VERSION": "3.1.0",
+    "COMPONENT_SPLIT_REQUEST": True,
+    "POSTPROCESSING_HOOKS": ["mastering.site.openapi.add_components"],
 }
 
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"()": "mastering.site.logs.Formatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {name: {"level": "ERROR"} for name in ("django", "waitress.queue", "pgmq")},
+    "loggers": {
+        name: {"level": "ERROR"} for name in ("django", "waitress.queue", "pgmq", "psycopg")
+    },
 }

@@ -1,6 +1,3 @@
-from django.contrib.auth.decorators import login_not_required
-from django.db import OperationalError, connection
-from django.http import HttpRequest, JsonResponse
 from django.urls import include, path
 
 from labeling.clusters import urls as clusters
@@ -14,20 +11,11 @@ from mastering.blocking import urls as blocking
 from mastering.entities import urls as entities
 from mastering.jobs import urls as jobs
 from mastering.projects import urls as projects
+from mastering.site import monitoring, openapi
 from mastering.sources import urls as sources
 
-
-@login_not_required
-def health(request: HttpRequest) -> JsonResponse:
-    try:
-        with connection.cursor() as cursor:
-            cursor.execute("SELECT 1")
-    except OperationalError:
-        return JsonResponse({"status": "no database"}, status=503)
-    return JsonResponse({"status": "ok"})
-
-
-_STAGES = (
+_APPS = (
+    jobs,
     projects,
     sources,
     blocking,
@@ -40,14 +28,19 @@ _STAGES = (
     workflow,
     upkeep,
 )
-_project_pages = [page for app in (jobs, *_STAGES) for page in app.project_pages]
-_project_routes = [route for app in _STAGES for route in app.project_routes]
+_project_pages = [page for app in _APPS for page in app.project_pages]
+_project_routes = [route for app in _APPS for route in app.project_routes]
 
 urlpatterns = [
-    path("healthz", health),
+    path("healthz", monitoring.health),
+    path("metrics", monitoring.metrics),
+    path("api/docs/", openapi.docs, name="api-docs"),
+    path("api/openapi.json", openapi.description, name="openapi"),
     *projects.pages,
     path("projects/<int:project_id>/", include(_project_pages)),
     path("api/v1/", include([*projects.routes, *jobs.routes])),
     path("api/v1/projects/<int:project_id>/", include(_project_routes)),
 ]
+handler400 = "mastering.site.errors.bad_request"
+handler500 = "mastering.site.errors.server_error"
 handler404 = "mastering.site.errors.not_found"

@@ -18,7 +18,7 @@ from mastering.projects.models import Role
 from mastering.projects.routes import Body, ProjectRoute
 from mastering.sources import queries
 from mastering.sources.models import MAX_NAME_CHARACTERS, Source, Upload
-from mastering.sources.queries.cleaning import BadValueList, run_or_404
+from mastering.sources.queries.cleaning import BadValueList, PreparedList, run_or_404
 from mastering.sources.services import imports, uploads
 from mastering.sources.services.schema import change_schema, start_cleaning
 
@@ -148,6 +148,19 @@ class SchemaDetail(ProjectRoute):
 class Cleanings(ProjectRoute):
     def post(self, request: Request) -> Response:
         return job_response(start_cleaning(self.member))
+
+
+class PreparedValues(_ManagersRoute):
+    def get(self, request: Request) -> Response:
+        run = run_or_404(self.member.project)
+        names = [each.name for each in run.schema_version.schema.cleaned]
+        return self.page_of(
+            PreparedList(run, self.searched),
+            lambda each: {
+                **each[0]._asdict(),
+                "values": {x: cell._asdict() for x, cell in zip(names, each[1], strict=True)},
+            },
+        )
 
 
 class BadValues(_ManagersRoute):

@@ -24,5 +24,6 @@ project_routes = [
     path("queries/", api.Queries.as_view()),
     path("schema/", api.SchemaDetail.as_view()),
     path("cleanings/", api.Cleanings.as_view()),
+    path("prepared-values/", api.PreparedValues.as_view()),
     path("bad-values/", api.BadValues.as_view()),
 ]

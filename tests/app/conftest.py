@@ -51,6 +51,11 @@ def outsider(project):
 
 
 @pytest.fixture
+def admin():
+    return Person(create_user("admin", None, is_admin=True), None)
+
+
+@pytest.fixture
 def with_sources(manager, customer_files):
     for path in customer_files:
         manager.upload(path.stem, path.read_bytes(), id_column="id")

@@ -13,7 +13,7 @@ from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.jobs.models import Job, State
 from mastering.jobs.runner import run_job
 from mastering.projects.queries import member_or_404
-from mastering.projects.services.accounts import create_token
+from mastering.projects.services.tokens import create_token
 from mastering.site.celery import app
 
 

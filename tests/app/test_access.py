@@ -12,9 +12,11 @@ from labeling.clusters.models import Edit
 from labeling.pairs.models import LabelImport
 from labeling.upkeep.models import Recheck
 from mastering.blocking.models import Estimate
-from mastering.projects.models import Role
+from mastering.projects.models import AuditEntry, Role
+from mastering.projects.services.projects import create_project
 from mastering.sources.models import Source
 from mastering.sources.services.uploads import add_upload
+from tests.app.people import run_jobs
 
 ANYONE, VERIFIER, MANAGER = Role.CURATOR, Role.VERIFIER, Role.MANAGER
 
@@ -30,6 +32,8 @@ PAGES = {
     "jobs/<job_id>/": {"get": ANYONE},
     "jobs/<job_id>/cancel/": {"post": MANAGER},
     "members/": {"get": MANAGER, "post": MANAGER},
+    "log/": {"get": MANAGER},
+    "archive/": {"get": MANAGER, "post": MANAGER},
     "members/<member_id>/remove/": {"post": MANAGER},
     "sources/": {"get": MANAGER, "post": MANAGER},
     "sources/settings/": {"post": MANAGER},
@@ -110,7 +114,18 @@ PAGES = {
     "publish/<number>/roll-back/": {"post": MANAGER},
 }
 ROUTES = {
-    "": {"get": ANYONE},
+    "": {"get": ANYONE, "delete": MANAGER},
+    "archive/": {"post": MANAGER, "delete": MANAGER},
+    "audit-log/": {"get": MANAGER},
+    "members/<member_id>/": {"delete": MANAGER},
+    "jobs/": {"get": ANYONE},
+    "stages/": {"get": ANYONE},
+    "exports/": {"get": ANYONE},
+    "prepared-values/": {"get": MANAGER},
+    "opinion/": {"get": ANYONE},
+    "rules/preview/": {"post": MANAGER},
+    "golden-preview/": {"post": MANAGER},
+    "overrides/": {"get": VERIFIER},
     "exports/<file_name>": {"get": ANYONE},
     "table-exports/": {"post": MANAGER},
     "settings-imports/": {"post": MANAGER},
@@ -192,21 +207,43 @@ RULES = {
     "api/v1/jobs/<job_id>/": {"get": ANYONE},
     "api/v1/jobs/<job_id>/cancel/": {"post": MANAGER},
 }
+PUBLIC, SIGNED_IN, ADMIN = "public", "signed in", "administrator"
 OUTSIDE_PROJECTS = {
-    "",
-    "healthz",
-    "sign-in/",
-    "sign-out/",
-    "password/",
-    "accounts/",
-    "api/v1/projects/",
+    "healthz": {"get": PUBLIC},
+    "metrics": {"get": PUBLIC},
+    "api/docs/": {"get": PUBLIC},
+    "api/openapi.json": {"get": PUBLIC},
+    "sign-in/": {"get": PUBLIC, "post": PUBLIC},
+    "sign-in/oidc/": {"get": PUBLIC},
+    "sign-in/oidc/back/": {"get": PUBLIC},
+    "password/forgot/": {"get": PUBLIC, "post": PUBLIC},
+    "password/<uidb64>/<token>/": {"get": PUBLIC, "post": PUBLIC},
+    "": {"get": SIGNED_IN, "post": SIGNED_IN},
+    "password/": {"get": SIGNED_IN, "post": SIGNED_IN},
+    "tokens/": {"get": SIGNED_IN, "post": SIGNED_IN},
+    "tokens/<token_id>/revoke/": {"post": SIGNED_IN},
+    "accounts/": {"get": ADMIN, "post": ADMIN},
+    "accounts/<user_id>/": {"get": ADMIN, "post": ADMIN},
+    "accounts/log/": {"get": ADMIN},
+    "api/v1/projects/": {"get": SIGNED_IN, "post": SIGNED_IN},
+    "api/v1/password/": {"post": SIGNED_IN},
+    "api/v1/tokens/": {"get": SIGNED_IN, "post": SIGNED_IN},
+    "api/v1/tokens/<token_id>/": {"delete": SIGNED_IN},
+    "api/v1/accounts/": {"get": ADMIN, "post": ADMIN},
+    "api/v1/accounts/<user_id>/": {"patch": ADMIN},
+    "api/v1/accounts/<user_id>/password-link/": {"post": ADMIN},
+    "api/v1/audit-log/": {"get": ADMIN},
+    "sign-out/": {"post": SIGNED_IN},
 }
 
 
 def all_paths(patterns, prefix=""):
     for each in patterns:
         path = prefix + re.sub(r"<\w+:", "<", str(each.pattern))
-        yield from all_paths(each.url_patterns, path) if isinstance(each, URLResolver) else [path]
+        if isinstance(each, URLResolver):
+            yield from all_paths(each.url_patterns, path)
+        else:
+            yield path, each.callback
 
 
 @pytest.fixture
@@ -253,7 +290,43 @@ def status(person, method, url):
 
 
 def test_every_path_has_a_stated_rule():
-    assert set(all_paths(get_resolver().url_patterns)) == RULES.keys() | OUTSIDE_PROJECTS
+    rules, views = RULES | OUTSIDE_PROJECTS, dict(all_paths(get_resolver().url_patterns))
+    assert views.keys() == rules.keys()
+    for path, view in views.items():
+        if path.startswith("api/v1/"):
+            assert {x.lower() for x in view.cls().allowed_methods} - {"options"} == {*rules[path]}
+
+
+def test_outside_projects_a_stranger_and_a_member_get_what_the_rules_say(manager):
+    for path, rule in OUTSIDE_PROJECTS.items():
+        url = "/" + re.sub(r"<\w+>", "0", path)
+        for method, who in rule.items():
+            stranger = getattr(Client(), method)(url)
+            must_sign_in = stranger.status_code == 401 or "?next=" in stranger.get("Location", "")
+            assert must_sign_in == (who != PUBLIC), (method, url)
+            assert (status(manager, method, url) == 403) == (who == ADMIN), (method, url)
+
+
+def test_another_projects_ids_find_nothing_in_ones_own(requests_to_try, manager):
+    """Even for a manager of both."""
+    theirs, own = manager.project.pk, create_project(manager.user, "Own").project_id
+    for method, url, _ in requests_to_try():
+        moved = url.replace(f"/projects/{theirs}/", f"/projects/{own}/")
+        if moved != url and re.search(r"\d", moved.partition(f"/{own}/")[2].partition("?")[0]):
+            before = AuditEntry.objects.count()
+            assert status(manager, method, moved) in {302, 400, 404}, (method, moved)
+            assert AuditEntry.objects.count() == before, (method, moved)
+
+
+@pytest.mark.slow
+def test_an_archived_project_takes_no_change_but_to_its_members(requests_to_try, manager):
+    changes = [each[:2] for each in requests_to_try() if each[0] != "get"]
+    run_jobs()
+    assert manager.call("post", "archive/").json()["is_archived"]
+    for method, url in changes:
+        if not re.search(r"/(archive|members|v1/jobs)/|/projects/\d+/\?", url):
+            assert status(manager, method, url) == 403, (method, url)
+    assert manager.export("clusters.csv")
 
 
 def test_each_role_may_do_what_the_rules_say_and_no_more(

@@ -1,10 +1,10 @@
 import pytest
 from django.core.management import call_command
-from django.test import Client
 
 from mastering.engine.core.errors import InputError
 from mastering.projects.models import ApiToken, AuditEntry
-from mastering.projects.services.accounts import create_first_admin, create_token, create_user
+from mastering.projects.services.accounts import create_user
+from mastering.projects.services.tokens import create_token
 
 
 def roles(manager):
@@ -17,7 +17,13 @@ def test_whoever_creates_a_project_manages_it(outsider):
     created = outsider.api.post("/api/v1/projects/", {"name": "Mine", "seed": 7}, format="json")
     assert created.status_code == 201
     assert outsider.api.get("/api/v1/projects/").json()["results"] == [
-        {"id": created.json()["id"], "name": "Mine", "seed": 7, "role": "manager"}
+        {
+            "id": created.json()["id"],
+            "name": "Mine",
+            "seed": 7,
+            "is_archived": False,
+            "role": "manager",
+        }
     ]
 
 
@@ -57,17 +63,6 @@ def test_each_role_lands_on_its_own_work(manager, verifier, curator):
         for person in (manager, verifier, curator)
     ]
     assert landed == ["overview", "verify", "label"]
-
-
-def test_only_the_administrator_adds_accounts(manager):
-    account = {"username": "new", "password": "a long enough phrase"}
-    assert manager.browser.post("/accounts/", account).status_code == 403
-    admin = Client()
-    assert admin.login(username="admin", password=create_first_admin())
-    assert "too short" in admin.post("/accounts/", {**account, "password": "abc"}).text
-    admin.post("/accounts/", account)
-    assert Client().login(**account)
-    assert create_first_admin() is None
 
 
 def test_usernames_that_differ_only_in_case_are_refused(manager):

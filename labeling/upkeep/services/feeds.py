@@ -12,6 +12,7 @@ from mastering.engine.core.errors import InputError
 from mastering.jobs.models import ACTIVE, Job
 from mastering.jobs.secrets import seal
 from mastering.projects.models import Member, Role
+from mastering.projects.queries import active_managers
 from mastering.projects.services.audit import audit
 from mastering.sources.database import allowed_parameters
 from mastering.sources.models import Source
@@ -69,7 +70,8 @@ def fetch_now(manager: Member, source: Source, mode: Mode | None = None) -> Job:
 
 
 def start_due_feeds() -> None:
-    for due in Feed.objects.filter(due_at__lte=timezone.now()).select_related("source__project"):
+    feeds = Feed.objects.filter(due_at__lte=timezone.now(), source__project__is_archived=False)
+    for due in feeds.select_related("source__project"):
         with transaction.atomic():
             due.source.project.lock()
             feed = Feed.objects.filter(pk=due.pk, due_at=due.due_at).first()
@@ -79,7 +81,7 @@ def start_due_feeds() -> None:
 
 def _start_due(feed: Feed) -> None:
     """In the name of the manager who set it, or of another if they have left."""
-    managers = feed.source.project.members.filter(role=Role.MANAGER).order_by("pk")
+    managers = active_managers(feed.source.project).order_by("pk")
     manager = managers.filter(user=feed.set_by).first() or managers[0]
     feed.due_at = timezone.now() + timedelta(minutes=feed.every_minutes or 0)
     feed.save()

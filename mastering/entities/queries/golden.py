@@ -12,11 +12,13 @@ from mastering.engine.core.records import BETWEEN_VALUES, RecordRef
 from mastering.engine.results import Entities
 from mastering.engine.survivorship.golden import OVERRIDDEN
 from mastering.engine.survivorship.rules import Survivorship
-from mastering.entities.models import Override
+from mastering.entities.models import ClusterRun, Override
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.clusters import Cluster, Clusters, numbered
+from mastering.entities.queries.clusters import Cluster, ClusterList, Clusters, numbered
 from mastering.entities.queries.groups import group_ids
 from mastering.projects.models import Project
+
+_PREVIEWED = 3
 
 
 def overrides(project: Project) -> QuerySet[Override]:
@@ -130,3 +132,10 @@ def _agreement(filled: dict[RecordRef, list[str]]) -> tuple[str, set[RecordRef]]
     ((commonest, count),) = Counter(x for each in filled.values() for x in each).most_common(1)
     odd = {ref for ref, each in filled.items() if count == 1 or commonest not in each}
     return "different" if odd else "same", odd
+
+
+def preview_golden(run: ClusterRun, rules: Survivorship, text: str) -> dict[str, list[GoldenLine]]:
+    rules.check(run.schema_version.schema)
+    clusters = Clusters(run)
+    listed = ClusterList(clusters, "size <= 20" if text else "size BETWEEN 2 AND 4", None, text)
+    return golden_lines(clusters, [each.entity_id for each in listed[:_PREVIEWED]], rules)

@@ -4,19 +4,21 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.survivorship.rules import COMPARISONS, OF_WHOLE_RECORDS, Survivorship, Test
+from mastering.engine.survivorship.rules import COMPARISONS, OF_WHOLE_RECORDS, Test
 from mastering.entities.forms.survivorship import posted_rules
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.clusters import ClusterList, Clusters
-from mastering.entities.queries.golden import GoldenLine, golden_lines, placed_overrides
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.golden import (
+    placed_overrides,
+    preview_golden,
+)
 from mastering.entities.services.overrides import set_override
 from mastering.entities.services.settings import change_outputs
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import back, member_action, member_page, page_of, searched_text
 from mastering.sources.queries import current_schema
 
-_PREVIEWED = 3
 _OVERRIDES_A_PAGE = 50
 
 
@@ -29,7 +31,7 @@ def survivorship(request: HttpRequest, member: Member) -> HttpResponseBase:
     try:
         if request.method == "POST" and schema.attributes:
             rules = posted_rules(request.POST, schema)
-        previews = _previews(run, rules, searched_text(request)) if run else {}
+        previews = preview_golden(run, rules, searched_text(request)) if run else {}
         if "save" in request.POST:
             change_outputs(member, survivorship=rules)
             messages.success(request, "The rules are saved, and downloads follow them at once.")
@@ -49,13 +51,6 @@ def survivorship(request: HttpRequest, member: Member) -> HttpResponseBase:
         "of_whole_records": OF_WHOLE_RECORDS,
     }
     return TemplateResponse(request, "entities/survivorship.html", context)
-
-
-def _previews(run: ClusterRun, rules: Survivorship, text: str) -> dict[str, list[GoldenLine]]:
-    rules.check(run.schema_version.schema)
-    clusters = Clusters(run)
-    listed = ClusterList(clusters, "size <= 20" if text else "size BETWEEN 2 AND 4", None, text)
-    return golden_lines(clusters, [each.entity_id for each in listed[:_PREVIEWED]], rules)
 
 
 @member_page(Role.VERIFIER)

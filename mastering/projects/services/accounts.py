@@ -1,34 +1,46 @@
-import hashlib
+"""Accounts. `by` is the administrator who acts, or None for the command line."""
+
 import secrets
 
+from axes.utils import reset as forget_failed_sign_ins
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
-from django.core.exceptions import ValidationError
+from django.contrib.auth.tokens import default_token_generator
+from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
+from django.urls import reverse
+from django.utils.http import urlsafe_base64_encode
 
 from mastering.engine.core.errors import InputError, quoted
-from mastering.projects.models import ApiToken, AuditEntry
+from mastering.projects.models import ApiToken, Member, Role
+from mastering.projects.queries import active_managers, memberships
+from mastering.projects.services.audit import audit, audit_account
 
 ADMIN = "admin"
 
 
+def require_admin(user: User | None) -> None:
+    if user and not user.is_superuser:
+        raise PermissionDenied("Only an administrator manages accounts.")
+
+
 @transaction.atomic
 def create_user(
-    username: str, password: str | None, *, by: User | None = None, is_admin: bool = False
+    username: str,
+    password: str | None,
+    email: str = "",
+    *,
+    by: User | None = None,
+    is_admin: bool = False,
 ) -> User:
-    """A user with no password can only use API tokens."""
+    """A user with no password can use API tokens, single sign-on and a password link."""
+    require_admin(by)
     if User.objects.filter(username__iexact=username).exists():
         raise InputError(f"There is already a user {quoted(username)}.")
-    user = User(username=username, is_superuser=is_admin)
+    user = User(username=username, email=email, is_superuser=is_admin)
     user.set_password(password)
-    try:
-        user.full_clean()
-        if password is not None:
-            validate_password(password, user)
-    except ValidationError as error:
-        raise InputError(" ".join(error.messages)) from error
-    user.save()
-    AuditEntry.objects.create(user=by, action="user created", details={"username": username})
+    _save(user, password)
+    audit_account(by, "user created", user)
     return user
 
 
@@ -42,16 +54,53 @@ def create_first_admin() -> str | None:
 
 
 @transaction.atomic
-def create_token(username: str) -> str:
-    user = User.objects.filter(username__iexact=username).first()
-    if user is None:
-        raise InputError(f"There is no user {quoted(username)}. Add one with `samewise adduser`.")
-    token = secrets.token_hex(20)
-    ApiToken.objects.create(user=user, digest=token_digest(token))
-    AuditEntry.objects.create(action="token created", details={"username": user.username})
-    return token
+def change_account(by: User, user: User, *, email: str, is_admin: bool, is_active: bool) -> None:
+    require_admin(by)
+    if user == by and not (is_admin and is_active):
+        raise InputError("You cannot lock yourself out. Ask another administrator.")
+    is_leaving = user.is_active and not is_active
+    user.email, user.is_superuser, user.is_active = email, is_admin, is_active
+    if is_leaving:
+        user.set_unusable_password()  # so that no session or link works again on reactivation
+    _save(user)
+    if is_leaving:
+        ApiToken.objects.filter(user=user).delete()
+        _take_over_projects(by, user)
+    audit_account(by, "user changed", user, admin=is_admin, active=is_active)
 
 
-def token_digest(token: str) -> str:
-    """Tokens are long and random, so a quick hash protects them as well as a slow one."""
-    return hashlib.sha256(token.encode()).hexdigest()
+def password_link(by: User, user: User) -> str:
+    """The path at which the user chooses a password, once: an invitation, or a reset."""
+    require_admin(by)
+    if not user.is_active:
+        raise InputError(f"{quoted(user.username)} is deactivated.")
+    audit_account(by, "password link made", user)
+    named = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("set-password", args=[named, default_token_generator.make_token(user)])
+
+
+def note_new_password(user: User) -> None:
+    forget_failed_sign_ins(username=user.username)
+    audit_account(user, "password set", user)
+
+
+def _save(user: User, password: str | None = None) -> None:
+    # Single sign-on and resets find an account by its address.
+    if user.email and User.objects.filter(email__iexact=user.email).exclude(pk=user.pk).exists():
+        raise InputError(f"Another account has the address {quoted(user.email)}.")
+    try:
+        user.full_clean()
+        if password is not None:
+            validate_password(password, user)
+    except ValidationError as error:
+        raise InputError(" ".join(error.messages)) from error
+    user.save()
+
+
+def _take_over_projects(admin: User, leaver: User) -> None:
+    for project in (each.project for each in memberships(leaver)):
+        if not active_managers(project).exists():
+            manager, _ = Member.objects.update_or_create(
+                project=project, user=admin, defaults={"role": Role.MANAGER}
+            )
+            audit(manager, "member set", username=admin.username, role=Role.MANAGER)

@@ -1,8 +1,18 @@
+from django.contrib.auth.models import User
+
 from mastering.projects.models import AuditEntry, Member
+
+EXPORTED = "exported"
 
 
 def audit(member: Member, action: str, **details: object) -> None:
     """Details name things by id, and hold none of a record's values."""
     AuditEntry.objects.create(
         project=member.project, user=member.user, action=action, details=details
+    )
+
+
+def audit_account(by: User | None, action: str, user: User, **details: object) -> None:
+    AuditEntry.objects.create(
+        user=by, action=action, details={"username": user.username, **details}
     )

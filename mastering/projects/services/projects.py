@@ -3,6 +3,7 @@ from django.db import transaction
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.projects.models import Member, Project, Role
+from mastering.projects.queries import active_managers
 from mastering.projects.services.audit import audit
 
 
@@ -21,7 +22,7 @@ def set_member(manager: Member, username: str, role: Role) -> Member:
     user = User.objects.filter(username__iexact=username, is_active=True).first()
     if user is None:
         raise InputError(
-            f"There is no user {quoted(username)}. The administrator can add one, on the "
+            f"There is no user {quoted(username)}. An administrator can invite one, on the "
             "Accounts page or with `samewise adduser`."
         )
     manager.project.lock()
@@ -44,5 +45,5 @@ def remove_member(manager: Member, member: Member) -> None:
 
 
 def _keep_a_manager(project: Project) -> None:
-    if not project.members.filter(role=Role.MANAGER).exists():
+    if not active_managers(project).exists():
         raise InputError("A project needs a manager. Make someone else a manager first.")

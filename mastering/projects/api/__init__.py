@@ -1,0 +1,1 @@
+"""Routes for projects and members, and for accounts."""

@@ -1,0 +1,80 @@
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth.models import User
+from django.http import HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from mastering.projects import queries
+from mastering.projects.forms import AccountForm, NewAccountForm, TokenForm
+from mastering.projects.pages import SignedInRequest, errors_shown_on, public_url
+from mastering.projects.services import accounts as services
+from mastering.projects.services.tokens import issue_token, revoke_token
+from mastering.projects.views.projects import log_context
+
+
+@never_cache
+def accounts(request: SignedInRequest) -> HttpResponseBase:
+    services.require_admin(request.user)
+    form = NewAccountForm(request.POST or None)
+    if form.is_valid():
+        with errors_shown_on(form):
+            username, email, password = form.cleaned_data.values()
+            user = services.create_user(username, password or None, email, by=request.user)
+            if not password:
+                return _link_page(request, user)
+            messages.success(request, f"{user.username} can now sign in.")
+            return redirect("accounts")
+    context = {"accounts": User.objects.order_by("-is_active", "username"), "form": form}
+    return TemplateResponse(request, "projects/accounts.html", context)
+
+
+@never_cache
+def account(request: SignedInRequest, user_id: int) -> HttpResponseBase:
+    services.require_admin(request.user)
+    user = get_object_or_404(User, pk=user_id)
+    if "link" in request.POST and user.is_active:
+        return _link_page(request, user)
+    saved = {"email": user.email, "is_admin": user.is_superuser, "is_active": user.is_active}
+    form = AccountForm(request.POST or None, initial=saved)
+    if form.is_valid():
+        with errors_shown_on(form):
+            services.change_account(request.user, user, **form.cleaned_data)
+            messages.success(request, f"The account {user.username} is saved.")
+            return redirect("accounts")
+    context = {"account": user, "form": form, "is_active": saved["is_active"]}
+    return TemplateResponse(request, "projects/account.html", context)
+
+
+def log(request: SignedInRequest) -> HttpResponseBase:
+    services.require_admin(request.user)
+    return TemplateResponse(request, "projects/account_log.html", log_context(request, None))
+
+
+@never_cache
+def tokens(request: SignedInRequest) -> HttpResponseBase:
+    form, secret = TokenForm(request.POST or None), ""
+    if form.is_valid():
+        _, secret = issue_token(request.user, form.cleaned_data["name"], by=request.user)
+        form = TokenForm()
+    context = {"tokens": queries.tokens_seen_by(request.user), "form": form, "secret": secret}
+    return TemplateResponse(request, "projects/tokens.html", context)
+
+
+@require_POST
+def revoke(request: SignedInRequest, token_id: int) -> HttpResponseBase:
+    revoke_token(request.user, token_id)
+    messages.success(request, "The token is revoked.")
+    return redirect("tokens")
+
+
+def _link_page(request: SignedInRequest, user: User) -> HttpResponseBase:
+    """Not a message after a redirect, which would put the link in a cookie."""
+    context = {
+        "account": user,
+        "link": public_url(request, services.password_link(request.user, user)),
+        "hours": settings.PASSWORD_RESET_TIMEOUT // 3600,
+    }
+    return TemplateResponse(request, "projects/password_link.html", context)

@@ -1,0 +1,106 @@
+"""What holds for every route: its description, its errors, and what it logs."""
+
+import logging
+
+import pytest
+from django.test import Client
+
+from mastering.jobs import runner
+from mastering.jobs.models import Kind
+from mastering.site.logs import Formatter
+from tests.app.people import pair_query
+
+VALUE = "Augusta " + "King"  # so that no line of a traceback's source holds it
+
+
+def test_the_description_follows_what_each_handler_takes_and_gives():
+    paths = Client().get("/api/openapi.json").json()["paths"]
+
+    def operation(method, route):
+        return paths[f"/api/v1/projects/{{project_id}}/{route}"][method]
+
+    labels, upload = operation("post", "labels/"), operation("post", "sources/")
+    assert "LabelBody" in str(labels["requestBody"])
+    assert (labels["summary"], [*labels["responses"]]) == ("Takes a curator", ["201", "default"])
+    assert "multipart/form-data" in upload["requestBody"]["content"]
+    assert "Job" in str(upload["responses"]["202"])
+    assert {"page", "q"} < {x["name"] for x in operation("get", "clusters/")["parameters"]}
+    assert "BlockingModel" in str(operation("put", "blocking-model/")["requestBody"])
+
+
+def test_every_refusal_has_one_shape_and_names_its_cause(manager, curator):
+    def posted(content):
+        return manager.api.post("/api/v1/projects/", content, content_type="application/json")
+
+    for response, status, cause in (
+        (manager.call("post", "labels/", {"left": {"source": "a"}}), 400, "left.id: This field"),
+        (manager.call("post", "erasures/", {}), 400, "Give source"),
+        (manager.call("post", "members/", []), 400, "Expected a dictionary"),
+        (posted("{"), 400, "not valid JSON"),
+        (posted('{"name": "\\ud800"}'), 400, "not valid JSON"),
+        (posted('{"name": "\\u0000"}'), 400, "NUL"),
+        (posted("[" * 40 + "]" * 40), 400, "nest"),
+        (posted("[" * 200_000), 400, "nest"),
+        (Client().get("/api/v1/projects/"), 401, "credentials"),
+        (curator.call("post", "pair-runs/"), 403, "takes a manager"),
+        (manager.call("get", "nothing/"), 404, "no such route"),
+        (manager.call("put", "members/"), 405, "not allowed"),
+    ):
+        assert (response.status_code, [*response.json()]) == (status, ["detail", "fields"]), cause
+        assert cause in response.json()["detail"]
+    assert [*posted("{}").json()["fields"]] == ["name"]
+
+
+def test_the_api_shows_what_the_editors_and_lists_show(manager, with_teams):
+    (rule,) = manager.call("post", "rules/preview/", {"rules": ["master"]}).json()["rules"]
+    assert (rule["sets"], rule["sets_of_several"]) == (3, 2)
+    assert manager.call("post", "golden-preview/", {}).json()["E0000001"]["team"] == "red"
+    manager.call("post", "entities/E0000001/overrides/", {"attribute": "team", "value": "pink"})
+    assert [each["value"] for each in manager.results("overrides/")] == ["pink"]
+    (found,) = manager.results("prepared-values/?q=green")
+    assert found["values"]["team"]["prepared"] == ["GREEN"]
+    assert manager.results("jobs/")[0]["kind"] == "cluster run"
+    assert manager.results("stages/")[0]["status"] == "done"
+    assert "clusters.csv" in manager.results("exports/")[0]["files"]
+
+
+def test_a_curator_gets_the_models_opinion(curator, with_four_records):
+    assert curator.call("get", f"opinion/?{pair_query(curator.question())}").json()["explanation"]
+
+
+def fail(*_):
+    try:
+        int(VALUE)
+    except ValueError as error:
+        raise KeyError(VALUE) from error
+
+
+def test_the_log_has_an_errors_type_and_place_and_no_value(manager, monkeypatch, caplog):
+    manager.upload("p", "name\nAnn\n")
+    monkeypatch.setitem(runner._work_by_kind, Kind.CLEANING, fail)
+    monkeypatch.setattr("mastering.entities.api.run_or_404", fail)
+    caplog.handler.setFormatter(Formatter())
+    logging.getLogger().addHandler(caplog.handler)  # loading the jobs set up logging anew
+    runner.run_job(manager.call("post", "cleanings/").json()["id"])
+    manager.api.raise_request_exception = False
+    response = manager.call("get", f"entities/{VALUE}/")
+    logging.getLogger("celery.app.trace").error("Task %(id)s: %(exc)s", {"id": 7, "exc": VALUE})
+
+    assert (response.status_code, [*response.json()]) == (500, ["detail", "fields"])
+    for part in ("in fail", "ValueError", "KeyError", "entities/<str:entity_id>/", "Task 7"):
+        assert part in caplog.text
+    assert "Augusta" not in caplog.text
+
+
+@pytest.mark.parametrize(("token", "status"), [("", 404), ("another", 401)])
+def test_metrics_need_their_token(settings, token, status):
+    settings.METRICS_TOKEN = token
+    assert Client().get("/metrics", headers={"Authorization": "Bearer "}).status_code == status
+
+
+def test_metrics_count_jobs_and_requests_by_route(manager, settings):
+    settings.METRICS_TOKEN = "secret"
+    manager.upload("p", "name\nAnn\n")
+    text = Client().get("/metrics", headers={"Authorization": "Bearer secret"}).text
+    assert 'samewise_jobs{kind="import",state="succeeded"} 1.0' in text
+    assert 'route="api/v1/projects/<int:project_id>/sources/",status="202"' in text
