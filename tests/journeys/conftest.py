@@ -1,5 +1,6 @@
 import shutil
 
+import psycopg
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -17,6 +18,14 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="package")
 def api(server):
     return server.api()
+
+
+@pytest.fixture
+def database_url(postgres_url, tmp_path):
+    name = tmp_path.name.lower()
+    with psycopg.connect(postgres_url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name}")
+    return postgres_url.removesuffix("postgres") + name
 
 
 # Not for the whole session: Django refuses to query while Playwright's event loop is running.

@@ -44,8 +44,9 @@ class Server:
     def __init__(self, folder, program=SAMEWISE, **settings):
         self.folder, self.program, self.port = folder, program, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
+        self.home = folder / "a home"
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(_OUR_SETTINGS)}
-        self.environment = {**inherited, "SAMEWISE_HOME": str(folder / "a home"), **settings}
+        self.environment = {**inherited, "SAMEWISE_HOME": str(self.home), **settings}
         self.process = None
 
     def __enter__(self):
@@ -55,11 +56,11 @@ class Server:
         if self.process and self.process.poll() is None:
             self.stop()
 
-    def start(self, *options):
+    def start(self, *options, command="serve"):
         with (self.folder / "log").open("w") as log:
-            command = [self.program, "serve", "--port", str(self.port), *options]
+            arguments = [self.program, command, "--port", str(self.port), *options]
             self.process = subprocess.Popen(
-                command, env=self.environment, cwd=self.folder, stdout=log, stderr=log
+                arguments, env=self.environment, cwd=self.folder, stdout=log, stderr=log
             )
         wait_for(lambda: "Samewise is at" in self.log or self.process.poll() is not None)
         assert requests.get(f"{self.url}/healthz").status_code == 200, self.log
@@ -71,6 +72,10 @@ class Server:
         self.process.send_signal(how)
         self.process.wait(90)
         return family
+
+    @property
+    def is_healthy(self):
+        return requests.get(f"{self.url}/healthz").ok
 
     @property
     def log(self):
@@ -95,6 +100,29 @@ class Server:
         return Api(self.url, self.run("token", username, check=True).stdout.removesuffix("\n"))
 
 
+class Redis:
+    def __init__(self, folder):
+        self.folder, self.port, self.process = folder, free_port(), None
+        self.url = f"redis://127.0.0.1:{self.port}/0"
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.process.terminate()
+        self.process.wait()
+
+    def start(self):
+        log = self.folder / "redis.log"
+        if self.process:
+            self.process.wait()
+        log.write_text("")
+        options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--logfile", log]
+        self.process = subprocess.Popen(["redis-server", *options], cwd=self.folder)
+        wait_for(lambda: "Ready to accept" in log.read_text())
+
+
 class Api:
     def __init__(self, url, token):
         self.url, self.token = url, token
@@ -108,8 +136,9 @@ class Api:
         return response
 
     def job(self, route, **options):
-        job_id = self.call("POST", route, **options).json()["id"]
+        return self.wait(self.call("POST", route, **options).json()["id"])
 
+    def wait(self, job_id):
         def ended():
             job = self.call("GET", f"jobs/{job_id}/").json()
             return job["state"] not in ("queued", "running") and job

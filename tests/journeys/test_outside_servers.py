@@ -1,41 +1,16 @@
-import subprocess
-
 import psycopg
 import pytest
 import redis
 
-from tests.journeys.server import Server, free_port, wait_for
+from tests.journeys.server import Redis, Server, free_port
 
 pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
-def database_url(postgres_url, tmp_path):
-    name = tmp_path.name.lower()
-    with psycopg.connect(postgres_url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
-    return postgres_url.removesuffix("postgres") + name
-
-
-@pytest.fixture
 def redis_url(tmp_path):
-    port = free_port()
-    log = tmp_path / "redis.log"
-    command = [
-        "redis-server",
-        "--bind",
-        "127.0.0.1",
-        "--port",
-        str(port),
-        "--save",
-        "",
-        "--logfile",
-        log,
-    ]
-    with subprocess.Popen(command, cwd=tmp_path) as process:
-        wait_for(lambda: log.exists() and "Ready to accept" in log.read_text())
-        yield f"redis://127.0.0.1:{port}/0"
-        process.terminate()
+    with Redis(tmp_path) as broker:
+        yield broker.url
 
 
 def cluster_customers(server, files):

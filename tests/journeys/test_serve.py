@@ -43,7 +43,8 @@ def test_resolve_with_a_projects_labels_gives_its_clusters(
     for _ in range(15):
         question = api.call("POST", f"{project}questions/next/").json()
         left, right = (
-            customers.person_of[each["source"], each["id"]] for each in question.values()
+            customers.person_of[each["source"], each["id"]]
+            for each in (question["left"], question["right"])
         )
         verdict = "match" if left == right else "distinct"
         api.call(

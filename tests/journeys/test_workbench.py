@@ -15,6 +15,7 @@ PAGES = [
     *("clusters/E0000001/", f"clustering/why/?{PAIR}", "clustering/model/", "clustering/runs/"),
     *("upkeep/", "upkeep/webhook/", "upkeep/erasure/?entity_id=E0000001", "look-up/"),
     *("clustering/rules/", "clustering/comparisons/", "golden/", "publish/", "downloads/"),
+    *("log/", "archive/", "../../accounts/", "../../accounts/1/", "../../tokens/"),
     *("clustering/graded/", "merge-list/", "merge-list/patterns/", "merge-list/settings/"),
 ]
 
