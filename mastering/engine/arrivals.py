@@ -163,7 +163,7 @@ class Arrivals:
         ours, theirs = search(np.unique(theirs[kept]))
         kept = ~is_new[theirs] & (self._entity_of[ours] != self._entity_of[theirs])
         pairs |= Pairs.of(ours[kept], theirs[kept])
-        return Candidates(index, compare(index, pairs), baseline)
+        return Candidates(index, compare(index, pairs, features=baseline.features), baseline)
 
 
 class _ByAttribute(Data):

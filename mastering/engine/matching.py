@@ -93,9 +93,11 @@ def match_by_learning(
         group_of[records.leader_of != np.arange(len(records))] = -1
     unscored = unscored_within(group_of, learnt.pairs, seed)
     unscored = Pairs(unscored.keys[records.may_pair(unscored.left, unscored.right)])
-    widened = candidates.including(learnt.pairs | unscored)
-    pairs, scores = widened.pairs, learnt.model.score(widened)
-    scores[pairs.find(learnt.pairs)] = learnt.scores
+    near = candidates.around(unscored)
+    more = learnt.model.score(near)[near.pairs.find(unscored)]
+    places = np.searchsorted(learnt.pairs.keys, unscored.keys)
+    pairs = Pairs(np.insert(learnt.pairs.keys, places, unscored.keys))
+    scores = np.insert(learnt.scores, places, more)
 
     progress("Clustering", 0.85)
     clustering = recluster(records, pairs, scores, links, decisions, threshold)

@@ -1,6 +1,8 @@
 """Joins the stages. `samewise resolve` and the web app's jobs both go through here."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -17,7 +19,6 @@ from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.learning.baseline import fit_baseline
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.learning.dedupe_adapter import DisagreementSampler, learn_rules
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.questions import choose_questions
 from mastering.engine.learning.report import Change, ModelReport, change_between, report_on
@@ -35,14 +36,23 @@ class Resolution:
     model: Model
     pairs: Pairs
     scores: Floats
-    clustering: Clustering
+    _cluster: Callable[[], Clustering]
+
+    @cached_property
+    def clustering(self) -> Clustering:
+        """Made when it is asked for, because a run's own clusters come from more pairs."""
+        return self._cluster()
 
 
 def suggest_blocking(
     index: RecordIndex, matches: Pairs, seed: int, progress: Progress = unwatched
 ) -> BlockingModel:
-    learnt = learn_rules(index, matches, seed) if len(matches) else []
-    return suggest_model(index, learnt, seed, progress)
+    if not len(matches):
+        return suggest_model(index, [], seed, progress)
+    # dedupe takes a second to import, which a run with no labels can save.
+    from mastering.engine.learning.dedupe_adapter import learn_rules
+
+    return suggest_model(index, learn_rules(index, matches, seed), seed, progress)
 
 
 def find_candidates(
@@ -105,6 +115,8 @@ class Learner:
     """Proposes questions. It keeps only what is slow to build, so it can be thrown away."""
 
     def __init__(self, candidates: Candidates, seed: int) -> None:
+        from mastering.engine.learning.dedupe_adapter import DisagreementSampler
+
         self._candidates, self._seed = candidates, seed
         self._sampler = DisagreementSampler(candidates.index, seed)
 
@@ -137,10 +149,12 @@ def _resolve(
     candidates: Candidates, constraints: Constraints, seed: int, progress: Progress
 ) -> Resolution:
     model = _train(candidates, constraints, seed, part_of(progress, 0, 0.7))
-    progress("Clustering", 0.7)
+    progress("Scoring pairs", 0.7)
     scores = model.score(candidates)
-    clustering = cluster(candidates.records, candidates.pairs, scores, constraints, model.threshold)
-    return Resolution(model, candidates.pairs, scores, clustering)
+    later = partial(
+        cluster, candidates.records, candidates.pairs, scores, constraints, model.threshold
+    )
+    return Resolution(model, candidates.pairs, scores, later)
 
 
 def _recent_changes(

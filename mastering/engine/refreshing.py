@@ -92,11 +92,12 @@ def carry_pairs(
     at, places = at[at >= 0], places[at >= 0]
     is_new = np.ones(len(pairs), bool)
     is_new[at] = False
-    fresh = compare(index, Pairs(pairs.keys[is_new]), part_of(progress, 0.6, 1)).values
+    features = candidates.similarities.values
+    fresh = compare(index, Pairs(pairs.keys[is_new]), part_of(progress, 0.6, 1), features).values
     values = {}
     for feature, before in candidates.similarities.values.items():
         values[feature] = each = np.empty(len(pairs), np.float32)
-        each[at], each[is_new] = before[places], fresh.get(feature, np.nan)
+        each[at], each[is_new] = before[places], fresh[feature]
     refreshed = Candidates(index, Similarities(pairs, values), candidates.baseline)
     return Generated(pairs, found.clauses, blocker.leader_of), refreshed
 
@@ -179,5 +180,5 @@ def match_again(
 def _scores(candidates: Candidates, model: Model, pairs: Pairs) -> Floats:
     if not len(pairs):
         return np.empty(0)
-    near = candidates.around(pairs, steps=1).including(pairs)
+    near = candidates.around(pairs)
     return model.score(near)[near.pairs.find(pairs)]

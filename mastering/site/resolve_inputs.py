@@ -13,6 +13,7 @@ from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import DateOrder, Schema
+from mastering.engine.core.threads import in_threads
 from mastering.engine.core.yaml_files import MAX_BYTES
 from mastering.engine.graded.files import SHIPPED, read_rules, shipped_file
 from mastering.engine.graded.rules import GradedRules
@@ -66,12 +67,15 @@ def read_inputs(
     if config:
         with _about(config), config.open("rb") as opened:
             file = read_settings(opened.read(MAX_BYTES + 1))
-    readings = {}
-    for name, path in _named(files, duplicate_free):
+    paths = dict(_named(files, duplicate_free))
+
+    def read(name: str) -> Reading:
         saved = file.settings.reading.get(name, ReadOptions())
         chosen = ReadOptions(**msgspec.to_builtins(saved) | msgspec.to_builtins(options))
-        with _about(path), _naming_flags():
-            readings[name] = read_source(path, chosen)
+        with _about(paths[name]), _naming_flags():
+            return read_source(paths[name], chosen)
+
+    readings = dict(zip(paths, in_threads(read, paths), strict=True))
     tables = {name: reading.table for name, reading in readings.items()}
     with _about(config):
         settings = file.fitted({name: table.values for name, table in tables.items()})

@@ -1,6 +1,7 @@
 """A blocking model at work on one set of records. Estimates and pair runs both go through it."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -14,6 +15,7 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, slices_by_cost
 from mastering.engine.core.pairs import directed_keys, pair_keys, split_keys
 from mastering.engine.core.progress import Progress, part_of, unwatched
+from mastering.engine.core.threads import in_threads
 
 _BATCH_COMPARISONS = 3_000_000
 # A nearest search keeps only its best, so it can take larger steps in the same memory.
@@ -30,7 +32,7 @@ class Finds(NamedTuple):
     def merged(cls, parts: Sequence["Finds"]) -> "Finds":
         keys = np.concatenate([np.empty(0, np.int64), *(part.keys for part in parts)])
         clauses = np.concatenate([np.empty(0, np.int32), *(part.clauses for part in parts)])
-        order = np.argsort(keys)
+        order = np.argsort(keys, kind="stable")  # it is quick on sorted runs
         starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
         return cls(keys[order[starts]], np.bitwise_or.reduceat(clauses[order], starts))
 
@@ -55,9 +57,11 @@ class Blocker:
         self.group_sizes = np.bincount(self.leader_of, minlength=len(everyone))
         """0 for a record that its group's leader stands for."""
         self.searches: list[ClauseSearch] = []
-        for clause in model.clauses:
+        progress("Building blocks", 0)
+        search_of = partial(ClauseSearch, self.terms, searched=self.group_sizes > 0)
+        for search in in_threads(search_of, model.clauses):
+            self.searches.append(search)
             progress("Building blocks", len(self.searches) / len(model.clauses))
-            self.searches.append(ClauseSearch(self.terms, clause, self.group_sizes > 0))
         self.one_way = [n for n, clause in enumerate(model.clauses) if clause.nearest]
         self.two_way = [n for n, clause in enumerate(model.clauses) if not clause.nearest]
 
@@ -87,10 +91,12 @@ class Blocker:
             edges = directed_keys(np.array([batch.start, batch.stop]), np.zeros(2, int))
             theirs = slice(*np.searchsorted(neighbours.keys, edges))
             parts = [Finds(neighbours.keys[theirs], neighbours.clauses[theirs])]
-            for number in self.two_way:
-                found = self.searches[number].partners(everyone[batch], later_only=True)
-                parts.append(Finds.by_clause(number, directed_keys(*found)))
+            parts += in_threads(partial(self._later_partners, everyone[batch]), self.two_way)
             yield Finds.merged(parts)
+
+    def _later_partners(self, rows: Ints, clause: int) -> Finds:
+        found = self.searches[clause].partners(rows, later_only=True)
+        return Finds.by_clause(clause, np.sort(directed_keys(*found)))
 
     def failed_terms(self, left: Ints, right: Ints) -> list[list[list[str]]]:
         """For each pair and clause, the terms that keep the clause from finding the pair."""

@@ -5,6 +5,7 @@ chance would give are taken for matches, and the keys that find most of them che
 """
 
 from collections.abc import Iterator
+from functools import reduce
 from itertools import combinations
 
 import numpy as np
@@ -12,11 +13,12 @@ import numpy as np
 from mastering.engine.blocking.model import Clause, Equal, Key, KeyTerm, Prefix, SameKey
 from mastering.engine.blocking.terms import Terms
 from mastering.engine.comparing.index import Column
-from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.schema import Tag
+from mastering.engine.core.threads import in_threads
 
 _SAMPLED_RECORDS = 3_000
 _MOST_ATTRIBUTES = 10
@@ -25,8 +27,11 @@ _MOST_KEYS_TRIED = 150
 _MOST_CLAUSES = 14
 _MOST_PARTNERS = 8
 _MOST_PAIRS_A_RECORD = 12
-_LEAST_GAIN = 0.0004
+_LEAST_YIELD = 0.015
+_SEARCH_PRICE = 0.15
+_FEW_PARTNERS = 2
 _SURE_LOG_ODDS = 2
+_MARKS = 1 << 19
 _NAMES = (Tag.GIVEN_NAME, Tag.SURNAME, Tag.FULL_NAME, Tag.COMPANY)
 
 _Key = tuple[KeyTerm, ...]
@@ -41,22 +46,27 @@ def covering_keys(terms: Terms, seed: int, progress: Progress) -> list[Clause]:
     partners = dict(_selective_keys(terms, options, sample, progress))
     if not partners:
         return []
-    pool = Pairs(np.unique(np.concatenate([each.keys for each in partners.values()])))
+    pool = Pairs.union(partners.values())
     likely = Pairs(pool.keys[_agreement(terms, options, pool) > np.log(size) + _SURE_LOG_ODDS])
     finds = {key: pairs.find(likely) >= 0 for key, pairs in partners.items()}
 
+    # A key costs its pairs that are not likely matches, and something for the search itself.
+    price = {
+        key: len(partners[key]) - int(found.sum()) + _SEARCH_PRICE * len(likely)
+        for key, found in finds.items()
+    }
     chosen: list[Clause] = []
     missed, spent = np.ones(len(likely), bool), 0.0
     while finds and len(chosen) < _MOST_CLAUSES:
         key = max(
             finds,
-            key=lambda each: (finds[each] & missed).sum() / (len(partners[each]) + len(likely)),
+            key=lambda each: (finds[each] & missed).sum() / (price[each] + 1),
         )
         found = finds.pop(key)
-        if (found & missed).sum() <= _LEAST_GAIN * len(likely):
+        if (found & missed).sum() <= _LEAST_YIELD * price[key]:
             break
         # Counted in full, because a sample can miss one huge block.
-        cost = _blocks(terms, key).comparisons / size
+        cost = _comparisons(terms, key) / size
         if cost <= _MOST_PARTNERS and spent + cost <= _MOST_PAIRS_A_RECORD:
             chosen.append(Clause(key))
             missed, spent = missed & ~found, spent + cost
@@ -80,6 +90,8 @@ def _selective_keys(
     """The shortest keys that give a record few partners, each with the sample's pairs."""
     size = len(terms.index.records)
     singles = [term for each in options.values() for term in each]
+    marks = dict(zip(singles, in_threads(lambda x: _marks(terms.blocks(x)), singles), strict=True))
+    has_several = np.logical_or.reduce([terms.blocks(term).per_record > 1 for term in singles])
     chance = {term: 2 * terms.blocks(term).comparisons / size**2 for term in singles}
     selective: list[set[KeyTerm]] = []
     tried = 0
@@ -95,18 +107,33 @@ def _selective_keys(
             if (tried := tried + 1) > _MOST_KEYS_TRIED:
                 return
             progress("Trying keys", tried / _MOST_KEYS_TRIED)
-            pairs = _pairs_of_sample([terms.blocks(term) for term in key], sample)
+            near = _near(sample, [marks[term] for term in key], has_several)
+            pairs = _pairs_of_sample([terms.blocks(term) for term in key], near, sample)
             if pairs is not None:
-                selective.append(set(key))
+                if len(pairs) <= _FEW_PARTNERS * len(sample):
+                    selective.append(set(key))
                 yield key, pairs
 
 
-def _pairs_of_sample(parts: list[Blocks], sample: Ints) -> Pairs | None:
-    """None if they are too many. Only records that share each part with a sampled one can pair."""
-    is_near = np.ones(len(parts[0].per_record), bool)
-    for part in parts:
-        is_near &= part.touching(sample)
-    near = np.flatnonzero(is_near)
+def _marks(blocks: Blocks) -> Ints:
+    """A random number for each record's first block. Their sum stands for a key of several."""
+    lots = np.random.default_rng([len(blocks.sizes), blocks.comparisons])
+    marks = lots.integers(_MARKS, size=len(blocks.per_record), dtype=np.int32)
+    filled = np.flatnonzero(blocks.per_record)
+    of_blocks = lots.integers(_MARKS, size=len(blocks.sizes), dtype=np.int32)
+    marks[filled] = of_blocks[blocks.codes[blocks.offsets[filled]]]
+    return marks
+
+
+def _near(sample: Ints, marks: list[Ints], has_several: Mask) -> Ints:
+    """The records that may share a key with a sampled one."""
+    keys, is_sampled = reduce(np.add, marks), np.zeros(len(marks) * _MARKS, bool)
+    is_sampled[keys[sample]] = True
+    return np.flatnonzero(is_sampled.take(keys) | has_several)
+
+
+def _pairs_of_sample(parts: list[Blocks], near: Ints, sample: Ints) -> Pairs | None:
+    """None if they are too many."""
     blocks = parts[0].of_records(near)
     for part in parts[1:]:
         blocks &= part.of_records(near)
@@ -133,8 +160,5 @@ def _agreement(terms: Terms, options: dict[str, list[KeyTerm]], pairs: Pairs) ->
     return total
 
 
-def _blocks(terms: Terms, key: _Key) -> Blocks:
-    blocks = terms.blocks(key[0])
-    for term in key[1:]:
-        blocks &= terms.blocks(term)
-    return blocks
+def _comparisons(terms: Terms, key: _Key) -> int:
+    return reduce(Blocks.__and__, map(terms.blocks, key)).comparisons

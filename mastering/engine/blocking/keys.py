@@ -42,7 +42,7 @@ def _keys(texts: pa.Array, term: Prefix | SameKey | Window) -> pa.Array:
         case Key.DIGITS:
             return blank_to_null(pc.replace_substring_regex(texts, r"\D+", ""))
         case Key.EMAIL_NAME:
-            return blank_to_null(pc.replace_substring_regex(texts, "@.*", ""))
+            return blank_to_null(pc.list_element(pc.split_pattern(texts, "@", max_splits=1), 0))
         case Key.SORTED_NAMES:
             return _sorted_words(texts)
         case Key.FIRST_WORD:

@@ -10,6 +10,7 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
+from mastering.engine.blocking.line_up import LineUp
 from mastering.engine.blocking.model import Clause, KeyTerm, Nearest, TestTerm
 from mastering.engine.blocking.terms import Terms
 from mastering.engine.core.arrays import Ints, Mask
@@ -27,6 +28,7 @@ class ClauseSearch:
         self._filters = [term for term in clause.terms if not isinstance(term, Nearest)]
         self.blocked_on: list[TestTerm] = []
         self.blocks = Blocks.single(searched)
+        self._line_up: LineUp | None = None
         self._cut_by_keys()
         if nearest := clause.nearest:
             vectors = terms.index.vectors(nearest.attribute, nearest.tokenizer)
@@ -34,8 +36,14 @@ class ClauseSearch:
             self.blocks_per_record = self._tokens.nnz / len(searched)
         else:
             self._cut_by_a_threshold()
-            self._tokens = self.blocks.matrix()
             self.blocks_per_record = len(self.blocks.codes) / len(searched)
+            if (
+                self.blocks.per_record.max(initial=0) <= 1
+                and not self._records.no_pairs_within.any()
+            ):
+                self._line_up = LineUp(self.blocks)
+                return
+            self._tokens = self.blocks.matrix()
         self._targets = [self._tokens[rows].T.tocsr() for rows in self._records.source_rows]
 
     def _cut_by_keys(self) -> None:
@@ -57,14 +65,16 @@ class ClauseSearch:
 
     def _may_cut_by(self, term: TestTerm) -> bool:
         """Records with many values of several attributes would have too many combinations."""
-        if term.is_null:
-            return False
+        if term.is_null or not self.blocked_on:
+            return not term.is_null
         entries = self.blocks.per_record @ self._terms.blocks(term).per_record
-        return not self.blocked_on or bool(entries <= _MOST_BLOCKS_A_RECORD * len(self._records))
+        return bool(entries <= _MOST_BLOCKS_A_RECORD * len(self._records))
 
     @cached_property
     def work(self) -> Ints:
         """For each record, the others that it meets: one for each block that they share."""
+        if self._line_up:
+            return self._line_up.partner_counts()
         tokens, records = self._tokens, self._records
         present = csr_matrix(
             (np.ones(tokens.nnz, np.int64), tokens.indices, tokens.indptr), tokens.shape
@@ -83,11 +93,14 @@ class ClauseSearch:
 
     def partners(self, rows: Ints, *, later_only: bool = False) -> tuple[Ints, Ints]:
         """Some of the records, and a partner beside each. Memory grows with their `work`."""
-        rows = rows[self.work[rows] > 0]
-        found = [self._partners_in(source, rows) for source in range(len(self._targets))]
-        left, right = (np.concatenate(side) for side in zip(*found, strict=True))
-        if later_only:
-            left, right = left[left < right], right[left < right]
+        if self._line_up:
+            left, right = self._line_up.partners(rows, later_only=later_only)
+        else:
+            rows = rows[self.work[rows] > 0]
+            found = [self._partners_in(source, rows) for source in range(len(self._targets))]
+            left, right = (np.concatenate(side) for side in zip(*found, strict=True))
+            if later_only:
+                left, right = left[left < right], right[left < right]
         for term in self._filters:
             passing = self._terms.passes(term, left, right)
             left, right = left[passing], right[passing]

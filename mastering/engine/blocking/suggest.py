@@ -85,9 +85,7 @@ def _by_keys(terms: Terms, seed: int, progress: Progress) -> list[Clause]:
     """Free text has no keys, and few attributes have too few."""
     index = terms.index
     clauses = covering_keys(terms, seed, progress)
-    has_text = any(
-        not each.is_short and each.filled > each.size / 2 for each in index.columns.values()
-    )
+    has_text = index.has_free_text
     if has_text or len(clauses) < _ENOUGH_KEYS:
         k = max(2, _NEIGHBOURS_AMONG_MANY // len(index.records.schema.sources))
         clauses.append(

@@ -1,5 +1,6 @@
 """The tests of terms on one set of records. Clauses that share a term share its work."""
 
+from threading import Lock
 from typing import Protocol
 
 import numpy as np
@@ -33,6 +34,7 @@ class Terms:
     def __init__(self, index: RecordIndex) -> None:
         self.index = index
         self._tests: dict[TestTerm, _Test] = {}
+        self._locks: dict[TestTerm, Lock] = {}
 
     def blocks(self, term: TestTerm) -> Blocks:
         """Of no use for a term with Is Null, which records with no block pass too."""
@@ -46,14 +48,15 @@ class Terms:
         return passing
 
     def _test(self, term: TestTerm) -> _Test:
-        if term not in self._tests:
-            column = self.index.columns.get(term.attribute)
-            if column is None:
-                self._tests[term] = _NoValues(len(self.index.records))
-            elif isinstance(term, Similar):
-                self._tests[term] = SimilarTest(column, term)
-            elif isinstance(term, Within):
-                self._tests[term] = WithinTest(column, term)
-            else:
-                self._tests[term] = KeyTest(self.index, term)
+        with self._locks.setdefault(term, Lock()):
+            if term not in self._tests:
+                self._tests[term] = self._new_test(term)
         return self._tests[term]
+
+    def _new_test(self, term: TestTerm) -> _Test:
+        column = self.index.columns.get(term.attribute)
+        if column is None:
+            return _NoValues(len(self.index.records))
+        if isinstance(term, Similar):
+            return SimilarTest(column, term)
+        return WithinTest(column, term) if isinstance(term, Within) else KeyTest(self.index, term)

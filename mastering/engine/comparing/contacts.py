@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.comparing.edits import edit_similarities, without
 from mastering.engine.core.arrays import Floats, Ints
-from mastering.engine.core.values import codes_of
+from mastering.engine.core.values import as_mask, codes_of
 
 _LOCAL_DIGITS = 7
 _WITHOUT_AREA_CODE = 0.95
@@ -14,15 +14,20 @@ _WITHOUT_AREA_CODE = 0.95
 
 def local_part_similarities(emails: pa.Array, left: Ints, right: Ints) -> Floats:
     """People keep the name before the @ when they change provider, and strangers share domains."""
-    return edit_similarities(without(emails, "@.*"), left, right)
+    names = pc.list_element(pc.split_pattern(emails, "@", max_splits=1), 0)
+    return edit_similarities(names, left, right)
 
 
 def phone_similarities(phones: pa.Array, left: Ints, right: Ints) -> Floats:
     """Edit similarity, or more for the same number with and without its area code."""
-    local = codes_of(pc.utf8_slice_codeunits(phones, -_LOCAL_DIGITS))
-    lengths = pc.utf8_length(phones).to_numpy()
-    is_shortened = (local[left] == local[right]) & (lengths[left] != lengths[right])
-    return np.where(is_shortened, _WITHOUT_AREA_CODE, edit_similarities(phones, left, right))
+    similarities, lengths = (
+        edit_similarities(phones, left, right),
+        pc.utf8_length(phones).to_numpy(),
+    )
+    at = np.flatnonzero(lengths[left] != lengths[right])
+    ends = (pc.utf8_slice_codeunits(phones.take(x[at]), -_LOCAL_DIGITS) for x in (left, right))
+    similarities[at[as_mask(pc.equal(*ends))]] = _WITHOUT_AREA_CODE
+    return similarities
 
 
 def same_house_numbers(addresses: pa.Array, left: Ints, right: Ints) -> Floats:

@@ -28,8 +28,9 @@ def date_similarities(dates: pa.Array, left: Ints, right: Ints) -> Floats:
         is_longer = as_mask(pc.greater(pc.utf8_length(dates), digits))
         coarser = np.where(is_longer, coarser, -1)
         partly_known |= (coarser[left] == right) | (coarser[right] == left)
-    edits = edit_similarities(dates, left, right)
-    best: Floats = np.max([edits, TRANSPOSED * transposed, PARTLY_KNOWN * partly_known], axis=0)
+    best = edit_similarities(dates, left, right)
+    for holds, least in ((transposed, TRANSPOSED), (partly_known, PARTLY_KNOWN)):
+        best[holds] = best[holds].clip(min=least)
     return best
 
 

@@ -15,7 +15,11 @@ from mastering.engine.comparing.vectors import unit_length, with_idf
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag, Tokenizer
+from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import offsets_of
+
+MANY_RECORDS = 75_000
+"""Beyond this, fewer comparisons are made, and weights are fitted on a sample."""
 
 _TOKENIZED_CHARACTERS = 600
 _FULL_WEIGHT_CHARACTERS = 60
@@ -36,8 +40,11 @@ class Column:
         self.offsets = offsets_of(values)
         self.counts: Ints = np.bincount(self.codes, minlength=len(self.values))
         self.filled = int(np.count_nonzero(np.diff(self.offsets)))
-        self.texts: pa.Array = pc.utf8_slice_codeunits(self.values, 0, _TOKENIZED_CHARACTERS)
-        self.lengths: Ints = pc.utf8_length(self.texts).to_numpy()
+        self.texts: pa.Array = self.values
+        self.lengths: Ints = pc.utf8_length(self.values).to_numpy()
+        if self.lengths.max(initial=0) > _TOKENIZED_CHARACTERS:
+            self.texts = pc.utf8_slice_codeunits(self.values, 0, _TOKENIZED_CHARACTERS)
+            self.lengths = self.lengths.clip(max=_TOKENIZED_CHARACTERS)
         self._vectors: dict[Tokenizer, csr_matrix] = {}
 
     @property
@@ -52,7 +59,8 @@ class Column:
     @cached_property
     def first_codes(self) -> Ints:
         """Each record's first value, or -1."""
-        return np.where(np.diff(self.offsets) > 0, np.append(self.codes, -1)[self.offsets[:-1]], -1)
+        padded = np.append(self.codes, np.int32(-1))
+        return np.where(np.diff(self.offsets) > 0, padded[self.offsets[:-1]], -1)
 
     def vectors(self, tokenizer: Tokenizer) -> csr_matrix:
         """A row for each distinct value."""
@@ -70,10 +78,18 @@ class Column:
 class RecordIndex:
     def __init__(self, records: Records) -> None:
         self.records = records
-        columns = (Column(each, records.values[each.name]) for each in records.schema.compared)
+        columns = in_threads(lambda x: Column(x, records.values[x.name]), records.schema.compared)
         self.columns = {column.name: column for column in columns if column.filled}
         textual = [each for each in self.columns.values() if each.tag is not Tag.NUMBER]
         self._textual = textual or list(self.columns.values())
+
+    @property
+    def is_large(self) -> bool:
+        return len(self.records) > MANY_RECORDS
+
+    @property
+    def has_free_text(self) -> bool:
+        return any(not x.is_short and x.filled > x.size / 2 for x in self.columns.values())
 
     def vectors(self, attribute: str | None, tokenizer: Tokenizer) -> csr_matrix:
         """A row of unit length per record, for one attribute or else for the whole record."""

@@ -1,6 +1,6 @@
 """Which measures suit each tag, and how each is taken of two values."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from enum import StrEnum
 from functools import partial
 
@@ -81,21 +81,21 @@ def measures_of(column: Column) -> tuple[Measure, ...]:
 
 
 def measure_values(
-    column: Column, left: Ints, right: Ints, lookups: Lookups
+    column: Column, measures: Iterable[Measure], left: Ints, right: Ints, lookups: Lookups
 ) -> Iterator[tuple[Measure, Floats]]:
-    """Every measure of the column, for pairs of its distinct values."""
-    rarity = np.log((column.filled + 1) / (column.counts[left] - 1).clip(min=1))
-    yield Measure.RARITY, np.where(left == right, rarity, 0)
-
+    """For pairs of the column's distinct values."""
     # Only the values in these pairs are taken apart, so that a few pairs cost little.
     is_used = np.zeros(len(column.texts), bool)
     is_used[left] = is_used[right] = True
-    texts, place = column.texts.filter(is_used), np.cumsum(is_used) - 1
+    texts, place = column.texts.filter(is_used), np.cumsum(is_used, dtype=np.int32) - 1
     by_spelling = _BY_SPELLING | {
         Measure.GIVEN_NAME: partial(names.given_name_similarities, lookups=lookups)
     }
-    for measure in measures_of(column):
-        if measure in by_spelling:
+    for measure in measures:
+        if measure is Measure.RARITY:
+            rarity = np.log((column.filled + 1) / (column.counts - 1).clip(min=1))
+            yield measure, rarity.astype(np.float32)[left] * (left == right)
+        elif measure in by_spelling:
             yield measure, by_spelling[measure](texts, place[left], place[right])
         elif measure is Measure.CHOSEN:
             yield measure, chosen_similarities(column, left, right)

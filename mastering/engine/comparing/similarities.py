@@ -1,10 +1,11 @@
 """The similarities of pairs of records: a few measures per attribute and a few of the whole."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 
 from mastering.engine.comparing.index import Column, RecordIndex
 from mastering.engine.comparing.measures import Measure, measure_values, measures_of
@@ -14,6 +15,7 @@ from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.schema import Tag, Tokenizer
+from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import crossings
 from mastering.engine.preparing.lookups import Lookups
 
@@ -25,6 +27,18 @@ class Feature(NamedTuple):
 
 
 WHOLE_RECORD = Feature(None, Measure.TRIGRAMS)
+
+_OF_THE_WHOLE = (
+    Measure.TRIGRAMS,
+    Measure.WORDS,
+    Measure.CONTAINMENT,
+    Measure.CODES,
+    Measure.SHORT_NUMBERS,
+)
+_BLIND_TO_SWAPS = (Measure.RARITY, Measure.CHOSEN)
+_ENOUGH_ATTRIBUTES = 4
+# With this many pairs for each distinct value, most pairs of values repeat.
+_WORTH_ENCODING = 20
 
 
 @dataclass(frozen=True)
@@ -38,8 +52,21 @@ class Similarities:
         mine, theirs = pairs.find(self.pairs), pairs.find(other.pairs)
         values = {feature: np.empty(len(pairs), np.float32) for feature in self.values}
         for feature, joined in values.items():
-            joined[mine], joined[theirs] = self.values[feature], other.values.get(feature, np.nan)
+            joined[mine], joined[theirs] = self.values[feature], other.values[feature]
         return Similarities(pairs, values)
+
+    def likeness(self) -> Floats:
+        """Of the whole records, from 0 to 1: by their trigrams, or else by their values' mean."""
+        if WHOLE_RECORD in self.values:
+            return np.nan_to_num(self.values[WHOLE_RECORD])
+        total, count = np.zeros((2, len(self.pairs)), np.float32)
+        for feature, values in self.values.items():
+            if feature.measure is not Measure.RARITY:
+                # Squared, because unrelated values have a third of their letters in common.
+                total += np.fmax(values, 0) ** 2
+                count += values >= 0
+        mean: Floats = total / count.clip(min=1)
+        return mean
 
     def take(self, positions: Ints) -> "Similarities":
         """The positions must be in rising order."""
@@ -51,27 +78,62 @@ def main_feature(column: Column) -> Feature:
     return Feature(column.name, measures_of(column)[0])
 
 
-def compare(index: RecordIndex, pairs: Pairs, progress: Progress = unwatched) -> Similarities:
-    values: dict[Feature, Floats] = {}
+def features_for(index: RecordIndex) -> list[Feature]:
+    """Tokens take most of the time, and add little to many records of several short values."""
+    columns = index.columns.values()
+    is_lean = index.is_large and len(columns) >= _ENOUGH_ATTRIBUTES and not index.has_free_text
+    features = [
+        Feature(column.name, measure)
+        for column in columns
+        for place, measure in enumerate((Measure.RARITY, *measures_of(column)))
+        if not is_lean or place <= 1 or measure is Measure.GIVEN_NAME
+    ]
+    return features if is_lean else [*features, *(Feature(None, each) for each in _OF_THE_WHOLE)]
+
+
+def compare(
+    index: RecordIndex,
+    pairs: Pairs,
+    progress: Progress = unwatched,
+    features: Collection[Feature] | None = None,
+) -> Similarities:
+    """A model that is already fitted names its `features`, since the data may have changed."""
+    features = features_for(index) if features is None else features
     lookups = Lookups(index.records.schema.lookups)
-    for done, column in enumerate(index.columns.values()):
-        progress("Comparing records", 0.6 * done / len(index.columns))
-        values.update(_compare_attribute(column, pairs, lookups))
+
+    def work(name: str | None) -> list[tuple[Feature, Floats]]:
+        measures = [each.measure for each in features if each.attribute == name]
+        if name is None:
+            return [(Feature(None, x), _compare_whole(index, pairs, x)) for x in measures]
+        return list(_compare_attribute(index.columns[name], measures, pairs, lookups))
+
+    values: dict[Feature, Floats] = {}
+    progress("Comparing records", 0)
+    for found in in_threads(work, [None, *index.columns]):
+        values.update(found)
+        progress("Comparing records", len(values) / max(len(features), 1))
     _forgive_swapped_names(index, pairs, values)
-    for done, (measure, similarity) in enumerate(_compare_whole(index, pairs), 1):
-        progress("Comparing records", 0.6 + 0.08 * done)
-        values[Feature(None, measure)] = similarity
-    return Similarities(pairs, values)
+    missing = np.full(len(pairs), np.nan, np.float32)
+    return Similarities(pairs, {each: values.get(each, missing) for each in features})
 
 
 def _compare_attribute(
-    column: Column, pairs: Pairs, lookups: Lookups
+    column: Column, measures: list[Measure], pairs: Pairs, lookups: Lookups
 ) -> Iterator[tuple[Feature, Floats]]:
     """Records with several values compare by their best two."""
-    pair, left, right = crossings(column.offsets, pairs.left, pairs.right)
-    value_pairs = pair_keys(column.codes[left], column.codes[right])
-    keys, inverse = np.unique(value_pairs, return_inverse=True)
-    for measure, per_value_pair in measure_values(column, *split_keys(keys), lookups):
+    if column.filled == len(column.codes):
+        left, right = column.first_codes[pairs.left], column.first_codes[pairs.right]
+        pair: Ints = np.flatnonzero((left >= 0) & (right >= 0))
+        left, right = left[pair], right[pair]
+    else:
+        pair, left, right = crossings(column.offsets, pairs.left, pairs.right)
+        left, right = column.codes[left], column.codes[right]
+    inverse: Ints | slice = slice(None)
+    if len(column.values) * _WORTH_ENCODING < len(pair):
+        encoded = pa.array(pair_keys(left, right)).dictionary_encode()
+        left, right = split_keys(encoded.dictionary.to_numpy())
+        inverse = encoded.indices.to_numpy()
+    for measure, per_value_pair in measure_values(column, measures, left, right, lookups):
         similarity = np.full(len(pairs), np.nan, np.float32)
         np.fmax.at(similarity, pair, per_value_pair.astype(np.float32)[inverse])
         yield Feature(column.name, measure), similarity
@@ -83,17 +145,19 @@ def _forgive_swapped_names(index: RecordIndex, pairs: Pairs, values: dict[Featur
         return
     names = (columns[Tag.GIVEN_NAME], columns[Tag.SURNAME])
     swapped = are_swapped(*names, pairs)
-    for column in names:
-        for measure in set(measures_of(column)) - {Measure.CHOSEN}:
-            similarity = values[Feature(column.name, measure)]
+    for (name, measure), similarity in values.items():
+        if name in [each.name for each in names] and measure not in _BLIND_TO_SWAPS:
             similarity[swapped] = similarity[swapped].clip(min=SWAPPED)
 
 
-def _compare_whole(index: RecordIndex, pairs: Pairs) -> Iterator[tuple[Measure, Floats]]:
-    left, right = pairs.left, pairs.right
-    yield Measure.TRIGRAMS, cosines(index.vectors(None, Tokenizer.TRIGRAMS), left, right)
-    words = index.vectors(None, Tokenizer.WORDS)
-    yield Measure.WORDS, cosines(words, left, right)
-    yield Measure.CONTAINMENT, containments(words, left, right)
-    yield Measure.CODES, cosines(index.code_vectors, left, right)
-    yield Measure.SHORT_NUMBERS, cosines(index.short_number_vectors, left, right)
+def _compare_whole(index: RecordIndex, pairs: Pairs, measure: Measure) -> Floats:
+    match measure:
+        case Measure.CONTAINMENT:
+            return containments(index.vectors(None, Tokenizer.WORDS), pairs.left, pairs.right)
+        case Measure.CODES:
+            vectors = index.code_vectors
+        case Measure.SHORT_NUMBERS:
+            vectors = index.short_number_vectors
+        case _:
+            vectors = index.vectors(None, Tokenizer(measure))
+    return cosines(vectors, pairs.left, pairs.right)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from numpy.typing import NDArray
 
 Ints = NDArray[np.integer[Any]]
@@ -19,8 +20,34 @@ def distinct(values: Ints) -> Ints:
 
 def renumber(values: Ints) -> Ints:
     """Number the distinct values from 0, in order of first appearance."""
-    _, first, inverse = np.unique(values, return_index=True, return_inverse=True)
-    return np.argsort(np.argsort(first))[inverse]
+    numbers: Ints = pa.array(values).dictionary_encode().indices.to_numpy().astype(np.int64)
+    return numbers
+
+
+def ranks(values: Ints) -> Ints:
+    """Number the distinct values, which are 0 and up, from 0 in rising order."""
+    place_bits = len(values).bit_length()
+    if int(values.max(initial=0)).bit_length() + place_bits > 63:
+        return np.unique(values, return_inverse=True)[1]
+    # Sorting values with their places attached is far quicker than hashing them, or `argsort`.
+    ordered = np.sort(values.astype(np.int64) << place_bits | np.arange(len(values)))
+    numbers = np.empty(len(values), np.int64)
+    is_new = np.diff(ordered >> place_bits, prepend=-1) != 0
+    numbers[ordered & ((1 << place_bits) - 1)] = np.cumsum(is_new) - 1
+    return numbers
+
+
+def narrowed(values: Ints) -> Ints:
+    """In half the memory, if they fit."""
+    fits = values.max(initial=0) <= np.iinfo(np.int32).max
+    return values.astype(np.int32, copy=False) if fits else values
+
+
+def repeated_rows(counts: Ints) -> Ints:
+    """Each row's number, as many times as its count."""
+    if counts.max(initial=0) <= 1:
+        return np.flatnonzero(counts > 0)
+    return np.repeat(np.arange(len(counts)), counts)
 
 
 def slices_by_cost(costs: Ints, limit: int) -> Iterator[slice]:
@@ -33,5 +60,5 @@ def slices_by_cost(costs: Ints, limit: int) -> Iterator[slice]:
 
 def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Many ranges laid end to end: which range each number is from, and the number."""
-    which = np.repeat(np.arange(len(counts)), counts)
+    which = repeated_rows(counts)
     return which, np.arange(len(which)) + (starts - (np.cumsum(counts) - counts))[which]

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_matrix
 
-from mastering.engine.core.arrays import Ints, Mask, ranges
+from mastering.engine.core.arrays import Ints, Mask, narrowed, ranges, ranks, repeated_rows
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.values import codes_of, crossings
 
@@ -25,7 +25,8 @@ class Blocks:
         """Equal keys share a block. The rows must be in order."""
         offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=records))])
         are_small = keys.max(initial=0) < len(keys)  # then they serve as they are, unhashed
-        return cls(offsets, keys if are_small else codes_of(pa.array(keys)))
+        codes = keys if are_small else codes_of(pa.array(keys))
+        return cls(narrowed(offsets), narrowed(codes))
 
     @classmethod
     def single(cls, members: Mask) -> Self:
@@ -33,26 +34,28 @@ class Blocks:
 
     @cached_property
     def per_record(self) -> Ints:
-        return np.diff(self.offsets)
+        return np.diff(self.offsets).astype(np.int64)
 
     @cached_property
     def rows(self) -> Ints:
         """The record of each of `codes`."""
-        return np.repeat(np.arange(len(self.per_record)), self.per_record)
+        return repeated_rows(self.per_record)
 
     @cached_property
     def sizes(self) -> Ints:
         return np.bincount(self.codes)
 
-    @property
+    @cached_property
     def comparisons(self) -> int:
         return int(self.sizes @ (self.sizes - 1)) // 2
 
     def __and__(self, other: "Blocks") -> "Blocks":
         """Two records share one of these if they share one of each."""
+        if len(self.sizes) == 1 and (self.per_record == 1).all():
+            return other
         rows, mine, theirs = self.crossed_with(other)
         keys = self.codes[mine].astype(np.int64) * len(other.sizes) + other.codes[theirs]
-        return Blocks.of(rows, keys, len(self.per_record))
+        return Blocks.of(rows, ranks(keys), len(self.per_record))
 
     def crossed_with(self, other: "Blocks") -> tuple[Ints, Ints, Ints]:
         """Each record's blocks here with each of its blocks there: the record, and both places."""
@@ -72,13 +75,6 @@ class Blocks:
     def first_only(self) -> "Blocks":
         rows = np.flatnonzero(self.per_record)
         return Blocks.of(rows, self.codes[self.offsets[rows]], len(self.per_record))
-
-    def touching(self, rows: Ints) -> Mask:
-        """Whether each record shares a block with any of these."""
-        theirs, touches = np.zeros(len(self.sizes), bool), np.zeros(len(self.per_record), bool)
-        theirs[self.codes[ranges(self.offsets[rows], self.per_record[rows])[1]]] = True
-        touches[self.rows[theirs[self.codes]]] = True
-        return touches
 
     def shared(self, left: Ints, right: Ints) -> Mask:
         """Whether the two records of each pair have a block in common."""

@@ -16,6 +16,7 @@ from msgspec import structs
 
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.schema import Attribute, Feed, Schema, Tag
+from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, gather, joined
 
 BETWEEN_VALUES = " | "
@@ -54,17 +55,20 @@ class Records:
 
     @classmethod
     def union(cls, schema: Schema, tables: Mapping[str, SourceTable]) -> Self:
-        ids: list[pa.Array] = []
-        parts: dict[str, list[pa.Array]] = {each.name: [] for each in schema.attributes}
-        for source in schema.sources:
-            table = tables[source.name]
-            rows = _SortedRows(table)
-            ids.append(rows.ids)
-            for each in schema.attributes:
-                feed = source.feeds.get(each.name, Feed(()))
-                parts[each.name].append(rows.values(feed, separator_of_parts(each)))
+        in_order = list(in_threads(_SortedRows, [tables[each.name] for each in schema.sources]))
+
+        def values_of(attribute: Attribute) -> tuple[str, pa.ListArray]:
+            parts = [
+                rows.values(
+                    source.feeds.get(attribute.name, Feed(())), separator_of_parts(attribute)
+                )
+                for source, rows in zip(schema.sources, in_order, strict=True)
+            ]
+            return attribute.name, pa.concat_arrays(parts)
+
+        ids = [rows.ids for rows in in_order]
         source_of = np.repeat(np.arange(len(ids)), [len(each) for each in ids])
-        values = {name: pa.concat_arrays(chunks) for name, chunks in parts.items()}
+        values = dict(in_threads(values_of, schema.attributes))
         return cls(schema, source_of, pa.concat_arrays(ids), values)
 
     def __len__(self) -> int:

@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Ints, Mask, ranges
+from mastering.engine.core.arrays import Ints, Mask, ranges, repeated_rows
 from mastering.engine.core.pairs import directed_keys
 
 
@@ -29,7 +29,7 @@ def offsets_of(values: pa.ListArray) -> Ints:
 
 def owners(values: pa.ListArray) -> Ints:
     """The row of each text of `values.flatten()`."""
-    return np.repeat(np.arange(len(values)), np.diff(offsets_of(values)))
+    return repeated_rows(np.diff(offsets_of(values)))
 
 
 def first(values: pa.ListArray, rows: pa.Array | None = None) -> pa.Array:

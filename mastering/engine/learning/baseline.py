@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import Similarities
+from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Mask
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
@@ -40,8 +40,9 @@ _WARY_ODDS = 0.5
 class Baseline(Struct, frozen=True):
     """With neither evidence nor a regression there was too little to fit, and likeness decides."""
 
+    features: tuple[Feature, ...]
     centres: tuple[float, ...]
-    """The mean of each similarity among the pairs that it was fitted on."""
+    """The mean of each feature among the pairs that it was fitted on."""
     evidence: Evidence | None = None
     regression: Regression | None = None
     format: Literal[1] = 1
@@ -61,9 +62,9 @@ def fit_baseline(
 ) -> Baseline:
     centres = tuple(map(mean_present, similarities.values.values()))
     if len(index.records) < _FEWEST_RECORDS or not len(similarities.pairs):
-        return Baseline(centres)
+        return Baseline(tuple(similarities.values), centres)
     evidence = fit_evidence(index, similarities, clusterer, seed, part_of(progress, 0, 0.5))
-    start = Baseline(centres, evidence)
+    start = Baseline(tuple(similarities.values), centres, evidence)
     if evidence and evidence.relatives:
         # Left to itself a regression merges whole households, and they are just as transitive.
         return start
@@ -79,7 +80,6 @@ def _self_trained(
     progress: Progress,
 ) -> Baseline:
     records, pairs = index.records, similarities.pairs
-    features = features_of(records, similarities, start.centres, start.evidence)
     judged, rivals = across_sources(records, pairs), Rivals(records, pairs)
     if start.evidence:
         log_odds = start.evidence.log_odds(records, similarities)
@@ -94,6 +94,7 @@ def _self_trained(
         return start
     # Branches of a chain and models of a line look alike, and only rivals would keep them apart.
     has_lookalikes = not has_rivals and not has_people(index)
+    features = features_of(records, similarities, start.centres, start.evidence)
     for done in range(_ROUNDS):
         progress("Learning", done / _ROUNDS)
         # Until the clusters agree with the scores, they have not grown enough to overrule them.

@@ -37,17 +37,18 @@ class Candidates:
         outside = pairs - self.pairs
         if not len(outside):
             return self
-        return replace(self, similarities=self.similarities | compare(self.index, outside))
+        more = compare(self.index, outside, features=self.similarities.values)
+        return replace(self, similarities=self.similarities | more)
 
-    def around(self, pairs: Pairs, steps: int) -> "Candidates":
-        """Only the pairs that are so many steps, from record to record, from these."""
+    def around(self, pairs: Pairs) -> "Candidates":
+        """These pairs, and enough to score them: their rivals, and if need be their rivals'."""
         near = np.empty(0, int)
         is_reached = np.zeros(len(self.records), bool)
         is_reached[pairs.left] = is_reached[pairs.right] = True
-        for _ in range(steps):
+        for _ in range(2 if self.records.one_per_cluster.any() else 1):
             near = np.flatnonzero(is_reached[self.pairs.left] | is_reached[self.pairs.right])
             is_reached[self.pairs.left[near]] = is_reached[self.pairs.right[near]] = True
-        return replace(self, similarities=self.similarities.take(near))
+        return replace(self, similarities=self.similarities.take(near)).including(pairs)
 
     @cached_property
     def features(self) -> Features:

@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from scipy.special import expit
 
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import WHOLE_RECORD, Similarities, compare
+from mastering.engine.comparing.similarities import Similarities, compare
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress
@@ -38,6 +38,7 @@ from mastering.engine.learning.rivals import Rivals
 
 _STEPS = 4
 _RANDOM_PAIRS = 50_000
+_SAMPLED_PAIRS = 100_000
 _TOO_ALIKE = 0.7
 
 Clusterer = Callable[[Floats], Ints]
@@ -80,28 +81,51 @@ def fit_evidence(
     progress: Progress,
 ) -> Evidence | None:
     """None with one attribute, or if the records are too alike to show what chance agreement is."""
-    records, pairs = index.records, similarities.pairs
+    records = index.records
     if len(index.columns) < 2:
         return None
     random = compare(index, _random_pairs(records, seed))
-    if np.median(np.nan_to_num(random.values[WHOLE_RECORD])) > _TOO_ALIKE:
+    if np.median(random.likeness()) > _TOO_ALIKE:
         return None
+    if not index.is_large:
+        return _fitted(index, similarities, random, clusterer, 1, progress)
 
+    sample = similarities.take(_sampled(records, similarities.pairs, seed))
+    scale = len(similarities.pairs) / len(sample.pairs)
+    evidence = _fitted(index, sample, random, None, scale, progress)
+    # A sample seldom holds both witnesses of a pair.
+    pairs = similarities.pairs
+    is_match = Rivals(records, pairs).shared_out(evidence.log_odds(records, similarities)) > 0
+    ceilings = sources.ceilings(records, pairs, similarities.likeness(), is_match)
+    return structs.replace(evidence, ceilings=tuple(ceilings.tolist()))
+
+
+def _fitted(
+    index: RecordIndex,
+    similarities: Similarities,
+    random: Similarities,
+    clusterer: Clusterer | None,
+    scale: float,
+    progress: Progress,
+) -> Evidence:
+    """A sample cannot be clustered, and each of its pairs stands for `scale` of them."""
+    records, pairs = index.records, similarities.pairs
     features = field_features(index)
     bands = [bands_of(similarities, each) for each in features]
     random_bands = [bands_of(random, each) for each in features]
     rivals = Rivals(records, pairs)
-    likeness = np.nan_to_num(similarities.values[WHOLE_RECORD])
+    likeness = similarities.likeness()
     # A source repeats itself more exactly than it repeats another, which would skew m.
     teaching = sources.across_sources(records, pairs)
     surest = _surest_pairs(likeness, rivals, teaching)
     matches: Floats = (surest & ~differ_in_person(records.schema, similarities)).astype(float)
     related: Floats | None = None
     overall = [shares(each, np.ones(len(each))) for each in random_bands]
-    strangers = ~random.pairs.share(
-        clusterer(rivals.scores(likeness_log_odds(index, similarities)))
-    )
-    unseen = 1.0
+    strangers, unseen = np.ones(len(random.pairs), bool), scale
+    ceilings: tuple[float, ...] = ()
+    if clusterer:
+        cluster_of = clusterer(rivals.scores(likeness_log_odds(index, similarities)))
+        strangers = ~random.pairs.share(cluster_of)
     for step in range(_STEPS):
         progress("Learning", step / _STEPS)
         us = [shares(each, strangers) for each in random_bands]
@@ -116,13 +140,16 @@ def fit_evidence(
                     fit_shift(records.schema, *each, related)
                     for each in zip(fields, bands, ms, us, strict=True)
                 ),
-                float(np.log((count + 1) / (len(records) ** 2 / 2))),
+                float(np.log((count * scale + 1) / (len(records) ** 2 / 2))),
             )
         priors = sources.prior_log_odds(records, pairs, matches * unseen)
         evidence = Evidence(fields, tuple(priors.tolist()), (), relatives)
 
         log_odds, related = _weigh(evidence, records, similarities, bands)
         scores = rivals.scores(log_odds)
+        if clusterer is None:
+            matches = scores
+            continue
         ceilings = tuple(sources.ceilings(records, pairs, likeness, scores > 0.5).tolist())
         scores *= sources.ceiling_of(records, pairs, ceilings)
         cluster_of = clusterer(scores)
@@ -150,6 +177,13 @@ def _surest_pairs(likeness: Floats, rivals: Rivals, among: Mask) -> Mask:
     """The better half of the pairs whose records are each other's nearest."""
     mutual: Mask = among & (rivals.leads(likeness).min(axis=0) >= 0)
     return mutual & (likeness >= np.median(likeness[mutual]))
+
+
+def _sampled(records: Records, pairs: Pairs, seed: int) -> Ints:
+    """The positions of all the pairs of some records, so that a pair comes with its rivals."""
+    lots = np.random.default_rng(seed).random(len(records), np.float32)
+    lowest = np.minimum(lots[pairs.left], lots[pairs.right])
+    return np.flatnonzero(lowest <= max(_SAMPLED_PAIRS / len(pairs) / 2, lowest.min()))
 
 
 def _random_pairs(records: Records, seed: int) -> Pairs:

@@ -65,6 +65,7 @@ def explain(candidates: Candidates, model: Model, pair: RefPair) -> Explanation:
     contributions = tuple(
         Contribution(cause.part, name, phrase, terms.get(cause, 0.0))
         for cause, name, phrase in described
+        if cause.part is not Part.WHOLE_RECORD or cause in terms or measured[None]
     )
     score = float(expit(log_odds))
     category, strength = categorize(score, model.threshold)
@@ -73,9 +74,8 @@ def explain(candidates: Candidates, model: Model, pair: RefPair) -> Explanation:
 
 def _all_that_bears_on(asked: Pairs, candidates: Candidates, in_blocking: bool) -> Candidates:
     """In a duplicate-free source rivals have rivals, so a stored score depends on far pairs."""
-    if not np.any(candidates.records.one_per_cluster):
-        return candidates.around(asked, steps=1).including(asked)
-    return candidates if in_blocking else candidates.around(asked, steps=2).including(asked)
+    has_rivals = np.any(candidates.records.one_per_cluster)
+    return candidates if in_blocking and has_rivals else candidates.around(asked)
 
 
 def _context_phrase(log_odds: float, lost_to_rivals: float) -> str:

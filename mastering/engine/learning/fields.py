@@ -38,7 +38,7 @@ class Field(Struct, frozen=True):
         weights = by_band(self.weights, bands)
         if self.feature.attribute is not None:
             # For equal values u is the value's own frequency: a rare name says more than Smith.
-            equal = bands == _EQUAL
+            equal = np.flatnonzero(bands == _EQUAL)
             weights[equal] = np.maximum(self.equal + _rarity(similarities, self.feature)[equal], 0)
         return weights * np.float32(self.vote)
 
@@ -60,22 +60,23 @@ def field_features(index: RecordIndex) -> list[Feature]:
     if all(column.tag is not Tag.GIVEN_NAME for column in columns):
         full_names = (column for column in columns if Measure.GIVEN_NAME in measures_of(column))
         features += [Feature(column.name, Measure.GIVEN_NAME) for column in full_names]
-    if any(column.filled > column.size / 2 and not column.is_short for column in columns):
+    if index.has_free_text:
         features += [WHOLE_RECORD, Feature(None, Measure.CODES)]
     return features
 
 
 def bands_of(similarities: Similarities, feature: Feature) -> Ints:
     values = similarities.values[feature]
-    bands = np.where(np.isnan(values), _MISSING, np.minimum(values * _BANDS, _BANDS - 1))
+    # `minimum` keeps NaN, and `fmin` replaces it.
+    bands: Ints = np.fmin(np.minimum(values * _BANDS, _BANDS - 1), _MISSING).astype(np.int8)
     if feature.attribute is not None:
-        bands[_rarity(similarities, feature) > 0] = _EQUAL
-    return bands.astype(np.int8)
+        bands += (_rarity(similarities, feature) > 0) * (_EQUAL - bands)
+    return bands
 
 
 def by_band(weights: tuple[float, ...], bands: Ints) -> Floats:
     """A missing value weighs nothing."""
-    return np.array([*weights, 0], np.float32)[bands]
+    return np.array([*weights, 0], np.float32).take(bands)
 
 
 def shares(bands: Ints, counted: Floats | Mask) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.measures import Measure
-from mastering.engine.comparing.similarities import WHOLE_RECORD, Similarities
+from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.core.arrays import Floats
 from mastering.engine.learning.causes import Cause, Term
 from mastering.engine.learning.households import differ_in_person
@@ -24,7 +24,7 @@ def likeness_log_odds(index: RecordIndex, similarities: Similarities) -> Floats:
 
 def likeness_terms(index: RecordIndex, similarities: Similarities) -> Iterator[Term]:
     """One typo spoils most trigrams of a short value, so few edits in every value will also do."""
-    margin = np.nan_to_num(similarities.values[WHOLE_RECORD]) - _THRESHOLD
+    margin = similarities.likeness() - _THRESHOLD
     margin = np.maximum(margin, _least_alike_value(similarities) - _EDITS_THRESHOLD)
     margin[differ_in_person(index.records.schema, similarities)] -= _CONFLICT_PENALTY
     yield Cause.of(None), _STEEPNESS * margin

@@ -1,7 +1,7 @@
 """How the values of one pair compare, in plain words."""
 
 from collections.abc import Mapping
-from math import isclose, isnan, log
+from math import isclose, isnan, log, nan
 
 from mastering.engine.comparing import dates, names
 from mastering.engine.comparing.index import Column
@@ -50,7 +50,7 @@ def attribute_phrase(column: Column, measured: Measured) -> str:
 
 
 def whole_record_phrase(measured: Measured) -> str:
-    if isnan(measured[Measure.TRIGRAMS]):
+    if isnan(measured.get(Measure.TRIGRAMS, nan)):
         return "missing"
     return _degree(measured[Measure.TRIGRAMS], _WHOLE_DEGREES)
 

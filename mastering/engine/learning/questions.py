@@ -7,6 +7,7 @@ and a second should confirm. No two questions of a batch touch one cluster.
 
 from collections.abc import Iterator
 from itertools import chain, cycle, islice
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,8 +15,10 @@ from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Constraints
 from mastering.engine.core.pairs import Pairs, split_keys
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.learning.dedupe_adapter import DisagreementSampler
 from mastering.engine.learning.merges import doubtful_merges, unconfirmed_merges
+
+if TYPE_CHECKING:
+    from mastering.engine.learning.dedupe_adapter import DisagreementSampler
 
 _POOL_PAIRS = 1_000
 _UNCERTAIN_A_QUESTION = 200
@@ -26,7 +29,7 @@ _MOST_DEDUPE_PICKS = 100
 
 def choose_questions(
     candidates: Candidates,
-    sampler: DisagreementSampler,
+    sampler: "DisagreementSampler",
     answers: Constraints,
     scores: Floats,
     group_of: Ints,
@@ -75,7 +78,7 @@ def _highest(values: Floats, count: int) -> Ints:
 
 def _dedupe_picks(
     candidates: Candidates,
-    sampler: DisagreementSampler,
+    sampler: "DisagreementSampler",
     answers: Constraints,
     scores: Floats,
     by_doubt: Ints,

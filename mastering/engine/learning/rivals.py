@@ -1,9 +1,11 @@
 """A pair's rivals: the other pairs that join one of its records to the same source."""
 
+from functools import cached_property
+
 import numpy as np
 from scipy.special import expit
 
-from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 
@@ -15,11 +17,19 @@ class Rivals:
     """Each answer has two rows: as the left record sees the pair, and as the right one does."""
 
     def __init__(self, records: Records, pairs: Pairs) -> None:
-        sources = len(records.schema.sources)
-        own, other = np.stack([pairs.left, pairs.right]), np.stack([pairs.right, pairs.left])
-        self._contests = len(records) * sources
-        self._contest: Ints = own * sources + records.source_of[other]
-        self._has_one_winner = records.one_per_cluster[other]
+        self._records, self._pairs = records, pairs
+        self._contests = len(records) * len(records.schema.sources)
+
+    @cached_property
+    def _contest(self) -> Ints:
+        own = np.stack([self._pairs.left, self._pairs.right])
+        contest: Ints = own * len(self._records.schema.sources) + self._records.source_of[own[::-1]]
+        return contest
+
+    @cached_property
+    def _has_one_winner(self) -> Mask:
+        others: Ints = np.stack([self._pairs.right, self._pairs.left])
+        return self._records.one_per_cluster[others]
 
     def leads(self, values: Floats) -> Floats:
         """How far each pair is ahead of its best rival, for values of 0 and up."""
@@ -38,7 +48,7 @@ class Rivals:
         return scores
 
     def shared_out(self, log_odds: Floats) -> Floats:
-        if not self._has_one_winner.any():
+        if not self._records.one_per_cluster.any():
             return log_odds
         shared: Floats = log_odds.clip(-_SUREST, _SUREST) + self.discounts(log_odds)
         return shared
@@ -49,7 +59,7 @@ class Rivals:
         A rival whose other record is spoken for counts for less, so the sharing is repeated until
         that news has spread. This is belief propagation for a matching.
         """
-        if not self._has_one_winner.any():
+        if not self._records.one_per_cluster.any():
             return np.zeros(len(log_odds))
         odds = np.exp(log_odds.astype(np.float64).clip(-_SUREST, _SUREST))
         kept = np.ones(self._contest.shape)

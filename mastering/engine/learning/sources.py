@@ -49,11 +49,12 @@ def ceilings(records: Records, pairs: Pairs, likeness: Floats, is_match: Mask) -
     """
     within = pairs.share(records.source_of)
     across = np.flatnonzero(is_match & ~within)
-    across = across[np.argsort(-likeness[across], kind="stable")]
-    ends = np.column_stack([pairs.left[across], pairs.right[across]])
-    rows, closest = np.unique(ends, return_index=True)
-    witness = np.full(len(records), -1)
-    witness[rows] = ends[:, ::-1].ravel()[closest]
+    ends = np.stack([pairs.left[across], pairs.right[across]])
+    own, other, alike = ends.ravel(), ends[::-1].ravel(), np.tile(likeness[across], 2)
+    best, witness = np.zeros(len(records), alike.dtype), np.full(len(records), -1)
+    np.maximum.at(best, own, alike)
+    closest = alike == best[own]
+    np.maximum.at(witness, own[closest], other[closest])
 
     witnessed = is_match & within & (witness[pairs.left] >= 0) & (witness[pairs.right] >= 0)
     heard, confirmed = (

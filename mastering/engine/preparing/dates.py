@@ -17,6 +17,7 @@ from mastering.engine.preparing.text import fold, without_decimal_zero
 
 _MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _TIME_OF_DAY = r"(\d)(?:T|,? +(?:AT +)?)\d{1,2}:\d\d.*$"
+_ISO_DATE = r"^\d{4}-\d\d-\d\d$"
 _PIECES = re.compile(rf"[0-9]+|(?<![A-Z])(?:{'|'.join(_MONTHS)})")
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 # Fixed, so that a result does not depend on the day it is run.
@@ -29,7 +30,9 @@ class DateColumn:
     def __init__(self, values: pa.Array) -> None:
         text = pc.replace_substring_regex(fold(without_decimal_zero(values)), _TIME_OF_DAY, r"\1")
         encoded = text.dictionary_encode()
-        self._indices, self._texts = encoded.indices, encoded.dictionary.to_pylist()
+        self._indices, self._distinct = encoded.indices, encoded.dictionary
+        self._is_irregular = pc.invert(pc.match_substring_regex(self._distinct, _ISO_DATE))
+        self._texts = self._distinct.filter(self._is_irregular).to_pylist()
         self._pieces = [_PIECES.findall(each) for each in self._texts]
         if self._mostly(r"\d{5}"):
             self._pieces = [_from_serial(each) for each in self._pieces]
@@ -56,10 +59,13 @@ class DateColumn:
     def cleaned(self, order: DateOrder, *, of_births: bool) -> pa.Array:
         last_year = _LAST_BIRTH_YEAR if of_births else _LAST_YEAR
         dates = [_digits(pieces, order, last_year) for pieces in self._pieces]
-        return pa.array(dates, pa.string()).take(self._indices)
+        regular = pc.replace_substring(self._distinct, "-", "")
+        both = pc.replace_with_mask(regular, self._is_irregular, pa.array(dates, pa.string()))
+        return both.take(self._indices)
 
     def _mostly(self, pattern: str) -> bool:
-        return sum(bool(re.fullmatch(pattern, each)) for each in self._texts) > len(self._texts) / 2
+        fitting = pc.match_substring_regex(self._distinct, f"^(?:{pattern})$").true_count
+        return bool(fitting > len(self._distinct) / 2)
 
 
 def day_numbers(prepared: pa.Array) -> Floats:

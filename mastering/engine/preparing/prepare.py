@@ -1,7 +1,6 @@
 """Prepares records for comparing. The original values are never changed."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -13,7 +12,8 @@ from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, DateOrder, Tag
-from mastering.engine.core.values import codes_of, first, gather, offsets_of, owners
+from mastering.engine.core.threads import in_threads
+from mastering.engine.core.values import codes_of, gather, offsets_of, owners
 from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, find_bad, shared_widely
 from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.date_order import DateDoubt, settle_date_orders
@@ -78,12 +78,11 @@ def prepare(originals: Records, progress: Progress = unwatched) -> Prepared:
         return _without_bad(originals, attribute, spellings, name_codes)
 
     values, ignored = {}, [IGNORED.empty_table()]
-    with ThreadPoolExecutor(pa.cpu_count()) as threads:
-        results = threads.map(work, attributes)
-        for done, attribute in enumerate(attributes):
-            progress("Cleaning values", done / len(attributes))
-            values[attribute.name], left_out = next(results)
-            ignored.append(left_out)
+    results = in_threads(work, attributes)
+    for done, attribute in enumerate(attributes):
+        progress("Cleaning values", done / len(attributes))
+        values[attribute.name], left_out = next(results)
+        ignored.append(left_out)
     records = with_inferred_names(replace(originals, values=values))
     return Prepared(records, pa.concat_tables(ignored), doubts)
 
@@ -108,11 +107,16 @@ def _spellings(records: Records, attribute: Attribute, orders: list[DateOrder]) 
 
 def _given_name_codes(names: list[_Spellings], size: int) -> Ints:
     """A number for the first word of each record's name, or -1."""
-    given = pa.nulls(size, pa.string())
+    spelled = pa.concat_arrays([pa.array([], pa.string()), *(each.cleaned for each in names)])
+    codes = codes_of(pc.replace_substring_regex(spelled, " .*", ""))
+    given, start = np.full(size, -1, np.int32), 0
     for each in names:
-        words = pc.replace_substring_regex(each.cleaned, " .*", "").take(each.spelling_of)
-        given = pc.coalesce(given, first(gather(each.rows, words, size)))
-    return codes_of(given)
+        found = codes[start + each.spelling_of]
+        at = np.flatnonzero((found >= 0) & (given[each.rows] < 0))
+        at = at[np.diff(each.rows[at], prepend=-1) > 0]
+        given[each.rows[at]] = found[at]
+        start += len(each.cleaned)
+    return given
 
 
 def _without_bad(

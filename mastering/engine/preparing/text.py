@@ -55,8 +55,11 @@ def squeeze(values: pa.Array) -> pa.Array:
 
 def without_dots(values: pa.Array) -> pa.Array:
     """P.O. becomes PO, and G.m.b.H. becomes GmbH."""
-    text = pc.replace_substring_regex(values, r"\b(\pL)\.(\pL)\.(\pL)\.(\pL)\b", r"\1\2\3\4")
-    return pc.replace_substring_regex(text, r"\b(\pL)\.(\pL)\b(?:\.(\pL)\b)?", r"\1\2\3")
+    is_dotted = pc.match_substring(values, ".").fill_null(False)
+    text = values.filter(is_dotted)
+    text = pc.replace_substring_regex(text, r"\b(\pL)\.(\pL)\.(\pL)\.(\pL)\b", r"\1\2\3\4")
+    text = pc.replace_substring_regex(text, r"\b(\pL)\.(\pL)\b(?:\.(\pL)\b)?", r"\1\2\3")
+    return pc.replace_with_mask(values, is_dotted, text)
 
 
 def without_decimal_zero(values: pa.Array) -> pa.Array:

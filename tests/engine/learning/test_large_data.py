@@ -1,0 +1,42 @@
+from itertools import islice
+
+import numpy as np
+import pytest
+
+from mastering.engine import pipeline
+from mastering.engine.blocking import suggest
+from mastering.engine.comparing import index
+from mastering.engine.comparing.similarities import WHOLE_RECORD, compare
+from mastering.engine.core.decisions import Decisions
+from mastering.engine.evaluation.pairwise import pairwise_accuracy
+from mastering.engine.learning import evidence
+from mastering.engine.learning.explanations import explain
+from tests.engine.made_up import candidates_of
+
+
+@pytest.fixture(scope="module")
+def large(town):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(index, "MANY_RECORDS", 0)
+        patch.setattr(suggest, "MOST_RECORDS_BY_NEIGHBOURS", 0)
+        patch.setattr(evidence, "_SAMPLED_PAIRS", 2_000)
+        return candidates_of(town.candidates.index)
+
+
+@pytest.mark.parametrize("labels", [0, 100])
+def test_fewer_comparisons_and_a_sample_still_resolve_customers(town, answers, large, labels):
+    resolution = pipeline.resolve(large, Decisions(dict(islice(answers.items(), labels))), seed=0)
+
+    assert WHOLE_RECORD not in large.similarities.values
+    assert pairwise_accuracy(resolution.clustering.cluster_of.tolist(), town.truth).f1 >= 0.97
+
+
+def test_a_model_keeps_its_comparisons_when_the_data_is_no_longer_large(large, answers):
+    model = pipeline.resolve(large, Decisions(answers), seed=0).model
+
+    again = compare(large.index, large.pairs, features=large.baseline.features)
+    names = [each.name for each in explain(large, model, next(iter(answers))).contributions]
+
+    np.testing.assert_equal(again.values, large.similarities.values)
+    assert "email" in names
+    assert "Whole record" not in names
