@@ -166,7 +166,7 @@ def test_a_projects_entries_extend_the_tables():
     assert {"ROBERT", "BOHDAN"} <= set(Lookups(added).formal_names("BOB"))
 
 
-@pytest.mark.parametrize("lookup", set(Lookup) - {Lookup.NICKNAMES})
+@pytest.mark.parametrize("lookup", sorted(set(Lookup) - {Lookup.NICKNAMES}))
 def test_a_table_reads_back_from_its_text(lookup):
     assert parse_table(lookup, table_text(built_in(lookup))) == built_in(lookup) != {}
 
