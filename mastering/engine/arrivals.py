@@ -5,7 +5,7 @@ in as a record of the source that its columns resemble, and again as one of anot
 a source that never repeats itself would otherwise hide the very duplicates that are looked for.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from mastering.engine.blocking.blocker import Blocker, Finds
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.clustering.keys import key_links
 from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.measures import BY_TOKENS
 from mastering.engine.comparing.similarities import compare
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Decisions, RefPair
@@ -25,13 +26,14 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs, split_keys
 from mastering.engine.core.records import RecordRef, Records, SourceTable
 from mastering.engine.core.schema import Feed, Schema, SourceSpec, Tag
+from mastering.engine.directory import Directory, suits
 from mastering.engine.graded_matching import match_by_grades
 from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.explanations import explain
 from mastering.engine.learning.model import Model
 from mastering.engine.matching import Data, links_by_rule
-from mastering.engine.preparing.prepare import prepare
+from mastering.engine.preparing.prepare import Prepared, prepare
 from mastering.engine.rules.names import Field
 from mastering.engine.settings import Matching, Method
 
@@ -53,6 +55,19 @@ class Known:
     entity_of: Ints
     settings: Matching
     learnt: Learnt | None
+    prepared: Callable[[], Prepared]
+
+    @cached_property
+    def directory(self) -> Directory | None:
+        """None if only all the records together can tell what an arrival matches."""
+        learnt, schema = self.learnt, self.originals.schema
+        if not learnt or self.settings.rules or schema.tagged(Tag.FOREIGN_KEY):
+            return None
+        if not suits(learnt.blocking) or any(
+            x.measure in BY_TOKENS for x in learnt.baseline.features
+        ):
+            return None
+        return Directory(self.originals, self.prepared(), learnt.blocking)
 
 
 class Match(NamedTuple):
@@ -72,20 +87,22 @@ class Arrivals:
         numbers = pa.array([f"\0{number}" for number in range(len(values))], pa.string())
         arriving = Records.union(alone, {"": SourceTable(numbers, values)})
         places = [home, *[n for n in range(len(schema.sources)) if n != home][:1]]
-        records, parts = known.originals, [known.originals, *[arriving] * len(places)]
-        source_of = np.concatenate([records.source_of, np.repeat(places, len(arriving))])
-        order = np.argsort(source_of, kind="stable")
-        originals = Records(
-            schema,
-            source_of,
-            pa.concat_arrays([each.ids for each in parts]),
-            {x: pa.concat_arrays([each.values[x] for each in parts]) for x in records.values},
-        ).take(order)
-        self._home, self._data = home, _ByAttribute(originals, prepare(originals).records, dict)
-        self._entity_of = np.append(known.entity_of, -1)[order.clip(max=len(records))]
-        self._arrival_of = np.where(
-            order < len(records), -1, (order - len(records)) % len(arriving)
+        entity_of = known.entity_of
+        if directory := known.directory:
+            arriving = directory.cleaned(arriving, home)
+            rows = directory.rows_near(arriving)
+            prepared, order = _together(directory.records.take(rows), arriving, places)
+            originals, entity_of = prepared, entity_of[rows]
+        else:
+            originals, order = _together(known.originals, arriving, places)
+            prepared = prepare(originals).records
+        self._home, self._data, count = (
+            home,
+            _ByAttribute(originals, prepared, dict),
+            len(entity_of),
         )
+        self._entity_of = np.append(entity_of, -1)[order.clip(max=count)]
+        self._arrival_of = np.where(order < count, -1, (order - count) % len(arriving))
 
     def matches(self) -> list[Match]:
         """By arrival, and then the best first."""
@@ -148,7 +165,8 @@ class Arrivals:
     def _candidates(self) -> Candidates:
         assert self._known.learnt
         model, baseline, *_ = self._known.learnt
-        index = RecordIndex(self._data.prepared)
+        directory = self._known.directory
+        index = (directory.index_of if directory else RecordIndex)(self._data.prepared)
         blocker = Blocker(index, structs.replace(model, group_identical=False))
         is_new, is_home = self._arrival_of >= 0, index.records.source_of == self._home
 
@@ -174,6 +192,19 @@ class _ByAttribute(Data):
             return super().values_of(field)
         feeds = (each for source in self.originals.schema.sources for each in source.feeds.items())
         return self.originals.values[next(x for x, feed in feeds if field.name in feed.columns)]
+
+
+def _together(records: Records, arriving: Records, sources: list[int]) -> tuple[Records, Ints]:
+    """With a copy of the arriving in each of some sources; and where each row came from."""
+    parts = [records, *[arriving] * len(sources)]
+    source_of = np.concatenate([records.source_of, np.repeat(sources, len(arriving))])
+    ids = pa.concat_arrays([each.ids for each in parts])
+    values = {
+        name: pa.concat_arrays([each.values[name].cast(column.type) for each in parts])
+        for name, column in records.values.items()
+    }
+    order = np.argsort(source_of, kind="stable")
+    return Records(records.schema, source_of, ids, values).take(order), order
 
 
 def _placed(schema: Schema, columns: list[str]) -> tuple[int, dict[str, Feed], list[str]]:

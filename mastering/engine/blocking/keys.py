@@ -18,16 +18,22 @@ _OTHER_NAME = {Tag.GIVEN_NAME: Tag.SURNAME, Tag.SURNAME: Tag.GIVEN_NAME}
 
 class KeyTest:
     def __init__(self, index: RecordIndex, term: KeyTerm) -> None:
-        column = index.columns[term.attribute]
-        texts, text_of = column.values, column.codes
-        rows = owners(index.records.values[term.attribute])
-        if isinstance(term, SameKey) and term.key is Key.SORTED_NAMES:
-            texts, text_of = _with_other_name(index, term.attribute, rows)
-        keys = text_of if isinstance(term, Equal) else codes_of(_keys(texts, term))[text_of]
-        self.blocks = Blocks.of(rows[keys >= 0], keys[keys >= 0], column.size)
+        rows, texts, text_of = key_texts(index, term)
+        keys = text_of if isinstance(term, Equal) else codes_of(texts)[text_of]
+        self.blocks = Blocks.of(rows[keys >= 0], keys[keys >= 0], len(index.records))
 
     def passes(self, left: Ints, right: Ints) -> Mask:
         return self.blocks.shared(left, right)
+
+
+def key_texts(index: RecordIndex, term: KeyTerm) -> tuple[Ints, pa.Array, Ints]:
+    """For each value of the attribute its record; the keys, or nulls; and each value's key."""
+    column = index.columns[term.attribute]
+    texts, text_of = column.values, column.codes
+    rows = owners(index.records.values[term.attribute])
+    if isinstance(term, SameKey) and term.key is Key.SORTED_NAMES:
+        texts, text_of = _with_other_name(index, term.attribute, rows)
+    return rows, texts if isinstance(term, Equal) else _keys(texts, term), text_of
 
 
 def _keys(texts: pa.Array, term: Prefix | SameKey | Window) -> pa.Array:

@@ -12,7 +12,7 @@ from scipy.sparse import csr_matrix
 
 from mastering.engine.comparing.tokens import tokenize, trigrams, words
 from mastering.engine.comparing.vectors import unit_length, with_idf
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag, Tokenizer
 from mastering.engine.core.threads import in_threads
@@ -25,6 +25,12 @@ _TOKENIZED_CHARACTERS = 600
 _FULL_WEIGHT_CHARACTERS = 60
 _SHORT_VALUE_CHARACTERS = 30
 _SHORT_NUMBER_CHARACTERS = 3
+
+
+def rarities(counts: Ints, filled: int) -> Floats:
+    """Of values that so many records hold: minus the log of the share of others that do."""
+    logs: Floats = np.log((filled + 1) / (counts - 1).clip(min=1)).astype(np.float32)
+    return logs
 
 
 class Column:
@@ -55,6 +61,10 @@ class Column:
     def chance_of_agreeing(self) -> float:
         """How often two random records that both have a value have the same one."""
         return float(self.counts @ (self.counts - 1) / max(self.filled * (self.filled - 1), 1))
+
+    @cached_property
+    def rarities(self) -> Floats:
+        return rarities(self.counts, self.filled)
 
     @cached_property
     def first_codes(self) -> Ints:

@@ -58,6 +58,8 @@ _BY_TAG = {
     ),
 }
 _OF_TEXT = (Measure.TRIGRAMS, Measure.WORDS, Measure.CONTAINMENT)
+BY_TOKENS = (*_OF_TEXT, Measure.CODES, Measure.SHORT_NUMBERS, Measure.CHOSEN)
+"""These may weigh a token by how rare it is among all the records."""
 
 _BY_SPELLING: dict[Measure, Callable[[pa.Array, Ints, Ints], Floats]] = {
     Measure.EDITS: edit_similarities,
@@ -93,8 +95,7 @@ def measure_values(
     }
     for measure in measures:
         if measure is Measure.RARITY:
-            rarity = np.log((column.filled + 1) / (column.counts - 1).clip(min=1))
-            yield measure, rarity.astype(np.float32)[left] * (left == right)
+            yield measure, column.rarities[left] * (left == right)
         elif measure in by_spelling:
             yield measure, by_spelling[measure](texts, place[left], place[right])
         elif measure is Measure.CHOSEN:

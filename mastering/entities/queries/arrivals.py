@@ -89,5 +89,6 @@ def _load(publication: Publication, written: int) -> _Published:
         )
         learnt = Learnt(blocking.model, baseline, run.model, run.threshold)
     entity_of, _ = numbered(published_clusters(publication)["entity_id"].combine_chunks())
-    known = Known(publication.records.originals(), entity_of, run.matching, learnt)
+    files = publication.records
+    known = Known(files.originals(), entity_of, run.matching, learnt, files.prepared)
     return _Published(known, pq.ParquetFile(publication.folder / "golden.parquet").read())

@@ -1,0 +1,132 @@
+"""What a new record needs to know of many others, kept so that it need not be put among them all.
+
+That is enough where blocking is by keys and no comparison weighs tokens, as is usual for large
+data. Texts are looked up by their hashes. A clash only adds a candidate, which is then tested.
+"""
+
+from functools import reduce
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec import structs
+
+from mastering.engine.blocking.keys import key_texts
+from mastering.engine.blocking.model import BlockingModel, Clause, KeyTerm
+from mastering.engine.comparing.index import RecordIndex, rarities
+from mastering.engine.core.arrays import Ints, distinct, ranges
+from mastering.engine.core.blocks import Blocks
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import DATE_TAGS, DateOrder
+from mastering.engine.core.values import as_mask, gather, owners
+from mastering.engine.preparing.bad_values import Reason
+from mastering.engine.preparing.date_order import settle_date_orders
+from mastering.engine.preparing.dates import DateColumn
+from mastering.engine.preparing.prepare import Prepared, prepare
+
+_FACTORS = np.random.default_rng(0).integers(2**63, size=251) | 1
+
+
+class Directory:
+    def __init__(self, originals: Records, prepared: Prepared, blocking: BlockingModel) -> None:
+        self.records, self._clauses = prepared.records, blocking.clauses
+        self._date_orders = _date_orders(originals)
+        shared = prepared.ignored.filter(pc.field("reason") == Reason.SHARED)
+        self._shared = {
+            name: shared.filter(pc.field("attribute") == name)["cleaned"].unique()
+            for name in shared["attribute"].unique().to_pylist()
+        }
+        index = RecordIndex(self.records)
+        self._counts = {
+            name: (*_in_order(_hashes(column.values), column.counts), column.filled)
+            for name, column in index.columns.items()
+        }
+        self._rows = [_in_order(keys.codes, keys.rows) for keys in self._keys(index)]
+
+    def cleaned(self, arriving: Records, source: int) -> Records:
+        """As they would be among the records of that source."""
+        spec = structs.replace(arriving.schema.sources[0], date_order=self._date_orders[source])
+        schema = structs.replace(arriving.schema, sources=(spec,))
+        records = prepare(
+            Records(schema, arriving.source_of, arriving.ids, arriving.values)
+        ).records
+        values = dict(records.values)
+        for name, shared in self._shared.items():
+            texts = values[name].flatten()
+            kept = ~as_mask(pc.is_in(texts, shared))
+            values[name] = gather(owners(values[name])[kept], texts.filter(kept), len(records))
+        return Records(schema, records.source_of, records.ids, values)
+
+    def rows_near(self, cleaned: Records) -> Ints:
+        """Those that share a clause's keys with any of these."""
+        found = []
+        for keys, (known, rows) in zip(self._keys(RecordIndex(cleaned)), self._rows, strict=True):
+            starts = np.searchsorted(known, keys.codes)
+            found.append(
+                rows[ranges(starts, np.searchsorted(known, keys.codes, "right") - starts)[1]]
+            )
+        return distinct(np.concatenate(found))
+
+    def index_of(self, few: Records) -> RecordIndex:
+        """In which a value is as rare as it is among all the records and one more."""
+        index = RecordIndex(few)
+        for name in index.columns.keys() & self._counts:
+            column, (known, counts, filled) = index.columns[name], self._counts[name]
+            at = np.searchsorted(known, _hashes(column.values)).clip(max=len(known) - 1)
+            column.rarities = rarities(counts[at] + 1, filled + 1)
+        return index
+
+    def _keys(self, index: RecordIndex) -> list[Blocks]:
+        """For each clause, the hashes of each record's keys."""
+        terms = {term for clause in self._clauses for term in _key_terms(clause)}
+        hashed = {term: _hashed_keys(index, term) for term in terms}
+        return [reduce(_both, map(hashed.__getitem__, _key_terms(x))) for x in self._clauses]
+
+
+def suits(blocking: BlockingModel) -> bool:
+    return all(isinstance(term, KeyTerm) for clause in blocking.clauses for term in clause.terms)
+
+
+def _key_terms(clause: Clause) -> list[KeyTerm]:
+    return [term for term in clause.terms if isinstance(term, KeyTerm) and not term.is_null]
+
+
+def _hashed_keys(index: RecordIndex, term: KeyTerm) -> Blocks:
+    if term.attribute not in index.columns:
+        return Blocks.single(np.zeros(len(index.records), bool))
+    rows, texts, text_of = key_texts(index, term)
+    kept = as_mask(texts.is_valid())[text_of]
+    offsets = np.searchsorted(rows[kept], np.arange(len(index.records) + 1))
+    return Blocks(offsets, _hashes(texts.fill_null(""))[text_of[kept]])
+
+
+def _both(one: Blocks, other: Blocks) -> Blocks:
+    rows, mine, theirs = one.crossed_with(other)
+    offsets = np.searchsorted(rows, np.arange(len(one.offsets)))
+    return Blocks(offsets, one.codes[mine] * _FACTORS[0] + other.codes[theirs])
+
+
+def _hashes(texts: pa.Array) -> Ints:
+    """Arrow hashes only within one call, so this is the sum of each byte times its own factor."""
+    texts = texts.cast(pa.large_binary())
+    offsets = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset :][: len(texts) + 1]
+    _, places = ranges(np.zeros(len(texts), int), np.diff(offsets))
+    data = np.frombuffer(texts.buffers()[2], np.uint8)[offsets[0] : offsets[-1]]
+    sums = np.concatenate([[0], np.cumsum(data * _FACTORS[places % len(_FACTORS)])])
+    return np.diff(sums[offsets - offsets[0]])
+
+
+def _in_order(keys: Ints, values: Ints) -> tuple[Ints, Ints]:
+    order = np.argsort(keys)
+    return keys[order], values[order]
+
+
+def _date_orders(originals: Records) -> list[DateOrder]:
+    """For each source, that which its first column of dates has."""
+    orders, _ = settle_date_orders(originals)
+    for name in originals.schema.tagged(*DATE_TAGS)[:1]:
+        columns = (
+            originals.values[name][rows].flatten().unique() for rows in originals.source_rows
+        )
+        orders = [DateColumn(x).order or order for x, order in zip(columns, orders, strict=True)]
+    return orders
