@@ -34,6 +34,8 @@ def timed(name: str, work: Callable[[], object], times: int = 1) -> None:
         work()
         seconds.append(time.monotonic() - start)
     first = f" (the first {seconds[0]:.2f} s)" if times > 1 else ""
+    if times >= 100:
+        first += f", 95% within {sorted(seconds)[int(0.95 * times)]:.3f} s"
     print(f"| `{name}` | {median(seconds):.2f} s{first} |", flush=True)
 
 
@@ -59,6 +61,15 @@ def upsert(path: Path, count: int) -> tuple[str, list[dict[str, str]]]:
     return text.getvalue(), rows
 
 
+def full_run(api: Api, project: str) -> None:
+    """From the rows in Postgres: a new bad value makes every stage start again."""
+    schema = api.call("GET", f"{project}schema/").json()
+    rule = {"attribute": None, "value": "nothing has this value"}
+    api.call("PUT", f"{project}schema/", json={**schema, "value_rules": [rule]})
+    for route in ("pair-runs/", "cluster-runs/"):
+        api.job(project + route)
+
+
 def measure(server: Server, api: Api, records: int) -> None:
     project = f"projects/{api.call('POST', 'projects/', json={'name': 'Bench'}).json()['id']}/"
     files = customer_files(records)
@@ -72,7 +83,8 @@ def measure(server: Server, api: Api, records: int) -> None:
         url = f"{server.url}/{project}{page}"
         timed(page[:40], lambda url=url: browser.get(url).raise_for_status(), 3)
     text, rows = upsert(files[0], records // 100)
-    timed("match/", lambda: api.call("POST", f"{project}match/", json={"values": rows.pop()}), 3)
+    timed("match/", lambda: api.call("POST", f"{project}match/", json={"values": rows.pop()}), 100)
+    timed("A full run", lambda: full_run(api, project))
     form = {"source": files[0].stem, "mode": "upsert"}
     timed("refreshes/", lambda: api.job(f"{project}refreshes/", data=form, files={"file": text}))
 

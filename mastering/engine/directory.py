@@ -7,7 +7,6 @@ data. Texts are looked up by their hashes. A clash only adds a candidate, which 
 from functools import reduce
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import structs
 
@@ -16,6 +15,7 @@ from mastering.engine.blocking.model import BlockingModel, Clause, KeyTerm
 from mastering.engine.comparing.index import RecordIndex, rarities
 from mastering.engine.core.arrays import Ints, distinct, ranges
 from mastering.engine.core.blocks import Blocks
+from mastering.engine.core.hashes import hashes, mixed
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import DATE_TAGS, DateOrder
 from mastering.engine.core.values import as_mask, gather, owners
@@ -23,8 +23,6 @@ from mastering.engine.preparing.bad_values import Reason
 from mastering.engine.preparing.date_order import settle_date_orders
 from mastering.engine.preparing.dates import DateColumn
 from mastering.engine.preparing.prepare import Prepared, prepare
-
-_FACTORS = np.random.default_rng(0).integers(2**63, size=251) | 1
 
 
 class Directory:
@@ -38,7 +36,7 @@ class Directory:
         }
         index = RecordIndex(self.records)
         self._counts = {
-            name: (*_in_order(_hashes(column.values), column.counts), column.filled)
+            name: (*_in_order(hashes(column.values), column.counts), column.filled)
             for name, column in index.columns.items()
         }
         self._rows = [_in_order(keys.codes, keys.rows) for keys in self._keys(index)]
@@ -72,7 +70,7 @@ class Directory:
         index = RecordIndex(few)
         for name in index.columns.keys() & self._counts:
             column, (known, counts, filled) = index.columns[name], self._counts[name]
-            at = np.searchsorted(known, _hashes(column.values)).clip(max=len(known) - 1)
+            at = np.searchsorted(known, hashes(column.values)).clip(max=len(known) - 1)
             column.rarities = rarities(counts[at] + 1, filled + 1)
         return index
 
@@ -97,23 +95,13 @@ def _hashed_keys(index: RecordIndex, term: KeyTerm) -> Blocks:
     rows, texts, text_of = key_texts(index, term)
     kept = as_mask(texts.is_valid())[text_of]
     offsets = np.searchsorted(rows[kept], np.arange(len(index.records) + 1))
-    return Blocks(offsets, _hashes(texts.fill_null(""))[text_of[kept]])
+    return Blocks(offsets, hashes(texts.fill_null(""))[text_of[kept]])
 
 
 def _both(one: Blocks, other: Blocks) -> Blocks:
     rows, mine, theirs = one.crossed_with(other)
     offsets = np.searchsorted(rows, np.arange(len(one.offsets)))
-    return Blocks(offsets, one.codes[mine] * _FACTORS[0] + other.codes[theirs])
-
-
-def _hashes(texts: pa.Array) -> Ints:
-    """Arrow hashes only within one call, so this is the sum of each byte times its own factor."""
-    texts = texts.cast(pa.large_binary())
-    offsets = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset :][: len(texts) + 1]
-    _, places = ranges(np.zeros(len(texts), int), np.diff(offsets))
-    data = np.frombuffer(texts.buffers()[2], np.uint8)[offsets[0] : offsets[-1]]
-    sums = np.concatenate([[0], np.cumsum(data * _FACTORS[places % len(_FACTORS)])])
-    return np.diff(sums[offsets - offsets[0]])
+    return Blocks(offsets, mixed(one.codes[mine]) + other.codes[theirs])
 
 
 def _in_order(keys: Ints, values: Ints) -> tuple[Ints, Ints]:

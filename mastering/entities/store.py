@@ -61,13 +61,12 @@ def summarize(
     """Of the clusters that `ids` names. Those numbered after them are only their neighbours."""
     risks = assess(cleaned, pairs, scores, cluster_of, cut)
     _, firsts, sizes = np.unique(cluster_of, return_index=True, return_counts=True)
-    names = zip(cleaned.sources.to_pylist(), cleaned.ids.to_pylist(), strict=True)
     columns = [
         sizes,
         pa.array(risks.mean_score, from_pandas=True),
         risks.flags,
         risks.risk,
-        fingerprints(names, cluster_of),
+        fingerprints(cleaned.sources, cleaned.ids, cluster_of),
         cleaned.sources.take(firsts),
         cleaned.ids.take(firsts),
     ]

@@ -1,23 +1,27 @@
 """A cluster's fingerprint: the same for the same records, in any run and any order."""
 
-from collections.abc import Iterable
-from hashlib import blake2b
+from collections.abc import Collection
 
 import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints
+from mastering.engine.core.hashes import hashes
+
+_DIGITS = 16
 
 
-def fingerprints(records: Iterable[tuple[str, str]], cluster_of: Ints) -> list[str]:
+def fingerprints(sources: pa.Array, ids: pa.Array, cluster_of: Ints) -> pa.Array:
+    sums = np.zeros(int(cluster_of.max(initial=-1)) + 1, np.int64)
+    np.add.at(sums, cluster_of, hashes(pc.binary_join_element_wise(sources, ids, "\0")))
+    digits = pa.py_buffer(sums.astype(">i8").tobytes().hex().encode())
+    return pa.Array.from_buffers(pa.binary(_DIGITS), len(sums), [None, digits]).cast(pa.string())
+
+
+def fingerprint(records: Collection[tuple[str, str]]) -> str:
     """The records are given as source and id."""
-    digests = (
-        blake2b(f"{source}\0{key}".encode(), digest_size=8).digest() for source, key in records
-    )
-    sums = np.zeros(int(cluster_of.max(initial=-1)) + 1, np.uint64)
-    np.add.at(sums, cluster_of, np.frombuffer(b"".join(digests), "<u8"))
-    return [f"{each:016x}" for each in sums.tolist()]
-
-
-def fingerprint(records: Iterable[tuple[str, str]]) -> str:
-    listed = list(records)
-    return fingerprints(listed, np.zeros(len(listed), int))[0] if listed else ""
+    if not records:
+        return ""
+    sources, ids = map(pa.array, zip(*records, strict=True))
+    return str(fingerprints(sources, ids, np.zeros(len(records), int))[0])

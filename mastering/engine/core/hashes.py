@@ -1,0 +1,26 @@
+"""Hashes of many texts at once. Arrow's last only for one call, and these are stored."""
+
+import numpy as np
+import pyarrow as pa
+
+from mastering.engine.core.arrays import Ints, ranges
+
+
+def hashes(texts: pa.Array) -> Ints:
+    """The sum of each byte times a factor for its place, mixed. There may be no nulls."""
+    texts = texts.cast(pa.large_binary())
+    offsets = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset :][: len(texts) + 1]
+    lengths = np.diff(offsets)
+    _, places = ranges(np.zeros_like(lengths), lengths)
+    data = np.frombuffer(texts.buffers()[2], np.uint8)[offsets[0] : offsets[-1]]
+    factors = mixed(np.arange(lengths.max(initial=0)) + 1) | 1
+    sums = np.concatenate([[0], np.cumsum(data * factors[places])])
+    return mixed(np.diff(sums[offsets - offsets[0]]) + lengths)
+
+
+def mixed(numbers: Ints) -> Ints:
+    """SplitMix64's last step, after which every bit depends on all the others."""
+    bits = numbers.astype(np.uint64)
+    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
+        bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
+    return bits.astype(np.int64)
