@@ -15,6 +15,7 @@ app.conf.update(
     task_ignore_result=True,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
+    worker_cancel_long_running_tasks_on_connection_loss=True,  # none is; unset, Celery warns
     worker_enable_remote_control=False,
     worker_hijack_root_logger=False,
     # A worker at its prefetch limit pauses for two seconds, and every answer sends a message.

@@ -10,7 +10,7 @@ import psycopg
 
 from mastering.projects.outages import is_database_gone, is_disk_full
 
-_OWN_LOGGERS = ("mastering.", "labeling.")
+_CAREFUL_LOGGERS = ("mastering.", "labeling.", "axes.")
 _TASK_KEYS = ("name", "id", "description")
 
 
@@ -26,7 +26,7 @@ class Formatter(logging.Formatter):
             record.args = ()
         elif isinstance(record.args, Mapping):
             record.args = {k: v if k in _TASK_KEYS else _safe(v) for k, v in record.args.items()}
-        elif not record.name.startswith(_OWN_LOGGERS):
+        elif not record.name.startswith(_CAREFUL_LOGGERS):
             record.args = tuple(map(_safe, record.args or ()))
         if isinstance(record.msg, BaseException):
             record.msg = _safe(record.msg)

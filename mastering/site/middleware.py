@@ -1,9 +1,7 @@
-import re
 from collections.abc import Callable
 from typing import Any
 
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.db import DataError
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
@@ -27,6 +25,4 @@ class Outages(MiddlewareMixin):
             return refusal(request, 507, DISK_FULL)
         if is_database_gone(error):
             return refusal(request, 503, DATABASE_GONE)
-        if isinstance(error, DataError) and re.search(r"NUL \(0x00\)|\\u0000", str(error)):
-            return refusal(request, 400, "The request holds a NUL character, which no text may.")
         return None

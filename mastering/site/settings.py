@@ -132,6 +132,7 @@ AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_SENSITIVE_PARAMETERS = ["username"]  # out of the log, as it may be a misplaced password
 AXES_LOCKOUT_TEMPLATE = "registration/locked.html"
 OIDC_ISSUER = os.environ.get("SAMEWISE_OIDC_ISSUER", "")
 OIDC_RP_CLIENT_ID = os.environ.get("SAMEWISE_OIDC_CLIENT_ID", "")

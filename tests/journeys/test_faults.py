@@ -81,7 +81,11 @@ def test_the_compose_files_processes_outlast_kills_a_redis_restart_and_repeated_
     with ExitStack() as stack:
         redis = stack.enter_context(Redis(tmp_path))
         server, api = restored(
-            calm, tmp_path, DATABASE_URL=database_url, CELERY_BROKER_URL=redis.url
+            calm,
+            tmp_path,
+            DATABASE_URL=database_url,
+            CELERY_BROKER_URL=redis.url,
+            SAMEWISE_TRUSTED_PROXY=COMPOSE["x-samewise"]["environment"]["SAMEWISE_TRUSTED_PROXY"],
         )
         parts = {}
         for name in ("jobs", "learner", "beat"):

@@ -7,6 +7,7 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Role
+from mastering.projects.services.audit import EXPORTED, audit
 from mastering.sources.database import allowed_parameters
 
 _LONGEST_NAME = 63  # bytes; Postgres would cut a longer one short
@@ -24,4 +25,5 @@ def start_table_export(manager: Member, name: str, url: str, table: str) -> Job:
     if not is_short or not re.fullmatch(r"[^.]+(\.[^.]+)?", table):
         raise InputError(f"Write table or schema.table, each of {_LONGEST_NAME} bytes at most.")
     allowed_parameters(url)
+    audit(manager, EXPORTED, file=name, table=table)
     return start_job(manager, Kind.TABLE_EXPORT, ContentFile(url.encode()), name=table, export=name)

@@ -13,6 +13,9 @@ from mastering.engine.core.schema import Tokenizer
 
 _CODE_POINT_BITS = 21
 
+# One match takes linear time, but finding all those of a pattern like a*b|a takes its square.
+_CHARACTERS_FOR_A_PATTERN = 2_000
+
 
 class Tokens(NamedTuple):
     matrix: csr_matrix
@@ -35,7 +38,8 @@ def tokenize(texts: pa.Array, tokenizer: Tokenizer, pattern: str = "") -> Tokens
             return _biwords(texts)
         case Tokenizer.REGEX:
             # Arrow's regex split never ends on a pattern that matches no characters.
-            marked = pc.replace_substring_regex(texts, f"(?i){pattern}", "\n")
+            starts = pc.utf8_slice_codeunits(texts, 0, _CHARACTERS_FOR_A_PATTERN)
+            marked = pc.replace_substring_regex(starts, f"(?i){pattern}", "\n")
             return _encoded(*_pieces(pc.split_pattern(marked, "\n")), len(texts))
 
 

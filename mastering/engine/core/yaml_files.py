@@ -59,8 +59,10 @@ def _check_shape(content: bytes) -> None:
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(
             event, yaml.CollectionEndEvent
         )
+        line = event.start_mark.line + 1 if event.start_mark else 1
+        if isinstance(event, yaml.ScalarEvent) and re.search("[\0\ud800-\udfff]", event.value):
+            raise InputError(f"Line {line}: an escape stands for a character that is not text.")
         if depth > _DEEPEST or isinstance(event, yaml.AliasEvent):
-            line = event.start_mark.line + 1 if event.start_mark else 1
             raise InputError(
                 f"Line {line}: aliases, and nesting past {_DEEPEST} levels, are not allowed."
             )
