@@ -92,7 +92,7 @@ def main() -> None:
         runs = [[*play(data, stops, options.batch, options.error_rate, n)] for n in options.seeds]
         points = [Point(*map(median, zip(*each, strict=True))) for each in zip(*runs, strict=True)]
         curves[name] = [point.f1 for point in points]
-        cells = [name, f"{len(data.index.records):,}", *(f"{f1:.3f}" for f1 in curves[name])]
+        cells = [name, f"{len(data.index.records):,}", *(f"{f1:.4f}" for f1 in curves[name])]
         cells += [f"{points[0].calibration_error:.3f} / {points[-1].calibration_error:.3f}"]
         print("|", " | ".join(cells), f"| {points[-1].refit_seconds:.2f} |", flush=True)
     options.svg.write_text(small_multiples(stops, curves), encoding="utf-8")

@@ -25,7 +25,7 @@ from mastering.engine.learning.report import Change, ModelReport, change_between
 from mastering.engine.learning.training import train
 
 _EVEN = 0.5
-"""The threshold while the baseline is fitted, where a lower one would feed on itself."""
+"""The threshold while the baseline is fitted, when any leniency would feed on itself."""
 _LABELS_A_STEP = 10
 _MOST_STEPS_BACK = 5
 _PAIRS_FOR_LOOKING_BACK = 2_000_000
@@ -80,7 +80,7 @@ def weigh_pairs(
     undecided = Decisions({}).among(index.records)
 
     def clusters(scores: Floats) -> Ints:
-        return cluster(index.records, pairs, scores, undecided, _EVEN).cluster_of
+        return cluster(index.records, pairs, scores, undecided, _EVEN, leniency=0).cluster_of
 
     baseline = fit_baseline(index, similarities, clusters, seed, part_of(progress, 0.6, 1))
     return Candidates(index, similarities, baseline)

@@ -87,3 +87,14 @@ def test_in_a_huge_group_each_record_meets_a_bounded_number_of_others():
     assert 50_000 < len(unscored_within(np.zeros(10_000, int), chain, seed=0)) <= 60_000
     small = unscored_within(np.array([0, 0, 0, 0, 1]), Pairs.of(np.arange(3), np.arange(1, 4)), 0)
     assert [*zip(small.left, small.right, strict=True)] == [(0, 2), (0, 3), (1, 3)]
+
+
+def test_a_lone_record_joins_a_large_group_on_scores_that_would_not_join_two_groups():
+    def clusters_with(newcomers):
+        size = 8 + newcomers
+        scores = {
+            pair: 0.35 if pair[0] < 8 <= pair[1] else 1 for pair in combinations(range(size), 2)
+        }
+        return clustered(records_of(a=blank(size)), scores | {(0, 8): 0.6}).cluster_of.max() + 1
+
+    assert (clusters_with(1), clusters_with(8)) == (1, 2)

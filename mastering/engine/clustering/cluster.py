@@ -12,7 +12,7 @@ import numpy as np
 
 from mastering.engine.clustering.groups import Groups
 from mastering.engine.clustering.keys import key_classes
-from mastering.engine.clustering.linkage import link
+from mastering.engine.clustering.linkage import LENIENCY, link
 from mastering.engine.clustering.sure_links import join_classes
 from mastering.engine.core.arrays import Floats, Ints, renumber
 from mastering.engine.core.decisions import Constraints
@@ -42,6 +42,7 @@ def cluster(
     constraints: Constraints,
     threshold: float,
     rule_class_of: Ints | None = None,
+    leniency: float = LENIENCY,
 ) -> Clustering:
     """Matches are applied last, so that they join whole groups and do not tear one record out.
 
@@ -59,9 +60,9 @@ def cluster(
         for class_of in sure:
             join_classes(groups, class_of)
         if records.leader_of is None:
-            link(groups, pairs, scores, threshold)
+            link(groups, pairs, scores, threshold, leniency)
         else:
-            _link_leaders(groups, records.leader_of, pairs, scores, threshold)
+            _link_leaders(groups, records.leader_of, pairs, scores, threshold, leniency)
         blocked = _join(groups, sorted(set(matches) - set(first)), "verified match")
         if not blocked:
             return Clustering(renumber(groups.names()), overruled)
@@ -69,13 +70,13 @@ def cluster(
 
 
 def _link_leaders(
-    groups: Groups, leader_of: Ints, pairs: Pairs, scores: Floats, threshold: float
+    groups: Groups, leader_of: Ints, pairs: Pairs, scores: Floats, threshold: float, leniency: float
 ) -> None:
     """Only leaders have pairs, so a group of identical records must weigh as one record."""
     is_leader = leader_of == np.arange(len(leader_of))
     groups.sizes = np.bincount(groups.names()[is_leader], minlength=len(leader_of))
     kept = is_leader[pairs.left] & is_leader[pairs.right]
-    link(groups, Pairs(pairs.keys[kept]), scores[kept], threshold)
+    link(groups, Pairs(pairs.keys[kept]), scores[kept], threshold, leniency)
 
 
 def _join(groups: Groups, pairs: list[tuple[int, int]], decision: str) -> list[Overruled]:

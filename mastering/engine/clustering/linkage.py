@@ -1,7 +1,8 @@
 """Average linkage, in rounds: all groups that are each other's best choice merge at once.
 
 Two groups merge when the mean score of the pairs between them passes the threshold. Pairs that
-blocking never produced count only a little against a merge, and low scores count in full.
+blocking never produced count only a little against a merge, and low scores count in full,
+unless one group is much smaller than the other.
 """
 
 from typing import NamedTuple
@@ -13,6 +14,8 @@ from scipy.sparse.csgraph import connected_components
 from mastering.engine.clustering.groups import Groups
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.pairs import Pairs
+
+LENIENCY = 0.65
 
 _UNSCORED_WEIGHT = 0.5
 _TIE = 1e-9
@@ -51,17 +54,22 @@ class _Links(NamedTuple):
         sums = csr_matrix(entries, shape=(size, size)).tocoo()
         return _Links(sums.row, sums.col, sums.data.real, sums.data.imag)
 
-    def affinities(self, groups: Groups) -> Floats:
-        unscored = groups.sizes[self.first] * groups.sizes[self.second] - self.scored
-        means: Floats = self.total / (self.scored + _UNSCORED_WEIGHT * np.sqrt(unscored))
+    def affinities(self, groups: Groups, leniency: float) -> Floats:
+        one, other = groups.sizes[self.first], groups.sizes[self.second]
+        against = self.scored - self.total + _UNSCORED_WEIGHT * np.sqrt(one * other - self.scored)
+        # A lone record's low scores with a large group mostly repeat one gap in that record.
+        against *= 1 - leniency * np.abs(1 / one - 1 / other)
+        means: Floats = self.total / (self.total + against)
         return means
 
 
-def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None:
+def link(
+    groups: Groups, pairs: Pairs, scores: Floats, threshold: float, leniency: float = LENIENCY
+) -> None:
     names = groups.names()
     size = len(names)
     links = _Links(pairs.left, pairs.right, scores, np.ones(len(pairs)))
-    # A mean passes the threshold only if one score does, so no merge leaves such a component.
+    # No merge leaves a component of the pairs that pass the threshold by themselves.
     strong = links.where(scores > threshold).renamed(names)
     graph = coo_matrix((strong.scored, (strong.first, strong.second)), shape=(size, size))
     component = connected_components(graph, directed=False)[1][names]
@@ -69,7 +77,7 @@ def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None
     # Ties are broken by lot, or equal records would all choose one partner and merge one a round.
     lots = np.random.default_rng(0)
     while True:
-        affinities = links.affinities(groups)
+        affinities = links.affinities(groups, leniency)
         wanted = np.flatnonzero(affinities > threshold)
         vetoes = groups.vetoes(links.first[wanted], links.second[wanted])
         wanted = wanted[~np.any(list(vetoes.values()), axis=0)]

@@ -88,9 +88,10 @@ def _self_trained(
     scores = rivals.scores(start.capped(records, pairs, log_odds))
     together = pairs.share(clusterer(scores))
     best, least = start, _disagreement(scores[judged], together[judged])
-    # One record per source makes any clusters transitive, so there it shows nothing.
+    # More rounds would only gather namesakes. But free text can be transitive with half of its
+    # matches missing, and one record per source makes any clusters so.
     has_rivals = records.one_per_cluster.any()
-    if start.evidence and least < _TRANSITIVE and not has_rivals:
+    if start.evidence and least < _TRANSITIVE and not (has_rivals or index.has_free_text):
         return start
     # Branches of a chain and models of a line look alike, and only rivals would keep them apart.
     has_lookalikes = not has_rivals and not has_people(index)

@@ -52,20 +52,21 @@ def choose_questions(
     disagreeing = (int(pairs.keys[position]) for position in picks)
     merging = doubtful_merges(pairs, scores, cluster_of, answered)
     confirming = unconfirmed_merges(pairs, scores, group_of, answers)
-    kinds = [uncertain, disagreeing, uncertain, disagreeing, merging]
-
-    chosen: list[tuple[int, int]] = []
     touched: set[int] = set()
-    for kind in islice(cycle(kinds), turn % len(kinds), len(kinds) * (count + 1)):
-        for key in chain(confirming, kind):
+
+    def untouched(keys: Iterator[int]) -> Iterator[tuple[int, int]]:
+        for key in keys:
             left, right = map(int, split_keys(np.array(key)))
-            clusters = {cluster_of[left], cluster_of[right]}
-            if not clusters & touched:
-                chosen.append((left, right))
-                touched |= clusters
-                break
-        if len(chosen) == count:
-            break
+            if touched.isdisjoint(clusters := (cluster_of[left], cluster_of[right])):
+                touched.update(clusters)
+                yield left, right
+
+    chosen = list(islice(untouched(confirming), count))
+    # The first merge is picked out of turn, or lesser questions would always take its clusters.
+    merges = chain([*islice(untouched(merging), 1)], untouched(merging))
+    kinds = [*[untouched(uncertain), untouched(disagreeing)] * 2, merges]
+    turns = islice(cycle(kinds), turn % len(kinds), len(kinds) * (count + 1))
+    chosen += islice(filter(None, (next(kind, None) for kind in turns)), count - len(chosen))
     return chosen
 
 
