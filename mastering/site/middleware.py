@@ -1,12 +1,15 @@
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
+import duckdb
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
 from django.utils.deprecation import MiddlewareMixin
 
 from mastering.projects.outages import DATABASE_GONE, DISK_FULL, is_database_gone, is_disk_full
 from mastering.site.errors import refusal
+
+_RETRIED = "samewise.retried"
 
 
 class SignInRequired(LoginRequiredMiddleware):
@@ -25,4 +28,9 @@ class Outages(MiddlewareMixin):
             return refusal(request, 507, DISK_FULL)
         if is_database_gone(error):
             return refusal(request, 503, DATABASE_GONE)
+        # An erasure removes old runs at once, even under a request that is reading one.
+        is_file_gone = isinstance(error, FileNotFoundError | duckdb.IOException)
+        if is_file_gone and request.method == "GET" and _RETRIED not in request.META:
+            request.META[_RETRIED] = True
+            return cast(HttpResponse, self.get_response(request))
         return None

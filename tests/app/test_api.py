@@ -1,7 +1,9 @@
 """What holds for every route: its description, its errors, and what it logs."""
 
 import logging
+from unittest.mock import Mock
 
+import duckdb
 import pytest
 from django.test import Client
 
@@ -66,6 +68,13 @@ def test_the_api_shows_what_the_editors_and_lists_show(manager, with_teams):
 
 def test_a_curator_gets_the_models_opinion(curator, with_four_records):
     assert curator.call("get", f"opinion/?{pair_query(curator.question())}").json()["explanation"]
+
+
+def test_a_read_whose_run_vanishes_is_tried_once_more(manager, monkeypatch):
+    reads = Mock(side_effect=[duckdb.IOException(), [], duckdb.IOException(), duckdb.IOException()])
+    monkeypatch.setattr("labeling.workflow.api.stages", reads)
+    manager.api.raise_request_exception = False
+    assert [manager.call("get", "stages/").status_code for _ in range(2)] == [200, 500]
 
 
 def fail(*_):

@@ -94,3 +94,10 @@ def test_an_erasure_that_failed_among_the_files_can_be_finished(manager, with_te
     assert "failed partway" in manager.page("upkeep/erasure/").text
     manager.job("erasures/", {"source": "p", "id": "6"})
     assert "green" not in manager.download("published/golden.csv")
+
+
+def test_a_record_that_came_after_the_publication_is_erased_too(manager, with_teams):
+    manager.job("publications/")
+    manager.upload("later", "name,team\nDi,pink\n")
+    manager.job("erasures/", {"source": "later", "id": "1"})
+    assert len(manager.export("published/clusters.csv")) == 6

@@ -62,13 +62,16 @@ def _scrub_publication(publication: Publication, refs: list[RecordRef]) -> None:
         for name in ("clusters", "lineage", "golden")
     )
     is_erased = _names_one(clusters, refs)
-    theirs = pc.field("entity_id").isin(clusters.filter(is_erased)["entity_id"])
+    # In one piece, since a column of no pieces loses its type.
+    theirs, lasting = (
+        pc.field("entity_id").isin(clusters.filter(each)["entity_id"].combine_chunks())
+        for each in (is_erased, ~is_erased)
+    )
     is_tainted = theirs & (_names_one(lineage, refs) | pc.field("id").is_null())
     for cell in lineage.filter(is_tainted).to_pylist():
         place = golden.column_names.index(cell["attribute"], 1)
         blanked = pc.if_else(pc.equal(golden["entity_id"], cell["entity_id"]), None, golden[place])
         golden = golden.set_column(place, cell["attribute"], blanked)
-    lasting = pc.field("entity_id").isin(clusters.filter(~is_erased)["entity_id"])
     _rewrite(folder / "golden.parquet", golden.filter(lasting))
     _rewrite(folder / "lineage.parquet", lineage.filter(~is_tainted))
     publication.records.remove(refs)
