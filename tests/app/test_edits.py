@@ -132,7 +132,9 @@ def check_decisions_hold(person, records):
     assert sum(map(len, homes)) == len(homes) == len(set().union(*homes))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 6))]
+)
 def test_random_edits_hold_through_reruns_and_undo_restores_each_state(manager, seed):
     chance = random.Random(seed)
     links = "".join(f"k{chance.randrange(16)},k{chance.randrange(30)}\n" for _ in range(14))

@@ -161,6 +161,7 @@ def test_the_blocking_editor_takes_window_keys(manager, with_family):
     assert manager.job("pair-runs/")["result"]["pairs"] == 4
 
 
+@pytest.mark.slow
 def test_groups_and_the_merge_list_follow_a_refresh_and_an_erasure(manager):
     header, *rows = FAMILY.splitlines()
     lines = [f"id,{header}", *(f"k{number},{row}" for number, row in enumerate(rows, 1))]

@@ -132,8 +132,8 @@ def audit_findings(strata: Sequence[Stratum], is_match: Mapping[RefPair, bool]) 
         if not stratum.together:
             if not wrong and peak.any():
                 # None was found: matches are taken to be no commoner here than among the likelier
-                # pairs, and no more in number than in the likelier stratum that has most.
-                high = np.minimum.reduce([high, ceiling, peak / stratum.pairs])
+                # pairs, and at most twice as many as in the likelier stratum that has most.
+                high = np.minimum.reduce([high, ceiling, 2 * peak / stratum.pairs])
             ceiling, peak = high, np.maximum(peak, stratum.pairs * high)
         most[side] += stratum.pairs * high
         counted[side] += stratum.pairs * wrong / len(verdicts)

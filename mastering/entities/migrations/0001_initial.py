@@ -38,6 +38,8 @@ class Migration(migrations.Migration):
                 ("record_count", models.PositiveIntegerField()),
                 ("cluster_count", models.PositiveIntegerField()),
                 ("overruled", models.JSONField()),
+                ("side_inputs", models.JSONField(default=dict)),
+                ("last_group", models.PositiveBigIntegerField(default=0)),
                 (
                     "pair_run",
                     models.ForeignKey(
@@ -232,6 +234,30 @@ class Migration(migrations.Migration):
             options={
                 "abstract": False,
             },
+        ),
+        migrations.CreateModel(
+            name="Relationship",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("left_source", models.TextField()),
+                ("left_id", models.TextField()),
+                ("right_source", models.TextField()),
+                ("right_id", models.TextField()),
+                ("in_force", models.BooleanField(default=True)),
+                (
+                    "project",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="projects.project",
+                    ),
+                ),
+            ],
         ),
         migrations.CreateModel(
             name="EditedCluster",

@@ -111,6 +111,7 @@ class Migration(migrations.Migration):
                 ),
                 ("record_count", models.PositiveIntegerField()),
                 ("row_count", models.PositiveIntegerField()),
+                ("last_number", models.PositiveBigIntegerField(default=0)),
                 (
                     "project",
                     models.ForeignKey(
@@ -178,6 +179,28 @@ class Migration(migrations.Migration):
                         db_index=False,
                         on_delete=django.db.models.deletion.CASCADE,
                         related_name="rows",
+                        to="sources.source",
+                    ),
+                ),
+            ],
+        ),
+        migrations.CreateModel(
+            name="PastRow",
+            fields=[
+                (
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
+                    ),
+                ),
+                ("key", models.TextField(db_collation="C", db_index=True)),
+                ("cells", models.JSONField()),
+                ("replaced_at", models.DateTimeField()),
+                (
+                    "source",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="past_rows",
                         to="sources.source",
                     ),
                 ),
