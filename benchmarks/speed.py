@@ -88,7 +88,7 @@ def programs_for(size: int, options: argparse.Namespace) -> dict[str, list[str |
         programs["Samewise, golden records"] = [*_SAMEWISE]
     if options.kind == "customers" and options.splink_python:
         programs["Splink"] = [options.splink_python, _HERE / "speed_splink.py"]
-    if options.kind == "customers" and size <= _MOST_RECORDS_FOR_DEDUPE:
+    if options.kind == "customers" and size <= _MOST_RECORDS_FOR_DEDUPE and not options.no_dedupe:
         programs["dedupe, 100 simulated labels"] = [sys.executable, _HERE / "speed_dedupe.py"]
     return programs
 
@@ -123,6 +123,7 @@ def main() -> None:
     parser.add_argument("--golden", action="store_true", help="also run with golden records")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--limit", type=float, default=600, help="seconds that one run may take")
+    parser.add_argument("--no-dedupe", action="store_true", help="leave out the slowest peer")
     options = parser.parse_args()
     if options.runs < 1:
         parser.error("--runs must be at least 1")

@@ -38,7 +38,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("files", nargs="+")
     parser.add_argument("--out", type=Path, required=True)
-    parser.add_argument("--threshold", type=float, default=0.99, help="the best of 0.5, 0.9, 0.99")
+    parser.add_argument("--threshold", type=float, default=0.99999, help="the best of those tried")
     options = parser.parse_args()
     logging.disable(logging.WARNING)
     connection = duckdb.connect()

@@ -78,7 +78,9 @@ def _match(data: Data, inputs: Inputs, progress: Progress) -> Matches:
 
     def blocking() -> tuple[RecordIndex, BlockingModel]:
         index = RecordIndex(data.prepared)
-        return index, settings.blocking or pipeline.suggest_blocking(index, Pairs.union([]), seed)
+        if settings.blocking:
+            return index, settings.blocking
+        return index, pipeline.suggest_blocking(index, Pairs.union([]), seed, progress)
 
     def blocked() -> Pairs:
         return pipeline.find_pairs(*blocking(), progress).pairs
