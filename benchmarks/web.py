@@ -78,6 +78,8 @@ def measure(server: Server, api: Api, records: int) -> None:
         timed(path.name, lambda x=form, y=file: api.job(f"{project}sources/", data=x, files=y))
     for route in _JOBS:
         timed(route, lambda route=route: api.job(project + route))
+    expected = api.call("GET", f"{project}estimates/").json()["results"][0]
+    print(*(f"{x}: {expected[x]}" for x in ("pairs", "expected_seconds", "expected_bytes")))
     browser = signed_in(server)
     for page in _PAGES:
         url = f"{server.url}/{project}{page}"

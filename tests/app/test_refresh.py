@@ -158,11 +158,11 @@ def test_a_source_is_fetched_by_its_query_and_the_password_is_stored_sealed(
 @pytest.mark.slow
 def test_thirty_days_of_changes_lose_no_decision(manager, customers, with_clusters):
     chance, rows = random.Random(0), customers.sources["crm"].to_pylist()
-    everyone, labels, locked = [*manager.entities()], {}, []
+    now, labels, locked = manager.entities(), {}, []
     for day in range(30):
         groups = manager.groups()
-        pair = sorted(chance.sample([x for x in everyone if x in manager.entities()], 2))
-        if manager.entities()[pair[0]] != manager.entities()[pair[1]]:
+        pair = sorted(chance.sample([*now], 2))
+        if now[pair[0]] != now[pair[1]]:
             manager.answer(pair, "distinct", verified=True)
             labels[*pair] = "distinct"
         entity = chance.choice([each for each in groups if len(groups[each]) > 1])

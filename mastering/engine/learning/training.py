@@ -46,7 +46,7 @@ def train(
 def fit_model(
     candidates: Candidates, decided: Sequence[Examples], pseudo: Sequence[Examples], rivalry: Floats
 ) -> Model | None:
-    """The first labels are the hardest pairs and would mislead, so their say grows with them.
+    """The first labels are the hardest pairs and would mislead, so their say starts slowly.
 
     Labels that are nearly all of one kind only push every score one way, and count as few.
     What `rivalry` explains of a verdict is not learnt as well, or scores would pay for it twice.
@@ -57,7 +57,7 @@ def fit_model(
         return None
     kinds = [sum(x.weight for x in decided if x.is_match == said) for said in (True, False)]
     heard = min(sum(kinds), _LABELS_OF_ONE_KIND + _MOST_LOPSIDED * min(kinds))
-    say = min(1, heard / _LABELS_FOR_A_FULL_SAY)
+    say = min(1, heard / _LABELS_FOR_A_FULL_SAY) ** 2
     *coefficients, trust = (say * each for each in fitted.coefficients)
     return Model(
         Regression(tuple(coefficients), say * fitted.intercept),
