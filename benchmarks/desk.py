@@ -47,7 +47,7 @@ def main() -> None:
             server.run("adduser", name, "--no-input", check=True)
             manager.call("POST", f"{project}members/", json={"username": name, "role": "curator"})
             team.append(server.api(name))
-        for jobs in (0, options.seconds):
+        for jobs in (0, 3 * options.seconds):
             started = [manager.call("POST", f"{project}cluster-runs/").json() for _ in range(jobs)]
             starts = time.monotonic() + np.random.default_rng(0).random(len(team))
             with ThreadPoolExecutor(len(team)) as pool:

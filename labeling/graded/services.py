@@ -4,6 +4,7 @@ from django.db import transaction
 from msgspec.structs import replace
 
 from labeling.graded.queries import Use
+from labeling.pairs.models import Question, Why
 from labeling.pairs.queries import latest_verdicts
 from labeling.pairs.services.questions import replace_suspects
 from mastering.engine.core.decisions import RefPair
@@ -49,8 +50,10 @@ def save_rules(manager: Member, rules: GradedRules, use: Use) -> None:
 def ask_about_suspects(run: ClusterRun) -> None:
     """For a job. An earlier run's suspects leave the desk."""
     notes = _open_suspects(run) if run.matching.method is Method.GRADED else {}
-    run.project.lock()
-    replace_suspects(run.project, notes)
+    # Only if need be, since answers wait for the lock until the job commits.
+    if notes or Question.objects.filter(project=run.project, why=Why.SUSPECT).exists():
+        run.project.lock()
+        replace_suspects(run.project, notes)
 
 
 def _open_suspects(run: ClusterRun) -> dict[RefPair, str]:

@@ -14,7 +14,7 @@ from celery.exceptions import SecurityWarning
 from celery.signals import worker_ready
 from django.conf import settings
 
-_NICENESS = 10  # so that people at the desk never wait behind a job
+_NICENESS = 19  # so that people at the desk never wait behind a job
 
 
 def work(queue: str, when_ready: Callable[[Any], object]) -> None:

@@ -12,18 +12,21 @@ from mastering.engine.blocking.counting import LIMITS, count_pairs
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.blocking.sampling import Limits
 from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.similarities import WHOLE_RECORD, features_for
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.records import RecordRef
 
 _LISTED_BLOCKS = 8
 _LISTED_MATCHES = 100
-# Measured by benchmarks/blocking.py, on two cores: searching, and then scoring and storing.
+# Measured on two cores: searching, and then scoring and storing.
 _SECONDS_A_COMPARISON = 1.0e-7
 _SECONDS_A_VALUE = 3.0e-6
 _SECONDS_A_PAIR_OF_VALUES = 2.0e-6
 _BYTES_A_PAIR = 25
 _BYTES_A_PAIR_OF_VALUES = 5
+# What is left of the costs of values where no tokens are compared.
+_LEAN_TIME, _LEAN_BYTES = 0.15, 0.3
 
 Interval = tuple[int, int]
 """Holds the true count 95 times in 100."""
@@ -108,6 +111,7 @@ def estimate_pairs(
     blocks = [each for number in range(count) for each in largest_blocks(blocker, number, 4)]
     values = sum(column.filled for column in index.columns.values())
     pairs_of_values = figures[1] * values / len(sizes)
+    pace, bulk = (1.0, 1.0) if WHOLE_RECORD in features_for(index) else (_LEAN_TIME, _LEAN_BYTES)
     return Estimate(
         pairs=figures[0],
         pairs_interval=intervals[0],
@@ -126,12 +130,11 @@ def estimate_pairs(
         expected_seconds=round(
             building
             + _SECONDS_A_COMPARISON * int(blocker.effort(range(count)).sum())
-            + _SECONDS_A_VALUE * values
-            + _SECONDS_A_PAIR_OF_VALUES * pairs_of_values,
+            + pace * (_SECONDS_A_VALUE * values + _SECONDS_A_PAIR_OF_VALUES * pairs_of_values),
             1,
         ),
         expected_bytes=round(
-            _BYTES_A_PAIR * figures[1] + _BYTES_A_PAIR_OF_VALUES * pairs_of_values
+            _BYTES_A_PAIR * figures[1] + bulk * _BYTES_A_PAIR_OF_VALUES * pairs_of_values
         ),
     )
 
