@@ -1,3 +1,5 @@
+from typing import Any
+
 import msgspec
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -5,26 +7,36 @@ from rest_framework.response import Response
 
 from labeling.graded.drafts import Draft
 from labeling.graded.forms import asked_pairs, asked_score
-from labeling.graded.queries import Use, grades_of, saved_rules
+from labeling.graded.queries import PairGrades, Use, grades_of, saved_rules
 from labeling.graded.queries.checked import Checked
 from labeling.graded.services import rules_from, save_rules
-from labeling.pairs.api import pair_json
+from labeling.pairs.api import PairBody, pair_in, pair_json
 from labeling.pairs.forms import named_pair
 from mastering.engine.core.errors import InputError
+from mastering.engine.graded.checking import check_rules
 from mastering.engine.graded.rules import GradedRules
 from mastering.entities.queries import current_outputs, run_or_404
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.groups import GroupList, Groups
-from mastering.projects.routes import Body, ProjectRoute, VerifierRoute
+from mastering.projects.models import Project
+from mastering.projects.routes import Body, ProjectRoute, VerifierRoute, spec_from
+from mastering.sources.queries import required_version
 
 
-class RulesBody(Body):
-    """The rules come as one of the first three."""
+class DraftBody(Body):
+    """The rules come as one of these three."""
 
     rules = serializers.JSONField(default=None)
     file = serializers.FileField(default=None)
     name = serializers.CharField(default="")
+
+
+class RulesBody(DraftBody):
     use = serializers.ChoiceField(Use.choices, default=Use.CLUSTERS)
+
+
+class TrialBody(DraftBody, PairBody):
+    pass
 
 
 class Rules(ProjectRoute):
@@ -34,30 +46,27 @@ class Rules(ProjectRoute):
 
     def put(self, request: Request) -> Response:
         body = self.parsed(RulesBody)
-        if body["rules"] is None:
-            rules = rules_from(self.member.project, body["name"], body["file"])
-        else:
-            try:
-                rules = msgspec.convert(body["rules"], GradedRules)
-            except msgspec.ValidationError as error:
-                raise InputError(f"{error}.") from error
-        save_rules(self.member, rules, Use(body["use"]))
+        save_rules(self.member, _given_rules(self.member.project, body), Use(body["use"]))
         return self.get(request)
 
 
 class Patterns(VerifierRoute):
     def get(self, request: Request) -> Response:
+        return Response(_patterns(self.member.project, saved_rules(self.member.project)))
+
+
+class Check(ProjectRoute):
+    def post(self, request: Request) -> Response:
+        """What each pattern of these rules would decide, without saving them."""
         project = self.member.project
-        checked = Checked.of(project, Draft.of(saved_rules(project)))
-        if checked.error:
-            raise InputError(checked.error)
-        patterns = [
-            {"level": level.draft.name, **tally._asdict(), "never_fires": warning or None}
-            for level in checked.levels
-            for warning, tally in level.rows
-            if tally
-        ]
-        return Response({"patterns": patterns})
+        return Response(_patterns(project, _given_rules(project, self.parsed(DraftBody))))
+
+
+class Trial(ProjectRoute):
+    def post(self, request: Request) -> Response:
+        """A pair's grades under these rules, without saving them."""
+        project, body = self.member.project, self.parsed(TrialBody)
+        return Response(_grades(grades_of(project, pair_in(body), _given_rules(project, body))))
 
 
 class PatternPairs(VerifierRoute):
@@ -75,9 +84,7 @@ class Score(ProjectRoute):
 
 class Grades(VerifierRoute):
     def get(self, request: Request) -> Response:
-        levels, run = grades_of(self.member.project, named_pair(request.query_params))
-        listed = [{**x._asdict(), "fields": [each._asdict() for each in x.fields]} for x in levels]
-        return Response({"run": run, "levels": listed})
+        return Response(_grades(grades_of(self.member.project, named_pair(request.query_params))))
 
 
 class GroupsFound(VerifierRoute):
@@ -92,3 +99,31 @@ class GroupsFound(VerifierRoute):
                 "entity_ids": [each.entity_id for each in group.first_entities],
             },
         )
+
+
+def _given_rules(project: Project, body: dict[str, Any]) -> GradedRules:
+    if body["rules"] is None:
+        return rules_from(project, body["name"], body["file"])
+    rules = spec_from(body["rules"], GradedRules)
+    check_rules(rules, required_version(project).schema)
+    return rules
+
+
+def _patterns(project: Project, rules: GradedRules) -> dict[str, Any]:
+    checked = Checked.of(project, Draft.of(rules))
+    if checked.error:
+        raise InputError(checked.error)
+    patterns = [
+        {"level": level.draft.name, **tally._asdict(), "never_fires": warning or None}
+        for level in checked.levels
+        for warning, tally in level.rows
+        if tally
+    ]
+    return {"patterns": patterns}
+
+
+def _grades(graded: PairGrades) -> dict[str, Any]:
+    levels = [
+        {**x._asdict(), "fields": [each._asdict() for each in x.fields]} for x in graded.levels
+    ]
+    return {"run": graded.run, "levels": levels}

@@ -11,6 +11,8 @@ project_pages = [
 ]
 project_routes = [
     path("graded-rules/", api.Rules.as_view()),
+    path("graded-rules/check/", api.Check.as_view()),
+    path("graded-rules/try/", api.Trial.as_view()),
     path("graded-rules/patterns/", api.Patterns.as_view()),
     path("graded-rules/pairs/", api.PatternPairs.as_view()),
     path("graded-rules/score/", api.Score.as_view()),

@@ -13,8 +13,8 @@ from labeling.pairs.forms import PairFilter, named_pair
 from labeling.pairs.models import VERDICTS, Answer, LabelImport, Team
 from labeling.pairs.queries import review
 from labeling.pairs.queries.search import FoundPair
-from labeling.pairs.queries.team import work_of_members
 from labeling.pairs.services import answers, imports
+from labeling.pairs.services.labels import MAX_VERIFIED_AT_ONCE, verify_chosen, verify_pairs
 from labeling.pairs.services.questions import MAX_ASSIGNED, assign_pairs, lease_questions
 from labeling.pairs.services.team import set_team
 from mastering.blocking.queries import clause_numbers
@@ -34,13 +34,23 @@ class RecordBody(Body):
 class PairBody(Body):
     left = RecordBody()
     right = RecordBody()
+
+
+class _Commented(Body):
     comment = serializers.CharField(
         default="", allow_blank=True, max_length=answers.MAX_COMMENT_CHARACTERS
     )
 
 
-class LabelBody(PairBody):
+class CommentBody(PairBody, _Commented):
+    pass
+
+
+class VerdictBody(PairBody):
     verdict = serializers.ChoiceField(VERDICTS)
+
+
+class LabelBody(VerdictBody, _Commented):
     verified = serializers.BooleanField(allow_null=True, default=None)
 
 
@@ -55,6 +65,10 @@ class FileBody(Body):
 
 class ReplaceBody(Body):
     replace = serializers.BooleanField(default=False)
+
+
+class BulkBody(ReplaceBody, _Commented):
+    labels = serializers.ListField(child=VerdictBody(), max_length=MAX_VERIFIED_AT_ONCE)
 
 
 class TeamBody(serializers.ModelSerializer[Team]):
@@ -84,30 +98,44 @@ class Opinion(ProjectRoute):
 class Labels(_CuratorRoute):
     def post(self, request: Request) -> Response:
         body = self.parsed(LabelBody)
-        pair, verdict = _named(body), Verdict(body["verdict"])
+        pair, verdict = pair_in(body), Verdict(body["verdict"])
         verified = answers.answer_pair(
             self.member, pair, verdict, body["verified"], body["comment"]
         )
         return Response({**pair_json(pair), "verdict": verdict, "verified": verified}, 201)
 
 
+class BulkLabels(VerifierRoute):
+    def post(self, request: Request) -> Response:
+        """A pair that is labelled otherwise is passed over, unless you `replace` its label."""
+        body = self.parsed(BulkBody)
+        verdicts = {pair_in(each): Verdict(each["verdict"]) for each in body["labels"]}
+        count = len(verdicts)
+        if body["replace"]:
+            verify_pairs(self.member, verdicts, body["comment"])
+        else:
+            chosen = [(review.Choice(pair, x, None), x) for pair, x in verdicts.items()]
+            count = verify_chosen(self.member, chosen, body["comment"])
+        return Response({"verified": count, "passed_over": len(verdicts) - count}, 201)
+
+
 class Skips(_CuratorRoute):
     def post(self, request: Request) -> Response:
-        body = self.parsed(PairBody)
-        answers.skip_pair(self.member, _named(body), body["comment"])
+        body = self.parsed(CommentBody)
+        answers.skip_pair(self.member, pair_in(body), body["comment"])
         return Response(status=204)
 
 
 class Undo(_CuratorRoute):
     def post(self, request: Request) -> Response:
-        answers.undo_answer(self.member, _named(self.parsed(PairBody)))
+        answers.undo_answer(self.member, pair_in(self.parsed(PairBody)))
         return Response(status=204)
 
 
 class Returns(VerifierRoute):
     def post(self, request: Request) -> Response:
-        body = self.parsed(PairBody)
-        count = answers.return_answers(self.member, [_named(body)], body["comment"])
+        body = self.parsed(CommentBody)
+        count = answers.return_answers(self.member, [pair_in(body)], body["comment"])
         return Response({"returned": count})
 
 
@@ -155,7 +183,7 @@ class PairSearch(VerifierRoute):
 class Assignments(ProjectRoute):
     def post(self, request: Request) -> Response:
         body = self.parsed(AssignmentBody)
-        pairs = dict.fromkeys(map(_named, body["pairs"]))
+        pairs = dict.fromkeys(map(pair_in, body["pairs"]))
         record_values(self.member.project, [ref for pair in pairs for ref in pair])
         return Response({"assigned": assign_pairs(self.member, body["username"], pairs)}, 201)
 
@@ -172,13 +200,15 @@ class LabelImportDetail(VerifierRoute):
         count = imports.finish_import(self.member, waiting, **self.parsed(ReplaceBody))
         return Response({"imported": count})
 
+    def delete(self, request: Request, import_id: int) -> Response:
+        get_object_or_404(LabelImport, project=self.member.project, pk=import_id).delete()
+        return Response(status=204)
+
 
 class TeamDetail(ProjectRoute):
-    reads_need = Role.MANAGER
-
     def get(self, request: Request) -> Response:
-        members = [each._asdict() for each in work_of_members(self.member.project)]
-        return Response({**TeamBody(queries.team_of(self.member.project)).data, "members": members})
+        """Every member may read the guidelines, as they can at the desk."""
+        return Response(TeamBody(queries.team_of(self.member.project)).data)
 
     def put(self, request: Request) -> Response:
         saved = TeamBody(queries.team_of(self.member.project)).data
@@ -200,7 +230,7 @@ def pair_json(pair: RefPair) -> dict[str, Any]:
     return {"left": pair.left._asdict(), "right": pair.right._asdict()}
 
 
-def _named(body: dict[str, Any]) -> RefPair:
+def pair_in(body: dict[str, Any]) -> RefPair:
     return RefPair.of(RecordRef(**body["left"]), RecordRef(**body["right"]))
 
 

@@ -22,6 +22,7 @@ project_routes = [
     path("questions/skip/", api.Skips.as_view()),
     path("opinion/", api.Opinion.as_view()),
     path("labels/", api.Labels.as_view()),
+    path("labels/bulk/", api.BulkLabels.as_view()),
     path("labels/history/", api.History.as_view()),
     path("labels/contradictions/", api.Contradictions.as_view()),
     path("label-imports/", api.LabelImports.as_view()),

@@ -6,8 +6,7 @@ from rest_framework.response import Response
 
 from labeling.training import services
 from labeling.training.queries import AuditState, audit_states
-from mastering.projects.models import Role
-from mastering.projects.routes import Body, ProjectRoute
+from mastering.projects.routes import Body, ManagerRoute
 
 
 class AuditBody(Body):
@@ -18,18 +17,16 @@ class AuditBody(Body):
     )
 
 
-class Audits(ProjectRoute):
-    reads_need = Role.MANAGER
-
+class Audits(ManagerRoute):
     def get(self, request: Request) -> Response:
-        return self.page_of(audit_states(self.member.project), _audit)
+        return self.page_of(audit_states(self.member.project), audit_json)
 
     def post(self, request: Request) -> Response:
         services.start_audit(self.member, self.parsed(AuditBody)["size"])
-        return Response(_audit(audit_states(self.member.project, 1)[0]), 201)
+        return Response(audit_json(audit_states(self.member.project, 1)[0]), 201)
 
 
-def _audit(state: AuditState) -> dict[str, Any]:
+def audit_json(state: AuditState) -> dict[str, Any]:
     findings = state.findings
     return {
         "run": state.audit.run.number,

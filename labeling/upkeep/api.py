@@ -24,7 +24,7 @@ from mastering.jobs.webhooks import set_webhook
 from mastering.projects.downloads import DownloadRoute
 from mastering.projects.models import Role
 from mastering.projects.pages import or_404
-from mastering.projects.routes import Body, ProjectRoute, VerifierRoute
+from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, VerifierRoute
 from mastering.sources.queries import sources_of
 
 _DELIVERIES_SHOWN = 20
@@ -91,11 +91,7 @@ class Lookup(ProjectRoute):
             return Response({"entity_id": current_entity(self.member.project, *asked)})
 
 
-class _ManagersRoute(ProjectRoute):
-    reads_need = Role.MANAGER
-
-
-class Refreshes(_ManagersRoute):
+class Refreshes(ManagerRoute):
     def get(self, request: Request) -> Response:
         listed = Refresh.objects.filter(source__project=self.member.project).order_by("-pk")
         return self.page_of(listed.select_related("source__project", "job"), _refresh)
@@ -109,12 +105,12 @@ class Refreshes(_ManagersRoute):
         return job_response(start_refresh(self.member, source, mode, body["file"]))
 
 
-class Confirmation(_ManagersRoute):
+class Confirmation(ManagerRoute):
     def post(self, request: Request, refresh_job_id: int) -> Response:
         return job_response(confirm_refresh(self.member, refresh_job_id))
 
 
-class FeedDetail(_ManagersRoute):
+class FeedDetail(ManagerRoute):
     def get(self, request: Request, source_id: int) -> Response:
         source = get_object_or_404(sources_of(self.member.project), pk=source_id)
         return Response(_feed(feed_of(source)))
@@ -135,7 +131,7 @@ class RecheckDetail(VerifierRoute):
         return Response(status=204)
 
 
-class Erasures(_ManagersRoute):
+class Erasures(ManagerRoute):
     def post(self, request: Request) -> Response:
         source, key, entity_id = self.parsed(ErasureBody).values()
         if bool(source or key) == bool(entity_id):
@@ -145,7 +141,7 @@ class Erasures(_ManagersRoute):
         return job_response(start_erasure(self.member, records))
 
 
-class WebhookDetail(_ManagersRoute):
+class WebhookDetail(ManagerRoute):
     def get(self, request: Request) -> Response:
         webhook = Webhook.objects.filter(project=self.member.project).first()
         sent = Delivery.objects.filter(webhook=webhook).order_by("-pk")[:_DELIVERIES_SHOWN]

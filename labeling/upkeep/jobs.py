@@ -17,8 +17,7 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.reading.limits import check_file_size
 from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries.changes import Unpublished, published_clusters
-from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.changes import Unpublished
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
 from mastering.jobs.secrets import unseal
@@ -72,5 +71,5 @@ def _may_publish(refresh: Refresh) -> bool:
     run, current = ClusterRun.current(project), Publication.current(project)
     if limit is None or run is None or current is None:
         return False
-    counts = Unpublished(Clusters(run).table(), published_clusters(current)).counts
+    counts = Unpublished.of(run).counts
     return 100 * counts["changed"] <= limit * current.record_count

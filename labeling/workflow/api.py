@@ -5,8 +5,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labeling.pairs.api import FileBody
+from labeling.training.api import audit_json
 from labeling.workflow.exports import all_exports, export_or_404
-from labeling.workflow.queries import stages
+from labeling.workflow.queries.dashboard import Dashboard
+from labeling.workflow.queries.stages import stages
 from labeling.workflow.services.archive import delete_project, set_archived
 from labeling.workflow.services.settings import import_settings
 from labeling.workflow.services.sources import remove_source
@@ -14,7 +16,7 @@ from labeling.workflow.services.tables import start_table_export
 from mastering.jobs.api import job_response
 from mastering.projects.api.projects import project_json
 from mastering.projects.downloads import DownloadRoute
-from mastering.projects.routes import Body, ProjectRoute
+from mastering.projects.routes import Body, ManagerRoute, ProjectRoute
 from mastering.sources.queries import sources_of
 
 
@@ -52,6 +54,19 @@ class Stages(ProjectRoute):
     def get(self, request: Request) -> Response:
         shown = ("title", "status", "summary", "is_needed")
         return self.page_of(stages(self.member), lambda x: {y: getattr(x[0], y) for y in shown})
+
+
+class DashboardDetail(ManagerRoute):
+    def get(self, request: Request) -> Response:
+        shown = Dashboard.of(self.member)
+        return Response(
+            {
+                **shown._asdict(),
+                "next": shown.next and shown.next.title,
+                "audit": shown.audit and audit_json(shown.audit),
+                "members": [each._asdict() for each in shown.members],
+            }
+        )
 
 
 class ExportList(ProjectRoute):

@@ -19,6 +19,7 @@ project_routes = [
     path("archive/", api.Archive.as_view()),
     path("sources/<int:source_id>/", api.SourceDetail.as_view()),
     path("stages/", api.Stages.as_view()),
+    path("dashboard/", api.DashboardDetail.as_view()),
     path("exports/", api.ExportList.as_view()),
     path("exports/<path:file_name>", api.Exports.as_view()),
     path("table-exports/", api.TableExports.as_view()),

@@ -1,13 +1,16 @@
+from dataclasses import asdict
+
 from django.http import Http404
+from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from mastering.blocking import queries, services
 from mastering.blocking.models import Estimate
+from mastering.engine.blocking.advice import clause_advice, estimate_advice, model_advice
 from mastering.engine.blocking.model import parse_blocking_model
 from mastering.jobs.api import job_response
-from mastering.projects.models import Role
-from mastering.projects.routes import ProjectRoute
+from mastering.projects.routes import ManagerRoute, ProjectRoute
 
 
 class BlockingModelDetail(ProjectRoute):
@@ -34,14 +37,28 @@ class BlockingVersions(ProjectRoute):
         )
 
 
+class VersionChanges(ProjectRoute):
+    def get(self, request: Request, number: int, earlier: int) -> Response:
+        versions = queries.blocking_versions(self.member.project)
+        before, after = (get_object_or_404(versions, number=x).model for x in (earlier, number))
+        return Response(asdict(queries.difference(before, after)))
+
+
+class Advice(ManagerRoute):
+    def get(self, request: Request) -> Response:
+        """On the current model, and on each of its clauses."""
+        project = self.member.project
+        model, lengths = queries.required_blocking(project).model, queries.mean_lengths(project)
+        clauses = [[*clause_advice(each, lengths)] for each in model.clauses]
+        return Response({"model": [*model_advice(model)], "clauses": clauses})
+
+
 class Suggestions(ProjectRoute):
     def post(self, request: Request) -> Response:
         return job_response(services.start_suggestion(self.member))
 
 
-class Estimates(ProjectRoute):
-    reads_need = Role.MANAGER
-
+class Estimates(ManagerRoute):
     def get(self, request: Request) -> Response:
         return self.page_of(queries.estimates(self.member.project), _with_outcome)
 
@@ -59,6 +76,7 @@ def _with_outcome(estimate: Estimate) -> dict[str, object]:
     return {
         **estimate.figures,
         "left_out": estimate.left_out,
+        "advice": [*estimate_advice(estimate.blocking_version.model, estimate.parsed)],
         "version": estimate.blocking_version.number,
         "stale": estimate.is_stale,
         "generated": run and {"pairs": run.pair_count, "clauses": run.clause_counts},

@@ -15,6 +15,10 @@ project_routes = [
     path("blocking-model/", api.BlockingModelDetail.as_view()),
     path("blocking-model/suggest/", api.Suggestions.as_view()),
     path("blocking-model/versions/", api.BlockingVersions.as_view()),
+    path(
+        "blocking-model/versions/<int:number>/changes/<int:earlier>/", api.VersionChanges.as_view()
+    ),
+    path("blocking-model/advice/", api.Advice.as_view()),
     path("estimates/", api.Estimates.as_view()),
     path("pair-runs/", api.PairRuns.as_view()),
 ]

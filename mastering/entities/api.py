@@ -7,12 +7,11 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from mastering.engine.core.errors import InputError
 from mastering.engine.settings import Outputs
 from mastering.engine.survivorship.rules import Survivorship
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import current_outputs, ledger, run_or_404
-from mastering.entities.queries.changes import Comparison, runs_on_disk
+from mastering.entities.queries.changes import Comparison, Unpublished, runs_on_disk
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import golden_lines, placed_overrides, preview_golden
 from mastering.entities.queries.groups import group_id_of
@@ -22,7 +21,7 @@ from mastering.entities.services.publications import roll_back, start_publicatio
 from mastering.entities.services.runs import start_cluster_run
 from mastering.entities.services.settings import change_outputs
 from mastering.jobs.api import job_response
-from mastering.projects.routes import Body, ProjectRoute, VerifierRoute
+from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, VerifierRoute, spec_from
 
 
 class OverrideBody(Body):
@@ -66,10 +65,7 @@ class Rules(ProjectRoute):
         return Response(msgspec.to_builtins(current_outputs(self.member.project)))
 
     def put(self, request: Request) -> Response:
-        try:
-            given = msgspec.convert(request.data, Outputs)
-        except msgspec.ValidationError as error:
-            raise InputError(f"{error}.") from error
+        given = spec_from(request.data, Outputs)
         saved = change_outputs(self.member, **msgspec.structs.asdict(given))
         return Response(msgspec.to_builtins(saved))
 
@@ -84,10 +80,7 @@ class RulePreviews(ProjectRoute):
 class GoldenPreviews(ProjectRoute):
     def post(self, request: Request) -> Response:
         """A few golden records under these survivorship rules, without saving them."""
-        try:
-            rules = msgspec.convert(request.data, Survivorship)
-        except msgspec.ValidationError as error:
-            raise InputError(f"{error}.") from error
+        rules = spec_from(request.data, Survivorship)
         previews = preview_golden(run_or_404(self.member.project), rules, self.searched)
         return Response({x: {y.attribute: y.value for y in lines} for x, lines in previews.items()})
 
@@ -147,6 +140,13 @@ class Publications(ProjectRoute):
 
     def post(self, request: Request) -> Response:
         return job_response(start_publication(self.member))
+
+
+class PublicationPreview(ManagerRoute):
+    def get(self, request: Request) -> Response:
+        """What publishing the current clusters would change."""
+        preview = Unpublished.of(run_or_404(self.member.project))
+        return Response({"changes": preview.counts, "warning": preview.warning or None})
 
 
 class Rollback(ProjectRoute):

@@ -29,5 +29,6 @@ project_routes = [
     path("entities/<str:entity_id>/", api.EntityDetail.as_view()),
     path("entities/<str:entity_id>/overrides/", api.Overrides.as_view()),
     path("publications/", api.Publications.as_view()),
+    path("publication-preview/", api.PublicationPreview.as_view()),
     path("publications/<int:number>/rollback/", api.Rollback.as_view()),
 ]

@@ -1,8 +1,9 @@
 """What every app's API routes share: tokens, roles, and one way to refuse."""
 
 from collections.abc import Callable
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
+import msgspec
 from django.contrib.auth.models import User
 from rest_framework import exceptions
 from rest_framework.authentication import TokenAuthentication
@@ -13,6 +14,7 @@ from rest_framework.response import Response
 from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
+from mastering.engine.core.errors import InputError
 from mastering.projects.models import ApiToken, Member, Role
 from mastering.projects.pages import searched_text
 from mastering.projects.queries import member_or_404
@@ -21,7 +23,15 @@ from mastering.projects.services.tokens import use_token
 
 Body = Serializer[Any]
 
+_Spec = TypeVar("_Spec")
 _PAGE_SIZE = 100
+
+
+def spec_from(given: object, kind: type[_Spec]) -> _Spec:
+    try:
+        return msgspec.convert(given, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{error}.") from error
 
 
 class _HashedTokens(TokenAuthentication):
@@ -82,3 +92,7 @@ class ProjectRoute(Route):
 
 class VerifierRoute(ProjectRoute):
     reads_need = writes_need = Role.VERIFIER
+
+
+class ManagerRoute(ProjectRoute):
+    reads_need = Role.MANAGER

@@ -14,8 +14,8 @@ from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.preview import preview_source
 from mastering.jobs.api import job_response
 from mastering.projects.downloads import DownloadRoute
-from mastering.projects.models import Role
-from mastering.projects.routes import Body, ProjectRoute
+from mastering.projects.models import Project, Role
+from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, spec_from
 from mastering.sources import queries
 from mastering.sources.models import MAX_NAME_CHARACTERS, Source, Upload
 from mastering.sources.queries.cleaning import BadValueList, PreparedList, run_or_404
@@ -64,16 +64,11 @@ def _read_options(given: Any) -> ReadOptions:
     )
 
 
-class _ManagersRoute(ProjectRoute):
-    reads_need = Role.MANAGER
-
-    def upload(self, upload_id: int) -> Upload:
-        return get_object_or_404(Upload, project=self.member.project, pk=upload_id)
+def _upload(project: Project, upload_id: int) -> Upload:
+    return get_object_or_404(Upload, project=project, pk=upload_id)
 
 
-class Sources(_ManagersRoute):
-    reads_need = Role.CURATOR
-
+class Sources(ProjectRoute):
     def get(self, request: Request) -> Response:
         return self.page_of(queries.sources_of(self.member.project), _source)
 
@@ -81,7 +76,9 @@ class Sources(_ManagersRoute):
         body = self.parsed(SourceBody)
         if ("file" in body) == ("upload" in body):
             raise InputError("Send a file, or the id of an upload.")
-        file = body.pop("file") if "file" in body else self.upload(body.pop("upload"))
+        file = (
+            body.pop("file") if "file" in body else _upload(self.member.project, body.pop("upload"))
+        )
         options = _read_options(request.data)
         return job_response(imports.start_import(self.member, file, options=options, **body))
 
@@ -108,7 +105,7 @@ class SetAsideRows(DownloadRoute):
         return queries.set_aside_export(source).response(request, self.member)
 
 
-class Uploads(_ManagersRoute):
+class Uploads(ManagerRoute):
     def get(self, request: Request) -> Response:
         waiting = queries.waiting_uploads(self.member.project)
         return self.page_of(waiting, lambda each: {"id": each.pk, "name": each.name})
@@ -118,13 +115,15 @@ class Uploads(_ManagersRoute):
         return Response({"id": upload.pk, "name": upload.name}, 201)
 
 
-class UploadDetail(_ManagersRoute):
+class UploadDetail(ManagerRoute):
     def get(self, request: Request, upload_id: int) -> Response:
-        shown = preview_source(self.upload(upload_id).path, _read_options(request.query_params))
+        shown = preview_source(
+            _upload(self.member.project, upload_id).path, _read_options(request.query_params)
+        )
         return Response(msgspec.to_builtins(asdict(shown)))
 
     def delete(self, request: Request, upload_id: int) -> Response:
-        uploads.discard_upload(self.member, self.upload(upload_id))
+        uploads.discard_upload(self.member, _upload(self.member.project, upload_id))
         return Response(status=204)
 
 
@@ -138,10 +137,7 @@ class SchemaDetail(ProjectRoute):
         return Response(msgspec.to_builtins(queries.current_schema(self.member.project)))
 
     def put(self, request: Request) -> Response:
-        try:
-            schema = msgspec.convert(request.data, Schema)
-        except msgspec.ValidationError as error:
-            raise InputError(f"The schema is not valid: {error}.") from error
+        schema = spec_from(request.data, Schema)
         return Response(msgspec.to_builtins(change_schema(self.member, lambda _: schema)))
 
 
@@ -150,7 +146,7 @@ class Cleanings(ProjectRoute):
         return job_response(start_cleaning(self.member))
 
 
-class PreparedValues(_ManagersRoute):
+class PreparedValues(ManagerRoute):
     def get(self, request: Request) -> Response:
         run = run_or_404(self.member.project)
         names = [each.name for each in run.schema_version.schema.cleaned]
@@ -163,7 +159,7 @@ class PreparedValues(_ManagersRoute):
         )
 
 
-class BadValues(_ManagersRoute):
+class BadValues(ManagerRoute):
     def get(self, request: Request) -> Response:
         listed = BadValueList(run_or_404(self.member.project))
         return self.page_of(listed, lambda each: each._asdict())

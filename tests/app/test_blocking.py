@@ -158,6 +158,9 @@ def test_versions_are_compared_and_restored(manager, with_pairs):
     page = manager.page("blocking/versions/?from=1&to=2").text
     assert "Added</span> same zip" in page
     assert "Removed</span> 6 nearest" in page
+    changes = manager.call("get", "blocking-model/versions/2/changes/1/").json()
+    assert (changes["added"], len(changes["removed"])) == (["same zip"], len(suggested["clauses"]))
+    assert manager.call("get", "blocking-model/versions/3/changes/1/").status_code == 404
     manager.page("blocking/versions/1/restore/", {})
     newest, *_ = manager.call("get", "blocking-model/versions/").json()["results"]
     assert (newest["version"], newest["model"]) == (3, suggested)
@@ -232,3 +235,14 @@ def test_a_source_is_excluded_from_pairs_or_from_clustering(manager, within, pai
     manager.call("put", "blocking-model/", SAME_ZIP)
     assert manager.job("pair-runs/")["result"]["pairs"] == pairs
     assert manager.job("cluster-runs/")["result"]["clusters"] == clusters
+
+
+def test_the_api_gives_the_editors_advice(manager, with_sources):
+    names = ("first_name", "last_name", "address", "city", "zip")
+    long = {"terms": [{"kind": "equal", "attribute": name} for name in names]}
+    model = {"clauses": [*SAME_ZIP["clauses"], long], "pair_budget": 1}
+    manager.call("put", "blocking-model/", model)
+    first, (second,) = manager.call("get", "blocking-model/advice/").json()["clauses"]
+    assert (first, "More than four terms" in second) == ([], True)
+    manager.job("estimates/")
+    assert "past the budget" in manager.results("estimates/")[0]["advice"][0]

@@ -5,7 +5,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from mastering.site.cli import main
-from tests.app.people import pair_form, pair_query
+from tests.app.people import pair_form, pair_query, record_json
 
 FAMILY = """first_name,last_name,address,zip,birth_date,email
 Robert,Lee,1 Oak St,60617,1950-03-04,rl@example.com
@@ -118,6 +118,27 @@ def test_the_editor_warns_counts_tries_and_saves(manager, with_family):
     (level,) = manager.call("get", "graded-rules/").json()["rules"]["levels"]
     assert level["patterns"] == ["P1 [AB] (<b>)", "S2 B"]
     assert "the rules or the threshold have changed" in manager.page("clusters/").text
+
+
+def test_the_api_checks_and_tries_rules_without_saving_them(manager, with_family):
+    def rules(*patterns):
+        fields = [{"attribute": "surname", "routine": "SURNAME", "thresholds": [100]}]
+        level = {"name": "family", "fields": fields, "patterns": patterns}
+        return {"rules": {"window_keys": ["surname"], "levels": [level]}}
+
+    saved = manager.call("get", "graded-rules/").json()
+    checked = manager.call("post", "graded-rules/check/", rules("P1 A", "S2 A")).json()
+    first, second, *_ = checked["patterns"]
+    assert (first["pairs"], first["never_fires"], second["pairs"]) == (4, None, 0)
+    assert "by P1" in second["never_fires"]
+    left, right = map(record_json, pair(1, 3))
+    body = {"left": left, "right": right}
+    tried = manager.call("post", "graded-rules/try/", body | rules("P1 A")).json()
+    assert (tried["run"], tried["levels"][0]["pattern"]) == (None, "P1")
+    for route in ("check", "try"):
+        refused = manager.call("post", f"graded-rules/{route}/", body | rules("P1 Z"))
+        assert '"Z" is not a grade' in refused.json()["detail"]
+    assert manager.call("get", "graded-rules/").json() == saved
 
 
 def test_a_faulty_rule_file_is_refused_with_its_line(manager, with_family):

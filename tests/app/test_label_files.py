@@ -46,3 +46,9 @@ def test_dedupes_own_file_is_matched_to_records_by_their_values(verifier):
     assert (plan["new"], len(plan["unknown"])) == (1, 1)
     verifier.call("post", f"label-imports/{plan['id']}/")
     assert verdicts(verifier) == {"3": "match"}
+
+
+def test_a_discarded_import_cannot_be_finished(verifier):
+    route = f"label-imports/{preview(verifier, HEADER + 'people,1,people,2,match')['id']}/"
+    assert verifier.call("delete", route).status_code == 204
+    assert (verifier.call("post", route).status_code, verdicts(verifier)) == (404, {})

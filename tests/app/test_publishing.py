@@ -17,7 +17,10 @@ def test_a_publication_is_frozen_and_the_next_lists_its_changes(manager):
     assert manager.export("published/golden.csv") == golden != manager.export("golden.csv")
 
     assert "More than 2% is unusual" in manager.page("publish/").text
-    assert "16.7%" in manager.job("publications/")["result"]["warning"]
+    preview = manager.call("get", "publication-preview/").json()
+    assert preview["changes"] == {"new": 0, "removed": 0, "changed": 1}
+    assert "16.7%" in preview["warning"]
+    assert preview.items() < manager.job("publications/")["result"].items()
     (change,) = manager.export("published/changes.csv")
     assert (change["id"], change["change"], change["entity_id"]) == ("6", "changed", BLUE)
     history = manager.call("get", f"entities/{GREEN}/").json()["history"]

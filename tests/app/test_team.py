@@ -99,6 +99,24 @@ def test_suggested_labels_do_not_overrule_one_given_meanwhile(manager, verifier)
     assert labels(verifier) == {("1", "4"): "match", ("2", "4"): "distinct", ("3", "4"): "distinct"}
 
 
+def test_the_api_verifies_in_bulk_and_replaces_a_label_only_if_told_to(manager, curator, verifier):
+    def verified(*pairs, **more):
+        given = [
+            {"left": record_json(x), "right": record_json(y), "verdict": "match"} for x, y in pairs
+        ]
+        return verifier.call("post", "labels/bulk/", {"labels": given, **more}).json()
+
+    curator.answer((A, B), "match")
+    manager.answer((C, D), "distinct", verified=True)
+    assert "no record" in verified((A, B), (A, ("people", "9")))["detail"]
+    assert labels(verifier) == {("3", "4"): "distinct"}
+    assert verified((B, A), (C, D)) == {"verified": 1, "passed_over": 1}
+    assert verifier.results("answers/unverified/") == []
+    assert labels(verifier) == {("1", "2"): "match", ("3", "4"): "distinct"}
+    assert verified((C, D), replace=True) == {"verified": 1, "passed_over": 0}
+    assert labels(verifier)["3", "4"] == "match"
+
+
 def test_a_returned_answer_goes_back_with_the_comment_and_stays_in_the_history(curator, verifier):
     curator.answer((A, D), "match", comment="Same city")
     verifier.about("answers/return/", (A, D), comment="See the names")
@@ -144,8 +162,26 @@ def test_the_dashboard_counts_agreement_only_with_other_peoples_labels(manager, 
         curator.answer(pair, "match")
     manager.answer((A, B), "match", verified=True)
     manager.answer((A, C), "distinct", verified=True)
-    work = {each.username: each for each in manager.page("dashboard/").context["work"]}
-    assert (work["curator"].agreed, work["curator"].checked, work["manager"].checked) == (1, 2, 0)
+    curator.answer((A, D), "distinct")
+    shown = manager.call("get", "dashboard/").json()
+    work = {each["username"]: (each["agreed"], each["checked"]) for each in shown["members"]}
+    assert work == {"curator": (1, 2), "manager": (0, 0)}
+    assert [shown[x] for x in ("pairs", "answers", "labels", "waiting")] == [6, 5, 2, 1]
+    assert (shown["next"], shown["audit"]) == ("Label", None)
+    assert '50% <span class="muted">of 2' in manager.page("dashboard/").text
+
+
+def test_guidelines_reach_the_desk_and_a_faulty_form_saves_nothing(manager, curator):
+    form = {"guidelines": "Twins are <two> people.", "overlap": 100, "opinions": 3}
+    manager.page("dashboard/team/", form)
+    assert "Twins are &lt;two&gt; people." in curator.page("label/").text
+    refused = manager.page("dashboard/team/", {"guidelines": "Kept", "overlap": 101, "opinions": 1})
+    assert [*refused.context["form"].errors] == ["overlap", "opinions"]
+    assert "Kept</textarea>" in refused.text
+    assert curator.call("get", "team/").json() == form
+
+    manager.call("put", "team/", {"overlap": 0})
+    assert curator.call("get", "team/").json() == form | {"overlap": 0}
 
 
 def test_the_desk_keeps_the_models_opinion_until_it_is_asked_for(curator):

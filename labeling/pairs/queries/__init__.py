@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from django.db.models import Count, Max, Q, QuerySet, Sum
 
-from labeling.pairs.models import AboutPair, Answer, Label, Team, pair_fields, pair_from
+from labeling.pairs.models import AboutPair, Answer, Label, Team, pair_from
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.reading.labels import LABEL_COLUMNS, PAIR_COLUMNS
 from mastering.entities.models import ClusterRun
@@ -48,10 +48,6 @@ def binding(project: Project) -> QuerySet[Label]:
 def labels(project: Project) -> QuerySet[Label]:
     """Those that train the model."""
     return binding(project).filter(trains=True)
-
-
-def label_on(project: Project, pair: RefPair) -> Label | None:
-    return settled(project).filter(**pair_fields(pair)).first()
 
 
 def labels_on(project: Project, pairs: Collection[RefPair]) -> dict[RefPair, Label]:

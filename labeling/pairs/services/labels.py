@@ -15,6 +15,8 @@ from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.queries.records import record_values
 
+MAX_VERIFIED_AT_ONCE = 2_000
+
 
 class Settled(NamedTuple):
     made: list[Label]

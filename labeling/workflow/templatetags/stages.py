@@ -1,10 +1,10 @@
 from django import template
 from django.http import HttpRequest
 
-from labeling.workflow import queries
+from labeling.workflow.queries.stages import stages
 
 register = template.Library()
-register.simple_tag(queries.stages, name="stages_for")
+register.simple_tag(stages, name="stages_for")
 
 
 @register.filter

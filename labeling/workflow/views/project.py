@@ -3,21 +3,15 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
-from labeling.clusters.queries.queue import Filter, Queue, Show
 from labeling.pairs import queries as pairs
 from labeling.pairs.forms import TeamForm
-from labeling.pairs.queries.review import contradicting_chains
-from labeling.pairs.queries.team import work_of_members
 from labeling.pairs.services.team import set_team
-from labeling.training.queries import audit_states
-from labeling.workflow.queries import SUGGESTED_ANSWERS, next_stage, stages
+from labeling.workflow.queries.dashboard import Dashboard
+from labeling.workflow.queries.stages import SUGGESTED_ANSWERS, next_stage, stages
 from labeling.workflow.services import sources as services
 from labeling.workflow.services.settings import import_settings
-from mastering.blocking.models import PairRun
 from mastering.blocking.queries import estimates
 from mastering.engine.core.errors import InputError
-from mastering.entities.models import ClusterRun
-from mastering.entities.queries.clusters import Clusters
 from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
@@ -49,23 +43,10 @@ def overview(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_page(Role.MANAGER)
 def dashboard(request: HttpRequest, member: Member) -> HttpResponseBase:
-    project = member.project
-    run = ClusterRun.current(project)
-    queue = Queue(Clusters(run), Filter()) if run else None
     context = {
-        "next": next_stage(stages(member)),
-        "estimate": estimates(project).first(),
-        "pair_run": PairRun.current(project),
-        "answers": pairs.answers(project).count(),
+        **Dashboard.of(member)._asdict(),
+        "estimate": estimates(member.project).first(),
         "suggested_answers": SUGGESTED_ANSWERS,
-        "labels": pairs.labels(project).count(),
-        "waiting": pairs.pairs_to_verify(project),
-        "contradictions": len(contradicting_chains(project)),
-        "run": run,
-        "to_approve": queue and len(queue.listed(Show.TO_APPROVE)),
-        "approved": queue and len(queue.listed(Show.APPROVED)),
-        "audit": next(iter(audit_states(project, 1)), None),
-        "work": work_of_members(project),
     }
     return TemplateResponse(request, "workflow/dashboard.html", context)
 

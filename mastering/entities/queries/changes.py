@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -91,6 +91,10 @@ class Unpublished:
 
     clusters: pa.Table
     published: pa.Table
+
+    @classmethod
+    def of(cls, run: ClusterRun) -> Self:
+        return cls(Clusters(run).table(), published_clusters(Publication.current(run.project)))
 
     @cached_property
     def table(self) -> pa.Table:

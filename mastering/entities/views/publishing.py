@@ -8,8 +8,7 @@ from django.template.response import TemplateResponse
 from mastering.engine.rules.names import column_names
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import current_outputs, why_stale
-from mastering.entities.queries.changes import Unpublished, published_clusters, state_of
-from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.changes import Unpublished, state_of
 from mastering.entities.services import publications as services
 from mastering.entities.services.settings import change_outputs
 from mastering.jobs.models import Kind
@@ -38,7 +37,7 @@ def publications(request: HttpRequest, member: Member) -> HttpResponseBase:
         "first_ids_from": current_outputs(project).first_ids_from,
     }
     if run and not (current and current.made_from == state_of(run)):
-        context["unpublished"] = Unpublished(Clusters(run).table(), published_clusters(current))
+        context["unpublished"] = Unpublished.of(run)
     return TemplateResponse(request, "entities/publications.html", context)
 
 

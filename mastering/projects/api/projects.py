@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from mastering.projects import queries
 from mastering.projects.forms import LogFilter
 from mastering.projects.models import MAX_SEED, AuditEntry, Member, Role
-from mastering.projects.routes import Body, ProjectRoute, Route
+from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, Route
 from mastering.projects.services.projects import create_project, remove_member, set_member
 
 
@@ -50,9 +50,7 @@ class MemberDetail(ProjectRoute):
         return Response(status=204)
 
 
-class AuditLog(ProjectRoute):
-    reads_need = Role.MANAGER
-
+class AuditLog(ManagerRoute):
     def get(self, request: Request) -> Response:
         entries = LogFilter(request.query_params, self.member.project).entries()
         return self.page_of(entries, entry_json)

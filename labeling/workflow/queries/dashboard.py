@@ -1,0 +1,45 @@
+"""What a manager sees of the team's progress."""
+
+from typing import NamedTuple, Self
+
+from labeling.clusters.queries.queue import Filter, Queue, Show
+from labeling.pairs import queries as pairs
+from labeling.pairs.queries.review import contradicting_chains
+from labeling.pairs.queries.team import Work, work_of_members
+from labeling.training.queries import AuditState, audit_states
+from labeling.workflow.queries.stages import Stage, next_stage, stages
+from mastering.blocking.models import PairRun
+from mastering.entities.models import ClusterRun
+from mastering.entities.queries.clusters import Clusters
+from mastering.projects.models import Member
+
+
+class Dashboard(NamedTuple):
+    next: Stage | None
+    pairs: int
+    answers: int
+    labels: int
+    waiting: int
+    contradictions: int
+    to_approve: int
+    approved: int
+    audit: AuditState | None
+    members: list[Work]
+
+    @classmethod
+    def of(cls, manager: Member) -> Self:
+        project = manager.project
+        pair_run, run = PairRun.current(project), ClusterRun.current(project)
+        queue = Queue(Clusters(run), Filter()) if run else None
+        return cls(
+            next=next_stage(stages(manager)),
+            pairs=pair_run.pair_count if pair_run else 0,
+            answers=pairs.answers(project).count(),
+            labels=pairs.labels(project).count(),
+            waiting=pairs.pairs_to_verify(project),
+            contradictions=len(contradicting_chains(project)),
+            to_approve=len(queue.listed(Show.TO_APPROVE)) if queue else 0,
+            approved=len(queue.listed(Show.APPROVED)) if queue else 0,
+            audit=next(iter(audit_states(project, 1)), None),
+            members=work_of_members(project),
+        )
