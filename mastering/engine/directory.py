@@ -8,7 +8,6 @@ from functools import reduce
 
 import numpy as np
 import pyarrow.compute as pc
-from msgspec import structs
 
 from mastering.engine.blocking.keys import key_texts
 from mastering.engine.blocking.model import BlockingModel, Clause, KeyTerm
@@ -17,21 +16,19 @@ from mastering.engine.core.arrays import Ints, distinct, ranges
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes, mixed
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import DATE_TAGS, DateOrder
-from mastering.engine.core.values import as_mask, gather, owners
+from mastering.engine.core.values import as_mask
 from mastering.engine.preparing.bad_values import Reason
-from mastering.engine.preparing.date_order import settle_date_orders
-from mastering.engine.preparing.dates import DateColumn
+from mastering.engine.preparing.habits import Habits, habits_of
 from mastering.engine.preparing.prepare import Prepared, prepare
 
 
 class Directory:
     def __init__(self, originals: Records, prepared: Prepared, blocking: BlockingModel) -> None:
         self.records, self._clauses = prepared.records, blocking.clauses
-        self._date_orders = _date_orders(originals)
+        self._habits = habits_of(originals).by_source
         shared = prepared.ignored.filter(pc.field("reason") == Reason.SHARED)
         self._shared = {
-            name: shared.filter(pc.field("attribute") == name)["cleaned"].unique()
+            name: hashes(shared.filter(pc.field("attribute") == name)["cleaned"].unique())
             for name in shared["attribute"].unique().to_pylist()
         }
         index = RecordIndex(self.records)
@@ -43,17 +40,9 @@ class Directory:
 
     def cleaned(self, arriving: Records, source: int) -> Records:
         """As they would be among the records of that source."""
-        spec = structs.replace(arriving.schema.sources[0], date_order=self._date_orders[source])
-        schema = structs.replace(arriving.schema, sources=(spec,))
-        records = prepare(
-            Records(schema, arriving.source_of, arriving.ids, arriving.values)
+        return prepare(
+            arriving, habits=Habits([self._habits[source]], []), shared=self._shared
         ).records
-        values = dict(records.values)
-        for name, shared in self._shared.items():
-            texts = values[name].flatten()
-            kept = ~as_mask(pc.is_in(texts, shared))
-            values[name] = gather(owners(values[name])[kept], texts.filter(kept), len(records))
-        return Records(schema, records.source_of, records.ids, values)
 
     def rows_near(self, cleaned: Records) -> Ints:
         """Those that share a clause's keys with any of these."""
@@ -107,14 +96,3 @@ def _both(one: Blocks, other: Blocks) -> Blocks:
 def _in_order(keys: Ints, values: Ints) -> tuple[Ints, Ints]:
     order = np.argsort(keys)
     return keys[order], values[order]
-
-
-def _date_orders(originals: Records) -> list[DateOrder]:
-    """For each source, that which its first column of dates has."""
-    orders, _ = settle_date_orders(originals)
-    for name in originals.schema.tagged(*DATE_TAGS)[:1]:
-        columns = (
-            originals.values[name][rows].flatten().unique() for rows in originals.source_rows
-        )
-        orders = [DateColumn(x).order or order for x, order in zip(columns, orders, strict=True)]
-    return orders

@@ -1,17 +1,16 @@
 """From scores, rules and decisions to the final clusters."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 import pyarrow as pa
-from msgspec import structs
 
 from mastering.engine import pipeline
 from mastering.engine.clustering.closure import unscored_within
 from mastering.engine.clustering.cluster import Clustering, cluster
-from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
@@ -84,24 +83,45 @@ def match_by_learning(
     links = links_by_rule(data, settings.rules)
     learnt = pipeline.resolve(candidates, decisions, seed, part_of(progress, 0, 0.6))
     threshold = settings.threshold or learnt.model.threshold
-    learnt = replace(learnt, model=structs.replace(learnt.model, threshold=threshold))
-    records = candidates.records
-
     progress("Scoring the pairs between linked records", 0.6)
-    group_of = Pairs(learnt.pairs.keys[learnt.scores > threshold]).components(len(records))
+    scored = learnt.pairs, learnt.scores
+    pairs, scores = with_linked_pairs(candidates, learnt.model, *scored, threshold, seed)
+    progress("Clustering", 0.85)
+    clustering = recluster(candidates.records, pairs, scores, links, decisions, threshold)
+    return Matches(pairs, scores, links, clustering, threshold, learnt)
+
+
+def with_linked_pairs(
+    candidates: Candidates,
+    model: Model,
+    pairs: Pairs,
+    scores: Floats,
+    threshold: float,
+    seed: int,
+    is_touched: Mask | None = None,
+) -> tuple[Pairs, Floats]:
+    """Adds the pairs of records that only others connect: in all groups, or in the touched ones."""
+    records = candidates.records
+    group_of = Pairs(pairs.keys[scores > threshold]).components(len(records))
+    if is_touched is not None:
+        group_of[~np.isin(group_of, group_of[is_touched])] = -1
     if records.leader_of is not None:
         group_of[records.leader_of != np.arange(len(records))] = -1
-    unscored = unscored_within(group_of, learnt.pairs, seed)
+    unscored = unscored_within(group_of, pairs, seed)
     unscored = Pairs(unscored.keys[records.may_pair(unscored.left, unscored.right)])
-    near = candidates.around(unscored)
-    more = learnt.model.score(near)[near.pairs.find(unscored)]
-    places = np.searchsorted(learnt.pairs.keys, unscored.keys)
-    pairs = Pairs(np.insert(learnt.pairs.keys, places, unscored.keys))
-    scores = np.insert(learnt.scores, places, more)
-
-    progress("Clustering", 0.85)
-    clustering = recluster(records, pairs, scores, links, decisions, threshold)
-    return Matches(pairs, scores, links, clustering, threshold, learnt)
+    if not len(unscored):
+        return pairs, scores
+    if not candidates.similarities.is_lean:
+        near = candidates.around(unscored)
+    elif records.one_per_cluster.any():
+        # Only the rivals within its group count, so that a group scores the same on its own.
+        is_rival = pairs.share(group_of) & np.isin(group_of[pairs.left], group_of[unscored.left])
+        near = candidates.only(Pairs(pairs.keys[is_rival]) | unscored)
+    else:
+        near = candidates.only(unscored)
+    more = model.score(near)[near.pairs.find(unscored)]
+    places = np.searchsorted(pairs.keys, unscored.keys)
+    return Pairs(np.insert(pairs.keys, places, unscored.keys)), np.insert(scores, places, more)
 
 
 def recluster(

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
+from msgspec import structs
 
 from mastering.engine.blocking.blocker import Blocker
 from mastering.engine.blocking.generate import Generated, generate_pairs
@@ -12,16 +13,17 @@ from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.blocking.suggest import suggest_model
 from mastering.engine.clustering.cluster import Clustering, cluster
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import compare
+from mastering.engine.comparing.similarities import Similarities, compare
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Constraints, Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
-from mastering.engine.learning.baseline import fit_baseline
+from mastering.engine.learning.baseline import Baseline, fit_baseline
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.questions import choose_questions
 from mastering.engine.learning.report import Change, ModelReport, change_between, report_on
+from mastering.engine.learning.sampling import Sample, random_pairs, sample_of
 from mastering.engine.learning.training import train
 
 _EVEN = 0.5
@@ -77,13 +79,51 @@ def weigh_pairs(
     if (leader_of != np.arange(len(leader_of))).any():
         index = RecordIndex(replace(index.records, leader_of=leader_of))
     similarities = compare(index, pairs, part_of(progress, 0, 0.6))
-    undecided = Decisions({}).among(index.records)
+    return Candidates(
+        index, similarities, baseline_of(index, similarities, seed, part_of(progress, 0.6, 1))
+    )
+
+
+def baseline_of(
+    index: RecordIndex, similarities: Similarities, seed: int, progress: Progress = unwatched
+) -> Baseline:
+    random = compare(index, random_pairs(index.records.schema, index.census.source_sizes, seed))
+    return baseline_from(
+        _sample(index, similarities, seed, np.empty(0, int)), random, seed, progress
+    )
+
+
+def baseline_from(
+    sample: Sample, random: Similarities, seed: int, progress: Progress = unwatched
+) -> Baseline:
+    records, pairs = sample.index.records, sample.similarities.pairs
+    undecided = Decisions({}).among(records)
 
     def clusters(scores: Floats) -> Ints:
-        return cluster(index.records, pairs, scores, undecided, _EVEN, leniency=0).cluster_of
+        return cluster(records, pairs, scores, undecided, _EVEN, leniency=0).cluster_of
 
-    baseline = fit_baseline(index, similarities, clusters, seed, part_of(progress, 0.6, 1))
-    return Candidates(index, similarities, baseline)
+    return fit_baseline(
+        sample.index, sample.similarities, random, clusters, sample.scale, seed, progress
+    )
+
+
+def model_from(
+    sample: Sample,
+    baseline: Baseline,
+    constraints: Constraints,
+    seed: int,
+    progress: Progress = unwatched,
+) -> Model:
+    """The constraints are by rows of the sample."""
+    candidates = Candidates(sample.index, sample.similarities, baseline)
+    return _trained(candidates, constraints, seed, progress)
+
+
+def _sample(index: RecordIndex, similarities: Similarities, seed: int, wanted: Ints) -> Sample:
+    """All the pairs, unless they are many and lean."""
+    if similarities.is_lean:
+        return sample_of(index, similarities, seed, wanted)
+    return Sample(np.arange(len(index.records)), index, similarities, 1)
 
 
 def resolve(
@@ -98,6 +138,7 @@ def model_report(
     candidates: Candidates,
     decisions: Decisions,
     resolution: Resolution,
+    threshold: float,
     seed: int,
     progress: Progress = unwatched,
 ) -> ModelReport:
@@ -106,9 +147,8 @@ def model_report(
     candidates = candidates.including(constraints.labelled)
     cluster_of = resolution.clustering.cluster_of
     changes = _recent_changes(candidates, decisions, cluster_of, seed, progress)
-    return report_on(
-        candidates, constraints, resolution.model, resolution.scores, cluster_of, changes, seed
-    )
+    model = structs.replace(resolution.model, threshold=threshold)
+    return report_on(candidates, constraints, model, resolution.scores, cluster_of, changes, seed)
 
 
 class Learner:
@@ -135,6 +175,15 @@ class Learner:
 
 
 def _train(
+    candidates: Candidates, constraints: Constraints, seed: int, progress: Progress
+) -> Model:
+    if not (candidates.similarities.is_lean and len(wanted := constraints.teaching_rows)):
+        return _trained(candidates, constraints, seed, progress)
+    sample = _sample(candidates.index, candidates.similarities, seed, wanted)
+    return model_from(sample, candidates.baseline, constraints.among(sample.rows), seed, progress)
+
+
+def _trained(
     candidates: Candidates, constraints: Constraints, seed: int, progress: Progress
 ) -> Model:
     def clusters(scores: Floats, threshold: float) -> Ints:

@@ -10,7 +10,6 @@ import pyarrow.compute as pc
 from mastering.engine.blocking.blocker import Blocker, Finds
 from mastering.engine.blocking.generate import Generated
 from mastering.engine.blocking.model import BlockingModel
-from mastering.engine.clustering.closure import unscored_within
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Similarities, compare
 from mastering.engine.core.arrays import Floats, Ints, Mask
@@ -22,7 +21,7 @@ from mastering.engine.core.records import Records
 from mastering.engine.core.values import as_mask
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.model import Model
-from mastering.engine.matching import Data, Matches, links_by_rule, recluster
+from mastering.engine.matching import Data, Matches, links_by_rule, recluster, with_linked_pairs
 from mastering.engine.settings import Matching
 
 
@@ -161,15 +160,7 @@ def match_again(
     scores[pairs.find(stale)] = _scores(candidates, model, stale)
 
     progress("Scoring the pairs between linked records", 0.4)
-    group_of = Pairs(pairs.keys[scores > threshold]).components(len(records))
-    group_of[~np.isin(group_of, group_of[is_touched])] = -1
-    if records.leader_of is not None:
-        group_of[records.leader_of != np.arange(len(records))] = -1
-    within = unscored_within(group_of, pairs, seed)
-    within = Pairs(within.keys[records.may_pair(within.left, within.right)])
-    keys = np.concatenate([pairs.keys, within.keys])
-    order = np.argsort(keys, kind="stable")
-    pairs, scores = Pairs(keys[order]), np.append(scores, _scores(candidates, model, within))[order]
+    pairs, scores = with_linked_pairs(candidates, model, pairs, scores, threshold, seed, is_touched)
 
     progress("Clustering", 0.6)
     links = links_by_rule(data, settings.rules)

@@ -7,7 +7,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from mastering.engine.core.schema import Schema
-from mastering.engine.preparing.date_order import DateDoubt
+from mastering.engine.preparing.habits import DateDoubt
 from mastering.engine.reading.options import ReadOptions
 from mastering.projects.models import Project
 from mastering.projects.runs import Run

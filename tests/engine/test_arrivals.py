@@ -4,7 +4,7 @@ from mastering.engine import pipeline
 from mastering.engine.arrivals import Arrivals, Known, Learnt
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.blocking.people_keys import people_keys
-from mastering.engine.comparing import index
+from mastering.engine.comparing import census, index
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.preparing.prepare import prepare
@@ -13,7 +13,7 @@ from tests.engine.made_up import data_of
 
 
 def test_the_directory_gives_the_matches_that_all_the_records_would(monkeypatch):
-    monkeypatch.setattr(index, "MANY_RECORDS", 100)
+    monkeypatch.setattr(census, "MANY_RECORDS", 100)
     sources = generate_customers(400, seed=2).sources
     arriving, sources["shop"] = sources["shop"][:25].drop_columns("id"), sources["shop"][25:]
     data = data_of(**{name: table.to_pydict() for name, table in sources.items()})

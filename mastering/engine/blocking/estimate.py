@@ -12,7 +12,6 @@ from mastering.engine.blocking.counting import LIMITS, count_pairs
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.blocking.sampling import Limits
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import WHOLE_RECORD, features_for
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.records import RecordRef
@@ -111,7 +110,7 @@ def estimate_pairs(
     blocks = [each for number in range(count) for each in largest_blocks(blocker, number, 4)]
     values = sum(column.filled for column in index.columns.values())
     pairs_of_values = figures[1] * values / len(sizes)
-    pace, bulk = (1.0, 1.0) if WHOLE_RECORD in features_for(index) else (_LEAN_TIME, _LEAN_BYTES)
+    pace, bulk = (_LEAN_TIME, _LEAN_BYTES) if index.census.is_lean else (1.0, 1.0)
     return Estimate(
         pairs=figures[0],
         pairs_interval=intervals[0],

@@ -28,8 +28,6 @@ from mastering.engine.comparing.index import Column, RecordIndex
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.schema import Tag, Tokenizer
 
-MOST_RECORDS_BY_NEIGHBOURS = 75_000
-
 _NEIGHBOURS = 20
 _NEIGHBOURS_AMONG_MANY = 6
 _NEIGHBOURS_SHARING_A_VALUE = 3
@@ -50,7 +48,7 @@ def suggest_model(
     progress: Progress = unwatched,
 ) -> BlockingModel:
     terms, size = Terms(index), len(index.records)
-    is_small = size <= MOST_RECORDS_BY_NEIGHBOURS
+    is_small = not index.census.is_large
     clauses = _by_neighbours(index) if is_small else _by_keys(terms, seed, progress)
     for rule in learnt[:_MOST_LEARNT_RULES]:
         keys = tuple(_term(*part) for part in rule)
@@ -85,7 +83,7 @@ def _by_keys(terms: Terms, seed: int, progress: Progress) -> list[Clause]:
     """Free text has no keys, and few attributes have too few."""
     index = terms.index
     clauses = covering_keys(terms, seed, progress)
-    has_text = index.has_free_text
+    has_text = index.census.has_free_text
     if has_text or len(clauses) < _ENOUGH_KEYS:
         k = max(2, _NEIGHBOURS_AMONG_MANY // len(index.records.schema.sources))
         clauses.append(

@@ -2,19 +2,22 @@
 
 import numpy as np
 
-from mastering.engine.core.arrays import Ints, ranges
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.arrays import Ints, places_within, ranges
+from mastering.engine.core.hashes import lots
+from mastering.engine.core.pairs import Pairs, directed_keys
 
 _MOST_STEPS = 6
 
 
 def unscored_within(group_of: Ints, scored: Pairs, seed: int) -> Pairs:
     """All of them in groups of up to 13. In larger ones each record meets 12 others at random."""
-    shuffled = np.random.default_rng(seed).permutation(np.flatnonzero(group_of >= 0))
-    members = shuffled[np.argsort(group_of[shuffled], kind="stable")]
+    members: Ints = np.flatnonzero(group_of >= 0)
+    members = members[np.bincount(group_of[members])[group_of[members]] > 1]
+    drawn: Ints = (lots(places_within(group_of[members]), seed) * 2**30).astype(np.int64)
+    members = members[np.argsort(directed_keys(group_of[members], drawn), kind="stable")]
     groups = group_of[members]
     sizes, starts = np.bincount(groups)[groups], np.searchsorted(groups, groups)
     # Each record meets the next few around its group's circle.
     place, step = ranges(np.ones(len(members), int), np.minimum(sizes // 2, _MOST_STEPS))
-    other = starts[place] + (place - starts[place] + step) % sizes[place]
+    other = (starts[place] + (place - starts[place] + step) % sizes[place]).astype(int)
     return Pairs.of(members[place], members[other]) - scored

@@ -5,6 +5,7 @@ blocking never produced count only a little against a merge, and low scores coun
 unless one group is much smaller than the other.
 """
 
+from itertools import count
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +13,9 @@ from scipy.sparse import coo_matrix, csr_matrix
 from scipy.sparse.csgraph import connected_components
 
 from mastering.engine.clustering.groups import Groups
-from mastering.engine.core.arrays import Floats, Ints, Mask
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.arrays import Floats, Ints, Mask, places_within
+from mastering.engine.core.hashes import lots
+from mastering.engine.core.pairs import Pairs, directed_keys
 
 LENIENCY = 0.65
 
@@ -75,8 +77,9 @@ def link(
     component = connected_components(graph, directed=False)[1][names]
     links = links.where(pairs.share(component)).renamed(names).pooled(size)
     # Ties are broken by lot, or equal records would all choose one partner and merge one a round.
-    lots = np.random.default_rng(0)
-    while True:
+    # Lots go by places within a component, so that it clusters the same with or without the others.
+    place_of = places_within(component)
+    for turn in count():
         affinities = links.affinities(groups, leniency)
         wanted = np.flatnonzero(affinities > threshold)
         vetoes = groups.vetoes(links.first[wanted], links.second[wanted])
@@ -84,7 +87,9 @@ def link(
         if not len(wanted):
             return
         first, second = links.first[wanted], links.second[wanted]
-        appeal = affinities[wanted] + _TIE * lots.random(len(wanted))
+        appeal = affinities[wanted] + _TIE * lots(
+            directed_keys(place_of[first], place_of[second]), turn
+        )
         agreed = _best_for_both(first, second, appeal, size)
         groups.merge(first[agreed], second[agreed])
         is_live = np.zeros(size, bool)

@@ -3,13 +3,16 @@
 Each attribute is dictionary-encoded, so that a value is tokenized once however often it occurs.
 """
 
+from collections.abc import Mapping
 from functools import cached_property
+from threading import Lock
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_matrix
 
+from mastering.engine.comparing.census import Bulk, Census
 from mastering.engine.comparing.tokens import tokenize, trigrams, words
 from mastering.engine.comparing.vectors import unit_length, with_idf
 from mastering.engine.core.arrays import Floats, Ints
@@ -18,12 +21,8 @@ from mastering.engine.core.schema import Attribute, Tag, Tokenizer
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import offsets_of
 
-MANY_RECORDS = 75_000
-"""Beyond this, fewer comparisons are made, and weights are fitted on a sample."""
-
 _TOKENIZED_CHARACTERS = 600
 _FULL_WEIGHT_CHARACTERS = 60
-_SHORT_VALUE_CHARACTERS = 30
 _SHORT_NUMBER_CHARACTERS = 3
 
 
@@ -51,11 +50,20 @@ class Column:
         if self.lengths.max(initial=0) > _TOKENIZED_CHARACTERS:
             self.texts = pc.utf8_slice_codeunits(self.values, 0, _TOKENIZED_CHARACTERS)
             self.lengths = self.lengths.clip(max=_TOKENIZED_CHARACTERS)
+        self.bulk = Bulk(self.filled, len(self.codes), int(self.lengths @ self.counts))
         self._vectors: dict[Tokenizer, csr_matrix] = {}
+
+    def as_part(self, bulk: Bulk, counts: Ints | None) -> "Column":
+        """Of more records, among which each of its values, flattened, occurs `counts` times."""
+        self.bulk = bulk
+        if counts is not None:
+            self.rarities = np.zeros(len(self.values), np.float32)
+            self.rarities[self.codes] = rarities(counts, bulk.filled)
+        return self
 
     @property
     def is_short(self) -> bool:
-        return bool(self.lengths @ self.counts <= _SHORT_VALUE_CHARACTERS * len(self.codes))
+        return self.bulk.is_short
 
     @property
     def chance_of_agreeing(self) -> float:
@@ -86,20 +94,49 @@ class Column:
 
 
 class RecordIndex:
-    def __init__(self, records: Records) -> None:
-        self.records = records
-        columns = in_threads(lambda x: Column(x, records.values[x.name]), records.schema.compared)
-        self.columns = {column.name: column for column in columns if column.filled}
-        textual = [each for each in self.columns.values() if each.tag is not Tag.NUMBER]
-        self._textual = textual or list(self.columns.values())
+    def __init__(
+        self,
+        records: Records,
+        whole: Census | None = None,
+        counts: Mapping[str, Ints] | None = None,
+    ) -> None:
+        """A part of the records compares as it does in the `whole`, except by tokens.
+
+        For that it needs `counts`: how often each of its values, flattened, occurs there.
+        """
+        self.records, self._whole, self._counts = records, whole, counts or {}
+        self._lock = Lock()
+        self._columns: dict[str, Column] | None = None
 
     @property
-    def is_large(self) -> bool:
-        return len(self.records) > MANY_RECORDS
+    def columns(self) -> dict[str, Column]:
+        """Of the attributes that have values. Scoring needs none, so they are made on demand."""
+        with self._lock:
+            if self._columns is None:
+                columns = in_threads(self._column, self.records.schema.compared)
+                self._columns = {each.name: each for each in columns if each.bulk.filled}
+        return self._columns
+
+    def _column(self, attribute: Attribute) -> Column:
+        name, column = attribute.name, Column(attribute, self.records.values[attribute.name])
+        return (
+            column.as_part(self._whole.bulks[name], self._counts.get(name))
+            if self._whole
+            else column
+        )
 
     @property
-    def has_free_text(self) -> bool:
-        return any(not x.is_short and x.filled > x.size / 2 for x in self.columns.values())
+    def census(self) -> Census:
+        if self._whole:
+            return self._whole
+        bulks = dict.fromkeys((each.name for each in self.records.schema.compared), Bulk())
+        bulks |= {name: column.bulk for name, column in self.columns.items()}
+        return Census.of(tuple(x.stop - x.start for x in self.records.source_rows), bulks)
+
+    @property
+    def _textual(self) -> list[Column]:
+        columns = list(self.columns.values())
+        return [each for each in columns if each.tag is not Tag.NUMBER] or columns
 
     def vectors(self, attribute: str | None, tokenizer: Tokenizer) -> csr_matrix:
         """A row of unit length per record, for one attribute or else for the whole record."""

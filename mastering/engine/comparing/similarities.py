@@ -36,7 +36,6 @@ _OF_THE_WHOLE = (
     Measure.SHORT_NUMBERS,
 )
 _BLIND_TO_SWAPS = (Measure.RARITY, Measure.CHOSEN)
-_ENOUGH_ATTRIBUTES = 4
 # With this many pairs for each distinct value, most pairs of values repeat.
 _WORTH_ENCODING = 20
 
@@ -55,9 +54,14 @@ class Similarities:
             joined[mine], joined[theirs] = self.values[feature], other.values[feature]
         return Similarities(pairs, values)
 
+    @property
+    def is_lean(self) -> bool:
+        """Then a pair's log-odds owe nothing to other pairs."""
+        return WHOLE_RECORD not in self.values
+
     def likeness(self) -> Floats:
         """Of the whole records, from 0 to 1: by their trigrams, or else by their values' mean."""
-        if WHOLE_RECORD in self.values:
+        if not self.is_lean:
             return np.nan_to_num(self.values[WHOLE_RECORD])
         total, count = np.zeros((2, len(self.pairs)), np.float32)
         for feature, values in self.values.items():
@@ -79,9 +83,7 @@ def main_feature(column: Column) -> Feature:
 
 
 def features_for(index: RecordIndex) -> list[Feature]:
-    """Tokens take most of the time, and add little to many records of several short values."""
-    columns = index.columns.values()
-    is_lean = index.is_large and len(columns) >= _ENOUGH_ATTRIBUTES and not index.has_free_text
+    columns, is_lean = index.columns.values(), index.census.is_lean
     features = [
         Feature(column.name, measure)
         for column in columns
@@ -109,7 +111,8 @@ def compare(
 
     values: dict[Feature, Floats] = {}
     progress("Comparing records", 0)
-    for found in in_threads(work, [None, *index.columns]):
+    filled = (name for name, column in index.columns.items() if column.filled)
+    for found in in_threads(work, [None, *filled]):
         values.update(found)
         progress("Comparing records", len(values) / max(len(features), 1))
     _forgive_swapped_names(index, pairs, values)

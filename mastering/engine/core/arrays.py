@@ -62,3 +62,13 @@ def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
     """Many ranges laid end to end: which range each number is from, and the number."""
     which = repeated_rows(counts)
     return which, np.arange(len(which)) + (starts - (np.cumsum(counts) - counts))[which]
+
+
+def places_within(group_of: Ints) -> Ints:
+    """For each item, how many before it are of its group. Groups are numbered from 0."""
+    ordered = np.sort(group_of.astype(np.int64) << 32 | np.arange(len(group_of)))
+    sizes, places = np.bincount(group_of), np.empty(len(group_of), np.int64)
+    places[ordered & (2**32 - 1)] = (
+        np.arange(len(places)) - (np.cumsum(sizes) - sizes)[ordered >> 32]
+    )
+    return places

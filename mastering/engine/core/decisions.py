@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from itertools import compress
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -50,6 +50,19 @@ class Constraints:
     @property
     def labelled(self) -> Pairs:
         return self.matches | self.distincts
+
+    @property
+    def teaching_rows(self) -> Ints:
+        """The records that a label or an approval is about."""
+        return self.labelled.rows(np.flatnonzero(self.lock_of >= 0))
+
+    def among(self, rows: Ints) -> "Constraints":
+        """For some of the records, numbered from 0 again."""
+        parts: dict[str, Any] = {
+            name: each.among(rows) if isinstance(each, Pairs) else each[rows]
+            for name, each in vars(self).items()
+        }
+        return replace(self, **parts)
 
     @property
     def binding_lock_of(self) -> Ints:

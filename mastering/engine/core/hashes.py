@@ -3,7 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
-from mastering.engine.core.arrays import Ints, ranges
+from mastering.engine.core.arrays import Floats, Ints, ranges
 
 
 def hashes(texts: pa.Array) -> Ints:
@@ -24,3 +24,10 @@ def mixed(numbers: Ints) -> Ints:
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)
     return bits.astype(np.int64)
+
+
+def lots(numbers: Ints, seed: int) -> Floats:
+    """From 0 to 1. Unlike a generator's, each depends only on its own number and the seed."""
+    salt = mixed(np.array([seed + 1]))
+    drawn: Floats = (mixed(numbers + salt).astype(np.uint64) >> np.uint64(11)) / 2.0**53
+    return drawn

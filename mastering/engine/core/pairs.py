@@ -69,6 +69,21 @@ class Pairs:
         at = np.searchsorted(self.keys, other.keys).clip(max=len(self) - 1)
         return np.where(self.keys[at] == other.keys, at, -1)
 
+    def rows(self, *more: Ints) -> Ints:
+        """The records that are in these pairs, and some more."""
+        return distinct(np.concatenate([self.left, self.right, *more]))
+
+    def among(self, rows: Ints) -> "Pairs":
+        """By places in `rows`, which are in rising order. Pairs with another row are left out."""
+        places = [np.searchsorted(rows, side) for side in (self.left, self.right)]
+        padded = np.append(rows, -1)
+        kept = (padded[places[0]] == self.left) & (padded[places[1]] == self.right)
+        return Pairs(directed_keys(*places)[kept])
+
+    def through(self, rows: Ints) -> "Pairs":
+        """The reverse of `among`."""
+        return Pairs(directed_keys(rows[self.left], rows[self.right]))
+
     def share(self, groups: Ints) -> Mask:
         """Whether both records of each pair are in the same group."""
         same: Mask = groups[self.left] == groups[self.right]

@@ -97,10 +97,6 @@ class Similarity(StrEnum):
             else self.replace("_", " ").capitalize()
         )
 
-    @property
-    def uses_tokens(self) -> bool:
-        return self in (Similarity.COSINE, Similarity.JACCARD, Similarity.CONTAINMENT)
-
 
 class Attribute(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     name: str

@@ -56,14 +56,19 @@ class Baseline(Struct, frozen=True):
 def fit_baseline(
     index: RecordIndex,
     similarities: Similarities,
+    random: Similarities,
     clusterer: Clusterer,
+    scale: float,
     seed: int,
     progress: Progress = unwatched,
 ) -> Baseline:
+    """`random` is of random pairs. In a sample, each of the other pairs stands for `scale`."""
     centres = tuple(map(mean_present, similarities.values.values()))
     if len(index.records) < _FEWEST_RECORDS or not len(similarities.pairs):
         return Baseline(tuple(similarities.values), centres)
-    evidence = fit_evidence(index, similarities, clusterer, seed, part_of(progress, 0, 0.5))
+    evidence = fit_evidence(
+        index, similarities, random, clusterer, scale, seed, part_of(progress, 0, 0.5)
+    )
     start = Baseline(tuple(similarities.values), centres, evidence)
     if evidence and evidence.relatives:
         # Left to itself a regression merges whole households, and they are just as transitive.
@@ -91,7 +96,7 @@ def _self_trained(
     # More rounds would only gather namesakes. But free text can be transitive with half of its
     # matches missing, and one record per source makes any clusters so.
     has_rivals = records.one_per_cluster.any()
-    if start.evidence and least < _TRANSITIVE and not (has_rivals or index.has_free_text):
+    if start.evidence and least < _TRANSITIVE and not (has_rivals or index.census.has_free_text):
         return start
     # Branches of a chain and models of a line look alike, and only rivals would keep them apart.
     has_lookalikes = not has_rivals and not has_people(index)

@@ -40,6 +40,12 @@ class Candidates:
         more = compare(self.index, outside, features=self.similarities.values)
         return replace(self, similarities=self.similarities | more)
 
+    def only(self, pairs: Pairs) -> "Candidates":
+        places = self.pairs.find(pairs)
+        return replace(self, similarities=self.similarities.take(places[places >= 0])).including(
+            pairs
+        )
+
     def around(self, pairs: Pairs) -> "Candidates":
         """These pairs, and enough to score them: their rivals, and if need be their rivals'."""
         near = np.empty(0, int)

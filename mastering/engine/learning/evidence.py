@@ -11,7 +11,7 @@ from msgspec import Struct, structs
 from scipy.special import expit
 
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import Similarities, compare
+from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress
@@ -35,10 +35,9 @@ from mastering.engine.learning.households import (
 )
 from mastering.engine.learning.likeness import likeness_log_odds
 from mastering.engine.learning.rivals import Rivals
+from mastering.engine.learning.sampling import SAMPLED_PAIRS
 
 _STEPS = 4
-_RANDOM_PAIRS = 50_000
-_SAMPLED_PAIRS = 100_000
 _TOO_ALIKE = 0.7
 
 Clusterer = Callable[[Floats], Ints]
@@ -76,7 +75,9 @@ class Evidence(Struct, frozen=True):
 def fit_evidence(
     index: RecordIndex,
     similarities: Similarities,
+    random: Similarities,
     clusterer: Clusterer,
+    scale: float,
     seed: int,
     progress: Progress,
 ) -> Evidence | None:
@@ -84,11 +85,10 @@ def fit_evidence(
     records = index.records
     if len(index.columns) < 2:
         return None
-    random = compare(index, _random_pairs(records, seed))
     if np.median(random.likeness()) > _TOO_ALIKE:
         return None
-    if not index.is_large:
-        return _fitted(index, similarities, random, clusterer, 1, progress)
+    if similarities.is_lean or not index.census.is_large:
+        return _fitted(index, similarities, random, clusterer, scale, progress)
 
     sample = similarities.take(_sampled(records, similarities.pairs, seed))
     scale = len(similarities.pairs) / len(sample.pairs)
@@ -108,8 +108,8 @@ def _fitted(
     scale: float,
     progress: Progress,
 ) -> Evidence:
-    """A sample cannot be clustered, and each of its pairs stands for `scale` of them."""
-    records, pairs = index.records, similarities.pairs
+    """Each pair stands for `scale` of them. A sample of single records' pairs has no clusterer."""
+    records, pairs, census = index.records, similarities.pairs, index.census
     features = field_features(index)
     bands = [bands_of(similarities, each) for each in features]
     random_bands = [bands_of(random, each) for each in features]
@@ -123,7 +123,8 @@ def _fitted(
     overall = [shares(each, np.ones(len(each))) for each in random_bands]
     strangers, unseen = np.ones(len(random.pairs), bool), scale
     ceilings: tuple[float, ...] = ()
-    if clusterer:
+    # Among many records, hardly any random pair is a match.
+    if clusterer and not census.is_large:
         cluster_of = clusterer(rivals.scores(likeness_log_odds(index, similarities)))
         strangers = ~random.pairs.share(cluster_of)
     for step in range(_STEPS):
@@ -140,9 +141,9 @@ def _fitted(
                     fit_shift(records.schema, *each, related)
                     for each in zip(fields, bands, ms, us, strict=True)
                 ),
-                float(np.log((count * scale + 1) / (len(records) ** 2 / 2))),
+                float(np.log((count * scale + 1) / (census.records**2 / 2))),
             )
-        priors = sources.prior_log_odds(records, pairs, matches * unseen)
+        priors = sources.prior_log_odds(records, census.source_sizes, pairs, matches * unseen)
         evidence = Evidence(fields, tuple(priors.tolist()), (), relatives)
 
         log_odds, related = _weigh(evidence, records, similarities, bands)
@@ -154,8 +155,9 @@ def _fitted(
         scores *= sources.ceiling_of(records, pairs, ceilings)
         cluster_of = clusterer(scores)
         together, sizes = pairs.share(cluster_of), np.bincount(cluster_of)
-        matches, strangers = np.maximum(scores, together), ~random.pairs.share(cluster_of)
-        unseen = float(sizes @ (sizes - 1) / 2 + 1) / (int(together.sum()) + 1)
+        matches = np.maximum(scores, together)
+        strangers = strangers if census.is_large else ~random.pairs.share(cluster_of)
+        unseen = scale * float(sizes @ (sizes - 1) / 2 + 1) / (int(together.sum()) + 1)
     return structs.replace(evidence, ceilings=ceilings)
 
 
@@ -183,10 +185,4 @@ def _sampled(records: Records, pairs: Pairs, seed: int) -> Ints:
     """The positions of all the pairs of some records, so that a pair comes with its rivals."""
     lots = np.random.default_rng(seed).random(len(records), np.float32)
     lowest = np.minimum(lots[pairs.left], lots[pairs.right])
-    return np.flatnonzero(lowest <= max(_SAMPLED_PAIRS / len(pairs) / 2, lowest.min()))
-
-
-def _random_pairs(records: Records, seed: int) -> Pairs:
-    left, right = np.random.default_rng(seed).integers(len(records), size=(2, _RANDOM_PAIRS))
-    allowed = records.may_pair(left, right)
-    return Pairs.of(left[allowed], right[allowed])
+    return np.flatnonzero(lowest <= max(SAMPLED_PAIRS / len(pairs) / 2, lowest.min()))

@@ -60,7 +60,7 @@ def field_features(index: RecordIndex) -> list[Feature]:
     if all(column.tag is not Tag.GIVEN_NAME for column in columns):
         full_names = (column for column in columns if Measure.GIVEN_NAME in measures_of(column))
         features += [Feature(column.name, Measure.GIVEN_NAME) for column in full_names]
-    if index.has_free_text:
+    if index.census.has_free_text:
         features += [WHOLE_RECORD, Feature(None, Measure.CODES)]
     return features
 

@@ -31,7 +31,10 @@ class Regression(Struct, frozen=True):
     intercept: float
 
     def log_odds(self, features: Features) -> Floats:
-        products = features.matrix @ np.array(self.coefficients, np.float32)
+        # A matrix product would round a pair's sum differently among more or fewer pairs.
+        products = np.zeros(len(features.matrix), np.float32)
+        for column, coefficient in zip(features.matrix.T, self.coefficients, strict=True):
+            products += column * np.float32(coefficient)
         return products.astype(np.float64) + self.intercept
 
     def terms(self, features: Features, positions: Ints) -> Iterator[Term]:

@@ -25,14 +25,16 @@ def source_pairs(records: Records, pairs: Pairs) -> Ints:
     return source_of[pairs.left] * len(records.schema.sources) + source_of[pairs.right]
 
 
-def prior_log_odds(records: Records, pairs: Pairs, matches: Floats) -> Floats:
+def prior_log_odds(
+    records: Records, source_sizes: tuple[int, ...], pairs: Pairs, matches: Floats
+) -> Floats:
     """For each two sources, their matches against the pairs that could be one.
 
     A record with a match in a duplicate-free source is out of the running there. So where most
     records have a match, a pair of the remaining ones needs little evidence.
     """
     sources = records.schema.sources
-    sizes = np.bincount(records.source_of, minlength=len(sources))[:, None].clip(min=1)
+    sizes = np.array(source_sizes)[:, None].clip(min=1)
     found = np.bincount(source_pairs(records, pairs), matches, len(sources) ** 2)
     found = found.reshape(len(sources), -1)
     taken = (found + found.T) * [source.one_per_cluster for source in sources]

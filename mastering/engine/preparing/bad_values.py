@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Ints, Mask, distinct
+from mastering.engine.core.arrays import Ints, Mask, distinct, renumber
 from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.schema import Attribute, Lookup, Schema, Tag, ValueRule
 from mastering.engine.core.values import as_mask
@@ -65,11 +65,14 @@ def find_bad(
     }
 
 
-def shared_widely(value_codes: Ints, name_codes: Ints, most: int) -> Ints:
-    """The values that go with more than `most` different names. Both arrays have -1 for none."""
-    both = (value_codes >= 0) & (name_codes >= 0)
-    values, _ = split_keys(distinct(directed_keys(value_codes[both], name_codes[both])))
-    return np.flatnonzero(np.bincount(values) > most)
+def shared_widely(values: Ints, names: Ints, attribute: Attribute) -> Ints:
+    """The values that go with too many different names. Both are given as codes or hashes."""
+    most, in_order = MOST_SHARERS[attribute.tag], np.sort(values)
+    common = distinct(in_order[most:][in_order[most:] == in_order[:-most]])
+    held = np.flatnonzero(np.isin(values, common))
+    places: Ints = np.searchsorted(common, values[held])
+    places, _ = split_keys(distinct(directed_keys(places, renumber(names[held]))))
+    return common[np.flatnonzero(np.bincount(places) > most)]
 
 
 def is_placeholder(written: pa.Array, lookups: Lookups) -> Mask:

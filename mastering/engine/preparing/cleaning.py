@@ -6,6 +6,7 @@ from mastering.engine.core.schema import DateOrder, Lookup, Tag
 from mastering.engine.preparing import addresses, emails, names, numbers, text
 from mastering.engine.preparing.companies import clean_company
 from mastering.engine.preparing.dates import DateColumn
+from mastering.engine.preparing.habits import Habit
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.phones import clean_phone
 
@@ -27,7 +28,6 @@ _PLAIN = {
     Tag.CITY: addresses.clean_city,
     Tag.COORDINATES: numbers.clean_coordinates,
     Tag.EMAIL: emails.clean_email,
-    Tag.NUMBER: numbers.clean_number,
     Tag.PHONE: clean_phone,
     Tag.POSTAL_CODE: addresses.clean_postal_code,
     Tag.URL: emails.clean_url,
@@ -35,15 +35,26 @@ _PLAIN = {
 
 
 def clean(
-    values: pa.Array, tag: Tag, lookups: Lookups, date_order: DateOrder = DateOrder.MONTH_FIRST
+    values: pa.Array, tag: Tag, lookups: Lookups, habit: Habit | DateOrder = DateOrder.MONTH_FIRST
 ) -> pa.Array:
-    """The values of one column, cleaned; null where nothing is left."""
+    """The values of one column, cleaned; null where nothing is left.
+
+    Given only a date order, it goes by what the values show, and by that order where they do not.
+    """
     match tag:
         case Tag.FOREIGN_KEY | Tag.SEPARATION_KEY:
             cleaned = values  # another system's ids may differ only in letter case
         case Tag.BIRTHDATE | Tag.DATE:
-            dates = DateColumn(values)
-            cleaned = dates.cleaned(dates.order or date_order, of_births=tag is Tag.BIRTHDATE)
+            dates = DateColumn(values, habit.date_form if isinstance(habit, Habit) else None)
+            order = habit.date_order if isinstance(habit, Habit) else dates.order or habit
+            cleaned = dates.cleaned(order, of_births=tag is Tag.BIRTHDATE)
+        case Tag.NUMBER:
+            commas = (
+                habit.decimal_commas
+                if isinstance(habit, Habit)
+                else numbers.has_decimal_commas(values)
+            )
+            cleaned = numbers.clean_number(values, decimal_commas=commas)
         case Tag.IDENTIFIER:
             cleaned = text.squeeze(text.without_decimal_zero(values))
         case _ if tag in _CODED_BY:

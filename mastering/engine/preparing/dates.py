@@ -6,6 +6,8 @@ Impossible dates keep their digits, because a mistyped date is still evidence.
 import re
 from collections import Counter
 from datetime import date, timedelta
+from enum import StrEnum
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -24,21 +26,37 @@ _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 _LAST_BIRTH_YEAR, _LAST_YEAR = 2029, 2068
 
 
+class DateForm(StrEnum):
+    """What most of a column's dates look like."""
+
+    SEPARATED = "separated"
+    SERIAL = "serial"
+    YEAR_LAST_DIGITS = "digits with the year last"
+
+
+_SHAPES = {DateForm.SERIAL: r"\d{5}", DateForm.YEAR_LAST_DIGITS: r"[0-3]\d[0-3]\d(19|20)\d\d"}
+
+
 class DateColumn:
     """One column's dates, each spelling read once."""
 
-    def __init__(self, values: pa.Array) -> None:
+    def __init__(self, values: pa.Array, form: DateForm | None = None) -> None:
         text = pc.replace_substring_regex(fold(without_decimal_zero(values)), _TIME_OF_DAY, r"\1")
         encoded = text.dictionary_encode()
         self._indices, self._distinct = encoded.indices, encoded.dictionary
         self._is_irregular = pc.invert(pc.match_substring_regex(self._distinct, _ISO_DATE))
         self._texts = self._distinct.filter(self._is_irregular).to_pylist()
         self._pieces = [_PIECES.findall(each) for each in self._texts]
-        if self._mostly(r"\d{5}"):
+        usual = (each for each, shape in _SHAPES.items() if self._mostly(shape))
+        self.form = form or next(usual, DateForm.SEPARATED)
+        if self.form is DateForm.SERIAL:
             self._pieces = [_from_serial(each) for each in self._pieces]
-        elif self._mostly(r"[0-3]\d[0-3]\d(19|20)\d\d"):
+        elif self.form is DateForm.YEAR_LAST_DIGITS:
             self._pieces = [_from_year_last_digits(each) for each in self._pieces]
-        self._numeric = [
+
+    @cached_property
+    def _numeric(self) -> list[tuple[int, int, str]]:
+        return [
             (int(pieces[0]), int(pieces[1]), text)
             for text, pieces in zip(self._texts, self._pieces, strict=True)
             if len(pieces) == 3 and all(map(_is_short_number, pieces[:2])) and pieces[2].isdigit()

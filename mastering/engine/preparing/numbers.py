@@ -15,14 +15,13 @@ _POINT = (
 )
 
 
-def clean_number(values: pa.Array) -> pa.Array:
+def clean_number(values: pa.Array, *, decimal_commas: bool) -> pa.Array:
     """One spelling per amount, with no currency sign, unit or grouping."""
-    text = pc.replace_substring(fold(values), "\N{MINUS SIGN}", "-")
-    text = pc.replace_substring_regex(text, r"^\((.*)\)$|^(.*\d)-$", r"-\1\2")
+    text = _signed(values)
     is_scientific = pc.match_substring_regex(text, r"^-?\d[.,]?\d*E[-+]?\d\d?$")
     exponents = pc.replace_substring(pc.if_else(is_scientific, text, None), ",", ".")
-    text = pc.replace_substring_regex(text, r"\pL+\.?|[^\d.,-]", "")
-    if _has_decimal_commas(text):
+    text = _without_units(text)
+    if decimal_commas:
         text = pc.replace_substring(
             pc.replace_substring_regex(text, r"\.(\d{3})\b", r"\1"), ",", "."
         )
@@ -33,8 +32,18 @@ def clean_number(values: pa.Array) -> pa.Array:
     return pc.add(numbers, 0.0).cast(pa.string())  # adding turns -0 into 0
 
 
-def _has_decimal_commas(text: pa.Array) -> bool:
+def _signed(values: pa.Array) -> pa.Array:
+    text = pc.replace_substring(fold(values), "\N{MINUS SIGN}", "-")
+    return pc.replace_substring_regex(text, r"^\((.*)\)$|^(.*\d)-$", r"-\1\2")
+
+
+def _without_units(text: pa.Array) -> pa.Array:
+    return pc.replace_substring_regex(text, r"\pL+\.?|[^\d.,-]", "")
+
+
+def has_decimal_commas(values: pa.Array) -> bool:
     """Settled per column, by the marks that cannot be grouping thousands."""
+    text = _without_units(_signed(values))
     commas, points = (
         pc.match_substring_regex(
             text, rf"{mark}(\d{{1,2}}|\d{{4,}})$|{other}\d{{3}}[.,]"

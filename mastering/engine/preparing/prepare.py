@@ -1,6 +1,6 @@
 """Prepares records for comparing. The original values are never changed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
@@ -9,14 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.hashes import hashes
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import Attribute, DateOrder, Tag
+from mastering.engine.core.schema import Attribute, Tag
 from mastering.engine.core.threads import in_threads
-from mastering.engine.core.values import codes_of, gather, offsets_of, owners
+from mastering.engine.core.values import as_mask, codes_of, gather, offsets_of, owners
 from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, find_bad, shared_widely
 from mastering.engine.preparing.cleaning import clean
-from mastering.engine.preparing.date_order import DateDoubt, settle_date_orders
+from mastering.engine.preparing.habits import DateDoubt, Habit, Habits, habits_of
 from mastering.engine.preparing.inferred_names import with_inferred_names
 from mastering.engine.preparing.lookups import Lookups
 
@@ -66,16 +67,28 @@ class _Spellings(NamedTuple):
     """For each of the values, flattened; `rows` has their records."""
 
 
-def prepare(originals: Records, progress: Progress = unwatched) -> Prepared:
-    orders, doubts = settle_date_orders(originals)
+def prepare(
+    originals: Records,
+    progress: Progress = unwatched,
+    habits: Habits | None = None,
+    shared: Mapping[str, Ints] | None = None,
+) -> Prepared:
+    """A part of the records needs the whole's habits, and the hashes of its shared values."""
+    habits = habits or habits_of(originals)
     attributes = originals.schema.cleaned
-    names = [each for each in attributes if each.tag in (Tag.GIVEN_NAME, Tag.FULL_NAME)]
-    spelled = {each.name: _spellings(originals, each, orders) for each in names}
-    name_codes = _given_name_codes(list(spelled.values()), len(originals))
+    names = _name_spellings(originals, habits)
+    name_hashes = _name_hashes(names, len(originals))
 
     def work(attribute: Attribute) -> tuple[pa.ListArray, pa.Table]:
-        spellings = spelled.get(attribute.name) or _spellings(originals, attribute, orders)
-        return _without_bad(originals, attribute, spellings, name_codes)
+        spellings = names.get(attribute.name) or _spellings(originals, attribute, habits)
+        is_shared = np.zeros(len(spellings.cleaned), bool)
+        if attribute.tag in MOST_SHARERS and shared is None:
+            codes = codes_of(spellings.cleaned)
+            common = shared_widely(*_sharers(spellings, codes, codes >= 0, name_hashes), attribute)
+            is_shared = np.isin(codes, common)
+        elif shared and len(shared.get(attribute.name, ())):
+            is_shared = np.isin(hashes(spellings.cleaned.fill_null("")), shared[attribute.name])
+        return _without_bad(originals, attribute, spellings, is_shared)
 
     values, ignored = {}, [IGNORED.empty_table()]
     results = in_threads(work, attributes)
@@ -84,19 +97,42 @@ def prepare(originals: Records, progress: Progress = unwatched) -> Prepared:
         values[attribute.name], left_out = next(results)
         ignored.append(left_out)
     records = with_inferred_names(replace(originals, values=values))
-    return Prepared(records, pa.concat_tables(ignored), doubts)
+    return Prepared(records, pa.concat_tables(ignored), habits.doubts)
 
 
-def _spellings(records: Records, attribute: Attribute, orders: list[DateOrder]) -> _Spellings:
+def sharers(originals: Records, habits: Habits) -> dict[Attribute, tuple[Ints, Ints]]:
+    """Of a part of the records: the hashes of its values and names, for `shared_widely`."""
+    name_hashes = _name_hashes(_name_spellings(originals, habits), len(originals))
+    found = {}
+    for attribute in originals.schema.cleaned:
+        if attribute.tag in MOST_SHARERS:
+            spellings = _spellings(originals, attribute, habits)
+            values, is_read = hashes(spellings.cleaned.fill_null("")), spellings.cleaned.is_valid()
+            found[attribute] = _sharers(spellings, values, as_mask(is_read), name_hashes)
+    return found
+
+
+def _sharers(
+    spellings: _Spellings, values: Ints, is_read: Mask, name_hashes: Ints
+) -> tuple[Ints, Ints]:
+    """`values` has a number for each spelling."""
+    names = name_hashes[spellings.rows]
+    both = is_read[spellings.spelling_of] & (names != 0)
+    return values[spellings.spelling_of[both]], names[both]
+
+
+def _spellings(records: Records, attribute: Attribute, habits: Habits) -> _Spellings:
     """Source by source, because each has its own way to write dates and amounts."""
     values, lookups = records.values[attribute.name], Lookups(records.schema.lookups)
     written: list[pa.Array] = []
     cleaned, spelling_of = [], []
-    for rows, order in zip(records.source_rows, orders, strict=True):
+    for rows, own in zip(records.source_rows, habits.by_source, strict=True):
         encoded = values[rows].flatten().dictionary_encode()
         spelling_of.append(encoded.indices.to_numpy() + sum(map(len, written)))
         written.append(encoded.dictionary)
-        cleaned.append(clean(encoded.dictionary, attribute.tag, lookups, order))
+        cleaned.append(
+            clean(encoded.dictionary, attribute.tag, lookups, own.get(attribute.name, Habit()))
+        )
     return _Spellings(
         pa.concat_arrays(written),
         pa.concat_arrays(cleaned),
@@ -105,28 +141,27 @@ def _spellings(records: Records, attribute: Attribute, orders: list[DateOrder]) 
     )
 
 
-def _given_name_codes(names: list[_Spellings], size: int) -> Ints:
-    """A number for the first word of each record's name, or -1."""
-    spelled = pa.concat_arrays([pa.array([], pa.string()), *(each.cleaned for each in names)])
-    codes = codes_of(pc.replace_substring_regex(spelled, " .*", ""))
-    given, start = np.full(size, -1, np.int32), 0
-    for each in names:
-        found = codes[start + each.spelling_of]
-        at = np.flatnonzero((found >= 0) & (given[each.rows] < 0))
+def _name_spellings(originals: Records, habits: Habits) -> dict[str, _Spellings]:
+    names = (x for x in originals.schema.cleaned if x.tag in (Tag.GIVEN_NAME, Tag.FULL_NAME))
+    return {each.name: _spellings(originals, each, habits) for each in names}
+
+
+def _name_hashes(names: dict[str, _Spellings], size: int) -> Ints:
+    """Of the first word of each record's name, or 0."""
+    given = np.zeros(size, np.int64)
+    for each in names.values():
+        words = pc.replace_substring_regex(each.cleaned, " .*", "")
+        found = (hashes(words.fill_null("")) * as_mask(words.is_valid()))[each.spelling_of]
+        at = np.flatnonzero((found != 0) & (given[each.rows] == 0))
         at = at[np.diff(each.rows[at], prepend=-1) > 0]
         given[each.rows[at]] = found[at]
-        start += len(each.cleaned)
     return given
 
 
 def _without_bad(
-    records: Records, attribute: Attribute, spellings: _Spellings, name_codes: Ints
+    records: Records, attribute: Attribute, spellings: _Spellings, shared: Mask
 ) -> tuple[pa.ListArray, pa.Table]:
     written, cleaned, rows, spelling_of = spellings
-    shared = np.zeros(len(cleaned), bool)
-    if most := MOST_SHARERS.get(attribute.tag):
-        codes = codes_of(cleaned)
-        shared = np.isin(codes, shared_widely(codes[spelling_of], name_codes[rows], most))
     bad = find_bad(written, cleaned, attribute, records.schema, shared)
     applies = np.array([bad[reason] for reason in Reason])
     is_bad = np.logical_or.reduce(applies)[spelling_of]

@@ -132,7 +132,7 @@ def _with_new_model(
     )
     assert matches.learnt
     report = pipeline.model_report(
-        candidates, decisions, matches.learnt, seed, part_of(progress, 0.7, 1)
+        candidates, decisions, matches.learnt, matches.threshold, seed, part_of(progress, 0.7, 1)
     )
     run.model_spec, run.report_spec = msgspec.to_builtins([matches.learnt.model, report])
     run.label_count = len(decisions.verdicts)

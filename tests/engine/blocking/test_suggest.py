@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from mastering.engine import pipeline
-from mastering.engine.blocking import suggest
 from mastering.engine.blocking.people_keys import people_keys
+from mastering.engine.comparing import census
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.pairwise import share_kept_by_chains
@@ -15,7 +15,7 @@ NO_MATCHES = Pairs(np.empty(0, np.int64))
 
 @pytest.mark.parametrize("most_by_neighbours", [10_000, 0], ids=["neighbours", "keys"])
 def test_the_suggestion_keeps_nearly_all_true_pairs_cheaply(monkeypatch, most_by_neighbours):
-    monkeypatch.setattr(suggest, "MOST_RECORDS_BY_NEIGHBOURS", most_by_neighbours)
+    monkeypatch.setattr(census, "MANY_RECORDS", most_by_neighbours)
     customers = generate_customers(1_000, seed=2)
     index = index_of_customers(customers)
     model = pipeline.suggest_blocking(index, NO_MATCHES, seed=0)

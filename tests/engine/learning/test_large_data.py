@@ -4,12 +4,11 @@ import numpy as np
 import pytest
 
 from mastering.engine import pipeline
-from mastering.engine.blocking import suggest
-from mastering.engine.comparing import index
+from mastering.engine.comparing import census
 from mastering.engine.comparing.similarities import WHOLE_RECORD, compare
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
-from mastering.engine.learning import evidence
+from mastering.engine.learning import sampling
 from mastering.engine.learning.explanations import explain
 from tests.engine.made_up import candidates_of
 
@@ -17,9 +16,8 @@ from tests.engine.made_up import candidates_of
 @pytest.fixture(scope="module")
 def large(town):
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(index, "MANY_RECORDS", 0)
-        patch.setattr(suggest, "MOST_RECORDS_BY_NEIGHBOURS", 0)
-        patch.setattr(evidence, "_SAMPLED_PAIRS", 2_000)
+        patch.setattr(census, "MANY_RECORDS", 0)
+        patch.setattr(sampling, "SAMPLED_PAIRS", 2_000)
         return candidates_of(town.candidates.index)
 
 

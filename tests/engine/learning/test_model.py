@@ -80,7 +80,7 @@ def test_the_report_doubts_a_wrong_label(town, answers):
     decisions = Decisions(answers | {wrong: Verdict.DISTINCT})
     resolution = pipeline.resolve(town.candidates, decisions, seed=0)
 
-    report = pipeline.model_report(town.candidates, decisions, resolution, seed=0)
+    report = pipeline.model_report(town.candidates, decisions, resolution, 0.45, seed=0)
 
     assert wrong in [each.pair for each in report.doubts[:3]]
     assert sum(report.histogram) == sum(report.categories) == len(resolution.pairs)

@@ -1,0 +1,62 @@
+"""The few facts about all the records that decide how any two of them are compared."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+MANY_RECORDS = 75_000
+"""Beyond this, fewer comparisons are made, and weights are fitted on a sample."""
+
+_SHORT_VALUE_CHARACTERS = 30
+_ENOUGH_ATTRIBUTES = 4
+
+
+class Bulk(NamedTuple):
+    """Of one attribute."""
+
+    filled: int = 0
+    values: int = 0
+    characters: int = 0
+
+    @property
+    def is_short(self) -> bool:
+        return self.characters <= _SHORT_VALUE_CHARACTERS * self.values
+
+
+@dataclass(frozen=True)
+class Census:
+    """That of all the records is the sum of those of their parts."""
+
+    source_sizes: tuple[int, ...]
+    bulks: dict[str, Bulk]
+    """Of every compared attribute."""
+    is_large: bool
+
+    @classmethod
+    def of(cls, source_sizes: tuple[int, ...], bulks: dict[str, Bulk]) -> "Census":
+        return cls(source_sizes, bulks, sum(source_sizes) > MANY_RECORDS)
+
+    def __add__(self, other: "Census") -> "Census":
+        bulks = {name: Bulk(*_sums(mine, other.bulks[name])) for name, mine in self.bulks.items()}
+        return Census.of(_sums(self.source_sizes, other.source_sizes), bulks)
+
+    @property
+    def records(self) -> int:
+        return sum(self.source_sizes)
+
+    @property
+    def filled(self) -> list[str]:
+        """The attributes that some record has."""
+        return [name for name, bulk in self.bulks.items() if bulk.filled]
+
+    @property
+    def has_free_text(self) -> bool:
+        return any(not x.is_short and x.filled > self.records / 2 for x in self.bulks.values())
+
+    @property
+    def is_lean(self) -> bool:
+        """Tokens take most of the time, and add little to many records of several short values."""
+        return self.is_large and len(self.filled) >= _ENOUGH_ATTRIBUTES and not self.has_free_text
+
+
+def _sums(one: tuple[int, ...], other: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(map(sum, zip(one, other, strict=True)))

@@ -1,0 +1,74 @@
+"""The pairs that models of large data are fitted on, few enough for one machine.
+
+A record is drawn by the lot of its anchor, the first record that it looks like. So an entity's
+records tend to be drawn together, and the sample can be clustered like the whole.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.similarities import Similarities
+from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.hashes import lots
+from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
+from mastering.engine.core.schema import Schema
+
+SAMPLED_PAIRS = 100_000
+
+_RANDOM_PAIRS = 50_000
+_ALIKE = 0.5
+
+
+@dataclass(frozen=True)
+class Sample:
+    rows: Ints
+    """Among all the records."""
+    index: RecordIndex
+    similarities: Similarities
+    """By rows of the sample."""
+    scale: float
+    """How many pairs each stands for."""
+
+
+def share_to_draw(pairs: int) -> float:
+    return min(1, SAMPLED_PAIRS / max(pairs, 1))
+
+
+def alike_pairs(similarities: Similarities) -> Pairs:
+    return Pairs(similarities.pairs.keys[similarities.likeness() > _ALIKE])
+
+
+def are_drawn(pairs: Pairs, alike: Pairs, share: float, seed: int, wanted: Ints) -> Mask:
+    """Those whose left record is drawn, and all those of the `wanted` records.
+
+    `alike` must have the alike pairs that end at any of these left records.
+    """
+    is_first = np.diff(pairs.left, prepend=-1) > 0
+    lefts = pairs.left[is_first]
+    by_right = np.append(np.sort(directed_keys(alike.right, alike.left)), -1)
+    rights, earliest = split_keys(
+        by_right[np.searchsorted(by_right[:-1], directed_keys(lefts, np.zeros_like(lefts)))]
+    )
+    anchors = np.where(rights == lefts, earliest, lefts)
+    is_drawn: Mask = (lots(anchors, seed) < share)[np.cumsum(is_first) - 1]
+    return is_drawn | np.isin(pairs.left, wanted) | np.isin(pairs.right, wanted)
+
+
+def sample_of(index: RecordIndex, similarities: Similarities, seed: int, wanted: Ints) -> Sample:
+    pairs, share = similarities.pairs, share_to_draw(len(similarities.pairs))
+    is_drawn = are_drawn(pairs, alike_pairs(similarities), share, seed, wanted)
+    drawn = similarities.take(np.flatnonzero(is_drawn))
+    rows = drawn.pairs.rows(wanted)
+    few = RecordIndex(index.records.take(rows), index.census)
+    return Sample(rows, few, replace(drawn, pairs=drawn.pairs.among(rows)), 1 / share)
+
+
+def random_pairs(schema: Schema, source_sizes: tuple[int, ...], seed: int) -> Pairs:
+    """Of records that may pair."""
+    ends = np.random.default_rng(seed).integers(sum(source_sizes), size=(2, _RANDOM_PAIRS))
+    sources = np.searchsorted(np.cumsum(source_sizes), ends, "right")
+    is_barred = np.array([each.no_pairs_within for each in schema.sources])[sources[0]]
+    allowed = (ends[0] != ends[1]) & ~(is_barred & (sources[0] == sources[1]))
+    return Pairs.of(*ends[:, allowed])

@@ -1,0 +1,103 @@
+"""How each source writes its dates and amounts, which no single value shows.
+
+Habits are settled on a bounded sample of a column's spellings. The sample of a column is the sample
+of its parts' samples, so the parts can be anywhere.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from msgspec import Struct
+
+from mastering.engine.core.errors import quoted
+from mastering.engine.core.hashes import hashes
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import DATE_TAGS, DateOrder, Schema, SourceSpec, Tag
+from mastering.engine.preparing.dates import DateColumn, DateForm
+from mastering.engine.preparing.numbers import has_decimal_commas
+
+_MOST_SPELLINGS = 50_000
+
+Spellings = Mapping[str, pa.Array]
+"""One source's, by attribute."""
+
+
+class Habit(Struct, frozen=True):
+    date_order: DateOrder = DateOrder.MONTH_FIRST
+    date_form: DateForm = DateForm.SEPARATED
+    decimal_commas: bool = False
+
+
+class DateDoubt(Struct, frozen=True):
+    source: str
+    attribute: str
+    example: str
+
+    def __str__(self) -> str:
+        return (
+            f"The dates in {quoted(self.attribute)} of {quoted(self.source)} are ambiguous: "
+            f"{quoted(self.example)} may have the day or the month first, and no date there "
+            "shows which. They are read as month first."
+        )
+
+
+class Habits(NamedTuple):
+    by_source: list[dict[str, Habit]]
+    """For each source, by attribute."""
+    doubts: list[DateDoubt]
+
+
+def habits_of(originals: Records) -> Habits:
+    return settle_habits(originals.schema, spellings_in(originals))
+
+
+def spellings_in(originals: Records) -> list[Spellings]:
+    """For each source."""
+    names = originals.schema.tagged(*DATE_TAGS, Tag.NUMBER)
+    return [
+        {name: _sampled(originals.values[name][rows].flatten()) for name in names}
+        for rows in originals.source_rows
+    ]
+
+
+def pooled(one: Sequence[Spellings], other: Sequence[Spellings]) -> list[Spellings]:
+    return [
+        {name: _sampled(pa.concat_arrays([mine[name], theirs[name]])) for name in mine}
+        for mine, theirs in zip(one, other, strict=True)
+    ]
+
+
+def settle_habits(schema: Schema, spellings: Sequence[Spellings]) -> Habits:
+    settled = [_of_source(schema, *each) for each in zip(schema.sources, spellings, strict=True)]
+    return Habits([habits for habits, _ in settled], [x for _, doubts in settled for x in doubts])
+
+
+def _of_source(
+    schema: Schema, source: SourceSpec, spellings: Spellings
+) -> tuple[dict[str, Habit], list[DateDoubt]]:
+    """A column that does not show its order takes the one that a person gave, or its source's."""
+    columns = {name: DateColumn(spellings[name]) for name in schema.tagged(*DATE_TAGS)}
+    own = {name: column.order for name, column in columns.items()}
+    shown = set(own.values()) - {None}
+    order = source.date_order or (shown.pop() if len(shown) == 1 else None)
+    habits = {
+        name: Habit(own[name] or order or DateOrder.MONTH_FIRST, column.form)
+        for name, column in columns.items()
+    }
+    for name in schema.tagged(Tag.NUMBER):
+        habits[name] = Habit(decimal_commas=has_decimal_commas(spellings[name]))
+    doubts = [
+        DateDoubt(source.name, name, column.ambiguous_example)
+        for name, column in columns.items()
+        if not order and not own[name] and column.ambiguous_example
+    ]
+    return habits, doubts
+
+
+def _sampled(texts: pa.Array) -> pa.Array:
+    distinct = texts.unique()
+    if len(distinct) <= _MOST_SPELLINGS:
+        return distinct
+    return distinct.take(np.argpartition(hashes(distinct), _MOST_SPELLINGS)[:_MOST_SPELLINGS])
