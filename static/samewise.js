@@ -32,6 +32,7 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
     0: "The server cannot be reached. Check the connection, then try again.",
     401: "You are signed out. Load the page again to sign in.",
     403: "The server refused it. Load the page again.",
+    409: "The project's results changed meanwhile. Try again.",
   };
   const outcome = detail.requestConfig.verb === "get" ? "" : "That was not saved. ";
   const reason = reasons[detail.xhr.status] ?? "The server had a fault. Try again.";

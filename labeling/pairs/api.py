@@ -184,7 +184,6 @@ class Assignments(ProjectRoute):
     def post(self, request: Request) -> Response:
         body = self.parsed(AssignmentBody)
         pairs = dict.fromkeys(map(pair_in, body["pairs"]))
-        record_values(self.member.project, [ref for pair in pairs for ref in pair])
         return Response({"assigned": assign_pairs(self.member, body["username"], pairs)}, 201)
 
 

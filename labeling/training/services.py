@@ -12,6 +12,7 @@ from mastering.entities.queries.clusters import Clusters, numbered
 from mastering.entities.store import load_scores
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
+from mastering.sources.services.records import lock_records
 
 SMALLEST_SAMPLE, USUAL_SAMPLE, LARGEST_SAMPLE = 50, 200, 2_000
 
@@ -30,7 +31,7 @@ def start_audit(manager: Member, size: int) -> Audit:
     pairs = sorted({pair for stratum in strata for pair in stratum.sample})
     Random(seed).shuffle(pairs)
     with transaction.atomic():
-        project.lock()
+        lock_records(project, [ref for pair in pairs for ref in pair])
         made = Audit.objects.create(
             project=project, run=run, sample=msgspec.to_builtins(strata), created_by=manager.user
         )

@@ -2,12 +2,13 @@
 
 import os
 from datetime import timedelta
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import dj_database_url
 import django_stubs_ext
 from csp.constants import NONE, SELF
 
+from mastering.site import environment
 from mastering.site.home import ASSETS, home
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters at run time
@@ -15,24 +16,25 @@ django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters at 
 HOME = home()
 SECRET_KEY = os.environ.get("SAMEWISE_SECRET_KEY", "")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS += os.environ.get("SAMEWISE_ALLOWED_HOSTS", "").replace(",", " ").split()
+ALLOWED_HOSTS += environment.words("SAMEWISE_ALLOWED_HOSTS")
 
-PUBLIC_URL = os.environ.get("SAMEWISE_URL", "").rstrip("/")
+_public = environment.url("SAMEWISE_URL", "https", "http")
+PUBLIC_URL = _public.geturl()
 if PUBLIC_URL:
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    ALLOWED_HOSTS.append(_public.hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
-    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
+    SECURE_SSL_HOST = _public.netloc
     SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # asked from behind the proxy
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 TRUSTED_PROXY = os.environ.get("SAMEWISE_TRUSTED_PROXY", "127.0.0.1" if PUBLIC_URL else "")
 METRICS_TOKEN = os.environ.get("SAMEWISE_METRICS_TOKEN", "")
-JOBS_AT_ONCE = int(os.environ.get("SAMEWISE_JOBS_AT_ONCE") or 2)
-JOB_SILENCE = timedelta(seconds=int(os.environ.get("SAMEWISE_JOB_SILENCE_SECONDS") or 30))
+JOBS_AT_ONCE = environment.number("SAMEWISE_JOBS_AT_ONCE", 2, most=64)
+JOB_SILENCE = timedelta(seconds=environment.number("SAMEWISE_JOB_SILENCE_SECONDS", 30, most=86_400))
 
-_smtp = urlsplit(os.environ.get("SAMEWISE_SMTP_URL", ""))
+_smtp = environment.url("SAMEWISE_SMTP_URL", "smtps", "smtp+tls", "smtp")
 SENDS_MAIL = bool(_smtp.hostname and PUBLIC_URL)
 EMAIL_USE_SSL, EMAIL_USE_TLS = _smtp.scheme == "smtps", _smtp.scheme == "smtp+tls"
 EMAIL_HOST = _smtp.hostname or ""
@@ -47,8 +49,8 @@ DATABASES = {
         DATABASE_URL or "postgresql:///samewise", conn_max_age=600, conn_health_checks=True
     )
 }
-DATABASE_HOSTS = os.environ.get("SAMEWISE_DATABASE_HOSTS", "").replace(",", " ").split()
-WEBHOOK_TARGETS = os.environ.get("SAMEWISE_WEBHOOK_TARGETS", "").replace(",", " ").split()
+DATABASE_HOSTS = environment.words("SAMEWISE_DATABASE_HOSTS")
+WEBHOOK_TARGETS = environment.words("SAMEWISE_WEBHOOK_TARGETS")
 WATCHED_FOLDERS = [*filter(None, os.environ.get("SAMEWISE_WATCHED_FOLDERS", "").split(os.pathsep))]
 OUTSIDE_BROKER_URL = os.environ.get("CELERY_BROKER_URL")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"

@@ -85,3 +85,20 @@ def test_a_wrong_database_url_gets_one_line_without_its_password(tmp_path, url):
     (line,) = server.run("serve", "--port", server.port).stderr.splitlines()
     assert "DATABASE_URL" in line
     assert "secret" not in line
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [
+        ("SAMEWISE_JOBS_AT_ONCE", "many"),
+        ("SAMEWISE_JOB_SILENCE_SECONDS", "0"),
+        ("SAMEWISE_SMTP_URL", "smtps://user:secret@localhost:mail"),
+        ("SAMEWISE_URL", "localhost"),
+    ],
+)
+def test_a_faulty_setting_gets_one_line(tmp_path, postgres_url, name, value):
+    server = Server(tmp_path, DATABASE_URL=postgres_url, **{name: value})
+    refused = server.run("serve", "--port", server.port, timeout=60)
+    (line,) = refused.stderr.splitlines()
+    assert (refused.returncode, line.startswith(f"samewise: {name} must ")) == (1, True)
+    assert "secret" not in line

@@ -15,7 +15,7 @@ from mastering.engine.core.chains import contradictions
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.entities.queries.scores import scored_run, scores_of
 from mastering.projects.models import Project
-from mastering.sources.queries.records import RecordValues, known_records
+from mastering.sources.queries.records import RecordValues, record_values
 
 _DOUBTED = 0.8
 
@@ -90,9 +90,9 @@ def states_of(project: Project, pairs: Collection[RefPair]) -> list[PairState]:
 
 
 def with_records(project: Project, states: Sequence[PairState]) -> Sequence[PairState]:
-    values = known_records(project, [ref for each in states for ref in each.pair])
+    values = iter(record_values(project, [ref for each in states for ref in each.pair]))
     for each in states:
-        each.records = [values[ref] for ref in each.pair]
+        each.records = [next(values), next(values)]
     return states
 
 

@@ -15,7 +15,7 @@ from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.errors import InputError
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
-from mastering.sources.queries.records import record_values
+from mastering.sources.services.records import lock_records
 
 MAX_COMMENT_CHARACTERS = 2_000
 _UNLEASED = {"leased_to": None, "leased_at": None, "leased_until": None}
@@ -101,7 +101,7 @@ def return_answers(verifier: Member, pairs: Collection[RefPair], comment: str) -
     """Ask those whose answers wait to look again. Returns the number of answers."""
     verifier.require(Role.VERIFIER)
     project = verifier.project
-    project.lock()
+    lock_records(project, [ref for pair in pairs for ref in pair])
     waiting = queries.about(queries.unverified_answers(project), pairs)
     ending = f"returned by {verifier.user.username}{comment and ': '}{comment}"
     for answer in waiting:
@@ -118,8 +118,7 @@ def return_answers(verifier: Member, pairs: Collection[RefPair], comment: str) -
 
 
 def _begin(member: Member, pair: RefPair) -> dict[str, Any]:
-    record_values(member.project, pair)
-    member.project.lock()
+    lock_records(member.project, pair)
     return {"project": member.project, **pair_fields(pair)}
 
 

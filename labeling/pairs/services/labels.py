@@ -13,7 +13,7 @@ from labeling.pairs.services.questions import wake_learner
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
-from mastering.sources.queries.records import record_values
+from mastering.sources.services.records import lock_records
 
 MAX_VERIFIED_AT_ONCE = 2_000
 
@@ -32,8 +32,7 @@ def verify_pairs(
     origin: Origin = Origin.REVIEW,
 ) -> Settled:
     verifier.require(Role.VERIFIER)
-    record_values(verifier.project, [ref for pair in verdicts for ref in pair])
-    verifier.project.lock()
+    lock_records(verifier.project, [ref for pair in verdicts for ref in pair])
     return settle(verifier, verdicts, origin, comment)
 
 

@@ -17,6 +17,8 @@ from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError, quoted
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
+from mastering.sources.queries.records import known_records
+from mastering.sources.services.records import lock_records
 
 MAX_ASSIGNED = 2_000
 RANK_TASK = "samewise.rank_questions"
@@ -26,11 +28,11 @@ _MOST_REFILLS = 5
 
 def lease_questions(member: Member, count: int = 1) -> list[Question]:
     """The member keeps a question until they answer it, so a reload asks the same one."""
-    held = lease(member, count)
+    held = _lease_answerable(member, count)
     for _ in range(_MOST_REFILLS):
         if len(held) >= count or not _refill_while_the_learner_lags(member.project):
             break
-        held = lease(member, count)
+        held = _lease_answerable(member, count)
     return held
 
 
@@ -60,7 +62,7 @@ def assign_pairs(manager: Member, username: str, pairs: Collection[RefPair]) -> 
     member = project.members.filter(user__username=username).first()
     if member is None:
         raise InputError(f"{quoted(username)} is not a member of the project.")
-    project.lock()
+    lock_records(project, [ref for pair in pairs for ref in pair])
     theirs = {"project": project, "user": member.user}
     questions = Question.objects.filter(project=project)
     seen = (
@@ -112,6 +114,16 @@ def replace_suspects(project: Project, notes: Mapping[RefPair, str]) -> None:
 
 def wake_learner(project: Project) -> None:
     transaction.on_commit(lambda: current_app.send_task(RANK_TASK, [project.pk]), robust=True)
+
+
+def _lease_answerable(member: Member, count: int) -> list[Question]:
+    """The learner takes no lock, so it may have offered a record that was being erased."""
+    while True:
+        held = lease(member, count)
+        here = known_records(member.project, [ref for each in held for ref in each.pair])
+        if not (gone := [each.pk for each in held if not here.keys() >= {*each.pair}]):
+            return held
+        Question.objects.filter(pk__in=gone).delete()
 
 
 def _free(project: Project) -> QuerySet[Question]:

@@ -7,6 +7,7 @@ from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import placed_overrides
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
+from mastering.sources.services.records import lock_records
 
 MAX_VALUE_CHARACTERS = 30_000
 
@@ -21,6 +22,8 @@ def set_override(
     project.lock()
     clusters = Clusters(run_or_404(project))
     cluster = clusters.get_or_404(entity_id)
+    records = [*clusters.records_of(entity_id).values()]
+    lock_records(project, records)
     if seen is not None and seen != cluster.fingerprint:
         raise InputError("The cluster has changed, so the value was not set. Look again.")
     if attribute not in clusters.run.records.value_columns:
@@ -38,7 +41,7 @@ def set_override(
         project=project,
         attribute=attribute,
         value=value,
-        records=[*clusters.records_of(entity_id).values()],
+        records=records,
         fingerprint=cluster.fingerprint,
         user=verifier.user,
     )

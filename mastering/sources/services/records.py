@@ -1,0 +1,25 @@
+"""What every decision about records begins with."""
+
+from collections.abc import Sequence
+
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.records import RecordRef
+from mastering.jobs.models import ACTIVE, Job, Kind
+from mastering.projects.models import Project
+from mastering.sources.queries.records import record_values
+
+
+def lock_records(project: Project, refs: Sequence[RecordRef]) -> None:
+    """Takes the project's lock, and refuses records that are not there or are being erased.
+
+    An erasure starts under the same lock, so a decision either comes first and is erased with its
+    records, or is refused. The jobs are read first, in case one ends between the two reads.
+    """
+    project.lock()
+    erasures = Job.objects.filter(project=project, kind=Kind.ERASURE, state__in=ACTIVE)
+    for arguments in erasures.values_list("arguments", flat=True):
+        for ref in {RecordRef(*each) for each in arguments.get("records", ())} & {*refs}:
+            raise InputError(
+                f"The record {quoted(ref.id)} in {quoted(ref.source)} is being erased."
+            )
+    record_values(project, refs)
