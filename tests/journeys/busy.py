@@ -1,5 +1,7 @@
 """A project for each kind of job, and a way to catch all those jobs mid-way."""
 
+from contextlib import closing, contextmanager
+
 import psycopg
 import requests
 
@@ -22,15 +24,27 @@ _HOLD = """
     CREATE TRIGGER hold BEFORE UPDATE OF result ON jobs_job EXECUTE FUNCTION hold()"""
 
 
-def sql(server, statement):
-    def run(url):
-        with psycopg.connect(url, autocommit=True) as connection:
-            return connection.execute(statement).rowcount
-
+def _connect(server, **options):
     if url := server.environment.get("DATABASE_URL"):
-        return run(url)
+        return psycopg.connect(url, **options)
     with EmbeddedPostgres(server.home).available(may_share=True) as url:
-        return run(url)
+        return psycopg.connect(url, **options)
+
+
+def sql(server, statement):
+    with _connect(server, autocommit=True) as connection:
+        return connection.execute(statement).rowcount
+
+
+@contextmanager
+def stopped_at(server, table, start):
+    """Gives what `start` gave, once the work that it started waits to read the table."""
+    with closing(_connect(server)) as connection:
+        connection.execute(f"LOCK {table}")
+        started = start()
+        waiting = f"SELECT FROM pg_locks WHERE relation = '{table}'::regclass AND NOT granted"
+        wait_for(lambda: sql(server, waiting))
+        yield started
 
 
 class Work:

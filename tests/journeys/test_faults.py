@@ -1,27 +1,30 @@
-"""Real processes die while a job of every kind is about to commit."""
+"""Real processes die: as a job of every kind is about to commit, and in the work after that."""
 
 import shutil
 import signal
 import stat
 import subprocess
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import quote
 
 import psutil
 import psycopg
+import pyarrow.parquet as pq
 import pytest
 import requests
 import yaml
 from celery import Celery
 
 from mastering.jobs.services import RUN_TASK
-from tests.journeys.busy import SETTINGS, Work, sql
+from tests.journeys.busy import SETTINGS, Work, sql, stopped_at
 from tests.journeys.server import Api, Redis, Server, alive, wait_for
 
 pytestmark = pytest.mark.slow
 
+VICTIMS = ["serve", "bin/postgres", "samewise_jobs"]
 COMPOSE = yaml.safe_load((Path(__file__).parents[2] / "docker/compose.yaml").read_text())
 
 
@@ -58,21 +61,68 @@ def child(server, word):
     return next(each for each in alive(children) if word in " ".join(each.cmdline()))
 
 
-@pytest.mark.parametrize("victim", ["serve", "bin/postgres", "samewise_jobs"])
+def kill(server, victim):
+    """Returns once it is back. The web server is a thread of `serve`."""
+    if victim == "serve":
+        family = server.stop(signal.SIGKILL)
+        wait_for(lambda: not alive(family))
+        server.start()
+    else:
+        revivals = server.log.count("Starting it again")
+        child(server, victim).kill()
+        wait_for(lambda: server.log.count("Starting it again") > revivals and server.is_healthy)
+
+
+@pytest.mark.parametrize("victim", VICTIMS)
 def test_after_a_kill_every_job_resumes_and_gives_the_same_result(calm, tmp_path, victim):
     server, api = restored(calm, tmp_path)
     with server.start():
         jobs = calm.work.start_and_hold(server, api)
-        if victim == "serve":
-            family = server.stop(signal.SIGKILL)
-            wait_for(lambda: not alive(family))
-            server.start()
-        else:
-            child(server, victim).kill()
-            wait_for(lambda: "Starting it again" in server.log and server.is_healthy)
+        kill(server, victim)
         assert calm.work.seen(api) == calm.during
         assert calm.work.finish(server, api, jobs) == calm.after
         assert sql(server, "SELECT FROM jobs_job WHERE attempt > 1") >= len(jobs)
+
+
+def test_an_erasure_that_is_killed_among_its_files_finishes_by_itself(calm, tmp_path):
+    server, api = restored(calm, tmp_path)
+    project = calm.work.projects["erasure"]
+
+    def ids_in_files():
+        tables = map(pq.read_table, (server.home / project).rglob("*.parquet"))
+        return {x for each in tables if "id" in each.column_names for x in each["id"].to_pylist()}
+
+    with server.start():
+        kept = {*calm.work.ids}
+        for victim, key in zip(VICTIMS, reversed(calm.work.ids), strict=False):
+            start = partial(
+                api.call, "POST", f"{project}erasures/", json={"source": "p", "id": key}
+            )
+            # It has committed and removed the old runs, and has yet to rewrite the publication.
+            with stopped_at(server, "upkeep_refresh", start) as started:
+                assert key not in api.call("GET", f"{project}exports/clusters.csv").text
+                assert key in ids_in_files()
+                kill(server, victim)
+            assert api.wait(started.json()["id"]) == {"erased": 1}
+            kept.remove(key)
+            assert ids_in_files() == kept
+        assert sql(server, "SELECT FROM jobs_job WHERE attempt > 1") == len(VICTIMS)
+        assert api.call("GET", f"{project}exports/labels.csv").text.count("distinct") == 1
+
+
+def test_a_learner_that_is_killed_at_work_loses_no_answer_and_ranks_again(calm, tmp_path):
+    server, api = restored(calm, tmp_path)
+    kind = "cluster run"
+    project = calm.work.projects[kind]
+    questions = f"FROM pairs_question WHERE project_id = {project.split('/')[1]}"
+    with server.start():
+        with stopped_at(server, "clusters_approval", lambda: calm.work.answer(api, kind, 2)):
+            kill(server, "samewise_learner")
+            assert api.call("POST", f"{project}questions/next/").status_code == 200
+        sql(server, f"DELETE {questions}")
+        calm.work.answer(api, kind, 3)
+        wait_for(lambda: sql(server, f"SELECT {questions}"))
+        assert api.call("GET", f"{project}exports/labels.csv").text.count("distinct") == 3
 
 
 def test_the_compose_files_processes_outlast_kills_a_redis_restart_and_repeated_tasks(
