@@ -4,6 +4,7 @@ Each day adds, edits and removes a third of a per cent of the records.
 """
 
 import argparse
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -22,13 +23,29 @@ from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.report import change_between
 from mastering.engine.matching import Data, match_by_learning
 from mastering.engine.preparing.mapping import with_source
-from mastering.engine.preparing.prepare import prepare
+from mastering.engine.preparing.prepare import Prepared, prepare
+from mastering.engine.reading.differences import rows_with
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import read_source
-from mastering.engine.refreshing import Carried, carry_pairs, match_again
+from mastering.engine.refreshing.cleaning import clean_again
+from mastering.engine.refreshing.matching import OldMatches, match_again
+from mastering.engine.refreshing.pairs import OldPairs, carry_pairs
 from mastering.engine.settings import Matching
 
 _NOTHING = Decisions({})
+
+
+class _InMemory:
+    """What a run's files give to a refresh."""
+
+    def __init__(self, originals: Records, prepared: Prepared) -> None:
+        self.schema, self._originals, self.prepared = originals.schema, originals, lambda: prepared
+
+    def originals(self, rows=None, attributes=None) -> Records:
+        values = self._originals.values
+        names = values if attributes is None else attributes
+        some = replace(self._originals, values={name: values[name] for name in names})
+        return some if rows is None else some.take(rows)
 
 
 def a_days_changes(crm: SourceTable, day: int, count: int) -> tuple[pa.Array, SourceTable]:
@@ -50,25 +67,42 @@ def main(records: int, days: int) -> None:
     crm, count = tables["crm"], records // 300
     tables["crm"] = SourceTable(crm.ids[: -days * count], crm.values[: len(crm) - days * count])
     originals = Records.union(schema, tables)
-    data = Data(originals, prepare(originals).records, dict)
-    index = RecordIndex(data.prepared)
+    prepared = prepare(originals)
+    data, index = Data(originals, prepared.records, dict), RecordIndex(prepared.records)
     blocking = pipeline.suggest_blocking(index, Pairs.union([]), 0)
     generated = pipeline.find_pairs(index, blocking)
     candidates = pipeline.weigh_pairs(index, generated, 0)
     matches = match_by_learning(data, candidates, Matching(), _NOTHING, 0)
     model, (ids, minted) = matches.learnt.model, assign_ids(matches.clustering.cluster_of, [], 0)
-    moved = 0
+    moved, scores = 0, candidates.baseline_scores
     for day in range(days):
-        old, before = data, ids.take(matches.clustering.cluster_of)
-        originals = old.originals.patched("crm", *a_days_changes(crm, day, count))
-        data = Data(originals, prepare(originals).records, dict)
-        carried, scored = Carried(old.prepared, data.prepared), (matches.pairs, matches.scores)
-        generated, candidates = carry_pairs(carried, generated, candidates, blocking)
-        matches = match_again(data, candidates, carried, scored, model, Matching(), _NOTHING, 0)
-        before = before.take(pc.index_in(originals.ids, old.originals.ids))
+        cluster_of, (leaving, arriving) = (
+            matches.clustering.cluster_of,
+            a_days_changes(crm, day, count),
+        )
+        carried, prepared, _ = clean_again(_InMemory(originals, prepared), "crm", leaving, arriving)
+        staying = rows_with(tables["crm"], leaving, invert=True)
+        tables["crm"] = SourceTable(
+            pa.concat_arrays([staying.ids, arriving.ids]),
+            pa.concat_tables([staying.values, arriving.values]),
+        )
+        originals = Records.union(schema, tables)
+        data, measured = Data(originals, prepared.records, dict), candidates.similarities.values
+        old = OldPairs(generated, scores, candidates.baseline, measured.copy)
+        new = carry_pairs(carried, old, blocking)
+        generated, scores, candidates = new.generated, new.scores, new.candidates
+        unbound = np.zeros(len(cluster_of), bool)
+        earlier = OldMatches(
+            model, model.threshold, matches.pairs, matches.scores, cluster_of, unbound
+        )
+        matches = match_again(data, new, earlier, Matching(), _NOTHING, 0).matches
+        before = ids.take(cluster_of).take(
+            pa.array(carried.old_row_of, mask=carried.old_row_of < 0)
+        )
         ids, minted = assign_ids(matches.clustering.cluster_of, [before], minted)
         moved += pc.not_equal(before, ids.take(matches.clustering.cluster_of)).true_count
 
+    data = Data(originals, prepare(originals).records, dict)
     index, baseline = RecordIndex(data.prepared), candidates.baseline
     pairs = pipeline.find_pairs(index, blocking).pairs
     afresh = Candidates(index, compare(index, pairs, features=baseline.features), baseline)

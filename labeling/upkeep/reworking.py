@@ -5,51 +5,62 @@ from typing import Any
 import pyarrow.compute as pc
 from django.db.models import Q
 
+from labeling.clusters.queries import decisions_of
 from labeling.pairs.models import Question
 from labeling.pairs.services.questions import wake_learner
-from labeling.workflow.jobs import cluster, generate_pairs
+from labeling.workflow.jobs import conclude, generate_pairs, train_and_cluster
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import load_candidates, load_generated, save_pair_run
+from mastering.blocking.store import carry_pair_run
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.schema import Schema
-from mastering.engine.core.values import codes_of
-from mastering.engine.identity.changes import Change, changes
-from mastering.engine.refreshing import Carried, carry_pairs
+from mastering.engine.refreshing.carried import Carried
+from mastering.engine.refreshing.pairs import NewPairs
+from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
-from mastering.entities.queries.changes import count_each, ids_for
+from mastering.entities.queries import current_outputs
+from mastering.entities.queries.changes import entity_changes, ids_for
 from mastering.entities.queries.clusters import Clusters
+from mastering.entities.services.carrying import carry_cluster_run
 from mastering.jobs.models import Job
 from mastering.sources.models import PreparedRun, SchemaVersion, Source
-from mastering.sources.prepared import prepared_run
+from mastering.sources.prepared import patch_prepared_run, prepared_run
 from mastering.sources.services.rows import Patch
 from mastering.sources.services.schema import add_version
 
 
 def rework(
-    job: Job, patches: dict[Source, Patch], base: SchemaVersion, schema: Schema, progress: Progress
+    job: Job,
+    patches: dict[Source, Patch],
+    base: SchemaVersion,
+    schema: Schema,
+    progress: Progress,
+    *,
+    erasing: bool = False,
 ) -> dict[str, Any]:
-    """The model stays as it is, unless it was trained on other tags or sources."""
+    """The model stays as it is, unless it was trained on other tags or sources.
+
+    An erasure shares no file with earlier runs, since those still hold the records that left.
+    """
     project = job.project
     cleaned, previous = PreparedRun.current(project), ClusterRun.current(project)
     pair_run = (previous and previous.pair_run) or PairRun.current(project)
-    originals = None
-    if cleaned and not cleaned.has_newer_data and cleaned.schema_version.schema == schema:
-        originals = cleaned.records.originals()
-        for source, (leaving, arriving) in patches.items():
-            originals = originals.patched(source.name, leaving.ids, arriving)
+    may_patch = not (erasing or (cleaned and cleaned.has_newer_data))
     version = add_version(project, job.started_by, schema)
     if not (cleaned or previous):
         return {}
-    prepared = prepared_run(version, part_of(progress, 0, 0.25), originals)
-    fits = bool(pair_run and pair_run.folder.exists() and pair_run.schema_version.schema == schema)
-    if pair_run and fits:
-        _carry_pairs(pair_run, prepared, part_of(progress, 0.25, 0.6))
+    carried, cleaning = None, part_of(progress, 0, 0.3)
+    if cleaned and may_patch and cleaned.schema_version.schema == schema:
+        ((source, patch),) = patches.items()
+        carried = patch_prepared_run(cleaned, version, source.name, patch, cleaning)
+        if pair_run and pair_run.schema_version != cleaned.schema_version:
+            carried = None
+    prepared, pairs, pairing = prepared_run(version, cleaning), None, part_of(progress, 0.3, 0.6)
+    if pair_run and pair_run.folder.exists() and pair_run.schema_version.schema == schema:
+        carried = carried or Carried.between(pair_run.records.cleaned(), prepared.records.cleaned())
+        pairs = carry_pair_run(pair_run, prepared, carried, pairing)
     elif pair_run:
-        generate_pairs(job, part_of(progress, 0.25, 0.6))
-    summary: dict[str, Any] = {}
-    if previous:
-        summary = cluster(job, part_of(progress, 0.6, 1), keep_model=fits)
-        summary |= {"retrained": bool(previous.pair_run) and not fits, **_entity_changes(previous)}
+        generate_pairs(job, pairing)
+    summary = _cluster(job, previous, pairs, part_of(progress, 0.6, 1)) if previous else {}
     _withdraw_questions(patches)
     wake_learner(project)
     project.lock()
@@ -60,26 +71,20 @@ def rework(
     return summary
 
 
-def _carry_pairs(earlier: PairRun, prepared: PreparedRun, progress: Progress) -> None:
-    candidates, blocking = load_candidates(earlier), earlier.blocking_version
-    carried = Carried(candidates.records, prepared.records.cleaned())
-    fresh = carry_pairs(carried, load_generated(earlier), candidates, blocking.model, progress)
-    save_pair_run(prepared, blocking, *fresh)
-
-
-def _entity_changes(previous: ClusterRun) -> dict[str, Any]:
-    run = ClusterRun.current(previous.project)
-    assert run
-    before, after = (
-        ids_for(run.records.names(), Clusters(previous).table()),
-        Clusters(run).every_id(),
-    )
-    kinds = changes(codes_of(before), codes_of(after))
-    return {
-        "run": run.number,
-        "entities": count_each(kinds, [*Change]),
-        "ids_changed": pc.not_equal(before, after).true_count,
-    }
+def _cluster(
+    job: Job, previous: ClusterRun, pairs: tuple[PairRun, NewPairs] | None, progress: Progress
+) -> dict[str, Any]:
+    project, outputs = job.project, current_outputs(job.project)
+    if pairs and previous.pair_run and outputs.matching.method is Method.LEARNER:
+        run, changed = carry_cluster_run(previous, *pairs, outputs, decisions_of(project), progress)
+        summary = conclude(run)
+    else:
+        summary = train_and_cluster(job, progress)
+        run = ClusterRun.objects.filter(project=project).latest("pk")
+        before = ids_for(run.records.names(), Clusters(previous).table())
+        changed = entity_changes(before, Clusters(run).every_id())
+    retrained = bool(previous.pair_run) and not pairs
+    return {**summary, "retrained": retrained, "run": run.number, **changed}
 
 
 def _withdraw_questions(patches: dict[Source, Patch]) -> None:

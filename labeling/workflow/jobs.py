@@ -24,6 +24,7 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.writing import Rows
+from mastering.entities.models import ClusterRun
 from mastering.entities.services.publications import publish
 from mastering.entities.services.runs import make_cluster_run
 from mastering.jobs.models import Job, Kind
@@ -98,14 +99,14 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
 
 @runs(Kind.CLUSTER_RUN)
 def train_and_cluster(job: Job, progress: Progress) -> dict[str, Any]:
-    return cluster(job, progress, keep_model=False)
-
-
-def cluster(job: Job, progress: Progress, *, keep_model: bool) -> dict[str, Any]:
     project = job.project
     # Read first: a label that arrives in between then marks the run stale, and is not missed.
     marks = label_marks(project)
-    run = make_cluster_run(project, decisions_of(project), marks, progress, keep_model)
+    return conclude(make_cluster_run(project, decisions_of(project), marks, progress))
+
+
+def conclude(run: ClusterRun) -> dict[str, Any]:
+    """Gives the job's result."""
     ask_about_suspects(run)
     return {
         "records": run.record_count,

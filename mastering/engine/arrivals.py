@@ -26,7 +26,7 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs, split_keys
 from mastering.engine.core.records import RecordRef, Records, SourceTable
 from mastering.engine.core.schema import Feed, Schema, SourceSpec, Tag
-from mastering.engine.directory import Directory, suits
+from mastering.engine.directory import Directory
 from mastering.engine.graded_matching import match_by_grades
 from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
@@ -63,9 +63,8 @@ class Known:
         learnt, schema = self.learnt, self.originals.schema
         if not learnt or self.settings.rules or schema.tagged(Tag.FOREIGN_KEY):
             return None
-        if not suits(learnt.blocking) or any(
-            x.measure in BY_TOKENS for x in learnt.baseline.features
-        ):
+        has_tokens = any(each.measure in BY_TOKENS for each in learnt.baseline.features)
+        if has_tokens or not learnt.blocking.is_by_keys:
             return None
         return Directory(self.originals, self.prepared(), learnt.blocking)
 

@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mastering.engine.blocking.keys import key_texts
-from mastering.engine.blocking.model import BlockingModel, Clause, KeyTerm
+from mastering.engine.blocking.model import BlockingModel, KeyTerm
 from mastering.engine.comparing.index import RecordIndex, rarities
 from mastering.engine.core.arrays import Ints, distinct, ranges
 from mastering.engine.core.blocks import Blocks
@@ -65,17 +65,9 @@ class Directory:
 
     def _keys(self, index: RecordIndex) -> list[Blocks]:
         """For each clause, the hashes of each record's keys."""
-        terms = {term for clause in self._clauses for term in _key_terms(clause)}
+        terms = {term for clause in self._clauses for term in clause.keys}
         hashed = {term: _hashed_keys(index, term) for term in terms}
-        return [reduce(_both, map(hashed.__getitem__, _key_terms(x))) for x in self._clauses]
-
-
-def suits(blocking: BlockingModel) -> bool:
-    return all(isinstance(term, KeyTerm) for clause in blocking.clauses for term in clause.terms)
-
-
-def _key_terms(clause: Clause) -> list[KeyTerm]:
-    return [term for term in clause.terms if isinstance(term, KeyTerm) and not term.is_null]
+        return [reduce(_both, map(hashed.__getitem__, x.keys)) for x in self._clauses]
 
 
 def _hashed_keys(index: RecordIndex, term: KeyTerm) -> Blocks:

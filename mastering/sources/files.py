@@ -4,11 +4,11 @@ A column of values is named by its attribute's place in the schema, never by a u
 """
 
 import os
-from collections.abc import Iterable, Sequence
+import shutil
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 import numpy as np
 import pyarrow as pa
@@ -20,11 +20,11 @@ from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.pairs import split_keys
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Schema
+from mastering.engine.core.threads import both
 from mastering.engine.preparing.prepare import Prepared
-from mastering.projects.runs import listed, query, query_table
+from mastering.projects.runs import listed, query
+from mastering.sources.layers import Layers, write_plainly
 
-ORIGINALS_FILE = "originals.parquet"
-PREPARED_FILE = "prepared.parquet"
 IGNORED_FILE = "ignored.parquet"
 
 _ROWS_A_GROUP = 20_000  # a page reads one group
@@ -37,41 +37,79 @@ class RecordFiles:
     schema: Schema
 
     @property
-    def originals_path(self) -> Path:
-        return self.folder / ORIGINALS_FILE
+    def names_path(self) -> Path:
+        """It has each record's `row`, `source_of` and `id`."""
+        return self.folder / "names.parquet"
+
+    @property
+    def paths(self) -> list[Path]:
+        values = [*self._originals.paths, *self._cleaned.paths]
+        return [self.names_path, self.folder / IGNORED_FILE, *values]
+
+    @property
+    def is_patched(self) -> bool:
+        return self._originals.is_patched
 
     @property
     def value_columns(self) -> dict[str, str]:
         return {each.name: f"values_{place}" for place, each in enumerate(self.schema.attributes)}
 
+    @property
+    def _originals(self) -> Layers:
+        return Layers(self.folder / "originals.parquet", _ROWS_A_GROUP)
+
+    @property
+    def _cleaned(self) -> Layers:
+        return Layers(self.folder / "prepared.parquet", _ROWS_A_GROUP)
+
     def write(self, originals: Records, prepared: Prepared) -> None:
-        values = (pc.binary_join(each, " ") for each in originals.values.values())
-        words = pc.binary_join_element_wise(originals.ids, *values, " ", null_handling="replace")
-        self._write(originals, ORIGINALS_FILE, text=pc.utf8_lower(words))
-        self._write(prepared.records, PREPARED_FILE)
-        pq.write_table(prepared.ignored, self.folder / IGNORED_FILE)
+        self._originals.write(self._searchable(originals))
+        self._cleaned.write(self._table(prepared.records))
+        self._write_lists(prepared)
+
+    def write_after(
+        self, earlier: "RecordFiles", origin_of: Ints, fresh: Records, prepared: Prepared
+    ) -> None:
+        """`fresh` has the originals of the records that have no origin in the earlier files."""
+        cleaned = prepared.records.take(np.flatnonzero(origin_of < 0))
+
+        def write_values() -> None:
+            self._originals.write_after(earlier._originals, origin_of, self._searchable(fresh))
+            self._cleaned.write_after(earlier._cleaned, origin_of, self._table(cleaned))
+
+        both(write_values, lambda: self._write_lists(prepared))
 
     def remove(self, refs: Iterable[RecordRef]) -> None:
-        """For an erasure. Other folders that share these files keep theirs."""
-        if gone := [*self.rows_of(refs).values()]:
-            kept = np.delete(np.arange(len(self.names())), gone)
-            originals, prepared = self.originals(kept), self.prepared(kept)
-            with TemporaryDirectory(dir=self.folder) as drafts:
-                replace(self, folder=Path(drafts)).write(originals, prepared)
-                for name in (IGNORED_FILE, PREPARED_FILE, ORIGINALS_FILE):
-                    Path(drafts, name).replace(self.folder / name)
+        """For an erasure, which may be cut off and run again. Other folders keep their links."""
+        drafts, finished = self.folder / "rewriting", self.folder / "rewritten"
+        self._move_in(finished)
+        gone = [*self.rows_of(refs).values()]
+        # Under a patch lie the values of records that have gone, which may be among these.
+        if gone or self.is_patched:
+            kept = np.delete(np.arange(pq.read_metadata(self.names_path).num_rows), gone)
+            shutil.rmtree(drafts, ignore_errors=True)
+            drafts.mkdir()
+            replace(self, folder=drafts).write(self.originals(kept), self.prepared(kept))
+            self._move_in(drafts.rename(finished))
 
     def link_into(self, folder: Path) -> None:
         """Give a later run its own name for the files, so that it outlives this folder."""
-        for name in (ORIGINALS_FILE, PREPARED_FILE, IGNORED_FILE):
-            os.link(self.folder / name, folder / name)
+        for path in self.paths:
+            os.link(path, folder / path.name)
 
-    def originals(self, rows: Ints | None = None) -> Records:
+    def originals(
+        self, rows: Ints | None = None, attributes: Collection[str] | None = None
+    ) -> Records:
         """All, or those at some rows, which must be in order. They are numbered from 0 again."""
-        return self._read(ORIGINALS_FILE, rows)
+        names = [x for x in self.value_columns if attributes is None or x in attributes]
+        return self._read(self._originals, names, rows)
+
+    def originals_on_demand(self, names: Records) -> Records:
+        """For a job, which seldom needs them. Anything else could outlive the files."""
+        return Records(self.schema, names.source_of, names.ids, _OnDemand(self))
 
     def cleaned(self, rows: Ints | None = None) -> Records:
-        return self._read(PREPARED_FILE, rows)
+        return self._read(self._cleaned, [each.name for each in self.schema.cleaned], rows)
 
     def prepared(self, rows: Ints | None = None) -> Prepared:
         ignored = pq.ParquetFile(self.folder / IGNORED_FILE).read()
@@ -81,10 +119,10 @@ class RecordFiles:
             ignored = ignored.set_column(at, "row", places).filter(places.is_valid())
         return Prepared(self.cleaned(rows), ignored)
 
-    def names(self) -> Records:
-        """Every record, with none of its values."""
-        table = pq.ParquetFile(self.originals_path).read(["source_of", "id"])
-        return Records(self.schema, table["source_of"].to_numpy(), table["id"].combine_chunks(), {})
+    def names(self, rows: Ints | None = None) -> Records:
+        """With none of their values."""
+        source_of, ids = Layers(self.names_path, _ROWS_A_GROUP).read(["source_of", "id"], rows)
+        return Records(self.schema, source_of.to_numpy(), ids, {})
 
     def refs_at(self, rows: Iterable[int]) -> dict[int, RecordRef]:
         return self._where(f"row IN {listed(rows)}")
@@ -103,40 +141,60 @@ class RecordFiles:
 
     def rows_holding(self, text: str) -> pa.Table:
         """Those that hold each of its words."""
-        path = self.originals_path
-        return _rows_holding(path, path.stat().st_mtime_ns, tuple(text.split()[:_MOST_WORDS]))
+        words = tuple(text.split()[:_MOST_WORDS])
+        return _rows_holding(self._originals, self.names_path.stat().st_mtime_ns, words)
 
     def _where(self, condition: str, **tables: pa.Table) -> dict[int, RecordRef]:
         sql = f"SELECT row, source_of, id FROM records WHERE {condition} ORDER BY row"
         return {
             row: RecordRef(self.schema.sources[source].name, key)
-            for row, source, key in query(sql, records=self.originals_path, **tables)
+            for row, source, key in query(sql, records=self.names_path, **tables)
         }
 
-    def _read(self, file_name: str, rows: Ints | None) -> Records:
-        file = pq.ParquetFile(self.folder / file_name)
-        names = file.schema_arrow.names
-        columns = {name: each for name, each in self.value_columns.items() if each in names}
-        wanted = ["source_of", "id", *columns.values()]
-        if rows is None:
-            table = file.read(wanted)
-        else:
-            groups, group_of = np.unique(rows // _ROWS_A_GROUP, return_inverse=True)
-            table = file.read_row_groups(groups.tolist(), wanted)
-            table = table.take(group_of * _ROWS_A_GROUP + rows % _ROWS_A_GROUP)
-        values = {name: table[column].combine_chunks() for name, column in columns.items()}
-        ids = table["id"].combine_chunks()
-        return Records(self.schema, table["source_of"].to_numpy(), ids, values)
+    def _read(self, layers: Layers, attributes: list[str], rows: Ints | None) -> Records:
+        columns = layers.read([self.value_columns[name] for name in attributes], rows)
+        return replace(self.names(rows), values=dict(zip(attributes, columns, strict=True)))
 
-    def _write(self, records: Records, file_name: str, **more: pa.Array) -> None:
+    def _table(self, records: Records) -> pa.Table:
+        return pa.table({self.value_columns[name]: each for name, each in records.values.items()})
+
+    def _searchable(self, originals: Records) -> pa.Table:
+        values = (pc.binary_join(each, " ") for each in originals.values.values())
+        words = pc.binary_join_element_wise(originals.ids, *values, " ", null_handling="replace")
+        return self._table(originals).append_column("text", pc.utf8_lower(words))
+
+    def _write_lists(self, prepared: Prepared) -> None:
+        records = prepared.records
         names = {"row": np.arange(len(records)), "source_of": records.source_of, "id": records.ids}
-        values = {self.value_columns[name]: column for name, column in records.values.items()}
-        table = pa.table({**names, **values, **more})
-        pq.write_table(table, self.folder / file_name, row_group_size=_ROWS_A_GROUP)
+        write_plainly(pa.table(names), self.names_path, _ROWS_A_GROUP)
+        pq.write_table(prepared.ignored, self.folder / IGNORED_FILE)
+
+    def _move_in(self, finished: Path) -> None:
+        if finished.exists():
+            self._originals.drop_patch()
+            self._cleaned.drop_patch()
+            for path in sorted(finished.iterdir(), reverse=True):
+                path.replace(self.folder / path.name)
+            finished.rmdir()
+
+
+class _OnDemand(Mapping[str, pa.ListArray]):
+    def __init__(self, files: RecordFiles) -> None:
+        self._names = files.value_columns
+        self._read = cache(lambda name: files._originals.read([self._names[name]])[0])
+
+    def __getitem__(self, name: str) -> pa.ListArray:
+        return self._read(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._names)
+
+    def __len__(self) -> int:
+        return len(self._names)
 
 
 @lru_cache(8)
-def _rows_holding(path: Path, written: int, words: tuple[str, ...]) -> pa.Table:
+def _rows_holding(originals: Layers, written: int, words: tuple[str, ...]) -> pa.Table:
     """A page asks several times, for its counts and its list."""
     conditions = " AND ".join(["true", *["contains(text, lower(?))"] * len(words)])
-    return query_table(f"SELECT row FROM records WHERE {conditions}", words, records=path)
+    return originals.rows_where(conditions, words)

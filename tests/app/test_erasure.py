@@ -7,7 +7,9 @@ from django.core.files.base import ContentFile
 from django.db import connection
 
 from labeling.upkeep.erasing import files
+from mastering.entities.models import Publication
 from mastering.projects.models import AuditEntry
+from mastering.sources.layers import Layers
 from mastering.sources.services.uploads import add_upload
 from tests.app.test_refresh import as_csv
 
@@ -101,3 +103,27 @@ def test_a_record_that_came_after_the_publication_is_erased_too(manager, with_te
     manager.upload("later", "name,team\nDi,pink\n")
     manager.job("erasures/", {"source": "later", "id": "1"})
     assert len(manager.export("published/clusters.csv")) == 6
+
+
+@pytest.mark.parametrize("is_cut_off", [False, True])
+def test_a_record_that_a_refresh_removed_is_erased_from_under_the_patches(
+    manager, customers, home, monkeypatch, is_cut_off
+):
+    rows = customers.sources["crm"].to_pylist()
+    manager.upload("crm", as_csv([*rows, {**rows[0], **SECRETS}]), id_column="id")
+    for route in ("blocking-model/suggest/", "pair-runs/", "cluster-runs/"):
+        manager.job(route)
+    manager.refresh("crm", as_csv([*rows, {**rows[1], "id": "new"}]))
+    manager.job("publications/")
+    publication = Publication.current(manager.project)
+    assert publication.folder / "originals.parquet" in places_holding_a_telltale(home)
+    values = publication.records.originals().values
+
+    erasure = {"source": "crm", "id": SECRETS["id"]}
+    if is_cut_off:
+        with monkeypatch.context() as patched:
+            patched.setattr(Layers, "drop_patch", Mock(side_effect=[None, OSError]))
+            manager.job("erasures/", erasure, expect="failed")
+    manager.job("erasures/", erasure)
+    assert places_holding_a_telltale(home) == []
+    assert publication.records.originals().values == values

@@ -29,7 +29,7 @@ from mastering.entities.graded_store import load_gradings
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.relationships import related_pairs
-from mastering.entities.queries.scores import cached_candidates, pairs_touching
+from mastering.entities.queries.scores import cached_candidates, model_of, pairs_touching
 from mastering.entities.store import load_links
 
 _A_STEP = 0.05  # so that of two sure chains the shorter wins
@@ -81,7 +81,8 @@ class Why:
     @cached_property
     def explanation(self) -> Explanation | None:
         run = self._pair_run
-        return explain(cached_candidates(run), self.clusters.run.model, self.pair) if run else None
+        model = model_of(self.clusters.run)
+        return explain(cached_candidates(run), model, self.pair) if run else None
 
     @cached_property
     def failed_terms(self) -> list[tuple[str, list[str]]]:

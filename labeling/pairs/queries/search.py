@@ -110,7 +110,7 @@ class PairList:
             f"SELECT {select} FROM {table} WHERE {' AND '.join(['true', *used])} {ending}",
             [value for values in used.values() for value in values],
             pairs=self.run.folder / PAIRS_FILE,
-            records=self.run.records.originals_path,
+            records=self.run.records.names_path,
             said=self._said,
             found=self.run.records.rows_holding(self.q) if self.q else numbers([]),
         )

@@ -43,7 +43,7 @@ def erase(job: Job, progress: Progress) -> dict[str, Any]:
     for source in patches:
         remove_mentions(source, keys[source.name])
     base = required_version(project)
-    rework(job, patches, base, base.schema, part_of(progress, 0.2, 0.8))
+    rework(job, patches, base, base.schema, part_of(progress, 0.2, 0.8), erasing=True)
     AuditEntry.objects.create(
         project=project, user=job.started_by, action="erased", details={"records": len(refs)}
     )

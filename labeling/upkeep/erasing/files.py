@@ -20,7 +20,6 @@ from mastering.engine.core.records import RecordRef
 from mastering.entities.models import ClusterRun, Publication
 from mastering.jobs.models import ACTIVE, Job, Kind, State
 from mastering.projects.models import Project
-from mastering.sources.files import IGNORED_FILE, ORIGINALS_FILE, PREPARED_FILE
 from mastering.sources.models import PreparedRun
 
 
@@ -75,10 +74,12 @@ def _scrub_publication(publication: Publication, refs: list[RecordRef]) -> None:
     _rewrite(folder / "golden.parquet", golden.filter(lasting))
     _rewrite(folder / "lineage.parquet", lineage.filter(~is_tainted))
     publication.records.remove(refs)
-    for path in folder.glob("*.parquet"):
-        if path.name not in (ORIGINALS_FILE, PREPARED_FILE, IGNORED_FILE, "golden.parquet"):
-            table = pq.ParquetFile(path).read()
-            _rewrite(path, table.filter(~_names_one(table, refs)))
+    for path in {*folder.glob("*.parquet")} - {
+        *publication.records.paths,
+        folder / "golden.parquet",
+    }:
+        table = pq.ParquetFile(path).read()
+        _rewrite(path, table.filter(~_names_one(table, refs)))
 
 
 def _names_one(table: pa.Table, refs: list[RecordRef]) -> pc.Expression:

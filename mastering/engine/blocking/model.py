@@ -144,6 +144,11 @@ class Clause(_Spec, frozen=True):
     def nearest(self) -> Nearest | None:
         return next((term for term in self.terms if isinstance(term, Nearest)), None)
 
+    @property
+    def keys(self) -> list[KeyTerm]:
+        """The terms whose keys any two records that pass must share."""
+        return [term for term in self.terms if isinstance(term, KeyTerm) and not term.is_null]
+
     def __str__(self) -> str:
         return " and ".join(map(str, self.terms))
 
@@ -155,6 +160,10 @@ class BlockingModel(_Spec, frozen=True):
     pair_budget: Annotated[int, Meta(ge=1, le=MAX_PAIR_BUDGET)] = USUAL_PAIR_BUDGET
     """The most pairs that a run may have to score."""
     format: Literal[1] = 1
+
+    @property
+    def is_by_keys(self) -> bool:
+        return all(isinstance(term, KeyTerm) for clause in self.clauses for term in clause.terms)
 
 
 def parse_blocking_model(data: object) -> BlockingModel:

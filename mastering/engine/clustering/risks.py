@@ -1,15 +1,17 @@
 """Which clusters a verifier should look at first, by checks that need no truth."""
 
 from enum import IntFlag, auto
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from mastering.engine.core.arrays import Floats, Ints, Mask, distinct
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import Tag
+from mastering.engine.core.schema import Schema, Tag
 from mastering.engine.core.values import codes_of, first, owners
 
 _SURE = 0.9
@@ -41,6 +43,14 @@ _WEIGHTS = {
 }
 
 
+class Norms(Struct, frozen=True):
+    """What is usual among all the clusters of a run."""
+
+    unusual_size: float
+    steady: tuple[str, ...]
+    """The attributes on which few clusters have two values."""
+
+
 class Risks(NamedTuple):
     """An entry for each cluster."""
 
@@ -48,11 +58,18 @@ class Risks(NamedTuple):
     """NaN if no pair inside it has a score."""
     flags: Ints
     risk: Floats
+    norms: Norms
 
 
 def assess(
-    records: Records, pairs: Pairs, scores: Floats, cluster_of: Ints, threshold: float
+    records: Records,
+    pairs: Pairs,
+    scores: Floats,
+    cluster_of: Ints,
+    threshold: float,
+    norms: Norms | None = None,
 ) -> Risks:
+    """A part of the clusters needs the norms of them all."""
     sizes = np.bincount(cluster_of)
     inside = pairs.share(cluster_of)
     ends, both_ways = np.concatenate([pairs.left, pairs.right]), np.tile(scores, 2)
@@ -67,12 +84,12 @@ def assess(
     would_move = (belonging < threshold) | (pull > np.maximum(threshold, belonging * (counts > 0)))
 
     values = _distinct_values(records, cluster_of, len(sizes))
-    grouped = sizes[sizes > 1]
+    norms = norms or _norms(values, sizes)
+    conflicts = [np.zeros(len(sizes), bool), *(values[name] > 1 for name in norms.steady)]
     raised: dict[Flag, Mask] = {
         Flag.WEAK_LINK: weakest < max(_SURE, threshold),
-        Flag.CONFLICTING_VALUES: _rare_conflicts(values, sizes),
-        Flag.UNUSUAL_SIZE: sizes
-        >= max(_FEWEST_UNUSUAL, 3 * np.median(grouped) if len(grouped) else 0),
+        Flag.CONFLICTING_VALUES: np.logical_or.reduce(conflicts),
+        Flag.UNUSUAL_SIZE: sizes >= norms.unusual_size,
         Flag.NEAR_MISS: nearest >= threshold / 2,
         Flag.TOO_MANY_NAMES_OR_PLACES: _too_many(records, values, len(sizes)),
         Flag.SAME_NAME_AND_CONTACT_ELSEWHERE: _under_merged(records, cluster_of, len(sizes)),
@@ -87,6 +104,7 @@ def assess(
         risk=np.sum(
             [1 - weakest, nearest / 2, *(raised[x] * _WEIGHTS[x] for x in _WEIGHTS)], axis=0
         ),
+        norms=norms,
     )
 
 
@@ -100,13 +118,15 @@ def _distinct_values(records: Records, cluster_of: Ints, clusters: int) -> dict[
     return counts
 
 
-def _rare_conflicts(values: dict[str, Ints], sizes: Ints) -> Mask:
-    """In an attribute on which few other clusters have two values."""
-    found = np.zeros(len(sizes), bool)
-    for counts in values.values():
-        if (counts > 1).sum() <= _SELDOM * ((counts > 0) & (sizes > 1)).sum():
-            found |= counts > 1
-    return found
+def _norms(values: dict[str, Ints], sizes: Ints) -> Norms:
+    grouped = sizes[sizes > 1]
+    steady = (
+        name
+        for name, counts in values.items()
+        if (counts > 1).sum() <= _SELDOM * ((counts > 0) & (sizes > 1)).sum()
+    )
+    size = max(_FEWEST_UNUSUAL, 3 * np.median(grouped) if len(grouped) else 0)
+    return Norms(float(size), tuple(steady))
 
 
 def _too_many(records: Records, values: dict[str, Ints], clusters: int) -> Mask:
@@ -117,20 +137,26 @@ def _too_many(records: Records, values: dict[str, Ints], clusters: int) -> Mask:
     return found
 
 
-def _under_merged(records: Records, cluster_of: Ints, clusters: int) -> Mask:
-    """One name with one email, phone or address is in several clusters."""
-    schema, found = records.schema, np.zeros(clusters, bool)
+def telling_keys(schema: Schema) -> list[tuple[str, ...]]:
+    """The attributes of a name, with each email, phone or address."""
     parts = schema.tagged(Tag.GIVEN_NAME)[:1] + schema.tagged(Tag.SURNAME)[:1]
     names = parts if len(parts) == 2 else schema.tagged(Tag.FULL_NAME)[:1]
+    return [(*names, contact) for contact in schema.tagged(*_CONTACTS) if names]
 
-    def blocks(attribute: str) -> Blocks:
-        values = records.values[attribute]
+
+def _under_merged(records: Records, cluster_of: Ints, clusters: int) -> Mask:
+    """Records with the same telling key are in several clusters."""
+
+    @cache
+    def blocks(*attributes: str) -> Blocks:
+        if len(attributes) > 1:
+            return blocks(*attributes[:-1]) & blocks(attributes[-1])
+        values = records.values[attributes[0]]
         return Blocks.of(owners(values), codes_of(values.flatten()), len(records))
 
-    if names:
-        same_name = blocks(names[0]) & blocks(names[-1])
-        for contact in schema.tagged(*_CONTACTS):
-            links = (same_name & blocks(contact)).chains()
-            apart = ~links.share(cluster_of)
-            found[cluster_of[links.left[apart]]] = found[cluster_of[links.right[apart]]] = True
+    found = np.zeros(clusters, bool)
+    for *names, contact in telling_keys(records.schema):
+        links = (blocks(*names) & blocks(contact)).chains()
+        apart = ~links.share(cluster_of)
+        found[cluster_of[links.left[apart]]] = found[cluster_of[links.right[apart]]] = True
     return found

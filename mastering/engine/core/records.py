@@ -12,7 +12,6 @@ from typing import NamedTuple, Self
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from msgspec import structs
 
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.schema import Attribute, Feed, Schema, Tag
@@ -79,24 +78,33 @@ class Records:
         values = {name: each.take(rows) for name, each in self.values.items()}
         return type(self)(self.schema, self.source_of[rows], self.ids.take(rows), values)
 
-    def patched(self, source: str, gone: pa.Array, arriving: SourceTable) -> Self:
-        """Without some ids of a source, and with more records of it."""
-        place = [each.name for each in self.schema.sources].index(source)
-        alone = structs.replace(self.schema, sources=(self.schema.sources[place],))
-        more = self.union(alone, {source: arriving})
-        both = type(self)(
-            self.schema,
-            np.concatenate([self.source_of, more.source_of + place]),
-            pa.concat_arrays([self.ids, more.ids]),
-            {name: pa.concat_arrays([x, more.values[name]]) for name, x in self.values.items()},
-        )
-        span = self.source_rows[place]
-        staying = span.start + np.flatnonzero(~as_mask(pc.is_in(self.ids[span], gone)))
-        own = np.concatenate([staying, np.arange(len(self), len(both))])
-        own = own[_id_order(both.ids.take(own)).to_numpy()]
-        return both.take(
-            np.concatenate([np.arange(span.start), own, np.arange(span.stop, len(self))])
-        )
+    def places_of(self, others: "Records") -> Ints:
+        """For each of the others, the first row here that does not come before it."""
+        edges = np.searchsorted(self.source_of, np.arange(len(self.schema.sources) + 1))
+        low, high = edges[others.source_of], edges[others.source_of + 1]
+        lengths = pc.binary_length(others.ids).to_numpy()
+        while (is_open := low < high).any():
+            middle = (low + high) // 2
+            ids = self.ids.take(middle.clip(max=len(self) - 1))
+            longer_by = pc.binary_length(ids).to_numpy() - lengths
+            is_before = np.where(longer_by, longer_by < 0, as_mask(pc.less(ids, others.ids)))
+            low = np.where(is_open & is_before, middle + 1, low)
+            high = np.where(is_before, high, middle)
+        return low
+
+    def joined(self, others: "Records", places: Ints, stays: Mask | None = None) -> Self:
+        """With the others put in before the rows at `places`; and only those here that stay."""
+        order = np.insert(np.arange(len(self)), places, len(self) + np.arange(len(others)))
+        if stays is not None:
+            order = order[np.insert(stays, places, True)]
+
+        def spliced(arrays: tuple[pa.Array, pa.Array]) -> pa.Array:
+            return pa.concat_arrays([arrays[0], arrays[1].cast(arrays[0].type)]).take(order)
+
+        columns = [(each, others.values[name]) for name, each in self.values.items()]
+        ids, *values = in_threads(spliced, [(self.ids, others.ids), *columns])
+        source_of = np.concatenate([self.source_of, others.source_of])[order]
+        return type(self)(self.schema, source_of, ids, dict(zip(self.values, values, strict=True)))
 
     @cached_property
     def sources(self) -> pa.Array:

@@ -8,9 +8,17 @@ import pyarrow as pa
 
 _Item = TypeVar("_Item")
 _Result = TypeVar("_Result")
+_Other = TypeVar("_Other")
 
 
 def in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
     """In the order of the items. Progress is for the caller to report, from its own thread."""
     with ThreadPoolExecutor(pa.cpu_count()) as threads:
         yield from threads.map(work, items)
+
+
+def both(one: Callable[[], _Result], other: Callable[[], _Other]) -> tuple[_Result, _Other]:
+    """At the same time. The first runs in the caller's thread, with its database connection."""
+    with ThreadPoolExecutor(1) as thread:
+        meanwhile = thread.submit(other)
+        return one(), meanwhile.result()

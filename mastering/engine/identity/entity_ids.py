@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.values import as_mask
@@ -41,6 +41,18 @@ def assign_ids(
         )
     fresh = minted_ids(minted + 1 + np.arange(ids.null_count), letter)
     return pc.replace_with_mask(ids, ids.is_null(), fresh), minted + len(fresh)
+
+
+def in_dispute(cluster_of: Ints, held: pa.Array, earlier: Sequence[pa.Array]) -> Mask:
+    """The clusters that need `assign_ids`. It would leave each of the others the id that it holds.
+
+    `held` is null for a cluster that does not have just the records of an earlier one.
+    """
+    own, disputed = held.take(cluster_of), ~as_mask(held.is_valid())
+    for before in earlier:
+        disputed[cluster_of[as_mask(pc.not_equal(before, own))]] = True
+    claimed = pa.concat_arrays([before.filter(disputed[cluster_of]) for before in earlier])
+    return disputed | as_mask(pc.is_in(held, claimed))
 
 
 def minted_ids(numbers: Ints, letter: str = ENTITY) -> pa.Array:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self
 
 import msgspec
 import numpy as np
@@ -13,6 +13,7 @@ import pyarrow.parquet as pq
 from django.db.models import Max
 
 from mastering.engine.core.records import Records
+from mastering.engine.core.values import codes_of
 from mastering.engine.identity.changes import Change, changes, id_changes
 from mastering.engine.results import CLUSTER_COLUMNS
 from mastering.entities.models import ClusterRun, Publication
@@ -46,6 +47,13 @@ def ids_for(records: Records, clusters: pa.Table, column: str = "entity_id") -> 
 def count_each(values: pa.Array, kinds: list[str]) -> dict[str, int]:
     counted = {each["values"]: each["counts"] for each in pc.value_counts(values).to_pylist()}
     return {kind: counted.get(kind, 0) for kind in kinds}
+
+
+def entity_changes(before: pa.Array, after: pa.Array, unchanged: int = 0) -> dict[str, Any]:
+    """From each record's two ids. `unchanged` counts the entities whose records are left out."""
+    counts = count_each(changes(codes_of(before), codes_of(after)), [*Change])
+    counts[Change.UNCHANGED] += unchanged
+    return {"entities": counts, "ids_changed": pc.not_equal(before, after).true_count}
 
 
 class ChangedCluster(NamedTuple):

@@ -24,7 +24,8 @@ WITH clusters AS NOT MATERIALIZED (
     FROM run_clusters WHERE entity_id NOT IN (SELECT entity_id FROM edited)
     UNION ALL FROM edited WHERE size > 0
 ), members AS NOT MATERIALIZED (
-    FROM run_members WHERE row NOT IN (SELECT row FROM moved) UNION ALL FROM moved
+    SELECT row, entity_id FROM run_members WHERE row NOT IN (SELECT row FROM moved)
+    UNION ALL FROM moved
 )
 """
 
@@ -103,8 +104,11 @@ class Clusters:
 
     def every_id(self) -> pa.Array:
         """Each record's entity."""
-        ids = pq.ParquetFile(self.run.folder / MEMBERS_FILE).read()["entity_id"].combine_chunks()
-        moved, places = self._edits["moved"], np.arange(len(ids))
+        members = pq.ParquetFile(self.run.folder / MEMBERS_FILE).read(["entity_id"])
+        ids, moved = members["entity_id"].combine_chunks(), self._edits["moved"]
+        if not len(moved):
+            return ids
+        places = np.arange(len(ids))
         places[moved["row"].to_numpy()] = len(ids) + np.arange(len(moved))
         return pa.concat_arrays([ids, moved["entity_id"].combine_chunks()]).take(places)
 
@@ -117,7 +121,7 @@ class Clusters:
         return {
             "run_clusters": self.run.folder / CLUSTERS_FILE,
             "run_members": self.run.folder / MEMBERS_FILE,
-            "records": self.run.records.originals_path,
+            "records": self.run.records.names_path,
             **self._edits,
         }
 

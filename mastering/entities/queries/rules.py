@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.records import RecordRef
+from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.matching import Data, links_by_rule
 from mastering.engine.rules.expressions import RuleError
 from mastering.engine.rules.names import conditions_of
@@ -38,6 +38,12 @@ class RulePreview:
 def data_of(run: RunWithRecords) -> Data:
     files = run.records
     return Data(files.originals(), files.cleaned(), cache(lambda: load_tables(run.schema_version)))
+
+
+def data_for_a_job(run: RunWithRecords, cleaned: Records) -> Data:
+    """It reads only the originals that are asked for."""
+    tables = cache(lambda: load_tables(run.schema_version))
+    return Data(run.records.originals_on_demand(cleaned), cleaned, tables)
 
 
 def preview_rules(project: Project, rules: tuple[str, ...]) -> list[RulePreview]:

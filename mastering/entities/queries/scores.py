@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 import pyarrow as pa
+from msgspec import structs
 
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import PAIRS_FILE, load_candidates
@@ -31,7 +32,10 @@ def scored_run(project: Project) -> ScoredRun | None:
 
 
 def model_of(run: ScoredRun) -> Model:
-    return run.model if isinstance(run, ClusterRun) else Model()
+    """With the threshold that the run used, which may be a manager's."""
+    if isinstance(run, ClusterRun):
+        return structs.replace(run.model, threshold=run.threshold)
+    return Model()
 
 
 def keys_of(run: ScoredRun, pairs: Collection[RefPair]) -> dict[RefPair, int]:

@@ -14,7 +14,7 @@ from mastering.entities.queries import run_or_404
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.scores import pairs_touching
 from mastering.entities.services.ledger import give_ids
-from mastering.entities.store import summarize
+from mastering.entities.store import load_norms, summarize
 from mastering.jobs.models import MAKING_CLUSTERS
 from mastering.jobs.queries import active_kinds
 from mastering.projects.models import Member, Role
@@ -53,9 +53,10 @@ def regroup_records(
     with_neighbours = np.full(len(near), len(groups))
     with_neighbours[np.searchsorted(near, rows)] = cluster_of
     renumbered = Pairs.of(np.searchsorted(near, pairs.left), np.searchsorted(near, pairs.right))
+    cleaned, norms = run.records.cleaned(near), load_norms(run)
     summaries = summarize(
-        run.records.cleaned(near), renumbered, scores, with_neighbours, ids, run.threshold
-    ).to_pylist()
+        cleaned, renumbered, scores, with_neighbours, ids, run.threshold, norms
+    ).table.to_pylist()
 
     edited = {each: EditedCluster(run=run, entity_id=each, rows=[]) for each in before.values()}
     for summary, group in zip(summaries, groups, strict=True):

@@ -1,6 +1,6 @@
 """Makes a cluster run, from the decisions that a higher app has gathered."""
 
-from dataclasses import replace
+from collections.abc import Callable
 
 import msgspec
 import numpy as np
@@ -10,27 +10,28 @@ from django.db import transaction
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_candidates, load_generated
 from mastering.engine import pipeline
-from mastering.engine.core.arrays import Ints, renumber
+from mastering.engine.core.arrays import Ints, Mask, renumber
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
+from mastering.engine.core.records import Records
 from mastering.engine.core.values import codes_of
 from mastering.engine.graded_matching import finished, match_by_grades
 from mastering.engine.identity.entity_ids import highest_number_among
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.matching import Data, Matches, match_by_learning, match_by_rules
-from mastering.engine.refreshing import Carried, match_again
-from mastering.engine.settings import Method
+from mastering.engine.refreshing.reclustering import are_bound
+from mastering.engine.settings import Method, Outputs
 from mastering.entities.graded_store import save_graded
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs, side_inputs
 from mastering.entities.queries.changes import ids_for, published_clusters
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.relationships import related_pairs
-from mastering.entities.queries.rules import data_of
+from mastering.entities.queries.rules import data_for_a_job
 from mastering.entities.services.groups import give_group_ids
 from mastering.entities.services.ledger import give_ids
-from mastering.entities.store import load_scores, save_clusters
+from mastering.entities.store import save_clusters, summarize
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
@@ -48,33 +49,22 @@ def start_cluster_run(verifier: Member) -> Job:
 
 
 def make_cluster_run(
-    project: Project,
-    decisions: Decisions,
-    label_marks: tuple[int, int],
-    progress: Progress,
-    keep_model: bool = False,
+    project: Project, decisions: Decisions, label_marks: tuple[int, int], progress: Progress
 ) -> ClusterRun:
-    """To keep the model, the current pairs must have been carried over from the last run's."""
     outputs, previous = current_outputs(project), ClusterRun.current(project)
-    matching = outputs.matching
-    run = ClusterRun(
-        project=project,
-        number=ClusterRun.objects.filter(project=project).count() + 1,
-        matching_spec=msgspec.to_builtins(matching),
-        side_inputs=side_inputs(project),
-    )
+    run, matching = new_run(project, outputs), outputs.matching
     progress("Loading records", 0)
     origin: RunWithRecords
     if matching.method is Method.RULES:
         origin = prepared_run(required_version(project), part_of(progress, 0, 0.4))
-        data = data_of(origin)
+        data = data_for_a_job(origin, origin.records.cleaned())
         decisions = decisions.within(data.prepared)
         progress("Applying the rules", 0.5)
         matches = match_by_rules(data, matching, decisions)
     elif matching.method is Method.GRADED:
         pair_run = _current_pairs(project) if needs_pairs(project) else None
         origin = pair_run or prepared_run(required_version(project), part_of(progress, 0, 0.3))
-        data = data_of(origin)
+        data = data_for_a_job(origin, origin.records.cleaned())
         decisions = decisions.within(data.prepared)
         matches = match_by_grades(
             data,
@@ -87,22 +77,58 @@ def make_cluster_run(
     else:
         origin = run.pair_run = _current_pairs(project)
         candidates = load_candidates(origin)
-        data = replace(data_of(origin), prepared=candidates.records)
+        data = data_for_a_job(origin, candidates.records)
         decisions, working = decisions.within(data.prepared), part_of(progress, 0.1, 0.8)
-        if keep_model and previous and previous.model_spec:
-            label_marks = previous.last_label, previous.label_sum
-            matches = _with_kept_model(run, previous, data, candidates, decisions, working)
-        else:
-            matches = _with_new_model(run, data, candidates, decisions, working)
-    related = related_pairs(project) if outputs.merge_list.keep_apart else []
-    matches = finished(data, matches, outputs, decisions, related, part_of(progress, 0.8, 0.8))
+        matches = _with_new_model(run, data, candidates, decisions, working)
+    run.schema_version, run.label_count = origin.schema_version, len(decisions.verdicts)
+    run.last_label, run.label_sum = label_marks
+    matches, is_bound = finish_run(run, previous, outputs, data, matches, decisions, progress)
 
     progress("Assigning entity ids", 0.8)
     records, cluster_of = data.prepared, matches.clustering.cluster_of
-    run.schema_version, run.threshold = origin.schema_version, matches.threshold
-    run.last_label, run.label_sum = label_marks
-    run.label_count = run.label_count if run.model_spec else len(decisions.verdicts)
-    run.record_count, run.cluster_count = len(records), int(cluster_of.max()) + 1
+    before = ids_for(records, Clusters(previous).table() if previous else published_clusters(None))
+    ids = ids_of_clusters(
+        run,
+        cluster_of,
+        before,
+        lambda: ids_for(records, published_clusters(Publication.current(project))),
+        adopted_ids(run, previous, data),
+    )
+    progress("Checking the clusters", 0.9)
+    summaries = summarize(records, matches.pairs, matches.scores, cluster_of, ids, run.threshold)
+    generated = load_generated(run.pair_run) if run.pair_run else None
+    save_clusters(run, origin.records, matches, is_bound, summaries, generated)
+    save_groups(run, records, matches)
+    return run
+
+
+def new_run(project: Project, outputs: Outputs) -> ClusterRun:
+    return ClusterRun(
+        project=project,
+        number=ClusterRun.objects.filter(project=project).count() + 1,
+        matching_spec=msgspec.to_builtins(outputs.matching),
+        side_inputs=side_inputs(project),
+    )
+
+
+def finish_run(
+    run: ClusterRun,
+    previous: ClusterRun | None,
+    outputs: Outputs,
+    data: Data,
+    matches: Matches,
+    decisions: Decisions,
+    progress: Progress,
+) -> tuple[Matches, Mask]:
+    """Takes the steps that follow any method, and saves the run's row.
+
+    Also tells on which records more than scores may have borne.
+    """
+    related = related_pairs(run.project) if outputs.merge_list.keep_apart else []
+    matches = finished(data, matches, outputs, decisions, related, part_of(progress, 0.8, 0.8))
+    records, clustering = data.prepared, matches.clustering
+    run.threshold = matches.threshold
+    run.record_count, run.cluster_count = len(records), int(clustering.cluster_of.max()) + 1
     run.overruled = [
         {
             "left": records.ref(each.left)._asdict(),
@@ -110,17 +136,41 @@ def make_cluster_run(
             "decision": each.decision,
             "by": each.by,
         }
-        for each in matches.clustering.overruled
+        for each in clustering.overruled
     ]
-    adopting = column_to_adopt(project, previous)
-    run.ids_adopted_from = adopting or (previous.ids_adopted_from if previous else "")
+    adopted_before = previous.ids_adopted_from if previous else ""
+    run.ids_adopted_from = column_to_adopt(run.project, previous) or adopted_before
     run.save()
-    ids = _ids(run, previous, data, cluster_of, adopting)
-    progress("Checking the clusters", 0.9)
-    save_clusters(run, origin.records, records, matches, ids)
+    return matches, are_bound(
+        records, matches.rule_links, decisions
+    ) | outputs.merge_list.keep_apart
+
+
+def adopted_ids(run: ClusterRun, previous: ClusterRun | None, data: Data) -> pa.Array | None:
+    """Each record's id in another system, if this run is the one to adopt them."""
+    is_first = run.ids_adopted_from != (previous.ids_adopted_from if previous else "")
+    return data.ids_in(run.ids_adopted_from) if is_first else None
+
+
+def ids_of_clusters(
+    run: ClusterRun,
+    cluster_of: Ints,
+    before: pa.Array,
+    published: Callable[[], pa.Array],
+    adopted: pa.Array | None,
+) -> pa.Array:
+    """The arguments have an entry for each record."""
+    project, cause = run.project, f"run {run.number}"
+    if adopted is not None:
+        taken = highest_number_among(adopted)
+        return give_ids(project, cluster_of, [adopted], before, cause, taken)
+    is_same = not before.null_count and np.array_equal(renumber(codes_of(before)), cluster_of)
+    return give_ids(project, cluster_of, [] if is_same else [published()], before, cause)
+
+
+def save_groups(run: ClusterRun, records: Records, matches: Matches) -> None:
     if matches.graded and matches.group_of is not None:
         save_graded(run, matches.graded, give_group_ids(run, records, matches.group_of))
-    return run
 
 
 def _with_new_model(
@@ -135,27 +185,7 @@ def _with_new_model(
         candidates, decisions, matches.learnt, matches.threshold, seed, part_of(progress, 0.7, 1)
     )
     run.model_spec, run.report_spec = msgspec.to_builtins([matches.learnt.model, report])
-    run.label_count = len(decisions.verdicts)
     return matches
-
-
-def _with_kept_model(
-    run: ClusterRun,
-    previous: ClusterRun,
-    data: Data,
-    candidates: Candidates,
-    decisions: Decisions,
-    progress: Progress,
-) -> Matches:
-    assert previous.report
-    doubts = tuple(each for each in previous.report.doubts if each.pair in decisions.verdicts)
-    run.report_spec = msgspec.to_builtins(msgspec.structs.replace(previous.report, doubts=doubts))
-    run.model_spec, run.label_count = previous.model_spec, previous.label_count
-    carried, seed = Carried(previous.records.cleaned(), data.prepared), run.project.seed
-    scored, model = load_scores(previous), previous.model
-    return match_again(
-        data, candidates, carried, scored, model, run.matching, decisions, seed, progress
-    )
 
 
 def _current_pairs(project: Project) -> PairRun:
@@ -168,16 +198,3 @@ def _current_pairs(project: Project) -> PairRun:
             "A manager must generate them again first."
         )
     return pair_run
-
-
-def _ids(
-    run: ClusterRun, previous: ClusterRun | None, data: Data, cluster_of: Ints, adopting: str
-) -> pa.Array:
-    project, records, cause = run.project, data.prepared, f"run {run.number}"
-    before = ids_for(records, Clusters(previous).table() if previous else published_clusters(None))
-    if adopting:
-        theirs = data.ids_in(adopting)
-        return give_ids(project, cluster_of, [theirs], before, cause, highest_number_among(theirs))
-    is_same = not before.null_count and np.array_equal(renumber(codes_of(before)), cluster_of)
-    published = published_clusters(None if is_same else Publication.current(project))
-    return give_ids(project, cluster_of, [ids_for(records, published)], before, cause)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 from django.http import Http404
 
@@ -16,7 +17,7 @@ from mastering.engine.writing import Rows
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 from mastering.projects.runs import listed
-from mastering.sources.files import IGNORED_FILE, ORIGINALS_FILE, PREPARED_FILE
+from mastering.sources.files import IGNORED_FILE
 from mastering.sources.models import PreparedRun
 
 
@@ -66,11 +67,6 @@ class PreparedList:
     containing: str = ""
 
     @cached_property
-    def _columns(self) -> dict[str, str]:
-        files = self.run.records
-        return {each.name: files.value_columns[each.name] for each in files.schema.cleaned}
-
-    @cached_property
     def _found(self) -> list[int] | range:
         if not self.containing:
             return range(self.run.record_count)
@@ -80,27 +76,21 @@ class PreparedList:
         return len(self._found)
 
     def __getitem__(self, part: slice) -> list[tuple[RecordRef, list[Cell]]]:
-        rows = list(self._found[part])
-        among = f"FROM file WHERE row IN {listed(rows)} ORDER BY row"
-        select = f"SELECT {', '.join(['source_of', 'id', *self._columns.values()])} {among}"
-        written, prepared = (
-            self.run.query(file, select) for file in (ORIGINALS_FILE, PREPARED_FILE)
-        )
+        rows, files = list(self._found[part]), self.run.records
+        written, prepared = (read(np.array(rows, int)) for read in (files.originals, files.cleaned))
         reasons = defaultdict(list)
-        for row, name, reason in self.run.query(
-            IGNORED_FILE, f"SELECT row, attribute, reason {among}"
-        ):
+        sql = f"SELECT row, attribute, reason FROM file WHERE row IN {listed(rows)} ORDER BY row"
+        for row, name, reason in self.run.query(IGNORED_FILE, sql):
             reasons[row, name].append(reason)
-        sources = self.run.schema_version.schema.sources
         return [
             (
-                RecordRef(sources[before[0]].name, before[1]),
+                written.ref(at),
                 [
-                    Cell(before[place], after[place], reasons[row, name])
-                    for place, name in enumerate(self._columns, 2)
+                    Cell(written.values[name][at].as_py(), values[at].as_py(), reasons[row, name])
+                    for name, values in prepared.values.items()
                 ],
             )
-            for row, before, after in zip(rows, written, prepared, strict=True)
+            for at, row in enumerate(rows)
         ]
 
 

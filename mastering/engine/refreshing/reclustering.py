@@ -1,0 +1,62 @@
+"""Clusters again only where the result can differ. It is what clustering all the records gives.
+
+Scores never join records that no chain of passing pairs connects. So such a group keeps its
+clusters, unless it has a touched record, or one that more than scores bear on, or bore on before.
+"""
+
+from dataclasses import replace
+
+import numpy as np
+
+from mastering.engine.clustering.cluster import Clustering
+from mastering.engine.core.arrays import Floats, Ints, Mask, renumber
+from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import KEY_TAGS
+from mastering.engine.core.values import owners
+from mastering.engine.matching import recluster
+
+
+def are_bound(records: Records, links: list[Pairs], decisions: Decisions) -> Mask:
+    """Whether a decision, a rule, a key or a group of identical records bears on each record."""
+    bound = np.zeros(len(records), bool)
+    bound[Pairs.union(links).rows(records.rows_of([*decisions.records]))] = True
+    for name in records.schema.tagged(*KEY_TAGS):
+        bound[owners(records.values[name])] = True
+    if records.leader_of is not None:
+        bound |= np.bincount(records.leader_of)[records.leader_of] > 1
+    return bound
+
+
+def recluster_around(
+    is_unsettled: Mask,
+    before: Ints,
+    records: Records,
+    scored: tuple[Pairs, Floats],
+    links: list[Pairs],
+    decisions: Decisions,
+    threshold: float,
+) -> Clustering:
+    """`before` has each record's old cluster. Those touched, or bound then, are unsettled."""
+    pairs, scores = scored
+    group_of = Pairs(pairs.keys[scores > threshold]).components(len(records))
+    is_open = np.zeros(len(records), bool)
+    is_open[group_of[is_unsettled | are_bound(records, links, decisions)]] = True
+    is_inside = is_open[group_of]
+    rows = np.flatnonzero(is_inside)
+    if not len(rows):
+        return Clustering(renumber(before), [])
+    part = records.take(rows)
+    if records.leader_of is not None:
+        part = replace(part, leader_of=np.searchsorted(rows, records.leader_of[rows]))
+    places = np.flatnonzero(is_inside[pairs.left] & is_inside[pairs.right])
+    within, links = Pairs(pairs.keys[places]).among(rows), [each.among(rows) for each in links]
+    found = recluster(part, within, scores[places], links, decisions, threshold)
+    names = before.astype(np.int64)
+    names[rows] = before.max() + 1 + found.cluster_of
+    overruled = [
+        each._replace(left=int(rows[each.left]), right=int(rows[each.right]))
+        for each in found.overruled
+    ]
+    return Clustering(renumber(names), overruled)

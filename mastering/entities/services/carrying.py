@@ -1,0 +1,117 @@
+"""Makes a cluster run from the one before, with its model. Most clusters are copied from there."""
+
+from typing import Any
+
+import msgspec
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.blocking.models import PairRun
+from mastering.engine.core.arrays import Ints, renumber
+from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.progress import Progress, part_of
+from mastering.engine.core.threads import both
+from mastering.engine.identity.entity_ids import in_dispute
+from mastering.engine.refreshing.clusters import Reclustered
+from mastering.engine.refreshing.matching import match_again
+from mastering.engine.refreshing.pairs import NewPairs
+from mastering.engine.settings import Outputs
+from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.queries.changes import entity_changes, ids_for, published_clusters
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.rules import data_for_a_job
+from mastering.entities.services.runs import (
+    adopted_ids,
+    finish_run,
+    ids_of_clusters,
+    new_run,
+    save_groups,
+)
+from mastering.entities.store import (
+    Summaries,
+    load_matches,
+    load_summaries,
+    save_clusters,
+    summarize,
+)
+
+
+def carry_cluster_run(
+    previous: ClusterRun,
+    pair_run: PairRun,
+    new: NewPairs,
+    outputs: Outputs,
+    decisions: Decisions,
+    progress: Progress,
+) -> tuple[ClusterRun, dict[str, Any]]:
+    """The pairs must have been carried over from the previous run's. Also gives what changed."""
+    data = data_for_a_job(pair_run, new.candidates.records)
+    decisions = decisions.within(data.prepared)
+    run = _successor(previous, pair_run, outputs, decisions)
+    old, seed, working = load_matches(previous), run.project.seed, part_of(progress, 0, 0.6)
+    before = Clusters(previous).every_id().take(_or_null(new.carried.old_row_of))
+    publication = Publication.current(run.project)
+    (matches, is_touched), (published, earlier) = both(
+        lambda: match_again(data, new, old, run.matching, decisions, seed, working),
+        lambda: (ids_for(data.prepared, published_clusters(publication)), load_summaries(previous)),
+    )
+    matches, is_bound = finish_run(run, previous, outputs, data, matches, decisions, progress)
+
+    progress("Checking the clusters", 0.8)
+    clusters = Reclustered(new.carried, new.candidates.index, matches, is_touched, old.cluster_of)
+    held = earlier.table["entity_id"].combine_chunks().take(_or_null(clusters.origin_of))
+    adopted = adopted_ids(run, previous, data)
+    given, table = both(
+        lambda: _ids(run, clusters.cluster_of, held, before, published, adopted),
+        lambda: _summaries(clusters, earlier),
+    )
+    progress("Storing the clusters", 0.9)
+    ids, changed = given
+    summaries = earlier._replace(table=table.set_column(0, "entity_id", ids))
+    save_clusters(run, pair_run.records, matches, is_bound, summaries, new.generated)
+    save_groups(run, data.prepared, matches)
+    return run, changed
+
+
+def _successor(
+    previous: ClusterRun, pair_run: PairRun, outputs: Outputs, decisions: Decisions
+) -> ClusterRun:
+    run = new_run(previous.project, outputs)
+    run.pair_run, run.schema_version = pair_run, pair_run.schema_version
+    run.model_spec, run.label_count = previous.model_spec, previous.label_count
+    run.last_label, run.label_sum = previous.last_label, previous.label_sum
+    assert previous.report
+    doubts = tuple(each for each in previous.report.doubts if each.pair in decisions.verdicts)
+    run.report_spec = msgspec.to_builtins(msgspec.structs.replace(previous.report, doubts=doubts))
+    return run
+
+
+def _ids(
+    run: ClusterRun,
+    cluster_of: Ints,
+    held: pa.Array,
+    before: pa.Array,
+    published: pa.Array,
+    adopted: pa.Array | None,
+) -> tuple[pa.Array, dict[str, Any]]:
+    disputed = in_dispute(cluster_of, held, [before, published]) | (adopted is not None)
+    rows = np.flatnonzero(disputed[cluster_of])
+    cluster_of, before = renumber(cluster_of[rows]), before.take(rows)
+    given = ids_of_clusters(run, cluster_of, before, lambda: published.take(rows), adopted)
+    changed = entity_changes(before, given.take(cluster_of), int((~disputed).sum()))
+    return pc.replace_with_mask(held, disputed, given), changed
+
+
+def _summaries(clusters: Reclustered, earlier: Summaries) -> pa.Table:
+    """Their ids are yet to be filled in."""
+    disturbed, parts = clusters.is_disturbed, [earlier.table]
+    if count := int(disturbed.sum()):
+        ids, threshold = pa.nulls(count, pa.string()), clusters.matches.threshold
+        parts.append(summarize(*clusters.neighbourhood(), ids, threshold, earlier.norms).table)
+    places = np.where(disturbed, len(earlier.table) + np.cumsum(disturbed) - 1, clusters.origin_of)
+    return pa.concat_tables(parts).take(places)
+
+
+def _or_null(places: Ints) -> pa.Array:
+    return pa.array(places, mask=places < 0)
