@@ -1,6 +1,5 @@
 from typing import Any
 
-from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -12,7 +11,6 @@ from labeling.graded.queries import Use, grades_of
 from labeling.graded.queries.checked import Checked
 from labeling.graded.services import rules_from, save_rules
 from labeling.pairs.forms import named_pair
-from mastering.engine.core.errors import InputError
 from mastering.engine.graded.files import SHIPPED
 from mastering.engine.graded.routines import Routine
 from mastering.engine.graded.rules import GRADES, Category
@@ -24,7 +22,7 @@ from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.groups import GroupList, Groups
 from mastering.entities.services.runs import start_cluster_run
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import member_page, page_of, searched_text
+from mastering.projects.pages import done, error_shown_in, member_page, page_of, searched_text
 from mastering.sources.models import PreparedRun
 from mastering.sources.queries import current_schema
 from mastering.sources.queries.records import record_values
@@ -35,13 +33,14 @@ _MOST_RECORDS_COUNTED_UNASKED = 100_000
 
 @member_page(Role.MANAGER)
 def editor(request: HttpRequest, member: Member) -> HttpResponseBase:
-    project, posted, error = member.project, request.POST, ""
+    project, posted = member.project, request.POST
     schema, matching = current_schema(project), current_outputs(project).matching
     draft = Draft.of(matching.graded) if matching.graded else Draft("", [])
     use = Use.of(matching) if matching.graded else Use.CLUSTERS
+    context: dict[str, Any] = {}
     if request.method == "POST" and schema.cleaned:
         use = Use(posted["use"]) if posted.get("use") in Use.values else use
-        try:
+        with error_shown_in(context):
             if "start" in posted:
                 draft = Draft.of(rules_from(project, posted["start"], request.FILES.get("file")))
             else:
@@ -52,16 +51,12 @@ def editor(request: HttpRequest, member: Member) -> HttpResponseBase:
                 if posted["save"] == "run":
                     start_cluster_run(member)
                     return redirect("clusters", project.pk)
-                messages.success(request, "Saved. The next run follows these settings.")
-                return redirect("graded-rules", project.pk)
-        except InputError as refusal:
-            error = str(refusal)
-    context = {
+                return done(request, member, "Saved. The next run follows this.", "graded-rules")
+    context |= {
         "schema": schema,
         "draft": draft,
         "use": use,
         "uses": Use.choices,
-        "error": error,
         "shipped": SHIPPED,
         "names": [*dict.fromkeys([*(each.name for each in schema.cleaned), *PARTS])],
         "routines": [*Routine],
@@ -90,7 +85,7 @@ def check(request: HttpRequest, member: Member) -> HttpResponseBase:
 def try_out(request: HttpRequest, member: Member) -> HttpResponseBase:
     project, posted = member.project, request.POST
     context: dict[str, Any] = {}
-    try:
+    with error_shown_in(context):
         rules = Draft.posted(posted).parse()
         if posted.get("try") == "records":
             context["graded"] = grades_of(project, named_pair(posted), rules)
@@ -102,23 +97,19 @@ def try_out(request: HttpRequest, member: Member) -> HttpResponseBase:
                 for level, field in fields
                 if field.routine == routine and len(field.thresholds) < len(GRADES)
             ]
-            context = {"routine": routine, "score": score, "grades": grades}
-    except InputError as refusal:
-        context["error"] = str(refusal)
+            context |= {"routine": routine, "score": score, "grades": grades}
     return TemplateResponse(request, "graded/tried.html", context)
 
 
 @member_page(Role.VERIFIER)
 def pairs(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {}
-    try:
+    with error_shown_in(context):
         listed = asked_pairs(member.project, request.GET)
         page = page_of(request, listed, _ROWS_A_PAGE)
         values = record_values(member.project, [ref for each in page for ref in each.pair])
         rows = [x._asdict() | {"records": values[2 * n : 2 * n + 2]} for n, x in enumerate(page)]
-        context = {"listed": listed, "page": page, "rows": rows}
-    except InputError as refusal:
-        context["error"] = str(refusal)
+        context |= {"listed": listed, "page": page, "rows": rows}
     return TemplateResponse(request, "graded/pairs.html", context)
 
 

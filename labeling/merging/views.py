@@ -2,7 +2,6 @@ from collections.abc import Callable
 from typing import Any
 
 from django.contrib import messages
-from django.core.files import File
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -13,14 +12,19 @@ from labeling.pairs.queries import label_changes
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.engine.merge_list.agreement import REPORT
-from mastering.engine.survivorship.rules import COMPARISONS, OF_WHOLE_RECORDS, Test
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs, why_stale
 from mastering.entities.queries.relationships import relationships
-from mastering.entities.services.settings import change_outputs
+from mastering.entities.views.editing import edit_rules
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import back, member_action, member_page, page_of, searched_text
-from mastering.sources.queries import current_schema
+from mastering.projects.pages import (
+    back,
+    member_action,
+    member_page,
+    page_of,
+    posted_file,
+    searched_text,
+)
 from mastering.sources.queries.records import known_records
 
 _ROWS_A_PAGE = 25
@@ -77,27 +81,9 @@ def patterns(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_page(Role.MANAGER)
 def settings(request: HttpRequest, member: Member) -> HttpResponseBase:
-    schema, outputs, error = current_schema(member.project), current_outputs(member.project), ""
-    rules = outputs.merge_list
-    try:
-        if request.method == "POST" and schema.attributes:
-            rules = posted_rules(request.POST, schema)
-        if "save" in request.POST:
-            change_outputs(member, merge_list=rules)
-            messages.success(request, "Saved. The list follows these settings at once.")
-            return redirect("merge-settings", member.project_id)
-    except InputError as refusal:
-        error = str(refusal)
-    context = {
-        "schema": schema,
-        "rules": rules,
-        "is_saved": rules == outputs.merge_list,
-        "exact_rules": outputs.matching.rules,
-        "error": error,
-        "tests": [*Test],
-        "comparisons": COMPARISONS,
-        "of_whole_records": OF_WHOLE_RECORDS,
-    }
+    context = {"exact_rules": current_outputs(member.project).matching.rules}
+    if saved := edit_rules(request, member, "merge_list", posted_rules, context):
+        return saved
     return TemplateResponse(request, "merging/settings.html", context)
 
 
@@ -121,7 +107,7 @@ def change_relationships(request: HttpRequest, member: Member) -> HttpResponseBa
         messages.success(request, "The list of relationships is empty again.")
     else:
         added, known, waiting = services.add_relationships(
-            member, _file(request), replace_all="replace" in request.POST
+            member, posted_file(request), replace_all="replace" in request.POST
         )
         messages.success(request, f"Relationships added: {added:,}. Already listed: {known:,}.")
         if waiting:
@@ -132,11 +118,5 @@ def change_relationships(request: HttpRequest, member: Member) -> HttpResponseBa
 
 @member_action(Role.VERIFIER)
 def past_merges(request: HttpRequest, member: Member) -> HttpResponseBase:
-    waiting = services.start_past_merges(member, _file(request))
+    waiting = services.start_past_merges(member, posted_file(request))
     return redirect("label-import", member.project_id, waiting.pk)
-
-
-def _file(request: HttpRequest) -> "File[bytes]":
-    for file in request.FILES.getlist("file"):
-        return file
-    raise InputError("Choose a file first.")

@@ -1,6 +1,7 @@
 from django.urls import path
 
-from labeling.pairs import api
+from labeling.pairs.api import desk as desk_api
+from labeling.pairs.api import team, verifying
 from labeling.pairs.views import desk, lists, review
 
 project_pages = [
@@ -18,19 +19,19 @@ project_pages = [
     path("verify/import/<int:import_id>/", lists.label_import, name="label-import"),
 ]
 project_routes = [
-    path("questions/next/", api.NextQuestion.as_view()),
-    path("questions/skip/", api.Skips.as_view()),
-    path("opinion/", api.Opinion.as_view()),
-    path("labels/", api.Labels.as_view()),
-    path("labels/bulk/", api.BulkLabels.as_view()),
-    path("labels/history/", api.History.as_view()),
-    path("labels/contradictions/", api.Contradictions.as_view()),
-    path("label-imports/", api.LabelImports.as_view()),
-    path("label-imports/<int:import_id>/", api.LabelImportDetail.as_view()),
-    path("answers/unverified/", api.UnverifiedAnswers.as_view()),
-    path("answers/undo/", api.Undo.as_view()),
-    path("answers/return/", api.Returns.as_view()),
-    path("pairs/", api.PairSearch.as_view()),
-    path("assignments/", api.Assignments.as_view()),
-    path("team/", api.TeamDetail.as_view()),
+    path("questions/next/", desk_api.NextQuestion.as_view()),
+    path("questions/skip/", desk_api.Skips.as_view()),
+    path("opinion/", desk_api.Opinion.as_view()),
+    path("labels/", desk_api.Labels.as_view()),
+    path("labels/bulk/", verifying.BulkLabels.as_view()),
+    path("labels/history/", verifying.History.as_view()),
+    path("labels/contradictions/", verifying.Contradictions.as_view()),
+    path("label-imports/", verifying.LabelImports.as_view()),
+    path("label-imports/<int:import_id>/", verifying.LabelImportDetail.as_view()),
+    path("answers/unverified/", verifying.UnverifiedAnswers.as_view()),
+    path("answers/undo/", desk_api.Undo.as_view()),
+    path("answers/return/", verifying.Returns.as_view()),
+    path("pairs/", verifying.PairSearch.as_view()),
+    path("assignments/", team.Assignments.as_view()),
+    path("team/", team.TeamDetail.as_view()),
 ]

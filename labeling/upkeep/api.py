@@ -8,7 +8,7 @@ from rest_framework.response import Response
 
 from labeling.pairs.api import FileBody
 from labeling.upkeep.arrivals import matched_export, start_matching
-from labeling.upkeep.forms import LONGEST_PAUSE_MINUTES
+from labeling.upkeep.forms import LONGEST_PAUSE_MINUTES, LONGEST_VALUE
 from labeling.upkeep.models import Feed, Mode, Recheck, Refresh
 from labeling.upkeep.rechecks import mark_checked, open_rechecks
 from labeling.upkeep.services.erasures import records_of_entity, start_erasure
@@ -61,7 +61,7 @@ class WebhookBody(Body):
 
 class ValuesBody(Body):
     values = serializers.DictField(
-        child=serializers.CharField(allow_blank=True, allow_null=True, max_length=10_000)
+        child=serializers.CharField(allow_blank=True, allow_null=True, max_length=LONGEST_VALUE)
     )
 
 

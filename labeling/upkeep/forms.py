@@ -2,6 +2,7 @@ from django import forms
 
 from labeling.upkeep.models import Mode
 
+LONGEST_VALUE = 10_000
 LONGEST_PAUSE_MINUTES = 60 * 24 * 366
 
 

@@ -3,19 +3,20 @@
 import msgspec
 from django.http import Http404
 
-from labeling.clusters.queries import DECISIONS_EXPORT
+from labeling.clusters.exports import DECISIONS_EXPORT
 from labeling.graded.exports import GRADED_PAIRS_EXPORT, GRADED_RULES_EXPORT
 from labeling.merging.exports import MERGE_EXPORTS, PUBLISHED_MERGE_LIST, RELATIONSHIPS_EXPORT
 from labeling.pairs.exports import LABELS_EXPORT, TRAINING_EXPORT
-from mastering.blocking.queries import PAIRS_EXPORT, current_blocking
+from mastering.blocking.exports import PAIRS_EXPORT
+from mastering.blocking.queries import current_blocking
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.settings_file import Settings, write_settings
 from mastering.entities.exports import PUBLISHED_EXPORTS, RUN_EXPORTS, source_export
 from mastering.entities.queries import current_outputs
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
+from mastering.sources.exports import IGNORED_EXPORT, PREPARED_EXPORT
 from mastering.sources.queries import current_schema, sources_of
-from mastering.sources.queries.cleaning import IGNORED_EXPORT, PREPARED_EXPORT
 
 
 def _settings(project: Project) -> bytes:

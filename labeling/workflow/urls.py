@@ -1,16 +1,16 @@
 from django.urls import path
 
 from labeling.workflow import api
-from labeling.workflow.views import archive, downloads, project
+from labeling.workflow.views import archive, dashboard, downloads, overview, settings, sources
 
 project_pages = [
-    path("", project.land, name="project"),
-    path("overview/", project.overview, name="overview"),
-    path("dashboard/", project.dashboard, name="dashboard"),
-    path("dashboard/team/", project.team, name="team"),
-    path("settings/", project.settings_file, name="settings-file"),
+    path("", overview.land, name="project"),
+    path("overview/", overview.overview, name="overview"),
+    path("dashboard/", dashboard.dashboard, name="dashboard"),
+    path("dashboard/team/", dashboard.team, name="team"),
+    path("settings/", settings.settings_file, name="settings-file"),
     path("archive/", archive.archive, name="archive"),
-    path("sources/<int:source_id>/remove/", project.remove_source, name="remove-source"),
+    path("sources/<int:source_id>/remove/", sources.remove_source, name="remove-source"),
     path("downloads/", downloads.downloads, name="downloads"),
     path("downloads/<path:file_name>", downloads.download, name="download"),
 ]

@@ -1,20 +1,13 @@
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 
-import numpy as np
-import pyarrow as pa
 from django.db.models import QuerySet
-from django.http import Http404
 
 from mastering.blocking.models import BlockingVersion, Estimate, PairRun
-from mastering.blocking.store import PAIRS_FILE, load_generated, named_pairs
+from mastering.blocking.store import PAIRS_FILE
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError
-from mastering.engine.reading.labels import PAIR_COLUMNS
-from mastering.engine.writing import Rows
-from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun
 from mastering.sources.queries import current_schema, sources_with_specs
@@ -102,28 +95,3 @@ def most_uncertain_pairs(run: PairRun, count: int) -> list[RefPair]:
 
 def clause_numbers(bits: int) -> list[int]:
     return [place + 1 for place in range(bits.bit_length()) if bits >> place & 1]
-
-
-def _run_or_404(project: Project) -> PairRun:
-    run = PairRun.current(project)
-    if run is None:
-        raise Http404("There are no pairs yet. Generate them first.")
-    return run
-
-
-def _pair_rows(project: Project) -> Rows:
-    run = _run_or_404(project)
-    return Rows((*PAIR_COLUMNS, "clauses"), _every_pair(run), run.pair_count)
-
-
-def _every_pair(run: PairRun) -> Iterator[list[pa.Array]]:
-    records = run.records.names()
-    for pairs, clauses in load_generated(run).pairs_of_records():
-        kinds, kind_of = np.unique(clauses, return_inverse=True)
-        texts = [" ".join(map(str, clause_numbers(bits))) or "grouped" for bits in kinds.tolist()]
-        yield [*named_pairs(records, pairs), pa.array(texts, pa.string()).take(kind_of)]
-
-
-PAIRS_EXPORT = Export(
-    "pairs", "The pairs that blocking found, and by which clauses.", _pair_rows, _run_or_404
-)

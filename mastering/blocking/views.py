@@ -2,7 +2,6 @@ from contextlib import suppress
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
@@ -18,7 +17,7 @@ from mastering.engine.core.errors import InputError
 from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import member_action, member_page
+from mastering.projects.pages import member_action, member_page, page_of
 from mastering.sources.forms.cleaning import RuleForm
 from mastering.sources.queries import current_schema
 from mastering.sources.services.schema import set_value_rule
@@ -97,9 +96,7 @@ def mark_as_bad(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_page(Role.MANAGER)
 def history(request: HttpRequest, member: Member) -> HttpResponseBase:
-    page = Paginator(queries.estimates(member.project), _ROWS_A_PAGE).get_page(
-        request.GET.get("page")
-    )
+    page = page_of(request, queries.estimates(member.project), _ROWS_A_PAGE)
     context = {"page": page, "rows": [(each, queries.run_like(each)) for each in page]}
     return TemplateResponse(request, "blocking/history.html", context)
 

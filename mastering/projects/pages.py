@@ -8,6 +8,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth.models import User
+from django.core.files import File
 from django.core.paginator import Page, Paginator
 from django.forms import BaseForm
 from django.http import Http404, HttpRequest, HttpResponseBase
@@ -17,7 +18,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from mastering.engine.core.errors import InputError
-from mastering.projects.models import Role
+from mastering.projects.models import Member, Role
 from mastering.projects.queries import member_or_404
 
 View = Callable[..., HttpResponseBase]
@@ -81,6 +82,26 @@ def errors_shown_on(form: BaseForm) -> Iterator[None]:
         yield
     except InputError as error:
         form.add_error(None, str(error))
+
+
+@contextmanager
+def error_shown_in(context: dict[str, Any]) -> Iterator[None]:
+    """For a page with no form object. Its template shows `error`, beside what was typed."""
+    try:
+        yield
+    except InputError as error:
+        context["error"] = str(error)
+
+
+def done(request: HttpRequest, member: Member, message: str, page: str) -> HttpResponseBase:
+    messages.success(request, message)
+    return redirect(page, member.project_id)
+
+
+def posted_file(request: HttpRequest) -> "File[bytes]":
+    for file in request.FILES.getlist("file"):
+        return file
+    raise InputError("Choose a file first.")
 
 
 @contextmanager

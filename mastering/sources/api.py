@@ -17,6 +17,7 @@ from mastering.projects.downloads import DownloadRoute
 from mastering.projects.models import Project, Role
 from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, spec_from
 from mastering.sources import queries
+from mastering.sources.exports import set_aside_export
 from mastering.sources.models import MAX_NAME_CHARACTERS, Source, Upload
 from mastering.sources.queries.cleaning import BadValueList, PreparedList, run_or_404
 from mastering.sources.services import imports, uploads
@@ -102,7 +103,7 @@ class SetAsideRows(DownloadRoute):
 
     def get(self, request: Request, source_id: int) -> StreamingHttpResponse:
         source = get_object_or_404(queries.sources_of(self.member.project), pk=source_id)
-        return queries.set_aside_export(source).response(request, self.member)
+        return set_aside_export(source).response(request, self.member)
 
 
 class Uploads(ManagerRoute):

@@ -10,12 +10,9 @@ from labeling.pairs.models import Label
 from labeling.pairs.queries import binding, labels, verdicts_of
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.records import RecordRef
-from mastering.engine.reading.decisions import write_decisions
 from mastering.entities.queries.clusters import Cluster
 from mastering.entities.queries.golden import overrides
-from mastering.projects.downloads import Export
 from mastering.projects.models import Member, Project
-from mastering.sources.queries.records import known_records
 
 
 def approvals(project: Project) -> QuerySet[Approval]:
@@ -67,16 +64,3 @@ def decisions_of(project: Project) -> Decisions:
         implied=verdicts_of(binding(project).filter(trains=False)),
         overrides=[each.decision for each in overrides(project)],
     )
-
-
-def _decisions_file(project: Project) -> bytes:
-    decisions = decisions_of(project)
-    return write_decisions(decisions.only({*known_records(project, decisions.records)}))
-
-
-DECISIONS_EXPORT = Export(
-    "decisions",
-    "Labels, edits, approvals and overrides, for resolve --decisions.",
-    _decisions_file,
-    formats=("json",),
-)

@@ -8,12 +8,11 @@ from labeling.clusters.queries.threshold import preview_threshold
 from labeling.clusters.queries.why import Why
 from labeling.pairs.forms import named_pair
 from labeling.pairs.side_by_side import SideBySide
-from mastering.engine.core.errors import InputError
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.clusters import Clusters
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import member_page
+from mastering.projects.pages import error_shown_in, member_page
 
 
 @member_page(Role.VERIFIER)
@@ -21,24 +20,20 @@ def why(request: HttpRequest, member: Member) -> HttpResponseBase:
     run = ClusterRun.current(member.project)
     context: dict[str, Any] = {"run": run}
     if run and "left_id" in request.GET:
-        try:
+        with error_shown_in(context):
             asked = Why(Clusters(run), named_pair(request.GET))
             context |= {
                 "entities": asked.entities,
                 "why": asked,
                 "shown": SideBySide.of(member.project, asked.pair),
             }
-        except InputError as refusal:
-            context["error"] = str(refusal)
     return TemplateResponse(request, "clusters/why.html", context)
 
 
 @member_page(Role.VERIFIER)
 def threshold(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {}
-    try:
+    with error_shown_in(context):
         run = run_or_404(member.project)
         context["preview"] = preview_threshold(run, named_threshold(request.GET))
-    except InputError as refusal:
-        context["error"] = str(refusal)
     return TemplateResponse(request, "clusters/threshold.html", context)

@@ -13,7 +13,14 @@ from labeling.pairs.services.questions import MAX_ASSIGNED, assign_pairs
 from mastering.engine.core.errors import InputError
 from mastering.entities.queries.scores import scored_run
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import back, member_action, member_page, page_of
+from mastering.projects.pages import (
+    back,
+    error_shown_in,
+    member_action,
+    member_page,
+    page_of,
+    posted_file,
+)
 from mastering.projects.queries import members_of
 
 _PAIRS_A_PAGE = 25
@@ -51,14 +58,12 @@ def assign(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_page(Role.VERIFIER)
 def upload_labels(request: HttpRequest, member: Member) -> HttpResponseBase:
-    error = ""
-    for file in request.FILES.getlist("file")[:1]:
-        try:
-            waiting = imports.start_import(member, file)
+    context: dict[str, Any] = {}
+    if request.method == "POST":
+        with error_shown_in(context):
+            waiting = imports.start_import(member, posted_file(request))
             return redirect("label-import", member.project_id, waiting.pk)
-        except InputError as refusal:
-            error = str(refusal)
-    return TemplateResponse(request, "pairs/import.html", {"error": error})
+    return TemplateResponse(request, "pairs/import.html", context)
 
 
 @member_page(Role.VERIFIER)

@@ -5,17 +5,20 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from labeling.upkeep.arrivals import matched_export, start_matching
-from mastering.engine.core.errors import InputError
+from labeling.upkeep.forms import LONGEST_VALUE
 from mastering.entities.models import Publication
 from mastering.entities.queries.arrivals import match_record
 from mastering.entities.queries.ledger import current_entity
 from mastering.jobs.models import Job, Kind, State
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import member_action, member_page
+from mastering.projects.pages import (
+    error_shown_in,
+    member_action,
+    member_page,
+    posted_file,
+)
 from mastering.sources.queries import current_schema
-
-_LONGEST_VALUE = 10_000
 
 
 @member_page(Role.VERIFIER)
@@ -25,7 +28,7 @@ def look_up(request: HttpRequest, member: Member) -> HttpResponseBase:
     publication = Publication.current(project)
     schema = publication.records.schema if publication else current_schema(project)
     typed = {
-        x.name: request.POST.get(f"value:{x.name}", "")[:_LONGEST_VALUE] for x in schema.cleaned
+        x.name: request.POST.get(f"value:{x.name}", "")[:LONGEST_VALUE] for x in schema.cleaned
     }
     matched = Job.objects.filter(project=project, kind=Kind.MATCH_FILE, state=State.SUCCEEDED)
     last = matched.order_by("pk").last()
@@ -36,21 +39,18 @@ def look_up(request: HttpRequest, member: Member) -> HttpResponseBase:
         "jobs": jobs_to_show(project, Kind.MATCH_FILE),
         "last": last if last and not matched_export(last.pk).why_missing(project) else None,
     }
-    try:
+    with error_shown_in(context):
         if request.method == "POST":
             context["found"] = match_record(project, typed)
         elif request.GET.get("id") or request.GET.get("entity_id"):
             asked = (request.GET.get(name, "").strip() for name in ("source", "id", "entity_id"))
             return redirect("cluster", project.pk, current_entity(project, *asked))
-    except InputError as refusal:
-        context["error"] = str(refusal)
     return TemplateResponse(request, "upkeep/look_up.html", context)
 
 
 @member_action(Role.VERIFIER)
 def match_file(request: HttpRequest, member: Member) -> HttpResponseBase:
-    for file in request.FILES.getlist("file")[:1]:
-        start_matching(member, file)
+    start_matching(member, posted_file(request))
     return redirect("look-up", member.project_id)
 
 

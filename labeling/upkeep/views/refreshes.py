@@ -11,14 +11,20 @@ from labeling.upkeep.models import Mode, Refresh
 from labeling.upkeep.rechecks import decided_about, mark_checked, open_rechecks
 from labeling.upkeep.services.feeds import feed_of, fetch_now, set_feed
 from labeling.upkeep.services.refreshes import confirm_refresh, source_named, start_refresh
-from mastering.engine.core.errors import InputError
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.clusters import Clusters
 from mastering.jobs.models import Delivery, Kind, Webhook
 from mastering.jobs.queries import jobs_to_show
 from mastering.jobs.webhooks import set_webhook
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import back, errors_shown_on, member_action, member_page, page_of
+from mastering.projects.pages import (
+    back,
+    error_shown_in,
+    errors_shown_on,
+    member_action,
+    member_page,
+    page_of,
+)
 from mastering.sources.queries import sources_of
 
 _A_PAGE = 20
@@ -94,10 +100,9 @@ def checked(request: HttpRequest, member: Member, recheck_id: int) -> HttpRespon
 def webhook(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {"targets": settings.WEBHOOK_TARGETS}
     if request.method == "POST":
-        try:
-            context["secret"] = set_webhook(member, request.POST.get("url", "").strip())
-        except InputError as refusal:
-            context |= {"error": str(refusal), "url": request.POST["url"]}
+        with error_shown_in(context):
+            context["url"] = request.POST.get("url", "").strip()
+            context["secret"] = set_webhook(member, context["url"])
     saved = Webhook.objects.filter(project=member.project).first()
     context.setdefault("url", saved.url if saved else "")
     context["deliveries"] = Delivery.objects.filter(webhook=saved).order_by("-pk")[:_A_PAGE]

@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
@@ -6,16 +8,16 @@ from django.template.response import TemplateResponse
 from labeling.workflow.services.archive import delete_project, set_archived
 from mastering.engine.core.errors import InputError
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import member_page
+from mastering.projects.pages import error_shown_in, member_page
 
 
 @member_page(Role.MANAGER, changes_archived=True)
 def archive(request: HttpRequest, member: Member) -> HttpResponseBase:
-    project, error = member.project, ""
-    try:
+    project, context = member.project, dict[str, Any]()
+    with error_shown_in(context):
         match request.POST.get("action"):
             case "delete" if request.POST.get("name", "").strip() != project.name:
-                error = "That is not the project's name, so nothing was deleted."
+                raise InputError("That is not the project's name, so nothing was deleted.")
             case "delete":
                 delete_project(member)
                 messages.success(request, f"{project.name} is deleted.")
@@ -23,6 +25,4 @@ def archive(request: HttpRequest, member: Member) -> HttpResponseBase:
             case "archive" | "reopen" as action:
                 set_archived(member, action == "archive")
                 return redirect("archive", project.pk)
-    except InputError as refusal:
-        error = str(refusal)
-    return TemplateResponse(request, "projects/archive.html", {"error": error})
+    return TemplateResponse(request, "projects/archive.html", context)

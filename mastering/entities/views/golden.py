@@ -1,55 +1,40 @@
+from typing import Any
+
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.survivorship.rules import COMPARISONS, OF_WHOLE_RECORDS, Test
+from mastering.engine.core.errors import quoted
 from mastering.entities.forms.survivorship import posted_rules
 from mastering.entities.models import ClusterRun
-from mastering.entities.queries import current_outputs
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import (
     placed_overrides,
     preview_golden,
 )
 from mastering.entities.services.overrides import set_override
-from mastering.entities.services.settings import change_outputs
+from mastering.entities.views.editing import edit_rules
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import back, member_action, member_page, page_of, searched_text
-from mastering.sources.queries import current_schema
+from mastering.projects.pages import (
+    back,
+    error_shown_in,
+    member_action,
+    member_page,
+    page_of,
+    searched_text,
+)
 
 _OVERRIDES_A_PAGE = 50
 
 
 @member_page(Role.MANAGER)
 def survivorship(request: HttpRequest, member: Member) -> HttpResponseBase:
-    project = member.project
-    schema, run = current_schema(project), ClusterRun.current(project)
-    rules = saved = current_outputs(project).survivorship
-    error, previews = "", {}
-    try:
-        if request.method == "POST" and schema.attributes:
-            rules = posted_rules(request.POST, schema)
-        previews = preview_golden(run, rules, searched_text(request)) if run else {}
-        if "save" in request.POST:
-            change_outputs(member, survivorship=rules)
-            messages.success(request, "The rules are saved, and downloads follow them at once.")
-            return redirect("golden", project.pk)
-    except InputError as refusal:
-        error = str(refusal)
-    context = {
-        "schema": schema,
-        "run": run,
-        "rules": rules,
-        "is_saved": rules == saved,
-        "error": error,
-        "previews": previews,
-        "text": searched_text(request),
-        "tests": [*Test],
-        "comparisons": COMPARISONS,
-        "of_whole_records": OF_WHOLE_RECORDS,
-    }
+    run, text = ClusterRun.current(member.project), searched_text(request)
+    context: dict[str, Any] = {"run": run, "text": text}
+    if saved := edit_rules(request, member, "survivorship", posted_rules, context):
+        return saved
+    with error_shown_in(context):
+        context["previews"] = preview_golden(run, context["rules"], text) if run else {}
     return TemplateResponse(request, "entities/survivorship.html", context)
 
 
@@ -72,5 +57,6 @@ def override(request: HttpRequest, member: Member, entity_id: str) -> HttpRespon
         if earlier.user != member.user and earlier.value != value:
             theirs = f"{earlier.user.username}'s value, {quoted(earlier.value)}"
             messages.warning(request, f"This replaces {theirs}.")
-    messages.success(request, f"The golden {attribute} is saved.")
+    outcome = "follows the rules again" if value is None else "is saved"
+    messages.success(request, f"The golden {attribute} {outcome}.")
     return back(request)

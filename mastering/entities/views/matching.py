@@ -1,10 +1,10 @@
-from django.contrib import messages
+from typing import Any
+
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.views.decorators.http import require_POST
 
-from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Similarity, Tokenizer
 from mastering.engine.learning.model import Model
 from mastering.engine.rules.names import column_names
@@ -15,7 +15,7 @@ from mastering.entities.queries.rules import preview_rules
 from mastering.entities.services.runs import start_cluster_run
 from mastering.entities.services.settings import change_outputs
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import errors_shown_on, member_page
+from mastering.projects.pages import done, error_shown_in, errors_shown_on, member_page
 from mastering.sources.queries import current_schema
 from mastering.sources.services.schema import change_schema
 
@@ -32,8 +32,7 @@ def rules(request: HttpRequest, member: Member) -> HttpResponseBase:
             if "run" in request.POST:
                 start_cluster_run(member)
                 return redirect("clusters", project.pk)
-            messages.success(request, "Saved. The next run follows these settings.")
-            return redirect("rules", project.pk)
+            return done(request, member, "Saved. The next run follows this.", "rules")
     schema = current_schema(project)
     context = {"form": form, "run": run, "schema": schema, "columns": column_names(schema)}
     return TemplateResponse(request, "entities/rules.html", context)
@@ -48,19 +47,12 @@ def rule_previews(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_page(Role.MANAGER)
 def comparisons(request: HttpRequest, member: Member) -> HttpResponseBase:
-    schema, error, posted = current_schema(member.project), "", request.POST.dict()
+    schema, posted = current_schema(member.project), request.POST.dict()
+    context: dict[str, Any] = {"tokenizers": [*Tokenizer], "similarities": [*Similarity]}
     if request.method == "POST":
-        try:
+        with error_shown_in(context):
             schema = with_comparisons(schema, posted)
             change_schema(member, lambda current: with_comparisons(current, posted))
-            messages.success(request, "Saved. A change takes effect with the next pairs.")
-            return redirect("comparisons", member.project_id)
-        except InputError as refusal:
-            error = str(refusal)
-    context = {
-        "error": error,
-        "attributes": schema.compared,
-        "tokenizers": [*Tokenizer],
-        "similarities": [*Similarity],
-    }
+            return done(request, member, "Saved. The next pairs follow this.", "comparisons")
+    context["attributes"] = schema.compared
     return TemplateResponse(request, "entities/comparisons.html", context)

@@ -4,11 +4,7 @@ from django.db.models import QuerySet
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Schema, SourceSpec
-from mastering.engine.reading.findings import SetAside
-from mastering.engine.reading.sources import set_aside_rows
-from mastering.engine.writing import Rows
 from mastering.jobs.models import ACTIVE, Job, Kind
-from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 from mastering.sources.models import SchemaVersion, Source, Upload
 
@@ -43,12 +39,3 @@ def current_schema(project: Project) -> Schema:
 def sources_with_specs(project: Project, schema: Schema) -> list[tuple[Source, SourceSpec]]:
     specs = {spec.name: spec for spec in schema.sources}
     return [(source, specs[source.name]) for source in sources_of(project).filter(name__in=specs)]
-
-
-def set_aside_export(source: Source) -> Export:
-    rows = source.set_aside.order_by("line").values_list("line", "reason", "cells")
-    return Export(
-        "set-aside",
-        "The rows that were set aside.",
-        lambda _: Rows.of_lists(*set_aside_rows([SetAside(*row) for row in rows], source.header)),
-    )

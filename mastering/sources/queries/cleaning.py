@@ -1,20 +1,14 @@
 """What cleaning made of the values."""
 
 from collections import defaultdict
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 from django.http import Http404
 
 from mastering.engine.core.records import RecordRef
-from mastering.engine.preparing.prepare import Prepared
-from mastering.engine.results import ignored_table, prepared_table
-from mastering.engine.writing import Rows
-from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 from mastering.projects.runs import listed
 from mastering.sources.files import IGNORED_FILE
@@ -99,18 +93,3 @@ def run_or_404(project: Project) -> PreparedRun:
     if run is None or run.schema_version.is_superseded:
         raise Http404("The values have not been cleaned since the last change.")
     return run
-
-
-def _export(name: str, description: str, table: Callable[[Prepared], pa.Table]) -> Export:
-    def read(project: Project) -> Rows:
-        return Rows.of_table(table(run_or_404(project).records.prepared()))
-
-    return Export(name, description, read, check=run_or_404)
-
-
-PREPARED_EXPORT = _export(
-    "prepared", "Every record, as it is compared.", lambda each: prepared_table(each.records)
-)
-IGNORED_EXPORT = _export(
-    "ignored-values", "The values that count as missing, and why.", ignored_table
-)

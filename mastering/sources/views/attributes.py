@@ -2,18 +2,15 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.utils.html import format_html_join
 
-from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Attribute, SourceSpec, Tag
 from mastering.engine.preparing.profile import ColumnProfile
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import member_page
+from mastering.projects.pages import done, error_shown_in, member_page
 from mastering.sources import queries
 from mastering.sources.forms.mapping import OWN_ATTRIBUTE, field_name, with_mapping
 from mastering.sources.models import Source
@@ -22,22 +19,18 @@ from mastering.sources.services.schema import change_schema, start_cleaning
 
 @member_page(Role.MANAGER)
 def attributes(request: HttpRequest, member: Member) -> HttpResponseBase:
-    posted, error = request.POST.dict(), ""
+    posted, context = request.POST.dict(), dict[str, Any]()
     if request.method == "POST":
-        try:
-            with transaction.atomic():
-                change_schema(member, lambda schema: with_mapping(schema, posted))
-                start_cleaning(member)
-            messages.success(request, "The attributes are saved.")
-            return redirect("cleaning" if "continue" in posted else "attributes", member.project_id)
-        except InputError as refusal:
-            error = str(refusal)
+        with error_shown_in(context), transaction.atomic():
+            change_schema(member, lambda schema: with_mapping(schema, posted))
+            start_cleaning(member)
+            page = "cleaning" if "continue" in posted else "attributes"
+            return done(request, member, "The attributes are saved.", page)
 
     schema = queries.current_schema(member.project)
     sources = queries.sources_with_specs(member.project, schema)
     choices = [(each.name, each.name) for each in schema.attributes]
-    context = {
-        "error": error,
+    context |= {
         "tags": [(tag.value, tag.label) for tag in Tag],
         # Rendered once, because every column's list repeats it.
         "attribute_options": format_html_join(

@@ -1,10 +1,7 @@
 from typing import Any
 
-from django.contrib import messages
-from django.core.paginator import Paginator
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
-from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from msgspec.structs import replace
 
@@ -13,9 +10,11 @@ from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import (
     back,
+    done,
     errors_shown_on,
     member_action,
     member_page,
+    page_of,
     searched_text,
 )
 from mastering.sources.forms.cleaning import LookupsForm, RuleForm
@@ -33,7 +32,7 @@ def prepared_values(request: HttpRequest, member: Member) -> HttpResponseBase:
     context["text"] = searched_text(request)
     if run := context["run"]:
         context["attributes"] = run.schema_version.schema.cleaned
-        context["page"] = _page(request, PreparedList(run, context["text"]))
+        context["page"] = page_of(request, PreparedList(run, context["text"]), _ROWS_A_PAGE)
     return TemplateResponse(request, "sources/prepared_values.html", context)
 
 
@@ -42,7 +41,7 @@ def bad_values(request: HttpRequest, member: Member) -> HttpResponseBase:
     context = _context(member)
     context["form"] = RuleForm(context["schema"])
     if run := context["run"]:
-        context["page"] = _page(request, BadValueList(run))
+        context["page"] = page_of(request, BadValueList(run), _ROWS_A_PAGE)
     return TemplateResponse(request, "sources/bad_values.html", context)
 
 
@@ -54,8 +53,7 @@ def lookups(request: HttpRequest, member: Member) -> HttpResponseBase:
         with errors_shown_on(form), transaction.atomic():
             change_schema(member, lambda schema: replace(schema, lookups=form.cleaned_data))
             start_cleaning(member)
-            messages.success(request, "The tables are saved.")
-            return redirect("lookups", member.project_id)
+            return done(request, member, "The tables are saved.", "lookups")
     return TemplateResponse(request, "sources/lookups.html", context | {"form": form})
 
 
@@ -83,7 +81,3 @@ def _context(member: Member) -> dict[str, Any]:
         "jobs": jobs,
         "is_busy": any(job.is_active for job in jobs),
     }
-
-
-def _page(request: HttpRequest, items: Any) -> Any:
-    return Paginator(items, _ROWS_A_PAGE).get_page(request.GET.get("page"))

@@ -16,6 +16,7 @@ from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import errors_shown_on, member_action, member_page
 from mastering.sources import queries
+from mastering.sources.exports import set_aside_export
 from mastering.sources.forms.mapping import WITHIN_CHOICES, field_name, with_source_settings
 from mastering.sources.forms.uploads import QueryForm, ReadingForm, UploadForm
 from mastering.sources.models import MAX_NAME_CHARACTERS, Upload
@@ -114,7 +115,7 @@ def discard(request: HttpRequest, member: Member, upload_id: int) -> HttpRespons
 @member_page(Role.MANAGER)
 def set_aside(request: HttpRequest, member: Member, source_id: int) -> HttpResponseBase:
     source = get_object_or_404(queries.sources_of(member.project), pk=source_id)
-    return queries.set_aside_export(source).response(request, member)
+    return set_aside_export(source).response(request, member)
 
 
 def _first_choices(upload: Upload) -> dict[str, object]:

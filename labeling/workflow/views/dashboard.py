@@ -1,0 +1,31 @@
+from django.http import HttpRequest, HttpResponseBase
+from django.template.response import TemplateResponse
+
+from labeling.pairs import queries as pairs
+from labeling.pairs.forms import TeamForm
+from labeling.pairs.services.team import set_team
+from labeling.workflow.queries.dashboard import Dashboard
+from labeling.workflow.queries.stages import SUGGESTED_ANSWERS
+from mastering.blocking.queries import estimates
+from mastering.projects.models import Member, Role
+from mastering.projects.pages import done, member_page
+
+
+@member_page(Role.MANAGER)
+def dashboard(request: HttpRequest, member: Member) -> HttpResponseBase:
+    context = {
+        **Dashboard.of(member)._asdict(),
+        "estimate": estimates(member.project).first(),
+        "suggested_answers": SUGGESTED_ANSWERS,
+    }
+    return TemplateResponse(request, "workflow/dashboard.html", context)
+
+
+@member_page(Role.MANAGER)
+def team(request: HttpRequest, member: Member) -> HttpResponseBase:
+    posted = request.POST if request.method == "POST" else None
+    form = TeamForm(posted, instance=pairs.team_of(member.project))
+    if form.is_valid():
+        set_team(member, **form.cleaned_data)
+        return done(request, member, "Saved.", "team")
+    return TemplateResponse(request, "workflow/team.html", {"form": form})

@@ -1,0 +1,39 @@
+from collections.abc import Callable
+
+import pyarrow as pa
+
+from mastering.engine.preparing.prepare import Prepared
+from mastering.engine.reading.findings import SetAside
+from mastering.engine.reading.sources import set_aside_rows
+from mastering.engine.results import ignored_table, prepared_table
+from mastering.engine.writing import Rows
+from mastering.projects.downloads import Export
+from mastering.projects.models import Project
+from mastering.sources.models import Source
+from mastering.sources.queries.cleaning import run_or_404
+
+
+def set_aside_export(source: Source) -> Export:
+    rows = source.set_aside.order_by("line").values_list("line", "reason", "cells")
+    return Export(
+        "set-aside",
+        "The rows that were set aside.",
+        lambda _: Rows.of_lists(*set_aside_rows([SetAside(*row) for row in rows], source.header)),
+    )
+
+
+def _export(name: str, description: str, table: Callable[[Prepared], pa.Table]) -> Export:
+    def read(project: Project) -> Rows:
+        return Rows.of_table(table(run_or_404(project).records.prepared()))
+
+    return Export(name, description, read, check=run_or_404)
+
+
+PREPARED_EXPORT = _export(
+    "prepared", "Every record, as it is compared.", lambda each: prepared_table(each.records)
+)
+
+
+IGNORED_EXPORT = _export(
+    "ignored-values", "The values that count as missing, and why.", ignored_table
+)
