@@ -32,7 +32,8 @@ class Suppressed(MergeList):
 
 class Patterns(VerifierRoute):
     def get(self, request: Request) -> Response:
-        return self.page_of(queries.report_of(run_or_404(self.member.project)), dict)
+        only_likely = "likely" in request.query_params
+        return self.page_of(queries.report_of(run_or_404(self.member.project), only_likely), dict)
 
 
 class ExactPasses(ProjectRoute):

@@ -41,6 +41,8 @@ class Listed:
     path: Path
     containing: str = ""
     """An entity's or a record's id."""
+    where: str = "true"
+    """SQL of our own."""
 
     def table(self) -> pa.Table:
         return pq.ParquetFile(self.path).read()
@@ -63,17 +65,17 @@ class Listed:
 
     def _query(self, select: str, ending: str = "") -> list[Any]:
         if not self.containing:
-            return query(f"{select} FROM file {ending}", file=self.path)
+            return query(f"{select} FROM file WHERE {self.where} {ending}", file=self.path)
         ids = ", ".join(each for each in self.columns if each.endswith("id"))
-        sql = f"{select} FROM file WHERE ? IN ({ids}) {ending}"
+        sql = f"{select} FROM file WHERE {self.where} AND ? IN ({ids}) {ending}"
         return query(sql, [self.containing], file=self.path)
 
 
-def report_of(run: ClusterRun) -> Listed:
+def report_of(run: ClusterRun, only_likely: bool = False) -> Listed:
     path = run.folder / _REPORT_FILE
     if not path.exists():
         _store(pattern_report(run.records.cleaned(), *load_scores(run)), path)
-    return Listed(path)
+    return Listed(path, where="posterior >= 0.5" if only_likely else "true")
 
 
 def merge_rows(run: ClusterRun, containing: str = "") -> Listed:

@@ -72,10 +72,17 @@ def _listing(
 def patterns(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {}
     if run := ClusterRun.current(member.project):
-        report = queries.report_of(run)
+        only_likely = "likely" in request.GET
+        report = queries.report_of(run, only_likely)
         page, names = page_of(request, report, _PATTERNS_A_PAGE), report.columns[len(REPORT) :]
         rows = [(row, [row[name] for name in names]) for row in page]
-        context = {"run": run, "page": page, "names": names, "rows": rows}
+        context = {
+            "run": run,
+            "page": page,
+            "names": names,
+            "rows": rows,
+            "only_likely": only_likely,
+        }
     return TemplateResponse(request, "merging/patterns.html", context)
 
 

@@ -57,8 +57,11 @@ class TeamForm(forms.ModelForm[Team]):
     class Meta:
         model = Team
         fields = ["guidelines", "overlap", "opinions"]
-        widgets = {"guidelines": forms.Textarea({"rows": 4})}
-        labels = {"overlap": "Percentage of questions to share", "opinions": "Answers to each"}
+        widgets = {"guidelines": forms.Textarea({"rows": 10})}
+        labels = {
+            "overlap": "Percentage of questions to share",
+            "opinions": "Answers to each shared question",
+        }
         help_texts = {
             "guidelines": "Shown at the desk. Say what counts as the same here.",
             "overlap": "These go to several people, and disagreements go to a verifier first.",

@@ -40,6 +40,7 @@ _QUERY_OF_HELPER = {
     "asked_pairs": ["level", "pattern", "disagreeing"],
     "_read_options": ReadOptions.__struct_fields__,
     "current_entity": ["source", "id", "entity_id"],
+    "report_of": ["likely"],
     "response": ["for"],
 }
 _REFERENCE = "#/components/schemas/{name}"

@@ -49,3 +49,7 @@ def test_the_rule_editor_counts_sets_and_points_at_a_wrong_name(manager):
     assert (good.sets, good.sets_of_several, good.largest[0][0]) == (4, 2, 2)
     assert "<mark>taem</mark>" in page.text
     assert 'Did you mean "team"' in bad.error
+
+
+def test_a_verifier_finds_the_overrides_in_the_side_bar(verifier, with_teams):
+    assert "golden/overrides/" in verifier.page("verify/").text

@@ -1,4 +1,5 @@
 import json
+from itertools import combinations
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -52,3 +53,14 @@ def test_a_discarded_import_cannot_be_finished(verifier):
     route = f"label-imports/{preview(verifier, HEADER + 'people,1,people,2,match')['id']}/"
     assert verifier.call("delete", route).status_code == 204
     assert (verifier.call("post", route).status_code, verdicts(verifier)) == (404, {})
+
+
+def test_imported_labels_finish_the_labelling_stage(verifier):
+    def status():
+        return next(x["status"] for x in verifier.results("stages/") if x["title"] == "Label")
+
+    rows = (f"people,{x},people,{y},distinct\n" for x, y in combinations("1234", 2))
+    plan = preview(verifier, HEADER + "".join(rows))
+    assert status() == "to do"
+    verifier.call("post", f"label-imports/{plan['id']}/")
+    assert status() == "done"

@@ -78,3 +78,12 @@ def test_an_exact_pass_joins_the_next_run_and_the_report_counts_its_pairs(manage
     assert sum(row["pairs"] for row in report) == 4
     assert {row["posterior"] for row in report} == {1}
     assert "disagree" in manager.page("merge-list/patterns/").text
+
+
+def test_the_report_can_be_cut_to_the_likely_matches(manager):
+    manager.set_rules(matching={})
+    for route in ("blocking-model/suggest/", "pair-runs/", "cluster-runs/"):
+        manager.job(route)
+    every, likely = (manager.results(f"merge-list/patterns/{x}") for x in ("", "?likely=1"))
+    assert likely == [each for each in every if each["posterior"] >= 0.5] != every
+    assert len(manager.page("merge-list/patterns/?likely=1").context["rows"]) == len(likely) > 0

@@ -28,12 +28,12 @@ _Claim = tuple[_Group, _Group, Verdict]
 
 
 class ConflictError(InputError):
-    def __init__(self, conflicts: Conflicts) -> None:
+    def __init__(self, conflicts: Conflicts, summary: str) -> None:
         super().__init__(
             f"This goes against earlier decisions (labels: {len(conflicts.labels):,}, approvals: "
             f"{len(conflicts.approvals):,}), so nothing was changed. You can replace them."
         )
-        self.conflicts = conflicts
+        self.conflicts, self.summary = conflicts, summary
 
 
 @transaction.atomic
@@ -123,7 +123,7 @@ def _edit(
 ) -> Edit:
     conflicts = conflicts_with(verifier.project, before.values(), groups)
     if conflicts and not replace:
-        raise ConflictError(conflicts)
+        raise ConflictError(conflicts, summary)
     ended = [approval.pk for approval in conflicts.approvals]
     Approval.objects.filter(pk__in=ended).update(in_force=False)
     training, implied = _verdicts(clusters, claims, conflicts)

@@ -13,6 +13,7 @@ from labeling.clusters.queries.queue import Queue, Show
 from labeling.clusters.queries.surroundings import Surroundings
 from labeling.clusters.services import approvals, edits
 from labeling.clusters.services.undo import undo_edit
+from labeling.pairs.queries.review import PairState, with_records
 from mastering.engine.core.errors import InputError
 from mastering.engine.survivorship.rules import Survivorship
 from mastering.entities.queries import ledger, run_or_404
@@ -90,7 +91,16 @@ def edit(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBa
         made = _posted_edit(request, member, entity_id)
     except edits.ConflictError as refusal:
         posted = [(name, x) for name, values in request.POST.lists() for x in values]
-        context = {"entity_id": entity_id, "conflicts": refusal.conflicts, "posted": posted}
+        labels = refusal.conflicts.labels[:_LISTED]
+        states = [PairState(each.pair, [], each) for each in labels]
+        context = {
+            "entity_id": entity_id,
+            "summary": refusal.summary,
+            "approvals": refusal.conflicts.approvals,
+            "states": with_records(member.project, states),
+            "unlisted": len(refusal.conflicts.labels) - len(labels),
+            "posted": posted,
+        }
         return TemplateResponse(request, "clusters/conflicts.html", context, status=409)
     new = [each for each in made.after if each not in made.before]
     messages.success(request, " ".join([f"You {made.summary}.", *(f"{x} is new." for x in new)]))

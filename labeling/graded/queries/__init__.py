@@ -20,7 +20,7 @@ from mastering.sources.models import PreparedRun, RunWithRecords
 
 class Use(models.TextChoices):
     CLUSTERS = "clusters", "Make the clusters by these rules"
-    GROUPS = "groups", "Only add the first level's groups to the clusters of another method"
+    GROUPS = "groups", "Only add groups to another method's clusters"
     TRIAL = "trial", "Only try them out"
 
     @classmethod

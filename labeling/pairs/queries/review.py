@@ -117,6 +117,8 @@ class Event(NamedTuple):
     comment: str
     ending: str
     """Empty while it is in force."""
+    origin: str
+    """Of a label."""
 
 
 def history(project: Project, pair: RefPair) -> list[Event]:
@@ -124,12 +126,13 @@ def history(project: Project, pair: RefPair) -> list[Event]:
     of_pair = {"project": project, **pair_fields(pair)}
 
     def event(said: Answer | Label | Skip, action: str, verdict: str, ending: str) -> Event:
-        return Event(said.created_at, said.user.username, action, verdict, said.comment, ending)
+        who, origin = said.user.username, said.origin if isinstance(said, Label) else ""
+        return Event(said.created_at, who, action, verdict, said.comment, ending, origin)
 
     events = [event(x, "answered", x.verdict, x.ending) for x in Answer.objects.filter(**of_pair)]
     events += [event(each, "skipped", "", "") for each in Skip.objects.filter(**of_pair)]
     events += [
-        event(x, f"verified, by {x.origin},", x.verdict, "" if x.in_force else "no longer in force")
+        event(x, "verified", x.verdict, "" if x.in_force else "no longer in force")
         for x in Label.objects.filter(**of_pair)
     ]
     return sorted(events)

@@ -75,5 +75,6 @@ def label_import(request: HttpRequest, member: Member, import_id: int) -> HttpRe
         waiting.delete()
     else:
         count = imports.finish_import(member, waiting, replace="replace" in request.POST)
-        messages.success(request, f"Labels imported: {count:,}.")
+        then = " They take effect when you next train and cluster." * bool(count)
+        messages.success(request, f"Labels imported: {count:,}.{then}")
     return redirect("upload-labels", member.project_id)

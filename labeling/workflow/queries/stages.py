@@ -25,6 +25,7 @@ _SECTIONS = {
     "desk": "label",
     "verification-queue": "verify",
     "clusters": "cluster",
+    "overrides": "golden",
     "publications": "publish",
 }
 
@@ -68,7 +69,7 @@ def stages(member: Member) -> list[tuple[Stage, bool]]:
         _cleaning(project, running),
         *learning,
         _clusters(project, run, running),
-        _golden(project, run),
+        _golden(member, run),
         _publishing(project, run, running),
     ]
     return [(stage, member.has(stage.role)) for stage in in_order]
@@ -135,11 +136,12 @@ def _pairs(run: PairRun | None, running: set[str]) -> Stage:
 
 def _labelling(project: Project, run: PairRun | None) -> Stage:
     answers = pairs.answers(project).count()
+    decided = max(answers, pairs.labels(project).count())  # labels may have been imported
     return Stage(
         "Label",
         "desk",
         Role.CURATOR,
-        _status(done=run is not None and answers >= min(SUGGESTED_ANSWERS, run.pair_count)),
+        _status(done=run is not None and decided >= min(SUGGESTED_ANSWERS, run.pair_count)),
         _count(answers, "answer"),
         f"Say whether two records are the same. About {SUGGESTED_ANSWERS} answers go a long way.",
     )
@@ -175,15 +177,17 @@ def _clusters(project: Project, run: ClusterRun | None, running: set[str]) -> St
     )
 
 
-def _golden(project: Project, run: ClusterRun | None) -> Stage:
+def _golden(member: Member, run: ClusterRun | None) -> Stage:
+    """The rules are a manager's, and the overrides a verifier's."""
+    project = member.project
     rules = current_outputs(project).survivorship
     summary = _count(len(rules.base_rules) + len(rules.column_rules), "rule")
     if overridden := overrides(project).count():
         summary += f", {_count(overridden, 'override')}"
     return Stage(
         "Golden records",
-        "golden",
-        Role.MANAGER,
+        "golden" if member.is_manager else "overrides",
+        Role.VERIFIER,
         _status(done=run is not None),
         summary,
         "Choose which values stand for each entity.",
