@@ -71,7 +71,8 @@ def test_an_edit_shows_what_it_goes_against_and_undo_brings_that_back(
     form = {"action": "split", "record": '["p", "3"]', "fingerprint": seen}
     asked = verifier.page(f"clusters/{RED}/edit/", form).text
     assert "manager approved" in asked
-    assert "manager verified" in asked
+    assert "</span> manager <span" in asked
+    assert "You would have " in asked
     assert len(verifier.groups()) == 3
 
     undo(verifier, verifier.edit(RED, "split", p(3), replace=True))

@@ -81,6 +81,7 @@ def test_an_exact_pass_joins_the_next_run_and_the_report_counts_its_pairs(manage
 
 
 def test_the_report_can_be_cut_to_the_likely_matches(manager):
+    manager.upload("q", "name,team,points,master\nAnna,red,5,M7\n")
     manager.set_rules(matching={})
     for route in ("blocking-model/suggest/", "pair-runs/", "cluster-runs/"):
         manager.job(route)
