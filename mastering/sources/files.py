@@ -73,11 +73,15 @@ class RecordFiles:
         """`fresh` has the originals of the records that have no origin in the earlier files."""
         cleaned = prepared.records.take(np.flatnonzero(origin_of < 0))
 
-        def write_values() -> None:
-            self._originals.write_after(earlier._originals, origin_of, self._searchable(fresh))
+        def write_the_rest() -> None:
             self._cleaned.write_after(earlier._cleaned, origin_of, self._table(cleaned))
+            self._write_lists(prepared)
 
-        both(write_values, lambda: self._write_lists(prepared))
+        table = self._searchable(fresh)
+        both(
+            lambda: self._originals.write_after(earlier._originals, origin_of, table),
+            write_the_rest,
+        )
 
     def remove(self, refs: Iterable[RecordRef]) -> None:
         """For an erasure, which may be cut off and run again. Other folders keep their links."""

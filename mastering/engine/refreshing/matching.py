@@ -11,7 +11,7 @@ from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.learning.model import Model
 from mastering.engine.matching import Data, Matches, links_by_rule, with_linked_pairs
 from mastering.engine.refreshing.pairs import NewPairs, has_rivals
-from mastering.engine.refreshing.reclustering import recluster_around
+from mastering.engine.refreshing.reclustering import are_bound, in_groups_with, recluster_some
 from mastering.engine.settings import Matching
 
 
@@ -43,35 +43,49 @@ def match_again(
     progress: Progress = unwatched,
 ) -> Rematched:
     """Through a model that is not trained again."""
-    candidates, model = new.candidates, old.model
-    records, threshold = candidates.records, settings.threshold or model.threshold
+    records, threshold = new.candidates.records, settings.threshold or old.model.threshold
     progress("Scoring the changed pairs", 0)
-    kept = new.carried.pairs(old.pairs)
-    unscored = (new.fresh.pairs | decisions.among(records).labelled) - kept.pairs
-    places = np.searchsorted(kept.pairs.keys, unscored.keys)
-    pairs = Pairs(np.insert(kept.pairs.keys, places, unscored.keys))
-    scores = np.insert(old.scores[kept.places], places, 0)
-    is_touched = new.carried.is_fresh | (threshold != old.threshold)
-    is_touched[unscored.rows(kept.bereaved)] = True
-    stale = unscored
+    pairs, scores, is_touched = _scored(new, old, decisions.among(records).labelled)
+    is_touched |= threshold != old.threshold
+    links = links_by_rule(data, settings.rules)
+    # A new record is touched, so it does not matter what its -1 picks.
+    before = old.cluster_of[new.carried.old_row_of]
+    is_bound = old.is_bound[new.carried.old_row_of] | are_bound(records, links, decisions)
+
+    progress("Scoring the pairs between linked records", 0.4)
+    is_open = in_groups_with(is_touched | is_bound, pairs, scores, threshold)
+    places = np.flatnonzero(is_open[pairs.left] & is_open[pairs.right])
+    inside = Pairs(pairs.keys[places])
+    linked, linked_scores = with_linked_pairs(
+        new.candidates, old.model, inside, scores[places], threshold, seed, is_touched
+    )
+    added = linked - inside
+    is_touched[added.rows()] = True
+    pairs, scores = _with(pairs, scores, added, linked_scores[linked.find(added)])
+
+    progress("Clustering", 0.6)
+    rows, scored = np.flatnonzero(is_open), (linked, linked_scores)
+    clustering = recluster_some(rows, before, records, scored, links, decisions, threshold)
+    return Rematched(Matches(pairs, scores, links, clustering, threshold), is_touched)
+
+
+def _scored(new: NewPairs, old: OldMatches, labelled: Pairs) -> tuple[Pairs, Floats, Mask]:
+    """All the pairs and their scores, and which records are touched."""
+    candidates, kept = new.candidates, new.carried.pairs(old.pairs)
+    stale = (new.fresh.pairs | labelled) - kept.pairs
+    pairs, scores = _with(kept.pairs, old.scores[kept.places], stale, np.zeros(len(stale)))
+    is_touched = new.carried.is_fresh.copy()
+    is_touched[stale.rows(kept.bereaved)] = True
     if has_rivals(candidates):
         touching = is_touched[candidates.pairs.left] | is_touched[candidates.pairs.right]
         stale |= Pairs(candidates.pairs.keys[touching])
+        is_touched[stale.rows()] = True
     if len(stale):
         near = candidates.around(stale)
-        scores[pairs.find(stale)] = model.score(near)[near.pairs.find(stale)]
-        is_touched[stale.rows()] = True
+        scores[pairs.find(stale)] = old.model.score(near)[near.pairs.find(stale)]
+    return pairs, scores, is_touched
 
-    progress("Scoring the pairs between linked records", 0.4)
-    linked, scores = with_linked_pairs(
-        candidates, model, pairs, scores, threshold, seed, is_touched
-    )
-    is_touched[(linked - pairs).rows()] = True
-    progress("Clustering", 0.6)
-    links = links_by_rule(data, settings.rules)
-    # A new record is touched, so it does not matter what its -1 picks.
-    before, was_bound = old.cluster_of[new.carried.old_row_of], old.is_bound[new.carried.old_row_of]
-    clustering = recluster_around(
-        is_touched | was_bound, before, records, (linked, scores), links, decisions, threshold
-    )
-    return Rematched(Matches(linked, scores, links, clustering, threshold), is_touched)
+
+def _with(pairs: Pairs, scores: Floats, more: Pairs, more_scores: Floats) -> tuple[Pairs, Floats]:
+    places = np.searchsorted(pairs.keys, more.keys)
+    return Pairs(np.insert(pairs.keys, places, more.keys)), np.insert(scores, places, more_scores)

@@ -29,8 +29,16 @@ def are_bound(records: Records, links: list[Pairs], decisions: Decisions) -> Mas
     return bound
 
 
-def recluster_around(
-    is_unsettled: Mask,
+def in_groups_with(is_unsettled: Mask, pairs: Pairs, scores: Floats, threshold: float) -> Mask:
+    """Whether passing pairs connect each record to an unsettled one."""
+    group_of = Pairs(pairs.keys[scores > threshold]).components(len(is_unsettled))
+    is_open = np.zeros(len(is_unsettled), bool)
+    is_open[group_of[is_unsettled]] = True
+    return is_open[group_of]
+
+
+def recluster_some(
+    rows: Ints,
     before: Ints,
     records: Records,
     scored: tuple[Pairs, Floats],
@@ -38,21 +46,14 @@ def recluster_around(
     decisions: Decisions,
     threshold: float,
 ) -> Clustering:
-    """`before` has each record's old cluster. Those touched, or bound then, are unsettled."""
-    pairs, scores = scored
-    group_of = Pairs(pairs.keys[scores > threshold]).components(len(records))
-    is_open = np.zeros(len(records), bool)
-    is_open[group_of[is_unsettled | are_bound(records, links, decisions)]] = True
-    is_inside = is_open[group_of]
-    rows = np.flatnonzero(is_inside)
+    """The pairs are those among the rows. Other records keep the cluster that they had `before`."""
     if not len(rows):
         return Clustering(renumber(before), [])
-    part = records.take(rows)
+    part, (pairs, scores) = records.take(rows), scored
     if records.leader_of is not None:
         part = replace(part, leader_of=np.searchsorted(rows, records.leader_of[rows]))
-    places = np.flatnonzero(is_inside[pairs.left] & is_inside[pairs.right])
-    within, links = Pairs(pairs.keys[places]).among(rows), [each.among(rows) for each in links]
-    found = recluster(part, within, scores[places], links, decisions, threshold)
+    links = [each.among(rows) for each in links]
+    found = recluster(part, pairs.among(rows), scores, links, decisions, threshold)
     names = before.astype(np.int64)
     names[rows] = before.max() + 1 + found.cluster_of
     overruled = [
