@@ -26,15 +26,14 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs, split_keys
 from mastering.engine.core.records import RecordRef, Records, SourceTable
 from mastering.engine.core.schema import Feed, Schema, SourceSpec, Tag
-from mastering.engine.directory import Directory
+from mastering.engine.directory import ByAttribute, Directory
 from mastering.engine.graded_matching import match_by_grades
 from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.explanations import explain
 from mastering.engine.learning.model import Model
-from mastering.engine.matching import Data, links_by_rule
+from mastering.engine.matching import links_by_rule
 from mastering.engine.preparing.prepare import Prepared, prepare
-from mastering.engine.rules.names import Field
 from mastering.engine.settings import Matching, Method
 
 MOST_MATCHES = 10
@@ -60,13 +59,15 @@ class Known:
     @cached_property
     def directory(self) -> Directory | None:
         """None if only all the records together can tell what an arrival matches."""
-        learnt, schema = self.learnt, self.originals.schema
-        if not learnt or self.settings.rules or schema.tagged(Tag.FOREIGN_KEY):
+        learnt = self.learnt
+        if self.settings.method is Method.GRADED:
             return None
-        has_tokens = any(each.measure in BY_TOKENS for each in learnt.baseline.features)
-        if has_tokens or not learnt.blocking.is_by_keys:
-            return None
-        return Directory(self.originals, self.prepared(), learnt.blocking)
+        if learnt:
+            has_tokens = any(each.measure in BY_TOKENS for each in learnt.baseline.features)
+            if has_tokens or not learnt.blocking.is_by_keys:
+                return None
+        clauses = learnt.blocking.clauses if learnt else ()
+        return Directory(self.originals, self.prepared(), clauses, self.settings.rules)
 
 
 class Match(NamedTuple):
@@ -88,18 +89,16 @@ class Arrivals:
         places = [home, *[n for n in range(len(schema.sources)) if n != home][:1]]
         entity_of = known.entity_of
         if directory := known.directory:
-            arriving = directory.cleaned(arriving, home)
-            rows = directory.rows_near(arriving)
-            prepared, order = _together(directory.records.take(rows), arriving, places)
-            originals, entity_of = prepared, entity_of[rows]
+            cleaned = directory.cleaned(arriving, home)
+            rows = directory.rows_near(arriving, cleaned)
+            near, near_cleaned = directory.records_at(rows)
+            originals, order = _together(near, arriving, places)
+            prepared, entity_of = _together(near_cleaned, cleaned, places)[0], entity_of[rows]
         else:
             originals, order = _together(known.originals, arriving, places)
             prepared = prepare(originals).records
-        self._home, self._data, count = (
-            home,
-            _ByAttribute(originals, prepared, dict),
-            len(entity_of),
-        )
+        self._home, self._data = home, ByAttribute(originals, prepared, dict)
+        count = len(entity_of)
         self._entity_of = np.append(entity_of, -1)[order.clip(max=count)]
         self._arrival_of = np.where(order < count, -1, (order - count) % len(arriving))
 
@@ -181,16 +180,6 @@ class Arrivals:
         kept = ~is_new[theirs] & (self._entity_of[ours] != self._entity_of[theirs])
         pairs |= Pairs.of(ours[kept], theirs[kept])
         return Candidates(index, compare(index, pairs, features=baseline.features), baseline)
-
-
-class _ByAttribute(Data):
-    """An arrival is of no source, so a column stands for its attribute, as written."""
-
-    def values_of(self, field: Field) -> pa.ListArray:
-        if not field.is_column:
-            return super().values_of(field)
-        feeds = (each for source in self.originals.schema.sources for each in source.feeds.items())
-        return self.originals.values[next(x for x, feed in feeds if field.name in feed.columns)]
 
 
 def _together(records: Records, arriving: Records, sources: list[int]) -> tuple[Records, Ints]:

@@ -1,42 +1,82 @@
 """What a new record needs to know of many others, kept so that it need not be put among them all.
 
-That is enough where blocking is by keys and no comparison weighs tokens, as is usual for large
-data. Texts are looked up by their hashes. A clash only adds a candidate, which is then tested.
+That is enough for equality rules and foreign keys, and for a model whose blocking is by keys and
+whose comparisons weigh no tokens, as is usual for large data. Texts are looked up by their hashes.
+A clash only adds a candidate, which is then tested.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import reduce
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.blocking.keys import key_texts
-from mastering.engine.blocking.model import BlockingModel, KeyTerm
+from mastering.engine.blocking.model import Clause, KeyTerm
 from mastering.engine.comparing.index import RecordIndex, rarities
 from mastering.engine.core.arrays import Ints, distinct, ranges
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes, mixed
 from mastering.engine.core.records import Records
-from mastering.engine.core.values import as_mask
+from mastering.engine.core.schema import Tag
+from mastering.engine.core.values import as_mask, owners
+from mastering.engine.matching import Data
 from mastering.engine.preparing.bad_values import Reason
 from mastering.engine.preparing.habits import Habits, habits_of
 from mastering.engine.preparing.prepare import Prepared, prepare
+from mastering.engine.rules.names import Condition, Field, checked_conditions
+
+
+class ByAttribute(Data):
+    """An arrival is of no source, so a column stands for its attribute, as written."""
+
+    def values_of(self, field: Field) -> pa.ListArray:
+        if not field.is_column:
+            return super().values_of(field)
+        feeds = (each for source in self.originals.schema.sources for each in source.feeds.items())
+        return self.originals.values[next(x for x, feed in feeds if field.name in feed.columns)]
+
+
+class _Listing:
+    """The rows that have each hash."""
+
+    def __init__(self, keys: Blocks) -> None:
+        self._keys, self._rows = _in_order(keys.codes, keys.rows)
+
+    def rows_with(self, keys: Blocks) -> Ints:
+        wanted = distinct(keys.codes)
+        starts, stops = (np.searchsorted(self._keys, wanted, side) for side in ("left", "right"))
+        return self._rows[ranges(starts, stops - starts)[1]]
 
 
 class Directory:
-    def __init__(self, originals: Records, prepared: Prepared, blocking: BlockingModel) -> None:
-        self.records, self._clauses = prepared.records, blocking.clauses
+    def __init__(
+        self,
+        originals: Records,
+        prepared: Prepared,
+        clauses: Sequence[Clause],
+        rules: tuple[str, ...],
+    ) -> None:
+        self._originals, self._records, self._clauses = originals, prepared.records, clauses
         self._habits = habits_of(originals).by_source
         shared = prepared.ignored.filter(pc.field("reason") == Reason.SHARED)
         self._shared = {
             name: hashes(shared.filter(pc.field("attribute") == name)["cleaned"].unique())
             for name in shared["attribute"].unique().to_pylist()
         }
-        index = RecordIndex(self.records)
+        index, schema = RecordIndex(self._records), originals.schema
         self._counts = {
             name: (*_in_order(hashes(column.values), column.counts), column.filled)
-            for name, column in index.columns.items()
+            for name, column in (index.columns.items() if clauses else ())
         }
-        self._rows = [_in_order(keys.codes, keys.rows) for keys in self._keys(index)]
+        self._conditions: list[Condition] = [
+            *(each for rule in checked_conditions(rules, schema) for each in rule),
+            *((frozenset([Field(name, False)]),) for name in schema.tagged(Tag.FOREIGN_KEY)),
+        ]
+        self._by_clause = [*map(_Listing, self._keys(index))]
+        self._by_condition = [*map(_Listing, self._rule_keys(originals, self._records))]
 
     def cleaned(self, arriving: Records, source: int) -> Records:
         """As they would be among the records of that source."""
@@ -44,15 +84,19 @@ class Directory:
             arriving, habits=Habits([self._habits[source]], []), shared=self._shared
         ).records
 
-    def rows_near(self, cleaned: Records) -> Ints:
-        """Those that share a clause's keys with any of these."""
-        found = []
-        for keys, (known, rows) in zip(self._keys(RecordIndex(cleaned)), self._rows, strict=True):
-            starts = np.searchsorted(known, keys.codes)
-            found.append(
-                rows[ranges(starts, np.searchsorted(known, keys.codes, "right") - starts)[1]]
-            )
-        return distinct(np.concatenate(found))
+    def records_at(self, rows: Ints) -> tuple[Records, Records]:
+        """As written, and as cleaned."""
+        return self._originals.take(rows), self._records.take(rows)
+
+    def rows_near(self, arriving: Records, cleaned: Records) -> Ints:
+        """Those that share a clause's keys with any of these, or that rules chain to one."""
+        linked = fresh = _found(self._by_condition, self._rule_keys(arriving, cleaned))
+        while len(fresh):
+            reached = _found(self._by_condition, self._rule_keys(*self.records_at(fresh)))
+            fresh = np.setdiff1d(reached, linked, assume_unique=True)
+            linked = np.concatenate([linked, fresh])
+        blocked = _found(self._by_clause, self._keys(RecordIndex(cleaned)))
+        return distinct(np.concatenate([linked, blocked]))
 
     def index_of(self, few: Records) -> RecordIndex:
         """In which a value is as rare as it is among all the records and one more."""
@@ -68,6 +112,26 @@ class Directory:
         terms = {term for clause in self._clauses for term in clause.keys}
         hashed = {term: _hashed_keys(index, term) for term in terms}
         return [reduce(_both, map(hashed.__getitem__, x.keys)) for x in self._clauses]
+
+    def _rule_keys(self, originals: Records, cleaned: Records) -> list[Blocks]:
+        """For each condition of a rule, the hashes of each record's keys."""
+        data = ByAttribute(replace(originals, schema=self._originals.schema), cleaned, dict)
+        sets = {fields for condition in self._conditions for fields in condition}
+        hashed = {fields: _hashed_values([*map(data.values_of, fields)]) for fields in sets}
+        return [reduce(_both, map(hashed.__getitem__, each)) for each in self._conditions]
+
+
+def _found(listings: list[_Listing], keys: list[Blocks]) -> Ints:
+    rows = (listing.rows_with(each) for listing, each in zip(listings, keys, strict=True))
+    return distinct(np.concatenate([np.empty(0, np.int64), *rows]))
+
+
+def _hashed_values(columns: list[pa.ListArray]) -> Blocks:
+    rows = np.concatenate([*map(owners, columns)])
+    order = np.argsort(rows, kind="stable")
+    encoded = pa.concat_arrays([each.flatten() for each in columns]).dictionary_encode()
+    offsets = np.searchsorted(rows[order], np.arange(len(columns[0]) + 1))
+    return Blocks(offsets, hashes(encoded.dictionary)[encoded.indices.to_numpy()[order]])
 
 
 def _hashed_keys(index: RecordIndex, term: KeyTerm) -> Blocks:

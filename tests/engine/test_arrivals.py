@@ -1,3 +1,5 @@
+import numpy as np
+import pyarrow as pa
 import pytest
 
 from mastering.engine import pipeline
@@ -6,13 +8,23 @@ from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.blocking.people_keys import people_keys
 from mastering.engine.comparing import census, index
 from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.schema import Tag
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.preparing.prepare import prepare
-from mastering.engine.settings import Matching
+from mastering.engine.settings import Matching, Method
 from tests.engine.made_up import data_of
 
 
-def test_the_directory_gives_the_matches_that_all_the_records_would(monkeypatch):
+@pytest.mark.parametrize(
+    "matching",
+    [
+        Matching(),
+        Matching(rules=("clean(phone) AND last_name",)),
+        Matching(Method.RULES, rules=("email OR clean(phone)", "(address OR city) AND dob")),
+    ],
+    ids=["model", "model and rule", "rules"],
+)
+def test_the_directory_gives_the_matches_that_all_the_records_would(monkeypatch, matching):
     monkeypatch.setattr(census, "MANY_RECORDS", 100)
     sources = generate_customers(400, seed=2).sources
     arriving, sources["shop"] = sources["shop"][:25].drop_columns("id"), sources["shop"][25:]
@@ -21,16 +33,30 @@ def test_the_directory_gives_the_matches_that_all_the_records_would(monkeypatch)
     candidates = pipeline.find_candidates(index.RecordIndex(data.prepared), blocking, 0)
     run = pipeline.resolve(candidates, Decisions({}), 0)
     learnt = Learnt(blocking, candidates.baseline, run.model, run.model.threshold)
+    learnt = learnt if matching.method is Method.LEARNER else None
+    entity_of, prepared = run.clustering.cluster_of, prepare(data.originals)
     quick, whole = (
-        Known(data.originals, run.clustering.cluster_of, x, learnt, lambda: prepare(data.originals))
-        for x in (Matching(), Matching(rules=("email AND phone AND address AND birth_date",)))
+        Known(data.originals, entity_of, matching, learnt, lambda: prepared) for _ in range(2)
     )
-    assert (quick.directory is None, whole.directory is None) == (False, True)
+    vars(whole)["directory"] = None
+    assert quick.directory
 
     matched = 0
     for row in range(len(arriving)):
         found, expected = (Arrivals(x, arriving[row : row + 1]).matches() for x in (quick, whole))
         scores = {each.entity: each.score for each in expected}
         assert {x.entity: x.score for x in found} == pytest.approx(scores, abs=0.05)
+        assert {x.entity: x.rule for x in found} == {x.entity: x.rule for x in expected}
         matched += bool(found)
     assert 10 < matched < len(arriving)
+
+
+def test_a_foreign_key_finds_its_entity_through_the_directory():
+    columns = {"name": ["Ann", "Bo", "Cy"], "account": ["k1", "k2", None]}
+    data = data_of(tags={"account": Tag.FOREIGN_KEY}, p=columns)
+    settings = Matching(Method.RULES, rules=("name",))
+    known = Known(data.originals, np.arange(3), settings, None, lambda: prepare(data.originals))
+    arriving = pa.table({"name": ["Robert", "Di"], "account": ["k2", "k9"]})
+    (match,) = Arrivals(known, arriving).matches()
+    assert known.directory
+    assert (match.arrival, match.entity, match.rule) == (0, 1, "the foreign key account")
