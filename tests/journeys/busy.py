@@ -2,12 +2,10 @@
 
 from contextlib import closing, contextmanager
 
-import psycopg
 import requests
 
 from mastering.jobs.models import Kind
-from mastering.site.postgres import EmbeddedPostgres
-from tests.journeys.server import wait_for
+from tests.journeys.server import connect, sql, wait_for
 
 SETTINGS = {"SAMEWISE_JOBS_AT_ONCE": str(len(Kind)), "SAMEWISE_JOB_SILENCE_SECONDS": "10"}
 _STEPS = ("blocking-model/suggest/", "pair-runs/", "cluster-runs/", "publications/")
@@ -24,22 +22,10 @@ _HOLD = """
     CREATE TRIGGER hold BEFORE UPDATE OF result ON jobs_job EXECUTE FUNCTION hold()"""
 
 
-def _connect(server, **options):
-    if url := server.environment.get("DATABASE_URL"):
-        return psycopg.connect(url, **options)
-    with EmbeddedPostgres(server.home).available(may_share=True) as url:
-        return psycopg.connect(url, **options)
-
-
-def sql(server, statement):
-    with _connect(server, autocommit=True) as connection:
-        return connection.execute(statement).rowcount
-
-
 @contextmanager
 def stopped_at(server, table, start):
     """Gives what `start` gave, once the work that it started waits to read the table."""
-    with closing(_connect(server)) as connection:
+    with closing(connect(server)) as connection:
         connection.execute(f"LOCK {table}")
         started = start()
         waiting = f"SELECT FROM pg_locks WHERE relation = '{table}'::regclass AND NOT granted"

@@ -10,7 +10,10 @@ import time
 from pathlib import Path
 
 import psutil
+import psycopg
 import requests
+
+from mastering.site.postgres import EmbeddedPostgres
 
 SAMEWISE = Path(sys.executable).with_name("samewise")
 _OUR_SETTINGS = ("DATABASE_URL", "CELERY_BROKER_URL", "DJANGO_", "SAMEWISE_", "PYTHONPATH")
@@ -98,6 +101,18 @@ class Server:
 
     def api(self, username="admin"):
         return Api(self.url, self.run("token", username, check=True).stdout.removesuffix("\n"))
+
+
+def connect(server, **options):
+    if url := server.environment.get("DATABASE_URL"):
+        return psycopg.connect(url, **options)
+    with EmbeddedPostgres(server.home).available(may_share=True) as url:
+        return psycopg.connect(url, **options)
+
+
+def sql(server, statement):
+    with connect(server, autocommit=True) as connection:
+        return connection.execute(statement).rowcount
 
 
 class Redis:

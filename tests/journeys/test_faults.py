@@ -19,8 +19,8 @@ import yaml
 from celery import Celery
 
 from mastering.jobs.services import RUN_TASK
-from tests.journeys.busy import SETTINGS, Work, sql, stopped_at
-from tests.journeys.server import Api, Redis, Server, alive, wait_for
+from tests.journeys.busy import SETTINGS, Work, stopped_at
+from tests.journeys.server import Api, Redis, Server, alive, sql, wait_for
 
 pytestmark = pytest.mark.slow
 

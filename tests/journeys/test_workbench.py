@@ -17,6 +17,7 @@ PAGES = [
     *("clustering/rules/", "clustering/comparisons/", "golden/", "publish/", "downloads/"),
     *("log/", "archive/", "../../accounts/", "../../accounts/1/", "../../tokens/"),
     *("clustering/graded/", "merge-list/", "merge-list/patterns/", "merge-list/settings/"),
+    *("merge-list/suppressed/", "merge-list/files/", "golden/overrides/"),
 ]
 
 

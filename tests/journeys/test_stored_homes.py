@@ -1,0 +1,105 @@
+"""What earlier releases stored opens whole. A failure here needs a migration, not a new fixture."""
+
+import json
+import zipfile
+
+import pytest
+import yaml
+
+from tests.journeys.server import Server
+from tests.stored.make import ERASED, FOLDER, PROJECT, table, upsert
+
+
+@pytest.fixture(
+    scope="module", params=sorted(FOLDER.glob("*/home.zip")), ids=lambda x: x.parent.name
+)
+def backup(request):
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def seen(backup):
+    """What its own release answered."""
+    with zipfile.ZipFile(backup) as archive:
+        return json.loads(archive.read("seen.json"))
+
+
+@pytest.fixture(scope="module")
+def server(backup, tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("stored")) as server:
+        server.run("restore", backup, check=True)
+        yield server.start()
+        assert "Traceback" not in server.log
+
+
+@pytest.fixture(scope="module")
+def api(server):
+    return server.api()
+
+
+def as_known_to(then, now):
+    """Without the keys and columns that later releases have added."""
+    if isinstance(then, dict) and isinstance(now, dict):
+        return {key: as_known_to(then[key], now[key]) for key in now if key in then}
+    if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
+        return [*map(as_known_to, then, now)]
+    return now
+
+
+def entities(rows):
+    return {(row["source"], row["id"]): row["entity_id"] for row in rows}
+
+
+def test_there_is_a_stored_home():
+    assert [*FOLDER.glob("*/home.zip")]
+
+
+def test_a_stored_home_shows_all_that_it_did_and_the_work_goes_on(api, seen):
+    for name, then in seen["tables"].items():
+        assert as_known_to(then, table(api, name)) == then != [], name
+    for route, then in seen["routes"].items():
+        assert as_known_to(then, api.call("GET", PROJECT + route).json()) == then, route
+        assert then.get("count") != 0, route
+
+    known = seen["tables"]["sources/crm"][0]
+    found = api.call("POST", f"{PROJECT}match/", json={"values": known}).json()["matches"]
+    assert (
+        found[0]["entity_id"] == entities(seen["tables"]["published/clusters"])["crm", known["id"]]
+    )
+    assert api.call("POST", f"{PROJECT}questions/next/").status_code == 200
+
+    refreshed = upsert(
+        api, ERASED, {"id": "C88888", "first_name": "Quill", "last_name": "Newcomer"}
+    )
+    assert (refreshed["added"], refreshed["kept_out"]) == (1, 1)
+    api.job(f"{PROJECT}cluster-runs/")
+    before, after = entities(seen["tables"]["clusters"]), entities(table(api, "clusters"))
+    assert after.pop(("crm", "C88888")) > max(before.values())
+    assert after.keys() == before.keys()
+    assert sum(after[each] == before[each] for each in before) > 0.9 * len(before)
+    for label in seen["tables"]["labels"]:
+        left, right = (after[label[f"{x}_source"], label[f"{x}_id"]] for x in ("left", "right"))
+        assert (left == right) == (label["verdict"] == "match"), label
+
+    (approved,) = seen["routes"]["clusters/?show=approved"]["results"]
+    assert {after[x] for x in before if before[x] == approved["entity_id"]} == {approved["entity_id"]}
+    assert api.job(f"{PROJECT}publications/")["publication"] == 2
+    golden = {row["entity_id"]: row for row in table(api, "published/golden")}
+    assert golden[approved["entity_id"]]["city"] == "Overridden"
+
+
+def test_a_stored_settings_file_imports_and_resolves(server, api, backup, tmp_path):
+    settings, files = backup.with_name("settings.yaml"), sorted(backup.parent.glob("*.csv"))
+    project = api.project_with_pairs(files)
+    api.call("POST", f"{project}settings-imports/", files={"file": settings.read_bytes()})
+    then = yaml.safe_load(settings.read_text())
+    now = yaml.safe_load(api.call("GET", f"{project}exports/settings.yaml").text)
+    assert as_known_to(then, now) == then
+
+    server.run(
+        "resolve", *files, "--config", settings, "--merge-list", "--out", tmp_path, check=True
+    )
+    header, *rows = (tmp_path / "clusters.csv").read_text().splitlines()
+    assert "group_id" in header
+    assert len(rows) == sum(len(each.read_text().splitlines()) - 1 for each in files)
+    assert "Reachable" in (tmp_path / "merge-list.csv").read_text()
