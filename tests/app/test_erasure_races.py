@@ -58,9 +58,9 @@ def test_decisions_on_a_record_are_refused_while_it_is_being_erased(
             ),
         ]
 
-    def rework_after_the_requests(*arguments):
+    def rework_after_the_requests(*arguments, **options):
         replies.extend(elsewhere(requests))
-        return rework(*arguments)
+        return rework(*arguments, **options)
 
     monkeypatch.setattr(erasing, "rework", rework_after_the_requests)
     manager.job("erasures/", ERASURE)

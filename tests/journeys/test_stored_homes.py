@@ -82,7 +82,9 @@ def test_a_stored_home_shows_all_that_it_did_and_the_work_goes_on(api, seen):
         assert (left == right) == (label["verdict"] == "match"), label
 
     (approved,) = seen["routes"]["clusters/?show=approved"]["results"]
-    assert {after[x] for x in before if before[x] == approved["entity_id"]} == {approved["entity_id"]}
+    assert {after[x] for x in before if before[x] == approved["entity_id"]} == {
+        approved["entity_id"]
+    }
     assert api.job(f"{PROJECT}publications/")["publication"] == 2
     golden = {row["entity_id"]: row for row in table(api, "published/golden")}
     assert golden[approved["entity_id"]]["city"] == "Overridden"
