@@ -16,8 +16,9 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Similarities, compare
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Constraints, Decisions, RefPair, Verdict
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress, part_of, unwatched
+from mastering.engine.core.records import Records
 from mastering.engine.learning.baseline import Baseline, fit_baseline
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.model import Model
@@ -199,11 +200,15 @@ def _resolve(
 ) -> Resolution:
     model = _train(candidates, constraints, seed, part_of(progress, 0, 0.7))
     progress("Scoring pairs", 0.7)
-    scores = model.score(candidates)
-    later = partial(
-        cluster, candidates.records, candidates.pairs, scores, constraints, model.threshold
-    )
-    return Resolution(model, candidates.pairs, scores, later)
+    scored = Scored(candidates.pairs, model.score(candidates))
+    return resolution_of(candidates.records, model, scored, constraints)
+
+
+def resolution_of(
+    records: Records, model: Model, scored: Scored, constraints: Constraints
+) -> Resolution:
+    later = partial(cluster, records, *scored, constraints, model.threshold)
+    return Resolution(model, *scored, later)
 
 
 def _recent_changes(

@@ -3,6 +3,7 @@
 import argparse
 import getpass
 import os
+import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -101,6 +102,7 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
         help="for a column whose dates do not show it",
     )
     _add_reading_options(resolve)
+    _add_engine_options(resolve)
 
     rule_set = command("rule-set", _rule_set, "Print a set of graded rules, to edit a copy.")
     rule_set.add_argument("name", choices=("consumer", "business"))
@@ -179,6 +181,32 @@ def _add_reading_options(command: argparse.ArgumentParser) -> None:
         )
 
 
+def _add_engine_options(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("large data")
+    group.add_argument(
+        "--memory-limit",
+        type=_bytes,
+        metavar="SIZE",
+        help="such as 4GB; the rest waits on disk. On Spark, for each task",
+    )
+    group.add_argument(
+        "--engine", choices=("duckdb", "spark"), help="default: duckdb, the embedded engine"
+    )
+    group.add_argument("--spark-master", default="", metavar="URL", help="default: local[*]")
+    group.add_argument(
+        "--work-dir",
+        type=Path,
+        metavar="DIR",
+        help="for the parts, where Spark's executors can read too; default: --out",
+    )
+
+
+def _bytes(text: str) -> int:
+    if not (size := re.fullmatch(r"(\d{1,6}(?:\.\d+)?) ?([MGT])(i?)B?", text, re.IGNORECASE)):
+        raise argparse.ArgumentTypeError("must be a size, such as 4GB or 1500MB")
+    return int(float(size[1]) * (1024 if size[3] else 1000) ** ("MGT".index(size[2].upper()) + 2))
+
+
 def _number_up_to(most: int) -> Callable[[str], int]:
     def number(text: str) -> int:
         if not 0 <= int(text) <= most:
@@ -217,15 +245,36 @@ def _restore(file: Path) -> None:
 
 
 def _resolve(
-    out: Path, no_golden: bool, write_prepared: bool, merge_list: bool, **given: Any
+    files: list[Path],
+    out: Path,
+    no_golden: bool,
+    write_prepared: bool,
+    merge_list: bool,
+    engine: str | None,
+    spark_master: str,
+    memory_limit: int | None,
+    work_dir: Path | None,
+    **named: Any,
 ) -> None:
-    from mastering.site.resolve import resolve
-    from mastering.site.resolve_inputs import MatchingFlags, read_inputs
+    from mastering.site.resolve_inputs import Given, MatchingFlags, read_inputs
 
-    reading = ReadOptions(**{name: given.pop(name) for name in ReadOptions.__struct_fields__})
-    flags = MatchingFlags(*(given.pop(name) for name in MatchingFlags._fields))
-    inputs = read_inputs(options=reading, flags=flags, **given)
-    resolve(inputs, out, no_golden, write_prepared, merge_list)
+    reading = ReadOptions(**{name: named.pop(name) for name in ReadOptions.__struct_fields__})
+    flags = MatchingFlags(*(named.pop(name) for name in MatchingFlags._fields))
+    given = Given(options=reading, flags=flags, **named)
+    if spark_master and engine != "spark":
+        raise InputError("--spark-master goes with --engine spark.")
+    if engine != "spark" and memory_limit is None:
+        from mastering.site.resolve import resolve
+
+        return resolve(read_inputs(files, given), out, no_golden, write_prepared, merge_list)
+    from mastering.site.resolve_in_parts import Where, only_in_memory, resolve_in_parts
+
+    if merge_list:
+        raise only_in_memory("Merge lists")
+    where = Where(
+        (spark_master or "local[*]") if engine == "spark" else "", memory_limit, work_dir or out
+    )
+    return resolve_in_parts(files, given, where, out, no_golden, write_prepared)
 
 
 def _rule_set(name: str) -> None:

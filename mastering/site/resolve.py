@@ -1,6 +1,5 @@
 """`samewise resolve`: the whole pipeline, from files to files, with no server and no database."""
 
-import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -20,24 +19,35 @@ from mastering.engine.matching import Data, Matches, match_by_learning, match_by
 from mastering.engine.merge_list.agreement import pattern_report
 from mastering.engine.merge_list.listing import Evidence, merge_list
 from mastering.engine.merge_list.related import Related
-from mastering.engine.preparing.prepare import Prepared, prepare
-from mastering.engine.reading.sources import Reading, set_aside_rows
+from mastering.engine.preparing.prepare import prepare
 from mastering.engine.results import Entities, ignored_table, prepared_table
 from mastering.engine.settings import Method
-from mastering.engine.writing import Rows, csv_pieces
 from mastering.site.resolve_inputs import Inputs
+from mastering.site.resolve_outputs import (
+    StagePrinter,
+    report_cleaning,
+    report_end,
+    report_overruled,
+    report_reading,
+    say,
+    write,
+    write_tables,
+)
 
 
 def resolve(
     inputs: Inputs, out: Path, no_golden: bool, write_prepared: bool, write_merge_list: bool
 ) -> None:
     out.mkdir(parents=True, exist_ok=True)
-    _report(inputs.readings, out / "set-aside.csv")
+    report_reading(inputs.readings, out / "set-aside.csv")
     for note in inputs.notes:
-        _say(note)
-    originals, settings, progress = inputs.originals, inputs.settings, _StagePrinter()
+        say(note)
+    originals, settings, progress = inputs.originals, inputs.settings, StagePrinter()
     prepared = prepare(originals, progress)
-    _report_cleaning(prepared, out, write_prepared)
+    report_cleaning(prepared.date_doubts, len(prepared.ignored), write_prepared)
+    if write_prepared:
+        write_tables([prepared_table(prepared.records)], out / "prepared.csv")
+        write_tables([ignored_table(prepared)], out / "ignored-values.csv")
 
     data = Data(originals, prepared.records, lambda: inputs.tables)
     adopted = [data.ids_in(settings.first_ids_from)] if settings.first_ids_from else []
@@ -61,15 +71,11 @@ def resolve(
         progress("Making the merge list", 0)
         tables |= _merge_tables(entities, matches, inputs)
     for name, table in tables.items():
-        _write_table(table, out / name)
+        write_tables([table], out / name)
     _report_grades(data, matches, inputs, out / "graded-pairs.csv")
 
-    for lost in clustering.overruled:
-        names = " and ".join(
-            quoted(" ".join(originals.ref(row))) for row in (lost.left, lost.right)
-        )
-        _say(f"The {lost.decision} of {names} lost to {lost.by}.")
-    _say(f"Records: {len(originals):,}. Entities: {len(ids):,}. Written to {out}")
+    report_overruled(clustering.overruled, originals.ref)
+    report_end(len(originals), len(ids), out)
 
 
 def _match(data: Data, inputs: Inputs, progress: Progress) -> Matches:
@@ -112,7 +118,7 @@ def _merge_tables(entities: Entities, matches: Matches, inputs: Inputs) -> dict[
         inputs.decisions.among(records),
         Evidence(pairs, scores, matches.threshold, links, grading, report),
     )
-    _say(f"Records to drop: {len(rows):,}. Left off the list as related: {len(suppressed):,}.")
+    say(f"Records to drop: {len(rows):,}. Left off the list as related: {len(suppressed):,}.")
     return {"merge-list.csv": rows, "suppressed.csv": suppressed, "match-patterns.csv": report}
 
 
@@ -121,68 +127,12 @@ def _report_grades(data: Data, matches: Matches, inputs: Inputs, path: Path) -> 
     if matches.graded is None or matching.graded is None:
         path.unlink(missing_ok=True)
         return
-    _write(graded_pairs(data.originals, matches.graded.gradings), path)
+    write(graded_pairs(data.originals, matches.graded.gradings), path)
     gradings = {each.level.name: each for each in matches.graded.gradings}
     for level in matching.graded.levels:
         if (grading := gradings.get(level.name)) is not None:
             passes, suspects = (grading.decided(x).sum() for x in (Category.PASS, Category.SUSPECT))
             counts = f"{len(grading.pairs):,} pairs, {passes:,} pass, {suspects:,} suspect"
-            _say(f"Level {quoted(level.name)}: {counts}.")
+            say(f"Level {quoted(level.name)}: {counts}.")
         elif matching.method is Method.GRADED:
-            _say(f"Level {quoted(level.name)} is left out: these attributes fit no pass pattern.")
-
-
-def _report_cleaning(prepared: Prepared, out: Path, write_prepared: bool) -> None:
-    for doubt in prepared.date_doubts:
-        _say(f"{doubt} See --date-order.")
-    if len(prepared.ignored):
-        where = "ignored-values.csv" if write_prepared else "--prepared"
-        _say(f"Bad values that count as missing: {len(prepared.ignored):,}. See {where}.")
-    if write_prepared:
-        _write_table(prepared_table(prepared.records), out / "prepared.csv")
-        _write_table(ignored_table(prepared), out / "ignored-values.csv")
-
-
-def _report(readings: dict[str, Reading], path: Path) -> None:
-    """Say what was skipped or decided, and write the rows that were set aside to `path`."""
-    for name, reading in readings.items():
-        for note in reading.notes:
-            _say(f"{name}: {note}")
-    sources = [name for name, reading in readings.items() for _ in reading.set_aside]
-    if not sources:
-        path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
-        return
-    headers = {tuple(reading.header) for reading in readings.values() if reading.set_aside}
-    header, rows = set_aside_rows(
-        [row for reading in readings.values() for row in reading.set_aside],
-        headers.pop() if len(headers) == 1 else (),
-    )
-    named = ([source, *row] for source, row in zip(sources, rows, strict=True))
-    _write(Rows.of_lists(["source", *header], named), path)
-    _say(f"Rows set aside: {len(rows):,}. Written to {path}")
-
-
-def _write_table(table: pa.Table, path: Path) -> None:
-    _write(Rows.of_table(table), path)
-
-
-def _write(rows: Rows, path: Path) -> None:
-    """Under another name first, so that a failed run leaves no half-written file."""
-    draft = path.with_suffix(".partial")
-    with draft.open("wb") as file:
-        file.writelines(csv_pieces(rows))
-    draft.replace(path)
-
-
-def _say(line: str) -> None:
-    print(line, file=sys.stderr)
-
-
-class _StagePrinter:
-    def __init__(self) -> None:
-        self._printed: set[str] = set()
-
-    def __call__(self, stage: str, done: float) -> None:
-        if stage not in self._printed:
-            self._printed.add(stage)
-            _say(f"{stage}…")
+            say(f"Level {quoted(level.name)} is left out: these attributes fit no pass pattern.")

@@ -1,6 +1,6 @@
 """Reads and checks all that `samewise resolve` is given, so that refusals come before any work."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.records import Records, SourceTable
+from mastering.engine.core.records import RecordRef, Records, SourceTable
 from mastering.engine.core.schema import DateOrder, Schema
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.yaml_files import MAX_BYTES
@@ -27,12 +27,36 @@ from mastering.engine.reading.sources import Reading, read_source
 from mastering.engine.settings import Matching, Method
 from mastering.engine.settings_file import Settings, SettingsFile, read_settings
 
+_Holding = Callable[[Sequence[RecordRef]], Records]
+"""Gives records that include those of the named ones that exist."""
+
 
 class MatchingFlags(NamedTuple):
     rules: Sequence[str]
     graded_rules: str
     groups: str
     exact_passes: Sequence[str]
+
+
+class Given(NamedTuple):
+    """What the command line names, besides the sources."""
+
+    options: ReadOptions
+    duplicate_free: Sequence[str]
+    date_order: DateOrder | None
+    config: Path | None
+    flags: MatchingFlags
+    labels: Path | None
+    decisions: Path | None
+    relationships: Path | None
+    past_merges: Path | None
+    seed: int | None
+
+
+class Decided(NamedTuple):
+    decisions: Decisions
+    relationships: list[RefPair]
+    notes: list[str]
 
 
 @dataclass(frozen=True)
@@ -49,52 +73,57 @@ class Inputs:
         return {name: reading.table for name, reading in self.readings.items()}
 
 
-def read_inputs(
+def read_inputs(files: Sequence[Path], given: Given) -> Inputs:
+    readings, settings = read_sources(files, given, lambda _, *how: read_source(*how))
+    originals = Records.union(settings.schema, {name: x.table for name, x in readings.items()})
+    return Inputs(
+        readings, originals, settings, *read_decided(given, settings, lambda _: originals)
+    )
+
+
+def read_sources(
     files: Sequence[Path],
-    options: ReadOptions,
-    duplicate_free: Sequence[str],
-    date_order: DateOrder | None,
-    config: Path | None,
-    flags: MatchingFlags,
-    labels: Path | None,
-    decisions: Path | None,
-    relationships: Path | None,
-    past_merges: Path | None,
-    seed: int | None,
-) -> Inputs:
+    given: Given,
+    read: Callable[[str, Path, ReadOptions], Reading],
+    at_once: int = 0,
+) -> tuple[dict[str, Reading], Settings]:
     """A flag takes the place of what the settings file says."""
+    config = given.config
     file = SettingsFile(Settings(format=1), {})
     if config:
         with _about(config), config.open("rb") as opened:
             file = read_settings(opened.read(MAX_BYTES + 1))
-    paths = dict(_named(files, duplicate_free))
+    paths = dict(_named(files, given.duplicate_free))
 
-    def read(name: str) -> Reading:
+    def reading_of(name: str) -> Reading:
         saved = file.settings.reading.get(name, ReadOptions())
-        chosen = ReadOptions(**msgspec.to_builtins(saved) | msgspec.to_builtins(options))
+        chosen = ReadOptions(**msgspec.to_builtins(saved) | msgspec.to_builtins(given.options))
         with _about(paths[name]), _naming_flags():
-            return read_source(paths[name], chosen)
+            return read(name, paths[name], chosen)
 
-    readings = dict(zip(paths, in_threads(read, paths), strict=True))
+    readings = dict(zip(paths, in_threads(reading_of, paths, at_once), strict=True))
     tables = {name: reading.table for name, reading in readings.items()}
     with _about(config):
         settings = file.fitted({name: table.values for name, table in tables.items()})
     settings = replace(
         settings,
-        schema=_with_flags(settings.schema, duplicate_free, date_order),
-        matching=_matching(settings.matching, flags, settings.schema),
-        seed=settings.seed if seed is None else seed,
+        schema=_with_flags(settings.schema, given.duplicate_free, given.date_order),
+        matching=_matching(settings.matching, given.flags, settings.schema),
+        seed=settings.seed if given.seed is None else given.seed,
     )
     settings.matching.check(settings.schema)
-    originals = Records.union(settings.schema, tables)
-    decided, notes = _decided(originals, labels, decisions), list[str]()
-    for pair in _record_pairs(past_merges, originals, notes):
+    return readings, settings
+
+
+def read_decided(given: Given, settings: Settings, holding: _Holding) -> Decided:
+    decided, notes = _decided(holding, given.labels, given.decisions), list[str]()
+    sources = [source.name for source in settings.schema.sources]
+    for pair in _record_pairs(given.past_merges, sources, holding, notes):
         if decided.verdicts.get(pair) is Verdict.DISTINCT:
             notes.append(f"The past merge of {_in_words(pair)} lost to a verified distinct.")
         else:
             decided.verdicts[pair] = Verdict.MATCH
-    related = _record_pairs(relationships, originals, notes)
-    return Inputs(readings, originals, settings, decided, related, notes)
+    return Decided(decided, _record_pairs(given.relationships, sources, holding, notes), notes)
 
 
 def _matching(saved: Matching, flags: MatchingFlags, schema: Schema) -> Matching:
@@ -125,13 +154,16 @@ def _rule_set(name: str, schema: Schema) -> GradedRules:
             return read_rules(opened.read(MAX_BYTES + 1), schema)
 
 
-def _record_pairs(path: Path | None, records: Records, notes: list[str]) -> list[RefPair]:
+def _record_pairs(
+    path: Path | None, sources: list[str], holding: _Holding, notes: list[str]
+) -> list[RefPair]:
     """Without those that name a record that is not here, as one that was merged away often is."""
     if path is None:
         return []
     with _about(path):
-        pairs = read_record_pairs(path, [source.name for source in records.schema.sources])
-    rows = records.rows_of([ref for pair in pairs for ref in pair])
+        pairs = read_record_pairs(path, sources)
+    refs = [ref for pair in pairs for ref in pair]
+    rows = holding(refs).rows_of(refs)
     is_here = (rows[0::2] >= 0) & (rows[1::2] >= 0)
     if not is_here.all():
         notes.append(
@@ -170,18 +202,18 @@ def _with_flags(schema: Schema, duplicate_free: Sequence[str], order: DateOrder 
     return replace(schema, sources=tuple(sources))
 
 
-def _decided(records: Records, labels: Path | None, path: Path | None) -> Decisions:
+def _decided(holding: _Holding, labels: Path | None, path: Path | None) -> Decisions:
     decisions = Decisions({})
     if path:
         with _about(path):
             decisions = read_decisions(path.read_bytes())
-            decisions.among(records)
+            decisions.among(holding([*decisions.records]))
     if labels:
         with _about(labels):
             for pair, verdict in read_labels(labels).items():
                 if decisions.verdicts.setdefault(pair, verdict) != verdict:
                     raise InputError(f"It has another verdict than {path} on {_in_words(pair)}.")
-            decisions.among(records)
+            decisions.among(holding([*decisions.records]))
     return decisions
 
 

@@ -40,6 +40,10 @@ class Finds(NamedTuple):
     def by_clause(cls, number: int, keys: Ints) -> "Finds":
         return cls(keys, np.full(len(keys), 1 << number, np.int32))
 
+    def counts(self, clauses: int) -> list[int]:
+        """How many of the pairs each clause found."""
+        return [int((self.clauses >> number & 1).sum()) for number in range(clauses)]
+
     def clauses_of(self, keys: Ints) -> Ints:
         """0 for a key that is not here."""
         at = np.searchsorted(self.keys, keys)

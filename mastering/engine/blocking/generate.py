@@ -7,6 +7,7 @@ import numpy as np
 
 from mastering.engine.blocking.block_sizes import largest_blocks
 from mastering.engine.blocking.blocker import Blocker, Finds
+from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.arrays import Ints, ranges, slices_by_cost
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs, pair_keys
@@ -72,17 +73,16 @@ def generate_pairs(blocker: Blocker, progress: Progress = unwatched) -> Generate
     return Generated(Pairs(keys), clauses, blocker.leader_of)
 
 
-def _over_budget(blocker: Blocker, parts: list[Finds]) -> str:
-    found = [
-        sum(int((part.clauses >> n & 1).sum()) for part in parts)
-        for n in range(len(blocker.searches))
-    ]
-    number = int(np.argmax(found))
-    search = blocker.searches[number]
-    start = (
-        f"The model passed its budget of {blocker.model.pair_budget:,} pairs, so it was stopped. "
-        f"Clause {number + 1} ({search.clause}) found the most."
+def over_budget(model: BlockingModel, number: int) -> str:
+    return (
+        f"The model passed its budget of {model.pair_budget:,} pairs, so it was stopped. "
+        f"Clause {number + 1} ({model.clauses[number]}) found the most."
     )
+
+
+def _over_budget(blocker: Blocker, parts: list[Finds]) -> str:
+    number = int(np.sum([part.counts(len(blocker.searches)) for part in parts], axis=0).argmax())
+    search, start = blocker.searches[number], over_budget(blocker.model, number)
     if search.clause.nearest or not (blocks := largest_blocks(blocker, number, 1)):
         return f"{start} Ask for fewer neighbours, or raise the budget."
     return (

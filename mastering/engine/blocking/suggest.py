@@ -5,11 +5,12 @@ neighbours overall, and a few more among the records that share one of its telli
 that would be slow, keys take the neighbours' place.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 
-from mastering.engine.blocking.key_cover import covering_keys
+from mastering.engine.blocking.key_cover import covering_keys, terms_to_try
 from mastering.engine.blocking.model import (
     MAX_CLAUSES,
     USUAL_PAIR_BUDGET,
@@ -23,10 +24,12 @@ from mastering.engine.blocking.model import (
     SameKey,
 )
 from mastering.engine.blocking.search import ClauseSearch
+from mastering.engine.blocking.survey import Survey, SurveyInMemory
 from mastering.engine.blocking.terms import Terms
+from mastering.engine.comparing.census import Census
 from mastering.engine.comparing.index import Column, RecordIndex
 from mastering.engine.core.progress import Progress, unwatched
-from mastering.engine.core.schema import Tag, Tokenizer
+from mastering.engine.core.schema import Schema, Tag, Tokenizer
 
 _NEIGHBOURS = 20
 _NEIGHBOURS_AMONG_MANY = 6
@@ -49,7 +52,11 @@ def suggest_model(
 ) -> BlockingModel:
     terms, size = Terms(index), len(index.records)
     is_small = not index.census.is_large
-    clauses = _by_neighbours(index) if is_small else _by_keys(terms, seed, progress)
+    if is_small:
+        clauses = _by_neighbours(index)
+    else:
+        survey = partial(SurveyInMemory, terms)
+        clauses = by_keys(survey, index.records.schema, index.census, seed, progress)
     for rule in learnt[:_MOST_LEARNT_RULES]:
         keys = tuple(_term(*part) for part in rule)
         clause = Clause(keys)
@@ -59,6 +66,10 @@ def suggest_model(
         is_known = any(each.terms[: len(keys)] == keys for each in clauses)
         if not is_known and (is_small or not clause.nearest):
             clauses.append(clause)
+    return model_of(clauses, size)
+
+
+def model_of(clauses: Sequence[Clause], size: int) -> BlockingModel:
     budget = max(USUAL_PAIR_BUDGET, _BUDGET_A_RECORD * size)
     return BlockingModel(tuple(clauses[:MAX_CLAUSES]), pair_budget=budget)
 
@@ -79,13 +90,19 @@ def _is_telling(column: Column) -> bool:
     return well_filled and column.tag is not Tag.NUMBER and 0 < column.chance_of_agreeing < 0.02
 
 
-def _by_keys(terms: Terms, seed: int, progress: Progress) -> list[Clause]:
+def by_keys(
+    survey_of: Callable[[list[KeyTerm]], Survey],
+    schema: Schema,
+    census: Census,
+    seed: int,
+    progress: Progress,
+) -> list[Clause]:
     """Free text has no keys, and few attributes have too few."""
-    index = terms.index
-    clauses = covering_keys(terms, seed, progress)
-    has_text = index.census.has_free_text
+    terms = terms_to_try(schema, census)
+    clauses = covering_keys(survey_of(terms), terms, census.records, seed, progress)
+    has_text = census.has_free_text
     if has_text or len(clauses) < _ENOUGH_KEYS:
-        k = max(2, _NEIGHBOURS_AMONG_MANY // len(index.records.schema.sources))
+        k = max(2, _NEIGHBOURS_AMONG_MANY // len(schema.sources))
         clauses.append(
             Clause((Nearest(None, k, Tokenizer.WORDS if has_text else Tokenizer.TRIGRAMS),))
         )

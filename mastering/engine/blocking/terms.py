@@ -55,7 +55,7 @@ class Terms:
 
     def _new_test(self, term: TestTerm) -> _Test:
         column = self.index.columns.get(term.attribute)
-        if column is None:
+        if column is None or not column.filled:
             return _NoValues(len(self.index.records))
         if isinstance(term, Similar):
             return SimilarTest(column, term)

@@ -1,6 +1,6 @@
 """The similarities of pairs of records: a few measures per attribute and a few of the whole."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -45,6 +45,16 @@ class Similarities:
     pairs: Pairs
     values: dict[Feature, Floats]
     """NaN where either record lacks the value."""
+
+    @classmethod
+    def joined(cls, parts: Sequence["Similarities"]) -> "Similarities":
+        """Of at least one. No pair may be in two."""
+        keys = np.concatenate([each.pairs.keys for each in parts])
+        order = np.argsort(keys, kind="stable")
+        values = {
+            x: np.concatenate([each.values[x] for each in parts])[order] for x in parts[0].values
+        }
+        return cls(Pairs(keys[order]), values)
 
     def __or__(self, other: "Similarities") -> "Similarities":
         pairs = self.pairs | other.pairs

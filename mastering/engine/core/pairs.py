@@ -1,15 +1,15 @@
 """A set of pairs of records. The lower row is always on the left, and pairs are sorted."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from mastering.engine.core.arrays import Ints, Mask, distinct
+from mastering.engine.core.arrays import Floats, Ints, Mask, distinct
 
 _ROW_BITS = 32
 
@@ -40,6 +40,10 @@ class Pairs:
         return cls(
             distinct(np.concatenate([np.empty(0, np.int64), *(each.keys for each in parts)]))
         )
+
+    def __reduce__(self) -> tuple[type[Self], tuple[Ints]]:
+        """Sent to a worker without the rows, which are twice as large."""
+        return type(self), (self.keys,)
 
     @cached_property
     def _rows(self) -> tuple[Ints, Ints]:
@@ -94,3 +98,18 @@ class Pairs:
         graph = coo_matrix((np.ones(len(self), bool), (self.left, self.right)), (records, records))
         component_of: Ints = connected_components(graph, directed=False)[1]
         return component_of
+
+
+class Scored(NamedTuple):
+    pairs: Pairs
+    scores: Floats
+
+    @classmethod
+    def joined(cls, parts: Sequence["Scored"]) -> "Scored":
+        """No pair may be in two."""
+        keys = np.concatenate([np.empty(0, np.int64), *(each.pairs.keys for each in parts)])
+        order = np.argsort(keys, kind="stable")
+        return cls(Pairs(keys[order]), np.concatenate([[], *(x.scores for x in parts)])[order])
+
+    def take(self, positions: Ints) -> "Scored":
+        return Scored(Pairs(self.pairs.keys[positions]), self.scores[positions])

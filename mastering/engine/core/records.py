@@ -172,7 +172,7 @@ def column_values(
     return pa.concat_arrays(parts)
 
 
-def _id_order(ids: pa.Array) -> pa.Array:
+def id_order(ids: pa.Array) -> pa.Array:
     """Shorter ids come first, so that 2 comes before 10."""
     keys = pa.table({"length": pc.binary_length(ids), "id": ids})
     return pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
@@ -182,7 +182,7 @@ class _SortedRows:
     """A source's rows by id."""
 
     def __init__(self, table: SourceTable) -> None:
-        self._table, self._order = table, _id_order(table.ids)
+        self._table, self._order = table, id_order(table.ids)
         in_order = table.ids.take(self._order)
         is_first = np.ones(len(table), bool)
         is_first[1:] = as_mask(pc.not_equal(in_order[1:], in_order[:-1]))

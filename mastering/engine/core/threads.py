@@ -11,9 +11,11 @@ _Result = TypeVar("_Result")
 _Other = TypeVar("_Other")
 
 
-def in_threads(work: Callable[[_Item], _Result], items: Iterable[_Item]) -> Iterator[_Result]:
+def in_threads(
+    work: Callable[[_Item], _Result], items: Iterable[_Item], at_once: int = 0
+) -> Iterator[_Result]:
     """In the order of the items. Progress is for the caller to report, from its own thread."""
-    with ThreadPoolExecutor(pa.cpu_count()) as threads:
+    with ThreadPoolExecutor(at_once or pa.cpu_count()) as threads:
         yield from threads.map(work, items)
 
 

@@ -9,7 +9,7 @@ from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 
-_PASSES = 6
+PASSES = 6
 _SUREST = 30
 
 
@@ -50,8 +50,7 @@ class Rivals:
     def shared_out(self, log_odds: Floats) -> Floats:
         if not self._records.one_per_cluster.any():
             return log_odds
-        shared: Floats = log_odds.clip(-_SUREST, _SUREST) + self.discounts(log_odds)
-        return shared
+        return discounted(log_odds, self.discounts(log_odds))
 
     def discounts(self, log_odds: Floats) -> Floats:
         """Where at most one rival can be a match, divide each one's odds by the others' plus 1.
@@ -61,11 +60,26 @@ class Rivals:
         """
         if not self._records.one_per_cluster.any():
             return np.zeros(len(log_odds))
-        odds = np.exp(log_odds.astype(np.float64).clip(-_SUREST, _SUREST))
-        kept = np.ones(self._contest.shape)
-        for _ in range(_PASSES):
-            claims = odds * kept[::-1]
-            totals = np.bincount(self._contest.ravel(), claims.ravel(), self._contests)
-            kept = 1 / (1 + (totals[self._contest] - claims).clip(min=0) * self._has_one_winner)
+        odds = odds_of(log_odds)
+        kept: Floats = np.ones(self._contest.shape)
+        for _ in range(PASSES):
+            kept = kept_shares(self._contest, odds * kept[::-1], self._has_one_winner)
         discounts: Floats = np.log(kept[0] * kept[1])
         return discounts
+
+
+def odds_of(log_odds: Floats) -> Floats:
+    odds: Floats = np.exp(log_odds.astype(np.float64).clip(-_SUREST, _SUREST))
+    return odds
+
+
+def kept_shares(contest: Ints, claims: Floats, has_one_winner: Mask) -> Floats:
+    """What is left of each claim beside the others in its contest."""
+    totals = np.bincount(contest.ravel(), claims.ravel())
+    kept: Floats = 1 / (1 + (totals[contest] - claims).clip(min=0) * has_one_winner)
+    return kept
+
+
+def discounted(log_odds: Floats, discounts: Floats) -> Floats:
+    shared: Floats = log_odds.clip(-_SUREST, _SUREST) + discounts
+    return shared

@@ -12,7 +12,7 @@ from mastering.engine.preparing.bad_values import is_placeholder
 from mastering.engine.preparing.lookups import Lookups, built_in
 from mastering.engine.preparing.text import any_of, clean_text, fold, without_dots
 
-_SAMPLED_VALUES = 1_000
+SAMPLED_VALUES = 1_000
 _FEWEST_VALUES = 5
 _LONGEST_NAME = 45
 _TWO_NAMES = r"(?P<first>[A-Z]+) (?P<second>[A-Z]+)(?: [A-Z]+)?"
@@ -75,7 +75,7 @@ def suggest_tag(header: str, values: pa.ChunkedArray) -> Tag:
     words = header_words(header)
     if _ROW_NUMBER.fullmatch(words) and pc.count_distinct(values).as_py() == len(values):
         return Tag.IGNORE
-    sample = values.drop_null()[:_SAMPLED_VALUES].combine_chunks()
+    sample = values.drop_null()[:SAMPLED_VALUES].combine_chunks()
     sample = sample.filter(~is_placeholder(sample, Lookups()))
     for tag, pattern in _HEADERS.items():
         if re.search(rf"\b({pattern})\b", words) and _may_be(tag, sample):

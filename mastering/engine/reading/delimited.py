@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from itertools import chain, islice
 
 from mastering.engine.core.errors import EmptyFileError, InputError
 from mastering.engine.core.progress import Progress
@@ -39,10 +39,12 @@ class _Body:
     dialect: Dialect
     first_line: int
     is_cut: bool
+    lines_before: int = 0
+    """Those of the file that are not in `text`."""
 
     @property
     def start(self) -> int:
-        return line_start(self.text, self.first_line)
+        return line_start(self.text, self.first_line - self.lines_before)
 
     def rows(self) -> Iterator[Row]:
         return split_rows(self.text, self.dialect, self.first_line, self.start, is_cut=self.is_cut)
@@ -51,22 +53,54 @@ class _Body:
 def read_delimited(
     text: bytes, findings: Findings, progress: Progress, *, is_cut: bool = False
 ) -> TextTable:
+    titles, width, body = _start_of(text, findings, is_cut=is_cut)
+    progress(STAGE, 0.3)
+    if table := _by_columns(body, titles, width, findings):
+        return table
+    last_line = text.count(b"\n") + 1
+    rows = _regular_rows(body.rows(), titles, width, findings)
+    return table_of_rows(
+        titles, rows, findings, lambda line: progress(STAGE, 0.3 + 0.7 * line / last_line)
+    )
+
+
+def delimited_pieces(texts: Iterator[bytes], findings: Findings) -> Iterator[TextTable]:
+    """A quoted value may go on in the next text, so a doubtful text's last row waits for it."""
+    titles, width, body = _start_of(next(texts, b""), findings, is_cut=True)
+    for following in chain(texts, [b""]):
+        body = replace(body, is_cut=bool(following))
+        table, next_line = (
+            _by_columns(body, titles, width, findings),
+            body.lines_before + body.text.count(b"\n") + 1,
+        )
+        if not table:
+            rows = list(body.rows())
+            if following:
+                next_line = rows.pop()[0] if rows else body.first_line
+            regular = _regular_rows(iter(rows), titles, width, findings)
+            table = table_of_rows(titles, regular, findings, lambda _: None)
+        yield table
+        waiting = body.text[replace(body, first_line=next_line).start :]
+        body = _Body(waiting + following, body.dialect, next_line, True, next_line - 1)
+
+
+def _start_of(text: bytes, findings: Findings, *, is_cut: bool) -> tuple[list[str], int, _Body]:
+    """The titles, the rows' width, and what follows the header."""
     layout = find_layout(text, findings.options)
     _note_dialect(layout.dialect, findings)
     titles, body = _header_and_body(_Body(text, layout.dialect, 1, is_cut), layout, findings)
     column_names(titles)  # refuses a header past the limits before any row is read
-    width = _usual_width(body, titles)
-    progress(STAGE, 0.3)
-    columns = split_columns(text, body.dialect, width, body.start)
-    if columns and all(extra.null_count == len(extra) for extra in columns[len(titles) :]):
-        del columns[len(titles) :]
-        lines = body.first_line + lines_before(text, columns, body.start)
-        return table_of_columns(titles[:width], columns, lines, findings)
-    last_line = text.count(b"\n") + 1
-    rows = _regular_rows(body, titles, width, findings)
-    return table_of_rows(
-        titles, rows, findings, lambda line: progress(STAGE, 0.3 + 0.7 * line / last_line)
-    )
+    return titles, _usual_width(body, titles), body
+
+
+def _by_columns(body: _Body, titles: list[str], width: int, findings: Findings) -> TextTable | None:
+    """The quick way, for regular text."""
+    columns = split_columns(body.text, body.dialect, width, body.start)
+    if not columns or any(extra.null_count < len(extra) for extra in columns[len(titles) :]):
+        return None
+    del columns[len(titles) :]
+    lines = body.first_line + lines_before(body.text, columns, body.start)
+    return table_of_columns(titles[:width], columns, lines, findings)
 
 
 def _note_dialect(dialect: Dialect, findings: Findings) -> None:
@@ -133,9 +167,11 @@ def _usual_width(body: _Body, titles: list[str]) -> int:
     return widths.most_common(1)[0][0]
 
 
-def _regular_rows(body: _Body, titles: list[str], width: int, findings: Findings) -> Iterator[Row]:
+def _regular_rows(
+    rows: Iterator[Row], titles: list[str], width: int, findings: Findings
+) -> Iterator[Row]:
     expected = "the header has" if filled(titles) else "most rows have"
-    for line, cells in body.rows():
+    for line, cells in rows:
         if isinstance(cells, Misquoted):
             findings.add_ragged(line, _MISQUOTED, list(cells))
         elif (

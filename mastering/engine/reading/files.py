@@ -1,17 +1,18 @@
 """Tells a file's format from its bytes, and hands it to that format's reader."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path, PurePath
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.reading import limits
-from mastering.engine.reading.delimited import read_delimited
+from mastering.engine.reading.delimited import delimited_pieces, read_delimited
 from mastering.engine.reading.findings import Findings, Format
-from mastering.engine.reading.json_lines import read_json_lines
-from mastering.engine.reading.parquet import read_parquet
+from mastering.engine.reading.json_lines import json_lines_pieces, read_json_lines
+from mastering.engine.reading.parquet import parquet_pieces, read_parquet
 from mastering.engine.reading.table import STAGE, TextTable
-from mastering.engine.reading.text import read_text
+from mastering.engine.reading.text import read_text, text_pieces
 from mastering.engine.reading.workbook import read_workbook
 
 _JSON_DOCUMENT = re.compile(rb"\s*(\[\s*[{\[]|\[\s*\]\s*$|[{\[][ \t]*\n)")
@@ -30,9 +31,40 @@ def read_table(
 ) -> TextTable:
     """Options that the format has no use for are cleared. A sample is the file's first rows."""
     progress(STAGE, 0)
+    _check_is_file(path)
+    limits.check_file_size(path.stat().st_size)
+    match _binary_format(path, findings):
+        case Format.XLSX:
+            return read_workbook(path, findings, progress, sample=sample)
+        case Format.PARQUET:
+            return read_parquet(path, findings, progress, sample=sample)
+    text, is_cut = read_text(path, findings, sample=sample)
+    if _text_format(text, findings) is Format.JSONL:
+        return read_json_lines(text, findings, progress)
+    return read_delimited(text, findings, progress, is_cut=is_cut)
+
+
+def read_pieces(path: Path, findings: Findings, size: int) -> Iterator[TextTable]:
+    """The rows of `read_table`, about `size` bytes at a time. Only a workbook's size is limited."""
+    _check_is_file(path)
+    match _binary_format(path, findings):
+        case Format.XLSX:
+            return iter([read_table(path, findings)])
+        case Format.PARQUET:
+            return parquet_pieces(path, findings, size)
+    start, _ = read_text(path, findings, sample=True)
+    texts = text_pieces(path, findings.options.encoding, size)
+    if _text_format(start, findings) is Format.JSONL:
+        return json_lines_pieces(texts, findings)
+    return delimited_pieces(texts, findings)
+
+
+def _check_is_file(path: Path) -> None:
     if path.exists() and not path.is_file():
         raise InputError("This is a folder, a pipe or a device. Name a file.")
-    limits.check_file_size(path.stat().st_size)
+
+
+def _binary_format(path: Path, findings: Findings) -> Format | None:
     with path.open("rb") as file:
         start = file.read(8)
     if start.startswith(b"\xd0\xcf\x11\xe0"):
@@ -43,26 +75,28 @@ def read_table(
     if start.startswith(b"PK\x03\x04"):
         findings.format = Format.XLSX
         findings.settle(separator="", quote="", encoding="")
-        return read_workbook(path, findings, progress, sample=sample)
+        return findings.format
     findings.settle(sheet="")
     # A header may start with these four letters too, but not with a control character after them.
     if re.match(rb"PAR[1E][\0-\x08\x0e-\x1f]", start):
         findings.format = Format.PARQUET
         findings.settle(separator="", quote="", encoding="", header_row=None)
-        return read_parquet(path, findings, progress, sample=sample)
-    text, is_cut = read_text(path, findings, sample=sample)
+        return findings.format
+    return None
+
+
+def _text_format(text: bytes, findings: Findings) -> Format:
     if _JSON_LINES.match(text) and not _JSON_DOCUMENT.match(text):
         findings.format = Format.JSONL
         findings.settle(separator="", quote="", header_row=None)
-        return read_json_lines(text, findings, progress)
-    if _JSON_DOCUMENT.match(text):
+    elif _JSON_DOCUMENT.match(text):
         raise InputError(
             "The file is one JSON document. Save it as JSON Lines, with one object on each line "
             "and no brackets around them, or as CSV."
         )
-    if _DOCUMENT.match(text):
+    elif _DOCUMENT.match(text):
         raise InputError(
             "The file is not a table: it looks like a document or a web page. "
             "Save the data as CSV or XLSX."
         )
-    return read_delimited(text, findings, progress, is_cut=is_cut)
+    return findings.format

@@ -38,6 +38,7 @@ class Findings:
     first_lines: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     ragged: list[SetAside] = field(default_factory=list)
+    empty_rows: int = 0
 
     @property
     def unit(self) -> str:
@@ -53,6 +54,12 @@ class Findings:
             + "…" * (len(line) > _SHOWN_CHARACTERS)
             for line in islice(lines, _SHOWN_LINES)
         ]
+
+    def skip_empty(self, rows: int) -> None:
+        """One note has the count, however many pieces the file is read in."""
+        before, self.empty_rows = self.empty_rows, self.empty_rows + rows
+        old, new = (f"Skipped {counted(each, 'empty row')}." for each in (before, self.empty_rows))
+        self.notes[:] = [*(note for note in self.notes if note != old), new]
 
     def add_ragged(self, line: int, reason: str, cells: list[str]) -> None:
         self.ragged.append(SetAside(line, reason, cells))

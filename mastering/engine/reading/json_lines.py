@@ -25,10 +25,20 @@ def read_json_lines(text: bytes, findings: Findings, progress: Progress) -> Text
     return table_of_rows(titles, rows, findings, lambda line: progress(STAGE, line / last_line))
 
 
-def _rows(text: bytes, titles: list[str], findings: Findings) -> Iterator[Row]:
+def json_lines_pieces(texts: Iterable[bytes], findings: Findings) -> Iterator[TextTable]:
+    """A later piece may have more columns."""
+    titles: list[str] = []
+    first_line = 1
+    for text in texts:
+        rows = _rows(text, titles, findings, first_line)
+        yield table_of_rows(titles, rows, findings, lambda _: None)
+        first_line += text.count(b"\n")
+
+
+def _rows(text: bytes, titles: list[str], findings: Findings, first_line: int = 1) -> Iterator[Row]:
     """Adds each new key to `titles`."""
-    known: set[str] = set()
-    for line, raw in enumerate(map(bytes.decode, io.BytesIO(text)), 1):
+    known = set(titles)
+    for line, raw in enumerate(map(bytes.decode, io.BytesIO(text)), first_line):
         try:
             values = _values(raw) if raw.strip() else {}
         except RecursionError:

@@ -38,7 +38,17 @@ def read_source(
 ) -> Reading:
     findings = Findings(options)
     table = read_table(path, findings, progress)
-    if findings.ragged and options.ragged_rows is RaggedRows.REFUSE:
+    refuse_ragged(findings)
+    check_rows(table, findings)
+    records, set_aside = with_ids(table, findings) if options.id_column else (numbered(table), [])
+    set_aside = sorted(findings.ragged + set_aside)
+    return Reading(
+        records, set_aside, findings.options, findings.format, findings.notes, table.header
+    )
+
+
+def refuse_ragged(findings: Findings) -> None:
+    if findings.ragged and findings.options.ragged_rows is RaggedRows.REFUSE:
         is_csv = findings.format is Format.CSV
         check = "name the right separator, quote or header row, " * is_csv
         raise OptionError(
@@ -47,16 +57,11 @@ def read_source(
             *("separator", "quote", "header_row") * is_csv,
             "ragged_rows",
         )
-    check_rows(table, findings)
-    if options.id_column:
-        records, set_aside = _with_ids(table, findings)
-    else:
-        numbers = pa.array(np.arange(1, len(table.values) + 1)).cast(pa.string())
-        records, set_aside = SourceTable(numbers, table.values), []
-    set_aside = sorted(findings.ragged + set_aside)
-    return Reading(
-        records, set_aside, findings.options, findings.format, findings.notes, table.header
-    )
+
+
+def numbered(table: TextTable, first: int = 1) -> SourceTable:
+    numbers = np.arange(first, first + len(table.values))
+    return SourceTable(pa.array(numbers).cast(pa.string()), table.values)
 
 
 def set_aside_rows(
@@ -104,7 +109,7 @@ def settle_id_column(table: TextTable, findings: Findings) -> str:
     return column
 
 
-def _with_ids(table: TextTable, findings: Findings) -> tuple[SourceTable, list[SetAside]]:
+def with_ids(table: TextTable, findings: Findings) -> tuple[SourceTable, list[SetAside]]:
     column, choice = settle_id_column(table, findings), findings.options.repeated_ids
     faults = find_id_faults(table, column, findings.unit)
     if len(faults.missing) == len(table.values):

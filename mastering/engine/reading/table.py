@@ -13,7 +13,7 @@ import pyarrow.compute as pc
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.reading import limits
-from mastering.engine.reading.findings import Findings, Format, counted
+from mastering.engine.reading.findings import Findings, Format
 from mastering.engine.reading.options import OptionError
 
 STAGE = "Reading the file"
@@ -89,13 +89,14 @@ def table_of_columns(
     for title, name, column in zip(map(_title, titles), header, columns, strict=True):
         if title or column.null_count < len(column):
             kept[name] = column
-            if title and name != title:
-                findings.notes.append(f"A second {quoted(title)} is called {quoted(name, 90)}.")
+            note = f"A second {quoted(title)} is called {quoted(name, 90)}."
+            if title and name != title and note not in findings.notes:
+                findings.notes.append(note)
     values = pa.table(kept)
     if kept and all(column.null_count for column in kept.values()):
         is_filled = reduce(pc.or_, map(pc.is_valid, kept.values())).to_numpy()
         if empty := int((~is_filled).sum()):
-            findings.notes.append(f"Skipped {counted(empty, 'empty row')}.")
+            findings.skip_empty(empty)
             return TextTable(values.filter(is_filled), header, lines[is_filled])
     return TextTable(values, header, lines)
 

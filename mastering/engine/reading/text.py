@@ -4,6 +4,8 @@ import codecs
 import gzip
 import io
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import charset_normalizer
@@ -20,7 +22,8 @@ _NOT_A_TABLE = "If it is a picture, an archive or a document, save the data as C
 
 def read_text(path: Path, findings: Findings, *, sample: bool) -> tuple[bytes, bool]:
     """The text, and whether a sample has cut it short."""
-    data = _unpacked(path, limits.SAMPLE_BYTES if sample else limits.MAX_FILE_BYTES)
+    with _opened(path) as file:
+        data = file.read((limits.SAMPLE_BYTES if sample else limits.MAX_FILE_BYTES) + 1)
     limits.check_unpacked_size(len(data))
     is_cut = sample and len(data) > limits.SAMPLE_BYTES
     if is_cut and (end := max(data.rfind(b"\n"), data.rfind(b"\r"))) > 0:
@@ -34,12 +37,28 @@ def read_text(path: Path, findings: Findings, *, sample: bool) -> tuple[bytes, b
     return text, is_cut
 
 
-def _unpacked(path: Path, most: int) -> bytes:
-    with path.open("rb") as file:
-        if not file.peek(2).startswith(b"\x1f\x8b"):
-            return file.read(most + 1)
+def text_pieces(path: Path, encoding: str, size: int) -> Iterator[bytes]:
+    """Whole lines of about `size` characters in all, from a file of any length."""
+    lines = 0
+    with _opened(path) as file, io.TextIOWrapper(file, encoding) as text:
         try:
-            return gzip.GzipFile(fileobj=file).read(most + 1)
+            while piece := (text.read(size) + text.readline(limits.MAX_LINE_BYTES + 1)).encode():
+                _check_lines(piece, lines)
+                yield piece if lines else piece.removeprefix(codecs.BOM_UTF8)
+                lines += piece.count(b"\n")
+        except UnicodeError as error:
+            raise OptionError(
+                f"The file starts as text in {encoding}, and after line {lines:,} it is not. "
+                "Name its encoding.",
+                "encoding",
+            ) from error
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
+    with path.open("rb") as file:
+        try:
+            yield gzip.GzipFile(fileobj=file) if file.peek(2).startswith(b"\x1f\x8b") else file
         except (gzip.BadGzipFile, EOFError, zlib.error) as error:
             raise InputError("The gzip file is damaged or cut short. Pack it again.") from error
 
@@ -77,10 +96,11 @@ def _as_utf8(data: bytes, findings: Findings) -> bytes:
     return data if match.encoding == "utf_8" else str(match).encode()
 
 
-def _check_lines(text: bytes) -> None:
+def _check_lines(text: bytes, lines_before: int = 0) -> None:
     if (at := text.find(b"\0")) >= 0:
-        message = f"Line {_line_at(text, at):,} has a NUL character, which cannot be stored."
-        if text.count(b"\0", at, at + 100) == 1 or _line_at(text, at) > 3:
+        line = lines_before + _line_at(text, at)
+        message = f"Line {line:,} has a NUL character, which cannot be stored."
+        if text.count(b"\0", at, at + 100) == 1 or line > 3:
             raise InputError(f"{message} Remove it.")
         raise OptionError(
             f"{message} If the file is text in UTF-16, name its encoding. {_NOT_A_TABLE}",
@@ -91,7 +111,7 @@ def _check_lines(text: bytes) -> None:
         end = text.rfind(b"\n", start, start + limits.MAX_LINE_BYTES + 1)
         if end < 0:
             raise InputError(
-                f"Line {_line_at(text, start):,} is longer than the limit of "
+                f"Line {lines_before + _line_at(text, start):,} is longer than the limit of "
                 f"{limits.MAX_LINE_BYTES // 2**20} MiB. Put each record on a line of its own."
             )
         start = end + 1

@@ -1,0 +1,56 @@
+"""Links records in parts that an equality rule or a key makes the same."""
+
+from collections.abc import Callable, Sequence
+from functools import partial, reduce
+
+import numpy as np
+import pyarrow as pa
+
+from mastering.engine.blocking.hashed_keys import Entries, crossed
+from mastering.engine.core.blocks import Blocks
+from mastering.engine.core.hashes import hashes, mixed
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.values import codes_of, owners
+from mastering.engine.rules.names import Condition, Field
+from mastering.engine.spread.parts import Letters, Parts, by_lot
+from mastering.engine.spread.spread_records import Homes
+
+ValuesOf = Callable[[Field], pa.ListArray]
+
+
+def equal_records(
+    values: Parts[ValuesOf], homes: Homes, conditions: Sequence[Condition]
+) -> Parts[Pairs]:
+    """Those that meet any of the conditions. `values` has each home's."""
+
+    def by_hash(home: int, values_of: ValuesOf) -> Letters[Entries]:
+        found = map(partial(_entries, values_of), conditions, range(len(conditions)))
+        rows, keys = Entries.joined(found)
+        rows = rows + homes.edges[home]
+        return ((place, Entries(rows[at], keys[at])) for place, at in by_lot(keys, homes.count))
+
+    return values.numbered(by_hash).delivered(homes.count).map(_stars).kept()
+
+
+def _entries(values_of: ValuesOf, condition: Condition, number: int) -> Entries:
+    alternatives = sorted(map(sorted, set(condition)))
+    hashed = (_hashed([*map(values_of, x)], salt) for salt, x in enumerate(alternatives))
+    blocks = reduce(crossed, hashed)
+    return Entries(blocks.rows, blocks.codes + number)
+
+
+def _hashed(columns: list[pa.ListArray], salt: int) -> Blocks:
+    rows = np.concatenate([*map(owners, columns)])
+    keys = mixed(hashes(pa.concat_arrays([each.flatten() for each in columns])) + salt)
+    offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=len(columns[0])))])
+    return Blocks(offsets, keys[np.argsort(rows, kind="stable")])
+
+
+def _stars(letters: list[Entries]) -> Pairs:
+    """Each record with the first that has its key, which makes the components quick to find."""
+    rows, keys = Entries.joined(letters)
+    codes = codes_of(pa.array(keys))
+    firsts = np.full(len(rows), np.iinfo(np.int64).max)
+    np.minimum.at(firsts, codes, rows)
+    is_later = rows > firsts[codes]
+    return Pairs.of(firsts[codes[is_later]], rows[is_later])
