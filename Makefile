@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+SPARK := .venv/spark-installed
 
 .PHONY: run test test-slow lint lock bench
 
@@ -10,7 +11,7 @@ run: $(INSTALLED)
 test: $(INSTALLED)
 	$(BIN)/pytest -m "not slow" --numprocesses 2 --dist loadfile
 
-test-slow: $(INSTALLED)
+test-slow: $(INSTALLED) $(SPARK)
 	$(BIN)/pytest -m slow --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
@@ -35,4 +36,9 @@ $(INSTALLED): pyproject.toml requirements.lock
 	@$(PYTHON) -m venv .venv
 	@$(BIN)/pip install --quiet --requirement requirements.lock
 	@$(BIN)/pip install --quiet --no-deps --editable .
+	@touch $@
+
+# Half a gigabyte, which only the slow tests and the Spark benchmark need.
+$(SPARK): $(INSTALLED)
+	@$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[spark]'
 	@touch $@

@@ -30,6 +30,7 @@ from mastering.entities.services.runs import make_cluster_run
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
 from mastering.projects.models import Project
+from mastering.projects.services.engine import engine_of
 from mastering.sources.database import replace_table
 from mastering.sources.prepared import prepared_run
 from mastering.sources.queries import required_version
@@ -84,8 +85,9 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
     prepared = prepared_run(data, part_of(progress, 0, 0.1))
     started = time.monotonic()
     index = RecordIndex(prepared.records.cleaned())
-    generated = pipeline.find_pairs(index, blocking.model, part_of(progress, 0.1, 0.35))
-    candidates = pipeline.weigh_pairs(index, generated, project.seed, part_of(progress, 0.35, 0.8))
+    with engine_of(project) as engine:
+        working = part_of(progress, 0.1, 0.8)
+        generated, candidates = engine.find_candidates(index, blocking.model, project.seed, working)
     progress("Storing pairs", 0.8)
     run = save_pair_run(prepared, blocking, generated, candidates)
     progress("Choosing the first questions", 0.9)

@@ -1,6 +1,7 @@
 """Runs a job. Its work and its success are one transaction, so it happens wholly or not at all."""
 
 import logging
+import shutil
 import threading
 from collections.abc import Callable
 from typing import Any, Self
@@ -64,6 +65,9 @@ def run_job(job_id: int) -> None:
 
 def _do(job: Job, ours: QuerySet[Job], progress: Progress) -> None:
     finish = _finishing_by_kind.get(job.kind)
+    shutil.rmtree(
+        job.project.scratch, ignore_errors=True
+    )  # a killed job may have left values there
     if job.result is None:
         with transaction.atomic():
             job.result = _work_by_kind[job.kind](job, progress)

@@ -1,4 +1,5 @@
 from django import forms
+from django.conf import settings
 from django.db.models import QuerySet
 from django.http import QueryDict
 
@@ -12,6 +13,14 @@ class ProjectForm(forms.Form):
 class MemberForm(forms.Form):
     username = forms.CharField(max_length=150)
     role = forms.ChoiceField(choices=Role.choices)
+
+
+class EngineForm(forms.Form):
+    spark_master = forms.ChoiceField(
+        label="Where cleaning, blocking, comparing, scoring and clustering run",
+        required=False,
+        choices=lambda: [("", "Embedded"), *((x, f"Spark at {x}") for x in settings.SPARK_MASTERS)],
+    )
 
 
 class NewAccountForm(forms.Form):

@@ -20,11 +20,18 @@ class Project(models.Model):
     name = models.CharField(max_length=200)
     seed = models.PositiveIntegerField(default=0)
     is_archived = models.BooleanField(default=False)
+    spark_master = models.CharField(max_length=500, blank=True, default="")
+    """Empty for the embedded engine."""
     created_at = models.DateTimeField(auto_now_add=True)
 
     @property
     def folder(self) -> Path:
         return Path(settings.HOME, "projects", str(self.pk))
+
+    @property
+    def scratch(self) -> Path:
+        """For what a job shares with Spark's executors."""
+        return Path(settings.HOME, "scratch", str(self.pk))
 
     def require_open(self) -> None:
         if self.is_archived:

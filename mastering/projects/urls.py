@@ -24,6 +24,7 @@ pages = [
 project_pages = [
     path("members/", projects.members, name="members"),
     path("members/<int:member_id>/remove/", projects.remove, name="remove-member"),
+    path("engine/", projects.engine, name="engine"),
     path("log/", projects.log, name="audit-log"),
 ]
 routes = [
@@ -39,5 +40,6 @@ routes = [
 project_routes = [
     path("members/", api.Members.as_view()),
     path("members/<int:member_id>/", api.MemberDetail.as_view()),
+    path("engine/", api.Engine.as_view()),
     path("audit-log/", api.AuditLog.as_view()),
 ]

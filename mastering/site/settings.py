@@ -50,6 +50,7 @@ DATABASES = {
     )
 }
 DATABASE_HOSTS = environment.words("SAMEWISE_DATABASE_HOSTS")
+SPARK_MASTERS = os.environ.get("SAMEWISE_SPARK_MASTERS", "").split()
 WEBHOOK_TARGETS = environment.words("SAMEWISE_WEBHOOK_TARGETS")
 WATCHED_FOLDERS = [*filter(None, os.environ.get("SAMEWISE_WATCHED_FOLDERS", "").split(os.pathsep))]
 OUTSIDE_BROKER_URL = os.environ.get("CELERY_BROKER_URL")

@@ -3,9 +3,10 @@
 import msgspec
 
 from mastering.engine.core.progress import Progress, part_of
-from mastering.engine.preparing.prepare import Prepared, prepare
+from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.cleaning import clean_again
+from mastering.projects.services.engine import engine_of
 from mastering.sources.models import PreparedRun, SchemaVersion
 from mastering.sources.services.rows import Patch
 from mastering.sources.store import load_originals
@@ -18,7 +19,8 @@ def prepared_run(version: SchemaVersion, progress: Progress) -> PreparedRun:
         return run
     progress("Loading records", 0)
     originals = load_originals(version)
-    prepared = prepare(originals, part_of(progress, 0.3, 0.8))
+    with engine_of(version.project) as engine:
+        prepared = engine.prepare(originals, part_of(progress, 0.3, 0.8))
     progress("Storing prepared values", 0.8)
     run = _new_run(version, prepared)
     run.records.write(originals, prepared)

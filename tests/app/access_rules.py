@@ -18,6 +18,7 @@ PAGES = {
     "members/": {"get": MANAGER, "post": MANAGER},
     "log/": {"get": MANAGER},
     "archive/": {"get": MANAGER, "post": MANAGER},
+    "engine/": {"get": MANAGER, "post": MANAGER},
     "members/<member_id>/remove/": {"post": MANAGER},
     "sources/": {"get": MANAGER, "post": MANAGER},
     "sources/settings/": {"post": MANAGER},
@@ -100,6 +101,7 @@ PAGES = {
 ROUTES = {
     "": {"get": ANYONE, "delete": MANAGER},
     "archive/": {"post": MANAGER, "delete": MANAGER},
+    "engine/": {"get": MANAGER, "put": MANAGER},
     "audit-log/": {"get": MANAGER},
     "members/<member_id>/": {"delete": MANAGER},
     "jobs/": {"get": ANYONE},

@@ -32,6 +32,7 @@ def delete_project(manager: Member) -> None:
     ):
         entry.project, entry.details = None, {"project": project.pk, **entry.details}
         entry.save()
+    shutil.rmtree(project.scratch, ignore_errors=True)
     project.delete()
     transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True), robust=True)
 

@@ -14,7 +14,7 @@ from mastering.engine.blocking.blocker import Blocker, Finds
 from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.generate import over_budget
 from mastering.engine.blocking.hashed_keys import Entries, HashedKeys, WholeKey
-from mastering.engine.blocking.model import BlockingModel, KeyTerm
+from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, Mask, distinct, ranges, slices_by_cost
 from mastering.engine.core.errors import InputError
@@ -51,10 +51,7 @@ class Runs(NamedTuple):
 
 def find_pairs(cleaned: Cleaned, model: BlockingModel) -> Parts[Finds]:
     check_model(model, cleaned.records.schema)
-    keys = [
-        tuple(term for term in clause.terms if isinstance(term, KeyTerm) and not term.is_null)
-        for clause in model.clauses
-    ]
+    keys = [tuple(clause.keys) for clause in model.clauses]
     others = [x for x, key in zip(model.clauses, keys, strict=True) if key != x.terms]
     if others:
         found = _among_all(cleaned, model, f"Blocking by {others[0]} looks beyond equal keys")

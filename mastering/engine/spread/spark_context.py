@@ -27,26 +27,20 @@ _SECONDS_TO_CONNECT = 10
 _ONE_AT_A_TIME = Lock()  # Spark allows one context in a process
 
 
-def check_spark(master: str) -> None:
-    """What can be known without starting anything."""
+def _check_is_installed() -> None:
     if find_spec("pyspark") is None:
         raise InputError("Spark needs an extra. Install it with: pip install 'samewise[spark]'")
     home = os.environ.get("JAVA_HOME")
     if not shutil.which("java", path=home and str(Path(home, "bin"))):
         where = f"JAVA_HOME, {quoted(home)}" if home else "the PATH"
         raise InputError(f"Spark needs Java 17 or later, and there is none in {where}.")
-    if not _MASTER.fullmatch(master):
-        raise InputError(
-            f"{quoted(master)} is not a Spark master. One looks like spark://host:7077, "
-            "k8s://https://host:6443, yarn or local[4]."
-        )
 
 
 @contextmanager
 def spark_context(master: str, folder: Path, log: Path) -> Iterator["SparkContext"]:
     """What Java says goes to `log`. Local masters spill into `folder`."""
-    check_spark(master)
-    _check_listens(master)
+    _check_master(master)
+    _check_is_installed()
     from py4j.protocol import Py4JError
     from pyspark.errors import PySparkException
 
@@ -64,10 +58,14 @@ def spark_context(master: str, folder: Path, log: Path) -> Iterator["SparkContex
             raise InputError(f"{failure}: {quoted(faults[-1], 300)}") from error
 
 
-def _check_listens(master: str) -> None:
-    """Spark itself would try for a minute."""
-    found = _MASTER.fullmatch(master)
-    if not found or not found["hosts"]:
+def _check_master(master: str) -> None:
+    """Spark itself would try a silent one for a minute."""
+    if not (found := _MASTER.fullmatch(master)):
+        raise InputError(
+            f"{quoted(master)} is not a Spark master. One looks like spark://host:7077, "
+            "k8s://https://host:6443, yarn or local[4]."
+        )
+    if not found["hosts"]:
         return
     for host, port in (each.split(":") for each in found["hosts"].split(",")):
         with (

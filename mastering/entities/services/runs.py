@@ -19,7 +19,7 @@ from mastering.engine.core.values import codes_of
 from mastering.engine.graded_matching import finished, match_by_grades
 from mastering.engine.identity.entity_ids import highest_number_among
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.matching import Data, Matches, match_by_learning, match_by_rules
+from mastering.engine.matching import Data, Matches, match_by_rules
 from mastering.engine.refreshing.reclustering import are_bound
 from mastering.engine.settings import Method, Outputs
 from mastering.entities.graded_store import save_graded
@@ -35,6 +35,7 @@ from mastering.entities.store import save_clusters, summarize
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
+from mastering.projects.services.engine import engine_of
 from mastering.sources.models import RunWithRecords
 from mastering.sources.prepared import prepared_run
 from mastering.sources.queries import required_version
@@ -177,9 +178,10 @@ def _with_new_model(
     run: ClusterRun, data: Data, candidates: Candidates, decisions: Decisions, progress: Progress
 ) -> Matches:
     seed = run.project.seed
-    matches = match_by_learning(
-        data, candidates, run.matching, decisions, seed, part_of(progress, 0, 0.7)
-    )
+    with engine_of(run.project) as engine:
+        matches = engine.match_by_learning(
+            data, candidates, run.matching, decisions, seed, part_of(progress, 0, 0.7)
+        )
     assert matches.learnt
     report = pipeline.model_report(
         candidates, decisions, matches.learnt, matches.threshold, seed, part_of(progress, 0.7, 1)

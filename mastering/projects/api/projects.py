@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.shortcuts import get_object_or_404
 from rest_framework import serializers
 from rest_framework.request import Request
@@ -9,6 +10,7 @@ from mastering.projects import queries
 from mastering.projects.forms import LogFilter
 from mastering.projects.models import MAX_SEED, AuditEntry, Member, Role
 from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, Route
+from mastering.projects.services.engine import set_engine
 from mastering.projects.services.projects import create_project, remove_member, set_member
 
 
@@ -20,6 +22,10 @@ class ProjectBody(Body):
 class MemberBody(Body):
     username = serializers.CharField(max_length=150)
     role = serializers.ChoiceField(Role.choices)
+
+
+class EngineBody(Body):
+    spark_master = serializers.CharField(max_length=500, allow_blank=True)
 
 
 class Projects(Route):
@@ -48,6 +54,17 @@ class MemberDetail(ProjectRoute):
     def delete(self, request: Request, member_id: int) -> Response:
         remove_member(self.member, get_object_or_404(self.member.project.members, pk=member_id))
         return Response(status=204)
+
+
+class Engine(ManagerRoute):
+    def get(self, request: Request) -> Response:
+        master = self.member.project.spark_master
+        return Response({"spark_master": master, "allowed": settings.SPARK_MASTERS})
+
+    def put(self, request: Request) -> Response:
+        """An empty master is the embedded engine."""
+        set_engine(self.member, **self.parsed(EngineBody))
+        return self.get(request)
 
 
 class AuditLog(ManagerRoute):

@@ -23,6 +23,7 @@ class Migration(migrations.Migration):
                 ("name", models.CharField(max_length=200)),
                 ("seed", models.PositiveIntegerField(default=0)),
                 ("is_archived", models.BooleanField(default=False)),
+                ("spark_master", models.CharField(blank=True, default="", max_length=500)),
                 ("created_at", models.DateTimeField(auto_now_add=True)),
             ],
         ),

@@ -1,10 +1,11 @@
+from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
 from mastering.projects import queries
-from mastering.projects.forms import LogFilter, MemberForm, ProjectForm
+from mastering.projects.forms import EngineForm, LogFilter, MemberForm, ProjectForm
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.pages import (
     SignedInRequest,
@@ -13,6 +14,7 @@ from mastering.projects.pages import (
     member_page,
     page_of,
 )
+from mastering.projects.services.engine import set_engine
 from mastering.projects.services.projects import create_project, remove_member, set_member
 
 _ENTRIES_A_PAGE = 50
@@ -47,6 +49,17 @@ def remove(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
     if leaving.user == member.user:
         return redirect("projects")
     return redirect("members", member.project_id)
+
+
+@member_page(Role.MANAGER)
+def engine(request: HttpRequest, member: Member) -> HttpResponseBase:
+    form = EngineForm(request.POST or None, initial={"spark_master": member.project.spark_master})
+    if form.is_valid():
+        set_engine(member, form.cleaned_data["spark_master"])
+        messages.success(request, "Saved. The next job uses this engine.")
+        return redirect("engine", member.project_id)
+    context = {"form": form, "masters": settings.SPARK_MASTERS}
+    return TemplateResponse(request, "projects/engine.html", context)
 
 
 @member_page(Role.MANAGER)
