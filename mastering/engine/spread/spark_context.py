@@ -83,6 +83,7 @@ def _started(master: str, folder: Path, said: IO[bytes], running: ExitStack) -> 
     settings = SparkConf(loadDefaults=False).setMaster(master).setAppName("Samewise")
     settings.set("spark.ui.showConsoleProgress", "false")
     settings.set("spark.executorEnv.OPENBLAS_NUM_THREADS", "1")
+    settings.set("spark.python.daemon.module", "mastering.engine.spread.spark_daemon")
     if master.startswith("local"):
         # Nothing then needs to be reached from another machine.
         settings.set("spark.ui.enabled", "false").set("spark.local.dir", str(folder))
@@ -96,6 +97,7 @@ def _started(master: str, folder: Path, said: IO[bytes], running: ExitStack) -> 
         gateway.proc.communicate()  # it ends when its input does
         SparkContext._gateway = SparkContext._jvm = SparkContext._active_spark_context = None
 
-    context = running.enter_context(SparkContext(gateway=gateway))
+    # With batches of one size, parts go side by side without being packed again.
+    context = running.enter_context(SparkContext(gateway=gateway, batchSize=1))
     context.pythonExec = os.environ.get("PYSPARK_PYTHON", sys.executable)
     return context

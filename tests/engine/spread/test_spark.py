@@ -24,7 +24,7 @@ def test_keys_give_them_too_though_an_executor_is_killed(
 
     def kill_at_learning(_, stage, done):
         if stage == "Learning" and not killed:
-            ours = psutil.Process().children(recursive=True)
+            ours = (x for x in psutil.Process().children(recursive=True) if x.name() == "java")
             killed.extend(
                 x for x in ours if "CoarseGrainedExecutorBackend" in " ".join(x.cmdline())
             )
@@ -44,5 +44,5 @@ def test_a_refusal_in_an_executor_is_one_line(tmp_path, written):
 
 
 def test_a_master_that_spark_refuses_is_one_line(town_folder, written):
-    with pytest.raises(SystemExit, match=r"^samewise: Spark did not start on .*memory.*$"):
+    with pytest.raises(SystemExit, match=r"^samewise: Spark did not start on .*1024 MiB.*$"):
         written(town_folder, "--engine spark --spark-master local-cluster[1,1,100]")
