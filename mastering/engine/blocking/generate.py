@@ -27,6 +27,9 @@ class Generated:
     def counts(self, clause_count: int) -> tuple[int, list[int]]:
         """The pairs of records that these stand for: in all, and by clause."""
         sizes = np.bincount(self.leader_of, minlength=len(self.leader_of))
+        if sizes.all():
+            found = (np.count_nonzero(self.clauses & (1 << n)) for n in range(clause_count))
+            return len(self.pairs), [*map(int, found)]
         weights = sizes[self.pairs.left] * sizes[self.pairs.right]
         by_clause = [int(weights @ (self.clauses >> n & 1)) for n in range(clause_count)]
         return int(weights.sum() + sizes @ (sizes - 1) // 2), by_clause
