@@ -4,7 +4,6 @@ Each day adds, edits and removes a third of a per cent of the records.
 """
 
 import argparse
-from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -30,22 +29,14 @@ from mastering.engine.reading.sources import read_source
 from mastering.engine.refreshing.cleaning import clean_again
 from mastering.engine.refreshing.matching import OldMatches, match_again
 from mastering.engine.refreshing.pairs import OldPairs, carry_pairs
+from mastering.engine.refreshing.stored import Stored
 from mastering.engine.settings import Matching
 
 _NOTHING = Decisions({})
 
 
-class _InMemory:
-    """What a run's files give to a refresh."""
-
-    def __init__(self, originals: Records, prepared: Prepared) -> None:
-        self.schema, self._originals, self.prepared = originals.schema, originals, lambda: prepared
-
-    def originals(self, rows=None, attributes=None) -> Records:
-        values = self._originals.values
-        names = values if attributes is None else attributes
-        some = replace(self._originals, values={name: values[name] for name in names})
-        return some if rows is None else some.take(rows)
+def stored(originals: Records, prepared: Prepared) -> Stored:
+    return Stored(prepared, lambda names, rows: {x: originals.values[x].take(rows) for x in names})
 
 
 def a_days_changes(crm: SourceTable, day: int, count: int) -> tuple[pa.Array, SourceTable]:
@@ -80,7 +71,7 @@ def main(records: int, days: int) -> None:
             matches.clustering.cluster_of,
             a_days_changes(crm, day, count),
         )
-        carried, prepared, _ = clean_again(_InMemory(originals, prepared), "crm", leaving, arriving)
+        carried, prepared, _ = clean_again(stored(originals, prepared), "crm", leaving, arriving)
         staying = rows_with(tables["crm"], leaving, invert=True)
         tables["crm"] = SourceTable(
             pa.concat_arrays([staying.ids, arriving.ids]),

@@ -5,7 +5,7 @@ A column of values is named by its attribute's place in the schema, never by a u
 
 import os
 import shutil
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from pathlib import Path
@@ -60,7 +60,7 @@ class RecordFiles:
 
     @property
     def _cleaned(self) -> Layers:
-        return Layers(self.folder / "prepared.parquet", _ROWS_A_GROUP)
+        return Layers(self.folder / "prepared.arrow", _ROWS_A_GROUP)
 
     def write(self, originals: Records, prepared: Prepared) -> None:
         self._originals.write(self._searchable(originals))
@@ -101,27 +101,33 @@ class RecordFiles:
         for path in self.paths:
             os.link(path, folder / path.name)
 
-    def originals(
-        self, rows: Ints | None = None, attributes: Collection[str] | None = None
-    ) -> Records:
+    def originals(self, rows: Ints | None = None) -> Records:
         """All, or those at some rows, which must be in order. They are numbered from 0 again."""
-        names = [x for x in self.value_columns if attributes is None or x in attributes]
-        return self._read(self._originals, names, rows)
+        return replace(self.names(rows), values=self.original_values([*self.value_columns], rows))
+
+    def original_values(
+        self, attributes: Sequence[str], rows: Ints | None = None
+    ) -> dict[str, pa.ListArray]:
+        columns = self._originals.read([self.value_columns[name] for name in attributes], rows)
+        return dict(zip(attributes, columns, strict=True))
 
     def originals_on_demand(self, names: Records) -> Records:
         """For a job, which seldom needs them. Anything else could outlive the files."""
         return Records(self.schema, names.source_of, names.ids, _OnDemand(self))
 
-    def cleaned(self, rows: Ints | None = None) -> Records:
-        return self._read(self._cleaned, [each.name for each in self.schema.cleaned], rows)
+    def cleaned(self, rows: Ints | None = None, *, briefly: bool = False) -> Records:
+        """`briefly` is for a job, which lets go of the values when it ends."""
+        columns = {each.name: self.value_columns[each.name] for each in self.schema.cleaned}
+        values = self._cleaned.read([*columns.values()], rows, briefly=briefly)
+        return replace(self.names(rows), values=dict(zip(columns, values, strict=True)))
 
-    def prepared(self, rows: Ints | None = None) -> Prepared:
+    def prepared(self, rows: Ints | None = None, *, briefly: bool = False) -> Prepared:
         ignored = pq.ParquetFile(self.folder / IGNORED_FILE).read()
         if rows is not None:
             places = pc.index_in(ignored["row"], pa.array(rows, ignored["row"].type))
             at = ignored.column_names.index("row")
             ignored = ignored.set_column(at, "row", places).filter(places.is_valid())
-        return Prepared(self.cleaned(rows), ignored)
+        return Prepared(self.cleaned(rows, briefly=briefly), ignored)
 
     def names(self, rows: Ints | None = None) -> Records:
         """With none of their values."""
@@ -155,10 +161,6 @@ class RecordFiles:
             for row, source, key in query(sql, records=self.names_path, **tables)
         }
 
-    def _read(self, layers: Layers, attributes: list[str], rows: Ints | None) -> Records:
-        columns = layers.read([self.value_columns[name] for name in attributes], rows)
-        return replace(self.names(rows), values=dict(zip(attributes, columns, strict=True)))
-
     def _table(self, records: Records) -> pa.Table:
         return pa.table({self.value_columns[name]: each for name, each in records.values.items()})
 
@@ -185,7 +187,7 @@ class RecordFiles:
 class _OnDemand(Mapping[str, pa.ListArray]):
     def __init__(self, files: RecordFiles) -> None:
         self._names = files.value_columns
-        self._read = cache(lambda name: files._originals.read([self._names[name]])[0])
+        self._read = cache(lambda name: files.original_values([name])[name])
 
     def __getitem__(self, name: str) -> pa.ListArray:
         return self._read(name)

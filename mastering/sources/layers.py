@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mastering.engine.core.arrays import Ints, distinct, narrowed
+from mastering.engine.core.arrays import Ints, distinct
 from mastering.engine.core.threads import in_threads
 from mastering.projects.runs import query_table
 
@@ -25,6 +25,7 @@ _PLACE = "place"
 @dataclass(frozen=True)
 class Layers:
     base: Path
+    """Parquet, or else an Arrow file, which is larger and costs next to nothing to read."""
     rows_a_group: int
 
     @property
@@ -33,7 +34,7 @@ class Layers:
 
     @property
     def _places(self) -> Path:
-        return self.base.with_stem(f"{self.base.stem}-places")
+        return self.base.with_name(f"{self.base.stem}-places.parquet")
 
     @property
     def is_patched(self) -> bool:
@@ -46,7 +47,13 @@ class Layers:
 
     @property
     def columns(self) -> list[str]:
+        """Of Parquet files."""
         return [name for name in pq.read_schema(self.base).names if name != _PLACE]
+
+    @property
+    def _base_size(self) -> int:
+        is_arrow = _is_arrow(self.base)
+        return int((_mapped(self.base) if is_arrow else pq.read_metadata(self.base)).num_rows)
 
     def write(self, table: pa.Table) -> None:
         self._write(table, self.base, 0)
@@ -55,46 +62,53 @@ class Layers:
         self, earlier: "Layers", origin_of: Ints, fresh: pa.Table, *, may_link: bool = True
     ) -> None:
         """Each row is the one of `earlier` in `origin_of`, or for -1 the next of `fresh`."""
-        size, is_fresh = pq.read_metadata(earlier.base).num_rows, origin_of < 0
-        places = np.append(earlier._place_of(), -1)[origin_of]
-        is_moving = places >= size
-        patch = fresh
-        if is_moving.any():
+        size, places = earlier._base_size, origin_of.astype(np.int32)
+        is_fresh, patch = places < 0, fresh
+        if earlier.is_patched:
+            places[~is_fresh] = earlier._place_of()[places[~is_fresh]]
+            is_moving = places >= size
             moving = self._rows(earlier._patch, fresh.column_names, places[is_moving] - size)
             patch = pa.concat_tables([moving, fresh.cast(moving.schema)])
-        places[is_moving] = size + np.arange(len(patch) - len(fresh))
+            places[is_moving] = size + np.arange(len(moving))
         places[is_fresh] = size + np.arange(len(patch) - len(fresh), len(patch))
         in_vain = size + len(patch) - len(places)
         if not may_link or max(len(patch), in_vain) > _MOST_PATCHED * len(places):
-            base = pq.ParquetFile(earlier.base).read(fresh.column_names)
+            base = _whole(earlier.base, fresh.column_names)
             self.write(pa.concat_tables([base, patch.cast(base.schema)]).take(places))
             return
         os.link(earlier.base, self.base)
         self._write(patch, self._patch, size)
-        write_plainly(pa.table({_PLACE: narrowed(places)}), self._places)
+        write_plainly(pa.table({_PLACE: places}), self._places)
 
     def drop_patch(self) -> None:
         """For one who is about to replace the base."""
         self._places.unlink(missing_ok=True)
         self._patch.unlink(missing_ok=True)
 
-    def read(self, columns: Sequence[str], rows: Ints | None = None) -> list[pa.Array]:
-        """All rows, or some, which must be in order."""
+    def read(
+        self, columns: Sequence[str], rows: Ints | None = None, *, briefly: bool = False
+    ) -> list[pa.Array]:
+        """All rows, or some, which must be in order.
+
+        What is read `briefly` may point into the base, and keep it on the disk once it is deleted.
+        """
         if rows is not None:
             table = self._some(columns, rows)
             return [table[name].combine_chunks() for name in columns]
         files, places = self.paths[:2], self._place_of() if self.is_patched else None
 
         def column(name: str) -> pa.Array:
-            parts = [pq.ParquetFile(x).read([name], use_threads=False)[name] for x in files]
+            parts = [_whole(path, [name])[name] for path in files]
             chunks = [each for part in parts for each in part.chunks]
-            whole = pa.chunked_array(chunks, parts[0].type).combine_chunks()
+            if briefly and places is None and len(chunks) == 1:
+                return chunks[0]
+            whole = pa.concat_arrays([pa.array([], parts[0].type), *chunks])
             return whole if places is None else whole.take(places)
 
         return list(in_threads(column, columns))
 
     def rows_where(self, condition: str, parameters: Sequence[object]) -> pa.Table:
-        """In one column, `row`. The condition is SQL of our own."""
+        """Of Parquet files, in one column, `row`. The condition is SQL of our own."""
         if not self.is_patched:
             sql = f"SELECT {_PLACE} AS row FROM base WHERE {condition}"
             return query_table(sql, parameters, base=self.base)
@@ -103,31 +117,59 @@ class Layers:
         return pa.table({"row": np.flatnonzero(np.isin(self._place_of(), found, kind="table"))})
 
     def _place_of(self) -> Ints:
-        if not self.is_patched:
-            return np.arange(pq.read_metadata(self.base).num_rows)
         return np.asarray(pq.ParquetFile(self._places).read()[_PLACE])
 
     def _some(self, columns: Sequence[str], rows: Ints) -> pa.Table:
         if not self.is_patched:
             return self._rows(self.base, columns, rows)
-        size, places = pq.read_metadata(self.base).num_rows, self._place_of()[rows]
+        size, places = self._base_size, self._place_of()[rows]
         is_late = places >= size
         early = self._rows(self.base, columns, places[~is_late])
         late = self._rows(self._patch, columns, places[is_late] - size).cast(early.schema)
-        order = np.argsort(np.argsort(is_late, kind="stable"))
+        order = np.where(is_late, len(early) + np.cumsum(is_late), np.cumsum(~is_late)) - 1
         return pa.concat_tables([early, late]).take(order)
 
     def _rows(self, path: Path, columns: Sequence[str], places: Ints) -> pa.Table:
+        if _is_arrow(path):
+            return _whole(path, columns).take(places)
         group_of, within = np.divmod(places, self.rows_a_group)
         groups = distinct(group_of)
         table = pq.ParquetFile(path).read_row_groups(groups.tolist(), columns)
         return table.take(np.searchsorted(groups, group_of) * self.rows_a_group + within)
 
     def _write(self, table: pa.Table, path: Path, first: int) -> None:
-        numbered = table.append_column(_PLACE, pa.array(np.arange(first, first + len(table))))
-        pq.write_table(numbered, path, self.rows_a_group)
+        if _is_arrow(path):
+            with pa.ipc.new_file(str(path), table.schema) as file:
+                file.write_table(table.combine_chunks())
+        else:
+            places = pa.array(np.arange(first, first + len(table)))
+            pq.write_table(table.append_column(_PLACE, places), path, self.rows_a_group)
 
 
 def write_plainly(table: pa.Table, path: Path, rows_a_group: int | None = None) -> None:
-    """For values that seldom repeat, where a dictionary would only take time."""
-    pq.write_table(table, path, rows_a_group, use_dictionary=False)
+    """For what a refresh writes whole. Its numbers mostly rise, and its values seldom repeat."""
+    whole_numbers = [each.name for each in table.schema if pa.types.is_integer(each.type)]
+    encodings = dict.fromkeys(whole_numbers, "DELTA_BINARY_PACKED")
+    pq.write_table(
+        table,
+        path,
+        rows_a_group,
+        use_dictionary=False,
+        compression="none",
+        column_encoding=encodings,
+    )
+
+
+def _is_arrow(path: Path) -> bool:
+    return path.suffix == ".arrow"
+
+
+def _mapped(path: Path) -> pa.Table:
+    with pa.memory_map(str(path)) as file:
+        return pa.ipc.open_file(file).read_all()
+
+
+def _whole(path: Path, columns: Sequence[str]) -> pa.Table:
+    if _is_arrow(path):
+        return _mapped(path).select(columns)
+    return pq.ParquetFile(path).read(columns, use_threads=len(columns) > 1)

@@ -1,11 +1,14 @@
 """Cleans a project's records, once for each version of its schema."""
 
+from dataclasses import replace
+
 import msgspec
 
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.cleaning import clean_again
+from mastering.engine.refreshing.stored import Stored
 from mastering.projects.services.engine import engine_of
 from mastering.sources.models import PreparedRun, SchemaVersion
 from mastering.sources.services.rows import Patch
@@ -32,7 +35,9 @@ def patch_prepared_run(
 ) -> Carried | None:
     """Makes the run of a version that differs only by the patch, unless all must be cleaned."""
     progress("Cleaning the changed values", 0)
-    found = clean_again(earlier.records, source, patch.leaving.ids, patch.arriving)
+    before = replace(earlier.records.prepared(briefly=True), date_doubts=earlier.date_doubts)
+    stored = Stored(before, earlier.records.original_values)
+    found = clean_again(stored, source, patch.leaving.ids, patch.arriving)
     if found is None:
         return None
     progress("Storing prepared values", 0.8)

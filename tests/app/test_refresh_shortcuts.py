@@ -179,12 +179,19 @@ def test_a_phone_goes_bad_when_one_more_person_shares_it_and_good_when_one_leave
 ):
     start(manager, customers, "keys", monkeypatch)
     names = [f"Name{letter}" for letter in "abcdefghijklmnopqrstu"]
-    callers = [{**rows[0], "id": x, "first_name": x, "phone": "(212) 555-0199"} for x in names]
+    # So many have the first name that the first holders of the phone do not settle it.
+    callers = [
+        {**rows[0], "id": f"caller{n:03}", "first_name": name, "phone": "(212) 555-0199"}
+        for n, name in enumerate([names[0]] * 70 + names)
+    ]
+    shop = {**customers.sources["shop"].to_pylist()[0], "given_name": names[0]}
+    shop |= {"mobile": "(212) 555-0199", "dob": "03/04/1980"}
+    manager.refresh("shop", as_csv([shop]), mode="upsert")
     ignored = []
-    for count in (20, 21, 20):
-        run = refresh_and_check(manager, [*rows, *callers[:count]])
+    for some in (callers[:-1], callers, callers[:-1]):
+        run = refresh_and_check(manager, [*rows, *some])
         ignored.append(run.records.prepared().ignored["value"].to_pylist().count("(212) 555-0199"))
-    assert ignored == [0, 21, 0]
+    assert ignored == [0, 92, 0]
 
 
 def test_a_date_that_shows_the_order_changes_how_the_others_are_read(manager):

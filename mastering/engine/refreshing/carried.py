@@ -12,13 +12,14 @@ from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.pairs import Pairs, directed_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.values import as_mask
+from mastering.engine.refreshing.scanning import ends_by
 
 
 class KeptPairs(NamedTuple):
     pairs: Pairs
     """Those between unchanged records, by their new rows."""
-    places: Ints
-    """Theirs among the old pairs."""
+    is_kept: Mask
+    """For each of the old pairs."""
     bereaved: Ints
     """The new rows of unchanged records that had a pair with one that changed or went."""
 
@@ -56,7 +57,7 @@ class Carried:
     @cached_property
     def new_row_of(self) -> Ints:
         """For each old record; -1 if it has changed or gone."""
-        rows, staying = np.full(len(self.old), -1), np.flatnonzero(~self.is_fresh)
+        rows, staying = np.full(len(self.old), -1, np.int32), np.flatnonzero(~self.is_fresh)
         rows[self.old_row_of[staying]] = staying
         return rows
 
@@ -70,8 +71,12 @@ class Carried:
         return self.old.take(np.flatnonzero(self.new_row_of < 0))
 
     def pairs(self, pairs: Pairs) -> KeptPairs:
-        left, right = self.new_row_of[pairs.left], self.new_row_of[pairs.right]
-        is_kept = (left | right) >= 0
-        ends = np.maximum(left[~is_kept], right[~is_kept])
-        keys = directed_keys(left, right)[is_kept]
-        return KeptPairs(Pairs(keys), np.flatnonzero(is_kept), ends[ends >= 0])
+        keys, count, flags, bereaved = np.empty(len(pairs), np.int64), 0, [], []
+        for left, right in ends_by(self.new_row_of, pairs):
+            flags.append(is_kept := (left | right) >= 0)
+            bereaved.append(np.maximum(left, right)[~is_kept])
+            kept = directed_keys(left, right)[is_kept]
+            keys[count : count + len(kept)] = kept
+            count += len(kept)
+        ends = np.concatenate(bereaved)
+        return KeptPairs(Pairs(keys[:count]), np.concatenate(flags), ends[ends >= 0])

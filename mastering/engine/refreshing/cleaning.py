@@ -3,9 +3,8 @@
 The result is what `prepare` gives for all the records.
 """
 
-from collections.abc import Collection
 from dataclasses import replace
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,28 +12,16 @@ import pyarrow.compute as pc
 from msgspec import structs
 
 from mastering.engine.core.arrays import Ints, Mask, distinct
-from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import Records, SourceTable
-from mastering.engine.core.schema import DATE_TAGS, Attribute, Schema, Tag
-from mastering.engine.core.threads import both, in_threads
-from mastering.engine.core.values import as_mask, owners
-from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, shared_widely
-from mastering.engine.preparing.habits import Habits, pooled, settle_habits, spellings_in
-from mastering.engine.preparing.prepare import Prepared, prepare, sharers
+from mastering.engine.core.schema import DATE_TAGS, Schema, Tag
+from mastering.engine.core.threads import in_threads
+from mastering.engine.core.values import as_mask
+from mastering.engine.preparing.bad_values import MOST_SHARERS
+from mastering.engine.preparing.habits import Habits, Spellings, pooled, settle_habits, spellings_in
+from mastering.engine.preparing.prepare import Prepared, prepare
 from mastering.engine.refreshing.carried import Carried
-
-
-class Stored(Protocol):
-    """The old records. Reading all the originals would take long."""
-
-    @property
-    def schema(self) -> Schema: ...
-
-    def prepared(self) -> Prepared: ...
-
-    def originals(
-        self, rows: Ints | None = None, attributes: Collection[str] | None = None
-    ) -> Records: ...
+from mastering.engine.refreshing.sharing import Sharing
+from mastering.engine.refreshing.stored import Stored
 
 
 class Recleaned(NamedTuple):
@@ -49,24 +36,35 @@ def clean_again(
     stored: Stored, source: str, leaving: pa.Array, table: SourceTable
 ) -> Recleaned | None:
     """Some ids leave a source, and a table arrives. None if that changes how its dates are read."""
-    schema = stored.schema
+    before = stored.prepared
+    old, schema = before.records, before.records.schema
     place = [each.name for each in schema.sources].index(source)
     arriving = Records.union(_with_only(schema, place), {source: table})
     arriving = replace(arriving, schema=schema, source_of=arriving.source_of + place)
-    settled, before = both(
-        lambda: _unchanged_habits(stored, leaving, arriving, place), stored.prepared
-    )
-    habits, stays = settled
-    if habits is None:
+    stays, span = np.ones(len(old), bool), old.source_rows[place]
+    stays[span] = ~as_mask(pc.is_in(old.ids[span], leaving))
+    written = _dates_and_amounts(stored, place)
+    staying = written.take(np.flatnonzero(stays[span]))
+    were = _habits(schema, place, spellings_in(written))
+    now = _habits(schema, place, pooled(spellings_in(staying), spellings_in(arriving)))
+    if now.by_source != were.by_source:
         return None
+    doubts = [*(each for each in before.date_doubts if each.source != source), *now.doubts]
+    doubts.sort(key=lambda each: [x.name for x in schema.sources].index(each.source))
+    # Another source's habits are settled only if some of its records are cleaned again.
+    habits = Habits([{} for _ in schema.sources], doubts)
+    habits.by_source[place] = now.by_source[0]
 
     newcomers = prepare(arriving, habits=habits, shared={})
-    sharing = _Sharing(stored, before, stays, arriving, newcomers, habits)
+    sharing = Sharing(stored, stays, arriving, newcomers, habits)
     contacts = [each for each in schema.cleaned if each.tag in MOST_SHARERS]
     found = dict(zip(contacts, in_threads(sharing.after, contacts), strict=True))
     again = distinct(np.concatenate([np.empty(0, int), *(rows for _, rows in found.values())]))
     stays[again] = False
-    others = stored.originals(again)
+    for other in set(old.source_of[again].tolist()) - {place}:
+        spellings = spellings_in(_dates_and_amounts(stored, other))
+        habits.by_source[other] = _habits(schema, other, spellings).by_source[0]
+    others = stored.originals_at(again, [each.name for each in schema.attributes])
     originals = others.joined(arriving, others.places_of(arriving))
     shared = {attribute.name: values for attribute, (values, _) in found.items()}
     return _spliced(before, stays, originals, prepare(originals, habits=habits, shared=shared))
@@ -76,84 +74,16 @@ def _with_only(schema: Schema, place: int) -> Schema:
     return structs.replace(schema, sources=(schema.sources[place],))
 
 
-def _unchanged_habits(
-    stored: Stored, leaving: pa.Array, arriving: Records, place: int
-) -> tuple[Habits | None, Mask]:
-    """And whether each old record stays."""
-    schema = stored.schema
-    old = stored.originals(None, schema.tagged(*DATE_TAGS, Tag.NUMBER))
-    spellings, span, stays = spellings_in(old), old.source_rows[place], np.ones(len(old), bool)
-    stays[span] = ~as_mask(pc.is_in(old.ids[span], leaving))
-    (were,) = settle_habits(_with_only(schema, place), [spellings[place]]).by_source
-    staying = spellings_in(old.take(span.start + np.flatnonzero(stays[span])))
-    spellings[place] = pooled(staying, spellings_in(arriving))[place]
-    habits = settle_habits(schema, spellings)
-    return habits if habits.by_source[place] == were else None, stays
+def _dates_and_amounts(stored: Stored, place: int) -> Records:
+    """Of one source, as written."""
+    old = stored.prepared.records
+    rows = np.arange(len(old))[old.source_rows[place]]
+    return stored.originals_at(rows, old.schema.tagged(*DATE_TAGS, Tag.NUMBER))
 
 
-class _Holders(NamedTuple):
-    """An entry for each value of one attribute, whether it was left out or not."""
-
-    rows: Ints
-    cleaned: pa.Array
-    is_good: Mask
-    is_shared: Mask
-
-    @classmethod
-    def of(cls, prepared: Prepared, name: str) -> "_Holders":
-        good = prepared.records.values[name]
-        bad = prepared.ignored.filter(pc.field("attribute") == name)
-        rows = np.concatenate([owners(good), bad["row"].to_numpy()])
-        is_good, is_shared = np.arange(len(rows)) < len(rows) - len(bad), np.zeros(len(rows), bool)
-        is_shared[~is_good] = as_mask(pc.equal(bad["reason"].combine_chunks(), Reason.SHARED))
-        cleaned = pa.concat_arrays([good.flatten(), *bad["cleaned"].chunks])
-        return cls(rows, cleaned, is_good, is_shared)
-
-
-class _Sharing(NamedTuple):
-    stored: Stored
-    before: Prepared
-    stays: Mask
-    arriving: Records
-    newcomers: Prepared
-    """The arriving, cleaned as if no value were widely shared."""
-    habits: Habits
-
-    def after(self, attribute: Attribute) -> tuple[Ints, Ints]:
-        """The hashes of its widely shared values, and the old rows for which that is news."""
-        old, new = (_Holders.of(each, attribute.name) for each in (self.before, self.newcomers))
-        stays = self.stays[old.rows]
-        touched = pa.concat_arrays([old.cleaned.filter(~stays), new.cleaned]).drop_null().unique()
-        held, brought = (
-            pc.index_in(each.cleaned, touched).fill_null(len(touched)).to_numpy()
-            for each in (old, new)
-        )
-        at = np.flatnonzero(stays & (held < len(touched)))
-        codes = np.concatenate([held[at], brought])
-        # Sharing does not matter to a value that is bad anyway, such as a placeholder.
-        matters = np.concatenate([old.is_good[at] | old.is_shared[at], new.is_good])
-        counts = np.bincount(codes, minlength=len(touched))
-        is_crowded = (counts > MOST_SHARERS[attribute.tag]) & np.isin(
-            np.arange(len(counts)), codes[matters]
-        )
-        shared = self._shared_among(attribute, distinct(old.rows[at[is_crowded[held[at]]]]))
-        is_shared = np.isin(hashes(touched), shared)[held[at]]
-        is_news = np.where(is_shared, old.is_good[at], old.is_shared[at])
-        untouched = old.cleaned.filter(old.is_shared & (held == len(touched))).unique()
-        return np.concatenate([hashes(untouched), shared]), old.rows[at[is_news]]
-
-    def _shared_among(self, attribute: Attribute, rows: Ints) -> Ints:
-        """Among the old records at these rows, and the arriving."""
-        schema = self.arriving.schema
-        names = [*schema.tagged(Tag.GIVEN_NAME, Tag.FULL_NAME), attribute.name]
-        attributes = tuple(each for each in schema.attributes if each.name in names)
-        narrow = structs.replace(schema, attributes=attributes)
-        parts = (
-            sharers(replace(each, schema=narrow), self.habits)[attribute]
-            for each in (self.stored.originals(rows, names), self.arriving)
-        )
-        values, names_of = map(np.concatenate, zip(*parts, strict=True))
-        return shared_widely(values, names_of, attribute)
+def _habits(schema: Schema, place: int, spellings: list[Spellings]) -> Habits:
+    """Of one source."""
+    return settle_habits(_with_only(schema, place), [spellings[place]])
 
 
 def _spliced(before: Prepared, stays: Mask, originals: Records, fresh: Prepared) -> Recleaned:
@@ -179,4 +109,4 @@ def _spliced(before: Prepared, stays: Mask, originals: Records, fresh: Prepared)
 def _moved(ignored: pa.Table, new_row_of: Ints) -> pa.Table:
     rows = new_row_of[ignored["row"].to_numpy()]
     at = ignored.column_names.index("row")
-    return ignored.set_column(at, "row", pa.array(rows)).filter(rows >= 0)
+    return ignored.set_column(at, "row", pa.array(rows, pa.int64())).filter(rows >= 0)

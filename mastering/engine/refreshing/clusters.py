@@ -15,6 +15,7 @@ from mastering.engine.core.records import Records
 from mastering.engine.matching import Matches
 from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.finder import rows_sharing
+from mastering.engine.refreshing.scanning import places_touching
 
 
 class Neighbourhood(NamedTuple):
@@ -64,7 +65,7 @@ class Reclustered:
         """Of the disturbed clusters."""
         records, pairs, disturbed = self.carried.new, self.matches.pairs, self.is_disturbed
         is_inside = disturbed[self.cluster_of]
-        places = np.flatnonzero(is_inside[pairs.left] | is_inside[pairs.right])
+        places = places_touching(is_inside, pairs)
         own, inside = Pairs(pairs.keys[places]), np.flatnonzero(is_inside)
         rows = own.rows(inside, self._lookalikes(records.take(inside)))
         place_of = np.empty(len(records), np.int64)

@@ -12,6 +12,7 @@ from mastering.engine.learning.model import Model
 from mastering.engine.matching import Data, Matches, links_by_rule, with_linked_pairs
 from mastering.engine.refreshing.pairs import NewPairs, has_rivals
 from mastering.engine.refreshing.reclustering import are_bound, in_groups_with, recluster_some
+from mastering.engine.refreshing.scanning import places_inside, places_touching
 from mastering.engine.settings import Matching
 
 
@@ -54,7 +55,7 @@ def match_again(
 
     progress("Scoring the pairs between linked records", 0.4)
     is_open = in_groups_with(is_touched | is_bound, pairs, scores, threshold)
-    places = np.flatnonzero(is_open[pairs.left] & is_open[pairs.right])
+    places = places_inside(is_open, pairs)
     inside = Pairs(pairs.keys[places])
     linked, linked_scores = with_linked_pairs(
         new.candidates, old.model, inside, scores[places], threshold, seed, is_touched
@@ -73,12 +74,11 @@ def _scored(new: NewPairs, old: OldMatches, labelled: Pairs) -> tuple[Pairs, Flo
     """All the pairs and their scores, and which records are touched."""
     candidates, kept = new.candidates, new.carried.pairs(old.pairs)
     stale = (new.fresh.pairs | labelled) - kept.pairs
-    pairs, scores = _with(kept.pairs, old.scores[kept.places], stale, np.zeros(len(stale)))
+    pairs, scores = _with(kept.pairs, old.scores[kept.is_kept], stale, np.zeros(len(stale)))
     is_touched = new.carried.is_fresh.copy()
     is_touched[stale.rows(kept.bereaved)] = True
     if has_rivals(candidates):
-        touching = is_touched[candidates.pairs.left] | is_touched[candidates.pairs.right]
-        stale |= Pairs(candidates.pairs.keys[touching])
+        stale |= Pairs(candidates.pairs.keys[places_touching(is_touched, candidates.pairs)])
         is_touched[stale.rows()] = True
     if len(stale):
         near = candidates.around(stale)

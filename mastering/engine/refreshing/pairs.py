@@ -11,7 +11,7 @@ from mastering.engine.blocking.generate import Generated
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Feature, Similarities, compare
-from mastering.engine.core.arrays import Floats, Ints, Mask, distinct
+from mastering.engine.core.arrays import Floats, Ints, distinct
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
 from mastering.engine.core.progress import Progress, part_of, unwatched
@@ -65,12 +65,11 @@ def carry_pairs(
         blocker = Blocker(index, model, part_of(progress, 0, 0.4))
         found = _finds(blocker, carried, old.generated, kept, part_of(progress, 0.4, 0.6))
         leader_of = blocker.leader_of
-        stays = _stays(kept, old.generated.clauses[kept.places], leader_of)
-        kept = kept._replace(pairs=Pairs(kept.pairs.keys[stays]), places=kept.places[stays])
+        kept = _still_blocked(kept, old.generated.clauses[kept.is_kept], leader_of)
         if not blocker.group_sizes.all():
             index = RecordIndex(replace(carried.new, leader_of=leader_of))
 
-    clauses, at = old.generated.clauses[kept.places], kept.pairs.find(Pairs(found.keys))
+    clauses, at = old.generated.clauses[kept.is_kept], kept.pairs.find(Pairs(found.keys))
     clauses[at[at >= 0]] |= found.clauses[at >= 0]
     keys, more_clauses = found.keys[at < 0], found.clauses[at < 0]
     if len(kept.pairs) + len(keys) > model.pair_budget:
@@ -78,10 +77,10 @@ def carry_pairs(
     places = np.searchsorted(kept.pairs.keys, keys)
     pairs = Pairs(np.insert(kept.pairs.keys, places, keys))
     generated = Generated(pairs, np.insert(clauses, places, more_clauses), leader_of)
-    origin_of = np.insert(kept.places, places, -1)
+    origin_of = np.insert(np.arange(len(kept.is_kept), dtype=np.int32)[kept.is_kept], places, -1)
 
     def spliced(before: Floats, more: Floats) -> Floats:
-        return np.insert(before[kept.places], places, more)
+        return np.insert(before[kept.is_kept], places, more)
 
     fresh = compare(index, Pairs(keys), part_of(progress, 0.6, 1), old.baseline.features)
     candidates = Candidates(index, fresh, old.baseline)
@@ -122,11 +121,12 @@ def _finds(
     return Finds.merged(parts)
 
 
-def _stays(kept: KeptPairs, clauses: Ints, leader_of: Ints) -> Mask:
-    """A pair that no clause found joins a leader to one of its group."""
-    left, right = kept.pairs.left, kept.pairs.right
-    stays: Mask = (leader_of[left] == left) & (leader_of[right] == np.where(clauses, right, left))
-    return stays
+def _still_blocked(kept: KeptPairs, clauses: Ints, leader_of: Ints) -> KeptPairs:
+    """A clause pairs only leaders. A pair with no clause joins a leader to one of its group."""
+    left, right, is_kept = kept.pairs.left, kept.pairs.right, kept.is_kept.copy()
+    stays = (leader_of[left] == left) & (leader_of[right] == np.where(clauses, right, left))
+    is_kept[kept.is_kept] = stays
+    return KeptPairs(Pairs(kept.pairs.keys[stays]), is_kept, kept.bereaved)
 
 
 def _search(blocker: Blocker, seekers: Ints, clauses: Sequence[int], progress: Progress) -> Finds:

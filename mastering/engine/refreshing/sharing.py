@@ -1,0 +1,96 @@
+"""Which emails, phones and addresses are widely shared, once some records have come and gone."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from msgspec import structs
+
+from mastering.engine.core.arrays import Ints, Mask, distinct, places_within
+from mastering.engine.core.hashes import hashes
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import Attribute, Tag
+from mastering.engine.core.values import as_mask, owners
+from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, shared_widely
+from mastering.engine.preparing.habits import Habits
+from mastering.engine.preparing.prepare import Prepared, sharers
+from mastering.engine.refreshing.stored import Stored
+
+_HOLDERS_A_NAME = 3
+
+
+class _Holders(NamedTuple):
+    """An entry for each value of one attribute, whether it was left out or not."""
+
+    rows: Ints
+    cleaned: pa.Array
+    is_good: Mask
+    is_shared: Mask
+
+    @classmethod
+    def of(cls, prepared: Prepared, name: str) -> "_Holders":
+        good = prepared.records.values[name]
+        bad = prepared.ignored.filter(pc.field("attribute") == name)
+        rows = np.concatenate([owners(good), bad["row"].to_numpy()])
+        is_good, is_shared = np.arange(len(rows)) < len(rows) - len(bad), np.zeros(len(rows), bool)
+        is_shared[~is_good] = as_mask(pc.equal(bad["reason"].combine_chunks(), Reason.SHARED))
+        cleaned = pa.concat_arrays([good.flatten(), *bad["cleaned"].chunks])
+        return cls(rows, cleaned, is_good, is_shared)
+
+
+class Sharing(NamedTuple):
+    stored: Stored
+    stays: Mask
+    arriving: Records
+    newcomers: Prepared
+    """The arriving, cleaned as if no value were widely shared."""
+    habits: Habits
+
+    def after(self, attribute: Attribute) -> tuple[Ints, Ints]:
+        """The hashes of its widely shared values, and the old rows for which that is news."""
+        old, new = (
+            _Holders.of(each, attribute.name) for each in (self.stored.prepared, self.newcomers)
+        )
+        stays = self.stays[old.rows]
+        touched = pa.concat_arrays([old.cleaned.filter(~stays), new.cleaned]).drop_null().unique()
+        held, brought = (
+            pc.index_in(each.cleaned, touched).fill_null(len(touched)).to_numpy()
+            for each in (old, new)
+        )
+        at = np.flatnonzero(stays & (held < len(touched)))
+        codes = np.concatenate([held[at], brought])
+        # Sharing does not matter to a value that is bad anyway, such as a placeholder.
+        matters = np.concatenate([old.is_good[at] | old.is_shared[at], new.is_good])
+        counts = np.bincount(codes, minlength=len(touched))
+        is_crowded = (counts > MOST_SHARERS[attribute.tag]) & np.isin(
+            np.arange(len(counts)), codes[matters]
+        )
+        crowding = at[is_crowded[held[at]]]
+        shared = self._shared(attribute, old.rows[crowding], held[crowding], hashes(touched))
+        is_shared = np.isin(hashes(touched), shared)[held[at]]
+        is_news = np.where(is_shared, old.is_good[at], old.is_shared[at])
+        untouched = old.cleaned.filter(old.is_shared & (held == len(touched))).unique()
+        return np.concatenate([hashes(untouched), shared]), old.rows[at[is_news]]
+
+    def _shared(self, attribute: Attribute, rows: Ints, codes: Ints, hash_of: Ints) -> Ints:
+        """The old records at `rows` hold the values that have these codes."""
+        schema = self.arriving.schema
+        names = [*schema.tagged(Tag.GIVEN_NAME, Tag.FULL_NAME), attribute.name]
+        attributes = tuple(each for each in schema.attributes if each.name in names)
+        narrow = structs.replace(schema, attributes=attributes)
+
+        def among(few: Records) -> tuple[Ints, Ints]:
+            return sharers(replace(few, schema=narrow), self.habits)[attribute]
+
+        parts = [among(self.arriving)]
+        shared: Ints = np.empty(0, np.int64)
+        # A value's first holders mostly settle it, which saves reading all over the files.
+        is_early = places_within(codes) < _HOLDERS_A_NAME * MOST_SHARERS[attribute.tag]
+        for turn in (is_early, ~is_early):
+            wanted = distinct(rows[turn & ~np.isin(hash_of[codes], shared)])
+            parts.append(among(self.stored.originals_at(wanted, names)))
+            values, holders = map(np.concatenate, zip(*parts, strict=True))
+            shared = shared_widely(values, holders, attribute)
+        return shared

@@ -1,0 +1,23 @@
+"""The old records, as a refresh reads them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.records import Records
+from mastering.engine.preparing.prepare import Prepared
+
+
+class Stored(NamedTuple):
+    """The old records."""
+
+    prepared: Prepared
+    originals: Callable[[Sequence[str], Ints], Mapping[str, pa.ListArray]]
+    """Some attributes' values at some rows. Reading them all would take long."""
+
+    def originals_at(self, rows: Ints, attributes: Sequence[str]) -> Records:
+        names = replace(self.prepared.records, values={}).take(rows)
+        return replace(names, values=self.originals(attributes, rows))
