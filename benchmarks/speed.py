@@ -86,6 +86,9 @@ def programs_for(size: int, options: argparse.Namespace) -> dict[str, list[str |
     programs: dict[str, list[str | Path]] = {"Samewise": [*_SAMEWISE, "--no-golden"]}
     if options.golden:
         programs["Samewise, golden records"] = [*_SAMEWISE]
+    if options.memory_limit:
+        limited = [*_SAMEWISE, "--no-golden", "--memory-limit", options.memory_limit]
+        programs[f"Samewise within {options.memory_limit}"] = limited
     if options.kind == "customers" and options.splink_python:
         programs["Splink"] = [options.splink_python, _HERE / "speed_splink.py"]
     if options.kind == "customers" and size <= _MOST_RECORDS_FOR_DEDUPE and not options.no_dedupe:
@@ -121,6 +124,7 @@ def main() -> None:
     parser.add_argument("--kind", choices=generated.KINDS, default="customers")
     parser.add_argument("--splink-python", type=Path, help="a Python that has Splink")
     parser.add_argument("--golden", action="store_true", help="also run with golden records")
+    parser.add_argument("--memory-limit", metavar="SIZE", help="also run within this limit")
     parser.add_argument("--runs", type=int, default=3)
     parser.add_argument("--limit", type=float, default=600, help="seconds that one run may take")
     parser.add_argument("--no-dedupe", action="store_true", help="leave out the slowest peer")

@@ -11,8 +11,10 @@ from typing import Any
 
 import django
 from celery.exceptions import SecurityWarning
-from celery.signals import worker_ready
+from celery.signals import task_postrun, worker_ready
 from django.conf import settings
+
+from mastering.site.memory import give_back_freed_memory, reuse_freed_memory
 
 _NICENESS = 19  # so that people at the desk never wait behind a job
 
@@ -26,6 +28,7 @@ def work(queue: str, when_ready: Callable[[Any], object]) -> None:
     from mastering.site.celery import JOBS_QUEUE, app
 
     worker_ready.connect(lambda sender, **_: when_ready(sender.timer), weak=False)
+    task_postrun.connect(lambda **_: give_back_freed_memory(), weak=False)
     # The learner keeps its cache in one process.
     pool = f"--concurrency={settings.JOBS_AT_ONCE}" if queue == JOBS_QUEUE else "--pool=solo"
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
@@ -33,5 +36,6 @@ def work(queue: str, when_ready: Callable[[Any], object]) -> None:
 
 
 if __name__ == "__main__":
+    reuse_freed_memory()
     django.setup()
     work(sys.argv[1], lambda _: os.write(int(sys.argv[2]), b"."))

@@ -13,7 +13,7 @@ from mastering.engine.blocking.hashed_keys import Entries, WholeKey
 from mastering.engine.blocking.model import Clause, Equal, Key, KeyTerm, Prefix, SameKey
 from mastering.engine.blocking.survey import Crowding, Survey
 from mastering.engine.comparing.census import Census
-from mastering.engine.core.arrays import Floats, Ints, ranges
+from mastering.engine.core.arrays import Floats, Ints, Mask, ranges
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.schema import Schema, Tag
@@ -56,20 +56,28 @@ def covering_keys(
         key: len(partners[key]) - int(found.sum()) + _SEARCH_PRICE * len(likely)
         for key, found in finds.items()
     }
-    chosen: list[Clause] = []
-    missed, spent = np.ones(len(likely), bool), 0.0
-    while finds and len(chosen) < _MOST_CLAUSES:
-        key = max(
-            finds,
-            key=lambda each: (finds[each] & missed).sum() / (price[each] + 1),
-        )
-        found = finds.pop(key)
+    # Costs are counted in full, because a sample can miss one huge block; and many at a time.
+    costs: dict[WholeKey, float] = {}
+    while unknown := [key for key in _cover(finds, price, costs) if key not in costs]:
+        counted = survey.crowding(unknown)
+        costs |= {key: x.comparisons / size for key, x in zip(unknown, counted, strict=True)}
+    return [*map(Clause, _cover(finds, price, costs))]
+
+
+def _cover(
+    finds: dict[WholeKey, Mask], price: dict[WholeKey, float], costs: dict[WholeKey, float]
+) -> list[WholeKey]:
+    """Greedily. A key whose cost is not known yet is taken to be affordable."""
+    chosen: list[WholeKey] = []
+    left, spent = dict(finds), 0.0
+    missed = np.ones(len(next(iter(finds.values()))), bool)
+    while left and len(chosen) < _MOST_CLAUSES:
+        key = max(left, key=lambda each: (left[each] & missed).sum() / (price[each] + 1))
+        found, cost = left.pop(key), costs.get(key, 0)
         if (found & missed).sum() <= _LEAST_YIELD * price[key]:
             break
-        # Counted in full, because a sample can miss one huge block.
-        cost = survey.crowding([key])[0].comparisons / size
         if cost <= _MOST_PARTNERS and spent + cost <= _MOST_PAIRS_A_RECORD:
-            chosen.append(Clause(key))
+            chosen.append(key)
             missed, spent = missed & ~found, spent + cost
     return chosen
 

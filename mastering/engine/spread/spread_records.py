@@ -120,7 +120,8 @@ class SpreadRecords:
 
     @property
     def whole_memory(self) -> int:
-        return _MEMORY_A_BYTE * self.text_bytes
+        """Twice as much for each byte, because work on all the records makes tokens of them."""
+        return 2 * _MEMORY_A_BYTE * self.text_bytes
 
     def parts_for(self, items: int) -> int:
         """How many parts some records or pairs need. A pair brings about one record with it."""
