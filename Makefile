@@ -22,6 +22,8 @@ lint: $(INSTALLED)
 
 bench: bench-speed
 
+bench-spark: $(SPARK)
+
 # Any script in benchmarks/, as in `make bench-accuracy ARGS="--seeds 0"`.
 bench-%: $(INSTALLED)
 	OPENBLAS_NUM_THREADS=1 $(BIN)/python benchmarks/$*.py $(ARGS)

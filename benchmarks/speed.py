@@ -28,8 +28,8 @@ from pyarrow import csv, parquet
 from mastering.engine.evaluation.pairwise import Accuracy, pairwise_accuracy
 
 _HERE = Path(__file__).parent
-_SAMEWISE = [sys.executable, "-c", "from mastering.site.cli import main; main()", "resolve"]
-_SAMEWISE += ["--id-column", "id"]
+SAMEWISE = [sys.executable, "-c", "from mastering.site.cli import main; main()", "resolve"]
+SAMEWISE += ["--id-column", "id"]
 _MOST_RECORDS_FOR_DEDUPE = 10_000
 _POLL_SECONDS = 0.05
 _HEADINGS = ("Records", "Program", "s", "CPU s", "Peak GB", "Precision", "Recall", "F1", "Load")
@@ -83,11 +83,11 @@ def accuracy_of(clusters: Path, truth: Path) -> Accuracy:
 
 def programs_for(size: int, options: argparse.Namespace) -> dict[str, list[str | Path]]:
     """Each command takes the files, and --out with a folder. The peers know only customers."""
-    programs: dict[str, list[str | Path]] = {"Samewise": [*_SAMEWISE, "--no-golden"]}
+    programs: dict[str, list[str | Path]] = {"Samewise": [*SAMEWISE, "--no-golden"]}
     if options.golden:
-        programs["Samewise, golden records"] = [*_SAMEWISE]
+        programs["Samewise, golden records"] = [*SAMEWISE]
     if options.memory_limit:
-        limited = [*_SAMEWISE, "--no-golden", "--memory-limit", options.memory_limit]
+        limited = [*SAMEWISE, "--no-golden", "--memory-limit", options.memory_limit]
         programs[f"Samewise within {options.memory_limit}"] = limited
     if options.kind == "customers" and options.splink_python:
         programs["Splink"] = [options.splink_python, _HERE / "speed_splink.py"]

@@ -84,7 +84,7 @@ def test_a_separation_key_outranks_scores_and_foreign_keys_but_not_a_person():
 
 def test_in_a_huge_group_each_record_meets_a_bounded_number_of_others():
     chain = Pairs.of(np.arange(9_999), np.arange(1, 10_000))
-    assert 50_000 < len(unscored_within(np.zeros(10_000, int), chain, seed=0)) <= 60_000
+    assert 110_000 < len(unscored_within(np.zeros(10_000, int), chain, seed=0)) <= 120_000
     small = unscored_within(np.array([0, 0, 0, 0, 1]), Pairs.of(np.arange(3), np.arange(1, 4)), 0)
     assert [*zip(small.left, small.right, strict=True)] == [(0, 2), (0, 3), (1, 3)]
 

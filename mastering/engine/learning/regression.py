@@ -15,6 +15,7 @@ from mastering.engine.learning.features import Features
 _PENALTY = 0.1
 _INTERCEPT_PENALTY = 1e-4
 _SAMPLED_PAIRS = 1_000
+_ROUNDS_OF_DOUBT = 4
 
 
 class Examples(NamedTuple):
@@ -24,6 +25,8 @@ class Examples(NamedTuple):
     is_match: bool
     weight: float
     """Of all of them together, in labels."""
+    slips: float = 0
+    """The share of them that may be plain mistakes."""
 
 
 class Regression(Struct, frozen=True):
@@ -54,11 +57,16 @@ def sample(chances: Floats | Mask, seed: int) -> Ints:
 
 
 def fit_regression(
-    examples: Sequence[Examples], *features: Features | Floats, offsets: Floats | None = None
+    examples: Sequence[Examples],
+    *features: Features | Floats,
+    offsets: Floats | None = None,
+    prior: Floats | None = None,
 ) -> Regression | None:
     """On the columns of all the features. None unless there are examples of both verdicts.
 
-    `offsets` are log-odds that are known already, which scikit-learn has no way to take.
+    `offsets` are log-odds that are known already, which scikit-learn has no way to take. An example
+    that may be a slip counts by its chance of being right: first by the `prior` log-odds, and then
+    by each round's fit. So one that stands alone fades, and several that agree are heard.
     """
     examples = [each for each in examples if len(each.positions)]
     if len({each.is_match for each in examples}) < 2:
@@ -67,7 +75,8 @@ def fit_regression(
     positions = np.concatenate([each.positions for each in examples])
     rows = np.column_stack([*(each[positions] for each in features), np.ones(len(positions))])
     is_match = np.repeat([each.is_match for each in examples], counts)
-    weights = np.repeat([each.weight / len(each.positions) for each in examples], counts)
+    given = np.repeat([each.weight / len(each.positions) for each in examples], counts)
+    slips, weights = np.repeat([each.slips for each in examples], counts), given.copy()
     known = 0 if offsets is None else offsets[positions]
     penalties = np.append(np.full(rows.shape[1] - 1, _PENALTY), _INTERCEPT_PENALTY)
 
@@ -83,6 +92,13 @@ def fit_regression(
         second: Floats = scaled.T @ scaled + np.diag(penalties)
         return second
 
-    start = np.zeros(rows.shape[1])
-    best = minimize(loss_and_slope, start, jac=True, hess=curvature, method="trust-exact").x
+    best = np.zeros(rows.shape[1])
+    belief = known + (0 if prior is None else prior[positions])
+    for _ in range(_ROUNDS_OF_DOUBT if slips.any() else 1):
+        odds_of_a_slip = (
+            slips / (1 - slips) * np.exp(np.where(is_match, -belief, belief).clip(max=50))
+        )
+        weights[:] = given / (1 + odds_of_a_slip)
+        best = minimize(loss_and_slope, best, jac=True, hess=curvature, method="trust-exact").x
+        belief = known + rows @ best
     return Regression(tuple(best[:-1].tolist()), float(best[-1]))

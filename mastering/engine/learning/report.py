@@ -167,4 +167,4 @@ def _fitted_without(
 
 def _only(examples: Examples, kept: Mask) -> Examples:
     weight = examples.weight * int(kept.sum()) / max(len(kept), 1)
-    return Examples(examples.positions[kept], examples.is_match, weight)
+    return examples._replace(positions=examples.positions[kept], weight=weight)

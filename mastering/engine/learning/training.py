@@ -21,6 +21,7 @@ _OPINION_SCALE = 2.5
 _LABELS_FOR_A_FULL_SAY = 60
 _LABELS_OF_ONE_KIND = 10
 _MOST_LOPSIDED = 5
+_SLIPS = 0.06
 _TRAINED_THRESHOLD = 0.42
 
 
@@ -52,7 +53,9 @@ def fit_model(
     What `rivalry` explains of a verdict is not learnt as well, or scores would pay for it twice.
     """
     scaled = opinion(candidates) / _OPINION_SCALE
-    fitted = fit_regression([*decided, *pseudo], candidates.features, scaled, offsets=rivalry)
+    fitted = fit_regression(
+        [*decided, *pseudo], candidates.features, scaled, offsets=rivalry, prior=opinion(candidates)
+    )
     if fitted is None:
         return None
     kinds = [sum(x.weight for x in decided if x.is_match == said) for said in (True, False)]
@@ -69,8 +72,8 @@ def fit_model(
 def decided_examples(candidates: Candidates, constraints: Constraints) -> Iterator[Examples]:
     """The labels; and the pairs in and between approved clusters, a cluster worth about a label."""
     pairs, lock_of = candidates.pairs, constraints.lock_of
-    yield Examples(pairs.find(constraints.matches), True, len(constraints.matches))
-    yield Examples(pairs.find(constraints.distincts), False, len(constraints.distincts))
+    yield Examples(pairs.find(constraints.matches), True, len(constraints.matches), _SLIPS)
+    yield Examples(pairs.find(constraints.distincts), False, len(constraints.distincts), _SLIPS)
     if locks := int(lock_of.max()) + 1:
         approved = (lock_of[pairs.left] >= 0) & (lock_of[pairs.right] >= 0)
         approved[pairs.find(constraints.labelled)] = False

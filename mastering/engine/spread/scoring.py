@@ -35,7 +35,7 @@ from mastering.engine.spread.preparing import Cleaned
 from mastering.engine.spread.rivals import shared_out
 from mastering.engine.spread.spread_records import Some
 
-_MEMORY_A_SIMILARITY = 30
+_MEMORY_A_SIMILARITY = 10
 _NOT_LEAN = "Records that are few, or have free text or few attributes, are compared by tokens"
 _NO_ROWS = np.empty(0, np.int64)
 

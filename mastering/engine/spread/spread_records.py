@@ -20,6 +20,7 @@ _Answer = TypeVar("_Answer")
 
 _MEMORY_A_BYTE = 20
 """What work on records takes, for each byte of their text."""
+_MEMORY_A_BYTE_OF_TOKENS = 50
 
 
 @dataclass(frozen=True)
@@ -120,8 +121,7 @@ class SpreadRecords:
 
     @property
     def whole_memory(self) -> int:
-        """Twice as much for each byte, because work on all the records makes tokens of them."""
-        return 2 * _MEMORY_A_BYTE * self.text_bytes
+        return _MEMORY_A_BYTE_OF_TOKENS * self.text_bytes
 
     def parts_for(self, items: int) -> int:
         """How many parts some records or pairs need. A pair brings about one record with it."""

@@ -28,6 +28,16 @@ def test_the_same_labels_and_seed_give_the_same_model_in_any_order(town, answers
     assert again.model == town.matches(answers).learnt.model
 
 
+def test_a_few_labels_that_defy_all_evidence_bind_their_pairs_and_spare_the_rest(town, answers):
+    unlikeliest = np.argsort(town.candidates.baseline_scores)[:7]
+    odd = {pair_at(town.candidates, position): Verdict.MATCH for position in unlikeliest}
+
+    usual, matches = town.matches(answers), town.matches(answers | odd)
+
+    assert town.candidates.pairs.share(matches.clustering.cluster_of)[unlikeliest].all()
+    assert np.quantile(np.abs(matches.learnt.scores - usual.learnt.scores), 0.99) < 0.1
+
+
 def test_a_model_is_stored_as_json(town, answers):
     learnt = town.matches(answers).learnt
 
