@@ -5,9 +5,9 @@ A column of values is named by its attribute's place in the schema, never by a u
 
 import os
 import shutil
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from functools import cache, lru_cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -17,6 +17,7 @@ import pyarrow.parquet as pq
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import RefPair
+from mastering.engine.core.encoding import OnDemand
 from mastering.engine.core.pairs import split_keys
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Schema
@@ -113,10 +114,11 @@ class RecordFiles:
 
     def originals_on_demand(self, names: Records) -> Records:
         """For a job, which seldom needs them. Anything else could outlive the files."""
-        return Records(self.schema, names.source_of, names.ids, _OnDemand(self))
+        values = OnDemand(self.value_columns, lambda name: self.original_values([name])[name])
+        return Records(self.schema, names.source_of, names.ids, values)
 
     def cleaned(self, rows: Ints | None = None, *, briefly: bool = False) -> Records:
-        """`briefly` is for a job, which lets go of the values when it ends."""
+        """`briefly` is for a refresh, which takes the values encoded and soon lets go of them."""
         columns = {each.name: self.value_columns[each.name] for each in self.schema.cleaned}
         values = self._cleaned.read([*columns.values()], rows, briefly=briefly)
         return replace(self.names(rows), values=dict(zip(columns, values, strict=True)))
@@ -182,21 +184,6 @@ class RecordFiles:
             for path in sorted(finished.iterdir(), reverse=True):
                 path.replace(self.folder / path.name)
             finished.rmdir()
-
-
-class _OnDemand(Mapping[str, pa.ListArray]):
-    def __init__(self, files: RecordFiles) -> None:
-        self._names = files.value_columns
-        self._read = cache(lambda name: files.original_values([name])[name])
-
-    def __getitem__(self, name: str) -> pa.ListArray:
-        return self._read(name)
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._names)
-
-    def __len__(self) -> int:
-        return len(self._names)
 
 
 @lru_cache(8)

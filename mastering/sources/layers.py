@@ -7,6 +7,7 @@ base lacks, and each row's place in the base and the patch together. No file eve
 import os
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mastering.engine.core.arrays import Ints, distinct
+from mastering.engine.core.encoding import appended, decoded, encoded
 from mastering.engine.core.threads import in_threads
 from mastering.projects.runs import query_table
 
@@ -25,7 +27,7 @@ _PLACE = "place"
 @dataclass(frozen=True)
 class Layers:
     base: Path
-    """Parquet, or else an Arrow file, which is larger and costs next to nothing to read."""
+    """Parquet; or an Arrow file of encoded values, which costs next to nothing to read."""
     rows_a_group: int
 
     @property
@@ -73,7 +75,7 @@ class Layers:
         places[is_fresh] = size + np.arange(len(patch) - len(fresh), len(patch))
         in_vain = size + len(patch) - len(places)
         if not may_link or max(len(patch), in_vain) > _MOST_PATCHED * len(places):
-            base = _whole(earlier.base, fresh.column_names)
+            base = self._rows(earlier.base, fresh.column_names, np.arange(size))
             self.write(pa.concat_tables([base, patch.cast(base.schema)]).take(places))
             return
         os.link(earlier.base, self.base)
@@ -90,7 +92,8 @@ class Layers:
     ) -> list[pa.Array]:
         """All rows, or some, which must be in order.
 
-        What is read `briefly` may point into the base, and keep it on the disk once it is deleted.
+        What is read `briefly` from an Arrow file stays encoded. It may point into the file, and so
+        keep it on the disk once it is deleted.
         """
         if rows is not None:
             table = self._some(columns, rows)
@@ -98,11 +101,12 @@ class Layers:
         files, places = self.paths[:2], self._place_of() if self.is_patched else None
 
         def column(name: str) -> pa.Array:
-            parts = [_whole(path, [name])[name] for path in files]
-            chunks = [each for part in parts for each in part.chunks]
-            if briefly and places is None and len(chunks) == 1:
-                return chunks[0]
-            whole = pa.concat_arrays([pa.array([], parts[0].type), *chunks])
+            if _is_arrow(self.base):
+                whole = reduce(appended, (_mapped(path)[name] for path in files))
+                whole = whole if places is None else whole.take(places)
+                return whole if briefly else decoded(whole)
+            parts = [pq.ParquetFile(path).read([name], use_threads=False) for path in files]
+            whole = pa.concat_tables(parts)[name].combine_chunks()
             return whole if places is None else whole.take(places)
 
         return list(in_threads(column, columns))
@@ -131,7 +135,8 @@ class Layers:
 
     def _rows(self, path: Path, columns: Sequence[str], places: Ints) -> pa.Table:
         if _is_arrow(path):
-            return _whole(path, columns).take(places)
+            batch = _mapped(path)
+            return pa.table({name: decoded(batch[name].take(places)) for name in columns})
         group_of, within = np.divmod(places, self.rows_a_group)
         groups = distinct(group_of)
         table = pq.ParquetFile(path).read_row_groups(groups.tolist(), columns)
@@ -139,8 +144,10 @@ class Layers:
 
     def _write(self, table: pa.Table, path: Path, first: int) -> None:
         if _is_arrow(path):
-            with pa.ipc.new_file(str(path), table.schema) as file:
-                file.write_table(table.combine_chunks())
+            columns = in_threads(lambda each: encoded(each.combine_chunks()), table.columns)
+            batch = pa.record_batch([*columns], table.column_names)
+            with pa.ipc.new_file(str(path), batch.schema) as file:
+                file.write_batch(batch)
         else:
             places = pa.array(np.arange(first, first + len(table)))
             pq.write_table(table.append_column(_PLACE, places), path, self.rows_a_group)
@@ -164,12 +171,6 @@ def _is_arrow(path: Path) -> bool:
     return path.suffix == ".arrow"
 
 
-def _mapped(path: Path) -> pa.Table:
+def _mapped(path: Path) -> pa.RecordBatch:
     with pa.memory_map(str(path)) as file:
-        return pa.ipc.open_file(file).read_all()
-
-
-def _whole(path: Path, columns: Sequence[str]) -> pa.Table:
-    if _is_arrow(path):
-        return _mapped(path).select(columns)
-    return pq.ParquetFile(path).read(columns, use_threads=len(columns) > 1)
+        return pa.ipc.open_file(file).get_batch(0)

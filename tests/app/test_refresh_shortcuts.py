@@ -11,7 +11,7 @@ import pytest
 from labeling.clusters.queries import decisions_of
 from mastering.blocking.store import load_candidates, load_generated
 from mastering.engine import pipeline
-from mastering.engine.blocking.model import BlockingModel
+from mastering.engine.blocking.model import BlockingModel, Clause, Key, SameKey
 from mastering.engine.blocking.people_keys import people_keys
 from mastering.engine.comparing import census
 from mastering.engine.comparing.index import RecordIndex
@@ -54,6 +54,8 @@ def start(manager, customers, setting, monkeypatch):
     keys = tuple(people_keys(required_version(manager.project).schema))
     # By email alone, records with the same name and phone need not be a pair.
     keys = keys[-1:] if setting == "email" else keys
+    if setting == "duplicate-free":
+        keys += (Clause((SameKey("first_name", Key.SORTED_NAMES),)),)
     model = BlockingModel(keys, group_identical=setting == "groups")
     manager.call("put", "blocking-model/", msgspec.to_builtins(model))
     if setting == "rules":

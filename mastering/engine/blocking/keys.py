@@ -8,6 +8,7 @@ from mastering.engine.blocking.model import Equal, Key, KeyTerm, Prefix, SameKey
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.blocks import Blocks
+from mastering.engine.core.encoding import decoded
 from mastering.engine.core.schema import Tag
 from mastering.engine.core.values import codes_of, first, joined, owners
 from mastering.engine.preparing.pieces import pieces_of
@@ -72,9 +73,11 @@ def _sorted_words(texts: pa.Array) -> pa.Array:
 def _with_other_name(index: RecordIndex, attribute: str, rows: Ints) -> tuple[pa.Array, Ints]:
     """A given name with its surname, or the reverse, so that swapping them changes nothing."""
     records = index.records
-    texts = records.values[attribute].flatten()
+    texts = decoded(records.values[attribute]).flatten()
     if other := _OTHER_NAME.get(records.schema.tag_of(attribute)):
-        others = [first(records.values[name]).take(rows) for name in records.schema.tagged(other)]
+        others = [
+            first(decoded(records.values[name])).take(rows) for name in records.schema.tagged(other)
+        ]
         texts = joined([texts, *others[:1]], " ")
     encoded = texts.dictionary_encode()
     return encoded.dictionary, encoded.indices.to_numpy()

@@ -5,7 +5,7 @@ nothing outside one `Records`; whatever must last names a record by `RecordRef`.
 """
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
 
@@ -14,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.encoding import OnDemand, appended, decoded
 from mastering.engine.core.schema import Attribute, Feed, Schema, Tag
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, gather, joined
@@ -75,8 +76,12 @@ class Records:
 
     def take(self, rows: Ints) -> Self:
         """The rows must keep the order of sources and ids. Groups are left behind."""
-        values = {name: each.take(rows) for name, each in self.values.items()}
+        values = {name: decoded(each.take(rows)) for name, each in self.values.items()}
         return type(self)(self.schema, self.source_of[rows], self.ids.take(rows), values)
+
+    def as_text(self) -> Self:
+        """With no value encoded."""
+        return replace(self, values=OnDemand(self.values, lambda name: decoded(self.values[name])))
 
     def places_of(self, others: "Records") -> Ints:
         """For each of the others, the first row here that does not come before it."""
@@ -97,12 +102,10 @@ class Records:
         order = np.insert(np.arange(len(self)), places, len(self) + np.arange(len(others)))
         if stays is not None:
             order = order[np.insert(stays, places, True)]
-
-        def spliced(arrays: tuple[pa.Array, pa.Array]) -> pa.Array:
-            return pa.concat_arrays([arrays[0], arrays[1].cast(arrays[0].type)]).take(order)
-
-        columns = [(each, others.values[name]) for name, each in self.values.items()]
-        ids, *values = in_threads(spliced, [(self.ids, others.ids), *columns])
+        ids = pa.concat_arrays([self.ids, others.ids]).take(order)
+        values = in_threads(
+            lambda name: appended(self.values[name], others.values[name]).take(order), self.values
+        )
         source_of = np.concatenate([self.source_of, others.source_of])[order]
         return type(self)(self.schema, source_of, ids, dict(zip(self.values, values, strict=True)))
 

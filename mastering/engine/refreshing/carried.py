@@ -26,7 +26,7 @@ class KeptPairs(NamedTuple):
 
 @dataclass(frozen=True)
 class Carried:
-    """Both have one schema. The records that stay keep their order."""
+    """Both have one schema, and may be encoded. The records that stay keep their order."""
 
     old: Records
     new: Records

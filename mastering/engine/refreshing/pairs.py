@@ -10,6 +10,7 @@ from mastering.engine.blocking.blocker import Blocker, Finds
 from mastering.engine.blocking.generate import Generated
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.measures import BY_TOKENS
 from mastering.engine.comparing.similarities import Feature, Similarities, compare
 from mastering.engine.core.arrays import Floats, Ints, distinct
 from mastering.engine.core.errors import InputError
@@ -53,9 +54,11 @@ def carry_pairs(
 ) -> NewPairs:
     """The baseline stays as it was fitted."""
     progress("Finding pairs", 0)
-    index = RecordIndex(carried.new)
+    is_by_keys = model.is_by_keys and not model.group_identical
+    has_tokens = any(each.measure in BY_TOKENS for each in old.baseline.features)
+    index = RecordIndex(carried.new if is_by_keys and not has_tokens else carried.new.as_text())
     leader_of: Ints = np.arange(len(carried.new))
-    if model.is_by_keys and not model.group_identical:
+    if is_by_keys:
         found, kept = both(
             lambda: _finds_by_keys(index, carried, model),
             lambda: carried.pairs(old.generated.pairs),
@@ -67,7 +70,7 @@ def carry_pairs(
         leader_of = blocker.leader_of
         kept = _still_blocked(kept, old.generated.clauses[kept.is_kept], leader_of)
         if not blocker.group_sizes.all():
-            index = RecordIndex(replace(carried.new, leader_of=leader_of))
+            index = RecordIndex(replace(index.records, leader_of=leader_of))
 
     clauses, at = old.generated.clauses[kept.is_kept], kept.pairs.find(Pairs(found.keys))
     clauses[at[at >= 0]] |= found.clauses[at >= 0]

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from msgspec import structs
 
 from mastering.engine.core.arrays import Ints, Mask, distinct, places_within
+from mastering.engine.core.encoding import encoded
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag
@@ -25,7 +26,8 @@ class _Holders(NamedTuple):
     """An entry for each value of one attribute, whether it was left out or not."""
 
     rows: Ints
-    cleaned: pa.Array
+    texts: pa.Array
+    text_of: Ints
     is_good: Mask
     is_shared: Mask
 
@@ -36,8 +38,13 @@ class _Holders(NamedTuple):
         rows = np.concatenate([owners(good), bad["row"].to_numpy()])
         is_good, is_shared = np.arange(len(rows)) < len(rows) - len(bad), np.zeros(len(rows), bool)
         is_shared[~is_good] = as_mask(pc.equal(bad["reason"].combine_chunks(), Reason.SHARED))
-        cleaned = pa.concat_arrays([good.flatten(), *bad["cleaned"].chunks])
-        return cls(rows, cleaned, is_good, is_shared)
+        flat = encoded(good).flatten()
+        texts = pa.concat_arrays([flat.dictionary, *bad["cleaned"].chunks])
+        later = np.arange(len(flat.dictionary), len(texts), dtype=np.int32)
+        return cls(rows, texts, np.append(flat.indices.to_numpy(), later), is_good, is_shared)
+
+    def cleaned(self, wanted: Mask) -> pa.Array:
+        return self.texts.take(self.text_of[wanted])
 
 
 class Sharing(NamedTuple):
@@ -54,9 +61,9 @@ class Sharing(NamedTuple):
             _Holders.of(each, attribute.name) for each in (self.stored.prepared, self.newcomers)
         )
         stays = self.stays[old.rows]
-        touched = pa.concat_arrays([old.cleaned.filter(~stays), new.cleaned]).drop_null().unique()
+        touched = pa.concat_arrays([old.cleaned(~stays), new.texts]).drop_null().unique()
         held, brought = (
-            pc.index_in(each.cleaned, touched).fill_null(len(touched)).to_numpy()
+            pc.index_in(each.texts, touched).fill_null(len(touched)).to_numpy()[each.text_of]
             for each in (old, new)
         )
         at = np.flatnonzero(stays & (held < len(touched)))
@@ -71,7 +78,7 @@ class Sharing(NamedTuple):
         shared = self._shared(attribute, old.rows[crowding], held[crowding], hashes(touched))
         is_shared = np.isin(hashes(touched), shared)[held[at]]
         is_news = np.where(is_shared, old.is_good[at], old.is_shared[at])
-        untouched = old.cleaned.filter(old.is_shared & (held == len(touched))).unique()
+        untouched = old.cleaned(old.is_shared & (held == len(touched))).unique()
         return np.concatenate([hashes(untouched), shared]), old.rows[at[is_news]]
 
     def _shared(self, attribute: Attribute, rows: Ints, codes: Ints, hash_of: Ints) -> Ints:

@@ -46,7 +46,7 @@ def carry_cluster_run(
     progress: Progress,
 ) -> tuple[ClusterRun, dict[str, Any]]:
     """The pairs must have been carried over from the previous run's. Also gives what changed."""
-    data = data_for_a_job(pair_run, new.candidates.records)
+    data = data_for_a_job(pair_run, new.candidates.records.as_text())
     decisions = decisions.within(data.prepared)
     run = _successor(previous, pair_run, outputs, decisions)
     old, seed, working = load_matches(previous), run.project.seed, part_of(progress, 0, 0.6)
