@@ -63,6 +63,11 @@ BAD_INPUT = {
         "a.csv --past-merges m.csv",
         "Line 3",
     ),
+    "an unknown choice": (
+        {"s.yaml": "format: 1\nmatching: {method: magic}\n"},
+        "a.csv --config s.yaml",
+        "Line 2.*one of: graded, learner, rules",
+    ),
     "a bad criterion": (
         {"s.yaml": "format: 1\nmerge_list:\n  criteria:\n    - {test: max, attribute: x}\n"},
         "a.csv --config s.yaml",

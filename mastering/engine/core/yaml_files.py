@@ -49,7 +49,26 @@ def read_yaml(content: bytes, kind: type[_T]) -> tuple[_T, dict[str, int]]:
         path = where.partition("$")[2].strip("`.")
         if unknown := re.search(r"unknown field `(.*)`", message, re.DOTALL):
             path, message = f"{path}.{unknown[1]}".lstrip("."), "There is no such key"
+        elif message.startswith("Invalid enum value") and (choices := _choices(kind, path)):
+            message = f"It must be one of: {', '.join(choices)}"
         raise error_at(path, lines, f"{message.replace('`', '')}.") from error
+
+
+def _choices(kind: type, path: str) -> list[str]:
+    """The values of the enum or literal at a path, by the type's JSON schema."""
+    root = msgspec.json.schema(kind)
+
+    def within(schema: dict[str, Any]) -> list[dict[str, Any]]:
+        if "$ref" in schema:
+            return within(root["$defs"][schema["$ref"].rpartition("/")[2]])
+        inner = [*schema.get("anyOf", ()), schema.get("items"), schema.get("additionalProperties")]
+        return [schema, *(x for each in inner if isinstance(each, dict) for x in within(each))]
+
+    found = within(root)
+    for key in re.sub(r"\[.*?\]", "", path).split("."):
+        keyed = (each["properties"][key] for each in found if key in each.get("properties", ()))
+        found = [x for each in keyed for x in within(each)]
+    return sorted({str(value) for each in found for value in each.get("enum", ())})
 
 
 def _check_shape(content: bytes) -> None:
