@@ -28,7 +28,7 @@ from mastering.entities.queries.changes import state_of
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.store import load_links, load_scores
-from mastering.projects.runs import query
+from mastering.projects.sql import query
 
 _REPORT_FILE = "match-patterns.parquet"
 _STATES_KEPT = 2  # the one before, for pages and downloads that are still reading it

@@ -13,15 +13,14 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.blocking.keys import key_texts
-from mastering.engine.blocking.model import Clause, KeyTerm
+from mastering.engine.blocking.hashed_keys import chained, hashed_term, hashed_values
+from mastering.engine.blocking.model import Clause
 from mastering.engine.comparing.index import RecordIndex, rarities
 from mastering.engine.core.arrays import Ints, distinct, ranges
 from mastering.engine.core.blocks import Blocks
-from mastering.engine.core.hashes import hashes, mixed
+from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Tag
-from mastering.engine.core.values import as_mask, owners
 from mastering.engine.matching import Data
 from mastering.engine.preparing.bad_values import Reason
 from mastering.engine.preparing.habits import Habits, habits_of
@@ -110,43 +109,20 @@ class Directory:
     def _keys(self, index: RecordIndex) -> list[Blocks]:
         """For each clause, the hashes of each record's keys."""
         terms = {term for clause in self._clauses for term in clause.keys}
-        hashed = {term: _hashed_keys(index, term) for term in terms}
-        return [reduce(_both, map(hashed.__getitem__, x.keys)) for x in self._clauses]
+        hashed = {term: hashed_term(index, term) for term in terms}
+        return [reduce(chained, map(hashed.__getitem__, x.keys)) for x in self._clauses]
 
     def _rule_keys(self, originals: Records, cleaned: Records) -> list[Blocks]:
         """For each condition of a rule, the hashes of each record's keys."""
         data = ByAttribute(replace(originals, schema=self._originals.schema), cleaned, dict)
         sets = {fields for condition in self._conditions for fields in condition}
-        hashed = {fields: _hashed_values([*map(data.values_of, fields)]) for fields in sets}
-        return [reduce(_both, map(hashed.__getitem__, each)) for each in self._conditions]
+        hashed = {fields: hashed_values([*map(data.values_of, fields)]) for fields in sets}
+        return [reduce(chained, map(hashed.__getitem__, each)) for each in self._conditions]
 
 
 def _found(listings: list[_Listing], keys: list[Blocks]) -> Ints:
     rows = (listing.rows_with(each) for listing, each in zip(listings, keys, strict=True))
     return distinct(np.concatenate([np.empty(0, np.int64), *rows]))
-
-
-def _hashed_values(columns: list[pa.ListArray]) -> Blocks:
-    rows = np.concatenate([*map(owners, columns)])
-    order = np.argsort(rows, kind="stable")
-    encoded = pa.concat_arrays([each.flatten() for each in columns]).dictionary_encode()
-    offsets = np.searchsorted(rows[order], np.arange(len(columns[0]) + 1))
-    return Blocks(offsets, hashes(encoded.dictionary)[encoded.indices.to_numpy()[order]])
-
-
-def _hashed_keys(index: RecordIndex, term: KeyTerm) -> Blocks:
-    if term.attribute not in index.columns:
-        return Blocks.single(np.zeros(len(index.records), bool))
-    rows, texts, text_of = key_texts(index, term)
-    kept = as_mask(texts.is_valid())[text_of]
-    offsets = np.searchsorted(rows[kept], np.arange(len(index.records) + 1))
-    return Blocks(offsets, hashes(texts.fill_null(""))[text_of[kept]])
-
-
-def _both(one: Blocks, other: Blocks) -> Blocks:
-    rows, mine, theirs = one.crossed_with(other)
-    offsets = np.searchsorted(rows, np.arange(len(one.offsets)))
-    return Blocks(offsets, mixed(one.codes[mine]) + other.codes[theirs])
 
 
 def _in_order(keys: Ints, values: Ints) -> tuple[Ints, Ints]:

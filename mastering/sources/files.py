@@ -23,7 +23,7 @@ from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.threads import both
 from mastering.engine.preparing.prepare import Prepared
-from mastering.projects.runs import listed, query
+from mastering.projects.sql import listed, query
 from mastering.sources.layers import Layers, write_plainly
 
 IGNORED_FILE = "ignored.parquet"

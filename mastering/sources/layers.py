@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 from mastering.engine.core.arrays import Ints, distinct
 from mastering.engine.core.encoding import appended, decoded, encoded
 from mastering.engine.core.threads import in_threads
-from mastering.projects.runs import query_table
+from mastering.projects.sql import query_table
 
 _MOST_PATCHED = 0.2
 """Once a patch, or what the base holds in vain, passes this share of the rows, the base is new."""

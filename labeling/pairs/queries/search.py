@@ -20,7 +20,7 @@ from mastering.entities.queries.scores import (
     model_of,
     numbers,
 )
-from mastering.projects.runs import query
+from mastering.projects.sql import query
 
 
 class Answered(TextChoices):

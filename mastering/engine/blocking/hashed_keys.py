@@ -16,7 +16,7 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, ranges
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes, mixed
-from mastering.engine.core.values import as_mask
+from mastering.engine.core.values import as_mask, owners
 
 WholeKey = tuple[KeyTerm, ...]
 
@@ -43,11 +43,11 @@ class HashedKeys:
 
     @classmethod
     def of_texts(cls, index: RecordIndex, terms: Iterable[KeyTerm]) -> Self:
-        return cls({term: _hashed(index, term) for term in terms})
+        return cls({term: hashed_term(index, term) for term in terms})
 
     def of(self, key: WholeKey, rows: Ints | None = None) -> Entries:
         """Of all the records, or of some."""
-        blocks = reduce(crossed, (self._salted(term, rows) for term in key))
+        blocks = reduce(summed, (self._salted(term, rows) for term in key))
         return Entries(blocks.rows if rows is None else rows[blocks.rows], blocks.codes)
 
     def holders(self, key: WholeKey, wanted: Ints) -> Entries:
@@ -80,19 +80,33 @@ class HashedKeys:
         return self._marks[term]
 
 
-def crossed(one: Blocks, other: Blocks) -> Blocks:
+def summed(one: Blocks, other: Blocks) -> Blocks:
     """Each of a record's hashes with each of its others."""
     rows, mine, theirs = one.crossed_with(other)
-    offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=len(one.per_record)))])
-    return Blocks(offsets, one.codes[mine] + other.codes[theirs])
+    return Blocks(_offsets(rows, len(one.per_record)), one.codes[mine] + other.codes[theirs])
 
 
-def _hashed(index: RecordIndex, term: KeyTerm) -> Blocks:
+def chained(one: Blocks, other: Blocks) -> Blocks:
+    """As `summed`, but two values that change places give another hash."""
+    return summed(Blocks(one.offsets, mixed(one.codes)), other)
+
+
+def hashed_values(columns: list[pa.ListArray]) -> Blocks:
+    """Each record's values in any of the columns."""
+    rows = np.concatenate([*map(owners, columns)])
+    encoded = pa.concat_arrays([each.flatten() for each in columns]).dictionary_encode()
+    codes = encoded.indices.to_numpy()[np.argsort(rows, kind="stable")]
+    return Blocks(_offsets(rows, len(columns[0])), hashes(encoded.dictionary)[codes])
+
+
+def hashed_term(index: RecordIndex, term: KeyTerm) -> Blocks:
     if term.attribute not in index.columns or not index.columns[term.attribute].filled:
         return Blocks.single(np.zeros(len(index.records), bool))
     rows, texts, text_of = key_texts(index, term)
     kept = as_mask(texts.is_valid())[text_of]
-    offsets = np.concatenate(
-        [[0], np.cumsum(np.bincount(rows[kept], minlength=len(index.records)))]
-    )
+    offsets = _offsets(rows[kept], len(index.records))
     return Blocks(offsets, hashes(texts.fill_null(""))[text_of[kept]])
+
+
+def _offsets(rows: Ints, records: int) -> Ints:
+    return np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=records))])

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.blocking.hashed_keys import summed
 from mastering.engine.blocking.keys import key_texts
 from mastering.engine.blocking.model import KeyTerm
 from mastering.engine.comparing.index import RecordIndex
@@ -68,16 +69,10 @@ def _keys(index: RecordIndex, seekers: RecordIndex, term: KeyTerm) -> _Keys:
 
 def _sharing(terms: list[_Keys]) -> Ints:
     is_marked = np.zeros(_MARKS, bool)
-    is_marked[reduce(_summed, (each.few for each in terms)).codes % _MARKS] = True
+    is_marked[reduce(summed, (each.few for each in terms)).codes % _MARKS] = True
     has_all: Mask = reduce(np.logical_and, (each.many != _NONE for each in terms))
     rows = np.flatnonzero(has_all)
     numbers = [each.many[rows] for each in terms]
     has_several = reduce(np.logical_or, (each == _SEVERAL for each in numbers))
     found: Ints = rows[is_marked[reduce(np.add, numbers) & (_MARKS - 1)] | has_several]
     return found
-
-
-def _summed(one: Blocks, other: Blocks) -> Blocks:
-    rows, mine, theirs = one.crossed_with(other)
-    offsets = np.searchsorted(rows, np.arange(len(one.offsets)))
-    return Blocks(offsets, one.codes[mine] + other.codes[theirs])

@@ -6,11 +6,9 @@ from functools import partial, reduce
 import numpy as np
 import pyarrow as pa
 
-from mastering.engine.blocking.hashed_keys import Entries, crossed
-from mastering.engine.core.blocks import Blocks
-from mastering.engine.core.hashes import hashes, mixed
+from mastering.engine.blocking.hashed_keys import Entries, chained, hashed_values
 from mastering.engine.core.pairs import Pairs
-from mastering.engine.core.values import codes_of, owners
+from mastering.engine.core.values import codes_of
 from mastering.engine.rules.names import Condition, Field
 from mastering.engine.spread.parts import Letters, Parts, by_lot
 from mastering.engine.spread.spread_records import Homes
@@ -33,17 +31,9 @@ def equal_records(
 
 
 def _entries(values_of: ValuesOf, condition: Condition, number: int) -> Entries:
-    alternatives = sorted(map(sorted, set(condition)))
-    hashed = (_hashed([*map(values_of, x)], salt) for salt, x in enumerate(alternatives))
-    blocks = reduce(crossed, hashed)
+    in_order = sorted(map(sorted, set(condition)))
+    blocks = reduce(chained, (hashed_values([*map(values_of, fields)]) for fields in in_order))
     return Entries(blocks.rows, blocks.codes + number)
-
-
-def _hashed(columns: list[pa.ListArray], salt: int) -> Blocks:
-    rows = np.concatenate([*map(owners, columns)])
-    keys = mixed(hashes(pa.concat_arrays([each.flatten() for each in columns])) + salt)
-    offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=len(columns[0])))])
-    return Blocks(offsets, keys[np.argsort(rows, kind="stable")])
 
 
 def _stars(letters: list[Entries]) -> Pairs:

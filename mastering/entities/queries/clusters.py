@@ -17,7 +17,7 @@ from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import RecordRef
 from mastering.entities.models import ClusterRun
 from mastering.entities.store import CLUSTERS_FILE, MEMBERS_FILE, SUMMARY
-from mastering.projects.runs import listed, query, query_table
+from mastering.projects.sql import listed, query, query_table
 
 _STANDING = """
 WITH clusters AS NOT MATERIALIZED (

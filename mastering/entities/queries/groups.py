@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 from mastering.engine.preparing.text import translated
 from mastering.entities.graded_store import GROUPS_FILE, levels_of
 from mastering.entities.queries.clusters import Cluster, Clusters, texts
-from mastering.projects.runs import listed, query
+from mastering.projects.sql import listed, query
 
 _MOST_ENTITIES_SHOWN = 50
 _STANDING = """, groups AS NOT MATERIALIZED (

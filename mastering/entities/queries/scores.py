@@ -17,7 +17,7 @@ from mastering.engine.learning.explanations import Explanation, explain
 from mastering.engine.learning.model import Model
 from mastering.entities.models import ClusterRun
 from mastering.projects.models import Project
-from mastering.projects.runs import query
+from mastering.projects.sql import query
 
 ScoredRun = ClusterRun | PairRun
 

@@ -10,7 +10,7 @@ from django.http import Http404
 
 from mastering.engine.core.records import RecordRef
 from mastering.projects.models import Project
-from mastering.projects.runs import listed
+from mastering.projects.sql import listed
 from mastering.sources.files import IGNORED_FILE
 from mastering.sources.models import PreparedRun
 
