@@ -20,7 +20,7 @@ def clean_address(values: pa.Array, lookups: Lookups) -> pa.Array:
     """Abbreviations are written out. Before a street's name, St is a saint."""
     text = clean_text(without_dots(values))
     text = pc.replace_substring_regex(text, r"\b(?:P O|POST OFFICE) BOX\b", "PO BOX")
-    text = pc.replace_substring_regex(text, r"^(\d+\pL? |)ST (\pL)", r"\1SAINT \2")
+    text = pc.replace_substring_regex(text, r"^(\d+[^\d ]? |)ST ([^\d ])", r"\1SAINT \2")
     return words_translated(text, lookups[Lookup.ADDRESS_WORDS])
 
 
@@ -28,11 +28,21 @@ def clean_city(values: pa.Array) -> pa.Array:
     return words_translated(clean_text(values), _CITY_WORDS)
 
 
-def clean_postal_code(values: pa.Array) -> pa.Array:
+def clean_postal_code(values: pa.Array, *, five_digits: bool) -> pa.Array:
     """Without spaces or a ZIP code's last four, and with the zero that a spreadsheet drops."""
-    text = pc.replace_substring_regex(without_decimal_zero(values), r"^(\d{5})[- ]?\d{4}$", r"\1")
-    text = squeeze(text)
+    text = _plain_codes(values)
+    if not five_digits:
+        return text
+    return pc.if_else(pc.match_substring_regex(text, r"^\d{4}$"), pc.utf8_lpad(text, 5, "0"), text)
+
+
+def has_five_digits(values: pa.Array) -> bool:
+    """Settled per column, since some countries' codes do have four."""
+    text = _plain_codes(values)
     five, four = (pc.match_substring_regex(text, rf"^\d{{{count}}}$") for count in (5, 4))
-    if five.true_count > four.true_count:
-        return pc.if_else(four, pc.utf8_lpad(text, 5, "0"), text)
-    return text
+    return bool(five.true_count > four.true_count)
+
+
+def _plain_codes(values: pa.Array) -> pa.Array:
+    text = pc.replace_substring_regex(without_decimal_zero(values), r"^(\d{5})[- ]?\d{4}$", r"\1")
+    return squeeze(text)

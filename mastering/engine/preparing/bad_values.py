@@ -103,7 +103,8 @@ def _among(texts: pa.Array, entries: Iterable[str]) -> Mask:
     starts = pc.utf8_upper(pc.utf8_slice_codeunits(texts, 0, 3))
     known = pc.is_in(starts, pc.utf8_slice_codeunits(squeezed, 0, 3))
     found = as_mask(pc.or_(known, pc.invert(pc.ascii_is_alnum(starts))))
-    found[found] = as_mask(pc.is_in(squeeze(texts.filter(found)), squeezed))
+    if found.any():
+        found[found] = as_mask(pc.is_in(squeeze(texts.filter(found)), squeezed))
     return found
 
 

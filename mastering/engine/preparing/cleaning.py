@@ -6,7 +6,7 @@ from mastering.engine.core.schema import DateOrder, Lookup, Tag
 from mastering.engine.preparing import addresses, emails, names, numbers, text
 from mastering.engine.preparing.companies import clean_company
 from mastering.engine.preparing.dates import DateColumn
-from mastering.engine.preparing.habits import Habit
+from mastering.engine.preparing.habits import Habit, habit_in
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.phones import clean_phone
 
@@ -29,7 +29,6 @@ _PLAIN = {
     Tag.COORDINATES: numbers.clean_coordinates,
     Tag.EMAIL: emails.clean_email,
     Tag.PHONE: clean_phone,
-    Tag.POSTAL_CODE: addresses.clean_postal_code,
     Tag.URL: emails.clean_url,
 }
 
@@ -41,20 +40,17 @@ def clean(
 
     Given only a date order, it goes by what the values show, and by that order where they do not.
     """
+    habit = habit if isinstance(habit, Habit) else habit_in(values, tag, habit)
     match tag:
         case Tag.FOREIGN_KEY | Tag.SEPARATION_KEY:
             cleaned = values  # another system's ids may differ only in letter case
         case Tag.BIRTHDATE | Tag.DATE:
-            dates = DateColumn(values, habit.date_form if isinstance(habit, Habit) else None)
-            order = habit.date_order if isinstance(habit, Habit) else dates.order or habit
-            cleaned = dates.cleaned(order, of_births=tag is Tag.BIRTHDATE)
+            dates = DateColumn(values, habit.date_form)
+            cleaned = dates.cleaned(habit.date_order, of_births=tag is Tag.BIRTHDATE)
         case Tag.NUMBER:
-            commas = (
-                habit.decimal_commas
-                if isinstance(habit, Habit)
-                else numbers.has_decimal_commas(values)
-            )
-            cleaned = numbers.clean_number(values, decimal_commas=commas)
+            cleaned = numbers.clean_number(values, decimal_commas=habit.decimal_commas)
+        case Tag.POSTAL_CODE:
+            cleaned = addresses.clean_postal_code(values, five_digits=habit.five_digits)
         case Tag.IDENTIFIER:
             cleaned = text.squeeze(text.without_decimal_zero(values))
         case _ if tag in _CODED_BY:

@@ -1,4 +1,4 @@
-"""How each source writes its dates and amounts, which no single value shows.
+"""How each source writes its dates, amounts and postal codes, which no single value shows.
 
 Habits are settled on a bounded sample of a column's spellings. The sample of a column is the sample
 of its parts' samples, so the parts can be anywhere.
@@ -15,8 +15,11 @@ from mastering.engine.core.errors import quoted
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import DATE_TAGS, DateOrder, Schema, SourceSpec, Tag
+from mastering.engine.preparing.addresses import has_five_digits
 from mastering.engine.preparing.dates import DateColumn, DateForm
 from mastering.engine.preparing.numbers import has_decimal_commas
+
+HABIT_TAGS = (*DATE_TAGS, Tag.NUMBER, Tag.POSTAL_CODE)
 
 _MOST_SPELLINGS = 50_000
 
@@ -28,6 +31,7 @@ class Habit(Struct, frozen=True):
     date_order: DateOrder = DateOrder.MONTH_FIRST
     date_form: DateForm = DateForm.SEPARATED
     decimal_commas: bool = False
+    five_digits: bool = False
 
 
 class DateDoubt(Struct, frozen=True):
@@ -55,7 +59,7 @@ def habits_of(originals: Records) -> Habits:
 
 def spellings_in(originals: Records) -> list[Spellings]:
     """For each source."""
-    names = originals.schema.tagged(*DATE_TAGS, Tag.NUMBER)
+    names = originals.schema.tagged(*HABIT_TAGS)
     return [
         {name: _sampled(originals.values[name][rows].flatten()) for name in names}
         for rows in originals.source_rows
@@ -74,6 +78,17 @@ def settle_habits(schema: Schema, spellings: Sequence[Spellings]) -> Habits:
     return Habits([habits for habits, _ in settled], [x for _, doubts in settled for x in doubts])
 
 
+def habit_in(values: pa.Array, tag: Tag, order: DateOrder = DateOrder.MONTH_FIRST) -> Habit:
+    """What one column shows by itself. `order` is for dates that show none."""
+    if tag in DATE_TAGS:
+        dates = DateColumn(values)
+        return Habit(dates.order or order, dates.form)
+    return Habit(
+        decimal_commas=tag is Tag.NUMBER and has_decimal_commas(values),
+        five_digits=tag is Tag.POSTAL_CODE and has_five_digits(values),
+    )
+
+
 def _of_source(
     schema: Schema, source: SourceSpec, spellings: Spellings
 ) -> tuple[dict[str, Habit], list[DateDoubt]]:
@@ -86,8 +101,8 @@ def _of_source(
         name: Habit(own[name] or order or DateOrder.MONTH_FIRST, column.form)
         for name, column in columns.items()
     }
-    for name in schema.tagged(Tag.NUMBER):
-        habits[name] = Habit(decimal_commas=has_decimal_commas(spellings[name]))
+    for name in schema.tagged(Tag.NUMBER, Tag.POSTAL_CODE):
+        habits[name] = habit_in(spellings[name], schema.tag_of(name))
     doubts = [
         DateDoubt(source.name, name, column.ambiguous_example)
         for name, column in columns.items()

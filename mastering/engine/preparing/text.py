@@ -40,6 +40,8 @@ def clean_text(values: pa.Array) -> pa.Array:
     text = fold(values)
     is_rough = pc.invert(pc.match_substring_regex(text, r"^[A-Z0-9]+( [A-Z0-9]+)*$"))
     is_rough = is_rough.fill_null(False)
+    if not is_rough.true_count:  # patterns of all letters take milliseconds to compile
+        return text
     rough = pc.replace_substring_regex(text.filter(is_rough), r"['’]", "")
     # A code such as KX-TG10 is also written without its hyphens.
     for hyphen in (r"(\pL|\d)-(\pL*\d)", r"(\d\pL*)-(\pL|\d)"):
@@ -50,7 +52,9 @@ def clean_text(values: pa.Array) -> pa.Array:
 
 def squeeze(values: pa.Array) -> pa.Array:
     """Letters and digits alone."""
-    return pc.replace_substring_regex(fold(values), r"[^\pL\pM\pN]+", "")
+    text = fold(values)
+    others = r"[^\pL\pM\pN]+" if pc.string_is_ascii(text).false_count else r"[^A-Z0-9]+"
+    return pc.replace_substring_regex(text, others, "")
 
 
 def without_dots(values: pa.Array) -> pa.Array:

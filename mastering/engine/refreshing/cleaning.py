@@ -13,11 +13,18 @@ from msgspec import structs
 
 from mastering.engine.core.arrays import Ints, Mask, distinct
 from mastering.engine.core.records import Records, SourceTable
-from mastering.engine.core.schema import DATE_TAGS, Schema, Tag
+from mastering.engine.core.schema import Schema
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask
 from mastering.engine.preparing.bad_values import MOST_SHARERS
-from mastering.engine.preparing.habits import Habits, Spellings, pooled, settle_habits, spellings_in
+from mastering.engine.preparing.habits import (
+    HABIT_TAGS,
+    Habits,
+    Spellings,
+    pooled,
+    settle_habits,
+    spellings_in,
+)
 from mastering.engine.preparing.prepare import Prepared, prepare
 from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.sharing import Sharing
@@ -35,7 +42,7 @@ class Recleaned(NamedTuple):
 def clean_again(
     stored: Stored, source: str, leaving: pa.Array, table: SourceTable
 ) -> Recleaned | None:
-    """Some ids leave a source, and a table arrives. None if that changes how its dates are read."""
+    """Some ids leave a source, and a table arrives. None if that changes the source's habits."""
     before = stored.prepared
     old, schema = before.records, before.records.schema
     place = [each.name for each in schema.sources].index(source)
@@ -43,7 +50,7 @@ def clean_again(
     arriving = replace(arriving, schema=schema, source_of=arriving.source_of + place)
     stays, span = np.ones(len(old), bool), old.source_rows[place]
     stays[span] = ~as_mask(pc.is_in(old.ids[span], leaving))
-    written = _dates_and_amounts(stored, place)
+    written = _values_with_habits(stored, place)
     staying = written.take(np.flatnonzero(stays[span]))
     were = _habits(schema, place, spellings_in(written))
     now = _habits(schema, place, pooled(spellings_in(staying), spellings_in(arriving)))
@@ -62,7 +69,7 @@ def clean_again(
     again = distinct(np.concatenate([np.empty(0, int), *(rows for _, rows in found.values())]))
     stays[again] = False
     for other in set(old.source_of[again].tolist()) - {place}:
-        spellings = spellings_in(_dates_and_amounts(stored, other))
+        spellings = spellings_in(_values_with_habits(stored, other))
         habits.by_source[other] = _habits(schema, other, spellings).by_source[0]
     others = stored.originals_at(again, [each.name for each in schema.attributes])
     originals = others.joined(arriving, others.places_of(arriving))
@@ -74,11 +81,11 @@ def _with_only(schema: Schema, place: int) -> Schema:
     return structs.replace(schema, sources=(schema.sources[place],))
 
 
-def _dates_and_amounts(stored: Stored, place: int) -> Records:
+def _values_with_habits(stored: Stored, place: int) -> Records:
     """Of one source, as written."""
     old = stored.prepared.records
     rows = np.arange(len(old))[old.source_rows[place]]
-    return stored.originals_at(rows, old.schema.tagged(*DATE_TAGS, Tag.NUMBER))
+    return stored.originals_at(rows, old.schema.tagged(*HABIT_TAGS))
 
 
 def _habits(schema: Schema, place: int, spellings: list[Spellings]) -> Habits:

@@ -1,6 +1,7 @@
 """Looks new records up among the published entities."""
 
 from collections.abc import Mapping
+from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import Any
@@ -13,6 +14,7 @@ import pyarrow.parquet as pq
 from mastering.blocking.store import BASELINE_FILE
 from mastering.engine.arrivals import Arrivals, Known, Learnt
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.threads import without_threads
 from mastering.engine.learning.baseline import Baseline
 from mastering.engine.preparing.text import blank_to_null
 from mastering.entities.models import Publication
@@ -32,6 +34,11 @@ class _Published:
 
 def match_record(project: Project, values: Mapping[str, str | None]) -> dict[str, Any]:
     published = _published(project)
+    with without_threads() if published.known.directory else nullcontext():
+        return _match_record(published, values)
+
+
+def _match_record(published: _Published, values: Mapping[str, str | None]) -> dict[str, Any]:
     cells = {name: pa.array([value], pa.string()) for name, value in values.items()}
     cells = {name: blank_to_null(pc.utf8_trim_whitespace(each)) for name, each in cells.items()}
     arrivals, matches = Arrivals(published.known, pa.table(cells)), []

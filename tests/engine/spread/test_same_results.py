@@ -82,3 +82,12 @@ def test_ids_that_repeat_across_pieces_are_found(tmp_path, written):
 def test_a_few_records(tmp_path, written, rows):
     (tmp_path / "a.csv").write_text("name,city\n" + "Ann Lee,Oslo\n" * rows)
     assert written(tmp_path, IN_PARTS) == written(tmp_path, "")
+
+
+def test_postal_codes_get_their_zero_in_a_part_where_all_lack_it(tmp_path, written):
+    rows = [f"name {n},{2_000 + n}" for n in range(4_000)] + [
+        f"{n},{20_000 + n}" for n in range(5_000)
+    ]
+    (tmp_path / "a.csv").write_text("\n".join(["name,zip", *rows]))
+    tables, _ = written(tmp_path, "--rule name --prepared" + IN_PARTS)
+    assert tables["prepared.csv"][1] == "a,1,NAME 0,02000"
