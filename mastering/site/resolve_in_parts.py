@@ -1,5 +1,6 @@
 """`samewise resolve` within a memory limit, or on Spark. It writes what `resolve.py` would."""
 
+import signal
 from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
@@ -57,6 +58,7 @@ def resolve_in_parts(
     no_golden: bool,
     write_prepared: bool,
 ) -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the parts are deleted
     out.mkdir(parents=True, exist_ok=True)
     master, memory, within = where
     if memory is not None and memory < LEAST_MEMORY:
