@@ -124,7 +124,15 @@ def a_days_changes(rows, chance, day):
 
 
 @pytest.mark.parametrize(
-    "setting", ["keys", "email", "tokens", "duplicate-free", "groups", "rules"]
+    "setting",
+    [
+        "keys",
+        "tokens",
+        *(
+            pytest.param(each, marks=pytest.mark.slow)
+            for each in ("email", "duplicate-free", "groups", "rules")
+        ),
+    ],
 )
 def test_days_of_changes_and_decisions_leave_what_a_whole_run_would(
     manager, customers, rows, setting, monkeypatch

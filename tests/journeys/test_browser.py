@@ -109,7 +109,8 @@ def test_a_manager_a_curator_and_a_verifier_go_from_upload_to_approved_clusters(
         expect(verifier.get_by_role("link", name=re.compile("Verify.*waiting"))).to_contain_text(
             f"Verify{waiting} waiting"
         )
-        verifier.keyboard.press("c")
+        # The unsure answer comes first, and has no verdict to confirm.
+        verifier.keyboard.press("u" if waiting == ANSWERS else "c")
     press(verifier, "Train and cluster")
     expect(verifier.get_by_text(f"with {ANSWERS - 1} labels")).to_be_visible()
     entity = verifier.locator("tbody a").first.inner_text()
