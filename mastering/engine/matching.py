@@ -12,7 +12,7 @@ from mastering.engine.clustering.closure import unscored_within
 from mastering.engine.clustering.cluster import Clustering, cluster
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Decisions
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.records import Records, SourceTable, column_values
 from mastering.engine.core.values import first
@@ -99,7 +99,7 @@ def with_linked_pairs(
     threshold: float,
     seed: int,
     is_touched: Mask | None = None,
-) -> tuple[Pairs, Floats]:
+) -> Scored:
     """Adds the pairs of records that only others connect: in all groups, or in the touched ones."""
     records = candidates.records
     group_of = Pairs(pairs.keys[scores > threshold]).components(len(records))
@@ -110,7 +110,7 @@ def with_linked_pairs(
     unscored = unscored_within(group_of, pairs, seed)
     unscored = Pairs(unscored.keys[records.may_pair(unscored.left, unscored.right)])
     if not len(unscored):
-        return pairs, scores
+        return Scored(pairs, scores)
     if not candidates.similarities.is_lean:
         near = candidates.around(unscored)
     elif records.one_per_cluster.any():
@@ -119,9 +119,7 @@ def with_linked_pairs(
         near = candidates.only(Pairs(pairs.keys[is_rival]) | unscored)
     else:
         near = candidates.only(unscored)
-    more = model.score(near)[near.pairs.find(unscored)]
-    places = np.searchsorted(pairs.keys, unscored.keys)
-    return Pairs(np.insert(pairs.keys, places, unscored.keys)), np.insert(scores, places, more)
+    return Scored(pairs, scores).including(unscored, model.score(near)[near.pairs.find(unscored)])
 
 
 def recluster(

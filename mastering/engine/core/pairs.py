@@ -113,3 +113,9 @@ class Scored(NamedTuple):
 
     def take(self, positions: Ints) -> "Scored":
         return Scored(Pairs(self.pairs.keys[positions]), self.scores[positions])
+
+    def including(self, more: Pairs, scores: Floats) -> "Scored":
+        """None of them may be here already. It is quicker than `joined` for a few."""
+        places = np.searchsorted(self.pairs.keys, more.keys)
+        keys = np.insert(self.pairs.keys, places, more.keys)
+        return Scored(Pairs(keys), np.insert(self.scores, places, scores))

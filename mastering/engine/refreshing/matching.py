@@ -6,7 +6,7 @@ import numpy as np
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Decisions
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.learning.model import Model
 from mastering.engine.matching import Data, Matches, links_by_rule, with_linked_pairs
@@ -62,7 +62,7 @@ def match_again(
     )
     added = linked - inside
     is_touched[added.rows()] = True
-    pairs, scores = _with(pairs, scores, added, linked_scores[linked.find(added)])
+    pairs, scores = Scored(pairs, scores).including(added, linked_scores[linked.find(added)])
 
     progress("Clustering", 0.6)
     rows, scored = np.flatnonzero(is_open), (linked, linked_scores)
@@ -74,7 +74,9 @@ def _scored(new: NewPairs, old: OldMatches, labelled: Pairs) -> tuple[Pairs, Flo
     """All the pairs and their scores, and which records are touched."""
     candidates, kept = new.candidates, new.carried.pairs(old.pairs)
     stale = (new.fresh.pairs | labelled) - kept.pairs
-    pairs, scores = _with(kept.pairs, old.scores[kept.is_kept], stale, np.zeros(len(stale)))
+    pairs, scores = Scored(kept.pairs, old.scores[kept.is_kept]).including(
+        stale, np.zeros(len(stale))
+    )
     is_touched = new.carried.is_fresh.copy()
     is_touched[stale.rows(kept.bereaved)] = True
     if has_rivals(candidates):
@@ -84,8 +86,3 @@ def _scored(new: NewPairs, old: OldMatches, labelled: Pairs) -> tuple[Pairs, Flo
         near = candidates.around(stale)
         scores[pairs.find(stale)] = old.model.score(near)[near.pairs.find(stale)]
     return pairs, scores, is_touched
-
-
-def _with(pairs: Pairs, scores: Floats, more: Pairs, more_scores: Floats) -> tuple[Pairs, Floats]:
-    places = np.searchsorted(pairs.keys, more.keys)
-    return Pairs(np.insert(pairs.keys, places, more.keys)), np.insert(scores, places, more_scores)

@@ -44,7 +44,7 @@ def match_parts(
         candidates = Candidates(
             some.index(census), Similarities(Pairs.union([]), nothing), baseline
         )
-        return Scored(*with_linked_pairs(candidates, model, *known, threshold, seed))
+        return with_linked_pairs(candidates, model, *known, threshold, seed)
 
     progress("Clustering", 0.4)
     more_pairs = None if compared.by_tokens else with_linked

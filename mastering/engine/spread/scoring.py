@@ -142,7 +142,7 @@ def train_and_score(
             candidates = Candidates(*both, baseline)
             learnt = pipeline.resolve(candidates, decisions, seed)
             scored = learnt.pairs, learnt.scores, threshold or learnt.model.threshold
-            return learnt.model, Scored(*with_linked_pairs(candidates, learnt.model, *scored, seed))
+            return learnt.model, with_linked_pairs(candidates, learnt.model, *scored, seed)
 
         done = compared.with_everything().map(everything).kept()
         return done.map(lambda each: each[0]).collect()[0], done.map(lambda each: each[1])
