@@ -7,16 +7,21 @@ import re
 import tempfile
 import time
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import suppress
 from pathlib import Path
 from random import Random
 from statistics import median
 
+import psutil
 import requests
 from generated import customer_files
 
 from tests.journeys.server import Api, Server
 
 _JOBS = ("blocking-model/suggest/", "estimates/", "pair-runs/", "cluster-runs/", "publications/")
+_JOBS_ON_SPARK = ("blocking-model/suggest/", "pair-runs/", "cluster-runs/")
+_POLL_SECONDS = 0.25
 _PAIR = "left_source=crm&left_id=C10001&right_source=crm&right_id=C10002"
 _PAGES = [
     *("overview/", "dashboard/", "sources/", "attributes/", "cleaning/", "cleaning/bad-values/"),
@@ -37,6 +42,21 @@ def timed(name: str, work: Callable[[], object], times: int = 1) -> None:
     if times >= 100:
         first += f", 95% within {sorted(seconds)[int(0.95 * times)]:.3f} s"
     print(f"| `{name}` | {median(seconds):.2f} s{first} |", flush=True)
+
+
+def heavy_job(server: Server, api: Api, project: str, route: str) -> None:
+    """Also gives the peak of the largest process of ours: neither Postgres, nor one of Spark's."""
+    parent, peak = psutil.Process(server.process.pid), 0
+    with ThreadPoolExecutor() as pool:
+        start, job = time.monotonic(), pool.submit(api.job, project + route, seconds=3_600)
+        while wait([job], _POLL_SECONDS).not_done:
+            with suppress(psutil.Error):
+                others = [x for x in parent.children(True) if x.name() in ("java", "postgres")]
+                others += [child for each in others for child in each.children(True)]
+                ours = {parent, *parent.children(True)} - {*others}
+                peak = max(peak, *(each.memory_info().rss for each in ours))
+        job.result()
+    print(f"| `{route}` | {time.monotonic() - start:.2f} s, {peak / 1e9:.2f} GB |", flush=True)
 
 
 def signed_in(server: Server) -> requests.Session:
@@ -70,14 +90,19 @@ def full_run(api: Api, project: str) -> None:
         api.job(project + route)
 
 
-def measure(server: Server, api: Api, records: int) -> None:
+def measure(server: Server, api: Api, records: int, spark_master: str) -> None:
     project = f"projects/{api.call('POST', 'projects/', json={'name': 'Bench'}).json()['id']}/"
     files = customer_files(records)
     for path in files:
         form, file = {"name": path.stem, "id_column": "id"}, {"file": path.read_bytes()}
         timed(path.name, lambda x=form, y=file: api.job(f"{project}sources/", data=x, files=y))
+    if spark_master:
+        api.call("PUT", f"{project}engine/", json={"spark_master": spark_master})
+        for route in _JOBS_ON_SPARK:
+            heavy_job(server, api, project, route)
+        return
     for route in _JOBS:
-        timed(route, lambda route=route: api.job(project + route))
+        heavy_job(server, api, project, route)
     expected = api.call("GET", f"{project}estimates/").json()["results"][0]
     print(*(f"{x}: {expected[x]}" for x in ("pairs", "expected_seconds", "expected_bytes")))
     browser = signed_in(server)
@@ -94,5 +119,8 @@ def measure(server: Server, api: Api, records: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=1_000_000)
-    with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
-        measure(server.start(), server.api(), parser.parse_args().records)
+    parser.add_argument("--spark-master", default="", help="run only the jobs that Spark takes")
+    options = parser.parse_args()
+    allowed = {"SAMEWISE_SPARK_MASTERS": options.spark_master}
+    with tempfile.TemporaryDirectory() as folder, Server(Path(folder), **allowed) as server:
+        measure(server.start(), server.api(), options.records, options.spark_master)

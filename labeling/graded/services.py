@@ -7,6 +7,7 @@ from labeling.graded.queries import Use
 from labeling.pairs.models import Question, Why
 from labeling.pairs.queries import latest_verdicts
 from labeling.pairs.services.questions import replace_suspects
+from mastering.blocking.store import load_scores
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import pair_keys
@@ -21,7 +22,6 @@ from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.services.settings import change_outputs
-from mastering.entities.store import load_scores
 from mastering.projects.models import Member, Project, Role
 from mastering.sources.queries import required_version
 

@@ -17,6 +17,7 @@ from django.db.models import Sum
 
 from labeling.clusters.queries import approvals, decisions_of
 from labeling.pairs.queries import label_marks
+from mastering.blocking.store import load_scores
 from mastering.engine.merge_list.agreement import pattern_report
 from mastering.engine.merge_list.listing import Evidence, MergeList, merge_list
 from mastering.engine.merge_list.related import Related
@@ -27,7 +28,7 @@ from mastering.entities.queries import current_outputs
 from mastering.entities.queries.changes import state_of
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.relationships import related_pairs
-from mastering.entities.store import load_links, load_scores
+from mastering.entities.store import load_links
 from mastering.projects.sql import query
 
 _REPORT_FILE = "match-patterns.parquet"

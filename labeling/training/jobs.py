@@ -9,6 +9,7 @@ from labeling.clusters.queries import decisions_of
 from labeling.pairs.queries import latest_verdicts
 from labeling.pairs.services.questions import RANK_TASK
 from labeling.pairs.services.queue import QUEUE_LENGTH, offer_questions
+from mastering.blocking.excerpts import Pool, has_excerpts
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_candidates
 from mastering.engine.core.decisions import Decisions
@@ -20,21 +21,26 @@ _CACHED_RUNS = 3
 
 
 class Ranker:
-    def __init__(self, project: Project, candidates: Candidates) -> None:
-        self._project, self._records = project, candidates.records
-        self._learner = Learner(candidates, project.seed)
+    def __init__(self, run: PairRun, whole: Candidates | None = None) -> None:
+        """`whole` saves loading the run."""
+        self._project = run.project
+        self._pairs = Pool(run) if has_excerpts(run) else whole or load_candidates(run)
+        self._learner: Learner | None = None
         self._ranked_for: Decisions | None = None
 
     def rank(self) -> None:
         """Every answer asks for this, so a burst of them is served by one refit."""
-        project = self._project
+        project, pairs = self._project, self._pairs
         # Unverified answers steer the questions, though they never train the clusters' model.
         answers = replace(decisions_of(project), verdicts=latest_verdicts(project))
-        answers = answers.within(self._records)
-        if answers != self._ranked_for:
-            ranked = self._learner.questions(answers, 2 * QUEUE_LENGTH)
-            offer_questions(project, ranked, replace=True)
-            self._ranked_for = answers
+        if answers == self._ranked_for:
+            return
+        candidates = pairs.holding(answers.records) if isinstance(pairs, Pool) else pairs
+        if self._learner is None or self._learner.candidates is not candidates:
+            self._learner = Learner(candidates, project.seed)
+        ranked = self._learner.questions(answers.within(candidates.records), 2 * QUEUE_LENGTH)
+        offer_questions(project, ranked, replace=True)
+        self._ranked_for = answers
 
 
 @shared_task(name=RANK_TASK)
@@ -45,4 +51,4 @@ def rank_questions(project_id: int) -> None:
 
 @lru_cache(_CACHED_RUNS)
 def _cached_ranker(run: PairRun) -> Ranker:
-    return Ranker(run.project, load_candidates(run))
+    return Ranker(run)

@@ -5,11 +5,11 @@ from django.db import transaction
 
 from labeling.pairs.services.questions import mix_in_audit
 from labeling.training.models import Audit
+from mastering.blocking.store import load_scores
 from mastering.engine.core.errors import InputError
 from mastering.engine.evaluation.audit import draw_audit
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.clusters import Clusters, numbered
-from mastering.entities.store import load_scores
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.services.records import lock_records

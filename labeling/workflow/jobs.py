@@ -2,6 +2,7 @@ import time
 from typing import Any
 
 import msgspec
+import numpy as np
 from msgspec.structs import replace
 
 from labeling.clusters.queries import decisions_of
@@ -11,7 +12,8 @@ from labeling.pairs.queries import label_marks, labels, verdicts_of
 from labeling.pairs.services.questions import wake_learner
 from labeling.training.jobs import Ranker
 from labeling.workflow.exports import export_named
-from mastering.blocking.models import Estimate
+from mastering.blocking.in_parts import pair_run_in_parts
+from mastering.blocking.models import BlockingVersion, Estimate, PairRun
 from mastering.blocking.queries import current_blocking, fillers_left_out, required_blocking
 from mastering.blocking.services import make_current
 from mastering.blocking.store import save_pair_run
@@ -19,20 +21,23 @@ from mastering.engine import pipeline
 from mastering.engine.blocking.estimate import estimate_pairs
 from mastering.engine.blocking.model import USUAL_PAIR_BUDGET
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.decisions import Verdict
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of
+from mastering.engine.spread import suggesting
 from mastering.engine.writing import Rows
 from mastering.entities.models import ClusterRun
+from mastering.entities.queries.scores import keys_of
 from mastering.entities.services.publications import publish
 from mastering.entities.services.runs import make_cluster_run
+from mastering.entities.services.runs_in_parts import cluster_run_in_parts, clusters_on_workers
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
-from mastering.projects.models import Project
-from mastering.projects.services.engine import engine_of
+from mastering.projects.services.engine import workers_of
 from mastering.sources.database import replace_table
-from mastering.sources.prepared import prepared_run
+from mastering.sources.models import PreparedRun
+from mastering.sources.prepared import prepared_run, spread_cleaned
 from mastering.sources.queries import required_version
 
 
@@ -40,10 +45,14 @@ from mastering.sources.queries import required_version
 def suggest_blocking(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     prepared = prepared_run(required_version(project), part_of(progress, 0, 0.5))
-    index = RecordIndex(prepared.records.cleaned())
-    model = pipeline.suggest_blocking(
-        index, _matches(project, index), project.seed, part_of(progress, 0.5, 1)
-    )
+    working = part_of(progress, 0.5, 1)
+    if project.spark_master:
+        with workers_of(project) as workers:
+            cleaned = spread_cleaned(prepared.records, workers)
+            model = suggesting.suggest_blocking(cleaned, _matches(prepared), project.seed, working)
+    else:
+        index = RecordIndex(prepared.records.cleaned())
+        model = pipeline.suggest_blocking(index, _matches(prepared), project.seed, working)
     if before := current_blocking(project):
         # A manager's own settings outlast a new set of clauses.
         is_usual = before.model.pair_budget == USUAL_PAIR_BUDGET
@@ -60,7 +69,7 @@ def estimate(job: Job, progress: Progress) -> dict[str, Any]:
     prepared = prepared_run(data, part_of(progress, 0, 0.2))
     index = RecordIndex(prepared.records.cleaned())
     figures = estimate_pairs(
-        index, blocking.model, _matches(project, index), project.seed, part_of(progress, 0.2, 1)
+        index, blocking.model, _matches(prepared), project.seed, part_of(progress, 0.2, 1)
     )
     stored = Estimate.objects.create(
         project=project,
@@ -72,10 +81,10 @@ def estimate(job: Job, progress: Progress) -> dict[str, Any]:
     return {**stored.figures, "left_out": stored.left_out}
 
 
-def _matches(project: Project, index: RecordIndex) -> Pairs:
-    return (
-        Decisions(verdicts_of(labels(project))).within(index.records).among(index.records).matches
-    )
+def _matches(run: PreparedRun) -> Pairs:
+    verdicts = verdicts_of(labels(run.project))
+    keys = keys_of(run, [pair for pair, said in verdicts.items() if said == Verdict.MATCH])
+    return Pairs(np.array(sorted(keys.values()), np.int64))
 
 
 @runs(Kind.PAIR_RUN)
@@ -84,14 +93,11 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
     data, blocking = required_version(project), required_blocking(project)
     prepared = prepared_run(data, part_of(progress, 0, 0.1))
     started = time.monotonic()
-    index = RecordIndex(prepared.records.cleaned())
-    with engine_of(project) as engine:
-        working = part_of(progress, 0.1, 0.8)
-        generated, candidates = engine.find_candidates(index, blocking.model, project.seed, working)
-    progress("Storing pairs", 0.8)
-    run = save_pair_run(prepared, blocking, generated, candidates)
-    progress("Choosing the first questions", 0.9)
-    Ranker(project, candidates).rank()
+    if project.spark_master:
+        with workers_of(project) as workers:
+            run = pair_run_in_parts(prepared, blocking, workers, part_of(progress, 0.1, 1))
+    else:
+        run = _pair_run(prepared, blocking, part_of(progress, 0.1, 1))
     # So that the learner has loaded this run by the time of the first answer.
     wake_learner(project)
     run.seconds = time.monotonic() - started
@@ -99,12 +105,26 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
     return {"pairs": run.pair_count, "clauses": run.clause_counts}
 
 
+def _pair_run(prepared: PreparedRun, blocking: BlockingVersion, progress: Progress) -> PairRun:
+    project, index = prepared.project, RecordIndex(prepared.records.cleaned())
+    generated = pipeline.find_pairs(index, blocking.model, part_of(progress, 0, 0.3))
+    candidates = pipeline.weigh_pairs(index, generated, project.seed, part_of(progress, 0.3, 0.8))
+    progress("Storing pairs", 0.8)
+    run = save_pair_run(prepared, blocking, generated, candidates)
+    progress("Choosing the first questions", 0.9)
+    Ranker(run, candidates).rank()
+    return run
+
+
 @runs(Kind.CLUSTER_RUN)
 def train_and_cluster(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     # Read first: a label that arrives in between then marks the run stale, and is not missed.
-    marks = label_marks(project)
-    return conclude(make_cluster_run(project, decisions_of(project), marks, progress))
+    marks, decisions = label_marks(project), decisions_of(project)
+    if not clusters_on_workers(project):
+        return conclude(make_cluster_run(project, decisions, marks, progress))
+    with workers_of(project) as workers:
+        return conclude(cluster_run_in_parts(project, decisions, marks, workers, progress))
 
 
 def conclude(run: ClusterRun) -> dict[str, Any]:

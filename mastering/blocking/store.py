@@ -1,6 +1,7 @@
 """A pair run's folder: the prepared records, the pairs, their similarities and the baseline."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,11 +11,12 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mastering.blocking.models import BlockingVersion, PairRun
+from mastering.engine.blocking.blocker import Finds
 from mastering.engine.blocking.generate import Generated
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Ints
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.pairs import Listed, Pairs, Scored
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import Records
 from mastering.engine.core.threads import both
@@ -22,14 +24,19 @@ from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.pairs import NewPairs, OldPairs, carry_pairs
-from mastering.sources.layers import Layers, write_plainly
-from mastering.sources.models import PreparedRun
+from mastering.sources.layers import Layers
+from mastering.sources.models import PreparedRun, RunWithRecords
+from mastering.sources.table_files import TableWriter, size_of, write_plainly
 
 PAIRS_FILE = "pairs.parquet"
 _LEADERS_FILE = "leaders.parquet"
 _SIMILARITIES_FILE = "similarities.parquet"
 BASELINE_FILE = "baseline.json"
 _PAIRS_A_GROUP = 200_000
+_SIMILARITIES_A_GROUP = 50_000  # an explanation reads one group
+
+LEFT_ROW, RIGHT_ROW = "(pair >> 32)", "(pair & 4294967295)"
+"""SQL for the two records of a pair's key."""
 
 
 def save_pair_run(
@@ -38,17 +45,17 @@ def save_pair_run(
     generated: Generated,
     candidates: Candidates,
 ) -> PairRun:
-    table, scores = _table(candidates.similarities), candidates.baseline_scores
-    return _save(
-        prepared, blocking, generated, scores, candidates.baseline, lambda x: x.write(table)
-    )
+    with new_pair_run(prepared, blocking, candidates.baseline) as run:
+        scores, similarities = candidates.baseline_scores, [candidates.similarities]
+        _write(run, generated, scores, lambda: write_similarities(run, similarities))
+    return run
 
 
 def carry_pair_run(
     earlier: PairRun, prepared: PreparedRun, carried: Carried, progress: Progress
 ) -> tuple[PairRun, NewPairs]:
     """Makes a run on the new records, by the earlier run's blocking model and baseline."""
-    blocking, baseline = earlier.blocking_version, _baseline(earlier)
+    blocking, baseline = earlier.blocking_version, load_baseline(earlier)
     scores = np.asarray(pq.ParquetFile(earlier.folder / PAIRS_FILE).read(["score"])["score"])
     old = OldPairs(load_generated(earlier), scores, baseline, lambda: _measured(earlier))
     new = carry_pairs(carried, old, blocking.model, part_of(progress, 0, 0.8))
@@ -56,21 +63,20 @@ def carry_pair_run(
     # Only while the records do, so that nothing of an erased one lies under a patch.
     may_link = prepared.records.is_patched
 
-    def write(layers: Layers) -> None:
-        table = _table(new.fresh)
-        layers.write_after(_similarities(earlier), new.origin_of, table, may_link=may_link)
+    def write_layers() -> None:
+        before, fresh = _similarities(earlier), _table(new.fresh)
+        _similarities(run).write_after(before, new.origin_of, fresh, may_link=may_link)
 
-    return _save(prepared, blocking, new.generated, new.scores, baseline, write), new
+    with new_pair_run(prepared, blocking, baseline) as run:
+        _write(run, new.generated, new.scores, write_layers)
+    return run, new
 
 
-def _save(
-    prepared: PreparedRun,
-    blocking: BlockingVersion,
-    generated: Generated,
-    scores: Floats,
-    baseline: Baseline,
-    write_similarities: Callable[[Layers], None],
-) -> PairRun:
+@contextmanager
+def new_pair_run(
+    prepared: PreparedRun, blocking: BlockingVersion, baseline: Baseline
+) -> Iterator[PairRun]:
+    """The caller sets its counts, and writes its pairs, similarities and leaders."""
     run = PairRun.objects.create(
         project=prepared.project,
         schema_version=prepared.schema_version,
@@ -79,26 +85,44 @@ def _save(
         clause_counts=[],
     )
     run.create_folder()
-
-    def write_the_rest() -> None:
-        run.pair_count, run.clause_counts = generated.counts(len(blocking.model.clauses))
-        write_similarities(_similarities(run))
-        write_plainly(pa.table({"leader": generated.leader_of}), run.folder / _LEADERS_FILE)
-        (run.folder / BASELINE_FILE).write_bytes(msgspec.json.encode(baseline))
-
-    both(
-        write_the_rest, lambda: write_pairs(run.folder, generated.pairs, generated.clauses, scores)
-    )
+    (run.folder / BASELINE_FILE).write_bytes(msgspec.json.encode(baseline))
+    yield run
     run.size = sum(path.stat().st_size for path in run.folder.iterdir())
     prepared.records.link_into(run.folder)
     run.save()
-    return run
 
 
-def write_pairs(folder: Path, pairs: Pairs, clauses: Ints, scores: Floats) -> None:
+def _write(
+    run: PairRun, generated: Generated, scores: Floats, similarities: Callable[[], None]
+) -> None:
+    clauses = len(run.blocking_version.model.clauses)
+
+    def write_the_rest() -> None:
+        run.pair_count, run.clause_counts = generated.counts(clauses)
+        similarities()
+        write_leaders(run, [generated.leader_of])
+
+    listed = Listed(generated.pairs.keys, generated.clauses, scores)
+    both(write_the_rest, lambda: write_pairs(run.folder, [listed]))
+
+
+def write_pairs(folder: Path, pieces: Iterable[Listed]) -> None:
     """The one table of scored pairs. A cluster run writes its own, with the trained scores."""
-    table = pa.table({"pair": pairs.keys, "clauses": clauses, "score": scores})
-    write_plainly(table, folder / PAIRS_FILE, _PAIRS_A_GROUP)
+    with TableWriter(
+        folder / PAIRS_FILE, _PAIRS_A_GROUP, plainly=True, numbered_as="place"
+    ) as writer:
+        for piece in pieces:
+            writer.add(pa.table([*piece], ["pair", "clauses", "score"]))
+
+
+def write_similarities(run: PairRun, pieces: Iterable[Similarities]) -> None:
+    with _similarities(run).writer() as writer:
+        for piece in pieces:
+            writer.add(_table(piece))
+
+
+def write_leaders(run: PairRun, pieces: Iterable[Ints]) -> None:
+    write_plainly((pa.table({"leader": each}) for each in pieces), run.folder / _LEADERS_FILE)
 
 
 def named_pairs(records: Records, pairs: Pairs) -> list[pa.Array]:
@@ -112,25 +136,46 @@ def named_pairs(records: Records, pairs: Pairs) -> list[pa.Array]:
 
 def load_records(run: PairRun) -> Records:
     records = run.records.cleaned()
-    leader_of = _leaders(run)
+    leader_of = load_leaders(run)
     is_grouped = (leader_of != np.arange(len(records))).any()
     return replace(records, leader_of=leader_of) if is_grouped else records
 
 
 def load_generated(run: PairRun) -> Generated:
     table = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair", "clauses"])
-    return Generated(Pairs(table["pair"].to_numpy()), table["clauses"].to_numpy(), _leaders(run))
+    return Generated(
+        Pairs(table["pair"].to_numpy()), table["clauses"].to_numpy(), load_leaders(run)
+    )
 
 
 def load_candidates(run: PairRun) -> Candidates:
     keys = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair"])["pair"].to_numpy()
     similarities = Similarities(Pairs(keys), _measured(run))
-    return Candidates(RecordIndex(load_records(run)), similarities, _baseline(run))
+    return Candidates(RecordIndex(load_records(run)), similarities, load_baseline(run))
+
+
+def load_scores(run: RunWithRecords) -> Scored:
+    table = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair", "score"])
+    return Scored(Pairs(table["pair"].to_numpy()), table["score"].to_numpy())
+
+
+def stored_pairs(run: PairRun) -> int:
+    return size_of(run.folder / PAIRS_FILE)
+
+
+def load_finds(run: PairRun, places: Ints) -> Finds:
+    """At some places among the pairs, in rising order."""
+    columns = Layers(run.folder / PAIRS_FILE, _PAIRS_A_GROUP).read(["pair", "clauses"], places)
+    return Finds(*(each.to_numpy() for each in columns))
+
+
+def load_similarities(run: PairRun, places: Ints) -> Similarities:
+    return Similarities(Pairs(load_finds(run, places).keys), _measured(run, places))
 
 
 def _similarities(run: PairRun) -> Layers:
     """In the order of the pairs."""
-    return Layers(run.folder / _SIMILARITIES_FILE, _PAIRS_A_GROUP)
+    return Layers(run.folder / _SIMILARITIES_FILE, _SIMILARITIES_A_GROUP)
 
 
 def _table(similarities: Similarities) -> pa.Table:
@@ -138,18 +183,18 @@ def _table(similarities: Similarities) -> pa.Table:
     return pa.table({msgspec.json.encode(each).decode(): measured[each] for each in measured})
 
 
-def _measured(run: PairRun) -> dict[Feature, Floats]:
+def _measured(run: PairRun, places: Ints | None = None) -> dict[Feature, Floats]:
     layers = _similarities(run)
     names = layers.columns
     return {
         msgspec.json.decode(name, type=Feature): values.to_numpy()
-        for name, values in zip(names, layers.read(names), strict=True)
+        for name, values in zip(names, layers.read(names, places), strict=True)
     }
 
 
-def _baseline(run: PairRun) -> Baseline:
+def load_baseline(run: PairRun) -> Baseline:
     return msgspec.json.decode((run.folder / BASELINE_FILE).read_bytes(), type=Baseline)
 
 
-def _leaders(run: PairRun) -> Ints:
+def load_leaders(run: PairRun) -> Ints:
     return np.asarray(pq.ParquetFile(run.folder / _LEADERS_FILE).read()["leader"])

@@ -18,8 +18,7 @@ from mastering.engine.blocking.blocker import Blocker, Finds
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.clustering.keys import key_links
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.measures import BY_TOKENS
-from mastering.engine.comparing.similarities import compare
+from mastering.engine.comparing.similarities import compare, weighs_tokens
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Decisions, RefPair
 from mastering.engine.core.errors import InputError, quoted
@@ -62,10 +61,8 @@ class Known:
         learnt = self.learnt
         if self.settings.method is Method.GRADED:
             return None
-        if learnt:
-            has_tokens = any(each.measure in BY_TOKENS for each in learnt.baseline.features)
-            if has_tokens or not learnt.blocking.is_by_keys:
-                return None
+        if learnt and (weighs_tokens(learnt.baseline.features) or not learnt.blocking.is_by_keys):
+            return None
         clauses = learnt.blocking.clauses if learnt else ()
         return Directory(self.originals, self.prepared(), clauses, self.settings.rules)
 

@@ -1,37 +1,32 @@
 """Joins the stages. `samewise resolve` and the web app's jobs both go through here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
 import numpy as np
-from msgspec import structs
 
 from mastering.engine.blocking.blocker import Blocker
 from mastering.engine.blocking.generate import Generated, generate_pairs
 from mastering.engine.blocking.model import BlockingModel
-from mastering.engine.blocking.suggest import suggest_model
+from mastering.engine.blocking.suggest import LearntRule, suggest_model
 from mastering.engine.clustering.cluster import Clustering, cluster
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Similarities, compare
 from mastering.engine.core.arrays import Floats, Ints
-from mastering.engine.core.decisions import Constraints, Decisions, RefPair, Verdict
-from mastering.engine.core.pairs import Pairs, Scored
+from mastering.engine.core.decisions import Constraints, Decisions, RefPair
+from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
-from mastering.engine.core.records import Records
 from mastering.engine.learning.baseline import Baseline, fit_baseline
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.questions import choose_questions
-from mastering.engine.learning.report import Change, ModelReport, change_between, report_on
 from mastering.engine.learning.sampling import Sample, random_pairs, sample_of
 from mastering.engine.learning.training import train
 
 _EVEN = 0.5
 """The threshold while the baseline is fitted, when any leniency would feed on itself."""
-_LABELS_A_STEP = 10
-_MOST_STEPS_BACK = 5
-_PAIRS_FOR_LOOKING_BACK = 2_000_000
+_RECORDS_FOR_RULES = 20_000
 
 
 @dataclass(frozen=True)
@@ -50,12 +45,25 @@ class Resolution:
 def suggest_blocking(
     index: RecordIndex, matches: Pairs, seed: int, progress: Progress = unwatched
 ) -> BlockingModel:
+    def index_of(rows: Ints) -> RecordIndex:
+        return RecordIndex(index.records.take(rows))
+
+    learnt = learnt_rules(matches, len(index.records), index_of, seed)
+    return suggest_model(index, learnt, seed, progress)
+
+
+def learnt_rules(
+    matches: Pairs, size: int, index_of: Callable[[Ints], RecordIndex], seed: int
+) -> Sequence[LearntRule]:
+    """From the records of the matches and a sample of the others, which `index_of` gets."""
     if not len(matches):
-        return suggest_model(index, [], seed, progress)
+        return []
     # dedupe takes a second to import, which a run with no labels can save.
     from mastering.engine.learning.dedupe_adapter import learn_rules
 
-    return suggest_model(index, learn_rules(index, matches, seed), seed, progress)
+    others = np.random.default_rng(seed).choice(size, min(size, _RECORDS_FOR_RULES), replace=False)
+    rows = matches.rows(others)
+    return learn_rules(index_of(rows), matches.among(rows), seed)
 
 
 def find_candidates(
@@ -90,7 +98,7 @@ def baseline_of(
 ) -> Baseline:
     random = compare(index, random_pairs(index.records.schema, index.census.source_sizes, seed))
     return baseline_from(
-        _sample(index, similarities, seed, np.empty(0, int)), random, seed, progress
+        sample_for(index, similarities, seed, np.empty(0, int)), random, seed, progress
     )
 
 
@@ -120,7 +128,7 @@ def model_from(
     return _trained(candidates, constraints, seed, progress)
 
 
-def _sample(index: RecordIndex, similarities: Similarities, seed: int, wanted: Ints) -> Sample:
+def sample_for(index: RecordIndex, similarities: Similarities, seed: int, wanted: Ints) -> Sample:
     """All the pairs, unless they are many and lean."""
     if similarities.is_lean:
         return sample_of(index, similarities, seed, wanted)
@@ -132,24 +140,12 @@ def resolve(
 ) -> Resolution:
     """Train on the decisions, score every pair, and cluster."""
     constraints = decisions.among(candidates.records)
-    return _resolve(candidates.including(constraints.labelled), constraints, seed, progress)
-
-
-def model_report(
-    candidates: Candidates,
-    decisions: Decisions,
-    resolution: Resolution,
-    threshold: float,
-    seed: int,
-    progress: Progress = unwatched,
-) -> ModelReport:
-    """On what `resolve` made of the same arguments. The verdicts must be in the order given."""
-    constraints = decisions.among(candidates.records)
     candidates = candidates.including(constraints.labelled)
-    cluster_of = resolution.clustering.cluster_of
-    changes = _recent_changes(candidates, decisions, cluster_of, seed, progress)
-    model = structs.replace(resolution.model, threshold=threshold)
-    return report_on(candidates, constraints, model, resolution.scores, cluster_of, changes, seed)
+    model = _train(candidates, constraints, seed, part_of(progress, 0, 0.7))
+    progress("Scoring pairs", 0.7)
+    scored = candidates.pairs, model.score(candidates)
+    later = partial(cluster, candidates.records, *scored, constraints, model.threshold)
+    return Resolution(model, *scored, later)
 
 
 class Learner:
@@ -158,13 +154,13 @@ class Learner:
     def __init__(self, candidates: Candidates, seed: int) -> None:
         from mastering.engine.learning.dedupe_adapter import DisagreementSampler
 
-        self._candidates, self._seed = candidates, seed
+        self.candidates, self._seed = candidates, seed
         self._sampler = DisagreementSampler(candidates.index, seed)
 
     def questions(self, answers: Decisions, count: int) -> list[RefPair]:
-        records = self._candidates.records
+        records = self.candidates.records
         constraints = answers.among(records)
-        candidates = self._candidates.including(constraints.labelled)
+        candidates = self.candidates.including(constraints.labelled)
         model = _train(candidates, constraints, self._seed, unwatched)
         scores = model.scores_given(candidates, constraints)
         unmatched = replace(constraints, matches=Pairs.union([]))
@@ -180,7 +176,7 @@ def _train(
 ) -> Model:
     if not (candidates.similarities.is_lean and len(wanted := constraints.teaching_rows)):
         return _trained(candidates, constraints, seed, progress)
-    sample = _sample(candidates.index, candidates.similarities, seed, wanted)
+    sample = sample_for(candidates.index, candidates.similarities, seed, wanted)
     return model_from(sample, candidates.baseline, constraints.among(sample.rows), seed, progress)
 
 
@@ -193,37 +189,3 @@ def _trained(
         ).cluster_of
 
     return train(candidates, constraints, clusters, seed, progress)
-
-
-def _resolve(
-    candidates: Candidates, constraints: Constraints, seed: int, progress: Progress
-) -> Resolution:
-    model = _train(candidates, constraints, seed, part_of(progress, 0, 0.7))
-    progress("Scoring pairs", 0.7)
-    scored = Scored(candidates.pairs, model.score(candidates))
-    return resolution_of(candidates.records, model, scored, constraints)
-
-
-def resolution_of(
-    records: Records, model: Model, scored: Scored, constraints: Constraints
-) -> Resolution:
-    later = partial(cluster, records, *scored, constraints, model.threshold)
-    return Resolution(model, *scored, later)
-
-
-def _recent_changes(
-    candidates: Candidates, decisions: Decisions, cluster_of: Ints, seed: int, progress: Progress
-) -> list[Change]:
-    """Resolves again without the last ten labels, twenty and so on; fewer times for more pairs."""
-    labels = [each for each in decisions.verdicts.items() if each[1] != Verdict.UNSURE]
-    affordable = max(1, _PAIRS_FOR_LOOKING_BACK // max(len(candidates.pairs), 1))
-    ends = range(len(labels), 0, -_LABELS_A_STEP)[: min(_MOST_STEPS_BACK, affordable)]
-    changes = []
-    for done, end in enumerate(ends):
-        progress("Checking the model", done / len(ends))
-        start = max(0, end - _LABELS_A_STEP)
-        earlier = replace(decisions, verdicts=dict(labels[:start])).among(candidates.records)
-        before = _resolve(candidates, earlier, seed, unwatched).clustering.cluster_of
-        changes.append(change_between(before, cluster_of, start, end))
-        cluster_of = before
-    return changes[::-1]

@@ -6,8 +6,6 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
@@ -25,6 +23,7 @@ from mastering.engine.spread import engines, results
 from mastering.engine.spread.blocking import find_pairs
 from mastering.engine.spread.clustering import Clusters
 from mastering.engine.spread.equality import ValuesOf, equal_records
+from mastering.engine.spread.identity import Numbering
 from mastering.engine.spread.matching import match_parts, match_parts_by_rules
 from mastering.engine.spread.on_disk import LEAST_MEMORY
 from mastering.engine.spread.parts import Parts, Workers
@@ -105,7 +104,7 @@ def _resolve(
     clusters = _clusters(records, links, settings, decisions, progress)
 
     progress("Writing", 0)
-    numbering = results.Numbering(clusters.first_of, records.homes)
+    numbering = Numbering(clusters.first_of, records.homes)
     outputs.write_tables(
         results.clusters_tables(originals, numbering).stream(), out / "clusters.csv"
     )
@@ -116,12 +115,9 @@ def _resolve(
         )
         outputs.write_tables((x for x in golden.stream() if x is not None), out / "golden.csv")
     (out / "graded-pairs.csv").unlink(missing_ok=True)  # an earlier run's would pass for this one's
-    if clusters.overruled:
-        lost = originals.gather(np.array([each[:2] for each in clusters.overruled]))
-        outputs.report_overruled(
-            clusters.overruled, lambda row: lost.records.ref(int(np.searchsorted(lost.rows, row)))
-        )
-    outputs.report_end(len(records), int(numbering.before[-1]), out)
+    lost = records.refs_at([row for each in clusters.overruled for row in each[:2]])
+    outputs.report_overruled(clusters.overruled, lost.__getitem__)
+    outputs.report_end(len(records), numbering.count, out)
 
 
 def _usable(prepared: Prepared, originals: Some) -> Records:
@@ -167,7 +163,7 @@ def _clusters(
         progress("Clustering", 0)
         return match_parts_by_rules(records, links, decisions)
     cleaned, seed = counted(records), settings.seed
-    model = settings.blocking or suggest_blocking(cleaned, seed, progress)
+    model = settings.blocking or suggest_blocking(cleaned, Pairs.union([]), seed, progress)
     progress("Finding pairs", 0)
     pairs = find_pairs(cleaned, model).map(lambda each: Pairs(each.keys))
     progress("Comparing records", 0)

@@ -5,7 +5,8 @@ A column of values is named by its attribute's place in the schema, never by a u
 
 import os
 import shutil
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -21,14 +22,16 @@ from mastering.engine.core.encoding import OnDemand
 from mastering.engine.core.pairs import split_keys
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Schema
-from mastering.engine.core.threads import both
-from mastering.engine.preparing.prepare import Prepared
+from mastering.engine.core.threads import both, in_threads
+from mastering.engine.preparing.prepare import IGNORED, Prepared
 from mastering.projects.sql import listed, query
-from mastering.sources.layers import Layers, write_plainly
+from mastering.sources.layers import Layers
+from mastering.sources.table_files import TableWriter, size_of
 
 IGNORED_FILE = "ignored.parquet"
 
 _ROWS_A_GROUP = 20_000  # a page reads one group
+_IGNORED_A_GROUP = 500_000
 _MOST_WORDS = 8
 
 
@@ -63,10 +66,27 @@ class RecordFiles:
     def _cleaned(self) -> Layers:
         return Layers(self.folder / "prepared.arrow", _ROWS_A_GROUP)
 
-    def write(self, originals: Records, prepared: Prepared) -> None:
-        self._originals.write(self._searchable(originals))
-        self._cleaned.write(self._table(prepared.records))
-        self._write_lists(prepared)
+    @property
+    def size(self) -> int:
+        return size_of(self.names_path)
+
+    @property
+    def text_bytes(self) -> int:
+        """Roughly. The file has each value twice, once for searching."""
+        file = pq.read_metadata(self._originals.base)
+        return sum(file.row_group(n).total_byte_size for n in range(file.num_row_groups)) // 2
+
+    def write(self, pieces: Iterable[tuple[Records, Prepared]]) -> None:
+        """Each has the next records, as written and as prepared."""
+        with (
+            self._originals.writer() as originals,
+            self._cleaned.writer() as cleaned,
+            self._list_writer() as add_to_lists,
+        ):
+            for written, prepared in pieces:
+                originals.add(self._searchable(written))
+                cleaned.add(self._table(prepared.records))
+                add_to_lists(prepared)
 
     def write_after(
         self, earlier: "RecordFiles", origin_of: Ints, fresh: Records, prepared: Prepared
@@ -76,7 +96,8 @@ class RecordFiles:
 
         def write_the_rest() -> None:
             self._cleaned.write_after(earlier._cleaned, origin_of, self._table(cleaned))
-            self._write_lists(prepared)
+            with self._list_writer() as add_to_lists:
+                add_to_lists(prepared)
 
         table = self._searchable(fresh)
         both(
@@ -91,10 +112,10 @@ class RecordFiles:
         gone = [*self.rows_of(refs).values()]
         # Under a patch lie the values of records that have gone, which may be among these.
         if gone or self.is_patched:
-            kept = np.delete(np.arange(pq.read_metadata(self.names_path).num_rows), gone)
+            kept = np.delete(np.arange(self.size), gone)
             shutil.rmtree(drafts, ignore_errors=True)
             drafts.mkdir()
-            replace(self, folder=drafts).write(self.originals(kept), self.prepared(kept))
+            replace(self, folder=drafts).write([(self.originals(kept), self.prepared(kept))])
             self._move_in(drafts.rename(finished))
 
     def link_into(self, folder: Path) -> None:
@@ -122,6 +143,19 @@ class RecordFiles:
         columns = {each.name: self.value_columns[each.name] for each in self.schema.cleaned}
         values = self._cleaned.read([*columns.values()], rows, briefly=briefly)
         return replace(self.names(rows), values=dict(zip(columns, values, strict=True)))
+
+    def counts_of(self, few: Records) -> dict[str, Ints]:
+        """For each of their cleaned values, flattened, how often it occurs in all the records."""
+
+        def of(name: str) -> tuple[str, Ints]:
+            every = self._cleaned.read([self.value_columns[name]], briefly=True)[0].flatten()
+            wanted = few.values[name].flatten().dictionary_encode()
+            # Only the few are hashed.
+            code_of = pc.index_in(every.dictionary, wanted.dictionary).fill_null(-1).to_numpy() + 1
+            counts = np.bincount(code_of[every.indices.to_numpy()], minlength=len(wanted) + 1)
+            return name, counts[wanted.indices.to_numpy() + 1]
+
+        return dict(in_threads(of, [each.name for each in self.schema.compared]))
 
     def prepared(self, rows: Ints | None = None, *, briefly: bool = False) -> Prepared:
         ignored = pq.ParquetFile(self.folder / IGNORED_FILE).read()
@@ -171,11 +205,20 @@ class RecordFiles:
         words = pc.binary_join_element_wise(originals.ids, *values, " ", null_handling="replace")
         return self._table(originals).append_column("text", pc.utf8_lower(words))
 
-    def _write_lists(self, prepared: Prepared) -> None:
-        records = prepared.records
-        names = {"row": np.arange(len(records)), "source_of": records.source_of, "id": records.ids}
-        write_plainly(pa.table(names), self.names_path, _ROWS_A_GROUP)
-        pq.write_table(prepared.ignored, self.folder / IGNORED_FILE)
+    @contextmanager
+    def _list_writer(self) -> Iterator[Callable[[Prepared], None]]:
+        def add(prepared: Prepared) -> None:
+            rows = pc.add(prepared.ignored["row"], names.next_number)
+            ignored.add(prepared.ignored.set_column(IGNORED.names.index("row"), "row", rows))
+            names.add(
+                pa.table({"source_of": prepared.records.source_of, "id": prepared.records.ids})
+            )
+
+        with (
+            TableWriter(self.names_path, _ROWS_A_GROUP, plainly=True, numbered_as="row") as names,
+            TableWriter(self.folder / IGNORED_FILE, _IGNORED_A_GROUP) as ignored,
+        ):
+            yield add
 
     def _move_in(self, finished: Path) -> None:
         if finished.exists():

@@ -14,10 +14,18 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mastering.engine.core.arrays import Ints, distinct
-from mastering.engine.core.encoding import appended, decoded, encoded
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.encoding import appended, decoded
 from mastering.engine.core.threads import in_threads
 from mastering.projects.sql import query_table
+from mastering.sources.table_files import (
+    TableWriter,
+    encoded_pieces,
+    is_arrow,
+    rows_at,
+    size_of,
+    write_plainly,
+)
 
 _MOST_PATCHED = 0.2
 """Once a patch, or what the base holds in vain, passes this share of the rows, the base is new."""
@@ -27,7 +35,6 @@ _PLACE = "place"
 @dataclass(frozen=True)
 class Layers:
     base: Path
-    """Parquet; or an Arrow file of encoded values, which costs next to nothing to read."""
     rows_a_group: int
 
     @property
@@ -52,19 +59,18 @@ class Layers:
         """Of Parquet files."""
         return [name for name in pq.read_schema(self.base).names if name != _PLACE]
 
-    @property
-    def _base_size(self) -> int:
-        is_arrow = _is_arrow(self.base)
-        return int((_mapped(self.base) if is_arrow else pq.read_metadata(self.base)).num_rows)
+    def writer(self) -> TableWriter:
+        return self._writer(self.base)
 
     def write(self, table: pa.Table) -> None:
-        self._write(table, self.base, 0)
+        with self.writer() as writer:
+            writer.add(table)
 
     def write_after(
         self, earlier: "Layers", origin_of: Ints, fresh: pa.Table, *, may_link: bool = True
     ) -> None:
         """Each row is the one of `earlier` in `origin_of`, or for -1 the next of `fresh`."""
-        size, places = earlier._base_size, origin_of.astype(np.int32)
+        size, places = size_of(earlier.base), origin_of.astype(np.int32)
         is_fresh, patch = places < 0, fresh
         if earlier.is_patched:
             places[~is_fresh] = earlier._place_of()[places[~is_fresh]]
@@ -79,8 +85,10 @@ class Layers:
             self.write(pa.concat_tables([base, patch.cast(base.schema)]).take(places))
             return
         os.link(earlier.base, self.base)
-        self._write(patch, self._patch, size)
-        write_plainly(pa.table({_PLACE: places}), self._places)
+        with self._writer(self._patch) as writer:
+            writer.next_number = size
+            writer.add(patch)
+        write_plainly([pa.table({_PLACE: places})], self._places)
 
     def drop_patch(self) -> None:
         """For one who is about to replace the base."""
@@ -101,8 +109,8 @@ class Layers:
         files, places = self.paths[:2], self._place_of() if self.is_patched else None
 
         def column(name: str) -> pa.Array:
-            if _is_arrow(self.base):
-                whole = reduce(appended, (_mapped(path)[name] for path in files))
+            if is_arrow(self.base):
+                whole = reduce(appended, (x for path in files for x in encoded_pieces(path, name)))
                 whole = whole if places is None else whole.take(places)
                 return whole if briefly else decoded(whole)
             parts = [pq.ParquetFile(path).read([name], use_threads=False) for path in files]
@@ -126,7 +134,7 @@ class Layers:
     def _some(self, columns: Sequence[str], rows: Ints) -> pa.Table:
         if not self.is_patched:
             return self._rows(self.base, columns, rows)
-        size, places = self._base_size, self._place_of()[rows]
+        size, places = size_of(self.base), self._place_of()[rows]
         is_late = places >= size
         early = self._rows(self.base, columns, places[~is_late])
         late = self._rows(self._patch, columns, places[is_late] - size).cast(early.schema)
@@ -134,43 +142,7 @@ class Layers:
         return pa.concat_tables([early, late]).take(order)
 
     def _rows(self, path: Path, columns: Sequence[str], places: Ints) -> pa.Table:
-        if _is_arrow(path):
-            batch = _mapped(path)
-            return pa.table({name: decoded(batch[name].take(places)) for name in columns})
-        group_of, within = np.divmod(places, self.rows_a_group)
-        groups = distinct(group_of)
-        table = pq.ParquetFile(path).read_row_groups(groups.tolist(), columns)
-        return table.take(np.searchsorted(groups, group_of) * self.rows_a_group + within)
+        return rows_at(path, self.rows_a_group, columns, places)
 
-    def _write(self, table: pa.Table, path: Path, first: int) -> None:
-        if _is_arrow(path):
-            columns = in_threads(lambda each: encoded(each.combine_chunks()), table.columns)
-            batch = pa.record_batch([*columns], table.column_names)
-            with pa.ipc.new_file(str(path), batch.schema) as file:
-                file.write_batch(batch)
-        else:
-            places = pa.array(np.arange(first, first + len(table)))
-            pq.write_table(table.append_column(_PLACE, places), path, self.rows_a_group)
-
-
-def write_plainly(table: pa.Table, path: Path, rows_a_group: int | None = None) -> None:
-    """For what a refresh writes whole. Its numbers mostly rise, and its values seldom repeat."""
-    whole_numbers = [each.name for each in table.schema if pa.types.is_integer(each.type)]
-    encodings = dict.fromkeys(whole_numbers, "DELTA_BINARY_PACKED")
-    pq.write_table(
-        table,
-        path,
-        rows_a_group,
-        use_dictionary=False,
-        compression="none",
-        column_encoding=encodings,
-    )
-
-
-def _is_arrow(path: Path) -> bool:
-    return path.suffix == ".arrow"
-
-
-def _mapped(path: Path) -> pa.RecordBatch:
-    with pa.memory_map(str(path)) as file:
-        return pa.ipc.open_file(file).get_batch(0)
+    def _writer(self, path: Path) -> TableWriter:
+        return TableWriter(path, self.rows_a_group, numbered_as=_PLACE)

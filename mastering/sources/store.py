@@ -1,15 +1,17 @@
 """Moves whole sources between Arrow and Postgres, by COPY."""
 
 import io
+import re
 import struct
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 from django.db import connection
+from psycopg.abc import Buffer
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress
@@ -21,6 +23,7 @@ _PARSED_BYTES = 2**28  # more than the longest row
 _COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _COPY_TRAILER = b"\xff\xff"
 _TEXT_TYPE = 25
+_KEY = re.compile(rb'\d+,((?:"[^"]*")+|[^,]*)')
 
 
 def save_rows(source: Source, table: SourceTable, progress: Progress, first: int = 1) -> None:
@@ -67,37 +70,87 @@ def load_originals(version: SchemaVersion) -> Records:
     return Records.union(version.schema, load_tables(version))
 
 
-def load_tables(version: SchemaVersion) -> dict[str, SourceTable]:
-    names = [source.name for source in version.schema.sources]
-    sources = Source.objects.filter(project=version.project_id, name__in=names)
-    return {source.name: load_table(source) for source in sources}
+def load_tables(version: SchemaVersion, of: Records | None = None) -> dict[str, SourceTable]:
+    """Of all the records, or of some."""
+    sources = _sources(version)
+    if of is None:
+        return {source.name: load_table(source) for source in sources}
+    keys = (of.ids[rows].to_pylist() for rows in of.source_rows)
+    return {x.name: load_table(x, own) for x, own in zip(sources, keys, strict=True)}
+
+
+def tables_in_pieces(version: SchemaVersion, most_bytes: int) -> Iterator[dict[str, SourceTable]]:
+    """In the order of the records. Each has rows of one source, and none of the others."""
+    sources = _sources(version)
+    empty = {source.name: load_table(source, []) for source in sources}
+    for source in sources:
+        yield from (empty | {source.name: piece} for piece in _pieces(source, most_bytes))
 
 
 def load_table(source: Source, keys: Sequence[str] | None = None) -> SourceTable:
     """All its records, or those with some ids."""
-    cells = [f"cells[{number}]" for number in range(1, len(source.columns) + 1)]
-    select = f"SELECT key, number, {', '.join(cells)} FROM sources_row WHERE source_id = %s"
-    parameters: list[Any] = [source.pk]
-    if keys is not None:
-        select, parameters = f"{select} AND key = ANY(%s::text[])", [source.pk, list(keys)]
+    ending, parameters = ("", []) if keys is None else ("AND key = ANY(%s::text[])", [list(keys)])
     text = io.BytesIO()
-    with (
-        connection.cursor() as cursor,
-        cursor.copy(f"COPY ({select}) TO STDOUT (FORMAT CSV, HEADER)", parameters) as copy,
-    ):
-        text.writelines(copy)
-    table = pyarrow.csv.read_csv(
-        pa.BufferReader(text.getbuffer()),
-        pyarrow.csv.ReadOptions(
-            column_names=["key", "number", *cells], skip_rows=1, block_size=_PARSED_BYTES
-        ),
-        pyarrow.csv.ParseOptions(newlines_in_values=True),
-        pyarrow.csv.ConvertOptions(
-            column_types={"number": pa.int64(), **dict.fromkeys(["key", *cells], pa.string())},
-            null_values=[""],
-            strings_can_be_null=True,
-        ),
-    ).sort_by("number")
+    with _copy(source, ending, parameters) as lines:
+        text.writelines(lines)
+    return _parsed(source, text)
+
+
+def _sources(version: SchemaVersion) -> list[Source]:
+    names = [source.name for source in version.schema.sources]
+    sources = Source.objects.filter(project=version.project_id, name__in=names)
+    return sorted(sources, key=lambda source: names.index(source.name))
+
+
+def _pieces(source: Source, most_bytes: int) -> Iterator[SourceTable]:
+    """The rows of one id stay together."""
+    text = io.BytesIO()
+    last: Buffer = b""
+    with _copy(source, 'ORDER BY octet_length(key), key COLLATE "C"') as lines:
+        for line in lines:
+            if text.tell() >= most_bytes and _key_in(line) != _key_in(last):
+                yield _parsed(source, text)
+                text = io.BytesIO()
+            text.write(last := line)
+    if text.tell():
+        yield _parsed(source, text)
+
+
+def _key_in(line: Buffer) -> bytes:
+    """As CSV spells it."""
+    found = _KEY.match(line)
+    assert found
+    return found[1]
+
+
+@contextmanager
+def _copy(
+    source: Source, ending: str, parameters: Sequence[object] = ()
+) -> Iterator[Iterable[Buffer]]:
+    """A line of CSV for each row. The ending is SQL of our own."""
+    select = f"SELECT number, key, {', '.join(_cells(source))} FROM sources_row"
+    statement = f"COPY ({select} WHERE source_id = %s {ending}) TO STDOUT (FORMAT CSV)"
+    with connection.cursor() as cursor, cursor.copy(statement, [source.pk, *parameters]) as copy:
+        yield copy
+
+
+def _cells(source: Source) -> list[str]:
+    return [f"cells[{number}]" for number in range(1, len(source.columns) + 1)]
+
+
+def _parsed(source: Source, text: io.BytesIO) -> SourceTable:
+    cells = _cells(source)
+    types = {"number": pa.int64(), "key": pa.string(), **dict.fromkeys(cells, pa.string())}
+    table = pa.schema(types).empty_table()
+    if text.tell():
+        table = pyarrow.csv.read_csv(
+            pa.BufferReader(text.getbuffer()),
+            pyarrow.csv.ReadOptions(column_names=[*types], block_size=_PARSED_BYTES),
+            pyarrow.csv.ParseOptions(newlines_in_values=True),
+            pyarrow.csv.ConvertOptions(
+                column_types=types, null_values=[""], strings_can_be_null=True
+            ),
+        ).sort_by("number")
     values = table.select(cells).rename_columns(source.columns)
     return SourceTable(table["key"].combine_chunks(), values)
 

@@ -5,6 +5,8 @@ from urllib.parse import quote
 import pytest
 from django.db import connection
 
+from mastering.engine.comparing import census
+from mastering.engine.learning import sampling
 from mastering.projects.models import Role
 from mastering.projects.services.accounts import create_user
 from mastering.projects.services.projects import create_project, set_member
@@ -94,3 +96,9 @@ def url(settings):
     ours = connection.settings_dict
     settings.DATABASE_HOSTS = [ours["HOST"]]
     return f"postgresql://{ours['USER']}:secret@{quote(ours['HOST'], safe='')}/{ours['NAME']}"
+
+
+@pytest.fixture
+def as_if_large(monkeypatch):
+    monkeypatch.setattr(census, "MANY_RECORDS", 0)
+    monkeypatch.setattr(sampling, "SAMPLED_PAIRS", 500)

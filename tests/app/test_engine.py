@@ -1,10 +1,23 @@
+import pyarrow.parquet as pq
 import pytest
 
+from mastering.engine.core.records import Records
+from mastering.engine.evaluation.customers import generate_customers
+from mastering.engine.spread import on_disk as disk
 from mastering.engine.spread.engines import on_disk
+from mastering.entities.models import ClusterRun, EntityEvent
+from mastering.entities.queries.ledger import last_minted
+from mastering.entities.store import load_links
 from mastering.projects.models import AuditEntry
 from mastering.projects.services import engine
+from mastering.projects.services.accounts import create_user
 from mastering.projects.services.projects import create_project
+from mastering.sources import store
+from mastering.sources.layers import Layers
+from mastering.sources.queries import required_version
+from mastering.sources.table_files import size_of
 from tests.app.people import Person
+from tests.app.test_refresh import as_csv
 
 MASTER = "local[2]"
 
@@ -14,21 +27,98 @@ def allowed(settings):
     settings.SPARK_MASTERS = [MASTER]
 
 
-def results(manager, files, master):
-    manager.call("put", "engine/", {"spark_master": master})
-    for path in files:
-        manager.upload(path.stem, path.read_bytes(), id_column="id")
-    for route in ("blocking-model/suggest/", "pair-runs/", "cluster-runs/"):
-        manager.job(route)
-    names = ("pairs.csv", "clusters.csv", "golden.csv")
-    return [b"".join(manager.call("get", f"exports/{x}").streaming_content) for x in names]
+@pytest.fixture
+def on_small_parts(monkeypatch):
+    """The disk's workers stand in for Spark's, which the slow test has."""
+    monkeypatch.setattr(disk, "_PART_MEMORY", (1, 300_000))
+    monkeypatch.setattr(engine, "on_spark", lambda _, within: on_disk(10**9, within))
 
 
 @pytest.fixture
-def embedded(curator, customer_files):
-    """The results of another project, with the same sources."""
-    member = create_project(curator.user, "Embedded")
-    return results(Person(member.user, member.project), customer_files, "")
+def twin(manager):
+    """The manager of another project, which keeps the embedded engine."""
+    member = create_project(create_user("twin", None), "Embedded")
+    return Person(member.user, member.project)
+
+
+def stored(project):
+    """All that the current runs hold, in a form that compares."""
+    run, tables = ClusterRun.current(project), {}
+    for each in (run.pair_run, run):
+        for path in each.folder.glob("*.parquet"):
+            tables[each.folder_name, path.name] = pq.read_table(path).to_pydict()
+        tables[each.folder_name] = [x.read_text() for x in sorted(each.folder.glob("*.json"))]
+    for folder in (run.folder_name, run.pair_run.folder_name):
+        tables[folder, "ignored.parquet"] = sorted(
+            zip(*tables[folder, "ignored.parquet"].values(), strict=True)
+        )
+    # Links may be chains or stars.
+    del tables[run.folder_name, "links.parquet"]
+    events = EntityEvent.objects.filter(project=project)
+    return tables | {
+        "sets": [each.components(run.record_count).tolist() for each in load_links(run)],
+        "cleaned": {name: x.to_pylist() for name, x in run.records.cleaned().values.items()},
+        "blocking": run.pair_run.blocking_version.spec,
+        "counts": [run.pair_run.pair_count, run.pair_run.clause_counts, run.cluster_count],
+        "learnt": [run.model_spec, run.report_spec, run.threshold, run.label_count],
+        "overruled": run.overruled,
+        "ledger": [
+            last_minted(project),
+            *sorted(events.values_list("entity_id", "happening", "other_id")),
+        ],
+    }
+
+
+def start(manager, customers):
+    for name, table in customers.sources.items():
+        rows = table.to_pylist()
+        twice = [{**rows[n + 1], "id": rows[n]["id"]} for n in range(0, len(rows) - 1, 15)]
+        options = {"repeated_ids": "combine", "duplicate_free": name == "shop"}
+        manager.upload(name, as_csv(rows + twice), id_column="id", **options)
+    for route in ("blocking-model/suggest/", "pair-runs/", "cluster-runs/"):
+        manager.job(route)
+
+
+def decide(manager, customers):
+    """Labels, a circle of them that cannot all hold, an edit, and rules on a column and a tag."""
+    manager.job("publications/")
+    person_of = customers.person_of
+    refs = sorted(person_of, key=person_of.get)
+    for one, other in zip(refs[:60:5], refs[1::5], strict=False):
+        manager.answer((one, other), "match" if person_of[one] == person_of[other] else "distinct")
+    one, two, three = [ref for ref in refs if ref.source == "crm"][50:80:10]
+    for pair, verdict in {
+        (one, two): "match",
+        (two, three): "match",
+        (one, three): "distinct",
+    }.items():
+        manager.answer(pair, verdict)
+    entity, records = max(manager.groups().items(), key=lambda each: len(each[1]))
+    manager.edit(entity, "split", records[:1])
+    manager.set_rules(matching={"threshold": 0.9, "rules": ["email", "phone and dob"]})
+    manager.job("cluster-runs/")
+
+
+def refresh_and_start_again(manager, customers):
+    rows = customers.sources["crm"].to_pylist()
+    manager.refresh("crm", as_csv([*rows[3:], {**rows[9], "id": "A1"}]))
+    manager.job("cluster-runs/")
+    manager.set_rules(matching={})
+    for route in ("blocking-model/suggest/", "pair-runs/", "cluster-runs/"):
+        manager.job(route)
+
+
+def check_same_runs(manager, twin, *steps):
+    customers = generate_customers(200, seed=2)
+    manager.call("put", "engine/", {"spark_master": MASTER})
+    for step in steps:
+        step(manager, customers)
+        step(twin, customers)
+        found, expected = stored(manager.project), stored(twin.project)
+        # As text, where NaN equals itself.
+        differing = [name for name in expected if str(found[name]) != str(expected[name])]
+        assert not differing, step.__name__
+    return found
 
 
 def test_a_manager_chooses_only_among_the_allowed_masters(manager, allowed, settings):
@@ -44,15 +134,64 @@ def test_a_manager_chooses_only_among_the_allowed_masters(manager, allowed, sett
     assert "no longer allowed" in manager.page("engine/").text
 
 
-def test_jobs_in_parts_give_the_same_results(
-    manager, allowed, embedded, customer_files, monkeypatch
+def test_jobs_in_parts_store_the_same_runs(manager, twin, allowed, on_small_parts, as_if_large):
+    found = check_same_runs(manager, twin, start, decide, refresh_and_start_again)
+    assert found["overruled"]
+    assert {happening for _, happening, _ in found["ledger"][1:]} >= {"merged into", "split from"}
+
+
+def test_so_do_jobs_that_compare_by_tokens(manager, twin, allowed, on_small_parts):
+    check_same_runs(manager, twin, start, decide)
+
+
+def test_jobs_in_parts_adopt_ids_from_another_system(manager, twin, allowed, on_small_parts):
+    def adopt(person, _):
+        rows = ["Ann Lee,M7", "Ann Lee,M7", "Bob Ray,E0000040", "Cy Young,"]
+        person.upload("p", "\n".join(["name,master", *rows]))
+        person.set_rules(first_ids_from="master")
+        for route in ("blocking-model/suggest/", "pair-runs/", "cluster-runs/"):
+            person.job(route)
+
+    check_same_runs(manager, twin, adopt)
+    assert [*manager.groups()] == ["M7", "E0000040", "E0000041"]
+
+
+def test_a_job_in_parts_never_reads_all_the_records_or_pairs(
+    manager, allowed, on_small_parts, as_if_large, monkeypatch
 ):
-    started = []
-    monkeypatch.setattr(
-        engine, "on_spark", lambda _, within: started.append(within) or on_disk(10**9, within)
-    )
-    assert results(manager, customer_files, MASTER) == embedded
-    assert started == [manager.project.scratch] * 3
+    shares, read, parse = [], Layers.read, store._parsed
+
+    def measured(layers, columns, rows=None, **options):
+        shares.append(1 if rows is None else len(rows) / size_of(layers.base))
+        return read(layers, columns, rows, **options)
+
+    def parsed(source, text):
+        table = parse(source, text)
+        shares.append(len(table) / source.record_count)
+        return table
+
+    for name, table in generate_customers(600, seed=2).sources.items():
+        manager.upload(name, as_csv(table.to_pylist()), id_column="id")
+    manager.call("put", "engine/", {"spark_master": MASTER})
+    monkeypatch.setattr(Layers, "read", measured)
+    monkeypatch.setattr(store, "_parsed", parsed)
+    for route in ("blocking-model/suggest/", "pair-runs/", "cluster-runs/", "cluster-runs/"):
+        manager.job(route)
+
+    assert 0 < max(shares) < 0.6
+
+
+def test_pieces_of_a_source_keep_the_order_of_ids_and_never_part_one(manager):
+    ids = ["10", "9", 'a"', 'a",b', "a,", "B", "b", "é", "z\ny", "a,b"]
+    rows = [{"id": key, "name": f"{key},{n}"} for n in range(3) for key in ids]
+    manager.upload("p", as_csv(rows), id_column="id", repeated_ids="combine")
+    version = required_version(manager.project)
+
+    pieces = [Records.union(version.schema, x) for x in store.tables_in_pieces(version, 1)]
+
+    whole = store.load_originals(version)
+    assert [x.ids.to_pylist() for x in pieces] == [[key] for key in whole.ids.to_pylist()]
+    assert [x.values["name"][0] for x in pieces] == [*whole.values["name"]]
 
 
 def test_the_next_job_clears_what_a_killed_one_left(manager):
@@ -63,6 +202,6 @@ def test_the_next_job_clears_what_a_killed_one_left(manager):
 
 
 @pytest.mark.slow
-def test_jobs_on_spark_give_the_same_results(manager, allowed, embedded, customer_files):
-    assert results(manager, customer_files, MASTER) == embedded
+def test_jobs_on_spark_store_the_same_runs(manager, twin, allowed):
+    check_same_runs(manager, twin, start)
     assert not [*manager.project.scratch.iterdir()]

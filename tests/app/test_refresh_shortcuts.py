@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from labeling.clusters.queries import decisions_of
-from mastering.blocking.store import load_candidates, load_generated
+from mastering.blocking.store import load_candidates, load_generated, load_scores
 from mastering.engine import pipeline
 from mastering.engine.blocking.model import BlockingModel, Clause, Key, SameKey
 from mastering.engine.blocking.people_keys import people_keys
@@ -22,6 +22,7 @@ from mastering.engine.identity.entity_ids import assign_ids
 from mastering.engine.learning.report import change_between
 from mastering.engine.matching import recluster
 from mastering.engine.preparing.prepare import prepare
+from mastering.engine.summaries import summarize
 from mastering.entities import store
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries.changes import entity_changes, ids_for, published_clusters
@@ -86,7 +87,7 @@ def check_pairs(run):
         # An unchanged pair keeps the rarity that its values had when it was compared.
         if feature.measure not in (Measure.RARITY, *BY_TOKENS):
             np.testing.assert_allclose(values, afresh.values[feature], atol=1e-6)
-    np.testing.assert_allclose(store.load_scores(run)[1], candidates.baseline_scores, atol=1e-6)
+    np.testing.assert_allclose(load_scores(run)[1], candidates.baseline_scores, atol=1e-6)
 
 
 def refresh_and_check(manager, rows):
@@ -97,7 +98,7 @@ def refresh_and_check(manager, rows):
     check_cleaning(project)
     check_pairs(run.pair_run)
 
-    records, (pairs, scores) = load_candidates(run.pair_run).records, store.load_scores(run)
+    records, (pairs, scores) = load_candidates(run.pair_run).records, load_scores(run)
     assert not len(load_generated(run.pair_run).pairs - pairs)
     decisions, links = decisions_of(project).within(records), store.load_links(run)
     cluster_of = recluster(records, pairs, scores, links, decisions, run.threshold).cluster_of
@@ -108,7 +109,7 @@ def refresh_and_check(manager, rows):
     assert Clusters(run).every_id() == ids.take(cluster_of)
     assert entity_changes(earlier[1], ids.take(cluster_of)).items() <= result.items()
     found, norms = store.load_summaries(run)
-    expected = store.summarize(records, pairs, scores, cluster_of, ids, run.threshold, norms)
+    expected = summarize(records, pairs, scores, cluster_of, ids, run.threshold, norms)
     assert found.to_pylist() == expected.table.to_pylist()
     return run
 

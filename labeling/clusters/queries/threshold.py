@@ -3,14 +3,14 @@ from typing import NamedTuple
 import numpy as np
 
 from labeling.clusters.queries import decisions_of
-from mastering.blocking.store import load_records
+from mastering.blocking.store import load_records, load_scores
 from mastering.engine.core.errors import InputError
 from mastering.engine.identity.changes import Change, changes
 from mastering.engine.matching import recluster
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.changes import count_each
 from mastering.entities.queries.clusters import Clusters, numbered
-from mastering.entities.store import load_links, load_scores
+from mastering.entities.store import load_links
 
 
 class ThresholdPreview(NamedTuple):

@@ -13,8 +13,10 @@ import numpy as np
 from labeling.clusters.models import Mode
 from labeling.clusters.queries import approvals_holding, labels_among
 from mastering.blocking.models import PairRun
+from mastering.blocking.store import load_leaders
 from mastering.engine.blocking.blocker import Blocker
 from mastering.engine.clustering.keys import key_classes, key_links
+from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.chains import Links
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
@@ -22,14 +24,19 @@ from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef
 from mastering.engine.core.schema import Tag
 from mastering.engine.graded.grading import Grading
-from mastering.engine.learning.explanations import Explanation, explain
+from mastering.engine.learning.explanations import Explanation
 from mastering.engine.merge_list.related import Related
 from mastering.engine.settings import Method
 from mastering.entities.graded_store import load_gradings
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.relationships import related_pairs
-from mastering.entities.queries.scores import cached_candidates, model_of, pairs_touching
+from mastering.entities.queries.scores import (
+    cached_candidates,
+    explanation_in,
+    model_of,
+    pairs_touching,
+)
 from mastering.entities.store import load_links
 
 _A_STEP = 0.05  # so that of two sure chains the shorter wins
@@ -81,15 +88,18 @@ class Why:
     @cached_property
     def explanation(self) -> Explanation | None:
         run = self._pair_run
-        model = model_of(self.clusters.run)
-        return explain(cached_candidates(run), model, self.pair) if run else None
+        return explanation_in(run, model_of(self.clusters.run), self.pair) if run else None
 
     @cached_property
     def failed_terms(self) -> list[tuple[str, list[str]]]:
         """Each clause, and its terms that the pair does not meet."""
-        if self._pair_run is None or self.are_together:
+        if (run := self._pair_run) is None or self.are_together:
             return []
-        blocker = _blocker(self._pair_run, self._pair_run.created_at)
+        model = run.blocking_version.model
+        if model.is_by_keys and not model.group_identical:  # then the other records do not matter
+            blocker = Blocker(RecordIndex(run.records.cleaned(np.array([*self._refs]))), model)
+        else:
+            blocker = _blocker(run, run.created_at)
         (failed,) = blocker.failed_terms(*blocker.records.rows_of(self.pair)[:, None])
         return [*zip(map(str, blocker.model.clauses), failed, strict=True)]
 
@@ -131,12 +141,11 @@ class Why:
             for at, pair in self._named(self._grading.pairs):
                 if self._grading.votes[at] > 0:
                     yield Link(pair, f"the pattern {level.parsed[pattern_of[at]].name}", 1e-6)
-        if self._pair_run:
-            leader_of = cached_candidates(self._pair_run).records.leader_of
-            if leader_of is not None:
-                rows = np.array([row for row in self._refs if leader_of[row] != row], int)
-                for _, pair in self._named(Pairs.of(rows, leader_of[rows])):
-                    yield Link(pair, "being identical once cleaned")
+        if self._pair_run and self._pair_run.blocking_version.model.group_identical:
+            leader_of = load_leaders(self._pair_run)
+            rows = np.array([row for row in self._refs if leader_of[row] != row], int)
+            for _, pair in self._named(Pairs.of(rows, leader_of[rows])):
+                yield Link(pair, "being identical once cleaned")
         for rule, links in zip(run.matching.rules, load_links(run), strict=True):
             yield from (Link(pair, f"the rule {rule}") for _, pair in self._named(links))
         cleaned = run.records.cleaned(np.array([*self._refs]))

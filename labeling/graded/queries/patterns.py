@@ -9,7 +9,7 @@ import numpy as np
 from labeling.clusters.queries import decisions_of
 from labeling.graded.queries import cleaned_run
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import load_generated
+from mastering.blocking.store import load_generated, load_scores
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError, quoted
@@ -22,7 +22,6 @@ from mastering.engine.graded.values import Values
 from mastering.engine.graded.windows import window_pairs
 from mastering.entities.queries.changes import runs_on_disk
 from mastering.entities.queries.scores import model_of
-from mastering.entities.store import load_scores
 from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun
 

@@ -9,12 +9,10 @@ from django.db.models import TextChoices
 
 from labeling.pairs import queries
 from labeling.pairs.queries.review import PairState, states_of
-from mastering.blocking.store import PAIRS_FILE
+from mastering.blocking.store import LEFT_ROW, PAIRS_FILE, RIGHT_ROW
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.learning.categories import Categorized, Category, categorize, lowest_scores
 from mastering.entities.queries.scores import (
-    LEFT_ROW,
-    RIGHT_ROW,
     ScoredRun,
     keys_of,
     model_of,

@@ -5,11 +5,12 @@ neighbours overall, and a few more among the records that share one of its telli
 that would be slow, keys take the neighbours' place.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
 import numpy as np
 
+from mastering.engine.blocking.hashed_keys import WholeKey
 from mastering.engine.blocking.key_cover import covering_keys, terms_to_try
 from mastering.engine.blocking.model import (
     MAX_CLAUSES,
@@ -50,26 +51,28 @@ def suggest_model(
     seed: int = 0,
     progress: Progress = unwatched,
 ) -> BlockingModel:
-    terms, size = Terms(index), len(index.records)
-    is_small = not index.census.is_large
-    if is_small:
-        clauses = _by_neighbours(index)
-    else:
-        survey = partial(SurveyInMemory, terms)
-        clauses = by_keys(survey, index.records.schema, index.census, seed, progress)
+    terms, schema, census = Terms(index), index.records.schema, index.census
+    if census.is_large:
+        return model_by_keys(partial(SurveyInMemory, terms), schema, census, learnt, seed, progress)
+    clauses = _by_neighbours(index)
+    for keys in _new_keys(learnt, clauses):
+        clause, everyone = Clause(keys), np.ones(census.records, bool)
+        if ClauseSearch(terms, clause, everyone).comparisons > _PAIRS_A_RULE * census.records:
+            # Too wide to take whole. Ranking within it is affordable only on small data.
+            clause = Clause((*keys, Nearest(None, 1 + (len(schema.sources) == 1))))
+        clauses.append(clause)
+    return _model_of(clauses, census.records)
+
+
+def _new_keys(learnt: Sequence[LearntRule], clauses: list[Clause]) -> Iterator[WholeKey]:
+    """Those that no clause starts with, by the time of their turn."""
     for rule in learnt[:_MOST_LEARNT_RULES]:
         keys = tuple(_term(*part) for part in rule)
-        clause = Clause(keys)
-        if ClauseSearch(terms, clause, np.ones(size, bool)).comparisons > _PAIRS_A_RULE * size:
-            # Too wide to take whole. Ranking within it is affordable only on small data.
-            clause = Clause((*keys, Nearest(None, 1 + (len(index.records.schema.sources) == 1))))
-        is_known = any(each.terms[: len(keys)] == keys for each in clauses)
-        if not is_known and (is_small or not clause.nearest):
-            clauses.append(clause)
-    return model_of(clauses, size)
+        if not any(each.terms[: len(keys)] == keys for each in clauses):
+            yield keys
 
 
-def model_of(clauses: Sequence[Clause], size: int) -> BlockingModel:
+def _model_of(clauses: Sequence[Clause], size: int) -> BlockingModel:
     budget = max(USUAL_PAIR_BUDGET, _BUDGET_A_RECORD * size)
     return BlockingModel(tuple(clauses[:MAX_CLAUSES]), pair_budget=budget)
 
@@ -90,13 +93,14 @@ def _is_telling(column: Column) -> bool:
     return well_filled and column.tag is not Tag.NUMBER and 0 < column.chance_of_agreeing < 0.02
 
 
-def by_keys(
+def model_by_keys(
     survey_of: Callable[[list[KeyTerm]], Survey],
     schema: Schema,
     census: Census,
+    learnt: Sequence[LearntRule],
     seed: int,
     progress: Progress,
-) -> list[Clause]:
+) -> BlockingModel:
     """Free text has no keys, and few attributes have too few."""
     terms = terms_to_try(schema, census)
     clauses = covering_keys(survey_of(terms), terms, census.records, seed, progress)
@@ -106,7 +110,10 @@ def by_keys(
         clauses.append(
             Clause((Nearest(None, k, Tokenizer.WORDS if has_text else Tokenizer.TRIGRAMS),))
         )
-    return clauses
+    for keys in _new_keys(learnt, clauses):
+        if survey_of([*keys]).crowding([keys])[0].comparisons <= _PAIRS_A_RULE * census.records:
+            clauses.append(Clause(keys))
+    return _model_of(clauses, census.records)
 
 
 def _term(attribute: str, agreeing_on: str | int) -> KeyTerm:

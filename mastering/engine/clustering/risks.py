@@ -1,8 +1,10 @@
 """Which clusters a verifier should look at first, by checks that need no truth."""
 
+from collections import Counter
+from collections.abc import Sequence
 from enum import IntFlag, auto
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -43,12 +45,31 @@ _WEIGHTS = {
 }
 
 
+class Tally(NamedTuple):
+    """Of some clusters."""
+
+    sizes: Counter[int]
+    """Of those with several records, which are the only ones counted."""
+    filled: Counter[str]
+    conflicting: Counter[str]
+
+
 class Norms(Struct, frozen=True):
     """What is usual among all the clusters of a run."""
 
     unusual_size: float
     steady: tuple[str, ...]
     """The attributes on which few clusters have two values."""
+
+    @classmethod
+    def of(cls, tallies: Sequence[Tally]) -> "Norms":
+        sizes, filled, conflicting = (Counter[Any]() for _ in Tally._fields)
+        for each in tallies:
+            sizes.update(each.sizes)
+            filled.update(each.filled)
+            conflicting.update(each.conflicting)
+        steady = (name for name in filled if conflicting[name] <= _SELDOM * filled[name])
+        return cls(float(max(_FEWEST_UNUSUAL, 3 * _median(sizes))), tuple(steady))
 
 
 class Risks(NamedTuple):
@@ -84,7 +105,7 @@ def assess(
     would_move = (belonging < threshold) | (pull > np.maximum(threshold, belonging * (counts > 0)))
 
     values = _distinct_values(records, cluster_of, len(sizes))
-    norms = norms or _norms(values, sizes)
+    norms = norms or Norms.of([_tally(values, sizes)])
     conflicts = [np.zeros(len(sizes), bool), *(values[name] > 1 for name in norms.steady)]
     raised: dict[Flag, Mask] = {
         Flag.WEAK_LINK: weakest < max(_SURE, threshold),
@@ -118,15 +139,26 @@ def _distinct_values(records: Records, cluster_of: Ints, clusters: int) -> dict[
     return counts
 
 
-def _norms(values: dict[str, Ints], sizes: Ints) -> Norms:
-    grouped = sizes[sizes > 1]
-    steady = (
-        name
-        for name, counts in values.items()
-        if (counts > 1).sum() <= _SELDOM * ((counts > 0) & (sizes > 1)).sum()
+def tally(records: Records, cluster_of: Ints) -> Tally:
+    sizes = np.bincount(cluster_of)
+    return _tally(_distinct_values(records, cluster_of, len(sizes)), sizes)
+
+
+def _tally(values: dict[str, Ints], sizes: Ints) -> Tally:
+    found = (each.tolist() for each in np.unique(sizes[sizes > 1], return_counts=True))
+    return Tally(
+        Counter(dict(zip(*found, strict=True))),
+        Counter({name: int(((x > 0) & (sizes > 1)).sum()) for name, x in values.items()}),
+        Counter({name: int((x > 1).sum()) for name, x in values.items()}),
     )
-    size = max(_FEWEST_UNUSUAL, 3 * np.median(grouped) if len(grouped) else 0)
-    return Norms(float(size), tuple(steady))
+
+
+def _median(sizes: Counter[int]) -> float:
+    if not sizes:
+        return 0
+    values, counts = np.array(sorted(sizes.items())).T
+    middle = [(sizes.total() - 1) // 2, sizes.total() // 2]
+    return float(values[np.searchsorted(np.cumsum(counts), middle, "right")].mean())
 
 
 def _too_many(records: Records, values: dict[str, Ints], clusters: int) -> Mask:

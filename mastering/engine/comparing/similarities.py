@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 
 from mastering.engine.comparing.index import Column, RecordIndex
-from mastering.engine.comparing.measures import Measure, measure_values, measures_of
+from mastering.engine.comparing.measures import BY_TOKENS, Measure, measure_values, measures_of
 from mastering.engine.comparing.names import SWAPPED, are_swapped
 from mastering.engine.comparing.vectors import containments, cosines
 from mastering.engine.core.arrays import Floats, Ints
@@ -101,6 +101,11 @@ def features_for(index: RecordIndex) -> list[Feature]:
         if not is_lean or place <= 1 or measure is Measure.GIVEN_NAME
     ]
     return features if is_lean else [*features, *(Feature(None, each) for each in _OF_THE_WHOLE)]
+
+
+def weighs_tokens(features: Collection[Feature]) -> bool:
+    """Then comparing two records takes all the others."""
+    return any(each.measure in BY_TOKENS for each in features)
 
 
 def compare(

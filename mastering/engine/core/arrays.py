@@ -72,3 +72,11 @@ def places_within(group_of: Ints) -> Ints:
         np.arange(len(places)) - (np.cumsum(sizes) - sizes)[ordered >> 32]
     )
     return places
+
+
+def by_place(places: Ints) -> Iterator[tuple[int, Ints]]:
+    """Each place that occurs, and the positions where it does, in rising order."""
+    ordered = np.sort(places.astype(np.int64) << 32 | np.arange(len(places)))
+    starts = np.flatnonzero(np.diff(ordered >> 32, prepend=-1))
+    for run in np.split(ordered, starts)[1:]:
+        yield int(run[0] >> 32), run & (2**32 - 1)

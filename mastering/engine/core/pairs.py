@@ -73,6 +73,9 @@ class Pairs:
         at = np.searchsorted(self.keys, other.keys).clip(max=len(self) - 1)
         return np.where(self.keys[at] == other.keys, at, -1)
 
+    def take(self, positions: Ints) -> "Pairs":
+        return Pairs(self.keys[positions])
+
     def rows(self, *more: Ints) -> Ints:
         """The records that are in these pairs, and some more."""
         return distinct(np.concatenate([self.left, self.right, *more]))
@@ -119,3 +122,21 @@ class Scored(NamedTuple):
         places = np.searchsorted(self.pairs.keys, more.keys)
         keys = np.insert(self.pairs.keys, places, more.keys)
         return Scored(Pairs(keys), np.insert(self.scores, places, scores))
+
+
+class Listed(NamedTuple):
+    """Pairs as a run lists them."""
+
+    keys: Ints
+    clauses: Ints
+    """For each, a bit for every clause that found it."""
+    scores: Floats
+
+    @classmethod
+    def joined(cls, parts: Sequence["Listed"]) -> "Listed":
+        """Of at least one."""
+        together = cls(*map(np.concatenate, zip(*parts, strict=True)))
+        return together.take(np.argsort(together.keys))
+
+    def take(self, positions: Ints) -> "Listed":
+        return Listed(self.keys[positions], self.clauses[positions], self.scores[positions])

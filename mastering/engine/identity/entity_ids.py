@@ -7,10 +7,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.arrays import Ints, Mask, renumber
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import directed_keys, split_keys
-from mastering.engine.core.values import as_mask
+from mastering.engine.core.values import as_mask, codes_of
 
 ENTITY, GROUP = "E", "G"
 """The letters that ids start with."""
@@ -33,14 +33,25 @@ def assign_ids(
 
     Each of `earlier` has an id or null for each record, and the first of them has the first say.
     """
+    ids = handed_on(cluster_of, earlier)
+    fresh = minted_ids(minted + 1 + np.arange(ids.null_count), letter)
+    return pc.replace_with_mask(ids, ids.is_null(), fresh), minted + len(fresh)
+
+
+def handed_on(cluster_of: Ints, earlier: Sequence[pa.Array]) -> pa.Array:
+    """Null for a cluster that needs a new id."""
     ids = pa.nulls(int(cluster_of.max(initial=-1)) + 1, pa.string())
     for before in earlier:
         is_open = ~as_mask(ids.is_valid())[cluster_of] & ~as_mask(pc.is_in(before, ids.drop_null()))
         ids = pc.coalesce(
             ids, _by_largest_overlap(cluster_of, pc.if_else(is_open, before, None), len(ids))
         )
-    fresh = minted_ids(minted + 1 + np.arange(ids.null_count), letter)
-    return pc.replace_with_mask(ids, ids.is_null(), fresh), minted + len(fresh)
+    return ids
+
+
+def are_as_before(cluster_of: Ints, before: pa.Array) -> bool:
+    """Whether the clusters are just those of the records' earlier ids."""
+    return not before.null_count and np.array_equal(codes_of(before), renumber(cluster_of))
 
 
 def in_dispute(cluster_of: Ints, held: pa.Array, earlier: Sequence[pa.Array]) -> Mask:

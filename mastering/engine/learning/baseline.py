@@ -10,6 +10,7 @@ from typing import Literal
 import numpy as np
 from msgspec import Struct, structs
 
+from mastering.engine.comparing.census import Census
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Mask
@@ -43,6 +44,8 @@ class Baseline(Struct, frozen=True):
     features: tuple[Feature, ...]
     centres: tuple[float, ...]
     """The mean of each feature among the pairs that it was fitted on."""
+    census: Census
+    """Of all the records that it was fitted for."""
     evidence: Evidence | None = None
     regression: Regression | None = None
     format: Literal[1] = 1
@@ -65,11 +68,11 @@ def fit_baseline(
     """`random` is of random pairs. In a sample, each of the other pairs stands for `scale`."""
     centres = tuple(map(mean_present, similarities.values.values()))
     if len(index.records) < _FEWEST_RECORDS or not len(similarities.pairs):
-        return Baseline(tuple(similarities.values), centres)
+        return Baseline(tuple(similarities.values), centres, index.census)
     evidence = fit_evidence(
         index, similarities, random, clusterer, scale, seed, part_of(progress, 0, 0.5)
     )
-    start = Baseline(tuple(similarities.values), centres, evidence)
+    start = Baseline(tuple(similarities.values), centres, index.census, evidence)
     if evidence and evidence.relatives:
         # Left to itself a regression merges whole households, and they are just as transitive.
         return start

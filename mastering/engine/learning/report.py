@@ -64,24 +64,32 @@ class ModelReport(Struct, frozen=True):
     """The earliest first."""
 
 
+def counts_by_score(scores: Floats, threshold: float) -> Ints:
+    """The histogram, and then the categories. Those of all the pairs are the sum of the parts'."""
+    edges = [*lowest_scores(threshold).values(), np.inf]
+    histogram = np.histogram(scores.clip(0, 1), _BINS, (0, 1))[0]
+    return np.concatenate([histogram, np.histogram(scores, edges)[0]])
+
+
 def report_on(
     candidates: Candidates,
     constraints: Constraints,
     model: Model,
     scores: Floats,
     cluster_of: Ints,
+    counts: Ints,
     changes: Sequence[Change],
     seed: int,
 ) -> ModelReport:
+    """The candidates may be a sample. `counts` are those of all the scores."""
     together = candidates.pairs.share(cluster_of)
-    edges = [*lowest_scores(model.threshold).values(), np.inf]
     return ModelReport(
         matches=len(constraints.matches),
         distincts=len(constraints.distincts),
         threshold=model.threshold,
         importances=_importances(candidates, model, together, seed),
-        histogram=tuple(np.histogram(scores.clip(0, 1), _BINS, (0, 1))[0].tolist()),
-        categories=tuple(np.histogram(scores, edges)[0].tolist()),
+        histogram=tuple(counts[:_BINS].tolist()),
+        categories=tuple(counts[_BINS:].tolist()),
         doubts=_doubts(candidates, constraints, model, scores, together, seed),
         changes=tuple(changes),
     )

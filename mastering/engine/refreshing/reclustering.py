@@ -21,7 +21,8 @@ from mastering.engine.matching import recluster
 def are_bound(records: Records, links: list[Pairs], decisions: Decisions) -> Mask:
     """Whether a decision, a rule, a key or a group of identical records bears on each record."""
     bound = np.zeros(len(records), bool)
-    bound[Pairs.union(links).rows(records.rows_of([*decisions.records]))] = True
+    decided = records.rows_of([*decisions.records])
+    bound[Pairs.union(links).rows(decided[decided >= 0])] = True
     for name in records.schema.tagged(*KEY_TAGS):
         bound[owners(records.values[name])] = True
     if records.leader_of is not None:

@@ -18,10 +18,10 @@ from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, Mask, distinct, ranges, slices_by_cost
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.pairs import directed_keys, pair_keys, split_keys
+from mastering.engine.core.pairs import Listed, Scored, directed_keys, pair_keys, split_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.values import codes_of
-from mastering.engine.spread.parts import Letters, Parts, by_lot
+from mastering.engine.spread.parts import Letters, Parts, by_lot, by_ranges
 from mastering.engine.spread.preparing import Cleaned
 from mastering.engine.spread.spread_records import Some
 
@@ -57,13 +57,32 @@ def find_pairs(cleaned: Cleaned, model: BlockingModel) -> Parts[Finds]:
         found = _among_all(cleaned, model, f"Blocking by {others[0]} looks beyond equal keys")
     else:
         found = _by_keys(cleaned, model, keys)
-    clauses = len(model.clauses)
-    total, *by_clause = np.sum(
-        found.map(lambda x: [len(x.keys), *x.counts(clauses)]).collect(), axis=0
-    )
+    total, *by_clause = counts_of(found, model)
     if total > model.pair_budget:
         raise _over_budget(model, by_clause)
     return found
+
+
+def counts_of(found: Parts[Finds], model: BlockingModel) -> list[int]:
+    """Of all the pairs, and then of each clause's."""
+    counts = found.map(lambda x: [len(x.keys), *x.counts(len(model.clauses))]).collect()
+    totals: list[int] = np.sum(counts, axis=0).tolist()
+    return totals
+
+
+def listed(scored: Parts[Scored], found: Parts[Finds]) -> Parts[Listed]:
+    """The scored pairs in order, with the clauses that found them."""
+    count = found.count
+
+    def letters(own: Scored) -> Letters[Scored]:
+        return ((place, own.take(at)) for place, at in by_lot(own.pairs.left, count))
+
+    def with_clauses(own: Scored, finds: Finds) -> Listed:
+        return Listed(own.pairs.keys, finds.clauses_of(own.pairs.keys).astype(np.int32), own.scores)
+
+    together = scored.map(letters).delivered(count).map(Scored.joined)
+    whole = together.join(by_left_record(found, count), with_clauses)
+    return by_ranges(whole, lambda own: own.keys).map(Listed.joined)
 
 
 def _by_keys(cleaned: Cleaned, model: BlockingModel, keys: list[WholeKey]) -> Parts[Finds]:

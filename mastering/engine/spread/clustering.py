@@ -5,7 +5,6 @@ together, and each part is then clustered as all the records would be.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -18,9 +17,8 @@ from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.schema import Tag
 from mastering.engine.core.values import offsets_of
 from mastering.engine.matching import recluster
-from mastering.engine.rules.names import Field
 from mastering.engine.spread.components import ALONE, roots
-from mastering.engine.spread.equality import equal_records
+from mastering.engine.spread.equality import equal_values
 from mastering.engine.spread.parts import Letters, Parts, by_lot
 from mastering.engine.spread.spread_records import Some, SpreadRecords
 
@@ -35,8 +33,7 @@ class _Clustered(NamedTuple):
     overruled: list[Overruled]
 
 
-@dataclass(frozen=True)
-class Clusters:
+class Clusters(NamedTuple):
     first_of: Parts[Ints]
     """At each home, for each record, the first record of its cluster."""
     added: Parts[Scored]
@@ -132,6 +129,4 @@ def _other_links(records: SpreadRecords, decisions: Decisions) -> Parts[Pairs]:
     separating = filter(has_several, records.schema.tagged(Tag.SEPARATION_KEY))
     if not (keys := [*records.schema.tagged(Tag.FOREIGN_KEY), *separating]):
         return links
-    conditions = [(frozenset([Field(name, is_column=False)]),) for name in keys]
-    values = records.parts.map(lambda some: lambda field: some.records.values[field.name])
-    return links.followed_by(equal_records(values, records.homes, conditions))
+    return links.followed_by(equal_values(records, [[name] for name in keys]))

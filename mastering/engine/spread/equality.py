@@ -11,7 +11,7 @@ from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.values import codes_of
 from mastering.engine.rules.names import Condition, Field
 from mastering.engine.spread.parts import Letters, Parts, by_lot
-from mastering.engine.spread.spread_records import Homes
+from mastering.engine.spread.spread_records import Homes, SpreadRecords
 
 ValuesOf = Callable[[Field], pa.ListArray]
 
@@ -28,6 +28,13 @@ def equal_records(
         return ((place, Entries(rows[at], keys[at])) for place, at in by_lot(keys, homes.count))
 
     return values.numbered(by_hash).delivered(homes.count).map(_stars).kept()
+
+
+def equal_values(records: SpreadRecords, keys: Sequence[Sequence[str]]) -> Parts[Pairs]:
+    """Those that agree on all the attributes of any key."""
+    conditions = [tuple(frozenset([Field(name, is_column=False)]) for name in key) for key in keys]
+    values = records.parts.map(lambda some: lambda field: some.records.values[field.name])
+    return equal_records(values, records.homes, conditions)
 
 
 def _entries(values_of: ValuesOf, condition: Condition, number: int) -> Entries:

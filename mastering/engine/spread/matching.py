@@ -22,6 +22,7 @@ class Matched(NamedTuple):
     model: Model
     threshold: float
     scored: Parts[Scored]
+    """Without those that clustering added."""
     clusters: Clusters
 
 
@@ -49,7 +50,7 @@ def match_parts(
     progress("Clustering", 0.4)
     more_pairs = None if compared.by_tokens else with_linked
     clusters = cluster_parts(records, scored, rule_links, decisions, threshold, more_pairs)
-    return Matched(model, threshold, scored.followed_by(clusters.added), clusters)
+    return Matched(model, threshold, scored, clusters)
 
 
 def match_parts_by_rules(

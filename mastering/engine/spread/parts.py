@@ -5,11 +5,11 @@ Work must give the same result each time, because it is done again when a worker
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, Self, TypeVar
 
 import numpy as np
 
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Ints, by_place
 from mastering.engine.core.hashes import mixed
 
 T = TypeVar("T", covariant=True)
@@ -18,6 +18,8 @@ Result = TypeVar("Result")
 
 Letters = Iterable[tuple[int, Result]]
 """Values, each after the place of the part that it is for."""
+
+_KEYS_FOR_A_SAMPLE = 1_000
 
 
 class Parts(ABC, Generic[T]):
@@ -73,14 +75,33 @@ class Workers(Protocol):
         """How many tasks may each hold all the records. It refuses if not even one can."""
 
 
-def by_place(places: Ints) -> Iterator[tuple[int, Ints]]:
-    """Each place that occurs, and the positions where it does, in rising order."""
-    ordered = np.sort(places.astype(np.int64) << 32 | np.arange(len(places)))
-    starts = np.flatnonzero(np.diff(ordered >> 32, prepend=-1))
-    for run in np.split(ordered, starts)[1:]:
-        yield int(run[0] >> 32), run & (2**32 - 1)
-
-
 def by_lot(numbers: Ints, count: int) -> Iterator[tuple[int, Ints]]:
     """Evenly over `count` places, with equal numbers at the same one."""
     return by_place(mixed(numbers) % count)
+
+
+def runs_of_rows(size: int, count: int) -> Iterator[Ints]:
+    """At most `count`, and only with no rows at all an empty one."""
+    count = max(1, min(count, size))
+    return (np.arange(size * n // count, size * (n + 1) // count) for n in range(count))
+
+
+class _Divisible(Protocol):
+    def take(self, positions: Ints, /) -> Self: ...
+
+
+_Items = TypeVar("_Items", bound=_Divisible)
+
+
+def by_ranges(parts: Parts[_Items], keys_of: Callable[[_Items], Ints]) -> Parts[list[_Items]]:
+    """Evenly, so that each part's keys come before the next one's. No list is empty."""
+    parts, count = parts.kept(), parts.count
+    samples = parts.map(lambda own: np.sort(keys_of(own))[::_KEYS_FOR_A_SAMPLE]).collect()
+    runs = np.array_split(np.sort(np.concatenate(samples)), count)
+    edges = [run[0] for run in runs[1:] if len(run)]
+
+    def letters(place: int, own: _Items) -> Letters[_Items]:
+        places = by_place(np.searchsorted(edges, keys_of(own), "right"))
+        return ((to, own.take(at)) for to, at in [(place, np.empty(0, int)), *places])
+
+    return parts.numbered(letters).delivered(count)

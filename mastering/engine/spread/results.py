@@ -11,27 +11,12 @@ from mastering.engine.core.decisions import Override
 from mastering.engine.identity.entity_ids import minted_ids
 from mastering.engine.preparing.prepare import IGNORED, Prepared
 from mastering.engine.results import CLUSTER_COLUMNS, Entities
+from mastering.engine.spread.identity import Numbering
 from mastering.engine.spread.parts import Letters, Parts, by_lot
-from mastering.engine.spread.spread_records import Homes, Some, SpreadRecords
+from mastering.engine.spread.spread_records import Some, SpreadRecords
 from mastering.engine.survivorship.golden import homes_of
 from mastering.engine.survivorship.picking import NONE
 from mastering.engine.survivorship.rules import Survivorship
-
-
-class Numbering:
-    """Clusters are numbered from 1, in the order of their first records."""
-
-    def __init__(self, first_of: Parts[Ints], homes: Homes) -> None:
-        self.first_of, self._homes = first_of, homes
-        self._is_first = first_of.numbered(lambda home, own: own == homes.rows_of(home))
-        self.before = np.cumsum([0, *self._is_first.map(np.count_nonzero).collect()])
-        """How many clusters start before each home."""
-
-    def of_records(self) -> Parts[Ints]:
-        before = self.before
-        numbers = self._is_first.numbered(lambda home, own: before[home] + np.cumsum(own))
-        answers = self._homes.ask(numbers, self.first_of.map(distinct), lambda own, at: own[at])
-        return answers.join(self.first_of, lambda found, own: np.concatenate(found)[ranks(own)])
 
 
 def clusters_tables(originals: SpreadRecords, numbering: Numbering) -> Parts[pa.Table]:

@@ -13,8 +13,13 @@ import pyarrow as pa
 from mastering.engine import pipeline
 from mastering.engine.comparing.census import Census
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.measures import BY_TOKENS
-from mastering.engine.comparing.similarities import Feature, Similarities, compare, features_for
+from mastering.engine.comparing.similarities import (
+    Feature,
+    Similarities,
+    compare,
+    features_for,
+    weighs_tokens,
+)
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.pairs import Pairs, Scored
@@ -47,6 +52,20 @@ class Compared:
     parts: Parts[Similarities]
     """All the pairs of one left record are in the part that `by_lot` gives it."""
 
+    @classmethod
+    def of(
+        cls, cleaned: Cleaned, features: Sequence[Feature], pieces: Parts[Similarities]
+    ) -> "Compared":
+        """From pieces that hold the pairs anyhow."""
+
+        def letters(place: int, own: Similarities) -> Letters[Similarities]:
+            places = [(place, _NO_ROWS), *by_lot(own.pairs.left, count)]
+            return ((to, own.take(at)) for to, at in places)
+
+        count = pieces.count
+        parts = pieces.numbered(letters).delivered(count).map(Similarities.joined)
+        return cls(cleaned, features, parts.kept())
+
     @property
     def by_tokens(self) -> bool:
         return weighs_tokens(self.features)
@@ -58,10 +77,15 @@ class Compared:
         together = self.parts.map(lambda each: [(0, each)]).delivered(1).map(Similarities.joined)
         return records.copies(1).join(together, lambda x, pairs: (RecordIndex(x), pairs))
 
-    def including(self, few: Pairs) -> "Compared":
-        """People may label a pair that blocking never produced."""
-        if not len(few):
-            return self
+    def taught_by(self, decisions: Decisions) -> tuple["Compared", Ints]:
+        """With the labelled pairs, which blocking may have missed; and the rows that teach."""
+        decided = self.cleaned.records.named([*decisions.records])
+        constraints = decisions.among(decided.records)
+        labelled = constraints.labelled.through(decided.rows)
+        taught = self._including(labelled) if len(labelled) else self
+        return taught, decided.rows[constraints.teaching_rows]
+
+    def _including(self, few: Pairs) -> "Compared":
         more = _compare_few(self.cleaned, few, self.features)
         places = dict(by_lot(few.left, self.parts.count))
 
@@ -86,10 +110,6 @@ class Compared:
         some = self.cleaned.records.without_counts().gather(drawn.pairs.rows(wanted))
         drawn = replace(drawn, pairs=drawn.pairs.among(some.rows))
         return Sample(some.rows, some.index(self.cleaned.census), drawn, 1 / share)
-
-
-def weighs_tokens(features: Sequence[Feature]) -> bool:
-    return any(each.measure in BY_TOKENS for each in features)
 
 
 def compare_parts(cleaned: Cleaned, pairs: Parts[Pairs]) -> Compared:
@@ -132,6 +152,13 @@ def fit_baseline(compared: Compared, seed: int) -> Baseline:
     return pipeline.baseline_from(compared.sample(seed, _NO_ROWS), random, seed)
 
 
+def baseline_scores(compared: Compared, baseline: Baseline) -> Parts[Scored]:
+    if not compared.by_tokens:
+        return _scores(compared, baseline, Model())
+    whole = compared.with_everything().map(lambda both: Candidates(*both, baseline))
+    return whole.map(lambda each: Scored(each.pairs, each.baseline_scores))
+
+
 def train_and_score(
     compared: Compared, baseline: Baseline, decisions: Decisions, threshold: float | None, seed: int
 ) -> tuple[Model, Parts[Scored]]:
@@ -147,10 +174,8 @@ def train_and_score(
         done = compared.with_everything().map(everything).kept()
         return done.map(lambda each: each[0]).collect()[0], done.map(lambda each: each[1])
 
-    decided = compared.cleaned.records.named([*decisions.records])
-    constraints, model = decisions.among(decided.records), Model()
-    compared = compared.including(constraints.labelled.through(decided.rows))
-    if len(wanted := decided.rows[constraints.teaching_rows]):
+    (compared, wanted), model = compared.taught_by(decisions), Model()
+    if len(wanted):
         sample = compared.sample(seed, wanted)
         few = sample.index.records
         model = pipeline.model_from(sample, baseline, decisions.within(few).among(few), seed)

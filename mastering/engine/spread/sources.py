@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from mastering.engine.core.arrays import Ints, distinct
+from mastering.engine.core.arrays import Ints, by_place, distinct
 from mastering.engine.core.records import Records, SourceTable, id_order
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.values import as_mask
@@ -26,7 +26,7 @@ from mastering.engine.reading.sources import (
     with_ids,
 )
 from mastering.engine.reading.table import TextTable
-from mastering.engine.spread.parts import Letters, Parts, Workers, by_place
+from mastering.engine.spread.parts import Letters, Parts, Workers
 from mastering.engine.spread.spread_records import Some, SpreadRecords, part_bytes
 
 _IDS_SAMPLED_A_PIECE = 200

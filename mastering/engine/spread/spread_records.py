@@ -10,10 +10,10 @@ import pyarrow as pa
 
 from mastering.engine.comparing.census import Census
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.core.arrays import Ints, distinct
+from mastering.engine.core.arrays import Ints, by_place, distinct
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Schema
-from mastering.engine.spread.parts import Letters, Parts, Workers, by_place
+from mastering.engine.spread.parts import Letters, Parts, Workers
 
 _Held = TypeVar("_Held")
 _Answer = TypeVar("_Answer")
@@ -147,6 +147,10 @@ class SpreadRecords:
         """A few, brought to the driver."""
         found = self.parts.map(lambda some: some.take(np.flatnonzero(np.isin(some.rows, rows))))
         return Some.joined(found.collect())
+
+    def refs_at(self, rows: Sequence[int]) -> dict[int, RecordRef]:
+        some = self.gather(np.array(rows)) if rows else self.none
+        return {row: some.records.ref(at) for at, row in enumerate(some.rows.tolist())}
 
     def named(self, refs: Sequence[RecordRef]) -> Some:
         """Those of a few that exist."""

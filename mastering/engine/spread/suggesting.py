@@ -8,7 +8,7 @@ import numpy as np
 from mastering.engine import pipeline
 from mastering.engine.blocking.hashed_keys import Entries, HashedKeys, WholeKey
 from mastering.engine.blocking.model import BlockingModel, KeyTerm
-from mastering.engine.blocking.suggest import by_keys, model_of
+from mastering.engine.blocking.suggest import model_by_keys
 from mastering.engine.blocking.survey import Crowding
 from mastering.engine.blocking.terms import Terms
 from mastering.engine.comparing.index import RecordIndex
@@ -20,13 +20,18 @@ from mastering.engine.spread.preparing import Cleaned
 from mastering.engine.spread.spread_records import SpreadRecords
 
 
-def suggest_blocking(cleaned: Cleaned, seed: int, progress: Progress) -> BlockingModel:
-    records, census = cleaned.records, cleaned.census
-    if census.is_large:
-        survey = partial(_SurveyOfParts, records.without_counts())
-        return model_of(by_keys(survey, records.schema, census, seed, progress), census.records)
-    indexes = records.copies(1).map(RecordIndex)
-    return indexes.map(lambda x: pipeline.suggest_blocking(x, Pairs.union([]), seed)).collect()[0]
+def suggest_blocking(
+    cleaned: Cleaned, matches: Pairs, seed: int, progress: Progress
+) -> BlockingModel:
+    records, census = cleaned.records.without_counts(), cleaned.census
+    if not census.is_large:
+        indexes = records.copies(1).map(RecordIndex)
+        return indexes.map(lambda x: pipeline.suggest_blocking(x, matches, seed)).collect()[0]
+    learnt = pipeline.learnt_rules(
+        matches, len(records), lambda rows: RecordIndex(records.gather(rows).records), seed
+    )
+    survey = partial(_SurveyOfParts, records)
+    return model_by_keys(survey, records.schema, census, learnt, seed, progress)
 
 
 class _SurveyOfParts:

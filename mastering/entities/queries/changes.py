@@ -1,5 +1,6 @@
 """How the clusters differ from those of another run, or from the published ones."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from hashlib import sha256
@@ -25,6 +26,8 @@ from mastering.projects.models import Project
 
 PUBLISHED_CLUSTERS = "clusters.parquet"
 MOST_IDS_CHANGED = 0.02
+
+_ROWS_A_PIECE = 1_000_000
 
 
 def runs_on_disk(project: Project) -> list[ClusterRun]:
@@ -91,6 +94,14 @@ def published_clusters(publication: Publication | None) -> pa.Table:
     if publication is None:
         return pa.schema(dict.fromkeys(CLUSTER_COLUMNS, pa.string())).empty_table()
     return pq.ParquetFile(publication.folder / PUBLISHED_CLUSTERS).read()
+
+
+def published_pieces(publication: Publication | None) -> Iterator[pa.Table]:
+    """At least one."""
+    yield published_clusters(None)
+    if publication:
+        file = pq.ParquetFile(publication.folder / PUBLISHED_CLUSTERS)
+        yield from map(pa.table, file.iter_batches(_ROWS_A_PIECE, columns=[*CLUSTER_COLUMNS]))
 
 
 @dataclass(frozen=True)

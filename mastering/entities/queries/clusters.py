@@ -9,14 +9,15 @@ from typing import Any, NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 from django.http import Http404
 
 from mastering.engine.clustering.risks import Flag
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import RecordRef
+from mastering.engine.results import CLUSTER_COLUMNS
+from mastering.engine.summaries import SUMMARY
 from mastering.entities.models import ClusterRun
-from mastering.entities.store import CLUSTERS_FILE, MEMBERS_FILE, SUMMARY
+from mastering.entities.store import CLUSTERS_FILE, MEMBERS_FILE, load_entity_ids
 from mastering.projects.sql import listed, query, query_table
 
 _STANDING = """
@@ -102,19 +103,19 @@ class Clusters:
         entities = self.entities_at(rows.values())
         return {ref: entities[row] for ref, row in rows.items()}
 
-    def every_id(self) -> pa.Array:
-        """Each record's entity."""
-        members = pq.ParquetFile(self.run.folder / MEMBERS_FILE).read(["entity_id"])
-        ids, moved = members["entity_id"].combine_chunks(), self._edits["moved"]
+    def every_id(self, rows: Ints | None = None) -> pa.Array:
+        """The entity of each record, or of those at some rows, which must be in order."""
+        ids, moved = load_entity_ids(self.run, rows), self._edits["moved"]
         if not len(moved):
             return ids
-        places = np.arange(len(ids))
-        places[moved["row"].to_numpy()] = len(ids) + np.arange(len(moved))
-        return pa.concat_arrays([ids, moved["entity_id"].combine_chunks()]).take(places)
+        rows = np.arange(len(ids)) if rows is None else rows
+        return pc.coalesce(
+            moved["entity_id"].combine_chunks().take(pc.index_in(rows, moved["row"])), ids
+        )
 
-    def table(self) -> pa.Table:
-        names = self.run.records.names()
-        return pa.table({"source": names.sources, "id": names.ids, "entity_id": self.every_id()})
+    def table(self, rows: Ints | None = None) -> pa.Table:
+        names = self.run.records.names(rows)
+        return pa.table([names.sources, names.ids, self.every_id(rows)], CLUSTER_COLUMNS)
 
     @property
     def _tables(self) -> dict[str, Path | pa.Table]:

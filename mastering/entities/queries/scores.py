@@ -7,8 +7,9 @@ import numpy as np
 import pyarrow as pa
 from msgspec import structs
 
+from mastering.blocking.excerpts import around, has_excerpts
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import PAIRS_FILE, load_candidates
+from mastering.blocking.store import LEFT_ROW, PAIRS_FILE, RIGHT_ROW, load_candidates
 from mastering.engine.core.arrays import Floats
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.pairs import Pairs, pair_keys
@@ -18,11 +19,9 @@ from mastering.engine.learning.model import Model
 from mastering.entities.models import ClusterRun
 from mastering.projects.models import Project
 from mastering.projects.sql import query
+from mastering.sources.models import RunWithRecords
 
 ScoredRun = ClusterRun | PairRun
-
-LEFT_ROW, RIGHT_ROW = "(pair >> 32)", "(pair & 4294967295)"
-"""SQL for the two records of a pair's key."""
 
 
 def scored_run(project: Project) -> ScoredRun | None:
@@ -38,7 +37,7 @@ def model_of(run: ScoredRun) -> Model:
     return Model()
 
 
-def keys_of(run: ScoredRun, pairs: Collection[RefPair]) -> dict[RefPair, int]:
+def keys_of(run: RunWithRecords, pairs: Collection[RefPair]) -> dict[RefPair, int]:
     """Pairs with a record that came after the run are left out."""
     rows = run.records.rows_of(ref for pair in pairs for ref in pair)
     known = [pair for pair in pairs if pair.left in rows and pair.right in rows]
@@ -74,10 +73,14 @@ def explanation(project: Project, pair: RefPair) -> Explanation | None:
     pair_run = run.pair_run if isinstance(run, ClusterRun) else run
     if run is None or pair_run is None:
         return None
-    candidates = cached_candidates(pair_run)
-    if (candidates.records.rows_of(pair) < 0).any():
+    return explanation_in(pair_run, model_of(run), pair)
+
+
+def explanation_in(run: PairRun, model: Model, pair: RefPair) -> Explanation | None:
+    if len(rows := run.records.rows_of(pair)) < 2:
         return None
-    return explain(candidates, model_of(run), pair)
+    near = around(run, *rows.values()) if has_excerpts(run) else cached_candidates(run)
+    return explain(near, model, pair)
 
 
 def cached_candidates(run: PairRun) -> Candidates:

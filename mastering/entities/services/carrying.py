@@ -17,6 +17,7 @@ from mastering.engine.refreshing.clusters import Reclustered
 from mastering.engine.refreshing.matching import match_again
 from mastering.engine.refreshing.pairs import NewPairs
 from mastering.engine.settings import Outputs
+from mastering.engine.summaries import Summaries, summarize
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries.changes import entity_changes, ids_for, published_clusters
 from mastering.entities.queries.clusters import Clusters
@@ -29,11 +30,9 @@ from mastering.entities.services.runs import (
     save_groups,
 )
 from mastering.entities.store import (
-    Summaries,
     load_matches,
     load_summaries,
     save_clusters,
-    summarize,
 )
 
 

@@ -9,12 +9,13 @@ from mastering.engine.core.arrays import distinct
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef
+from mastering.engine.summaries import summarize
 from mastering.entities.models import ClusterRun, EditedCluster
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.scores import pairs_touching
 from mastering.entities.services.ledger import give_ids
-from mastering.entities.store import load_norms, summarize
+from mastering.entities.store import load_norms
 from mastering.jobs.models import MAKING_CLUSTERS
 from mastering.jobs.queries import active_kinds
 from mastering.projects.models import Member, Role

@@ -1,27 +1,27 @@
 """Makes a cluster run, from the decisions that a higher app has gathered."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import msgspec
-import numpy as np
 import pyarrow as pa
 from django.db import transaction
 
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_candidates, load_generated
-from mastering.engine import pipeline
-from mastering.engine.core.arrays import Ints, Mask, renumber
+from mastering.engine.clustering.cluster import Overruled
+from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
-from mastering.engine.core.records import Records
-from mastering.engine.core.values import codes_of
+from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.graded_matching import finished, match_by_grades
-from mastering.engine.identity.entity_ids import highest_number_among
+from mastering.engine.identity.entity_ids import are_as_before, highest_number_among
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.matching import Data, Matches, match_by_rules
+from mastering.engine.matching import Data, Matches, match_by_learning, match_by_rules
 from mastering.engine.refreshing.reclustering import are_bound
+from mastering.engine.reporting import model_report
 from mastering.engine.settings import Method, Outputs
+from mastering.engine.summaries import summarize
 from mastering.entities.graded_store import save_graded
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs, side_inputs
@@ -31,11 +31,10 @@ from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.rules import data_for_a_job
 from mastering.entities.services.groups import give_group_ids
 from mastering.entities.services.ledger import give_ids
-from mastering.entities.store import save_clusters, summarize
+from mastering.entities.store import save_clusters
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
-from mastering.projects.services.engine import engine_of
 from mastering.sources.models import RunWithRecords
 from mastering.sources.prepared import prepared_run
 from mastering.sources.queries import required_version
@@ -63,20 +62,20 @@ def make_cluster_run(
         progress("Applying the rules", 0.5)
         matches = match_by_rules(data, matching, decisions)
     elif matching.method is Method.GRADED:
-        pair_run = _current_pairs(project) if needs_pairs(project) else None
+        pair_run = required_pairs(project) if needs_pairs(project) else None
         origin = pair_run or prepared_run(required_version(project), part_of(progress, 0, 0.3))
         data = data_for_a_job(origin, origin.records.cleaned())
         decisions = decisions.within(data.prepared)
         matches = match_by_grades(
             data,
             matching,
-            lambda: load_generated(pair_run or _current_pairs(project)).pairs,
+            lambda: load_generated(pair_run or required_pairs(project)).pairs,
             pair_run is not None,
             decisions,
             part_of(progress, 0.3, 0.75),
         )
     else:
-        origin = run.pair_run = _current_pairs(project)
+        origin = run.pair_run = required_pairs(project)
         candidates = load_candidates(origin)
         data = data_for_a_job(origin, candidates.records)
         decisions, working = decisions.within(data.prepared), part_of(progress, 0.1, 0.8)
@@ -130,27 +129,38 @@ def finish_run(
     records, clustering = data.prepared, matches.clustering
     run.threshold = matches.threshold
     run.record_count, run.cluster_count = len(records), int(clustering.cluster_of.max()) + 1
+    save_row(run, previous, clustering.overruled, records.ref)
+    is_bound = are_bound(records, matches.rule_links, decisions)
+    return matches, is_bound | outputs.merge_list.keep_apart
+
+
+def save_row(
+    run: ClusterRun,
+    previous: ClusterRun | None,
+    overruled: Sequence[Overruled],
+    ref_at: Callable[[int], RecordRef],
+) -> None:
     run.overruled = [
         {
-            "left": records.ref(each.left)._asdict(),
-            "right": records.ref(each.right)._asdict(),
+            "left": ref_at(each.left)._asdict(),
+            "right": ref_at(each.right)._asdict(),
             "decision": each.decision,
             "by": each.by,
         }
-        for each in clustering.overruled
+        for each in overruled
     ]
     adopted_before = previous.ids_adopted_from if previous else ""
     run.ids_adopted_from = column_to_adopt(run.project, previous) or adopted_before
     run.save()
-    return matches, are_bound(
-        records, matches.rule_links, decisions
-    ) | outputs.merge_list.keep_apart
+
+
+def adopts_ids(run: ClusterRun, previous: ClusterRun | None) -> bool:
+    return run.ids_adopted_from != (previous.ids_adopted_from if previous else "")
 
 
 def adopted_ids(run: ClusterRun, previous: ClusterRun | None, data: Data) -> pa.Array | None:
     """Each record's id in another system, if this run is the one to adopt them."""
-    is_first = run.ids_adopted_from != (previous.ids_adopted_from if previous else "")
-    return data.ids_in(run.ids_adopted_from) if is_first else None
+    return data.ids_in(run.ids_adopted_from) if adopts_ids(run, previous) else None
 
 
 def ids_of_clusters(
@@ -165,8 +175,8 @@ def ids_of_clusters(
     if adopted is not None:
         taken = highest_number_among(adopted)
         return give_ids(project, cluster_of, [adopted], before, cause, taken)
-    is_same = not before.null_count and np.array_equal(renumber(codes_of(before)), cluster_of)
-    return give_ids(project, cluster_of, [] if is_same else [published()], before, cause)
+    claims = [] if are_as_before(cluster_of, before) else [published()]
+    return give_ids(project, cluster_of, claims, before, cause)
 
 
 def save_groups(run: ClusterRun, records: Records, matches: Matches) -> None:
@@ -178,19 +188,18 @@ def _with_new_model(
     run: ClusterRun, data: Data, candidates: Candidates, decisions: Decisions, progress: Progress
 ) -> Matches:
     seed = run.project.seed
-    with engine_of(run.project) as engine:
-        matches = engine.match_by_learning(
-            data, candidates, run.matching, decisions, seed, part_of(progress, 0, 0.7)
-        )
+    matches = match_by_learning(
+        data, candidates, run.matching, decisions, seed, part_of(progress, 0, 0.7)
+    )
     assert matches.learnt
-    report = pipeline.model_report(
+    report = model_report(
         candidates, decisions, matches.learnt, matches.threshold, seed, part_of(progress, 0.7, 1)
     )
     run.model_spec, run.report_spec = msgspec.to_builtins([matches.learnt.model, report])
     return matches
 
 
-def _current_pairs(project: Project) -> PairRun:
+def required_pairs(project: Project) -> PairRun:
     pair_run = PairRun.current(project)
     if pair_run is None:
         raise InputError("There are no pairs to cluster yet. A manager must generate them first.")

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.spread.engines import on_spark
-from mastering.engine.spread.stages import Embedded, OnWorkers
+from mastering.engine.spread.parts import Workers
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 
@@ -25,13 +25,11 @@ def set_engine(manager: Member, spark_master: str) -> None:
 
 
 @contextmanager
-def engine_of(project: Project) -> Iterator[Embedded]:
-    if not project.spark_master:
-        yield Embedded()
-        return
+def workers_of(project: Project) -> Iterator[Workers]:
+    """For a project that has a Spark master."""
     _check_allowed(project.spark_master)
     with on_spark(project.spark_master, project.scratch) as workers:
-        yield OnWorkers(workers)
+        yield workers
 
 
 def _check_allowed(master: str) -> None:

@@ -12,6 +12,7 @@ from mastering.engine.learning.categories import Category, categorize
 from mastering.engine.learning.explanations import explain
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.regression import Examples, fit_regression
+from mastering.engine.reporting import model_report
 from tests.engine.made_up import candidates_of, index_of, index_of_customers
 
 
@@ -90,7 +91,7 @@ def test_the_report_doubts_a_wrong_label(town, answers):
     decisions = Decisions(answers | {wrong: Verdict.DISTINCT})
     resolution = pipeline.resolve(town.candidates, decisions, seed=0)
 
-    report = pipeline.model_report(town.candidates, decisions, resolution, 0.45, seed=0)
+    report = model_report(town.candidates, decisions, resolution, 0.45, seed=0)
 
     assert wrong in [each.pair for each in report.doubts[:3]]
     assert sum(report.histogram) == sum(report.categories) == len(resolution.pairs)

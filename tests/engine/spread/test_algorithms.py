@@ -3,18 +3,33 @@ from random import Random
 
 import networkx as nx
 import numpy as np
+import pyarrow as pa
 import pytest
 
+from mastering.engine.blocking.blocker import Finds
 from mastering.engine.blocking.model import BlockingModel, Clause, Equal, Prefix
+from mastering.engine.core.arrays import renumber
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
-from mastering.engine.core.progress import unwatched
+from mastering.engine.identity.entity_ids import assign_ids, succession
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.spread import blocking
 from mastering.engine.spread.components import ALONE, roots
-from mastering.engine.spread.spread_records import Homes
-from mastering.engine.spread.stages import OnWorkers
+from mastering.engine.spread.identity import Handover
+from mastering.engine.spread.parts import by_ranges, runs_of_rows
+from mastering.engine.spread.preparing import counted, prepare_parts
+from mastering.engine.spread.spread_records import Homes, Some, SpreadRecords
 from tests.engine.made_up import index_of, records_of
+
+
+def spread(workers, records):
+    runs = runs_of_rows(len(records), 5)
+    return SpreadRecords.of(workers, workers.spread(Some(x, records.take(x)) for x in runs))
+
+
+def pairs_found(workers, index, model):
+    found = blocking.find_pairs(counted(spread(workers, index.records)), model)
+    return Pairs(Finds.merged(found.collect()).keys)
 
 
 @pytest.mark.parametrize("seed", range(6))
@@ -52,12 +67,12 @@ def test_a_huge_block_is_shared_out_and_loses_no_pair(workers, skewed, monkeypat
     )
     index = index_of(["b"], **skewed)
     model = BlockingModel((Clause((Equal("city"),)), Clause((Prefix("name", 2), Equal("city")))))
-    generated, _ = OnWorkers(workers).find_candidates(index, model, 0, unwatched)
+    pairs = pairs_found(workers, index, model)
     cities = [*skewed["a"]["city"], *skewed["b"]["city"]]
     expected = [
         (a, b) for a, b in combinations(range(300), 2) if cities[a] == cities[b] and a < 150
     ]
-    assert [*zip(generated.pairs.left, generated.pairs.right, strict=True)] == expected
+    assert [*zip(pairs.left, pairs.right, strict=True)] == expected
     assert max(map(len, runs)) < len(expected) / 6
 
 
@@ -65,13 +80,50 @@ def test_a_block_past_the_budget_is_refused_before_its_pairs_are_made(workers, s
     monkeypatch.delattr(blocking.Runs, "pairs")
     model = BlockingModel((Clause((Equal("name"),)), Clause((Equal("city"),))), pair_budget=5_000)
     with pytest.raises(InputError, match=r"budget of 5,000 .* Clause 2 \(same city\)"):
-        OnWorkers(workers).find_candidates(index_of(**skewed), model, 0, unwatched)
+        pairs_found(workers, index_of(**skewed), model)
 
 
 def test_a_value_that_is_shared_only_across_parts_counts_as_bad(workers):
     names = [f"{a}{b}ina" for a in "BCDFG" for b in "aeiou"] * 200
     phones = ["212 867 5309" if n % 199 == 0 else f"312 555 {n:04}" for n in range(len(names))]
     originals = records_of(a={"first_name": names, "phone": phones})
-    found, expected = OnWorkers(workers).prepare(originals, unwatched), prepare(originals)
-    assert found.ignored["reason"].to_pylist().count("shared by many people") == 26
-    assert (found.ignored, found.records.values) == (expected.ignored, expected.records.values)
+    parts = prepare_parts(spread(workers, originals))[0].collect()
+    reasons = [reason for each in parts for reason in each.ignored["reason"].to_pylist()]
+    assert reasons.count("shared by many people") == 26
+    phones = pa.concat_arrays([each.records.values["phone"] for each in parts])
+    assert phones == prepare(originals).records.values["phone"]
+
+
+def test_ranges_are_in_order_and_even_however_the_keys_crowd(workers):
+    keys = np.random.default_rng(0).permutation(np.arange(100_000) ** 2)
+    parts = workers.spread(map(Pairs, np.split(keys, [10, 10, 90_000])))
+    found = by_ranges(parts, lambda own: own.keys).map(Pairs.union).collect()
+    assert np.concatenate([each.keys for each in found]).tolist() == sorted(keys)
+    assert max(map(len, found)) < 30_000
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_ids_are_handed_on_as_on_one_machine(workers, seed):
+    """Few ids among many clusters make for long chains of rival claims."""
+    random, homes = np.random.default_rng(seed), Homes(np.arange(0, 201, 40))
+    cluster_of = renumber(random.integers(90, size=200))
+    first_of = np.unique(cluster_of, return_index=True)[1][cluster_of]
+    claimed, before = (
+        pa.array([f"E{n}" for n in random.integers(30 * (seed + 1), size=200)], mask=is_new)
+        for is_new in random.random((2, 200)) < [[0.7], [0.3]]
+    )
+    parts = (
+        workers.spread(each.take(homes.rows_of(home)) for home in range(homes.count))
+        for each in (first_of, claimed, before)
+    )
+
+    handover = Handover(homes, *parts)
+    found, minted = handover.ids(500, heeding_claims=True)
+
+    ids, last = assign_ids(cluster_of, [claimed, before], 500)
+    assert (pa.concat_arrays(found.collect()), minted) == (ids.take(cluster_of), last)
+    merged, split = (
+        {k: v for x in each for k, v in x.items()}
+        for each in zip(*handover.successions(found), strict=True)
+    )
+    assert (merged, split) == succession(before, ids.take(cluster_of))

@@ -1,0 +1,148 @@
+"""Makes the run that `runs.py` would, on a project's workers. The job holds a piece at a time."""
+
+from collections.abc import Collection
+from functools import cache, partial, reduce
+from itertools import chain
+
+import msgspec
+import pyarrow as pa
+
+from mastering.blocking.in_parts import spread_pairs
+from mastering.blocking.models import PairRun
+from mastering.blocking.store import load_baseline, write_pairs
+from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.progress import Progress, part_of
+from mastering.engine.core.values import first
+from mastering.engine.identity.entity_ids import highest_number_among
+from mastering.engine.matching import Data
+from mastering.engine.refreshing.reclustering import are_bound
+from mastering.engine.rules.names import Field, checked_conditions
+from mastering.engine.settings import Method
+from mastering.engine.spread.blocking import listed
+from mastering.engine.spread.components import ALONE, roots
+from mastering.engine.spread.equality import ValuesOf, equal_records
+from mastering.engine.spread.identity import Handover, Numbering, ids_in
+from mastering.engine.spread.matching import match_parts
+from mastering.engine.spread.parts import Parts, Workers, by_ranges
+from mastering.engine.spread.reporting import report_in_parts
+from mastering.engine.spread.spread_records import SpreadRecords
+from mastering.engine.spread.summaries import summaries_in_parts
+from mastering.entities import store
+from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.queries import current_outputs
+from mastering.entities.queries.changes import published_pieces
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.ledger import last_minted
+from mastering.entities.services.ledger import note_handover
+from mastering.entities.services.runs import adopts_ids, new_run, required_pairs, save_row
+from mastering.projects.models import Project
+from mastering.sources.prepared import row_pieces, spread_cleaned
+from mastering.sources.store import load_tables
+
+
+def clusters_on_workers(project: Project) -> bool:
+    """Graded rules, and records that are kept apart, need all the records at hand."""
+    outputs = current_outputs(project)
+    is_plain = not (outputs.matching.uses_grades or outputs.merge_list.keep_apart)
+    return bool(project.spark_master) and outputs.matching.method is Method.LEARNER and is_plain
+
+
+def cluster_run_in_parts(
+    project: Project,
+    decisions: Decisions,
+    label_marks: tuple[int, int],
+    workers: Workers,
+    progress: Progress,
+) -> ClusterRun:
+    run, previous = new_run(project, current_outputs(project)), ClusterRun.current(project)
+    pair_run = run.pair_run = required_pairs(project)
+    progress("Loading records", 0)
+    cleaned, baseline = spread_cleaned(pair_run.records, workers), load_baseline(pair_run)
+    records, (found, compared) = cleaned.records, spread_pairs(pair_run, cleaned)
+    decisions = decisions.within(records.named([*decisions.records]).records)
+    by_rule = _links_by_rule(run.matching.rules, pair_run, records)
+    links = reduce(lambda x, y: x.followed_by(y), by_rule, workers.spread([Pairs.union([])]))
+
+    chosen, working = run.matching.threshold, part_of(progress, 0.1, 0.5)
+    matched = match_parts(compared, baseline, links, decisions, chosen, project.seed, working)
+    checking = part_of(progress, 0.5, 0.7)
+    report = report_in_parts(compared, baseline, decisions, matched, project.seed, checking)
+    first_of, added, overruled = matched.clusters
+    numbering, scored = Numbering(first_of, records.homes), matched.scored.followed_by(added)
+    run.model_spec, run.report_spec = msgspec.to_builtins([matched.model, report])
+    run.schema_version, run.label_count = pair_run.schema_version, len(decisions.verdicts)
+    run.last_label, run.label_sum = label_marks
+    run.threshold, run.record_count, run.cluster_count = (
+        matched.threshold,
+        len(records),
+        numbering.count,
+    )
+    refs = records.refs_at([row for each in overruled for row in each[:2]])
+    save_row(run, previous, overruled, refs.__getitem__)
+
+    progress("Assigning entity ids", 0.7)
+    ids = _give_ids(run, previous, records, first_of)
+    progress("Checking the clusters", 0.8)
+    summaries, norms = summaries_in_parts(records, scored, first_of, ids, run.threshold)
+    progress("Storing the clusters", 0.9)
+    store.start_folder(run, pair_run.records, norms)
+    members = ids.beside(numbering.of_records()).beside(_are_bound(records, links, decisions))
+    store.write_members(run, (store.Members(x, n - 1, bound) for (x, n), bound in members.stream()))
+    store.write_summaries(run, summaries.stream())
+    write_pairs(run.folder, listed(scored, found).stream())
+    in_order = (by_ranges(each, lambda own: own.keys).map(Pairs.union) for each in by_rule)
+    store.write_links(run, (each.stream() for each in in_order))
+    return run
+
+
+def _links_by_rule(
+    rules: tuple[str, ...], run: PairRun, records: SpreadRecords
+) -> list[Parts[Pairs]]:
+    by_rule = checked_conditions(rules, records.schema)
+    fields = {x for rule in by_rule for condition in rule for names in condition for x in names}
+    if not fields:
+        return []
+    values = _values(fields, run, records.workers)
+    return [equal_records(values, records.homes, conditions) for conditions in by_rule]
+
+
+def _values(fields: Collection[Field], run: PairRun, workers: Workers) -> Parts[ValuesOf]:
+    def of(rows: Ints) -> ValuesOf:
+        cleaned = run.records.cleaned(rows)
+        tables = cache(partial(load_tables, run.schema_version, cleaned))
+        data = Data(run.records.originals(rows), cleaned, tables)
+        return {field: data.values_of(field) for field in fields}.__getitem__
+
+    return workers.spread(map(of, row_pieces(run.records, workers)))
+
+
+def _give_ids(
+    run: ClusterRun, previous: ClusterRun | None, records: SpreadRecords, first_of: Parts[Ints]
+) -> Parts[pa.Array]:
+    """As `ids_of_clusters` does; but for each record."""
+    project, workers = run.project, records.workers
+    earlier = (
+        map(Clusters(previous).table, row_pieces(previous.records, workers)) if previous else []
+    )
+    before = ids_in(records, workers.spread(chain(earlier, published_pieces(None))))
+    minted = last_minted(project)
+    if adopts := adopts_ids(run, previous):
+        assert run.pair_run
+        column = Field(run.ids_adopted_from, is_column=True)
+        claimed = _values([column], run.pair_run, workers).map(lambda own: first(own(column)))
+        minted = max(minted, *claimed.map(highest_number_among).collect())
+    else:
+        claimed = ids_in(records, workers.spread(published_pieces(Publication.current(project))))
+    handover = Handover(records.homes, first_of, claimed, before)
+    ids, minted = handover.ids(minted, heeding_claims=adopts or not handover.is_as_before)
+    note_handover(project, minted, handover.successions(ids), f"run {run.number}")
+    return ids
+
+
+def _are_bound(records: SpreadRecords, links: Parts[Pairs], decisions: Decisions) -> Parts[Mask]:
+    return records.parts.join(
+        roots(links, records.homes),
+        lambda some, root_of: are_bound(some.records, [], decisions) | (root_of != ALONE),
+    )
