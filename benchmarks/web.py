@@ -48,7 +48,7 @@ def heavy_job(server: Server, api: Api, project: str, route: str) -> None:
     """Also gives the peak of the largest process of ours: neither Postgres, nor one of Spark's."""
     parent, peak = psutil.Process(server.process.pid), 0
     with ThreadPoolExecutor() as pool:
-        start, job = time.monotonic(), pool.submit(api.job, project + route, seconds=3_600)
+        start, job = time.monotonic(), pool.submit(api.job, project + route)
         while wait([job], _POLL_SECONDS).not_done:
             with suppress(psutil.Error):
                 others = [x for x in parent.children(True) if x.name() in ("java", "postgres")]
