@@ -69,10 +69,10 @@ class Clusters:
         return query(_STANDING + sql, [*parameters], **self._tables, **more)
 
     def holding(self, text: str) -> pa.Table:
-        """The entities that have this id, in any letter case, or a record with these words."""
+        """The clusters that have this id, in any letter case, or a record with these words."""
         if text not in self._searches:
-            sql = """SELECT entity_id FROM members
-                WHERE row IN (FROM found) OR lower(entity_id) = lower(?)"""
+            sql = """FROM clusters WHERE lower(entity_id) = lower(?)
+                OR entity_id IN (SELECT entity_id FROM members WHERE row IN (FROM found))"""
             found = self.run.records.rows_holding(text)
             self._searches[text] = query_table(_STANDING + sql, [text], **self._tables, found=found)
         return self._searches[text]
@@ -182,8 +182,7 @@ class ClusterList:
         return Cluster(*rows[0]) if rows else None
 
     def _query(self, select: str, ending: str = "", *last: object) -> list[Any]:
-        sql, tables = f"{select} FROM clusters WHERE ({self.where})", self.tables or {}
+        sql, tables = f"{select} FROM clusters WHERE ({self.where}) {ending}", self.tables or {}
         if self.containing:
-            sql += " AND entity_id IN (FROM found)"
-            tables = {**tables, "found": self.clusters.holding(self.containing)}
-        return self.clusters.query(f"{sql} {ending}", last, **tables)
+            return query(sql, last, clusters=self.clusters.holding(self.containing), **tables)
+        return self.clusters.query(sql, last, **tables)
