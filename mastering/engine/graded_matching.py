@@ -54,7 +54,7 @@ def finished(
 ) -> Matches:
     if outputs.merge_list.keep_apart:
         progress("Keeping related records apart", 0)
-        matches = _kept_apart(data, matches, outputs.merge_list, decisions, relationships)
+        matches = kept_apart(data, matches, outputs.merge_list, decisions, relationships)
     graded = matches.graded
     if outputs.matching.groups and outputs.matching.method is not Method.GRADED:
         graded = _groups_alone(data, outputs.matching, matches.pairs, part_of(progress, 0.4, 1))
@@ -75,7 +75,7 @@ def _groups_alone(data: Data, settings: Matching, known: Pairs, progress: Progre
     return Graded((grading,), groups_by(grading, data.prepared))
 
 
-def _kept_apart(
+def kept_apart(
     data: Data,
     matches: Matches,
     rules: MergeRules,

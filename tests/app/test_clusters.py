@@ -1,4 +1,5 @@
 import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
 
 from labeling.clusters.models import Approval
 from tests.app.people import pair_of, pair_query
@@ -162,6 +163,19 @@ def test_the_threshold_preview_says_what_the_run_then_does(manager):
     assert preview["clusters"] > preview["clusters_now"]
     counts = manager.call("get", "cluster-runs/2/changes/1/").json()["counts"]
     assert counts["split"] == preview["changes"]["split"] > 0
+
+
+def test_the_threshold_preview_keeps_related_records_apart_as_a_run_does(manager, with_clusters):
+    (_, records), _ = two_clusters(manager)
+    related = "left_source,left_id,right_source,right_id\n" + ",".join([*records[0], *records[1]])
+    file = SimpleUploadedFile("related.csv", related.encode())
+    manager.call("post", "relationships/", {"file": file}, "multipart")
+    manager.set_rules(merge_list={"keep_apart": True})
+    run = manager.job("cluster-runs/")["result"]
+    assert run["clusters"] > with_clusters["clusters"]
+    threshold = manager.results("cluster-runs/")[0]["threshold"]
+    preview = manager.call("get", f"threshold-preview/?threshold={threshold}").json()
+    assert (preview["clusters"], sum(preview["changes"].values())) == (run["clusters"], 0)
 
 
 def test_two_records_are_explained_by_their_chain_or_by_what_parted_them(verifier):
