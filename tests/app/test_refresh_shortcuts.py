@@ -128,10 +128,9 @@ def a_days_changes(rows, chance, day):
     "setting",
     [
         "keys",
-        "tokens",
         *(
             pytest.param(each, marks=pytest.mark.slow)
-            for each in ("email", "duplicate-free", "groups", "rules")
+            for each in ("tokens", "email", "duplicate-free", "groups", "rules")
         ),
     ],
 )
