@@ -14,14 +14,20 @@ from mastering.engine.preparing.text import (
 )
 
 _CITY_WORDS = {"ST": "SAINT", "STE": "SAINTE", "FT": "FORT", "MT": "MOUNT"}
+_NUMBERED = "APARTMENT|SUITE|ROOM|FLOOR|BUILDING|DEPARTMENT|BOX|LOT|HIGHWAY|ROUTE"
 
 
 def clean_address(values: pa.Array, lookups: Lookups) -> pa.Array:
     """Abbreviations are written out. Before a street's name, St is a saint."""
-    text = clean_text(without_dots(values))
+    # A # stands for an apartment, unless it marks the house number that opens the address.
+    text = pc.replace_substring_regex(values, r"^\s*#\s*(\S+\s+\S)", r"\1")
+    text = pc.replace_substring_regex(text, r"#\s*([0-9A-Za-z])", r" APARTMENT \1")
+    text = clean_text(without_dots(text))
     text = pc.replace_substring_regex(text, r"\b(?:P O|POST OFFICE) BOX\b", "PO BOX")
     text = pc.replace_substring_regex(text, r"^(\d+[^\d ]? |)ST ([^\d ])", r"\1SAINT \2")
-    return words_translated(text, lookups[Lookup.ADDRESS_WORDS])
+    text = words_translated(text, lookups[Lookup.ADDRESS_WORDS])
+    # In Suite #4 the word has already said what the number is.
+    return pc.replace_substring_regex(text, rf"\b({_NUMBERED}) APARTMENT\b", r"\1")
 
 
 def clean_city(values: pa.Array) -> pa.Array:
