@@ -1,6 +1,28 @@
 """The words that invented customers are made of. Names come commonest first."""
 
 from itertools import product
+from random import Random
+from typing import NamedTuple
+
+
+class Stock(NamedTuple):
+    """Names for a whole country: some that are written out, and parts to coin rarer ones from."""
+
+    written: tuple[str, ...]
+    parts: tuple[str, ...]
+    """A coined name has one word of each, in order. A hyphen stands for nothing."""
+
+    def first(self, count: int, random: Random) -> list[str]:
+        """Returns this many different names, the written ones first."""
+        names = dict.fromkeys(self.written)
+        if count > len(names):
+            choices = (part.split() for part in self.parts)
+            coined = ["".join(each).replace("-", "") for each in product(*choices)]
+            random.shuffle(coined)
+            names |= dict.fromkeys(coined)
+        if count > len(names):
+            raise ValueError(f"There are {len(names):,} such names, and {count:,} are wanted.")
+        return list(names)[:count]
 
 
 def _words(text: str) -> tuple[str, ...]:
@@ -71,3 +93,55 @@ CITIES = (
     ("Pittsburgh", "152", "412"), ("Boise", "837", "208"), ("Richmond", "232", "804"),
 )  # fmt: skip
 MAIL_DOMAINS = ("example.com", "example.net", "example.org", "mail.example", "inbox.example")
+
+_GIVEN_STARTS = """Ad Al Am An Ar Bel Bran Cal Car Cor Dal Dar Del Dor El Em Ev Fab Fer Gal Gil Hal
+    Is Jal Jan Jor Kal Kel Kir Lan Len Lor Mal Mar Mel Mir Nat Nor Or Ral Ren Ros Sal Sel Tal Tam
+    Ter Val Ver Zan"""
+_ROOTS = """Ab Ack Ald Alm And Arm Ash Bab Bal Bar Beck Bell Berg Bir Bla Bol Bor Brad Bran Bren
+    Buck Bur Cal Cam Car Cas Chad Chil Clay Col Cor Cran Crom Dal Dan Del Dil Dob Dor Drum Dun Eck
+    Ed Ell Es Fair Far Fen Fitz Flem For Ful Gal Gar Gib Glad Gor Gran Gris Had Hal Ham Har Hen Hil
+    Hol Hub Hunt Ing Jan Jar Jen Kal Kar Kel Ken Kir Kov Kra Lam Lan Led Lin Lom Lud Mac Mad Mal Mar
+    Mel Mil Mon Mor Nash Ned Nor Nov Oak Ol Or Os Pad Pal Pen Pet Pick Pol Quin Rad Ram Ren Rich Rod
+    Ros Rud Sal San Sel Shel Sim Sol Stan Stol Tal Tem Thal Tor Tur Ul Val Van Ver Wad Wal Wen Whit
+    Wil Yar Zel Zim"""
+_LINKS = "- a e i o an en in er el ar ing ov es"
+MEN_IN_FULL = Stock(
+    MEN
+    + _words("""
+        John Richard Charles Mark Donald Paul Kenneth George Ronald Jeffrey Gary Stephen Larry
+        Justin Scott Brandon Frank Jack Dennis Jerry Jose Adam Douglas Walter Jeremy Christian Keith
+        Roger Terry Austin Sean Gerald Carl Harold Dylan Arthur Lawrence Jordan Jesse Bryan Bruce
+        Gabriel Logan Alan Juan Albert Wayne Elijah Randy Mason Roy Ralph Russell Bradley Philip
+        Eugene Louis Caleb Isaac Liam Lucas Martin Miguel Diego Ahmed Yusuf Rahul Pavel Stefan Colin
+    """),
+    (_GIVEN_STARTS, "- d v t ri", "an on in o us el en ik as ius ard im"),
+)
+WOMEN_IN_FULL = Stock(
+    WOMEN
+    + _words("""
+        Barbara Lisa Nancy Betty Sandra Ashley Donna Carol Dorothy Sharon Kathleen Shirley Brenda
+        Pamela Helen Debra Carolyn Janet Catherine Julie Joyce Kelly Christina Joan Evelyn Judith
+        Andrea Cheryl Jacqueline Martha Madison Teresa Gloria Sara Janice Ann Kathryn Sophia Frances
+        Jean Alice Judy Isabella Julia Amber Denise Danielle Marilyn Beverly Theresa Diana Brittany
+        Doris Kayla Alexis Lori Marie Carmen Lucia Aisha Irina Monica Erin Paige Wendy Tina Joanna
+    """),
+    (_GIVEN_STARTS, "- d v t ri", "a ia ina elle ene ette ie ana ita ora yn issa"),
+)
+SURNAMES_IN_FULL = Stock(
+    SURNAMES,
+    (
+        _ROOTS,
+        _LINKS,
+        """son sen ton ley man mann ski sky berg stein strom quist field ford well wood worth by
+        dale ham more ridge wick ner ler ter ez ado elli etti ini ino escu ian ich enko akis oglu
+        ard ault ier ett ock ey is s""",
+    ),
+)
+STREETS_IN_FULL = Stock(
+    ("Main", "Second", "Third", "First", "Fourth", "Washington", "Lake", "Hill", *STREETS),
+    (_ROOTS, _LINKS, "wood field brook view crest ton ford dale mont hurst gate land ley croft"),
+)
+TOWNS_IN_FULL = Stock(
+    tuple(name for name, _, _ in CITIES),
+    (_ROOTS, "- s ing er", "ville ton burg field port ford bury mouth boro dale"),
+)
