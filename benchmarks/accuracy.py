@@ -1,101 +1,147 @@
-"""Pairwise F1 against the number of labels, with answers simulated from each set's truth.
+"""Pairwise F1 of each set in each everyday shape, with answers simulated from the set's truth.
 
 Questions come from the same learner as in the web app. The app refits after every answer when it
-can keep up; here a few answers between refits stand in for that. Figures are medians over seeds.
+can keep up; here a few answers between refits stand in for that. A seed picks a shape's records
+and seeds the engine. Figures are of the pairs of all seeds together.
 SAMEWISE_BENCH_DATA names the folder whose data/ holds the public sets.
 """
 
 import argparse
+import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import cache, partial
+from itertools import product
+from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from statistics import median
 from typing import NamedTuple
 
 import data_sets
+import numpy as np
+from accuracy_tables import Curve, Outcome, figure, report
 from chart import small_multiples
+from shapes import SHAPES, WHOLE
 
 from mastering.engine import pipeline
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
-from mastering.engine.evaluation.calibration import calibration_error
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
-from mastering.engine.matching import match_by_learning
+from mastering.engine.evaluation.calibration import Calibration
+from mastering.engine.evaluation.pair_counts import PairCounts
+from mastering.engine.matching import Matches, match_by_learning
 from mastering.engine.settings import Matching
 
 _QUESTIONS_RANKED = 30
+_SEEDS, _SEEDS_IF_SMALL = 3, 5
+_SMALL_RECORDS = 2_000
 
 
-class Point(NamedTuple):
-    f1: float
-    calibration_error: float
-    refit_seconds: float
-    """The median so far, in CPU time."""
+class Engine(NamedTuple):
+    questions: Callable[[Decisions], list[RefPair]]
+    matches: Callable[[Decisions], Matches]
 
 
-def play(
-    data: data_sets.DataSet, stops: Sequence[int], batch: int, error_rate: float, seed: int
-) -> Iterator[Point]:
+def start(data: data_sets.DataSet, seed: int) -> Engine:
+    """Every call into the pipeline is here."""
     blocking = pipeline.suggest_blocking(data.index, Pairs.union([]), seed)
     candidates = pipeline.find_candidates(data.index, blocking, seed)
-    records, learner = candidates.records, pipeline.Learner(candidates, seed)
-    truth = [data.entity_of[records.ref(row)] for row in range(len(records))]
+    # A run with no labels is spared the time that a learner takes to build.
+    learner = cache(lambda: pipeline.Learner(candidates, seed))
+    return Engine(
+        lambda answers: learner().questions(answers, _QUESTIONS_RANKED),
+        lambda labels: match_by_learning(data.data, candidates, Matching(), labels, seed),
+    )
+
+
+def play(data: data_sets.DataSet, seed: int, options: argparse.Namespace) -> Iterator[Outcome]:
+    """Yields an outcome for each number of labels. A small file may run out of questions first."""
+    engine, records = start(data, seed), data.data.prepared
+    truth = np.array([data.entity_of[records.ref(row)] for row in range(len(records))])
     mistakes = Random(seed)
     answers: dict[RefPair, Verdict] = {}
     refits: list[float] = []
-    for stop in stops:
+    for stop in options.labels:
         while len(answers) < stop:
-            start = time.process_time()
-            questions = learner.questions(Decisions(answers), _QUESTIONS_RANKED)
-            refits.append(time.process_time() - start)
+            began = time.process_time()
+            questions = engine.questions(Decisions(answers))
+            refits.append(time.process_time() - began)
             if not questions:
                 break
-            for pair in questions[: min(batch, stop - len(answers))]:
+            for pair in questions[: min(options.batch, stop - len(answers))]:
                 is_match = data.entity_of[pair.left] == data.entity_of[pair.right]
-                says_match = is_match != (mistakes.random() < error_rate)
+                says_match = is_match != (mistakes.random() < options.error_rate)
                 answers[pair] = Verdict.MATCH if says_match else Verdict.DISTINCT
-        matches = match_by_learning(data.data, candidates, Matching(), Decisions(answers), seed)
-        yield Point(
-            pairwise_accuracy(matches.clustering.cluster_of.tolist(), truth).f1,
-            calibration_error(matches.pairs, matches.scores, truth),
-            median(refits or [0]),
+        matches = engine.matches(Decisions(answers))
+        yield Outcome(
+            PairCounts.of(matches.clustering.cluster_of, truth),
+            Calibration.of(matches.scores, matches.pairs.share(truth)),
+            # The first refit also builds the learner.
+            median(refits[1:] or [0]),
         )
 
 
-def parse_options() -> argparse.Namespace:
-    known = [*data_sets.folders(), data_sets.GENERATED]
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--sets", nargs="+", choices=known, default=known, metavar="SET")
-    parser.add_argument("--seeds", nargs="+", type=int, default=[0, 1, 2])
-    parser.add_argument("--labels", nargs="+", type=int, default=[0, 10, 25, 50, 100, 200])
-    parser.add_argument("--batch", type=int, default=5, help="answers between refits")
-    parser.add_argument("--error-rate", type=float, default=0, help="share of wrong answers")
-    parser.add_argument(
-        "--svg", type=Path, default=Path("docs/accuracy.svg"), help="chart to write"
+def measure(options: argparse.Namespace, case: tuple[str, str]) -> Curve:
+    name, shape = case
+    load = cache(partial(data_sets.load, name, shape))
+    seeds = options.seeds or range(
+        _SEEDS_IF_SMALL if len(load(0).entity_of) <= _SMALL_RECORDS else _SEEDS
     )
+    runs = []
+    for seed in seeds:
+        try:
+            runs.append(list(play(load(0 if shape == WHOLE else seed), seed, options)))
+        except Exception as error:
+            error.add_note(f"To repeat it: --sets {name} --shapes {shape} --seeds {seed}")
+            raise
+    curve = dict(zip(options.labels, map(Outcome.pooled, zip(*runs, strict=True)), strict=True))
+    figures = " / ".join(figure(shape, each) for each in curve.values())
+    print(f"{name}, {shape}: {figures}", file=sys.stderr, flush=True)
+    return curve
+
+
+def parse_options() -> argparse.Namespace:
+    sets = [*data_sets.folders(), data_sets.GENERATED]
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--sets", nargs="+", choices=sets, default=sets, metavar="SET")
+    add("--shapes", nargs="+", choices=SHAPES, default=[*SHAPES])
+    add("--seeds", nargs="+", type=int, help="by default three, or five for a small file")
+    add("--labels", nargs="+", type=int, default=[0, 25, 100])
+    add("--batch", type=int, default=5, help="answers between refits")
+    add("--error-rate", type=float, default=0, help="share of wrong answers")
+    add("--jobs", type=int, default=1, help="processes to run at once")
+    add("--details", action="store_true", help="also give sizes, precision, recall and refit time")
+    add("--svg", nargs="?", type=Path, const=Path("docs/accuracy.svg"), help="chart whole sets")
     options = parser.parse_args()
-    if options.batch < 1:
-        parser.error("--batch must be at least 1")
+    if min(options.batch, options.jobs) < 1:
+        parser.error("--batch and --jobs must be at least 1")
+    if min(options.labels + (options.seeds or [])) < 0:
+        parser.error("--labels and --seeds cannot be negative")
+    if options.svg and WHOLE not in options.shapes:
+        parser.error(f"--svg needs the shape {WHOLE}")
+    options.labels = sorted(set(options.labels))
     return options
 
 
 def main() -> None:
     options = parse_options()
-    stops = sorted(options.labels)
-    headings = ["Records", *(f"F1, {stop}" for stop in stops)]
-    headings += [f"Calibration error, {stops[0]} / {stops[-1]}", "Refit, CPU s"]
-    print("| Set |", " | ".join(headings), "|\n|---|" + "--:|" * len(headings))
-    curves = {}
-    for name in options.sets:
-        data = data_sets.load(name)
-        runs = [[*play(data, stops, options.batch, options.error_rate, n)] for n in options.seeds]
-        points = [Point(*map(median, zip(*each, strict=True))) for each in zip(*runs, strict=True)]
-        curves[name] = [point.f1 for point in points]
-        cells = [name, f"{len(data.index.records):,}", *(f"{f1:.4f}" for f1 in curves[name])]
-        cells += [f"{points[0].calibration_error:.3f} / {points[-1].calibration_error:.3f}"]
-        print("|", " | ".join(cells), f"| {points[-1].refit_seconds:.2f} |", flush=True)
-    options.svg.write_text(small_multiples(stops, curves), encoding="utf-8")
+    cases = list(product(options.sets, options.shapes))
+    if options.jobs == 1:
+        curves = [measure(options, case) for case in cases]
+    else:
+        # Arrow's threads do not survive a fork.
+        with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
+            curves = list(pool.map(partial(measure, options), cases))
+    results = dict(zip(cases, curves, strict=True))
+    print(*report(results, options.details), sep="\n")
+    if options.svg:
+        f1s = {
+            name: [each.counts.f1 for each in results[name, WHOLE].values()]
+            for name in options.sets
+        }
+        options.svg.write_text(small_multiples(options.labels, f1s), encoding="utf-8")
 
 
 if __name__ == "__main__":

@@ -4,13 +4,16 @@ A folder has a CSV file per source with an `id` column, `truth.csv` (source, id,
 perhaps `duplicate-free.txt`, which names sources.
 """
 
-import csv
 import os
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+
+import numpy as np
+from known import Known, read_text_table
+from shapes import WHOLE, shaped
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.records import RecordRef, Records
@@ -29,7 +32,7 @@ _GENERATED_PEOPLE = 5_000
 @dataclass(frozen=True)
 class DataSet:
     data: Data
-    entity_of: Mapping[RecordRef, Hashable]
+    entity_of: Mapping[RecordRef, int]
 
     @cached_property
     def index(self) -> RecordIndex:
@@ -42,18 +45,32 @@ def folders() -> dict[str, Path]:
     return {truth.parent.name: truth.parent for truth in truths}
 
 
-def load(name: str) -> DataSet:
+def load(name: str, shape: str = WHOLE, seed: int = 0) -> DataSet:
+    """The seed picks the records and the clutter of a shape. The whole set is always the same."""
+    known = shaped(_known(name), shape, seed)
+    ids = ((source, table["id"].to_pylist()) for source, table in known.sources.items())
+    refs = [RecordRef(source, key) for source, keys in ids for key in keys]
+    # The records go through files, so that they are read as a user's would be.
+    with TemporaryDirectory() as scratch:
+        data = _read(known.write(Path(scratch)), known.duplicate_free)
+    return DataSet(data, dict(zip(refs, known.entity_of.tolist(), strict=True)))
+
+
+@lru_cache(maxsize=1)
+def _known(name: str) -> Known:
     if name == GENERATED:
         customers = generate_customers(_GENERATED_PEOPLE, seed=0)
-        with TemporaryDirectory() as scratch:
-            return DataSet(_read(customers.write(Path(scratch)), []), customers.person_of)
+        people = [
+            customers.person_of[RecordRef(source, key)]
+            for source, table in customers.sources.items()
+            for key in table["id"].to_pylist()
+        ]
+        return Known(customers.sources, np.array(people))
     folder = folders()[name]
-    with (folder / "truth.csv").open(encoding="utf-8", newline="") as file:
-        truth = {RecordRef(row["source"], row["id"]): row["entity"] for row in csv.DictReader(file)}
     listing = folder / "duplicate-free.txt"
     duplicate_free = listing.read_text().split() if listing.exists() else []
     files = [path for path in folder.glob("*.csv") if path.name != "truth.csv"]
-    return DataSet(_read(files, duplicate_free), truth)
+    return Known.read(files, read_text_table(folder / "truth.csv"), duplicate_free)
 
 
 def _read(files: Sequence[Path], duplicate_free: Sequence[str]) -> Data:
