@@ -122,11 +122,14 @@ def learn_rules(index: RecordIndex, matches: Pairs, seed: int) -> list[list[tupl
     rules = [predicates.StringPredicate(f, name) for name in attributes for f in _AS_TERMS]
     learner = training.DedupeBlockLearner(rules, sample, sample)
     examples = list(zip(lefts, rights, strict=True))
-    if not learner.cover(examples).keys() & learner.comparison_cover.keys():
+    covering = learner.cover(examples).keys() & learner.comparison_cover.keys()
+    if not covering:
         return []
+    # From 100 matches on, dedupe builds conjunctions from samples of five of these, or fails.
+    kind: Any = "random forest" if len(covering) >= 5 else "simple"
     random.seed(seed)  # dedupe draws from the global generators
     np.random.seed(seed)
-    learnt = learner.learn(examples, 1.0, index_predicates=False, candidate_types="random forest")
+    learnt = learner.learn(examples, 1.0, index_predicates=False, candidate_types=kind)
     return [[(part.field, _AS_TERMS[part.func]) for part in rule] for rule in learnt]
 
 

@@ -1,3 +1,6 @@
+from random import Random
+from string import ascii_lowercase
+
 import numpy as np
 import pytest
 
@@ -7,6 +10,7 @@ from mastering.engine.comparing import census
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.pairwise import share_kept_by_chains
+from mastering.engine.learning.dedupe_adapter import learn_rules
 from tests.engine.blocking.brute_force import generated
 from tests.engine.made_up import index_of, index_of_customers
 
@@ -56,3 +60,13 @@ def test_the_usual_keys_for_people_use_the_attributes_that_there_are():
         a={"first_name": ["Ada"], "phone": ["2025550100"], "city": ["York"]}
     ).records.schema
     assert [*map(str, people_keys(schema))] == ["same first 3 of first_name and same phone"]
+
+
+@pytest.mark.parametrize("matches", [99, 100, 300])
+@pytest.mark.parametrize("shared", [3, 5, 7])
+def test_rules_are_learnt_from_many_matches_that_few_predicates_cover(matches, shared):
+    random = Random(0)
+    heads = ["".join(random.choices(ascii_lowercase, k=shared)) for _ in range(matches)]
+    index = index_of(a={"code": [head + tail for tail in ("bbbb", "llll") for head in heads]})
+    taught = Pairs.of(np.arange(matches), np.arange(matches) + matches)
+    assert learn_rules(index, taught, seed=0)
