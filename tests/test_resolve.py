@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from mastering.engine.learning import dedupe_adapter
 from mastering.site.cli import main
 
 PEOPLE = "id,name,city\n01,Ann Lee,Köln\n02,Bob Ray,Rome\n03,Cy Young,Oslo\n"
@@ -56,6 +57,9 @@ BAD_INPUT = {
     "an empty rule file": ({"r.yaml": ""}, "a.csv --graded-rules r.yaml", "r.yaml: Line 1"),
     "rules that fit no column": ({}, "a.csv --graded-rules consumer", "No pass pattern"),
     "two kinds of rule": ({}, "a.csv --graded-rules consumer --rule name", "neither --rule"),
+    "a percentage": ({}, "a.csv --threshold 90", "--threshold must be from 0.05 to 0.99"),
+    "no threshold at all": ({}, "a.csv --threshold nan", "--threshold must be"),
+    "a threshold for rules": ({}, "a.csv --rule name --threshold 0.9", "rules make these"),
     "an unknown exact column": ({}, "a.csv --exact-pass mail", 'no column "mail"'),
     "no columns of pairs": ({}, "a.csv --relationships a.csv", "needs the columns left_source"),
     "half a merge": (
@@ -174,3 +178,51 @@ def test_the_merge_list_follows_settings_relationships_and_past_merges(resolve, 
     assert rows_in("suppressed.csv")[1][:4] == ["a", "4", "a", "5"]
     assert rows_in("match-patterns.csv")[0][:3] == ["pattern", "pairs", "posterior"]
     assert "m.csv: Left out 1 of 2 pairs" in capsys.readouterr().err
+
+
+REVIEW_COLUMNS = ["left_source", "left_id", "right_source", "right_id", "score"]
+ENGINES = pytest.mark.parametrize("engine", ["", "--memory-limit 1GB"], ids=["memory", "parts"])
+
+
+@ENGINES
+def test_a_file_with_no_duplicates_is_told_so(resolve, capsys, engine):
+    resolve({"a.csv": PEOPLE}, f"a.csv --id-column id --rule name {engine}")
+    assert rows_in("review.csv") == [REVIEW_COLUMNS]
+    said = capsys.readouterr().err
+    assert "No duplicates were found" in said
+    assert "Pairs to review: 0." in said
+    resolve({"a.csv": PEOPLE + "04,Ann Lee,Bonn\n"}, f"a.csv --id-column id --rule name {engine}")
+    assert "No duplicates" not in capsys.readouterr().err
+
+
+def test_the_threshold_outranks_the_settings_and_leaves_more_to_review(
+    resolve, capsys, customer_files
+):
+    files = {path.name: path.read_bytes() for path in customer_files}
+
+    def results(threshold, flag=""):
+        settings = {"s.yaml": f"format: 1\nmatching: {{threshold: {threshold}}}"}
+        resolve(files | settings, f"{' '.join(files)} --id-column id --config s.yaml {flag}")
+        return rows_in("clusters.csv"), rows_in("review.csv")[1:]
+
+    bold, (clusters, review) = results(0.2), results(0.99)
+    assert len(review) > len(bold[1])
+    assert f"Pairs to review: {len(review)}." in capsys.readouterr().err
+    entity_of = {(source, key): entity for source, key, entity, *_ in clusters}
+    assert all(entity_of[tuple(row[:2])] != entity_of[tuple(row[2:4])] for row in review)
+    assert results(0.2, "--threshold 0.99") == (clusters, review)
+
+
+@ENGINES
+def test_verified_matches_reach_blocking(resolve, monkeypatch, engine):
+    taught = []
+
+    def learn_rules(index, matches, seed):
+        rows = zip(matches.left, matches.right, strict=True)
+        taught.extend([index.records.ref(row).id for row in pair] for pair in rows)
+        return []
+
+    monkeypatch.setattr(dedupe_adapter, "learn_rules", learn_rules)
+    files = {"a.csv": FAMILY, "l.csv": LABELS + "a,4,a,5,match\na,2,a,3,distinct\n"}
+    resolve(files, f"a.csv --id-column id --labels l.csv {engine}")
+    assert taught == [["4", "5"]]

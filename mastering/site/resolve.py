@@ -9,7 +9,7 @@ from mastering.engine import pipeline
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.errors import quoted
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress
 from mastering.engine.graded.rules import Category
 from mastering.engine.graded.tables import graded_pairs
@@ -21,6 +21,7 @@ from mastering.engine.merge_list.listing import Evidence, merge_list
 from mastering.engine.merge_list.related import Related
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.results import Entities, ignored_table, prepared_table
+from mastering.engine.review import pairs_to_review
 from mastering.engine.settings import Method
 from mastering.site.resolve_inputs import Inputs
 from mastering.site.resolve_outputs import (
@@ -64,7 +65,8 @@ def resolve(
         inputs.decisions.overrides,
         None if group_of is None else assign_ids(group_of, [], 0, GROUP)[0].take(group_of),
     )
-    tables = {"clusters.csv": entities.clusters_table()}
+    review = _review_table(data, matches, inputs)
+    tables = {"clusters.csv": entities.clusters_table(), "review.csv": review}
     if not no_golden:
         tables["golden.csv"] = entities.golden_table()
     if write_merge_list:
@@ -75,7 +77,7 @@ def resolve(
     _report_grades(data, matches, inputs, out / "graded-pairs.csv")
 
     report_overruled(clustering.overruled, originals.ref)
-    report_end(len(originals), len(ids), out)
+    report_end(len(originals), len(ids), len(review), out)
 
 
 def _match(data: Data, inputs: Inputs, progress: Progress) -> Matches:
@@ -86,7 +88,8 @@ def _match(data: Data, inputs: Inputs, progress: Progress) -> Matches:
         index = RecordIndex(data.prepared)
         if settings.blocking:
             return index, settings.blocking
-        return index, pipeline.suggest_blocking(index, Pairs.union([]), seed, progress)
+        verified = decisions.among(data.prepared).matches
+        return index, pipeline.suggest_blocking(index, verified, seed, progress)
 
     def blocked() -> Pairs:
         return pipeline.find_pairs(*blocking(), progress).pairs
@@ -101,6 +104,18 @@ def _match(data: Data, inputs: Inputs, progress: Progress) -> Matches:
         data = replace(data, prepared=candidates.records)
         matches = match_by_learning(data, candidates, matching, decisions, seed, progress)
     return finished(data, matches, settings.outputs, decisions, inputs.relationships, progress)
+
+
+def _review_table(data: Data, matches: Matches, inputs: Inputs) -> pa.Table:
+    records, rules, related = data.prepared, inputs.settings.merge_list, None
+    if rules.keep_apart:
+        related = Related.among(data.originals, rules.household, inputs.relationships)
+    scored, cluster_of = Scored(matches.pairs, matches.scores), matches.clustering.cluster_of
+    if inputs.settings.matching.method is Method.RULES:
+        scored = Scored.joined([])  # equality is never in doubt
+    constraints = inputs.decisions.among(records)
+    review = pairs_to_review(records, scored, cluster_of, constraints, matches.threshold, related)
+    return review.table(records)
 
 
 def _merge_tables(entities: Entities, matches: Matches, inputs: Inputs) -> dict[str, pa.Table]:

@@ -57,6 +57,13 @@ def add_options(resolve: argparse.ArgumentParser) -> None:
         help="a source, by its file's stem, that has no duplicates within it; repeatable",
     )
     resolve.add_argument("--labels", type=Path, metavar="FILE", help="a labels.csv to train on")
+    resolve.add_argument(
+        "--threshold",
+        type=float,
+        metavar="P",
+        help="how sure Samewise must be before it merges, such as 0.9; higher gives fewer wrong "
+        "merges and more pairs in review.csv; default: the model's own",
+    )
     resolve.add_argument("--config", type=Path, metavar="FILE", help="a project's settings.yaml")
     resolve.add_argument(
         "--decisions", type=Path, metavar="FILE", help="a project's decisions.json"

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import Records
 from mastering.engine.matching import Data
@@ -16,6 +16,7 @@ from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import Reading
 from mastering.engine.results import ignored_table, prepared_table
+from mastering.engine.review import LOWEST_REVIEW_SCORE
 from mastering.engine.rules.names import checked_conditions
 from mastering.engine.settings import Method
 from mastering.engine.settings_file import Settings
@@ -28,6 +29,7 @@ from mastering.engine.spread.matching import match_parts, match_parts_by_rules
 from mastering.engine.spread.on_disk import LEAST_MEMORY
 from mastering.engine.spread.parts import Parts, Workers
 from mastering.engine.spread.preparing import counted, prepare_parts
+from mastering.engine.spread.review import review_tables
 from mastering.engine.spread.scoring import compare_parts, fit_baseline
 from mastering.engine.spread.sources import (
     SpreadSource,
@@ -101,13 +103,15 @@ def _resolve(
     if rules:
         fields = originals.parts.beside(records.parts).join(tables, values_of)
         links = equal_records(fields, records.homes, [x for rule in rules for x in rule])
-    clusters = _clusters(records, links, settings, decisions, progress)
+    clusters, scored, threshold = _clusters(records, links, settings, decisions, progress)
 
     progress("Writing", 0)
     numbering = Numbering(clusters.first_of, records.homes)
     outputs.write_tables(
         results.clusters_tables(originals, numbering).stream(), out / "clusters.csv"
     )
+    review = review_tables(records, scored, clusters.first_of, decisions, threshold)
+    outputs.write_tables(review.stream(), out / "review.csv")
     if not no_golden:
         usable = originals.with_records(prepared.join(originals.parts, _usable))
         golden = results.golden_tables(
@@ -117,7 +121,7 @@ def _resolve(
     (out / "graded-pairs.csv").unlink(missing_ok=True)  # an earlier run's would pass for this one's
     lost = records.refs_at([row for each in clusters.overruled for row in each[:2]])
     outputs.report_overruled(clusters.overruled, lost.__getitem__)
-    outputs.report_end(len(records), numbering.count, out)
+    outputs.report_end(len(records), numbering.count, review.total(len), out)
 
 
 def _usable(prepared: Prepared, originals: Some) -> Records:
@@ -158,16 +162,21 @@ def _clusters(
     settings: Settings,
     decisions: Decisions,
     progress: Progress,
-) -> Clusters:
+) -> tuple[Clusters, Parts[Scored], float]:
+    """Also gives all the scored pairs, and the threshold."""
     if settings.matching.method is Method.RULES:
         progress("Clustering", 0)
-        return match_parts_by_rules(records, links, decisions)
+        unscored = records.workers.spread([Scored.joined([])])
+        return match_parts_by_rules(records, links, decisions), unscored, LOWEST_REVIEW_SCORE
     cleaned, seed = counted(records), settings.seed
-    model = settings.blocking or suggest_blocking(cleaned, Pairs.union([]), seed, progress)
+    decided = records.named([*decisions.records])
+    verified = decisions.among(decided.records).matches.through(decided.rows)
+    model = settings.blocking or suggest_blocking(cleaned, verified, seed, progress)
     progress("Finding pairs", 0)
     pairs = find_pairs(cleaned, model).map(lambda each: Pairs(each.keys))
     progress("Comparing records", 0)
     compared = compare_parts(cleaned, pairs)
     progress("Learning", 0)
     baseline, threshold = fit_baseline(compared, seed), settings.matching.threshold
-    return match_parts(compared, baseline, links, decisions, threshold, seed, progress).clusters
+    matched = match_parts(compared, baseline, links, decisions, threshold, seed, progress)
+    return matched.clusters, matched.scored.followed_by(matched.clusters.added), matched.threshold

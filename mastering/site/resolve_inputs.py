@@ -24,7 +24,7 @@ from mastering.engine.reading.labels import read_labels
 from mastering.engine.reading.options import OptionError, ReadOptions
 from mastering.engine.reading.record_pairs import read_record_pairs
 from mastering.engine.reading.sources import Reading, read_source
-from mastering.engine.settings import Matching, Method
+from mastering.engine.settings import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, Matching, Method
 from mastering.engine.settings_file import Settings, SettingsFile, read_settings
 
 _Holding = Callable[[Sequence[RecordRef]], Records]
@@ -36,6 +36,7 @@ class MatchingFlags(NamedTuple):
     graded_rules: str
     groups: str
     exact_passes: Sequence[str]
+    threshold: float | None
 
 
 class Given(NamedTuple):
@@ -139,8 +140,21 @@ def _matching(saved: Matching, flags: MatchingFlags, schema: Schema) -> Matching
     if flags.groups:
         method = Method.LEARNER if saved.method is Method.GRADED else saved.method
         saved = replace(saved, method=method, graded=_rule_set(flags.groups, schema), groups=True)
+    if flags.threshold is not None:
+        saved = _with_threshold(saved, flags.threshold)
     exact = (exact_rule(each.split(","), schema) for each in flags.exact_passes)
     return replace(saved, rules=(*saved.rules, *exact))
+
+
+def _with_threshold(matching: Matching, threshold: float) -> Matching:
+    if not LOWEST_THRESHOLD <= threshold <= HIGHEST_THRESHOLD:
+        raise InputError(
+            f"--threshold must be from {LOWEST_THRESHOLD} to {HIGHEST_THRESHOLD}: "
+            "0.9 merges what is 90% sure."
+        )
+    if matching.method is not Method.LEARNER:
+        raise InputError("--threshold is for the model's scores, and rules make these clusters.")
+    return replace(matching, threshold=threshold)
 
 
 def _rule_set(name: str, schema: Schema) -> GradedRules:

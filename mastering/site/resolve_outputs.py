@@ -31,7 +31,13 @@ def report_overruled(overruled: Sequence[Overruled], ref: Callable[[int], Record
         say(f"The {lost.decision} of {names} lost to {lost.by}.")
 
 
-def report_end(records: int, entities: int, out: Path) -> None:
+def report_end(records: int, entities: int, to_review: int, out: Path) -> None:
+    if entities == records:
+        say("No duplicates were found: each record is an entity of its own.")
+    if to_review:
+        say(f"Pairs to review: {to_review:,}. They might match, but stay apart. See review.csv.")
+    else:
+        say("Pairs to review: 0.")
     say(f"Records: {records:,}. Entities: {entities:,}. Written to {out}")
 
 
