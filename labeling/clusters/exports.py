@@ -1,5 +1,9 @@
 from labeling.clusters.queries import decisions_of
+from labeling.clusters.queries.review import LeftApart
 from mastering.engine.reading.decisions import write_decisions
+from mastering.engine.writing import Rows
+from mastering.entities.queries import run_or_404
+from mastering.entities.queries.clusters import Clusters
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 from mastering.sources.queries.records import known_records
@@ -15,4 +19,11 @@ DECISIONS_EXPORT = Export(
     "Labels, edits, approvals and overrides, for resolve --decisions.",
     _decisions_file,
     formats=("json",),
+)
+
+REVIEW_EXPORT = Export(
+    "review",
+    "Pairs that might match but were left apart, the likeliest first.",
+    lambda project: Rows.of_table(LeftApart(Clusters(run_or_404(project))).table()),
+    run_or_404,
 )

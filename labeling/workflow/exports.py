@@ -3,7 +3,7 @@
 import msgspec
 from django.http import Http404
 
-from labeling.clusters.exports import DECISIONS_EXPORT
+from labeling.clusters.exports import DECISIONS_EXPORT, REVIEW_EXPORT
 from labeling.graded.exports import GRADED_PAIRS_EXPORT, GRADED_RULES_EXPORT
 from labeling.merging.exports import MERGE_EXPORTS, PUBLISHED_MERGE_LIST, RELATIONSHIPS_EXPORT
 from labeling.pairs.exports import LABELS_EXPORT, TRAINING_EXPORT
@@ -45,6 +45,7 @@ def exports_by_heading(project: Project) -> dict[str, list[Export]]:
     return {
         "Current results": [
             *RUN_EXPORTS,
+            REVIEW_EXPORT,
             *MERGE_EXPORTS,
             GRADED_PAIRS_EXPORT,
             *map(source_export, sources_of(project)),

@@ -6,12 +6,12 @@ import numpy as np
 from msgspec.structs import replace
 
 from labeling.clusters.queries import decisions_of
-from labeling.graded.services import ask_about_suspects
 from labeling.merging.exports import published_tables
 from labeling.pairs.queries import label_marks, labels, verdicts_of
 from labeling.pairs.services.questions import wake_learner
 from labeling.training.jobs import Ranker
 from labeling.workflow.exports import export_named
+from labeling.workflow.services.review import ask_for_review
 from mastering.blocking.in_parts import pair_run_in_parts
 from mastering.blocking.models import BlockingVersion, Estimate, PairRun
 from mastering.blocking.queries import current_blocking, fillers_left_out, required_blocking
@@ -129,7 +129,7 @@ def train_and_cluster(job: Job, progress: Progress) -> dict[str, Any]:
 
 def conclude(run: ClusterRun) -> dict[str, Any]:
     """Gives the job's result."""
-    ask_about_suspects(run)
+    ask_for_review(run)
     return {
         "records": run.record_count,
         "clusters": run.cluster_count,

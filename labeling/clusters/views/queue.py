@@ -8,6 +8,7 @@ from labeling.clusters.forms import ClusterFilter, named_mode
 from labeling.clusters.models import Mode
 from labeling.clusters.queries import last_edit_by
 from labeling.clusters.queries.queue import Queue, Show
+from labeling.clusters.queries.review import outcome_of
 from labeling.clusters.services.approvals import MOST_AT_ONCE, approve_listed
 from labeling.pairs.queries import label_changes
 from mastering.blocking.models import PairRun
@@ -37,7 +38,7 @@ def clusters(request: HttpRequest, member: Member) -> HttpResponseBase:
         "lacks_pairs": needs_pairs(project) and (pair_run is None or pair_run.has_newer_data),
     }
     if run:
-        context |= _listing(request, member, run)
+        context |= _listing(request, member, run) | outcome_of(run)
     return TemplateResponse(request, "clusters/clusters.html", context)
 
 

@@ -2,7 +2,9 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
+from labeling.clusters.queries.review import outcome_of
 from labeling.workflow.queries.stages import next_stage, stages
+from mastering.entities.models import ClusterRun
 from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
@@ -22,10 +24,11 @@ def land(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_page(Role.CURATOR)
 def overview(request: HttpRequest, member: Member) -> HttpResponseBase:
-    listed = stages(member)
+    listed, run = stages(member), ClusterRun.current(member.project)
     context = {
         "listed": listed,
         "next": next_stage(listed),
         "jobs": jobs_to_show(member.project, *Kind),
+        **(outcome_of(run) if run else {}),
     }
     return TemplateResponse(request, "workflow/overview.html", context)

@@ -68,13 +68,19 @@ class Clusters:
         """SQL over `clusters`, `members` (row and entity_id) and `records`."""
         return query(_STANDING + sql, [*parameters], **self._tables, **more)
 
+    def query_table(
+        self, sql: str, parameters: Collection[object] = (), **more: Path | pa.Table
+    ) -> pa.Table:
+        """This is `query` for a result that may be long."""
+        return query_table(_STANDING + sql, [*parameters], **self._tables, **more)
+
     def holding(self, text: str) -> pa.Table:
         """The clusters that have this id, in any letter case, or a record with these words."""
         if text not in self._searches:
             sql = """FROM clusters WHERE lower(entity_id) = lower(?)
                 OR entity_id IN (SELECT entity_id FROM members WHERE row IN (FROM found))"""
             found = self.run.records.rows_holding(text)
-            self._searches[text] = query_table(_STANDING + sql, [text], **self._tables, found=found)
+            self._searches[text] = self.query_table(sql, [text], found=found)
         return self._searches[text]
 
     def named(self, entity_ids: Iterable[str]) -> dict[str, Cluster]:

@@ -1,0 +1,120 @@
+"""The likely matches that the current clusters leave apart, after edits and later labels."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from labeling.clusters.queries import decisions_of
+from labeling.pairs.models import Question, Why
+from labeling.pairs.queries import latest_verdicts, settled, verdicts_of
+from mastering.blocking.store import LEFT_ROW, PAIRS_FILE, RIGHT_ROW
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.decisions import Decisions, Verdict
+from mastering.engine.core.pairs import Pairs, Scored
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import Tag
+from mastering.engine.core.values import codes_of
+from mastering.engine.merge_list.related import Related
+from mastering.engine.review import Review, lowest_score, pairs_to_review
+from mastering.engine.settings import Method
+from mastering.entities.models import ClusterRun
+from mastering.entities.queries import current_outputs
+from mastering.entities.queries.clusters import Clusters, cluster_count
+from mastering.entities.queries.relationships import related_pairs
+
+_LIKELY_AND_APART = f"""
+SELECT pair, score FROM pairs
+JOIN members AS one ON one.row = {LEFT_ROW} JOIN members AS other ON other.row = {RIGHT_ROW}
+WHERE score >= ? AND one.entity_id != other.entity_id ORDER BY pair
+"""
+_WHOLE_CLUSTERS = """
+SELECT row FROM members
+WHERE entity_id IN (SELECT entity_id FROM members WHERE row IN (FROM wanted)) ORDER BY row
+"""
+
+
+@dataclass(frozen=True)
+class LeftApart:
+    """It loads only the clusters that likely pairs lie between, which are few in a large run."""
+
+    clusters: Clusters
+
+    def __len__(self) -> int:
+        return len(self._review.keys)
+
+    def table(self) -> pa.Table:
+        return self._review.table(self._records)
+
+    def unasked(self) -> Ints:
+        """Gives the key of the best pair between any two clusters that nobody has answered for."""
+        records = self._records
+        said = Decisions(latest_verdicts(self.clusters.run.project)).within(records).among(records)
+        keys = self._review.best_between_clusters(self._cluster_of, said.labelled | said.unsure)
+        return Pairs(keys).through(self._rows).keys
+
+    @cached_property
+    def _review(self) -> Review:
+        run, records = self.clusters.run, self._records
+        project, decisions = run.project, decisions_of(run.project)
+        unsure = verdicts_of(settled(project).filter(verdict=Verdict.UNSURE))
+        decisions = replace(decisions, verdicts=decisions.verdicts | unsure).within(records)
+        scored = Scored(self._scored.pairs.among(self._rows), self._scored.scores)
+        return pairs_to_review(
+            records,
+            scored,
+            self._cluster_of,
+            decisions.among(records),
+            run.threshold,
+            self._related(),
+        )
+
+    def _related(self) -> Related | None:
+        run = self.clusters.run
+        rules = current_outputs(run.project).merge_list
+        if not rules.keep_apart:
+            return None
+        originals = run.records.originals(self._rows)
+        # The household column may have been chosen since the run, among newer attributes.
+        household = rules.household if rules.household in originals.values else ""
+        return Related.among(originals, household, related_pairs(run.project))
+
+    @cached_property
+    def _scored(self) -> Scored:
+        run = self.clusters.run
+        if run.matching.method is Method.RULES:
+            return Scored.joined([])  # equality is never in doubt
+        lowest, pairs = lowest_score(run.threshold), run.folder / PAIRS_FILE
+        found = self.clusters.query_table(_LIKELY_AND_APART, [lowest], pairs=pairs)
+        return Scored(Pairs(found["pair"].to_numpy()), found["score"].to_numpy())
+
+    @property
+    def _is_separated(self) -> bool:
+        """Any record may make two separation keys count as one, so all are needed."""
+        schema = self.clusters.run.records.schema
+        return bool(len(self._scored.pairs) and schema.tagged(Tag.SEPARATION_KEY))
+
+    @cached_property
+    def _rows(self) -> Ints:
+        if self._is_separated:
+            return np.arange(self.clusters.run.record_count)
+        wanted = pa.table({"row": self._scored.pairs.rows()})
+        return np.asarray(self.clusters.query_table(_WHOLE_CLUSTERS, wanted=wanted)["row"], int)
+
+    @cached_property
+    def _records(self) -> Records:
+        files = self.clusters.run.records
+        return files.cleaned() if self._is_separated else files.names(self._rows)
+
+    @cached_property
+    def _cluster_of(self) -> Ints:
+        return codes_of(self.clusters.every_id(self._rows))
+
+
+def outcome_of(run: ClusterRun) -> dict[str, Any]:
+    """Gives what `clusters/outcome.html` says. Counting reads the pairs, so it is seldom done."""
+    if cluster_count(run) == run.record_count:
+        return {"has_no_duplicates": True, "to_review": len(LeftApart(Clusters(run)))}
+    return {"is_asking": Question.objects.filter(project=run.project, why=Why.SUSPECT).exists()}
