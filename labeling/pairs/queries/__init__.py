@@ -13,6 +13,8 @@ from mastering.projects.models import Member, Project
 
 _Row = TypeVar("_Row", bound=AboutPair)
 
+_ENOUGH_TO_EXPECT_A_MATCH = 5
+
 
 def about(rows: QuerySet[_Row], pairs: Collection[RefPair]) -> list[_Row]:
     """Those of the rows that are about one of these pairs."""
@@ -62,6 +64,14 @@ def latest_verdicts(project: Project) -> dict[RefPair, Verdict]:
     """For every answered pair: what a verifier said, or else the latest answer."""
     said = verdicts_of(unverified_answers(project))
     return said | verdicts_of(settled(project).filter(trains=True))
+
+
+def lacks_a_match(project: Project) -> bool:
+    """Tells whether several pairs have been decided, and none as a match."""
+    said = labels(project), unverified_answers(project)
+    if any(each.filter(verdict=Verdict.MATCH).exists() for each in said):
+        return False
+    return sum(each.count() for each in said) >= _ENOUGH_TO_EXPECT_A_MATCH
 
 
 def label_marks(project: Project) -> tuple[int, int]:

@@ -84,6 +84,7 @@ def _state(member: Member) -> dict[str, Any]:
         "cards": [SideBySide.of(project, each.pair, each.note) for each in questions],
         "answered": mine.count(),
         "team_answered": queries.answers(project).count(),
+        "lacks_a_match": queries.lacks_a_match(project),
         "assigned": Question.objects.filter(project=project, for_user=member.user).count(),
         "recent": [(x, pair_key(x.pair), first) for x, first in zip(recent, firsts, strict=True)],
     }

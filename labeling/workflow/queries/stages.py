@@ -137,13 +137,18 @@ def _pairs(run: PairRun | None, running: set[str]) -> Stage:
 def _labelling(project: Project, run: PairRun | None) -> Stage:
     answers = pairs.answers(project).count()
     decided = max(answers, pairs.labels(project).count())  # labels may have been imported
+    lacks_a_match = pairs.lacks_a_match(project)
+    is_enough = decided >= SUGGESTED_ANSWERS and not lacks_a_match
+    advice = f"About {SUGGESTED_ANSWERS} answers go a long way."
+    if lacks_a_match:
+        advice = "None is a match yet, so look for some among the likeliest pairs."
     return Stage(
         "Label",
         "desk",
         Role.CURATOR,
-        _status(done=run is not None and decided >= min(SUGGESTED_ANSWERS, run.pair_count)),
+        _status(done=run is not None and (is_enough or decided >= run.pair_count)),
         _count(answers, "answer"),
-        f"Say whether two records are the same. About {SUGGESTED_ANSWERS} answers go a long way.",
+        f"Say whether two records are the same. {advice}",
     )
 
 

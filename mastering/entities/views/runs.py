@@ -50,6 +50,7 @@ def model(request: HttpRequest, member: Member) -> HttpResponseBase:
         bins, latest = len(report.histogram), report.changes[-2:]
         # Most pairs are near 0, and would flatten the rest on a linear scale.
         heights = [count**0.25 for count in report.histogram]
+        is_steady = len(latest) == 2 and all(x.share <= _SETTLED_SHARE for x in latest)
         context |= {
             "report": report,
             "bars": [
@@ -65,6 +66,7 @@ def model(request: HttpRequest, member: Member) -> HttpResponseBase:
                 *zip(lowest_scores(report.threshold).items(), report.categories, strict=True)
             ],
             "most_changed": max((each.records for each in report.changes), default=0) or 1,
-            "has_settled": len(latest) == 2 and all(x.share <= _SETTLED_SHARE for x in latest),
+            # Distincts alone change nothing where nothing is merged, and that shows nothing.
+            "has_settled": is_steady and report.matches > 0,
         }
     return TemplateResponse(request, "entities/model.html", context)
