@@ -34,7 +34,14 @@ class MatchingForm(forms.Form):
     threshold = forms.FloatField(
         min_value=LOWEST_THRESHOLD,
         max_value=HIGHEST_THRESHOLD,
-        widget=forms.NumberInput({"type": "range", "step": "0.01", "data-unticks": "is_automatic"}),
+        widget=forms.NumberInput(
+            {
+                "type": "range",
+                "step": "0.01",
+                "data-unticks": "is_automatic",
+                "aria-describedby": "threshold-help",
+            }
+        ),
     )
 
     @classmethod
