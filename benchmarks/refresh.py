@@ -65,7 +65,7 @@ def main(records: int, days: int) -> None:
     candidates = pipeline.weigh_pairs(index, generated, 0)
     matches = match_by_learning(data, candidates, Matching(), _NOTHING, 0)
     model, (ids, minted) = matches.learnt.model, assign_ids(matches.clustering.cluster_of, [], 0)
-    moved, scores = 0, candidates.baseline_scores
+    moved, scores = 0, candidates.unsupervised_scores
     for day in range(days):
         cluster_of, (leaving, arriving) = (
             matches.clustering.cluster_of,
@@ -79,7 +79,7 @@ def main(records: int, days: int) -> None:
         )
         originals = Records.union(schema, tables)
         data, measured = Data(originals, prepared.records, dict), candidates.similarities.values
-        old = OldPairs(generated, scores, candidates.baseline, measured.copy)
+        old = OldPairs(generated, scores, candidates.unsupervised, measured.copy)
         new = carry_pairs(carried, old, blocking)
         generated, scores, candidates = new.generated, new.scores, new.candidates
         unbound = np.zeros(len(cluster_of), bool)
@@ -94,9 +94,9 @@ def main(records: int, days: int) -> None:
         moved += pc.not_equal(before, ids.take(matches.clustering.cluster_of)).true_count
 
     data = Data(originals, prepare(originals).records, dict)
-    index, baseline = RecordIndex(data.prepared), candidates.baseline
+    index, unsupervised = RecordIndex(data.prepared), candidates.unsupervised
     pairs = pipeline.find_pairs(index, blocking).pairs
-    afresh = Candidates(index, compare(index, pairs, features=baseline.features), baseline)
+    afresh = Candidates(index, compare(index, pairs, features=unsupervised.features), unsupervised)
     full = match_by_learning(data, afresh, Matching(), _NOTHING, 0).clustering.cluster_of
     differing = change_between(full, matches.clustering.cluster_of, 0, 0).share
     print(f"{len(originals):,} records, {days} days. Ids that moved: {moved:,}.")

@@ -14,13 +14,13 @@ from mastering.engine.core.arrays import Ints, distinct
 from mastering.engine.core.pairs import Pairs, pair_keys
 from mastering.engine.core.records import RecordRef
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.learning.rivals import PASSES
+from mastering.engine.learning.one_to_one import PASSES
 from mastering.engine.learning.sampling import are_drawn, share_to_draw
 from mastering.projects.sql import query_table
 
 
 def has_excerpts(run: PairRun) -> bool:
-    return not weighs_tokens(store.load_baseline(run).features)
+    return not weighs_tokens(store.load_unsupervised(run).features)
 
 
 def around(run: PairRun, one: int, other: int) -> Candidates:
@@ -61,13 +61,15 @@ class Pool:
 
 def _excerpt(run: PairRun, places: Ints, more_rows: Ints, *, may_compare: bool) -> Candidates:
     """To compare further pairs, it must count how often each of its values occurs in all."""
-    baseline, similarities = store.load_baseline(run), store.load_similarities(run, places)
+    unsupervised, similarities = store.load_unsupervised(run), store.load_similarities(run, places)
     rows = similarities.pairs.rows(more_rows)
     records = run.records.cleaned(rows)
     index = RecordIndex(
-        records, baseline.census, run.records.counts_of(records) if may_compare else {}
+        records, unsupervised.census, run.records.counts_of(records) if may_compare else {}
     )
-    return Candidates(index, replace(similarities, pairs=similarities.pairs.among(rows)), baseline)
+    return Candidates(
+        index, replace(similarities, pairs=similarities.pairs.among(rows)), unsupervised
+    )
 
 
 def _touching(run: PairRun, rows: Ints) -> tuple[Pairs, Ints]:

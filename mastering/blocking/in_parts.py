@@ -25,10 +25,10 @@ def pair_run_in_parts(
     progress("Comparing records", 0.3)
     compared = scoring.compare_parts(cleaned, found.map(lambda each: Pairs(each.keys)))
     progress("Learning", 0.6)
-    baseline = scoring.fit_baseline(compared, prepared.project.seed)
-    listed = blocking.listed(scoring.baseline_scores(compared, baseline), found)
+    unsupervised = scoring.fit_unsupervised(compared, prepared.project.seed)
+    listed = blocking.listed(scoring.unsupervised_scores(compared, unsupervised), found)
     progress("Storing pairs", 0.8)
-    with store.new_pair_run(prepared, version, baseline) as run:
+    with store.new_pair_run(prepared, version, unsupervised) as run:
         run.pair_count, *run.clause_counts = blocking.counts_of(found, model)
         store.write_pairs(run.folder, listed.stream())
         in_order = by_ranges(compared.parts, lambda own: own.pairs.keys).map(Similarities.joined)
@@ -43,7 +43,7 @@ def spread_pairs(run: PairRun, cleaned: Cleaned) -> tuple[Parts[Finds], scoring.
     count = cleaned.records.parts_for(size)
     found = workers.spread(store.load_finds(run, x) for x in runs_of_rows(size, count))
     pieces = workers.spread(store.load_similarities(run, x) for x in runs_of_rows(size, count))
-    return found, scoring.Compared.of(cleaned, store.load_baseline(run).features, pieces)
+    return found, scoring.Compared.of(cleaned, store.load_unsupervised(run).features, pieces)
 
 
 def _checked(version: BlockingVersion) -> BlockingModel:

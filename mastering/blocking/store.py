@@ -1,4 +1,4 @@
-"""A pair run's folder: the prepared records, the pairs, their similarities and the baseline."""
+"""A pair run's folder: prepared records, pairs, their similarities and the unsupervised model."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -20,8 +20,8 @@ from mastering.engine.core.pairs import Listed, Pairs, Scored
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import Records
 from mastering.engine.core.threads import both
-from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.pairs import NewPairs, OldPairs, carry_pairs
 from mastering.sources.layers import Layers
@@ -31,7 +31,7 @@ from mastering.sources.table_files import TableWriter, size_of, write_plainly
 PAIRS_FILE = "pairs.parquet"
 _LEADERS_FILE = "leaders.parquet"
 _SIMILARITIES_FILE = "similarities.parquet"
-BASELINE_FILE = "baseline.json"
+UNSUPERVISED_FILE = "unsupervised.json"
 _PAIRS_A_GROUP = 200_000
 _SIMILARITIES_A_GROUP = 50_000  # an explanation reads one group
 
@@ -45,8 +45,8 @@ def save_pair_run(
     generated: Generated,
     candidates: Candidates,
 ) -> PairRun:
-    with new_pair_run(prepared, blocking, candidates.baseline) as run:
-        scores, similarities = candidates.baseline_scores, [candidates.similarities]
+    with new_pair_run(prepared, blocking, candidates.unsupervised) as run:
+        scores, similarities = candidates.unsupervised_scores, [candidates.similarities]
         _write(run, generated, scores, lambda: write_similarities(run, similarities))
     return run
 
@@ -54,10 +54,10 @@ def save_pair_run(
 def carry_pair_run(
     earlier: PairRun, prepared: PreparedRun, carried: Carried, progress: Progress
 ) -> tuple[PairRun, NewPairs]:
-    """Makes a run on the new records, by the earlier run's blocking model and baseline."""
-    blocking, baseline = earlier.blocking_version, load_baseline(earlier)
+    """Makes a run on the new records, by the earlier run's blocking and unsupervised models."""
+    blocking, unsupervised = earlier.blocking_version, load_unsupervised(earlier)
     scores = np.asarray(pq.ParquetFile(earlier.folder / PAIRS_FILE).read(["score"])["score"])
-    old = OldPairs(load_generated(earlier), scores, baseline, lambda: _measured(earlier))
+    old = OldPairs(load_generated(earlier), scores, unsupervised, lambda: _measured(earlier))
     new = carry_pairs(carried, old, blocking.model, part_of(progress, 0, 0.8))
     progress("Storing pairs", 0.8)
     # Only while the records do, so that nothing of an erased one lies under a patch.
@@ -67,14 +67,14 @@ def carry_pair_run(
         before, fresh = _similarities(earlier), _table(new.fresh)
         _similarities(run).write_after(before, new.origin_of, fresh, may_link=may_link)
 
-    with new_pair_run(prepared, blocking, baseline) as run:
+    with new_pair_run(prepared, blocking, unsupervised) as run:
         _write(run, new.generated, new.scores, write_layers)
     return run, new
 
 
 @contextmanager
 def new_pair_run(
-    prepared: PreparedRun, blocking: BlockingVersion, baseline: Baseline
+    prepared: PreparedRun, blocking: BlockingVersion, unsupervised: UnsupervisedModel
 ) -> Iterator[PairRun]:
     """The caller sets its counts, and writes its pairs, similarities and leaders."""
     run = PairRun.objects.create(
@@ -85,7 +85,7 @@ def new_pair_run(
         clause_counts=[],
     )
     run.create_folder()
-    (run.folder / BASELINE_FILE).write_bytes(msgspec.json.encode(baseline))
+    (run.folder / UNSUPERVISED_FILE).write_bytes(msgspec.json.encode(unsupervised))
     yield run
     run.size = sum(path.stat().st_size for path in run.folder.iterdir())
     prepared.records.link_into(run.folder)
@@ -151,7 +151,7 @@ def load_generated(run: PairRun) -> Generated:
 def load_candidates(run: PairRun) -> Candidates:
     keys = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair"])["pair"].to_numpy()
     similarities = Similarities(Pairs(keys), _measured(run))
-    return Candidates(RecordIndex(load_records(run)), similarities, load_baseline(run))
+    return Candidates(RecordIndex(load_records(run)), similarities, load_unsupervised(run))
 
 
 def load_scores(run: RunWithRecords) -> Scored:
@@ -192,8 +192,10 @@ def _measured(run: PairRun, places: Ints | None = None) -> dict[Feature, Floats]
     }
 
 
-def load_baseline(run: PairRun) -> Baseline:
-    return msgspec.json.decode((run.folder / BASELINE_FILE).read_bytes(), type=Baseline)
+def load_unsupervised(run: PairRun) -> UnsupervisedModel:
+    return msgspec.json.decode(
+        (run.folder / UNSUPERVISED_FILE).read_bytes(), type=UnsupervisedModel
+    )
 
 
 def load_leaders(run: PairRun) -> Ints:

@@ -27,9 +27,9 @@ from mastering.engine.core.records import RecordRef, Records, SourceTable
 from mastering.engine.core.schema import Feed, Schema, SourceSpec, Tag
 from mastering.engine.directory import ByAttribute, Directory
 from mastering.engine.graded_matching import match_by_grades
-from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.explanations import explain
+from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.matching import links_by_rule
 from mastering.engine.preparing.prepare import Prepared, prepare
@@ -42,7 +42,7 @@ _NONE = Pairs(np.empty(0, np.int64))
 
 class Learnt(NamedTuple):
     blocking: BlockingModel
-    baseline: Baseline
+    unsupervised: UnsupervisedModel
     model: Model
     threshold: float
 
@@ -61,7 +61,9 @@ class Known:
         learnt = self.learnt
         if self.settings.method is Method.GRADED:
             return None
-        if learnt and (weighs_tokens(learnt.baseline.features) or not learnt.blocking.is_by_keys):
+        if learnt and (
+            weighs_tokens(learnt.unsupervised.features) or not learnt.blocking.is_by_keys
+        ):
             return None
         clauses = learnt.blocking.clauses if learnt else ()
         return Directory(self.originals, self.prepared(), clauses, self.settings.rules)
@@ -159,7 +161,7 @@ class Arrivals:
     @cached_property
     def _candidates(self) -> Candidates:
         assert self._known.learnt
-        model, baseline, *_ = self._known.learnt
+        model, unsupervised, *_ = self._known.learnt
         directory = self._known.directory
         index = (directory.index_of if directory else RecordIndex)(self._data.prepared)
         blocker = Blocker(index, structs.replace(model, group_identical=False))
@@ -176,7 +178,9 @@ class Arrivals:
         ours, theirs = search(np.unique(theirs[kept]))
         kept = ~is_new[theirs] & (self._entity_of[ours] != self._entity_of[theirs])
         pairs |= Pairs.of(ours[kept], theirs[kept])
-        return Candidates(index, compare(index, pairs, features=baseline.features), baseline)
+        return Candidates(
+            index, compare(index, pairs, features=unsupervised.features), unsupervised
+        )
 
 
 def _together(records: Records, arriving: Records, sources: list[int]) -> tuple[Records, Ints]:

@@ -17,15 +17,16 @@ from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Constraints, Decisions, RefPair
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
-from mastering.engine.learning.baseline import Baseline, fit_baseline
 from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.estimation import fit_unsupervised
+from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.questions import choose_questions
 from mastering.engine.learning.sampling import Sample, random_pairs, sample_of
 from mastering.engine.learning.training import train
 
-_EVEN = 0.5
-"""The threshold while the baseline is fitted, when any leniency would feed on itself."""
+_SURE = 0.7
+"""The threshold while the unsupervised model is fitted, when a wrong merge would feed on itself."""
 _RECORDS_FOR_RULES = 20_000
 
 
@@ -89,42 +90,40 @@ def weigh_pairs(
         index = RecordIndex(replace(index.records, leader_of=leader_of))
     similarities = compare(index, pairs, part_of(progress, 0, 0.6))
     return Candidates(
-        index, similarities, baseline_of(index, similarities, seed, part_of(progress, 0.6, 1))
+        index, similarities, unsupervised_of(index, similarities, seed, part_of(progress, 0.6, 1))
     )
 
 
-def baseline_of(
+def unsupervised_of(
     index: RecordIndex, similarities: Similarities, seed: int, progress: Progress = unwatched
-) -> Baseline:
+) -> UnsupervisedModel:
     random = compare(index, random_pairs(index.records.schema, index.census.source_sizes, seed))
-    return baseline_from(
-        sample_for(index, similarities, seed, np.empty(0, int)), random, seed, progress
+    return unsupervised_from(
+        sample_of(index, similarities, seed, np.empty(0, int)), random, progress
     )
 
 
-def baseline_from(
-    sample: Sample, random: Similarities, seed: int, progress: Progress = unwatched
-) -> Baseline:
+def unsupervised_from(
+    sample: Sample, random: Similarities, progress: Progress = unwatched
+) -> UnsupervisedModel:
     records, pairs = sample.index.records, sample.similarities.pairs
     undecided = Decisions({}).among(records)
 
     def clusters(scores: Floats) -> Ints:
-        return cluster(records, pairs, scores, undecided, _EVEN, leniency=0).cluster_of
+        return cluster(records, pairs, scores, undecided, _SURE).cluster_of
 
-    return fit_baseline(
-        sample.index, sample.similarities, random, clusters, sample.scale, seed, progress
-    )
+    return fit_unsupervised(sample, random, clusters, progress)
 
 
 def model_from(
     sample: Sample,
-    baseline: Baseline,
+    unsupervised: UnsupervisedModel,
     constraints: Constraints,
     seed: int,
     progress: Progress = unwatched,
 ) -> Model:
     """The constraints are by rows of the sample."""
-    candidates = Candidates(sample.index, sample.similarities, baseline)
+    candidates = Candidates(sample.index, sample.similarities, unsupervised)
     return _trained(candidates, constraints, seed, progress)
 
 
@@ -177,15 +176,17 @@ def _train(
     if not (candidates.similarities.is_lean and len(wanted := constraints.teaching_rows)):
         return _trained(candidates, constraints, seed, progress)
     sample = sample_for(candidates.index, candidates.similarities, seed, wanted)
-    return model_from(sample, candidates.baseline, constraints.among(sample.rows), seed, progress)
+    return model_from(
+        sample, candidates.unsupervised, constraints.among(sample.rows), seed, progress
+    )
 
 
 def _trained(
     candidates: Candidates, constraints: Constraints, seed: int, progress: Progress
 ) -> Model:
-    def clusters(scores: Floats, threshold: float) -> Ints:
+    def clusters(scores: Floats) -> Ints:
         return cluster(
-            candidates.records, candidates.pairs, scores, constraints, threshold
+            candidates.records, candidates.pairs, scores, constraints, Model().threshold
         ).cluster_of
 
     return train(candidates, constraints, clusters, seed, progress)

@@ -11,8 +11,8 @@ from mastering.engine.clustering.cluster import cluster
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.progress import Progress, unwatched
-from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.report import (
     Change,
@@ -55,7 +55,9 @@ def model_report(
     sample = pipeline.sample_for(taught.index, taught.similarities, seed, constraints.teaching_rows)
     counts = counts_by_score(resolution.scores, threshold)
     model = resolution.model
-    return report_from(sample, taught.baseline, decisions, model, threshold, counts, changes, seed)
+    return report_from(
+        sample, taught.unsupervised, decisions, model, threshold, counts, changes, seed
+    )
 
 
 def steps_back(decisions: Decisions, pairs: int, progress: Progress) -> Iterator[StepBack]:
@@ -71,7 +73,7 @@ def steps_back(decisions: Decisions, pairs: int, progress: Progress) -> Iterator
 
 def report_from(
     sample: Sample,
-    baseline: Baseline,
+    unsupervised: UnsupervisedModel,
     decisions: Decisions,
     model: Model,
     threshold: float,
@@ -80,8 +82,8 @@ def report_from(
     seed: int,
 ) -> ModelReport:
     """The changes come in the order of `steps_back`."""
-    few = Candidates(sample.index, sample.similarities, baseline)
+    few = Candidates(sample.index, sample.similarities, unsupervised)
     constraints, scores = decisions.within(few.records).among(few.records), model.score(few)
     cluster_of = cluster(few.records, few.pairs, scores, constraints, model.threshold).cluster_of
     model = structs.replace(model, threshold=threshold)
-    return report_on(few, constraints, model, scores, cluster_of, counts, changes[::-1], seed)
+    return report_on(few, constraints, model, cluster_of, counts, changes[::-1], seed)

@@ -8,7 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mastering.blocking.store import BASELINE_FILE, load_scores, write_pairs
+from mastering.blocking.store import UNSUPERVISED_FILE, load_scores, write_pairs
 from mastering.engine.blocking.generate import Generated
 from mastering.engine.clustering.risks import Norms
 from mastering.engine.core.arrays import Ints, Mask, narrowed
@@ -67,7 +67,7 @@ def start_folder(run: ClusterRun, files: RecordFiles, norms: Norms) -> None:
     files.link_into(run.folder)
     (run.folder / _NORMS_FILE).write_bytes(msgspec.json.encode(norms))
     if run.pair_run:
-        (run.folder / BASELINE_FILE).hardlink_to(run.pair_run.folder / BASELINE_FILE)
+        (run.folder / UNSUPERVISED_FILE).hardlink_to(run.pair_run.folder / UNSUPERVISED_FILE)
 
 
 def write_members(run: ClusterRun, pieces: Iterable[Members]) -> None:

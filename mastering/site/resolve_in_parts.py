@@ -30,7 +30,7 @@ from mastering.engine.spread.on_disk import LEAST_MEMORY
 from mastering.engine.spread.parts import Parts, Workers
 from mastering.engine.spread.preparing import counted, prepare_parts
 from mastering.engine.spread.review import review_tables
-from mastering.engine.spread.scoring import compare_parts, fit_baseline
+from mastering.engine.spread.scoring import compare_parts, fit_unsupervised
 from mastering.engine.spread.sources import (
     SpreadSource,
     Tables,
@@ -177,6 +177,6 @@ def _clusters(
     progress("Comparing records", 0)
     compared = compare_parts(cleaned, pairs)
     progress("Learning", 0)
-    baseline, threshold = fit_baseline(compared, seed), settings.matching.threshold
-    matched = match_parts(compared, baseline, links, decisions, threshold, seed, progress)
+    unsupervised, threshold = fit_unsupervised(compared, seed), settings.matching.threshold
+    matched = match_parts(compared, unsupervised, links, decisions, threshold, seed, progress)
     return matched.clusters, matched.scored.followed_by(matched.clusters.added), matched.threshold

@@ -36,7 +36,7 @@ def test_an_explanation_is_the_one_that_all_the_pairs_give(
 ):
     run = pair_run(manager, customers, duplicate_free=duplicate_free)
     whole, random = load_candidates(run), Random(0)
-    records, doubtful = whole.records, abs(whole.baseline_scores - 0.5).argsort()[:8]
+    records, doubtful = whole.records, abs(whole.unsupervised_scores - 0.5).argsort()[:8]
     cities = records.values["city"].to_pylist()
     # Townsfolk are seldom paired, and their score depends on how rare their town is.
     townsfolk = [(row, cities.index(cities[row])) for row in random.sample(range(400, 500), 8)]

@@ -82,12 +82,12 @@ def check_pairs(run):
     expected = pipeline.find_pairs(RecordIndex(run.records.cleaned()), run.blocking_version.model)
     assert np.array_equal(generated.pairs.keys, expected.pairs.keys)
     assert np.array_equal(generated.clauses, expected.clauses)
-    afresh = compare(candidates.index, candidates.pairs, features=candidates.baseline.features)
+    afresh = compare(candidates.index, candidates.pairs, features=candidates.unsupervised.features)
     for feature, values in candidates.similarities.values.items():
         # An unchanged pair keeps the rarity that its values had when it was compared.
         if feature.measure not in (Measure.RARITY, *BY_TOKENS):
             np.testing.assert_allclose(values, afresh.values[feature], atol=1e-6)
-    np.testing.assert_allclose(load_scores(run)[1], candidates.baseline_scores, atol=1e-6)
+    np.testing.assert_allclose(load_scores(run)[1], candidates.unsupervised_scores, atol=1e-6)
 
 
 def refresh_and_check(manager, rows):

@@ -32,7 +32,7 @@ def test_the_directory_gives_the_matches_that_all_the_records_would(monkeypatch,
     blocking = BlockingModel(tuple(people_keys(data.prepared.schema)))
     candidates = pipeline.find_candidates(index.RecordIndex(data.prepared), blocking, 0)
     run = pipeline.resolve(candidates, Decisions({}), 0)
-    learnt = Learnt(blocking, candidates.baseline, run.model, run.model.threshold)
+    learnt = Learnt(blocking, candidates.unsupervised, run.model, run.model.threshold)
     learnt = learnt if matching.method is Method.LEARNER else None
     entity_of, prepared = run.clustering.cluster_of, prepare(data.originals)
     quick, whole = (

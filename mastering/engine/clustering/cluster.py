@@ -12,7 +12,7 @@ import numpy as np
 
 from mastering.engine.clustering.groups import Groups
 from mastering.engine.clustering.keys import key_classes
-from mastering.engine.clustering.linkage import LENIENCY, link
+from mastering.engine.clustering.linkage import link
 from mastering.engine.clustering.sure_links import join_classes
 from mastering.engine.core.arrays import Floats, Ints, renumber
 from mastering.engine.core.decisions import Constraints
@@ -42,7 +42,6 @@ def cluster(
     constraints: Constraints,
     threshold: float,
     rule_class_of: Ints | None = None,
-    leniency: float = LENIENCY,
 ) -> Clustering:
     """Matches are applied last, so that they join whole groups and do not tear one record out.
 
@@ -60,9 +59,9 @@ def cluster(
         for class_of in sure:
             join_classes(groups, class_of)
         if records.leader_of is None:
-            link(groups, pairs, scores, threshold, leniency)
+            link(groups, pairs, scores, threshold)
         else:
-            _link_leaders(groups, records.leader_of, pairs, scores, threshold, leniency)
+            _link_leaders(groups, records.leader_of, pairs, scores, threshold)
         blocked = _join(groups, sorted(set(matches) - set(first)), "verified match")
         if not blocked:
             return Clustering(renumber(groups.names()), overruled)
@@ -70,13 +69,13 @@ def cluster(
 
 
 def _link_leaders(
-    groups: Groups, leader_of: Ints, pairs: Pairs, scores: Floats, threshold: float, leniency: float
+    groups: Groups, leader_of: Ints, pairs: Pairs, scores: Floats, threshold: float
 ) -> None:
     """Only leaders have pairs, so a group of identical records must weigh as one record."""
     is_leader = leader_of == np.arange(len(leader_of))
     groups.sizes = np.bincount(groups.names()[is_leader], minlength=len(leader_of))
     kept = is_leader[pairs.left] & is_leader[pairs.right]
-    link(groups, Pairs(pairs.keys[kept]), scores[kept], threshold, leniency)
+    link(groups, Pairs(pairs.keys[kept]), scores[kept], threshold)
 
 
 def _join(groups: Groups, pairs: list[tuple[int, int]], decision: str) -> list[Overruled]:

@@ -1,8 +1,8 @@
 """Average linkage, in rounds: all groups that are each other's best choice merge at once.
 
-Two groups merge when the mean score of the pairs between them passes the threshold. Pairs that
-blocking never produced count only a little against a merge, and low scores count in full,
-unless one group is much smaller than the other.
+Two records merge when their score passes the threshold. Two groups need a sure pair to connect
+them, and a mean score that may be lower the more pairs it rests on. Pairs that blocking never
+produced count only a little against a merge.
 """
 
 from itertools import count
@@ -17,8 +17,9 @@ from mastering.engine.core.arrays import Floats, Ints, Mask, places_within
 from mastering.engine.core.hashes import lots
 from mastering.engine.core.pairs import Pairs, directed_keys
 
-LENIENCY = 0.65
-
+# The odds that a merge needs fall as a power of the number of pairs that it joins, up to a limit.
+_RELIEF_POWER = 0.35
+_MOST_RELIEF = 4
 _UNSCORED_WEIGHT = 0.5
 _TIE = 1e-9
 
@@ -56,18 +57,16 @@ class _Links(NamedTuple):
         sums = csr_matrix(entries, shape=(size, size)).tocoo()
         return _Links(sums.row, sums.col, sums.data.real, sums.data.imag)
 
-    def affinities(self, groups: Groups, leniency: float) -> Floats:
-        one, other = groups.sizes[self.first], groups.sizes[self.second]
-        against = self.scored - self.total + _UNSCORED_WEIGHT * np.sqrt(one * other - self.scored)
-        # A lone record's low scores with a large group mostly repeat one gap in that record.
-        against *= 1 - leniency * np.abs(1 / one - 1 / other)
-        means: Floats = self.total / (self.total + against)
-        return means
+    def margins(self, groups: Groups, threshold: float) -> Floats:
+        """How far each mean score is above what a merge of its two groups needs."""
+        pairs = groups.sizes[self.first] * groups.sizes[self.second]
+        means = self.total / (self.scored + _UNSCORED_WEIGHT * np.sqrt(pairs - self.scored))
+        relief = np.minimum(pairs**_RELIEF_POWER, _MOST_RELIEF)
+        margins: Floats = means - threshold / (threshold + (1 - threshold) * relief)
+        return margins
 
 
-def link(
-    groups: Groups, pairs: Pairs, scores: Floats, threshold: float, leniency: float = LENIENCY
-) -> None:
+def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None:
     names = groups.names()
     size = len(names)
     links = _Links(pairs.left, pairs.right, scores, np.ones(len(pairs)))
@@ -80,14 +79,14 @@ def link(
     # Lots go by places within a component, so that it clusters the same with or without the others.
     place_of = places_within(component)
     for turn in count():
-        affinities = links.affinities(groups, leniency)
-        wanted = np.flatnonzero(affinities > threshold)
+        margins = links.margins(groups, threshold)
+        wanted = np.flatnonzero(margins > 0)
         vetoes = groups.vetoes(links.first[wanted], links.second[wanted])
         wanted = wanted[~np.any(list(vetoes.values()), axis=0)]
         if not len(wanted):
             return
         first, second = links.first[wanted], links.second[wanted]
-        appeal = affinities[wanted] + _TIE * lots(
+        appeal = margins[wanted] + _TIE * lots(
             directed_keys(place_of[first], place_of[second]), turn
         )
         agreed = _best_for_both(first, second, appeal, size)

@@ -48,9 +48,12 @@ class Census:
         """The attributes that some record has."""
         return [name for name, bulk in self.bulks.items() if bulk.filled]
 
+    def is_mostly_filled(self, attribute: str) -> bool:
+        return self.bulks[attribute].filled > self.records / 2
+
     @property
     def has_free_text(self) -> bool:
-        return any(not x.is_short and x.filled > self.records / 2 for x in self.bulks.values())
+        return any(self.is_mostly_filled(x) and not bulk.is_short for x, bulk in self.bulks.items())
 
     @property
     def is_lean(self) -> bool:

@@ -15,7 +15,7 @@ from scipy.sparse import csr_matrix
 from mastering.engine.comparing.census import Bulk, Census
 from mastering.engine.comparing.tokens import tokenize, trigrams, words
 from mastering.engine.comparing.vectors import unit_length, with_idf
-from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.arrays import Floats, Ints, repeated_rows
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag, Tokenizer
 from mastering.engine.core.threads import in_threads
@@ -87,6 +87,11 @@ class Column:
             self._vectors[tokenizer] = unit_length(with_idf(tokens, self.counts))
         return self._vectors[tokenizer]
 
+    @cached_property
+    def code_vectors(self) -> csr_matrix:
+        """A row for each distinct value."""
+        return _code_vectors(*words(self.texts), self.counts)
+
     def spread(self, weights: np.ndarray) -> csr_matrix:
         """A row per record, with each of its values' weights in that value's column."""
         entries = (weights[self.codes].astype(np.float32), self.codes, self.offsets)
@@ -133,6 +138,17 @@ class RecordIndex:
         bulks |= {name: column.bulk for name, column in self.columns.items()}
         return Census.of(tuple(x.stop - x.start for x in self.records.source_rows), bulks)
 
+    @cached_property
+    def original_of(self) -> Ints:
+        """For each record, the first whose compared values are all the same as its own."""
+        random, sums = np.random.default_rng(0), np.zeros(len(self.records), np.uint64)
+        for column in self.columns.values():
+            # Each value draws a number. Two sums of such numbers are equal only if the values are.
+            drawn = random.integers(1 << 64, size=len(column.values), dtype=np.uint64)
+            np.add.at(sums, repeated_rows(np.diff(column.offsets)), drawn[column.codes])
+        _, firsts, kinds = np.unique(sums, return_index=True, return_inverse=True)
+        return firsts[kinds]
+
     @property
     def _textual(self) -> list[Column]:
         columns = list(self.columns.values())
@@ -150,21 +166,12 @@ class RecordIndex:
 
     @cached_property
     def code_vectors(self) -> csr_matrix:
-        """Trigrams of the longer words that hold a digit, such as model numbers."""
-        tokens, vocabulary = self._words_holding_digits(short=False)
-        pieces = trigrams(vocabulary)
-        return unit_length(with_idf((tokens @ pieces).sqrt()))
+        return _code_vectors(*self._word_counts)
 
     @cached_property
     def short_number_vectors(self) -> csr_matrix:
         """Short words that hold a digit, such as versions and sizes."""
-        return unit_length(with_idf(self._words_holding_digits(short=True)[0]))
-
-    def _words_holding_digits(self, *, short: bool) -> tuple[csr_matrix, pa.Array]:
-        tokens, vocabulary = self._word_counts
-        is_short = pc.less_equal(pc.utf8_length(vocabulary), _SHORT_NUMBER_CHARACTERS)
-        wanted = pc.and_(pc.match_substring_regex(vocabulary, r"\d"), pc.equal(is_short, short))
-        return tokens[:, pc.indices_nonzero(wanted).to_numpy()], vocabulary.filter(wanted)
+        return unit_length(with_idf(_holding_digits(*self._word_counts, short=True)[0]))
 
     @cached_property
     def _words(self) -> csr_matrix:
@@ -195,3 +202,19 @@ class RecordIndex:
             pooled += column.spread(weights) @ tokens[start : start + len(column.values)]
             start += len(column.values)
         return pooled.sqrt()
+
+
+def _code_vectors(
+    tokens: csr_matrix, vocabulary: pa.Array, repeats: Ints | None = None
+) -> csr_matrix:
+    """Trigrams of the longer words that hold a digit, such as model numbers."""
+    codes, spelled = _holding_digits(tokens, vocabulary, short=False)
+    return unit_length(with_idf((codes @ trigrams(spelled)).sqrt(), repeats))
+
+
+def _holding_digits(
+    tokens: csr_matrix, vocabulary: pa.Array, *, short: bool
+) -> tuple[csr_matrix, pa.Array]:
+    is_short = pc.less_equal(pc.utf8_length(vocabulary), _SHORT_NUMBER_CHARACTERS)
+    wanted = pc.and_(pc.match_substring_regex(vocabulary, r"\d"), pc.equal(is_short, short))
+    return tokens[:, pc.indices_nonzero(wanted).to_numpy()], vocabulary.filter(wanted)

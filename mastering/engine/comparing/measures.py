@@ -1,33 +1,40 @@
 """Which measures suit each tag, and how each is taken of two values."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from enum import StrEnum
-from functools import partial
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 
-from mastering.engine.comparing import contacts, dates, names, quantities
+from mastering.engine.comparing import codes, contacts, dates, names, quantities
 from mastering.engine.comparing.chosen import chosen_similarities
 from mastering.engine.comparing.edits import edit_similarities
 from mastering.engine.comparing.index import Column
 from mastering.engine.comparing.vectors import containments, cosines
-from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.schema import Tag, Tokenizer
 from mastering.engine.preparing.lookups import Lookups
 
 
 class Measure(StrEnum):
-    """All but rarity run from 0 for nothing alike to 1 for the same."""
+    """The first four are what the model weighs. The others are similarities, from 0 to 1."""
 
+    LEVEL = "level"
     RARITY = "rarity"
-    """0 unless the values are equal; then minus the log of the share of others that hold it."""
+    """Minus the log of the share of other records that hold the commoner of the two values."""
+    NUMBERS = "numbers"
+    """The level of the numbers within two texts."""
+    CODES = "codes"
+    """The level of their longer words that hold a digit, such as model numbers."""
     TRIGRAMS = "trigrams"
     WORDS = "words"
     CONTAINMENT = "containment"
+    TRIGRAM_CONTAINMENT = "trigram containment"
     EDITS = "edits"
     GIVEN_NAME = "given name"
     FULL_NAME = "full name"
+    LAST_WORD = "last word"
     LOCAL_PART = "local part"
     PHONE = "phone"
     HOUSE_NUMBER = "house number"
@@ -36,7 +43,7 @@ class Measure(StrEnum):
     DAYS = "days"
     RATIO = "ratio"
     DISTANCE = "distance"
-    CODES = "codes"
+    CODE_TRIGRAMS = "code trigrams"
     SHORT_NUMBERS = "short numbers"
     CHOSEN = "chosen"
 
@@ -57,13 +64,14 @@ _BY_TAG = {
         (Measure.EDITS,),
     ),
 }
-_OF_TEXT = (Measure.TRIGRAMS, Measure.WORDS, Measure.CONTAINMENT)
-BY_TOKENS = (*_OF_TEXT, Measure.CODES, Measure.SHORT_NUMBERS, Measure.CHOSEN)
+_OF_TEXT = (Measure.TRIGRAMS, Measure.WORDS, Measure.CONTAINMENT, Measure.TRIGRAM_CONTAINMENT)
+BY_TOKENS = (*_OF_TEXT, Measure.CODES, Measure.CODE_TRIGRAMS, Measure.SHORT_NUMBERS, Measure.CHOSEN)
 """These may weigh a token by how rare it is among all the records."""
 
 _BY_SPELLING: dict[Measure, Callable[[pa.Array, Ints, Ints], Floats]] = {
     Measure.EDITS: edit_similarities,
     Measure.FULL_NAME: names.full_name_similarities,
+    Measure.LAST_WORD: names.last_word_similarities,
     Measure.LOCAL_PART: contacts.local_part_similarities,
     Measure.PHONE: contacts.phone_similarities,
     Measure.HOUSE_NUMBER: contacts.same_house_numbers,
@@ -76,31 +84,52 @@ _BY_SPELLING: dict[Measure, Callable[[pa.Array, Ints, Ints], Floats]] = {
 
 
 def measures_of(column: Column) -> tuple[Measure, ...]:
-    """Besides rarity. The first is the one that says the most by itself."""
+    """The column's similarities. The first is the one that says the most by itself."""
     if column.attribute.tokenizer or column.attribute.similarity:
         return (Measure.CHOSEN,)
     return _BY_TAG.get(column.tag, (Measure.EDITS, *_OF_TEXT) if column.is_short else _OF_TEXT)
 
 
-def measure_values(
-    column: Column, measures: Iterable[Measure], left: Ints, right: Ints, lookups: Lookups
-) -> Iterator[tuple[Measure, Floats]]:
-    """For pairs of the column's distinct values."""
-    # Only the values in these pairs are taken apart, so that a few pairs cost little.
-    is_used = np.zeros(len(column.texts), bool)
-    is_used[left] = is_used[right] = True
-    texts, place = column.texts.filter(is_used), np.cumsum(is_used, dtype=np.int32) - 1
-    by_spelling = _BY_SPELLING | {
-        Measure.GIVEN_NAME: partial(names.given_name_similarities, lookups=lookups)
-    }
-    for measure in measures:
-        if measure is Measure.RARITY:
-            yield measure, column.rarities[left] * (left == right)
-        elif measure in by_spelling:
-            yield measure, by_spelling[measure](texts, place[left], place[right])
-        elif measure is Measure.CHOSEN:
-            yield measure, chosen_similarities(column, left, right)
-        elif measure is Measure.CONTAINMENT:
-            yield measure, containments(column.vectors(Tokenizer.WORDS), left, right)
-        else:
-            yield measure, cosines(column.vectors(Tokenizer(measure)), left, right)
+class ValuePairs:
+    """Pairs of one column's distinct values. Each measure of them is taken once."""
+
+    def __init__(self, column: Column, left: Ints, right: Ints, lookups: Lookups) -> None:
+        self.column, self.left, self.right, self._lookups = column, left, right, lookups
+        self._measured: dict[Measure, Floats] = {}
+
+    def __getitem__(self, measure: Measure) -> Floats:
+        if measure not in self._measured:
+            self._measured[measure] = self._take(measure)
+        return self._measured[measure]
+
+    def where(self, kept: Mask) -> "ValuePairs":
+        return ValuePairs(self.column, self.left[kept], self.right[kept], self._lookups)
+
+    @cached_property
+    def _spelled(self) -> tuple[pa.Array, Ints, Ints]:
+        """Only the values in these pairs are taken apart, so that a few pairs cost little."""
+        is_used = np.zeros(len(self.column.texts), bool)
+        is_used[self.left] = is_used[self.right] = True
+        place = np.cumsum(is_used, dtype=np.int32) - 1
+        return self.column.texts.filter(is_used), place[self.left], place[self.right]
+
+    def _take(self, measure: Measure) -> Floats:
+        column, left, right = self.column, self.left, self.right
+        match measure:
+            case Measure.RARITY:
+                return np.minimum(column.rarities[left], column.rarities[right])
+            case Measure.GIVEN_NAME:
+                return names.given_name_similarities(*self._spelled, self._lookups)
+            case Measure.NUMBERS:
+                return codes.number_levels(*self._spelled, are_addresses=column.tag is Tag.ADDRESS)
+            case Measure.CODES:
+                return codes.code_levels(column, left, right)
+            case Measure.CHOSEN:
+                return chosen_similarities(column, left, right)
+            case Measure.CONTAINMENT:
+                return containments(column.vectors(Tokenizer.WORDS), left, right)
+            case Measure.TRIGRAM_CONTAINMENT:
+                return containments(column.vectors(Tokenizer.TRIGRAMS), left, right)
+            case Measure.TRIGRAMS | Measure.WORDS:
+                return cosines(column.vectors(Tokenizer(measure)), left, right)
+        return _BY_SPELLING[measure](*self._spelled)

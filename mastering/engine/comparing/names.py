@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.comparing.edits import edit_similarities
+from mastering.engine.comparing.edits import edit_similarities, without
 from mastering.engine.comparing.index import Column
 from mastering.engine.comparing.tokens import words
 from mastering.engine.comparing.vectors import dots
@@ -45,6 +45,10 @@ def given_name_similarities(names: pa.Array, left: Ints, right: Ints, lookups: L
 def full_name_similarities(names: pa.Array, left: Ints, right: Ints) -> Floats:
     edits = edit_similarities(names, left, right)
     return np.where(_have_same_words(names, left, right), edits.clip(min=SWAPPED), edits)
+
+
+def last_word_similarities(names: pa.Array, left: Ints, right: Ints) -> Floats:
+    return edit_similarities(without(names, r"^.* "), left, right)
 
 
 def are_swapped(given: Column, surname: Column, pairs: Pairs) -> Mask:

@@ -2,14 +2,17 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
 from mastering.engine.comparing.index import Column, RecordIndex
-from mastering.engine.comparing.measures import BY_TOKENS, Measure, measure_values, measures_of
+from mastering.engine.comparing.levels import WHOLE_RECORD_CUTS, Level
+from mastering.engine.comparing.measures import BY_TOKENS, Measure, ValuePairs, measures_of
 from mastering.engine.comparing.names import SWAPPED, are_swapped
+from mastering.engine.comparing.value_levels import levels_of
 from mastering.engine.comparing.vectors import containments, cosines
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
@@ -29,13 +32,13 @@ class Feature(NamedTuple):
 WHOLE_RECORD = Feature(None, Measure.TRIGRAMS)
 
 _OF_THE_WHOLE = (
+    Measure.LEVEL,
     Measure.TRIGRAMS,
     Measure.WORDS,
     Measure.CONTAINMENT,
-    Measure.CODES,
+    Measure.CODE_TRIGRAMS,
     Measure.SHORT_NUMBERS,
 )
-_BLIND_TO_SWAPS = (Measure.RARITY, Measure.CHOSEN)
 # With this many pairs for each distinct value, most pairs of values repeat.
 _WORTH_ENCODING = 20
 
@@ -75,9 +78,9 @@ class Similarities:
             return np.nan_to_num(self.values[WHOLE_RECORD])
         total, count = np.zeros((2, len(self.pairs)), np.float32)
         for feature, values in self.values.items():
-            if feature.measure is not Measure.RARITY:
+            if feature.measure is Measure.LEVEL:
                 # Squared, because unrelated values have a third of their letters in common.
-                total += np.fmax(values, 0) ** 2
+                total += np.fmax(values / Level.EQUAL, 0) ** 2
                 count += values >= 0
         mean: Floats = total / count.clip(min=1)
         return mean
@@ -88,19 +91,27 @@ class Similarities:
         return Similarities(Pairs(self.pairs.keys[positions]), values)
 
 
-def main_feature(column: Column) -> Feature:
-    return Feature(column.name, measures_of(column)[0])
-
-
 def features_for(index: RecordIndex) -> list[Feature]:
-    columns, is_lean = index.columns.values(), index.census.is_lean
-    features = [
-        Feature(column.name, measure)
-        for column in columns
-        for place, measure in enumerate((Measure.RARITY, *measures_of(column)))
-        if not is_lean or place <= 1 or measure is Measure.GIVEN_NAME
-    ]
+    """Lean data has only what the model needs with no labels. Labels can use the rest."""
+    features, is_lean = [], index.census.is_lean
+    for column in index.columns.values():
+        similarities = measures_of(column)
+        measures = [Measure.LEVEL, Measure.RARITY]
+        if may_name_a_thing(index, column):
+            measures += [Measure.NUMBERS] if is_lean else [Measure.NUMBERS, Measure.CODES]
+        if not is_lean or similarities[0] in BY_TOKENS:
+            measures += similarities
+        features += [Feature(column.name, each) for each in measures]
     return features if is_lean else [*features, *(Feature(None, each) for each in _OF_THE_WHOLE)]
+
+
+def may_name_a_thing(index: RecordIndex, column: Column) -> bool:
+    """Whether it could hold the name of a company, a place or a product."""
+    given_names = (each for each in index.columns.values() if each.tag is Tag.GIVEN_NAME)
+    if any(index.census.is_mostly_filled(each.name) for each in given_names):
+        return False
+    is_textual = column.tag in (Tag.TEXT, Tag.COMPANY, Tag.ADDRESS)
+    return is_textual and index.census.is_mostly_filled(column.name)
 
 
 def weighs_tokens(features: Collection[Feature]) -> bool:
@@ -121,7 +132,7 @@ def compare(
     def work(name: str | None) -> list[tuple[Feature, Floats]]:
         measures = [each.measure for each in features if each.attribute == name]
         if name is None:
-            return [(Feature(None, x), _compare_whole(index, pairs, x)) for x in measures]
+            return list(_compare_whole(index, measures, pairs))
         return list(_compare_attribute(index.columns[name], measures, pairs, lookups))
 
     values: dict[Feature, Floats] = {}
@@ -139,7 +150,7 @@ def _compare_attribute(
     column: Column, measures: list[Measure], pairs: Pairs, lookups: Lookups
 ) -> Iterator[tuple[Feature, Floats]]:
     """Records with several values compare by their best two."""
-    if column.filled == len(column.codes):
+    if is_single := column.filled == len(column.codes):
         left, right = column.first_codes[pairs.left], column.first_codes[pairs.right]
         pair: Ints = np.flatnonzero((left >= 0) & (right >= 0))
         left, right = left[pair], right[pair]
@@ -151,10 +162,23 @@ def _compare_attribute(
         encoded = pa.array(pair_keys(left, right)).dictionary_encode()
         left, right = split_keys(encoded.dictionary.to_numpy())
         inverse = encoded.indices.to_numpy()
-    for measure, per_value_pair in measure_values(column, measures, left, right, lookups):
-        similarity = np.full(len(pairs), np.nan, np.float32)
-        np.fmax.at(similarity, pair, per_value_pair.astype(np.float32)[inverse])
-        yield Feature(column.name, measure), similarity
+    compared = ValuePairs(column, left, right, lookups)
+
+    def best(values: Floats | Ints) -> Floats:
+        found = np.full(len(pairs), np.nan, np.float32)
+        np.fmax.at(found, pair, values.astype(np.float32, copy=False))
+        return found
+
+    levels = levels_of(compared, by_tokens=Measure.TRIGRAM_CONTAINMENT in measures)[inverse]
+    best_levels = best(levels)
+    for measure in measures:
+        if measure is Measure.LEVEL:
+            yield Feature(column.name, measure), best_levels
+            continue
+        values = compared[measure][inverse]
+        if measure is Measure.RARITY and not is_single:
+            values = np.where(levels == best_levels[pair], values, 0)
+        yield Feature(column.name, measure), best(values)
 
 
 def _forgive_swapped_names(index: RecordIndex, pairs: Pairs, values: dict[Feature, Floats]) -> None:
@@ -163,19 +187,32 @@ def _forgive_swapped_names(index: RecordIndex, pairs: Pairs, values: dict[Featur
         return
     names = (columns[Tag.GIVEN_NAME], columns[Tag.SURNAME])
     swapped = are_swapped(*names, pairs)
-    for (name, measure), similarity in values.items():
-        if name in [each.name for each in names] and measure not in _BLIND_TO_SWAPS:
-            similarity[swapped] = similarity[swapped].clip(min=SWAPPED)
+    for column in names:
+        if Measure.CHOSEN not in measures_of(column):
+            least = dict.fromkeys(measures_of(column), SWAPPED) | {Measure.LEVEL: Level.CLOSE}
+            for measure, lowest in least.items():
+                if (found := values.get(Feature(column.name, measure))) is not None:
+                    found[swapped] = found[swapped].clip(min=lowest)
 
 
-def _compare_whole(index: RecordIndex, pairs: Pairs, measure: Measure) -> Floats:
-    match measure:
-        case Measure.CONTAINMENT:
-            return containments(index.vectors(None, Tokenizer.WORDS), pairs.left, pairs.right)
-        case Measure.CODES:
-            vectors = index.code_vectors
-        case Measure.SHORT_NUMBERS:
-            vectors = index.short_number_vectors
-        case _:
-            vectors = index.vectors(None, Tokenizer(measure))
-    return cosines(vectors, pairs.left, pairs.right)
+def _compare_whole(
+    index: RecordIndex, measures: list[Measure], pairs: Pairs
+) -> Iterator[tuple[Feature, Floats]]:
+    @cache
+    def take(measure: Measure) -> Floats:
+        match measure:
+            case Measure.LEVEL:
+                trigrams = take(Measure.TRIGRAMS)
+                levels = np.digitize(trigrams, WHOLE_RECORD_CUTS).astype(np.float32)
+                return np.where(np.isnan(trigrams), trigrams, levels)
+            case Measure.CONTAINMENT:
+                return containments(index.vectors(None, Tokenizer.WORDS), pairs.left, pairs.right)
+            case Measure.CODE_TRIGRAMS:
+                vectors = index.code_vectors
+            case Measure.SHORT_NUMBERS:
+                vectors = index.short_number_vectors
+            case _:
+                vectors = index.vectors(None, Tokenizer(measure))
+        return cosines(vectors, pairs.left, pairs.right)
+
+    return ((Feature(None, each), take(each)) for each in measures)

@@ -1,6 +1,5 @@
 """The pairs of one pair run, with all that is known of them before anyone has answered."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,21 +7,20 @@ import numpy as np
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Similarities, compare
-from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.arrays import Floats
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
-from mastering.engine.learning.baseline import Baseline
-from mastering.engine.learning.causes import CONTEXT, Term
+from mastering.engine.learning.crowding import leads_of
 from mastering.engine.learning.features import Features, features_of
-from mastering.engine.learning.likeness import likeness_log_odds, likeness_terms
-from mastering.engine.learning.rivals import Rivals
+from mastering.engine.learning.fellegi_sunter import Observed, UnsupervisedModel
+from mastering.engine.learning.one_to_one import Competition
 
 
 @dataclass(frozen=True)
 class Candidates:
     index: RecordIndex
     similarities: Similarities
-    baseline: Baseline
+    unsupervised: UnsupervisedModel
 
     @property
     def records(self) -> Records:
@@ -47,7 +45,7 @@ class Candidates:
         )
 
     def around(self, pairs: Pairs) -> "Candidates":
-        """These pairs, and enough to score them: their rivals, and if need be their rivals'."""
+        """These pairs, and enough to score them: their competitors, and if need be theirs."""
         near = np.empty(0, int)
         is_reached = np.zeros(len(self.records), bool)
         is_reached[pairs.left] = is_reached[pairs.right] = True
@@ -57,39 +55,23 @@ class Candidates:
         return replace(self, similarities=self.similarities.take(near)).including(pairs)
 
     @cached_property
+    def observed(self) -> Observed:
+        leads = leads_of(self.records, self.similarities)
+        return self.unsupervised.observe(self.records, self.similarities, leads)
+
+    @cached_property
     def features(self) -> Features:
-        baseline = self.baseline
-        return features_of(self.records, self.similarities, baseline.centres, baseline.evidence)
+        return features_of(self.records, self.similarities, self.unsupervised, self.observed)
 
     @cached_property
-    def rivals(self) -> Rivals:
-        return Rivals(self.records, self.pairs)
+    def competition(self) -> Competition:
+        return Competition(self.records, self.pairs)
 
     @cached_property
-    def baseline_scores(self) -> Floats:
-        return self.rivals.scores(self.baseline_log_odds)
+    def unsupervised_scores(self) -> Floats:
+        return self.competition.scores(self.unsupervised_log_odds)
 
     @cached_property
-    def baseline_log_odds(self) -> Floats:
-        """Before rivals have their say."""
-        baseline = self.baseline
-        if baseline.regression:
-            log_odds = baseline.regression.log_odds(self.features)
-        elif baseline.evidence:
-            log_odds = baseline.evidence.log_odds(self.records, self.similarities)
-        else:
-            log_odds = likeness_log_odds(self.index, self.similarities)
-        return baseline.capped(self.records, self.pairs, log_odds)
-
-    def baseline_terms(self, positions: Ints) -> Iterator[Term]:
-        """They add up to `baseline_log_odds`. The positions must be in rising order."""
-        baseline, similarities = self.baseline, self.similarities.take(positions)
-        if baseline.regression:
-            terms = list(baseline.regression.terms(self.features, positions))
-        elif baseline.evidence:
-            terms = list(baseline.evidence.terms(self.records, similarities))
-        else:
-            terms = list(likeness_terms(self.index, similarities))
-        yield from terms
-        total = np.sum([term for _, term in terms], axis=0)
-        yield CONTEXT, baseline.capped(self.records, similarities.pairs, total) - total
+    def unsupervised_log_odds(self) -> Floats:
+        """Before the one-to-one constraint."""
+        return self.unsupervised.log_odds(self.observed)

@@ -11,8 +11,10 @@ class Part(StrEnum):
     START = "start"
     ATTRIBUTE = "attribute"
     WHOLE_RECORD = "whole_record"
+    SIBLINGS = "siblings"
+    """The chance that the pair is of relatives, lookalikes or namesakes."""
     CONTEXT = "context"
-    """The pair's rivals, and what is known of its sources."""
+    """The one-to-one constraint, and what is known of its sources."""
 
 
 class Cause(NamedTuple):
@@ -26,6 +28,7 @@ class Cause(NamedTuple):
 
 
 START = Cause(Part.START)
+SIBLINGS = Cause(Part.SIBLINGS)
 CONTEXT = Cause(Part.CONTEXT)
 
 Term = tuple[Cause, Floats]

@@ -4,13 +4,18 @@ import numpy as np
 from msgspec import Struct
 from scipy.special import expit
 
+from mastering.engine.comparing.measures import BY_TOKENS, Measure, measures_of
+from mastering.engine.comparing.similarities import Feature, compare
+from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.categories import Category, categorize
-from mastering.engine.learning.causes import CONTEXT, START, Cause, Part
+from mastering.engine.learning.causes import CONTEXT, SIBLINGS, START, Cause, Part
+from mastering.engine.learning.fellegi_sunter import Kind
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.phrases import attribute_phrase, whole_record_phrase
+from mastering.engine.learning.priors import Role
 
 _SLIGHT = 0.5
 
@@ -29,7 +34,7 @@ class Explanation(Struct, frozen=True):
     category: Category
     strength: float
     contributions: tuple[Contribution, ...]
-    """The starting point, each attribute that has values, the whole record, and the context."""
+    """The starting point, each attribute that has values, the whole record, and the rest."""
     in_blocking: bool
 
 
@@ -41,31 +46,28 @@ def explain(candidates: Candidates, model: Model, pair: RefPair) -> Explanation:
     at = near.pairs.find(asked)
     terms = {cause: float(term[0]) for cause, term in model.terms(near, at).items()}
     unshared = model.log_odds(near)
-    log_odds = float(near.rivals.shared_out(unshared)[at[0]])
-    lost_to_rivals = float(unshared[at[0]]) - log_odds
+    log_odds = float(near.competition.shared_out(unshared)[at[0]])
+    lost_to_competitors = float(unshared[at[0]]) - log_odds
     terms[CONTEXT] += log_odds - sum(terms.values())
 
-    measured = {
-        name: {
-            feature.measure: float(values[at[0]])
-            for feature, values in near.similarities.values.items()
-            if feature.attribute == name
-        }
-        for name in (*near.index.columns, None)
-    }
+    measured = _measured(near, at)
     described = [
         (START, "Starting point", "before any value is compared"),
         *(
             (Cause.of(name), name, attribute_phrase(column, measured[name]))
             for name, column in near.index.columns.items()
+            if name in measured
         ),
-        (Cause.of(None), "Whole record", whole_record_phrase(measured[None])),
-        (CONTEXT, "Rivals and sources", _context_phrase(terms[CONTEXT], lost_to_rivals)),
+    ]
+    if None in measured:
+        described.append((Cause.of(None), "Whole record", whole_record_phrase(measured[None])))
+    described += [
+        (SIBLINGS, "Other explanations", _siblings_phrase(near, at, terms[SIBLINGS])),
+        (CONTEXT, "Other records", _context_phrase(terms[CONTEXT], lost_to_competitors)),
     ]
     contributions = tuple(
         Contribution(cause.part, name, phrase, terms.get(cause, 0.0))
         for cause, name, phrase in described
-        if cause.part is not Part.WHOLE_RECORD or cause in terms or measured[None]
     )
     score = float(expit(log_odds))
     category, strength = categorize(score, model.threshold)
@@ -73,14 +75,46 @@ def explain(candidates: Candidates, model: Model, pair: RefPair) -> Explanation:
 
 
 def _all_that_bears_on(asked: Pairs, candidates: Candidates, in_blocking: bool) -> Candidates:
-    """In a duplicate-free source rivals have rivals, so a stored score depends on far pairs."""
-    has_rivals = np.any(candidates.records.one_per_cluster)
-    return candidates if in_blocking and has_rivals else candidates.around(asked)
+    """Under the one-to-one constraint competitors have their own, so far pairs matter too."""
+    is_one_to_one = np.any(candidates.records.one_per_cluster)
+    return candidates if in_blocking and is_one_to_one else candidates.around(asked)
 
 
-def _context_phrase(log_odds: float, lost_to_rivals: float) -> str:
+def _measured(near: Candidates, at: Ints) -> dict[str | None, dict[Measure, float]]:
+    """With the similarities that give a level's reason, which lean data does not keep."""
+    stored = near.similarities.take(at)
+    columns, values = near.index.columns.values(), stored.values
+    reasons = [
+        Feature(column.name, measure)
+        for column in columns
+        for measure in measures_of(column)
+        if Feature(column.name, Measure.LEVEL) in values and measure not in BY_TOKENS
+    ]
+    if stored.is_lean:
+        values = compare(near.index, stored.pairs, features=reasons).values | values
+    measured: dict[str | None, dict[Measure, float]] = {}
+    for (attribute, measure), (value,) in values.items():
+        measured.setdefault(attribute, {})[measure] = float(value)
+    return measured
+
+
+def _siblings_phrase(near: Candidates, at: Ints, log_odds: float) -> str:
+    model = near.unsupervised
     if abs(log_odds) < _SLIGHT:
         return "little effect"
-    if lost_to_rivals >= _SLIGHT:
+    likeliest = int(np.argmax(model.against_strangers(near.observed.take(at))[1:]))
+    kind = model.kinds[1 + likeliest]
+    if kind.differs_in:
+        return f"two that differ only in their {kind.differs_in} would agree as much"
+    if kind.kind is Kind.LOOKALIKES:
+        return "many different records have some of this in common"
+    of_people = any(each.role is Role.GIVEN_NAME for each in model.comparisons)
+    return f"two of one {'household' if of_people else 'group'} would share much of this"
+
+
+def _context_phrase(log_odds: float, lost_to_competitors: float) -> str:
+    if abs(log_odds) < _SLIGHT:
+        return "little effect"
+    if lost_to_competitors >= _SLIGHT:
         return "another record competes for the one place"
     return "both are of a source that seldom repeats itself"

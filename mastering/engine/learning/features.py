@@ -5,17 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.records import Records
 from mastering.engine.learning.causes import CONTEXT, Cause, Term
-from mastering.engine.learning.evidence import Evidence
-from mastering.engine.learning.rivals import Rivals
+from mastering.engine.learning.fellegi_sunter import Observed, UnsupervisedModel
+from mastering.engine.learning.one_to_one import Competition
 from mastering.engine.learning.sources import ceiling_of
 
-# Weights and rarities run to about ten; similarities stop at one. One penalty must suit both.
+# Weights run to about ten; similarities stop at one. One penalty must suit both.
 _LOG_SCALE = 10
+_LEVELS = (Measure.LEVEL, Measure.NUMBERS, Measure.CODES)
 
 
 @dataclass(frozen=True)
@@ -30,38 +32,32 @@ class Features:
 
 
 def features_of(
-    records: Records,
-    similarities: Similarities,
-    centres: tuple[float, ...],
-    evidence: Evidence | None,
+    records: Records, similarities: Similarities, model: UnsupervisedModel, observed: Observed
 ) -> Features:
-    """A similarity counts from its centre, where a missing one neither helps nor hurts."""
-    causes, columns = zip(*_columns(records, similarities, centres, evidence), strict=True)
+    """A missing value is 0 in every column, so that it neither helps nor hurts."""
+    causes, columns = zip(*_columns(records, similarities, model, observed), strict=True)
     return Features(np.array(columns, np.float32).T, causes)
 
 
 def _columns(
-    records: Records,
-    similarities: Similarities,
-    centres: tuple[float, ...],
-    evidence: Evidence | None,
+    records: Records, similarities: Similarities, model: UnsupervisedModel, observed: Observed
 ) -> Iterator[Term]:
-    for (feature, values), centre in zip(similarities.values.items(), centres, strict=True):
-        scale = _LOG_SCALE if feature.measure is Measure.RARITY else 1
-        yield Cause.of(feature.attribute), np.where(np.isnan(values), 0, (values - centre) / scale)
-    if evidence:
-        for field, weights in zip(evidence.fields, evidence.weights(similarities), strict=True):
-            yield Cause.of(field.feature.attribute), weights / _LOG_SCALE
-        yield CONTEXT, np.log(ceiling_of(records, similarities.pairs, evidence.ceilings))
+    for (feature, values), centre in zip(similarities.values.items(), model.centres, strict=True):
+        if feature.measure is not Measure.RARITY:
+            scale = Level.EQUAL if feature.measure in _LEVELS else 1
+            yield Cause.of(feature.attribute), np.nan_to_num((values - centre) / scale)
+    for cause, weights in model.match_weights(observed):
+        yield cause, weights / _LOG_SCALE
+    yield CONTEXT, np.log(ceiling_of(observed.source_pairs, model.ceilings))
     if len(records.schema.sources) > 1:
         yield from ((Cause.of(None), leads) for leads in _leads(records, similarities))
 
 
 def _leads(records: Records, similarities: Similarities) -> Iterator[Floats]:
-    """Between sources, how far a pair is ahead of its rivals for each of its records."""
-    rivals = Rivals(records, similarities.pairs)
+    """Between sources, how far a pair is ahead of its competitors for each of its records."""
+    competition = Competition(records, similarities.pairs)
     across = ~similarities.pairs.share(records.source_of)
     for feature, values in similarities.values.items():
-        if feature.attribute is None:
-            leads = rivals.leads(np.nan_to_num(values)) * across
+        if feature.attribute is None and feature.measure is not Measure.LEVEL:
+            leads = competition.leads(np.nan_to_num(values)) * across
             yield from (leads.min(axis=0), leads.max(axis=0))

@@ -2,7 +2,8 @@
 
 Three kinds take turns: dedupe's picks, the pairs whose score is nearest a half, and the pairs that
 settle a doubtful merge of two clusters. Before them all come the merges that an answer has made
-and a second should confirm. No two questions of a batch touch one cluster.
+and a second should confirm. No two questions of a batch touch one cluster, and none is an exact
+copy of a pair that has been answered.
 """
 
 from collections.abc import Iterator
@@ -13,7 +14,7 @@ import numpy as np
 
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Constraints
-from mastering.engine.core.pairs import Pairs, split_keys
+from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.merges import doubtful_merges, unconfirmed_merges
 
@@ -43,8 +44,10 @@ def choose_questions(
     answered = answers.labelled | answers.unsure
     turn = len(answered)
     doubt = np.minimum(scores, 1 - scores)
-    at = pairs.find(answered)
-    doubt[at[at >= 0]] = -1
+    original_of = candidates.index.original_of
+    asked = Pairs.of(original_of[answered.left], original_of[answered.right])
+    originals = pair_keys(original_of[pairs.left], original_of[pairs.right])
+    doubt[asked.find(Pairs(originals)) >= 0] = -1
     by_doubt = _highest(doubt, max(_POOL_PAIRS, _UNCERTAIN_A_QUESTION * count))
 
     uncertain = iter(pairs.keys[by_doubt].tolist())
@@ -53,11 +56,15 @@ def choose_questions(
     merging = doubtful_merges(pairs, scores, cluster_of, answered)
     confirming = unconfirmed_merges(pairs, scores, group_of, answers)
     touched: set[int] = set()
+    taken = set(asked.keys.tolist())
 
     def untouched(keys: Iterator[int]) -> Iterator[tuple[int, int]]:
         for key in keys:
             left, right = map(int, split_keys(np.array(key)))
-            if touched.isdisjoint(clusters := (cluster_of[left], cluster_of[right])):
+            clusters = cluster_of[left], cluster_of[right]
+            original = int(pair_keys(original_of[[left]], original_of[[right]])[0])
+            if touched.isdisjoint(clusters) and original not in taken:
+                taken.add(original)
                 touched.update(clusters)
                 yield left, right
 

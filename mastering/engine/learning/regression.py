@@ -1,11 +1,10 @@
-"""Logistic regression on the pairs' features, kept as plain data."""
+"""The logistic regression that corrects the unsupervised model's log-odds, kept as plain data."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
-from scipy.optimize import minimize
 from scipy.special import expit
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
@@ -13,27 +12,32 @@ from mastering.engine.learning.causes import START, Term
 from mastering.engine.learning.features import Features
 
 _PENALTY = 0.1
-_INTERCEPT_PENALTY = 1e-4
-_SAMPLED_PAIRS = 1_000
-_ROUNDS_OF_DOUBT = 4
+# scikit-learn shrinks every coefficient toward 0. A column this much larger escapes that.
+_UNSHRUNK = 10
+_NOISE_ROUNDS = 3
+_SUREST = 8
 
 
 class Examples(NamedTuple):
-    """Pairs of one verdict."""
-
     positions: Ints
-    is_match: bool
+    targets: Floats
+    """Each pair's chance of being a match: 1 or 0 for a label."""
     weight: float
-    """Of all of them together, in labels."""
-    slips: float = 0
+    """Of each, in labels."""
+    noise: float = 0
     """The share of them that may be plain mistakes."""
+
+    def where(self, kept: Mask) -> "Examples":
+        return self._replace(positions=self.positions[kept], targets=self.targets[kept])
 
 
 class Regression(Struct, frozen=True):
+    trust: float
+    """The coefficient of the unsupervised log-odds."""
     coefficients: tuple[float, ...]
     intercept: float
 
-    def log_odds(self, features: Features) -> Floats:
+    def correction(self, features: Features) -> Floats:
         # A matrix product would round a pair's sum differently among more or fewer pairs.
         products = np.zeros(len(features.matrix), np.float32)
         for column, coefficient in zip(features.matrix.T, self.coefficients, strict=True):
@@ -46,59 +50,32 @@ class Regression(Struct, frozen=True):
         yield from zip(features.causes, products.T, strict=True)
 
 
-def sample(chances: Floats | Mask, seed: int) -> Ints:
-    """Positions of pairs, drawn at even steps along their chances; a likely pair may repeat."""
-    reach = np.cumsum(chances, dtype=float)
-    if not len(reach) or not reach[-1]:
-        return np.empty(0, int)
-    steps = np.arange(_SAMPLED_PAIRS) + np.random.default_rng(seed).random()
-    drawn: Ints = np.searchsorted(reach, steps * reach[-1] / _SAMPLED_PAIRS)
-    return drawn
-
-
 def fit_regression(
-    examples: Sequence[Examples],
-    *features: Features | Floats,
-    offsets: Floats | None = None,
-    prior: Floats | None = None,
-) -> Regression | None:
-    """On the columns of all the features. None unless there are examples of both verdicts.
+    examples: Sequence[Examples], log_odds: Floats, features: Features
+) -> Regression:
+    """On the pairs' unsupervised log-odds and their features.
 
-    `offsets` are log-odds that are known already, which scikit-learn has no way to take. An example
-    that may be a slip counts by its chance of being right: first by the `prior` log-odds, and then
-    by each round's fit. So one that stands alone fades, and several that agree are heard.
+    An example that may be a mistake counts by its chance of being right: first by those log-odds,
+    and then by each round's fit. So one that stands alone fades, and several that agree are heard.
     """
-    examples = [each for each in examples if len(each.positions)]
-    if len({each.is_match for each in examples}) < 2:
-        return None
+    # It takes most of a second to import, which a run with no labels can save.
+    from sklearn.linear_model import LogisticRegression
+
     counts = [len(each.positions) for each in examples]
     positions = np.concatenate([each.positions for each in examples])
-    rows = np.column_stack([*(each[positions] for each in features), np.ones(len(positions))])
-    is_match = np.repeat([each.is_match for each in examples], counts)
-    given = np.repeat([each.weight / len(each.positions) for each in examples], counts)
-    slips, weights = np.repeat([each.slips for each in examples], counts), given.copy()
-    known = 0 if offsets is None else offsets[positions]
-    penalties = np.append(np.full(rows.shape[1] - 1, _PENALTY), _INTERCEPT_PENALTY)
-
-    def loss_and_slope(guess: Floats) -> tuple[float, Floats]:
-        log_odds = rows @ guess + known
-        loss = weights @ (np.logaddexp(0, log_odds) - is_match * log_odds)
-        slope = (weights * (expit(log_odds) - is_match)) @ rows
-        return loss + penalties @ guess**2 / 2, slope + penalties * guess
-
-    def curvature(guess: Floats) -> Floats:
-        scores = expit(rows @ guess + known)
-        scaled = rows * np.sqrt(weights * scores * (1 - scores))[:, None]
-        second: Floats = scaled.T @ scaled + np.diag(penalties)
-        return second
-
-    best = np.zeros(rows.shape[1])
-    belief = known + (0 if prior is None else prior[positions])
-    for _ in range(_ROUNDS_OF_DOUBT if slips.any() else 1):
-        odds_of_a_slip = (
-            slips / (1 - slips) * np.exp(np.where(is_match, -belief, belief).clip(max=50))
+    targets = np.concatenate([each.targets for each in examples])
+    given, noise = np.repeat([(x.weight, x.noise) for x in examples], counts, axis=0).T
+    belief = log_odds[positions].astype(float)
+    rows = np.column_stack([_UNSHRUNK * belief, features[positions]])
+    regression = LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky", tol=1e-6)
+    for _ in range(_NOISE_ROUNDS if noise.any() else 1):
+        right = (1 - noise) * expit(
+            np.where(targets > 0.5, belief, -belief).clip(-_SUREST, _SUREST)
         )
-        weights[:] = given / (1 + odds_of_a_slip)
-        best = minimize(loss_and_slope, best, jac=True, hess=curvature, method="trust-exact").x
-        belief = known + rows @ best
-    return Regression(tuple(best[:-1].tolist()), float(best[-1]))
+        weights = given * right / (right + noise * (1 - right / (1 - noise)))
+        # A soft target is a match and a non-match, each with a share of the weight.
+        shares = np.concatenate([weights * targets, weights * (1 - targets)])
+        regression.fit(np.vstack([rows, rows]), np.repeat([1, 0], len(rows)), shares)
+        belief = regression.decision_function(rows)
+    trust, *coefficients = regression.coef_[0].tolist()
+    return Regression(_UNSHRUNK * trust, tuple(coefficients), float(regression.intercept_[0]))

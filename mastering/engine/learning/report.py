@@ -15,8 +15,8 @@ from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.categories import lowest_scores
 from mastering.engine.learning.causes import Cause
 from mastering.engine.learning.model import Model
-from mastering.engine.learning.regression import Examples, sample
-from mastering.engine.learning.training import decided_examples, fit_model, pseudo_labels
+from mastering.engine.learning.regression import Examples
+from mastering.engine.learning.training import decided_examples, fit_model, pseudo_labels, sample
 
 _BINS = 20
 _FOLDS = 5
@@ -75,7 +75,6 @@ def report_on(
     candidates: Candidates,
     constraints: Constraints,
     model: Model,
-    scores: Floats,
     cluster_of: Ints,
     counts: Ints,
     changes: Sequence[Change],
@@ -90,7 +89,7 @@ def report_on(
         importances=_importances(candidates, model, together, seed),
         histogram=tuple(counts[:_BINS].tolist()),
         categories=tuple(counts[_BINS:].tolist()),
-        doubts=_doubts(candidates, constraints, model, scores, together, seed),
+        doubts=_doubts(candidates, constraints, together, seed),
         changes=tuple(changes),
     )
 
@@ -122,19 +121,16 @@ def _importances(
 def _doubts(
     candidates: Candidates,
     constraints: Constraints,
-    model: Model,
-    scores: Floats,
     together: Mask,
     seed: int,
 ) -> tuple[Doubt, ...]:
     pairs, records = candidates.pairs, candidates.records
     labelled = pairs.find(constraints.labelled)
     is_match = constraints.matches.find(constraints.labelled) >= 0
-    unseen, rivalry = np.empty(len(labelled)), model.rivalry(candidates)
-    pseudo = list(pseudo_labels(scores, together, seed))
+    unseen, pseudo = np.empty(len(labelled)), list(pseudo_labels(candidates, together, seed))
     for fold in range(min(_FOLDS, len(labelled))):
         held_out = labelled[fold::_FOLDS]
-        blind = _fitted_without(held_out, candidates, constraints, pseudo, rivalry)
+        blind = _fitted_without(held_out, candidates, constraints, pseudo)
         unseen[fold::_FOLDS] = blind.score(candidates)[held_out]
     disagreement = np.abs(is_match - unseen)
     return tuple(
@@ -153,26 +149,16 @@ def _fitted_without(
     candidates: Candidates,
     constraints: Constraints,
     pseudo: Sequence[Examples],
-    rivalry: Floats,
 ) -> Model:
     """A label has shaped its records' clusters, so their pseudo-labels are left out with it."""
     pairs = candidates.pairs
     is_touched = np.zeros(len(candidates.records), bool)
     is_touched[pairs.left[held_out]] = is_touched[pairs.right[held_out]] = True
     decided = [
-        _only(each, ~np.isin(each.positions, held_out))
+        each.where(~np.isin(each.positions, held_out))
         for each in decided_examples(candidates, constraints)
     ]
-    untouched = [
-        _only(
-            each,
-            ~(is_touched[pairs.left[each.positions]] | is_touched[pairs.right[each.positions]]),
-        )
-        for each in pseudo
-    ]
-    return fit_model(candidates, decided, untouched, rivalry) or Model()
-
-
-def _only(examples: Examples, kept: Mask) -> Examples:
-    weight = examples.weight * int(kept.sum()) / max(len(kept), 1)
-    return examples._replace(positions=examples.positions[kept], weight=weight)
+    if not any(len(each.positions) for each in decided):
+        return Model()
+    is_near = is_touched[pairs.left] | is_touched[pairs.right]
+    return fit_model(candidates, [*decided, *(x.where(~is_near[x.positions]) for x in pseudo)])

@@ -10,10 +10,11 @@ import numpy as np
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Similarities
-from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.hashes import lots
 from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
 from mastering.engine.core.schema import Schema
+from mastering.engine.learning.crowding import leads_of
 
 SAMPLED_PAIRS = 100_000
 
@@ -30,6 +31,8 @@ class Sample:
     """By rows of the sample."""
     scale: float
     """How many pairs each stands for."""
+    leads: Floats | None = None
+    """As the pairs have them among all the others."""
 
 
 def share_to_draw(pairs: int) -> float:
@@ -62,7 +65,9 @@ def sample_of(index: RecordIndex, similarities: Similarities, seed: int, wanted:
     drawn = similarities.take(np.flatnonzero(is_drawn))
     rows = drawn.pairs.rows(wanted)
     few = RecordIndex(index.records.take(rows), index.census)
-    return Sample(rows, few, replace(drawn, pairs=drawn.pairs.among(rows)), 1 / share)
+    leads = leads_of(index.records, similarities)
+    drawn = replace(drawn, pairs=drawn.pairs.among(rows))
+    return Sample(rows, few, drawn, 1 / share, None if leads is None else leads[is_drawn])
 
 
 def random_pairs(schema: Schema, source_sizes: tuple[int, ...], seed: int) -> Pairs:

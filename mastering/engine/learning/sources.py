@@ -2,21 +2,18 @@
 
 import numpy as np
 
+from mastering.engine.comparing.census import Census
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
+from mastering.engine.core.schema import Schema
 
+_HIGHEST_RATE = 0.1
 _FEWEST_UNMATCHED = 0.02
 _BENEFIT_OF_THE_DOUBT = 3
 # The shares of confirmed matches between which a source's ceiling rises from its lowest to 1.
 _CONFIRMED = (0.45, 0.75)
 _LOWEST_CEILING = 0.05
-
-
-def across_sources(records: Records, pairs: Pairs) -> Mask:
-    """The pairs that join two sources, or all pairs if none does."""
-    across = ~pairs.share(records.source_of)
-    return across if across.any() else ~across
 
 
 def source_pairs(records: Records, pairs: Pairs) -> Ints:
@@ -26,21 +23,35 @@ def source_pairs(records: Records, pairs: Pairs) -> Ints:
 
 
 def prior_log_odds(
-    records: Records, source_sizes: tuple[int, ...], pairs: Pairs, matches: Floats
-) -> Floats:
-    """For each two sources, their matches against the pairs that could be one.
+    schema: Schema, census: Census, expected: float, found: Floats | float = 0
+) -> tuple[float, ...]:
+    """For each two sources, the pairs of a kind against all the pairs that they have.
+
+    Those `expected` in all are shared out evenly, and added to those that were `found`.
+    """
+    sizes = np.array(census.source_sizes, float)
+    within = sizes * (sizes - 1) / 2 * [not each.no_pairs_within for each in schema.sources]
+    pairs = (np.triu(np.outer(sizes, sizes), 1) + np.diag(within)).ravel()
+    # A small file cannot be expected to be mostly duplicates.
+    rate = min(expected / max(pairs.sum(), 1), _HIGHEST_RATE)
+    return tuple(np.log(rate + found / pairs.clip(min=1)).tolist())
+
+
+def match_log_odds(
+    schema: Schema, census: Census, expected: float, found: Floats
+) -> tuple[float, ...]:
+    """As `prior_log_odds`, but against the pairs that could still be a match.
 
     A record with a match in a duplicate-free source is out of the running there. So where most
     records have a match, a pair of the remaining ones needs little evidence.
     """
-    sources = records.schema.sources
-    sizes = np.array(source_sizes)[:, None].clip(min=1)
-    found = np.bincount(source_pairs(records, pairs), matches, len(sources) ** 2)
-    found = found.reshape(len(sources), -1)
-    taken = (found + found.T) * [source.one_per_cluster for source in sources]
-    free = np.maximum(sizes - taken, _FEWEST_UNMATCHED * sizes)
-    log_odds: Floats = np.log((found + 1) * (1 + np.eye(len(sources))) / (free * free.T))
-    return log_odds.ravel()
+    sizes = np.array(census.source_sizes)[:, None].clip(min=1)
+    between = found.reshape(len(sizes), -1)
+    taken = (between + between.T) * [source.one_per_cluster for source in schema.sources]
+    free = np.maximum(1 - taken / sizes, _FEWEST_UNMATCHED)
+    return tuple(
+        (prior_log_odds(schema, census, expected, found) - np.log(free * free.T).ravel()).tolist()
+    )
 
 
 def ceilings(records: Records, pairs: Pairs, likeness: Floats, is_match: Mask) -> Floats:
@@ -68,19 +79,18 @@ def ceilings(records: Records, pairs: Pairs, likeness: Floats, is_match: Mask) -
     return highest
 
 
-def ceiling_of(records: Records, pairs: Pairs, by_source: tuple[float, ...]) -> Floats:
-    ceiling = np.array(by_source, np.float32)[records.source_of[pairs.left]]
-    return np.where(pairs.share(records.source_of), ceiling, 1)
+def ceiling_of(source_pairs: Ints, by_source: tuple[float, ...]) -> Floats:
+    ceilings = np.ones((len(by_source), len(by_source)), np.float32)
+    np.fill_diagonal(ceilings, by_source)
+    return ceilings.ravel()[source_pairs]
 
 
-def capped(
-    records: Records, pairs: Pairs, by_source: tuple[float, ...], log_odds: Floats
-) -> Floats:
+def capped(source_pairs: Ints, by_source: tuple[float, ...], log_odds: Floats) -> Floats:
     """The log-odds once each probability is multiplied by its ceiling."""
     if min(by_source) == 1:
         return log_odds
-    ceiling = ceiling_of(records, pairs, by_source)
+    ceiling = ceiling_of(source_pairs, by_source)
     at = np.flatnonzero(ceiling < 1)
-    lowered = log_odds.astype(float)
+    lowered = log_odds.copy()
     lowered[at] = np.log(ceiling[at]) - np.logaddexp(-lowered[at], np.log1p(-ceiling[at]))
     return lowered

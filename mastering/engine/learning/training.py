@@ -1,7 +1,7 @@
-"""Trains the model that scores pairs: logistic regression on labels and on the clusters' verdicts.
+"""Trains the model on people's decisions.
 
-The baseline's clusters lend pseudo-labels that together weigh as a few real labels. They
-carry the model while labels are few or all of one kind, and fade as labels arrive.
+Its prior is the unsupervised model, in the form of pairs that carry that model's own scores. They
+weigh as a few labels, so the first labels change little, and they fade as more arrive.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -12,80 +12,71 @@ from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Constraints
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.learning.model import Model, opinion
-from mastering.engine.learning.regression import Examples, Regression, fit_regression, sample
+from mastering.engine.learning.model import Model
+from mastering.engine.learning.regression import Examples, fit_regression
 
 _TYPICAL_PAIRS_WEIGHT = 10
-_DOUBTFUL_PAIRS_WEIGHT = 8
-_OPINION_SCALE = 2.5
-_LABELS_FOR_A_FULL_SAY = 60
-_LABELS_OF_ONE_KIND = 10
-_MOST_LOPSIDED = 5
-_SLIPS = 0.06
-_TRAINED_THRESHOLD = 0.42
+_DOUBTFUL_PAIRS_WEIGHT = 16
+_LABEL_NOISE = 0.06
+_SAMPLED_PAIRS = 500
+_HARD = 0.5
+_POST = 0
 
 
 def train(
     candidates: Candidates,
     constraints: Constraints,
-    clusterer: Callable[[Floats, float], Ints],
+    clusterer: Callable[[Floats], Ints],
     seed: int,
     progress: Progress = unwatched,
 ) -> Model:
-    """The candidates must include every labelled pair. `clusterer` takes scores and a threshold."""
-    model = Model()
+    """The candidates must include every labelled pair. `clusterer` takes scores."""
     decided = [each for each in decided_examples(candidates, constraints) if len(each.positions)]
     if not decided:
-        return model
+        return Model()
     progress("Training", 0)
-    scores = model.score(candidates)
-    together = candidates.pairs.share(clusterer(scores, model.threshold))
-    pseudo = list(pseudo_labels(scores, together, seed))
-    return fit_model(candidates, decided, pseudo, model.rivalry(candidates)) or model
+    together = candidates.pairs.share(clusterer(candidates.unsupervised_scores))
+    return fit_model(candidates, [*decided, *pseudo_labels(candidates, together, seed)])
 
 
-def fit_model(
-    candidates: Candidates, decided: Sequence[Examples], pseudo: Sequence[Examples], rivalry: Floats
-) -> Model | None:
-    """The first labels are the hardest pairs and would mislead, so their say starts slowly.
-
-    Labels that are nearly all of one kind only push every score one way, and count as few.
-    What `rivalry` explains of a verdict is not learnt as well, or scores would pay for it twice.
-    """
-    scaled = opinion(candidates) / _OPINION_SCALE
-    fitted = fit_regression(
-        [*decided, *pseudo], candidates.features, scaled, offsets=rivalry, prior=opinion(candidates)
-    )
-    if fitted is None:
-        return None
-    kinds = [sum(x.weight for x in decided if x.is_match == said) for said in (True, False)]
-    heard = min(sum(kinds), _LABELS_OF_ONE_KIND + _MOST_LOPSIDED * min(kinds))
-    say = min(1, heard / _LABELS_FOR_A_FULL_SAY) ** 2
-    *coefficients, trust = (say * each for each in fitted.coefficients)
-    return Model(
-        Regression(tuple(coefficients), say * fitted.intercept),
-        trust=1 - say + trust / _OPINION_SCALE,
-        threshold=(1 - say) * Model().threshold + say * _TRAINED_THRESHOLD,
-    )
+def fit_model(candidates: Candidates, examples: Sequence[Examples]) -> Model:
+    """What the one-to-one constraint explains of a verdict is not learnt as well."""
+    log_odds = candidates.competition.shared_out(candidates.unsupervised_log_odds)
+    return Model(fit_regression(examples, log_odds, candidates.features))
 
 
 def decided_examples(candidates: Candidates, constraints: Constraints) -> Iterator[Examples]:
     """The labels; and the pairs in and between approved clusters, a cluster worth about a label."""
-    pairs, lock_of = candidates.pairs, constraints.lock_of
-    yield Examples(pairs.find(constraints.matches), True, len(constraints.matches), _SLIPS)
-    yield Examples(pairs.find(constraints.distincts), False, len(constraints.distincts), _SLIPS)
+    pairs, lock_of, labelled = candidates.pairs, constraints.lock_of, constraints.labelled
+    is_match = constraints.matches.find(labelled) >= 0
+    yield Examples(pairs.find(labelled), is_match.astype(float), 1, _LABEL_NOISE)
     if locks := int(lock_of.max()) + 1:
         approved = (lock_of[pairs.left] >= 0) & (lock_of[pairs.right] >= 0)
-        approved[pairs.find(constraints.labelled)] = False
-        for is_match in (True, False):
-            positions = np.flatnonzero(approved & (pairs.share(lock_of) == is_match))
-            yield Examples(positions, is_match, min(locks / 2, len(positions)))
+        approved[pairs.find(labelled)] = False
+        for target in (1.0, 0.0):
+            positions = np.flatnonzero(approved & (pairs.share(lock_of) == target))
+            weight = min(locks / 2 / max(len(positions), 1), 1)
+            yield Examples(positions, np.full(len(positions), target), weight)
 
 
-def pseudo_labels(scores: Floats, together: Mask, seed: int) -> Iterator[Examples]:
+def pseudo_labels(candidates: Candidates, together: Mask, seed: int) -> Iterator[Examples]:
     """Typical pairs of each verdict, and doubtful ones, which keep the boundary from wandering."""
-    doubt = scores * (1 - scores)
-    for is_match in (True, False):
-        side = together == is_match
-        yield Examples(sample(side, seed), is_match, _TYPICAL_PAIRS_WEIGHT)
-        yield Examples(sample(side * doubt, seed), is_match, _DOUBTFUL_PAIRS_WEIGHT)
+    scores = candidates.unsupervised_scores.astype(float)
+    targets = (1 - _HARD) * scores + _HARD * together
+    for chances, weight in (
+        (together, _TYPICAL_PAIRS_WEIGHT),
+        (~together, _TYPICAL_PAIRS_WEIGHT),
+        (scores * (1 - scores), _DOUBTFUL_PAIRS_WEIGHT),
+    ):
+        positions = sample(chances, seed)
+        yield Examples(positions, targets[positions], weight / _SAMPLED_PAIRS)
+
+
+def sample(chances: Floats | Mask, seed: int) -> Ints:
+    """Positions of pairs, drawn at even steps along their chances; a likely pair may repeat."""
+    reach = np.cumsum(chances, dtype=float)
+    if not len(reach) or not reach[-1]:
+        return np.empty(0, int)
+    steps = np.arange(_SAMPLED_PAIRS) + np.random.default_rng(seed).random()
+    drawn: Ints = np.searchsorted(reach, steps * reach[-1] / _SAMPLED_PAIRS)
+    return drawn

@@ -17,8 +17,8 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.threads import both
-from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.refreshing.carried import Carried, KeptPairs
 from mastering.engine.refreshing.finder import rows_sharing
 
@@ -26,8 +26,8 @@ from mastering.engine.refreshing.finder import rows_sharing
 class OldPairs(NamedTuple):
     generated: Generated
     scores: Floats
-    """The baseline's."""
-    baseline: Baseline
+    """The unsupervised model's."""
+    unsupervised: UnsupervisedModel
     similarities: Callable[[], dict[Feature, Floats]]
     """Asked for only where a pair's score depends on its rivals."""
 
@@ -52,10 +52,10 @@ def has_rivals(candidates: Candidates) -> bool:
 def carry_pairs(
     carried: Carried, old: OldPairs, model: BlockingModel, progress: Progress = unwatched
 ) -> NewPairs:
-    """The baseline stays as it was fitted."""
+    """The unsupervised model stays as it was fitted."""
     progress("Finding pairs", 0)
     is_by_keys = model.is_by_keys and not model.group_identical
-    has_tokens = any(each.measure in BY_TOKENS for each in old.baseline.features)
+    has_tokens = any(each.measure in BY_TOKENS for each in old.unsupervised.features)
     index = RecordIndex(carried.new if is_by_keys and not has_tokens else carried.new.as_text())
     leader_of: Ints = np.arange(len(carried.new))
     if is_by_keys:
@@ -85,14 +85,14 @@ def carry_pairs(
     def spliced(before: Floats, more: Floats) -> Floats:
         return np.insert(before[kept.is_kept], places, more)
 
-    fresh = compare(index, Pairs(keys), part_of(progress, 0.6, 1), old.baseline.features)
-    candidates = Candidates(index, fresh, old.baseline)
+    fresh = compare(index, Pairs(keys), part_of(progress, 0.6, 1), old.unsupervised.features)
+    candidates = Candidates(index, fresh, old.unsupervised)
     if has_rivals(candidates):
         values = {x: spliced(before, fresh.values[x]) for x, before in old.similarities().items()}
-        candidates = Candidates(index, Similarities(pairs, values), old.baseline)
-        scores = candidates.baseline_scores
+        candidates = Candidates(index, Similarities(pairs, values), old.unsupervised)
+        scores = candidates.unsupervised_scores
     else:
-        scores = spliced(old.scores, candidates.baseline_scores)
+        scores = spliced(old.scores, candidates.unsupervised_scores)
     return NewPairs(carried, generated, scores, origin_of, fresh, candidates)
 
 

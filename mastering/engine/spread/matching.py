@@ -8,8 +8,8 @@ from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress
-from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.matching import with_linked_pairs
 from mastering.engine.spread.clustering import Clusters, cluster_parts
@@ -28,7 +28,7 @@ class Matched(NamedTuple):
 
 def match_parts(
     compared: Compared,
-    baseline: Baseline,
+    unsupervised: UnsupervisedModel,
     rule_links: Parts[Pairs],
     decisions: Decisions,
     chosen_threshold: float | None,
@@ -36,14 +36,14 @@ def match_parts(
     progress: Progress,
 ) -> Matched:
     progress("Scoring pairs", 0)
-    model, scored = train_and_score(compared, baseline, decisions, chosen_threshold, seed)
+    model, scored = train_and_score(compared, unsupervised, decisions, chosen_threshold, seed)
     records, census = compared.cleaned.records, compared.cleaned.census
     threshold = chosen_threshold or model.threshold
 
     def with_linked(some: Some, known: Scored) -> Scored:
-        nothing = dict.fromkeys(baseline.features, np.empty(0, np.float32))
+        nothing = dict.fromkeys(unsupervised.features, np.empty(0, np.float32))
         candidates = Candidates(
-            some.index(census), Similarities(Pairs.union([]), nothing), baseline
+            some.index(census), Similarities(Pairs.union([]), nothing), unsupervised
         )
         return with_linked_pairs(candidates, model, *known, threshold, seed)
 

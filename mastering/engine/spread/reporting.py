@@ -9,8 +9,8 @@ from mastering.engine.core.arrays import Ints, distinct
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress
-from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.report import Change, ModelReport, counts_by_score
 from mastering.engine.reporting import model_report, report_from, steps_back
@@ -22,7 +22,7 @@ from mastering.engine.spread.scoring import Compared, train_and_score
 
 def report_in_parts(
     compared: Compared,
-    baseline: Baseline,
+    unsupervised: UnsupervisedModel,
     decisions: Decisions,
     matched: Matched,
     seed: int,
@@ -32,7 +32,7 @@ def report_in_parts(
     if compared.by_tokens:
 
         def everything(both: tuple[RecordIndex, Similarities]) -> ModelReport:
-            candidates = Candidates(*both, baseline)
+            candidates = Candidates(*both, unsupervised)
             learnt = pipeline.resolve(candidates, decisions, seed)
             return model_report(candidates, decisions, learnt, threshold, seed)
 
@@ -46,13 +46,13 @@ def report_in_parts(
 
     changes, after = [], None
     for earlier, *labels in steps_back(decisions, scored.total(lambda x: len(x.pairs)), progress):
-        before = clusters(*train_and_score(taught, baseline, earlier, None, seed), earlier)
+        before = clusters(*train_and_score(taught, unsupervised, earlier, None, seed), earlier)
         changed = _records_changed(before, after or clusters(model, scored, decisions))
         changes.append(Change(labels[0], labels[1], changed, changed / len(records)))
         after = before
     counts = np.sum(scored.map(lambda x: counts_by_score(x.scores, threshold)).collect(), axis=0)
     sample = taught.sample(seed, wanted)
-    return report_from(sample, baseline, decisions, model, threshold, counts, changes, seed)
+    return report_from(sample, unsupervised, decisions, model, threshold, counts, changes, seed)
 
 
 def _records_changed(before: Parts[Ints], after: Parts[Ints]) -> int:

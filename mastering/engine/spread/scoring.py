@@ -24,8 +24,8 @@ from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.records import Records
-from mastering.engine.learning.baseline import Baseline
 from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.sampling import (
     Sample,
@@ -35,9 +35,9 @@ from mastering.engine.learning.sampling import (
     share_to_draw,
 )
 from mastering.engine.matching import with_linked_pairs
+from mastering.engine.spread.one_to_one import shared_out
 from mastering.engine.spread.parts import Letters, Parts, by_lot
 from mastering.engine.spread.preparing import Cleaned
-from mastering.engine.spread.rivals import shared_out
 from mastering.engine.spread.spread_records import Some
 
 _MEMORY_A_SIMILARITY = 10
@@ -143,30 +143,38 @@ def _whole_memory(cleaned: Cleaned, pairs: int, features: Sequence[Feature]) -> 
     return cleaned.records.whole_memory + _MEMORY_A_SIMILARITY * pairs * len(features)
 
 
-def fit_baseline(compared: Compared, seed: int) -> Baseline:
+def fit_unsupervised(compared: Compared, seed: int) -> UnsupervisedModel:
     if compared.by_tokens:
-        return compared.with_everything().map(lambda x: pipeline.baseline_of(*x, seed)).collect()[0]
+        return (
+            compared.with_everything()
+            .map(lambda x: pipeline.unsupervised_of(*x, seed))
+            .collect()[0]
+        )
     cleaned = compared.cleaned
     pairs = random_pairs(cleaned.records.schema, cleaned.census.source_sizes, seed)
     random = _compare_few(cleaned, pairs, compared.features)
-    return pipeline.baseline_from(compared.sample(seed, _NO_ROWS), random, seed)
+    return pipeline.unsupervised_from(compared.sample(seed, _NO_ROWS), random)
 
 
-def baseline_scores(compared: Compared, baseline: Baseline) -> Parts[Scored]:
+def unsupervised_scores(compared: Compared, unsupervised: UnsupervisedModel) -> Parts[Scored]:
     if not compared.by_tokens:
-        return _scores(compared, baseline, Model())
-    whole = compared.with_everything().map(lambda both: Candidates(*both, baseline))
-    return whole.map(lambda each: Scored(each.pairs, each.baseline_scores))
+        return _scores(compared, unsupervised, Model())
+    whole = compared.with_everything().map(lambda both: Candidates(*both, unsupervised))
+    return whole.map(lambda each: Scored(each.pairs, each.unsupervised_scores))
 
 
 def train_and_score(
-    compared: Compared, baseline: Baseline, decisions: Decisions, threshold: float | None, seed: int
+    compared: Compared,
+    unsupervised: UnsupervisedModel,
+    decisions: Decisions,
+    threshold: float | None,
+    seed: int,
 ) -> tuple[Model, Parts[Scored]]:
     """By tokens, pairs between linked records are scored too. Lean ones wait for clustering."""
     if compared.by_tokens:
 
         def everything(both: tuple[RecordIndex, Similarities]) -> tuple[Model, Scored]:
-            candidates = Candidates(*both, baseline)
+            candidates = Candidates(*both, unsupervised)
             learnt = pipeline.resolve(candidates, decisions, seed)
             scored = learnt.pairs, learnt.scores, threshold or learnt.model.threshold
             return learnt.model, with_linked_pairs(candidates, learnt.model, *scored, seed)
@@ -178,11 +186,11 @@ def train_and_score(
     if len(wanted):
         sample = compared.sample(seed, wanted)
         few = sample.index.records
-        model = pipeline.model_from(sample, baseline, decisions.within(few).among(few), seed)
-    return model, _scores(compared, baseline, model)
+        model = pipeline.model_from(sample, unsupervised, decisions.within(few).among(few), seed)
+    return model, _scores(compared, unsupervised, model)
 
 
-def _scores(compared: Compared, baseline: Baseline, model: Model) -> Parts[Scored]:
+def _scores(compared: Compared, unsupervised: UnsupervisedModel, model: Model) -> Parts[Scored]:
     schema, census = compared.cleaned.records.schema, compared.cleaned.census
 
     def log_odds(own: Similarities) -> Scored:
@@ -190,7 +198,7 @@ def _scores(compared: Compared, baseline: Baseline, model: Model) -> Parts[Score
         rows = own.pairs.rows()
         source_of = np.searchsorted(np.cumsum(census.source_sizes), rows, "right")
         index = RecordIndex(Records(schema, source_of, pa.nulls(len(rows)), {}), census)
-        candidates = Candidates(index, replace(own, pairs=own.pairs.among(rows)), baseline)
+        candidates = Candidates(index, replace(own, pairs=own.pairs.among(rows)), unsupervised)
         return Scored(own.pairs, model.log_odds(candidates))
 
     return shared_out(compared.parts.map(log_odds), schema, census).kept()

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from django.db import transaction
 
-from mastering.blocking.store import BASELINE_FILE
+from mastering.blocking.store import UNSUPERVISED_FILE
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
 from mastering.engine.writing import Rows, write_parquet
@@ -56,7 +56,7 @@ def publish(
     publication.create_folder()
     run.records.link_into(publication.folder)
     if run.pair_run:
-        (publication.folder / BASELINE_FILE).hardlink_to(run.folder / BASELINE_FILE)
+        (publication.folder / UNSUPERVISED_FILE).hardlink_to(run.folder / UNSUPERVISED_FILE)
     tables = {
         "clusters": Rows.of_table(difference.clusters),
         "golden": Rows.of_table(entities.golden_table()),

@@ -9,7 +9,7 @@ import pyarrow as pa
 
 from mastering.blocking.in_parts import spread_pairs
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import load_baseline, write_pairs
+from mastering.blocking.store import load_unsupervised, write_pairs
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.pairs import Pairs
@@ -59,16 +59,16 @@ def cluster_run_in_parts(
     run, previous = new_run(project, current_outputs(project)), ClusterRun.current(project)
     pair_run = run.pair_run = required_pairs(project)
     progress("Loading records", 0)
-    cleaned, baseline = spread_cleaned(pair_run.records, workers), load_baseline(pair_run)
+    cleaned, unsupervised = spread_cleaned(pair_run.records, workers), load_unsupervised(pair_run)
     records, (found, compared) = cleaned.records, spread_pairs(pair_run, cleaned)
     decisions = decisions.within(records.named([*decisions.records]).records)
     by_rule = _links_by_rule(run.matching.rules, pair_run, records)
     links = reduce(lambda x, y: x.followed_by(y), by_rule, workers.spread([Pairs.union([])]))
 
     chosen, working = run.matching.threshold, part_of(progress, 0.1, 0.5)
-    matched = match_parts(compared, baseline, links, decisions, chosen, project.seed, working)
+    matched = match_parts(compared, unsupervised, links, decisions, chosen, project.seed, working)
     checking = part_of(progress, 0.5, 0.7)
-    report = report_in_parts(compared, baseline, decisions, matched, project.seed, checking)
+    report = report_in_parts(compared, unsupervised, decisions, matched, project.seed, checking)
     first_of, added, overruled = matched.clusters
     numbering, scored = Numbering(first_of, records.homes), matched.scored.followed_by(added)
     run.model_spec, run.report_spec = msgspec.to_builtins([matched.model, report])

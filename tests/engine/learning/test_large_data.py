@@ -32,7 +32,7 @@ def test_fewer_comparisons_and_a_sample_still_resolve_customers(town, answers, l
 def test_a_model_keeps_its_comparisons_when_the_data_is_no_longer_large(large, answers):
     model = pipeline.resolve(large, Decisions(answers), seed=0).model
 
-    again = compare(large.index, large.pairs, features=large.baseline.features)
+    again = compare(large.index, large.pairs, features=large.unsupervised.features)
     names = [each.name for each in explain(large, model, next(iter(answers))).contributions]
 
     np.testing.assert_equal(again.values, large.similarities.values)

@@ -30,7 +30,7 @@ def test_the_same_labels_and_seed_give_the_same_model_in_any_order(town, answers
 
 
 def test_a_few_labels_that_defy_all_evidence_bind_their_pairs_and_spare_the_rest(town, answers):
-    unlikeliest = np.argsort(town.candidates.baseline_scores)[:7]
+    unlikeliest = np.argsort(town.candidates.unsupervised_scores)[:7]
     odd = {pair_at(town.candidates, position): Verdict.MATCH for position in unlikeliest}
 
     usual, matches = town.matches(answers), town.matches(answers | odd)
@@ -87,7 +87,7 @@ def test_a_missing_value_neither_adds_nor_takes_away(town, answers):
 
 
 def test_the_report_doubts_a_wrong_label(town, answers):
-    wrong = pair_at(town.candidates, town.candidates.baseline_scores.argmax())
+    wrong = pair_at(town.candidates, town.candidates.unsupervised_scores.argmax())
     decisions = Decisions(answers | {wrong: Verdict.DISTINCT})
     resolution = pipeline.resolve(town.candidates, decisions, seed=0)
 

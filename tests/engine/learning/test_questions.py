@@ -7,7 +7,7 @@ from mastering.engine import pipeline
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.learning.merges import doubtful_merges, unconfirmed_merges
-from mastering.engine.learning.rivals import Rivals
+from mastering.engine.learning.one_to_one import Competition
 from tests.engine.made_up import records_of
 
 # Two groups of ten. Records 0 and 10 are their centres, and 9 hangs on by one pair.
@@ -75,4 +75,4 @@ def test_rivals_for_one_place_share_their_odds():
     records = records_of(["b"], a={"name": ["x"]}, b={"name": ["x", "x"]})
     pairs, log_odds = scored({(0, 1): np.log(6), (0, 2): np.log(3)})
 
-    assert Rivals(records, pairs).scores(log_odds) == pytest.approx([0.6, 0.3])
+    assert Competition(records, pairs).scores(log_odds) == pytest.approx([0.6, 0.3])

@@ -13,7 +13,7 @@ from mastering.engine.comparing.census import Census
 from mastering.engine.core.arrays import Floats, Ints, ranks
 from mastering.engine.core.pairs import Pairs, Scored, directed_keys, split_keys
 from mastering.engine.core.schema import Schema
-from mastering.engine.learning.rivals import PASSES, discounted, kept_shares, odds_of
+from mastering.engine.learning.one_to_one import PASSES, discounted, kept_shares, odds_of
 from mastering.engine.spread.parts import Letters, Parts, by_lot
 
 

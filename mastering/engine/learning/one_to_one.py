@@ -13,7 +13,7 @@ PASSES = 6
 _SUREST = 30
 
 
-class Rivals:
+class Competition:
     """Each answer has two rows: as the left record sees the pair, and as the right one does."""
 
     def __init__(self, records: Records, pairs: Pairs) -> None:

@@ -1,0 +1,37 @@
+"""The numbers and codes inside a text, which tell one flat, volume or model from the next."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.comparing.index import Column
+from mastering.engine.comparing.levels import CONTAINED_SHARE, TOKEN_CUTS, Level, at_least, cut
+from mastering.engine.comparing.tokens import words
+from mastering.engine.comparing.vectors import containments, cosines, dots
+from mastering.engine.core.arrays import Floats, Ints
+
+# Roman numerals count. In an address 3C and 3D are two numbers, but 16GB and 16 GB are one.
+_OF_A_TEXT = r"(\d+|\b(?:I{1,3}|IV|VI{1,3}|IX|XI{1,3})\b)|."
+_OF_AN_ADDRESS = r"(\w*\d\w*)|."
+
+
+def number_levels(texts: pa.Array, left: Ints, right: Ints, *, are_addresses: bool) -> Floats:
+    """Whether two texts hold the same numbers, one has more, or each has one that the other lacks.
+
+    It is NaN where either has none.
+    """
+    pattern = _OF_AN_ADDRESS if are_addresses else _OF_A_TEXT
+    numbers = words(pc.replace_substring_regex(texts, pattern, r"\1 ")).matrix
+    counts, shared = np.diff(numbers.indptr), dots(numbers, left, numbers, right)
+    fewer, more = np.minimum(counts[left], counts[right]), np.maximum(counts[left], counts[right])
+    cases = [fewer == 0, shared == more, shared == fewer]
+    return np.select(cases, [np.nan, Level.EQUAL, Level.CONTAINED], Level.DIFFERENT)
+
+
+def code_levels(column: Column, left: Ints, right: Ints) -> Floats:
+    """Compares the trigrams of two texts' codes. It is NaN where either has none."""
+    similarities = cosines(column.code_vectors, left, right)
+    is_contained = containments(column.code_vectors, left, right) > CONTAINED_SHARE
+    levels = at_least(cut(similarities, TOKEN_CUTS), Level.CONTAINED, is_contained)
+    levels = at_least(levels, Level.EQUAL, similarities > 0.99)
+    return np.where(np.isnan(similarities), np.nan, levels)

@@ -1,0 +1,92 @@
+"""The comparison level of two values, from the similarities that suit their tag."""
+
+import numpy as np
+
+from mastering.engine.comparing import dates, names
+from mastering.engine.comparing.levels import (
+    CONTAINED_SHARE,
+    DISTANCE_CUTS,
+    EDIT_CUTS,
+    RATIO_CUTS,
+    TOKEN_CUTS,
+    Level,
+    Spelling,
+    at_least,
+    at_most,
+    cut,
+)
+from mastering.engine.comparing.measures import Measure, ValuePairs, measures_of
+from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.schema import Tag
+
+_CUTS = {Measure.CHOSEN: TOKEN_CUTS, Measure.RATIO: RATIO_CUTS, Measure.DISTANCE: DISTANCE_CUTS}
+_COMMON_SHARE = 0.001
+_COMMON_HOLDERS = 3
+
+
+def levels_of(values: ValuePairs, *, by_tokens: bool) -> Ints:
+    main = measures_of(values.column)[0]
+    if main in _CUTS:
+        levels = cut(values[main], _CUTS[main])
+    elif by_tokens:
+        levels = _of_texts(values)
+    elif main is Measure.FULL_NAME:
+        levels = _of_full_names(values)
+    else:
+        levels = _of_spellings(values, main)
+    return at_least(levels, Level.EQUAL, values.left == values.right)
+
+
+def _of_texts(values: ValuePairs) -> Ints:
+    levels = cut(values[Measure.TRIGRAMS], TOKEN_CUTS)
+    covered = np.maximum(values[Measure.CONTAINMENT], values[Measure.TRIGRAM_CONTAINMENT])
+    levels = at_least(levels, Level.CONTAINED, (levels > 0) & (covered > CONTAINED_SHARE))
+    if not values.column.is_short:
+        return levels
+    # One typo spoils most trigrams of a short text.
+    return at_least(levels, Level.CLOSE, _spelling(values, Measure.EDITS).is_typo)
+
+
+def _of_full_names(values: ValuePairs) -> Ints:
+    """Half of a name says little when the other half differs."""
+    given, whole = values[Measure.GIVEN_NAME], _spelling(values, Measure.FULL_NAME)
+    first = at_least(cut(given, EDIT_CUTS), Level.CONTAINED, _has(given, names.INITIAL))
+    levels = np.minimum(first, cut(values[Measure.LAST_WORD], EDIT_CUTS))
+    levels = at_least(levels, Level.CONTAINED, whole.is_part)
+    is_swapped = _has(values[Measure.FULL_NAME], names.SWAPPED)
+    return at_least(levels, Level.CLOSE, whole.is_typo | is_swapped)
+
+
+def _of_spellings(values: ValuePairs, main: Measure) -> Ints:
+    similarities, spelling = values[main], _spelling(values, main)
+    levels = at_least(cut(similarities, EDIT_CUTS), Level.CLOSE, spelling.is_typo)
+    is_nickname = _has(similarities, names.NICKNAME)
+    levels = at_most(levels, Level.PARTLY_ALIKE, _are_both_common(values) & ~is_nickname)
+    says_less = _has(similarities, names.INITIAL) | _has(similarities, dates.PARTLY_KNOWN)
+    levels[says_less] = Level.CONTAINED
+    if main in (Measure.EDITS, Measure.GIVEN_NAME):
+        levels = at_least(levels, Level.CONTAINED, spelling.is_part & ~spelling.is_typo)
+    if values.column.tag is Tag.ADDRESS:
+        in_doubt = (levels > Level.PARTLY_ALIKE) & (spelling.edits > 2)
+        in_doubt[in_doubt] = values.where(in_doubt)[Measure.HOUSE_NUMBER] == 0
+        levels = at_most(levels, Level.PARTLY_ALIKE, in_doubt)
+    return levels
+
+
+def _are_both_common(values: ValuePairs) -> Mask:
+    """Then neither is a typo of the other, however alike they are: 2007 and 2008, say."""
+    column = values.column
+    least_share = max(_COMMON_SHARE, _COMMON_HOLDERS / column.bulk.filled)
+    is_common = column.rarities < -np.log(least_share)
+    both: Mask = is_common[values.left] & is_common[values.right]
+    return both
+
+
+def _spelling(values: ValuePairs, measure: Measure) -> Spelling:
+    lengths = values.column.lengths
+    return Spelling(values[measure], lengths[values.left], lengths[values.right])
+
+
+def _has(similarities: Floats, reason: float) -> Mask:
+    has: Mask = np.abs(similarities - reason) < 1e-5
+    return has

@@ -1,0 +1,17 @@
+"""Crowding: where other records are as near as its partner is, a pair's nearness means little."""
+
+from mastering.engine.comparing.similarities import Similarities
+from mastering.engine.core.arrays import Floats
+from mastering.engine.core.records import Records
+from mastering.engine.learning.one_to_one import Competition
+
+
+def leads_of(records: Records, similarities: Similarities) -> Floats | None:
+    """How much more alike two records are than either is to the next record of the other's source.
+
+    It takes all the pairs of those records. Lean data has no likeness of whole records to go by.
+    """
+    if similarities.is_lean:
+        return None
+    leads: Floats = Competition(records, similarities.pairs).leads(similarities.likeness()).min(0)
+    return leads

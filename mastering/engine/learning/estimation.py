@@ -1,0 +1,280 @@
+"""Fits the unsupervised model: u from random pairs, and the rest by EM, to the posterior mode.
+
+Pairs that blocking left out count as strangers, so agreeing on a key earns no more than it would
+in any random pair.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from math import isinf
+
+import numpy as np
+from msgspec import structs
+
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.levels import Level
+from mastering.engine.comparing.measures import Measure
+from mastering.engine.comparing.similarities import Feature, Similarities
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.progress import Progress, unwatched
+from mastering.engine.learning import priors, sources
+from mastering.engine.learning.fellegi_sunter import (
+    LEVEL_OF_CELL,
+    MISSING,
+    Comparison,
+    Kind,
+    Observed,
+    PairKind,
+    UnsupervisedModel,
+    against_any,
+    levels_of,
+)
+from mastering.engine.learning.one_to_one import Competition
+from mastering.engine.learning.priors import PRIORS, Belief, Role
+from mastering.engine.learning.roles import roles_of
+from mastering.engine.learning.sampling import Sample
+
+_MOST_STEPS = 20
+_SETTLED = 0.002
+_UNSEEN_PAIRS = 0.3
+
+Clusterer = Callable[[Floats], Ints]
+"""Takes the pairs' scores, and gives each record's cluster."""
+
+
+def fit_unsupervised(
+    sample: Sample, random: Similarities, clusterer: Clusterer, progress: Progress = unwatched
+) -> UnsupervisedModel:
+    """`random` compares random pairs of all the records."""
+    model = _prior_model(sample, random)
+    observed = model.observe(sample.index.records, sample.similarities, sample.leads)
+    fit = _Fit(sample, random, observed, clusterer)
+    before: Floats = np.zeros(len(sample.similarities.pairs))
+    for step in range(_MOST_STEPS):
+        progress("Learning", step / _MOST_STEPS)
+        model, matches = fit.step(model)
+        if np.abs(matches - before).sum() <= _SETTLED * matches.sum():
+            break
+        before = matches
+    return model
+
+
+def _prior_model(sample: Sample, random: Similarities) -> UnsupervisedModel:
+    index, values = sample.index, sample.similarities.values
+    roles = {each: role for each, role in roles_of(index).items() if each in values}
+    comparisons = _comparisons(index, roles, random, np.ones(len(random.pairs)))
+    start = sources.prior_log_odds(
+        index.records.schema, index.census, priors.START_A_RECORD * index.census.records
+    )
+    match = tuple(_plain(PRIORS[role].match.chances) for role in roles.values())
+    sibling = tuple(_plain(PRIORS[role].sibling.chances) for role in roles.values())
+    kinds = [
+        PairKind(Kind.MATCH, start, match, priors.MATCH_LEADS),
+        PairKind(Kind.RELATIVES, start, sibling, priors.SIBLING_LEADS),
+        PairKind(Kind.LOOKALIKES, start, sibling, priors.SIBLING_LEADS),
+    ]
+    for role, rate in priors.NAMESAKES_A_RECORD.items():
+        if role in roles.values():
+            odds = sources.prior_log_odds(
+                index.records.schema, index.census, rate * index.census.records
+            )
+            kinds.append(PairKind(Kind.NAMESAKES, odds, match, priors.MATCH_LEADS, role))
+    centres = tuple(float(np.nansum(x) / max((~np.isnan(x)).sum(), 1)) for x in values.values())
+    ceilings = (1.0,) * len(index.census.source_sizes)
+    return UnsupervisedModel(
+        tuple(values), centres, index.census, comparisons, _tied(comparisons, kinds), ceilings
+    )
+
+
+@dataclass(frozen=True)
+class _Fit:
+    sample: Sample
+    random: Similarities
+    observed: Observed
+    clusterer: Clusterer
+
+    @cached_property
+    def _competition(self) -> Competition:
+        return Competition(self.sample.index.records, self.sample.similarities.pairs)
+
+    def step(self, model: UnsupervisedModel) -> tuple[UnsupervisedModel, Floats]:
+        """Gives a better model, and each pair's chance of being a match under this one."""
+        similarities, records = self.sample.similarities, self.sample.index.records
+        pairs = similarities.pairs
+        match, *siblings = model.against_strangers(self.observed)
+        others = against_any(siblings)
+        scores = self._competition.scores(model.capped(self.observed, match - others))
+        cluster_of = self.clusterer(scores)
+        together, sizes = pairs.share(cluster_of), np.bincount(cluster_of)
+        # Pairs that a third record joins show how unlike two matches can be.
+        matches = np.maximum(scores, together & (sizes[cluster_of[pairs.left]] > 2))
+        # Blocking finds only some of the pairs within a large cluster.
+        unseen = (sizes @ (sizes - 1) / 2 + 1) / (together.sum() + 1)
+
+        kinds = [self._matches(model, matches, unseen)]
+        for kind, log_odds in zip(model.kinds[1:], siblings, strict=True):
+            kinds.append(self._siblings(model, kind, (1 - matches) * np.exp(log_odds - others)))
+        is_match = self._competition.shared_out(match - others) > 0
+        ceilings = sources.ceilings(records, pairs, similarities.likeness(), is_match)
+        roles = {each.feature: each.role for each in model.comparisons}
+        strangers = self._strangers_among_random(matches, cluster_of)
+        comparisons = _comparisons(self.sample.index, roles, self.random, strangers)
+        return structs.replace(
+            model,
+            comparisons=comparisons,
+            kinds=_tied(comparisons, kinds),
+            ceilings=_plain(ceilings),
+        ), matches
+
+    def _matches(self, model: UnsupervisedModel, chances: Floats, unseen: float) -> PairKind:
+        index, pairs, kind = self.sample.index, self.sample.similarities.pairs, model.kinds[0]
+        found = self._by_sources(chances * unseen)
+        # The pairs of one cluster repeat each other, so a record's pairs count as one in all.
+        size = len(index.records)
+        partners = np.bincount(pairs.left, chances, size) + np.bincount(pairs.right, chances, size)
+        counts = chances / np.maximum(partners[pairs.left], partners[pairs.right]).clip(min=1)
+        counts /= 1 + index.census.records / priors.RECORDS_TO_DOUBLE
+        beliefs = [PRIORS[each.role].match for each in model.comparisons]
+        return PairKind(
+            Kind.MATCH,
+            sources.match_log_odds(index.records.schema, index.census, priors.MATCHES, found),
+            tuple(self._chances(model, kind, beliefs, counts)),
+            self._leads(counts, priors.MATCH_LEADS, priors.MATCH_LEADS_PAIRS),
+        )
+
+    def _siblings(self, model: UnsupervisedModel, kind: PairKind, chances: Floats) -> PairKind:
+        schema, census = self.sample.index.records.schema, self.sample.index.census
+        if kind.differs_in:
+            rate = priors.NAMESAKES_A_RECORD[kind.differs_in]
+        else:
+            is_relatives = kind.kind is Kind.RELATIVES
+            rate = priors.RELATIVES_A_RECORD if is_relatives else priors.LOOKALIKES_A_RECORD
+            beliefs = [PRIORS[each.role].sibling for each in model.comparisons]
+            kind = structs.replace(
+                kind,
+                chances=tuple(self._chances(model, kind, beliefs, chances)),
+                leads=self._leads(chances, priors.SIBLING_LEADS, priors.SIBLING_LEADS_PAIRS),
+            )
+        found = self._by_sources(chances)
+        odds = sources.prior_log_odds(schema, census, rate * census.records, found)
+        return structs.replace(kind, priors=odds)
+
+    def _by_sources(self, chances: Floats) -> Floats:
+        count = len(self.sample.index.census.source_sizes) ** 2
+        return self.sample.scale * np.bincount(self.observed.source_pairs, chances, count)
+
+    def _chances(
+        self, model: UnsupervisedModel, kind: PairKind, beliefs: list[Belief], counts: Floats
+    ) -> Iterator[tuple[float, ...]]:
+        for comparison, before, cells, belief in zip(
+            model.comparisons, kind.chances, self.observed.cells, beliefs, strict=True
+        ):
+            by_cell = self.sample.scale * np.bincount(cells, counts, len(LEVEL_OF_CELL))
+            by_cell[LEVEL_OF_CELL == MISSING] = 0
+            # Values that agree may still have done so by accident.
+            misses = by_cell * before[0] / comparison.bayes_factors(before)
+            by_level = np.bincount(LEVEL_OF_CELL, by_cell - misses)[:MISSING].astype(float)
+            by_level[Level.DIFFERENT] = misses.sum()
+            yield _plain(_posterior(belief, by_level))
+
+    def _leads(self, counts: Floats, prior: tuple[float, ...], worth: float) -> tuple[float, ...]:
+        if self.observed.leads is None:
+            return prior
+        total = self.sample.scale * np.bincount(self.observed.leads, counts, len(prior))
+        total += worth * np.array(prior)
+        return _plain(total / total.sum())
+
+    def _strangers_among_random(self, matches: Floats, cluster_of: Ints) -> Floats:
+        """Duplicates among the random pairs would make agreement look like an accident."""
+        sampled = self.random.pairs.among(self.sample.rows)
+        scores = np.append(matches, 0)[self.sample.similarities.pairs.find(sampled)]
+        strangers = np.ones(len(self.random.pairs))
+        at = self.random.pairs.find(sampled.through(self.sample.rows))
+        strangers[at] = 1 - np.maximum(scores, sampled.share(cluster_of))
+        return strangers
+
+
+def _posterior(belief: Belief, counts: Floats) -> Floats:
+    prior = belief.chances
+    if isinf(belief.pairs):
+        return prior
+    free = len(prior) - belief.fixed_hits
+    learnt = (counts + belief.pairs * prior)[:free]
+    return np.append(learnt / learnt.sum() * prior[:free].sum(), prior[free:])
+
+
+def _tied(comparisons: tuple[Comparison, ...], kinds: list[PairKind]) -> tuple[PairKind, ...]:
+    """Relatives and namesakes take the matches' chances wherever they agree as matches do."""
+    match, relatives, lookalikes, *namesakes = kinds
+    always_missed = (1.0,) + (0.0,) * Level.EQUAL
+
+    def of_relatives(place: int, role: Role) -> tuple[float, ...]:
+        return (relatives if PRIORS[role].is_own else match).chances[place]
+
+    def of_namesakes(place: int, role: Role, differs_in: Role | None) -> tuple[float, ...]:
+        own = (relatives if role is Role.PERSONAL else match).chances[place]
+        return always_missed if role is differs_in else own
+
+    roles = [*enumerate(each.role for each in comparisons)]
+    return (
+        match,
+        structs.replace(relatives, chances=tuple(of_relatives(*each) for each in roles)),
+        lookalikes,
+        *(
+            structs.replace(
+                kind,
+                chances=tuple(of_namesakes(*each, kind.differs_in) for each in roles),
+                leads=match.leads,
+            )
+            for kind in namesakes
+        ),
+    )
+
+
+def _comparisons(
+    index: RecordIndex, roles: dict[Feature, Role], random: Similarities, strangers: Floats
+) -> tuple[Comparison, ...]:
+    levels = np.array([levels_of(random, each) for each in roles]).reshape(
+        len(roles), len(strangers)
+    )
+    is_own = np.array([PRIORS[role].is_own for role in roles.values()], bool)
+    comparisons = []
+    for (feature, role), seen, discount in zip(
+        roles.items(), levels, _discounts(levels, strangers, is_own), strict=True
+    ):
+        counts = np.bincount(seen, strangers, MISSING + 1)[:MISSING]
+        unseen, coincidence, filled = np.full(MISSING, _UNSEEN_PAIRS), None, 0
+        if feature.attribute is not None and feature.measure is Measure.LEVEL:
+            column = index.columns[feature.attribute]
+            coincidence = priors.COINCIDENCE.get(column.tag, priors.USUAL_COINCIDENCE)
+            coincidence = priors.NAME_COINCIDENCE if role is Role.NAME else coincidence
+            # A value has some ten near spellings, which are rarer than few random pairs can show.
+            unseen[Level.CONTAINED :] = min(_UNSEEN_PAIRS, 10 * coincidence * (counts.sum() + 1))
+            filled = column.bulk.filled
+        u = _plain((counts + unseen) / (counts + unseen).sum())
+        comparisons.append(Comparison(feature, role, u, coincidence, filled, float(discount)))
+    return tuple(comparisons)
+
+
+def _discounts(levels: Ints, strangers: Floats, is_own: np.ndarray) -> Floats:
+    """One over the sum of each comparison's positive correlations with all of them.
+
+    What names a member gives up nothing to what its group shares.
+    """
+    weights = (levels != MISSING) * strangers.astype(np.float32)
+    means = (weights * levels).sum(axis=1, keepdims=True) / (
+        weights.sum(axis=1, keepdims=True) + 1e-9
+    )
+    centred = (levels - means) * weights
+    centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9
+    noise = 2 / np.sqrt(strangers.sum() + 1)
+    correlations = (centred @ centred.T - noise).clip(min=0)
+    np.fill_diagonal(correlations, 1)
+    correlations[np.ix_(is_own, ~is_own)] = 0
+    discounts: Floats = 1 / correlations.sum(axis=1)
+    return discounts
+
+
+def _plain(values: Floats) -> tuple[float, ...]:
+    return tuple(values.tolist())

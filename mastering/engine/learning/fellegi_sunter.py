@@ -1,0 +1,180 @@
+"""The unsupervised model: Fellegi-Sunter, with more kinds of pair than matches and strangers.
+
+Each kind has prior odds against strangers, and a hit-miss distribution for each comparison. A
+pair's score is the posterior probability that its kind is a match. `docs/matching.md` has more.
+"""
+
+from collections.abc import Iterator
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+import numpy as np
+from msgspec import Struct
+
+from mastering.engine.comparing.census import Census
+from mastering.engine.comparing.levels import Level
+from mastering.engine.comparing.measures import Measure
+from mastering.engine.comparing.similarities import Feature, Similarities
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.records import Records
+from mastering.engine.learning import priors, sources
+from mastering.engine.learning.causes import CONTEXT, SIBLINGS, START, Cause, Term
+from mastering.engine.learning.priors import Role
+
+MISSING = len(Level)
+
+# A cell is a level and a rarity. Rarities are rounded, so that weights can be looked up by cell.
+_STEPS_A_NAT = 4
+_RARITIES = 96
+LEVEL_OF_CELL, _RARITY_OF_CELL = np.divmod(np.arange((MISSING + 1) * _RARITIES), _RARITIES)
+_IMPOSSIBLE = -100
+
+
+class Kind(StrEnum):
+    """Beside strangers. All but the first are called siblings."""
+
+    MATCH = "match"
+    RELATIVES = "relatives"
+    """They agree as a match does on what a group shares, and differ on what names its member."""
+    LOOKALIKES = "lookalikes"
+    """They have whatever else in common the file shows: a neighbourhood, an agency, a topic."""
+    NAMESAKES = "namesakes"
+    """They agree as a match does, but for a value that an entity has once."""
+
+
+class Comparison(Struct, frozen=True):
+    feature: Feature
+    role: Role
+    u: tuple[float, ...]
+    """The chance of each level among strangers."""
+    coincidence: float | None
+    """As in `priors.COINCIDENCE`. None for no term-frequency adjustment."""
+    filled: int
+    discount: float
+    """Below 1 if it says much the same as others, as a city and its postal code do."""
+
+    def cells(self, similarities: Similarities) -> Ints:
+        cells = levels_of(similarities, self.feature) * np.int16(_RARITIES)
+        if self.coincidence is not None:
+            rarities = similarities.values[Feature(self.feature.attribute, Measure.RARITY)]
+            cells += (np.fmax(rarities, 0) * _STEPS_A_NAT + 0.5).astype(np.int16)
+        return cells
+
+    def bayes_factors(self, chances: Floats | tuple[float, ...]) -> Floats:
+        """For each cell, how much likelier it is under these hit-miss chances than by accident."""
+        miss, *hits = chances
+        factors = miss + np.array([0, *hits, 0])[LEVEL_OF_CELL] / self._chances_of_cells()
+        return np.where(LEVEL_OF_CELL == MISSING, 1, factors)
+
+    def _chances_of_cells(self) -> Floats:
+        """Strangers agree on a value about as often as other records hold it."""
+        u: Floats = np.append(self.u, 1)[LEVEL_OF_CELL]
+        if self.coincidence is None:
+            return u
+        share = np.exp(-_RARITY_OF_CELL / _STEPS_A_NAT)
+        # The few other holders of a rare value are more likely duplicates than strangers.
+        share *= np.minimum(1, self.coincidence * self.filled * (share * self.filled))
+        nearly = np.where(LEVEL_OF_CELL >= Level.CONTAINED, np.maximum(u, share), u)
+        return np.where(LEVEL_OF_CELL == Level.EQUAL, share, nearly)
+
+
+class PairKind(Struct, frozen=True):
+    kind: Kind
+    priors: tuple[float, ...]
+    """For each two sources, its log-odds against strangers."""
+    chances: tuple[tuple[float, ...], ...]
+    """For each comparison, as in a `Belief`."""
+    leads: tuple[float, ...]
+    """The chance of each degree of lead."""
+    differs_in: Role | None = None
+    """For namesakes."""
+
+
+class Observed(NamedTuple):
+    """All that the model sees of some pairs."""
+
+    source_pairs: Ints
+    cells: list[Ints]
+    """For each comparison."""
+    leads: Ints | None
+
+    def take(self, positions: Ints) -> "Observed":
+        leads = None if self.leads is None else self.leads[positions]
+        return Observed(self.source_pairs[positions], [x[positions] for x in self.cells], leads)
+
+
+class UnsupervisedModel(Struct, frozen=True):
+    features: tuple[Feature, ...]
+    centres: tuple[float, ...]
+    """The mean of each feature among the pairs that it was fitted on."""
+    census: Census
+    """Of all the records that it was fitted for."""
+    comparisons: tuple[Comparison, ...]
+    kinds: tuple[PairKind, ...]
+    """Matches come first."""
+    ceilings: tuple[float, ...]
+    """The highest score within each source."""
+    format: Literal[2] = 2
+
+    def observe(
+        self, records: Records, similarities: Similarities, leads: Floats | None
+    ) -> Observed:
+        """Crowding counts only among things. People's tags say enough of what they share."""
+        cells, degrees = [each.cells(similarities) for each in self.comparisons], None
+        if leads is not None and any(each.role is Role.NAME for each in self.comparisons):
+            degrees = np.digitize(leads, priors.LEAD_CUTS)
+        return Observed(sources.source_pairs(records, similarities.pairs), cells, degrees)
+
+    def log_odds(self, observed: Observed) -> Floats:
+        """Of a match against any other kind of pair, before the one-to-one constraint."""
+        match, *siblings = self.against_strangers(observed)
+        return self.capped(observed, match - against_any(siblings))
+
+    def capped(self, observed: Observed, log_odds: Floats) -> Floats:
+        return sources.capped(observed.source_pairs, self.ceilings, log_odds)
+
+    def against_strangers(self, observed: Observed) -> list[Floats]:
+        """Gives the log-odds of each kind."""
+        totals = [np.array(x.priors, np.float32).take(observed.source_pairs) for x in self.kinds]
+        for place, cells in enumerate(observed.cells):
+            cells = cells.astype(np.intp)
+            for total, kind in zip(totals, self.kinds, strict=True):
+                total += self._weights(kind, place).take(cells)
+        if observed.leads is not None:
+            # Crowding tells matches from siblings. Their values already tell them from strangers.
+            for total, kind in zip(totals, self.kinds, strict=True):
+                total += np.log(np.divide(kind.leads, self.kinds[0].leads))[observed.leads]
+        return [*totals]
+
+    def match_weights(self, observed: Observed) -> Iterator[Term]:
+        for place, comparison in enumerate(self.comparisons):
+            weights = self._weights(self.kinds[0], place).take(observed.cells[place])
+            yield Cause.of(comparison.feature.attribute), weights
+
+    def terms(self, observed: Observed) -> Iterator[Term]:
+        """They add up to `log_odds`."""
+        match, *siblings = self.against_strangers(observed)
+        uncapped = match - against_any(siblings)
+        yield START, np.array(self.kinds[0].priors)[observed.source_pairs]
+        yield from self.match_weights(observed)
+        yield SIBLINGS, uncapped - match
+        yield CONTEXT, self.capped(observed, uncapped) - uncapped
+
+    def _weights(self, kind: PairKind, place: int) -> Floats:
+        comparison = self.comparisons[place]
+        weights = comparison.discount * np.log(comparison.bayes_factors(kind.chances[place]))
+        if comparison.role is kind.differs_in:
+            # With nothing to differ in, namesakes could not be told from matches.
+            weights[LEVEL_OF_CELL == MISSING] = _IMPOSSIBLE
+        return weights.astype(np.float32)
+
+
+def levels_of(similarities: Similarities, feature: Feature) -> Ints:
+    return np.fmin(similarities.values[feature], MISSING).astype(np.int16)
+
+
+def against_any(siblings: list[Floats]) -> Floats:
+    """What turns log-odds against strangers into log-odds against them and siblings together."""
+    highest = np.maximum(np.max(siblings, axis=0), 0)
+    total: Floats = highest + np.log(sum((np.exp(x - highest) for x in siblings), np.exp(-highest)))
+    return total

@@ -1,0 +1,128 @@
+"""What the model believes before it sees a file, by the role that a comparison plays.
+
+A belief is a hit-miss distribution (Copas and Hilton, 1990). Its first entry is the chance of a
+miss: that a pair's two values are as unrelated as two strangers' are. The others are the chances of
+a hit at each higher level.
+"""
+
+from enum import StrEnum
+from math import inf
+from typing import NamedTuple
+
+import numpy as np
+
+from mastering.engine.core.arrays import Floats
+from mastering.engine.core.schema import Tag
+
+
+class Role(StrEnum):
+    GIVEN_NAME = "given name"
+    BIRTHDATE = "birthdate"
+    GENDER = "gender"
+    PERSONAL = "personal"
+    """An entity may have several, and seldom shares one: an email address, an identifier."""
+    SURNAME = "surname"
+    PLACE = "place"
+    """What a household or an organisation shares, and may change: an address, a phone."""
+    NAME = "name"
+    """Of a thing: a company, a site, a product, a paper."""
+    NUMBERS = "numbers"
+    CODES = "codes"
+    """Those within a thing's name, as with its numbers."""
+    SITE = "address"
+    """The street address of a thing, which tells the branches of a chain apart."""
+    DATE = "date"
+    WHOLE_RECORD = "whole record"
+    TEXT = "text"
+    OTHER = "other"
+    BOOKKEEPING = "bookkeeping"
+
+
+class Belief(NamedTuple):
+    miss: float
+    hits: tuple[float, ...]
+    """In proportion, from slightly alike to equal."""
+    pairs: float
+    """What it is worth beside the file's own pairs."""
+    fixed_hits: int = 0
+    """So many of the highest levels are never learnt, or siblings would take over the matches."""
+
+    @property
+    def chances(self) -> Floats:
+        return np.append(self.miss, (1 - self.miss) * np.array(self.hits) / sum(self.hits))
+
+
+class Prior(NamedTuple):
+    match: Belief
+    sibling: Belief
+    is_own: bool = False
+    """Whether it tells a group's members apart. Relatives share all the rest, as matches do."""
+
+
+_SPELLED = (0.004, 0.012, 0.06, 0.03, 0.15, 0.8)
+_WORDED = (0.02, 0.05, 0.1, 0.15, 0.18, 0.5)
+
+PRIORS = {
+    Role.GIVEN_NAME: Prior(Belief(0.01, _SPELLED, 150), Belief(0.9975, _SPELLED, inf), True),
+    Role.BIRTHDATE: Prior(Belief(0.01, _SPELLED, 50), Belief(0.995, _SPELLED, inf), True),
+    Role.GENDER: Prior(Belief(0.02, _SPELLED, 50), Belief(0.96, _SPELLED, inf), True),
+    Role.PERSONAL: Prior(Belief(0.15, _SPELLED, 2), Belief(0.99, _SPELLED, 750), True),
+    Role.SURNAME: Prior(Belief(0.04, _SPELLED, 50), Belief(0.2, _SPELLED, 3)),
+    Role.PLACE: Prior(Belief(0.08, _SPELLED, 10), Belief(0.2, _SPELLED, 3)),
+    Role.NAME: Prior(
+        Belief(0.02, _WORDED, 50), Belief(0.4, (30, 30, 17, 2, 1.5, 1.5), 20, 3), True
+    ),
+    Role.NUMBERS: Prior(
+        Belief(0.03, (0, 0, 0, 1, 0, 4), 50), Belief(0.75, (0, 0, 0, 1, 0, 1), 20), True
+    ),
+    Role.CODES: Prior(
+        Belief(0.1, (1, 3, 6, 20, 10, 60), 50), Belief(0.4, (30, 30, 20, 3, 2, 2), 20, 3), True
+    ),
+    Role.SITE: Prior(Belief(0.08, _SPELLED, 10), Belief(0.2, _SPELLED, 3)),
+    Role.DATE: Prior(Belief(0.03, _SPELLED, 50), Belief(0.43, _SPELLED, 750), True),
+    Role.WHOLE_RECORD: Prior(
+        Belief(0.01, (3, 10, 20, 25, 22, 20), 10), Belief(0.4, (30, 30, 20, 10, 4, 2), 3, 3), True
+    ),
+    Role.TEXT: Prior(Belief(0.84, _WORDED, 3), Belief(0.4, _WORDED, 3)),
+    Role.OTHER: Prior(Belief(0.4, _SPELLED, 3), Belief(0.4, _SPELLED, 3)),
+    Role.BOOKKEEPING: Prior(Belief(0.95, _SPELLED, 3), Belief(0.95, _SPELLED, 3)),
+}
+
+RECORDS_TO_DOUBLE = 2_000
+"""Beliefs about matches gain their own worth again with every so many records.
+
+The siblings that could outvote them grow in number with the file.
+"""
+
+NAMESAKES_A_RECORD = {
+    Role.GIVEN_NAME: 0.005,
+    Role.BIRTHDATE: 0.005,
+    Role.DATE: 0.01,
+    Role.SITE: 0.01,
+}
+"""Namesakes are alike in all but one of these. The figures are pairs, as with the next two."""
+RELATIVES_A_RECORD = 0.013
+LOOKALIKES_A_RECORD = 0.1
+MATCHES = 2.5
+"""In a file of any size, so that their share may be next to none."""
+START_A_RECORD = 0.1
+"""Of each kind, where the fit starts."""
+
+LEAD_CUTS = (-0.15, -0.03, 0.001, 0.08, 0.2)
+MATCH_LEADS = (0.02, 0.05, 0.15, 0.2, 0.28, 0.3)
+SIBLING_LEADS = (0.07, 0.11, 0.2, 0.17, 0.22, 0.23)
+MATCH_LEADS_PAIRS, SIBLING_LEADS_PAIRS = 50, 500
+
+COINCIDENCE = {
+    Tag.GIVEN_NAME: 3e-3,
+    Tag.FULL_NAME: 1e-5,
+    Tag.BIRTHDATE: 1e-4,
+    Tag.EMAIL: 1e-7,
+    Tag.IDENTIFIER: 1e-6,
+    Tag.ADDRESS: 1e-6,
+    Tag.PHONE: 1e-6,
+    Tag.CITY: 1e-2,
+}
+"""The chance that a stranger has a given rare value. A small file is too small to show it."""
+USUAL_COINCIDENCE = 1e-3
+NAME_COINCIDENCE = 1e-7

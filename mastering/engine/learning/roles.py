@@ -1,0 +1,88 @@
+"""Gives each comparison its role, by its attribute's tag and by what kind of file this is."""
+
+import re
+
+from mastering.engine.comparing.index import Column, RecordIndex
+from mastering.engine.comparing.measures import Measure, measures_of
+from mastering.engine.comparing.similarities import Feature, may_name_a_thing
+from mastering.engine.core.schema import Tag
+from mastering.engine.learning.priors import Role
+from mastering.engine.preparing.tagging import header_words
+
+_BY_TAG = {
+    Tag.GIVEN_NAME: Role.GIVEN_NAME,
+    Tag.FULL_NAME: Role.GIVEN_NAME,
+    Tag.BIRTHDATE: Role.BIRTHDATE,
+    Tag.GENDER: Role.GENDER,
+    Tag.SURNAME: Role.SURNAME,
+    Tag.DATE: Role.DATE,
+    **dict.fromkeys((Tag.EMAIL, Tag.IDENTIFIER, Tag.SUFFIX), Role.PERSONAL),
+    **dict.fromkeys((Tag.ADDRESS, Tag.ADDRESS_2, Tag.PHONE, Tag.COORDINATES), Role.PLACE),
+    **dict.fromkeys((Tag.CITY, Tag.STATE, Tag.POSTAL_CODE, Tag.COUNTRY), Role.PLACE),
+}
+_BOOKKEEPING = re.compile(r"\b(created|modified|updated|owner|status|notes?|comments?)\b")
+_NAMING = re.compile(r"name\b|title\b")
+
+
+def roles_of(index: RecordIndex) -> dict[Feature, Role]:
+    """Some of them may be of features that lean data does not have."""
+    name = _name_of_things(index)
+    roles = {
+        Feature(each.name, Measure.LEVEL): _role(index, each, of_things=name is not None)
+        for each in index.columns.values()
+        if not (each.tag is Tag.FULL_NAME and _has_names_in_parts(index))
+    }
+    if name:
+        roles[Feature(name.name, Measure.LEVEL)] = Role.NAME
+        roles[Feature(name.name, Measure.NUMBERS)] = Role.NUMBERS
+        roles[Feature(name.name, Measure.CODES)] = Role.CODES
+    if name and len(index.columns) > 1:
+        roles[Feature(None, Measure.LEVEL)] = Role.WHOLE_RECORD
+    return roles
+
+
+def _role(index: RecordIndex, column: Column, *, of_things: bool) -> Role:
+    is_text = Measure.CONTAINMENT in measures_of(column)
+    role = _BY_TAG.get(column.tag, Role.TEXT if is_text else Role.OTHER)
+    if _is_bookkeeping(column):
+        return Role.BOOKKEEPING
+    # A site's director or a song's artist is not who the record is about.
+    if role is Role.GIVEN_NAME and (of_things or not index.census.is_mostly_filled(column.name)):
+        return Role.OTHER
+    return Role.SITE if of_things and column.tag is Tag.ADDRESS else role
+
+
+def _has_names_in_parts(index: RecordIndex) -> bool:
+    """Then a full name would only say the same again."""
+    tags = {x.tag for x in index.columns.values() if index.census.is_mostly_filled(x.name)}
+    return tags >= {Tag.GIVEN_NAME, Tag.SURNAME}
+
+
+def _is_bookkeeping(column: Column) -> bool:
+    """A list of owners is still about its owners, so a column of many names is never one."""
+    is_name = column.tag in (Tag.GIVEN_NAME, Tag.SURNAME, Tag.FULL_NAME)
+    if is_name and len(column.values) > column.filled / 4:
+        return False
+    is_plain = is_name or column.tag in (Tag.TEXT, Tag.DATE)
+    return is_plain and bool(_BOOKKEEPING.search(header_words(column.name)))
+
+
+def _name_of_things(index: RecordIndex) -> Column | None:
+    """The most varied of the texts, best of all one that is called a name. None for people."""
+
+    def is_called_one(column: Column) -> bool:
+        return bool(_NAMING.search(header_words(column.name)))
+
+    def promise(column: Column) -> float:
+        hint = 9 if is_called_one(column) else 0.25 if column.tag is Tag.ADDRESS else 1
+        return hint * len(column.values) * column.filled
+
+    columns = [each for each in index.columns.values() if not _is_bookkeeping(each)]
+    best = max((x for x in columns if may_name_a_thing(index, x)), key=promise, default=None)
+    people = [
+        x for x in columns if x.tag is Tag.FULL_NAME and index.census.is_mostly_filled(x.name)
+    ]
+    if best is None or not people:
+        return best
+    is_more_varied = len(best.values) > max(len(each.values) for each in people)
+    return best if is_called_one(best) and is_more_varied else None
