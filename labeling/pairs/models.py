@@ -39,6 +39,14 @@ class AboutPair(models.Model):
         return pair_from((self.left_source, self.left_id, self.right_source, self.right_id))
 
 
+class _WithCopies(AboutPair):
+    copy_key = models.BigIntegerField(null=True)
+    """The same for all pairs whose two records have the same cleaned values."""
+
+    class Meta:
+        abstract = True
+
+
 class Why(models.TextChoices):
     """Why a pair is asked. The learner replaces only its own questions."""
 
@@ -51,7 +59,7 @@ class Why(models.TextChoices):
     SUSPECT = "suspect"
 
 
-class Question(AboutPair):
+class Question(_WithCopies):
     """A pair that waits for an answer, from one person or from anyone."""
 
     why = models.CharField(max_length=20, choices=Why, default=Why.LEARNER)
@@ -98,7 +106,7 @@ class Origin(models.TextChoices):
     EDIT = "cluster edit"
 
 
-class Label(_Said):
+class Label(_Said, _WithCopies):
     """A verifier's word on a pair. A later one takes its place, and it stays as history."""
 
     verdict = models.CharField(max_length=10, choices=VERDICTS)
@@ -109,7 +117,10 @@ class Label(_Said):
     replaces = models.ForeignKey("self", models.RESTRICT, null=True, related_name="+")
 
     class Meta:
-        indexes = [models.Index(fields=["project", "left_id"], name="labels_of_record")]
+        indexes = [
+            models.Index(fields=["project", "left_id"], name="labels_of_record"),
+            models.Index(fields=["project", "copy_key"], name="labels_of_copies"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["project", *PAIR_COLUMNS],
@@ -119,7 +130,7 @@ class Label(_Said):
         ]
 
 
-class Answer(_Said):
+class Answer(_Said, _WithCopies):
     """Anyone's word on a pair. Once it is changed, undone or returned, it stays as history."""
 
     verdict = models.CharField(max_length=10, choices=VERDICTS)
@@ -132,7 +143,10 @@ class Answer(_Said):
     settled_by = models.ForeignKey(Label, models.RESTRICT, null=True, related_name="+")
 
     class Meta:
-        indexes = [models.Index(fields=["project", "left_id"], name="answers_of_record")]
+        indexes = [
+            models.Index(fields=["project", "left_id"], name="answers_of_record"),
+            models.Index(fields=["project", "copy_key"], name="answers_of_copies"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["project", *PAIR_COLUMNS, "user"],

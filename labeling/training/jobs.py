@@ -7,6 +7,7 @@ from celery import shared_task
 
 from labeling.clusters.queries import decisions_of
 from labeling.pairs.queries import latest_verdicts
+from labeling.pairs.services.copies import copy_keys, renew_copy_keys
 from labeling.pairs.services.questions import RANK_TASK
 from labeling.pairs.services.queue import QUEUE_LENGTH, offer_questions
 from mastering.blocking.excerpts import Pool, has_excerpts
@@ -39,16 +40,17 @@ class Ranker:
         if self._learner is None or self._learner.candidates is not candidates:
             self._learner = Learner(candidates, project.seed)
         ranked = self._learner.questions(answers.within(candidates.records), 2 * QUEUE_LENGTH)
-        offer_questions(project, ranked, replace=True)
+        offer_questions(project, copy_keys(project, ranked), replace=True)
         self._ranked_for = answers
 
 
 @shared_task(name=RANK_TASK)
 def rank_questions(project_id: int) -> None:
-    if run := PairRun.current(Project(pk=project_id)):
+    if (run := PairRun.current(Project(pk=project_id))) and run.is_upgraded:
         _cached_ranker(run).rank()
 
 
 @lru_cache(_CACHED_RUNS)
 def _cached_ranker(run: PairRun) -> Ranker:
+    renew_copy_keys(run.project)
     return Ranker(run)

@@ -74,7 +74,7 @@ def test_decisions_on_a_record_are_refused_while_it_is_being_erased(
 def test_a_question_that_the_learner_ranked_too_late_is_never_asked(manager, curator):
     manager.job("erasures/", ERASURE)
     late = RefPair.of(RecordRef(*ERASED), RecordRef(*B))
-    offer_questions(manager.project, [late], replace=True)
+    offer_questions(manager.project, {late: None}, replace=True)
     form = {**pair_form((B, C)), "verdict": "match"}
     url = f"/projects/{manager.project.pk}/label/answer/"
     assert curator.browser.post(url, form, headers={"HX-Request": "true"}).status_code == 200

@@ -8,6 +8,7 @@ from django.db import transaction
 
 from labeling.pairs import queries
 from labeling.pairs.models import Answer, Origin, Question, Skip, Why, pair_fields
+from labeling.pairs.services.copies import copy_keys
 from labeling.pairs.services.labels import settle, withdraw
 from labeling.pairs.services.questions import ask_again, wake_learner
 from labeling.pairs.services.queue import take_question
@@ -46,6 +47,8 @@ def answer_pair(
             Answer.objects.filter(pk=earlier.pk).update(in_force=False, ending="changed")
         answers = 1 + sum(each.in_force for each in given if each != earlier)
         question = take_question(member, pair)
+        key = question.copy_key if question else None
+        about["copy_key"] = key or copy_keys(member.project, [pair])[pair]
         answer = Answer.objects.create(
             **about,
             user=member.user,

@@ -9,6 +9,7 @@ from django.db.models import Q
 from labeling.pairs import queries
 from labeling.pairs.models import Answer, Label, Origin, Question, Why, pair_fields
 from labeling.pairs.queries.review import Choice
+from labeling.pairs.services.copies import copy_keys
 from labeling.pairs.services.questions import wake_learner
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.projects.models import Member, Role
@@ -79,6 +80,12 @@ def settle(
         or earlier.verdict != verdict
         or (trains and not earlier.trains)
     ]
+    waiting = queries.about(queries.unverified_answers(project), verdicts)
+    # An answer already has its pair's key, which saves the desk from reading a file.
+    keys = {each.pair: each.copy_key for each in waiting}
+    keys |= copy_keys(project, [each.pair for each in made if keys.get(each.pair) is None])
+    for label in made:
+        label.copy_key = keys[label.pair]
     replaced = [each.replaces for each in made if each.replaces]
     Label.objects.filter(pk__in=[each.pk for each in replaced]).update(in_force=False)
     Label.objects.bulk_create(made, batch_size=2_000)
@@ -86,7 +93,6 @@ def settle(
     if made:
         audit(verifier, "pairs verified", labels=len(made), first=made[0].pk)
 
-    waiting = queries.about(queries.unverified_answers(project), verdicts)
     for answer in waiting:
         answer.settled_by = current[answer.pair]
     Answer.objects.bulk_update(waiting, ["settled_by"], batch_size=500)

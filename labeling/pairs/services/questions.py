@@ -9,12 +9,14 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from labeling.pairs import queries
-from labeling.pairs.models import Answer, Question, Skip, Why, pair_fields
+from labeling.pairs.models import Answer, Question, Skip, Why, pair_fields, pair_from
+from labeling.pairs.services.copies import copy_keys
 from labeling.pairs.services.queue import LEASE, QUEUE_LENGTH, lease, offer_questions
 from mastering.blocking.models import PairRun
 from mastering.blocking.queries import most_uncertain_pairs
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.queries.records import known_records
@@ -47,6 +49,7 @@ def ask_again(member: Member, pair: RefPair, why: Why) -> None:
         **pair_fields(pair),
         defaults={
             "why": why,
+            "copy_key": copy_keys(project, [pair])[pair],
             "leased_to": member.user,
             "leased_at": earliest - timedelta(microseconds=1),
             "leased_until": now + LEASE,
@@ -87,10 +90,12 @@ def mix_in_audit(project: Project, pairs: Sequence[RefPair]) -> None:
     general = Question.objects.filter(project=project, for_user=None)
     general.filter(why=Why.AUDIT).update(why=Why.LEARNER, rank=QUEUE_LENGTH)
     general.filter(pk__in=[each.pk for each in queries.about(general, pairs)]).update(why=Why.AUDIT)
-    answered = _answered(project, pairs)
+    answered, keys = _answered(project, pairs), copy_keys(project, pairs)
     Question.objects.bulk_create(
         (
-            Question(project=project, why=Why.AUDIT, rank=rank, **pair_fields(pair))
+            Question(
+                project=project, why=Why.AUDIT, rank=rank, copy_key=keys[pair], **pair_fields(pair)
+            )
             for rank, pair in enumerate(pairs)
             if pair not in answered
         ),
@@ -105,8 +110,14 @@ def replace_suspects(project: Project, notes: Mapping[RefPair, str]) -> None:
     Question.objects.filter(pk__in=[each.pk for each in taken_over]).delete()
     Question.objects.bulk_create(
         (
-            Question(project=project, why=Why.SUSPECT, note=note, **pair_fields(pair))
-            for pair, note in notes.items()
+            Question(
+                project=project,
+                why=Why.SUSPECT,
+                note=notes[pair],
+                copy_key=key,
+                **pair_fields(pair),
+            )
+            for pair, key in copy_keys(project, notes).items()
         ),
         ignore_conflicts=True,
     )
@@ -143,12 +154,25 @@ def _refill_while_the_learner_lags(project: Project) -> bool:
     run = PairRun.current(project)
     if run is None:
         return False
-    taken = {
-        *queries.verdicts_of(queries.answers(project)),
-        *queries.verdicts_of(queries.settled(project)),
-    }
-    taken |= {each.pair for each in Question.objects.filter(project=project)}
-    ranked = most_uncertain_pairs(run, len(taken) + QUEUE_LENGTH)
-    fresh = [pair for pair in ranked if pair not in taken]
+    asked = Question.objects.filter(project=project)
+    tables = queries.answers(project), queries.settled(project), asked
+    rows = [row for each in tables for row in each.values_list(*PAIR_COLUMNS, "copy_key")]
+    fresh = _most_uncertain_but(run, {pair_from(row) for row in rows}, {row[-1] for row in rows})
     offer_questions(project, fresh, replace=False)
     return bool(fresh)
+
+
+def _most_uncertain_but(
+    run: PairRun, taken: set[RefPair], taken_keys: set[int | None]
+) -> dict[RefPair, int | None]:
+    """Looks ever further past the copies, so that it gives nothing only when nothing is left."""
+    seen, count = 0, len(taken) + QUEUE_LENGTH
+    while True:
+        ranked, firsts = most_uncertain_pairs(run, count), dict[int | None, RefPair]()
+        untaken = [pair for pair in ranked[seen:] if pair not in taken]
+        for pair, key in copy_keys(run.project, untaken).items():
+            if key not in taken_keys:
+                firsts.setdefault(key, pair)
+        if firsts or len(ranked) < count:
+            return {pair: key for key, pair in firsts.items()}
+        seen, count = count, 4 * count

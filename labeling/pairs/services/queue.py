@@ -4,9 +4,10 @@ The learner runs at a low priority, and must never hold a lock while it waits fo
 ORM would take longer to build these than Postgres takes to run them.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from datetime import timedelta
 from random import choice
+from typing import Any
 
 from django.db import connection
 
@@ -28,12 +29,32 @@ def _has(table: str, condition: str = "true") -> str:
     return f"EXISTS (SELECT FROM {table} WHERE project_id = %(project)s AND {same} AND {condition})"
 
 
-_IS_ANSWERED = f"({_has('pairs_answer', 'in_force')} OR {_has('pairs_label', 'in_force')})"
+def _has_copy(table: str, condition: str) -> str:
+    """Whether a row of the table is about an exact copy of the pair of `q`."""
+    other = " OR ".join(f"{column} != q.{column}" for column in PAIR_COLUMNS)
+    copy = f"project_id = %(project)s AND copy_key = q.copy_key AND ({other})"
+    return f"EXISTS (SELECT FROM {table} WHERE {copy} AND {condition})"
 
-_RENEW = """
-WITH held AS (
+
+_IS_ANSWERED = f"({_has('pairs_answer', 'in_force')} OR {_has('pairs_label', 'in_force')})"
+_COPY_IS_ANSWERED = (
+    f"({_has_copy('pairs_answer', 'in_force')} OR {_has_copy('pairs_label', 'in_force')})"
+)
+# The other questions are asked for the sake of that very pair, or of the person who answers.
+_ANY_COPY_WILL_DO = f"why IN ('{Why.LEARNER}', '{Why.SUSPECT}', '{Why.PASSED_ON}')"
+_IS_MOOT = f"({_ANY_COPY_WILL_DO} AND {_COPY_IS_ANSWERED})"
+
+_RENEW = f"""
+WITH moot AS (
+    SELECT id FROM pairs_question AS q WHERE project_id = %(project)s AND {_IS_MOOT}
+), dropped AS (
+    DELETE FROM pairs_question WHERE id IN (
+        SELECT id FROM pairs_question WHERE id IN (SELECT id FROM moot) FOR UPDATE SKIP LOCKED
+    )
+), held AS (
     UPDATE pairs_question SET leased_until = now() + %(lease)s
-    WHERE project_id = %(project)s AND leased_to_id = %(user)s RETURNING *
+    WHERE project_id = %(project)s AND leased_to_id = %(user)s AND id NOT IN (SELECT id FROM moot)
+    RETURNING *
 ) SELECT * FROM held ORDER BY leased_at
 """
 # A person's own come first. Audit questions come first or last by lot, so that none stands out.
@@ -47,7 +68,10 @@ WHERE id = (
         AND NOT {_has("pairs_answer", "in_force AND user_id = %(user)s")}
         AND NOT {_has("pairs_skip", "user_id = %(user)s")}
         AND NOT {_has("pairs_question", "leased_to_id = %(user)s")}
-        AND NOT (why = '{Why.LEARNER}' AND {_IS_ANSWERED})
+        AND NOT (why = '{Why.LEARNER}' AND {_IS_ANSWERED}) AND NOT {_IS_MOOT}
+        AND NOT ({_ANY_COPY_WILL_DO} AND {_has_copy("pairs_question", "leased_to_id = %(user)s")})
+        AND NOT (why = '{Why.SECOND_OPINION}'
+            AND {_has_copy("pairs_answer", "in_force AND user_id = %(user)s")})
     ORDER BY for_user_id, (why = '{Why.AUDIT}')::int * %(lot)s, rank, id
     LIMIT 1 FOR UPDATE SKIP LOCKED
 ) RETURNING *
@@ -65,9 +89,11 @@ WITH old AS (
     WHERE %(replace)s AND project_id = %(project)s AND why = '{Why.LEARNER}' AND {_IS_FREE}
     FOR UPDATE SKIP LOCKED
 ), new AS (
-    SELECT * FROM unnest({", ".join(f"%({column})s::text[]" for column in PAIR_COLUMNS)})
-        WITH ORDINALITY AS q ({_PAIR}, place)
-    WHERE NOT {_IS_ANSWERED} AND NOT {_has("pairs_question", "id NOT IN (SELECT id FROM old)")}
+    SELECT * FROM unnest(
+        {", ".join(f"%({column})s::text[]" for column in PAIR_COLUMNS)}, %(keys)s::bigint[]
+    ) WITH ORDINALITY AS q ({_PAIR}, copy_key, place)
+    WHERE NOT {_IS_ANSWERED} AND NOT {_COPY_IS_ANSWERED}
+        AND NOT {_has("pairs_question", "id NOT IN (SELECT id FROM old)")}
     ORDER BY place LIMIT {QUEUE_LENGTH}
 ), dropped AS (
     DELETE FROM pairs_question
@@ -76,8 +102,8 @@ WITH old AS (
     UPDATE pairs_question SET rank = place FROM old JOIN new USING ({_PAIR})
     WHERE pairs_question.id = old.id
 )
-INSERT INTO pairs_question (project_id, why, note, rank, {_PAIR})
-SELECT %(project)s, '{Why.LEARNER}', '', place, {_PAIR} FROM new
+INSERT INTO pairs_question (project_id, why, note, rank, copy_key, {_PAIR})
+SELECT %(project)s, '{Why.LEARNER}', '', place, copy_key, {_PAIR} FROM new
 WHERE ({_PAIR}) NOT IN (SELECT {_PAIR} FROM old) ON CONFLICT DO NOTHING
 """
 
@@ -97,8 +123,11 @@ def take_question(member: Member, pair: RefPair) -> Question | None:
     return next(iter(Question.objects.raw(_TAKE, about)), None)
 
 
-def offer_questions(project: Project, ranked: Sequence[RefPair], *, replace: bool) -> None:
-    """Pairs that have been taken since they were ranked are passed over."""
+def offer_questions(
+    project: Project, ranked: Mapping[RefPair, int | None], *, replace: bool
+) -> None:
+    """Each pair comes with its copy key. Those taken since they were ranked are passed over."""
+    about: dict[str, Any] = {"project": project.pk, "replace": replace, "keys": [*ranked.values()]}
     names = {column: [pair_fields(pair)[column] for pair in ranked] for column in PAIR_COLUMNS}
     with connection.cursor() as cursor:
-        cursor.execute(_OFFER, {"project": project.pk, "replace": replace, **names})
+        cursor.execute(_OFFER, about | names)
