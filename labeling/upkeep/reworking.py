@@ -22,7 +22,7 @@ from mastering.entities.queries.changes import entity_changes, ids_for
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.services.carrying import carry_cluster_run
 from mastering.jobs.models import Job
-from mastering.sources.models import PreparedRun, SchemaVersion, Source
+from mastering.sources.models import PreparedRun, RunWithRecords, SchemaVersion, Source
 from mastering.sources.prepared import patch_prepared_run, prepared_run
 from mastering.sources.services.rows import Patch
 from mastering.sources.services.schema import add_version
@@ -49,13 +49,13 @@ def rework(
     if not (cleaned or previous):
         return {}
     carried, cleaning = None, part_of(progress, 0, 0.3)
-    if cleaned and may_patch and cleaned.schema_version.schema == schema:
+    if cleaned and may_patch and _is_reusable(cleaned, schema):
         ((source, patch),) = patches.items()
         carried = patch_prepared_run(cleaned, version, source.name, patch, cleaning)
         if pair_run and pair_run.schema_version != cleaned.schema_version:
             carried = None
     prepared, pairs, pairing = prepared_run(version, cleaning), None, part_of(progress, 0.3, 0.6)
-    if pair_run and pair_run.folder.exists() and pair_run.schema_version.schema == schema:
+    if pair_run and _is_reusable(pair_run, schema):
         carried = carried or Carried.between(pair_run.records.cleaned(), prepared.records.cleaned())
         pairs = carry_pair_run(pair_run, prepared, carried, pairing)
     elif pair_run:
@@ -69,6 +69,11 @@ def rework(
         # A manager saved settings meanwhile. They must stay the newest, so the runs are stale.
         add_version(project, theirs.created_by, theirs.schema)
     return summary
+
+
+def _is_reusable(run: RunWithRecords, schema: Schema) -> bool:
+    is_of_this_release = run.is_upgraded and run.is_cleaned_as_now
+    return is_of_this_release and run.folder.exists() and run.schema_version.schema == schema
 
 
 def _cluster(

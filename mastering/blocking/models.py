@@ -9,6 +9,11 @@ from mastering.engine.blocking.model import BlockingModel, parse_blocking_model
 from mastering.projects.models import Project
 from mastering.sources.models import OfSchema, RunWithRecords
 
+NOT_REFITTED = (
+    "The model of an earlier release could not be refitted. Clusters and ids are as they were. "
+    "A manager must generate the pairs again, then train and cluster, and publish."
+)
+
 
 class BlockingVersion(models.Model):
     """Every change to the blocking model adds one; the newest is current."""
@@ -60,6 +65,7 @@ class Estimate(Inputs):
 class PairRun(RunWithRecords, Inputs):
     folder_name = "pair-runs"
 
+    format = models.PositiveSmallIntegerField(default=2)
     pair_count = models.PositiveBigIntegerField()
     """Of pairs of records, those within and between groups included."""
     clause_counts = models.JSONField()

@@ -10,12 +10,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mastering.blocking.models import BlockingVersion, PairRun
+from mastering.blocking.models import NOT_REFITTED, BlockingVersion, PairRun
 from mastering.engine.blocking.blocker import Finds
 from mastering.engine.blocking.generate import Generated
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Listed, Pairs, Scored
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import Records
@@ -24,6 +25,7 @@ from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.pairs import NewPairs, OldPairs, carry_pairs
+from mastering.projects.runs import Run
 from mastering.sources.layers import Layers
 from mastering.sources.models import PreparedRun, RunWithRecords
 from mastering.sources.table_files import TableWriter, size_of, write_plainly
@@ -85,7 +87,7 @@ def new_pair_run(
         clause_counts=[],
     )
     run.create_folder()
-    (run.folder / UNSUPERVISED_FILE).write_bytes(msgspec.json.encode(unsupervised))
+    write_unsupervised(run, unsupervised)
     yield run
     run.size = sum(path.stat().st_size for path in run.folder.iterdir())
     prepared.records.link_into(run.folder)
@@ -121,6 +123,18 @@ def write_similarities(run: PairRun, pieces: Iterable[Similarities]) -> None:
             writer.add(_table(piece))
 
 
+def replace_similarities(run: PairRun, pieces: Iterable[Similarities]) -> None:
+    """Is for an upgrade. The files are unlinked first, since another run may share them."""
+    layers = _similarities(run)
+    layers.drop_patch()
+    layers.base.unlink(missing_ok=True)
+    write_similarities(run, pieces)
+
+
+def write_unsupervised(run: Run, unsupervised: UnsupervisedModel) -> None:
+    (run.folder / UNSUPERVISED_FILE).write_bytes(msgspec.json.encode(unsupervised))
+
+
 def write_leaders(run: PairRun, pieces: Iterable[Ints]) -> None:
     write_plainly((pa.table({"leader": each}) for each in pieces), run.folder / _LEADERS_FILE)
 
@@ -149,9 +163,10 @@ def load_generated(run: PairRun) -> Generated:
 
 
 def load_candidates(run: PairRun) -> Candidates:
+    unsupervised = load_unsupervised(run)
     keys = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair"])["pair"].to_numpy()
     similarities = Similarities(Pairs(keys), _measured(run))
-    return Candidates(RecordIndex(load_records(run)), similarities, load_unsupervised(run))
+    return Candidates(RecordIndex(load_records(run)), similarities, unsupervised)
 
 
 def load_scores(run: RunWithRecords) -> Scored:
@@ -192,7 +207,10 @@ def _measured(run: PairRun, places: Ints | None = None) -> dict[Feature, Floats]
     }
 
 
-def load_unsupervised(run: PairRun) -> UnsupervisedModel:
+def load_unsupervised(run: Run) -> UnsupervisedModel:
+    """Reads it from a pair run, or from a cluster run or a publication that was made of one."""
+    if not run.is_upgraded:
+        raise InputError(NOT_REFITTED)
     return msgspec.json.decode(
         (run.folder / UNSUPERVISED_FILE).read_bytes(), type=UnsupervisedModel
     )

@@ -57,7 +57,8 @@ class RunChanges(VerifierRoute):
 class ModelDetail(VerifierRoute):
     def get(self, request: Request) -> Response:
         run = run_or_404(self.member.project)
-        return Response({"model": run.model_spec, "report": run.report_spec})
+        model = run.model_spec if run.is_upgraded else None
+        return Response({"model": model, "report": run.report_spec})
 
 
 class Rules(ProjectRoute):

@@ -35,10 +35,13 @@ class ClusterRun(RunWithRecords):
     folder_name = "cluster-runs"
     kept_folders = 5
 
+    format = models.PositiveSmallIntegerField(default=2)
     number = models.PositiveIntegerField()
     pair_run = models.ForeignKey(PairRun, models.RESTRICT, null=True, related_name="+")
     """Null, like the model and the report, where rules alone made the clusters."""
     model_spec = models.JSONField(null=True)
+    is_refitted = models.BooleanField(default=False)
+    """Whether an upgrade has replaced the model that gave some of its scores."""
     report_spec = models.JSONField(null=True)
     matching_spec = models.JSONField()
     threshold = models.FloatField()
@@ -141,6 +144,7 @@ class Publication(Run):
     folder_name = "publications"
     kept_folders = 10
 
+    format = models.PositiveSmallIntegerField(default=2)
     number = models.PositiveIntegerField()
     run = models.ForeignKey(ClusterRun, models.RESTRICT, related_name="+")
     record_count = models.PositiveIntegerField()

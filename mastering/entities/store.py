@@ -108,7 +108,8 @@ def load_matches(run: ClusterRun) -> OldMatches:
     """As the run made them, with no edits."""
     members = pq.ParquetFile(run.folder / MEMBERS_FILE).read(["cluster", "is_bound"])
     cluster_of, is_bound = (column.to_numpy() for column in members.columns)
-    return OldMatches(run.model, run.threshold, *load_scores(run), cluster_of, is_bound)
+    scored = load_scores(run)
+    return OldMatches(run.model, run.threshold, *scored, cluster_of, is_bound, run.is_refitted)
 
 
 def load_links(run: ClusterRun) -> list[Pairs]:

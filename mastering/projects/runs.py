@@ -30,6 +30,15 @@ class Run(models.Model):
         run = cls._default_manager.filter(project=project).order_by("pk").last()
         return run if run and run.folder.exists() else None
 
+    @classmethod
+    def newest_format(cls) -> int:
+        return cls().format
+
+    @property
+    def is_upgraded(self) -> bool:
+        """Tells whether it has this release's format, as it does unless its upgrade failed."""
+        return self.format == self.newest_format()
+
     @property
     def folder(self) -> Path:
         return Project(pk=self.project_id).folder / self.folder_name / str(self.pk)

@@ -36,6 +36,9 @@ def django_with_database(home: Path, *, may_share: bool = True) -> Iterator[Kept
 
 
 def migrate() -> None:
+    """Brings the tables, and then the stored runs, up to this release."""
+    from labeling.upkeep.upgrading import upgrade  # models need Django to be set up
+
     with psycopg.connect(settings.DATABASE_URL) as connection:
         # Two commands may start at once.
         connection.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
@@ -46,6 +49,8 @@ def migrate() -> None:
             import pgmq
 
             pgmq.install_pgmq_from_sql(conn=connection)
+        connection.commit()  # an upgrade may be long, and no transaction should wait it out
+        upgrade()
 
 
 def _check_reachable(url: str) -> None:

@@ -30,6 +30,7 @@ from mastering.sources.table_files import TableWriter, size_of
 
 IGNORED_FILE = "ignored.parquet"
 
+_REWRITTEN = "rewritten"
 _ROWS_A_GROUP = 20_000  # a page reads one group
 _IGNORED_A_GROUP = 500_000
 _MOST_WORDS = 8
@@ -107,16 +108,29 @@ class RecordFiles:
 
     def remove(self, refs: Iterable[RecordRef]) -> None:
         """For an erasure, which may be cut off and run again. Other folders keep their links."""
-        drafts, finished = self.folder / "rewriting", self.folder / "rewritten"
-        self._move_in(finished)
+        self.finish_rewriting()
         gone = [*self.rows_of(refs).values()]
         # Under a patch lie the values of records that have gone, which may be among these.
         if gone or self.is_patched:
             kept = np.delete(np.arange(self.size), gone)
-            shutil.rmtree(drafts, ignore_errors=True)
-            drafts.mkdir()
-            replace(self, folder=drafts).write([(self.originals(kept), self.prepared(kept))])
-            self._move_in(drafts.rename(finished))
+            self.rewrite([(self.originals(kept), self.prepared(kept))])
+
+    def rewrite(self, pieces: Iterable[tuple[Records, Prepared]]) -> None:
+        """Replaces the files. If it is cut off, `finish_rewriting` leaves them old or new."""
+        drafts = self.folder / "rewriting"
+        shutil.rmtree(drafts, ignore_errors=True)
+        drafts.mkdir()
+        replace(self, folder=drafts).write(pieces)
+        drafts.rename(self.folder / _REWRITTEN)
+        self.finish_rewriting()
+
+    def finish_rewriting(self) -> None:
+        if (finished := self.folder / _REWRITTEN).exists():
+            self._originals.drop_patch()
+            self._cleaned.drop_patch()
+            for path in sorted(finished.iterdir(), reverse=True):
+                path.replace(self.folder / path.name)
+            finished.rmdir()
 
     def link_into(self, folder: Path) -> None:
         """Give a later run its own name for the files, so that it outlives this folder."""
@@ -219,14 +233,6 @@ class RecordFiles:
             TableWriter(self.folder / IGNORED_FILE, _IGNORED_A_GROUP) as ignored,
         ):
             yield add
-
-    def _move_in(self, finished: Path) -> None:
-        if finished.exists():
-            self._originals.drop_patch()
-            self._cleaned.drop_patch()
-            for path in sorted(finished.iterdir(), reverse=True):
-                path.replace(self.folder / path.name)
-            finished.rmdir()
 
 
 @lru_cache(8)

@@ -14,6 +14,8 @@ from mastering.projects.runs import Run
 from mastering.sources.files import RecordFiles
 
 MAX_NAME_CHARACTERS = 100
+CLEANING = 2
+"""It rises with each release that cleans some value in another way."""
 
 
 class _ReadFile(models.Model):
@@ -121,8 +123,16 @@ class OfSchema(models.Model):
 
 
 class RunWithRecords(Run, OfSchema):
+    cleaning = models.PositiveSmallIntegerField(default=CLEANING)
+    """The version of the cleaning that made its values."""
+
     class Meta:
         abstract = True
+
+    @property
+    def is_cleaned_as_now(self) -> bool:
+        """Tells whether its values may be compared with any that are cleaned now."""
+        return self.cleaning == CLEANING
 
     @property
     def records(self) -> RecordFiles:

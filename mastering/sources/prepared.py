@@ -26,7 +26,7 @@ from mastering.sources.store import load_originals, tables_in_pieces
 def prepared_run(version: SchemaVersion, progress: Progress) -> PreparedRun:
     """For a job: the run of this version, made now if there is none."""
     run = PreparedRun.current(version.project)
-    if run and run.schema_version == version:
+    if run and run.schema_version == version and run.is_cleaned_as_now:
         return run
     progress("Loading records", 0)
     if version.project.spark_master:

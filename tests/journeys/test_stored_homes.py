@@ -54,9 +54,18 @@ def test_there_is_a_stored_home():
     assert [*FOLDER.glob("*/home.zip")]
 
 
+def test_a_stored_home_is_upgraded_once(server):
+    assert "could not be refitted" not in server.log
+    assert not [*server.home.rglob("baseline.json")]
+    assert "Upgrading" not in server.run("token", "admin", check=True).stderr
+
+
 def test_a_stored_home_shows_all_that_it_did_and_the_work_goes_on(api, seen):
     for name, then in seen["tables"].items():
         assert as_known_to(then, table(api, name)) == then != [], name
+    # An upgrade may refit the model. Its threshold and its report stay.
+    trained = seen["routes"]["model/"]
+    trained["model"] = {"threshold": trained["model"]["threshold"]}
     for route, then in seen["routes"].items():
         assert as_known_to(then, api.call("GET", PROJECT + route).json()) == then, route
         assert then.get("count") != 0, route
@@ -72,6 +81,7 @@ def test_a_stored_home_shows_all_that_it_did_and_the_work_goes_on(api, seen):
         api, ERASED, {"id": "C88888", "first_name": "Quill", "last_name": "Newcomer"}
     )
     assert (refreshed["added"], refreshed["kept_out"]) == (1, 1)
+    assert refreshed["ids_changed"] == 0
     api.job(f"{PROJECT}cluster-runs/")
     before, after = entities(seen["tables"]["clusters"]), entities(table(api, "clusters"))
     assert after.pop(("crm", "C88888")) > max(before.values())

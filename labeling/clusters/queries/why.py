@@ -34,8 +34,8 @@ from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.scores import (
     cached_candidates,
     explanation_in,
-    model_of,
     pairs_touching,
+    scores_of,
 )
 from mastering.entities.store import load_links
 
@@ -87,8 +87,11 @@ class Why:
 
     @cached_property
     def explanation(self) -> Explanation | None:
-        run = self._pair_run
-        return explanation_in(run, model_of(self.clusters.run), self.pair) if run else None
+        return explanation_in(self.clusters.run, self.pair)
+
+    @property
+    def stored_score(self) -> float | None:
+        return scores_of(self.clusters.run, [self.pair]).get(self.pair)
 
     @cached_property
     def failed_terms(self) -> list[tuple[str, list[str]]]:
@@ -106,7 +109,7 @@ class Why:
     @property
     def _pair_run(self) -> PairRun | None:
         run = self.clusters.run.pair_run
-        return run if run and run.folder.exists() else None
+        return run if run and run.is_upgraded and run.folder.exists() else None
 
     @cached_property
     def _grading(self) -> Grading | None:

@@ -21,7 +21,7 @@ from mastering.engine.graded.rules import GradedRules
 from mastering.engine.graded.values import Values
 from mastering.engine.graded.windows import window_pairs
 from mastering.entities.queries.changes import runs_on_disk
-from mastering.entities.queries.scores import model_of
+from mastering.entities.queries.scores import threshold_of
 from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun
 
@@ -43,7 +43,7 @@ def _opinion(pair_run: PairRun) -> Opinion:
     """That of the last model that was trained on these pairs, or else the one from no labels."""
     trained = (x for x in runs_on_disk(pair_run.project) if x.pair_run_id == pair_run.pk)
     run = next(trained, None) or pair_run
-    return Opinion(*load_scores(run), model_of(run).threshold)
+    return Opinion(*load_scores(run), threshold_of(run))
 
 
 # The time is in the keys because a database that is made anew repeats its ids.

@@ -15,8 +15,8 @@ from mastering.engine.learning.categories import Categorized, Category, categori
 from mastering.entities.queries.scores import (
     ScoredRun,
     keys_of,
-    model_of,
     numbers,
+    threshold_of,
 )
 from mastering.projects.sql import query
 
@@ -71,7 +71,7 @@ class PairList:
         ending = f"ORDER BY {order}, pair LIMIT {part.stop - start:d} OFFSET {start:d}"
         rows = self._query("pair, clauses, score", ending)
         pairs = self.run.records.pairs_at([row[0] for row in rows])
-        threshold, found = model_of(self.run).threshold, []
+        threshold, found = threshold_of(self.run), []
         for state, (_, clauses, score) in zip(
             states_of(self.run.project, pairs), rows, strict=True
         ):
@@ -85,7 +85,7 @@ class PairList:
     def _query(self, select: str, ending: str = "") -> list[Any]:
         conditions = {"score >= ?": self.lowest, "score <= ?": self.highest}
         if self.category is not None:
-            edges = [*lowest_scores(model_of(self.run).threshold).values(), 2]
+            edges = [*lowest_scores(threshold_of(self.run)).values(), 2]
             low, high = edges[Category(self.category) : self.category + 2]
             conditions |= {"? <= score": low, "score < ?": high}
         conditions["(clauses >> (? - 1)) & 1"] = self.clause

@@ -13,7 +13,7 @@ from labeling.pairs.services.questions import lease_questions
 from labeling.pairs.side_by_side import SideBySide, pair_key
 from mastering.blocking.models import PairRun
 from mastering.engine.core.errors import InputError
-from mastering.entities.queries.scores import explanation
+from mastering.entities.queries.scores import explanation, scored_run, scores_of
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import member_action, member_page, or_404
 from mastering.sources.queries.records import record_values
@@ -58,7 +58,9 @@ def opinion(request: HttpRequest, member: Member) -> HttpResponseBase:
     with or_404():
         pair = named_pair(request.GET)
         explained = explanation(member.project, pair)
-    return TemplateResponse(request, "pairs/opinion.html", {"explanation": explained, "pair": pair})
+    stored = scores_of(scored_run(member.project), [pair]).get(pair)
+    context = {"explanation": explained, "stored_score": stored, "pair": pair}
+    return TemplateResponse(request, "pairs/opinion.html", context)
 
 
 def _act(request: HttpRequest, member: Member) -> None:

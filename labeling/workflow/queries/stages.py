@@ -127,7 +127,7 @@ def _pairs(run: PairRun | None, running: set[str]) -> Stage:
         _status(
             running=bool(running & {Kind.SUGGESTION, Kind.ESTIMATE, Kind.PAIR_RUN}),
             done=run is not None,
-            stale=run is not None and run.is_stale,
+            stale=run is not None and (run.is_stale or not run.is_upgraded),
         ),
         _count(run.pair_count if run else 0, "pair"),
         "Choose which pairs of records are worth comparing, and generate them.",

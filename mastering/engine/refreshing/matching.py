@@ -26,6 +26,8 @@ class OldMatches(NamedTuple):
     cluster_of: Ints
     is_bound: Mask
     """As `are_bound` had it."""
+    is_refitted: bool = False
+    """Whether another model gave the scores."""
 
 
 class Rematched(NamedTuple):
@@ -79,7 +81,8 @@ def _scored(new: NewPairs, old: OldMatches, labelled: Pairs) -> tuple[Pairs, Flo
     )
     is_touched = new.carried.is_fresh.copy()
     is_touched[stale.rows(kept.bereaved)] = True
-    if has_rivals(candidates):
+    # A refitted model would judge the old pairs near a change afresh, and so move their ids.
+    if has_rivals(candidates) and not old.is_refitted:
         stale |= Pairs(candidates.pairs.keys[places_touching(is_touched, candidates.pairs)])
         is_touched[stale.rows()] = True
     if len(stale):

@@ -56,6 +56,8 @@ def why_stale(run: ClusterRun) -> str:
         return "sources or tags have changed"
     if run.pair_run and run.pair_run != PairRun.current(run.project):
         return "there are newer pairs"
+    if not run.is_upgraded:
+        return "the model of an earlier release could not be refitted"
     if run.matching.in_effect != current_outputs(run.project).matching.in_effect:
         return "the rules or the threshold have changed"
     if changed := run.side_inputs.items() ^ side_inputs(run.project).items():

@@ -3,19 +3,18 @@
 from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
-import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from mastering.blocking.store import UNSUPERVISED_FILE
+from mastering.blocking.store import load_unsupervised
 from mastering.engine.arrivals import Arrivals, Known, Learnt
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.threads import without_threads
-from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
+from mastering.engine.preparing.prepare import prepare
 from mastering.engine.preparing.text import blank_to_null
 from mastering.entities.models import Publication
 from mastering.entities.queries.changes import PUBLISHED_CLUSTERS, published_clusters
@@ -89,13 +88,12 @@ def _load(publication: Publication, written: int) -> _Published:
     """An erasure rewrites the files, so their time is in the key."""
     run, learnt = publication.run, None
     if run.pair_run:
-        stored = (publication.folder / UNSUPERVISED_FILE).read_bytes()
-        unsupervised, blocking = (
-            msgspec.json.decode(stored, type=UnsupervisedModel),
-            run.pair_run.blocking_version,
-        )
+        unsupervised, blocking = load_unsupervised(publication), run.pair_run.blocking_version
         learnt = Learnt(blocking.model, unsupervised, run.model, run.threshold)
     entity_of, _ = numbered(published_clusters(publication)["entity_id"].combine_chunks())
     files = publication.records
-    known = Known(files.originals(), entity_of, run.matching, learnt, files.prepared)
+    originals = files.originals()
+    # The known records must be cleaned as the arrivals will be.
+    prepared = files.prepared if run.is_cleaned_as_now else partial(prepare, originals)
+    known = Known(originals, entity_of, run.matching, learnt, prepared)
     return _Published(known, pq.ParquetFile(publication.folder / "golden.parquet").read())

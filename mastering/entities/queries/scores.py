@@ -37,6 +37,10 @@ def model_of(run: ScoredRun) -> Model:
     return Model()
 
 
+def threshold_of(run: ScoredRun) -> float:
+    return run.threshold if isinstance(run, ClusterRun) else Model().threshold
+
+
 def keys_of(run: RunWithRecords, pairs: Collection[RefPair]) -> dict[RefPair, int]:
     """Pairs with a record that came after the run are left out."""
     rows = run.records.rows_of(ref for pair in pairs for ref in pair)
@@ -70,17 +74,18 @@ def numbers(values: Iterable[int]) -> pa.Table:
 def explanation(project: Project, pair: RefPair) -> Explanation | None:
     """None if there are no pairs yet, or a record is newer than they are."""
     run = scored_run(project)
-    pair_run = run.pair_run if isinstance(run, ClusterRun) else run
-    if run is None or pair_run is None:
+    return explanation_in(run, pair) if run else None
+
+
+def explanation_in(scored: ScoredRun, pair: RefPair) -> Explanation | None:
+    """Explains by the run's model, which an upgrade may have refitted since it gave its scores."""
+    run = scored.pair_run if isinstance(scored, ClusterRun) else scored
+    if not (run and run.is_upgraded and run.folder.exists()):
         return None
-    return explanation_in(pair_run, model_of(run), pair)
-
-
-def explanation_in(run: PairRun, model: Model, pair: RefPair) -> Explanation | None:
     if len(rows := run.records.rows_of(pair)) < 2:
         return None
     near = around(run, *rows.values()) if has_excerpts(run) else cached_candidates(run)
-    return explain(near, model, pair)
+    return explain(near, model_of(scored), pair)
 
 
 def cached_candidates(run: PairRun) -> Candidates:

@@ -80,6 +80,7 @@ def _successor(
     run.pair_run, run.schema_version = pair_run, pair_run.schema_version
     run.model_spec, run.label_count = previous.model_spec, previous.label_count
     run.last_label, run.label_sum = previous.last_label, previous.label_sum
+    run.is_refitted = previous.is_refitted
     assert previous.report
     doubts = tuple(each for each in previous.report.doubts if each.pair in decisions.verdicts)
     run.report_spec = msgspec.to_builtins(msgspec.structs.replace(previous.report, doubts=doubts))

@@ -6,6 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from django.db import transaction
 
+from mastering.blocking.models import NOT_REFITTED
 from mastering.blocking.store import UNSUPERVISED_FILE
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
@@ -38,6 +39,8 @@ def publish(
     run = ClusterRun.current(project)
     if run is None:
         raise InputError("There are no clusters to publish yet. Train and cluster first.")
+    if not run.is_upgraded:
+        raise InputError(NOT_REFITTED)
     progress("Making golden records", 0)
     made_from, entities = state_of(run), all_entities(Clusters(run))
     difference = Unpublished(

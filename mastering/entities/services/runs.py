@@ -6,7 +6,7 @@ import msgspec
 import pyarrow as pa
 from django.db import transaction
 
-from mastering.blocking.models import PairRun
+from mastering.blocking.models import NOT_REFITTED, PairRun
 from mastering.blocking.store import load_candidates, load_generated
 from mastering.engine.clustering.cluster import Overruled
 from mastering.engine.core.arrays import Ints, Mask
@@ -203,6 +203,8 @@ def required_pairs(project: Project) -> PairRun:
     pair_run = PairRun.current(project)
     if pair_run is None:
         raise InputError("There are no pairs to cluster yet. A manager must generate them first.")
+    if not pair_run.is_upgraded:
+        raise InputError(NOT_REFITTED)
     if pair_run.has_newer_data:
         raise InputError(
             "Sources or tags have changed since the pairs were generated. "

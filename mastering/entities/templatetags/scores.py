@@ -10,10 +10,12 @@ register = template.Library()
 
 _SHORTEST_SCALE = 4
 _TOO_SMALL = 0.05
+_SAME_SCORE = 0.005
 
 
 @register.inclusion_tag("entities/explanation.html")
-def explanation_chart(explanation: Explanation) -> dict[str, Any]:
+def explanation_chart(explanation: Explanation, stored_score: float | None) -> dict[str, Any]:
+    """Also shows the run's own score of the pair, if the model now gives it another."""
     shown = [each for each in explanation.contributions if abs(each.log_odds) >= _TOO_SMALL]
     scale = max([_SHORTEST_SCALE, *(abs(each.log_odds) for each in shown)])
     bars = [
@@ -24,7 +26,8 @@ def explanation_chart(explanation: Explanation) -> dict[str, Any]:
         )
         for each in shown
     ]
-    return {"explanation": explanation, "bars": bars}
+    differs = stored_score is not None and abs(stored_score - explanation.score) > _SAME_SCORE
+    return {"explanation": explanation, "bars": bars, "stored": stored_score, "differs": differs}
 
 
 @register.filter
