@@ -27,6 +27,7 @@ from mastering.engine.learning.training import train
 
 _SURE = 0.7
 """The threshold while the unsupervised model is fitted, when a wrong merge would feed on itself."""
+_EVEN = 0.5
 _RECORDS_FOR_RULES = 20_000
 
 
@@ -185,8 +186,6 @@ def _trained(
     candidates: Candidates, constraints: Constraints, seed: int, progress: Progress
 ) -> Model:
     def clusters(scores: Floats) -> Ints:
-        return cluster(
-            candidates.records, candidates.pairs, scores, constraints, Model().threshold
-        ).cluster_of
+        return cluster(candidates.records, candidates.pairs, scores, constraints, _EVEN).cluster_of
 
     return train(candidates, constraints, clusters, seed, progress)

@@ -17,9 +17,8 @@ from mastering.engine.core.arrays import Floats, Ints, Mask, places_within
 from mastering.engine.core.hashes import lots
 from mastering.engine.core.pairs import Pairs, directed_keys
 
-# The odds that a merge needs fall as a power of the number of pairs that it joins, up to a limit.
-_RELIEF_POWER = 0.35
 _MOST_RELIEF = 4
+"""The odds that a merge needs fall with the root of the pairs that it joins, up to this factor."""
 _UNSCORED_WEIGHT = 0.5
 _TIE = 1e-9
 
@@ -61,7 +60,7 @@ class _Links(NamedTuple):
         """How far each mean score is above what a merge of its two groups needs."""
         pairs = groups.sizes[self.first] * groups.sizes[self.second]
         means = self.total / (self.scored + _UNSCORED_WEIGHT * np.sqrt(pairs - self.scored))
-        relief = np.minimum(pairs**_RELIEF_POWER, _MOST_RELIEF)
+        relief = np.minimum(np.sqrt(pairs), _MOST_RELIEF)
         margins: Floats = means - threshold / (threshold + (1 - threshold) * relief)
         return margins
 

@@ -13,5 +13,5 @@ def leads_of(records: Records, similarities: Similarities) -> Floats | None:
     """
     if similarities.is_lean:
         return None
-    leads: Floats = Competition(records, similarities.pairs).leads(similarities.likeness()).min(0)
+    leads: Floats = Competition(records, similarities.pairs).leads(similarities.likeness()).mean(0)
     return leads

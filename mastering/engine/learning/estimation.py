@@ -35,7 +35,7 @@ from mastering.engine.learning.priors import PRIORS, Belief, Role
 from mastering.engine.learning.roles import roles_of
 from mastering.engine.learning.sampling import Sample
 
-_MOST_STEPS = 20
+_MOST_STEPS = 30
 _SETTLED = 0.002
 _UNSEEN_PAIRS = 0.3
 

@@ -32,6 +32,8 @@ class Role(StrEnum):
     SITE = "address"
     """The street address of a thing, which tells the branches of a chain apart."""
     DATE = "date"
+    AMOUNT = "amount"
+    """A thing's price or size, which the models of one line seldom share."""
     WHOLE_RECORD = "whole record"
     TEXT = "text"
     OTHER = "other"
@@ -70,10 +72,12 @@ PRIORS = {
     Role.SURNAME: Prior(Belief(0.04, _SPELLED, 50), Belief(0.2, _SPELLED, 3)),
     Role.PLACE: Prior(Belief(0.08, _SPELLED, 10), Belief(0.2, _SPELLED, 3)),
     Role.NAME: Prior(
-        Belief(0.02, _WORDED, 50), Belief(0.4, (30, 30, 17, 2, 1.5, 1.5), 20, 3), True
+        Belief(0.02, (5, 10, 12, 25, 13, 35), 50),
+        Belief(0.4, (30, 30, 17, 2, 1.5, 1.5), 20, 3),
+        True,
     ),
     Role.NUMBERS: Prior(
-        Belief(0.03, (0, 0, 0, 1, 0, 4), 50), Belief(0.75, (0, 0, 0, 1, 0, 1), 20), True
+        Belief(0.015, (0, 0, 0, 1, 0, 4), 50), Belief(0.75, (0, 0, 0, 1, 0, 1), 20), True
     ),
     Role.CODES: Prior(
         Belief(0.1, (1, 3, 6, 20, 10, 60), 50), Belief(0.4, (30, 30, 20, 3, 2, 2), 20, 3), True
@@ -81,8 +85,9 @@ PRIORS = {
     Role.SITE: Prior(Belief(0.08, _SPELLED, 10), Belief(0.2, _SPELLED, 3)),
     Role.DATE: Prior(Belief(0.03, _SPELLED, 50), Belief(0.43, _SPELLED, 750), True),
     Role.WHOLE_RECORD: Prior(
-        Belief(0.01, (3, 10, 20, 25, 22, 20), 10), Belief(0.4, (30, 30, 20, 10, 4, 2), 3, 3), True
+        Belief(0.01, (3, 10, 20, 25, 22, 20), 10), Belief(0.4, (15, 18, 16, 10, 4, 2), 3, 3), True
     ),
+    Role.AMOUNT: Prior(Belief(0.15, (5, 10, 20, 0, 20, 45), 10), Belief(0.4, _SPELLED, 3), True),
     Role.TEXT: Prior(Belief(0.84, _WORDED, 3), Belief(0.4, _WORDED, 3)),
     Role.OTHER: Prior(Belief(0.4, _SPELLED, 3), Belief(0.4, _SPELLED, 3)),
     Role.BOOKKEEPING: Prior(Belief(0.95, _SPELLED, 3), Belief(0.95, _SPELLED, 3)),

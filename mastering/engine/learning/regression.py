@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
-from scipy.special import expit
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.learning.causes import START, Term
@@ -20,15 +19,14 @@ _SUREST = 8
 
 class Examples(NamedTuple):
     positions: Ints
-    targets: Floats
-    """Each pair's chance of being a match: 1 or 0 for a label."""
+    is_match: Mask
     weight: float
     """Of each, in labels."""
     noise: float = 0
     """The share of them that may be plain mistakes."""
 
     def where(self, kept: Mask) -> "Examples":
-        return self._replace(positions=self.positions[kept], targets=self.targets[kept])
+        return self._replace(positions=self.positions[kept], is_match=self.is_match[kept])
 
 
 class Regression(Struct, frozen=True):
@@ -52,30 +50,28 @@ class Regression(Struct, frozen=True):
 
 def fit_regression(
     examples: Sequence[Examples], log_odds: Floats, features: Features
-) -> Regression:
-    """On the pairs' unsupervised log-odds and their features.
+) -> Regression | None:
+    """On the pairs' unsupervised log-odds and their features. It needs examples of both verdicts.
 
     An example that may be a mistake counts by its chance of being right: first by those log-odds,
     and then by each round's fit. So one that stands alone fades, and several that agree are heard.
     """
+    positions = np.concatenate([each.positions for each in examples])
+    is_match = np.concatenate([each.is_match for each in examples])
+    if is_match.all() or not is_match.any():
+        return None
     # It takes most of a second to import, which a run with no labels can save.
     from sklearn.linear_model import LogisticRegression
 
     counts = [len(each.positions) for each in examples]
-    positions = np.concatenate([each.positions for each in examples])
-    targets = np.concatenate([each.targets for each in examples])
-    given, noise = np.repeat([(x.weight, x.noise) for x in examples], counts, axis=0).T
-    belief = log_odds[positions].astype(float)
-    rows = np.column_stack([_UNSHRUNK * belief, features[positions]])
+    weights, noise = np.repeat([(x.weight, x.noise) for x in examples], counts, axis=0).T
+    rows = np.column_stack([_UNSHRUNK * log_odds[positions], features[positions]]).astype(float)
+    belief = log_odds[positions]
     regression = LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky", tol=1e-6)
     for _ in range(_NOISE_ROUNDS if noise.any() else 1):
-        right = (1 - noise) * expit(
-            np.where(targets > 0.5, belief, -belief).clip(-_SUREST, _SUREST)
-        )
-        weights = given * right / (right + noise * (1 - right / (1 - noise)))
-        # A soft target is a match and a non-match, each with a share of the weight.
-        shares = np.concatenate([weights * targets, weights * (1 - targets)])
-        regression.fit(np.vstack([rows, rows]), np.repeat([1, 0], len(rows)), shares)
+        against = np.where(is_match, -belief, belief).clip(-_SUREST, _SUREST)
+        odds_of_a_mistake = noise / (1 - noise) * np.exp(against)
+        regression.fit(rows, is_match, weights / (1 + odds_of_a_mistake))
         belief = regression.decision_function(rows)
     trust, *coefficients = regression.coef_[0].tolist()
     return Regression(_UNSHRUNK * trust, tuple(coefficients), float(regression.intercept_[0]))

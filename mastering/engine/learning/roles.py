@@ -20,6 +20,7 @@ _BY_TAG = {
     **dict.fromkeys((Tag.ADDRESS, Tag.ADDRESS_2, Tag.PHONE, Tag.COORDINATES), Role.PLACE),
     **dict.fromkeys((Tag.CITY, Tag.STATE, Tag.POSTAL_CODE, Tag.COUNTRY), Role.PLACE),
 }
+_OF_THINGS = {Tag.ADDRESS: Role.SITE, Tag.NUMBER: Role.AMOUNT}
 _BOOKKEEPING = re.compile(r"\b(created|modified|updated|owner|status|notes?|comments?)\b")
 _NAMING = re.compile(r"name\b|title\b")
 
@@ -49,7 +50,7 @@ def _role(index: RecordIndex, column: Column, *, of_things: bool) -> Role:
     # A site's director or a song's artist is not who the record is about.
     if role is Role.GIVEN_NAME and (of_things or not index.census.is_mostly_filled(column.name)):
         return Role.OTHER
-    return Role.SITE if of_things and column.tag is Tag.ADDRESS else role
+    return _OF_THINGS.get(column.tag, role) if of_things else role
 
 
 def _has_names_in_parts(index: RecordIndex) -> bool:

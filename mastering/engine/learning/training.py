@@ -1,7 +1,7 @@
 """Trains the model on people's decisions.
 
-Its prior is the unsupervised model, in the form of pairs that carry that model's own scores. They
-weigh as a few labels, so the first labels change little, and they fade as more arrive.
+Its prior is the unsupervised model, in the form of pairs with the verdict of that model's clusters.
+They weigh as some labels, so the first real ones change little, and they fade as more arrive.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -15,12 +15,10 @@ from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.regression import Examples, fit_regression
 
-_TYPICAL_PAIRS_WEIGHT = 10
-_DOUBTFUL_PAIRS_WEIGHT = 16
+_TYPICAL_PAIRS_WEIGHT = 25
+_DOUBTFUL_PAIRS_WEIGHT = 8
 _LABEL_NOISE = 0.06
 _SAMPLED_PAIRS = 500
-_HARD = 0.5
-_POST = 0
 
 
 def train(
@@ -49,27 +47,26 @@ def decided_examples(candidates: Candidates, constraints: Constraints) -> Iterat
     """The labels; and the pairs in and between approved clusters, a cluster worth about a label."""
     pairs, lock_of, labelled = candidates.pairs, constraints.lock_of, constraints.labelled
     is_match = constraints.matches.find(labelled) >= 0
-    yield Examples(pairs.find(labelled), is_match.astype(float), 1, _LABEL_NOISE)
+    yield Examples(pairs.find(labelled), is_match, 1, _LABEL_NOISE)
     if locks := int(lock_of.max()) + 1:
         approved = (lock_of[pairs.left] >= 0) & (lock_of[pairs.right] >= 0)
         approved[pairs.find(labelled)] = False
-        for target in (1.0, 0.0):
-            positions = np.flatnonzero(approved & (pairs.share(lock_of) == target))
+        for verdict in (True, False):
+            positions = np.flatnonzero(approved & (pairs.share(lock_of) == verdict))
             weight = min(locks / 2 / max(len(positions), 1), 1)
-            yield Examples(positions, np.full(len(positions), target), weight)
+            yield Examples(positions, np.full(len(positions), verdict), weight)
 
 
 def pseudo_labels(candidates: Candidates, together: Mask, seed: int) -> Iterator[Examples]:
     """Typical pairs of each verdict, and doubtful ones, which keep the boundary from wandering."""
     scores = candidates.unsupervised_scores.astype(float)
-    targets = (1 - _HARD) * scores + _HARD * together
     for chances, weight in (
         (together, _TYPICAL_PAIRS_WEIGHT),
         (~together, _TYPICAL_PAIRS_WEIGHT),
         (scores * (1 - scores), _DOUBTFUL_PAIRS_WEIGHT),
     ):
         positions = sample(chances, seed)
-        yield Examples(positions, targets[positions], weight / _SAMPLED_PAIRS)
+        yield Examples(positions, together[positions], weight / _SAMPLED_PAIRS)
 
 
 def sample(chances: Floats | Mask, seed: int) -> Ints:
