@@ -47,7 +47,7 @@ def test_an_explanation_is_the_one_that_all_the_pairs_give(
     ]:
         if ends[0] != ends[1]:
             pair = RefPair.of(*map(records.ref, ends))
-            found, expected = explanation_in(run, Model(), pair), explain(whole, Model(), pair)
+            found, expected = explanation_in(run, pair), explain(whole, Model(), pair)
             assert [x.phrase for x in found.contributions] == [
                 x.phrase for x in expected.contributions
             ]
