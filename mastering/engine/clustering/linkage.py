@@ -17,8 +17,9 @@ from mastering.engine.core.arrays import Floats, Ints, Mask, places_within
 from mastering.engine.core.hashes import lots
 from mastering.engine.core.pairs import Pairs, directed_keys
 
+# The odds that a merge needs fall with the root of the number of pairs that it joins.
+_PAIRS_WITHOUT_RELIEF = 1.5
 _MOST_RELIEF = 4
-"""The odds that a merge needs fall with the root of the pairs that it joins, up to this factor."""
 _UNSCORED_WEIGHT = 0.5
 _TIE = 1e-9
 
@@ -60,7 +61,7 @@ class _Links(NamedTuple):
         """How far each mean score is above what a merge of its two groups needs."""
         pairs = groups.sizes[self.first] * groups.sizes[self.second]
         means = self.total / (self.scored + _UNSCORED_WEIGHT * np.sqrt(pairs - self.scored))
-        relief = np.minimum(np.sqrt(pairs), _MOST_RELIEF)
+        relief = np.sqrt(pairs / _PAIRS_WITHOUT_RELIEF).clip(1, _MOST_RELIEF)
         margins: Floats = means - threshold / (threshold + (1 - threshold) * relief)
         return margins
 

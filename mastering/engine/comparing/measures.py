@@ -103,7 +103,9 @@ class ValuePairs:
         return self._measured[measure]
 
     def where(self, kept: Mask) -> "ValuePairs":
-        return ValuePairs(self.column, self.left[kept], self.right[kept], self._lookups)
+        some = ValuePairs(self.column, self.left[kept], self.right[kept], self._lookups)
+        some._measured = {measure: each[kept] for measure, each in self._measured.items()}
+        return some
 
     @cached_property
     def _spelled(self) -> tuple[pa.Array, Ints, Ints]:

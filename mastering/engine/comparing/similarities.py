@@ -133,6 +133,8 @@ def compare(
         measures = [each.measure for each in features if each.attribute == name]
         if name is None:
             return list(_compare_whole(index, measures, pairs))
+        if not measures:
+            return []
         return list(_compare_attribute(index.columns[name], measures, pairs, lookups))
 
     values: dict[Feature, Floats] = {}
@@ -163,19 +165,19 @@ def _compare_attribute(
         left, right = split_keys(encoded.dictionary.to_numpy())
         inverse = encoded.indices.to_numpy()
     compared = ValuePairs(column, left, right, lookups)
+    found = {each: compared[each][inverse] for each in measures if each is not Measure.LEVEL}
+    levels = levels_of(compared, by_tokens=Measure.TRIGRAM_CONTAINMENT in measures)[inverse]
 
     def best(values: Floats | Ints) -> Floats:
-        found = np.full(len(pairs), np.nan, np.float32)
-        np.fmax.at(found, pair, values.astype(np.float32, copy=False))
-        return found
+        highest = np.full(len(pairs), np.nan, np.float32)
+        if is_single:
+            highest[pair] = values
+        else:
+            np.fmax.at(highest, pair, values.astype(np.float32))
+        return highest
 
-    levels = levels_of(compared, by_tokens=Measure.TRIGRAM_CONTAINMENT in measures)[inverse]
-    best_levels = best(levels)
-    for measure in measures:
-        if measure is Measure.LEVEL:
-            yield Feature(column.name, measure), best_levels
-            continue
-        values = compared[measure][inverse]
+    yield Feature(column.name, Measure.LEVEL), (best_levels := best(levels))
+    for measure, values in found.items():
         if measure is Measure.RARITY and not is_single:
             values = np.where(levels == best_levels[pair], values, 0)
         yield Feature(column.name, measure), best(values)

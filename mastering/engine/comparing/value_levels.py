@@ -25,16 +25,18 @@ _COMMON_HOLDERS = 3
 
 
 def levels_of(values: ValuePairs, *, by_tokens: bool) -> Ints:
+    levels, differ = np.full(len(values.left), Level.EQUAL, np.int8), values.left != values.right
+    levels[differ] = _of_unequal(values.where(differ), by_tokens=by_tokens)
+    return levels
+
+
+def _of_unequal(values: ValuePairs, *, by_tokens: bool) -> Ints:
     main = measures_of(values.column)[0]
     if main in _CUTS:
-        levels = cut(values[main], _CUTS[main])
-    elif by_tokens:
-        levels = _of_texts(values)
-    elif main is Measure.FULL_NAME:
-        levels = _of_full_names(values)
-    else:
-        levels = _of_spellings(values, main)
-    return at_least(levels, Level.EQUAL, values.left == values.right)
+        return cut(values[main], _CUTS[main])
+    if by_tokens:
+        return _of_texts(values)
+    return _of_full_names(values) if main is Measure.FULL_NAME else _of_spellings(values, main)
 
 
 def _of_texts(values: ValuePairs) -> Ints:

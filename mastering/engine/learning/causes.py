@@ -11,8 +11,8 @@ class Part(StrEnum):
     START = "start"
     ATTRIBUTE = "attribute"
     WHOLE_RECORD = "whole_record"
-    SIBLINGS = "siblings"
-    """The chance that the pair is of relatives, lookalikes or namesakes."""
+    ALTERNATIVES = "alternatives"
+    """The chance that the pair is of relatives, lookalikes or namesakes, or of one who moved."""
     CONTEXT = "context"
     """The one-to-one constraint, and what is known of its sources."""
 
@@ -28,7 +28,7 @@ class Cause(NamedTuple):
 
 
 START = Cause(Part.START)
-SIBLINGS = Cause(Part.SIBLINGS)
+ALTERNATIVES = Cause(Part.ALTERNATIVES)
 CONTEXT = Cause(Part.CONTEXT)
 
 Term = tuple[Cause, Floats]

@@ -7,11 +7,12 @@ from mastering.engine.learning.one_to_one import Competition
 
 
 def leads_of(records: Records, similarities: Similarities) -> Floats | None:
-    """How much more alike two records are than either is to the next record of the other's source.
+    """How much more alike a record is to its partner than to any other of the partner's source.
 
-    It takes all the pairs of those records. Lean data has no likeness of whole records to go by.
+    A pair has the better lead of its two records, so it takes all their pairs. Lean data has no
+    likeness of whole records to go by.
     """
     if similarities.is_lean:
         return None
-    leads: Floats = Competition(records, similarities.pairs).leads(similarities.likeness()).mean(0)
+    leads: Floats = Competition(records, similarities.pairs).leads(similarities.likeness()).max(0)
     return leads

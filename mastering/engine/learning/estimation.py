@@ -36,6 +36,7 @@ from mastering.engine.learning.roles import roles_of
 from mastering.engine.learning.sampling import Sample
 
 _MOST_STEPS = 30
+_UNLIKELY_SHARE = 0.25
 _SETTLED = 0.002
 _UNSEEN_PAIRS = 0.3
 
@@ -134,6 +135,11 @@ class _Fit:
         size = len(index.records)
         partners = np.bincount(pairs.left, chances, size) + np.bincount(pairs.right, chances, size)
         counts = chances / np.maximum(partners[pairs.left], partners[pairs.right]).clip(min=1)
+        # Many unlikely pairs could turn the matches into whatever else the other kinds fit badly.
+        # So together they count for no more than a share of what the likely ones do.
+        is_unlikely = chances < 0.5
+        room = _UNLIKELY_SHARE * counts[~is_unlikely].sum()
+        counts[is_unlikely] *= min(1, room / (counts[is_unlikely].sum() + 1e-9))
         counts /= 1 + index.census.records / priors.RECORDS_TO_DOUBLE
         beliefs = [PRIORS[each.role].match for each in model.comparisons]
         return PairKind(

@@ -11,11 +11,10 @@ from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.categories import Category, categorize
-from mastering.engine.learning.causes import CONTEXT, SIBLINGS, START, Cause, Part
+from mastering.engine.learning.causes import ALTERNATIVES, CONTEXT, START, Cause, Part
 from mastering.engine.learning.fellegi_sunter import Kind
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.phrases import attribute_phrase, whole_record_phrase
-from mastering.engine.learning.priors import Role
 
 _SLIGHT = 0.5
 
@@ -62,7 +61,7 @@ def explain(candidates: Candidates, model: Model, pair: RefPair) -> Explanation:
     if None in measured:
         described.append((Cause.of(None), "Whole record", whole_record_phrase(measured[None])))
     described += [
-        (SIBLINGS, "Other explanations", _siblings_phrase(near, at, terms[SIBLINGS])),
+        (ALTERNATIVES, "Other explanations", _alternatives_phrase(near, at, terms[ALTERNATIVES])),
         (CONTEXT, "Other records", _context_phrase(terms[CONTEXT], lost_to_competitors)),
     ]
     contributions = tuple(
@@ -98,18 +97,19 @@ def _measured(near: Candidates, at: Ints) -> dict[str | None, dict[Measure, floa
     return measured
 
 
-def _siblings_phrase(near: Candidates, at: Ints, log_odds: float) -> str:
+def _alternatives_phrase(near: Candidates, at: Ints, log_odds: float) -> str:
     model = near.unsupervised
     if abs(log_odds) < _SLIGHT:
         return "little effect"
+    if log_odds > 0:
+        return "a move would explain the differing places"
     likeliest = int(np.argmax(model.against_strangers(near.observed.take(at))[1:]))
     kind = model.kinds[1 + likeliest]
     if kind.differs_in:
         return f"two that differ only in their {kind.differs_in} would agree as much"
     if kind.kind is Kind.LOOKALIKES:
         return "many different records have some of this in common"
-    of_people = any(each.role is Role.GIVEN_NAME for each in model.comparisons)
-    return f"two of one {'household' if of_people else 'group'} would share much of this"
+    return f"two of one {'household' if model.is_of_people else 'group'} would share much of this"
 
 
 def _context_phrase(log_odds: float, lost_to_competitors: float) -> str:

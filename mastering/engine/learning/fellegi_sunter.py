@@ -18,7 +18,7 @@ from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.records import Records
 from mastering.engine.learning import priors, sources
-from mastering.engine.learning.causes import CONTEXT, SIBLINGS, START, Cause, Term
+from mastering.engine.learning.causes import ALTERNATIVES, CONTEXT, START, Cause, Term
 from mastering.engine.learning.priors import Role
 
 MISSING = len(Level)
@@ -28,6 +28,7 @@ _STEPS_A_NAT = 4
 _RARITIES = 96
 LEVEL_OF_CELL, _RARITY_OF_CELL = np.divmod(np.arange((MISSING + 1) * _RARITIES), _RARITIES)
 _IMPOSSIBLE = -100
+_SUREST = 80
 
 
 class Kind(StrEnum):
@@ -116,6 +117,10 @@ class UnsupervisedModel(Struct, frozen=True):
     """The highest score within each source."""
     format: Literal[2] = 2
 
+    @property
+    def is_of_people(self) -> bool:
+        return any(each.role is Role.GIVEN_NAME for each in self.comparisons)
+
     def observe(
         self, records: Records, similarities: Similarities, leads: Floats | None
     ) -> Observed:
@@ -136,10 +141,17 @@ class UnsupervisedModel(Struct, frozen=True):
     def against_strangers(self, observed: Observed) -> list[Floats]:
         """Gives the log-odds of each kind."""
         totals = [np.array(x.priors, np.float32).take(observed.source_pairs) for x in self.kinds]
+        of_the_home = np.zeros(len(observed.source_pairs), np.float32)
         for place, cells in enumerate(observed.cells):
             cells = cells.astype(np.intp)
-            for total, kind in zip(totals, self.kinds, strict=True):
+            is_home = self.is_of_people and self.comparisons[place].role is Role.PLACE
+            sums = [of_the_home if is_home else totals[0], *totals[1:]]
+            for total, kind in zip(sums, self.kinds, strict=True):
                 total += self._weights(kind, place).take(cells)
+        # One move changes the street, the town, the postal code and the phone at once.
+        totals[0] += np.log(
+            (1 - priors.MOVED) * np.exp(of_the_home.clip(max=_SUREST)) + priors.MOVED
+        )
         if observed.leads is not None:
             # Crowding tells matches from siblings. Their values already tell them from strangers.
             for total, kind in zip(totals, self.kinds, strict=True):
@@ -155,9 +167,12 @@ class UnsupervisedModel(Struct, frozen=True):
         """They add up to `log_odds`."""
         match, *siblings = self.against_strangers(observed)
         uncapped = match - against_any(siblings)
-        yield START, np.array(self.kinds[0].priors)[observed.source_pairs]
-        yield from self.match_weights(observed)
-        yield SIBLINGS, uncapped - match
+        terms = [
+            (START, np.array(self.kinds[0].priors)[observed.source_pairs]),
+            *self.match_weights(observed),
+        ]
+        yield from terms
+        yield ALTERNATIVES, uncapped - sum(term for _, term in terms)
         yield CONTEXT, self.capped(observed, uncapped) - uncapped
 
     def _weights(self, kind: PairKind, place: int) -> Floats:

@@ -68,7 +68,7 @@ PRIORS = {
     Role.GIVEN_NAME: Prior(Belief(0.01, _SPELLED, 150), Belief(0.9975, _SPELLED, inf), True),
     Role.BIRTHDATE: Prior(Belief(0.01, _SPELLED, 50), Belief(0.995, _SPELLED, inf), True),
     Role.GENDER: Prior(Belief(0.02, _SPELLED, 50), Belief(0.96, _SPELLED, inf), True),
-    Role.PERSONAL: Prior(Belief(0.15, _SPELLED, 2), Belief(0.99, _SPELLED, 750), True),
+    Role.PERSONAL: Prior(Belief(0.15, _SPELLED, 10), Belief(0.99, _SPELLED, 750), True),
     Role.SURNAME: Prior(Belief(0.04, _SPELLED, 50), Belief(0.2, _SPELLED, 3)),
     Role.PLACE: Prior(Belief(0.08, _SPELLED, 10), Belief(0.2, _SPELLED, 3)),
     Role.NAME: Prior(
@@ -83,7 +83,7 @@ PRIORS = {
         Belief(0.1, (1, 3, 6, 20, 10, 60), 50), Belief(0.4, (30, 30, 20, 3, 2, 2), 20, 3), True
     ),
     Role.SITE: Prior(Belief(0.08, _SPELLED, 10), Belief(0.2, _SPELLED, 3)),
-    Role.DATE: Prior(Belief(0.03, _SPELLED, 50), Belief(0.43, _SPELLED, 750), True),
+    Role.DATE: Prior(Belief(0.03, _SPELLED, 50), Belief(0.35, _SPELLED, 750), True),
     Role.WHOLE_RECORD: Prior(
         Belief(0.01, (3, 10, 20, 25, 22, 20), 10), Belief(0.4, (15, 18, 16, 10, 4, 2), 3, 3), True
     ),
@@ -131,3 +131,6 @@ COINCIDENCE = {
 """The chance that a stranger has a given rare value. A small file is too small to show it."""
 USUAL_COINCIDENCE = 1e-3
 NAME_COINCIDENCE = 1e-7
+
+MOVED = 0.01
+"""Of the matches among people, the share whose places have nothing to do with each other."""

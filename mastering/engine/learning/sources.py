@@ -12,8 +12,8 @@ _HIGHEST_RATE = 0.1
 _FEWEST_UNMATCHED = 0.02
 _BENEFIT_OF_THE_DOUBT = 3
 # The shares of confirmed matches between which a source's ceiling rises from its lowest to 1.
-_CONFIRMED = (0.45, 0.75)
-_LOWEST_CEILING = 0.05
+_CONFIRMED = (0.65, 0.85)
+_LOWEST_CEILING = 0.5
 
 
 def source_pairs(records: Records, pairs: Pairs) -> Ints:
@@ -57,13 +57,15 @@ def match_log_odds(
 def ceilings(records: Records, pairs: Pairs, likeness: Floats, is_match: Mask) -> Floats:
     """For each source, the highest score that a pair within it can earn.
 
-    Different products of one shop can look more alike than one product does in two shops. The
-    other sources are witnesses: true duplicates have the same closest match there.
+    Different products of one shop can look more alike than one product does in two shops. A
+    duplicate-free source is a witness: true duplicates have the same closest match there.
     """
     within = pairs.share(records.source_of)
     across = np.flatnonzero(is_match & ~within)
     ends = np.stack([pairs.left[across], pairs.right[across]])
     own, other, alike = ends.ravel(), ends[::-1].ravel(), np.tile(likeness[across], 2)
+    can_tell = records.one_per_cluster[other]
+    own, other, alike = own[can_tell], other[can_tell], alike[can_tell]
     best, witness = np.zeros(len(records), alike.dtype), np.full(len(records), -1)
     np.maximum.at(best, own, alike)
     closest = alike == best[own]
