@@ -17,8 +17,9 @@ from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from statistics import median
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+import ablation
 import data_sets
 import numpy as np
 from accuracy_tables import Curve, Outcome, figure, report
@@ -26,13 +27,18 @@ from chart import small_multiples
 from shapes import SHAPES, WHOLE
 
 from mastering.engine import pipeline
+from mastering.engine.comparing.similarities import compare
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.evaluation.calibration import Calibration
 from mastering.engine.evaluation.pair_counts import PairCounts
+from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.sampling import random_pairs, sample_of
 from mastering.engine.matching import Matches, match_by_learning
 from mastering.engine.settings import Matching
 
+_T = TypeVar("_T")
+_PARTS = ("shapes", "model-ablation", "questions-ablation")
 _QUESTIONS_RANKED = 30
 _SEEDS, _SEEDS_IF_SMALL = 3, 5
 _SMALL_RECORDS = 2_000
@@ -44,7 +50,6 @@ class Engine(NamedTuple):
 
 
 def start(data: data_sets.DataSet, seed: int) -> Engine:
-    """Every call into the pipeline is here."""
     blocking = pipeline.suggest_blocking(data.index, Pairs.union([]), seed)
     candidates = pipeline.find_candidates(data.index, blocking, seed)
     # A run with no labels is spared the time that a learner takes to build.
@@ -101,12 +106,50 @@ def measure(options: argparse.Namespace, case: tuple[str, str]) -> Curve:
     return curve
 
 
+def ablate_model(case: tuple[str, str]) -> dict[str, PairCounts]:
+    """With no labels and one seed. Blocking is the same for all, and so are most comparisons."""
+    data = data_sets.load(*case, 0)
+    index, records = data.index, data.data.prepared
+    truth = np.array([data.entity_of[records.ref(row)] for row in range(len(records))])
+    pairs = pipeline.find_pairs(index, pipeline.suggest_blocking(index, Pairs.union([]), 0)).pairs
+    random = random_pairs(records.schema, index.census.source_sizes, 0)
+    usual, counts = (compare(index, pairs), compare(index, random)), {}
+    for idea, switch in ablation.OF_THE_MODEL.items():
+        with switch():
+            is_new = idea in ablation.OF_COMPARING
+            compared, by_chance = [compare(index, x) for x in (pairs, random)] if is_new else usual
+            sample = sample_of(index, compared, 0, np.empty(0, int))
+            candidates = Candidates(index, compared, pipeline.unsupervised_from(sample, by_chance))
+            matches = match_by_learning(data.data, candidates, Matching(), Decisions({}), 0)
+        counts[idea] = PairCounts.of(matches.clustering.cluster_of, truth)
+    return counts
+
+
+def ablate_questions(options: argparse.Namespace, case: tuple[str, str]) -> dict[str, PairCounts]:
+    data, counts = data_sets.load(*case, 0), {}
+    for idea, switch in ablation.OF_THE_QUESTIONS.items():
+        with switch():
+            counts[idea] = [*play(data, 0, options)][-1].counts
+    return counts
+
+
+def for_each(
+    work: Callable[[tuple[str, str]], _T], cases: list[tuple[str, str]], jobs: int
+) -> dict[tuple[str, str], _T]:
+    if jobs == 1:
+        return {case: work(case) for case in cases}
+    # Arrow's threads do not survive a fork.
+    with ProcessPoolExecutor(jobs, get_context("spawn")) as pool:
+        return dict(zip(cases, pool.map(work, cases), strict=True))
+
+
 def parse_options() -> argparse.Namespace:
     sets = [*data_sets.folders(), data_sets.GENERATED]
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--sets", nargs="+", choices=sets, default=sets, metavar="SET")
     add("--shapes", nargs="+", choices=SHAPES, default=[*SHAPES])
+    add("--parts", nargs="+", choices=_PARTS, default=_PARTS, help="the tables to print")
     add("--seeds", nargs="+", type=int, help="by default three, or five for a small file")
     add("--labels", nargs="+", type=int, default=[0, 25, 100])
     add("--batch", type=int, default=5, help="answers between refits")
@@ -128,13 +171,17 @@ def parse_options() -> argparse.Namespace:
 def main() -> None:
     options = parse_options()
     cases = list(product(options.sets, options.shapes))
-    if options.jobs == 1:
-        curves = [measure(options, case) for case in cases]
-    else:
-        # Arrow's threads do not survive a fork.
-        with ProcessPoolExecutor(options.jobs, get_context("spawn")) as pool:
-            curves = list(pool.map(partial(measure, options), cases))
-    results = dict(zip(cases, curves, strict=True))
+    if "shapes" in options.parts:
+        print_shapes(for_each(partial(measure, options), cases, options.jobs), options)
+    if "model-ablation" in options.parts:
+        counts = for_each(ablate_model, cases, options.jobs)
+        print(*ablation.table("Ablation, with no labels", counts), sep="\n")
+    if "questions-ablation" in options.parts and options.labels[-1]:
+        counts = for_each(partial(ablate_questions, options), cases, options.jobs)
+        print(*ablation.table(f"Ablation, with {options.labels[-1]} labels", counts), sep="\n")
+
+
+def print_shapes(results: dict[tuple[str, str], Curve], options: argparse.Namespace) -> None:
     print(*report(results, options.details), sep="\n")
     if options.svg:
         f1s = {

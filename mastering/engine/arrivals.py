@@ -174,7 +174,7 @@ class Arrivals:
         ours, theirs = search(np.flatnonzero(is_new))
         kept = ~is_new[theirs] & (is_home[ours] | is_home[theirs])
         pairs = Pairs.of(ours[kept], theirs[kept])
-        # The model judges a pair against its rivals. A record's own entity is no rival.
+        # The model judges a pair against its competitors. A record's own entity is none.
         ours, theirs = search(np.unique(theirs[kept]))
         kept = ~is_new[theirs] & (self._entity_of[ours] != self._entity_of[theirs])
         pairs |= Pairs.of(ours[kept], theirs[kept])

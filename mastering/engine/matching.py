@@ -114,9 +114,11 @@ def with_linked_pairs(
     if not candidates.similarities.is_lean:
         near = candidates.around(unscored)
     elif records.one_per_cluster.any():
-        # Only the rivals within its group count, so that a group scores the same on its own.
-        is_rival = pairs.share(group_of) & np.isin(group_of[pairs.left], group_of[unscored.left])
-        near = candidates.only(Pairs(pairs.keys[is_rival]) | unscored)
+        # Only the competitors within its group count, so that a group scores the same on its own.
+        is_competitor = pairs.share(group_of) & np.isin(
+            group_of[pairs.left], group_of[unscored.left]
+        )
+        near = candidates.only(Pairs(pairs.keys[is_competitor]) | unscored)
     else:
         near = candidates.only(unscored)
     return Scored(pairs, scores).including(unscored, model.score(near)[near.pairs.find(unscored)])

@@ -15,7 +15,7 @@ ODD_FILES = {
     "two unlike records": ({"name": ["Ada Quill", "Bo Marsh"], "city": ["Leeds", "York"]}, 2),
     "two equal records": ({"name": ["Ada Quill"] * 2, "city": ["Leeds"] * 2}, 1),
     "one column": ({"name": UNRELATED * 2}, 60),
-    "one column of amounts": ({"price": ["10.50", "10.50", "99.00"]}, 2),
+    "one column of amounts": ({"price": ["10.50", "10.50", "99.00"]}, 3),
     "only amounts": (
         {"price": [f"{3**n}.50" for n in range(40)], "cost": [f"{5**n}.25" for n in range(40)]},
         40,

@@ -16,8 +16,9 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Feature, Similarities
-from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.progress import Progress, unwatched
+from mastering.engine.core.schema import Tag
 from mastering.engine.learning import priors, sources
 from mastering.engine.learning.fellegi_sunter import (
     LEVEL_OF_CELL,
@@ -37,6 +38,7 @@ from mastering.engine.learning.sampling import Sample
 
 _MOST_STEPS = 30
 _UNLIKELY_SHARE = 0.25
+_COPIES_BY_LUCK = 5
 _SETTLED = 0.002
 _UNSEEN_PAIRS = 0.3
 
@@ -49,6 +51,8 @@ def fit_unsupervised(
 ) -> UnsupervisedModel:
     """`random` compares random pairs of all the records."""
     model = _prior_model(sample, random)
+    if not len(sample.similarities.pairs):
+        return model
     observed = model.observe(sample.index.records, sample.similarities, sample.leads)
     fit = _Fit(sample, random, observed, clusterer)
     before: Floats = np.zeros(len(sample.similarities.pairs))
@@ -130,7 +134,10 @@ class _Fit:
 
     def _matches(self, model: UnsupervisedModel, chances: Floats, unseen: float) -> PairKind:
         index, pairs, kind = self.sample.index, self.sample.similarities.pairs, model.kinds[0]
-        found = self._by_sources(chances * unseen)
+        copies = self._share_of_copies(model) * sources.pair_counts(
+            index.records.schema, index.census
+        )
+        found = np.maximum(self._by_sources(chances * unseen), copies)
         # The pairs of one cluster repeat each other, so a record's pairs count as one in all.
         size = len(index.records)
         partners = np.bincount(pairs.left, chances, size) + np.bincount(pairs.right, chances, size)
@@ -148,6 +155,14 @@ class _Fit:
             tuple(self._chances(model, kind, beliefs, counts)),
             self._leads(counts, priors.MATCH_LEADS, priors.MATCH_LEADS_PAIRS),
         )
+
+    def _share_of_copies(self, model: UnsupervisedModel) -> float:
+        """Random pairs that are equal in everything bound the share of matches from below."""
+        levels = [levels_of(self.random, each.feature) for each in model.comparisons]
+        if len(levels) < 2:
+            return 0
+        copies = int((np.array(levels) == Level.EQUAL).all(axis=0).sum())
+        return max(copies - _COPIES_BY_LUCK, 0) / max(len(self.random.pairs), 1)
 
     def _siblings(self, model: UnsupervisedModel, kind: PairKind, chances: Floats) -> PairKind:
         schema, census = self.sample.index.records.schema, self.sample.index.census
@@ -258,12 +273,14 @@ def _comparisons(
             # A value has some ten near spellings, which are rarer than few random pairs can show.
             unseen[Level.CONTAINED :] = min(_UNSEEN_PAIRS, 10 * coincidence * (counts.sum() + 1))
             filled = column.bulk.filled
+            if column.tag is Tag.EMAIL:
+                unseen += priors.NEARLY_THE_SAME_EMAIL * counts.sum()
         u = _plain((counts + unseen) / (counts + unseen).sum())
         comparisons.append(Comparison(feature, role, u, coincidence, filled, float(discount)))
     return tuple(comparisons)
 
 
-def _discounts(levels: Ints, strangers: Floats, is_own: np.ndarray) -> Floats:
+def _discounts(levels: Ints, strangers: Floats, is_own: Mask) -> Floats:
     """One over the sum of each comparison's positive correlations with all of them.
 
     What names a member gives up nothing to what its group shares.

@@ -1,4 +1,4 @@
-"""A pair's rivals: the other pairs that join one of its records to the same source."""
+"""A pair's competitors: the other pairs that join one of its records to the same source."""
 
 from functools import cached_property
 
@@ -32,7 +32,7 @@ class Competition:
         return self._records.one_per_cluster[others]
 
     def leads(self, values: Floats) -> Floats:
-        """How far each pair is ahead of its best rival, for values of 0 and up."""
+        """How far each pair is ahead of its best competitor, for values of 0 and up."""
         both = np.broadcast_to(values, self._contest.shape)
         best, runner_up = np.zeros((2, self._contests), values.dtype)
         np.maximum.at(best, self._contest.ravel(), both.ravel())
@@ -53,10 +53,10 @@ class Competition:
         return discounted(log_odds, self.discounts(log_odds))
 
     def discounts(self, log_odds: Floats) -> Floats:
-        """Where at most one rival can be a match, divide each one's odds by the others' plus 1.
+        """Where at most one pair can be a match, divide each one's odds by the others' plus 1.
 
-        A rival whose other record is spoken for counts for less, so the sharing is repeated until
-        that news has spread. This is belief propagation for a matching.
+        A competitor whose other record is spoken for counts for less, so the sharing is repeated
+        until that news has spread. This is belief propagation for a matching.
         """
         if not self._records.one_per_cluster.any():
             return np.zeros(len(log_odds))

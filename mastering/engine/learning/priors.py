@@ -66,14 +66,14 @@ _WORDED = (0.02, 0.05, 0.1, 0.15, 0.18, 0.5)
 
 PRIORS = {
     Role.GIVEN_NAME: Prior(Belief(0.01, _SPELLED, 150), Belief(0.9975, _SPELLED, inf), True),
-    Role.BIRTHDATE: Prior(Belief(0.01, _SPELLED, 50), Belief(0.995, _SPELLED, inf), True),
+    Role.BIRTHDATE: Prior(Belief(0.01, _SPELLED, 50), Belief(0.995, _SPELLED, 300), True),
     Role.GENDER: Prior(Belief(0.02, _SPELLED, 50), Belief(0.96, _SPELLED, inf), True),
     Role.PERSONAL: Prior(Belief(0.15, _SPELLED, 10), Belief(0.99, _SPELLED, 750), True),
     Role.SURNAME: Prior(Belief(0.04, _SPELLED, 50), Belief(0.2, _SPELLED, 3)),
     Role.PLACE: Prior(Belief(0.08, _SPELLED, 10), Belief(0.2, _SPELLED, 3)),
     Role.NAME: Prior(
         Belief(0.02, (5, 10, 12, 25, 13, 35), 50),
-        Belief(0.4, (30, 30, 17, 2, 1.5, 1.5), 20, 3),
+        Belief(0.4, (30, 30, 17, 3, 1.5, 1.5), 20, 3),
         True,
     ),
     Role.NUMBERS: Prior(
@@ -131,6 +131,8 @@ COINCIDENCE = {
 """The chance that a stranger has a given rare value. A small file is too small to show it."""
 USUAL_COINCIDENCE = 1e-3
 NAME_COINCIDENCE = 1e-7
+NEARLY_THE_SAME_EMAIL = 2e-3
+"""The least u of its levels. It mostly repeats a name, which has been weighed already."""
 
 MOVED = 0.01
 """Of the matches among people, the share whose places have nothing to do with each other."""

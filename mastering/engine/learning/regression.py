@@ -35,6 +35,11 @@ class Regression(Struct, frozen=True):
     coefficients: tuple[float, ...]
     intercept: float
 
+    def shrunk(self, share: float) -> "Regression":
+        """Toward the unsupervised model, which a share of 0 gives back."""
+        coefficients = tuple(share * each for each in self.coefficients)
+        return Regression(1 + share * (self.trust - 1), coefficients, share * self.intercept)
+
     def correction(self, features: Features) -> Floats:
         # A matrix product would round a pair's sum differently among more or fewer pairs.
         products = np.zeros(len(features.matrix), np.float32)

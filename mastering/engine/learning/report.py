@@ -158,7 +158,5 @@ def _fitted_without(
         each.where(~np.isin(each.positions, held_out))
         for each in decided_examples(candidates, constraints)
     ]
-    if not any(len(each.positions) for each in decided):
-        return Model()
     is_near = is_touched[pairs.left] | is_touched[pairs.right]
-    return fit_model(candidates, [*decided, *(x.where(~is_near[x.positions]) for x in pseudo)])
+    return fit_model(candidates, decided, [x.where(~is_near[x.positions]) for x in pseudo])

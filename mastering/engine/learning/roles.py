@@ -21,6 +21,7 @@ _BY_TAG = {
     **dict.fromkeys((Tag.CITY, Tag.STATE, Tag.POSTAL_CODE, Tag.COUNTRY), Role.PLACE),
 }
 _OF_THINGS = {Tag.ADDRESS: Role.SITE, Tag.NUMBER: Role.AMOUNT}
+_HOLDERS_OF_A_SHARED_VALUE = 4
 _BOOKKEEPING = re.compile(r"\b(created|modified|updated|owner|status|notes?|comments?)\b")
 _NAMING = re.compile(r"name\b|title\b")
 
@@ -47,10 +48,16 @@ def _role(index: RecordIndex, column: Column, *, of_things: bool) -> Role:
     role = _BY_TAG.get(column.tag, Role.TEXT if is_text else Role.OTHER)
     if _is_bookkeeping(column):
         return Role.BOOKKEEPING
+    if column.tag in (Tag.EMAIL, Tag.IDENTIFIER) and _is_repetitive(column):
+        return Role.PLACE  # a book's number in a list of its chapters, or an office's email
     # A site's director or a song's artist is not who the record is about.
     if role is Role.GIVEN_NAME and (of_things or not index.census.is_mostly_filled(column.name)):
         return Role.OTHER
     return _OF_THINGS.get(column.tag, role) if of_things else role
+
+
+def _is_repetitive(column: Column) -> bool:
+    return len(column.values) * _HOLDERS_OF_A_SHARED_VALUE <= column.filled
 
 
 def _has_names_in_parts(index: RecordIndex) -> bool:
@@ -62,7 +69,7 @@ def _has_names_in_parts(index: RecordIndex) -> bool:
 def _is_bookkeeping(column: Column) -> bool:
     """A list of owners is still about its owners, so a column of many names is never one."""
     is_name = column.tag in (Tag.GIVEN_NAME, Tag.SURNAME, Tag.FULL_NAME)
-    if is_name and len(column.values) > column.filled / 4:
+    if is_name and not _is_repetitive(column):
         return False
     is_plain = is_name or column.tag in (Tag.TEXT, Tag.DATE)
     return is_plain and bool(_BOOKKEEPING.search(header_words(column.name)))

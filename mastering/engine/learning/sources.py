@@ -22,6 +22,14 @@ def source_pairs(records: Records, pairs: Pairs) -> Ints:
     return source_of[pairs.left] * len(records.schema.sources) + source_of[pairs.right]
 
 
+def pair_counts(schema: Schema, census: Census) -> Floats:
+    """For each two sources, how many pairs of records they could make."""
+    sizes = np.array(census.source_sizes, float)
+    within = sizes * (sizes - 1) / 2 * [not each.no_pairs_within for each in schema.sources]
+    counts: Floats = (np.triu(np.outer(sizes, sizes), 1) + np.diag(within)).ravel()
+    return counts
+
+
 def prior_log_odds(
     schema: Schema, census: Census, expected: float, found: Floats | float = 0
 ) -> tuple[float, ...]:
@@ -29,9 +37,7 @@ def prior_log_odds(
 
     Those `expected` in all are shared out evenly, and added to those that were `found`.
     """
-    sizes = np.array(census.source_sizes, float)
-    within = sizes * (sizes - 1) / 2 * [not each.no_pairs_within for each in schema.sources]
-    pairs = (np.triu(np.outer(sizes, sizes), 1) + np.diag(within)).ravel()
+    pairs = pair_counts(schema, census)
     # A small file cannot be expected to be mostly duplicates.
     rate = min(expected / max(pairs.sum(), 1), _HIGHEST_RATE)
     return tuple(np.log(rate + found / pairs.clip(min=1)).tolist())

@@ -18,6 +18,9 @@ from mastering.engine.learning.regression import Examples, fit_regression
 _TYPICAL_PAIRS_WEIGHT = 25
 _DOUBTFUL_PAIRS_WEIGHT = 8
 _LABEL_NOISE = 0.06
+_ENOUGH_LABELS = 30
+_LABELS_OF_ONE_KIND = 10
+_MOST_LOPSIDED = 5
 _SAMPLED_PAIRS = 500
 
 
@@ -34,13 +37,22 @@ def train(
         return Model()
     progress("Training", 0)
     together = candidates.pairs.share(clusterer(candidates.unsupervised_scores))
-    return fit_model(candidates, [*decided, *pseudo_labels(candidates, together, seed)])
+    return fit_model(candidates, decided, [*pseudo_labels(candidates, together, seed)])
 
 
-def fit_model(candidates: Candidates, examples: Sequence[Examples]) -> Model:
-    """What the one-to-one constraint explains of a verdict is not learnt as well."""
+def fit_model(
+    candidates: Candidates, decided: Sequence[Examples], pseudo: Sequence[Examples]
+) -> Model:
+    """The first labels are the hardest pairs and would mislead, so the correction starts small.
+
+    Labels that are nearly all of one kind only push every score one way, and count as few.
+    """
+    # What the one-to-one constraint explains of a verdict must not be learnt as well.
     log_odds = candidates.competition.shared_out(candidates.unsupervised_log_odds)
-    return Model(fit_regression(examples, log_odds, candidates.features))
+    regression = fit_regression([*decided, *pseudo], log_odds, candidates.features)
+    kinds = [sum(x.weight * (x.is_match == said).sum() for x in decided) for said in (True, False)]
+    effective = float(min(sum(kinds), _LABELS_OF_ONE_KIND + _MOST_LOPSIDED * min(kinds)))
+    return Model(regression and regression.shrunk(min(1, effective / _ENOUGH_LABELS)))
 
 
 def decided_examples(candidates: Candidates, constraints: Constraints) -> Iterator[Examples]:

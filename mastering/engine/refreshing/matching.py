@@ -10,7 +10,7 @@ from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.learning.model import Model
 from mastering.engine.matching import Data, Matches, links_by_rule, with_linked_pairs
-from mastering.engine.refreshing.pairs import NewPairs, has_rivals
+from mastering.engine.refreshing.pairs import NewPairs, has_competitors
 from mastering.engine.refreshing.reclustering import are_bound, in_groups_with, recluster_some
 from mastering.engine.refreshing.scanning import places_inside, places_touching
 from mastering.engine.settings import Matching
@@ -82,7 +82,7 @@ def _scored(new: NewPairs, old: OldMatches, labelled: Pairs) -> tuple[Pairs, Flo
     is_touched = new.carried.is_fresh.copy()
     is_touched[stale.rows(kept.bereaved)] = True
     # A refitted model would judge the old pairs near a change afresh, and so move their ids.
-    if has_rivals(candidates) and not old.is_refitted:
+    if has_competitors(candidates) and not old.is_refitted:
         stale |= Pairs(candidates.pairs.keys[places_touching(is_touched, candidates.pairs)])
         is_touched[stale.rows()] = True
     if len(stale):

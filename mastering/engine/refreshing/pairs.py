@@ -29,7 +29,7 @@ class OldPairs(NamedTuple):
     """The unsupervised model's."""
     unsupervised: UnsupervisedModel
     similarities: Callable[[], dict[Feature, Floats]]
-    """Asked for only where a pair's score depends on its rivals."""
+    """Asked for only where a pair's score depends on its competitors."""
 
 
 class NewPairs(NamedTuple):
@@ -41,10 +41,10 @@ class NewPairs(NamedTuple):
     fresh: Similarities
     """Of those that have no origin."""
     candidates: Candidates
-    """All the pairs if there are rivals, or else only the fresh ones."""
+    """All the pairs if there are competitors, or else only the fresh ones."""
 
 
-def has_rivals(candidates: Candidates) -> bool:
+def has_competitors(candidates: Candidates) -> bool:
     """Whether a pair's score depends on other pairs."""
     return bool(candidates.records.one_per_cluster.any()) or not candidates.similarities.is_lean
 
@@ -87,7 +87,7 @@ def carry_pairs(
 
     fresh = compare(index, Pairs(keys), part_of(progress, 0.6, 1), old.unsupervised.features)
     candidates = Candidates(index, fresh, old.unsupervised)
-    if has_rivals(candidates):
+    if has_competitors(candidates):
         values = {x: spliced(before, fresh.values[x]) for x, before in old.similarities().items()}
         candidates = Candidates(index, Similarities(pairs, values), old.unsupervised)
         scores = candidates.unsupervised_scores

@@ -1,4 +1,4 @@
-"""Shares odds out among rival pairs that are in different parts.
+"""Shares odds out among competing pairs that are in different parts.
 
 A pair has a side at each of its records. The sides of one record are in one part, and in each pass
 every side tells its twin what it has kept.
