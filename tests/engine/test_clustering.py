@@ -89,12 +89,12 @@ def test_in_a_huge_group_each_record_meets_a_bounded_number_of_others():
     assert [*zip(small.left, small.right, strict=True)] == [(0, 2), (0, 3), (1, 3)]
 
 
-def test_a_lone_record_joins_a_large_group_on_scores_that_would_not_join_two_groups():
-    def clusters_with(newcomers):
-        size = 8 + newcomers
-        scores = {
-            pair: 0.35 if pair[0] < 8 <= pair[1] else 1 for pair in combinations(range(size), 2)
-        }
-        return clustered(records_of(a=blank(size)), scores | {(0, 8): 0.6}).cluster_of.max() + 1
+@pytest.mark.parametrize(("size", "clusters"), [(1, 2), (8, 1)])
+def test_many_pairs_merge_on_a_mean_score_that_two_would_not(size, clusters):
+    """Both times one sure pair connects the two groups."""
+    scores = {
+        pair: 0.3 if pair[0] < 2 <= pair[1] else 1 for pair in combinations(range(2 + size), 2)
+    }
+    found = clustered(records_of(a=blank(2 + size)), scores | {(0, 2): 0.55})
 
-    assert (clusters_with(1), clusters_with(8)) == (1, 2)
+    assert found.cluster_of.max() + 1 == clusters

@@ -7,6 +7,7 @@ from msgspec import structs
 
 from mastering.engine.comparing import dates, names
 from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Feature, compare
 from mastering.engine.core.pairs import Pairs
@@ -54,16 +55,69 @@ def test_a_given_name_and_surname_in_each_others_place_agree():
 def test_a_rare_name_in_common_says_more_than_a_common_one():
     index = index_of(a={"surname": ["Quill"] * 2 + ["Smith"] * 20})
 
-    rare, common = (measured(index, "surname", Measure.RARITY, n, n + 1) for n in (0, 2))
+    rare, common, mixed = (measured(index, "surname", Measure.RARITY, n, n + 1) for n in (0, 2, 1))
 
-    assert rare > common > measured(index, "surname", Measure.RARITY, 1, 2) == 0
+    assert rare > common == mixed > 0
+
+
+LEVELS = {
+    "a typo in a short name": (Tag.SURNAME, "Ross", "Rss", Level.CLOSE),
+    "a nickname": (Tag.GIVEN_NAME, "Bill", "William", Level.CLOSE),
+    "an initial": (Tag.GIVEN_NAME, "W.", "William", Level.CONTAINED),
+    "another name": (Tag.GIVEN_NAME, "Oliver", "Grace", Level.DIFFERENT),
+    "a nickname in a full name": (Tag.FULL_NAME, "Bill Tern", "William Tern", Level.CLOSE),
+    "a relative's full name": (
+        Tag.FULL_NAME,
+        "Ada Featherstone",
+        "Hugo Featherstone",
+        Level.DIFFERENT,
+    ),
+    "a middle name": (Tag.FULL_NAME, "Ada Tern", "Ada Rose Tern", Level.CLOSE),
+    "a year alone": (Tag.BIRTHDATE, "1980-03-12", "1980", Level.CONTAINED),
+    "no kind of street": (Tag.ADDRESS, "12 Long Elm", "12 Long Elm Boulevard", Level.CONTAINED),
+    "up the street": (Tag.ADDRESS, "120 Long Elm Road", "347 Long Elm Road", Level.PARTLY_ALIKE),
+    "fewer words": (Tag.TEXT, "steel kettle", "large steel kettle", Level.CONTAINED),
+    "one letter of two": (Tag.COMPANY, "AB", "AC", Level.DIFFERENT),
+    "equal": (Tag.TEXT, "Kettle", "kettle!", Level.EQUAL),
+}
+
+
+@pytest.mark.parametrize("case", LEVELS)
+def test_two_values_have_a_level(case):
+    tag, one, other, expected = LEVELS[case]
+
+    assert (
+        measured(index_of(tags={"x": tag}, a={"x": [one, other]}), "x", Measure.LEVEL) == expected
+    )
+
+
+@pytest.mark.parametrize(("holders", "expected"), [(1, Level.CLOSE), (10, Level.PARTLY_ALIKE)])
+def test_two_common_values_are_no_typos_of_each_other(holders, expected):
+    index = index_of(a={"year": ["2007"] * 10 + ["2008"] * holders})
+
+    assert measured(index, "year", Measure.LEVEL, 9, 10) == expected
+
+
+@pytest.mark.parametrize(
+    ("tag", "one", "other", "expected"),
+    [
+        (Tag.TEXT, "Player 16GB", "Player 16 GB", Level.EQUAL),
+        (Tag.TEXT, "Player 16GB", "Player 3 16GB", Level.CONTAINED),
+        (Tag.TEXT, "Annals, part II", "Annals, part III", Level.DIFFERENT),
+        (Tag.ADDRESS, "5 Elm St Apt 3C", "5 Elm St Apt 3D", Level.DIFFERENT),
+    ],
+)
+def test_the_numbers_in_a_name_are_compared_apart(tag, one, other, expected):
+    index = index_of(tags={"x": tag}, a={"x": [one, other]})
+
+    assert measured(index, "x", Measure.NUMBERS) == expected
 
 
 def test_model_numbers_are_compared_whatever_their_hyphens():
     index = index_of(a={"title": ["Phone KX-TG1032", "Cordless KXTG1032", "Phone ZR-500"]})
 
-    assert measured(index, None, Measure.CODES, 0, 1) == pytest.approx(1)
-    assert measured(index, None, Measure.CODES, 0, 2) == 0
+    assert measured(index, "title", Measure.CODES, 0, 1) == Level.EQUAL
+    assert measured(index, "title", Measure.CODES, 0, 2) == Level.DIFFERENT
 
 
 def test_several_values_compare_by_their_best_pair():

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from mastering.engine import pipeline
+from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Feature
 from mastering.engine.core.decisions import Decisions, Verdict
@@ -16,7 +17,7 @@ def test_customers_are_resolved_with_no_labels(town):
 
 
 def test_a_hundred_labels_do_better(town, answers):
-    assert town.f1(answers) >= max(0.98, town.f1({}))
+    assert town.f1(answers) > max(0.98, town.f1({}))
 
 
 @pytest.mark.parametrize("count", [1, 2, 5, 10])
@@ -40,7 +41,9 @@ def test_scores_are_calibrated(town, answers):
 
 def test_the_members_of_a_household_stay_apart_with_no_labels(town):
     pairs, values = town.candidates.pairs, town.candidates.similarities.values
-    shares = [values[Feature(name, Measure.RARITY)] > 0 for name in ("last_name", "address")]
+    shares = [
+        values[Feature(name, Measure.LEVEL)] == Level.EQUAL for name in ("last_name", "address")
+    ]
     are_relatives = np.all(shares, axis=0) & ~pairs.share(np.array(town.truth))
 
     merged = pairs.share(town.matches({}).clustering.cluster_of)[are_relatives]

@@ -16,6 +16,7 @@ from mastering.engine.settings import Matching
 from tests.engine.made_up import candidates_of, index_of
 
 NAMES = [*vocabulary.MEN, *vocabulary.WOMEN]
+BIRTHDATES = ((1940, 2004), (1, 12), (1, 28))
 TRADES = ["Freight Services", "Capital Partners", "Dental Practice", "Software"]
 TOPICS = "soil rivers trade glass tides bells salt maps wool coins ferries orchards kilns lace tin"
 
@@ -44,7 +45,7 @@ def someone(random):
     return {
         "first_name": given,
         "last_name": surname,
-        "dob": f"{random.randint(1940, 2004)}-{random.randint(1, 12):02}-{random.randint(1, 28):02}",
+        "dob": "{}-{:02}-{:02}".format(*(random.randint(*x) for x in BIRTHDATES)),
         "address": f"{random.randint(1, 9000)} {random.choice(vocabulary.STREETS)} Road",
         "city": city,
         "zip": f"{postal_code}{random.randint(1, 20):02}",

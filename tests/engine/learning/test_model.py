@@ -4,14 +4,18 @@ import msgspec
 import numpy as np
 import pytest
 from scipy.special import expit
-from sklearn.linear_model import LogisticRegression
 
 from mastering.engine import pipeline
+from mastering.engine.comparing.levels import Level
+from mastering.engine.comparing.measures import Measure
+from mastering.engine.comparing.similarities import Feature
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.learning.categories import Category, categorize
+from mastering.engine.learning.causes import Cause
 from mastering.engine.learning.explanations import explain
+from mastering.engine.learning.features import Features
 from mastering.engine.learning.model import Model
-from mastering.engine.learning.regression import Examples, fit_regression
+from mastering.engine.learning.regression import Examples, Regression, fit_regression
 from mastering.engine.reporting import model_report
 from tests.engine.made_up import candidates_of, index_of, index_of_customers
 
@@ -58,7 +62,7 @@ def test_a_label_outside_the_blocking_is_scored_and_holds(town):
     assert matches.clustering.cluster_of[0] == matches.clustering.cluster_of[last]
 
 
-@pytest.mark.parametrize("duplicate_free", [(), ("crm", "shop")], ids=["plain", "with rivals"])
+@pytest.mark.parametrize("duplicate_free", [(), ("crm", "shop")], ids=["plain", "one to one"])
 @pytest.mark.parametrize("labels", [0, 40])
 def test_an_explanation_adds_up_to_the_score(town, answers, labels, duplicate_free):
     sources = {name: table.to_pydict() for name, table in town.customers.sources.items()}
@@ -107,16 +111,65 @@ def test_high_starts_at_the_threshold(threshold):
     assert [each.strength for each in found] == pytest.approx([0, 1, 0, 1], abs=1e-3)
 
 
-def test_the_regression_agrees_with_scikit_learn_and_leaves_out_its_offsets():
+def test_the_regression_keeps_log_odds_that_are_right_and_learns_what_they_lack():
     random = np.random.default_rng(0)
-    rows = random.normal(size=(300, 3))
-    is_match = random.random(300) < expit(rows @ [2, -1, 0])
-    sides = {said: np.flatnonzero(is_match == said) for said in (True, False)}
-    examples = [Examples(at, said, len(at)) for said, at in sides.items()]
+    log_odds, columns = random.normal(0, 3, 20_000), random.normal(size=(20_000, 2))
+    is_match = random.random(20_000) < expit(log_odds + columns @ [2, 0] - 1)
+    features = Features(columns, (Cause.of("a"), Cause.of("b")))
 
-    plain = fit_regression(examples, rows)
-    offset = fit_regression(examples, rows, offsets=np.full(300, -2.0))
+    fitted = fit_regression([Examples(np.arange(20_000), is_match, 1)], log_odds, features)
 
-    expected = LogisticRegression(C=10, tol=1e-8).fit(rows, is_match)
-    assert plain.coefficients == pytest.approx(expected.coef_[0], abs=1e-3)
-    assert offset.intercept == pytest.approx(plain.intercept + 2, abs=1e-3)
+    found = [fitted.trust, *fitted.coefficients, fitted.intercept]
+    assert found == pytest.approx([1, 2, 0, -1], abs=0.1)
+    assert fitted.shrunk(0) == Regression(1, (0, 0), 0)
+
+
+@pytest.mark.parametrize("labels", [0, 40])
+def test_the_starting_point_is_the_same_for_all_pairs_of_the_same_sources(town, answers, labels):
+    model, starts = town.matches(dict(islice(answers.items(), labels))).learnt.model, {}
+
+    for position in np.argsort(town.candidates.unsupervised_scores)[::-900]:
+        pair = pair_at(town.candidates, position)
+        start = explain(town.candidates, model, pair).contributions[0]
+        starts.setdefault((pair.left.source, pair.right.source), []).append(start.log_odds)
+
+    assert max(map(len, starts.values())) > 3
+    assert {len(set(each)) for each in starts.values()} == {1}
+
+
+def test_a_score_is_the_posterior_probability_that_the_manual_states():
+    """Worked out pair by pair from the stored model, with no tables of weights."""
+    names = ["Arden Mill", "Arden Mill", "Arden Mil", "Bexley Mill", "Corvin Yard", "Dalmar 2"]
+    candidates = candidates_of(index_of(a={"name": names, "year": ["1990"] * 4 + ["1985", None]}))
+    model, values = candidates.unsupervised, candidates.similarities.values
+
+    def bayes_factor(comparison, chances, at):
+        level = values[comparison.feature][at]
+        if np.isnan(level):
+            return 1
+        u = comparison.u[int(level)]
+        if comparison.coincidence and level >= Level.CONTAINED:
+            rarity = values[Feature(comparison.feature.attribute, Measure.RARITY)][at]
+            share = np.exp(-round(4 * rarity) / 4)
+            share *= min(1, comparison.coincidence * comparison.filled**2 * share)
+            u = share if level == Level.EQUAL else max(u, share)
+        return (chances[0] + (level > 0) * chances[int(level)] / u) ** comparison.discount
+
+    def odds(kind, at):
+        weighed = [*zip(model.comparisons, kind.chances, strict=True)]
+        if any(x.role is kind.differs_in and np.isnan(values[x.feature][at]) for x, _ in weighed):
+            return 0
+        lead = candidates.observed.leads[at]
+        factors = [bayes_factor(*each, at) for each in weighed]
+        return (
+            np.exp(kind.priors[0])
+            * np.prod(factors)
+            * kind.leads[lead]
+            / model.kinds[0].leads[lead]
+        )
+
+    all_odds = np.array([[odds(x, at) for x in model.kinds] for at in range(len(candidates.pairs))])
+    assert len(model.kinds) == 4
+    assert candidates.unsupervised_scores == pytest.approx(
+        all_odds[:, 0] / (1 + all_odds.sum(axis=1)), abs=1e-4
+    )

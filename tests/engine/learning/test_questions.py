@@ -8,7 +8,7 @@ from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.learning.merges import doubtful_merges, unconfirmed_merges
 from mastering.engine.learning.one_to_one import Competition
-from tests.engine.made_up import records_of
+from tests.engine.made_up import candidates_of, index_of, records_of
 
 # Two groups of ten. Records 0 and 10 are their centres, and 9 hangs on by one pair.
 GROUP_OF = np.repeat([0, 1], 10)
@@ -37,6 +37,21 @@ def test_questions_are_new_and_no_two_touch_one_cluster(town, answers):
     assert len(questions) == 30
     assert not answers.keys() & questions
     assert len(touched) == len(set(touched))
+
+
+def test_no_exact_copy_of_an_answered_pair_is_asked():
+    names = [
+        f"{given} {surname}" for given in ("Ada", "Adda", "Hugo") for surname in ("Quill", "Tern")
+    ]
+    candidates = candidates_of(index_of(a={"name": names * 3}))
+    learner, answers = pipeline.Learner(candidates, seed=0), {}
+
+    while questions := learner.questions(Decisions(answers), 4):
+        answers |= dict.fromkeys(questions, Verdict.UNSURE)
+
+    asked = [tuple(sorted(int(ref.id) % len(names) for ref in pair)) for pair in answers]
+    ends = zip(candidates.pairs.left % len(names), candidates.pairs.right % len(names), strict=True)
+    assert sorted(asked) == sorted({tuple(sorted(each)) for each in ends})
 
 
 def test_questions_bring_both_verdicts(answers):
@@ -71,7 +86,7 @@ def test_the_merge_with_most_at_stake_is_asked_first_by_its_best_pair():
     assert rows(doubtful_merges(pairs, scores, cluster_of, scored({(3, 13): 0})[0])) == [(20, 21)]
 
 
-def test_rivals_for_one_place_share_their_odds():
+def test_competitors_for_one_place_share_their_odds():
     records = records_of(["b"], a={"name": ["x"]}, b={"name": ["x", "x"]})
     pairs, log_odds = scored({(0, 1): np.log(6), (0, 2): np.log(3)})
 
