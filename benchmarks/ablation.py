@@ -27,6 +27,7 @@ from mastering.engine.learning import (
     roles,
     sampling,
     sources,
+    strangers,
 )
 from mastering.engine.learning.fellegi_sunter import LEVEL_OF_CELL, Comparison, Kind
 from mastering.engine.learning.priors import PRIORS, Role
@@ -92,7 +93,7 @@ OF_THE_MODEL: dict[str, Switch] = {
     "Term-frequency adjustment": _setting(
         Comparison, "_chances_of_cells", lambda self: np.append(self.u, 1)[LEVEL_OF_CELL]
     ),
-    "Correlation discount": _setting(estimation, "_discounts", lambda x, *_: np.ones(len(x))),
+    "Correlation discount": _setting(strangers, "_discounts", lambda x, *_: np.ones(len(x))),
     "Numbers and codes in a name": partial(_without_roles, Role.NUMBERS, Role.CODES),
     "The whole record": partial(_without_roles, Role.WHOLE_RECORD),
     "Bookkeeping columns": _setting(roles, "_is_bookkeeping", lambda _: False),

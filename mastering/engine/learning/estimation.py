@@ -12,13 +12,10 @@ from math import isinf
 import numpy as np
 from msgspec import structs
 
-from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.levels import Level
-from mastering.engine.comparing.measures import Measure
-from mastering.engine.comparing.similarities import Feature, Similarities
-from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.comparing.similarities import Similarities
+from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.progress import Progress, unwatched
-from mastering.engine.core.schema import Tag
 from mastering.engine.learning import priors, sources
 from mastering.engine.learning.fellegi_sunter import (
     LEVEL_OF_CELL,
@@ -35,12 +32,12 @@ from mastering.engine.learning.one_to_one import Competition
 from mastering.engine.learning.priors import PRIORS, Belief, Role
 from mastering.engine.learning.roles import roles_of
 from mastering.engine.learning.sampling import Sample
+from mastering.engine.learning.strangers import fit_comparisons
 
 _MOST_STEPS = 30
 _UNLIKELY_SHARE = 0.25
 _COPIES_BY_LUCK = 5
 _SETTLED = 0.002
-_UNSEEN_PAIRS = 0.3
 
 Clusterer = Callable[[Floats], Ints]
 """Takes the pairs' scores, and gives each record's cluster."""
@@ -68,7 +65,7 @@ def fit_unsupervised(
 def _prior_model(sample: Sample, random: Similarities) -> UnsupervisedModel:
     index, values = sample.index, sample.similarities.values
     roles = {each: role for each, role in roles_of(index).items() if each in values}
-    comparisons = _comparisons(index, roles, random, np.ones(len(random.pairs)))
+    comparisons = fit_comparisons(index, roles, random, np.ones(len(random.pairs)))
     start = sources.prior_log_odds(
         index.records.schema, index.census, priors.START_A_RECORD * index.census.records
     )
@@ -124,7 +121,7 @@ class _Fit:
         ceilings = sources.ceilings(records, pairs, similarities.likeness(), is_match)
         roles = {each.feature: each.role for each in model.comparisons}
         strangers = self._strangers_among_random(matches, cluster_of)
-        comparisons = _comparisons(self.sample.index, roles, self.random, strangers)
+        comparisons = fit_comparisons(self.sample.index, roles, self.random, strangers)
         return structs.replace(
             model,
             comparisons=comparisons,
@@ -251,52 +248,6 @@ def _tied(comparisons: tuple[Comparison, ...], kinds: list[PairKind]) -> tuple[P
             for kind in namesakes
         ),
     )
-
-
-def _comparisons(
-    index: RecordIndex, roles: dict[Feature, Role], random: Similarities, strangers: Floats
-) -> tuple[Comparison, ...]:
-    levels = np.array([levels_of(random, each) for each in roles]).reshape(
-        len(roles), len(strangers)
-    )
-    is_own = np.array([PRIORS[role].is_own for role in roles.values()], bool)
-    comparisons = []
-    for (feature, role), seen, discount in zip(
-        roles.items(), levels, _discounts(levels, strangers, is_own), strict=True
-    ):
-        counts = np.bincount(seen, strangers, MISSING + 1)[:MISSING]
-        unseen, coincidence, filled = np.full(MISSING, _UNSEEN_PAIRS), None, 0
-        if feature.attribute is not None and feature.measure is Measure.LEVEL:
-            column = index.columns[feature.attribute]
-            coincidence = priors.COINCIDENCE.get(column.tag, priors.USUAL_COINCIDENCE)
-            coincidence = priors.NAME_COINCIDENCE if role is Role.NAME else coincidence
-            # A value has some ten near spellings, which are rarer than few random pairs can show.
-            unseen[Level.CONTAINED :] = min(_UNSEEN_PAIRS, 10 * coincidence * (counts.sum() + 1))
-            filled = column.bulk.filled
-            if column.tag is Tag.EMAIL:
-                unseen += priors.NEARLY_THE_SAME_EMAIL * counts.sum()
-        u = _plain((counts + unseen) / (counts + unseen).sum())
-        comparisons.append(Comparison(feature, role, u, coincidence, filled, float(discount)))
-    return tuple(comparisons)
-
-
-def _discounts(levels: Ints, strangers: Floats, is_own: Mask) -> Floats:
-    """One over the sum of each comparison's positive correlations with all of them.
-
-    What names a member gives up nothing to what its group shares.
-    """
-    weights = (levels != MISSING) * strangers.astype(np.float32)
-    means = (weights * levels).sum(axis=1, keepdims=True) / (
-        weights.sum(axis=1, keepdims=True) + 1e-9
-    )
-    centred = (levels - means) * weights
-    centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9
-    noise = 2 / np.sqrt(strangers.sum() + 1)
-    correlations = (centred @ centred.T - noise).clip(min=0)
-    np.fill_diagonal(correlations, 1)
-    correlations[np.ix_(is_own, ~is_own)] = 0
-    discounts: Floats = 1 / correlations.sum(axis=1)
-    return discounts
 
 
 def _plain(values: Floats) -> tuple[float, ...]:

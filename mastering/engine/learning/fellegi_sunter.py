@@ -156,7 +156,7 @@ class UnsupervisedModel(Struct, frozen=True):
             # Crowding tells matches from siblings. Their values already tell them from strangers.
             for total, kind in zip(totals, self.kinds, strict=True):
                 total += np.log(np.divide(kind.leads, self.kinds[0].leads))[observed.leads]
-        return [*totals]
+        return totals
 
     def match_weights(self, observed: Observed) -> Iterator[Term]:
         for place, comparison in enumerate(self.comparisons):

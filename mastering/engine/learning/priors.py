@@ -114,6 +114,7 @@ START_A_RECORD = 0.1
 """Of each kind, where the fit starts."""
 
 LEAD_CUTS = (-0.15, -0.03, 0.001, 0.08, 0.2)
+"""They part the six degrees of lead. The beliefs about those, and their worth in pairs, follow."""
 MATCH_LEADS = (0.02, 0.05, 0.15, 0.2, 0.28, 0.3)
 SIBLING_LEADS = (0.07, 0.11, 0.2, 0.17, 0.22, 0.23)
 MATCH_LEADS_PAIRS, SIBLING_LEADS_PAIRS = 50, 500

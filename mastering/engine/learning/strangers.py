@@ -1,0 +1,63 @@
+"""What random pairs show: how often strangers agree by accident, and on what they agree at once."""
+
+import numpy as np
+
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.levels import Level
+from mastering.engine.comparing.measures import Measure
+from mastering.engine.comparing.similarities import Feature, Similarities
+from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.schema import Tag
+from mastering.engine.learning import priors
+from mastering.engine.learning.fellegi_sunter import MISSING, Comparison, levels_of
+from mastering.engine.learning.priors import PRIORS, Role
+
+_UNSEEN_PAIRS = 0.3
+"""Added to the count of each level, since few random pairs reach the higher ones."""
+
+
+def fit_comparisons(
+    index: RecordIndex, roles: dict[Feature, Role], random: Similarities, strangers: Floats
+) -> tuple[Comparison, ...]:
+    """Each random pair counts by its chance of being `strangers`."""
+    levels = np.array([levels_of(random, each) for each in roles]).reshape(
+        len(roles), len(strangers)
+    )
+    is_own = np.array([PRIORS[role].is_own for role in roles.values()], bool)
+    comparisons = []
+    for (feature, role), seen, discount in zip(
+        roles.items(), levels, _discounts(levels, strangers, is_own), strict=True
+    ):
+        counts = np.bincount(seen, strangers, MISSING + 1)[:MISSING]
+        unseen, coincidence, filled = np.full(MISSING, _UNSEEN_PAIRS), None, 0
+        if feature.attribute is not None and feature.measure is Measure.LEVEL:
+            column = index.columns[feature.attribute]
+            coincidence = priors.COINCIDENCE.get(column.tag, priors.USUAL_COINCIDENCE)
+            coincidence = priors.NAME_COINCIDENCE if role is Role.NAME else coincidence
+            # A value has some ten near spellings, which are rarer than few random pairs can show.
+            unseen[Level.CONTAINED :] = min(_UNSEEN_PAIRS, 10 * coincidence * (counts.sum() + 1))
+            filled = column.bulk.filled
+            if column.tag is Tag.EMAIL:
+                unseen += priors.NEARLY_THE_SAME_EMAIL * counts.sum()
+        u = tuple(((counts + unseen) / (counts + unseen).sum()).tolist())
+        comparisons.append(Comparison(feature, role, u, coincidence, filled, float(discount)))
+    return tuple(comparisons)
+
+
+def _discounts(levels: Ints, strangers: Floats, is_own: Mask) -> Floats:
+    """One over the sum of each comparison's positive correlations with all of them.
+
+    What names a member gives up nothing to what its group shares.
+    """
+    weights = (levels != MISSING) * strangers.astype(np.float32)
+    means = (weights * levels).sum(axis=1, keepdims=True) / (
+        weights.sum(axis=1, keepdims=True) + 1e-9
+    )
+    centred = (levels - means) * weights
+    centred /= np.linalg.norm(centred, axis=1, keepdims=True) + 1e-9
+    noise = 2 / np.sqrt(strangers.sum() + 1)
+    correlations = (centred @ centred.T - noise).clip(min=0)
+    np.fill_diagonal(correlations, 1)
+    correlations[np.ix_(is_own, ~is_own)] = 0
+    discounts: Floats = 1 / correlations.sum(axis=1)
+    return discounts
