@@ -132,6 +132,8 @@ COINCIDENCE = {
 """The chance that a stranger has a given rare value. A small file is too small to show it."""
 USUAL_COINCIDENCE = 1e-3
 NAME_COINCIDENCE = 1e-7
+MOST_U_OF_A_NAME = (1, 1, 1, 1e-3, 2e-4, 2e-4, 1)
+"""By level. If more random pairs have names so alike, they are not strangers."""
 NEARLY_THE_SAME_EMAIL = 2e-3
 """The least u of its levels. It mostly repeats a name, which has been weighed already."""
 

@@ -39,6 +39,8 @@ def fit_comparisons(
             filled = column.bulk.filled
             if column.tag is Tag.EMAIL:
                 unseen += priors.NEARLY_THE_SAME_EMAIL * counts.sum()
+        if role is Role.NAME:
+            counts = np.minimum(counts, counts.sum() * np.array(priors.MOST_U_OF_A_NAME))
         u = tuple(((counts + unseen) / (counts + unseen).sum()).tolist())
         comparisons.append(Comparison(feature, role, u, coincidence, filled, float(discount)))
     return tuple(comparisons)
