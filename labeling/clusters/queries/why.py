@@ -230,7 +230,8 @@ class Why:
         else:
             text = (
                 f"The best score between the clusters is {across[best]:.2f}, but they join on the "
-                f"mean. That is {mean:.2f}, less a little for each pair that has no score"
+                f"mean. That is {mean:.2f}, less a little for each pair that has no score, "
+                "and large clusters may join somewhat below the threshold"
             )
         return Reason(f"{text}. The threshold is {run.threshold:.2f}.", best)
 
