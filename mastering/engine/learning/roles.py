@@ -15,13 +15,13 @@ _BY_TAG = {
     Tag.BIRTHDATE: Role.BIRTHDATE,
     Tag.GENDER: Role.GENDER,
     Tag.SURNAME: Role.SURNAME,
-    Tag.DATE: Role.DATE,
     **dict.fromkeys((Tag.EMAIL, Tag.IDENTIFIER, Tag.SUFFIX), Role.PERSONAL),
     **dict.fromkeys((Tag.ADDRESS, Tag.ADDRESS_2, Tag.PHONE, Tag.COORDINATES), Role.PLACE),
     **dict.fromkeys((Tag.CITY, Tag.STATE, Tag.POSTAL_CODE, Tag.COUNTRY), Role.PLACE),
 }
 _OF_THINGS = {Tag.ADDRESS: Role.SITE, Tag.NUMBER: Role.AMOUNT}
 _HOLDERS_OF_A_SHARED_VALUE = 4
+_YEAR_DIGITS = 4
 _BOOKKEEPING = re.compile(r"\b(created|modified|updated|owner|status|notes?|comments?)\b")
 _NAMING = re.compile(r"name\b|title\b")
 
@@ -50,6 +50,10 @@ def _role(index: RecordIndex, column: Column, *, of_things: bool) -> Role:
         return Role.BOOKKEEPING
     if column.tag in (Tag.EMAIL, Tag.IDENTIFIER) and _is_repetitive(column):
         return Role.PLACE  # a book's number in a list of its chapters, or an office's email
+    # A thing's year tells its editions apart. Other dates mostly tell when a row was written.
+    if column.tag is Tag.DATE:
+        is_year = column.bulk.characters <= _YEAR_DIGITS * column.bulk.values
+        return Role.DATE if of_things and is_year else Role.OTHER
     # A site's director or a song's artist is not who the record is about.
     if role is Role.GIVEN_NAME and (of_things or not index.census.is_mostly_filled(column.name)):
         return Role.OTHER

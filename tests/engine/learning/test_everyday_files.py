@@ -169,12 +169,13 @@ def test_a_file_of_25_rows_has_its_five_repeats_found():
     assert (counts.claimed, counts.right) == (5, 5)
 
 
-def test_columns_that_identify_nothing_change_nothing():
+@pytest.mark.parametrize("dated", ["Created", "Joined", "Datum der Bestellung"])
+def test_columns_that_identify_nothing_change_nothing(dated):
     random = Random(7)
     rows = with_repeats([(n, someone(random)) for n in range(200)], 6, "address")
     cluttered = [
         (key, row | {
-            "Created": f"2021-{random.randint(1, 12):02}-{random.randint(1, 28):02}",
+            dated: f"2021-{random.randint(1, 12):02}-{random.randint(1, 28):02}",
             "Owner": random.choice(["Dana Reed", "Omar Fox"]),
             "Ticket id": str(random.randrange(10**8)),
             "Tier": random.choice("ABC"),
