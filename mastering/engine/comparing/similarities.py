@@ -79,7 +79,7 @@ class Similarities:
         total, count = np.zeros((2, len(self.pairs)), np.float32)
         for feature, values in self.values.items():
             if feature.measure is Measure.LEVEL:
-                # Squared, because unrelated values have a third of their letters in common.
+                # Squared, because unrelated values often reach the lower levels.
                 total += np.fmax(values / Level.EQUAL, 0) ** 2
                 count += values >= 0
         mean: Floats = total / count.clip(min=1)

@@ -117,8 +117,10 @@ class _Fit:
         kinds = [self._matches(model, matches, unseen)]
         for kind, log_odds in zip(model.kinds[1:], siblings, strict=True):
             kinds.append(self._siblings(model, kind, (1 - matches) * np.exp(log_odds - others)))
-        is_match = self._competition.shared_out(match - others) > 0
-        ceilings = sources.ceilings(records, pairs, similarities.likeness(), is_match)
+        ceilings = model.ceilings
+        if records.one_per_cluster.any():
+            is_match = self._competition.shared_out(match - others) > 0
+            ceilings = _plain(sources.ceilings(records, pairs, similarities.likeness(), is_match))
         roles = {each.feature: each.role for each in model.comparisons}
         strangers = self._strangers_among_random(matches, cluster_of)
         comparisons = fit_comparisons(self.sample.index, roles, self.random, strangers)
@@ -126,7 +128,7 @@ class _Fit:
             model,
             comparisons=comparisons,
             kinds=_tied(comparisons, kinds),
-            ceilings=_plain(ceilings),
+            ceilings=ceilings,
         ), matches
 
     def _matches(self, model: UnsupervisedModel, chances: Floats, unseen: float) -> PairKind:
