@@ -37,13 +37,16 @@ def rework(
     *,
     erasing: bool = False,
 ) -> dict[str, Any]:
-    """The model stays as it is, unless it was trained on other tags or sources.
+    """The model stays as it is, unless it was trained on other tags, sources or pairs.
 
     An erasure shares no file with earlier runs, since those still hold the records that left.
     """
     project = job.project
     cleaned, previous = PreparedRun.current(project), ClusterRun.current(project)
-    pair_run = (previous and previous.pair_run) or PairRun.current(project)
+    trained_on = previous.pair_run if previous else None
+    pair_run = PairRun.current(project) or trained_on
+    if pair_run and trained_on and _has_same_inputs(pair_run, trained_on):
+        pair_run = trained_on
     may_patch = not (erasing or (cleaned and cleaned.has_newer_data))
     version = add_version(project, job.started_by, schema)
     if not (cleaned or previous):
@@ -60,7 +63,8 @@ def rework(
         pairs = carry_pair_run(pair_run, prepared, carried, pairing)
     elif pair_run:
         generate_pairs(job, pairing)
-    summary = _cluster(job, previous, pairs, part_of(progress, 0.6, 1)) if previous else {}
+    known = pairs if pair_run == trained_on else None
+    summary = _cluster(job, previous, known, part_of(progress, 0.6, 1)) if previous else {}
     _withdraw_questions(patches)
     wake_learner(project)
     project.lock()
@@ -69,6 +73,11 @@ def rework(
         # A manager saved settings meanwhile. They must stay the newest, so the runs are stale.
         add_version(project, theirs.created_by, theirs.schema)
     return summary
+
+
+def _has_same_inputs(one: PairRun, other: PairRun) -> bool:
+    is_same_data = one.schema_version == other.schema_version
+    return is_same_data and one.blocking_version == other.blocking_version and other.folder.exists()
 
 
 def _is_reusable(run: RunWithRecords, schema: Schema) -> bool:

@@ -2,6 +2,7 @@ import csv
 import io
 import os
 import random
+from itertools import combinations
 
 import pytest
 from django.db import connection
@@ -50,6 +51,17 @@ def test_new_data_goes_through_the_model_as_it_was_trained(manager, customers, w
     assert manager.call("get", "model/").json()["model"] == model
     assert "1 label is new" in manager.page("clusters/").text
     assert manager.question()
+
+
+def test_a_refresh_uses_the_blocking_model_that_was_last_generated(manager, with_four_records):
+    manager.job("cluster-runs/")
+    by_city = {"clauses": [{"terms": [{"attribute": "city", "kind": "equal"}]}]}
+    assert manager.call("put", "blocking-model/", by_city).status_code == 200
+    manager.job("pair-runs/")
+    job = manager.refresh("people", "name,city\nAnn Lee,Rome\nZed Ox,Rome\n", mode="upsert")
+    pairs = {(row["left_id"], row["right_id"]) for row in manager.export("pairs.csv")}
+    assert pairs == {*combinations("1234", 2), ("5", "6")}
+    assert job["result"]["retrained"]
 
 
 def test_an_upsert_leaves_other_records_and_the_same_file_changes_nothing(manager, with_people):
