@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.comparing.edits import without
+from mastering.engine.core.names import visible
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema, Tag
 from mastering.engine.core.values import gather, offsets_of, owners
@@ -71,7 +72,7 @@ def _origin(name: str, schema: Schema) -> Origin | None:
 
 
 def _loosely(name: str) -> str:
-    return "_".join(name.casefold().replace("_", " ").split())
+    return "_".join(visible(name).casefold().replace("_", " ").split())
 
 
 class Values:

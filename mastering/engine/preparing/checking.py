@@ -1,5 +1,6 @@
 """Checks a schema that a person has edited."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -8,6 +9,7 @@ import pyarrow.compute as pc
 from msgspec.structs import replace
 
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.names import names_like, visible
 from mastering.engine.core.schema import Schema, SourceSpec, Tokenizer
 from mastering.engine.preparing.lookups import parse_table, table_text
 
@@ -20,13 +22,12 @@ def checked_schema(schema: Schema, columns_of: Mapping[str, Sequence[str]]) -> S
     """The schema in its one spelling. `columns_of` has each source that it must describe."""
     names = [each.name for each in schema.attributes]
     for name, count in Counter(names).items():
-        if not name.strip() or len(name) > MAX_NAME_CHARACTERS or not name.isprintable():
-            raise InputError(f"An attribute needs a name of 1 to {MAX_NAME_CHARACTERS} characters.")
-        if count > 1:
-            raise InputError(f"Two attributes are called {quoted(name)}. Rename one.")
+        if fault := _name_fault(name, count):
+            raise InputError(f"{fault} Rename the one that holds {_columns_in(name, schema)}.")
     sources = tuple(sorted(schema.sources, key=lambda source: source.name))
     if [source.name for source in sources] != sorted(columns_of):
         raise InputError(f"The sources must be {', '.join(map(quoted, sorted(columns_of)))}.")
+    sources = tuple(_respelled(source, columns_of[source.name]) for source in sources)
     for source in sources:
         _check_feeds(source, columns_of[source.name], names)
     if unfed := set(names).difference(*(source.feeds for source in sources)):
@@ -37,6 +38,36 @@ def checked_schema(schema: Schema, columns_of: Mapping[str, Sequence[str]]) -> S
             raise InputError(f"The attribute {quoted(attribute.name)} {fault}.")
     tables = {each: parse_table(each, table_text(table)) for each, table in schema.lookups.items()}
     return replace(schema, sources=sources, lookups={k: v for k, v in tables.items() if v})
+
+
+def _name_fault(name: str, count: int) -> str:
+    """A name may hold characters that show nothing, as stored sources' headers do."""
+    if not visible(name) or len(name) > MAX_NAME_CHARACTERS:
+        return f"An attribute needs a name of 1 to {MAX_NAME_CHARACTERS} characters."
+    if re.search(r"[\0\ud800-\udfff]|[^\S ]", name):
+        return f"The attribute {quoted(name)} needs a name of plain text, on one line."
+    return f"Two attributes are called {quoted(name)}." if count > 1 else ""
+
+
+def _columns_in(attribute: str, schema: Schema) -> str:
+    named = (
+        f"the column {quoted(column)} of {quoted(source.name)}"
+        for source in schema.sources
+        if attribute in source.feeds
+        for column in source.feeds[attribute].columns
+    )
+    return next(named, "no column")
+
+
+def _respelled(source: SourceSpec, columns: Sequence[str]) -> SourceSpec:
+    """With the source's own spelling of each column."""
+    feeds = {
+        attribute: replace(
+            feed, columns=tuple([*names_like(each, columns), each][0] for each in feed.columns)
+        )
+        for attribute, feed in source.feeds.items()
+    }
+    return replace(source, feeds=feeds)
 
 
 def _check_feeds(source: SourceSpec, columns: Sequence[str], attributes: list[str]) -> None:

@@ -7,6 +7,7 @@ from functools import cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.core.names import visible
 from mastering.engine.core.schema import Lookup, Tag
 from mastering.engine.preparing.bad_values import is_placeholder
 from mastering.engine.preparing.lookups import Lookups, built_in
@@ -66,7 +67,7 @@ _REQUIRED_SHAPES = {
 
 def header_words(header: str) -> str:
     """`FirstName`, `first_name` and `First name` all become `first name`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", header)
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", visible(header))
     folded = fold(pa.array([spaced]))[0].as_py().lower()
     return " ".join(re.findall(r"[^\W\d_]+|\d+", folded)) or header
 

@@ -5,12 +5,14 @@ from collections import Counter
 from collections.abc import Sequence
 
 from mastering.engine.core.errors import quoted
+from mastering.engine.core.names import visible
 from mastering.engine.reading.findings import Findings, listed
 from mastering.engine.reading.options import OptionError
 from mastering.engine.reading.table import Row
 
 SAMPLED_ROWS = 200
 _LONGEST_PREAMBLE = 20
+_LONGEST_NAME = 100
 _USUAL_NAME = re.compile(
     r"(?:[a-z]+[ _-])?(?:id|(?:first|last|full|given|sur)?name|e-?mail|phone|address|zip|postcode)"
     r"|company|title|street|city|country|description",
@@ -24,7 +26,7 @@ def filled(cells: Sequence[str]) -> int:
 
 
 def usual_names(cells: Sequence[str]) -> int:
-    return sum(bool(_USUAL_NAME.fullmatch(cell.strip())) for cell in cells)
+    return sum(bool(_USUAL_NAME.fullmatch(visible(cell[:_LONGEST_NAME]))) for cell in cells)
 
 
 def usual_width(rows: Sequence[Row]) -> int:

@@ -1,6 +1,5 @@
 """The table that every format is read into: named columns of trimmed text, null for empty."""
 
-import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
@@ -12,6 +11,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.names import names_like, visible
 from mastering.engine.reading import limits
 from mastering.engine.reading.findings import Findings, Format
 from mastering.engine.reading.options import OptionError
@@ -32,14 +32,14 @@ class TextTable:
     """The line on which each row starts."""
 
     def column_called(self, name: str) -> str:
-        """The column of this name, in any letter case and with spaces for underscores."""
+        """The column of this name, however it is spelled."""
         names: list[str] = self.values.column_names
-        alike = [each for each in names if _loosely(each) == _loosely(name)]
+        alike = names_like(name, names)
         if not alike:
             known = ", ".join(quoted(each, 30) for each in names[:12])
             more = ", and more" if len(names) > 12 else ""
             raise InputError(f"There is no column {quoted(name)}. The columns are {known}{more}.")
-        return name if name in alike else alike[0]
+        return alike[0]
 
 
 def table_of_rows(
@@ -86,7 +86,7 @@ def table_of_columns(
                 raise InputError(f"{where} has {fault}, in the column {quoted(name)}.")
 
     kept = {}
-    for title, name, column in zip(map(_title, titles), header, columns, strict=True):
+    for title, name, column in zip(map(visible, titles), header, columns, strict=True):
         if title or column.null_count < len(column):
             kept[name] = column
             note = f"A second {quoted(title)} is called {quoted(name, 90)}."
@@ -115,19 +115,11 @@ def column_names(titles: Sequence[str]) -> list[str]:
             )
         if "\0" in title:
             raise InputError(f"The name of column {number} has a NUL character.")
-        name = _title(title) or f"column {number}"
+        name = visible(title) or f"column {number}"
         while name.casefold() in names:
             name = f"{name} (column {number})"
         names[name.casefold()] = name
     return list(names.values())
-
-
-def _title(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).split())
-
-
-def _loosely(name: str) -> str:
-    return _title(name).casefold().replace("_", " ")
 
 
 def _faults(

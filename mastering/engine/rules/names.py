@@ -4,6 +4,7 @@ from difflib import get_close_matches
 from typing import NamedTuple
 
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.names import visible
 from mastering.engine.core.schema import Schema
 from mastering.engine.rules.expressions import Name, RuleError, parse_rule
 
@@ -45,10 +46,10 @@ def _fields(name: Name, schema: Schema) -> list[Field]:
     """A column comes before an attribute of the same name, and a tag stands for its attributes."""
     columns = [] if name.is_cleaned else column_names(schema)
     attributes = [each.name for each in schema.attributes]
-    wanted = name.text.casefold()
+    wanted = visible(name.text).casefold()
     meanings = (
-        [Field(each, True) for each in columns if each.casefold() == wanted],
-        [Field(each, False) for each in attributes if each.casefold() == wanted],
+        [Field(each, True) for each in columns if visible(each).casefold() == wanted],
+        [Field(each, False) for each in attributes if visible(each).casefold() == wanted],
         [Field(each.name, False) for each in schema.cleaned if each.tag == wanted],
     )
     if found := next(filter(None, meanings), None):

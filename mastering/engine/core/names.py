@@ -1,0 +1,32 @@
+"""Names of columns and attributes, which people retype and programs pad with unseen characters."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+# Unicode calls these printable, but they show nothing: joiners, fillers and variation selectors.
+_BLANK = re.compile("[\u034f\u115f\u1160\u2800\u3164\uffa0\ufe00-\ufe0f]")
+
+
+def visible(name: str) -> str:
+    """What a reader sees of it, with one space between its words."""
+    shown = "".join(char for char in name if char.isprintable() or char.isspace())
+    return " ".join(unicodedata.normalize("NFC", _BLANK.sub("", shown)).split())
+
+
+def name_key(name: str) -> str:
+    """The same for `First name`, `first_name` and `FirstName`."""
+    return re.sub(r"[ _-]", "", _in_any_case(name))
+
+
+def names_like(name: str, names: Collection[str]) -> list[str]:
+    """Those of the names that spell it most closely, if any spell it at all."""
+    for spelling in (str, _in_any_case, name_key):
+        wanted = spelling(name)
+        if found := [each for each in names if spelling(each) == wanted]:
+            return found
+    return []
+
+
+def _in_any_case(name: str) -> str:
+    return visible(name).casefold()
