@@ -3,6 +3,7 @@ import gzip
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 
@@ -116,6 +117,47 @@ def test_rows_set_aside_are_counted_and_written_until_there_are_none(resolve, ca
     assert "Rows set aside: 2." in capsys.readouterr().err
     resolve({"a.csv": PEOPLE, "b.csv": PEOPLE}, arguments)
     assert not Path("out/set-aside.csv").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    ["out/golden.csv", "link.csv --memory-limit 1GB", "a.csv --labels out/../out/review.csv"],
+)
+def test_an_input_is_never_overwritten(resolve, arguments):
+    resolve({"a.csv": PEOPLE}, "a.csv --id-column id")
+    Path("link.csv").symlink_to("out/golden.csv")
+    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+    with pytest.raises(SystemExit, match=r"is an input.*another --out"):
+        resolve({}, arguments)
+    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+@pytest.mark.parametrize("engine", ["", "--memory-limit 1GB"])
+def test_a_reused_folder_holds_one_runs_results_and_loses_no_others(resolve, capsys, engine):
+    resolve({"a.csv": PEOPLE}, "a.csv --id-column id --merge-list --prepared")
+    golden = Path("out/golden.csv").read_bytes()
+    resolve({"out/notes.txt": "mine"}, f"a.csv --id-column id --no-golden {engine}")
+    left = {path.name for path in Path("out").iterdir()}
+    assert left == {"clusters.csv", "review.csv", "notes.txt", "earlier"}
+    assert Path("out/earlier/golden.csv").read_bytes() == golden
+    assert "Moved an earlier run's golden.csv, prepared.csv" in capsys.readouterr().err
+
+
+def test_a_run_that_fails_while_writing_leaves_the_earlier_results_whole(resolve, monkeypatch):
+    resolve({"a.csv": PEOPLE}, "a.csv")
+    before = {path: path.read_bytes() for path in Path("out").iterdir()}
+    monkeypatch.setattr("mastering.site.resolve._report_grades", Mock(side_effect=MemoryError))
+    with pytest.raises((MemoryError, SystemExit)):
+        resolve({"b.csv": PEOPLE + "04,Di Fox,Bern\n"}, "b.csv")
+    assert {path: path.read_bytes() for path in Path("out").iterdir()} == before
+
+
+@pytest.mark.parametrize("engine", ["", "--memory-limit 1GB"])
+def test_row_numbers_cannot_be_taken_for_the_files_own_ids(resolve, capsys, engine):
+    resolve({"a.csv": "id,name\n3,Ann Lee\n1,Bob Ray\n2,Cy Young\n"}, f"a.csv {engine}")
+    assert [row[1] for row in rows_in("clusters.csv")] == ["id", "1", "2", "3"]
+    assert [row[1] for row in rows_in("golden.csv")] == ["id (in the file)", "3", "1", "2"]
+    assert capsys.readouterr().err.splitlines()[-2].endswith("run again with --id-column id.")
 
 
 def test_rows_of_one_id_can_be_combined_into_one_record(resolve):

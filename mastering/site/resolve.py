@@ -1,7 +1,6 @@
 """`samewise resolve`: the whole pipeline, from files to files, with no server and no database."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pyarrow as pa
 
@@ -23,32 +22,31 @@ from mastering.engine.preparing.prepare import prepare
 from mastering.engine.results import Entities, ignored_table, prepared_table
 from mastering.engine.review import pairs_to_review
 from mastering.engine.settings import Method
+from mastering.site.resolve_folder import Drafts
 from mastering.site.resolve_inputs import Inputs
 from mastering.site.resolve_outputs import (
     StagePrinter,
+    finish,
     report_cleaning,
-    report_end,
     report_overruled,
     report_reading,
     say,
-    write,
-    write_tables,
+    without_two_ids,
 )
 
 
 def resolve(
-    inputs: Inputs, out: Path, no_golden: bool, write_prepared: bool, write_merge_list: bool
+    inputs: Inputs, drafts: Drafts, no_golden: bool, write_prepared: bool, write_merge_list: bool
 ) -> None:
-    out.mkdir(parents=True, exist_ok=True)
-    report_reading(inputs.readings, out / "set-aside.csv")
+    report_reading(inputs.readings, drafts)
     for note in inputs.notes:
         say(note)
     originals, settings, progress = inputs.originals, inputs.settings, StagePrinter()
     prepared = prepare(originals, progress)
     report_cleaning(prepared.date_doubts, len(prepared.ignored), write_prepared)
     if write_prepared:
-        write_tables([prepared_table(prepared.records)], out / "prepared.csv")
-        write_tables([ignored_table(prepared)], out / "ignored-values.csv")
+        drafts.write_tables("prepared.csv", [prepared_table(prepared.records)])
+        drafts.write_tables("ignored-values.csv", [ignored_table(prepared)])
 
     data = Data(originals, prepared.records, lambda: inputs.tables)
     adopted = [data.ids_in(settings.first_ids_from)] if settings.first_ids_from else []
@@ -68,16 +66,16 @@ def resolve(
     review = _review_table(data, matches, inputs)
     tables = {"clusters.csv": entities.clusters_table(), "review.csv": review}
     if not no_golden:
-        tables["golden.csv"] = entities.golden_table()
+        tables["golden.csv"] = without_two_ids(entities.golden_table(), inputs.readings)
     if write_merge_list:
         progress("Making the merge list", 0)
         tables |= _merge_tables(entities, matches, inputs)
     for name, table in tables.items():
-        write_tables([table], out / name)
-    _report_grades(data, matches, inputs, out / "graded-pairs.csv")
+        drafts.write_tables(name, [table])
+    _report_grades(data, matches, inputs, drafts)
 
     report_overruled(clustering.overruled, originals.ref)
-    report_end(len(originals), len(ids), len(review), out)
+    finish(drafts, inputs.readings, len(originals), len(ids), len(review))
 
 
 def _match(data: Data, inputs: Inputs, progress: Progress) -> Matches:
@@ -137,12 +135,11 @@ def _merge_tables(entities: Entities, matches: Matches, inputs: Inputs) -> dict[
     return {"merge-list.csv": rows, "suppressed.csv": suppressed, "match-patterns.csv": report}
 
 
-def _report_grades(data: Data, matches: Matches, inputs: Inputs, path: Path) -> None:
+def _report_grades(data: Data, matches: Matches, inputs: Inputs, drafts: Drafts) -> None:
     matching = inputs.settings.matching
     if matches.graded is None or matching.graded is None:
-        path.unlink(missing_ok=True)
         return
-    write(graded_pairs(data.originals, matches.graded.gradings), path)
+    drafts.write("graded-pairs.csv", graded_pairs(data.originals, matches.graded.gradings))
     gradings = {each.level.name: each for each in matches.graded.gradings}
     for level in matching.graded.levels:
         if (grading := gradings.get(level.name)) is not None:

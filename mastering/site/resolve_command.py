@@ -25,17 +25,21 @@ def run(
     **named: Any,
 ) -> None:
     reuse_freed_memory()
+    from mastering.site.resolve_folder import drafts_in, refuse_overwriting
     from mastering.site.resolve_inputs import Given, MatchingFlags, read_inputs
 
     reading = ReadOptions(**{name: named.pop(name) for name in ReadOptions.__struct_fields__})
     flags = MatchingFlags(*(named.pop(name) for name in MatchingFlags._fields))
     given = Given(options=reading, flags=flags, **named)
+    refuse_overwriting(out, [*files, *given.paths])
     if spark_master and engine != "spark":
         raise InputError("--spark-master goes with --engine spark.")
     if engine != "spark" and memory_limit is None:
         from mastering.site.resolve import resolve
 
-        return resolve(read_inputs(files, given), out, no_golden, write_prepared, merge_list)
+        inputs = read_inputs(files, given)
+        with drafts_in(out) as drafts:
+            return resolve(inputs, drafts, no_golden, write_prepared, merge_list)
     from mastering.site.resolve_in_parts import Where, only_in_memory, resolve_in_parts
 
     if merge_list:

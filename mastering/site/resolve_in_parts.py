@@ -41,6 +41,7 @@ from mastering.engine.spread.sources import (
 from mastering.engine.spread.spread_records import Some, SpreadRecords
 from mastering.engine.spread.suggesting import suggest_blocking
 from mastering.site import resolve_outputs as outputs
+from mastering.site.resolve_folder import Drafts, drafts_in, naming_a_full_disk
 from mastering.site.resolve_inputs import Given, read_decided, read_sources
 
 
@@ -60,7 +61,6 @@ def resolve_in_parts(
     write_prepared: bool,
 ) -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the parts are deleted
-    out.mkdir(parents=True, exist_ok=True)
     master, memory, within = where
     if memory is not None and memory < LEAST_MEMORY:
         raise InputError("The memory limit must be at least 1 GB.")
@@ -68,19 +68,21 @@ def resolve_in_parts(
         engine = engines.on_spark(master, within, out / "spark.log", memory)
     else:
         engine = engines.on_disk(memory or LEAST_MEMORY, within)
-    with outputs.naming_a_full_disk(within, "choose another --work-dir"), engine as workers:
-        _resolve(workers, files, given, out, no_golden, write_prepared)
+    full_disk = naming_a_full_disk(within, "choose another --work-dir")
+    with drafts_in(out) as drafts, full_disk, engine as workers:
+        _resolve(workers, files, given, drafts, no_golden, write_prepared)
 
 
 def _resolve(
     workers: Workers,
     files: Sequence[Path],
     given: Given,
-    out: Path,
+    drafts: Drafts,
     no_golden: bool,
     write_prepared: bool,
 ) -> None:
-    settings, tables = _read(workers, files, given, out)
+    readings, settings, tables = _read(workers, files, given)
+    outputs.report_reading(readings, drafts)
     originals, progress = originals_of(workers, settings.schema, tables), outputs.StagePrinter()
     decisions, _, notes = read_decided(given, settings, lambda refs: originals.named(refs).records)
     for note in notes:
@@ -91,8 +93,8 @@ def _resolve(
     outputs.report_cleaning(habits.doubts, prepared.total(lambda x: len(x.ignored)), write_prepared)
     if write_prepared:
         values = prepared.map(lambda each: prepared_table(each.records))
-        outputs.write_tables(values.stream(), out / "prepared.csv")
-        outputs.write_tables(prepared.map(ignored_table).stream(), out / "ignored-values.csv")
+        drafts.write_tables("prepared.csv", values.stream())
+        drafts.write_tables("ignored-values.csv", prepared.map(ignored_table).stream())
     records = originals.with_records(prepared.map(lambda each: each.records))
 
     def values_of(both: tuple[Some, Some], own: Tables) -> ValuesOf:
@@ -107,21 +109,19 @@ def _resolve(
 
     progress("Writing", 0)
     numbering = Numbering(clusters.first_of, records.homes)
-    outputs.write_tables(
-        results.clusters_tables(originals, numbering).stream(), out / "clusters.csv"
-    )
+    drafts.write_tables("clusters.csv", results.clusters_tables(originals, numbering).stream())
     review = review_tables(records, scored, clusters.first_of, decisions, threshold)
-    outputs.write_tables(review.stream(), out / "review.csv")
+    drafts.write_tables("review.csv", review.stream())
     if not no_golden:
         usable = originals.with_records(prepared.join(originals.parts, _usable))
         golden = results.golden_tables(
             usable, records, numbering, settings.survivorship, decisions.overrides
         )
-        outputs.write_tables((x for x in golden.stream() if x is not None), out / "golden.csv")
-    (out / "graded-pairs.csv").unlink(missing_ok=True)  # an earlier run's would pass for this one's
+        named = (outputs.without_two_ids(x, readings) for x in golden.stream() if x is not None)
+        drafts.write_tables("golden.csv", named)
     lost = records.refs_at([row for each in clusters.overruled for row in each[:2]])
     outputs.report_overruled(clusters.overruled, lost.__getitem__)
-    outputs.report_end(len(records), numbering.count, review.total(len), out)
+    outputs.finish(drafts, readings, len(records), numbering.count, review.total(len))
 
 
 def _usable(prepared: Prepared, originals: Some) -> Records:
@@ -129,8 +129,8 @@ def _usable(prepared: Prepared, originals: Some) -> Records:
 
 
 def _read(
-    workers: Workers, files: Sequence[Path], given: Given, out: Path
-) -> tuple[Settings, Parts[Tables]]:
+    workers: Workers, files: Sequence[Path], given: Given
+) -> tuple[dict[str, Reading], Settings, Parts[Tables]]:
     sources: dict[str, SpreadSource] = {}
 
     def read(name: str, path: Path, options: ReadOptions) -> Reading:
@@ -146,8 +146,7 @@ def _read(
     }.items():
         if is_used:
             raise only_in_memory(feature)
-    outputs.report_reading(readings, out / "set-aside.csv")
-    return settings, tables_of(settings.schema, sources)
+    return readings, settings, tables_of(settings.schema, sources)
 
 
 def only_in_memory(feature: str) -> InputError:

@@ -53,6 +53,11 @@ class Given(NamedTuple):
     past_merges: Path | None
     seed: int | None
 
+    @property
+    def paths(self) -> list[Path]:
+        rule_sets = [Path(each) for each in (self.flags.graded_rules, self.flags.groups) if each]
+        return [*(each for each in self if isinstance(each, Path)), *rule_sets]
+
 
 class Decided(NamedTuple):
     decisions: Decisions

@@ -1,20 +1,19 @@
-"""What `samewise resolve` says and writes, on any engine."""
+"""What `samewise resolve` says, on any engine."""
 
-import errno
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from itertools import chain
-from pathlib import Path
+from collections.abc import Callable, Sequence
 
 import pyarrow as pa
 
 from mastering.engine.clustering.cluster import Overruled
-from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.errors import quoted
 from mastering.engine.core.records import RecordRef
 from mastering.engine.preparing.habits import DateDoubt
 from mastering.engine.reading.sources import Reading, set_aside_rows
-from mastering.engine.writing import Rows, csv_pieces
+from mastering.engine.writing import Rows
+from mastering.site.resolve_folder import EARLIER, Drafts
+
+_IN_THE_FILE = "{} (in the file)"
 
 
 def report_cleaning(doubts: Sequence[DateDoubt], ignored: int, write_prepared: bool) -> None:
@@ -31,24 +30,47 @@ def report_overruled(overruled: Sequence[Overruled], ref: Callable[[int], Record
         say(f"The {lost.decision} of {names} lost to {lost.by}.")
 
 
-def report_end(records: int, entities: int, to_review: int, out: Path) -> None:
+def finish(
+    drafts: Drafts, readings: dict[str, Reading], records: int, entities: int, to_review: int
+) -> None:
+    if left_over := drafts.deliver():
+        say(f"Moved an earlier run's {', '.join(left_over)} to {drafts.out / EARLIER}")
     if entities == records:
         say("No duplicates were found: each record is an entity of its own.")
     if to_review:
         say(f"Pairs to review: {to_review:,}. They might match, but stay apart. See review.csv.")
     else:
         say("Pairs to review: 0.")
-    say(f"Records: {records:,}. Entities: {entities:,}. Written to {out}")
+    for name, column in _unused_ids(readings).items():
+        say(
+            f"{name}: \"id\" in the results is the row's number, NOT the file's own "
+            f"{quoted(column)}. To join on that, run again with --id-column {column}."
+        )
+    say(f"Records: {records:,}. Entities: {entities:,}. Written to {drafts.out}")
 
 
-def report_reading(readings: dict[str, Reading], path: Path) -> None:
-    """Say what was skipped or decided, and write the rows that were set aside to `path`."""
+def without_two_ids(table: pa.Table, readings: dict[str, Reading]) -> pa.Table:
+    """Renames a file's own `id` where rows are numbered, so that nobody joins one to the other."""
+    own = set(_unused_ids(readings).values())
+    return table.rename_columns({x: _IN_THE_FILE.format(x) for x in own & {*table.column_names}})
+
+
+def _unused_ids(readings: dict[str, Reading]) -> dict[str, str]:
+    return {
+        name: column
+        for name, reading in readings.items()
+        for column in reading.table.values.column_names
+        if column.casefold() == "id" and not reading.options.id_column
+    }
+
+
+def report_reading(readings: dict[str, Reading], drafts: Drafts) -> None:
+    """Say what was skipped or decided, and write the rows that were set aside."""
     for name, reading in readings.items():
         for note in reading.notes:
             say(f"{name}: {note}")
     sources = [name for name, reading in readings.items() for _ in reading.set_aside]
     if not sources:
-        path.unlink(missing_ok=True)  # an earlier run's would pass for this one's
         return
     headers = {tuple(reading.header) for reading in readings.values() if reading.set_aside}
     header, rows = set_aside_rows(
@@ -56,36 +78,8 @@ def report_reading(readings: dict[str, Reading], path: Path) -> None:
         headers.pop() if len(headers) == 1 else (),
     )
     named = ([source, *row] for source, row in zip(sources, rows, strict=True))
-    write(Rows.of_lists(["source", *header], named), path)
-    say(f"Rows set aside: {len(rows):,}. Written to {path}")
-
-
-def write_tables(tables: Iterable[pa.Table], path: Path) -> None:
-    """One after another, under the first one's header."""
-    parts = map(Rows.of_table, tables)
-    first = next(parts)
-    write(Rows(first.header, (x for part in chain([first], parts) for x in part.batches)), path)
-
-
-def write(rows: Rows, path: Path) -> None:
-    """Under another name first, so that a failed run leaves no half-written file."""
-    draft = path.with_suffix(".partial")
-    try:
-        with naming_a_full_disk(path.parent), draft.open("wb") as file:
-            file.writelines(csv_pieces(rows))
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
-
-
-@contextmanager
-def naming_a_full_disk(folder: Path, advice: str = "choose another --out") -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        raise InputError(f"The disk of {folder} is full. Make room, or {advice}.") from error
+    drafts.write("set-aside.csv", Rows.of_lists(["source", *header], named))
+    say(f"Rows set aside: {len(rows):,}. See set-aside.csv.")
 
 
 def say(line: str) -> None:

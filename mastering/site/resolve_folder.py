@@ -1,0 +1,87 @@
+"""The `--out` folder holds the results of one run, whole, and never costs the user a file."""
+
+import errno
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pyarrow as pa
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.writing import Rows, csv_pieces
+
+EARLIER = "earlier"
+_RESULTS = (
+    "golden.csv",
+    "review.csv",
+    "set-aside.csv",
+    "prepared.csv",
+    "ignored-values.csv",
+    "graded-pairs.csv",
+    "merge-list.csv",
+    "suppressed.csv",
+    "match-patterns.csv",
+    "clusters.csv",  # last, since programs wait for it
+)
+
+
+class Drafts:
+    """A run's results until it has succeeded."""
+
+    def __init__(self, out: Path, folder: Path) -> None:
+        self.out, self._folder = out, folder
+
+    def write(self, name: str, rows: Rows) -> None:
+        assert name in _RESULTS
+        with naming_a_full_disk(self.out), (self._folder / name).open("wb") as file:
+            file.writelines(csv_pieces(rows))
+
+    def write_tables(self, name: str, tables: Iterable[pa.Table]) -> None:
+        """One after another, under the first one's header."""
+        parts = map(Rows.of_table, tables)
+        first = next(parts)
+        batches = (each for part in chain([first], parts) for each in part.batches)
+        self.write(name, Rows(first.header, batches))
+
+    def deliver(self) -> list[str]:
+        """Gives the names of an earlier run's results that this one has nothing to replace with.
+
+        They would pass for this run's. They are moved, since a person may have worked in them.
+        """
+        written = [name for name in _RESULTS if (self._folder / name).exists()]
+        left_over = [x for x in _RESULTS if x not in written and (self.out / x).is_file()]
+        for name in left_over:
+            (self.out / EARLIER).mkdir(exist_ok=True)
+            (self.out / name).replace(self.out / EARLIER / name)
+        for name in written:
+            (self._folder / name).replace(self.out / name)
+        return left_over
+
+
+@contextmanager
+def drafts_in(out: Path) -> Iterator[Drafts]:
+    out.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix="drafts-", dir=out) as folder:
+        yield Drafts(out, Path(folder))
+
+
+def refuse_overwriting(out: Path, inputs: Iterable[Path]) -> None:
+    places = [folder / name for folder in (out, out / EARLIER) for name in _RESULTS]
+    for path in inputs:
+        if path.exists() and any(each.exists() and each.samefile(path) for each in places):
+            raise InputError(
+                f"{path} is an input, and a result would take its place. "
+                "Choose another --out, or give the file another name."
+            )
+
+
+@contextmanager
+def naming_a_full_disk(folder: Path, advice: str = "choose another --out") -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise InputError(f"The disk of {folder} is full. Make room, or {advice}.") from error
