@@ -3,7 +3,7 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 SPARK := .venv/spark-installed
 
-.PHONY: run test test-slow lint lock bench
+.PHONY: run test test-slow test-long lint lock bench
 
 run: $(INSTALLED)
 	@exec $(BIN)/samewise serve --demo $(if $(PORT),--port $(PORT))
@@ -13,6 +13,11 @@ test: $(INSTALLED)
 
 test-slow: $(INSTALLED) $(SPARK)
 	$(BIN)/pytest -m slow --numprocesses 2 --dist loadfile
+
+# The stateful tests, LENGTH times as long as in `make test-slow`, and from another SEED.
+test-long: $(INSTALLED)
+	STATEFUL_LENGTH=$(or $(LENGTH),40) STATEFUL_SEED=$(or $(SEED),1) \
+		$(BIN)/pytest tests/stateful --numprocesses 2 --dist loadfile
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
