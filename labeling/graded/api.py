@@ -18,6 +18,7 @@ from mastering.engine.graded.rules import GradedRules
 from mastering.entities.queries import current_outputs, run_or_404
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.groups import GroupList, Groups
+from mastering.entities.subjects import saved_matching
 from mastering.projects.models import Project
 from mastering.projects.routes import Body, ProjectRoute, VerifierRoute, spec_from
 from mastering.sources.queries import required_version
@@ -40,6 +41,8 @@ class TrialBody(DraftBody, PairBody):
 
 
 class Rules(ProjectRoute):
+    subject = saved_matching
+
     def get(self, request: Request) -> Response:
         matching = current_outputs(self.member.project).matching
         return Response({"rules": msgspec.to_builtins(matching.graded), "use": Use.of(matching)})

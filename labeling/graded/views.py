@@ -21,6 +21,7 @@ from mastering.entities.queries import current_outputs
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.groups import GroupList, Groups
 from mastering.entities.services.runs import start_cluster_run
+from mastering.entities.subjects import saved_matching
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, error_shown_in, member_page, page_of, searched_text
 from mastering.sources.models import PreparedRun
@@ -31,7 +32,7 @@ _ROWS_A_PAGE = 25
 _MOST_RECORDS_COUNTED_UNASKED = 100_000
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_matching)
 def editor(request: HttpRequest, member: Member) -> HttpResponseBase:
     project, posted = member.project, request.POST
     schema, matching = current_schema(project), current_outputs(project).matching

@@ -8,6 +8,7 @@ from labeling.pairs.models import pair_from
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.relationships import relationships
+from mastering.entities.subjects import listed_relationships
 from mastering.projects.routes import Body, ProjectRoute, VerifierRoute
 
 
@@ -43,6 +44,8 @@ class ExactPasses(ProjectRoute):
 
 
 class Relationships(ProjectRoute):
+    subject = listed_relationships
+
     def get(self, request: Request) -> Response:
         rows = relationships(self.member.project).values_list(*PAIR_COLUMNS)
         return self.page_of(rows, lambda row: pair_json(pair_from(row)))

@@ -15,6 +15,7 @@ from mastering.engine.merge_list.agreement import REPORT
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs, why_stale
 from mastering.entities.queries.relationships import relationships
+from mastering.entities.subjects import listed_relationships, saved_merge_rules
 from mastering.entities.views.editing import edit_rules
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import (
@@ -86,7 +87,7 @@ def patterns(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "merging/patterns.html", context)
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_merge_rules)
 def settings(request: HttpRequest, member: Member) -> HttpResponseBase:
     context = {"exact_rules": current_outputs(member.project).matching.rules}
     if saved := edit_rules(request, member, "merge_list", posted_rules, context):
@@ -101,13 +102,13 @@ def exact_pass(request: HttpRequest, member: Member) -> HttpResponseBase:
     return back(request)
 
 
-@member_page(Role.VERIFIER)
+@member_page(Role.VERIFIER, also_shows=[listed_relationships])
 def files(request: HttpRequest, member: Member) -> HttpResponseBase:
     context = {"relationships": relationships(member.project).count()}
     return TemplateResponse(request, "merging/files.html", context)
 
 
-@member_action(Role.MANAGER)
+@member_action(Role.MANAGER, subject=listed_relationships)
 def change_relationships(request: HttpRequest, member: Member) -> HttpResponseBase:
     if "clear" in request.POST:
         services.clear_relationships(member)

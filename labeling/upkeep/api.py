@@ -14,6 +14,7 @@ from labeling.upkeep.rechecks import mark_checked, open_rechecks
 from labeling.upkeep.services.erasures import records_of_entity, start_erasure
 from labeling.upkeep.services.feeds import feed_of, fetch_now, set_feed
 from labeling.upkeep.services.refreshes import confirm_refresh, source_named, start_refresh
+from labeling.upkeep.subjects import saved_feed, saved_webhook
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.entities.queries.arrivals import match_record
@@ -111,6 +112,8 @@ class Confirmation(ManagerRoute):
 
 
 class FeedDetail(ManagerRoute):
+    subject = saved_feed
+
     def get(self, request: Request, source_id: int) -> Response:
         source = get_object_or_404(sources_of(self.member.project), pk=source_id)
         return Response(_feed(feed_of(source)))
@@ -142,6 +145,8 @@ class Erasures(ManagerRoute):
 
 
 class WebhookDetail(ManagerRoute):
+    subject = saved_webhook
+
     def get(self, request: Request) -> Response:
         webhook = Webhook.objects.filter(project=self.member.project).first()
         sent = Delivery.objects.filter(webhook=webhook).order_by("-pk")[:_DELIVERIES_SHOWN]

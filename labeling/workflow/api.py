@@ -13,10 +13,12 @@ from labeling.workflow.services.archive import delete_project, set_archived
 from labeling.workflow.services.settings import import_settings
 from labeling.workflow.services.sources import remove_source
 from labeling.workflow.services.tables import start_table_export
+from labeling.workflow.subjects import saved_settings
 from mastering.jobs.api import job_response
 from mastering.projects.api.projects import project_json
 from mastering.projects.downloads import DownloadRoute
 from mastering.projects.routes import Body, ManagerRoute, ProjectRoute
+from mastering.projects.subjects import archival
 from mastering.sources.queries import sources_of
 
 
@@ -27,6 +29,7 @@ class TableBody(Body):
 
 
 class ProjectDetail(ProjectRoute):
+    subject = archival
     changes_archived = True
 
     def get(self, request: Request) -> Response:
@@ -39,6 +42,7 @@ class ProjectDetail(ProjectRoute):
 
 
 class Archive(ProjectRoute):
+    subject = archival
     changes_archived = True
 
     def post(self, request: Request) -> Response:
@@ -102,6 +106,8 @@ class TableExports(ProjectRoute):
 
 
 class SettingsImports(ProjectRoute):
+    subject = saved_settings
+
     def post(self, request: Request) -> Response:
         import_settings(self.member, self.parsed(FileBody)["file"])
         return Response(status=204)

@@ -7,6 +7,7 @@ from rest_framework.response import Response
 
 from mastering.blocking import queries, services
 from mastering.blocking.models import Estimate
+from mastering.blocking.subjects import saved_blocking
 from mastering.engine.blocking.advice import clause_advice, estimate_advice, model_advice
 from mastering.engine.blocking.model import parse_blocking_model
 from mastering.jobs.api import job_response
@@ -14,6 +15,8 @@ from mastering.projects.routes import ManagerRoute, ProjectRoute
 
 
 class BlockingModelDetail(ProjectRoute):
+    subject = saved_blocking
+
     def get(self, request: Request) -> Response:
         version = queries.current_blocking(self.member.project)
         if version is None:
@@ -54,6 +57,8 @@ class Advice(ManagerRoute):
 
 
 class Suggestions(ProjectRoute):
+    subject = saved_blocking
+
     def post(self, request: Request) -> Response:
         return job_response(services.start_suggestion(self.member))
 
@@ -67,6 +72,8 @@ class Estimates(ManagerRoute):
 
 
 class PairRuns(ProjectRoute):
+    subject = saved_blocking
+
     def post(self, request: Request) -> Response:
         return job_response(services.start_pair_run(self.member))
 

@@ -39,8 +39,10 @@ def make_current(
     )
 
 
+@transaction.atomic
 def start_suggestion(manager: Member) -> Job:
     manager.require(Role.MANAGER)
+    manager.project.lock()
     return start_job(manager, Kind.SUGGESTION)
 
 
@@ -49,6 +51,8 @@ def start_estimate(manager: Member) -> Job:
     return start_job(manager, Kind.ESTIMATE)
 
 
+@transaction.atomic
 def start_pair_run(manager: Member) -> Job:
     manager.require(Role.MANAGER)
+    manager.project.lock()
     return start_job(manager, Kind.PAIR_RUN)

@@ -10,6 +10,7 @@ from django.template.response import TemplateResponse
 from mastering.blocking import queries, services
 from mastering.blocking.editor import Draft
 from mastering.blocking.models import Estimate, PairRun
+from mastering.blocking.subjects import saved_blocking
 from mastering.blocking.term_drafts import COMPARISONS
 from mastering.engine.blocking.advice import estimate_advice, model_advice
 from mastering.engine.blocking.people_keys import people_keys
@@ -21,11 +22,12 @@ from mastering.projects.pages import member_action, member_page, page_of
 from mastering.sources.forms.cleaning import RuleForm
 from mastering.sources.queries import current_schema
 from mastering.sources.services.schema import set_value_rule
+from mastering.sources.subjects import saved_schema
 
 _ROWS_A_PAGE = 25
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_blocking, also_shows=[saved_schema])
 def blocking(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
     version, schema = queries.current_blocking(project), current_schema(project)
@@ -75,7 +77,7 @@ def _save(request: HttpRequest, manager: Member, draft: Draft) -> HttpResponseBa
     return redirect("blocking", manager.project_id)
 
 
-@member_action(Role.MANAGER)
+@member_action(Role.MANAGER, subject=saved_blocking)
 @transaction.atomic
 def suggest(request: HttpRequest, member: Member) -> HttpResponseBase:
     services.start_suggestion(member)
@@ -83,7 +85,7 @@ def suggest(request: HttpRequest, member: Member) -> HttpResponseBase:
     return redirect("blocking", member.project_id)
 
 
-@member_action(Role.MANAGER)
+@member_action(Role.MANAGER, subject=saved_schema)
 @transaction.atomic
 def mark_as_bad(request: HttpRequest, member: Member) -> HttpResponseBase:
     set_value_rule(member, RuleForm(current_schema(member.project), request.POST).rule())
@@ -101,13 +103,13 @@ def history(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "blocking/history.html", context)
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, also_shows=[saved_schema])
 def estimate(request: HttpRequest, member: Member, estimate_id: int) -> HttpResponseBase:
     shown = get_object_or_404(queries.estimates(member.project), pk=estimate_id)
     return TemplateResponse(request, "blocking/past_estimate.html", _about_estimate(shown))
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, also_shows=[saved_blocking])
 def versions(request: HttpRequest, member: Member) -> HttpResponseBase:
     listed = list(queries.blocking_versions(member.project).select_related("created_by").reverse())
     context: dict[str, Any] = {"versions": listed}
@@ -120,7 +122,7 @@ def versions(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "blocking/versions.html", context)
 
 
-@member_action(Role.MANAGER)
+@member_action(Role.MANAGER, subject=saved_blocking)
 def restore(request: HttpRequest, member: Member, number: int) -> HttpResponseBase:
     old = get_object_or_404(queries.blocking_versions(member.project), number=number)
     new = services.save_model(member, old.model)

@@ -20,6 +20,7 @@ from mastering.entities.services.overrides import set_override
 from mastering.entities.services.publications import roll_back, start_publication
 from mastering.entities.services.runs import start_cluster_run
 from mastering.entities.services.settings import change_outputs
+from mastering.entities.subjects import publishable, saved_rules
 from mastering.jobs.api import job_response
 from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, VerifierRoute, spec_from
 
@@ -62,6 +63,8 @@ class ModelDetail(VerifierRoute):
 
 
 class Rules(ProjectRoute):
+    subject = saved_rules
+
     def get(self, request: Request) -> Response:
         return Response(msgspec.to_builtins(current_outputs(self.member.project)))
 
@@ -135,6 +138,8 @@ class OverrideList(VerifierRoute):
 
 
 class Publications(ProjectRoute):
+    subject = publishable
+
     def get(self, request: Request) -> Response:
         listed = Publication.objects.filter(project=self.member.project).order_by("-pk")
         return self.page_of(listed.select_related("run"), _publication)
@@ -144,6 +149,8 @@ class Publications(ProjectRoute):
 
 
 class PublicationPreview(ManagerRoute):
+    subject = publishable
+
     def get(self, request: Request) -> Response:
         """What publishing the current clusters would change."""
         preview = Unpublished.of(run_or_404(self.member.project))

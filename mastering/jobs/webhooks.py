@@ -27,6 +27,7 @@ _PREFIX = "whsec_"
 def set_webhook(manager: Member, url: str) -> str:
     """Returns its new secret, which is never shown again. No address removes the webhook."""
     manager.require(Role.MANAGER)
+    manager.project.lock()
     audit(manager, "webhook set" if url else "webhook removed")
     if not url:
         Webhook.objects.filter(project=manager.project).delete()

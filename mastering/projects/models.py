@@ -1,3 +1,4 @@
+from collections.abc import Callable
 from pathlib import Path
 
 from django.conf import settings
@@ -24,6 +25,9 @@ class Project(models.Model):
     """Empty for the embedded engine."""
     created_at = models.DateTimeField(auto_now_add=True)
 
+    once_locked: Callable[[], None] | None = None
+    """A request's check that its author has seen the latest. See `versions`."""
+
     @property
     def folder(self) -> Path:
         return Path(settings.HOME, "projects", str(self.pk))
@@ -43,6 +47,8 @@ class Project(models.Model):
             cursor.execute(
                 "SELECT FROM projects_project WHERE id = %s FOR NO KEY UPDATE", [self.pk]
             )
+        if self.once_locked:
+            self.once_locked()
 
 
 class Member(models.Model):
@@ -87,3 +93,16 @@ class ApiToken(models.Model):
     last_used_on = models.DateField(null=True)
     digest = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
+
+
+class Submission(models.Model):
+    """A form or a keyed request that was done. See `submissions`."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    request = models.CharField(max_length=64)
+    """Both are digests."""
+    project_id = models.BigIntegerField(null=True)
+    """No foreign key: deleting a project is a submission too."""
+    outcome = models.TextField(default="")
+    """Sealed. Empty after an erasure."""
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)

@@ -1,8 +1,9 @@
 """What every app's pages share: who may see them, and how they show an error."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from functools import wraps
+from http import HTTPStatus
 from typing import Any
 
 from django.conf import settings
@@ -20,36 +21,64 @@ from django.views.decorators.http import require_POST
 from mastering.engine.core.errors import InputError
 from mastering.projects.models import Member, Role
 from mastering.projects.queries import member_or_404
+from mastering.projects.versions import LOOK_AGAIN, Sight, Subject
 
 View = Callable[..., HttpResponseBase]
+
+_SAVE_AGAIN = (
+    "What you entered is still here. To see the change, open this page in another tab. "
+    "To go ahead in spite of it, send this again."
+)
 
 
 class SignedInRequest(HttpRequest):
     user: User
 
 
-def member_page(role: Role, *, changes_archived: bool = False) -> Callable[[View], View]:
-    """The view, and its template, get the visitor as a `member` in place of the project's id."""
+def member_page(
+    role: Role,
+    *,
+    subject: Subject | None = None,
+    also_shows: Collection[Subject] = (),
+    changes_archived: bool = False,
+    advice: str = _SAVE_AGAIN,
+) -> Callable[[View], View]:
+    """The view, and its template, get the visitor as a `member` in place of the project's id.
+
+    What it saves is refused if its `subject` has changed since the page was drawn. It `also_shows`
+    the subjects of the other views that its forms post to.
+    """
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def page(request: HttpRequest, project_id: int, **kwargs: Any) -> HttpResponseBase:
+        def page(request: HttpRequest, project_id: int, **address: Any) -> HttpResponseBase:
             member = member_or_404(request.user, project_id)
+            project = member.project
             member.require(role)
             if request.method == "POST" and not changes_archived:
-                member.project.require_open()
-            response = view(request, member, **kwargs)
+                project.require_open()
+            # Before the view reads, so that no version is newer than what is drawn with it.
+            versions = {x.field: x.state(project, address).version for x in also_shows}
+            seen = request.POST.get(subject.field) if subject else None
+            sight = subject and Sight(subject, project, address, seen, advice)
+            response = view(request, member, **address)
             if isinstance(response, TemplateResponse):
-                given = response.context_data or {}
-                response.context_data = {"member": member, "project": member.project, **given}
+                if subject and sight:
+                    is_saved = response.status_code == HTTPStatus.CREATED
+                    versions[subject.field] = sight.now() if is_saved else sight.version
+                ours = {"member": member, "project": project, "versions_shown": versions}
+                response.context_data = {**ours, **(response.context_data or {})}
             return response
 
+        page.subject = subject  # type: ignore[attr-defined]
         return page
 
     return decorate
 
 
-def member_action(role: Role, *, changes_archived: bool = False) -> Callable[[View], View]:
+def member_action(
+    role: Role, *, subject: Subject | None = None, changes_archived: bool = False
+) -> Callable[[View], View]:
     """For a button with nothing typed to keep: a refusal goes back to its page as a message."""
 
     def decorate(view: View) -> View:
@@ -61,7 +90,10 @@ def member_action(role: Role, *, changes_archived: bool = False) -> Callable[[Vi
                 messages.error(request, str(error))
                 return back(request)
 
-        return member_page(role, changes_archived=changes_archived)(require_POST(action))
+        guard = member_page(
+            role, subject=subject, changes_archived=changes_archived, advice=LOOK_AGAIN
+        )
+        return guard(require_POST(action))
 
     return decorate
 

@@ -8,6 +8,8 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from mastering.engine.core.errors import InputError
+from mastering.projects.submissions import NotRepeatableError
+from mastering.projects.versions import StaleError
 
 _FIELDS_NAMED = 5
 
@@ -19,6 +21,8 @@ def error_json(detail: str, fields: dict[str, str] | None = None) -> dict[str, A
 def refuse(error: Exception, context: dict[str, Any]) -> Response | None:
     refusal = ParseError(str(error)) if isinstance(error, InputError) else error
     response = exception_handler(refusal, context)
+    if response and isinstance(error, StaleError | NotRepeatableError):
+        response.status_code = 409
     if response and isinstance(error, ValidationError):
         fields = dict(_by_field(response.data, ""))
         named = [f"{name}: {fault}".removeprefix(": ") for name, fault in fields.items()]

@@ -5,6 +5,7 @@ from typing import Any, TypeVar, cast
 
 import msgspec
 from django.contrib.auth.models import User
+from django.utils.http import quote_etag
 from rest_framework import exceptions
 from rest_framework.authentication import TokenAuthentication
 from rest_framework.pagination import PageNumberPagination
@@ -15,11 +16,13 @@ from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
 from mastering.engine.core.errors import InputError
+from mastering.projects import submissions
 from mastering.projects.models import ApiToken, Member, Role
 from mastering.projects.pages import searched_text
 from mastering.projects.queries import member_or_404
 from mastering.projects.services.accounts import require_admin
 from mastering.projects.services.tokens import use_token
+from mastering.projects.versions import LOOK_AGAIN, Sight, Subject
 
 Body = Serializer[Any]
 
@@ -49,6 +52,17 @@ class Route(APIView):
     def user(self) -> User:
         return cast(User, self.request.user)
 
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        if request.method not in SAFE_METHODS and request.headers.get(submissions.HEADER):
+            submissions.claim_key(request._request, request.data)
+
+    @property
+    def seen(self) -> str | None:
+        """The version in `If-Match`. A proxy that compresses an answer marks its tag as weak."""
+        tag = self.request.headers.get("If-Match", "*").strip()
+        return None if tag == "*" else tag.removeprefix("W/").strip('"')
+
     def parsed(self, body: type[Body]) -> dict[str, Any]:
         serializer = body(data=self.request.data)
         serializer.is_valid(raise_exception=True)
@@ -76,7 +90,10 @@ class ProjectRoute(Route):
     reads_need = Role.CURATOR
     writes_need = Role.MANAGER
     changes_archived = False
+    subject: Subject | None = None
+    """Its version is the `ETag` of each answer, and a write may require it with `If-Match`."""
     member: Member
+    _sight: Sight | None = None
 
     def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         self._project_id = kwargs.pop("project_id")
@@ -88,6 +105,19 @@ class ProjectRoute(Route):
         self.member.require(self.reads_need if request.method in SAFE_METHODS else self.writes_need)
         if request.method not in SAFE_METHODS and not self.changes_archived:
             self.member.project.require_open()
+        if self.subject:
+            seen = None
+            if request.method not in SAFE_METHODS:
+                seen = self.seen
+                # The write's lock must last until its own version has been read.
+                submissions.in_one_transaction(request._request)
+            self._sight = Sight(self.subject, self.member.project, kwargs, seen, LOOK_AGAIN)
+
+    def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
+        if self._sight and response.status_code in (200, 201, 202):
+            version = self._sight.version if request.method in SAFE_METHODS else self._sight.now()
+            response["ETag"] = quote_etag(version)
+        return super().finalize_response(request, response, *args, **kwargs)
 
 
 class VerifierRoute(ProjectRoute):

@@ -94,6 +94,7 @@ MIDDLEWARE = [
     "mastering.site.middleware.SignInRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "mastering.projects.submissions.Once",
     "mastering.site.middleware.Outages",
     "axes.middleware.AxesMiddleware",
 ]
@@ -105,7 +106,10 @@ TEMPLATES = [
         "DIRS": [ASSETS / "templates"],
         "APP_DIRS": True,
         "OPTIONS": {
-            "builtins": ["django.contrib.humanize.templatetags.humanize"],
+            "builtins": [
+                "django.contrib.humanize.templatetags.humanize",
+                "mastering.projects.templatetags.submissions",
+            ],
             "context_processors": [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",

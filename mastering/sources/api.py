@@ -22,6 +22,7 @@ from mastering.sources.models import MAX_NAME_CHARACTERS, Source, Upload
 from mastering.sources.queries.cleaning import BadValueList, PreparedList, run_or_404
 from mastering.sources.services import imports, uploads
 from mastering.sources.services.schema import change_schema, start_cleaning
+from mastering.sources.subjects import saved_schema
 
 
 def _option() -> serializers.CharField:
@@ -134,6 +135,8 @@ class Queries(ProjectRoute):
 
 
 class SchemaDetail(ProjectRoute):
+    subject = saved_schema
+
     def get(self, request: Request) -> Response:
         return Response(msgspec.to_builtins(queries.current_schema(self.member.project)))
 

@@ -7,6 +7,7 @@ from labeling.pairs.api import PairBody, pair_in
 from labeling.pairs.models import Team
 from labeling.pairs.services.questions import MAX_ASSIGNED, assign_pairs
 from labeling.pairs.services.team import set_team
+from labeling.pairs.subjects import saved_team
 from mastering.projects.routes import Body, ProjectRoute
 
 
@@ -29,6 +30,8 @@ class Assignments(ProjectRoute):
 
 
 class TeamDetail(ProjectRoute):
+    subject = saved_team
+
     def get(self, request: Request) -> Response:
         """Every member may read the guidelines, as they can at the desk."""
         return Response(TeamBody(queries.team_of(self.member.project)).data)

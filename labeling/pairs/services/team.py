@@ -8,6 +8,7 @@ from mastering.projects.services.audit import audit
 @transaction.atomic
 def set_team(manager: Member, guidelines: str, overlap: int, opinions: int) -> None:
     manager.require(Role.MANAGER)
+    manager.project.lock()
     settings = {"guidelines": guidelines, "overlap": overlap, "opinions": opinions}
     Team.objects.update_or_create(project=manager.project, defaults=settings)
     audit(manager, "team settings changed", overlap=overlap, opinions=opinions)

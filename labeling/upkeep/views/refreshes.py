@@ -11,6 +11,7 @@ from labeling.upkeep.models import Mode, Refresh
 from labeling.upkeep.rechecks import decided_about, mark_checked, open_rechecks
 from labeling.upkeep.services.feeds import feed_of, fetch_now, set_feed
 from labeling.upkeep.services.refreshes import confirm_refresh, source_named, start_refresh
+from labeling.upkeep.subjects import saved_feed, saved_webhook
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.clusters import Clusters
 from mastering.jobs.models import Delivery, Kind, Webhook
@@ -64,7 +65,7 @@ def fetch(request: HttpRequest, member: Member, source_id: int) -> HttpResponseB
     return redirect("refreshes", member.project_id)
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_feed)
 def feed(request: HttpRequest, member: Member, source_id: int) -> HttpResponseBase:
     source = get_object_or_404(sources_of(member.project), pk=source_id)
     posted = request.POST if request.method == "POST" else None
@@ -96,7 +97,7 @@ def checked(request: HttpRequest, member: Member, recheck_id: int) -> HttpRespon
     return back(request)
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_webhook)
 def webhook(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {"targets": settings.WEBHOOK_TARGETS}
     if request.method == "POST":
@@ -106,4 +107,5 @@ def webhook(request: HttpRequest, member: Member) -> HttpResponseBase:
     saved = Webhook.objects.filter(project=member.project).first()
     context.setdefault("url", saved.url if saved else "")
     context["deliveries"] = Delivery.objects.filter(webhook=saved).order_by("-pk")[:_A_PAGE]
-    return TemplateResponse(request, "upkeep/webhook.html", context)
+    status = 201 if "secret" in context else 200
+    return TemplateResponse(request, "upkeep/webhook.html", context, status=status)

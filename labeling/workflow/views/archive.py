@@ -9,9 +9,10 @@ from labeling.workflow.services.archive import delete_project, set_archived
 from mastering.engine.core.errors import InputError
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import error_shown_in, member_page
+from mastering.projects.subjects import archival
 
 
-@member_page(Role.MANAGER, changes_archived=True)
+@member_page(Role.MANAGER, changes_archived=True, subject=archival)
 def archive(request: HttpRequest, member: Member) -> HttpResponseBase:
     project, context = member.project, dict[str, Any]()
     with error_shown_in(context):

@@ -4,11 +4,12 @@ from django.template.response import TemplateResponse
 from labeling.pairs import queries as pairs
 from labeling.pairs.forms import TeamForm
 from labeling.pairs.services.team import set_team
+from labeling.pairs.subjects import saved_team
 from labeling.workflow.queries.dashboard import Dashboard
 from labeling.workflow.queries.stages import SUGGESTED_ANSWERS
 from mastering.blocking.queries import estimates
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import done, member_page
+from mastering.projects.pages import done, errors_shown_on, member_page
 
 
 @member_page(Role.MANAGER)
@@ -21,11 +22,12 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "workflow/dashboard.html", context)
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_team)
 def team(request: HttpRequest, member: Member) -> HttpResponseBase:
     posted = request.POST if request.method == "POST" else None
     form = TeamForm(posted, instance=pairs.team_of(member.project))
     if form.is_valid():
-        set_team(member, **form.cleaned_data)
-        return done(request, member, "Saved.", "team")
+        with errors_shown_on(form):
+            set_team(member, **form.cleaned_data)
+            return done(request, member, "Saved.", "team")
     return TemplateResponse(request, "workflow/team.html", {"form": form})

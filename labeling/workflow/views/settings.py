@@ -4,11 +4,12 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 
 from labeling.workflow.services.settings import import_settings
+from labeling.workflow.subjects import saved_settings
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, error_shown_in, member_page, posted_file
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_settings)
 def settings_file(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {}
     if request.method == "POST":

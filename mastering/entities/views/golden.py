@@ -13,6 +13,7 @@ from mastering.entities.queries.golden import (
     preview_golden,
 )
 from mastering.entities.services.overrides import set_override
+from mastering.entities.subjects import saved_survivorship
 from mastering.entities.views.editing import edit_rules
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import (
@@ -27,7 +28,7 @@ from mastering.projects.pages import (
 _OVERRIDES_A_PAGE = 50
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_survivorship)
 def survivorship(request: HttpRequest, member: Member) -> HttpResponseBase:
     run, text = ClusterRun.current(member.project), searched_text(request)
     context: dict[str, Any] = {"run": run, "text": text}

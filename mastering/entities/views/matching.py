@@ -14,13 +14,15 @@ from mastering.entities.queries import current_outputs
 from mastering.entities.queries.rules import preview_rules
 from mastering.entities.services.runs import start_cluster_run
 from mastering.entities.services.settings import change_outputs
+from mastering.entities.subjects import saved_matching
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, error_shown_in, errors_shown_on, member_page
 from mastering.sources.queries import current_schema
 from mastering.sources.services.schema import change_schema
+from mastering.sources.subjects import saved_schema
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_matching)
 def rules(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
     run = ClusterRun.current(project)
@@ -45,7 +47,7 @@ def rule_previews(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "entities/rule_previews.html", {"previews": previews})
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_schema)
 def comparisons(request: HttpRequest, member: Member) -> HttpResponseBase:
     schema, posted = current_schema(member.project), request.POST.dict()
     context: dict[str, Any] = {"tokenizers": [*Tokenizer], "similarities": [*Similarity]}

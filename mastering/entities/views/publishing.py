@@ -11,6 +11,7 @@ from mastering.entities.queries import current_outputs, why_stale
 from mastering.entities.queries.changes import Unpublished, state_of
 from mastering.entities.services import publications as services
 from mastering.entities.services.settings import change_outputs
+from mastering.entities.subjects import publishable, saved_first_ids
 from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
@@ -20,7 +21,7 @@ from mastering.sources.queries import current_schema
 _LISTED = 20
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, also_shows=[publishable, saved_first_ids])
 def publications(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
     run, current = ClusterRun.current(project), Publication.current(project)
@@ -41,7 +42,7 @@ def publications(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "entities/publications.html", context)
 
 
-@member_action(Role.MANAGER)
+@member_action(Role.MANAGER, subject=publishable)
 def publish(request: HttpRequest, member: Member) -> HttpResponseBase:
     services.start_publication(member)
     return redirect("publications", member.project_id)
@@ -55,7 +56,7 @@ def roll_back(request: HttpRequest, member: Member, number: int) -> HttpResponse
     return redirect("publications", member.project_id)
 
 
-@member_action(Role.MANAGER)
+@member_action(Role.MANAGER, subject=saved_first_ids)
 def adopt_ids(request: HttpRequest, member: Member) -> HttpResponseBase:
     change_outputs(member, first_ids_from=request.POST.get("column", ""))
     messages.success(request, "Saved. It takes effect with the next run.")

@@ -12,6 +12,7 @@ from mastering.projects.models import MAX_SEED, AuditEntry, Member, Role
 from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, Route
 from mastering.projects.services.engine import set_engine
 from mastering.projects.services.projects import create_project, remove_member, set_member
+from mastering.projects.subjects import chosen_engine, membership
 
 
 class ProjectBody(Body):
@@ -39,6 +40,7 @@ class Projects(Route):
 
 
 class Members(ProjectRoute):
+    subject = membership
     changes_archived = True
 
     def get(self, request: Request) -> Response:
@@ -49,6 +51,7 @@ class Members(ProjectRoute):
 
 
 class MemberDetail(ProjectRoute):
+    subject = membership
     changes_archived = True
 
     def delete(self, request: Request, member_id: int) -> Response:
@@ -57,6 +60,8 @@ class MemberDetail(ProjectRoute):
 
 
 class Engine(ManagerRoute):
+    subject = chosen_engine
+
     def get(self, request: Request) -> Response:
         master = self.member.project.spark_master
         return Response({"spark_master": master, "allowed": settings.SPARK_MASTERS})

@@ -19,6 +19,7 @@ def set_engine(manager: Member, spark_master: str) -> None:
     manager.require(Role.MANAGER)
     if spark_master:
         _check_allowed(spark_master)
+    manager.project.lock()
     manager.project.spark_master = spark_master
     manager.project.save(update_fields=["spark_master"])
     audit(manager, "engine set", spark_master=spark_master)

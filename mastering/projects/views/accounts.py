@@ -60,7 +60,7 @@ def tokens(request: SignedInRequest) -> HttpResponseBase:
         _, secret = issue_token(request.user, form.cleaned_data["name"], by=request.user)
         form = TokenForm()
     context = {"tokens": queries.tokens_seen_by(request.user), "form": form, "secret": secret}
-    return TemplateResponse(request, "projects/tokens.html", context)
+    return TemplateResponse(request, "projects/tokens.html", context, status=201 if secret else 200)
 
 
 @require_POST
@@ -77,4 +77,4 @@ def _link_page(request: SignedInRequest, user: User) -> HttpResponseBase:
         "link": public_url(request, services.password_link(request.user, user)),
         "hours": settings.PASSWORD_RESET_TIMEOUT // 3600,
     }
-    return TemplateResponse(request, "projects/password_link.html", context)
+    return TemplateResponse(request, "projects/password_link.html", context, status=201)

@@ -16,6 +16,7 @@ from mastering.projects.pages import (
 )
 from mastering.projects.services.engine import set_engine
 from mastering.projects.services.projects import create_project, remove_member, set_member
+from mastering.projects.subjects import chosen_engine, membership
 
 _ENTRIES_A_PAGE = 50
 
@@ -29,7 +30,7 @@ def projects(request: SignedInRequest) -> HttpResponseBase:
     return TemplateResponse(request, "projects/list.html", {"memberships": mine, "form": form})
 
 
-@member_page(Role.MANAGER, changes_archived=True)
+@member_page(Role.MANAGER, changes_archived=True, subject=membership)
 def members(request: HttpRequest, member: Member) -> HttpResponseBase:
     form = MemberForm(request.POST or None)
     if form.is_valid():
@@ -41,7 +42,7 @@ def members(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "projects/members.html", context)
 
 
-@member_action(Role.MANAGER, changes_archived=True)
+@member_action(Role.MANAGER, changes_archived=True, subject=membership)
 def remove(request: HttpRequest, member: Member, member_id: int) -> HttpResponseBase:
     leaving = get_object_or_404(member.project.members, pk=member_id)
     remove_member(member, leaving)
@@ -51,13 +52,14 @@ def remove(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
     return redirect("members", member.project_id)
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=chosen_engine)
 def engine(request: HttpRequest, member: Member) -> HttpResponseBase:
     form = EngineForm(request.POST or None, initial={"spark_master": member.project.spark_master})
     if form.is_valid():
-        set_engine(member, form.cleaned_data["spark_master"])
-        messages.success(request, "Saved. The next job uses this engine.")
-        return redirect("engine", member.project_id)
+        with errors_shown_on(form):
+            set_engine(member, form.cleaned_data["spark_master"])
+            messages.success(request, "Saved. The next job uses this engine.")
+            return redirect("engine", member.project_id)
     context = {"form": form, "masters": settings.SPARK_MASTERS}
     return TemplateResponse(request, "projects/engine.html", context)
 

@@ -15,9 +15,10 @@ from mastering.sources import queries
 from mastering.sources.forms.mapping import OWN_ATTRIBUTE, field_name, with_mapping
 from mastering.sources.models import Source
 from mastering.sources.services.schema import change_schema, start_cleaning
+from mastering.sources.subjects import saved_schema
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_schema)
 def attributes(request: HttpRequest, member: Member) -> HttpResponseBase:
     posted, context = request.POST.dict(), dict[str, Any]()
     if request.method == "POST":

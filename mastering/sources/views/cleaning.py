@@ -22,11 +22,12 @@ from mastering.sources.models import PreparedRun
 from mastering.sources.queries import current_schema
 from mastering.sources.queries.cleaning import BadValueList, PreparedList
 from mastering.sources.services.schema import change_schema, set_value_rule, start_cleaning
+from mastering.sources.subjects import saved_schema
 
 _ROWS_A_PAGE = 25
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, also_shows=[saved_schema])
 def prepared_values(request: HttpRequest, member: Member) -> HttpResponseBase:
     context = _context(member)
     context["text"] = searched_text(request)
@@ -36,7 +37,7 @@ def prepared_values(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "sources/prepared_values.html", context)
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, also_shows=[saved_schema])
 def bad_values(request: HttpRequest, member: Member) -> HttpResponseBase:
     context = _context(member)
     context["form"] = RuleForm(context["schema"])
@@ -45,7 +46,7 @@ def bad_values(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "sources/bad_values.html", context)
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=saved_schema)
 def lookups(request: HttpRequest, member: Member) -> HttpResponseBase:
     context = _context(member)
     form = LookupsForm(context["schema"], request.POST if request.method == "POST" else None)
@@ -57,7 +58,7 @@ def lookups(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "sources/lookups.html", context | {"form": form})
 
 
-@member_action(Role.MANAGER)
+@member_action(Role.MANAGER, subject=saved_schema)
 @transaction.atomic
 def value_rule(request: HttpRequest, member: Member) -> HttpResponseBase:
     rule = RuleForm(current_schema(member.project), request.POST).rule()

@@ -22,9 +22,10 @@ from mastering.sources.forms.uploads import QueryForm, ReadingForm, UploadForm
 from mastering.sources.models import MAX_NAME_CHARACTERS, Upload
 from mastering.sources.services import imports, uploads
 from mastering.sources.services.schema import change_schema, start_cleaning
+from mastering.sources.subjects import saved_schema
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, also_shows=[saved_schema])
 def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
     project, is_query = member.project, "query" in request.POST
     is_upload = request.method == "POST" and not is_query
@@ -66,7 +67,7 @@ def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "sources/sources.html", context)
 
 
-@member_action(Role.MANAGER)
+@member_action(Role.MANAGER, subject=saved_schema)
 @transaction.atomic
 def save_settings(request: HttpRequest, member: Member) -> HttpResponseBase:
     change_schema(member, lambda schema: with_source_settings(schema, request.POST.dict()))

@@ -1,0 +1,56 @@
+"""Each editor answers for its own part of the rules, so that two parts can be edited at once."""
+
+from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.queries import current_outputs
+from mastering.entities.queries.changes import state_of
+from mastering.entities.queries.relationships import relationship_marks
+from mastering.projects.models import Project
+from mastering.projects.versions import State, Subject, last_to, parts_of
+
+
+@Subject
+def saved_rules(project: Project) -> State:
+    return _rules(project, parts_of(current_outputs(project)))
+
+
+@Subject
+def saved_matching(project: Project) -> State:
+    return _rules(project, parts_of(current_outputs(project).matching))
+
+
+@Subject
+def saved_survivorship(project: Project) -> State:
+    return _rules(project, {"the survivorship rules": current_outputs(project).survivorship})
+
+
+@Subject
+def saved_merge_rules(project: Project) -> State:
+    return _rules(project, {"the merge list's rules": current_outputs(project).merge_list})
+
+
+@Subject
+def saved_first_ids(project: Project) -> State:
+    return _rules(project, {"the column of first ids": current_outputs(project).first_ids_from})
+
+
+@Subject
+def listed_relationships(project: Project) -> State:
+    by = last_to(project, "relationships added", "relationships cleared")
+    return State({"the relationships": relationship_marks(project)}, by)
+
+
+@Subject
+def publishable(project: Project) -> State:
+    """Both sides of the changes that the Publish page shows."""
+    run, published = ClusterRun.current(project), Publication.current(project)
+    return State(
+        {
+            "the run": run and run.number,
+            "the results": run and state_of(run),
+            "the current publication": published and published.number,
+        }
+    )
+
+
+def _rules(project: Project, parts: dict[str, object]) -> State:
+    return State(parts, last_to(project, "rules changed"))

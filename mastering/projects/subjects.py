@@ -1,0 +1,24 @@
+"""What a project's own pages and routes change."""
+
+from mastering.projects.models import Project
+from mastering.projects.queries import members_of
+from mastering.projects.versions import State, Subject, last_to
+
+
+@Subject
+def membership(project: Project) -> State:
+    roles = {f"the role of {each.user.username}": each.role for each in members_of(project)}
+    return State(roles, last_to(project, "member set", "member removed"))
+
+
+@Subject
+def chosen_engine(project: Project) -> State:
+    master = Project.objects.get(pk=project.pk).spark_master
+    return State({"the engine": master}, last_to(project, "engine set"))
+
+
+@Subject
+def archival(project: Project) -> State:
+    is_archived = Project.objects.get(pk=project.pk).is_archived
+    by = last_to(project, "project archived", "project reopened")
+    return State({"whether the project is archived": is_archived}, by)
