@@ -1,6 +1,6 @@
 from django import forms
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import QueryDict
 
 from mastering.projects.models import AuditEntry, Project, Role
@@ -57,7 +57,7 @@ class LogFilter(forms.Form):
     """Of a project's audit log, or with no project, of the accounts'."""
 
     action = forms.CharField(required=False, widget=forms.Select)
-    username = forms.CharField(required=False)
+    username = forms.CharField(required=False, label="By or about the user")
 
     def __init__(self, query: QueryDict, project: Project | None) -> None:
         super().__init__(query)
@@ -68,7 +68,9 @@ class LogFilter(forms.Form):
     def entries(self) -> QuerySet[AuditEntry]:
         if not self.is_valid():
             return self._entries.none()
-        given = self.cleaned_data
-        wanted = {"action": given["action"], "user__username__iexact": given["username"]}
-        found = self._entries.filter(**{name: text for name, text in wanted.items() if text})
+        found = self._entries
+        if action := self.cleaned_data["action"]:
+            found = found.filter(action=action)
+        if name := self.cleaned_data["username"]:
+            found = found.filter(Q(user__username__iexact=name) | Q(details__username__iexact=name))
         return found.select_related("user").order_by("-pk")

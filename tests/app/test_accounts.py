@@ -3,10 +3,13 @@ from datetime import timedelta
 
 import pytest
 from axes.models import AccessAttempt
+from django.core.cache import cache
+from django.core.management import call_command
 from django.db.models import F
 from django.test import Client
 
 from mastering.projects.services.accounts import create_first_admin, create_user
+from mastering.projects.services.tokens import issue_token
 
 PASSWORD, OTHER = "a long enough phrase", "another long phrase"
 
@@ -35,6 +38,7 @@ def link_for(admin, user):
 
 @pytest.fixture
 def ann():
+    cache.clear()  # of when she was last sent a mail
     return create_user("ann", PASSWORD, "ann@example.com")
 
 
@@ -59,6 +63,52 @@ def test_a_link_runs_out(admin, ann, settings):
     link = link_for(admin, ann)
     settings.PASSWORD_RESET_TIMEOUT = -1
     assert "has run out" in choose_password(link, OTHER).text
+
+
+def test_a_new_link_cancels_the_earlier_ones_however_they_were_made(
+    admin, ann, curator, settings, mailoutbox
+):
+    settings.SENDS_MAIL = True
+    first, someone_elses = link_for(admin, ann), link_for(admin, curator.user)
+    opened = Client()
+    form = opened.get(first, follow=True).request["PATH_INFO"]
+    Client().post("/password/forgot/", {"email": ann.email})
+    assert "newer one" in opened.post(form, {"new_password1": OTHER, "new_password2": OTHER}).text
+    mailed = re.search(r"/password/\S+", mailoutbox[0].body)[0]
+    earlier, newest = link_for(admin, ann), link_for(admin, ann)
+    for link in (mailed, earlier):
+        assert "newer one" in choose_password(link, OTHER).text
+    for link in (newest, someone_elses):
+        assert "Your password is set" in choose_password(link, OTHER).text
+
+
+def test_the_log_has_every_change_to_an_account_under_its_username(admin, ann, monkeypatch):
+    def logged(username):
+        found = admin.api.get(f"/api/v1/audit-log/?username={username}").json()["results"]
+        return [(each["username"], each["action"]) for each in reversed(found)]
+
+    monkeypatch.setattr("getpass.getpass", lambda prompt: OTHER)
+    call_command("changepassword", "ann")
+    call_command("axes_reset_username", "ann", "nobody")
+    assert can_sign_in("ann", OTHER)
+    token, _ = issue_token(ann, "Nightly", by=ann)
+    assert f">{token.pk}</td>" in admin.browser.get("/tokens/").text
+    change(admin, ann, email="new@example.com", is_active=False)
+    assert logged("ANN") == [
+        (None, "user created"),
+        (None, "password set"),
+        (None, "wrong passwords forgiven"),
+        ("ann", "signed in"),
+        ("ann", "token created"),
+        ("admin", "token revoked"),
+        ("admin", "user changed"),
+    ]
+    page = admin.browser.get("/accounts/log/?username=ann").text
+    assert page.count(f"name: Nightly, token: {token.pk}") == 2
+    assert "email: new@example.com" in page
+
+    call_command("createsuperuser", username="root", email="", interactive=False)
+    assert logged("root") == [(None, "user created")]
 
 
 def test_a_reset_by_mail_goes_once_and_names_the_configured_address(ann, settings, mailoutbox):

@@ -7,6 +7,8 @@ def test_a_manager_reads_who_exported_what(manager, curator, with_teams):
     curator.export("golden.csv")
     (entry,) = manager.results("audit-log/?action=exported&username=CURATOR")
     assert (entry["username"], entry["details"]) == ("curator", {"file": "golden.csv"})
+    found = manager.results("audit-log/?username=curator")
+    assert [each["action"] for each in found] == ["exported", "member set"]
     assert "file: golden.csv" in manager.page("log/").text
 
 
@@ -33,4 +35,5 @@ def test_deletion_leaves_no_row_and_no_file_but_the_log_of_exports(
     assert {x.__name__ for x in ours if x.objects.exists()} == {"ApiToken", "AuditEntry"}
     assert not project.folder.exists()
     kept = admin.api.get("/api/v1/audit-log/?username=manager").json()["results"]
-    assert [each["action"] for each in kept] == ["project deleted", "exported"]
+    assert [each["action"] for each in kept[:2]] == ["project deleted", "exported"]
+    assert [each["action"] for each in kept[2:]] == ["token created", "user created"]

@@ -15,6 +15,7 @@ from mastering.projects.models import ApiToken
 from mastering.projects.pages import public_url
 from mastering.projects.routes import AdminRoute, Body, Route
 from mastering.projects.services import accounts
+from mastering.projects.services.password_links import password_link
 from mastering.projects.services.tokens import issue_token, revoke_token
 
 
@@ -60,7 +61,7 @@ class AccountDetail(AdminRoute):
 class PasswordLink(AdminRoute):
     def post(self, request: Request, user_id: int) -> Response:
         """An invitation or a reset: the address at which the user chooses a password, once."""
-        path = accounts.password_link(self.user, get_object_or_404(User, pk=user_id))
+        path = password_link(self.user, get_object_or_404(User, pk=user_id))
         return Response({"url": public_url(request, path)}, 201)
 
 
@@ -76,7 +77,7 @@ class Password(Route):
         form = PasswordChangeForm(self.user, typed)
         if not form.is_valid():
             raise InputError(" ".join(str(x) for each in form.errors.values() for x in each))
-        accounts.note_new_password(form.save())
+        accounts.note_new_password(form.save(), by=self.user)
         return Response(status=204)
 
 

@@ -1,20 +1,18 @@
-"""Accounts. `by` is the administrator who acts, or None for the command line."""
+"""Accounts. `by` is the person who acts, or None for the command line."""
 
 import secrets
 
 from axes.utils import reset as forget_failed_sign_ins
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import validate_password
-from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
-from django.urls import reverse
-from django.utils.http import urlsafe_base64_encode
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.projects.models import ApiToken, Member, Role
 from mastering.projects.queries import active_managers, memberships
 from mastering.projects.services.audit import audit, audit_account
+from mastering.projects.services.tokens import revoke_token
 
 ADMIN = "admin"
 
@@ -40,7 +38,7 @@ def create_user(
     user = User(username=username, email=email, is_superuser=is_admin)
     user.set_password(password)
     _save(user, password)
-    audit_account(by, "user created", user)
+    audit_account(by, "user created", user, admin=is_admin)
     return user
 
 
@@ -59,29 +57,21 @@ def change_account(by: User, user: User, *, email: str, is_admin: bool, is_activ
     if user == by and not (is_admin and is_active):
         raise InputError("You cannot lock yourself out. Ask another administrator.")
     is_leaving = user.is_active and not is_active
+    readdressed = {"email": email} if email != user.email else {}
     user.email, user.is_superuser, user.is_active = email, is_admin, is_active
     if is_leaving:
         user.set_unusable_password()  # so that no session or link works again on reactivation
     _save(user)
     if is_leaving:
-        ApiToken.objects.filter(user=user).delete()
+        for token in ApiToken.objects.filter(user=user):
+            revoke_token(by, token.pk)
         _take_over_projects(by, user)
-    audit_account(by, "user changed", user, admin=is_admin, active=is_active)
+    audit_account(by, "user changed", user, admin=is_admin, active=is_active, **readdressed)
 
 
-def password_link(by: User, user: User) -> str:
-    """The path at which the user chooses a password, once: an invitation, or a reset."""
-    require_admin(by)
-    if not user.is_active:
-        raise InputError(f"{quoted(user.username)} is deactivated.")
-    audit_account(by, "password link made", user)
-    named = urlsafe_base64_encode(str(user.pk).encode())
-    return reverse("set-password", args=[named, default_token_generator.make_token(user)])
-
-
-def note_new_password(user: User) -> None:
+def note_new_password(user: User, *, by: User | None) -> None:
     forget_failed_sign_ins(username=user.username)
-    audit_account(user, "password set", user)
+    audit_account(by, "password set", user)
 
 
 def _save(user: User, password: str | None = None) -> None:

@@ -6,7 +6,7 @@ EXPORTED = "exported"
 
 
 def audit(member: Member, action: str, **details: object) -> None:
-    """Details name things by id, and hold none of a record's values."""
+    """Details hold none of a record's values. `username` names the person whom it is about."""
     AuditEntry.objects.create(
         project=member.project, user=member.user, action=action, details=details
     )

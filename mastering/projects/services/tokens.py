@@ -26,14 +26,14 @@ def create_token(username: str) -> str:
 def issue_token(user: User, name: str, *, by: User | None) -> tuple[ApiToken, str]:
     secret = secrets.token_hex(20)
     token = ApiToken.objects.create(user=user, name=name, digest=_digest(secret))
-    audit_account(by, "token created", user, token=token.pk)
+    audit_account(by, "token created", user, name=name, token=token.pk)
     return token, secret
 
 
 @transaction.atomic
 def revoke_token(by: User, token_id: int) -> None:
     token = get_object_or_404(tokens_seen_by(by), pk=token_id)
-    audit_account(by, "token revoked", token.user, token=token.pk)
+    audit_account(by, "token revoked", token.user, name=token.name, token=token.pk)
     token.delete()
 
 

@@ -11,6 +11,7 @@ from mastering.projects import queries
 from mastering.projects.forms import AccountForm, NewAccountForm, TokenForm
 from mastering.projects.pages import SignedInRequest, errors_shown_on, public_url
 from mastering.projects.services import accounts as services
+from mastering.projects.services.password_links import password_link
 from mastering.projects.services.tokens import issue_token, revoke_token
 from mastering.projects.views.projects import log_context
 
@@ -74,7 +75,7 @@ def _link_page(request: SignedInRequest, user: User) -> HttpResponseBase:
     """Not a message after a redirect, which would put the link in a cookie."""
     context = {
         "account": user,
-        "link": public_url(request, services.password_link(request.user, user)),
+        "link": public_url(request, password_link(request.user, user)),
         "hours": settings.PASSWORD_RESET_TIMEOUT // 3600,
     }
     return TemplateResponse(request, "projects/password_link.html", context, status=201)

@@ -15,6 +15,7 @@ from django.urls import reverse_lazy
 
 from mastering.projects.services.accounts import note_new_password
 from mastering.projects.services.audit import audit_account
+from mastering.projects.services.password_links import LinkTokens
 
 _SECONDS_BETWEEN_MAILS = 300
 
@@ -32,7 +33,7 @@ class ChangePassword(auth.PasswordChangeView):
     success_url = reverse_lazy("projects")
 
     def form_valid(self, form: Any) -> HttpResponse:
-        note_new_password(form.user)
+        note_new_password(form.user, by=form.user)
         messages.success(self.request, "Your password is changed.")
         return super().form_valid(form)
 
@@ -41,6 +42,7 @@ class ForgotPassword(auth.PasswordResetView):
     success_url = reverse_lazy("sign-in")
     email_template_name = "registration/reset_mail.txt"
     subject_template_name = "registration/reset_subject.txt"
+    token_generator = LinkTokens()
 
     def get_context_data(self, **given: Any) -> dict[str, Any]:
         return super().get_context_data(**given, has_mail=settings.SENDS_MAIL)
@@ -59,12 +61,13 @@ class ForgotPassword(auth.PasswordResetView):
 
 class SetPassword(auth.PasswordResetConfirmView):
     success_url = reverse_lazy("sign-in")
+    token_generator = LinkTokens()
 
     def get_user(self, uidb64: str) -> User | None:
         user = super().get_user(uidb64)
         return user if user and user.is_active else None
 
     def form_valid(self, form: Any) -> HttpResponse:
-        note_new_password(form.user)
+        note_new_password(form.user, by=form.user)
         messages.success(self.request, f"Your password is set. Sign in as {form.user.username}.")
         return super().form_valid(form)
