@@ -13,8 +13,9 @@ from labeling.clusters.queries.queue import Queue, Show
 from labeling.clusters.queries.surroundings import Surroundings
 from labeling.clusters.queries.threshold import preview_threshold
 from labeling.clusters.queries.why import Why
-from labeling.clusters.services import ChangedError, approvals, edits
+from labeling.clusters.services import approvals, edits
 from labeling.clusters.services.undo import undo_edit
+from labeling.clusters.subjects import listed_clusters, shown_cluster
 from labeling.pairs.api import RecordBody, pair_json
 from labeling.pairs.forms import named_pair
 from mastering.engine.core.records import RecordRef
@@ -33,6 +34,9 @@ class ApprovalBody(Body):
 class _EditBody(Body):
     fingerprint = serializers.CharField(default=None)
     replace = serializers.BooleanField(default=False)
+    conflicts = serializers.CharField(
+        default=None, help_text="From a refusal. `replace` then replaces only what that listed."
+    )
 
 
 class SplitBody(_EditBody):
@@ -55,9 +59,9 @@ class _ClusterRoute(VerifierRoute):
 
     def handle_exception(self, exc: Exception) -> Response:
         response = super().handle_exception(exc)
-        if isinstance(exc, ChangedError | edits.ConflictError):
-            response.status_code = 409
         if isinstance(exc, edits.ConflictError):
+            response.status_code = 409
+            response.data["conflicts"] = exc.conflicts.version
             response.data["labels"] = [
                 {**pair_json(each.pair), "verdict": each.verdict, "username": each.user.username}
                 for each in exc.conflicts.labels
@@ -70,6 +74,8 @@ class _ClusterRoute(VerifierRoute):
 
 
 class ClusterList(_ClusterRoute):
+    subject = listed_clusters
+
     def get(self, request: Request) -> Response:
         form = ClusterFilter(request.query_params)
         queue = Queue(self.clusters, form.required_filter())
@@ -80,6 +86,8 @@ class ClusterList(_ClusterRoute):
 
 
 class ClusterDetail(_ClusterRoute):
+    subject = shown_cluster
+
     def get(self, request: Request, entity_id: str) -> Response:
         project, clusters = self.member.project, self.clusters
         cluster, records = clusters.get_or_404(entity_id), clusters.records_of(entity_id)
@@ -99,6 +107,8 @@ class ClusterDetail(_ClusterRoute):
 
 
 class ClusterApproval(_ClusterRoute):
+    subject = shown_cluster
+
     def post(self, request: Request, entity_id: str) -> Response:
         body = self.parsed(ApprovalBody)
         mode, seen = Mode(body["mode"]), body["fingerprint"]
@@ -111,6 +121,8 @@ class ClusterApproval(_ClusterRoute):
 
 
 class Approvals(_ClusterRoute):
+    subject = listed_clusters
+
     def post(self, request: Request) -> Response:
         """Takes the filter of the list of clusters, in the query."""
         only = ClusterFilter(request.query_params).required_filter()
@@ -120,16 +132,19 @@ class Approvals(_ClusterRoute):
 
 
 class Split(_ClusterRoute):
+    subject = shown_cluster
+
     def post(self, request: Request, entity_id: str) -> Response:
         body = self.parsed(SplitBody)
         records = [RecordRef(**each) for each in body["records"]]
         made = edits.split_cluster(
-            self.member, entity_id, records, body["fingerprint"], body["replace"]
+            self.member, entity_id, records, body["fingerprint"], _replacing(body)
         )
         return Response(_edit(made), 201)
 
 
 class Merge(_ClusterRoute):
+    subject = shown_cluster
     takes: type[MergeBody] = MergeBody
 
     def post(self, request: Request, entity_id: str) -> Response:
@@ -141,7 +156,7 @@ class Merge(_ClusterRoute):
             body["target"],
             body["fingerprint"],
             body["target_fingerprint"],
-            body["replace"],
+            _replacing(body),
         )
         return Response(_edit(made), 201)
 
@@ -183,6 +198,10 @@ class ThresholdPreview(_ClusterRoute):
     def get(self, request: Request) -> Response:
         threshold = named_threshold(request.query_params)
         return Response(preview_threshold(self.clusters.run, threshold)._asdict())
+
+
+def _replacing(body: dict[str, Any]) -> edits.Replacing:
+    return body["conflicts"] or True if body["replace"] else False
 
 
 def _cluster(cluster: Cluster, *, approved: bool) -> dict[str, Any]:

@@ -145,7 +145,7 @@ class Publications(ProjectRoute):
         return self.page_of(listed.select_related("run"), _publication)
 
     def post(self, request: Request) -> Response:
-        return job_response(start_publication(self.member))
+        return job_response(start_publication(self.member, self.seen))
 
 
 class PublicationPreview(ManagerRoute):

@@ -1,5 +1,7 @@
 """What a project's own pages and routes change."""
 
+from django.contrib.auth.models import User
+
 from mastering.projects.models import Project
 from mastering.projects.queries import members_of
 from mastering.projects.versions import State, Subject, last_to
@@ -22,3 +24,9 @@ def archival(project: Project) -> State:
     is_archived = Project.objects.get(pk=project.pk).is_archived
     by = last_to(project, "project archived", "project reopened")
     return State({"whether the project is archived": is_archived}, by)
+
+
+def account_state(user: User) -> State:
+    """No project holds an account, so its own row is the lock."""
+    rights = {"being an administrator": user.is_superuser, "being active": user.is_active}
+    return State({"the email address": user.email, **rights})

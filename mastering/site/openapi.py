@@ -26,6 +26,7 @@ from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.engine.reading.options import ReadOptions
 from mastering.jobs.models import State
+from mastering.projects import submissions
 from mastering.projects.downloads import DownloadRoute
 from mastering.projects.routes import AdminRoute, ProjectRoute
 
@@ -44,6 +45,7 @@ _QUERY_OF_HELPER = {
     "response": ["for"],
 }
 _REFERENCE = "#/components/schemas/{name}"
+_ETAG = {"description": "The version, for `If-Match`.", "schema": {"type": "string"}}
 _SPECS: dict[str, Any] = {}
 
 
@@ -86,8 +88,20 @@ class Schema(openapi.AutoSchema):
         if self.method == "GET" or "query_params" in self._names:
             names += [x for form in self._classes(forms.Form) for x in form.base_fields]
         elif "_read_options" in self._names:
-            return []
-        return [OpenApiParameter(x, int if x == "page" else str) for x in names]
+            names = []
+        return [
+            *(OpenApiParameter(x, int if x == "page" else str) for x in names),
+            *self._headers(),
+        ]
+
+    def _headers(self) -> Iterator[OpenApiParameter]:
+        if self.method in SAFE_METHODS:
+            return
+        about = "A request that is sent again with it is not done again, and gets the same answer."
+        yield OpenApiParameter(submissions.HEADER, str, "header", description=about)
+        if self._has_subject or "seen" in self._names:
+            about = "The version that you read. If it has changed, the answer is 409."
+            yield OpenApiParameter("If-Match", str, "header", description=about)
 
     def get_request_serializer(self) -> Any:
         if "parsed" in self._names:
@@ -125,7 +139,13 @@ class Schema(openapi.AutoSchema):
             # Only the next question has both an answer and none.
             for status in [200, 204] if "lease_questions" in self._names else stated or [200]:
                 answers[str(status)] = _answer("Done") if status != 204 else {"description": "Done"}
+        for code in answers.keys() - {"204"} if self._has_subject else ():
+            answers[code]["headers"] = {"ETag": _ETAG}
         return answers | {"default": _answer("A refusal", "Error")}
+
+    @property
+    def _has_subject(self) -> bool:
+        return isinstance(self.view, ProjectRoute) and self.view.subject is not None
 
     @property
     def _handler(self) -> Any:

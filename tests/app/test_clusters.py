@@ -84,10 +84,8 @@ def test_an_approved_cluster_that_gains_a_record_needs_approving_again(verifier)
     grown = verifier.entities()[first[0]]
     assert "has changed since it was approved" in verifier.page(f"clusters/{grown}/").text
 
-    assert (
-        "nothing was done"
-        in verifier.page(f"clusters/{grown}/approve/", {"fingerprint": shown}).text
-    )
+    refusal = verifier.call("post", f"clusters/{grown}/approval/", {"fingerprint": shown})
+    assert refusal.status_code == 409
     assert listed(verifier, "approved") == []
     verifier.call("post", f"clusters/{grown}/approval/")
     assert listed(verifier, "approved") == [grown]
@@ -104,9 +102,7 @@ def test_the_list_puts_the_riskiest_first_and_can_be_searched(verifier):
 
 def test_approving_goes_on_to_the_next_cluster(verifier):
     first, second = verifier.call("get", "clusters/?show=to-approve").json()["results"][:2]
-    page = verifier.page(
-        f"clusters/{first['entity_id']}/approve/", {"fingerprint": first["fingerprint"]}
-    )
+    page = verifier.page(f"clusters/{first['entity_id']}/approve/", {})
     assert page.context["cluster"].entity_id == second["entity_id"]
 
 

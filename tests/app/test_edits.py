@@ -58,7 +58,7 @@ def test_the_second_verifier_is_told_who_was_first(manager, verifier, with_teams
     seen = verifier.call("get", f"clusters/{RED}/").json()["fingerprint"]
     manager.edit(RED, "split", p(3))
     refusal = verifier.edit(RED, "split", p(1), expect=409, fingerprint=seen)
-    assert "manager has changed" in refusal["detail"]
+    assert f"the records of {RED} (last by manager)" in refusal["detail"]
     verifier.edit(BLUE, "merge", expect=409, target=RED, target_fingerprint=seen)
     assert len(verifier.results("edits/")) == 1
 
@@ -67,8 +67,8 @@ def test_an_edit_shows_what_it_goes_against_and_undo_brings_that_back(
     manager, verifier, with_teams
 ):
     manager.answer(p(1, 3), "match", verified=True)
-    seen = manager.call("post", f"clusters/{RED}/approval/").json()["fingerprint"]
-    form = {"action": "split", "record": '["p", "3"]', "fingerprint": seen}
+    manager.call("post", f"clusters/{RED}/approval/")
+    form = {"action": "split", "record": '["p", "3"]'}
     asked = verifier.page(f"clusters/{RED}/edit/", form).text
     assert "manager approved" in asked
     assert "</span> manager <span" in asked

@@ -10,6 +10,7 @@ from labeling.pairs.models import Label
 from mastering.engine.core.decisions import Verdict
 from mastering.engine.core.records import RecordRef
 from mastering.projects.models import Project
+from mastering.projects.versions import State
 
 Groups = Iterable[Collection[RecordRef]]
 
@@ -20,6 +21,10 @@ class Conflicts(NamedTuple):
 
     def __bool__(self) -> bool:
         return bool(self.labels or self.approvals)
+
+    @property
+    def version(self) -> str:
+        return State({name: [x.pk for x in rows] for name, rows in self._asdict().items()}).version
 
 
 def conflicts_with(project: Project, before: Groups, after: Groups) -> Conflicts:

@@ -6,12 +6,11 @@ from django.db import transaction
 from labeling.clusters import queries
 from labeling.clusters.models import Approval, ApprovedRecord, Edit, Mode
 from labeling.clusters.queries.queue import Filter, Queue, Show
-from labeling.clusters.services import ChangedError, cluster_as_seen
+from labeling.clusters.services import cluster_as_seen
 from labeling.pairs.services.questions import wake_learner
 from mastering.engine.clustering.risks import Flag
 from mastering.engine.core.decisions import Verdict
 from mastering.engine.core.errors import InputError
-from mastering.entities.queries.changes import state_of
 from mastering.entities.queries.clusters import Cluster, Clusters
 from mastering.entities.services.regrouping import clusters_to_change
 from mastering.projects.models import Member
@@ -37,13 +36,9 @@ def approve_cluster(
 
 
 @transaction.atomic
-def approve_listed(
-    verifier: Member, only: Filter, mode: Mode, seen: str | None = None
-) -> tuple[int, int]:
+def approve_listed(verifier: Member, only: Filter, mode: Mode) -> tuple[int, int]:
     """Returns how many were approved, and how many were passed over for a distinct inside."""
     clusters = clusters_to_change(verifier)
-    if seen is not None and seen != state_of(clusters.run):
-        raise ChangedError("The clusters have changed, so none was approved. Look again.")
     listed = Queue(clusters, only).listed(Show.TO_APPROVE)[: MOST_AT_ONCE + 1]
     if len(listed) > MOST_AT_ONCE:
         raise InputError(f"Narrow the filter: {MOST_AT_ONCE:,} can be approved at once.")
@@ -52,10 +47,10 @@ def approve_listed(
 
 
 @transaction.atomic
-def withdraw_approval(verifier: Member, entity_id: str, seen: str | None = None) -> None:
+def withdraw_approval(verifier: Member, entity_id: str) -> None:
     """Unlock the cluster's records, also where it has grown or split since it was approved."""
     clusters = clusters_to_change(verifier)
-    cluster_as_seen(clusters, entity_id, seen)
+    clusters.get_or_404(entity_id)
     held = queries.approvals_holding(verifier.project, clusters.records_of(entity_id).values())
     if held:
         ended = sorted({approval.pk for approval in held.values()})

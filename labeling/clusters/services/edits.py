@@ -23,6 +23,8 @@ from mastering.projects.services.audit import audit
 _MOST_PAIRS = 10_000
 _PAIRS_THAT_TRAIN = 3
 
+Replacing = bool | str
+"""Whether to replace the decisions that an edit goes against; or only those of this version."""
 _Group = Sequence[RecordRef]
 _Claim = tuple[_Group, _Group, Verdict]
 
@@ -42,7 +44,7 @@ def split_cluster(
     entity_id: str,
     records: Collection[RecordRef],
     seen: str | None = None,
-    replace: bool = False,
+    replace: Replacing = False,
 ) -> Edit:
     """The records leave together, as a cluster of their own."""
     clusters = clusters_to_change(verifier)
@@ -63,7 +65,7 @@ def move_records(
     target: str,
     seen: str | None = None,
     target_seen: str | None = None,
-    replace: bool = False,
+    replace: Replacing = False,
 ) -> Edit:
     """Moving all of them, which None stands for, merges the two clusters."""
     clusters = clusters_to_change(verifier)
@@ -118,11 +120,11 @@ def _edit(
     groups: Sequence[_Group],
     claims: Sequence[_Claim],
     summary: str,
-    replace: bool,
+    replace: Replacing,
     wanted_ids: Sequence[str] | None = None,
 ) -> Edit:
     conflicts = conflicts_with(verifier.project, before.values(), groups)
-    if conflicts and not replace:
+    if conflicts and replace not in (True, conflicts.version):
         raise ConflictError(conflicts, summary)
     ended = [approval.pk for approval in conflicts.approvals]
     Approval.objects.filter(pk__in=ended).update(in_force=False)

@@ -13,6 +13,7 @@ from labeling.clusters.queries.queue import Queue, Show
 from labeling.clusters.queries.surroundings import Surroundings
 from labeling.clusters.services import approvals, edits
 from labeling.clusters.services.undo import undo_edit
+from labeling.clusters.subjects import shown_cluster
 from labeling.pairs.queries.review import PairState, with_records
 from mastering.engine.core.errors import InputError
 from mastering.engine.survivorship.rules import Survivorship
@@ -26,7 +27,7 @@ _RECORDS_A_PAGE = 24
 _LISTED = 20
 
 
-@member_page(Role.VERIFIER)
+@member_page(Role.VERIFIER, also_shows=[shown_cluster])
 def cluster(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
     project = member.project
     clusters = Clusters(run_or_404(project))
@@ -68,29 +69,29 @@ def cluster(request: HttpRequest, member: Member, entity_id: str) -> HttpRespons
     return TemplateResponse(request, "clusters/cluster.html", context)
 
 
-@member_action(Role.VERIFIER)
+@member_action(Role.VERIFIER, subject=shown_cluster)
 def approve(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
-    seen = request.POST.get("fingerprint", "")
-    approved = approvals.approve_cluster(member, entity_id, named_mode(request.POST), seen)
+    approved = approvals.approve_cluster(member, entity_id, named_mode(request.POST))
     messages.success(request, f"{entity_id} is approved.")
     if following := _following(request, Clusters(run_or_404(member.project)), approved):
         return _go_to(request, member, following.entity_id)
     return redirect("clusters", member.project_id)
 
 
-@member_action(Role.VERIFIER)
+@member_action(Role.VERIFIER, subject=shown_cluster)
 def withdraw(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
-    approvals.withdraw_approval(member, entity_id, request.POST.get("fingerprint", ""))
+    approvals.withdraw_approval(member, entity_id)
     messages.success(request, "The approval is withdrawn. The next run may move these records.")
     return _go_to(request, member, entity_id)
 
 
-@member_action(Role.VERIFIER)
+@member_action(Role.VERIFIER, subject=shown_cluster)
 def edit(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
     try:
         made = _posted_edit(request, member, entity_id)
     except edits.ConflictError as refusal:
-        posted = [(name, x) for name, values in request.POST.lists() for x in values]
+        fields = {name: values for name, values in request.POST.lists() if name != "replace"}
+        posted = [(name, x) for name, values in fields.items() for x in values]
         labels = refusal.conflicts.labels[:_LISTED]
         states = [PairState(each.pair, [], each) for each in labels]
         context = {
@@ -100,8 +101,12 @@ def edit(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBa
             "states": with_records(member.project, states),
             "unlisted": len(refusal.conflicts.labels) - len(labels),
             "posted": posted,
+            "version": refusal.conflicts.version,
         }
         return TemplateResponse(request, "clusters/conflicts.html", context, status=409)
+    except InputError as refusal:  # not back: the page of conflicts has no address to go back to
+        messages.error(request, str(refusal))
+        return _go_to(request, member, entity_id)
     new = [each for each in made.after if each not in made.before]
     messages.success(request, " ".join([f"You {made.summary}.", *(f"{x} is new." for x in new)]))
     return _go_to(request, member, next(iter(made.after)))
@@ -110,15 +115,15 @@ def edit(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBa
 def _posted_edit(request: HttpRequest, member: Member, entity_id: str) -> Edit:
     """A button's value is the action, then the other cluster and its fingerprint if it has one."""
     posted = request.POST
-    seen, replace = posted.get("fingerprint", ""), "replace" in posted
+    replace = posted.get("replace", False)
     action, target, target_seen, *_ = [*posted.get("action", "").split(), None, None, None]
     if action == "split":
-        return edits.split_cluster(member, entity_id, ticked_records(posted), seen, replace)
+        return edits.split_cluster(member, entity_id, ticked_records(posted), None, replace)
     if action not in ("move", "merge"):
         raise InputError("Choose split, move or merge.")
     records = ticked_records(posted) if action == "move" else None
     target = target or posted.get("target", "").strip()
-    return edits.move_records(member, entity_id, records, target, seen, target_seen, replace)
+    return edits.move_records(member, entity_id, records, target, None, target_seen, replace)
 
 
 @member_action(Role.VERIFIER)

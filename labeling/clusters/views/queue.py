@@ -10,11 +10,11 @@ from labeling.clusters.queries import last_edit_by
 from labeling.clusters.queries.queue import Queue, Show
 from labeling.clusters.queries.review import outcome_of
 from labeling.clusters.services.approvals import MOST_AT_ONCE, approve_listed
+from labeling.clusters.subjects import listed_clusters
 from labeling.pairs.queries import label_changes
 from mastering.blocking.models import PairRun
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import needs_pairs, why_stale
-from mastering.entities.queries.changes import state_of
 from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.queries.ledger import successor
 from mastering.jobs.models import Kind
@@ -26,7 +26,7 @@ from mastering.sources.queries.records import record_values
 _CLUSTERS_A_PAGE = 30
 
 
-@member_page(Role.VERIFIER)
+@member_page(Role.VERIFIER, also_shows=[listed_clusters])
 def clusters(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
     run, jobs = ClusterRun.current(project), jobs_to_show(project, Kind.CLUSTER_RUN)
@@ -60,17 +60,16 @@ def _listing(request: HttpRequest, member: Member, run: ClusterRun) -> dict[str,
         "approved": queue.approved,
         "cluster_count": cluster_count(run),
         "stale": why_stale(run) or label_changes(run),
-        "state": state_of(run),
         "modes": Mode.choices,
         "most_at_once": MOST_AT_ONCE,
         "last_edit": last_edit_by(member),
     }
 
 
-@member_action(Role.VERIFIER)
+@member_action(Role.VERIFIER, subject=listed_clusters)
 def approve_all(request: HttpRequest, member: Member) -> HttpResponseBase:
-    only, seen = ClusterFilter(request.GET).required_filter(), request.POST.get("state", "")
-    approved, passed = approve_listed(member, only, named_mode(request.POST), seen)
+    only = ClusterFilter(request.GET).required_filter()
+    approved, passed = approve_listed(member, only, named_mode(request.POST))
     messages.success(request, f"Clusters approved: {approved:,}.")
     if passed:
         messages.warning(request, f"Left out, for holding a verified distinct: {passed:,}.")

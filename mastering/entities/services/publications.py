@@ -16,6 +16,7 @@ from mastering.entities.queries.changes import Unpublished, published_clusters, 
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import all_entities
 from mastering.entities.services.ledger import note
+from mastering.entities.subjects import publishable
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.queries import active_kinds
 from mastering.jobs.services import start_job
@@ -25,10 +26,11 @@ from mastering.projects.services.audit import audit
 
 
 @transaction.atomic
-def start_publication(manager: Member) -> Job:
+def start_publication(manager: Member, seen: str | None = None) -> Job:
+    """The job checks the version `seen` again, since a run may be ahead of it in the queue."""
     manager.require(Role.MANAGER)
     manager.project.lock()
-    return start_job(manager, Kind.PUBLICATION)
+    return start_job(manager, Kind.PUBLICATION, seen=seen)
 
 
 def publish(
@@ -41,11 +43,13 @@ def publish(
         raise InputError("There are no clusters to publish yet. Train and cluster first.")
     if not run.is_upgraded:
         raise InputError(NOT_REFITTED)
+    current = Publication.current(project)
+    if current and current.is_upgraded and current.made_from == state_of(run):
+        return current, ""  # another would only empty the file of changes
+    publishable.read(project).require(job.arguments.get("seen"))
     progress("Making golden records", 0)
     made_from, entities = state_of(run), all_entities(Clusters(run))
-    difference = Unpublished(
-        entities.clusters_table(), published_clusters(Publication.current(project))
-    )
+    difference = Unpublished(entities.clusters_table(), published_clusters(current))
     publication = Publication.objects.create(
         project=project,
         number=Publication.objects.filter(project=project).count() + 1,

@@ -44,7 +44,7 @@ def publications(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_action(Role.MANAGER, subject=publishable)
 def publish(request: HttpRequest, member: Member) -> HttpResponseBase:
-    services.start_publication(member)
+    services.start_publication(member, request.POST.get(publishable.field))
     return redirect("publications", member.project_id)
 
 

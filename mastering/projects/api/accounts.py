@@ -17,6 +17,7 @@ from mastering.projects.routes import AdminRoute, Body, Route
 from mastering.projects.services import accounts
 from mastering.projects.services.password_links import password_link
 from mastering.projects.services.tokens import issue_token, revoke_token
+from mastering.projects.subjects import account_state
 
 
 class NewAccountBody(Body):
@@ -52,9 +53,7 @@ class Accounts(AdminRoute):
 class AccountDetail(AdminRoute):
     def patch(self, request: Request, user_id: int) -> Response:
         user = get_object_or_404(User, pk=user_id)
-        given = {x: value for x, value in self.parsed(AccountBody).items() if value is not None}
-        saved = {x: _account(user)[x] for x in ("email", "is_admin", "is_active")}
-        accounts.change_account(self.user, user, **saved | given)
+        accounts.change_account(self.user, user, self.seen, **self.parsed(AccountBody))
         return Response(_account(user))
 
 
@@ -99,7 +98,8 @@ class TokenDetail(Route):
 
 def _account(user: User) -> dict[str, Any]:
     shown = ("id", "username", "email", "is_active", "last_login")
-    return {**{name: getattr(user, name) for name in shown}, "is_admin": user.is_superuser}
+    more = {"is_admin": user.is_superuser, "version": account_state(user).version}
+    return {name: getattr(user, name) for name in shown} | more
 
 
 def _token(token: ApiToken) -> dict[str, Any]:

@@ -13,6 +13,7 @@ from mastering.projects.models import ApiToken, Member, Role
 from mastering.projects.queries import active_managers, memberships
 from mastering.projects.services.audit import audit, audit_account
 from mastering.projects.services.tokens import revoke_token
+from mastering.projects.subjects import account_state
 
 ADMIN = "admin"
 
@@ -52,8 +53,22 @@ def create_first_admin() -> str | None:
 
 
 @transaction.atomic
-def change_account(by: User, user: User, *, email: str, is_admin: bool, is_active: bool) -> None:
+def change_account(
+    by: User,
+    user: User,
+    seen: str | None = None,
+    *,
+    email: str | None = None,
+    is_admin: bool | None = None,
+    is_active: bool | None = None,
+) -> None:
+    """What is not given stays as it is."""
     require_admin(by)
+    user.refresh_from_db(from_queryset=User.objects.select_for_update(no_key=True))
+    account_state(user).require(seen, "Check it, then save again.")
+    email = user.email if email is None else email
+    is_admin = user.is_superuser if is_admin is None else is_admin
+    is_active = user.is_active if is_active is None else is_active
     if user == by and not (is_admin and is_active):
         raise InputError("You cannot lock yourself out. Ask another administrator.")
     is_leaving = user.is_active and not is_active

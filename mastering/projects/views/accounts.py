@@ -13,6 +13,7 @@ from mastering.projects.pages import SignedInRequest, errors_shown_on, public_ur
 from mastering.projects.services import accounts as services
 from mastering.projects.services.password_links import password_link
 from mastering.projects.services.tokens import issue_token, revoke_token
+from mastering.projects.subjects import account_state
 from mastering.projects.views.projects import log_context
 
 
@@ -40,12 +41,19 @@ def account(request: SignedInRequest, user_id: int) -> HttpResponseBase:
         return _link_page(request, user)
     saved = {"email": user.email, "is_admin": user.is_superuser, "is_active": user.is_active}
     form = AccountForm(request.POST or None, initial=saved)
+    seen, latest = request.POST.get("version"), account_state(user).version
     if form.is_valid():
         with errors_shown_on(form):
-            services.change_account(request.user, user, **form.cleaned_data)
+            services.change_account(request.user, user, seen, **form.cleaned_data)
             messages.success(request, f"The account {user.username} is saved.")
             return redirect("accounts")
-    context = {"account": user, "form": form, "is_active": saved["is_active"]}
+    context = {
+        "account": user,
+        "form": form,
+        "is_active": saved["is_active"],
+        # A form with a faulty field never came to the check.
+        "versions_shown": {"version": latest if form.non_field_errors() else seen or latest},
+    }
     return TemplateResponse(request, "projects/account.html", context)
 
 
