@@ -1,7 +1,8 @@
-from typing import Any
+from typing import Annotated, Any
 
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
+from msgspec import Meta
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -13,7 +14,12 @@ from labeling.upkeep.models import Feed, Mode, Recheck, Refresh
 from labeling.upkeep.rechecks import mark_checked, open_rechecks
 from labeling.upkeep.services.erasures import records_of_entity, start_erasure
 from labeling.upkeep.services.feeds import feed_of, fetch_now, set_feed
-from labeling.upkeep.services.refreshes import confirm_refresh, source_named, start_refresh
+from labeling.upkeep.services.refreshes import (
+    confirm_refresh,
+    discard_refresh,
+    source_named,
+    start_refresh,
+)
 from labeling.upkeep.subjects import saved_feed, saved_webhook
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
@@ -25,10 +31,22 @@ from mastering.jobs.webhooks import set_webhook
 from mastering.projects.downloads import DownloadRoute
 from mastering.projects.models import Role
 from mastering.projects.pages import or_404
-from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, VerifierRoute
+from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, VerifierRoute, spec_from
 from mastering.sources.queries import sources_of
 
 _DELIVERIES_SHOWN = 20
+_Name = Annotated[str, Meta(pattern=r"^[^\x00\ud800-\udfff]*$")]
+
+
+class ColumnsBody(Body):
+    columns = serializers.JSONField(default=dict)
+
+    def validate_columns(self, given: object) -> dict[str, str | None]:
+        return spec_from(given, dict[_Name, _Name | None])
+
+
+class MatchFileBody(ColumnsBody, FileBody):
+    pass
 
 
 class RefreshBody(Body):
@@ -75,7 +93,7 @@ class MatchRecord(ProjectRoute):
 
 class MatchFiles(VerifierRoute):
     def post(self, request: Request) -> Response:
-        return job_response(start_matching(self.member, self.parsed(FileBody)["file"]))
+        return job_response(start_matching(self.member, **self.parsed(MatchFileBody)))
 
 
 class MatchedFile(DownloadRoute):
@@ -108,7 +126,14 @@ class Refreshes(ManagerRoute):
 
 class Confirmation(ManagerRoute):
     def post(self, request: Request, refresh_job_id: int) -> Response:
-        return job_response(confirm_refresh(self.member, refresh_job_id))
+        columns = self.parsed(ColumnsBody)["columns"]
+        return job_response(confirm_refresh(self.member, refresh_job_id, columns))
+
+
+class Discarding(ManagerRoute):
+    def post(self, request: Request, refresh_job_id: int) -> Response:
+        discard_refresh(self.member, refresh_job_id)
+        return Response(status=204)
 
 
 class FeedDetail(ManagerRoute):

@@ -1,12 +1,15 @@
-"""Matching a whole file on arrival. The result stays until the project's next such file."""
+"""Matching a whole file on arrival. It stays, with its result, until another has been matched."""
 
-import shutil
+from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 from django.core.files import File
+from django.db import transaction
 from django.http import Http404
 
+from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.reading.limits import check_file_size
 from mastering.engine.reading.sources import read_source
@@ -23,23 +26,44 @@ def results_folder(project: Project) -> Path:
     return project.folder / "arrivals"
 
 
-def start_matching(verifier: Member, file: "File[bytes]") -> Job:
+def matched_upload(project: Project, job_id: int) -> Path:
+    if (found := results_folder(project) / f"{job_id}.upload").exists():
+        return found
+    raise InputError("That file is no longer kept. Choose it again.")
+
+
+def start_matching(
+    verifier: Member, file: "File[bytes] | Path", columns: Mapping[str, str | None]
+) -> Job:
+    """`columns` has the attribute that some of the file's columns hold, or None."""
     verifier.require(Role.VERIFIER)
-    check_file_size(file.size)
-    return start_job(verifier, Kind.MATCH_FILE, file)
+    if isinstance(file, File):
+        check_file_size(file.size)
+    return start_job(verifier, Kind.MATCH_FILE, file, columns=columns)
 
 
 def match_file(job: Job, progress: Progress) -> dict[str, Any]:
-    values = read_source(job.upload, progress=part_of(progress, 0, 0.2)).table.values
+    reading = read_source(job.upload, progress=part_of(progress, 0, 0.2))
+    values = reading.table.values
     progress("Matching", 0.2)
-    found = match_table(job.project, values)
+    found, placing = match_table(job.project, values, job.arguments.get("columns", {}))
     folder = results_folder(job.project)
-    shutil.rmtree(folder, ignore_errors=True)
-    folder.mkdir(parents=True)
-    with (folder / f"{job.pk}.parquet").open("wb") as file:
+    folder.mkdir(parents=True, exist_ok=True)
+    result, upload = (folder / f"{job.pk}.{ending}" for ending in ("parquet", "upload"))
+    with result.open("wb") as file:
         table = beside(dict(zip(values.column_names, values.columns, strict=True)), found)
         write_parquet(Rows.of_table(table), file)
-    return {"rows": len(values), "matched": len(values) - found["entity_id"].null_count}
+    upload.unlink(missing_ok=True)
+    upload.hardlink_to(job.upload)
+    for earlier in {*folder.iterdir()} - {result, upload}:
+        transaction.on_commit(partial(earlier.unlink, missing_ok=True), robust=True)
+    return {
+        "rows": len(values),
+        "matched": len(values) - found["entity_id"].null_count,
+        "columns": [{"name": x, **placing.of(x)._asdict()} for x in values.column_names],
+        "unused_columns": placing.unused,
+        "notes": reading.notes,
+    }
 
 
 def matched_export(job_id: int) -> Export:

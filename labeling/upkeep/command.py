@@ -21,7 +21,13 @@ _POLL_SECONDS = 0.3
 
 
 def refresh(
-    project: int, source: str, file: Path | None, mode: str | None, user: str, confirm: bool
+    project: int,
+    source: str,
+    file: Path | None,
+    mode: str | None,
+    user: str,
+    confirm: bool,
+    column: list[list[str]],
 ) -> None:
     managers = Member.objects.filter(project=project, role=Role.MANAGER).order_by("pk")
     manager = (managers.filter(user__username__iexact=user) if user else managers).first()
@@ -39,7 +45,7 @@ def refresh(
             job = fetch_now(manager, named, Mode(mode) if mode else None)
     _finish(job)
     if confirm and Refresh.objects.get(pk=job.arguments["refresh"]).is_halted:
-        _finish(job := confirm_refresh(manager, job.pk))
+        _finish(job := confirm_refresh(manager, job.pk, {x[0]: x[1] for x in column}))
     if job.state != State.SUCCEEDED:
         raise InputError(job.error or "The refresh was cancelled.")
     print(json.dumps(job.result, indent=2))

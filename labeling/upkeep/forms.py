@@ -1,9 +1,24 @@
+from collections.abc import Mapping
+
 from django import forms
 
 from labeling.upkeep.models import Mode
+from mastering.engine.core.errors import InputError
 
 LONGEST_VALUE = 10_000
 LONGEST_PAUSE_MINUTES = 60 * 24 * 366
+
+
+def posted_columns(posted: Mapping[str, object]) -> dict[str, str | None]:
+    """What a person said each of a file's columns is."""
+    said = {
+        name.removeprefix("column:"): str(x)
+        for name, x in posted.items()
+        if name.startswith("column:")
+    }
+    if any("\0" in name + answer for name, answer in said.items()):
+        raise InputError("A column's name cannot have a NUL character.")
+    return {name: answer or None for name, answer in said.items()}
 
 
 class RefreshForm(forms.Form):

@@ -1,14 +1,17 @@
 from pathlib import Path
 
+import msgspec
 from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.db.models import Q
 
 from mastering.engine.core.records import RecordRef
-from mastering.jobs.models import Job
+from mastering.jobs.models import Job, State
 from mastering.sources.models import Source
 
 HALTED = "The refresh halted, and changed nothing."
+WATCHED_FOLDER = "the watched folder"
 
 
 class Mode(models.TextChoices):
@@ -16,14 +19,43 @@ class Mode(models.TextChoices):
     UPSERT = "upsert", "Add and update records"
 
 
+class NewColumn(msgspec.Struct, frozen=True):
+    name: str
+    same_as: str | None
+    """The column that it is taken for, unless a manager says otherwise."""
+    why: str
+
+
+class ColumnQuestion(msgspec.Struct, frozen=True):
+    """Is a column that is new in the file one of those that are gone?"""
+
+    new: list[NewColumn]
+    gone: list[str]
+    id_column: str
+
+
 class Refresh(models.Model):
-    """Its file stays until it succeeds or a later one starts, so that it can be confirmed."""
+    """Its file stays until it succeeds or is superseded, so that it can be confirmed."""
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="+")
     mode = models.CharField(max_length=10, choices=Mode)
     origin = models.TextField()
     job = models.ForeignKey(Job, models.RESTRICT, null=True, related_name="+")
     """The latest that tried it. Its result is the summary."""
+    lacking = ArrayField(models.TextField(), default=list)
+    """The columns that an upsert left alone. Later ones may lack them without halting."""
+
+    @classmethod
+    def halted(cls, source: Source) -> list["Refresh"]:
+        """Oldest first, since the last that succeeded or set out to replace the source."""
+        own = cls.objects.filter(source=source).order_by("pk")
+        last = own.filter(Q(mode=Mode.REPLACE) | Q(job__state=State.SUCCEEDED)).last()
+        failed = own.filter(pk__gte=last.pk if last else 0, job__error__startswith=HALTED)
+        return [x for x in failed.select_related("job", "source__project") if x.is_halted]
+
+    @classmethod
+    def holding_up(cls, source: Source) -> "Refresh | None":
+        return next((each for each in cls.halted(source) if each.is_in_turn), None)
 
     @property
     def path(self) -> Path:
@@ -32,6 +64,23 @@ class Refresh(models.Model):
     @property
     def is_halted(self) -> bool:
         return bool(self.job and self.job.error.startswith(HALTED)) and self.path.exists()
+
+    @property
+    def is_in_turn(self) -> bool:
+        """No later file repeats a watched folder's upsert, so none may pass one that halted."""
+        return self.mode == Mode.UPSERT and self.origin == WATCHED_FOLDER
+
+    @property
+    def is_held_up(self) -> bool:
+        first = Refresh.holding_up(self.source) if self.mode == Mode.UPSERT else None
+        return first is not None and first.pk < self.pk
+
+    @property
+    def question(self) -> ColumnQuestion | None:
+        asked: ColumnQuestion | None = msgspec.convert(
+            self.job and self.job.question, ColumnQuestion | None
+        )
+        return asked
 
 
 class Feed(models.Model):

@@ -1,165 +1,111 @@
 """A refresh's work: read the file, see what differs, halt if that looks wrong, and apply it."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import msgspec
 import pyarrow as pa
 
-from labeling.upkeep.models import HALTED, Mode, Refresh
+from labeling.upkeep.halts import halt_if_held_up, halt_if_in_doubt
+from labeling.upkeep.incoming import ArrivingFile, Change
+from labeling.upkeep.models import Mode, Refresh
 from labeling.upkeep.rechecks import flag_decisions
 from labeling.upkeep.reworking import rework
-from labeling.upkeep.tombstones import are_erased, without_erased
-from mastering.engine.core.errors import EmptyFileError, InputError, quoted
+from labeling.upkeep.tombstones import without_erased
+from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.progress import Progress, part_of
-from mastering.engine.core.records import SourceTable
-from mastering.engine.preparing.mapping import with_columns
 from mastering.engine.preparing.profile import profile_column
-from mastering.engine.reading.differences import Differences, differences, ids_by_content, rows_with
-from mastering.engine.reading.findings import Format
-from mastering.engine.reading.options import ReadOptions
-from mastering.engine.reading.sources import Reading, read_source
+from mastering.engine.reading.sources import Reading
 from mastering.jobs.models import Job
 from mastering.sources.models import SetAsideRow, Source
 from mastering.sources.queries import required_version, sources_of
-from mastering.sources.services.rows import Patch, patch_source
-from mastering.sources.store import load_table, rearrange_rows
-
-MOST_VANISHING = 0.1
+from mastering.sources.services.rows import patch_source
+from mastering.sources.store import rearrange_rows
 
 
 def apply_refresh(job: Job, refresh: Refresh, progress: Progress) -> dict[str, Any]:
+    halt_if_held_up(refresh)
     source, base = refresh.source, required_version(job.project)
-    incoming = _Incoming(source, Mode(refresh.mode), _read(refresh, part_of(progress, 0, 0.1)))
+    answers = job.arguments.get("columns", {})
+    file = ArrivingFile(refresh.path, source, base.schema, answers, part_of(progress, 0, 0.1))
     progress("Comparing with the source", 0.1)
-    if not job.arguments.get("confirmed") and (reason := incoming.why_halt):
-        raise InputError(f"{HALTED} {reason} If that is right, a manager can confirm it.")
-    found, patch, schema = incoming.differences, incoming.patch, base.schema
-    summary = {
-        "source": source.name,
-        "added": len(found.added),
-        "changed": len(found.changed),
-        "removed": len(found.missing),
-        "kept_out": incoming.erased_count,
-        "set_aside": len(incoming.reading.set_aside),
-    }
+    change = Change(file, Mode(refresh.mode))
+    halt_if_in_doubt(refresh, change, job.arguments.get("confirms", ""))
+    summary, patch, schema = _summary(change), change.patch, change.schema
     total = sum(sources_of(job.project).values_list("record_count", flat=True))
-    if total + len(found.added) == len(found.missing):
+    if total + summary["added"] == summary["removed"]:
         raise InputError("That would leave the project with no records at all.")
-    has_new_columns = incoming.columns != source.columns
+    has_new_columns = change.columns != source.columns
     if has_new_columns:
-        schema = with_columns(schema, source.name, incoming.new.values)
-        _change_columns(source, incoming)
-    source.set_aside.all().delete()
-    aside = without_erased(source, incoming.reading.set_aside)
-    SetAsideRow.objects.bulk_create(SetAsideRow(source=source, **row._asdict()) for row in aside)
+        _change_columns(source, change.columns)
+    _remember_header(refresh, file)
+    _store_set_aside(source, file.reading, change.mode)
     if not (len(patch.leaving) or len(patch.arriving) or has_new_columns):
         return summary
-    whole = incoming.new.values if incoming.mode is Mode.REPLACE else None
+    whole = change.new.values if change.mode is Mode.REPLACE else None
     patch_source(source, patch, whole, part_of(progress, 0.15, 0.25))
-    summary["flagged"] = flag_decisions(source, patch, schema)
-    return summary | rework(job, {source: patch}, base, schema, part_of(progress, 0.25, 0.95))
+    summary |= rework(job, {source: patch}, base, schema, part_of(progress, 0.25, 0.95))
+    # Last, for what people have decided meanwhile, on the old values.
+    return summary | {"flagged": flag_decisions(source, patch, schema)}
 
 
-def _read(refresh: Refresh, progress: Progress) -> Reading:
-    source = refresh.source
-    options = msgspec.convert(source.chosen_options, ReadOptions)
-    try:
-        return read_source(refresh.path, options, progress)
-    except EmptyFileError:
-        nothing = pa.array([], pa.string())
-        table = SourceTable(nothing, pa.table(dict.fromkeys(source.columns, nothing)))
-        return Reading(table, [], options, Format.CSV, [], source.header)
+def _summary(change: Change) -> dict[str, Any]:
+    file, (added, changed, missing) = change.file, change.differences
+    notes = file.reading.notes + [
+        f"{quoted(theirs)} was read as {quoted(ours)}."
+        for theirs, ours in (file.known | file.renamed).items()
+        if theirs in file.renamed or theirs in change.source.other_names
+    ]
+    if change.mode is Mode.UPSERT and not file.id_column:
+        notes.append(
+            "The source has no id column, so an upsert only adds rows: a changed row is a new "
+            "record, beside its old one. To update records, replace the source."
+        )
+    return {
+        "source": change.source.name,
+        "added": len(added),
+        "changed": len(changed),
+        "removed": len(missing),
+        "kept_out": change.erased_count,
+        "set_aside": len(file.reading.set_aside),
+        "left_as_they_were": len(change.kept),
+        "notes": notes,
+    }
 
 
-def _change_columns(source: Source, incoming: "_Incoming") -> None:
-    rearrange_rows(source, incoming.columns)
+def _change_columns(source: Source, columns: list[str]) -> None:
+    rearrange_rows(source, columns)
     blank = msgspec.to_builtins(profile_column(pa.chunked_array([], pa.string())))
     known = dict(zip(source.columns, source.profiles, strict=True))
-    source.profiles = [known.get(name, dict(blank)) for name in incoming.columns]
-    source.columns, source.header = incoming.columns, incoming.reading.header
+    source.profiles = [known.get(name, dict(blank)) for name in columns]
+    staying = [x for x in source.header if x in columns or x not in source.columns]
+    source.columns, source.header = columns, [*dict.fromkeys([*staying, *columns])]
 
 
-@dataclass(frozen=True)
-class _Incoming:
-    source: Source
-    mode: Mode
-    reading: Reading
+def _remember_header(refresh: Refresh, file: ArrivingFile) -> None:
+    """So that what a manager has confirmed is not asked again."""
+    source, names = refresh.source, refresh.source.other_names | file.renamed
+    ours = {file.id_column, *source.columns}
+    source.other_names = {x: name for x, name in names.items() if name in ours and x not in ours}
+    source.save()
+    if refresh.mode == Mode.UPSERT:
+        refresh.lacking = file.lacking
+        refresh.save(update_fields=["lacking"])
 
-    @cached_property
-    def _given(self) -> SourceTable:
-        """Under the source's own spelling of each column."""
-        table, ours = self.reading.table, {name.casefold(): name for name in self.source.columns}
-        names = [
-            name if name in self.source.columns else ours.get(name.casefold(), name)
-            for name in table.values.column_names
-        ]
-        return replace(table, values=table.values.rename_columns(names))
 
-    @cached_property
-    def columns(self) -> list[str]:
-        given = self._given.values.column_names
-        staying = [x for x in self.source.columns if x in given or self.mode is Mode.UPSERT]
-        return [*dict.fromkeys([*staying, *given])]
-
-    def _conformed(self, table: SourceTable) -> SourceTable:
-        has, blank = table.values.column_names, pa.nulls(len(table), pa.string())
-        columns = {name: table.values[name] if name in has else blank for name in self.columns}
-        return replace(table, values=pa.table(columns))
-
-    @cached_property
-    def old(self) -> SourceTable:
-        """An upsert by id needs only the records that it names."""
-        is_partial = self.mode is Mode.UPSERT and self.source.options.id_column
-        keys = self._given.ids.to_pylist() if is_partial else None
-        return self._conformed(load_table(self.source, keys))
-
-    @cached_property
-    def _with_ids(self) -> SourceTable:
-        table, last = self._conformed(self._given), self.source.last_number
-        if self.source.options.id_column:
-            return table
-        ids = ids_by_content(self.old, table.values, last, find_edits=self.mode is Mode.REPLACE)
-        return replace(table, ids=ids)
-
-    @cached_property
-    def new(self) -> SourceTable:
-        table = self._with_ids
-        added, changed, _ = differences(self.old, table)
-        suspects = rows_with(table, pa.concat_arrays([added, changed]))
-        return rows_with(table, suspects.ids.filter(are_erased(self.source, suspects)), invert=True)
-
-    @property
-    def erased_count(self) -> int:
-        return len(self._with_ids) - len(self.new)
-
-    @cached_property
-    def differences(self) -> Differences:
-        found = differences(self.old, self.new)
-        return found if self.mode is Mode.REPLACE else found._replace(missing=found.missing[:0])
-
-    @cached_property
-    def patch(self) -> Patch:
-        added, changed, missing = self.differences
-        return Patch(
-            rows_with(self.old, pa.concat_arrays([changed, missing])),
-            rows_with(self.new, pa.concat_arrays([changed, added])),
-        )
-
-    @property
-    def why_halt(self) -> str:
-        given, ours = self._given.values.column_names, self.source.columns
-        if not len(self._given):
-            return "The file is empty."
-        if set(given) != set(ours):
-            lists = {"Gone": set(ours) - set(given), "New": set(given) - set(ours)}
-            named = (f"{x}: {', '.join(map(quoted, sorted(lists[x])))}." for x in lists if lists[x])
-            return f"The header has changed. {' '.join(named)}"
-        vanishing, records = len(self.differences.missing), self.source.record_count
-        if vanishing > MOST_VANISHING * records:
-            return (
-                f"{vanishing:,} of the source's {records:,} records ({vanishing / records:.0%}) "
-                f"would vanish, which is more than {MOST_VANISHING:.0%}."
-            )
-        return ""
+def _store_set_aside(source: Source, reading: Reading, mode: Mode) -> None:
+    """Under the source's header. An upsert removes none of the earlier ones."""
+    if mode is Mode.REPLACE:
+        source.set_aside.all().delete()
+    earlier = {tuple(cells) for cells in source.set_aside.values_list("cells", flat=True)}
+    rows = []
+    for line, reason, cells in without_erased(source, reading.set_aside):
+        if reading.header != source.header and len(cells) > 1:
+            named = dict(zip(reading.header, cells, strict=False))
+            cells = [
+                *(named.pop(x, "") for x in source.header),
+                *named.values(),
+                *cells[len(reading.header) :],
+            ]
+        if tuple(cells) not in earlier:
+            rows.append(SetAsideRow(source=source, line=line, reason=reason, cells=cells))
+    SetAsideRow.objects.bulk_create(rows, batch_size=5_000)

@@ -8,6 +8,9 @@ project_pages = [
     path(
         "upkeep/refreshes/<int:refresh_job_id>/confirm/", refreshes.confirm, name="confirm-refresh"
     ),
+    path(
+        "upkeep/refreshes/<int:refresh_job_id>/discard/", refreshes.discard, name="discard-refresh"
+    ),
     path("upkeep/sources/<int:source_id>/", refreshes.feed, name="feed"),
     path("upkeep/sources/<int:source_id>/fetch/", refreshes.fetch, name="fetch"),
     path("upkeep/webhook/", refreshes.webhook, name="webhook"),
@@ -21,6 +24,7 @@ project_pages = [
 project_routes = [
     path("refreshes/", api.Refreshes.as_view()),
     path("refreshes/<int:refresh_job_id>/confirm/", api.Confirmation.as_view()),
+    path("refreshes/<int:refresh_job_id>/discard/", api.Discarding.as_view()),
     path("sources/<int:source_id>/feed/", api.FeedDetail.as_view()),
     path("rechecks/", api.Rechecks.as_view()),
     path("rechecks/<int:recheck_id>/", api.RecheckDetail.as_view()),

@@ -21,10 +21,9 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import compare, weighs_tokens
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Decisions, RefPair
-from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs, split_keys
-from mastering.engine.core.records import RecordRef, Records, SourceTable
-from mastering.engine.core.schema import Feed, Schema, SourceSpec, Tag
+from mastering.engine.core.records import RecordRef, Records
+from mastering.engine.core.schema import Tag
 from mastering.engine.directory import ByAttribute, Directory
 from mastering.engine.graded_matching import match_by_grades
 from mastering.engine.learning.candidates import Candidates
@@ -32,6 +31,7 @@ from mastering.engine.learning.explanations import explain
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.matching import links_by_rule
+from mastering.engine.pairing.attributes import Placing
 from mastering.engine.preparing.prepare import Prepared, prepare
 from mastering.engine.settings import Matching, Method
 
@@ -79,12 +79,10 @@ class Match(NamedTuple):
 
 
 class Arrivals:
-    def __init__(self, known: Known, values: pa.Table) -> None:
-        self._known, schema = known, known.originals.schema
-        home, feeds, self.unused_columns = _placed(schema, values.column_names)
-        alone = structs.replace(schema, sources=(SourceSpec("", feeds),))
-        numbers = pa.array([f"\0{number}" for number in range(len(values))], pa.string())
-        arriving = Records.union(alone, {"": SourceTable(numbers, values)})
+    def __init__(self, known: Known, placing: Placing) -> None:
+        self._known, schema, home = known, known.originals.schema, placing.home
+        numbers = pa.array([f"\0{number}" for number in range(len(placing.values))], pa.string())
+        arriving = placing.records(numbers)
         places = [home, *[n for n in range(len(schema.sources)) if n != home][:1]]
         entity_of = known.entity_of
         if directory := known.directory:
@@ -194,25 +192,3 @@ def _together(records: Records, arriving: Records, sources: list[int]) -> tuple[
     }
     order = np.argsort(source_of, kind="stable")
     return Records(records.schema, source_of, ids, values).take(order), order
-
-
-def _placed(schema: Schema, columns: list[str]) -> tuple[int, dict[str, Feed], list[str]]:
-    """The source that has most of the columns, what they feed, and those that nobody knows."""
-    waiting = {name.strip().casefold(): name for name in columns}
-
-    def known_to(source: SourceSpec) -> int:
-        return sum(x.casefold() in waiting for feed in source.feeds.values() for x in feed.columns)
-
-    sources = sorted(schema.sources, key=known_to, reverse=True)
-    offers = [each for source in sources for each in source.feeds.items()]
-    offers += [(each.name, Feed((each.name,))) for each in schema.attributes]
-    offers += [(each.name, Feed((each.tag,))) for each in schema.compared]
-    feeds: dict[str, Feed] = {}
-    for attribute, feed in offers:
-        if given := [waiting.pop(x.casefold()) for x in feed.columns if x.casefold() in waiting]:
-            earlier = feeds.get(attribute, structs.replace(feed, columns=()))
-            feeds[attribute] = structs.replace(earlier, columns=(*earlier.columns, *given))
-    if not feeds:
-        names = ", ".join(quoted(each.name) for each in schema.attributes)
-        raise InputError(f"None of the columns is the project's. Its attributes are {names}.")
-    return schema.sources.index(sources[0]), feeds, [*waiting.values()]

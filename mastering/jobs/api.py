@@ -13,6 +13,7 @@ def job_response(job: Job, status: int = 202) -> Response:
         "state": job.state,
         "error": job.error or None,
         "result": job.result,
+        "question": job.question,
         "kind": job.kind,
         "stage": job.stage,
         "progress": job.progress,

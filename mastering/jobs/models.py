@@ -46,6 +46,8 @@ class Job(models.Model):
     progress = models.FloatField(default=0)
     result = models.JSONField(null=True)
     error = models.TextField(default="")
+    question = models.JSONField(null=True)
+    """What a job that halted asks of a person, beside its error."""
     attempt = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
     heartbeat_at = models.DateTimeField(auto_now_add=True)

@@ -26,6 +26,14 @@ _finishing_by_kind: dict[str, Callable[[Job, Progress], None]] = {}
 logger = logging.getLogger(__name__)
 
 
+class HaltError(InputError):
+    """The work cannot go on without a person's word."""
+
+    def __init__(self, message: str, question: dict[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.question = question
+
+
 def runs(kind: Kind, then: Callable[[Job, Progress], None] | None = None) -> Callable[[Work], Work]:
     """Register the function that does one kind of job. Workers import each app's `jobs`.
 
@@ -53,6 +61,8 @@ def run_job(job_id: int) -> None:
             _do(job, ours, heartbeat.report)
     except _NoLongerOursError:
         pass
+    except HaltError as halt:
+        end_job(job, ours, State.FAILED, error=str(halt), question=halt.question)
     except InputError as error:
         end_job(job, ours, State.FAILED, error=str(error))
     except Exception as error:

@@ -77,6 +77,14 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     )
     refresh.add_argument("--mode", choices=("replace", "upsert"))
     refresh.add_argument("--confirm", action="store_true", help="go on where it would halt")
+    refresh.add_argument(
+        "--column",
+        nargs=2,
+        action="append",
+        default=[],
+        metavar=("NEW", "OLD"),
+        help='with --confirm: the column NEW was called OLD, or with "" is a new one',
+    )
     refresh.add_argument("--user", default="", help="in whose name; default: its first manager")
 
     adduser = command("adduser", _add_user, "Create a user.")

@@ -96,6 +96,7 @@ def _source(source: Source) -> dict[str, Any]:
         "options": source.read_with,
         "notes": source.notes,
         "columns": [{"name": name, **profile} for name, profile in columns],
+        "other_names": source.other_names,
     }
 
 

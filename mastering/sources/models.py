@@ -53,6 +53,8 @@ class Source(_ReadFile):
     notes = ArrayField(models.TextField())
     header = ArrayField(models.TextField())
     """As in the file, with the id column."""
+    other_names = models.JSONField(default=dict)
+    """What later files have called its columns, each with the column, whose name stays."""
     record_count = models.PositiveIntegerField()
     row_count = models.PositiveIntegerField()
     last_number = models.PositiveBigIntegerField(default=0)

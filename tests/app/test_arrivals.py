@@ -2,6 +2,8 @@ import csv
 
 from django.core.files.base import ContentFile
 
+from labeling.upkeep import arrivals
+from tests.app.people import run_jobs
 from tests.app.test_refresh import as_csv
 
 STRANGER = {"first_name": "Wolfgang", "last_name": "Quist", "email": "wq@elsewhere.example"}
@@ -9,6 +11,16 @@ STRANGER = {"first_name": "Wolfgang", "last_name": "Quist", "email": "wq@elsewhe
 
 def matches(person, values):
     return person.call("post", "match/", {"values": values}).json()["matches"]
+
+
+def match_file(person, rows, expect="succeeded", **more):
+    file = ContentFile(as_csv(rows).encode(), "new.csv")
+    return person.job("match-files/", {"file": file, **more}, "multipart", expect)
+
+
+def matched(person, job):
+    text = person.call("get", f"match-files/{job['id']}.csv").getvalue().decode()
+    return [row["entity_id"] for row in csv.DictReader(text.splitlines())]
 
 
 def test_known_people_are_found_with_reasons_and_a_stranger_is_not(
@@ -23,11 +35,35 @@ def test_known_people_are_found_with_reasons_and_a_stranger_is_not(
     assert matches(curator, STRANGER) == matches(curator, {"email": " "}) == []
     assert "None of the columns" in curator.call("post", "match/", {"values": {"x": "y"}}).text
 
-    file = ContentFile(as_csv([*rows, STRANGER]).encode(), "new.csv")
-    job = manager.job("match-files/", {"file": file}, "multipart")
-    text = manager.call("get", f"match-files/{job['id']}.csv").getvalue().decode()
     expected = [*(entities["crm", row["id"]] for row in rows), ""]
-    assert [row["entity_id"] for row in csv.DictReader(text.splitlines())] == expected
+    assert matched(manager, match_file(manager, [*rows, STRANGER])) == expected
+    foreign = [
+        {"Kunde": f"{row.pop('first_name')} {row.pop('last_name')}", "id": row.pop("id")}
+        | {f"Feld {place}": value for place, value in enumerate(row.values())}
+        for row in rows
+    ]
+    job = match_file(manager, foreign)
+    assert matched(manager, job) == expected[:-1]
+    assert "id" in job["result"]["unused_columns"]
+
+
+def test_a_files_columns_can_be_corrected_and_its_result_outlasts_a_failure(
+    manager, with_teams, monkeypatch
+):
+    manager.job("publications/")
+    rows = [{"name": "Di", "Side": each} for each in ("pink", "green", "black")]
+    first = match_file(manager, rows)
+    assert (matched(manager, first), first["result"]["unused_columns"]) == (["", "", ""], ["Side"])
+    assert "Left out: Side." in manager.page("look-up/").text
+    with monkeypatch.context() as broken:
+        broken.setattr(arrivals, "write_parquet", lambda *_: 1 / 0)
+        match_file(manager, rows, "failed", columns='{"Side": "team"}')
+    assert matched(manager, first) == ["", "", ""]
+
+    manager.page("look-up/files/", {"again": first["id"], "column:Side": "team"})
+    run_jobs()
+    assert matched(manager, manager.results("jobs/")[0]) == ["", "E0000003", ""]
+    assert manager.call("get", f"match-files/{first['id']}.csv").status_code == 404
 
 
 def test_rules_match_against_what_is_published_and_look_ups_follow_edits(manager, with_teams):

@@ -107,6 +107,8 @@ def test_rows_with_no_ids_keep_theirs_when_reordered_or_edited(manager):
     entities = {row["name"]: row["entity_id"] for row in manager.export("sources/p.csv")}
     assert entities["Name0"] == entities["Name1"] != entities["Name2"]
     assert ("p", "13") in manager.entities()
+    added = manager.refresh("p", "name,street,phone\nName2,street 2,a third\n", mode="upsert")
+    assert (counts(added), "only adds rows" in added["result"]["notes"][0]) == ([1, 0, 0], True)
 
 
 def test_decisions_on_changed_records_are_flagged_and_wait_for_removed_ones(manager, with_people):

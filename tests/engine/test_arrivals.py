@@ -10,6 +10,7 @@ from mastering.engine.comparing import census, index
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.schema import Tag
 from mastering.engine.evaluation.customers import generate_customers
+from mastering.engine.pairing.attributes import Placing
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.settings import Matching, Method
 from tests.engine.made_up import data_of
@@ -43,7 +44,8 @@ def test_the_directory_gives_the_matches_that_all_the_records_would(monkeypatch,
 
     matched = 0
     for row in range(len(arriving)):
-        found, expected = (Arrivals(x, arriving[row : row + 1]).matches() for x in (quick, whole))
+        placing = Placing.by_name(data.originals.schema, arriving[row : row + 1])
+        found, expected = (Arrivals(x, placing).matches() for x in (quick, whole))
         scores = {each.entity: each.score for each in expected}
         assert {x.entity: x.score for x in found} == pytest.approx(scores, abs=0.05)
         assert {x.entity: x.rule for x in found} == {x.entity: x.rule for x in expected}
@@ -57,6 +59,6 @@ def test_a_foreign_key_finds_its_entity_through_the_directory():
     settings = Matching(Method.RULES, rules=("name",))
     known = Known(data.originals, np.arange(3), settings, None, lambda: prepare(data.originals))
     arriving = pa.table({"name": ["Robert", "Di"], "account": ["k2", "k9"]})
-    (match,) = Arrivals(known, arriving).matches()
+    (match,) = Arrivals(known, Placing.by_name(data.originals.schema, arriving)).matches()
     assert known.directory
     assert (match.arrival, match.entity, match.rule) == (0, 1, "the foreign key account")

@@ -83,7 +83,7 @@ def _remove_derived(project: Project) -> None:
         source.notes = [note for note in source.notes if '"' not in note]
         source.save(update_fields=["notes"])
     ended = Job.objects.filter(project=project).exclude(state__in=ACTIVE)
-    ended.exclude(error="").update(error="An erasure has removed the reason.")
+    ended.exclude(error="").update(error="An erasure has removed the reason.", question=None)
     for each in ended.exclude(result__isnull=True):
         counts = {x: value for x, value in each.result.items() if not isinstance(value, list)}
         ended.filter(pk=each.pk).update(result=counts)

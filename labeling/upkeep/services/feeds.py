@@ -75,7 +75,8 @@ def start_due_feeds() -> None:
         with transaction.atomic():
             due.source.project.lock()
             feed = Feed.objects.filter(pk=due.pk, due_at=due.due_at).first()
-            if feed and not Refresh.objects.filter(source=due.source, job__state__in=ACTIVE):
+            is_busy = Refresh.objects.filter(source=due.source, job__state__in=ACTIVE).exists()
+            if feed and not is_busy and not Refresh.holding_up(due.source):
                 _start_due(feed)
 
 

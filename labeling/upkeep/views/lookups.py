@@ -4,8 +4,9 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from labeling.upkeep.arrivals import matched_export, start_matching
-from labeling.upkeep.forms import LONGEST_VALUE
+from labeling.upkeep.arrivals import matched_export, matched_upload, start_matching
+from labeling.upkeep.forms import LONGEST_VALUE, posted_columns
+from mastering.engine.pairing.attributes import choices
 from mastering.entities.models import Publication
 from mastering.entities.queries.arrivals import match_record
 from mastering.entities.queries.ledger import current_entity
@@ -36,6 +37,7 @@ def look_up(request: HttpRequest, member: Member) -> HttpResponseBase:
         "publication": publication,
         "typed": typed,
         "sources": schema.sources,
+        "attributes": [*choices(schema)],
         "jobs": jobs_to_show(project, Kind.MATCH_FILE),
         "last": last if last and not matched_export(last.pk).why_missing(project) else None,
     }
@@ -50,7 +52,9 @@ def look_up(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_action(Role.VERIFIER)
 def match_file(request: HttpRequest, member: Member) -> HttpResponseBase:
-    start_matching(member, posted_file(request))
+    again = request.POST.get("again", "")[:18]
+    file = matched_upload(member.project, int(again)) if again.isdecimal() else posted_file(request)
+    start_matching(member, file, posted_columns(request.POST))
     return redirect("look-up", member.project_id)
 
 

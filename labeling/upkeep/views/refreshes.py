@@ -6,11 +6,16 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
-from labeling.upkeep.forms import FeedForm, RefreshForm
+from labeling.upkeep.forms import FeedForm, RefreshForm, posted_columns
 from labeling.upkeep.models import Mode, Refresh
 from labeling.upkeep.rechecks import decided_about, mark_checked, open_rechecks
 from labeling.upkeep.services.feeds import feed_of, fetch_now, set_feed
-from labeling.upkeep.services.refreshes import confirm_refresh, source_named, start_refresh
+from labeling.upkeep.services.refreshes import (
+    confirm_refresh,
+    discard_refresh,
+    source_named,
+    start_refresh,
+)
 from labeling.upkeep.subjects import saved_feed, saved_webhook
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.clusters import Clusters
@@ -55,7 +60,13 @@ def refreshes(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_action(Role.MANAGER)
 def confirm(request: HttpRequest, member: Member, refresh_job_id: int) -> HttpResponseBase:
-    confirm_refresh(member, refresh_job_id)
+    confirm_refresh(member, refresh_job_id, posted_columns(request.POST))
+    return redirect("refreshes", member.project_id)
+
+
+@member_action(Role.MANAGER)
+def discard(request: HttpRequest, member: Member, refresh_job_id: int) -> HttpResponseBase:
+    discard_refresh(member, refresh_job_id)
     return redirect("refreshes", member.project_id)
 
 

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 
 # Unicode calls these printable, but they show nothing: joiners, fillers and variation selectors.
 _BLANK = re.compile("[\u034f\u115f\u1160\u2800\u3164\uffa0\ufe00-\ufe0f]")
@@ -21,7 +21,7 @@ def name_key(name: str) -> str:
 
 def names_like(name: str, names: Collection[str]) -> list[str]:
     """Those of the names that spell it most closely, if any spell it at all."""
-    for spelling in (str, _in_any_case, name_key):
+    for spelling in SPELLINGS:
         wanted = spelling(name)
         if found := [each for each in names if spelling(each) == wanted]:
             return found
@@ -30,3 +30,7 @@ def names_like(name: str, names: Collection[str]) -> list[str]:
 
 def _in_any_case(name: str) -> str:
     return visible(name).casefold()
+
+
+SPELLINGS: tuple[Callable[[str], str], ...] = (str, _in_any_case, name_key)
+"""From the strictest way to compare two names to the loosest."""

@@ -26,10 +26,10 @@ def with_source(schema: Schema, name: str, values: pa.Table, *, duplicate_free: 
     tags = {column: suggest_tag(column, values[column]) for column in values.column_names}
     waiting = _feeds(tags)
     feeds: dict[str, Feed] = {}
-    for goes_with in (_has_its_name, _has_a_like_name, _has_its_tag):
+    for fits in (_has_its_name, _has_a_like_name, _has_its_tag):
         for offered in list(waiting):
             free = (each for each in attributes if each.name not in feeds)
-            if known := next((each for each in free if goes_with(offered, each)), None):
+            if known := next((each for each in free if fits(offered, each)), None):
                 feeds[known.name] = waiting.pop(offered)
     for offered, feed in waiting.items():
         attributes.append(offered)
@@ -74,6 +74,10 @@ def _feeds(tags: dict[str, Tag]) -> dict[Attribute, Feed]:
         is_point = feed.joined and Tag.COORDINATES not in tags
         feeds[Attribute(str(tag) if is_point else feed.columns[0], tag)] = feed
     return feeds
+
+
+def goes_with(offered: Attribute, known: Attribute) -> bool:
+    return _has_a_like_name(offered, known) or _has_its_tag(offered, known)
 
 
 def _has_its_name(offered: Attribute, known: Attribute) -> bool:

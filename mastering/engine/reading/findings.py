@@ -12,6 +12,8 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.reading import limits
 from mastering.engine.reading.options import ReadOptions
 
+REPEATS_AN_ID = "repeats the id of"
+
 _SHOWN_LINES = 20
 _SHOWN_CHARACTERS = 200
 _LISTED_NUMBERS = 5
@@ -29,6 +31,10 @@ class SetAside(NamedTuple):
     reason: str
     cells: list[str]
 
+    @property
+    def repeats_an_id(self) -> bool:
+        return self.reason.startswith(REPEATS_AN_ID)
+
 
 @dataclass
 class Findings:
@@ -39,6 +45,8 @@ class Findings:
     notes: list[str] = field(default_factory=list)
     ragged: list[SetAside] = field(default_factory=list)
     empty_rows: int = 0
+    lines_by_keys: dict[tuple[int, ...], list[int]] | None = None
+    """If it is wanted: the lines of JSON that have the keys at some places in the header."""
 
     @property
     def unit(self) -> str:

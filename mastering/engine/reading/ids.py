@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.reading import limits
-from mastering.engine.reading.findings import SetAside, counted, listed
+from mastering.engine.reading.findings import REPEATS_AN_ID, SetAside, counted, listed
 from mastering.engine.reading.table import TextTable
 
 
@@ -46,7 +46,7 @@ class IdFaults:
         reasons = dict.fromkeys(self.missing.tolist(), "has no id")
         if with_repeats:
             for row, first in zip(self.repeats.tolist(), self.firsts, strict=True):
-                reasons[row] = f"repeats the id of {self.unit} {self.table.lines[first]}"
+                reasons[row] = f"{REPEATS_AN_ID} {self.unit} {self.table.lines[first]}"
         records = self.table.values.take(np.fromiter(reasons, np.int64)).to_pylist()
         return [
             SetAside(

@@ -54,6 +54,9 @@ def _rows(text: bytes, titles: list[str], findings: Findings, first_line: int = 
                 titles.extend(key for key in values if key not in known)
                 known.update(values)
                 limits.check_column_count(len(titles))
+            if findings.lines_by_keys is not None:
+                places = tuple(at for at, title in enumerate(titles) if title in values)
+                findings.lines_by_keys.setdefault(places, []).append(line)
             yield line, [values.get(title, "") for title in titles]
 
 

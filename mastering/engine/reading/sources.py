@@ -37,10 +37,19 @@ def read_source(
     path: Path, options: ReadOptions = _FOUND_OUT, progress: Progress = unwatched
 ) -> Reading:
     findings = Findings(options)
+    return reading_of(read_rows(path, findings, progress), findings)
+
+
+def read_rows(path: Path, findings: Findings, progress: Progress) -> TextTable:
     table = read_table(path, findings, progress)
     refuse_ragged(findings)
     check_rows(table, findings)
-    records, set_aside = with_ids(table, findings) if options.id_column else (numbered(table), [])
+    return table
+
+
+def reading_of(table: TextTable, findings: Findings) -> Reading:
+    has_ids = findings.options.id_column
+    records, set_aside = with_ids(table, findings) if has_ids else (numbered(table), [])
     set_aside = sorted(findings.ragged + set_aside)
     return Reading(
         records, set_aside, findings.options, findings.format, findings.notes, table.header
@@ -112,7 +121,7 @@ def settle_id_column(table: TextTable, findings: Findings) -> str:
 def with_ids(table: TextTable, findings: Findings) -> tuple[SourceTable, list[SetAside]]:
     column, choice = settle_id_column(table, findings), findings.options.repeated_ids
     faults = find_id_faults(table, column, findings.unit)
-    if len(faults.missing) == len(table.values):
+    if 0 < len(faults.missing) == len(table.values):
         raise OptionError(f"The id column {quoted(column)} is empty in every row.", "id_column")
     if choice is RepeatedIds.REFUSE and len(faults.repeats):
         raise OptionError(

@@ -14,12 +14,14 @@ from mastering.blocking.store import load_unsupervised
 from mastering.engine.arrivals import Arrivals, Known, Learnt
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.threads import without_threads
+from mastering.engine.pairing.attributes import Placing
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.preparing.text import blank_to_null
 from mastering.entities.models import Publication
 from mastering.entities.queries.changes import PUBLISHED_CLUSTERS, published_clusters
 from mastering.entities.queries.clusters import numbered
 from mastering.projects.models import Project
+from mastering.sources.queries import sources_of
 
 MOST_IN_A_FILE = 100_000
 
@@ -34,13 +36,17 @@ class _Published:
 def match_record(project: Project, values: Mapping[str, str | None]) -> dict[str, Any]:
     published = _published(project)
     with without_threads() if published.known.directory else nullcontext():
-        return _match_record(published, values)
+        return _match_record(project, published, values)
 
 
-def _match_record(published: _Published, values: Mapping[str, str | None]) -> dict[str, Any]:
+def _match_record(
+    project: Project, published: _Published, values: Mapping[str, str | None]
+) -> dict[str, Any]:
     cells = {name: pa.array([value], pa.string()) for name, value in values.items()}
     cells = {name: blank_to_null(pc.utf8_trim_whitespace(each)) for name, each in cells.items()}
-    arrivals, matches = Arrivals(published.known, pa.table(cells)), []
+    schema = published.known.originals.schema
+    placing = Placing.by_name(schema, pa.table(cells), _other_names(project))
+    arrivals, matches = Arrivals(published.known, placing), []
     for match in arrivals.matches():
         (golden,) = published.golden.slice(match.entity, 1).to_pylist()
         reasons = arrivals.reasons(match)
@@ -55,25 +61,35 @@ def _match_record(published: _Published, values: Mapping[str, str | None]) -> di
                 "golden": golden,
             }
         )
-    return {"matches": matches, "unused_columns": arrivals.unused_columns}
+    return {"matches": matches, "unused_columns": placing.unused}
 
 
-def match_table(project: Project, values: pa.Table) -> dict[str, pa.Array]:
+def match_table(
+    project: Project, values: pa.Table, said: Mapping[str, str | None]
+) -> tuple[dict[str, pa.Array], Placing]:
     """Each row's best entity and its score, and how many others passed."""
     if len(values) > MOST_IN_A_FILE:
         raise InputError(f"A file to match may have {MOST_IN_A_FILE:,} rows. Add it as a source.")
     published = _published(project)
+    known = published.known.originals
+    placing = Placing.by_name(known.schema, values, _other_names(project), said).with_guesses(known)
     found: list[list[Any]] = [[] for _ in range(len(values))]
-    for match in Arrivals(published.known, values).matches():
+    for match in Arrivals(published.known, placing).matches():
         found[match.arrival].append(match)
     entities = pa.array([each[0].entity if each else None for each in found], pa.int64())
-    return {
+    columns = {
         "entity_id": published.golden["entity_id"].take(entities),
         "score": pa.array(
             [f"{each[0].score:.4f}" if each else None for each in found], pa.string()
         ),
         "other_matches": pa.array([str(max(len(each) - 1, 0)) for each in found]),
     }
+    return columns, placing
+
+
+def _other_names(project: Project) -> dict[str, str]:
+    learnt = sources_of(project).values_list("other_names", flat=True)
+    return {name: column for names in learnt for name, column in names.items()}
 
 
 def _published(project: Project) -> _Published:

@@ -55,6 +55,7 @@ def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
             {
                 "source": source,
                 "set_aside": source.set_aside.count(),
+                "other_names": source.other_names.items(),
                 "within": (spec.no_pairs_within, spec.one_per_cluster),
                 "within_field": field_name("within", source.name),
                 "has_dates": spec.feeds.keys() & set(schema.tagged(*DATE_TAGS)),

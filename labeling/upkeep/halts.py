@@ -1,0 +1,85 @@
+"""When a refresh stops to ask. A confirmation covers only the doubts that its halt showed."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from labeling.upkeep.incoming import ArrivingFile, Change
+from labeling.upkeep.models import HALTED, ColumnQuestion, Mode, NewColumn, Refresh
+from mastering.engine.core.errors import InputError, quoted
+from mastering.jobs.runner import HaltError
+
+MOST_VANISHING = 0.1
+
+
+def halt_if_held_up(refresh: Refresh) -> None:
+    if refresh.is_held_up:
+        raise HaltError(
+            f"{HALTED} An earlier file of the watched folder has halted. "
+            "This one follows once that is confirmed or discarded."
+        )
+
+
+def halt_if_in_doubt(refresh: Refresh, change: Change, confirmed: str) -> None:
+    """`confirmed` is the message of the halt that a manager has confirmed, if any."""
+    file = change.file
+    doubts = [*_about_header(refresh, file)]
+    try:
+        doubts += _about_rows(refresh, change)
+    except InputError as fault:
+        if file.id_column not in file.absent or not file.unknown:
+            raise
+        # Another column may be the id column.
+        raise _halt(refresh, file, [*doubts, str(fault)]) from fault
+    if any(each not in confirmed for each in doubts):
+        raise _halt(refresh, file, doubts)
+
+
+def _about_header(refresh: Refresh, file: ArrivingFile) -> Iterator[str]:
+    upserts = Refresh.objects.filter(source=refresh.source, lacking__contains=file.absent)
+    is_usual = refresh.mode == Mode.UPSERT and file.id_column and upserts.exists()
+    if file.unknown or (file.absent and not is_usual):
+        lists = {"Gone": file.absent, "New": file.unknown}
+        named = (f"{x}: {_listed(sorted(lists[x]))}." for x in lists if lists[x])
+        yield f"The header has changed. {' '.join(named)}"
+
+
+def _about_rows(refresh: Refresh, change: Change) -> Iterator[str]:
+    file, (added, _, missing) = change.file, change.differences
+    records = change.source.record_count
+    if file.is_empty:
+        if not refresh.is_in_turn:
+            yield "The file is empty."
+    elif len(missing) > MOST_VANISHING * records:
+        yield (
+            f"{len(missing):,} of the source's {records:,} records ({len(missing) / records:.0%}) "
+            f"would vanish, which is more than {MOST_VANISHING:.0%}."
+        )
+    elif change.mode is Mode.UPSERT and file.lacking and len(added) and not file.id_column:
+        yield (
+            f"The source has no id column, so no record can be updated: {len(added):,} would be "
+            f"added, with no {_listed(file.lacking)}."
+        )
+
+
+def _halt(refresh: Refresh, file: ArrivingFile, doubts: list[str]) -> HaltError:
+    columns = [
+        NewColumn(x, file.renamed.get(x), file.guesses[x].why if x in file.guesses else "")
+        for x in file.unknown
+    ]
+    outcome = [
+        f"{quoted(x.name)} would be taken for {quoted(x.same_as)}{x.why and f': {x.why}'}."
+        for x in columns
+        if x.same_as
+    ]
+    if file.lacking and refresh.mode == Mode.UPSERT:
+        outcome.append("The columns that the file lacks would keep their values.")
+    elif file.lacking and file.id_column not in file.lacking:
+        outcome.append(f"The source would lose {_listed(file.lacking)}, with all its values.")
+    message = " ".join([HALTED, *doubts, *outcome, "If that is right, a manager can confirm it."])
+    question = ColumnQuestion(columns, file.absent, file.id_column)
+    return HaltError(message, msgspec.to_builtins(question) if columns and file.absent else None)
+
+
+def _listed(names: list[str]) -> str:
+    return ", ".join(map(quoted, names))
