@@ -79,9 +79,10 @@ def match_by_learning(
     decisions: Decisions,
     seed: int,
     progress: Progress = unwatched,
+    trained: Model | None = None,
 ) -> Matches:
     links = links_by_rule(data, settings.rules)
-    learnt = pipeline.resolve(candidates, decisions, seed, part_of(progress, 0, 0.6))
+    learnt = pipeline.resolve(candidates, decisions, seed, part_of(progress, 0, 0.6), trained)
     threshold = settings.threshold or learnt.model.threshold
     progress("Scoring the pairs between linked records", 0.6)
     scored = learnt.pairs, learnt.scores

@@ -69,10 +69,14 @@ def learnt_rules(
 
 
 def find_candidates(
-    index: RecordIndex, model: BlockingModel, seed: int, progress: Progress = unwatched
+    index: RecordIndex,
+    model: BlockingModel,
+    seed: int,
+    progress: Progress = unwatched,
+    fitted: UnsupervisedModel | None = None,
 ) -> Candidates:
     generated = find_pairs(index, model, part_of(progress, 0, 0.4))
-    return weigh_pairs(index, generated, seed, part_of(progress, 0.4, 1))
+    return weigh_pairs(index, generated, seed, part_of(progress, 0.4, 1), fitted)
 
 
 def find_pairs(
@@ -84,14 +88,22 @@ def find_pairs(
 
 
 def weigh_pairs(
-    index: RecordIndex, generated: Generated, seed: int, progress: Progress = unwatched
+    index: RecordIndex,
+    generated: Generated,
+    seed: int,
+    progress: Progress = unwatched,
+    fitted: UnsupervisedModel | None = None,
 ) -> Candidates:
     pairs, leader_of = generated.pairs, generated.leader_of
     if (leader_of != np.arange(len(leader_of))).any():
         index = RecordIndex(replace(index.records, leader_of=leader_of))
-    similarities = compare(index, pairs, part_of(progress, 0, 0.6))
+    similarities = compare(
+        index, pairs, part_of(progress, 0, 0.6), fitted.features if fitted else None
+    )
     return Candidates(
-        index, similarities, unsupervised_of(index, similarities, seed, part_of(progress, 0.6, 1))
+        index,
+        similarities,
+        fitted or unsupervised_of(index, similarities, seed, part_of(progress, 0.6, 1)),
     )
 
 
@@ -136,12 +148,16 @@ def sample_for(index: RecordIndex, similarities: Similarities, seed: int, wanted
 
 
 def resolve(
-    candidates: Candidates, decisions: Decisions, seed: int, progress: Progress = unwatched
+    candidates: Candidates,
+    decisions: Decisions,
+    seed: int,
+    progress: Progress = unwatched,
+    trained: Model | None = None,
 ) -> Resolution:
     """Train on the decisions, score every pair, and cluster."""
     constraints = decisions.among(candidates.records)
     candidates = candidates.including(constraints.labelled)
-    model = _train(candidates, constraints, seed, part_of(progress, 0, 0.7))
+    model = trained or _train(candidates, constraints, seed, part_of(progress, 0, 0.7))
     progress("Scoring pairs", 0.7)
     scored = candidates.pairs, model.score(candidates)
     later = partial(cluster, candidates.records, *scored, constraints, model.threshold)

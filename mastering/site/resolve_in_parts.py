@@ -12,6 +12,7 @@ from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import Records
 from mastering.engine.matching import Data
+from mastering.engine.plan import Plan
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import Reading
@@ -168,6 +169,7 @@ def _clusters(
         unscored = records.workers.spread([Scored.joined([])])
         return match_parts_by_rules(records, links, decisions), unscored, LOWEST_REVIEW_SCORE
     cleaned, seed = counted(records), settings.seed
+    outputs.report_plan(Plan.of(cleaned.census))
     decided = records.named([*decisions.records])
     verified = decisions.among(decided.records).matches.through(decided.rows)
     model = settings.blocking or suggest_blocking(cleaned, verified, seed, progress)

@@ -68,7 +68,6 @@ class Decided(NamedTuple):
 @dataclass(frozen=True)
 class Inputs:
     readings: dict[str, Reading]
-    originals: Records
     settings: Settings
     decisions: Decisions
     relationships: list[RefPair]
@@ -81,10 +80,12 @@ class Inputs:
 
 def read_inputs(files: Sequence[Path], given: Given) -> Inputs:
     readings, settings = read_sources(files, given, lambda _, *how: read_source(*how))
-    originals = Records.union(settings.schema, {name: x.table for name, x in readings.items()})
-    return Inputs(
-        readings, originals, settings, *read_decided(given, settings, lambda _: originals)
-    )
+
+    def holding(refs: Sequence[RecordRef]) -> Records:
+        tables = {name: each.table.only(refs) for name, each in readings.items()}
+        return Records.union(settings.schema, tables)
+
+    return Inputs(readings, settings, *read_decided(given, settings, holding))
 
 
 def read_sources(

@@ -8,12 +8,18 @@ import pyarrow as pa
 from mastering.engine.clustering.cluster import Overruled
 from mastering.engine.core.errors import quoted
 from mastering.engine.core.records import RecordRef
+from mastering.engine.plan import Plan
 from mastering.engine.preparing.habits import DateDoubt
 from mastering.engine.reading.sources import Reading, set_aside_rows
 from mastering.engine.writing import Rows
 from mastering.site.resolve_folder import EARLIER, Drafts
 
 _IN_THE_FILE = "{} (in the file)"
+
+
+def report_plan(plan: Plan | None) -> None:
+    for stage, choice, reason in plan.choices if plan else ():
+        say(f"Plan: {stage.lower()} {choice}. {reason}")
 
 
 def report_cleaning(doubts: Sequence[DateDoubt], ignored: int, write_prepared: bool) -> None:

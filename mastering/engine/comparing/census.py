@@ -7,7 +7,7 @@ MANY_RECORDS = 75_000
 """Beyond this, fewer comparisons are made, and weights are fitted on a sample."""
 
 _SHORT_VALUE_CHARACTERS = 30
-_ENOUGH_ATTRIBUTES = 4
+ENOUGH_ATTRIBUTES = 4
 
 
 class Bulk(NamedTuple):
@@ -58,7 +58,7 @@ class Census:
     @property
     def is_lean(self) -> bool:
         """Tokens take most of the time, and add little to many records of several short values."""
-        return self.is_large and len(self.filled) >= _ENOUGH_ATTRIBUTES and not self.has_free_text
+        return self.is_large and len(self.filled) >= ENOUGH_ATTRIBUTES and not self.has_free_text
 
 
 def _sums(one: tuple[int, ...], other: tuple[int, ...]) -> tuple[int, ...]:

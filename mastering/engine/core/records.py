@@ -41,6 +41,11 @@ class SourceTable:
     def __len__(self) -> int:
         return len(self.ids)
 
+    def only(self, refs: Sequence[RecordRef]) -> "SourceTable":
+        """Keeps the rows that have the id of any of these records."""
+        kept = pc.is_in(self.ids, pa.array([each.id for each in refs], pa.string()))
+        return SourceTable(self.ids.filter(kept), self.values.filter(kept))
+
 
 @dataclass(frozen=True)
 class Records:

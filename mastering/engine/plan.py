@@ -1,0 +1,56 @@
+"""The choices that the size and shape of the data decide, with their reasons."""
+
+from typing import NamedTuple, Self
+
+from msgspec import Struct
+
+from mastering.engine.comparing.census import ENOUGH_ATTRIBUTES, MANY_RECORDS, Census
+
+
+class Choice(NamedTuple):
+    stage: str
+    choice: str
+    reason: str
+
+
+class Plan(Struct, frozen=True):
+    records: int
+    attributes: int
+    """The number of compared attributes that hold any value."""
+    has_free_text: bool
+    blocks_by_keys: bool
+    """Whether suggested blocking uses keys, rather than each record's nearest neighbours."""
+    compares_tokens: bool
+    """Whether comparisons weigh words and trigrams by how rare they are among all the records."""
+
+    @classmethod
+    def of(cls, census: Census) -> Self:
+        filled = len(census.filled)
+        return cls(
+            census.records, filled, census.has_free_text, census.is_large, not census.is_lean
+        )
+
+    @property
+    def choices(self) -> list[Choice]:
+        """Puts the plan in words, for the user."""
+        than = "more than" if self.blocks_by_keys else "no more than"
+        size = f"The data has {self.records:,} records, which is {than} {MANY_RECORDS:,}."
+        if not self.blocks_by_keys:
+            blocking, shape = Choice("Suggested blocking", "by nearest neighbours", size), size
+        elif self.has_free_text:
+            shape = "An attribute holds free text, which has no keys and needs its words compared."
+            blocking = Choice("Suggested blocking", "by keys and nearest neighbours", shape)
+        else:
+            blocking = Choice("Suggested blocking", "by keys", size)
+            shape = (
+                f"The data has fewer than {ENOUGH_ATTRIBUTES} attributes."
+                if self.compares_tokens
+                else f"Tokens add little to so many records of {self.attributes} short attributes."
+            )
+        if self.compares_tokens:
+            comparing = Choice("Comparing", "by spelling, words and trigrams", shape)
+            reason = "A pair is judged against the other pairs of its records."
+            return [blocking, comparing, Choice("Training", "on all the pairs", reason)]
+        reason = "A pair's evidence does not depend on the other pairs."
+        training = Choice("Training", "on the labelled pairs and a sample of the others", reason)
+        return [blocking, Choice("Comparing", "by spelling", shape), training]
