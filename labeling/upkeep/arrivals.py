@@ -12,7 +12,8 @@ from django.http import Http404
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.reading.limits import check_file_size
-from mastering.engine.reading.sources import read_source
+from mastering.engine.reading.options import RaggedRows, ReadOptions
+from mastering.engine.reading.sources import about_ragged, read_source
 from mastering.engine.results import beside
 from mastering.engine.writing import Rows, write_parquet
 from mastering.entities.queries.arrivals import match_table
@@ -43,7 +44,10 @@ def start_matching(
 
 
 def match_file(job: Job, progress: Progress) -> dict[str, Any]:
-    reading = read_source(job.upload, progress=part_of(progress, 0, 0.2))
+    options = ReadOptions(ragged_rows=RaggedRows.SET_ASIDE)
+    reading = read_source(job.upload, options, part_of(progress, 0, 0.2))
+    if reading.set_aside:
+        raise InputError(f"{about_ragged(reading.set_aside)} Correct the file.")
     values = reading.table.values
     progress("Matching", 0.2)
     found, placing = match_table(job.project, values, job.arguments.get("columns", {}))

@@ -29,8 +29,8 @@ from mastering.engine.reading.differences import (
     stacked,
     with_only,
 )
-from mastering.engine.reading.findings import Findings
-from mastering.engine.reading.options import ReadOptions, RepeatedIds
+from mastering.engine.reading.findings import Findings, SetAside
+from mastering.engine.reading.options import RaggedRows, ReadOptions, RepeatedIds
 from mastering.engine.reading.sources import Reading, read_rows, reading_of
 from mastering.engine.reading.table import TextTable
 from mastering.sources.models import Source
@@ -48,6 +48,10 @@ class ArrivingFile:
         self.source, self.schema = source, schema
         options = msgspec.convert(source.chosen_options, ReadOptions)
         self._findings = Findings(options, lines_by_keys={})
+        # Where the import would have refused a row, a refresh asks.
+        self._findings.settle(ragged_rows=RaggedRows.SET_ASIDE)
+        if options.repeated_ids is RepeatedIds.REFUSE:
+            self._findings.settle(repeated_ids=RepeatedIds.SET_ASIDE)
         self.id_column = source.options.id_column
         ours = [*filter(None, [self.id_column]), *source.columns]
         try:
@@ -60,6 +64,10 @@ class ArrivingFile:
         self.unknown = [name for name in theirs if name not in self.known]
         self.absent = [name for name in ours if name not in self.known.values()]
         self._answers = checked_answers(answers, self.unknown, self.absent)
+
+    @property
+    def unit(self) -> str:
+        return self._findings.unit
 
     @property
     def is_empty(self) -> bool:
@@ -101,6 +109,16 @@ class ArrivingFile:
         table = TextTable(values, [ours.get(name, name) for name in table.header], table.lines)
         self._findings.settle(id_column=self.id_column)
         return reading_of(table, self._findings)
+
+    @property
+    def refused_rows(self) -> list[SetAside]:
+        """Those that were set aside, though the source's own options would refuse them."""
+        options, ragged = self.source.options, {row.line for row in self._findings.ragged}
+        return [
+            row
+            for row in self.reading.set_aside
+            if (options.ragged_rows if row.line in ragged else options.repeated_ids) == "refuse"
+        ]
 
     @property
     def left_out(self) -> dict[str, Mask]:

@@ -12,6 +12,7 @@ from functools import reduce
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from msgspec import structs
 
 from mastering.engine.blocking.hashed_keys import chained, hashed_term, hashed_values
 from mastering.engine.blocking.model import Clause
@@ -20,9 +21,10 @@ from mastering.engine.core.arrays import Ints, distinct, ranges
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import Tag
+from mastering.engine.core.schema import DATE_TAGS, Tag
 from mastering.engine.matching import Data
 from mastering.engine.preparing.bad_values import Reason
+from mastering.engine.preparing.dates import DateColumn
 from mastering.engine.preparing.habits import Habits, habits_of
 from mastering.engine.preparing.prepare import Prepared, prepare
 from mastering.engine.rules.names import Condition, Field, checked_conditions
@@ -78,10 +80,12 @@ class Directory:
         self._by_condition = [*map(_Listing, self._rule_keys(originals, self._records))]
 
     def cleaned(self, arriving: Records, source: int) -> Records:
-        """As they would be among the records of that source."""
-        return prepare(
-            arriving, habits=Habits([self._habits[source]], []), shared=self._shared
-        ).records
+        """As they would be among that source's records, unless their dates show another order."""
+        habits, schema = dict(self._habits[source]), arriving.schema
+        for name in schema.tagged(*DATE_TAGS):
+            order = DateColumn(arriving.values[name].flatten()).order or habits[name].date_order
+            habits[name] = structs.replace(habits[name], date_order=order)
+        return prepare(arriving, habits=Habits([habits], []), shared=self._shared).records
 
     def records_at(self, rows: Ints) -> tuple[Records, Records]:
         """As written, and as cleaned."""

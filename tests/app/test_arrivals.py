@@ -38,13 +38,14 @@ def test_known_people_are_found_with_reasons_and_a_stranger_is_not(
     expected = [*(entities["crm", row["id"]] for row in rows), ""]
     assert matched(manager, match_file(manager, [*rows, STRANGER])) == expected
     foreign = [
-        {"Kunde": f"{row.pop('first_name')} {row.pop('last_name')}", "id": row.pop("id")}
+        {"Kunde": f"{row.pop('last_name')}, {row.pop('first_name')}", "id": row.pop("id")}
         | {f"Feld {place}": value for place, value in enumerate(row.values())}
         for row in rows
     ]
     job = match_file(manager, foreign)
     assert matched(manager, job) == expected[:-1]
-    assert "id" in job["result"]["unused_columns"]
+    guessed = {each["name"]: each["attribute"] for each in job["result"]["columns"]}
+    assert (guessed["Kunde"], guessed["id"]) == ("full_name", None)
 
 
 def test_a_files_columns_can_be_corrected_and_its_result_outlasts_a_failure(

@@ -84,7 +84,7 @@ def test_a_renamed_column_is_asked_about_once_and_changes_nothing(manager, with_
     ]:
         assert cause in manager.call("post", route, {"columns": wrong}).json()["detail"]
     again = confirm(manager, halted, "failed", columns={"Squad": "id", "Nr": "team"})
-    assert "id is repeated" in again["error"]
+    assert "Line 3 repeats the id of line 2" in again["error"]
 
     manager.page(
         f"upkeep/refreshes/{again['id']}/confirm/", {"column:Nr": "id", "column:Squad": "team"}

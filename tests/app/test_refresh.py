@@ -78,8 +78,10 @@ def test_an_upsert_leaves_other_records_and_the_same_file_changes_nothing(manage
         (HEADER + "".join(PEOPLE[3:]), "3 of the source's 20 records (15%) would vanish", 18),
         ("id,Full name,team\n" + "".join(PEOPLE), 'Gone: "name". New: "Full name"', 21),
         (HEADER, "The file is empty", 1),
+        (HEADER + "0,a,b,c\n" + "".join(PEOPLE[1:]), "Line 2 has 4 values", 21),
+        (HEADER + "".join(f"{n},,team\n" for n in range(20)), 'no values in "name"', 21),
     ],
-    ids=["vanishing", "header", "empty"],
+    ids=["vanishing", "header", "empty", "ragged", "blank column"],
 )
 def test_a_doubtful_refresh_halts_until_it_is_confirmed(
     manager, with_people, content, cause, records

@@ -53,6 +53,15 @@ def test_the_directory_gives_the_matches_that_all_the_records_would(monkeypatch,
     assert 10 < matched < len(arriving)
 
 
+def test_arrivals_whose_dates_show_their_order_are_read_in_it():
+    data = data_of(p={"name": ["Ann", "Bo"], "dob": ["1990-03-04", "1990-04-03"]})
+    settings = Matching(Method.RULES, rules=("clean(dob)",))
+    known = Known(data.originals, np.arange(2), settings, None, lambda: prepare(data.originals))
+    arriving = pa.table({"dob": ["03/04/1990", "25/12/1990"]})
+    (match,) = Arrivals(known, Placing.by_name(data.originals.schema, arriving)).matches()
+    assert match.entity == 1
+
+
 def test_a_foreign_key_finds_its_entity_through_the_directory():
     columns = {"name": ["Ann", "Bo", "Cy"], "account": ["k1", "k2", None]}
     data = data_of(tags={"account": Tag.FOREIGN_KEY}, p=columns)

@@ -82,9 +82,10 @@ class Placing:
         if not unknown.num_columns:
             return self
         taken = {offered[x.attribute] for x in columns.values() if x.attribute}
+        has_name = any(each.tag in (Tag.FULL_NAME, *_PARTS) for each in taken)
         stored = {
             each: self._values_of(each, known)
-            for each in offered.values()
+            for each in (self.schema.attributes if has_name else offered.values())
             if each not in taken and each.tag not in _NEVER_GUESSED
         }
         tags = {name: suggest_tag(name, unknown[name]) for name in unknown.column_names}
@@ -154,7 +155,8 @@ class Placing:
         if attribute in self.schema.attributes:
             return known.values[attribute.name].flatten()
         if attribute.tag is Tag.FULL_NAME:
-            return joined([first(known.values[self.schema.tagged(x)[0]]) for x in _PARTS], " ")
+            parts = [first(known.values[self.schema.tagged(tag)[0]]) for tag in _PARTS]
+            return pa.chunked_array([joined(parts, " "), joined(parts[::-1], ", ")])
         return pa.array([], pa.string())
 
 
