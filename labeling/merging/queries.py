@@ -6,17 +6,14 @@ changes. So it follows edits, labels and settings at once.
 
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from django.db.models import Sum
 
-from labeling.clusters.queries import approvals, decisions_of
-from labeling.pairs.queries import label_marks
+from labeling.clusters.queries import decisions_of
 from mastering.blocking.store import load_scores
 from mastering.engine.merge_list.agreement import pattern_report
 from mastering.engine.merge_list.listing import Evidence, MergeList, merge_list
@@ -25,8 +22,8 @@ from mastering.engine.settings import Method
 from mastering.entities.graded_store import load_gradings
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.changes import state_of
 from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.store import load_links
 from mastering.projects.sql import query
@@ -88,9 +85,7 @@ def suppressed_rows(run: ClusterRun, containing: str = "") -> Listed:
 
 
 def _stored(run: ClusterRun) -> list[Path]:
-    project = run.project
-    state = (state_of(run), label_marks(project), approvals(project).aggregate(Sum("pk")))
-    key = sha256(repr(state).encode()).hexdigest()[:16]
+    key = Freshness(run).results
     paths = [run.folder / f"merging-{key}-{name}.parquet" for name in MergeList._fields]
     if not all(path.exists() for path in paths):
         tables = _made(run)

@@ -8,12 +8,12 @@ from django.template.response import TemplateResponse
 
 from labeling.merging import queries, services
 from labeling.merging.forms import posted_rules
-from labeling.pairs.queries import label_changes
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.engine.merge_list.agreement import REPORT
 from mastering.entities.models import ClusterRun
-from mastering.entities.queries import current_outputs, why_stale
+from mastering.entities.queries import current_outputs
+from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.relationships import relationships
 from mastering.entities.subjects import listed_relationships, saved_merge_rules
 from mastering.entities.views.editing import edit_rules
@@ -56,7 +56,7 @@ def _listing(
     context: dict[str, Any] = {
         "run": run,
         "text": text,
-        "stale": why_stale(run) or label_changes(run),
+        "stale": Freshness(run).why_stale,
     }
     try:
         listed = rows_of(run, text)

@@ -5,7 +5,7 @@ from typing import Any
 import pyarrow.compute as pc
 from django.db.models import Q
 
-from labeling.clusters.queries import decisions_of
+from labeling.clusters.queries import decisions_of, digests_of
 from labeling.pairs.models import Question
 from labeling.pairs.services.questions import wake_learner
 from labeling.workflow.jobs import conclude, generate_pairs, train_and_cluster
@@ -23,7 +23,7 @@ from mastering.entities.queries.clusters import Clusters
 from mastering.entities.services.carrying import carry_cluster_run
 from mastering.jobs.models import Job
 from mastering.sources.models import PreparedRun, RunWithRecords, SchemaVersion, Source
-from mastering.sources.prepared import patch_prepared_run, prepared_run
+from mastering.sources.prepared import new_prepared_run, patch_prepared_run, prepared_run
 from mastering.sources.services.rows import Patch
 from mastering.sources.services.schema import add_version
 
@@ -45,7 +45,8 @@ def rework(
     cleaned, previous = PreparedRun.current(project), ClusterRun.current(project)
     trained_on = previous.pair_run if previous else None
     pair_run = PairRun.current(project) or trained_on
-    if pair_run and trained_on and _has_same_inputs(pair_run, trained_on):
+    is_same = pair_run and trained_on and pair_run.fingerprint == trained_on.fingerprint
+    if is_same and trained_on and trained_on.folder.exists():
         pair_run = trained_on
     may_patch = not (erasing or (cleaned and cleaned.has_newer_data))
     version = add_version(project, job.started_by, schema)
@@ -55,9 +56,10 @@ def rework(
     if cleaned and may_patch and _is_reusable(cleaned, schema):
         ((source, patch),) = patches.items()
         carried = patch_prepared_run(cleaned, version, source.name, patch, cleaning)
-        if pair_run and pair_run.schema_version != cleaned.schema_version:
+        if pair_run and pair_run.schema_version.fingerprint != cleaned.schema_version.fingerprint:
             carried = None
-    prepared, pairs, pairing = prepared_run(version, cleaning), None, part_of(progress, 0.3, 0.6)
+    prepared = (new_prepared_run if erasing else prepared_run)(version, cleaning)
+    pairs, pairing = None, part_of(progress, 0.3, 0.6)
     if pair_run and _is_reusable(pair_run, schema):
         carried = carried or Carried.between(pair_run.records.cleaned(), prepared.records.cleaned())
         pairs = carry_pair_run(pair_run, prepared, carried, pairing)
@@ -75,11 +77,6 @@ def rework(
     return summary
 
 
-def _has_same_inputs(one: PairRun, other: PairRun) -> bool:
-    is_same_data = one.schema_version == other.schema_version
-    return is_same_data and one.blocking_version == other.blocking_version and other.folder.exists()
-
-
 def _is_reusable(run: RunWithRecords, schema: Schema) -> bool:
     is_of_this_release = run.is_upgraded and run.is_cleaned_as_now
     return is_of_this_release and run.folder.exists() and run.schema_version.schema == schema
@@ -90,7 +87,8 @@ def _cluster(
 ) -> dict[str, Any]:
     project, outputs = job.project, current_outputs(job.project)
     if pairs and previous.pair_run and outputs.matching.method is Method.LEARNER:
-        run, changed = carry_cluster_run(previous, *pairs, outputs, decisions_of(project), progress)
+        digests, decisions = digests_of(project), decisions_of(project)
+        run, changed = carry_cluster_run(previous, *pairs, outputs, decisions, digests, progress)
         summary = conclude(run)
     else:
         summary = train_and_cluster(job, progress)

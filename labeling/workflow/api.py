@@ -6,9 +6,9 @@ from rest_framework.response import Response
 
 from labeling.pairs.api import FileBody
 from labeling.training.api import audit_json
-from labeling.workflow.exports import all_exports, export_or_404
+from labeling.workflow.exports import all_exports, export_or_404, stale_exports
 from labeling.workflow.queries.dashboard import Dashboard
-from labeling.workflow.queries.stages import stages
+from labeling.workflow.queries.stages import Stage, stages
 from labeling.workflow.services.archive import delete_project, set_archived
 from labeling.workflow.services.settings import import_settings
 from labeling.workflow.services.sources import remove_source
@@ -56,8 +56,7 @@ class Archive(ProjectRoute):
 
 class Stages(ProjectRoute):
     def get(self, request: Request) -> Response:
-        shown = ("title", "status", "summary", "is_needed")
-        return self.page_of(stages(self.member), lambda x: {y: getattr(x[0], y) for y in shown})
+        return self.page_of([stage for stage, _ in stages(self.member)], _stage_json)
 
 
 class DashboardDetail(ManagerRoute):
@@ -76,12 +75,14 @@ class DashboardDetail(ManagerRoute):
 class ExportList(ProjectRoute):
     def get(self, request: Request) -> Response:
         project = self.member.project
+        stale = stale_exports(project)
         return self.page_of(
             all_exports(project),
             lambda export: {
                 "files": [f"{export.name}.{format}" for format in export.formats],
                 "description": export.description,
                 "why_missing": export.why_missing(project) or None,
+                "why_stale": stale.get(export.name),
             },
         )
 
@@ -111,3 +112,11 @@ class SettingsImports(ProjectRoute):
     def post(self, request: Request) -> Response:
         import_settings(self.member, self.parsed(FileBody)["file"])
         return Response(status=204)
+
+
+def _stage_json(stage: Stage) -> dict[str, object]:
+    return {
+        **{name: getattr(stage, name) for name in ("title", "status", "summary", "is_needed")},
+        "why_stale": stage.why_stale or None,
+        "fingerprint": stage.fingerprint and str(stage.fingerprint),
+    }

@@ -8,15 +8,20 @@ from labeling.graded.exports import GRADED_PAIRS_EXPORT, GRADED_RULES_EXPORT
 from labeling.merging.exports import MERGE_EXPORTS, PUBLISHED_MERGE_LIST, RELATIONSHIPS_EXPORT
 from labeling.pairs.exports import LABELS_EXPORT, TRAINING_EXPORT
 from mastering.blocking.exports import PAIRS_EXPORT
-from mastering.blocking.queries import current_blocking
+from mastering.blocking.models import PairRun
+from mastering.blocking.queries import current_blocking, why_pairs_are_stale
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.settings_file import Settings, write_settings
 from mastering.entities.exports import PUBLISHED_EXPORTS, RUN_EXPORTS, source_export
+from mastering.entities.models import Publication
 from mastering.entities.queries import current_outputs
+from mastering.entities.queries.freshness import Freshness
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 from mastering.sources.exports import IGNORED_EXPORT, PREPARED_EXPORT
 from mastering.sources.queries import current_schema, sources_of
+
+_RESULTS, _PUBLISHED = "Latest results", "Published results"
 
 
 def _settings(project: Project) -> bytes:
@@ -43,14 +48,14 @@ SETTINGS_EXPORT = Export(
 
 def exports_by_heading(project: Project) -> dict[str, list[Export]]:
     return {
-        "Current results": [
+        _RESULTS: [
             *RUN_EXPORTS,
             REVIEW_EXPORT,
             *MERGE_EXPORTS,
             GRADED_PAIRS_EXPORT,
             *map(source_export, sources_of(project)),
         ],
-        "Published results": [*PUBLISHED_EXPORTS, PUBLISHED_MERGE_LIST],
+        _PUBLISHED: [*PUBLISHED_EXPORTS, PUBLISHED_MERGE_LIST],
         "Decisions and settings": [
             LABELS_EXPORT,
             TRAINING_EXPORT,
@@ -65,6 +70,17 @@ def exports_by_heading(project: Project) -> dict[str, list[Export]]:
 
 def all_exports(project: Project) -> list[Export]:
     return [export for listed in exports_by_heading(project).values() for export in listed]
+
+
+def stale_exports(project: Project) -> dict[str, str]:
+    """By name, each with the reason of the stage that makes it."""
+    freshness, listed = Freshness.of(project), exports_by_heading(project)
+    stages = (
+        (listed[_RESULTS], freshness and freshness.why_stale),
+        (listed[_PUBLISHED], freshness and freshness.why_behind(Publication.current(project))),
+        ([PAIRS_EXPORT], why_pairs_are_stale(PairRun.current(project))),
+    )
+    return {export.name: reason for exports, reason in stages if reason for export in exports}
 
 
 def export_named(project: Project, name: str) -> Export | None:

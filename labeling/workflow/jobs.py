@@ -5,16 +5,21 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
-from labeling.clusters.queries import decisions_of
+from labeling.clusters.queries import decisions_of, digests_of
 from labeling.merging.exports import published_tables
-from labeling.pairs.queries import label_marks, labels, verdicts_of
+from labeling.pairs.queries import labels, verdicts_of
 from labeling.pairs.services.questions import wake_learner
 from labeling.training.jobs import Ranker
 from labeling.workflow.exports import export_named
 from labeling.workflow.services.review import ask_for_review
 from mastering.blocking.in_parts import pair_run_in_parts
 from mastering.blocking.models import BlockingVersion, Estimate, PairRun
-from mastering.blocking.queries import current_blocking, fillers_left_out, required_blocking
+from mastering.blocking.queries import (
+    current_blocking,
+    estimate_fingerprint,
+    fillers_left_out,
+    required_blocking,
+)
 from mastering.blocking.services import make_current
 from mastering.blocking.store import save_pair_run
 from mastering.engine import pipeline
@@ -30,7 +35,7 @@ from mastering.engine.writing import Rows
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.scores import keys_of
 from mastering.entities.services.publications import publish
-from mastering.entities.services.runs import make_cluster_run
+from mastering.entities.services.runs import make_cluster_run, note_grouping
 from mastering.entities.services.runs_in_parts import cluster_run_in_parts, clusters_on_workers
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
@@ -67,7 +72,7 @@ def estimate(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     data, blocking = required_version(project), required_blocking(project)
     prepared = prepared_run(data, part_of(progress, 0, 0.2))
-    index = RecordIndex(prepared.records.cleaned())
+    index, inputs = RecordIndex(prepared.records.cleaned()), estimate_fingerprint(project).stored
     figures = estimate_pairs(
         index, blocking.model, _matches(prepared), project.seed, part_of(progress, 0.2, 1)
     )
@@ -75,6 +80,7 @@ def estimate(job: Job, progress: Progress) -> dict[str, Any]:
         project=project,
         schema_version=data,
         blocking_version=blocking,
+        inputs=inputs,
         figures=msgspec.to_builtins(figures),
         left_out=[each._asdict() for each in fillers_left_out(prepared, blocking.model)],
     )
@@ -119,16 +125,16 @@ def _pair_run(prepared: PreparedRun, blocking: BlockingVersion, progress: Progre
 @runs(Kind.CLUSTER_RUN)
 def train_and_cluster(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
-    # Read first: a label that arrives in between then marks the run stale, and is not missed.
-    marks, decisions = label_marks(project), decisions_of(project)
+    digests, decisions = digests_of(project), decisions_of(project)
     if not clusters_on_workers(project):
-        return conclude(make_cluster_run(project, decisions, marks, progress))
+        return conclude(make_cluster_run(project, decisions, digests, progress))
     with workers_of(project) as workers:
-        return conclude(cluster_run_in_parts(project, decisions, marks, workers, progress))
+        return conclude(cluster_run_in_parts(project, decisions, digests, workers, progress))
 
 
 def conclude(run: ClusterRun) -> dict[str, Any]:
     """Gives the job's result."""
+    note_grouping(run)
     ask_for_review(run)
     return {
         "records": run.record_count,

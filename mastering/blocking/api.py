@@ -11,6 +11,7 @@ from mastering.blocking.subjects import saved_blocking
 from mastering.engine.blocking.advice import clause_advice, estimate_advice, model_advice
 from mastering.engine.blocking.model import parse_blocking_model
 from mastering.jobs.api import job_response
+from mastering.projects.fingerprints import Fingerprint
 from mastering.projects.routes import ManagerRoute, ProjectRoute
 
 
@@ -65,7 +66,9 @@ class Suggestions(ProjectRoute):
 
 class Estimates(ManagerRoute):
     def get(self, request: Request) -> Response:
-        return self.page_of(queries.estimates(self.member.project), _with_outcome)
+        project = self.member.project
+        now = queries.estimate_fingerprint(project)
+        return self.page_of(queries.estimates(project), lambda each: _with_outcome(each, now))
 
     def post(self, request: Request) -> Response:
         return job_response(services.start_estimate(self.member))
@@ -78,13 +81,14 @@ class PairRuns(ProjectRoute):
         return job_response(services.start_pair_run(self.member))
 
 
-def _with_outcome(estimate: Estimate) -> dict[str, object]:
+def _with_outcome(estimate: Estimate, now: Fingerprint) -> dict[str, object]:
     run = queries.run_like(estimate)
     return {
         **estimate.figures,
         "left_out": estimate.left_out,
         "advice": [*estimate_advice(estimate.blocking_version.model, estimate.parsed)],
         "version": estimate.blocking_version.number,
-        "stale": estimate.is_stale,
+        "stale": estimate.fingerprint != now,
+        "why_stale": estimate.fingerprint.why_not(now) or None,
         "generated": run and {"pairs": run.pair_count, "clauses": run.clause_counts},
     }

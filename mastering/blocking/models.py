@@ -6,6 +6,7 @@ from django.db import models
 
 from mastering.engine.blocking import estimate
 from mastering.engine.blocking.model import BlockingModel, parse_blocking_model
+from mastering.projects.fingerprints import Fingerprint, Input, digest
 from mastering.projects.models import Project
 from mastering.sources.models import OfSchema, RunWithRecords
 
@@ -34,35 +35,41 @@ class BlockingVersion(models.Model):
     def model(self) -> BlockingModel:
         return parse_blocking_model(self.spec)
 
+    @property
+    def inputs(self) -> dict[Input, str]:
+        return {Input.BLOCKING: digest(self.model)}
 
-class Inputs(OfSchema):
-    """What a result was made from. It is stale once either has a newer version."""
 
+class OfBlocking(OfSchema):
     blocking_version = models.ForeignKey(BlockingVersion, models.RESTRICT, related_name="+")
 
     class Meta:
         abstract = True
 
-    @cached_property
-    def is_stale(self) -> bool:
-        ours = self.blocking_version
-        later = BlockingVersion.objects.filter(project=ours.project_id, number__gt=ours.number)
-        return self.has_newer_data or later.exists()
+    @property
+    def blocked(self) -> Fingerprint:
+        """Of the records and the blocking model that it was made from."""
+        return self.schema_version.fingerprint | self.blocking_version.inputs
 
 
-class Estimate(Inputs):
+class Estimate(OfBlocking):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     figures = models.JSONField()
     left_out = models.JSONField()
     """The commonest bad values of the attributes that the model uses."""
+    inputs = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 
     @cached_property
     def parsed(self) -> estimate.Estimate:
         return msgspec.convert(self.figures, estimate.Estimate)
 
+    @property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint.from_stored(self.inputs) | self.blocked.digests
 
-class PairRun(RunWithRecords, Inputs):
+
+class PairRun(RunWithRecords, OfBlocking):
     folder_name = "pair-runs"
 
     format = models.PositiveSmallIntegerField(default=2)
@@ -72,3 +79,12 @@ class PairRun(RunWithRecords, Inputs):
     seconds = models.FloatField(default=0)
     size = models.PositiveBigIntegerField(default=0)
     """In bytes."""
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        return self.blocked | {Input.FORMAT: str(self.format)}
+
+    def _in_use(self) -> set[int]:
+        """The newest clusters explain their scores from theirs, and are current once it is."""
+        used = PairRun.objects.filter(project=self.project_id, cluster_runs__isnull=False)
+        return {*used.order_by("-cluster_runs__pk").values_list("pk", flat=True)[:1]}

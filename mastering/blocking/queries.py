@@ -8,13 +8,15 @@ from mastering.blocking.store import PAIRS_FILE
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError
+from mastering.projects.fingerprints import DecisionDigests, Fingerprint, Input
 from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun
-from mastering.sources.queries import current_schema, sources_with_specs
+from mastering.sources.queries import current_schema, records_fingerprint, sources_with_specs
 from mastering.sources.queries.cleaning import BadValue, BadValueList
 
 _BAD_VALUES_LOOKED_AT = 20
 _BAD_VALUES_NAMED = 3
+_RECENT = 50
 
 
 def blocking_versions(project: Project) -> QuerySet[BlockingVersion]:
@@ -38,13 +40,51 @@ def estimates(project: Project) -> QuerySet[Estimate]:
     return related.filter(project=project).order_by("-pk")
 
 
+def current_estimate(project: Project) -> Estimate | None:
+    """The latest of the current model, so that a restored version has its own. Else the latest."""
+    alike = estimates(project).filter(
+        blocking_version__in=_versions_like(current_blocking(project))
+    )
+    records = records_fingerprint(project)
+    on_this_data = (each for each in alike[:_RECENT] if each.schema_version.fingerprint == records)
+    return next(on_this_data, None) or alike.first() or estimates(project).first()
+
+
 def run_like(estimate: Estimate) -> PairRun | None:
     """The latest run of the same model on the same data."""
-    same = {
-        "schema_version": estimate.schema_version,
-        "blocking_version": estimate.blocking_version,
-    }
-    return PairRun.objects.filter(**same).order_by("pk").last()
+    alike = PairRun.objects.filter(
+        blocking_version__in=_versions_like(estimate.blocking_version),
+        schema_version__rows=estimate.schema_version.rows,
+    ).select_related("schema_version", "blocking_version")
+    return next((each for each in alike.order_by("-pk") if each.blocked == estimate.blocked), None)
+
+
+def _versions_like(version: BlockingVersion | None) -> list[BlockingVersion]:
+    others = blocking_versions(version.project) if version else ()
+    return [each for each in others if version and each.model == version.model]
+
+
+def estimate_fingerprint(project: Project) -> Fingerprint:
+    """What an estimate would get now. It also says which verified matches would be lost."""
+    return _blocked(project) | {Input.MATCHES: DecisionDigests.of(project).matches}
+
+
+def pairs_fingerprint(project: Project) -> Fingerprint:
+    """What a pair run would get now."""
+    return _blocked(project) | {Input.FORMAT: str(PairRun.newest_format())}
+
+
+def why_pairs_are_stale(run: PairRun | None) -> str:
+    return run.fingerprint.why_not(pairs_fingerprint(run.project)) if run else ""
+
+
+def why_estimate_is_stale(estimate: Estimate | None) -> str:
+    return estimate.fingerprint.why_not(estimate_fingerprint(estimate.project)) if estimate else ""
+
+
+def _blocked(project: Project) -> Fingerprint:
+    version = current_blocking(project)
+    return records_fingerprint(project) | (version.inputs if version else {})
 
 
 @dataclass(frozen=True)

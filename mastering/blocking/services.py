@@ -25,7 +25,7 @@ def save_model(manager: Member, model: BlockingModel) -> BlockingVersion:
 def make_current(
     project: Project, user: User, model: BlockingModel, *, is_suggested: bool
 ) -> BlockingVersion:
-    """An unchanged model keeps its version, so that nothing made from it goes stale."""
+    """An unchanged model keeps its version."""
     project.lock()
     current = current_blocking(project)
     if current and current.model == model:

@@ -44,13 +44,15 @@ def blocking(request: HttpRequest, member: Member) -> HttpResponseBase:
                 error = str(refusal)
 
     jobs = jobs_to_show(project, Kind.SUGGESTION, Kind.ESTIMATE, Kind.PAIR_RUN)
+    pair_run = PairRun.current(project)
     context: dict[str, Any] = {
         "version": version,
         "schema": schema,
-        "pair_run": PairRun.current(project),
+        "pair_run": pair_run,
+        "stale": queries.why_pairs_are_stale(pair_run),
         "jobs": jobs,
         "is_busy": any(job.is_active for job in jobs),
-        **_about_estimate(queries.estimates(project).first()),
+        **_about_estimate(queries.current_estimate(project)),
     }
     if draft:
         context |= {
@@ -99,7 +101,9 @@ def mark_as_bad(request: HttpRequest, member: Member) -> HttpResponseBase:
 @member_page(Role.MANAGER)
 def history(request: HttpRequest, member: Member) -> HttpResponseBase:
     page = page_of(request, queries.estimates(member.project), _ROWS_A_PAGE)
-    context = {"page": page, "rows": [(each, queries.run_like(each)) for each in page]}
+    now = queries.estimate_fingerprint(member.project)
+    rows = [(each, queries.run_like(each), each.fingerprint != now) for each in page]
+    context = {"page": page, "rows": rows}
     return TemplateResponse(request, "blocking/history.html", context)
 
 
@@ -139,6 +143,7 @@ def _about_estimate(estimate: Estimate | None) -> dict[str, Any]:
     actual = run.clause_counts if run else [None] * len(figures.clauses)
     return {
         "estimate": estimate,
+        "stale_estimate": queries.why_estimate_is_stale(estimate),
         "figures": figures,
         "actual": run,
         "clause_rows": list(zip(figures.clauses, actual, strict=True)),

@@ -12,6 +12,7 @@ from mastering.engine.core.records import RecordRef
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.report import ModelReport
 from mastering.engine.settings import Matching, Outputs
+from mastering.projects.fingerprints import Fingerprint, Input, digest
 from mastering.projects.models import Project
 from mastering.projects.runs import Run
 from mastering.sources.files import RecordFiles
@@ -37,7 +38,7 @@ class ClusterRun(RunWithRecords):
 
     format = models.PositiveSmallIntegerField(default=2)
     number = models.PositiveIntegerField()
-    pair_run = models.ForeignKey(PairRun, models.RESTRICT, null=True, related_name="+")
+    pair_run = models.ForeignKey(PairRun, models.RESTRICT, null=True, related_name="cluster_runs")
     """Null, like the model and the report, where rules alone made the clusters."""
     model_spec = models.JSONField(null=True)
     is_refitted = models.BooleanField(default=False)
@@ -47,16 +48,17 @@ class ClusterRun(RunWithRecords):
     threshold = models.FloatField()
     ids_adopted_from = models.TextField(default="")
     last_label = models.PositiveBigIntegerField()
-    """The id of the newest label when the run began. Later ones make it stale."""
-    label_sum = models.PositiveBigIntegerField()
-    """Of the ids of those then in force. It changes when one is withdrawn."""
+    """The id of the newest label when the run began."""
     label_count = models.PositiveIntegerField()
     """Those that trained the model."""
     record_count = models.PositiveIntegerField()
     cluster_count = models.PositiveIntegerField()
     overruled = models.JSONField()
     """The decisions that lost: each has `left`, `right`, `decision` and `by`."""
-    side_inputs = models.JSONField(default=dict)
+    inputs = models.JSONField(default=dict)
+    """The part of its fingerprint that the other fields do not give."""
+    grouping = models.TextField(default="0")
+    """A digest of which records have which id, before any edit."""
     last_group = models.PositiveBigIntegerField(default=0)
     """The highest number of a group id given out so far, if the run has groups."""
 
@@ -71,6 +73,11 @@ class ClusterRun(RunWithRecords):
     @cached_property
     def matching(self) -> Matching:
         return msgspec.convert(self.matching_spec, Matching)
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        own = {Input.FORMAT: str(self.format), Input.RULES: digest(self.matching.in_effect)}
+        return Fingerprint.from_stored(self.inputs) | self.schema_version.fingerprint.digests | own
 
 
 class EditedCluster(models.Model):
@@ -151,8 +158,7 @@ class Publication(Run):
     entity_count = models.PositiveIntegerField()
     changes = models.JSONField()
     """How many records are `new`, `removed` and `changed` since the publication before."""
-    made_from = models.TextField()
-    """Differs once the run, its edits, the overrides or the survivorship rules do."""
+    inputs = models.JSONField(default=dict)
     is_rolled_back = models.BooleanField(default=False)
     published_by = models.ForeignKey(User, models.PROTECT, related_name="+")
 
@@ -160,6 +166,10 @@ class Publication(Run):
     def records(self) -> RecordFiles:
         """In the order of its table of clusters."""
         return RecordFiles(self.folder, self.run.schema_version.schema)
+
+    @property
+    def fingerprint(self) -> Fingerprint:
+        return Fingerprint.from_stored(self.inputs)
 
     @classmethod
     def standing(cls, project: Project) -> models.QuerySet[Self]:

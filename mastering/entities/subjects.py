@@ -2,8 +2,8 @@
 
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.changes import state_of
-from mastering.entities.queries.relationships import relationship_marks
+from mastering.entities.queries.freshness import Freshness
+from mastering.entities.queries.relationships import relationships_digest
 from mastering.projects.models import Project
 from mastering.projects.versions import State, Subject, last_to, parts_of
 
@@ -36,7 +36,7 @@ def saved_first_ids(project: Project) -> State:
 @Subject
 def listed_relationships(project: Project) -> State:
     by = last_to(project, "relationships added", "relationships cleared")
-    return State({"the relationships": relationship_marks(project)}, by)
+    return State({"the relationships": relationships_digest(project)}, by)
 
 
 @Subject
@@ -46,7 +46,7 @@ def publishable(project: Project) -> State:
     return State(
         {
             "the run": run and run.number,
-            "the results": run and state_of(run),
+            "the results": run and str(Freshness(run).results),
             "the current publication": published and published.number,
         }
     )

@@ -56,10 +56,14 @@ class Run(models.Model):
     def _prune(self) -> None:
         """Remove older runs' folders, and those of jobs that never finished."""
         runs = type(self)._default_manager.filter(project=self.project_id).order_by("-pk")
-        kept = set(runs.values_list("pk", flat=True)[: self.kept_folders])
+        kept = set(runs.values_list("pk", flat=True)[: self.kept_folders]) | self._in_use()
         for folder in self.folder.parent.glob("[0-9]*"):
             if int(folder.name) < self.pk and int(folder.name) not in kept:
                 shutil.rmtree(folder, ignore_errors=True)
+
+    def _in_use(self) -> set[int]:
+        """The older runs whose folders a later stage still needs."""
+        return set()
 
     def query(self, file_name: str, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
         """Run SQL in which `file` is one of the folder's Parquet files."""

@@ -9,6 +9,7 @@ from django.db import models
 from mastering.engine.core.schema import Schema
 from mastering.engine.preparing.habits import DateDoubt
 from mastering.engine.reading.options import ReadOptions
+from mastering.projects.fingerprints import Fingerprint, Input, digest
 from mastering.projects.models import Project
 from mastering.projects.runs import Run
 from mastering.sources.files import RecordFiles
@@ -59,6 +60,8 @@ class Source(_ReadFile):
     row_count = models.PositiveIntegerField()
     last_number = models.PositiveBigIntegerField(default=0)
     """The highest that a row has had, and so the highest id where the file has none."""
+    drift = models.BigIntegerField(default=0)
+    """A digest of how its rows differ from those imported. It is 0 again once they do not."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="source_names")]
@@ -101,6 +104,8 @@ class SchemaVersion(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     spec = models.JSONField()
+    rows = models.JSONField(default=dict)
+    """The drift that each source had, by its id."""
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -108,9 +113,10 @@ class SchemaVersion(models.Model):
     def schema(self) -> Schema:
         return msgspec.convert(self.spec, Schema)
 
-    @property
-    def is_superseded(self) -> bool:
-        return SchemaVersion.objects.filter(project=self.project_id, pk__gt=self.pk).exists()
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        """That of the prepared records, with which every later stage's begins."""
+        return Fingerprint({Input.RECORDS: digest(self.schema, self.rows)})
 
 
 class OfSchema(models.Model):
@@ -121,7 +127,9 @@ class OfSchema(models.Model):
 
     @cached_property
     def has_newer_data(self) -> bool:
-        return self.schema_version.is_superseded
+        ours = self.schema_version
+        newest = SchemaVersion.objects.filter(project=ours.project_id).latest("pk")
+        return ours.fingerprint != newest.fingerprint
 
 
 class RunWithRecords(Run, OfSchema):

@@ -24,10 +24,14 @@ from mastering.sources.store import load_originals, tables_in_pieces
 
 
 def prepared_run(version: SchemaVersion, progress: Progress) -> PreparedRun:
-    """For a job: the run of this version, made now if there is none."""
+    """For a job: the run of these records and settings, made now if there is none."""
     run = PreparedRun.current(version.project)
-    if run and run.schema_version == version and run.is_cleaned_as_now:
+    if run and run.schema_version.fingerprint == version.fingerprint and run.is_cleaned_as_now:
         return run
+    return new_prepared_run(version, progress)
+
+
+def new_prepared_run(version: SchemaVersion, progress: Progress) -> PreparedRun:
     progress("Loading records", 0)
     if version.project.spark_master:
         with workers_of(version.project) as workers:

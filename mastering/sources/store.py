@@ -155,6 +155,19 @@ def _parsed(source: Source, text: io.BytesIO) -> SourceTable:
     return SourceTable(table["key"].combine_chunks(), values)
 
 
+def rows_digest(source: Source, keys: pa.Array) -> int:
+    """That of all of some records is the sum of those of each."""
+    with connection.cursor() as cursor:
+        cursor.execute(
+            """SELECT coalesce(sum(hashtextextended(rows, 0)), 0) FROM (
+                SELECT key || string_agg(cells::text, '' ORDER BY number) AS rows FROM sources_row
+                WHERE source_id = %s AND key = ANY(%s::text[]) GROUP BY key
+            ) AS records""",
+            [source.pk, keys.unique().to_pylist()],
+        )
+        return int(cursor.fetchone()[0])
+
+
 def retire_rows(source: Source, keys: Sequence[str]) -> int:
     """Moves the rows of some records into the past, and returns their number."""
     with connection.cursor() as cursor:
@@ -170,7 +183,8 @@ def retire_rows(source: Source, keys: Sequence[str]) -> int:
 
 
 def rearrange_rows(source: Source, columns: Sequence[str]) -> None:
-    """Gives its rows other columns. A new one is empty."""
+    """Gives its rows other columns. A new one is empty. The caller saves the source."""
+    source.drift += 1
     cells = (
         f"cells[{source.columns.index(name) + 1}]" if name in source.columns else "NULL"
         for name in columns

@@ -43,7 +43,7 @@ def test_labels_change_the_clusters_and_answers_do_not(curator, verifier):
 
     verifier.answer(first[:2], "distinct", verified=True)
     verifier.answer((first[0], second[0]), "match", verified=True)
-    assert "2 labels are new" in verifier.page("clusters/").text
+    assert "labels have changed" in verifier.page("clusters/").text
     verifier.job("cluster-runs/")
     after = verifier.entities()
     assert after[first[1]] != after[first[0]] == after[second[0]]

@@ -49,7 +49,7 @@ def test_new_data_goes_through_the_model_as_it_was_trained(manager, customers, w
     assert ("crm", third["id"]) not in after
     assert sum(after[x] != before[x] for x in after.keys() & before) == job["result"]["ids_changed"]
     assert manager.call("get", "model/").json()["model"] == model
-    assert "1 label is new" in manager.page("clusters/").text
+    assert "has not learnt" in manager.page("clusters/").text
     assert manager.question()
 
 

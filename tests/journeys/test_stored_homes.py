@@ -70,6 +70,10 @@ def test_a_stored_home_shows_all_that_it_did_and_the_work_goes_on(api, seen):
         assert as_known_to(then, api.call("GET", PROJECT + route).json()) == then, route
         assert then.get("count") != 0, route
 
+    stages = api.call("GET", f"{PROJECT}stages/").json()["results"]
+    stale = {each["title"]: each["why_stale"] for each in stages if each["status"] == "stale"}
+    assert stale == dict.fromkeys(["Clusters", "Golden records", "Publish"], "labels have changed")
+
     known = seen["tables"]["sources/crm"][0]
     found = api.call("POST", f"{PROJECT}match/", json={"values": known}).json()["matches"]
     assert (

@@ -3,15 +3,17 @@
 from collections import defaultdict
 from collections.abc import Collection
 
-from django.db.models import QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from labeling.clusters.models import Approval, ApprovedRecord, Edit, Mode
 from labeling.pairs.models import Label
 from labeling.pairs.queries import binding, labels, verdicts_of
-from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.records import RecordRef
+from mastering.engine.reading.labels import LABEL_COLUMNS, PAIR_COLUMNS
 from mastering.entities.queries.clusters import Cluster
 from mastering.entities.queries.golden import overrides
+from mastering.projects.fingerprints import DecisionDigests, RowsDigest, digest
 from mastering.projects.models import Member, Project
 
 
@@ -64,3 +66,16 @@ def decisions_of(project: Project) -> Decisions:
         implied=verdicts_of(binding(project).filter(trains=False)),
         overrides=[each.decision for each in overrides(project)],
     )
+
+
+def digests_of(project: Project) -> DecisionDigests:
+    """Read them before the decisions: one that comes in between then leaves the run stale."""
+    labelled = binding(project).aggregate(
+        all=RowsDigest(*LABEL_COLUMNS, "trains"),
+        matches=RowsDigest(*PAIR_COLUMNS, filter=Q(verdict=Verdict.MATCH, trains=True)),
+        last=Max("pk", default=0),
+    )
+    approved = approvals(project).aggregate(all=RowsDigest("fingerprint", Q(mode=Mode.MOVABLE)))
+    sums = labelled["all"], labelled["matches"], approved["all"]
+    labels, matches, locks = map(digest, sums)
+    return DecisionDigests(labels, matches, locks, labelled["last"])

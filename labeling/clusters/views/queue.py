@@ -11,11 +11,12 @@ from labeling.clusters.queries.queue import Queue, Show
 from labeling.clusters.queries.review import outcome_of
 from labeling.clusters.services.approvals import MOST_AT_ONCE, approve_listed
 from labeling.clusters.subjects import listed_clusters
-from labeling.pairs.queries import label_changes
 from mastering.blocking.models import PairRun
+from mastering.blocking.queries import why_pairs_are_stale
 from mastering.entities.models import ClusterRun
-from mastering.entities.queries import needs_pairs, why_stale
+from mastering.entities.queries import needs_pairs
 from mastering.entities.queries.clusters import Clusters, cluster_count
+from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.ledger import successor
 from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
@@ -35,7 +36,7 @@ def clusters(request: HttpRequest, member: Member) -> HttpResponseBase:
         "run": run,
         "jobs": jobs,
         "is_busy": any(job.is_active for job in jobs),
-        "lacks_pairs": needs_pairs(project) and (pair_run is None or pair_run.has_newer_data),
+        "lacks_pairs": needs_pairs(project) and (pair_run is None or why_pairs_are_stale(pair_run)),
     }
     if run:
         context |= _listing(request, member, run) | outcome_of(run)
@@ -59,7 +60,7 @@ def _listing(request: HttpRequest, member: Member, run: ClusterRun) -> dict[str,
         "became": form.only.q and not page and successor(queue.clusters, form.only.q),
         "approved": queue.approved,
         "cluster_count": cluster_count(run),
-        "stale": why_stale(run) or label_changes(run),
+        "stale": Freshness(run).why_stale,
         "modes": Mode.choices,
         "most_at_once": MOST_AT_ONCE,
         "last_edit": last_edit_by(member),

@@ -3,12 +3,11 @@
 from collections.abc import Collection
 from typing import TypeVar
 
-from django.db.models import Count, Max, Q, QuerySet, Sum
+from django.db.models import QuerySet
 
 from labeling.pairs.models import AboutPair, Answer, Label, Team, pair_from
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.reading.labels import LABEL_COLUMNS, PAIR_COLUMNS
-from mastering.entities.models import ClusterRun
 from mastering.projects.models import Member, Project
 
 _Row = TypeVar("_Row", bound=AboutPair)
@@ -72,23 +71,6 @@ def lacks_a_match(project: Project) -> bool:
     if any(each.filter(verdict=Verdict.MATCH).exists() for each in said):
         return False
     return sum(each.count() for each in said) >= _ENOUGH_TO_EXPECT_A_MATCH
-
-
-def label_marks(project: Project) -> tuple[int, int]:
-    """What a run keeps, to tell later whether the labels have changed."""
-    marks = binding(project).aggregate(last=Max("pk", default=0), total=Sum("pk", default=0))
-    return marks["last"], int(marks["total"])
-
-
-def label_changes(run: ClusterRun) -> str:
-    """In words; empty if the run had the labels that are in force now."""
-    is_new = Q(pk__gt=run.last_label)
-    found = binding(run.project).aggregate(
-        new=Count("pk", filter=is_new & Q(trains=True)), old=Sum("pk", filter=~is_new, default=0)
-    )
-    if found["new"]:
-        return f"{found['new']:,} {'label is' if found['new'] == 1 else 'labels are'} new"
-    return "labels have been withdrawn" if found["old"] != run.label_sum else ""
 
 
 def team_of(project: Project) -> Team:

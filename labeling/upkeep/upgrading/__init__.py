@@ -17,6 +17,7 @@ from labeling.clusters.queries import decisions_of
 from labeling.pairs.queries import labels, verdicts_of
 from labeling.pairs.services.copies import renew_copy_keys
 from labeling.upkeep.upgrading.batches import Batch, batches_of
+from labeling.upkeep.upgrading.fingerprints import finish_fingerprints
 from labeling.upkeep.upgrading.fitting import fitted
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import write_unsupervised
@@ -42,6 +43,7 @@ def upgrade() -> None:
         outcomes = [_attempt(batch) for batch in batches]
         if all(outcomes):
             _say(f"Project {project.pk} is upgraded.")
+    finish_fingerprints()
 
 
 def _refuse_later_formats() -> None:

@@ -8,17 +8,19 @@ from django.db.models import Sum
 from labeling.clusters.queries import approvals
 from labeling.pairs import queries as pairs
 from mastering.blocking.models import PairRun
+from mastering.blocking.queries import why_pairs_are_stale
 from mastering.engine.settings import Method
-from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries import current_outputs, needs_pairs, why_stale
-from mastering.entities.queries.changes import state_of
+from mastering.entities.models import Publication
+from mastering.entities.queries import current_outputs, needs_pairs
 from mastering.entities.queries.clusters import cluster_count
+from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.golden import overrides
 from mastering.jobs.models import MAKING_CLUSTERS, Kind
 from mastering.jobs.queries import active_kinds
+from mastering.projects.fingerprints import Fingerprint
 from mastering.projects.models import Member, Project, Role
 from mastering.sources.models import PreparedRun
-from mastering.sources.queries import current_schema, sources_of
+from mastering.sources.queries import current_schema, records_fingerprint, sources_of
 
 SUGGESTED_ANSWERS = 100
 _SECTIONS = {
@@ -45,6 +47,9 @@ class Stage:
     status: Status
     summary: str
     purpose: str
+    why_stale: str = ""
+    fingerprint: Fingerprint | None = None
+    """That of its result, if it has one."""
     is_needed: bool = True
 
     @property
@@ -57,7 +62,7 @@ def stages(member: Member) -> list[tuple[Stage, bool]]:
     """Each stage, and whether this member may open it."""
     project = member.project
     running, pair_run = active_kinds(project), PairRun.current(project)
-    run = ClusterRun.current(project)
+    freshness = Freshness.of(project)
     learning = [_pairs(pair_run, running), _labelling(project, pair_run), _verifying(project)]
     if current_outputs(project).matching.method is not Method.LEARNER:
         blocking, *labelling = learning
@@ -68,9 +73,9 @@ def stages(member: Member) -> list[tuple[Stage, bool]]:
         _attributes(project),
         _cleaning(project, running),
         *learning,
-        _clusters(project, run, running),
-        _golden(member, run),
-        _publishing(project, run, running),
+        _clusters(project, freshness, running),
+        _golden(member, freshness),
+        _publishing(project, freshness, running),
     ]
     return [(stage, member.has(stage.role)) for stage in in_order]
 
@@ -105,21 +110,21 @@ def _attributes(project: Project) -> Stage:
 
 def _cleaning(project: Project, running: set[str]) -> Stage:
     run = PreparedRun.current(project)
+    stale = run.schema_version.fingerprint.why_not(records_fingerprint(project)) if run else ""
     return Stage(
         "Cleaning",
         "cleaning",
         Role.MANAGER,
-        _status(
-            running=Kind.CLEANING in running,
-            done=run is not None,
-            stale=run is not None and run.schema_version.is_superseded,
-        ),
+        _status(running=Kind.CLEANING in running, done=run is not None, stale=stale),
         _count(run.ignored_count if run else 0, "bad value"),
         "See how values are prepared, and which count as missing.",
+        stale,
+        run.schema_version.fingerprint if run else None,
     )
 
 
 def _pairs(run: PairRun | None, running: set[str]) -> Stage:
+    stale = why_pairs_are_stale(run)
     return Stage(
         "Blocking",
         "blocking",
@@ -127,10 +132,12 @@ def _pairs(run: PairRun | None, running: set[str]) -> Stage:
         _status(
             running=bool(running & {Kind.SUGGESTION, Kind.ESTIMATE, Kind.PAIR_RUN}),
             done=run is not None,
-            stale=run is not None and (run.is_stale or not run.is_upgraded),
+            stale=stale,
         ),
         _count(run.pair_count if run else 0, "pair"),
         "Choose which pairs of records are worth comparing, and generate them.",
+        stale,
+        run.fingerprint if run else None,
     )
 
 
@@ -164,7 +171,8 @@ def _verifying(project: Project) -> Stage:
     )
 
 
-def _clusters(project: Project, run: ClusterRun | None, running: set[str]) -> Stage:
+def _clusters(project: Project, freshness: Freshness | None, running: set[str]) -> Stage:
+    run, stale = (freshness.run, freshness.why_stale) if freshness else (None, "")
     summary = _count(cluster_count(run) if run else 0, "cluster")
     if approved := approvals(project).count():
         summary += f", {approved:,} approved"
@@ -172,19 +180,17 @@ def _clusters(project: Project, run: ClusterRun | None, running: set[str]) -> St
         "Clusters",
         "clusters",
         Role.VERIFIER,
-        _status(
-            running=bool(running & MAKING_CLUSTERS),
-            done=run is not None,
-            stale=run is not None and bool(why_stale(run) or pairs.label_changes(run)),
-        ),
+        _status(running=bool(running & MAKING_CLUSTERS), done=run is not None, stale=stale),
         summary,
         "Train on the labels, group the records, and approve the groups.",
+        stale,
+        freshness.clusters if freshness else None,
     )
 
 
-def _golden(member: Member, run: ClusterRun | None) -> Stage:
+def _golden(member: Member, freshness: Freshness | None) -> Stage:
     """The rules are a manager's, and the overrides a verifier's."""
-    project = member.project
+    project, stale = member.project, freshness.why_stale if freshness else ""
     rules = current_outputs(project).survivorship
     summary = _count(len(rules.base_rules) + len(rules.column_rules), "rule")
     if overridden := overrides(project).count():
@@ -193,29 +199,30 @@ def _golden(member: Member, run: ClusterRun | None) -> Stage:
         "Golden records",
         "golden" if member.is_manager else "overrides",
         Role.VERIFIER,
-        _status(done=run is not None),
+        _status(done=freshness is not None, stale=stale),
         summary,
         "Choose which values stand for each entity.",
+        stale,
+        freshness.golden if freshness else None,
     )
 
 
-def _publishing(project: Project, run: ClusterRun | None, running: set[str]) -> Stage:
+def _publishing(project: Project, freshness: Freshness | None, running: set[str]) -> Stage:
     current = Publication.current(project)
+    stale = freshness.why_behind(current) if freshness else ""
     return Stage(
         "Publish",
         "publications",
         Role.MANAGER,
-        _status(
-            running=Kind.PUBLICATION in running,
-            done=current is not None,
-            stale=bool(current and run and current.made_from != state_of(run)),
-        ),
+        _status(running=Kind.PUBLICATION in running, done=current is not None, stale=stale),
         f"Publication {current.number}" if current else "Not published",
         "Freeze the results for other systems.",
+        stale,
+        current.fingerprint if current else None,
     )
 
 
-def _status(*, done: bool, running: bool = False, stale: bool = False) -> Status:
+def _status(*, done: bool, running: bool = False, stale: str = "") -> Status:
     if running:
         return Status.RUNNING
     if stale:

@@ -2,6 +2,8 @@ from django import template
 from django.http import HttpRequest
 
 from labeling.workflow.queries.stages import stages
+from mastering.entities.queries.freshness import Freshness
+from mastering.projects.models import Project
 
 register = template.Library()
 register.simple_tag(stages, name="stages_for")
@@ -11,3 +13,9 @@ register.simple_tag(stages, name="stages_for")
 def is_in(request: HttpRequest, section: str) -> bool:
     """By what follows /projects/<id>/ in the address."""
     return request.path.split("/", 3)[-1].startswith(section)
+
+
+@register.simple_tag
+def why_clusters_are_stale(project: Project) -> str:
+    freshness = Freshness.of(project)
+    return freshness.why_stale if freshness else ""

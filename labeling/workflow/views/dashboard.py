@@ -7,16 +7,18 @@ from labeling.pairs.services.team import set_team
 from labeling.pairs.subjects import saved_team
 from labeling.workflow.queries.dashboard import Dashboard
 from labeling.workflow.queries.stages import SUGGESTED_ANSWERS
-from mastering.blocking.queries import estimates
+from mastering.blocking.queries import current_estimate, why_estimate_is_stale
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, errors_shown_on, member_page
 
 
 @member_page(Role.MANAGER)
 def dashboard(request: HttpRequest, member: Member) -> HttpResponseBase:
+    estimate = current_estimate(member.project)
     context = {
         **Dashboard.of(member)._asdict(),
-        "estimate": estimates(member.project).first(),
+        "estimate": estimate,
+        "stale_estimate": why_estimate_is_stale(estimate),
         "suggested_answers": SUGGESTED_ANSWERS,
     }
     return TemplateResponse(request, "workflow/dashboard.html", context)

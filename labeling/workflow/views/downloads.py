@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from labeling.workflow.exports import export_or_404, exports_by_heading
+from labeling.workflow.exports import export_or_404, exports_by_heading, stale_exports
 from labeling.workflow.services.tables import start_table_export
 from mastering.engine.core.errors import InputError
 from mastering.jobs.models import Job, Kind, State
@@ -34,11 +34,12 @@ def downloads(request: HttpRequest, member: Member) -> HttpResponseBase:
         with errors_shown_on(form):
             start_table_export(member, *form.cleaned_data.values())
             return redirect("downloads", project.pk)
+    stale = stale_exports(project)
     sections = {
-        heading: [(export, export.why_missing(project)) for export in listed]
+        heading: [(each, each.why_missing(project), stale.get(each.name)) for each in listed]
         for heading, listed in exports_by_heading(project).items()
     }
-    ready = [x for listed in sections.values() for x, missing in listed if not missing]
+    ready = [x for listed in sections.values() for x, missing, _ in listed if not missing]
     form.fields["export"].widget.choices = [(x.name, x.name) for x in ready if x.is_table]
     written = Job.objects.filter(project=project, kind=Kind.TABLE_EXPORT, state=State.SUCCEEDED)
     context = {

@@ -2,11 +2,9 @@
 
 from django.http import Http404
 
-from mastering.blocking.models import PairRun
 from mastering.blocking.queries import current_blocking
 from mastering.engine.settings import Method, Outputs
 from mastering.entities.models import ClusterRun, OutputsVersion, Publication
-from mastering.entities.queries.relationships import relationship_marks
 from mastering.projects.models import Project
 
 
@@ -37,29 +35,3 @@ def needs_pairs(project: Project) -> bool:
         if method is Method.GRADED
         else method is Method.LEARNER
     )
-
-
-def side_inputs(project: Project) -> dict[str, str]:
-    """What else a run depends on, under the words that say it has changed."""
-    outputs, inputs = current_outputs(project), {}
-    if outputs.matching.method is Method.GRADED and (pair_run := PairRun.current(project)):
-        inputs["there are newer pairs"] = str(pair_run.pk)
-    if outputs.merge_list.keep_apart:
-        related = f"{outputs.merge_list.household} {relationship_marks(project)}"
-        inputs["the records to keep apart have changed"] = related
-    return inputs
-
-
-def why_stale(run: ClusterRun) -> str:
-    """Empty if none of the run's settings and data has changed. Labels are not looked at."""
-    if run.has_newer_data:
-        return "sources or tags have changed"
-    if run.pair_run and run.pair_run != PairRun.current(run.project):
-        return "there are newer pairs"
-    if not run.is_upgraded:
-        return "the model of an earlier release could not be refitted"
-    if run.matching.in_effect != current_outputs(run.project).matching.in_effect:
-        return "the rules or the threshold have changed"
-    if changed := run.side_inputs.items() ^ side_inputs(run.project).items():
-        return str(min(changed)[0])
-    return "there are ids to adopt" if column_to_adopt(run.project, run) else ""

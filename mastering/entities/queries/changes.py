@@ -3,25 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from hashlib import sha256
 from typing import Any, NamedTuple, Self
 
-import msgspec
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from django.db.models import Max
 
 from mastering.engine.core.records import Records
 from mastering.engine.core.values import codes_of
 from mastering.engine.identity.changes import Change, changes, id_changes
 from mastering.engine.results import CLUSTER_COLUMNS
 from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries import current_outputs
 from mastering.entities.queries.clusters import Clusters, numbered
-from mastering.entities.queries.golden import overrides
-from mastering.entities.queries.relationships import relationship_marks
 from mastering.projects.models import Project
 
 PUBLISHED_CLUSTERS = "clusters.parquet"
@@ -132,16 +126,3 @@ class Unpublished:
             f"The entity id changes for {self.counts['changed']:,} of the published records, or "
             f"{share:.1%}. More than {MOST_IDS_CHANGED:.0%} is unusual."
         )
-
-
-def state_of(run: ClusterRun) -> str:
-    """A text that changes with anything that the run's published files would hold."""
-    state = [
-        run.pk,
-        run.edited.aggregate(last=Max("pk"))["last"],
-        list(overrides(run.project).values_list("pk", flat=True)),
-        current_outputs(run.project).survivorship,
-        current_outputs(run.project).merge_list,
-        relationship_marks(run.project),
-    ]
-    return sha256(msgspec.json.encode(state)).hexdigest()

@@ -74,6 +74,20 @@ class Clusters:
         """This is `query` for a result that may be long."""
         return query_table(_STANDING + sql, [*parameters], **self._tables, **more)
 
+    @property
+    def grouping(self) -> int:
+        """A digest of which records have which id. An edit that is undone leaves it as it was."""
+        if not len(self._edits["edited"]):
+            return int(self.run.grouping)
+        replaced = "FROM run_clusters WHERE entity_id IN (SELECT entity_id FROM edited)"
+        changed = f"{replaced} UNION ALL FROM edited WHERE size > 0"
+        return int(self.run.grouping) ^ self.digest_of(changed)
+
+    def digest_of(self, clusters: str) -> int:
+        """Takes SQL of our own. A cluster that is there twice cancels out."""
+        digest = "coalesce(bit_xor(md5_number_lower(entity_id || fingerprint)), 0)"
+        return int(self.query(f"SELECT {digest} FROM ({clusters})")[0][0])
+
     def holding(self, text: str) -> pa.Table:
         """The clusters that have this id, in any letter case, or a record with these words."""
         if text not in self._searches:

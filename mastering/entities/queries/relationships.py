@@ -1,11 +1,12 @@
 """The uploaded pairs of related records."""
 
-from django.db.models import Count, QuerySet, Sum
+from django.db.models import QuerySet
 
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.records import RecordRef
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.entities.models import Relationship
+from mastering.projects.fingerprints import RowsDigest, digest
 from mastering.projects.models import Project
 
 
@@ -18,8 +19,5 @@ def related_pairs(project: Project) -> list[RefPair]:
     return [RefPair(RecordRef(*row[:2]), RecordRef(*row[2:])) for row in rows]
 
 
-def relationship_marks(project: Project) -> str:
-    """A text that changes whenever the list does."""
-    return "{count} {total}".format_map(
-        relationships(project).aggregate(count=Count("pk"), total=Sum("pk", default=0))
-    )
+def relationships_digest(project: Project) -> str:
+    return digest(relationships(project).aggregate(all=RowsDigest(*PAIR_COLUMNS)))

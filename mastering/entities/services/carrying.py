@@ -34,6 +34,7 @@ from mastering.entities.store import (
     load_summaries,
     save_clusters,
 )
+from mastering.projects.fingerprints import DecisionDigests, Input
 
 
 def carry_cluster_run(
@@ -42,12 +43,13 @@ def carry_cluster_run(
     new: NewPairs,
     outputs: Outputs,
     decisions: Decisions,
+    digests: DecisionDigests,
     progress: Progress,
 ) -> tuple[ClusterRun, dict[str, Any]]:
     """The pairs must have been carried over from the previous run's. Also gives what changed."""
     data = data_for_a_job(pair_run, new.candidates.records.as_text())
     decisions = decisions.within(data.prepared)
-    run = _successor(previous, pair_run, outputs, decisions)
+    run = _successor(previous, pair_run, outputs, decisions, digests)
     old, seed, working = load_matches(previous), run.project.seed, part_of(progress, 0, 0.6)
     before = Clusters(previous).every_id().take(_or_null(new.carried.old_row_of))
     publication = Publication.current(run.project)
@@ -74,12 +76,18 @@ def carry_cluster_run(
 
 
 def _successor(
-    previous: ClusterRun, pair_run: PairRun, outputs: Outputs, decisions: Decisions
+    previous: ClusterRun,
+    pair_run: PairRun,
+    outputs: Outputs,
+    decisions: Decisions,
+    digests: DecisionDigests,
 ) -> ClusterRun:
-    run = new_run(previous.project, outputs)
+    run = new_run(previous.project, outputs, digests)
     run.pair_run, run.schema_version = pair_run, pair_run.schema_version
     run.model_spec, run.label_count = previous.model_spec, previous.label_count
-    run.last_label, run.label_sum = previous.last_label, previous.label_sum
+    # It obeys the decisions of today, but its model has learnt only from those of then.
+    training = Input.TRAINING.name
+    run.inputs |= pair_run.fingerprint.stored | {training: previous.inputs.get(training, "")}
     run.is_refitted = previous.is_refitted
     assert previous.report
     doubts = tuple(each for each in previous.report.doubts if each.pair in decisions.verdicts)

@@ -12,8 +12,9 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
 from mastering.engine.writing import Rows, write_parquet
 from mastering.entities.models import ClusterRun, Happening, Publication
-from mastering.entities.queries.changes import Unpublished, published_clusters, state_of
+from mastering.entities.queries.changes import Unpublished, published_clusters
 from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.golden import all_entities
 from mastering.entities.services.ledger import note
 from mastering.entities.subjects import publishable
@@ -43,12 +44,12 @@ def publish(
         raise InputError("There are no clusters to publish yet. Train and cluster first.")
     if not run.is_upgraded:
         raise InputError(NOT_REFITTED)
-    current = Publication.current(project)
-    if current and current.is_upgraded and current.made_from == state_of(run):
+    current, fingerprint = Publication.current(project), Freshness(run).results
+    if current and current.is_upgraded and current.fingerprint == fingerprint:
         return current, ""  # another would only empty the file of changes
     publishable.read(project).require(job.arguments.get("seen"))
     progress("Making golden records", 0)
-    made_from, entities = state_of(run), all_entities(Clusters(run))
+    entities = all_entities(Clusters(run))
     difference = Unpublished(entities.clusters_table(), published_clusters(current))
     publication = Publication.objects.create(
         project=project,
@@ -57,7 +58,7 @@ def publish(
         record_count=run.record_count,
         entity_count=len(entities.ids),
         changes=difference.counts,
-        made_from=made_from,
+        inputs=fingerprint.stored,
         published_by=job.started_by,
     )
     publication.create_folder()

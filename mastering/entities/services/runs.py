@@ -24,9 +24,10 @@ from mastering.engine.settings import Method, Outputs
 from mastering.engine.summaries import summarize
 from mastering.entities.graded_store import save_graded
 from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs, side_inputs
+from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs
 from mastering.entities.queries.changes import ids_for, published_clusters
 from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.freshness import side_inputs
 from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.rules import data_for_a_job
 from mastering.entities.services.groups import give_group_ids
@@ -34,6 +35,7 @@ from mastering.entities.services.ledger import give_ids
 from mastering.entities.store import save_clusters
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
+from mastering.projects.fingerprints import DecisionDigests, Fingerprint
 from mastering.projects.models import Member, Project, Role
 from mastering.sources.models import RunWithRecords
 from mastering.sources.prepared import prepared_run
@@ -49,10 +51,10 @@ def start_cluster_run(verifier: Member) -> Job:
 
 
 def make_cluster_run(
-    project: Project, decisions: Decisions, label_marks: tuple[int, int], progress: Progress
+    project: Project, decisions: Decisions, digests: DecisionDigests, progress: Progress
 ) -> ClusterRun:
     outputs, previous = current_outputs(project), ClusterRun.current(project)
-    run, matching = new_run(project, outputs), outputs.matching
+    run, matching = new_run(project, outputs, digests), outputs.matching
     progress("Loading records", 0)
     origin: RunWithRecords
     if matching.method is Method.RULES:
@@ -81,7 +83,8 @@ def make_cluster_run(
         decisions, working = decisions.within(data.prepared), part_of(progress, 0.1, 0.8)
         matches = _with_new_model(run, data, candidates, decisions, working)
     run.schema_version, run.label_count = origin.schema_version, len(decisions.verdicts)
-    run.last_label, run.label_sum = label_marks
+    if isinstance(origin, PairRun):
+        run.inputs |= origin.fingerprint.stored
     matches, is_bound = finish_run(run, previous, outputs, data, matches, decisions, progress)
 
     progress("Assigning entity ids", 0.8)
@@ -102,13 +105,20 @@ def make_cluster_run(
     return run
 
 
-def new_run(project: Project, outputs: Outputs) -> ClusterRun:
+def new_run(project: Project, outputs: Outputs, digests: DecisionDigests) -> ClusterRun:
     return ClusterRun(
         project=project,
         number=ClusterRun.objects.filter(project=project).count() + 1,
         matching_spec=msgspec.to_builtins(outputs.matching),
-        side_inputs=side_inputs(project),
+        inputs=Fingerprint(side_inputs(project, outputs, digests)).stored,
+        last_label=digests.last_label,
     )
+
+
+def note_grouping(run: ClusterRun) -> None:
+    """Once its files are written."""
+    run.grouping = str(Clusters(run).digest_of("FROM run_clusters"))
+    run.save(update_fields=["grouping"])
 
 
 def finish_run(

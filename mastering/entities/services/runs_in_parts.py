@@ -37,6 +37,7 @@ from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.ledger import last_minted
 from mastering.entities.services.ledger import note_handover
 from mastering.entities.services.runs import adopts_ids, new_run, required_pairs, save_row
+from mastering.projects.fingerprints import DecisionDigests
 from mastering.projects.models import Project
 from mastering.sources.prepared import row_pieces, spread_cleaned
 from mastering.sources.store import load_tables
@@ -52,11 +53,12 @@ def clusters_on_workers(project: Project) -> bool:
 def cluster_run_in_parts(
     project: Project,
     decisions: Decisions,
-    label_marks: tuple[int, int],
+    digests: DecisionDigests,
     workers: Workers,
     progress: Progress,
 ) -> ClusterRun:
-    run, previous = new_run(project, current_outputs(project)), ClusterRun.current(project)
+    run = new_run(project, current_outputs(project), digests)
+    previous = ClusterRun.current(project)
     pair_run = run.pair_run = required_pairs(project)
     progress("Loading records", 0)
     cleaned, unsupervised = spread_cleaned(pair_run.records, workers), load_unsupervised(pair_run)
@@ -73,7 +75,7 @@ def cluster_run_in_parts(
     numbering, scored = Numbering(first_of, records.homes), matched.scored.followed_by(added)
     run.model_spec, run.report_spec = msgspec.to_builtins([matched.model, report])
     run.schema_version, run.label_count = pair_run.schema_version, len(decisions.verdicts)
-    run.last_label, run.label_sum = label_marks
+    run.inputs |= pair_run.fingerprint.stored
     run.threshold, run.record_count, run.cluster_count = (
         matched.threshold,
         len(records),

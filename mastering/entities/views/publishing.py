@@ -7,8 +7,9 @@ from django.template.response import TemplateResponse
 
 from mastering.engine.rules.names import column_names
 from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries import current_outputs, why_stale
-from mastering.entities.queries.changes import Unpublished, state_of
+from mastering.entities.queries import current_outputs
+from mastering.entities.queries.changes import Unpublished
+from mastering.entities.queries.freshness import Freshness
 from mastering.entities.services import publications as services
 from mastering.entities.services.settings import change_outputs
 from mastering.entities.subjects import publishable, saved_first_ids
@@ -25,11 +26,12 @@ _LISTED = 20
 def publications(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
     run, current = ClusterRun.current(project), Publication.current(project)
+    freshness = Freshness(run) if run else None
     jobs = jobs_to_show(project, Kind.PUBLICATION)
     listed = Publication.objects.filter(project=project).select_related("run", "published_by")
     context: dict[str, Any] = {
         "run": run,
-        "stale": run and why_stale(run),
+        "stale": freshness and freshness.why_stale,
         "current": current,
         "publications": listed.order_by("-pk")[:_LISTED],
         "jobs": jobs,
@@ -37,8 +39,8 @@ def publications(request: HttpRequest, member: Member) -> HttpResponseBase:
         "columns": column_names(current_schema(project)),
         "first_ids_from": current_outputs(project).first_ids_from,
     }
-    if run and not (current and current.made_from == state_of(run)):
-        context["unpublished"] = Unpublished.of(run)
+    if freshness and freshness.why_unpublished(current):
+        context["unpublished"] = Unpublished.of(freshness.run)
     return TemplateResponse(request, "entities/publications.html", context)
 
 

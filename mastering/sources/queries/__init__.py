@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Schema, SourceSpec
 from mastering.jobs.models import ACTIVE, Job, Kind
+from mastering.projects.fingerprints import Fingerprint
 from mastering.projects.models import Project
 from mastering.sources.models import SchemaVersion, Source, Upload
 
@@ -34,6 +35,12 @@ def required_version(project: Project) -> SchemaVersion:
 def current_schema(project: Project) -> Schema:
     version = current_version(project)
     return version.schema if version else Schema()
+
+
+def records_fingerprint(project: Project) -> Fingerprint:
+    """What the prepared records would get now."""
+    version = current_version(project)
+    return version.fingerprint if version else Fingerprint({})
 
 
 def sources_with_specs(project: Project, schema: Schema) -> list[tuple[Source, SourceSpec]]:

@@ -90,6 +90,6 @@ class PreparedList:
 
 def run_or_404(project: Project) -> PreparedRun:
     run = PreparedRun.current(project)
-    if run is None or run.schema_version.is_superseded:
+    if run is None or run.has_newer_data:
         raise Http404("The values have not been cleaned since the last change.")
     return run

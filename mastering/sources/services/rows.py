@@ -10,7 +10,9 @@ from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import SourceTable
 from mastering.engine.preparing.profile import profile_column
 from mastering.sources.models import Source
-from mastering.sources.store import retire_rows, save_rows
+from mastering.sources.store import retire_rows, rows_digest, save_rows
+
+_DRIFTS = 2**62
 
 
 class Patch(NamedTuple):
@@ -22,8 +24,10 @@ class Patch(NamedTuple):
 def patch_source(source: Source, patch: Patch, whole: pa.Table | None, progress: Progress) -> None:
     """`whole` has all its values afterwards. Without that, only the profiles' counts follow."""
     leaving, arriving = patch
+    before = rows_digest(source, leaving.ids)
     retire_rows(source, leaving.ids.unique().to_pylist())
     save_rows(source, arriving, progress, first=source.last_number + 1)
+    source.drift = (source.drift + rows_digest(source, arriving.ids) - before) % _DRIFTS
     source.last_number += len(arriving)
     if not source.options.id_column and len(arriving):
         source.last_number = max(source.last_number, pc.max(arriving.ids.cast(pa.int64())).as_py())

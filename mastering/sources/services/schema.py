@@ -12,7 +12,7 @@ from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.models import SchemaVersion
-from mastering.sources.queries import required_version, sources_of
+from mastering.sources.queries import required_version, sources_of, sources_with_specs
 
 
 @transaction.atomic
@@ -46,4 +46,5 @@ def start_cleaning(manager: Member) -> Job:
 
 def add_version(project: Project, user: User, schema: Schema) -> SchemaVersion:
     spec = msgspec.to_builtins(schema)
-    return SchemaVersion.objects.create(project=project, spec=spec, created_by=user)
+    rows = {str(source.pk): source.drift for source, _ in sources_with_specs(project, schema)}
+    return SchemaVersion.objects.create(project=project, spec=spec, rows=rows, created_by=user)

@@ -78,7 +78,7 @@ def _context(member: Member) -> dict[str, Any]:
     return {
         "schema": current_schema(member.project),
         "run": run,
-        "is_stale": run is None or run.schema_version.is_superseded,
+        "is_stale": run is None or run.has_newer_data,
         "jobs": jobs,
         "is_busy": any(job.is_active for job in jobs),
     }

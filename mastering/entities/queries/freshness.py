@@ -1,0 +1,97 @@
+"""The fingerprints of clusters, golden records and publications, and whether they are stale."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
+
+from mastering.blocking.queries import pairs_fingerprint
+from mastering.engine.settings import Method, Outputs
+from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.golden import overrides
+from mastering.entities.queries.relationships import relationships_digest
+from mastering.projects.fingerprints import DecisionDigests, Fingerprint, Input, RowsDigest, digest
+from mastering.projects.models import Project
+from mastering.sources.queries import current_schema, records_fingerprint
+
+
+@dataclass(frozen=True)
+class Freshness:
+    """Of a run, and all that is made from it. It reads once, so make another after a change."""
+
+    run: ClusterRun
+
+    @classmethod
+    def of(cls, project: Project) -> Self | None:
+        run = ClusterRun.current(project)
+        return cls(run) if run else None
+
+    @cached_property
+    def why_stale(self) -> str:
+        """Empty if the clusters are current, and with them the golden records and downloads."""
+        return self.run.fingerprint.why_not(self.next_run)
+
+    def why_unpublished(self, publication: Publication | None) -> str:
+        """Empty if it holds these results, however stale they are."""
+        return publication.fingerprint.why_not(self.results) if publication else "none is published"
+
+    def why_behind(self, publication: Publication | None) -> str:
+        """Empty unless it is stale."""
+        return self.why_stale or self.why_unpublished(publication) if publication else ""
+
+    @cached_property
+    def next_run(self) -> Fingerprint:
+        """What a cluster run would get now, after any earlier stage that is stale."""
+        project = self.run.project
+        earlier = pairs_fingerprint if needs_pairs(project) else records_fingerprint
+        more = {
+            Input.FORMAT: str(ClusterRun.newest_format()),
+            Input.RULES: digest(self._outputs.matching.in_effect),
+            **side_inputs(project, self._outputs, self._decisions),
+        }
+        if column := column_to_adopt(project, self.run):
+            more[Input.ADOPTION] = column
+        return earlier(project) | more
+
+    @cached_property
+    def clusters(self) -> Fingerprint:
+        """As they stand, with their ids and edits."""
+        return self.run.fingerprint | {
+            Input.MODEL: digest(self.run.model_spec),
+            Input.CLUSTERS: digest(Clusters(self.run).grouping, self.run.last_group),
+        }
+
+    @cached_property
+    def golden(self) -> Fingerprint:
+        project = self.run.project
+        names = [each.name for each in current_schema(project).attributes]
+        overridden = overrides(project).aggregate(all=RowsDigest("attribute", "value", "records"))
+        return self.clusters | {
+            Input.SURVIVORSHIP: digest(self._outputs.survivorship, names),
+            Input.OVERRIDES: digest(overridden),
+        }
+
+    @cached_property
+    def results(self) -> Fingerprint:
+        """Of all that can be downloaded or published. The merge list follows decisions at once."""
+        related, decided = relationships_digest(self.run.project), self._decisions.inputs.values()
+        return self.golden | {Input.MERGE_LIST: digest(self._outputs.merge_list, related, *decided)}
+
+    @cached_property
+    def _outputs(self) -> Outputs:
+        return current_outputs(self.run.project)
+
+    @cached_property
+    def _decisions(self) -> DecisionDigests:
+        return DecisionDigests.of(self.run.project)
+
+
+def side_inputs(project: Project, outputs: Outputs, decisions: DecisionDigests) -> dict[Input, str]:
+    """What a cluster run follows beside its records, pairs and rules."""
+    inputs, listing = decisions.inputs, outputs.merge_list
+    if outputs.matching.method is Method.LEARNER:
+        inputs[Input.TRAINING] = digest(decisions.labels, decisions.approvals)
+    if listing.keep_apart:
+        inputs[Input.KEPT_APART] = digest(listing.household, relationships_digest(project))
+    return inputs
