@@ -59,6 +59,17 @@ def test_a_row_without_an_id_takes_only_its_own_earlier_one(old, change, is_same
     assert ids.to_pylist() == ["1" if is_same else "2"]
 
 
+def test_rows_with_no_rare_value_keep_their_ids_under_a_new_date():
+    old, new = (
+        pa.Table.from_pylist([ANN | {"exported": day}] * 30) for day in ("2020-01-01", "2021-01-01")
+    )
+    ids, schema = (
+        pa.array([*map(str, range(30))]),
+        with_source(Schema(), "p", old, duplicate_free=False),
+    )
+    assert ids_by_content(SourceTable(ids, old), new, 30, (schema, "p")) == ids
+
+
 @pytest.mark.parametrize(
     ("text", "id_column"),
     [

@@ -5,7 +5,7 @@ Someone who shares an address, a phone and a surname with one who left is not.
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 import pyarrow as pa
@@ -18,7 +18,7 @@ from mastering.engine.core.arrays import Ints, Mask, places_within
 from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.records import BETWEEN_VALUES, Records, SourceTable
 from mastering.engine.core.schema import KEY_TAGS, Schema, SourceSpec, Tag
-from mastering.engine.core.values import codes_of
+from mastering.engine.core.values import codes_of, combined_codes
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.preparing.tagging import header_words
 from mastering.engine.preparing.text import blank_to_null
@@ -59,11 +59,13 @@ def places_among(old: pa.Array, new: pa.Array) -> Ints:
 def same_individuals(
     schema: Schema, source: str, old: pa.Table, new: pa.Table
 ) -> tuple[Ints, Ints]:
-    """Rows of each, the most alike first. Most of their cleaned values agree, one of them rare."""
+    """Rows of each, the most alike first. Most of their cleaned values agree."""
     (spec,) = (each for each in schema.sources if each.name == source)
     texts = _cleaned(schema, spec, old, new)
     codes = {name: codes_of(each) for name, each in texts.items()}
-    was, now = _sharing_a_rare_value(codes.values(), len(old))
+    undated = [each for name, each in codes.items() if schema.tag_of(name) is not Tag.DATE]
+    keys = [*_sharing_a_rare_value(codes.values(), len(old)), _equal_in(undated, len(old))]
+    was, now = split_keys(np.unique(np.concatenate(keys)))
     agrees = {name: (x[was] == x[now]) & (x[was] >= 0) for name, x in codes.items()}
     differs = {name: (x[was] >= 0) & (x[now] >= 0) & ~agrees[name] for name, x in codes.items()}
 
@@ -123,8 +125,7 @@ def _tells_apart(codes: Ints) -> bool:
     return len(np.unique(filled)) >= _NEARLY_ALL * len(filled)
 
 
-def _sharing_a_rare_value(columns: Iterable[Ints], first_new: int) -> tuple[Ints, Ints]:
-    keys: list[Ints] = [np.empty(0, np.int64)]
+def _sharing_a_rare_value(columns: Iterable[Ints], first_new: int) -> Iterator[Ints]:
     for codes in columns:
         rows = np.flatnonzero((codes >= 0) & (np.bincount(codes + 1)[codes + 1] <= MOST_SHARERS))
         old, new = (
@@ -132,8 +133,15 @@ def _sharing_a_rare_value(columns: Iterable[Ints], first_new: int) -> tuple[Ints
             for side, own in (("old", rows[rows < first_new]), ("new", rows[rows >= first_new]))
         )
         met = old.join(new, "code", None, "inner")
-        keys.append(directed_keys(met["old"].to_numpy(), met["new"].to_numpy()))
-    return split_keys(np.unique(np.concatenate(keys)))
+        yield directed_keys(met["old"].to_numpy(), met["new"].to_numpy())
+
+
+def _equal_in(columns: list[Ints], first_new: int) -> Ints:
+    """For rows with no rare value, when an export has stamped them all with its date."""
+    if not columns:
+        return np.empty(0, np.int64)
+    places = places_among(*map(pa.array, np.split(combined_codes(columns), [first_new])))
+    return directed_keys(places[places >= 0], np.flatnonzero(places >= 0) + first_new)
 
 
 def _one_to_one(was: Ints, now: Ints) -> dict[int, int]:
