@@ -9,7 +9,7 @@ from statistics import median
 import data_sets
 
 from mastering.engine import pipeline
-from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.evaluation.audit import audit_findings, draw_audit
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
@@ -28,7 +28,12 @@ def measure(data: data_sets.DataSet, size: int, audits: int) -> list[str]:
     for seed in range(audits):
         strata = draw_audit(records, matches.pairs, matches.scores, cluster_of, size, seed)
         asked = (pair for stratum in strata for pair in stratum.sample)
-        answers = {pair: entity_of[pair.left] == entity_of[pair.right] for pair in asked}
+        answers = {
+            pair: Verdict.MATCH
+            if entity_of[pair.left] == entity_of[pair.right]
+            else Verdict.DISTINCT
+            for pair in asked
+        }
         findings.append(audit_findings(strata, answers))
     cells = []
     actual = pairwise_accuracy(cluster_of.tolist(), truth)[:2]

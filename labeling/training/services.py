@@ -2,9 +2,11 @@ from random import Random
 
 import msgspec
 from django.db import transaction
+from django.http import Http404
 
-from labeling.pairs.services.questions import mix_in_audit
+from labeling.pairs.services.questions import mix_in_audit, wake_learner
 from labeling.training.models import Audit
+from labeling.training.queries import AuditState, Status, audit_states
 from mastering.blocking.store import load_scores
 from mastering.engine.core.errors import InputError
 from mastering.engine.evaluation.audit import draw_audit
@@ -17,7 +19,8 @@ from mastering.sources.services.records import lock_records
 SMALLEST_SAMPLE, USUAL_SAMPLE, LARGEST_SAMPLE = 50, 200, 2_000
 
 
-def start_audit(manager: Member, size: int) -> Audit:
+def start_audit(manager: Member, size: int) -> AuditState:
+    """It takes the place of one that is under way."""
     manager.require(Role.MANAGER)
     project = manager.project
     run = ClusterRun.current(project)
@@ -37,4 +40,24 @@ def start_audit(manager: Member, size: int) -> Audit:
         )
         mix_in_audit(project, pairs)
         audit(manager, "audit started", audit=made.pk)
-    return made
+        return audit_states(project)[0]
+
+
+@transaction.atomic
+def cancel_audit(manager: Member, audit_id: int) -> AuditState:
+    """Its answers stay, as any others do."""
+    manager.require(Role.MANAGER)
+    project = manager.project
+    project.lock()
+    state = next((each for each in audit_states(project) if each.audit.pk == audit_id), None)
+    if state is None:
+        raise Http404
+    if state.status is Status.FINISHED:
+        raise InputError(f"Audit {audit_id} has finished, so there is nothing to cancel.")
+    if state.status is Status.UNDER_WAY:
+        state.audit.is_cancelled = True
+        state.audit.save(update_fields=["is_cancelled"])
+        mix_in_audit(project, [])
+        audit(manager, "audit cancelled", audit=audit_id)
+        wake_learner(project)
+    return state

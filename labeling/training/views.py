@@ -4,9 +4,13 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from labeling.training import services
-from labeling.training.queries import audit_states
+from labeling.training.queries import Status, audit_states, newest
+from labeling.training.subjects import newest_audit
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import errors_shown_on, member_page
+from mastering.projects.pages import done, errors_shown_on, member_action, member_page, page_of
+from mastering.projects.versions import LOOK_AGAIN
+
+_AUDITS_A_PAGE = 10
 
 
 class AuditForm(forms.Form):
@@ -18,12 +22,23 @@ class AuditForm(forms.Form):
     )
 
 
-@member_page(Role.MANAGER)
+@member_page(Role.MANAGER, subject=newest_audit, advice=LOOK_AGAIN)
 def audits(request: HttpRequest, member: Member) -> HttpResponseBase:
     form = AuditForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         with errors_shown_on(form):
             services.start_audit(member, form.cleaned_data["size"])
             return redirect("audits", member.project_id)
-    context = {"form": form, "states": audit_states(member.project)}
+    states = audit_states(member.project)
+    context = {
+        "form": form,
+        "under_way": newest(states[:1], Status.UNDER_WAY),
+        "page": page_of(request, states, _AUDITS_A_PAGE),
+    }
     return TemplateResponse(request, "training/audits.html", context)
+
+
+@member_action(Role.MANAGER, subject=newest_audit)
+def cancel(request: HttpRequest, member: Member, audit_id: int) -> HttpResponseBase:
+    services.cancel_audit(member, audit_id)
+    return done(request, member, f"Audit {audit_id} is cancelled. Its answers stay.", "audits")

@@ -51,6 +51,7 @@ def requests_to_try(manager, with_clusters):
     file = ContentFile(b"first_name\nAda\n", "new.csv")
     ids["match_job_id"] = manager.job("match-files/", {"file": file}, "multipart")["id"]
     query += f"&entity_id={ids['entity_id']}"
+    ids["audit_id"] = manager.call("post", "audits/", {"size": 50}).json()["id"]
     ids["edit_id"] = Edit.objects.get().pk
 
     def url(path):

@@ -6,7 +6,7 @@ from labeling.clusters.queries.queue import Filter, Queue, Show
 from labeling.pairs import queries as pairs
 from labeling.pairs.queries.review import contradicting_chains
 from labeling.pairs.queries.team import Work, work_of_members
-from labeling.training.queries import AuditState, audit_states
+from labeling.training.queries import AuditState, Status, audit_states, newest
 from labeling.workflow.queries.stages import Stage, next_stage, stages
 from mastering.blocking.models import PairRun
 from mastering.entities.models import ClusterRun
@@ -24,6 +24,8 @@ class Dashboard(NamedTuple):
     to_approve: int
     approved: int
     audit: AuditState | None
+    """The newest that has finished, or else the one under way."""
+    to_audit: int
     members: list[Work]
 
     @classmethod
@@ -31,6 +33,8 @@ class Dashboard(NamedTuple):
         project = manager.project
         pair_run, run = PairRun.current(project), ClusterRun.current(project)
         queue = Queue(Clusters(run), Filter()) if run else None
+        audits = audit_states(project)
+        under_way = newest(audits[:1], Status.UNDER_WAY)
         return cls(
             next=next_stage(stages(manager)),
             pairs=pair_run.pair_count if pair_run else 0,
@@ -40,6 +44,7 @@ class Dashboard(NamedTuple):
             contradictions=len(contradicting_chains(project)),
             to_approve=len(queue.listed(Show.TO_APPROVE)) if queue else 0,
             approved=len(queue.listed(Show.APPROVED)) if queue else 0,
-            audit=next(iter(audit_states(project, 1)), None),
+            audit=newest(audits, Status.FINISHED) or under_way,
+            to_audit=under_way.waiting if under_way else 0,
             members=work_of_members(project),
         )

@@ -5,13 +5,13 @@ clusters: two that blocking linked by at least one pair. Matches between others 
 """
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from msgspec import Struct
 
 from mastering.engine.core.arrays import Floats, Ints
-from mastering.engine.core.decisions import RefPair
+from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
 from mastering.engine.core.records import Records
 
@@ -38,6 +38,25 @@ class Figure(NamedTuple):
 class Findings(NamedTuple):
     precision: Figure
     recall: Figure
+
+
+class _Tally(NamedTuple):
+    """A stratum's verdicts, by what they say of the clusters."""
+
+    right: int
+    wrong: int
+    unsure: int
+
+    @classmethod
+    def of(cls, stratum: Stratum, said: Mapping[RefPair, Verdict]) -> Self:
+        verdicts = [said.get(pair) for pair in stratum.sample]
+        matches, distinct = verdicts.count(Verdict.MATCH), verdicts.count(Verdict.DISTINCT)
+        right, wrong = (matches, distinct) if stratum.together else (distinct, matches)
+        return cls(right, wrong, verdicts.count(Verdict.UNSURE))
+
+    @property
+    def decided(self) -> int:
+        return self.right + self.wrong
 
 
 class _Cells(NamedTuple):
@@ -109,41 +128,51 @@ def _pairs_numbered(
         yield members[starts[one] + left], members[starts[other] + right]
 
 
-def audit_findings(strata: Sequence[Stratum], is_match: Mapping[RefPair, bool]) -> Findings | None:
-    """With 95% intervals. None until each stratum has a verdict.
+def audit_findings(strata: Sequence[Stratum], said: Mapping[RefPair, Verdict]) -> Findings | None:
+    """With 95% intervals. None unless some pair within a cluster has been decided.
 
     Each end is drawn on its own. The low end allows for mistakes that the sample missed; the high
     end must not, or half a mistake in each of many strata would add up to a false ceiling.
+    Unsure pairs are the hard ones, so they cannot be taken to be like the rest: the low end counts
+    them all as mistakes, and the high end none.
     """
+    tallies = [_Tally.of(stratum, said) for stratum in strata]
+    if not any(x.together and tally.decided for x, tally in zip(strata, tallies, strict=True)):
+        return None
     random = np.random.default_rng(0)
     # Mistakes, by the end of the interval or the estimate, and by whether the pairs are together.
     most, counted, fewest = np.zeros((3, 2, _DRAWS))
     ceiling, peak = np.ones(_DRAWS), np.zeros(_DRAWS)
-    for stratum in strata:
-        verdicts = [is_match[pair] for pair in stratum.sample if pair in is_match]
-        if not verdicts:
-            return None
-        right, side = verdicts.count(stratum.together), int(stratum.together)
-        wrong = len(verdicts) - right
-        high = low = np.full(_DRAWS, wrong / len(verdicts))
-        if len(verdicts) < stratum.pairs:
-            high = random.beta(wrong + _PRIOR, right + _PRIOR, _DRAWS)
-            low = random.beta(wrong, right + 1, _DRAWS) if wrong else low
+    for stratum, tally, rate in zip(strata, tallies, _error_rates(strata, tallies), strict=True):
+        (right, wrong, unsure), side = tally, int(stratum.together)
+        if sum(tally) >= stratum.pairs:
+            high, low = (np.full(_DRAWS, x / sum(tally)) for x in (wrong + unsure, wrong))
+        else:
+            high = random.beta(wrong + unsure + _PRIOR, right + _PRIOR, _DRAWS)
+            low = random.beta(wrong, right + unsure + 1, _DRAWS) if wrong else np.zeros(_DRAWS)
         if not stratum.together:
-            if not wrong and peak.any():
+            if not wrong + unsure and peak.any():
                 # None was found: matches are taken to be no commoner here than among the likelier
                 # pairs, and at most twice as many as in the likelier stratum that has most.
                 high = np.minimum.reduce([high, ceiling, 2 * peak / stratum.pairs])
             ceiling, peak = high, np.maximum(peak, stratum.pairs * high)
         most[side] += stratum.pairs * high
-        counted[side] += stratum.pairs * wrong / len(verdicts)
+        counted[side] += stratum.pairs * rate
         fewest[side] += stratum.pairs * low
     claimed = sum(stratum.pairs for stratum in strata if stratum.together)
-    if not claimed:
-        return None
     missed, false = np.stack([counted, most, fewest], axis=1)
     found = claimed - false
     return Findings(_figure(found / claimed), _figure(found / (found + missed).clip(min=1e-9)))
+
+
+def _error_rates(strata: Sequence[Stratum], tallies: Sequence[_Tally]) -> list[float]:
+    """Among the decided pairs. A stratum with none takes the rate of the next, less doubtful."""
+    rates, of_next = [], {True: 0.0, False: 0.0}
+    for stratum, tally in zip(reversed(strata), reversed(tallies), strict=True):
+        if tally.decided:
+            of_next[stratum.together] = tally.wrong / tally.decided
+        rates.append(of_next[stratum.together])
+    return rates[::-1]
 
 
 def _figure(draws: Floats) -> Figure:
