@@ -80,4 +80,4 @@ def _read(files: Sequence[Path], duplicate_free: Sequence[str]) -> Data:
     for name, table in tables.items():
         schema = with_source(schema, name, table.values, duplicate_free=name in duplicate_free)
     originals = Records.union(schema, tables)
-    return Data(originals, prepare(originals).records, lambda: tables)
+    return Data.of(originals, prepare(originals), lambda: tables)

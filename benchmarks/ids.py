@@ -42,7 +42,7 @@ def earlier(data: Data, seed: int) -> Data:
         kept = random.random(len(table.ids)) < 1 / (1 + _GROWTH)
         tables[name] = SourceTable(table.ids.filter(kept), table.values.filter(kept))
     originals = Records.union(data.originals.schema, tables)
-    return Data(originals, prepare(originals).records, lambda: tables)
+    return Data.of(originals, prepare(originals), lambda: tables)
 
 
 def share_changed(data_set: data_sets.DataSet, label_count: int, seed: int) -> float:

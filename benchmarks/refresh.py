@@ -59,7 +59,7 @@ def main(records: int, days: int) -> None:
     tables["crm"] = SourceTable(crm.ids[: -days * count], crm.values[: len(crm) - days * count])
     originals = Records.union(schema, tables)
     prepared = prepare(originals)
-    data, index = Data(originals, prepared.records, dict), RecordIndex(prepared.records)
+    data, index = Data.of(originals, prepared, dict), RecordIndex(prepared.records)
     blocking = pipeline.suggest_blocking(index, Pairs.union([]), 0)
     generated = pipeline.find_pairs(index, blocking)
     candidates = pipeline.weigh_pairs(index, generated, 0)
@@ -78,7 +78,7 @@ def main(records: int, days: int) -> None:
             pa.concat_tables([staying.values, arriving.values]),
         )
         originals = Records.union(schema, tables)
-        data, measured = Data(originals, prepared.records, dict), candidates.similarities.values
+        data, measured = Data.of(originals, prepared, dict), candidates.similarities.values
         old = OldPairs(generated, scores, candidates.unsupervised, measured.copy)
         new = carry_pairs(carried, old, blocking)
         generated, scores, candidates = new.generated, new.scores, new.candidates
@@ -93,7 +93,7 @@ def main(records: int, days: int) -> None:
         ids, minted = assign_ids(matches.clustering.cluster_of, [before], minted)
         moved += pc.not_equal(before, ids.take(matches.clustering.cluster_of)).true_count
 
-    data = Data(originals, prepare(originals).records, dict)
+    data = Data.of(originals, prepare(originals), dict)
     index, unsupervised = RecordIndex(data.prepared), candidates.unsupervised
     pairs = pipeline.find_pairs(index, blocking).pairs
     afresh = Candidates(index, compare(index, pairs, features=unsupervised.features), unsupervised)

@@ -86,15 +86,17 @@ class Arrivals:
         places = [home, *[n for n in range(len(schema.sources)) if n != home][:1]]
         entity_of = known.entity_of
         if directory := known.directory:
-            cleaned = directory.cleaned(arriving, home)
+            own = directory.prepared(arriving, home)
+            arriving, cleaned = own.usable(arriving), own.records
             rows = directory.rows_near(arriving, cleaned)
             near, near_cleaned = directory.records_at(rows)
-            originals, order = _together(near, arriving, places)
+            usable, order = _together(near, arriving, places)
             prepared, entity_of = _together(near_cleaned, cleaned, places)[0], entity_of[rows]
         else:
             originals, order = _together(known.originals, arriving, places)
-            prepared = prepare(originals).records
-        self._home, self._data = home, ByAttribute(originals, prepared, dict)
+            whole = prepare(originals)
+            usable, prepared = whole.usable(originals), whole.records
+        self._home, self._data = home, ByAttribute.of_usable(usable, prepared)
         count = len(entity_of)
         self._entity_of = np.append(entity_of, -1)[order.clip(max=count)]
         self._arrival_of = np.where(order < count, -1, (order - count) % len(arriving))

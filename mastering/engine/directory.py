@@ -8,6 +8,7 @@ A clash only adds a candidate, which is then tested.
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import reduce
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
@@ -26,18 +27,24 @@ from mastering.engine.matching import Data
 from mastering.engine.preparing.bad_values import Reason
 from mastering.engine.preparing.dates import DateColumn
 from mastering.engine.preparing.habits import Habits, habits_of
-from mastering.engine.preparing.prepare import Prepared, prepare
+from mastering.engine.preparing.prepare import IGNORED, Prepared, prepare
 from mastering.engine.rules.names import Condition, Field, checked_conditions
+from mastering.engine.rules.values import good_attribute_values
 
 
 class ByAttribute(Data):
     """An arrival is of no source, so a column stands for its attribute, as written."""
 
+    @classmethod
+    def of_usable(cls, usable: Records, cleaned: Records) -> Self:
+        return cls(usable, cleaned, dict, IGNORED.empty_table)
+
     def values_of(self, field: Field) -> pa.ListArray:
         if not field.is_column:
             return super().values_of(field)
         feeds = (each for source in self.originals.schema.sources for each in source.feeds.items())
-        return self.originals.values[next(x for x, feed in feeds if field.name in feed.columns)]
+        fed = next(name for name, feed in feeds if field.name in feed.columns)
+        return good_attribute_values(self.usable, fed)
 
 
 class _Listing:
@@ -60,7 +67,8 @@ class Directory:
         clauses: Sequence[Clause],
         rules: tuple[str, ...],
     ) -> None:
-        self._originals, self._records, self._clauses = originals, prepared.records, clauses
+        self._usable, self._records = prepared.usable(originals), prepared.records
+        self._clauses = clauses
         self._habits = habits_of(originals).by_source
         shared = prepared.ignored.filter(pc.field("reason") == Reason.SHARED)
         self._shared = {
@@ -77,19 +85,19 @@ class Directory:
             *((frozenset([Field(name, False)]),) for name in schema.tagged(Tag.FOREIGN_KEY)),
         ]
         self._by_clause = [*map(_Listing, self._keys(index))]
-        self._by_condition = [*map(_Listing, self._rule_keys(originals, self._records))]
+        self._by_condition = [*map(_Listing, self._rule_keys(self._usable, self._records))]
 
-    def cleaned(self, arriving: Records, source: int) -> Records:
+    def prepared(self, arriving: Records, source: int) -> Prepared:
         """As they would be among that source's records, unless their dates show another order."""
         habits, schema = dict(self._habits[source]), arriving.schema
         for name in schema.tagged(*DATE_TAGS):
             order = DateColumn(arriving.values[name].flatten()).order or habits[name].date_order
             habits[name] = structs.replace(habits[name], date_order=order)
-        return prepare(arriving, habits=Habits([habits], []), shared=self._shared).records
+        return prepare(arriving, habits=Habits([habits], []), shared=self._shared)
 
     def records_at(self, rows: Ints) -> tuple[Records, Records]:
-        """As written, and as cleaned."""
-        return self._originals.take(rows), self._records.take(rows)
+        """As written but for bad values, and as cleaned."""
+        return self._usable.take(rows), self._records.take(rows)
 
     def rows_near(self, arriving: Records, cleaned: Records) -> Ints:
         """Those that share a clause's keys with any of these, or that rules chain to one."""
@@ -116,9 +124,9 @@ class Directory:
         hashed = {term: hashed_term(index, term) for term in terms}
         return [reduce(chained, map(hashed.__getitem__, x.keys)) for x in self._clauses]
 
-    def _rule_keys(self, originals: Records, cleaned: Records) -> list[Blocks]:
+    def _rule_keys(self, usable: Records, cleaned: Records) -> list[Blocks]:
         """For each condition of a rule, the hashes of each record's keys."""
-        data = ByAttribute(replace(originals, schema=self._originals.schema), cleaned, dict)
+        data = ByAttribute.of_usable(replace(usable, schema=self._usable.schema), cleaned)
         sets = {fields for condition in self._conditions for fields in condition}
         hashed = {fields: hashed_values([*map(data.values_of, fields)]) for fields in sets}
         return [reduce(chained, map(hashed.__getitem__, each)) for each in self._conditions]

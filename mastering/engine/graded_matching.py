@@ -32,7 +32,7 @@ def match_by_grades(
     rules, records = settings.graded, data.prepared
     assert rules
     settings.check(records.schema)  # an attribute may have been renamed since the rules were saved
-    values, levels = Values(data.originals, records), working_levels(rules, records.schema)
+    values, levels = Values(data.usable, records), working_levels(rules, records.schema)
     progress("Building window keys", 0)
     pairs = window_pairs(rules, values, part_of(progress, 0, 0.3))
     if has_blocking_model or not usable_keys(rules, records.schema):
@@ -68,7 +68,7 @@ def finished(
 def _groups_alone(data: Data, settings: Matching, known: Pairs, progress: Progress) -> Graded:
     assert settings.graded
     settings.check(data.prepared.schema)
-    level, values = settings.graded.levels[0], Values(data.originals, data.prepared)
+    level, values = settings.graded.levels[0], Values(data.usable, data.prepared)
     progress(f"Grading pairs: {level.name}", 0)
     pairs = window_pairs(settings.graded, values)
     grading = Grading.of(level, values, pairs if len(pairs) else known)

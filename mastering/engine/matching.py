@@ -1,17 +1,20 @@
 """From scores, rules and decisions to the final clusters."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from functools import cache
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mastering.engine import pipeline
 from mastering.engine.clustering.closure import unscored_within
 from mastering.engine.clustering.cluster import Clustering, cluster
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.encoding import OnDemand
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.records import Records, SourceTable, column_values
@@ -19,8 +22,10 @@ from mastering.engine.core.values import first
 from mastering.engine.graded.linking import Graded
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.model import Model
+from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.rules.equality import rule_links
 from mastering.engine.rules.names import Field, checked_conditions
+from mastering.engine.rules.values import good_attribute_values, good_column_values
 from mastering.engine.settings import Matching
 
 
@@ -32,15 +37,38 @@ class Data:
     prepared: Records
     tables: Callable[[], Mapping[str, SourceTable]]
     """Asked for only if a rule names a column that its attribute does not give back."""
+    ignored: Callable[[], pa.Table]
+    """The bad values, as `Prepared` has them."""
+
+    @classmethod
+    def of(
+        cls, originals: Records, prepared: Prepared, tables: Callable[[], Mapping[str, SourceTable]]
+    ) -> Self:
+        return cls(originals, prepared.records, tables, lambda: prepared.ignored)
+
+    @cached_property
+    def usable(self) -> Records:
+        """The originals less the bad values, which satisfy no rule."""
+        originals, cleaned, ignored = self.originals, self.prepared, cache(self.ignored)
+
+        def without_bad(name: str) -> pa.ListArray:
+            bad = Prepared(cleaned, ignored().filter(pc.field("attribute") == name))
+            return bad.usable(replace(originals, values={name: originals.values[name]})).values[
+                name
+            ]
+
+        return replace(originals, values=OnDemand(originals.values, without_bad))
 
     def values_of(self, field: Field) -> pa.ListArray:
-        if not field.is_column:
-            return self.prepared.values.get(field.name, self.originals.values[field.name])
-        return column_values(self.originals, field.name, self.tables)
+        if field.is_column:
+            return good_column_values(self.usable, field.name, self.tables)
+        if field.name in self.prepared.values:
+            return self.prepared.values[field.name]
+        return good_attribute_values(self.usable, field.name)
 
     def ids_in(self, column: str) -> pa.Array:
         """Each record's id in another system, or null."""
-        return first(self.values_of(Field(column, is_column=True)))
+        return first(column_values(self.originals, column, self.tables))
 
 
 @dataclass(frozen=True)

@@ -98,13 +98,13 @@ def _resolve(
         drafts.write_tables("ignored-values.csv", prepared.map(ignored_table).stream())
     records = originals.with_records(prepared.map(lambda each: each.records))
 
-    def values_of(both: tuple[Some, Some], own: Tables) -> ValuesOf:
-        return cache(Data(both[0].records, both[1].records, lambda: own).values_of)
+    def values_of(both: tuple[Some, Prepared], own: Tables) -> ValuesOf:
+        return cache(Data.of(both[0].records, both[1], lambda: own).values_of)
 
     rules = checked_conditions(settings.matching.rules, settings.schema)
     links = workers.spread([Pairs.union([])])
     if rules:
-        fields = originals.parts.beside(records.parts).join(tables, values_of)
+        fields = originals.parts.beside(prepared).join(tables, values_of)
         links = equal_records(fields, records.homes, [x for rule in rules for x in rule])
     clusters, scored, threshold = _clusters(records, links, settings, decisions, progress)
 

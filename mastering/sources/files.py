@@ -172,12 +172,15 @@ class RecordFiles:
         return dict(in_threads(of, [each.name for each in self.schema.compared]))
 
     def prepared(self, rows: Ints | None = None, *, briefly: bool = False) -> Prepared:
+        return Prepared(self.cleaned(rows, briefly=briefly), self.ignored(rows))
+
+    def ignored(self, rows: Ints | None = None) -> pa.Table:
         ignored = pq.ParquetFile(self.folder / IGNORED_FILE).read()
         if rows is not None:
             places = pc.index_in(ignored["row"], pa.array(rows, ignored["row"].type))
             at = ignored.column_names.index("row")
             ignored = ignored.set_column(at, "row", places).filter(places.is_valid())
-        return Prepared(self.cleaned(rows, briefly=briefly), ignored)
+        return ignored
 
     def names(self, rows: Ints | None = None) -> Records:
         """With none of their values."""

@@ -20,7 +20,7 @@ def records_of(*arguments, **options):
 def data_of(**options):
     schema, tables = _schema_and_tables(**options)
     originals = Records.union(schema, tables)
-    return Data(originals, prepare(originals).records, lambda: tables)
+    return Data.of(originals, prepare(originals), lambda: tables)
 
 
 def _schema_and_tables(duplicate_free=(), tags=None, schema=None, **sources):

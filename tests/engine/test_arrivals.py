@@ -71,3 +71,12 @@ def test_a_foreign_key_finds_its_entity_through_the_directory():
     (match,) = Arrivals(known, Placing.by_name(data.originals.schema, arriving)).matches()
     assert known.directory
     assert (match.arrival, match.entity, match.rule) == (0, 1, "the foreign key account")
+
+
+def test_an_arrival_matches_nobody_by_a_bad_value():
+    data = data_of(p={"name": ["Ann", "Bo"], "email": ["N/A", "bo@x.org"]})
+    settings = Matching(Method.RULES, rules=("email",))
+    known = Known(data.originals, np.arange(2), settings, None, lambda: prepare(data.originals))
+    arriving = pa.table({"name": ["Cy", "Robert"], "email": ["N/A", "bo@x.org"]})
+    (match,) = Arrivals(known, Placing.by_name(data.originals.schema, arriving)).matches()
+    assert (match.arrival, match.entity) == (1, 1)

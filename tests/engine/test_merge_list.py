@@ -61,11 +61,12 @@ def same(count):
     [
         ("|2024-05-01|9|", "gold|2020-01-01|1|", "1 0 Current membership"),
         ("x|2023-12-31|9|", "y|2024-01-01|1|", "1 0 highest or latest login"),
-        ("|2024-05-01|9|", "||10|", "1 0 highest or latest visits"),
-        ("||3|", "|2024-05-01|3|", "1 0 most complete"),
+        ("||10|h", "|2024-05-01|9|", "1 0 highest or latest login"),
+        ("||9|", "||10|", "1 0 highest or latest visits"),
+        ("||3|", "||3|h", "1 0 most complete"),
         ("|||", "|||", "0 1 first by source and id"),
     ],
-    ids=["the first", "the second", "a missing value skips one", "none", "a tie"],
+    ids=["the first", "the second", "a missing value loses", "both lack it", "none", "a tie"],
 )
 def test_the_first_criterion_on_which_two_records_differ_decides(first, second, outcome):
     _, (rows, _) = listed([f"a@example.com|{first}", f"a@example.com|{second}"])

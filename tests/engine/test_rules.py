@@ -2,10 +2,14 @@ import random
 from itertools import combinations
 
 import networkx as nx
+import pyarrow as pa
 import pytest
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.matching import links_by_rule
+from mastering.engine.core.records import Records, SourceTable
+from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec, Tag, ValueRule
+from mastering.engine.matching import Data, links_by_rule
+from mastering.engine.preparing.prepare import prepare
 from tests.engine.made_up import data_of
 
 ALICE_AND_BOB = {
@@ -34,6 +38,29 @@ def test_a_column_compares_originals_and_an_attribute_cleaned_values():
     columns = {"Home Phone": ["(312) 555-0101", "312.555.0101", None, None]}
     assert sets(columns, '"Home Phone"') == [[0], [1], [2], [3]]
     assert sets(columns, "phone") == [[0, 1], [2], [3]]
+
+
+@pytest.mark.parametrize("rule", ["email", "EMAIL2", "code", "clean(code)", "phone", "street"])
+def test_a_bad_value_satisfies_no_rule(rule):
+    """Records 0 and 1 share a bad value, and 2 and 3 a good one."""
+    columns = {
+        "email": ["N/A", "N/A", "al@x.org", "al@x.org"],
+        "EMAIL2": ["noemail@x.org", "noemail@x.org", "bo@x.org", "bo@x.org"],
+        "EMAIL3": ["cy@x.org", "di@x.org", None, None],
+        "code": ["unknown", "unknown", "7", "7"],
+        "phone": ["312 555 0199", "312 555 0199", "312 555 0101", "312 555 0101"],
+        "street": ["n/a", "n/a", "Elm St", "Elm St"],
+        "number": ["1", "2", "3", "4"],
+    }
+    feeds = {name: Feed((name,)) for name in ("email", "code", "phone")}
+    feeds |= {"more": Feed(("EMAIL2", "EMAIL3")), "home": Feed(("number", "street"), joined=True)}
+    tags = (Tag.EMAIL, Tag.IGNORE, Tag.PHONE, Tag.EMAIL, Tag.ADDRESS)
+    marked = ValueRule("phone", "3125550199")
+    schema = Schema(tuple(map(Attribute, feeds, tags)), (SourceSpec("a", feeds),), (marked,))
+    tables = {"a": SourceTable(pa.array([*"0123"]), pa.table(columns))}
+    originals = Records.union(schema, tables)
+    (links,) = links_by_rule(Data.of(originals, prepare(originals), lambda: tables), (rule,))
+    assert (links.left.tolist(), links.right.tolist()) == ([2], [3])
 
 
 def test_equal_records_cost_one_link_each():

@@ -21,12 +21,15 @@ def pick(test, attribute="", value="", **more):
     return Pick(rules.Test(test), attribute, value, **more)
 
 
-def golden(survivorship=None, **sources):
+def entities(survivorship=None, **sources):
     """Of one cluster that holds all the records."""
     records = records_of(**sources or {"a": ALICE})
     cluster_of, survivorship = np.zeros(len(records), int), survivorship or Survivorship()
-    entities = Entities(records, prepare(records), cluster_of, pa.array(["E"]), survivorship)
-    return entities.golden_table().to_pylist()[0]
+    return Entities(records, prepare(records), cluster_of, pa.array(["E"]), survivorship)
+
+
+def golden(survivorship=None, **sources):
+    return entities(survivorship, **sources).golden_table().to_pylist()[0]
 
 
 def base(*picks, **options):
@@ -73,6 +76,45 @@ def test_a_chain_that_leaves_none_picks_nothing_unless_it_stops_at_one():
     )
     assert base(*chain) == base() == "third"
     assert base(*chain, stop_at_one=True) == "second"
+
+
+@pytest.mark.parametrize(
+    ("picks", "reason"),
+    [
+        ([pick("highest occurrence", "city")], "base rule 1: highest occurrence (city)"),
+        (
+            [pick("max", "spent"), pick("max", "updated", chained=True)],
+            "base rule 1: max (spent)",
+        ),
+        (
+            [pick("highest occurrence", "city"), pick("max", "updated", chained=True)],
+            "base rule 2: max (updated)",
+        ),
+        ([pick("not null", "city")], "most complete record"),
+        ([pick("equal to", "city", "Oslo")], "most complete record"),
+    ],
+    ids=["a shortlist", "the first of a chain", "the last of a chain", "all tie", "none passes"],
+)
+def test_the_lineage_names_the_rule_that_decided(picks, reason):
+    *_, reasons = next(iter(entities(Survivorship(tuple(picks))).lineage().batches))
+    assert reasons.to_pylist() == [reason]
+
+
+@pytest.mark.parametrize("column", ["updated", "anything"])
+@pytest.mark.parametrize(
+    ("earlier", "later"),
+    [
+        ("2024-03-01T10:00:00+09:00", "2024-03-01T05:00:00Z"),
+        ("2024-03-02T01:00:00.5+02:00", "2024-03-01T20:00:00-05:00"),
+        ("2024-03-01 12:00 +0545", "2024-03-01 11:59 +0530"),
+        ("2024-03-01 12:00:00+01", "2024-03-01 11:30:00"),
+        ("3/1/2024 1:00 PM EST", "3/1/2024 11:00 AM PST"),
+        ("Fri, 1 Mar 2024 12:00:00 GMT+0100", "Fri, 1 Mar 2024 11:30:00 GMT"),
+    ],
+)
+def test_the_newest_is_the_latest_moment_in_any_time_zone(column, earlier, later):
+    newest = Survivorship((pick("max", column),))
+    assert golden(newest, a={column: [earlier, later]})[column] == later
 
 
 def test_source_priority_and_ties_do_not_depend_on_the_order_of_files():

@@ -15,7 +15,7 @@ def columns_of(header, *rows):
 
 def data_of(duplicate_free=(), **options):
     originals = records_of(duplicate_free, **options)
-    return Data(originals, prepare(originals).records, dict)
+    return Data.of(originals, prepare(originals), dict)
 
 
 def decisions_of(**pairs):

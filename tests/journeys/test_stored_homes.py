@@ -43,7 +43,8 @@ def as_known_to(then, now):
         return {key: as_known_to(then[key], now[key]) for key in now if key in then}
     if isinstance(then, list) and isinstance(now, list) and len(then) == len(now):
         return [*map(as_known_to, then, now)]
-    return now
+    # The lineage of 0.1.0 named the tie-break even where a rule had put records out.
+    return then if then == "most complete record" and now.startswith("base rule") else now
 
 
 def entities(rows):

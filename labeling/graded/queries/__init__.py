@@ -63,7 +63,7 @@ def grades_of(project: Project, pair: RefPair, draft: GradedRules | None = None)
     for ref in set(pair) - found.keys():
         raise InputError(f"There is no record {quoted(ref.id)} in {quoted(ref.source)} to grade.")
     rows = np.array(sorted(found.values()))
-    records = origin.records.originals(rows), origin.records.cleaned(rows)
+    records = origin.records.originals(rows), origin.records.prepared(rows)
     graded = [grade_pair(level, *records) for level in levels]
     if found[pair.left] > found[pair.right]:
         graded = [

@@ -49,7 +49,8 @@ def _opinion(pair_run: PairRun) -> Opinion:
 # The time is in the keys because a database that is made anew repeats its ids.
 @lru_cache(1)
 def _values(run: PreparedRun, created_at: object) -> Values:
-    return Values(run.records.originals(), run.records.cleaned())
+    prepared = run.records.prepared()
+    return Values(prepared.usable(run.records.originals()), prepared.records)
 
 
 @lru_cache(1)

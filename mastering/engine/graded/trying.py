@@ -15,6 +15,7 @@ from mastering.engine.graded.rules import Category, Level
 from mastering.engine.graded.values import Values
 from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.prepare import Prepared
 
 _THE_PAIR = Pairs.of(np.array([0]), np.array([1]))
 _MADE_FOR = {
@@ -43,9 +44,9 @@ class GradedLevel(NamedTuple):
     note: str
 
 
-def grade_pair(level: Level, originals: Records, prepared: Records) -> GradedLevel:
+def grade_pair(level: Level, originals: Records, prepared: Prepared) -> GradedLevel:
     """Of the only two records."""
-    values, fields = Values(originals, prepared), []
+    values, fields = Values(prepared.usable(originals), prepared.records), []
     grading = Grading.of(level, values, _THE_PAIR)
     for field, (score,) in zip(level.fields, grading.scores.tolist(), strict=True):
         left, right = map(BETWEEN_VALUES.join, values.of_field(field).to_pylist())

@@ -12,14 +12,13 @@ from mastering.engine.comparing.edits import without
 from mastering.engine.core.names import visible
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema, Tag
-from mastering.engine.core.values import gather, offsets_of, owners
+from mastering.engine.core.values import gather, owners
 from mastering.engine.graded.routines import Routine, Scorer, changed
 from mastering.engine.graded.routines.places import bare_streets, house_numbers
 from mastering.engine.graded.rules import Field
 from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.names import name_parts
-from mastering.engine.preparing.prepare import MOST_VALUES
 from mastering.engine.preparing.text import clean_text, squeeze, without_dots
 
 HOUSE_NUMBER, STREET_NAME, PO_BOX, UNIT = "house_number", "street_name", "po_box", "unit"
@@ -78,8 +77,9 @@ def _loosely(name: str) -> str:
 class Values:
     """The values that a rule set names, of all records. Each is made once."""
 
-    def __init__(self, originals: Records, prepared: Records) -> None:
-        self._originals, self.records = originals, prepared
+    def __init__(self, usable: Records, prepared: Records) -> None:
+        """`usable` has the original values, less the bad ones."""
+        self._usable, self.records = usable, prepared
         self._lookups = Lookups(prepared.schema.lookups)
         self._made: dict[tuple[Origin, bool], pa.ListArray] = {}
         self._scorers: dict[tuple[Origin, Routine], Scorer] = {}
@@ -106,31 +106,14 @@ class Values:
     def _of(self, origin: Origin, written: bool) -> pa.ListArray:
         written = origin.part in (HOUSE_NUMBER, STREET_NAME, UNIT) if origin.part else written
         if (origin, written) not in self._made:
-            parts = [self._whole(name, written) for name in origin.attributes]
+            records = self._usable if written else self.records
+            parts = [records.values[name] for name in origin.attributes]
             if origin.part:
                 parts = [changed(each, _cutter(origin.part, self._lookups)) for each in parts]
             rows = np.concatenate([np.empty(0, int), *map(owners, parts)])
             texts = pa.concat_arrays([pa.array([], pa.string()), *(x.flatten() for x in parts)])
             self._made[origin, written] = gather(rows, texts, len(self.records))
         return self._made[origin, written]
-
-    def _whole(self, attribute: str, written: bool) -> pa.ListArray:
-        cleaned = self.records.values[attribute]
-        if not written:
-            return cleaned
-        values = self._originals.values[attribute]
-        rows, texts = owners(values), values.flatten()
-        # A bad value is blank here too. Only a record that lost some values needs a closer look.
-        left = np.diff(offsets_of(cleaned))
-        kept = left[rows] > 0
-        doubtful = np.flatnonzero(kept & (left < np.diff(offsets_of(values)))[rows])
-        if len(doubtful):
-            again = clean(
-                texts.take(doubtful), self.records.schema.tag_of(attribute), self._lookups
-            )
-            kept[doubtful] = pc.is_in(again, cleaned.flatten()).to_numpy(zero_copy_only=False)
-            kept &= np.arange(len(rows)) - np.searchsorted(rows, rows) < 2 * MOST_VALUES
-        return gather(rows[kept], texts.filter(kept), len(values))
 
 
 def _cutter(part: str, lookups: Lookups) -> Callable[[pa.Array], pa.Array]:

@@ -9,9 +9,8 @@ import pyarrow as pa
 from mastering.engine.core.arrays import Ints
 from mastering.engine.merge_list.rules import Criterion
 from mastering.engine.survivorship.picking import Picker
-from mastering.engine.survivorship.rules import OF_WHOLE_RECORDS, Test
+from mastering.engine.survivorship.rules import Test
 
-_NEVER_SKIPPED = (Test.NULL, Test.NOT_NULL, *OF_WHOLE_RECORDS)
 _LAST_CRITERION = Criterion(Test.MOST_COMPLETE)
 _TIE = "first by source and id"
 
@@ -25,14 +24,12 @@ class Keepers(NamedTuple):
 
 
 def choose_keepers(picker: Picker, criteria: Sequence[Criterion]) -> Keepers:
-    """Each criterion puts out the records that lose on it. One that lacks the value stays in."""
+    """Each criterion puts out the records that lose on it. If none wins, all stay in."""
     cluster_of, criteria = picker.cluster_of, [*criteria, _LAST_CRITERION]
     running, lost_on = picker.everyone, np.full(len(cluster_of), len(criteria))
     for place, criterion in enumerate(criteria):
         winners = picker.apply(criterion.pick, running)
         losers = running & ~winners & (np.bincount(cluster_of, winners) > 0)[cluster_of]
-        if criterion.test not in _NEVER_SKIPPED:
-            losers &= picker.is_filled[criterion.attribute]
         lost_on[losers] = place
         running = running & ~losers
     reasons = pa.array([*map(str, criteria), _TIE]).take(lost_on)

@@ -35,7 +35,7 @@ def run(
         model.check(settings.schema)
     originals = Records.union(settings.schema, records)
     prepared = prepare(originals, progress)
-    data, index = Data(originals, prepared.records, lambda: records), RecordIndex(prepared.records)
+    data, index = Data.of(originals, prepared, lambda: records), RecordIndex(prepared.records)
     adopted = [data.ids_in(settings.first_ids_from)] if settings.first_ids_from else []
     minted = max(map(highest_number_among, adopted), default=0)
 

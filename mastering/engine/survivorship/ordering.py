@@ -24,7 +24,13 @@ _A_DATE = (
 )
 _TIME = (
     r"(?i)[T ](?P<hour>\d\d?):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))? ?(?P<half>[AP]M)?"
+    r" ?(?P<zone>[A-Z]*) ?(?:(?P<sign>[-+])(?P<zone_hour>\d\d?):?(?P<zone_minute>\d\d)?\b)?"
 )
+_ZONES = {
+    "PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4,
+    "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11,
+}  # fmt: skip
+"""Hours ahead of UTC. A time with any other name, or with none, counts as UTC."""
 _SHAPES = {Tag.DATE: _A_DATE, Tag.NUMBER: _A_NUMBER}
 
 
@@ -66,7 +72,7 @@ class Ordering:
         return self.numbers(kind), own
 
     def numbers(self, kind: Tag) -> Floats:
-        """Amounts, or dates as days; NaN for what is not of the kind."""
+        """Amounts, or dates as seconds; NaN for what is not of the kind."""
         if kind is self._kind:
             return _as_numbers(self._texts, first(self._prepared.values[self._attribute]), kind)
         fits = as_mask(pc.match_substring_regex(self._texts, _SHAPES[kind]))
@@ -90,14 +96,27 @@ def _ranks(texts: pa.Array) -> Floats:
 def _as_numbers(texts: pa.Array, cleaned: pa.Array, kind: Tag) -> Floats:
     if kind is Tag.NUMBER:
         return _floats(cleaned.cast(pa.float64()))
-    *parts, half = pc.extract_regex(texts, _TIME).flatten()
-    hour, minute, second = (
-        pc.utf8_lpad(each.fill_null(""), 1, "0").cast(pa.float64()).to_numpy() for each in parts
-    )
-    halves = pc.utf8_upper(half.fill_null("")).to_numpy(zero_copy_only=False)
-    hours = np.where(halves == "", hour, hour % 12 + 12 * (halves == "PM"))
-    moments: Floats = day_numbers(cleaned) + (hours + minute / 60 + second / 3_600) / 24
+    moments: Floats = 86_400 * day_numbers(cleaned) + _seconds_in_utc(texts)
     return moments
+
+
+def _seconds_in_utc(texts: pa.Array) -> Floats:
+    """Since the start of the day that each names."""
+    found = pc.extract_regex(texts, _TIME)
+    parts = {x.name: y.fill_null("") for x, y in zip(found.type, found.flatten(), strict=True)}
+    hour, minute, second, zone_hour, zone_minute = (
+        pc.utf8_lpad(parts[name], 1, "0").cast(pa.float64()).to_numpy()
+        for name in ("hour", "minute", "second", "zone_hour", "zone_minute")
+    )
+    half, sign = (
+        pc.utf8_upper(parts[name]).to_numpy(zero_copy_only=False) for name in ("half", "sign")
+    )
+    hour = np.where(half == "", hour, hour % 12 + 12 * (half == "PM"))
+    zones = pc.index_in(pc.utf8_upper(parts["zone"]), pa.array(_ZONES))
+    named = pa.array(_ZONES.values()).take(zones).fill_null(0).to_numpy()
+    offset = np.where(sign == "-", -1, 1) * (60 * zone_hour + zone_minute)
+    seconds: Floats = 60 * (60 * hour + minute - np.where(sign == "", 60 * named, offset)) + second
+    return seconds
 
 
 def _floats(numbers: pa.Array) -> Floats:

@@ -49,21 +49,29 @@ class Picker:
         return rows
 
     def base(self, rules: Survivorship) -> tuple[Ints, Ints]:
-        """Each cluster's base record, and the place of the rule that left it alone, if one did."""
-        rows, by_rule, shortlisted = np.full((3, self.clusters), NONE)
+        """Each cluster's base record, and the place of the last rule that put out others.
+
+        That is `NONE` where the rules left all the records, or none, to the tie-break.
+        """
+        decided, shortlisted = np.full((2, 2, self.clusters), NONE)
         kept, picks = self.everyone, rules.base_rules
         for place, pick in enumerate(picks):
-            kept = self.apply(pick, kept if pick.chained else self.everyone)
+            if place == 0 or not pick.chained:
+                kept, by_rule = self.everyone, np.full(self.clusters, NONE)
+            before, kept = self._counts(kept), self.apply(pick, kept)
+            left = self._counts(kept)
+            by_rule = np.where((left < before) | (left == 1) & (by_rule == NONE), place, by_rule)
+            outcome = np.array([self.best(kept), by_rule])
             ends_chain = place + 1 == len(picks) or not picks[place + 1].chained
-            best = self.best(kept)
             if ends_chain or rules.stop_at_one:
-                is_single = np.bincount(self.cluster_of[kept], minlength=self.clusters) == 1
-                decided = is_single & (rows == NONE)
-                rows[decided], by_rule[decided] = best[decided], place
+                decided = np.where((decided[0] == NONE) & (left == 1), outcome, decided)
             if ends_chain:
-                shortlisted = np.where(shortlisted == NONE, best, shortlisted)
-        otherwise = np.where(shortlisted == NONE, self.best(self.everyone), shortlisted)
-        return np.where(rows == NONE, otherwise, rows), by_rule
+                shortlisted = np.where((shortlisted[0] == NONE) & (left > 0), outcome, shortlisted)
+        rows, by_rule = np.where(decided[0] == NONE, shortlisted, decided)
+        return np.where(rows == NONE, self.best(self.everyone), rows), by_rule
+
+    def _counts(self, among: Mask) -> Ints:
+        return np.bincount(self.cluster_of[among], minlength=self.clusters)
 
     def apply(self, pick: Pick, among: Mask) -> Mask:
         if pick.test in (Test.NULL, Test.NOT_NULL):

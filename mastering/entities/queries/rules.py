@@ -37,13 +37,14 @@ class RulePreview:
 
 def data_of(run: RunWithRecords) -> Data:
     files = run.records
-    return Data(files.originals(), files.cleaned(), cache(lambda: load_tables(run.schema_version)))
+    tables = cache(lambda: load_tables(run.schema_version))
+    return Data.of(files.originals(), files.prepared(), tables)
 
 
 def data_for_a_job(run: RunWithRecords, cleaned: Records) -> Data:
     """It reads only the originals that are asked for."""
     tables = cache(lambda: load_tables(run.schema_version))
-    return Data(run.records.originals_on_demand(cleaned), cleaned, tables)
+    return Data(run.records.originals_on_demand(cleaned), cleaned, tables, run.records.ignored)
 
 
 def preview_rules(project: Project, rules: tuple[str, ...]) -> list[RulePreview]:

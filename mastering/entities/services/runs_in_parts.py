@@ -1,6 +1,6 @@
 """Makes the run that `runs.py` would, on a project's workers. The job holds a piece at a time."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 from functools import cache, partial, reduce
 from itertools import chain
 
@@ -14,7 +14,6 @@ from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of
-from mastering.engine.core.values import first
 from mastering.engine.identity.entity_ids import highest_number_among
 from mastering.engine.matching import Data
 from mastering.engine.refreshing.reclustering import are_bound
@@ -111,13 +110,15 @@ def _links_by_rule(
 
 
 def _values(fields: Collection[Field], run: PairRun, workers: Workers) -> Parts[ValuesOf]:
-    def of(rows: Ints) -> ValuesOf:
-        cleaned = run.records.cleaned(rows)
-        tables = cache(partial(load_tables, run.schema_version, cleaned))
-        data = Data(run.records.originals(rows), cleaned, tables)
-        return {field: data.values_of(field) for field in fields}.__getitem__
+    pieces = _pieces_of_data(run, workers)
+    return workers.spread({x: data.values_of(x) for x in fields}.__getitem__ for data in pieces)
 
-    return workers.spread(map(of, row_pieces(run.records, workers)))
+
+def _pieces_of_data(run: PairRun, workers: Workers) -> Iterator[Data]:
+    for rows in row_pieces(run.records, workers):
+        prepared = run.records.prepared(rows)
+        tables = cache(partial(load_tables, run.schema_version, prepared.records))
+        yield Data.of(run.records.originals(rows), prepared, tables)
 
 
 def _give_ids(
@@ -132,8 +133,8 @@ def _give_ids(
     minted = last_minted(project)
     if adopts := adopts_ids(run, previous):
         assert run.pair_run
-        column = Field(run.ids_adopted_from, is_column=True)
-        claimed = _values([column], run.pair_run, workers).map(lambda own: first(own(column)))
+        pieces = _pieces_of_data(run.pair_run, workers)
+        claimed = workers.spread(data.ids_in(run.ids_adopted_from) for data in pieces)
         minted = max(minted, *claimed.map(highest_number_among).collect())
     else:
         claimed = ids_in(records, workers.spread(published_pieces(Publication.current(project))))

@@ -163,7 +163,7 @@ def test_companies_are_the_entities_where_no_people_are_named():
 )
 def test_the_parts_of_an_address(address, parts):
     data = data_of(a={"address": [address]})
-    values = Values(data.originals, data.prepared)
+    values = Values(data.usable, data.prepared)
     names = ("house_number", "street_name", "unit", "po_box")
     found = (values.of_field(Field(name, "ABSOLUTE", (100,)))[0].as_py() for name in names)
     assert [each[0] if each else None for each in found] == parts

@@ -7,6 +7,7 @@ from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.matching import Data, match_by_learning
+from mastering.engine.preparing.prepare import IGNORED
 from mastering.engine.settings import Matching
 from tests.engine.made_up import candidates_of, index_of_customers
 
@@ -35,7 +36,7 @@ class Town:
         return given
 
     def matches(self, verdicts):
-        data = Data(self.records, self.records, dict)
+        data = Data(self.records, self.records, dict, IGNORED.empty_table)
         return match_by_learning(data, self.candidates, Matching(), Decisions(verdicts), seed=0)
 
     def f1(self, verdicts):
