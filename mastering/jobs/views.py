@@ -1,7 +1,7 @@
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404
 from django.template.response import TemplateResponse
-from django_htmx.http import HttpResponseClientRefresh
+from django_htmx.http import HttpResponseStopPolling, reswap, trigger_client_event
 
 from mastering.jobs.models import Job
 from mastering.jobs.services import cancel_job
@@ -11,10 +11,10 @@ from mastering.projects.pages import back, member_action, member_page
 
 @member_page(Role.CURATOR)
 def progress(request: HttpRequest, member: Member, job_id: int) -> HttpResponseBase:
-    """Polled while the job runs. Its end changes the whole page, so that is loaded again."""
+    """Polled while the job runs. Its end changes the whole page, which forms.js draws again."""
     job = get_object_or_404(Job, project=member.project, pk=job_id)
     if not job.is_active:
-        return HttpResponseClientRefresh()
+        return trigger_client_event(reswap(HttpResponseStopPolling(), "none"), "job-ended")
     return TemplateResponse(request, "jobs/progress.html", {"job": job})
 
 

@@ -140,7 +140,9 @@ class Once:
         """A form that is changed and sent again, after Back, is another submission."""
         if request.path.startswith("/api/") or FIELD not in request.POST:
             return None
-        content = [_plain(request.POST), _plain(request.FILES)]
+        typed = request.POST.copy()
+        typed.pop("csrfmiddlewaretoken", None)  # it differs each time that a page is fetched
+        content = [_plain(typed), _plain(request.FILES)]
         try:
             secret = [request.user.pk, request.path, content]
             request.META[_META_KEY].make(secret, None, address.get("project_id"))
