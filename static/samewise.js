@@ -1,21 +1,5 @@
 "use strict";
 
-// A key presses the visible control that names it in aria-keyshortcuts, or goes to its text box.
-document.addEventListener("keydown", (event) => {
-  const textBoxes = "input:not([type=checkbox], [type=radio]), select, textarea";
-  if (event.target.matches(textBoxes)) {
-    if (event.key === "Escape") event.target.blur();
-    return;
-  }
-  if (event.repeat || event.ctrlKey || event.metaKey || event.altKey) return;
-  const named = document.querySelectorAll(`[aria-keyshortcuts="${CSS.escape(event.key.toLowerCase())}"]`);
-  const control = [...named].find((each) => !each.closest("[hidden]"));
-  if (control) {
-    event.preventDefault();
-    control.matches(textBoxes) ? control.focus() : control.click();
-  }
-});
-
 document.addEventListener("input", ({ target }) => {
   const { ticks, unticks } = target.dataset;
   for (const box of target.form?.elements ?? []) {

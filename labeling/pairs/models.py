@@ -6,7 +6,9 @@ from typing import Any
 from django.contrib.auth.models import User
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
+from django.utils import timezone
 
+from labeling.pairs.life import Move
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.records import RecordRef
 from mastering.engine.reading.labels import PAIR_COLUMNS
@@ -57,21 +59,34 @@ class Why(models.TextChoices):
     RETURNED = "returned"
     AUDIT = "audit"
     SUSPECT = "suspect"
+    TAKEN_BACK = "taken back"
 
 
 class Question(_WithCopies):
-    """A pair that waits for an answer, from one person or from anyone."""
+    """A pair that waits for an answer, from one person or from anyone.
 
+    It is closed while it needs none, and keeps its reason and note for when it does again.
+    """
+
+    FIRST = -1
+
+    is_open = models.BooleanField(default=True)
     why = models.CharField(max_length=20, choices=Why, default=Why.LEARNER)
     for_user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     note = models.TextField(default="")
-    rank = models.IntegerField(default=-1)
+    rank = models.IntegerField(default=FIRST)
     """The learner's are from 1, so the others come first."""
     leased_to = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     leased_at = models.DateTimeField(null=True)
     leased_until = models.DateTimeField(null=True)
 
     class Meta:
+        indexes = [
+            models.Index(
+                fields=["project"], condition=models.Q(is_open=True), name="open_questions"
+            ),
+            models.Index(fields=["project", "left_id"], name="questions_of_record"),
+        ]
         constraints = [
             models.UniqueConstraint(
                 fields=["project", *PAIR_COLUMNS, "for_user"],
@@ -79,6 +94,11 @@ class Question(_WithCopies):
                 name="asked_once",
             )
         ]
+
+    @property
+    def holder(self) -> int | None:
+        is_held = self.leased_until and self.leased_until >= timezone.now()
+        return self.leased_to_id if is_held else None
 
 
 class _Said(AboutPair):
@@ -93,9 +113,15 @@ class _Said(AboutPair):
 class Skip(_Said):
     """This person is not asked the pair again."""
 
+    in_force = models.BooleanField(default=True)
+
     class Meta:
         constraints = [
-            models.UniqueConstraint(fields=["project", *PAIR_COLUMNS, "user"], name="skipped_once")
+            models.UniqueConstraint(
+                fields=["project", *PAIR_COLUMNS, "user"],
+                condition=models.Q(in_force=True),
+                name="one_skip_each",
+            )
         ]
 
 
@@ -137,9 +163,8 @@ class Answer(_Said, _WithCopies):
     in_force = models.BooleanField(default=True)
     ending = models.TextField(default="")
     """Why it is no longer in force."""
+    returned_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     asked_as = models.CharField(max_length=20, choices=Why, default="")
-    receipt = models.CharField(max_length=40, default="")
-    """Made by the browser, so that an answer sent again later is known for the same one."""
     settled_by = models.ForeignKey(Label, models.RESTRICT, null=True, related_name="+")
 
     class Meta:
@@ -153,6 +178,48 @@ class Answer(_Said, _WithCopies):
                 condition=models.Q(in_force=True),
                 name="one_answer_each",
             )
+        ]
+
+    def end(self, ending: str) -> None:
+        self.in_force, self.ending, self.returned_by = False, ending, None
+
+    def send_back(self, verifier: User, comment: str) -> None:
+        self.end(f"returned by {verifier.username}{comment and ': '}{comment}")
+        self.returned_by = verifier
+
+    def reinstate(self) -> None:
+        self.in_force, self.ending, self.returned_by = True, "", None
+
+
+class Page(models.TextChoices):
+    """Where a step was taken. Undo on a page reaches only the steps of that page."""
+
+    DESK = "desk"
+    QUEUE = "queue"
+    ALL_PAIRS = "all pairs"
+    PAIR = "pair"
+    API = "api"
+
+
+class Step(_Said):
+    """A move that its maker can undo, with the pair's facts before and after it."""
+
+    key = models.CharField(max_length=40)
+    """The same for all steps of one action. The desk makes its own, to name an unsaved one."""
+    page = models.CharField(max_length=10, choices=Page)
+    move = models.CharField(max_length=10, choices=[(each.value, each.value) for each in Move])
+    verdict = models.CharField(max_length=10, choices=VERDICTS, default="")
+    before = models.JSONField()
+    after = models.JSONField()
+    records = models.TextField(default="")
+    """The version of the two records that its maker saw, if that is known."""
+    is_undone = models.BooleanField(default=False)
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["project", "user", "page", "is_undone", "id"], name="last_steps"),
+            models.Index(fields=["key"], name="steps_of_action"),
+            models.Index(fields=["project", "left_id"], name="steps_of_record"),
         ]
 
 

@@ -12,7 +12,7 @@ from rapidfuzz.distance import Indel, LCSseq
 from labeling.pairs.models import pair_fields
 from mastering.engine.core.decisions import RefPair
 from mastering.projects.models import Project
-from mastering.sources.queries.records import record_values
+from mastering.sources.queries.records import RecordValues, record_values
 
 _PIECES = re.compile(r"\w+|\s+|.")
 _ALIGNED_PIECES = 4_000
@@ -85,13 +85,16 @@ class SideBySide:
     lines: list[Line]
     """One for each attribute that either record has."""
     empty: list[str]
-    note: str = ""
 
     @classmethod
-    def of(cls, project: Project, pair: RefPair, note: str = "") -> Self:
-        left, right = (record.values for record in record_values(project, pair))
+    def of(cls, project: Project, pair: RefPair) -> Self:
+        return cls.of_records(pair, record_values(project, pair))
+
+    @classmethod
+    def of_records(cls, pair: RefPair, records: Sequence[RecordValues]) -> Self:
+        left, right = (record.values for record in records)
         lines = [Line.of(n, left[n], right[n]) for n in left if left[n] or right[n]]
-        return cls(pair, lines, [name for name in left if not left[name] + right[name]], note)
+        return cls(pair, lines, [name for name in left if not left[name] + right[name]])
 
     @property
     def fields(self) -> dict[str, str]:
@@ -99,9 +102,5 @@ class SideBySide:
 
     @property
     def key(self) -> str:
-        return pair_key(self.pair)
-
-
-def pair_key(pair: RefPair) -> str:
-    """How the desk's script names a pair."""
-    return json.dumps(pair_fields(pair))
+        """How the desk's script names the pair."""
+        return json.dumps(self.fields)

@@ -2,16 +2,19 @@ from django.urls import path
 
 from labeling.pairs.api import desk as desk_api
 from labeling.pairs.api import team, verifying
-from labeling.pairs.views import desk, lists, review
+from labeling.pairs.views import desk, lists, review, steps
+from labeling.pairs.views import verifying as verifying_pages
 
 project_pages = [
     path("label/", desk.desk, name="desk"),
     path("label/answer/", desk.answer, name="answer"),
+    path("label/update/", desk.update, name="desk-update"),
     path("label/opinion/", desk.opinion, name="opinion"),
     path("verify/", review.verification_queue, name="verification-queue"),
     path("verify/pair/", review.any_pair, name="pair"),
-    path("verify/label/", review.verify, name="verify"),
-    path("verify/ticked/", review.verify_ticked, name="verify-ticked"),
+    path("verify/label/", verifying_pages.verify, name="verify"),
+    path("verify/ticked/", verifying_pages.verify_ticked, name="verify-ticked"),
+    path("verify/undo/", steps.undo_or_redo, name="undo-on-verify"),
     path("verify/contradictions/", review.contradictions, name="contradictions"),
     path("verify/pairs/", lists.pairs, name="pairs"),
     path("verify/pairs/assign/", lists.assign, name="assign"),
@@ -30,6 +33,7 @@ project_routes = [
     path("label-imports/<int:import_id>/", verifying.LabelImportDetail.as_view()),
     path("answers/unverified/", verifying.UnverifiedAnswers.as_view()),
     path("answers/undo/", desk_api.Undo.as_view()),
+    path("answers/redo/", desk_api.Redo.as_view()),
     path("answers/return/", verifying.Returns.as_view()),
     path("pairs/", verifying.PairSearch.as_view()),
     path("assignments/", team.Assignments.as_view()),

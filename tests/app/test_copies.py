@@ -6,8 +6,8 @@ import pytest
 
 from labeling.pairs.models import Answer, Question, Why
 from labeling.pairs.services import copies
-from labeling.pairs.services.labels import verify_pairs
 from labeling.pairs.services.questions import assign_pairs, lease_questions, replace_suspects
+from labeling.pairs.services.verifying import verify_pairs
 from labeling.training.jobs import rank_questions
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.records import RecordRef
@@ -79,7 +79,7 @@ def test_the_desk_holds_no_two_copies_and_a_review_pair_goes_too(curator, projec
     assert kind_of(first.pair) == ("0", "1") != kind_of(second.pair)
     curator.answer(first.pair, "match")
     curator.question()
-    assert not Question.objects.filter(why=Why.SUSPECT).exists()
+    assert not Question.objects.filter(is_open=True, why=Why.SUSPECT).exists()
 
 
 def test_an_assigned_copy_is_still_asked(manager, curator):

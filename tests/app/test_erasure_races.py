@@ -77,7 +77,10 @@ def test_a_question_that_the_learner_ranked_too_late_is_never_asked(manager, cur
     offer_questions(manager.project, {late: None}, replace=True)
     form = {**pair_form((B, C)), "verdict": "match"}
     url = f"/projects/{manager.project.pk}/label/answer/"
-    assert curator.browser.post(url, form, headers={"HX-Request": "true"}).status_code == 200
+    assert (
+        curator.browser.post(url, form, follow=True, headers={"HX-Request": "true"}).status_code
+        == 200
+    )
     assert ERASED not in curator.question()
 
 

@@ -13,7 +13,7 @@ PAIR_FORM = pair_form(PAIR)
 
 
 def queue():
-    return [question.pair for question in Question.objects.order_by("rank")]
+    return [question.pair for question in Question.objects.filter(is_open=True).order_by("rank")]
 
 
 def verdicts(person):

@@ -73,7 +73,7 @@ def test_the_likeliest_come_first_on_the_desk_and_then_the_learners(
     assert Question.objects.get(leased_to=curator.user).why == Why.LEARNER
 
     manager.job("cluster-runs/")
-    sent = Question.objects.filter(why=Why.SUSPECT)
+    sent = Question.objects.filter(is_open=True, why=Why.SUSPECT)
     assert sent
     assert not {*between([x.pair for x in sent], entities)} & {*[*best][:3]}
 

@@ -40,9 +40,9 @@ def test_undo_takes_an_answer_back_and_asks_the_pair_again(curator, verifier):
 
 
 def test_a_late_copy_of_an_answer_does_not_overwrite_a_newer_one(curator):
-    first = {**pair_form((A, B)), "verdict": "match", "receipt": "1"}
-    for form in (first, {**first, "verdict": "distinct", "receipt": "2"}, first):
-        curator.page("label/answer/", form)
+    first = {**pair_form((A, B)), "verdict": "match", "submission": "1"}
+    for form in (first, {**first, "verdict": "distinct", "submission": "2"}, first):
+        curator.browser.post(f"/projects/{curator.project.pk}/label/answer/", form)
     assert [*Answer.objects.order_by("pk").values_list("verdict", "in_force")] == [
         ("match", False),
         ("distinct", True),
@@ -110,10 +110,10 @@ def test_the_api_verifies_in_bulk_and_replaces_a_label_only_if_told_to(manager, 
     manager.answer((C, D), "distinct", verified=True)
     assert "no record" in verified((A, B), (A, ("people", "9")))["detail"]
     assert labels(verifier) == {("3", "4"): "distinct"}
-    assert verified((B, A), (C, D)) == {"verified": 1, "passed_over": 1}
+    assert verified((B, A), (C, D)) == {"verified": 1, "passed_over": 1, "contradictions": 0}
     assert verifier.results("answers/unverified/") == []
     assert labels(verifier) == {("1", "2"): "match", ("3", "4"): "distinct"}
-    assert verified((C, D), replace=True) == {"verified": 1, "passed_over": 0}
+    assert verified((C, D), replace=True)["verified"] == 1
     assert labels(verifier)["3", "4"] == "match"
 
 

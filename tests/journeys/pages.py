@@ -5,7 +5,6 @@ import re
 from playwright.sync_api import expect
 
 PASSWORD = "a long enough phrase"
-_LONGER_THAN_A_DOUBLE_PRESS_MS = 270
 
 
 def press(page, name):
@@ -19,8 +18,8 @@ def go_to(page, stage):
     page.wait_for_load_state()
 
 
-def pair_on(page):
-    card = page.locator(".question:visible")
+def pair_on(page, form=".question:visible"):
+    card = page.locator(form)
     return tuple(
         tuple(card.locator(f"[name={side}_{part}]").input_value() for part in ("source", "id"))
         for side in ("left", "right")
@@ -28,7 +27,9 @@ def pair_on(page):
 
 
 def desk_key(page, key):
-    page.wait_for_timeout(_LONGER_THAN_A_DOUBLE_PRESS_MS)
+    """As a person who has had time to look."""
+    page.wait_for_load_state()
+    expect(page.locator("[data-just-shown], form.htmx-request")).to_have_count(0)
     page.keyboard.press(key)
 
 
@@ -38,4 +39,4 @@ def expect_answers(page, count):
 
 def page_key(page, key):
     with page.expect_navigation():
-        page.keyboard.press(key)
+        desk_key(page, key)

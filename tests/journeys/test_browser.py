@@ -110,13 +110,13 @@ def test_a_manager_a_curator_and_a_verifier_go_from_upload_to_approved_clusters(
             f"Verify{waiting} waiting"
         )
         # The unsure answer comes first, and has no verdict to confirm.
-        verifier.keyboard.press("u" if waiting == ANSWERS else "c")
+        desk_key(verifier, "u" if waiting == ANSWERS else "a")
     press(verifier, "Train and cluster")
     expect(verifier.get_by_text(f"with {ANSWERS - 1} labels")).to_be_visible()
     entity = verifier.locator("tbody a").first.inner_text()
     verifier.get_by_role("link", name=entity).click()
     verifier.wait_for_load_state()
-    verifier.keyboard.press("a")
+    desk_key(verifier, "a")
     expect(verifier.get_by_text(f"{entity} is approved.")).to_be_visible()
     expect(verifier.get_by_role("navigation", name="Project")).to_contain_text("1 approved")
 

@@ -3,7 +3,7 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
-from tests.journeys.pages import PASSWORD, desk_key, expect_answers, pair_on, press
+from tests.journeys.pages import PASSWORD, desk_key, expect_answers, page_key, pair_on, press
 
 
 @pytest.fixture
@@ -28,8 +28,8 @@ def test_every_key_does_its_job_and_a_double_press_answers_once(desk, api, proje
     first = pair_on(desk)
     desk.keyboard.press("?")
     expect(desk.get_by_role("heading", name="Keys")).to_be_visible()
-    for key in ("Escape", "o"):
-        desk.keyboard.press(key)
+    for key in ("d", "Escape", "o"):
+        desk_key(desk, key)
     expect(desk.get_by_text("Log-odds")).to_be_visible()
     desk.keyboard.type("cmust be us")
     desk.keyboard.press("Escape")
@@ -47,7 +47,7 @@ def test_every_key_does_its_job_and_a_double_press_answers_once(desk, api, proje
     assert skipped not in (first, second, pair_on(desk))
 
     desk.get_by_role("link", name="Change").last.click()
-    desk.wait_for_load_state()
+    expect(desk.locator("textarea:visible")).to_have_value("must be us")
     desk_key(desk, "d")
     expect(desk.locator("#progress .distinct")).to_have_count(2)
     desk.goto(f"/{project}verify/pairs/?answer=distinct&order=high")
@@ -67,9 +67,70 @@ def test_undo_brings_the_pair_back_also_after_a_reload(desk, api, project):
 
     desk.reload()
     assert pair_on(desk) == second
+    summary = f"your answer, match, on {' '.join(first[0])} and {' '.join(first[1])}"
+    expect(desk.get_by_role("button", name=f"Undo {summary}")).to_be_visible()
     desk_key(desk, "z")
-    expect_answers(desk, 0)
+    expect(desk.get_by_text(f"Undone: {summary}.")).to_be_visible()
     assert (pair_on(desk), labels(api, project)) == (first, {})
+    desk_key(desk, "y")
+    expect_answers(desk, 1)
+    assert (pair_on(desk), labels(api, project)) == (second, {first: "match"})
+
+
+def test_neither_back_nor_a_second_tab_replaces_an_answer(desk, api, project):
+    other = desk.context.new_page()
+    other.goto(desk.url)
+    given = {}
+    for count in (1, 2):
+        given[pair_on(desk)] = "match"
+        desk_key(desk, "m")
+        expect_answers(desk, count)
+    desk.goto(f"/{project}downloads/")
+    desk.go_back()
+    assert pair_on(desk) not in given
+
+    assert pair_on(other) in given
+    other.locator("textarea:visible").fill("twins")
+    press(other, "Distinct D")
+    expect(other.locator("#refused")).to_contain_text("You have answered the pair already: match.")
+    expect(other.locator("#refused")).to_contain_text("twins")
+    assert pair_on(other) == pair_on(desk)
+    assert labels(api, project) == given
+
+
+def test_on_verify_a_key_acts_once_on_what_is_shown_or_ticked(desk, api, project):
+    listed = api.call("GET", f"{project}pairs/").json()["results"][:4]
+    for each in listed:
+        api.call("POST", f"{project}labels/", json={**each, "verdict": "match", "verified": False})
+    desk.goto(f"/{project}verify/")
+    first, other = pair_on(desk, "form[hx-post]"), desk.context.new_page()
+    other.goto(desk.url)
+    desk_key(desk, "c")
+    desk.keyboard.type("a made-up drum")
+    desk.keyboard.press("Escape")
+    # The second press comes just as the next pair appears.
+    desk.evaluate("""document.addEventListener("htmx:afterSettle", () =>
+        document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "d", bubbles: true})),
+        {once: true})""")
+    desk_key(desk, "d")
+    expect(desk.get_by_text("3 pairs are waiting")).to_be_visible()
+    desk_key(desk, "o")
+    expect(desk.get_by_text("Log-odds")).to_be_visible()
+    assert labels(api, project) == {first: "distinct"}
+
+    desk_key(other, "a")
+    expect(other.get_by_text("admin has verified it as distinct")).to_be_visible()
+    desk.goto(f"/{project}downloads/")
+    desk.go_back()
+    top = pair_on(desk, "form[hx-post]")
+    assert top != first
+    for box in desk.locator("[name=chosen]").all()[1:]:
+        box.check()
+    page_key(desk, "a")
+    assert (len(labels(api, project)), top in labels(api, project)) == (3, False)
+    page_key(desk, "z")
+    expect(desk.get_by_text("Undone: your labels on 2 pairs.")).to_be_visible()
+    assert labels(api, project) == {first: "distinct"}
 
 
 def test_answers_outlast_a_lost_reply_a_dropped_connection_and_a_reload(desk, api, project):
@@ -123,3 +184,13 @@ def test_two_people_at_once_get_different_pairs_and_one_uses_a_phone(desk, sign_
         for page in (desk, phone):
             expect_answers(page, count)
     assert len(set(asked)) == 6
+
+    api.call("POST", f"{project}archive/")
+    desk_key(desk, "m")
+    expect(desk.locator("#unsaved")).to_contain_text("The project is archived.")
+    api.call("DELETE", f"{project}archive/")
+    members = api.call("GET", f"{project}members/").json()["results"]
+    second = next(each["id"] for each in members if each["username"] == "second")
+    api.call("DELETE", f"{project}members/{second}/")
+    press(phone, "Unsure")
+    expect(phone.locator("#unsaved")).to_contain_text("You are no longer a member")

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from labeling.clusters.queries import decisions_of
-from labeling.pairs.models import Question, Why
-from labeling.pairs.queries import latest_verdicts, settled, verdicts_of
+from labeling.pairs.models import Why
+from labeling.pairs.queries import latest_verdicts, open_questions, settled, verdicts_of
 from mastering.blocking.store import LEFT_ROW, PAIRS_FILE, RIGHT_ROW
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, Verdict
@@ -117,4 +117,4 @@ def outcome_of(run: ClusterRun) -> dict[str, Any]:
     """Gives what `clusters/outcome.html` says. Counting reads the pairs, so it is seldom done."""
     if cluster_count(run) == run.record_count:
         return {"has_no_duplicates": True, "to_review": len(LeftApart(Clusters(run)))}
-    return {"is_asking": Question.objects.filter(project=run.project, why=Why.SUSPECT).exists()}
+    return {"is_asking": open_questions(run.project).filter(why=Why.SUSPECT).exists()}

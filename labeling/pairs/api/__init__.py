@@ -5,6 +5,7 @@ from typing import Any
 from rest_framework import serializers
 
 from labeling.pairs.models import VERDICTS, LabelImport
+from labeling.pairs.queries.review import contradictions_through
 from labeling.pairs.services import answers, imports
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.records import RecordRef
@@ -46,7 +47,8 @@ def import_json(waiting: LabelImport) -> dict[str, Any]:
         for label, verdict in plan.conflicts
     ]
     preview = {"new": len(plan.new), "known": plan.known, "unknown": plan.unknown}
-    return {"id": waiting.pk, **preview, "conflicts": conflicts}
+    chains = contradictions_through(waiting.project, plan.new)
+    return {"id": waiting.pk, **preview, "conflicts": conflicts, "contradictions": chains}
 
 
 def pair_json(pair: RefPair) -> dict[str, Any]:

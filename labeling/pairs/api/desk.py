@@ -1,10 +1,12 @@
 from dataclasses import asdict
 
 import msgspec
+from django.utils.http import quote_etag
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from labeling.pairs import shown
 from labeling.pairs.api import (
     CommentBody,
     Commented,
@@ -14,8 +16,10 @@ from labeling.pairs.api import (
     pair_json,
 )
 from labeling.pairs.forms import named_pair
+from labeling.pairs.life import Move
 from labeling.pairs.services import answers
 from labeling.pairs.services.questions import lease_questions
+from labeling.pairs.services.steps import retrace_answer
 from mastering.engine.core.decisions import Verdict
 from mastering.entities.queries.scores import explanation
 from mastering.projects.models import Role
@@ -35,7 +39,9 @@ class NextQuestion(_CuratorRoute):
     def post(self, request: Request) -> Response:
         for question in lease_questions(self.member):
             left, right = record_values(self.member.project, question.pair)
-            return Response({"left": asdict(left), "right": asdict(right), "note": question.note})
+            asked = {"left": asdict(left), "right": asdict(right), "note": question.note}
+            version = shown.as_asked([left, right], question).version
+            return Response(asked, headers={"ETag": quote_etag(version)})
         return Response(status=204)
 
 
@@ -49,20 +55,27 @@ class Labels(_CuratorRoute):
     def post(self, request: Request) -> Response:
         body = self.parsed(LabelBody)
         pair, verdict = pair_in(body), Verdict(body["verdict"])
-        verified = answers.answer_pair(
-            self.member, pair, verdict, body["verified"], body["comment"]
+        verified, version = answers.answer_pair(
+            self.member, pair, verdict, body["verified"], body["comment"] or None, self.seen
         )
-        return Response({**pair_json(pair), "verdict": verdict, "verified": verified}, 201)
+        said = {**pair_json(pair), "verdict": verdict, "verified": verified}
+        return Response(said, 201, headers={"ETag": quote_etag(version)})
 
 
 class Skips(_CuratorRoute):
     def post(self, request: Request) -> Response:
         body = self.parsed(CommentBody)
-        answers.skip_pair(self.member, pair_in(body), body["comment"])
+        answers.skip_pair(self.member, pair_in(body), body["comment"], self.seen)
         return Response(status=204)
 
 
 class Undo(_CuratorRoute):
+    move = Move.UNDO
+
     def post(self, request: Request) -> Response:
-        answers.undo_answer(self.member, pair_in(self.parsed(PairBody)))
+        retrace_answer(self.member, self.move, pair_in(self.parsed(PairBody)), self.seen)
         return Response(status=204)
+
+
+class Redo(Undo):
+    move = Move.REDO

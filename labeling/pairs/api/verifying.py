@@ -2,6 +2,7 @@ from typing import Any
 
 from django.http import Http404
 from django.shortcuts import get_object_or_404
+from django.utils.http import quote_etag
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -19,40 +20,50 @@ from labeling.pairs.forms import PairFilter, named_pair
 from labeling.pairs.models import Answer, LabelImport
 from labeling.pairs.queries import review
 from labeling.pairs.queries.search import FoundPair
-from labeling.pairs.services import answers, imports
-from labeling.pairs.services.labels import MAX_VERIFIED_AT_ONCE, verify_chosen, verify_pairs
+from labeling.pairs.services import imports
+from labeling.pairs.services.verifying import MAX_VERIFIED_AT_ONCE, return_answers, verify_pairs
+from labeling.pairs.subjects import planned_import
 from mastering.blocking.queries import clause_numbers
 from mastering.engine.core.decisions import Verdict
 from mastering.entities.queries.scores import scored_run
+from mastering.projects.models import Project
 from mastering.projects.routes import Body, VerifierRoute
+from mastering.projects.versions import StaleError
 
 
 class ReplaceBody(Body):
     replace = serializers.BooleanField(default=False)
 
 
+class SeenVerdictBody(VerdictBody):
+    version = serializers.CharField(allow_null=True, default=None)
+
+
 class BulkBody(ReplaceBody, Commented):
-    labels = serializers.ListField(child=VerdictBody(), max_length=MAX_VERIFIED_AT_ONCE)
+    labels = serializers.ListField(child=SeenVerdictBody(), max_length=MAX_VERIFIED_AT_ONCE)
 
 
 class BulkLabels(VerifierRoute):
     def post(self, request: Request) -> Response:
-        """A pair that is labelled otherwise is passed over, unless you `replace` its label."""
-        body = self.parsed(BulkBody)
+        """A pair that is labelled otherwise is passed over, unless you `replace` its label.
+
+        So is one that has changed since the `version` that you give with it.
+        """
+        body, member = self.parsed(BulkBody), self.member
         verdicts = {pair_in(each): Verdict(each["verdict"]) for each in body["labels"]}
-        count = len(verdicts)
-        if body["replace"]:
-            verify_pairs(self.member, verdicts, body["comment"])
-        else:
-            chosen = [(review.Choice(pair, x, None), x) for pair, x in verdicts.items()]
-            count = verify_chosen(self.member, chosen, body["comment"])
-        return Response({"verified": count, "passed_over": len(verdicts) - count}, 201)
+        seen = {pair_in(each): each["version"] for each in body["labels"]}
+        done = verify_pairs(member, verdicts, body["comment"], seen, replace=body["replace"])
+        counts = {"verified": len(done.pairs), "passed_over": len(verdicts) - len(done.pairs)}
+        chains = review.contradictions_through(member.project, done.settled.verdicts)
+        return Response({**counts, "contradictions": chains}, 201)
 
 
 class Returns(VerifierRoute):
     def post(self, request: Request) -> Response:
         body = self.parsed(CommentBody)
-        count = answers.return_answers(self.member, [pair_in(body)], body["comment"])
+        count, stale = return_answers(self.member, {pair_in(body): self.seen}, body["comment"])
+        for refusal in stale.values():
+            raise StaleError(refusal)
         return Response({"returned": count})
 
 
@@ -64,9 +75,7 @@ class UnverifiedAnswers(VerifierRoute):
             for answer in state.answers
             if answer.settled_by_id is None
         ]
-        return self.page_of(
-            waiting, lambda each: {**_answer(each[1]), "concern": each[0].concern.label or None}
-        )
+        return self.page_of(waiting, lambda each: _waiting(self.member.project, *each))
 
 
 class History(VerifierRoute):
@@ -100,23 +109,28 @@ class PairSearch(VerifierRoute):
 class LabelImports(VerifierRoute):
     def post(self, request: Request) -> Response:
         waiting = imports.start_import(self.member, self.parsed(FileBody)["file"])
-        return Response(import_json(waiting), 201)
+        version = planned_import.read(self.member.project, waiting.pk).version
+        return Response(import_json(waiting), 201, headers={"ETag": quote_etag(version)})
 
 
 class LabelImportDetail(VerifierRoute):
+    subject = planned_import
+
     def post(self, request: Request, import_id: int) -> Response:
         waiting = get_object_or_404(LabelImport, project=self.member.project, pk=import_id)
-        count = imports.finish_import(self.member, waiting, **self.parsed(ReplaceBody))
-        return Response({"imported": count})
+        done = imports.finish_import(self.member, waiting, **self.parsed(ReplaceBody))
+        return Response(done._asdict())
 
     def delete(self, request: Request, import_id: int) -> Response:
         get_object_or_404(LabelImport, project=self.member.project, pk=import_id).delete()
         return Response(status=204)
 
 
-def _answer(answer: Answer) -> dict[str, Any]:
+def _waiting(project: Project, state: review.PairState, answer: Answer) -> dict[str, Any]:
+    review.with_records(project, [state])
     said = {"verdict": answer.verdict, "username": answer.user.username, "comment": answer.comment}
-    return {**pair_json(answer.pair), **said}
+    concern = state.concern.label or None
+    return {**pair_json(answer.pair), **said, "concern": concern, "version": state.version}
 
 
 def _found(found: FoundPair) -> dict[str, Any]:
@@ -128,4 +142,5 @@ def _found(found: FoundPair) -> dict[str, Any]:
         "clauses": clause_numbers(found.clauses),
         "answers": {each.user.username: each.verdict for each in found.answers},
         "label": found.label and found.label.verdict,
+        "version": found.version,
     }

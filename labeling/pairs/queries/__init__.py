@@ -5,7 +5,7 @@ from typing import TypeVar
 
 from django.db.models import QuerySet
 
-from labeling.pairs.models import AboutPair, Answer, Label, Team, pair_from
+from labeling.pairs.models import AboutPair, Answer, Label, Question, Team, pair_from
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.reading.labels import LABEL_COLUMNS, PAIR_COLUMNS
 from mastering.projects.models import Member, Project
@@ -23,6 +23,10 @@ def about(rows: QuerySet[_Row], pairs: Collection[RefPair]) -> list[_Row]:
     )
     wanted = set(pairs)
     return [row for row in near if row.pair in wanted]
+
+
+def open_questions(project: Project) -> QuerySet[Question]:
+    return Question.objects.filter(project=project, is_open=True)
 
 
 def answers(project: Project) -> QuerySet[Answer]:

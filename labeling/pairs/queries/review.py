@@ -1,7 +1,7 @@
 """What a verifier looks at: the answers that wait, contradictions, and a pair's history."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from labeling.pairs import queries
+from labeling.pairs import queries, shown
 from labeling.pairs.models import Answer, Label, Skip, pair_fields
 from mastering.engine.core.chains import contradictions
 from mastering.engine.core.decisions import RefPair, Verdict
@@ -36,7 +36,7 @@ class Choice(msgspec.Struct, frozen=True, array_like=True):
 
     pair: RefPair
     proposed: Verdict | None
-    label_id: int | None
+    version: str
 
 
 @dataclass
@@ -74,11 +74,22 @@ class PairState:
         return Concern.DOUBTED_BY_THE_MODEL if self.doubt >= _DOUBTED else Concern.NONE
 
     @property
+    def proposed(self) -> Verdict | None:
+        """What a tick stands for. The model's suggestion yields to any person who differs."""
+        if not self.suggested:
+            return self.agreed
+        waiting = (each for each in self.answers if each.settled_by_id is None)
+        said = {each.verdict for each in [*waiting, self.label] if each}
+        return self.suggested if said <= {self.suggested} else None
+
+    @property
+    def version(self) -> str:
+        """It takes the `records`."""
+        return shown.to_verifier(self.records, self.answers, self.label).version
+
+    @property
     def choice(self) -> str:
-        chosen = Choice(
-            self.pair, self.suggested or self.agreed, self.label.pk if self.label else None
-        )
-        return msgspec.json.encode(chosen).decode()
+        return msgspec.json.encode(Choice(self.pair, self.proposed, self.version)).decode()
 
 
 def states_of(project: Project, pairs: Collection[RefPair]) -> list[PairState]:
@@ -109,6 +120,14 @@ def contradicting_chains(project: Project) -> list[list[RefPair]]:
     return contradictions(queries.verdicts_of(queries.binding(project)))
 
 
+def contradictions_through(project: Project, verdicts: Mapping[RefPair, Verdict]) -> int:
+    """How many these labels are part of, or would be."""
+    if not verdicts:
+        return 0
+    chains = contradictions(queries.verdicts_of(queries.binding(project)) | {**verdicts})
+    return sum(not verdicts.keys().isdisjoint(chain) for chain in chains)
+
+
 class Event(NamedTuple):
     at: datetime
     username: str
@@ -130,9 +149,8 @@ def history(project: Project, pair: RefPair) -> list[Event]:
         return Event(said.created_at, who, action, verdict, said.comment, ending, origin)
 
     events = [event(x, "answered", x.verdict, x.ending) for x in Answer.objects.filter(**of_pair)]
-    events += [event(each, "skipped", "", "") for each in Skip.objects.filter(**of_pair)]
-    events += [
-        event(x, "verified", x.verdict, "" if x.in_force else "no longer in force")
-        for x in Label.objects.filter(**of_pair)
-    ]
+    ending = {True: "", False: "no longer in force"}
+    events += [event(x, "skipped", "", ending[x.in_force]) for x in Skip.objects.filter(**of_pair)]
+    labels = Label.objects.filter(**of_pair)
+    events += [event(x, "verified", x.verdict, ending[x.in_force]) for x in labels]
     return sorted(events)

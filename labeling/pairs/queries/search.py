@@ -8,7 +8,7 @@ import pyarrow as pa
 from django.db.models import TextChoices
 
 from labeling.pairs import queries
-from labeling.pairs.queries.review import PairState, states_of
+from labeling.pairs.queries.review import PairState, states_of, with_records
 from mastering.blocking.store import LEFT_ROW, PAIRS_FILE, RIGHT_ROW
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.learning.categories import Categorized, Category, categorize, lowest_scores
@@ -80,6 +80,7 @@ class PairList:
                 each.category = categorize(score, threshold)
                 each.suggested = Verdict.MATCH if score >= threshold else Verdict.DISTINCT
             found.append(each)
+        with_records(self.run.project, found)
         return found
 
     def _query(self, select: str, ending: str = "") -> list[Any]:

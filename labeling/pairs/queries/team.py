@@ -10,7 +10,7 @@ from django.db.models import Count
 from django.utils import timezone
 
 from labeling.pairs import queries
-from labeling.pairs.models import Question, pair_from
+from labeling.pairs.models import pair_from
 from mastering.engine.core.decisions import Verdict
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.projects.models import Project
@@ -46,7 +46,7 @@ def work_of_members(project: Project) -> list[Work]:
         label, verifier = labels.get(pair_from(names), ("", user))
         if verifier != user and verdict != Verdict.UNSURE:
             agreements[user].append(verdict == label)
-    questions = Question.objects.filter(project=project).values_list("for_user")
+    questions = queries.open_questions(project).values_list("for_user")
     assigned = dict(questions.annotate(count=Count("pk")))
     yesterday = timezone.now() - timedelta(days=1)
     return [

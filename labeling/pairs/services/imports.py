@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import NamedTemporaryFile
+from typing import NamedTuple
 
 import msgspec
 from django.core.files import File
@@ -10,7 +11,8 @@ from django.db import transaction
 
 from labeling.pairs import queries
 from labeling.pairs.models import Label, LabelImport, Origin
-from labeling.pairs.services.labels import verify_pairs
+from labeling.pairs.queries.review import contradictions_through
+from labeling.pairs.services.labels import settle
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.reading.labels import read_labels
@@ -18,6 +20,7 @@ from mastering.engine.reading.training_json import read_training
 from mastering.projects.models import Member, Project, Role
 from mastering.sources.queries import required_version
 from mastering.sources.queries.records import known_records
+from mastering.sources.services.records import lock_records
 from mastering.sources.store import load_originals
 
 MAX_LABELS = 100_000
@@ -33,6 +36,12 @@ class Plan:
     """Those that are in force already, or are in the file twice."""
     conflicts: list[tuple[Label, Verdict]] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
+
+
+class Imported(NamedTuple):
+    imported: int
+    contradictions: int
+    """Those that the new labels are part of."""
 
 
 def start_import(verifier: Member, file: "File[bytes]") -> LabelImport:
@@ -83,11 +92,13 @@ def plan_of(waiting: LabelImport) -> Plan:
 
 
 @transaction.atomic
-def finish_import(verifier: Member, waiting: LabelImport, *, replace: bool) -> int:
-    """Returns the number of labels made. Those in force stay, unless they are to be replaced."""
+def finish_import(verifier: Member, waiting: LabelImport, *, replace: bool) -> Imported:
+    """The labels in force stay, unless they are to be replaced."""
+    verifier.require(Role.VERIFIER)
     verifier.project.lock()
     plan = plan_of(waiting)
-    overturning = {label.pair: verdict for label, verdict in plan.conflicts if replace}
-    made = verify_pairs(verifier, plan.new | overturning, origin=Origin.IMPORT).made
+    verdicts = plan.new | {label.pair: verdict for label, verdict in plan.conflicts if replace}
+    lock_records(verifier.project, [ref for pair in verdicts for ref in pair])
+    made = settle(verifier, verdicts, Origin.IMPORT).made
     waiting.delete()
-    return len(made)
+    return Imported(len(made), contradictions_through(verifier.project, verdicts))

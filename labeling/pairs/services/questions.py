@@ -1,7 +1,6 @@
 """The queue of questions. The learner fills it, and a request only leases the next ones."""
 
 from collections.abc import Collection, Mapping, Sequence
-from datetime import timedelta
 
 from celery import current_app
 from django.db import transaction
@@ -9,9 +8,11 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from labeling.pairs import queries
-from labeling.pairs.models import Answer, Question, Skip, Why, pair_fields, pair_from
+from labeling.pairs.life import Move, allows
+from labeling.pairs.models import Question, Why, pair_fields, pair_from
 from labeling.pairs.services.copies import copy_keys
-from labeling.pairs.services.queue import LEASE, QUEUE_LENGTH, lease, offer_questions
+from labeling.pairs.services.moves import active_users, arranging, rearrange
+from labeling.pairs.services.queue import QUEUE_LENGTH, lease, offer_questions
 from mastering.blocking.models import PairRun
 from mastering.blocking.queries import most_uncertain_pairs
 from mastering.engine.core.decisions import RefPair
@@ -38,25 +39,6 @@ def lease_questions(member: Member, count: int = 1) -> list[Question]:
     return held
 
 
-def ask_again(member: Member, pair: RefPair, why: Why) -> None:
-    """Ahead of what the member holds. The caller holds the project's lock."""
-    project, now = member.project, timezone.now()
-    first = Question.objects.filter(project=project, leased_to=member.user).order_by("leased_at")
-    earliest = first.values_list("leased_at", flat=True).first() or now
-    Question.objects.update_or_create(
-        project=project,
-        for_user=member.user if why in (Why.ASSIGNED, Why.RETURNED) else None,
-        **pair_fields(pair),
-        defaults={
-            "why": why,
-            "copy_key": copy_keys(project, [pair])[pair],
-            "leased_to": member.user,
-            "leased_at": earliest - timedelta(microseconds=1),
-            "leased_until": now + LEASE,
-        },
-    )
-
-
 @transaction.atomic
 def assign_pairs(manager: Member, username: str, pairs: Collection[RefPair]) -> int:
     """Returns how many were not with that person already, and not answered or skipped by them."""
@@ -66,41 +48,24 @@ def assign_pairs(manager: Member, username: str, pairs: Collection[RefPair]) -> 
     if member is None:
         raise InputError(f"{quoted(username)} is not a member of the project.")
     lock_records(project, [ref for pair in pairs for ref in pair])
-    theirs = {"project": project, "user": member.user}
-    questions = Question.objects.filter(project=project)
-    seen = (
-        *queries.about(Answer.objects.filter(**theirs, in_force=True), pairs),
-        *queries.about(Skip.objects.filter(**theirs), pairs),
-        *queries.about(questions.filter(Q(for_user=member.user) | Q(leased_to=member.user)), pairs),
-    )
-    passed = {each.pair for each in seen}
-    fresh = [pair for pair in pairs if pair not in passed]
-    taken_over = queries.about(_free(project).filter(why=Why.LEARNER), fresh)
-    questions.filter(pk__in=[each.pk for each in taken_over]).delete()
-    Question.objects.bulk_create(
-        Question(project=project, why=Why.ASSIGNED, for_user=member.user, **pair_fields(pair))
-        for pair in fresh
-    )
+    with arranging(project, pairs) as found:
+        fresh = [x for x in found.values() if allows(Move.ASSIGN, x.state_of(member.user_id))]
+        for standing in fresh:
+            standing.add_question(Why.ASSIGNED, member.user_id).why = Why.ASSIGNED
     audit(manager, "pairs assigned", username=username, pairs=len(fresh))
     return len(fresh)
 
 
 def mix_in_audit(project: Project, pairs: Sequence[RefPair]) -> None:
     """In place of any earlier audit's questions. The caller holds the project's lock."""
-    general = Question.objects.filter(project=project, for_user=None)
-    general.filter(why=Why.AUDIT).update(why=Why.LEARNER, rank=QUEUE_LENGTH)
-    general.filter(pk__in=[each.pk for each in queries.about(general, pairs)]).update(why=Why.AUDIT)
-    answered, keys = _answered(project, pairs), copy_keys(project, pairs)
-    Question.objects.bulk_create(
-        (
-            Question(
-                project=project, why=Why.AUDIT, rank=rank, copy_key=keys[pair], **pair_fields(pair)
-            )
-            for rank, pair in enumerate(pairs)
-            if pair not in answered
-        ),
-        ignore_conflicts=True,
-    )
+    earlier = [each.pair for each in Question.objects.filter(project=project, why=Why.AUDIT)]
+    with arranging(project, {*earlier, *pairs}) as found:
+        for pair in earlier:
+            question = found[pair].add_question(Why.LEARNER)
+            question.why, question.rank = Why.LEARNER, QUEUE_LENGTH
+        for rank, pair in enumerate(pairs):
+            question = found[pair].add_question(Why.AUDIT)
+            question.why, question.rank = Why.AUDIT, rank
 
 
 def replace_suspects(project: Project, notes: Mapping[RefPair, str]) -> None:
@@ -129,33 +94,39 @@ def wake_learner(project: Project) -> None:
 
 def _lease_answerable(member: Member, count: int) -> list[Question]:
     """The learner takes no lock, so it may have offered a record that was being erased."""
+    project = member.project
     while True:
         held = lease(member, count)
-        here = known_records(member.project, [ref for each in held for ref in each.pair])
-        if not (gone := [each.pk for each in held if not here.keys() >= {*each.pair}]):
+        here = known_records(project, [ref for each in held for ref in each.pair])
+        if gone := [each.pk for each in held if not here.keys() >= {*each.pair}]:
+            Question.objects.filter(pk__in=gone).delete()
+        elif any(each.for_user_id not in (None, member.user_id) for each in held):
+            _pass_on_what_leavers_had(member, held)
+        else:
             return held
-        Question.objects.filter(pk__in=gone).delete()
+
+
+@transaction.atomic
+def _pass_on_what_leavers_had(finder: Member, held: Collection[Question]) -> None:
+    project = finder.project
+    project.lock()
+    # Whoever they wait for may have come back since they were leased.
+    others = Question.objects.filter(pk__in=[x.pk for x in held if x.for_user_id != finder.user_id])
+    others.exclude(for_user=None).update(leased_to=None, leased_at=None, leased_until=None)
+    own = queries.open_questions(project).exclude(for_user=None)
+    rearrange(project, {each.pair for each in own.exclude(for_user__in=active_users(project))})
 
 
 def _free(project: Project) -> QuerySet[Question]:
     unleased = Q(leased_to=None) | Q(leased_until__lt=timezone.now())
-    return Question.objects.filter(unleased, project=project)
-
-
-def _answered(project: Project, pairs: Collection[RefPair]) -> set[RefPair]:
-    said = (
-        *queries.about(queries.answers(project), pairs),
-        *queries.about(queries.settled(project), pairs),
-    )
-    return {each.pair for each in said}
+    return queries.open_questions(project).filter(unleased)
 
 
 def _refill_while_the_learner_lags(project: Project) -> bool:
     run = PairRun.current(project)
     if run is None:
         return False
-    asked = Question.objects.filter(project=project)
-    tables = queries.answers(project), queries.settled(project), asked
+    tables = queries.answers(project), queries.settled(project), queries.open_questions(project)
     rows = [row for each in tables for row in each.values_list(*PAIR_COLUMNS, "copy_key")]
     fresh = _most_uncertain_but(run, {pair_from(row) for row in rows}, {row[-1] for row in rows})
     offer_questions(project, fresh, replace=False)

@@ -20,7 +20,11 @@ LEASE = timedelta(minutes=10)
 QUEUE_LENGTH = 40
 
 _PAIR = ", ".join(PAIR_COLUMNS)
+_OPEN = "project_id = %(project)s AND is_open"
 _IS_FREE = "(leased_to_id IS NULL OR leased_until < now())"
+_MEMBERS = """
+    SELECT user_id FROM projects_member JOIN auth_user ON auth_user.id = user_id
+    WHERE project_id = %(project)s AND is_active"""
 
 
 def _has(table: str, condition: str = "true") -> str:
@@ -44,29 +48,36 @@ _COPY_IS_ANSWERED = (
 _ANY_COPY_WILL_DO = f"why IN ('{Why.LEARNER}', '{Why.SUSPECT}', '{Why.PASSED_ON}')"
 _IS_MOOT = f"({_ANY_COPY_WILL_DO} AND {_COPY_IS_ANSWERED})"
 
+# A returned answer goes ahead of all that its curator holds.
 _RENEW = f"""
 WITH moot AS (
-    SELECT id FROM pairs_question AS q WHERE project_id = %(project)s AND {_IS_MOOT}
+    SELECT id FROM pairs_question AS q WHERE {_OPEN} AND {_IS_MOOT}
 ), dropped AS (
     DELETE FROM pairs_question WHERE id IN (
         SELECT id FROM pairs_question WHERE id IN (SELECT id FROM moot) FOR UPDATE SKIP LOCKED
     )
 ), held AS (
-    UPDATE pairs_question SET leased_until = now() + %(lease)s
-    WHERE project_id = %(project)s AND leased_to_id = %(user)s AND id NOT IN (SELECT id FROM moot)
+    UPDATE pairs_question SET leased_to_id = %(user)s, leased_until = now() + %(lease)s,
+        leased_at = coalesce(leased_at, to_timestamp(0))
+    WHERE {_OPEN} AND id NOT IN (SELECT id FROM moot)
+        AND (leased_to_id = %(user)s OR for_user_id = %(user)s AND why = '{Why.RETURNED}')
     RETURNING *
-) SELECT * FROM held ORDER BY leased_at
+) SELECT * FROM held ORDER BY leased_at, id
 """
 # A person's own come first. Audit questions come first or last by lot, so that none stands out.
 # The learner takes no lock, so one of its questions may have been answered while it was added.
+# What waits for someone who has left goes to whoever asks next, who then passes it on.
 _LEASE = f"""
 UPDATE pairs_question
 SET leased_to_id = %(user)s, leased_at = clock_timestamp(), leased_until = now() + %(lease)s
 WHERE id = (
     SELECT id FROM pairs_question AS q
-    WHERE project_id = %(project)s AND {_IS_FREE} AND coalesce(for_user_id = %(user)s, true)
+    WHERE {_OPEN} AND (
+            {_IS_FREE} AND coalesce(for_user_id = %(user)s, true)
+            OR coalesce(for_user_id, leased_to_id) NOT IN ({_MEMBERS})
+        )
         AND NOT {_has("pairs_answer", "in_force AND user_id = %(user)s")}
-        AND NOT {_has("pairs_skip", "user_id = %(user)s")}
+        AND NOT {_has("pairs_skip", "in_force AND user_id = %(user)s")}
         AND NOT {_has("pairs_question", "leased_to_id = %(user)s")}
         AND NOT (why = '{Why.LEARNER}' AND {_IS_ANSWERED}) AND NOT {_IS_MOOT}
         AND NOT ({_ANY_COPY_WILL_DO} AND {_has_copy("pairs_question", "leased_to_id = %(user)s")})
@@ -76,17 +87,10 @@ WHERE id = (
     LIMIT 1 FOR UPDATE SKIP LOCKED
 ) RETURNING *
 """
-_TAKE = f"""
-WITH taken AS (
-    DELETE FROM pairs_question
-    WHERE project_id = %s AND coalesce(for_user_id = %s, true) AND ({_PAIR}) = (%s, %s, %s, %s)
-    RETURNING *
-) SELECT * FROM taken ORDER BY for_user_id
-"""
 _OFFER = f"""
 WITH old AS (
     SELECT id, {_PAIR} FROM pairs_question
-    WHERE %(replace)s AND project_id = %(project)s AND why = '{Why.LEARNER}' AND {_IS_FREE}
+    WHERE %(replace)s AND {_OPEN} AND why = '{Why.LEARNER}' AND {_IS_FREE}
     FOR UPDATE SKIP LOCKED
 ), new AS (
     SELECT * FROM unnest(
@@ -102,8 +106,8 @@ WITH old AS (
     UPDATE pairs_question SET rank = place FROM old JOIN new USING ({_PAIR})
     WHERE pairs_question.id = old.id
 )
-INSERT INTO pairs_question (project_id, why, note, rank, copy_key, {_PAIR})
-SELECT %(project)s, '{Why.LEARNER}', '', place, copy_key, {_PAIR} FROM new
+INSERT INTO pairs_question (project_id, is_open, why, note, rank, copy_key, {_PAIR})
+SELECT %(project)s, true, '{Why.LEARNER}', '', place, copy_key, {_PAIR} FROM new
 WHERE ({_PAIR}) NOT IN (SELECT {_PAIR} FROM old) ON CONFLICT DO NOTHING
 """
 
@@ -114,13 +118,7 @@ def lease(member: Member, count: int) -> list[Question]:
     held = [*Question.objects.raw(_RENEW, about)]
     for _ in range(count - len(held)):
         held += Question.objects.raw(_LEASE, about | {"lot": choice([-1, 1])})
-    return held
-
-
-def take_question(member: Member, pair: RefPair) -> Question | None:
-    """Removes the questions that the member's answer settles. Returns their own, or anyone's."""
-    about = [member.project_id, member.user_id, *pair_fields(pair).values()]
-    return next(iter(Question.objects.raw(_TAKE, about)), None)
+    return held[:count]
 
 
 def offer_questions(

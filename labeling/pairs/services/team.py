@@ -1,6 +1,8 @@
 from django.db import transaction
 
 from labeling.pairs.models import Team
+from labeling.pairs.queries import open_questions
+from labeling.pairs.services.moves import rearrange
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
 
@@ -11,4 +13,6 @@ def set_team(manager: Member, guidelines: str, overlap: int, opinions: int) -> N
     manager.project.lock()
     settings = {"guidelines": guidelines, "overlap": overlap, "opinions": opinions}
     Team.objects.update_or_create(project=manager.project, defaults=settings)
+    # With a smaller overlap, some second opinions are no longer wanted.
+    rearrange(manager.project, {each.pair for each in open_questions(manager.project)})
     audit(manager, "team settings changed", overlap=overlap, opinions=opinions)

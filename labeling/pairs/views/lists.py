@@ -6,10 +6,13 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
 from labeling.pairs.forms import PairFilter
-from labeling.pairs.models import LabelImport
-from labeling.pairs.queries.review import with_records
+from labeling.pairs.models import LabelImport, Page
+from labeling.pairs.queries.review import contradictions_through
 from labeling.pairs.services import imports
 from labeling.pairs.services.questions import MAX_ASSIGNED, assign_pairs
+from labeling.pairs.subjects import listed_pairs, planned_import
+from labeling.pairs.views.review import verifying_on
+from labeling.pairs.views.verifying import warn_of_contradictions
 from mastering.engine.core.errors import InputError
 from mastering.entities.queries.scores import scored_run
 from mastering.projects.models import Member, Role
@@ -26,7 +29,7 @@ from mastering.projects.queries import members_of
 _PAIRS_A_PAGE = 25
 
 
-@member_page(Role.VERIFIER)
+@member_page(Role.VERIFIER, also_shows=[listed_pairs])
 def pairs(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
     context: dict[str, Any] = {}
@@ -36,14 +39,15 @@ def pairs(request: HttpRequest, member: Member) -> HttpResponseBase:
         context = {
             "form": form,
             "page": page,
-            "states": with_records(project, list(page)),
+            "states": list(page),
+            **verifying_on(request, member, Page.ALL_PAIRS),
             "members": members_of(project),
             "most_assigned": min(MAX_ASSIGNED, page.paginator.count),
         }
     return TemplateResponse(request, "pairs/pairs.html", context)
 
 
-@member_action(Role.MANAGER)
+@member_action(Role.MANAGER, subject=listed_pairs)
 def assign(request: HttpRequest, member: Member) -> HttpResponseBase:
     run, count = scored_run(member.project), request.POST.get("count", "")
     if run is None or count not in map(str, range(1, MAX_ASSIGNED + 1)):
@@ -66,15 +70,20 @@ def upload_labels(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "pairs/import.html", context)
 
 
-@member_page(Role.VERIFIER)
+@member_page(Role.VERIFIER, subject=planned_import, advice="This is what the file would do now.")
 def label_import(request: HttpRequest, member: Member, import_id: int) -> HttpResponseBase:
     waiting = get_object_or_404(LabelImport, project=member.project, pk=import_id)
-    if request.method != "POST":
-        return TemplateResponse(request, "pairs/import.html", {"plan": imports.plan_of(waiting)})
+    context: dict[str, Any] = {}
     if "discard" in request.POST:
         waiting.delete()
-    else:
-        count = imports.finish_import(member, waiting, replace="replace" in request.POST)
-        then = " They take effect when you next train and cluster." * bool(count)
-        messages.success(request, f"Labels imported: {count:,}.{then}")
-    return redirect("upload-labels", member.project_id)
+        return redirect("upload-labels", member.project_id)
+    if request.method == "POST":
+        with error_shown_in(context):
+            done = imports.finish_import(member, waiting, replace="replace" in request.POST)
+            then = " They take effect when you next train and cluster." * bool(done.imported)
+            messages.success(request, f"Labels imported: {done.imported:,}.{then}")
+            warn_of_contradictions(request, done.contradictions)
+            return redirect("upload-labels", member.project_id)
+    plan = imports.plan_of(waiting)
+    context |= {"plan": plan, "contradictions": contradictions_through(member.project, plan.new)}
+    return TemplateResponse(request, "pairs/import.html", context)

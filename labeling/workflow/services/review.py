@@ -2,7 +2,8 @@
 
 from labeling.clusters.queries.review import LeftApart
 from labeling.graded.queries.suspects import suspect_notes
-from labeling.pairs.models import Question, Why
+from labeling.pairs.models import Why
+from labeling.pairs.queries import open_questions
 from labeling.pairs.services.questions import replace_suspects
 from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
@@ -21,6 +22,6 @@ def ask_for_review(run: ClusterRun) -> None:
         # A note would sway the answer, and let a blind audit's questions be told from these.
         notes = dict.fromkeys(run.records.pairs_at(keys[:MOST_ASKED].tolist()), "")
     # Only if need be, since answers wait for the lock until the job commits.
-    if notes or Question.objects.filter(project=run.project, why=Why.SUSPECT).exists():
+    if notes or open_questions(run.project).filter(why=Why.SUSPECT).exists():
         run.project.lock()
         replace_suspects(run.project, notes)

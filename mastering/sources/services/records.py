@@ -6,10 +6,10 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import RecordRef
 from mastering.jobs.models import ACTIVE, Job, Kind
 from mastering.projects.models import Project
-from mastering.sources.queries.records import record_values
+from mastering.sources.queries.records import RecordValues, record_values
 
 
-def lock_records(project: Project, refs: Sequence[RecordRef]) -> None:
+def lock_records(project: Project, refs: Sequence[RecordRef]) -> list[RecordValues]:
     """Takes the project's lock, and refuses records that are not there or are being erased.
 
     An erasure starts under the same lock, so a decision either comes first and is erased with its
@@ -22,4 +22,4 @@ def lock_records(project: Project, refs: Sequence[RecordRef]) -> None:
             raise InputError(
                 f"The record {quoted(ref.id)} in {quoted(ref.source)} is being erased."
             )
-    record_values(project, refs)
+    return record_values(project, refs)

@@ -1,0 +1,47 @@
+"""Every key of every page. Controls and Help are both drawn from this, so a key has one meaning."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Place(StrEnum):
+    DESK = "desk"
+    VERIFY = "verify"
+    CLUSTERS = "clusters"
+
+
+class Key(NamedTuple):
+    presses: str
+    """One character, or one for each of several controls."""
+    meaning: str
+    places: tuple[Place, ...]
+    decides: bool = True
+    """If so, it waits until what it would act on has been on show for a moment."""
+
+
+_PAIRS = (Place.DESK, Place.VERIFY)
+_VERIFIERS = (Place.VERIFY, Place.CLUSTERS)
+_CLUSTERS = (Place.CLUSTERS,)
+_ALL = (*Place,)
+
+KEYS = {
+    "match": Key("m", "Match: both records are the same person, company or thing.", _PAIRS),
+    "distinct": Key("d", "Distinct: they are not, however alike.", _PAIRS),
+    "unsure": Key("u", "Unsure: the records do not say.", _PAIRS),
+    "skip": Key("s", "Skip: someone else gets the pair.", (Place.DESK,)),
+    "accept": Key("a", "Accept what is proposed: an answer, or a cluster.", _VERIFIERS),
+    "return": Key("r", "Return the answer to its curator, with your comment.", (Place.VERIFY,)),
+    "comment": Key("c", "Comment. Esc leaves the box, and your verdict saves it.", _PAIRS, False),
+    "opinion": Key("o", "Show the model's opinion. Make up your own mind first.", _PAIRS, False),
+    "tick": Key("123456789", "Tick a record.", _CLUSTERS, False),
+    "split": Key("x", "Split the ticked records off, together.", _CLUSTERS),
+    "move": Key("v", "Move the ticked records to the nearest cluster.", _CLUSTERS),
+    "merge": Key("j", "Join: merge with the nearest cluster.", _CLUSTERS),
+    "entity": Key("e", "Type another entity's id, to move or merge there.", _CLUSTERS, False),
+    "next": Key("n", "Go on to the next cluster.", _CLUSTERS, False),
+    "replace": Key("p", "Replace the decisions that your edit goes against.", _CLUSTERS),
+    "keep": Key("k", "Keep those decisions, and drop your edit.", _CLUSTERS, False),
+    "undo": Key("z", "Undo the last thing that you did on this page.", _ALL),
+    "redo": Key("y", "Redo what you have just undone.", _ALL),
+    "help": Key("?", "Open or close this help.", _ALL, False),
+}
