@@ -15,7 +15,8 @@ from labeling.pairs.forms import named_pair
 from mastering.engine.core.errors import InputError
 from mastering.engine.graded.checking import check_rules
 from mastering.engine.graded.rules import GradedRules
-from mastering.entities.queries import current_outputs, run_or_404
+from mastering.entities.models import Series
+from mastering.entities.queries import current_outputs, ledger, run_or_404
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.groups import GroupList, Groups
 from mastering.entities.subjects import saved_matching
@@ -92,9 +93,11 @@ class Grades(VerifierRoute):
 
 class GroupsFound(VerifierRoute):
     def get(self, request: Request) -> Response:
-        groups = Groups.of(Clusters(run_or_404(self.member.project)))
-        return self.page_of(
-            GroupList(groups, self.searched) if groups else [],
+        """An old id finds the group that it leads to. With any id comes its `history`."""
+        project, text = self.member.project, self.searched
+        groups = Groups.of(Clusters(run_or_404(project)))
+        response = self.page_of(
+            GroupList(groups, ledger.leads_to(groups, text) or text) if groups else [],
             lambda group: {
                 "group_id": group.group_id,
                 "records": group.records,
@@ -102,6 +105,9 @@ class GroupsFound(VerifierRoute):
                 "entity_ids": [each.entity_id for each in group.first_entities],
             },
         )
+        history = ledger.history(project, text, Series.GROUP)
+        response.data["history"] = [each.as_json(Series.GROUP) for each in history]
+        return response
 
 
 def _given_rules(project: Project, body: dict[str, Any]) -> GradedRules:

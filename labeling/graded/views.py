@@ -17,7 +17,7 @@ from mastering.engine.graded.rules import GRADES, Category
 from mastering.engine.graded.values import PARTS
 from mastering.engine.preparing.pieces import Piece
 from mastering.entities.models import ClusterRun
-from mastering.entities.queries import current_outputs
+from mastering.entities.queries import current_outputs, ledger
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.groups import GroupList, Groups
 from mastering.entities.services.runs import start_cluster_run
@@ -119,6 +119,11 @@ def groups(request: HttpRequest, member: Member) -> HttpResponseBase:
     run, text = ClusterRun.current(member.project), searched_text(request)
     context: dict[str, Any] = {"run": run, "text": text}
     if run and (found := Groups.of(Clusters(run))):
+        if history := ledger.history(member.project, text, found.series):
+            became = ledger.leads_to(found, text)
+            is_restored = ledger.is_restored(found, text)
+            context |= {"history": history[::-1], "became": became, "is_restored": is_restored}
+            text = became or text
         page = page_of(request, GroupList(found, text), _ROWS_A_PAGE)
         firsts = [cluster.first for group in page for cluster in group.first_entities]
         values = iter(record_values(member.project, firsts))

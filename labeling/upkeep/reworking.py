@@ -19,7 +19,7 @@ from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.changes import entity_changes, ids_for
-from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.services.carrying import carry_cluster_run
 from mastering.jobs.models import Job
 from mastering.sources.models import PreparedRun, RunWithRecords, SchemaVersion, Source
@@ -94,7 +94,7 @@ def _cluster(
         summary = train_and_cluster(job, progress)
         run = ClusterRun.objects.filter(project=project).latest("pk")
         before = ids_for(run.records.names(), Clusters(previous).table())
-        changed = entity_changes(before, Clusters(run).every_id())
+        changed = entity_changes(before, Clusters(run).every_id(), cluster_count(previous))
     retrained = bool(previous.pair_run) and not pairs
     return {**summary, "retrained": retrained, "run": run.number, **changed}
 

@@ -12,7 +12,7 @@ from mastering.blocking.models import PairRun
 from mastering.blocking.queries import current_blocking, why_pairs_are_stale
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.settings_file import Settings, write_settings
-from mastering.entities.exports import PUBLISHED_EXPORTS, RUN_EXPORTS, source_export
+from mastering.entities.exports import PUBLISHED_EXPORTS, RUN_EXPORTS, changes_since, source_export
 from mastering.entities.models import Publication
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.freshness import Freshness
@@ -84,7 +84,7 @@ def stale_exports(project: Project) -> dict[str, str]:
 
 
 def export_named(project: Project, name: str) -> Export | None:
-    return next((export for export in all_exports(project) if export.name == name), None)
+    return next((x for x in all_exports(project) if x.name == name), None) or changes_since(name)
 
 
 def export_or_404(project: Project, file_name: str) -> tuple[Export, str]:

@@ -15,6 +15,7 @@ from mastering.entities.queries.changes import Comparison, Unpublished, runs_on_
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import golden_lines, placed_overrides, preview_golden
 from mastering.entities.queries.groups import group_id_of
+from mastering.entities.queries.restored import restored_entity
 from mastering.entities.queries.rules import preview_rules
 from mastering.entities.services.overrides import set_override
 from mastering.entities.services.publications import roll_back, start_publication
@@ -22,6 +23,7 @@ from mastering.entities.services.runs import start_cluster_run
 from mastering.entities.services.settings import change_outputs
 from mastering.entities.subjects import publishable, saved_rules
 from mastering.jobs.api import job_response
+from mastering.projects.pages import or_404
 from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, VerifierRoute, spec_from
 
 
@@ -91,11 +93,13 @@ class GoldenPreviews(ProjectRoute):
 
 class EntityDetail(ProjectRoute):
     def get(self, request: Request, entity_id: str) -> Response:
-        """An old id answers with the entity that it became."""
+        """An old id answers with the entity that holds most of its records."""
         clusters = Clusters(run_or_404(self.member.project))
-        cluster = ledger.successor(clusters, entity_id)
-        if cluster is None:
-            raise Http404("No entity has had this id.")
+        if restored := restored_entity(clusters, entity_id):
+            history = ledger.history(self.member.project, entity_id)
+            return Response(restored | {"history": [each._asdict() for each in history]})
+        with or_404():
+            cluster = clusters.get_or_404(ledger.current_id(clusters, entity_id))
         lines = golden_lines(clusters, [cluster.entity_id])[cluster.entity_id]
         return Response(
             {

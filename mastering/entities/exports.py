@@ -1,16 +1,19 @@
 """The tables of the current run, and the frozen ones of the published run."""
 
+import re
+
 import pyarrow as pa
 import pyarrow.compute as pc
 from django.http import Http404
 
 from mastering.engine.results import beside
 from mastering.engine.writing import Rows
-from mastering.entities.models import Publication
+from mastering.entities.models import Publication, Series
 from mastering.entities.queries import current_outputs, run_or_404
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import all_entities
 from mastering.entities.queries.groups import table_with_groups
+from mastering.entities.queries.published import Published
 from mastering.projects.downloads import Export, parquet_rows
 from mastering.projects.models import Project
 from mastering.sources.models import Source
@@ -86,9 +89,37 @@ def published_export(name: str, description: str) -> Export:
     )
 
 
+def _changes_export(
+    name: str, series: Series, description: str, since: int | None = None
+) -> Export:
+    def earlier(project: Project) -> int:
+        current = _publication_or_404(project)
+        number = current.took_over_from if since is None else since
+        if number and number not in Published.of(project).numbers:
+            raise Http404(f"Nothing is known of what publication {number} held.")
+        return number
+
+    def read(project: Project) -> Rows:
+        return Rows.of_table(Published.of(project).changes(series, earlier(project)))
+
+    return Export(name, description, read, earlier)
+
+
+def changes_since(name: str) -> Export | None:
+    """For a name such as `published/changes-since-3`."""
+    found = re.fullmatch(r"published/(group-)?changes-since-([0-9]{1,9})", name)
+    series = Series.GROUP if found and found[1] else Series.ENTITY
+    return _changes_export(name, series, "", int(found[2])) if found else None
+
+
 PUBLISHED_EXPORTS = (
     *(published_export(each.name, each.description) for each in RUN_EXPORTS),
-    published_export(
-        "changes", "The records that are new, removed or under another id than before."
+    _changes_export(
+        "published/changes",
+        Series.ENTITY,
+        "The records that are new, removed or under another id than before.",
+    ),
+    _changes_export(
+        "published/group-changes", Series.GROUP, "The same for the ids of households or companies."
     ),
 )

@@ -1,4 +1,5 @@
 from functools import cached_property
+from pathlib import Path
 from typing import Self
 
 import msgspec
@@ -9,6 +10,7 @@ from django.db import models
 from mastering.blocking.models import PairRun
 from mastering.engine.core import decisions
 from mastering.engine.core.records import RecordRef
+from mastering.engine.identity import entity_ids
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.report import ModelReport
 from mastering.engine.settings import Matching, Outputs
@@ -59,8 +61,11 @@ class ClusterRun(RunWithRecords):
     """The part of its fingerprint that the other fields do not give."""
     grouping = models.TextField(default="0")
     """A digest of which records have which id, before any edit."""
-    last_group = models.PositiveBigIntegerField(default=0)
-    """The highest number of a group id given out so far, if the run has groups."""
+
+    @property
+    def cause(self) -> str:
+        """As an id's history names it."""
+        return f"run {self.number}"
 
     @cached_property
     def model(self) -> Model:
@@ -93,29 +98,64 @@ class EditedCluster(models.Model):
         constraints = [models.UniqueConstraint(fields=["run", "entity_id"], name="edited_once")]
 
 
-class Minting(models.Model):
-    """The entity numbers after the one before, up to `last`, were given out."""
+class Series(models.TextChoices):
+    """A kind of id, by the name of its column."""
 
+    ENTITY = "entity_id"
+    GROUP = "group_id"
+
+    @property
+    def letter(self) -> str:
+        return entity_ids.ENTITY if self is Series.ENTITY else entity_ids.GROUP
+
+
+class _AboutIds(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
-    last = models.PositiveBigIntegerField()
+    series = models.CharField(max_length=10, choices=Series, default=Series.ENTITY)
     cause = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        abstract = True
+
+
+class Minting(_AboutIds):
+    """The numbers after the one before, up to `last`, were given out."""
+
+    last = models.PositiveBigIntegerField()
 
 
 class Happening(models.TextChoices):
     MERGED_INTO = "merged into"
     SPLIT_FROM = "split from"
+    LOST_RECORDS = "lost records"
+    VANISHED = "vanished"
     RETIRED = "retired"
     RESTORED = "restored"
 
 
-class EntityEvent(models.Model):
-    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+ENDINGS = (Happening.MERGED_INTO, Happening.VANISHED)
+
+
+class EntityEvent(_AboutIds):
     entity_id = models.TextField(db_index=True)
     happening = models.CharField(max_length=20, choices=Happening)
     other_id = models.TextField(db_index=True, default="")
-    cause = models.TextField()
-    created_at = models.DateTimeField(auto_now_add=True)
+    records = models.JSONField(null=True)
+    """All that the id had when it ended, or those that it lost as they left their source."""
+
+
+class Ledger(Run):
+    """The ids that each record has had in each publication. Every publication extends it."""
+
+    folder_name = "ledgers"
+
+    numbers = ArrayField(models.PositiveIntegerField())
+    """Of the publications that it covers."""
+
+    @property
+    def path(self) -> Path:
+        return self.folder / "spans.parquet"
 
 
 class Override(models.Model):
@@ -156,6 +196,8 @@ class Publication(Run):
     run = models.ForeignKey(ClusterRun, models.RESTRICT, related_name="+")
     record_count = models.PositiveIntegerField()
     entity_count = models.PositiveIntegerField()
+    follows = models.PositiveIntegerField(default=0)
+    """The number of the publication that was current when it was made, or 0."""
     changes = models.JSONField()
     """How many records are `new`, `removed` and `changed` since the publication before."""
     inputs = models.JSONField(default=dict)
@@ -170,6 +212,12 @@ class Publication(Run):
     @property
     def fingerprint(self) -> Fingerprint:
         return Fingerprint.from_stored(self.inputs)
+
+    @property
+    def took_over_from(self) -> int:
+        """As `follows`; but once a rollback has made it current again, the one withdrawn."""
+        withdrawn = Publication.objects.filter(project=self.project_id, follows=self.number)
+        return max(withdrawn.values_list("number", flat=True), default=self.follows)
 
     @classmethod
     def standing(cls, project: Project) -> models.QuerySet[Self]:

@@ -64,7 +64,7 @@ def stored(project):
         "overruled": run.overruled,
         "ledger": [
             last_minted(project),
-            *sorted(events.values_list("entity_id", "happening", "other_id")),
+            *events.order_by("pk").values_list("entity_id", "happening", "other_id", "records"),
         ],
     }
 
@@ -137,7 +137,7 @@ def test_a_manager_chooses_only_among_the_allowed_masters(manager, allowed, sett
 def test_jobs_in_parts_store_the_same_runs(manager, twin, allowed, on_small_parts, as_if_large):
     found = check_same_runs(manager, twin, start, decide, refresh_and_start_again)
     assert found["overruled"]
-    assert {happening for _, happening, _ in found["ledger"][1:]} >= {"merged into", "split from"}
+    assert {happening for _, happening, *_ in found["ledger"][1:]} >= {"merged into", "split from"}
 
 
 @pytest.mark.slow

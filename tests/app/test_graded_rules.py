@@ -86,6 +86,13 @@ def test_group_ids_outlast_new_records_edits_and_a_run_without_groups(manager, w
     edit = manager.edit("E0000005", "merge", target="E0000003")
     assert groups(manager) == [1, 1, 1, 2, 2, 2]
     assert manager.results("groups/?q=G0000002")[0]["records"] == 3
+    old = manager.call("get", "groups/?q=G0000003").json()
+    assert [each["group_id"] for each in old["results"]] == ["G0000002"]
+    assert [each["happening"] for each in old["history"]] == ["minted", "merged into"]
+    assert "are now in G0000002" in manager.page("clustering/groups/?q=G0000003").text
+    manager.job("publications/")
+    (change,) = manager.export("published/group-changes.csv")
+    assert [*change.values()] == ["p", "6", "changed", "G0000003", "G0000002"]
     manager.call("post", f"edits/{edit['id']}/undo/")
 
     manager.set_rules(matching={"method": "rules", "rules": ["email"]})

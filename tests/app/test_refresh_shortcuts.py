@@ -22,11 +22,13 @@ from mastering.engine.identity.entity_ids import assign_ids
 from mastering.engine.learning.report import change_between
 from mastering.engine.matching import recluster
 from mastering.engine.preparing.prepare import prepare
+from mastering.engine.refreshing.carried import Carried
 from mastering.engine.summaries import summarize
 from mastering.entities import store
-from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries.changes import entity_changes, ids_for, published_clusters
-from mastering.entities.queries.clusters import Clusters
+from mastering.entities.models import ClusterRun, Series
+from mastering.entities.queries.changes import entity_changes, ids_for
+from mastering.entities.queries.claims import earlier_claims, published_claims
+from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.queries.ledger import last_minted
 from mastering.entities.queries.scores import model_of
 from mastering.sources.models import PreparedRun
@@ -93,7 +95,8 @@ def check_pairs(run):
 
 def refresh_and_check(manager, rows):
     project = manager.project
-    before, minted = Clusters(ClusterRun.current(project)).table(), last_minted(project)
+    previous = ClusterRun.current(project)
+    before, minted = Clusters(previous).table(), last_minted(project)
     result = manager.refresh("crm", as_csv(rows))["result"]
     run = ClusterRun.current(project)
     check_cleaning(project)
@@ -103,12 +106,13 @@ def refresh_and_check(manager, rows):
     assert not len(load_generated(run.pair_run).pairs - pairs)
     decisions, links = decisions_of(project).within(records), store.load_links(run)
     cluster_of = recluster(records, pairs, scores, links, decisions, run.threshold).cluster_of
-    earlier = [
-        ids_for(records, x) for x in (published_clusters(Publication.current(project)), before)
-    ]
-    ids, _ = assign_ids(cluster_of, earlier, minted)
+    earlier = ids_for(records, before)
+    is_fresh = Carried.between(previous.records.cleaned(), records).is_fresh
+    claims = [*published_claims(run, records, Series.ENTITY), *earlier_claims(earlier, is_fresh)]
+    ids, _ = assign_ids(cluster_of, claims, minted)
     assert Clusters(run).every_id() == ids.take(cluster_of)
-    assert entity_changes(earlier[1], ids.take(cluster_of)).items() <= result.items()
+    changed = entity_changes(earlier, ids.take(cluster_of), cluster_count(previous))
+    assert changed.items() <= result.items()
     found, norms = store.load_summaries(run)
     expected = summarize(records, pairs, scores, cluster_of, ids, run.threshold, norms)
     assert found.to_pylist() == expected.table.to_pylist()

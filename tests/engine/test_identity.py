@@ -1,10 +1,13 @@
+from collections import Counter
+
 import numpy as np
 import pyarrow as pa
 import pytest
 
+from mastering.engine.core.arrays import renumber
 from mastering.engine.core.errors import InputError
 from mastering.engine.identity.changes import changes
-from mastering.engine.identity.entity_ids import assign_ids, highest_number_among, succession
+from mastering.engine.identity.entity_ids import assign_ids, highest_number_among, in_dispute
 from mastering.engine.identity.fingerprints import fingerprint
 
 NEW, NEWER = "E0000010", "E0000011"
@@ -24,6 +27,9 @@ def ids(letters):
         pytest.param([0, 0, 0], ["A--"], ["A"], id="new records join an entity"),
         pytest.param([0, 1, 2], ["AB-", "CCD"], ["A", "B", "D"], id="published ids come first"),
         pytest.param([0, 1], ["A-", "BA"], ["A", NEW], id="no id goes to two clusters"),
+        pytest.param([0] * 5 + [1], ["BBBAAA"], ["B", NEW], id="nor to the smaller part"),
+        pytest.param([0, 1], ["AA", "-A"], [NEW, "A"], id="a later claim breaks a tie"),
+        pytest.param([0, 1], ["BB", "A-"], ["A", "B"], id="so does having no other id"),
     ],
 )
 def test_entity_ids_follow_their_records(clusters, earlier, after):
@@ -32,9 +38,34 @@ def test_entity_ids_follow_their_records(clusters, earlier, after):
     assert minted == 9 + sum(each.startswith("E") for each in after)
 
 
-def test_a_gone_id_leads_to_where_most_of_its_records_went():
-    assert succession(ids("AAABBC-"), ids("BBCBBCD")) == ({"A": "B"}, {})
-    assert succession(ids("AAA"), ids("AAB")) == ({}, {"B": "A"})
+@pytest.mark.parametrize("seed", range(40))
+def test_ids_go_where_brute_force_allows_and_stay_there(seed):
+    chance = np.random.default_rng(seed)
+    cluster_of = renumber(chance.integers(12, size=20))
+    current, before = ([*chance.choice([*x], 20)] for x in ("ABCDEF-", "ABGHXY--"))
+    retired = [[*chance.choice([*"GHIJ"], chance.integers(3), replace=False)] for _ in range(20)]
+    claims = [ids(current), pa.array(retired, pa.list_(pa.string())), ids(before)]
+    given, minted = assign_ids(cluster_of, claims, 9)
+
+    chosen = given.to_pylist()
+    assert len(set(chosen)) == len(chosen)
+    for each in "ABCDEFGHIJXY":
+        overlaps = (
+            Counter(cluster_of[row] for row in range(20) if each in claim[row])
+            for claim in (current, retired, before)
+        )
+        counts = next(filter(None, overlaps), {})
+        homes = [cluster for cluster in counts if counts[cluster] == max(counts.values())]
+        if each in chosen:
+            assert chosen.index(each) in homes
+        else:
+            assert all(len(chosen[home]) == 1 for home in homes), "none needs a new id"
+
+    claims[2] = given.take(cluster_of)
+    assert assign_ids(cluster_of, claims, minted) == (given, minted)
+    rows = np.flatnonzero(in_dispute(cluster_of, given, claims)[cluster_of])
+    some = renumber(cluster_of[rows])
+    assert assign_ids(some, [x.take(rows) for x in claims], 0)[0].take(some) == claims[2].take(rows)
 
 
 def test_minted_ids_start_above_adopted_ones_that_look_like_them():

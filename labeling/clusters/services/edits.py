@@ -79,7 +79,7 @@ def move_records(
     summary = f"merged {entity_id} and {target}"
     if staying:
         summary = f"moved {_counted(leaving)} from {entity_id} to {target}"
-    # Where both clusters last, each keeps its id, however many records have moved.
+    # Where both clusters last, each keeps its id, unless that was published with what has moved.
     wanted = [entity_id, target] if staying else None
     return _edit(verifier, clusters, before, groups, claims, summary, replace, wanted)
 

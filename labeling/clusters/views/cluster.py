@@ -1,7 +1,7 @@
 import json
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponseBase
+from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import reverse
@@ -20,6 +20,7 @@ from mastering.engine.survivorship.rules import Survivorship
 from mastering.entities.queries import ledger, run_or_404
 from mastering.entities.queries.clusters import Cluster, Clusters
 from mastering.entities.queries.golden import golden_lines, placed_overrides
+from mastering.entities.views.ids import absent_id
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import back, member_action, member_page, page_of
 
@@ -32,8 +33,8 @@ def cluster(request: HttpRequest, member: Member, entity_id: str) -> HttpRespons
     project = member.project
     clusters = Clusters(run_or_404(project))
     shown = ledger.successor(clusters, entity_id)
-    if shown is None:
-        raise Http404("No entity has had this id.")
+    if shown is None or ledger.is_restored(clusters, entity_id):
+        return absent_id(request, clusters, entity_id)
     if shown.entity_id != entity_id:
         messages.info(request, f"{entity_id} is now part of {shown.entity_id}.")
         return _go_to(request, member, shown.entity_id)

@@ -19,11 +19,12 @@ from labeling.pairs.services.copies import renew_copy_keys
 from labeling.upkeep.upgrading.batches import Batch, batches_of
 from labeling.upkeep.upgrading.fingerprints import finish_fingerprints
 from labeling.upkeep.upgrading.fitting import fitted
+from labeling.upkeep.upgrading.ledgers import start_ledger
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import write_unsupervised
 from mastering.engine.core.errors import InputError
 from mastering.engine.learning.model import Model
-from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.models import ClusterRun, Ledger, Publication
 from mastering.projects.models import Project
 from mastering.projects.outages import is_database_gone
 from mastering.sources.models import CLEANING, PreparedRun
@@ -37,6 +38,7 @@ def upgrade() -> None:
     """The caller holds the lock of the migrations. What fails is tried again at the next start."""
     _refuse_later_formats()
     _upgrade_those_without_a_model()
+    _start_ledgers()
     waiting = PairRun.objects.filter(format__lt=PairRun.newest_format())
     for project in Project.objects.filter(pk__in=waiting.values("project")).order_by("pk"):
         batches = batches_of(waiting.filter(project=project))
@@ -47,7 +49,7 @@ def upgrade() -> None:
 
 
 def _refuse_later_formats() -> None:
-    for kind in (PreparedRun, PairRun, ClusterRun, Publication):
+    for kind in (PreparedRun, PairRun, ClusterRun, Publication, Ledger):
         known = kind.newest_format()
         if later := kind.objects.filter(format__gt=known).first():
             raise InputError(
@@ -61,6 +63,15 @@ def _upgrade_those_without_a_model() -> None:
     for kind, pair_run in ((ClusterRun, "pair_run"), (Publication, "run__pair_run")):
         newest = kind.newest_format()
         kind.objects.filter(format__lt=newest, **{pair_run: None}).update(format=newest)
+
+
+def _start_ledgers() -> None:
+    publishers = Project.objects.filter(pk__in=Publication.objects.values("project"))
+    for project in publishers.exclude(pk__in=Ledger.objects.values("project")):
+        try:
+            start_ledger(project)
+        except (OSError, ValueError):  # what Arrow raises for a damaged file
+            logger.exception("The publications of project %s could not be read.", project.pk)
 
 
 def _attempt(batch: Batch) -> bool:

@@ -9,8 +9,6 @@ import pyarrow.compute as pc
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.pairs import directed_keys, split_keys
 
-CHANGE_COLUMNS = ("source", "id", "change", "old_entity_id", "entity_id")
-
 
 class Change(StrEnum):
     MERGED = "merged"
@@ -36,13 +34,14 @@ def changes(before: Ints, after: Ints) -> pa.Array:
     return pa.array([*Change]).take(np.select(tests, range(len(tests)), len(tests)))
 
 
-def id_changes(before: pa.Table, after: pa.Table) -> pa.Table:
+def id_changes(before: pa.Table, after: pa.Table, column: str = "entity_id") -> pa.Table:
     """The records that are new, removed, or under another id. Both are tables of clusters."""
-    earlier = before.select(["source", "id", "entity_id"]).rename_columns(
-        {"entity_id": "old_entity_id"}
-    )
-    both = after.join(earlier, ["source", "id"], join_type="full outer")
-    old, new = both["old_entity_id"], both["entity_id"]
+    names, was = ["source", "id"], f"old_{column}"
+    earlier = before.select([*names, column]).rename_columns({column: was})
+    both = after.join(earlier, names, join_type="full outer")
+    old, new = both[was], both[column]
     change = pc.if_else(old.is_null(), "new", pc.if_else(new.is_null(), "removed", "changed"))
     changed = both.append_column("change", change).filter(pc.not_equal(old, new).fill_null(True))
-    return changed.select(CHANGE_COLUMNS).sort_by([("source", "ascending"), ("id", "ascending")])
+    return changed.select([*names, "change", was, column]).sort_by(
+        [(x, "ascending") for x in names]
+    )

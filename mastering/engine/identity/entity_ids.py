@@ -1,16 +1,19 @@
-"""Hands entity ids on from earlier clusters to new ones. An id is never used twice."""
+"""Hands ids on to new clusters. An id goes to one with most of its records, or to none.
+
+Claims say which records an id had. Each has an entry for every record: an id, a list of ids, or
+null. The first claim that names an id defines its records, and the later ones only break ties.
+"""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Ints, Mask, renumber
+from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import directed_keys, split_keys
-from mastering.engine.core.values import as_mask, codes_of
+from mastering.engine.core.values import as_mask, owners
 
 ENTITY, GROUP = "E", "G"
 """The letters that ids start with."""
@@ -19,51 +22,49 @@ _ADOPTABLE = r"^[\pL\pN][\pL\pN_.:@+-]{0,99}$"
 _DIGITS = 7
 
 
-class Succession(NamedTuple):
-    merged: dict[str, str]
-    """Each id that is gone, and the id that most of its records have now."""
-    split: dict[str, str]
-    """Each new id, and the id that most of its records had."""
-
-
 def assign_ids(
-    cluster_of: Ints, earlier: Sequence[pa.Array], minted: int, letter: str = ENTITY
+    cluster_of: Ints, claims: Sequence[pa.Array], minted: int, letter: str = ENTITY
 ) -> tuple[pa.Array, int]:
-    """An id for each cluster, and the highest number minted so far.
-
-    Each of `earlier` has an id or null for each record, and the first of them has the first say.
-    """
-    ids = handed_on(cluster_of, earlier)
+    """An id for each cluster, and the highest number minted so far."""
+    ids = handed_on(cluster_of, claims)
     fresh = minted_ids(minted + 1 + np.arange(ids.null_count), letter)
     return pc.replace_with_mask(ids, ids.is_null(), fresh), minted + len(fresh)
 
 
-def handed_on(cluster_of: Ints, earlier: Sequence[pa.Array]) -> pa.Array:
+def handed_on(cluster_of: Ints, claims: Sequence[pa.Array]) -> pa.Array:
     """Null for a cluster that needs a new id."""
-    ids = pa.nulls(int(cluster_of.max(initial=-1)) + 1, pa.string())
-    for before in earlier:
-        is_open = ~as_mask(ids.is_valid())[cluster_of] & ~as_mask(pc.is_in(before, ids.drop_null()))
-        ids = pc.coalesce(
-            ids, _by_largest_overlap(cluster_of, pc.if_else(is_open, before, None), len(ids))
-        )
-    return ids
+    chosen = np.full(int(cluster_of.max(initial=-1)) + 1, -1)
+    if not claims:
+        return pa.nulls(len(chosen), pa.string())
+    ids, old, new = _candidates(cluster_of, claims)
+    # Greedily, in rounds: a candidate wins once it is the best left for both its sides.
+    while len(old):
+        firsts = [np.unique(side, return_index=True)[1] for side in (old, new)]
+        won = np.intersect1d(firsts[0], firsts[1])
+        chosen[new[won]] = old[won]
+        left = (chosen[new] < 0) & ~np.isin(old, old[won])
+        old, new = old[left], new[left]
+    return ids.take(pa.array(chosen, mask=chosen < 0))
 
 
-def are_as_before(cluster_of: Ints, before: pa.Array) -> bool:
-    """Whether the clusters are just those of the records' earlier ids."""
-    return not before.null_count and np.array_equal(codes_of(before), renumber(cluster_of))
-
-
-def in_dispute(cluster_of: Ints, held: pa.Array, earlier: Sequence[pa.Array]) -> Mask:
+def in_dispute(cluster_of: Ints, held: pa.Array, claims: Sequence[pa.Array]) -> Mask:
     """The clusters that need `assign_ids`. It would leave each of the others the id that it holds.
 
     `held` is null for a cluster that does not have just the records of an earlier one.
     """
-    own, disputed = held.take(cluster_of), ~as_mask(held.is_valid())
-    for before in earlier:
-        disputed[cluster_of[as_mask(pc.not_equal(before, own))]] = True
-    claimed = pa.concat_arrays([before.filter(disputed[cluster_of]) for before in earlier])
-    return disputed | as_mask(pc.is_in(held, claimed))
+    disputed, entries = ~as_mask(held.is_valid()), [*map(claimed, claims)]
+    for rows, ids in entries:
+        clusters = cluster_of[rows]
+        disputed[clusters[as_mask(pc.not_equal(ids, held.take(clusters)))]] = True
+    wanted = pa.concat_arrays([ids.filter(disputed[cluster_of[rows]]) for rows, ids in entries])
+    return disputed | as_mask(pc.is_in(held, wanted))
+
+
+def claimed(claim: pa.Array) -> tuple[Ints, pa.Array]:
+    """Each id that it names, and the row of the record."""
+    if pa.types.is_list(claim.type):
+        return owners(claim), claim.flatten()
+    return np.flatnonzero(as_mask(claim.is_valid())), claim.drop_null()
 
 
 def minted_ids(numbers: Ints, letter: str = ENTITY) -> pa.Array:
@@ -84,35 +85,23 @@ def highest_number_among(adopted: pa.Array) -> int:
     return int(pc.max(numbers.cast(pa.int64())).as_py() or 0)
 
 
-def succession(before: pa.Array, after: pa.Array) -> Succession:
-    """Both have an id for each record; `before` has null for a new record."""
-    both = pa.table({"before": before, "after": after}).filter(pc.not_equal(before, after))
-    moves = both.group_by(["before", "after"]).aggregate([([], "count_all")])
-    # The largest come last, and so stay in the dictionaries.
-    moves = moves.sort_by(
-        [("count_all", "ascending"), ("before", "descending"), ("after", "descending")]
-    )
-    gone = moves.filter(pc.invert(pc.is_in(moves["before"], after))).to_pydict()
-    new = moves.filter(pc.invert(pc.is_in(moves["after"], before))).to_pydict()
-    return Succession(
-        merged=dict(zip(gone["before"], gone["after"], strict=True)),
-        split=dict(zip(new["after"], new["before"], strict=True)),
-    )
+def _candidates(cluster_of: Ints, claims: Sequence[pa.Array]) -> tuple[pa.Array, Ints, Ints]:
+    """The ids; and each one's place beside a cluster with most of its records, the best first."""
+    rows, names = zip(*map(claimed, claims), strict=True)
+    encoded = pa.concat_arrays(names).dictionary_encode()
+    entries = directed_keys(encoded.indices.to_numpy(), cluster_of[np.concatenate(rows)])
+    keys, places = np.unique(entries, return_inverse=True)
+    by_claim = np.split(places, np.cumsum([*map(len, rows)])[:-1])
+    overlaps = np.array([np.bincount(each, minlength=len(keys)) for each in by_claim])
+    old, new = split_keys(keys)
 
-
-def _by_largest_overlap(cluster_of: Ints, before: pa.Array, clusters: int) -> pa.Array:
-    """Greedily, in rounds: an overlap is taken once it is the largest left for both its sides."""
-    encoded = before.dictionary_encode()
-    codes = encoded.indices.fill_null(-1).to_numpy()
-    keys, sizes = np.unique(
-        directed_keys(codes[codes >= 0], cluster_of[codes >= 0]), return_counts=True
-    )
-    old, new = split_keys(keys[np.argsort(-sizes, kind="stable")])
-    chosen = np.full(clusters, -1)
-    while len(old):
-        firsts = [np.unique(side, return_index=True)[1] for side in (old, new)]
-        won = np.intersect1d(firsts[0], firsts[1])
-        chosen[new[won]] = old[won]
-        left = (chosen[new] < 0) & ~np.isin(old, old[won])
-        old, new = old[left], new[left]
-    return encoded.dictionary.take(pa.array(chosen, mask=chosen < 0))
+    is_best, is_defined = np.ones(len(keys), bool), np.zeros(len(encoded.dictionary), bool)
+    for sizes in overlaps:
+        largest = np.zeros(len(is_defined), int)
+        np.maximum.at(largest, old, sizes)
+        is_best &= is_defined[old] | (sizes == largest[old])
+        is_defined |= largest > 0
+    old, new = old[is_best], new[is_best]
+    # In a full tie, the cluster with fewer ids to choose from goes first, so that both get one.
+    order = np.lexsort([np.bincount(new)[new], *-overlaps[::-1, is_best]])
+    return encoded.dictionary, old[order], new[order]

@@ -4,7 +4,7 @@ Clusters contend for an id only if their records held it. So those that earlier 
 brought together, and each part then goes as all the records would.
 """
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -15,13 +15,7 @@ from mastering.engine.core.arrays import Ints, Mask, distinct, ranks
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.values import as_mask, gather
-from mastering.engine.identity.entity_ids import (
-    Succession,
-    are_as_before,
-    handed_on,
-    minted_ids,
-    succession,
-)
+from mastering.engine.identity.entity_ids import claimed, handed_on, minted_ids
 from mastering.engine.rules.names import Field
 from mastering.engine.spread.components import ALONE, roots
 from mastering.engine.spread.equality import equal_records
@@ -29,7 +23,6 @@ from mastering.engine.spread.parts import Letters, Parts, by_lot
 from mastering.engine.spread.spread_records import Homes, SpreadRecords
 
 _Columns = dict[str, pa.Array]
-_EARLIER = ("claimed", "before")
 
 
 class Numbering:
@@ -56,8 +49,8 @@ class Numbering:
         return answers.join(self.first_of, lambda found, own: np.concatenate(found)[ranks(own)])
 
 
-def ids_in(records: SpreadRecords, clusters: Parts[pa.Table]) -> Parts[pa.Array]:
-    """The id that each record has in a table of clusters, or null."""
+def ids_in(records: SpreadRecords, clusters: Parts[pa.Table], kind: pa.DataType) -> Parts[pa.Array]:
+    """What each record has in the last column of a table of clusters, which is of that kind."""
     homes = records.homes
 
     def by_name(sources: pa.Array, ids: pa.Array, values: pa.Array) -> Letters[pa.Table]:
@@ -68,8 +61,8 @@ def ids_in(records: SpreadRecords, clusters: Parts[pa.Table]) -> Parts[pa.Array]
     def found(ours: list[pa.Table], theirs: list[pa.Table]) -> Letters[pa.Table]:
         if not ours:
             return []
-        asked, none = pa.concat_tables(ours), pa.nulls(0, pa.string())
-        known = pa.concat_tables([pa.table({"name": none, "value": none}), *theirs])
+        none = pa.schema({"name": pa.string(), "value": kind}).empty_table()
+        asked, known = pa.concat_tables(ours), pa.concat_tables([none, *theirs])
         ids = known["value"].take(pc.index_in(asked["name"], known["name"]))
         return _to_homes(homes, asked["value"].to_numpy(), ids)
 
@@ -79,68 +72,52 @@ def ids_in(records: SpreadRecords, clusters: Parts[pa.Table]) -> Parts[pa.Array]
     return answers.delivered(homes.count).map(_in_order).kept()
 
 
-class Handover:
-    """Each part of the arguments has an entry for each record of a home."""
+def assign_ids_in_parts(
+    homes: Homes, first_of: Parts[Ints], claims: Sequence[Parts[pa.Array]], minted: int
+) -> tuple[Parts[pa.Array], int]:
+    """As `assign_ids`, but with an id for each record."""
+    names = [f"claim {place}" for place in range(len(claims))]
+    columns: Parts[_Columns] = first_of.map(lambda own: {"first": pa.array(own)})
+    for name, claim in zip(names, claims, strict=True):
+        columns = columns.join(claim, partial(_with_column, name))
 
-    def __init__(
-        self, homes: Homes, first_of: Parts[Ints], claimed: Parts[pa.Array], before: Parts[pa.Array]
-    ) -> None:
-        """The ids in `claimed` have their say ahead of those that the records had `before`."""
-        self._homes, self._first_of = homes, first_of
-        self._earlier = claimed.join(before, lambda *ids: dict(zip(_EARLIER, ids, strict=True)))
-        either = frozenset(Field(name, is_column=False) for name in _EARLIER)
-        values = self._earlier.map(lambda own: partial(_as_values, own))
-        within = first_of.numbered(lambda home, own: _to_firsts(homes.rows_of(home), own))
-        root_of = roots(equal_records(values, homes, [(either,)]).followed_by(within), homes)
-        self._root_of = root_of.join(first_of, lambda root, own: np.where(root == ALONE, own, root))
-        self._contending = self._together(self._earlier).kept()
+    def inherited(own: _Columns) -> Letters[pa.Table]:
+        cluster_of = ranks(own["first"].to_numpy())
+        ids = handed_on(cluster_of, [own[name] for name in names])
+        return _to_homes(homes, own["row"].to_numpy(), ids.take(cluster_of))
 
-    @property
-    def is_as_before(self) -> bool:
-        same = self._contending.map(lambda own: are_as_before(_clusters(own), own["before"]))
-        return all(same.collect())
-
-    def ids(self, minted: int, *, heeding_claims: bool) -> tuple[Parts[pa.Array], int]:
-        """Each record's, and the highest number minted so far."""
-        homes, says = self._homes, _EARLIER if heeding_claims else _EARLIER[1:]
-
-        def inherited(own: _Columns) -> Letters[pa.Table]:
-            ids = handed_on(_clusters(own), [own[name] for name in says])
-            return _to_homes(homes, own["row"].to_numpy(), ids.take(_clusters(own)))
-
-        ids = self._contending.map(inherited).delivered(homes.count).map(_in_order).kept()
-        fresh = Numbering(self._first_of, homes, ids.map(lambda own: as_mask(own.is_null())))
-        new = fresh.of_records().map(lambda numbers: minted_ids(minted + numbers))
-        return ids.join(new, pc.coalesce).kept(), minted + fresh.count
-
-    def successions(self, ids: Parts[pa.Array]) -> Iterator[Succession]:
-        both = self._together(self._earlier.join(ids, lambda own, after: own | {"after": after}))
-        return both.map(lambda own: succession(own["before"], own["after"])).stream()
-
-    def _together(self, columns: Parts[_Columns]) -> Parts[_Columns]:
-        homes = self._homes
-
-        def letters(home: int, given: tuple[tuple[_Columns, Ints], Ints]) -> Letters[pa.Table]:
-            (own, first_of), root_of = given
-            table = pa.table({"row": homes.rows_of(home), "first": first_of, **own})
-            places = [(home, np.empty(0, int)), *by_lot(root_of, homes.count)]
-            return ((place, table.take(at)) for place, at in places)
-
-        def joined(tables: list[pa.Table]) -> _Columns:
-            table = pa.concat_tables(tables)
-            return {name: table[name].combine_chunks() for name in table.column_names}
-
-        sent = columns.beside(self._first_of).beside(self._root_of).numbered(letters)
-        return sent.delivered(homes.count).map(joined)
+    either = frozenset(Field(name, is_column=False) for name in names)
+    values = columns.map(lambda own: partial(_as_values, own))
+    within = first_of.numbered(lambda home, own: _to_firsts(homes.rows_of(home), own))
+    root_of = roots(equal_records(values, homes, [(either,)]).followed_by(within), homes)
+    root_of = root_of.join(first_of, lambda root, own: np.where(root == ALONE, own, root))
+    contending = _together(homes, columns, root_of)
+    ids = contending.map(inherited).delivered(homes.count).map(_in_order).kept()
+    fresh = Numbering(first_of, homes, ids.map(lambda own: as_mask(own.is_null())))
+    new = fresh.of_records().map(lambda numbers: minted_ids(minted + numbers))
+    return ids.join(new, pc.coalesce).kept(), minted + fresh.count
 
 
-def _clusters(own: _Columns) -> Ints:
-    return ranks(own["first"].to_numpy())
+def _together(homes: Homes, columns: Parts[_Columns], root_of: Parts[Ints]) -> Parts[_Columns]:
+    def letters(home: int, given: tuple[_Columns, Ints]) -> Letters[pa.Table]:
+        table = pa.table({"row": homes.rows_of(home), **given[0]})
+        places = [(home, np.empty(0, int)), *by_lot(given[1], homes.count)]
+        return ((place, table.take(at)) for place, at in places)
+
+    def joined(tables: list[pa.Table]) -> _Columns:
+        table = pa.concat_tables(tables)
+        return {name: table[name].combine_chunks() for name in table.column_names}
+
+    return columns.beside(root_of).numbered(letters).delivered(homes.count).map(joined)
 
 
-def _as_values(earlier: _Columns, field: Field) -> pa.ListArray:
-    ids = earlier[field.name]
-    return gather(np.arange(len(ids)), ids, len(ids))
+def _with_column(name: str, columns: _Columns, values: pa.Array) -> _Columns:
+    return columns | {name: values}
+
+
+def _as_values(claims: _Columns, field: Field) -> pa.ListArray:
+    claim = claims[field.name]
+    return gather(*claimed(claim), len(claim))
 
 
 def _to_firsts(rows: Ints, first_of: Ints) -> Pairs:

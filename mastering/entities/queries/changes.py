@@ -1,6 +1,5 @@
 """How the clusters differ from those of another run, or from the published ones."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -20,8 +19,6 @@ from mastering.projects.models import Project
 
 PUBLISHED_CLUSTERS = "clusters.parquet"
 MOST_IDS_CHANGED = 0.02
-
-_ROWS_A_PIECE = 1_000_000
 
 
 def runs_on_disk(project: Project) -> list[ClusterRun]:
@@ -46,10 +43,18 @@ def count_each(values: pa.Array, kinds: list[str]) -> dict[str, int]:
     return {kind: counted.get(kind, 0) for kind in kinds}
 
 
-def entity_changes(before: pa.Array, after: pa.Array, unchanged: int = 0) -> dict[str, Any]:
+def entity_changes(
+    before: pa.Array, after: pa.Array, earlier_count: int, unchanged: int = 0
+) -> dict[str, Any]:
     """From each record's two ids. `unchanged` counts the entities whose records are left out."""
-    counts = count_each(changes(codes_of(before), codes_of(after)), [*Change])
+    old, new = codes_of(before), codes_of(after)
+    kinds = changes(old, new)
+    counts = count_each(kinds, [*Change])
     counts[Change.UNCHANGED] += unchanged
+    # A split counts once, however many parts it has.
+    in_a_part = pc.equal(kinds, Change.SPLIT.value).take(new)
+    counts[Change.SPLIT] = pc.count_distinct(before.filter(in_a_part)).as_py()
+    counts["vanished"] = earlier_count - unchanged - pc.count_distinct(before).as_py()
     return {"entities": counts, "ids_changed": pc.not_equal(before, after).true_count}
 
 
@@ -90,14 +95,6 @@ def published_clusters(publication: Publication | None) -> pa.Table:
     return pq.ParquetFile(publication.folder / PUBLISHED_CLUSTERS).read()
 
 
-def published_pieces(publication: Publication | None) -> Iterator[pa.Table]:
-    """At least one."""
-    yield published_clusters(None)
-    if publication:
-        file = pq.ParquetFile(publication.folder / PUBLISHED_CLUSTERS)
-        yield from map(pa.table, file.iter_batches(_ROWS_A_PIECE, columns=[*CLUSTER_COLUMNS]))
-
-
 @dataclass(frozen=True)
 class Unpublished:
     """What publishing would change."""
@@ -110,12 +107,9 @@ class Unpublished:
         return cls(Clusters(run).table(), published_clusters(Publication.current(run.project)))
 
     @cached_property
-    def table(self) -> pa.Table:
-        return id_changes(self.published, self.clusters)
-
-    @cached_property
     def counts(self) -> dict[str, int]:
-        return count_each(self.table["change"], ["new", "removed", "changed"])
+        changed = id_changes(self.published, self.clusters)["change"]
+        return count_each(changed, ["new", "removed", "changed"])
 
     @property
     def warning(self) -> str:

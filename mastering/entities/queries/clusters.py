@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import RecordRef
 from mastering.engine.results import CLUSTER_COLUMNS
 from mastering.engine.summaries import SUMMARY
-from mastering.entities.models import ClusterRun
+from mastering.entities.models import ClusterRun, Series
 from mastering.entities.store import CLUSTERS_FILE, MEMBERS_FILE, load_entity_ids
 from mastering.projects.sql import listed, query, query_table
 
@@ -55,6 +55,8 @@ class Cluster(NamedTuple):
 @dataclass(frozen=True)
 class Clusters:
     """It reads the edits once, so make another after a change."""
+
+    series: ClassVar[Series] = Series.ENTITY
 
     run: ClusterRun
     _searches: dict[str, pa.Table] = field(default_factory=dict, compare=False)
@@ -101,6 +103,9 @@ class Clusters:
         rows = self.query("FROM clusters WHERE entity_id IN (FROM ids)", ids=texts(entity_ids))
         return {row[0]: Cluster(*row) for row in rows}
 
+    def has(self, entity_id: str) -> bool:
+        return bool(self.named([entity_id]))
+
     def get_or_404(self, entity_id: str) -> Cluster:
         if cluster := self.named([entity_id]).get(entity_id):
             return cluster
@@ -122,6 +127,8 @@ class Clusters:
         rows = self.run.records.rows_of(refs)
         entities = self.entities_at(rows.values())
         return {ref: entities[row] for ref, row in rows.items()}
+
+    ids_of = entities_of
 
     def every_id(self, rows: Ints | None = None) -> pa.Array:
         """The entity of each record, or of those at some rows, which must be in order."""

@@ -1,15 +1,19 @@
 """A run's households or companies. Where an edit has put one entity in several, they are one."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.records import RecordRef
 from mastering.engine.preparing.text import translated
 from mastering.entities.graded_store import GROUPS_FILE, levels_of
+from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries.clusters import Cluster, Clusters, texts
 from mastering.projects.sql import listed, query
 
@@ -29,11 +33,17 @@ class Group(NamedTuple):
 
 @dataclass(frozen=True)
 class Groups:
+    series: ClassVar[Series] = Series.GROUP
+
     clusters: Clusters
 
     @classmethod
     def of(cls, clusters: Clusters) -> Self | None:
         return cls(clusters) if (clusters.run.folder / GROUPS_FILE).exists() else None
+
+    @property
+    def run(self) -> ClusterRun:
+        return self.clusters.run
 
     @property
     def kind(self) -> str:
@@ -45,9 +55,25 @@ class Groups:
         ids = pq.ParquetFile(self.clusters.run.folder / GROUPS_FILE).read()["group_id"]
         return translated(ids.combine_chunks(), self._joined)
 
+    def has(self, group_id: str) -> bool:
+        return bool(self.query("FROM groups WHERE group_id = ? LIMIT 1", [group_id]))
+
+    def ids_of(self, refs: Iterable[RecordRef]) -> dict[RecordRef, str]:
+        """Records that the run lacks are left out."""
+        rows = self.run.records.rows_of(refs)
+        ids = self._at(rows.values())
+        return {ref: ids[row] for ref, row in rows.items()}
+
+    def around(self, rows: Ints) -> pa.Table:
+        """The `source`, `id` and `group_id` of every record of these records' groups."""
+        sql = "SELECT row, group_id FROM groups WHERE group_id IN (FROM ids) ORDER BY row"
+        found = dict(self.query(sql, ids=texts(self._at(rows.tolist()).values())))
+        names = self.run.records.names(np.array([*found]))
+        return pa.table({"source": names.sources, "id": names.ids, "group_id": [*found.values()]})
+
     def of_entities(self, entity_ids: Collection[str]) -> dict[str, str]:
         rows = self.clusters.rows_of(entity_ids)
-        return {rows[row]: self._joined.get(each, each) for row, each in self._stored(rows).items()}
+        return {rows[row]: each for row, each in self._at(rows).items()}
 
     def query(self, sql: str, parameters: Collection[object] = (), **more: pa.Table) -> list[Any]:
         """As `Clusters.query`, and over `groups` (row, entity_id and group_id) too."""
@@ -59,6 +85,9 @@ class Groups:
             joined=pa.table({"gone": gone, "kept": kept}),
             **more,
         )
+
+    def _at(self, rows: Collection[int]) -> dict[int, str]:
+        return {row: self._joined.get(each, each) for row, each in self._stored(rows).items()}
 
     def _stored(self, rows: Collection[int]) -> dict[int, str]:
         path = self.clusters.run.folder / GROUPS_FILE

@@ -18,12 +18,15 @@ from mastering.engine.refreshing.matching import match_again
 from mastering.engine.refreshing.pairs import NewPairs
 from mastering.engine.settings import Outputs
 from mastering.engine.summaries import Summaries, summarize
-from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries.changes import entity_changes, ids_for, published_clusters
-from mastering.entities.queries.clusters import Clusters
+from mastering.entities.models import ClusterRun, Series
+from mastering.entities.queries.changes import entity_changes
+from mastering.entities.queries.claims import claims_on, earlier_claims, holdings_to_heed
+from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.queries.rules import data_for_a_job
+from mastering.entities.services.ledger import note_changes
 from mastering.entities.services.runs import (
     adopted_ids,
+    adoption_in,
     finish_run,
     ids_of_clusters,
     new_run,
@@ -51,11 +54,11 @@ def carry_cluster_run(
     decisions = decisions.within(data.prepared)
     run = _successor(previous, pair_run, outputs, decisions, digests)
     old, seed, working = load_matches(previous), run.project.seed, part_of(progress, 0, 0.6)
-    before = Clusters(previous).every_id().take(_or_null(new.carried.old_row_of))
-    publication = Publication.current(run.project)
+    standing, holdings = Clusters(previous).table(), holdings_to_heed(run, Series.ENTITY)
+    before = standing["entity_id"].combine_chunks().take(_or_null(new.carried.old_row_of))
     (matches, is_touched), (published, earlier) = both(
         lambda: match_again(data, new, old, run.matching, decisions, seed, working),
-        lambda: (ids_for(data.prepared, published_clusters(publication)), load_summaries(previous)),
+        lambda: (claims_on(data.prepared, holdings, Series.ENTITY), load_summaries(previous)),
     )
     matches, is_bound = finish_run(run, previous, outputs, data, matches, decisions, progress)
 
@@ -63,16 +66,20 @@ def carry_cluster_run(
     clusters = Reclustered(new.carried, new.candidates.index, matches, is_touched, old.cluster_of)
     held = earlier.table["entity_id"].combine_chunks().take(_or_null(clusters.origin_of))
     adopted = adopted_ids(run, previous, data)
+    claims = [*published, *earlier_claims(before, new.carried.is_fresh)]
     given, table = both(
-        lambda: _ids(run, clusters.cluster_of, held, before, published, adopted),
+        lambda: _ids(run, clusters.cluster_of, held, claims, adopted),
         lambda: _summaries(clusters, earlier),
     )
     progress("Storing the clusters", 0.9)
-    ids, changed = given
+    ids, rows = given
     summaries = earlier._replace(table=table.set_column(0, "entity_id", ids))
     save_clusters(run, pair_run.records, matches, is_bound, summaries, new.generated)
-    save_groups(run, data.prepared, matches)
-    return run, changed
+    note_changes(run.project, Series.ENTITY, standing, Clusters(run).table(), run.cause)
+    save_groups(run, data.prepared, matches, new.carried.is_fresh)
+    after = ids.take(clusters.cluster_of[rows])
+    unchanged = len(ids) - pc.count_distinct(after).as_py()
+    return run, entity_changes(before.take(rows), after, cluster_count(previous), unchanged)
 
 
 def _successor(
@@ -89,6 +96,7 @@ def _successor(
     training = Input.TRAINING.name
     run.inputs |= pair_run.fingerprint.stored | {training: previous.inputs.get(training, "")}
     run.is_refitted = previous.is_refitted
+    run.ids_adopted_from = adoption_in(previous.project, previous)
     assert previous.report
     doubts = tuple(each for each in previous.report.doubts if each.pair in decisions.verdicts)
     run.report_spec = msgspec.to_builtins(msgspec.structs.replace(previous.report, doubts=doubts))
@@ -99,16 +107,15 @@ def _ids(
     run: ClusterRun,
     cluster_of: Ints,
     held: pa.Array,
-    before: pa.Array,
-    published: pa.Array,
+    claims: list[pa.Array],
     adopted: pa.Array | None,
-) -> tuple[pa.Array, dict[str, Any]]:
-    disputed = in_dispute(cluster_of, held, [before, published]) | (adopted is not None)
+) -> tuple[pa.Array, Ints]:
+    """Each cluster's, and the records of those whose ids were in dispute."""
+    disputed = in_dispute(cluster_of, held, claims) | (adopted is not None)
     rows = np.flatnonzero(disputed[cluster_of])
-    cluster_of, before = renumber(cluster_of[rows]), before.take(rows)
-    given = ids_of_clusters(run, cluster_of, before, lambda: published.take(rows), adopted)
-    changed = entity_changes(before, given.take(cluster_of), int((~disputed).sum()))
-    return pc.replace_with_mask(held, disputed, given), changed
+    claims = [each.take(rows) for each in claims]
+    given = ids_of_clusters(run, renumber(cluster_of[rows]), claims, adopted)
+    return pc.replace_with_mask(held, disputed, given), rows
 
 
 def _summaries(clusters: Reclustered, earlier: Summaries) -> pa.Table:

@@ -1,43 +1,102 @@
-"""Gives out entity ids, and writes down what became of them. Callers hold a transaction."""
+"""Gives out ids, and writes down what became of them. Callers hold a transaction."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from mastering.engine.core.arrays import Ints
-from mastering.engine.identity.entity_ids import Succession, assign_ids, succession
-from mastering.entities.models import EntityEvent, Happening, Minting
+from mastering.engine.identity.entity_ids import assign_ids
+from mastering.entities.models import EntityEvent, Happening, Ledger, Minting, Series
 from mastering.entities.queries.ledger import last_minted
+from mastering.entities.queries.published import SPANS, Published
 from mastering.projects.models import Project
+from mastering.projects.sql import query_table
+
+_EVENTS_A_BATCH = 5_000
+_ROWS_A_GROUP = 100_000
+_EVENTS = f"""
+WITH moves AS MATERIALIZED (
+    SELECT source, id, earlier.{{series}} AS was, later.{{series}} AS now
+    FROM earlier LEFT JOIN later USING (source, id) WHERE was IS DISTINCT FROM now
+), flows AS MATERIALIZED (
+    SELECT was, now, count(*) AS size, list([source, id]) AS records,
+        was IN (SELECT {{series}} FROM later) AS lasts,
+        now NOT IN (SELECT {{series}} FROM earlier) AS is_new
+    FROM moves GROUP BY was, now
+)
+SELECT was AS entity_id,
+    if(count(now) > 0, '{Happening.MERGED_INTO}', '{Happening.VANISHED}') AS happening,
+    coalesce(first(now ORDER BY now IS NULL, size DESC, now), '') AS other_id,
+    list_sort(flatten(list(records))) AS records
+FROM flows WHERE NOT lasts GROUP BY was
+UNION ALL SELECT was, '{Happening.LOST_RECORDS}', '', list_sort(records)
+FROM flows WHERE lasts AND now IS NULL
+UNION ALL SELECT now, '{Happening.SPLIT_FROM}', first(was ORDER BY size DESC, was), NULL
+FROM flows WHERE is_new GROUP BY now
+ORDER BY 2, 1"""
+_SPANS_WITH_ONE_MORE = """
+SELECT coalesce(old.source, new.source), coalesce(old.id, new.id),
+    coalesce(old.entity_id, new.entity_id), coalesce(old.group_id, new.group_id),
+    coalesce(old.since, $1), if(new.id IS NULL, old.until, $1)
+FROM (FROM spans WHERE until = $2) AS old FULL JOIN clusters AS new
+    ON (old.source = new.source AND old.id = new.id AND old.entity_id = new.entity_id
+        AND old.group_id IS NOT DISTINCT FROM new.group_id)
+UNION ALL FROM spans WHERE until < $2
+ORDER BY 3"""
 
 
 def give_ids(
     project: Project,
+    series: Series,
     cluster_of: Ints,
     claims: Sequence[pa.Array],
-    before: pa.Array,
     cause: str,
     taken: int = 0,
 ) -> pa.Array:
-    """`claims` have their say ahead of the ids that the records had `before`."""
-    ids, minted = assign_ids(cluster_of, [*claims, before], max(last_minted(project), taken))
-    note_handover(project, minted, [succession(before, ids.take(cluster_of))], cause)
+    """For each cluster. New ones start above the number `taken`."""
+    minted = max(last_minted(project, series), taken)
+    ids, minted = assign_ids(cluster_of, claims, minted, series.letter)
+    note_minting(project, series, minted, cause)
     return ids
 
 
-def note_handover(
-    project: Project, minted: int, successions: Iterable[Succession], cause: str
+def note_minting(project: Project, series: Series, minted: int, cause: str) -> None:
+    if minted > last_minted(project, series):
+        Minting.objects.create(project=project, series=series, last=minted, cause=cause)
+
+
+def note_changes(
+    project: Project, series: Series, earlier: pa.Table | Path, later: pa.Table | Path, cause: str
 ) -> None:
-    if minted > last_minted(project):
-        Minting.objects.create(project=project, last=minted, cause=cause)
-    for merged, split in successions:
-        note(project, Happening.MERGED_INTO, merged, cause)
-        note(project, Happening.SPLIT_FROM, split, cause)
+    """Both are tables of clusters, with all the records of each id that they name."""
+    events = query_table(_EVENTS.format(series=series), earlier=earlier, later=later)
+    for batch in events.to_batches(_EVENTS_A_BATCH):
+        EntityEvent.objects.bulk_create(
+            EntityEvent(project=project, series=series, cause=cause, **each)
+            for each in batch.to_pylist()
+        )
 
 
-def note(project: Project, happening: Happening, others: Mapping[str, str], cause: str) -> None:
+def note_each(
+    project: Project, series: Series, happening: Happening, ids: Iterable[str], cause: str
+) -> None:
     events = (
-        EntityEvent(project=project, entity_id=one, happening=happening, other_id=to, cause=cause)
-        for one, to in others.items()
+        EntityEvent(project=project, series=series, entity_id=x, happening=happening, cause=cause)
+        for x in ids
     )
-    EntityEvent.objects.bulk_create(events, batch_size=5_000)
+    EntityEvent.objects.bulk_create(events, _EVENTS_A_BATCH)
+
+
+def enter_publication(project: Project, number: int, clusters: pa.Table) -> None:
+    """It must be later than all that the ledger has."""
+    earlier = Published.of(project)
+    if Series.GROUP not in clusters.column_names:
+        clusters = clusters.append_column(Series.GROUP.value, pa.nulls(len(clusters), pa.string()))
+    spans = query_table(
+        _SPANS_WITH_ONE_MORE, [number, earlier.newest], spans=earlier.spans, clusters=clusters
+    )
+    ledger = Ledger.objects.create(project=project, numbers=[*earlier.numbers, number])
+    ledger.create_folder()
+    pq.write_table(spans.rename_columns(SPANS.names).cast(SPANS), ledger.path, _ROWS_A_GROUP)

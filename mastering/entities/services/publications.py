@@ -2,8 +2,6 @@
 
 from collections.abc import Callable, Mapping
 
-import pyarrow as pa
-import pyarrow.compute as pc
 from django.db import transaction
 
 from mastering.blocking.models import NOT_REFITTED
@@ -11,18 +9,19 @@ from mastering.blocking.store import UNSUPERVISED_FILE
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
 from mastering.engine.writing import Rows, write_parquet
-from mastering.entities.models import ClusterRun, Happening, Publication
+from mastering.entities.models import ClusterRun, Happening, Publication, Series
 from mastering.entities.queries.changes import Unpublished, published_clusters
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.golden import all_entities
-from mastering.entities.services.ledger import note
+from mastering.entities.queries.published import Published
+from mastering.entities.services.ledger import enter_publication, note_each
 from mastering.entities.subjects import publishable
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.queries import active_kinds
 from mastering.jobs.services import start_job
 from mastering.jobs.webhooks import announce
-from mastering.projects.models import Member, Role
+from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 
 
@@ -57,6 +56,7 @@ def publish(
         run=run,
         record_count=run.record_count,
         entity_count=len(entities.ids),
+        follows=current.number if current else 0,
         changes=difference.counts,
         inputs=fingerprint.stored,
         published_by=job.started_by,
@@ -68,7 +68,6 @@ def publish(
     tables = {
         "clusters": Rows.of_table(difference.clusters),
         "golden": Rows.of_table(entities.golden_table()),
-        "changes": Rows.of_table(difference.table),
         "lineage": entities.lineage(),
         **more_tables(run),
     }
@@ -76,8 +75,8 @@ def publish(
         progress("Writing the files", 0.4 + 0.6 * done / len(tables))
         with (publication.folder / f"{name}.parquet").open("wb") as file:
             write_parquet(rows, file)
-    retired = _ids_only_in(difference.published, difference.clusters)
-    note(project, Happening.RETIRED, retired, f"publication {publication.number}")
+    enter_publication(project, publication.number, difference.clusters)
+    _note_takeover(project, publication.follows, f"publication {publication.number}")
     announce(project.pk, "published", publication=publication.number, changes=publication.changes)
     return publication, difference.warning
 
@@ -95,14 +94,18 @@ def roll_back(manager: Member, number: int) -> Publication | None:
         raise InputError(f"Only the last {Publication.kept_folders} publications keep their files.")
     withdrawn.is_rolled_back = True
     withdrawn.save()
-    restored = _ids_only_in(published_clusters(earlier), published_clusters(withdrawn))
-    note(project, Happening.RESTORED, restored, f"rolling back publication {number}")
+    if earlier:
+        _note_takeover(project, number, f"rolling back publication {number}")
     announce(project.pk, "rolled_back", publication=number)
     audit(manager, "publication rolled back", publication=withdrawn.pk)
     return earlier
 
 
-def _ids_only_in(clusters: pa.Table, others: pa.Table) -> dict[str, str]:
-    ids = clusters["entity_id"].unique()
-    gone = ids.filter(pc.invert(pc.is_in(ids, others["entity_id"].unique())))
-    return dict.fromkeys(gone.to_pylist(), "")
+def _note_takeover(project: Project, earlier: int, cause: str) -> None:
+    """From the publication that was current until now."""
+    published = Published.of(project)
+    for series in Series:
+        retired = published.ids_only_in(series, earlier, published.current)
+        note_each(project, series, Happening.RETIRED, retired, cause)
+        restored = published.ids_only_in(series, published.current, earlier, new_too=False)
+        note_each(project, series, Happening.RESTORED, restored, cause)

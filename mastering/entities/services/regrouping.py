@@ -4,17 +4,22 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import distinct
+from mastering.engine.core.arrays import Ints, distinct
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef
+from mastering.engine.core.values import codes_of
 from mastering.engine.summaries import summarize
-from mastering.entities.models import ClusterRun, EditedCluster
+from mastering.entities.models import ClusterRun, EditedCluster, Series
 from mastering.entities.queries import run_or_404
+from mastering.entities.queries.claims import claims_on, holdings_to_heed
 from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.groups import Groups
+from mastering.entities.queries.published import Published, refs_in
 from mastering.entities.queries.scores import pairs_touching
-from mastering.entities.services.ledger import give_ids
+from mastering.entities.services.ledger import give_ids, note_changes
 from mastering.entities.store import load_norms
 from mastering.jobs.models import MAKING_CLUSTERS
 from mastering.jobs.queries import active_kinds
@@ -45,9 +50,11 @@ def regroup_records(
     cluster_of = np.empty(len(rows), int)
     for number, group in enumerate(groups):
         cluster_of[np.searchsorted(rows, group)] = number
-    claims = [pa.array(wanted_ids, pa.string()).take(cluster_of)] if wanted_ids else []
-    earlier = pa.array([before[row] for row in rows.tolist()])
-    ids = give_ids(run.project, cluster_of, claims, earlier, cause)
+    wanted = [pa.array(wanted_ids, pa.string()).take(cluster_of)] if wanted_ids else []
+    clusters = Clusters(run)
+    earlier, households = clusters.table(rows), Groups.of(clusters)
+    around = households.around(rows) if households else None
+    ids = _ids_after_edit(clusters, rows, cluster_of, wanted, cause)
 
     pairs, scores = pairs_touching(run, before)
     near = distinct(np.concatenate([rows, pairs.left, pairs.right]))
@@ -66,4 +73,29 @@ def regroup_records(
         )
     run.edited.filter(entity_id__in=edited).delete()
     EditedCluster.objects.bulk_create(edited.values())
+    now = Clusters(run)
+    note_changes(run.project, Series.ENTITY, earlier, now.table(rows), cause)
+    if around is not None:
+        note_changes(run.project, Series.GROUP, around, Groups(now).around(rows), cause)
     return dict(zip(ids.to_pylist(), refs, strict=True))
+
+
+def _ids_after_edit(
+    clusters: Clusters, rows: Ints, cluster_of: Ints, wanted: list[pa.Array], cause: str
+) -> pa.Array:
+    """As a run would give them, except that the clusters outside the edit keep theirs."""
+    run, series = clusters.run, Series.ENTITY
+    once = Published.of(run.project).ever_holding(series, clusters.table(rows))
+    holdings = holdings_to_heed(run, series, once)
+    # An id's other records count too, so that it does not go to the smaller part of them.
+    others = [*run.records.rows_of(refs_in(holdings)).values()]
+    others += clusters.rows_of(once[series].to_pylist())
+    near = distinct(np.concatenate([rows, np.array(others, int)]))
+    is_outside, before = ~np.isin(near, rows), clusters.every_id(near)
+    count, kept = int(cluster_of.max()) + 1, pc.if_else(is_outside, before, None)
+    numbers = count + codes_of(kept)
+    numbers[~is_outside] = cluster_of
+    places = pa.array(np.searchsorted(rows, near), mask=is_outside)
+    claims = [kept, *claims_on(run.records.names(near), holdings, series)]
+    claims += [*(each.take(places) for each in wanted), before]
+    return give_ids(run.project, series, numbers, claims, cause)[:count]

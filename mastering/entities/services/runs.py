@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 import msgspec
+import numpy as np
 import pyarrow as pa
 from django.db import transaction
 
@@ -15,23 +16,25 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.graded_matching import finished, match_by_grades
-from mastering.engine.identity.entity_ids import are_as_before, highest_number_among
+from mastering.engine.identity.entity_ids import highest_number_among
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.matching import Data, Matches, match_by_learning, match_by_rules
+from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.reclustering import are_bound
 from mastering.engine.reporting import model_report
 from mastering.engine.settings import Method, Outputs
 from mastering.engine.summaries import summarize
 from mastering.entities.graded_store import save_graded
-from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs
 from mastering.entities.queries.changes import ids_for, published_clusters
+from mastering.entities.queries.claims import earlier_claims, published_claims
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.freshness import side_inputs
 from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.rules import data_for_a_job
 from mastering.entities.services.groups import give_group_ids
-from mastering.entities.services.ledger import give_ids
+from mastering.entities.services.ledger import give_ids, note_changes
 from mastering.entities.store import save_clusters
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
@@ -89,19 +92,17 @@ def make_cluster_run(
 
     progress("Assigning entity ids", 0.8)
     records, cluster_of = data.prepared, matches.clustering.cluster_of
-    before = ids_for(records, Clusters(previous).table() if previous else published_clusters(None))
-    ids = ids_of_clusters(
-        run,
-        cluster_of,
-        before,
-        lambda: ids_for(records, published_clusters(Publication.current(project))),
-        adopted_ids(run, previous, data),
-    )
+    earlier = Clusters(previous).table() if previous else published_clusters(None)
+    is_fresh = _are_fresh(run, previous, records)
+    claims = published_claims(run, records, Series.ENTITY)
+    claims += earlier_claims(ids_for(records, earlier), is_fresh)
+    ids = ids_of_clusters(run, cluster_of, claims, adopted_ids(run, previous, data))
     progress("Checking the clusters", 0.9)
     summaries = summarize(records, matches.pairs, matches.scores, cluster_of, ids, run.threshold)
     generated = load_generated(run.pair_run) if run.pair_run else None
     save_clusters(run, origin.records, matches, is_bound, summaries, generated)
-    save_groups(run, records, matches)
+    note_changes(project, Series.ENTITY, earlier, Clusters(run).table(), run.cause)
+    save_groups(run, records, matches, is_fresh)
     return run
 
 
@@ -159,9 +160,13 @@ def save_row(
         }
         for each in overruled
     ]
-    adopted_before = previous.ids_adopted_from if previous else ""
-    run.ids_adopted_from = column_to_adopt(run.project, previous) or adopted_before
+    run.ids_adopted_from = adoption_in(run.project, previous)
     run.save()
+
+
+def adoption_in(project: Project, previous: ClusterRun | None) -> str:
+    """The column that the next run's ids come from, or once came from."""
+    return column_to_adopt(project, previous) or (previous.ids_adopted_from if previous else "")
 
 
 def adopts_ids(run: ClusterRun, previous: ClusterRun | None) -> bool:
@@ -174,24 +179,25 @@ def adopted_ids(run: ClusterRun, previous: ClusterRun | None, data: Data) -> pa.
 
 
 def ids_of_clusters(
-    run: ClusterRun,
-    cluster_of: Ints,
-    before: pa.Array,
-    published: Callable[[], pa.Array],
-    adopted: pa.Array | None,
+    run: ClusterRun, cluster_of: Ints, claims: list[pa.Array], adopted: pa.Array | None
 ) -> pa.Array:
     """The arguments have an entry for each record."""
-    project, cause = run.project, f"run {run.number}"
-    if adopted is not None:
-        taken = highest_number_among(adopted)
-        return give_ids(project, cluster_of, [adopted], before, cause, taken)
-    claims = [] if are_as_before(cluster_of, before) else [published()]
-    return give_ids(project, cluster_of, claims, before, cause)
+    taken = 0 if adopted is None else highest_number_among(adopted)
+    claims = claims if adopted is None else [adopted, *claims]
+    return give_ids(run.project, Series.ENTITY, cluster_of, claims, run.cause, taken)
 
 
-def save_groups(run: ClusterRun, records: Records, matches: Matches) -> None:
+def save_groups(run: ClusterRun, records: Records, matches: Matches, is_fresh: Mask) -> None:
     if matches.graded and matches.group_of is not None:
-        save_graded(run, matches.graded, give_group_ids(run, records, matches.group_of))
+        save_graded(run, matches.graded, give_group_ids(run, records, matches.group_of, is_fresh))
+
+
+def _are_fresh(run: ClusterRun, previous: ClusterRun | None, records: Records) -> Mask:
+    """The records that a refresh has added or changed since the run before."""
+    is_refreshed = previous and previous.schema_version != run.schema_version
+    if previous and is_refreshed and previous.schema_version.schema == records.schema:
+        return Carried.between(previous.records.cleaned(), records).is_fresh
+    return np.zeros(len(records), bool)
 
 
 def _with_new_model(

@@ -1,8 +1,9 @@
 """Makes the run that `runs.py` would, on a project's workers. The job holds a piece at a time."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache, partial, reduce
-from itertools import chain
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
 import pyarrow as pa
@@ -22,24 +23,28 @@ from mastering.engine.settings import Method
 from mastering.engine.spread.blocking import listed
 from mastering.engine.spread.components import ALONE, roots
 from mastering.engine.spread.equality import ValuesOf, equal_records
-from mastering.engine.spread.identity import Handover, Numbering, ids_in
+from mastering.engine.spread.identity import Numbering, assign_ids_in_parts, ids_in
 from mastering.engine.spread.matching import match_parts
 from mastering.engine.spread.parts import Parts, Workers, by_ranges
 from mastering.engine.spread.reporting import report_in_parts
 from mastering.engine.spread.spread_records import SpreadRecords
 from mastering.engine.spread.summaries import summaries_in_parts
 from mastering.entities import store
-from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.changes import published_pieces
+from mastering.entities.queries.changes import published_clusters
+from mastering.entities.queries.claims import claim_tables, holdings_to_heed
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.ledger import last_minted
-from mastering.entities.services.ledger import note_handover
+from mastering.entities.services.ledger import note_changes, note_minting
 from mastering.entities.services.runs import adopts_ids, new_run, required_pairs, save_row
 from mastering.projects.fingerprints import DecisionDigests
 from mastering.projects.models import Project
 from mastering.sources.prepared import row_pieces, spread_cleaned
 from mastering.sources.store import load_tables
+from mastering.sources.table_files import write_plainly
+
+_ROWS_A_PIECE = 1_000_000
 
 
 def clusters_on_workers(project: Project) -> bool:
@@ -95,6 +100,7 @@ def cluster_run_in_parts(
     write_pairs(run.folder, listed(scored, found).stream())
     in_order = (by_ranges(each, lambda own: own.keys).map(Pairs.union) for each in by_rule)
     store.write_links(run, (each.stream() for each in in_order))
+    _note_changes(run, previous, workers)
     return run
 
 
@@ -126,22 +132,40 @@ def _give_ids(
 ) -> Parts[pa.Array]:
     """As `ids_of_clusters` does; but for each record."""
     project, workers = run.project, records.workers
-    earlier = (
-        map(Clusters(previous).table, row_pieces(previous.records, workers)) if previous else []
-    )
-    before = ids_in(records, workers.spread(chain(earlier, published_pieces(None))))
+    current, retired = claim_tables(holdings_to_heed(run, Series.ENTITY), Series.ENTITY)
+    tables = [(_pieces(current), pa.string()), (_pieces(retired), pa.list_(pa.string()))]
+    tables.append((_clusters_in_pieces(previous, workers), pa.string()))
+    claims = [ids_in(records, workers.spread(pieces), kind) for pieces, kind in tables]
     minted = last_minted(project)
-    if adopts := adopts_ids(run, previous):
+    if adopts_ids(run, previous):
         assert run.pair_run
         pieces = _pieces_of_data(run.pair_run, workers)
-        claimed = workers.spread(data.ids_in(run.ids_adopted_from) for data in pieces)
-        minted = max(minted, *claimed.map(highest_number_among).collect())
-    else:
-        claimed = ids_in(records, workers.spread(published_pieces(Publication.current(project))))
-    handover = Handover(records.homes, first_of, claimed, before)
-    ids, minted = handover.ids(minted, heeding_claims=adopts or not handover.is_as_before)
-    note_handover(project, minted, handover.successions(ids), f"run {run.number}")
+        adopted = workers.spread(data.ids_in(run.ids_adopted_from) for data in pieces)
+        claims.insert(0, adopted)
+        minted = max(minted, *adopted.map(highest_number_among).collect())
+    ids, minted = assign_ids_in_parts(records.homes, first_of, claims, minted)
+    note_minting(project, Series.ENTITY, minted, run.cause)
     return ids
+
+
+def _note_changes(run: ClusterRun, previous: ClusterRun | None, workers: Workers) -> None:
+    run.project.scratch.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=run.project.scratch) as folder:
+        earlier, later = Path(folder, "earlier.parquet"), Path(folder, "later.parquet")
+        write_plainly(_clusters_in_pieces(previous, workers), earlier)
+        write_plainly(_clusters_in_pieces(run, workers), later)
+        note_changes(run.project, Series.ENTITY, earlier, later, run.cause)
+
+
+def _clusters_in_pieces(run: ClusterRun | None, workers: Workers) -> Iterable[pa.Table]:
+    if run is None:
+        return [published_clusters(None)]
+    return map(Clusters(run).table, row_pieces(run.records, workers))
+
+
+def _pieces(table: pa.Table) -> Iterable[pa.Table]:
+    """At least one."""
+    return (table.slice(n, _ROWS_A_PIECE) for n in range(0, len(table) + 1, _ROWS_A_PIECE))
 
 
 def _are_bound(records: SpreadRecords, links: Parts[Pairs], decisions: Decisions) -> Parts[Mask]:

@@ -11,11 +11,11 @@ from mastering.engine.blocking.model import BlockingModel, Clause, Equal, Prefix
 from mastering.engine.core.arrays import renumber
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
-from mastering.engine.identity.entity_ids import assign_ids, succession
+from mastering.engine.identity.entity_ids import assign_ids
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.spread import blocking
 from mastering.engine.spread.components import ALONE, roots
-from mastering.engine.spread.identity import Handover
+from mastering.engine.spread.identity import assign_ids_in_parts
 from mastering.engine.spread.parts import by_ranges, runs_of_rows
 from mastering.engine.spread.preparing import counted, prepare_parts
 from mastering.engine.spread.spread_records import Homes, Some, SpreadRecords
@@ -112,18 +112,13 @@ def test_ids_are_handed_on_as_on_one_machine(workers, seed):
         pa.array([f"E{n}" for n in random.integers(30 * (seed + 1), size=200)], mask=is_new)
         for is_new in random.random((2, 200)) < [[0.7], [0.3]]
     )
-    parts = (
+    retired = pa.array([[f"R{n}" for n in {*random.integers(40, size=x % 3)}] for x in range(200)])
+    firsts, *claims = (
         workers.spread(each.take(homes.rows_of(home)) for home in range(homes.count))
-        for each in (first_of, claimed, before)
+        for each in (first_of, claimed, retired, before)
     )
 
-    handover = Handover(homes, *parts)
-    found, minted = handover.ids(500, heeding_claims=True)
+    found, minted = assign_ids_in_parts(homes, firsts, claims, 500)
 
-    ids, last = assign_ids(cluster_of, [claimed, before], 500)
+    ids, last = assign_ids(cluster_of, [claimed, retired, before], 500)
     assert (pa.concat_arrays(found.collect()), minted) == (ids.take(cluster_of), last)
-    merged, split = (
-        {k: v for x in each for k, v in x.items()}
-        for each in zip(*handover.successions(found), strict=True)
-    )
-    assert (merged, split) == succession(before, ids.take(cluster_of))
