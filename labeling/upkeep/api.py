@@ -9,10 +9,11 @@ from rest_framework.response import Response
 
 from labeling.pairs.api import FileBody
 from labeling.upkeep.arrivals import matched_export, start_matching
+from labeling.upkeep.erasing.scope import Scope, scope_of_entity
 from labeling.upkeep.forms import LONGEST_PAUSE_MINUTES, LONGEST_VALUE
 from labeling.upkeep.models import Feed, Mode, Recheck, Refresh
 from labeling.upkeep.rechecks import mark_checked, open_rechecks
-from labeling.upkeep.services.erasures import records_of_entity, start_erasure
+from labeling.upkeep.services.erasures import start_erasure
 from labeling.upkeep.services.feeds import feed_of, fetch_now, set_feed
 from labeling.upkeep.services.refreshes import (
     confirm_refresh,
@@ -165,8 +166,10 @@ class Erasures(ManagerRoute):
         if bool(source or key) == bool(entity_id):
             raise InputError("Give source and id, or else entity_id.")
         project = self.member.project
-        records = records_of_entity(project, entity_id) if entity_id else [RecordRef(source, key)]
-        return job_response(start_erasure(self.member, records))
+        scope = (
+            scope_of_entity(project, entity_id) if entity_id else Scope([RecordRef(source, key)])
+        )
+        return job_response(start_erasure(self.member, scope))
 
 
 class WebhookDetail(ManagerRoute):

@@ -116,8 +116,20 @@ class Recheck(models.Model):
         return RecordRef(self.source.name, self.key)
 
 
+class Likeness(msgspec.Struct, frozen=True):
+    """Short digests of an erased row's cells, by column."""
+
+    cells: dict[str, int]
+    rare: list[str]
+    """The columns in which few other rows had the same."""
+    spellings: dict[str, list[int]]
+    """For each name, those of its near misses."""
+
+
 class Tombstone(models.Model):
     """Keeps an erased record out, by a digest of its id, or of its row if the file has no ids."""
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64)
+    likeness = models.JSONField(null=True)
+    """Where the file has no ids. It knows the row again after a change."""

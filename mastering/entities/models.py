@@ -144,6 +144,10 @@ class EntityEvent(_AboutIds):
     records = models.JSONField(null=True)
     """All that the id had when it ended, or those that it lost as they left their source."""
 
+    @property
+    def refs(self) -> list[RecordRef]:
+        return [RecordRef(*each) for each in self.records or ()]
+
 
 class Ledger(Run):
     """The ids that each record has had in each publication. Every publication extends it."""

@@ -1,16 +1,22 @@
 from pathlib import Path
 from unittest.mock import Mock
 
+import psycopg
 import pyarrow.parquet as pq
 import pytest
 from django.core.files.base import ContentFile
 from django.db import connection
 
-from labeling.upkeep.erasing import files
-from mastering.entities.models import Publication
+from labeling.upkeep.erasing import files, postgres
+from labeling.upkeep.erasing.redacting import Redactor
+from mastering.entities.models import ClusterRun, Publication
+from mastering.jobs.models import Job
 from mastering.projects.models import AuditEntry
 from mastering.sources.layers import Layers
+from mastering.sources.models import SetAsideRow
 from mastering.sources.services.uploads import add_upload
+from tests.app.people import pair_query, run_jobs
+from tests.app.test_ids import A, become, ids, look_up, start
 from tests.app.test_refresh import as_csv
 
 SECRETS = {"id": "Qx77Erased", "first_name": "Zebulonq", "email": "vexmoor.q@quillpost.example"}
@@ -83,6 +89,93 @@ def test_an_entity_is_erased_whole_and_stays_out_of_a_file_with_no_ids(manager, 
     assert (result["added"], result["kept_out"]) == (1, 1)
 
 
+def test_an_entity_takes_all_that_it_held_and_nobody_else(manager, home, monkeypatch):
+    """Records 2 and 5 are dropped, and 5 was never published. 3 and 4 become other people."""
+    monkeypatch.setattr(ClusterRun, "kept_folders", 1)
+    start(manager, ["Zebulonq"] * 4)
+    manager.answer((("p", "1"), ("p", "2")), "match", comment="Both at Xanaduq")
+    override = {"attribute": "team", "value": "Quillpost"}
+    manager.call("post", f"entities/{A}/overrides/", override)
+    manager.job("publications/")
+    become(manager, ["Zebulonq", "Zebulonq", "Zebulonq", "other", "Zebulonq"])
+    become(manager, ["Zebulonq", "-", "Zebulonq", "other"])
+    manager.job("publications/")
+    manager.call("post", "publications/2/rollback/")
+    manager.edit(A, "split", [("p", "3")])
+    become(manager, ["Zebulonq", "-", "third", "other"])
+    page = manager.page(f"upkeep/erasure/?entity_id={A}").text
+    assert (page.count(" checked>"), page.count("now another entity")) == (3, 2)
+
+    result = manager.job("erasures/", {"entity_id": A})["result"]
+    assert (result["erased"], [x["id"] for x in result["now_elsewhere"]]) == (3, ["3", "4"])
+    assert places_holding_a_telltale(home) == []
+    assert len(ids(manager)) == 2
+    assert "are all gone" in look_up(manager, A)
+    manager.job("publications/")
+    assert [(x["id"], x["change"]) for x in manager.export("published/changes.csv")] == [
+        ("3", "new"),
+        ("4", "new"),
+    ]
+
+
+def test_without_ids_the_person_stays_out_whatever_changes_and_a_relative_comes_in(manager):
+    header = "first_name,last_name,birth_date,email,phone,address"
+    person = ["Zebulon", "Vexmoor", "1971-02-17", "zv@example.org", "(312) 555-0199", "9 Elm Rd"]
+    other = "Ann,Lee,1952-07-21,ann@example.org,212 555 0123,1 Oak St"
+    manager.upload(
+        "p", "\n".join([header, ",".join(person), other, other]), ragged_rows="set-aside"
+    )
+    pair = (("p", "2"), ("p", "3"))
+    manager.answer(pair, "match", comment="Not +1 312.555.0199, but 212-555-0123")
+    manager.job("erasures/", {"source": "p", "id": "1"})
+    comments = {x["comment"] for x in manager.results(f"labels/history/?{pair_query(pair)}")}
+    assert comments - {""} == {"Not +1 [erased], but 212-555-0123"}
+
+    new = ["Zeb", "Moor", "1971-02-18", "z@example.com", "773 555 0100", "4 Pine Ct"]
+    again = [[*person[:n], new[n], *person[n + 1 :]] for n in range(6)]
+    again += [["Zebulom", *person[1:4], *new[4:]], [*person, "ragged"]]
+    relatives = [
+        ["Maria", "Vexmoor", "1973-05-05", "mv@example.org", *person[4:]],
+        ["Zebulon", "Vexmoor", "1999-09-09", "junior@example.org", *person[4:]],
+        ["Tom", "Vexmoor", "", "", *person[4:]],
+    ]
+    rows = [header, other, other, *map(",".join, again + relatives)]
+    result = manager.refresh("p", "\n".join(rows))["result"]
+    assert (result["kept_out"], result["added"]) == (7, 3)
+    assert not SetAsideRow.objects.exists()
+
+
+@pytest.mark.parametrize(
+    ("value", "text", "expected"),
+    [
+        ("020 7946 0958", "ring +442079460958 or 7946-0958.", "ring +[erased] or [erased]."),
+        ("José O'Neil", "JOSE ONEIL's, not Josette", "[erased]'s, not Josette"),
+        ("Anna", "Hannah and Annabel", "Hannah and Annabel"),
+        ("王小明", "这是王小明的", "这是[erased]的"),
+        ("12", "12 of them", "12 of them"),
+    ],
+)
+def test_a_value_is_found_however_it_is_written(value, text, expected):
+    assert Redactor([value])(text) == expected
+
+
+def test_an_erasure_outwaits_a_transaction_that_can_still_see_the_rows(manager, home, monkeypatch):
+    manager.upload("p", "name\nZebulonq\nAnn\n")
+    stages = []
+    with psycopg.connect(connection.connection.info.dsn) as backup:
+        backup.isolation_level = psycopg.IsolationLevel.REPEATABLE_READ
+        backup.execute("SELECT")
+
+        def end_the_backup(_):
+            stages.append(Job.objects.get(kind="erasure").state)
+            backup.commit()
+
+        monkeypatch.setattr(postgres, "time", Mock(sleep=end_the_backup))
+        manager.job("erasures/", {"source": "p", "id": "1"})
+        assert places_holding_a_telltale(home) == []
+    assert set(stages) == {"running"}
+
+
 @pytest.mark.parametrize("body", [{}, {"source": "p", "id": "99"}, {"entity_id": "E9"}])
 def test_an_erasure_that_names_nobody_is_refused(manager, with_teams, body):
     assert manager.call("post", "erasures/", body).status_code == 400
@@ -93,8 +186,9 @@ def test_an_erasure_that_failed_among_the_files_can_be_finished(manager, with_te
     with monkeypatch.context() as patched:
         patched.setattr(files, "_rewrite", Mock(side_effect=OSError))
         manager.job("erasures/", {"source": "p", "id": "6"}, expect="failed")
-    assert "failed partway" in manager.page("upkeep/erasure/").text
-    manager.job("erasures/", {"source": "p", "id": "6"})
+    assert "Finish the erasure" in manager.page("upkeep/erasure/").text
+    manager.page("upkeep/erasure/", {})
+    run_jobs()
     assert "green" not in manager.download("published/golden.csv")
 
 

@@ -1,23 +1,23 @@
-"""After the commit: removes the records from files, and from what Postgres has not yet reused."""
+"""After the commit: removes the records from files."""
 
 import shutil
-import time
-from contextlib import suppress
 from pathlib import Path
 
+import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
-from django.apps import apps
-from django.db import OperationalError, ProgrammingError, connection
-from psycopg.errors import LockNotAvailable
 
 from labeling.upkeep.arrivals import results_folder
+from labeling.upkeep.erasing.postgres import scrub_database
+from labeling.upkeep.erasing.scope import Scope
 from labeling.upkeep.models import Refresh
 from mastering.blocking.models import PairRun
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import RecordRef
-from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.models import ClusterRun, Ledger, Publication
+from mastering.entities.queries.changes import PUBLISHED_CLUSTERS
+from mastering.entities.queries.published import refs_in
 from mastering.jobs.models import ACTIVE, Job, Kind, State
 from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun
@@ -25,9 +25,9 @@ from mastering.sources.models import PreparedRun
 
 def scrub(job: Job, progress: Progress) -> None:
     """It can be run again from any point, and also finishes any earlier one that failed."""
-    project, refs = job.project, unscrubbed(job.project)
+    project, scope = job.project, unscrubbed(job.project)
     progress("Removing old files", 0.8)
-    for kind in (PreparedRun, PairRun, ClusterRun):
+    for kind in (PreparedRun, PairRun, ClusterRun, Ledger):
         current = kind.current(project)
         for folder in (project.folder / kind.folder_name).glob("*"):
             if not current or folder != current.folder:
@@ -38,28 +38,32 @@ def scrub(job: Job, progress: Progress) -> None:
     standing = {each.folder: each for each in Publication.standing(project)}
     for folder in (project.folder / Publication.folder_name).glob("*"):
         if folder in standing:
-            _scrub_publication(standing[folder], refs)
+            _scrub_publication(standing[folder], scope)
         else:
             shutil.rmtree(folder)
     erasures = Job.objects.filter(project=project, kind=Kind.ERASURE)
     erasures.exclude(state=State.QUEUED).update(arguments={})
-    progress("Rewriting the database's files", 0.9)
-    _scrub_database(progress)
+    scrub_database(progress)
 
 
-def unscrubbed(project: Project) -> list[RecordRef]:
-    """The records that are gone from the database, and may still be in files."""
+def unscrubbed(project: Project) -> Scope:
+    """What is gone from the database, and may still be in files."""
     committed = Job.objects.filter(project=project, kind=Kind.ERASURE, result__isnull=False)
-    return [RecordRef(*ref) for job in committed for ref in job.arguments.get("records", ())]
+    every = [*committed.values_list("arguments", flat=True)]
+    joined = {x: [y for each in every for y in each.get(x, ())] for x in Scope.__struct_fields__}
+    return msgspec.convert(joined, Scope)
 
 
-def _scrub_publication(publication: Publication, refs: list[RecordRef]) -> None:
+def _scrub_publication(publication: Publication, scope: Scope) -> None:
     """A golden value that came from an erased record is blank until the next publication."""
     folder = publication.folder
     clusters, lineage, golden = (
         pq.ParquetFile(folder / f"{name}.parquet").read()
         for name in ("clusters", "lineage", "golden")
     )
+    was_theirs = pc.field("entity_id").isin(pa.array(scope.entity_ids, pa.string()))
+    outgrown = clusters.filter(was_theirs & _names_one(clusters, scope.outgrown))
+    refs = [*scope.records, *refs_in(outgrown)]
     is_erased = _names_one(clusters, refs)
     # In one piece, since a column of no pieces loses its type.
     theirs, lasting = (
@@ -74,10 +78,9 @@ def _scrub_publication(publication: Publication, refs: list[RecordRef]) -> None:
     _rewrite(folder / "golden.parquet", golden.filter(lasting))
     _rewrite(folder / "lineage.parquet", lineage.filter(~is_tainted))
     publication.records.remove(refs)
-    for path in {*folder.glob("*.parquet")} - {
-        *publication.records.paths,
-        folder / "golden.parquet",
-    }:
+    rest = {*folder.glob("*.parquet")} - {*publication.records.paths, folder / "golden.parquet"}
+    # The clusters come last, as they tell a second attempt what to remove.
+    for path in sorted(rest, key=lambda each: each.name == PUBLISHED_CLUSTERS):
         table = pq.ParquetFile(path).read()
         _rewrite(path, table.filter(~_names_one(table, refs)))
 
@@ -97,34 +100,3 @@ def _rewrite(path: Path, table: pa.Table) -> None:
     draft = path.with_suffix(".partial")
     pq.write_table(table, draft, row_group_size=50_000)
     draft.replace(path)
-
-
-def _scrub_database(progress: Progress) -> None:
-    """Deleted rows linger in a table's file, in the planner's samples and in the log of writes."""
-    ours = (each for each in apps.get_models() if not each.__module__.startswith("django."))
-    with connection.cursor() as cursor:
-        for table in (connection.ops.quote_name(each._meta.db_table) for each in ours):
-            while not _rewritten(table):
-                progress("Waiting for other projects' jobs to end", 0.9)
-                time.sleep(1)
-        # Only a superuser may do the rest, as Samewise is in its embedded Postgres.
-        with suppress(ProgrammingError):
-            cursor.execute("VACUUM FULL pg_statistic")
-            for _ in range(2):
-                cursor.execute("SELECT pg_switch_wal()")
-                cursor.execute("CHECKPOINT")
-
-
-def _rewritten(table: str) -> bool:
-    """It gives up quickly, since every request would queue behind it while it waited for a lock."""
-    with connection.cursor() as cursor:
-        cursor.execute("SET lock_timeout = '200ms'")
-        try:
-            cursor.execute(f"VACUUM (FULL, ANALYZE) {table}")
-        except OperationalError as error:
-            if not isinstance(error.__cause__, LockNotAvailable):
-                raise
-            return False
-        finally:
-            cursor.execute("RESET lock_timeout")
-    return True

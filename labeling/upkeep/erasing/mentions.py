@@ -2,22 +2,33 @@
 
 from typing import Any
 
+import pyarrow as pa
+from django.apps import apps
+
 from labeling.clusters.models import Approval, ApprovedRecord, Edit
 from labeling.clusters.queries import approved_records
-from labeling.pairs.models import Answer, Label, LabelImport, Question, Skip
+from labeling.pairs.models import AboutPair, LabelImport
 from labeling.training.models import Audit
-from labeling.upkeep.models import Recheck
+from labeling.upkeep.erasing.scope import Scope, events_naming
 from labeling.upkeep.reworking import naming
+from mastering.engine.core.records import RecordRef
 from mastering.engine.identity.fingerprints import fingerprint
-from mastering.entities.models import ClusterRun, Override, Relationship
+from mastering.engine.results import CLUSTER_COLUMNS
+from mastering.entities.models import ClusterRun, EntityEvent, Override, Relationship
+from mastering.entities.services.ledger import erase_from_ledger
+from mastering.projects.models import Project
 from mastering.sources.models import Source
+
+
+def tables_about_pairs() -> list[Any]:
+    """Found, so that no new one is missed. Each comes before those that it may refer to."""
+    return [each for each in apps.get_models() if issubclass(each, AboutPair)][::-1]
 
 
 def remove_mentions(source: Source, keys: list[str]) -> None:
     project, named = source.project, [[source.name, key] for key in keys]
-    for model in (Question, Skip, Answer, Label, Relationship):
+    for model in (*tables_about_pairs(), Relationship):
         model.objects.filter(naming(source, keys)).delete()
-    Recheck.objects.filter(source=source, key__in=keys).delete()
     LabelImport.objects.filter(project=project).delete()
     _shrink_approvals(source, keys)
 
@@ -40,6 +51,21 @@ def remove_mentions(source: Source, keys: list[str]) -> None:
         if run.report_spec:
             run.report_spec["doubts"] = _without(run.report_spec["doubts"], named)
         run.save()
+
+
+def remove_from_ledger(project: Project, scope: Scope) -> None:
+    """Before the erasure's own run, which would hand their ids on."""
+    rows = [ref._asdict() for ref in scope.records]
+    rows += [{**x._asdict(), "entity_id": y} for x in scope.outgrown for y in scope.entity_ids]
+    schema = pa.schema(dict.fromkeys(CLUSTER_COLUMNS, pa.string()))
+    erase_from_ledger(project, pa.Table.from_pylist(rows, schema))
+
+
+def remove_from_history(project: Project, refs: list[RecordRef]) -> None:
+    """After the erasure's own run, which notes that the ids lost them."""
+    for event in events_naming(EntityEvent.objects.filter(project=project), refs):
+        event.records = [ref for ref in event.refs if ref not in refs]
+        event.save()
 
 
 def _shrink_approvals(source: Source, keys: list[str]) -> None:

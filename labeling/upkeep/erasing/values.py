@@ -1,80 +1,111 @@
 """Removes an erased record's values from where people and jobs may have copied them."""
 
-import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import pyarrow as pa
-from django.db import connection
-from django.db.models import Model, Q
+import pyarrow.compute as pc
+from django.db.models import Model, TextField
 
-from labeling.pairs.models import Answer, Label, Question, Skip
+from labeling.pairs.models import Team
+from labeling.upkeep.erasing.mentions import tables_about_pairs
+from labeling.upkeep.erasing.redacting import ERASED, NATIONAL_DIGITS, Redactor, numbers_in
+from labeling.upkeep.erasing.scope import Scope
 from mastering.blocking.models import Estimate
-from mastering.engine.core.records import RecordRef
+from mastering.engine.core.records import SourceTable
+from mastering.engine.core.schema import Tag
+from mastering.engine.preparing.text import squeeze
+from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.entities.models import Override
 from mastering.jobs.models import ACTIVE, Job
 from mastering.projects.models import AuditEntry, Project
-from mastering.sources.models import PreparedRun, SchemaVersion, SetAsideRow, Upload
-from mastering.sources.queries import sources_of
+from mastering.projects.submissions import forget_outcomes
+from mastering.sources.models import PreparedRun, SchemaVersion, SetAsideRow, Source, Upload
+from mastering.sources.queries import current_schema, sources_of
 from mastering.sources.services.uploads import delete_upload
+from mastering.sources.store import load_table
 
-ERASED = "[erased]"
-
-_SHORTEST = 4
-_TYPED: dict[type[Model], tuple[str, ...]] = {
-    Answer: ("comment", "ending"),
-    Label: ("comment",),
-    Skip: ("comment",),
-    Question: ("note",),
-}
-_STILL_HELD = """
-    SELECT DISTINCT cell FROM sources_row, unnest(cells) AS cell
-    WHERE source_id = ANY(%(sources)s) AND cells && %(values)s::text[] AND cell = ANY(%(values)s)"""
+_NAMES = (Tag.GIVEN_NAME, Tag.SURNAME, Tag.FULL_NAME)
 
 
-def distinctive_values(
-    project: Project, refs: Sequence[RecordRef], versions: Sequence[pa.Table]
-) -> set[str]:
-    """Those that no other record has. Very short ones would be found in any text."""
-    values = {x for each in versions for column in each.columns for x in column.to_pylist()}
-    values = {each for each in values | {ref.id for ref in refs} if len(each or "") >= _SHORTEST}
-    with connection.cursor() as cursor:
-        sources = [*sources_of(project).values_list("pk", flat=True)]
-        cursor.execute(_STILL_HELD, {"sources": sources, "values": [*values]})
-        return values - {cell for (cell,) in cursor.fetchall()}
-
-
-def remove_values(job: Job, values: set[str], refs: Sequence[RecordRef]) -> None:
-    project = job.project
+def remove_values(
+    project: Project, scope: Scope, versions: Sequence[tuple[Source, SourceTable]]
+) -> None:
+    """Those of the versions, and of the entity's overrides, that no remaining record has."""
     _remove_derived(project)
-    aside = SetAsideRow.objects.filter(source__project=project)
-    for ref in refs:
-        aside.filter(source__name=ref.source, cells__contains=[ref.id]).delete()
-    if not values:
-        return
-    aside.filter(cells__overlap=[*values]).delete()
-    longest_first = sorted(values, key=len, reverse=True)
-    pattern = re.compile(rf"(?<!\w)(?:{'|'.join(map(re.escape, longest_first))})(?!\w)", re.I)
-    for model, fields in _TYPED.items():
-        for field in fields:
-            typed = model._default_manager.filter(~Q(**{field: ""}), project=project)
-            for key, text in typed.values_list("pk", field):
-                if pattern.search(text):
-                    typed.filter(pk=key).update(**{field: pattern.sub(ERASED, text)})
-    for override in Override.objects.filter(project=project):
-        if pattern.search(override.value) and set(refs) & set(override.decision.records):
-            override.delete()
+    overrides = [*Override.objects.filter(project=project)]
+    own = [each for each in overrides if _is_theirs(each, scope)]
+    values = {ref.id for ref in scope.records} | {each.value for each in own}
+    for source, table in versions:
+        values.update(x for each in _with_names_in_words(source, table) for x in each.to_pylist())
+    values |= {number for each in values if each for number in numbers_in(each)}
+    redact = Redactor(_distinctive(project, [each for each in values if each]))
+
+    for each in overrides:
+        if each in own or (
+            redact.finds(each.value) and {*each.decision.records} & {*scope.records}
+        ):
+            each.delete()
+    for row in SetAsideRow.objects.filter(source__project=project).select_related("source"):
+        is_theirs = any((row.source.name, cell) in scope.records for cell in row.cells)
+        if is_theirs or any(map(redact.finds, row.cells)):
+            row.delete()
+    for model in (*tables_about_pairs(), Team):
+        _redact_texts(project, model, redact)
     for version in SchemaVersion.objects.filter(project=project):
         rules = version.spec.get("value_rules", [])
-        version.spec["value_rules"] = [x for x in rules if not pattern.search(x["value"])]
+        version.spec["value_rules"] = [x for x in rules if not redact.finds(x["value"])]
         version.save()
     for entry in AuditEntry.objects.filter(project=project, details__icontains='": "'):
-        if named := [name for name, x in entry.details.items() if pattern.search(str(x))]:
+        if named := [name for name, x in entry.details.items() if redact.finds(str(x))]:
             entry.details |= dict.fromkeys(named, ERASED)
             entry.save()
 
 
+def _is_theirs(override: Override, scope: Scope) -> bool:
+    erased = [ref in scope.records for ref in override.decision.records]
+    return all(erased) or (bool(scope.entity_ids) and 2 * sum(erased) >= len(erased))
+
+
+def _with_names_in_words(source: Source, table: SourceTable) -> Iterator[pa.Array]:
+    """Each column. People write a surname alone, so a name's words count too."""
+    schema = current_schema(source.project)
+    (feeds,) = (each.feeds for each in schema.sources if each.name == source.name)
+    names = {x for name in schema.tagged(*_NAMES) if name in feeds for x in feeds[name].columns}
+    for name in table.values.column_names:
+        cells = table.values[name].combine_chunks()
+        yield cells
+        if name in names:
+            yield pc.utf8_split_whitespace(cells).flatten()
+
+
+def _distinctive(project: Project, values: list[str]) -> list[str]:
+    left = pa.array(values, pa.string())
+    for source in sources_of(project):
+        for cells in _with_names_in_words(source, load_table(source)):
+            left = left.filter(pc.invert(pc.is_in(_comparable(left), _comparable(cells.unique()))))
+    found: list[str] = left.to_pylist()
+    return found
+
+
+def _comparable(values: pa.Array) -> pa.Array:
+    texts = squeeze(values)
+    return pc.if_else(
+        pc.ascii_is_decimal(texts), pc.utf8_slice_codeunits(texts, -NATIONAL_DIGITS), texts
+    )
+
+
+def _redact_texts(project: Project, model: type[Model], redact: Redactor) -> None:
+    fields = {x.name for x in model._meta.fields if isinstance(x, TextField)} - {*PAIR_COLUMNS}
+    for field in sorted(fields):
+        typed = model._default_manager.filter(project=project).exclude(**{field: ""})
+        for key, text in typed.values_list("pk", field):
+            if (redacted := redact(text)) != text:
+                typed.filter(pk=key).update(**{field: redacted})
+
+
 def _remove_derived(project: Project) -> None:
     """Whatever quotes values in a form that a search could miss."""
+    forget_outcomes(project)
     Estimate.objects.filter(project=project).delete()
     PreparedRun.objects.filter(project=project).update(doubts=[])
     for upload in Upload.objects.filter(project=project):

@@ -50,7 +50,7 @@ def leads_to(now: Clusters | Groups, an_id: str) -> str | None:
             if ending.records is None:  # release 0.1.0 noted only what it was merged into
                 an_id, endings = ending.other_id, endings.filter(pk__gt=ending.pk)
                 continue
-            records = [RecordRef(*each) for each in ending.records]
+            records = ending.refs
         counts = Counter(now.ids_of(records).values())
         return min(counts, key=lambda each: (-counts[each], each), default=None)
     return an_id

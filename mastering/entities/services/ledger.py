@@ -45,6 +45,13 @@ FROM (FROM spans WHERE until = $2) AS old FULL JOIN clusters AS new
         AND old.group_id IS NOT DISTINCT FROM new.group_id)
 UNION ALL FROM spans WHERE until < $2
 ORDER BY 3"""
+_SPANS_WITHOUT_NAMES = """
+SELECT if(is_erased, NULL, source), if(is_erased, NULL, id), * EXCLUDE (source, id, is_erased)
+FROM (SELECT *, EXISTS (
+    FROM names WHERE names.source = spans.source AND names.id = spans.id
+        AND coalesce(names.entity_id = spans.entity_id, true)
+) AS is_erased FROM spans)
+ORDER BY entity_id"""
 
 
 def give_ids(
@@ -97,6 +104,20 @@ def enter_publication(project: Project, number: int, clusters: pa.Table) -> None
     spans = query_table(
         _SPANS_WITH_ONE_MORE, [number, earlier.newest], spans=earlier.spans, clusters=clusters
     )
-    ledger = Ledger.objects.create(project=project, numbers=[*earlier.numbers, number])
+    _save(project, [*earlier.numbers, number], spans)
+
+
+def erase_from_ledger(project: Project, names: pa.Table) -> None:
+    """Of records by `source` and `id`: under the `entity_id`, or under any where that is null.
+
+    Their ids stay, so that they can say that their records are gone.
+    """
+    if (published := Published.of(project)).numbers:
+        spans = query_table(_SPANS_WITHOUT_NAMES, spans=published.spans, names=names)
+        _save(project, published.numbers, spans)
+
+
+def _save(project: Project, numbers: list[int], spans: pa.Table) -> None:
+    ledger = Ledger.objects.create(project=project, numbers=numbers)
     ledger.create_folder()
     pq.write_table(spans.rename_columns(SPANS.names).cast(SPANS), ledger.path, _ROWS_A_GROUP)
