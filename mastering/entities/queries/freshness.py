@@ -59,7 +59,7 @@ class Freshness:
         """As they stand, with their ids and edits."""
         return self.run.fingerprint | {
             Input.MODEL: digest(self.run.model_spec),
-            Input.CLUSTERS: digest(Clusters(self.run).grouping, self.run.last_group),
+            Input.CLUSTERS: digest(Clusters(self.run).grouping),
         }
 
     @cached_property

@@ -50,6 +50,12 @@ class Groups:
         """What the rules call one."""
         return levels_of(self.clusters.run)[0].name
 
+    @property
+    def digest(self) -> int:
+        """Of which records have which id, before any edit."""
+        sql = "SELECT bit_xor(md5_number_lower(group_id || ' ' || row)) FROM file"
+        return int(self.run.query(GROUPS_FILE, sql)[0][0])
+
     def every_id(self) -> pa.Array:
         """Each record's group."""
         ids = pq.ParquetFile(self.clusters.run.folder / GROUPS_FILE).read()["group_id"]

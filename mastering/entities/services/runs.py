@@ -31,6 +31,7 @@ from mastering.entities.queries.changes import ids_for, published_clusters
 from mastering.entities.queries.claims import earlier_claims, published_claims
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.freshness import side_inputs
+from mastering.entities.queries.groups import Groups
 from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.rules import data_for_a_job
 from mastering.entities.services.groups import give_group_ids
@@ -118,7 +119,9 @@ def new_run(project: Project, outputs: Outputs, digests: DecisionDigests) -> Clu
 
 def note_grouping(run: ClusterRun) -> None:
     """Once its files are written."""
-    run.grouping = str(Clusters(run).digest_of("FROM run_clusters"))
+    clusters = Clusters(run)
+    groups = Groups.of(clusters)
+    run.grouping = str(clusters.digest_of("FROM run_clusters") ^ (groups.digest if groups else 0))
     run.save(update_fields=["grouping"])
 
 
