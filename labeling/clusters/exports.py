@@ -1,16 +1,22 @@
+from dataclasses import replace
+
 from labeling.clusters.queries import decisions_of
 from labeling.clusters.queries.review import LeftApart
 from mastering.engine.reading.decisions import write_decisions
 from mastering.engine.writing import Rows
+from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.overrides import overrides_to_export
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 from mastering.sources.queries.records import known_records
 
 
 def _decisions_file(project: Project) -> bytes:
-    decisions = decisions_of(project)
+    run = ClusterRun.current(project)
+    overrides = overrides_to_export(Clusters(run)) if run else []
+    decisions = replace(decisions_of(project), overrides=overrides)
     return write_decisions(decisions.only({*known_records(project, decisions.records)}))
 
 

@@ -12,7 +12,7 @@ from mastering.projects.models import Project
 
 
 def _check(project: Project) -> None:
-    current_outputs(project).merge_list.check(run_or_404(project).schema_version.schema)
+    current_outputs(project).merge_list.check(run_or_404(project).records_as_named_now.schema)
 
 
 def _export(name: str, description: str, listed: Callable[[ClusterRun], Listed]) -> Export:

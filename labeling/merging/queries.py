@@ -26,9 +26,9 @@ from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.store import load_links
+from mastering.projects.fingerprints import digest
 from mastering.projects.sql import query
 
-_REPORT_FILE = "match-patterns.parquet"
 _STATES_KEPT = 2  # the one before, for pages and downloads that are still reading it
 
 
@@ -70,9 +70,10 @@ class Listed:
 
 
 def report_of(run: ClusterRun, only_likely: bool = False) -> Listed:
-    path = run.folder / _REPORT_FILE
+    files = run.records_as_named_now
+    path = run.folder / f"match-patterns-{digest(files.new_names)}.parquet"
     if not path.exists():
-        _store(pattern_report(run.records.cleaned(), *load_scores(run)), path)
+        _store(pattern_report(files.cleaned(), *load_scores(run)), path)
     return Listed(path, where="posterior >= 0.5" if only_likely else "true")
 
 
@@ -105,10 +106,12 @@ def _age(path: Path) -> float:
 
 
 def _made(run: ClusterRun) -> MergeList:
-    project, originals, prepared = run.project, run.records.originals(), run.records.prepared()
+    project, files = run.project, run.records_as_named_now
+    originals, prepared = files.originals(), files.prepared()
     rules, records = current_outputs(project).merge_list, prepared.records
     rules.check(records.schema)
-    links = dict(zip(run.matching.rules, load_links(run), strict=True))
+    equality_rules = run.schema_version.renaming()(run.matching).rules
+    links = dict(zip(equality_rules, load_links(run), strict=True))
     grading = load_gradings(run)[-1] if run.matching.method is Method.GRADED else None
     return merge_list(
         prepared.usable(originals),

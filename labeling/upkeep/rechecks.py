@@ -19,7 +19,7 @@ from mastering.engine.core.schema import Schema
 from mastering.engine.preparing.text import squeeze
 from mastering.engine.reading.differences import rows_with
 from mastering.entities.models import Override
-from mastering.entities.queries.golden import overrides
+from mastering.entities.queries.overrides import overrides
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.models import Source
@@ -31,7 +31,7 @@ _LABELS_SHOWN = 5
 def flag_decisions(source: Source, patch: Patch, schema: Schema) -> int:
     """A filled blank, another spelling or a change in an ignored column is not material."""
     decisions = decisions_of(source.project)
-    decided = decisions.records.union(*(each.records for each in decisions.overrides))
+    decided = decisions.records.union(*(each.refs for each in overrides(source.project)))
     keys = pa.array([ref.id for ref in decided if ref.source == source.name], pa.string())
     (spec,) = (each for each in schema.sources if each.name == source.name)
     feeds = (spec.feeds[each.name] for each in schema.cleaned if each.name in spec.feeds)

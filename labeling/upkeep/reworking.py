@@ -22,8 +22,10 @@ from mastering.entities.queries.changes import entity_changes, ids_for
 from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.services.carrying import carry_cluster_run
 from mastering.jobs.models import Job
+from mastering.projects.confirmations import ANYTHING
 from mastering.sources.models import PreparedRun, RunWithRecords, SchemaVersion, Source
 from mastering.sources.prepared import new_prepared_run, patch_prepared_run, prepared_run
+from mastering.sources.services.dependants import Orphans
 from mastering.sources.services.rows import Patch
 from mastering.sources.services.schema import add_version
 
@@ -50,6 +52,7 @@ def rework(
         pair_run = trained_on
     may_patch = not (erasing or (cleaned and cleaned.has_newer_data))
     version = add_version(project, job.started_by, schema)
+    Orphans(base, version).remove(ANYTHING)  # a refresh that drops a column has been confirmed
     if not (cleaned or previous):
         return {}
     carried, cleaning = None, part_of(progress, 0, 0.3)

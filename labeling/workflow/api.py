@@ -89,7 +89,8 @@ class ExportList(ProjectRoute):
 
 class SourceDetail(ProjectRoute):
     def delete(self, request: Request, source_id: int) -> Response:
-        remove_source(self.member, get_object_or_404(sources_of(self.member.project), pk=source_id))
+        source = get_object_or_404(sources_of(self.member.project), pk=source_id)
+        remove_source(self.member, source, self.confirmation)
         return Response(status=204)
 
 
@@ -110,7 +111,7 @@ class SettingsImports(ProjectRoute):
     subject = saved_settings
 
     def post(self, request: Request) -> Response:
-        import_settings(self.member, self.parsed(FileBody)["file"])
+        import_settings(self.member, self.parsed(FileBody)["file"], self.confirmation)
         return Response(status=204)
 
 

@@ -23,6 +23,7 @@ from mastering.blocking.queries import (
 from mastering.blocking.services import make_current
 from mastering.blocking.store import save_pair_run
 from mastering.engine import pipeline
+from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.estimate import estimate_pairs
 from mastering.engine.blocking.model import USUAL_PAIR_BUDGET
 from mastering.engine.comparing.index import RecordIndex
@@ -63,18 +64,32 @@ def suggest_blocking(job: Job, progress: Progress) -> dict[str, Any]:
         is_usual = before.model.pair_budget == USUAL_PAIR_BUDGET
         budget = (model if is_usual else before.model).pair_budget
         model = replace(before.model, clauses=model.clauses, pair_budget=budget)
-    spec: dict[str, Any] = make_current(project, job.started_by, model, is_suggested=True).spec
+    version = make_current(prepared.schema_version, job.started_by, model, is_suggested=True)
+    spec: dict[str, Any] = msgspec.to_builtins(version.model)
     return spec
+
+
+def _working_blocking(job: Job, progress: Progress) -> BlockingVersion:
+    """A suggestion that the attributes have outgrown is made again."""
+    version = required_blocking(job.project)
+    try:
+        check_model(version.model, required_version(job.project).schema)
+    except InputError:
+        if not version.is_suggested:
+            raise
+        suggest_blocking(job, part_of(progress, 0, 0))
+    return required_blocking(job.project)
 
 
 @runs(Kind.ESTIMATE)
 def estimate(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
-    data, blocking = required_version(project), required_blocking(project)
+    data, blocking = required_version(project), _working_blocking(job, progress)
     prepared = prepared_run(data, part_of(progress, 0, 0.2))
     index, inputs = RecordIndex(prepared.records.cleaned()), estimate_fingerprint(project).stored
+    model = blocking.model_for(data)
     figures = estimate_pairs(
-        index, blocking.model, _matches(prepared), project.seed, part_of(progress, 0.2, 1)
+        index, model, _matches(prepared), project.seed, part_of(progress, 0.2, 1)
     )
     stored = Estimate.objects.create(
         project=project,
@@ -82,7 +97,7 @@ def estimate(job: Job, progress: Progress) -> dict[str, Any]:
         blocking_version=blocking,
         inputs=inputs,
         figures=msgspec.to_builtins(figures),
-        left_out=[each._asdict() for each in fillers_left_out(prepared, blocking.model)],
+        left_out=[each._asdict() for each in fillers_left_out(prepared, model)],
     )
     return {**stored.figures, "left_out": stored.left_out}
 
@@ -96,7 +111,7 @@ def _matches(run: PreparedRun) -> Pairs:
 @runs(Kind.PAIR_RUN)
 def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
-    data, blocking = required_version(project), required_blocking(project)
+    data, blocking = required_version(project), _working_blocking(job, progress)
     prepared = prepared_run(data, part_of(progress, 0, 0.1))
     started = time.monotonic()
     if project.spark_master:
@@ -113,7 +128,8 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
 
 def _pair_run(prepared: PreparedRun, blocking: BlockingVersion, progress: Progress) -> PairRun:
     project, index = prepared.project, RecordIndex(prepared.records.cleaned())
-    generated = pipeline.find_pairs(index, blocking.model, part_of(progress, 0, 0.3))
+    model = blocking.model_for(prepared.schema_version)
+    generated = pipeline.find_pairs(index, model, part_of(progress, 0, 0.3))
     candidates = pipeline.weigh_pairs(index, generated, project.seed, part_of(progress, 0.3, 0.8))
     progress("Storing pairs", 0.8)
     run = save_pair_run(prepared, blocking, generated, candidates)

@@ -1,5 +1,6 @@
 from dataclasses import asdict
 
+import msgspec
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 from rest_framework.request import Request
@@ -22,10 +23,11 @@ class BlockingModelDetail(ProjectRoute):
         version = queries.current_blocking(self.member.project)
         if version is None:
             raise Http404("The project has no blocking model yet.")
-        return Response(version.spec)
+        return Response(msgspec.to_builtins(version.model))
 
     def put(self, request: Request) -> Response:
-        return Response(services.save_model(self.member, parse_blocking_model(request.data)).spec)
+        version = services.save_model(self.member, parse_blocking_model(request.data))
+        return Response(msgspec.to_builtins(version.model))
 
 
 class BlockingVersions(ProjectRoute):
@@ -36,7 +38,7 @@ class BlockingVersions(ProjectRoute):
             lambda each: {
                 "version": each.number,
                 "suggested": each.is_suggested,
-                "model": each.spec,
+                "model": msgspec.to_builtins(each.model),
             },
         )
 
@@ -86,7 +88,7 @@ def _with_outcome(estimate: Estimate, now: Fingerprint) -> dict[str, object]:
     return {
         **estimate.figures,
         "left_out": estimate.left_out,
-        "advice": [*estimate_advice(estimate.blocking_version.model, estimate.parsed)],
+        "advice": [*estimate_advice(estimate.blocking_model, estimate.parsed)],
         "version": estimate.blocking_version.number,
         "stale": estimate.fingerprint != now,
         "why_stale": estimate.fingerprint.why_not(now) or None,

@@ -18,7 +18,7 @@ from mastering.sources.prepared import row_pieces, spread_cleaned
 def pair_run_in_parts(
     prepared: PreparedRun, version: BlockingVersion, workers: Workers, progress: Progress
 ) -> PairRun:
-    model = _checked(version)
+    model = _checked(version.model_for(prepared.schema_version))
     progress("Finding pairs", 0)
     cleaned = spread_cleaned(prepared.records, workers)
     found = blocking.find_pairs(cleaned, model)
@@ -38,7 +38,7 @@ def pair_run_in_parts(
 
 
 def spread_pairs(run: PairRun, cleaned: Cleaned) -> tuple[Parts[Finds], scoring.Compared]:
-    _checked(run.blocking_version)
+    _checked(run.blocking_model)
     size, workers = store.stored_pairs(run), cleaned.records.workers
     count = cleaned.records.parts_for(size)
     found = workers.spread(store.load_finds(run, x) for x in runs_of_rows(size, count))
@@ -46,10 +46,10 @@ def spread_pairs(run: PairRun, cleaned: Cleaned) -> tuple[Parts[Finds], scoring.
     return found, scoring.Compared.of(cleaned, store.load_unsupervised(run).features, pieces)
 
 
-def _checked(version: BlockingVersion) -> BlockingModel:
-    if version.model.group_identical:
+def _checked(model: BlockingModel) -> BlockingModel:
+    if model.group_identical:
         raise InputError(
             "Spark does not group identical records. Turn that off in the blocking model and "
             "generate the pairs again, or choose the embedded engine."
         )
-    return version.model
+    return model

@@ -1,4 +1,5 @@
 from functools import cached_property
+from typing import Self
 
 import msgspec
 from django.contrib.auth.models import User
@@ -6,9 +7,10 @@ from django.db import models
 
 from mastering.engine.blocking import estimate
 from mastering.engine.blocking.model import BlockingModel, parse_blocking_model
+from mastering.engine.dependants import Pruning
 from mastering.projects.fingerprints import Fingerprint, Input, digest
 from mastering.projects.models import Project
-from mastering.sources.models import OfSchema, RunWithRecords
+from mastering.sources.models import Dependant, OfSchema, RunWithRecords, SchemaVersion
 
 NOT_REFITTED = (
     "The model of an earlier release could not be refitted. Clusters and ids are as they were. "
@@ -16,7 +18,7 @@ NOT_REFITTED = (
 )
 
 
-class BlockingVersion(models.Model):
+class BlockingVersion(OfSchema, Dependant):
     """Every change to the blocking model adds one; the newest is current."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
@@ -33,7 +35,31 @@ class BlockingVersion(models.Model):
 
     @cached_property
     def model(self) -> BlockingModel:
-        return parse_blocking_model(self.spec)
+        """In the attributes' current names."""
+        return self.model_for(None)
+
+    def model_for(self, version: SchemaVersion | None) -> BlockingModel:
+        return self.schema_version.renaming(version)(parse_blocking_model(self.spec))
+
+    @classmethod
+    def without_orphans(cls, version: SchemaVersion, pruning: Pruning) -> list[Self]:
+        """A suggestion that nobody has edited is not lost: the next job that needs one makes it."""
+        last = cls._default_manager.filter(project=version.project).order_by("number").last()
+        if last is None or last.is_suggested:
+            return []
+        model = last.model_for(version)
+        if (pruned := pruning.blocking(model)) == model:
+            return []
+        return [
+            cls(
+                project=version.project,
+                schema_version=version,
+                number=last.number + 1,
+                spec=msgspec.to_builtins(pruned),
+                is_suggested=False,
+                created_by=version.created_by,
+            )
+        ]
 
     @property
     def inputs(self) -> dict[Input, str]:
@@ -50,6 +76,10 @@ class OfBlocking(OfSchema):
     def blocked(self) -> Fingerprint:
         """Of the records and the blocking model that it was made from."""
         return self.schema_version.fingerprint | self.blocking_version.inputs
+
+    @cached_property
+    def blocking_model(self) -> BlockingModel:
+        return self.blocking_version.model_for(self.schema_version)
 
 
 class Estimate(OfBlocking):

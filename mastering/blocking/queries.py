@@ -20,7 +20,8 @@ _RECENT = 50
 
 
 def blocking_versions(project: Project) -> QuerySet[BlockingVersion]:
-    return BlockingVersion.objects.filter(project=project).order_by("number")
+    related = BlockingVersion.objects.select_related("schema_version")
+    return related.filter(project=project).order_by("number")
 
 
 def current_blocking(project: Project) -> BlockingVersion | None:

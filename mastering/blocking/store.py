@@ -60,7 +60,7 @@ def carry_pair_run(
     blocking, unsupervised = earlier.blocking_version, load_unsupervised(earlier)
     scores = np.asarray(pq.ParquetFile(earlier.folder / PAIRS_FILE).read(["score"])["score"])
     old = OldPairs(load_generated(earlier), scores, unsupervised, lambda: _measured(earlier))
-    new = carry_pairs(carried, old, blocking.model, part_of(progress, 0, 0.8))
+    new = carry_pairs(carried, old, earlier.blocking_model, part_of(progress, 0, 0.8))
     progress("Storing pairs", 0.8)
     # Only while the records do, so that nothing of an erased one lies under a patch.
     may_link = prepared.records.is_patched
@@ -97,7 +97,7 @@ def new_pair_run(
 def _write(
     run: PairRun, generated: Generated, scores: Floats, similarities: Callable[[], None]
 ) -> None:
-    clauses = len(run.blocking_version.model.clauses)
+    clauses = len(run.blocking_model.clauses)
 
     def write_the_rest() -> None:
         run.pair_count, run.clause_counts = generated.counts(clauses)

@@ -147,7 +147,7 @@ def _about_estimate(estimate: Estimate | None) -> dict[str, Any]:
         "figures": figures,
         "actual": run,
         "clause_rows": list(zip(figures.clauses, actual, strict=True)),
-        "estimate_advice": [*estimate_advice(estimate.blocking_version.model, figures)],
+        "estimate_advice": [*estimate_advice(estimate.blocking_model, figures)],
         "most_blocks": max((band.blocks for band in figures.block_sizes), default=0),
         "most_work": max((band.comparisons for band in figures.block_sizes), default=0),
     }

@@ -12,7 +12,7 @@ from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Override
 from mastering.engine.core.records import BETWEEN_VALUES, Records
 from mastering.engine.preparing.prepare import Prepared
-from mastering.engine.survivorship.golden import Golden
+from mastering.engine.survivorship.golden import OVERRIDDEN, Golden
 from mastering.engine.survivorship.rules import Survivorship
 from mastering.engine.writing import Rows
 
@@ -73,7 +73,10 @@ class Entities:
                 records.ids.take(donors),
                 reasons.take(column.reasons),
             ]
-            table = pa.table(columns, names=LINEAGE_COLUMNS).filter(column.values.is_valid())
+            # A value that a verifier blanked is accounted for too.
+            is_overridden = column.reasons == golden.reasons.index(OVERRIDDEN)
+            is_listed = pc.or_(column.values.is_valid(), is_overridden)
+            table = pa.table(columns, names=LINEAGE_COLUMNS).filter(is_listed)
             yield from Rows.of_table(table).batches
 
 

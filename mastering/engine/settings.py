@@ -6,6 +6,7 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct, structs
 
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.references import EqualityRule
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.yaml_files import SettingError
 from mastering.engine.graded.checking import check_rules, working_levels
@@ -30,7 +31,7 @@ class Matching(Struct, frozen=True, forbid_unknown_fields=True):
     method: Method = Method.LEARNER
     threshold: Annotated[float, Meta(ge=LOWEST_THRESHOLD, le=HIGHEST_THRESHOLD)] | None = None
     """None leaves it to the model."""
-    rules: tuple[str, ...] = ()
+    rules: tuple[EqualityRule, ...] = ()
     graded: GradedRules | None = None
     groups: bool = False
     """Whether the first graded level finds households or companies under another method too."""

@@ -20,6 +20,7 @@ from mastering.engine.merge_list.rules import MergeRules
 from mastering.engine.preparing.checking import checked_schema
 from mastering.engine.preparing.mapping import with_source, without_source
 from mastering.engine.reading.options import ReadOptions
+from mastering.engine.samples import Sample
 from mastering.engine.settings import Matching, Outputs
 from mastering.engine.survivorship.rules import Survivorship
 
@@ -84,6 +85,10 @@ class SettingsFile:
             settings.merge_list.check(schema)
         with self._about("first_ids_from"):
             settings.outputs.check(schema)
+        try:
+            Sample.of(schema, sources).check(settings.outputs)
+        except SettingError as error:
+            raise self._error(error.path, str(error)) from error
         return replace(settings, schema=schema)
 
     @contextmanager

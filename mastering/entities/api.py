@@ -13,8 +13,9 @@ from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import current_outputs, ledger, run_or_404
 from mastering.entities.queries.changes import Comparison, Unpublished, runs_on_disk
 from mastering.entities.queries.clusters import Clusters
-from mastering.entities.queries.golden import golden_lines, placed_overrides, preview_golden
+from mastering.entities.queries.golden import golden_lines, preview_golden
 from mastering.entities.queries.groups import group_id_of
+from mastering.entities.queries.overrides import placed_overrides
 from mastering.entities.queries.restored import restored_entity
 from mastering.entities.queries.rules import preview_rules
 from mastering.entities.services.overrides import set_override
@@ -31,6 +32,7 @@ class OverrideBody(Body):
     attribute = serializers.CharField()
     value = serializers.CharField(allow_null=True, allow_blank=True, trim_whitespace=False)
     fingerprint = serializers.CharField(default=None)
+    replacing = serializers.IntegerField(default=None)
 
 
 class RulePreviewBody(Body):
@@ -113,7 +115,7 @@ class EntityDetail(ProjectRoute):
                         "rule": line.reason,
                     }
                     for line in lines
-                    if line.value
+                    if line.value or line.is_overridden
                 },
                 "history": [x._asdict() for x in ledger.history(self.member.project, entity_id)],
             }
@@ -123,7 +125,14 @@ class EntityDetail(ProjectRoute):
 class Overrides(VerifierRoute):
     def post(self, request: Request, entity_id: str) -> Response:
         body = self.parsed(OverrideBody)
-        set_override(self.member, entity_id, body["attribute"], body["value"], body["fingerprint"])
+        set_override(
+            self.member,
+            entity_id,
+            body["attribute"],
+            body["value"],
+            body["fingerprint"],
+            body["replacing"],
+        )
         return Response(body, 201)
 
 
@@ -132,11 +141,13 @@ class OverrideList(VerifierRoute):
         return self.page_of(
             placed_overrides(Clusters(run_or_404(self.member.project))),
             lambda each: {
+                "id": each.override.pk,
                 "entity_id": each.cluster.entity_id,
                 "attribute": each.override.attribute,
                 "value": each.override.value,
                 "username": each.override.user.username,
                 "flagged": each.is_flagged,
+                "outranked": each.is_outranked,
             },
         )
 

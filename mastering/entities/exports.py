@@ -25,7 +25,7 @@ def _clusters(project: Project) -> Clusters:
 
 
 def _check_rules(project: Project) -> None:
-    current_outputs(project).survivorship.check(run_or_404(project).schema_version.schema)
+    current_outputs(project).survivorship.check(run_or_404(project).records_as_named_now.schema)
 
 
 RUN_EXPORTS = (

@@ -1,3 +1,4 @@
+from collections import Counter
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -6,10 +7,12 @@ import msgspec
 from django.contrib.auth.models import User
 from django.contrib.postgres.fields import ArrayField
 from django.db import models
+from django.template.defaultfilters import pluralize
 
 from mastering.blocking.models import PairRun
-from mastering.engine.core import decisions
+from mastering.engine.core.errors import quoted
 from mastering.engine.core.records import RecordRef
+from mastering.engine.dependants import Pruning
 from mastering.engine.identity import entity_ids
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.report import ModelReport
@@ -18,10 +21,10 @@ from mastering.projects.fingerprints import Fingerprint, Input, digest
 from mastering.projects.models import Project
 from mastering.projects.runs import Run
 from mastering.sources.files import RecordFiles
-from mastering.sources.models import RunWithRecords
+from mastering.sources.models import Dependant, OfSchema, RunWithRecords, SchemaVersion
 
 
-class OutputsVersion(models.Model):
+class OutputsVersion(OfSchema, Dependant):
     """Rules, threshold and survivorship. Every change adds one; the newest is current."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
@@ -29,9 +32,17 @@ class OutputsVersion(models.Model):
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
-    @property
-    def outputs(self) -> Outputs:
-        return msgspec.convert(self.spec, Outputs)
+    def outputs_for(self, version: SchemaVersion | None) -> Outputs:
+        return self.schema_version.renaming(version)(msgspec.convert(self.spec, Outputs))
+
+    @classmethod
+    def without_orphans(cls, version: SchemaVersion, pruning: Pruning) -> list[Self]:
+        last = cls._default_manager.filter(project=version.project).order_by("pk").last()
+        outputs = last.outputs_for(version) if last else Outputs()
+        if (pruned := pruning.outputs(outputs)) == outputs:
+            return []
+        spec, user = msgspec.to_builtins(pruned), version.created_by
+        return [cls(project=version.project, schema_version=version, spec=spec, created_by=user)]
 
 
 class ClusterRun(RunWithRecords):
@@ -162,22 +173,55 @@ class Ledger(Run):
         return self.folder / "spans.parquet"
 
 
-class Override(models.Model):
-    """A golden value that a verifier set. It follows most of the records that it was set for."""
+class _WithAttributes(models.Manager["Override"]):
+    def get_queryset(self) -> models.QuerySet["Override"]:
+        versions = SchemaVersion.objects.filter(project=models.OuterRef("project")).order_by("-pk")
+        name = models.Func(
+            models.Subquery(versions.values("names")[:1]),
+            models.F("attribute_number") + 1,
+            template="%(expressions)s]",
+            arg_joiner="[",
+            output_field=models.TextField(),
+        )
+        return super().get_queryset().annotate(attribute=name)  # type: ignore[no-redef]
+
+
+class Override(Dependant):
+    """A golden value that a verifier set. It stays with its entity, or else with its records."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
-    attribute = models.TextField()
+    attribute_number = models.PositiveIntegerField()
+    """A place in `SchemaVersion.names`."""
+    attribute: str
+    """Its current name, which every query brings along."""
     value = models.TextField()
+    entity_id = models.TextField(default="")
+    ids_adopted_from = models.TextField(default="")
+    """That of the run in which its entity had this id."""
     records = models.JSONField()
     fingerprint = models.CharField(max_length=16)
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
     in_force = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
-    @cached_property
-    def decision(self) -> decisions.Override:
-        records = tuple(RecordRef(*each) for each in self.records)
-        return decisions.Override(records, self.attribute, self.value)
+    objects = _WithAttributes()
+
+    @property
+    def refs(self) -> list[RecordRef]:
+        return [RecordRef(*each) for each in self.records]
+
+    @classmethod
+    def without_orphans(cls, version: SchemaVersion, pruning: Pruning) -> list["Override"]:
+        standing = cls.objects.filter(project=version.project, in_force=True)
+        names = {version.names.index(name): name for name in pruning.departed}
+        ended = [*standing.filter(attribute_number__in=names).select_related("user")]
+        counts = Counter((each.attribute_number, each.user.username) for each in ended)
+        for (number, author), count in sorted(counts.items()):
+            theirs = f"{count:,} override{pluralize(count)} of {quoted(names[number])} by {author}"
+            pruning.losses.append(f"{theirs} would be removed.")
+        for each in ended:
+            each.in_force = False
+        return ended
 
 
 class Relationship(models.Model):

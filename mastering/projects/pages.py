@@ -19,6 +19,7 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.http import require_POST
 
 from mastering.engine.core.errors import InputError
+from mastering.projects.confirmations import UnconfirmedError
 from mastering.projects.models import Member, Role
 from mastering.projects.queries import member_or_404
 from mastering.projects.versions import LOOK_AGAIN, Sight, Subject
@@ -121,6 +122,8 @@ def error_shown_in(context: dict[str, Any]) -> Iterator[None]:
     """For a page with no form object. Its template shows `error`, beside what was typed."""
     try:
         yield
+    except UnconfirmedError as question:
+        context["unconfirmed"] = question  # for components/losses.html
     except InputError as error:
         context["error"] = str(error)
 

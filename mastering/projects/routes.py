@@ -69,6 +69,10 @@ class Route(APIView):
         return dict(serializer.validated_data)
 
     @property
+    def confirmation(self) -> str:
+        return self.request.query_params.get("confirm", "")
+
+    @property
     def searched(self) -> str:
         return searched_text(self.request._request)
 

@@ -35,6 +35,7 @@ _Json = dict[str, Any]
 _QUERY_OF_HELPER = {
     "page_of": ["page"],
     "searched": ["q"],
+    "confirmation": ["confirm"],
     "named_pair": PAIR_COLUMNS,
     "named_threshold": ["threshold"],
     "asked_score": ["routine", "left", "right"],

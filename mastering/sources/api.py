@@ -143,7 +143,8 @@ class SchemaDetail(ProjectRoute):
 
     def put(self, request: Request) -> Response:
         schema = spec_from(request.data, Schema)
-        return Response(msgspec.to_builtins(change_schema(self.member, lambda _: schema)))
+        saved = change_schema(self.member, lambda _: schema, self.confirmation)
+        return Response(msgspec.to_builtins(saved))
 
 
 class Cleanings(ProjectRoute):

@@ -24,6 +24,7 @@ from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.threads import both, in_threads
 from mastering.engine.preparing.prepare import IGNORED, Prepared
+from mastering.engine.renaming import Renaming
 from mastering.projects.sql import listed, query
 from mastering.sources.layers import Layers
 from mastering.sources.table_files import TableWriter, size_of
@@ -40,6 +41,12 @@ _MOST_WORDS = 8
 class RecordFiles:
     folder: Path
     schema: Schema
+    new_names: tuple[tuple[str, str], ...] = ()
+    """For the attributes that `schema` calls otherwise than the list of values left out does."""
+
+    def renamed(self, renaming: Renaming) -> "RecordFiles":
+        """Only for reading."""
+        return RecordFiles(self.folder, renaming.after, tuple(renaming.names.items()))
 
     @property
     def names_path(self) -> Path:
@@ -180,7 +187,11 @@ class RecordFiles:
             places = pc.index_in(ignored["row"], pa.array(rows, ignored["row"].type))
             at = ignored.column_names.index("row")
             ignored = ignored.set_column(at, "row", places).filter(places.is_valid())
-        return ignored
+        if not self.new_names:
+            return ignored
+        old, new = map(pa.array, zip(*self.new_names, strict=True))
+        names = pc.coalesce(new.take(pc.index_in(ignored["attribute"], old)), ignored["attribute"])
+        return ignored.set_column(IGNORED.names.index("attribute"), "attribute", names)
 
     def names(self, rows: Ints | None = None) -> Records:
         """With none of their values."""

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -7,8 +8,11 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from mastering.engine.core.schema import Schema
+from mastering.engine.dependants import Pruning
+from mastering.engine.preparing.continuity import new_names
 from mastering.engine.preparing.habits import DateDoubt
 from mastering.engine.reading.options import ReadOptions
+from mastering.engine.renaming import Renaming
 from mastering.projects.fingerprints import Fingerprint, Input, digest
 from mastering.projects.models import Project
 from mastering.projects.runs import Run
@@ -106,6 +110,8 @@ class SchemaVersion(models.Model):
     spec = models.JSONField()
     rows = models.JSONField(default=dict)
     """The drift that each source had, by its id."""
+    names = ArrayField(models.TextField())
+    """Of every attribute that the project has had. Its place here is its lasting identity."""
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -118,8 +124,16 @@ class SchemaVersion(models.Model):
         """That of the prepared records, with which every later stage's begins."""
         return Fingerprint({Input.RECORDS: digest(self.schema, self.rows)})
 
+    def renaming(self, to: "SchemaVersion | None" = None) -> Renaming:
+        """From its names to those of another version, or else of the current one."""
+        versions = SchemaVersion.objects.filter(project=self.project_id)
+        names = to.names if to else versions.values_list("names", flat=True).latest("pk")
+        return Renaming(self.schema, new_names(self.names, names))
+
 
 class OfSchema(models.Model):
+    """What is stored with it calls the attributes as its version of the schema does."""
+
     schema_version = models.ForeignKey(SchemaVersion, models.RESTRICT, related_name="+")
 
     class Meta:
@@ -130,6 +144,18 @@ class OfSchema(models.Model):
         ours = self.schema_version
         newest = SchemaVersion.objects.filter(project=ours.project_id).latest("pk")
         return ours.fingerprint != newest.fingerprint
+
+
+class Dependant(models.Model):
+    """A setting or a decision that names attributes. Every change of the schema asks each kind."""
+
+    class Meta:
+        abstract = True
+
+    @classmethod
+    def without_orphans(cls, version: SchemaVersion, pruning: Pruning) -> Sequence["Dependant"]:
+        """The rows to save if the new version goes ahead. What is lost is noted in `pruning`."""
+        raise NotImplementedError
 
 
 class RunWithRecords(Run, OfSchema):
@@ -147,6 +173,11 @@ class RunWithRecords(Run, OfSchema):
     @property
     def records(self) -> RecordFiles:
         return RecordFiles(self.folder, self.schema_version.schema)
+
+    @property
+    def records_as_named_now(self) -> RecordFiles:
+        """For use with the current settings. The run's own models know only its own names."""
+        return self.records.renamed(self.schema_version.renaming())
 
 
 class PreparedRun(RunWithRecords):

@@ -16,6 +16,7 @@ from psycopg.abc import Buffer
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import Records, SourceTable
+from mastering.engine.samples import SAMPLED_ROWS, Sample
 from mastering.sources.models import SchemaVersion, Source
 
 _BATCH_BYTES = 2**22
@@ -77,6 +78,14 @@ def load_tables(version: SchemaVersion, of: Records | None = None) -> dict[str, 
         return {source.name: load_table(source) for source in sources}
     keys = (of.ids[rows].to_pylist() for rows in of.source_rows)
     return {x.name: load_table(x, own) for x, own in zip(sources, keys, strict=True)}
+
+
+def load_sample(version: SchemaVersion) -> Sample:
+    def first_rows(source: Source) -> SourceTable:
+        keys = source.rows.order_by("key").values_list("key", flat=True)
+        return load_table(source, [*keys[:SAMPLED_ROWS]])
+
+    return Sample(version.schema, lambda: {x.name: first_rows(x) for x in _sources(version)})
 
 
 def tables_in_pieces(version: SchemaVersion, most_bytes: int) -> Iterator[dict[str, SourceTable]]:

@@ -1,6 +1,10 @@
+import json
+
 import pytest
 
-RED = "E0000001"
+from tests.app.test_renaming import override
+
+RED, BLUE = "E0000001", "E0000002"
 MOST_POINTS = {"base_rules": [{"test": "max", "attribute": "points"}]}
 pytestmark = pytest.mark.usefixtures("with_teams")
 
@@ -53,3 +57,40 @@ def test_the_rule_editor_counts_sets_and_points_at_a_wrong_name(manager):
 
 def test_a_verifier_finds_the_overrides_in_the_side_bar(verifier, with_teams):
     assert "golden/overrides/" in verifier.page("verify/").text
+
+
+@pytest.mark.parametrize("leaving", ["4", "5"])
+def test_an_override_stays_with_the_entity_when_a_record_is_split_off(verifier, leaving):
+    override(verifier, BLUE, "Robert")
+    verifier.edit(BLUE, "split", [("p", leaving)])
+    assert verifier.entities()["p", leaving] != BLUE
+    for _ in ("edited", "run again"):
+        assert [entity for entity, name in names(verifier).items() if name == "Robert"] == [BLUE]
+        verifier.job("cluster-runs/")
+    (exported,) = json.loads(verifier.download("decisions.json"))["overrides"]
+    assert exported["records"] == [[*each] for each in verifier.groups()[BLUE]]
+
+
+def test_after_a_merge_each_override_is_removed_by_itself(manager, verifier):
+    override(verifier, RED, "Anne")
+    override(manager, BLUE, "Robert")
+    verifier.edit(BLUE, "merge", target=RED)
+    listed = verifier.results("overrides/")
+    assert [(x["value"], x["outranked"]) for x in listed] == [("Anne", True), ("Robert", False)]
+    override(verifier, RED, None)
+    assert names(verifier)[RED] == "Robert"
+    again = {"attribute": "name", "value": None, "replacing": listed[0]["id"]}
+    assert verifier.call("post", f"entities/{RED}/overrides/", again).status_code == 400
+    assert [each["username"] for each in verifier.results("overrides/")] == ["manager"]
+
+
+def test_an_override_keeps_its_line_breaks_and_a_blank_one_is_in_the_lineage(verifier):
+    page = verifier.page(f"clusters/{RED}/")
+    form = {"attribute": "name", "fingerprint": page.context["cluster"].fingerprint}
+    verifier.page(f"golden/overrides/{RED}/", {**form, "value": "Ann\r\nc/o Bob"})
+    assert names(verifier)[RED] == "Ann\nc/o Bob"
+    assert ">Ann\nc/o Bob</textarea>" in verifier.page(f"clusters/{RED}/").text
+    override(verifier, RED, "", "team")
+    row = next(x for x in verifier.export("lineage.csv") if x["attribute"] == "team")
+    assert (row["entity_id"], row["value"], row["rule"]) == (RED, "", "set by a verifier")
+    assert "team" in verifier.call("get", f"entities/{RED}/").json()["lineage"]

@@ -81,7 +81,7 @@ def check_cleaning(project):
 
 def check_pairs(run):
     candidates, generated = load_candidates(run), load_generated(run)
-    expected = pipeline.find_pairs(RecordIndex(run.records.cleaned()), run.blocking_version.model)
+    expected = pipeline.find_pairs(RecordIndex(run.records.cleaned()), run.blocking_model)
     assert np.array_equal(generated.pairs.keys, expected.pairs.keys)
     assert np.array_equal(generated.clauses, expected.clauses)
     afresh = compare(candidates.index, candidates.pairs, features=candidates.unsupervised.features)

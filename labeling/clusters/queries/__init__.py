@@ -12,7 +12,6 @@ from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.records import RecordRef
 from mastering.engine.reading.labels import LABEL_COLUMNS, PAIR_COLUMNS
 from mastering.entities.queries.clusters import Cluster
-from mastering.entities.queries.golden import overrides
 from mastering.projects.fingerprints import DecisionDigests, RowsDigest, digest
 from mastering.projects.models import Member, Project
 
@@ -64,7 +63,6 @@ def decisions_of(project: Project) -> Decisions:
         locks=[*approved_records(approvals(project).exclude(mode=Mode.MOVABLE)).values()],
         movable=[*approved_records(approvals(project).filter(mode=Mode.MOVABLE)).values()],
         implied=verdicts_of(binding(project).filter(trains=False)),
-        overrides=[each.decision for each in overrides(project)],
     )
 
 

@@ -73,7 +73,7 @@ class LeftApart:
 
     def _related(self) -> Related | None:
         run = self.clusters.run
-        rules = current_outputs(run.project).merge_list
+        rules = current_outputs(run.project, run.schema_version).merge_list
         if not rules.keep_apart:
             return None
         originals = run.records.originals(self._rows)

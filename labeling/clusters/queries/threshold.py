@@ -33,7 +33,7 @@ def preview_threshold(run: ClusterRun, threshold: float) -> ThresholdPreview:
     decisions = decisions_of(run.project).within(records)
     (pairs, scores), links = load_scores(run), load_links(run)
     clustering = recluster(records, pairs, scores, links, decisions, threshold)
-    if (rules := current_outputs(run.project).merge_list).keep_apart:
+    if (rules := current_outputs(run.project, run.schema_version).merge_list).keep_apart:
         data = data_for_a_job(run, records)
         matches = Matches(pairs, scores, links, clustering, threshold)
         related = related_pairs(run.project)

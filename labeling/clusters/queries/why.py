@@ -198,7 +198,7 @@ class Why:
             ours, theirs = (set(classes[each & (classes >= 0)]) for each in (is_first, ~is_first))
             if ours and theirs and not ours & theirs:
                 yield Reason(f"Their values of the separation key {name} differ.")
-        if (rules := current_outputs(run.project).merge_list).keep_apart:
+        if (rules := current_outputs(run.project, run.schema_version).merge_list).keep_apart:
             originals = run.records.originals(np.array([*self._refs]))
             related = Related.among(originals, rules.household, related_pairs(run.project))
             if not related.within(np.zeros(len(sides), int)).share(is_first).all():
@@ -238,4 +238,4 @@ class Why:
 
 @lru_cache(1)
 def _blocker(run: PairRun, created_at: object) -> Blocker:
-    return Blocker(cached_candidates(run).index, run.blocking_version.model)
+    return Blocker(cached_candidates(run).index, run.blocking_model)

@@ -19,7 +19,8 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.survivorship.rules import Survivorship
 from mastering.entities.queries import ledger, run_or_404
 from mastering.entities.queries.clusters import Cluster, Clusters
-from mastering.entities.queries.golden import golden_lines, placed_overrides
+from mastering.entities.queries.golden import golden_lines
+from mastering.entities.queries.overrides import placed_overrides
 from mastering.entities.views.ids import absent_id
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import back, member_action, member_page, page_of
@@ -47,15 +48,14 @@ def cluster(request: HttpRequest, member: Member, entity_id: str) -> HttpRespons
         messages.warning(request, f"The golden values here follow no rules: {fault}")
         lines = golden_lines(clusters, [entity_id], Survivorship())[entity_id]
     approval = queries.approval_of(project, shown)
+    overrides = {x.override.attribute: x for x in placed_overrides(clusters) if x.cluster == shown}
     context = {
         "cluster": shown,
         "page": page,
         "records": [(ref, json.dumps(ref)) for ref in refs],
-        "lines": [(line, [(ref, line.written[ref]) for ref in refs]) for line in lines],
-        "flagged": [
-            each.override.attribute
-            for each in placed_overrides(clusters)
-            if each.cluster == shown and each.is_flagged
+        "lines": [
+            (line, overrides.get(line.attribute), [(ref, line.written[ref]) for ref in refs])
+            for line in lines
         ],
         "graph": around.graph([*page]),
         "neighbours": around.neighbours(),

@@ -41,9 +41,7 @@ def remove_values(
     redact = Redactor(_distinctive(project, [each for each in values if each]))
 
     for each in overrides:
-        if each in own or (
-            redact.finds(each.value) and {*each.decision.records} & {*scope.records}
-        ):
+        if each in own or (redact.finds(each.value) and {*each.refs} & {*scope.records}):
             each.delete()
     for row in SetAsideRow.objects.filter(source__project=project).select_related("source"):
         is_theirs = any((row.source.name, cell) in scope.records for cell in row.cells)
@@ -62,7 +60,7 @@ def remove_values(
 
 
 def _is_theirs(override: Override, scope: Scope) -> bool:
-    erased = [ref in scope.records for ref in override.decision.records]
+    erased = [ref in scope.records for ref in override.refs]
     return all(erased) or (bool(scope.entity_ids) and 2 * sum(erased) >= len(erased))
 
 

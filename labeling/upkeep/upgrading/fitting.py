@@ -40,7 +40,7 @@ class Fit(NamedTuple):
 def fitted(batch: Batch) -> Iterator[Fit]:
     project, source = batch.project, batch.kept[0]
     run = source if isinstance(source, PairRun) else None
-    files, blocking = source.records, batch.pair_runs[0].blocking_version.model
+    files, blocking = source.records, batch.pair_runs[0].blocking_model
     files.finish_rewriting()
     if project.spark_master and not blocking.group_identical:
         # It may be too large for memory, and starting must not wait for a cluster.

@@ -14,7 +14,7 @@ from mastering.entities.models import Publication
 from mastering.entities.queries import current_outputs, needs_pairs
 from mastering.entities.queries.clusters import cluster_count
 from mastering.entities.queries.freshness import Freshness
-from mastering.entities.queries.golden import overrides
+from mastering.entities.queries.overrides import overrides
 from mastering.jobs.models import MAKING_CLUSTERS, Kind
 from mastering.jobs.queries import active_kinds
 from mastering.projects.fingerprints import Fingerprint

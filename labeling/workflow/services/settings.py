@@ -2,19 +2,22 @@ from django.core.files import File
 from django.db import transaction
 from msgspec import structs
 
+from mastering.blocking.models import BlockingVersion
 from mastering.blocking.services import save_model
 from mastering.engine.core.yaml_files import MAX_BYTES
 from mastering.engine.settings_file import read_settings
+from mastering.entities.models import OutputsVersion
 from mastering.entities.services.settings import change_outputs
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
+from mastering.sources.models import SchemaVersion
 from mastering.sources.queries import required_version
-from mastering.sources.services.schema import change_schema
+from mastering.sources.services.schema import save_schema
 from mastering.sources.store import load_tables
 
 
 @transaction.atomic
-def import_settings(manager: Member, file: "File[bytes]") -> None:
+def import_settings(manager: Member, file: "File[bytes]", confirmation: str = "") -> None:
     """All or nothing. The seed and the way each file was read stay as they are."""
     manager.require(Role.MANAGER)
     given = read_settings(file.read(MAX_BYTES + 1))
@@ -23,7 +26,8 @@ def import_settings(manager: Member, file: "File[bytes]") -> None:
     settings = given.fitted(
         {name: table.values for name, table in load_tables(version).items()}, version.schema
     )
-    change_schema(manager, lambda _: settings.schema)
+    replaced = [SchemaVersion, OutputsVersion, *[BlockingVersion] * bool(settings.blocking)]
+    save_schema(manager, settings.schema, confirmation, replaced=replaced)
     if settings.blocking:
         save_model(manager, settings.blocking)
     change_outputs(manager, **structs.asdict(settings.outputs))

@@ -1,20 +1,22 @@
 from django.db import transaction
 from django.db.models import Q
 
-from labeling.pairs.models import Answer, Label, Question
+from labeling.pairs.models import Answer, Label, Question, Skip, Step
 from mastering.blocking.models import PairRun
 from mastering.engine.core.errors import InputError
+from mastering.engine.preparing.mapping import without_source
 from mastering.entities.models import ClusterRun
 from mastering.jobs.queries import active_kinds
 from mastering.projects.models import Member, Role
 from mastering.sources.models import PreparedRun, Source
+from mastering.sources.queries import current_schema
 from mastering.sources.services.imports import delete_source
+from mastering.sources.services.schema import orphaned_by
 
 
 def why_source_must_stay(source: Source) -> str:
     """Empty if nothing that people decided, and no entity id, rests on it."""
-    project, name = source.project, source.name
-    naming = Q(project=project) & (Q(left_source=name) | Q(right_source=name))
+    project, naming = source.project, _naming(source)
     if Answer.objects.filter(naming).exists() or Label.objects.filter(naming).exists():
         return "People have answered questions about its records, and their answers must stay."
     if ClusterRun.objects.filter(project=project, created_at__gte=source.created_at).exists():
@@ -24,14 +26,28 @@ def why_source_must_stay(source: Source) -> str:
     return ""
 
 
+def losses_without(source: Source) -> list[str]:
+    return orphaned_by(source.project, without_source(current_schema(source.project), source.name))
+
+
+def assignments_about(source: Source) -> int:
+    return Question.objects.filter(_naming(source), is_open=True).exclude(for_user=None).count()
+
+
 @transaction.atomic
-def remove_source(manager: Member, source: Source) -> None:
+def remove_source(manager: Member, source: Source, confirmation: str = "") -> None:
     manager.require(Role.MANAGER)
     manager.project.lock()
     if obstacle := why_source_must_stay(source):
         raise InputError(obstacle)
-    Question.objects.filter(project=source.project).delete()
+    # No audit has any of its records, since an audit draws from clusters.
+    for about_pairs in (Question, Skip, Step):
+        about_pairs.objects.filter(_naming(source)).delete()
     for runs in (PairRun, PreparedRun):
         for run in runs.objects.filter(project=source.project, created_at__gte=source.created_at):
             run.discard()
-    delete_source(manager, source)
+    delete_source(manager, source, confirmation)
+
+
+def _naming(source: Source) -> Q:
+    return Q(project=source.project) & (Q(left_source=source.name) | Q(right_source=source.name))

@@ -14,7 +14,7 @@ def settings_file(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {}
     if request.method == "POST":
         with error_shown_in(context):
-            import_settings(member, posted_file(request))
+            import_settings(member, posted_file(request), request.POST.get("confirm", ""))
             message = "The settings are imported. Any stage that is now stale needs running again."
             return done(request, member, message, "overview")
     return TemplateResponse(request, "workflow/settings.html", context)

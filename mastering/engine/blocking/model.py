@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.references import AttributeName
 from mastering.engine.core.schema import Tokenizer
 from mastering.engine.preparing.pieces import Piece
 
@@ -59,14 +60,14 @@ class _Test(_Spec, frozen=True, kw_only=True, tag_field="kind"):
 
 
 class Equal(_Test, frozen=True, tag="equal"):
-    attribute: str
+    attribute: AttributeName
 
     def _condition(self) -> str:
         return f"same {self.attribute}"
 
 
 class Prefix(_Test, frozen=True, tag="prefix"):
-    attribute: str
+    attribute: AttributeName
     length: Annotated[int, Meta(ge=1, le=MAX_PREFIX)]
 
     def _condition(self) -> str:
@@ -74,7 +75,7 @@ class Prefix(_Test, frozen=True, tag="prefix"):
 
 
 class SameKey(_Test, frozen=True, tag="key"):
-    attribute: str
+    attribute: AttributeName
     key: Key
 
     def _condition(self) -> str:
@@ -84,7 +85,7 @@ class SameKey(_Test, frozen=True, tag="key"):
 class Window(_Test, frozen=True, tag="window"):
     """One piece of a window key. A clause of several is the whole key."""
 
-    attribute: str
+    attribute: AttributeName
     piece: Piece
     length: Annotated[int, Meta(ge=1, le=MAX_PREFIX)] | None = None
     """None for all of the piece."""
@@ -95,7 +96,7 @@ class Window(_Test, frozen=True, tag="window"):
 
 
 class Similar(_Test, frozen=True, tag="similar"):
-    attribute: str
+    attribute: AttributeName
     threshold: Annotated[float, Meta(gt=0, le=1)]
     function: Function = Function.COSINE
     tokenizer: Tokenizer = Tokenizer.WORDS
@@ -110,7 +111,7 @@ class Similar(_Test, frozen=True, tag="similar"):
 
 
 class Within(_Test, frozen=True, tag="within"):
-    attribute: str
+    attribute: AttributeName
     tolerance: Annotated[float, Meta(ge=0, le=MAX_TOLERANCE)]
     unit: Unit = Unit.ABSOLUTE
 
@@ -122,7 +123,7 @@ class Within(_Test, frozen=True, tag="within"):
 class Nearest(_Spec, frozen=True, tag="nearest", tag_field="kind"):
     """A record's `k` nearest in each source, among those that share the clause's keys."""
 
-    attribute: str | None
+    attribute: AttributeName | None
     """None for the whole record."""
     k: Annotated[int, Meta(ge=1, le=MAX_NEIGHBOURS)]
     tokenizer: Tokenizer = Tokenizer.TRIGRAMS

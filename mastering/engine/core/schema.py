@@ -5,6 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from mastering.engine.core.references import AttributeName
+
 
 class Tag(StrEnum):
     GIVEN_NAME = "given_name"
@@ -99,7 +101,7 @@ class Similarity(StrEnum):
 
 
 class Attribute(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    name: str
+    name: AttributeName
     tag: Tag
     tokenizer: Tokenizer | None = None
     similarity: Similarity | None = None
@@ -118,7 +120,7 @@ class Feed(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
 
 class SourceSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     name: str
-    feeds: dict[str, Feed]
+    feeds: dict[AttributeName, Feed]
     """For each attribute that the source has."""
     no_pairs_within: bool = False
     one_per_cluster: bool = False
@@ -129,7 +131,7 @@ class SourceSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
 class ValueRule(Struct, frozen=True, forbid_unknown_fields=True):
     """A manager's word that a value is bad, or that a flagged one is not."""
 
-    attribute: str | None
+    attribute: AttributeName | None
     """None for all attributes."""
     value: str
     is_pattern: bool = False

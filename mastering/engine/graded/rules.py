@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from mastering.engine.blocking.model import MAX_PREFIX, MAX_TERMS
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.references import GradedName, WindowKey
 from mastering.engine.graded.routines import Routine
 from mastering.engine.preparing.pieces import Piece
 
@@ -54,13 +55,17 @@ class KeyPiece(NamedTuple):
     """None for the whole value."""
     length: int | None = None
 
+    def __str__(self) -> str:
+        most = f", {self.length}" if self.length else ""
+        return f"{self.piece}({self.attribute}{most})" if self.piece else self.attribute
+
 
 class _Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     pass
 
 
 class Field(_Spec, frozen=True):
-    attribute: str
+    attribute: GradedName
     routine: str
     thresholds: tuple[int, ...]
     """The lowest score of grade A, of B, and so on."""
@@ -91,7 +96,7 @@ class Level(_Spec, frozen=True, dict=True):
 
 
 class GradedRules(_Spec, frozen=True, kw_only=True):
-    window_keys: tuple[str, ...] = ()
+    window_keys: tuple[WindowKey, ...] = ()
     levels: tuple[Level, ...]
     """The last finds the entities. One before it finds the groups that they are in."""
     format: Literal[1] = 1

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from mastering.engine.core.errors import quoted
+from mastering.engine.core.references import AttributeName
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.yaml_files import SettingError
 from mastering.engine.survivorship.rules import Pick, Test, pick_fault
@@ -21,7 +22,7 @@ class Criterion(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     """Favours the records that a survivorship rule with this test would pick."""
 
     test: Test
-    attribute: str = ""
+    attribute: AttributeName = ""
     value: str = ""
     sources: tuple[str, ...] = ()
     name: str = ""
@@ -38,7 +39,7 @@ class Criterion(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 class MergeRules(Struct, frozen=True, forbid_unknown_fields=True):
     criteria: tuple[Criterion, ...] = ()
     """The weightiest first."""
-    household: str = ""
+    household: AttributeName = ""
     """An attribute. Records that share a value of it are related."""
     keep_apart: bool = False
     """Whether related records are also kept out of one cluster, and not only off the list."""

@@ -37,6 +37,8 @@ class Name(NamedTuple):
     position: int
     is_cleaned: bool
     """Written as `clean(name)`, which means the attribute even if a column has its name."""
+    span: tuple[int, int]
+    """Of all that is written for it."""
 
 
 AnyOf = tuple[Name, ...]
@@ -65,6 +67,11 @@ def parse_rule(text: str) -> list[Alternative]:
         ) from None
 
 
+def cleaned_name(attribute: str) -> str:
+    """How a rule names an attribute, whatever else has its name."""
+    return 'clean("{}")'.format(attribute.replace('"', '""'))
+
+
 def _check_size(text: str) -> None:
     if len(text) > MAX_RULE_CHARACTERS:
         raise RuleError(f"a rule may have {MAX_RULE_CHARACTERS:,} characters.", MAX_RULE_CHARACTERS)
@@ -77,7 +84,7 @@ def _check_size(text: str) -> None:
 
 @cache
 def _parser() -> Lark:
-    return Lark(_GRAMMAR, start="any", parser="lalr", lexer="basic")
+    return Lark(_GRAMMAR, start="any", parser="lalr", lexer="basic", propagate_positions=True)
 
 
 def _alternatives(tree: Tree[Token]) -> list[Alternative]:
@@ -85,7 +92,8 @@ def _alternatives(tree: Tree[Token]) -> list[Alternative]:
         token = tree.children[0]
         assert isinstance(token, Token)
         text = token[1:-1].replace(token[0] * 2, token[0]) if token.type == "QUOTED" else str(token)
-        return [((Name(text, token.start_pos or 0, tree.data == "cleaned"),),)]
+        span = tree.meta.start_pos, tree.meta.end_pos
+        return [((Name(text, token.start_pos or 0, tree.data == "cleaned", span),),)]
     parts = [_alternatives(child) for child in tree.children if isinstance(child, Tree)]
     if tree.data == "any":
         listed = [alternative for part in parts for alternative in part]

@@ -9,7 +9,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Floats, Ints
-from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import DATE_TAGS, DateOrder, Tag
 from mastering.engine.core.values import as_mask, first
@@ -32,14 +31,14 @@ _ZONES = {
 }  # fmt: skip
 """Hours ahead of UTC. A time with any other name, or with none, counts as UTC."""
 _SHAPES = {Tag.DATE: _A_DATE, Tag.NUMBER: _A_NUMBER}
+KINDS = {Tag.DATE: "a date, such as 2013-01-31", Tag.NUMBER: "a number"}
 
 
 class Ordering:
     def __init__(self, usable: Records, prepared: Records, attribute: str) -> None:
         self._attribute, self._records, self._prepared = attribute, usable, prepared
         self._texts = first(usable.values[attribute])
-        tag = usable.schema.tag_of(attribute)
-        self._kind = Tag.DATE if tag in DATE_TAGS else tag if tag is Tag.NUMBER else None
+        self._kind = kind_of_tag(usable.schema.tag_of(attribute))
 
     def places(self, cluster_of: Ints) -> Floats:
         """A number for each record, to compare within its cluster; NaN if it has no value."""
@@ -55,21 +54,11 @@ class Ordering:
 
     def against(self, value: str) -> tuple[Floats, float]:
         """A number for each record, and one for `value`, which says how they compare."""
-        given = pa.array([value.strip()])
-        shaped = (x for x in _SHAPES if pc.match_substring_regex(given, _SHAPES[x]).true_count)
-        kind: Tag | None = next(shaped, None)
-        kind = self._kind or kind
+        kind = self._kind or kind_of(value)
         if kind is None:
-            ranks = _ranks(pa.concat_arrays([self._texts, given]))
+            ranks = _ranks(pa.concat_arrays([self._texts, pa.array([value.strip()])]))
             return ranks[:-1], float(ranks[-1])
-        own = float(_as_numbers(given, clean(given, kind, Lookups()), kind)[0])
-        if np.isnan(own):
-            wanted = "a date, such as 2013-01-31" if kind is Tag.DATE else "a number"
-            raise InputError(
-                f"A rule compares {quoted(self._attribute)} with {quoted(value)}, "
-                f"which is not {wanted}."
-            )
-        return self.numbers(kind), own
+        return self.numbers(kind), _as_number(value, kind)
 
     def numbers(self, kind: Tag) -> Floats:
         """Amounts, or dates as seconds; NaN for what is not of the kind."""
@@ -86,6 +75,29 @@ class Ordering:
             cleaned = clean(encoded.dictionary, kind, Lookups(), order)
             numbers[at] = _as_numbers(encoded.dictionary, cleaned, kind)[encoded.indices.to_numpy()]
         return numbers
+
+
+def kind_of_tag(tag: Tag) -> Tag | None:
+    return Tag.DATE if tag in DATE_TAGS else tag if tag is Tag.NUMBER else None
+
+
+def kind_of(value: str) -> Tag | None:
+    """What it looks like."""
+    given = pa.array([value.strip()])
+    return next(
+        (x for x in _SHAPES if pc.match_substring_regex(given, _SHAPES[x]).true_count), None
+    )
+
+
+def kind_lacking(value: str, tag: Tag) -> Tag | None:
+    """What it has to be and is not, if values with this tag are to be compared with it."""
+    kind = kind_of_tag(tag) or kind_of(value)
+    return kind if kind and np.isnan(_as_number(value, kind)) else None
+
+
+def _as_number(value: str, kind: Tag) -> float:
+    given = pa.array([value.strip()])
+    return float(_as_numbers(given, clean(given, kind, Lookups()), kind)[0])
 
 
 def _ranks(texts: pa.Array) -> Floats:

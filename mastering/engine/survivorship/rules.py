@@ -5,7 +5,9 @@ from enum import StrEnum
 from msgspec import Struct
 
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.references import AttributeName
 from mastering.engine.core.schema import Schema
+from mastering.engine.survivorship.ordering import KINDS, kind_lacking
 
 MAX_RULES = 50
 
@@ -47,12 +49,16 @@ class Pick(_Spec, frozen=True):
     """Keeps some of a cluster's records."""
 
     test: Test
-    attribute: str = ""
+    attribute: AttributeName = ""
     value: str = ""
     sources: tuple[str, ...] = ()
     """The most trusted first."""
     chained: bool = False
     """Whether a base rule works on the output of the one before, and not on all the records."""
+
+    @property
+    def comparing(self) -> str:
+        return f"compares {quoted(self.attribute)} with {quoted(self.value)}"
 
     def __str__(self) -> str:
         if self.test in COMPARISONS:
@@ -65,10 +71,13 @@ class Pick(_Spec, frozen=True):
 
 
 class ColumnRule(_Spec, frozen=True):
-    attributes: tuple[str, ...]
+    attributes: tuple[AttributeName, ...]
     action: Action = Action.COPY
     pick: Pick | None = None
     """For copying: the record to copy from."""
+
+    def __str__(self) -> str:
+        return f"{self.action} {', '.join(self.attributes)}" + f" by {self.pick}" * bool(self.pick)
 
 
 class Survivorship(_Spec, frozen=True):
@@ -106,7 +115,13 @@ def pick_fault(pick: Pick, schema: Schema) -> str:
         return "" if pick.sources else "needs the sources, the most trusted first"
     if pick.test in COMPARISONS and not pick.value.strip():
         return "needs a value to compare with"
-    return "" if pick.test is Test.MOST_COMPLETE else _unknown(pick.attribute, schema)
+    if pick.test is not Test.MOST_COMPLETE and (fault := _unknown(pick.attribute, schema)):
+        return fault
+    if pick.test in COMPARISONS and (
+        kind := kind_lacking(pick.value, schema.tag_of(pick.attribute))
+    ):
+        return f"{pick.comparing}, which is not {KINDS[kind]}"
+    return ""
 
 
 def _unknown(name: str, schema: Schema) -> str:

@@ -6,11 +6,14 @@ from mastering.blocking.queries import current_blocking
 from mastering.engine.settings import Method, Outputs
 from mastering.entities.models import ClusterRun, OutputsVersion, Publication
 from mastering.projects.models import Project
+from mastering.sources.models import SchemaVersion
 
 
-def current_outputs(project: Project) -> Outputs:
-    version = OutputsVersion.objects.filter(project=project).order_by("pk").last()
-    return version.outputs if version else Outputs()
+def current_outputs(project: Project, named_as_in: SchemaVersion | None = None) -> Outputs:
+    """In the attributes' current names, or in those of a run's version."""
+    versions = OutputsVersion.objects.filter(project=project).select_related("schema_version")
+    version = versions.order_by("pk").last()
+    return version.outputs_for(named_as_in) if version else Outputs()
 
 
 def run_or_404(project: Project) -> ClusterRun:

@@ -104,8 +104,8 @@ def _load(publication: Publication, written: int) -> _Published:
     """An erasure rewrites the files, so their time is in the key."""
     run, learnt = publication.run, None
     if run.pair_run:
-        unsupervised, blocking = load_unsupervised(publication), run.pair_run.blocking_version
-        learnt = Learnt(blocking.model, unsupervised, run.model, run.threshold)
+        unsupervised, blocking = load_unsupervised(publication), run.pair_run.blocking_model
+        learnt = Learnt(blocking, unsupervised, run.model, run.threshold)
     entity_of, _ = numbered(published_clusters(publication)["entity_id"].combine_chunks())
     files = publication.records
     originals = files.originals()

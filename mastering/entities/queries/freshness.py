@@ -9,11 +9,13 @@ from mastering.engine.settings import Method, Outputs
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs
 from mastering.entities.queries.clusters import Clusters
-from mastering.entities.queries.golden import overrides
+from mastering.entities.queries.overrides import overrides
 from mastering.entities.queries.relationships import relationships_digest
 from mastering.projects.fingerprints import DecisionDigests, Fingerprint, Input, RowsDigest, digest
 from mastering.projects.models import Project
 from mastering.sources.queries import current_schema, records_fingerprint
+
+_OF_AN_OVERRIDE = ("attribute_number", "value", "entity_id", "records")
 
 
 @dataclass(frozen=True)
@@ -66,7 +68,7 @@ class Freshness:
     def golden(self) -> Fingerprint:
         project = self.run.project
         names = [each.name for each in current_schema(project).attributes]
-        overridden = overrides(project).aggregate(all=RowsDigest("attribute", "value", "records"))
+        overridden = overrides(project).aggregate(all=RowsDigest(*_OF_AN_OVERRIDE))
         return self.clusters | {
             Input.SURVIVORSHIP: digest(self._outputs.survivorship, names),
             Input.OVERRIDES: digest(overridden),

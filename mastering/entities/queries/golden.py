@@ -6,58 +6,28 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from django.db.models import QuerySet
 
 from mastering.engine.core.records import BETWEEN_VALUES, RecordRef
 from mastering.engine.results import Entities
 from mastering.engine.survivorship.golden import OVERRIDDEN
 from mastering.engine.survivorship.rules import Survivorship
-from mastering.entities.models import ClusterRun, Override
+from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.clusters import Cluster, ClusterList, Clusters, numbered
+from mastering.entities.queries.clusters import ClusterList, Clusters, numbered
 from mastering.entities.queries.groups import group_ids
-from mastering.projects.models import Project
+from mastering.entities.queries.overrides import placed_overrides
 
 _PREVIEWED = 3
 
 
-def overrides(project: Project) -> QuerySet[Override]:
-    return Override.objects.filter(project=project, in_force=True).order_by("pk")
-
-
-class PlacedOverride(NamedTuple):
-    override: Override
-    cluster: Cluster
-
-    @property
-    def is_flagged(self) -> bool:
-        """Its entity has split or merged since."""
-        return self.override.fingerprint != self.cluster.fingerprint
-
-
-def placed_overrides(clusters: Clusters) -> list[PlacedOverride]:
-    """Each in the cluster that holds most of its records, or in a tie the first of them."""
-    given = list(overrides(clusters.run.project).select_related("user"))
-    if not given:
-        return []
-    entity_of = clusters.entities_of(ref for each in given for ref in each.decision.records)
-    homes = {
-        each: Counter(theirs).most_common(1)[0][0]
-        for each in given
-        if (theirs := [entity_of[ref] for ref in each.decision.records if ref in entity_of])
-    }
-    named = clusters.named(homes.values())
-    return [PlacedOverride(each, named[home]) for each, home in homes.items()]
-
-
 def all_entities(clusters: Clusters) -> Entities:
-    project, files = clusters.run.project, clusters.run.records
+    project, files = clusters.run.project, clusters.run.records_as_named_now
     return Entities(
         files.originals(),
         files.prepared(),
         *numbered(clusters.every_id()),
         current_outputs(project).survivorship,
-        [each.decision for each in overrides(project)],
+        [each.decision for each in placed_overrides(clusters)],
         group_ids(clusters),
     )
 
@@ -83,7 +53,7 @@ def golden_lines(
     clusters: Clusters, entity_ids: Collection[str], rules: Survivorship | None = None
 ) -> dict[str, list[GoldenLine]]:
     """For a few entities, a line for each attribute."""
-    project, files = clusters.run.project, clusters.run.records
+    project, files = clusters.run.project, clusters.run.records_as_named_now
     members = clusters.rows_of(entity_ids)
     if not members:
         return {}
@@ -94,7 +64,7 @@ def golden_lines(
         *numbered(pa.array(members.values(), pa.string())),
         rules or current_outputs(project).survivorship,
         [
-            each.override.decision
+            each.decision
             for each in placed_overrides(clusters)
             if each.cluster.entity_id in entity_ids
         ],
@@ -135,7 +105,7 @@ def _agreement(filled: dict[RecordRef, list[str]]) -> tuple[str, set[RecordRef]]
 
 
 def preview_golden(run: ClusterRun, rules: Survivorship, text: str) -> dict[str, list[GoldenLine]]:
-    rules.check(run.schema_version.schema)
+    rules.check(run.records_as_named_now.schema)
     clusters = Clusters(run)
     listed = ClusterList(clusters, "size <= 20" if text else "size BETWEEN 2 AND 4", None, text)
     return golden_lines(clusters, [each.entity_id for each in listed[:_PREVIEWED]], rules)

@@ -8,10 +8,8 @@ from mastering.engine.core.errors import quoted
 from mastering.entities.forms.survivorship import posted_rules
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.clusters import Clusters
-from mastering.entities.queries.golden import (
-    placed_overrides,
-    preview_golden,
-)
+from mastering.entities.queries.golden import preview_golden
+from mastering.entities.queries.overrides import placed_overrides
 from mastering.entities.services.overrides import set_override
 from mastering.entities.subjects import saved_survivorship
 from mastering.entities.views.editing import edit_rules
@@ -51,13 +49,15 @@ def overrides(request: HttpRequest, member: Member) -> HttpResponseBase:
 @member_action(Role.VERIFIER)
 def override(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
     posted = request.POST
-    value = None if "remove" in posted else posted.get("value", "").strip()
+    # Browsers send a line break as two characters, and files are read with one.
+    value = None if "remove" in posted else posted.get("value", "").replace("\r\n", "\n").strip()
     attribute, seen = posted.get("attribute", ""), posted.get("fingerprint", "")
-    replaced = set_override(member, entity_id, attribute, value, seen)
-    for earlier in replaced:
-        if earlier.user != member.user and earlier.value != value:
-            theirs = f"{earlier.user.username}'s value, {quoted(earlier.value)}"
-            messages.warning(request, f"This replaces {theirs}.")
-    outcome = "follows the rules again" if value is None else "is saved"
-    messages.success(request, f"The golden {attribute} {outcome}.")
+    named = posted.get("replacing", "")
+    replacing = int(named) if named.isdecimal() and len(named) < 20 else None
+    ended = set_override(member, entity_id, attribute, value, seen, replacing)
+    if ended and ended.user != member.user and ended.value != value:
+        theirs = f"{ended.user.username}'s value, {quoted(ended.value)}"
+        messages.warning(request, f"This {'removes' if value is None else 'replaces'} {theirs}.")
+    outcome = "removed" if value is None else "saved"
+    messages.success(request, f"The override of {attribute} is {outcome}.")
     return back(request)

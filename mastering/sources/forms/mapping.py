@@ -45,11 +45,17 @@ def with_source_settings(schema: Schema, posted: Mapping[str, str]) -> Schema:
     return replace(schema, sources=tuple(sources))
 
 
+def posted_names(schema: Schema, posted: Mapping[str, str]) -> dict[str, str]:
+    names = (each.name for each in schema.attributes)
+    return {name: posted.get(field_name("name", name), name).strip() for name in names}
+
+
 def with_mapping(schema: Schema, posted: Mapping[str, str]) -> Schema:
+    names = posted_names(schema, posted)
     attributes = {
         each.name: replace(
             each,
-            name=posted.get(field_name("name", each.name), each.name).strip(),
+            name=names[each.name],
             tag=_chosen(Tag, posted.get(field_name("tag", each.name), each.tag)),
         )
         for each in schema.attributes
@@ -57,16 +63,11 @@ def with_mapping(schema: Schema, posted: Mapping[str, str]) -> Schema:
     sources = tuple(_remapped(source, attributes, posted) for source in schema.sources)
     fed = {name for source in sources for name in source.feeds}
     kept = {key: each for key, each in attributes.items() if key in fed}
-    rules = tuple(
-        replace(rule, attribute=kept[rule.attribute].name) if rule.attribute else rule
-        for rule in schema.value_rules
-        if rule.attribute is None or rule.attribute in kept
-    )
     renamed = tuple(
         replace(source, feeds={kept[key].name: feed for key, feed in source.feeds.items()})
         for source in sources
     )
-    return replace(schema, attributes=tuple(kept.values()), sources=renamed, value_rules=rules)
+    return replace(schema, attributes=tuple(kept.values()), sources=renamed)
 
 
 def _remapped(

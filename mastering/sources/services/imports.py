@@ -17,7 +17,8 @@ from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.models import SetAsideRow, Source, Upload
-from mastering.sources.queries import current_schema, sources_of
+from mastering.sources.queries import current_schema, required_version, sources_of
+from mastering.sources.services.dependants import Orphans
 from mastering.sources.services.schema import add_version
 from mastering.sources.services.uploads import delete_upload, remember_choices
 from mastering.sources.store import save_rows
@@ -76,10 +77,11 @@ def add_source(job: Job, reading: Reading, progress: Progress) -> Source:
     return source
 
 
-def delete_source(manager: Member, source: Source) -> None:
+def delete_source(manager: Member, source: Source, confirmation: str) -> None:
     """The caller holds the project's lock, and has seen that no decision names its records."""
-    schema = without_source(current_schema(manager.project), source.name)
-    add_version(manager.project, manager.user, schema)
+    before = required_version(manager.project)
+    after = add_version(manager.project, manager.user, without_source(before.schema, source.name))
+    Orphans(before, after).remove(confirmation)
     audit(manager, "source removed", source=source.pk)
     source.delete()
 

@@ -1,31 +1,63 @@
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Mapping
 
 import msgspec
 from django.contrib.auth.models import User
 from django.db import transaction
+from django.db.models import Model
 from msgspec.structs import replace
 
 from mastering.engine.core.schema import Schema, ValueRule
 from mastering.engine.preparing.checking import checked_schema
+from mastering.engine.preparing.continuity import lasting_names, successors, with_rules_following
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.models import SchemaVersion
-from mastering.sources.queries import required_version, sources_of, sources_with_specs
+from mastering.sources.queries import (
+    current_version,
+    required_version,
+    sources_of,
+    sources_with_specs,
+)
+from mastering.sources.services.dependants import Orphans
 
 
 @transaction.atomic
-def change_schema(manager: Member, change: Callable[[Schema], Schema]) -> Schema:
-    """`change` gets the schema under the project's lock, so two managers' changes both last."""
+def change_schema(
+    manager: Member,
+    change: Callable[[Schema], Schema],
+    confirmation: str = "",
+    names: Mapping[str, str] = {},
+) -> Schema:
+    """`change` gets the schema under the project's lock, so two managers' changes both last.
+
+    `names` says what some attributes are called afterwards. For the rest, that is worked out.
+    """
     manager.require(Role.MANAGER)
     project = manager.project
     project.lock()
     before = required_version(project).schema
-    after = checked_schema(change(before), dict(sources_of(project).values_list("name", "columns")))
-    if after != before:
-        audit(manager, "schema changed", version=add_version(project, manager.user, after).pk)
-    return after
+    after = change(before)
+    after = with_rules_following(before, after, successors(before, after, names))
+    return save_schema(manager, after, confirmation, names)
+
+
+def save_schema(
+    manager: Member,
+    schema: Schema,
+    confirmation: str,
+    names: Mapping[str, str] = {},
+    replaced: Collection[type[Model]] = (),
+) -> Schema:
+    """Just as it is given. The caller holds the project's lock."""
+    project = manager.project
+    schema = checked_schema(schema, dict(sources_of(project).values_list("name", "columns")))
+    if schema != (before := required_version(project)).schema:
+        version = add_version(project, manager.user, schema, names)
+        Orphans(before, version, replaced).remove(confirmation)
+        audit(manager, "schema changed", version=version.pk)
+    return schema
 
 
 def set_value_rule(manager: Member, rule: ValueRule, *, in_force: bool = True) -> None:
@@ -44,7 +76,29 @@ def start_cleaning(manager: Member) -> Job:
     return start_job(manager, Kind.CLEANING)
 
 
-def add_version(project: Project, user: User, schema: Schema) -> SchemaVersion:
-    spec = msgspec.to_builtins(schema)
-    rows = {str(source.pk): source.drift for source, _ in sources_with_specs(project, schema)}
-    return SchemaVersion.objects.create(project=project, spec=spec, rows=rows, created_by=user)
+def orphaned_by(project: Project, schema: Schema) -> list[str]:
+    """What a manager would have to confirm. Nothing is saved."""
+    before = required_version(project)
+    return Orphans(before, _next_version(project, before.created_by, schema, {})).losses
+
+
+def add_version(
+    project: Project, user: User, schema: Schema, names: Mapping[str, str] = {}
+) -> SchemaVersion:
+    """A caller that may have taken something away goes on to remove the `Orphans`."""
+    version = _next_version(project, user, schema, names)
+    version.save()
+    return version
+
+
+def _next_version(
+    project: Project, user: User, schema: Schema, names: Mapping[str, str]
+) -> SchemaVersion:
+    last = current_version(project) or SchemaVersion(spec={}, names=[])
+    return SchemaVersion(
+        project=project,
+        spec=msgspec.to_builtins(schema),
+        rows={str(source.pk): source.drift for source, _ in sources_with_specs(project, schema)},
+        names=lasting_names(last.names, successors(last.schema, schema, names), schema),
+        created_by=user,
+    )

@@ -12,7 +12,7 @@ from mastering.engine.preparing.profile import ColumnProfile
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, error_shown_in, member_page
 from mastering.sources import queries
-from mastering.sources.forms.mapping import OWN_ATTRIBUTE, field_name, with_mapping
+from mastering.sources.forms.mapping import OWN_ATTRIBUTE, field_name, posted_names, with_mapping
 from mastering.sources.models import Source
 from mastering.sources.services.schema import change_schema, start_cleaning
 from mastering.sources.subjects import saved_schema
@@ -21,14 +21,19 @@ from mastering.sources.subjects import saved_schema
 @member_page(Role.MANAGER, subject=saved_schema)
 def attributes(request: HttpRequest, member: Member) -> HttpResponseBase:
     posted, context = request.POST.dict(), dict[str, Any]()
+    schema = queries.current_schema(member.project)
     if request.method == "POST":
         with error_shown_in(context), transaction.atomic():
-            change_schema(member, lambda schema: with_mapping(schema, posted))
+            change_schema(
+                member,
+                lambda now: with_mapping(now, posted),
+                posted.get("confirm", ""),
+                posted_names(schema, posted),
+            )
             start_cleaning(member)
             page = "cleaning" if "continue" in posted else "attributes"
             return done(request, member, "The attributes are saved.", page)
 
-    schema = queries.current_schema(member.project)
     sources = queries.sources_with_specs(member.project, schema)
     choices = [(each.name, each.name) for each in schema.attributes]
     context |= {
