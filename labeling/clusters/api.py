@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from labeling.clusters import queries
-from labeling.clusters.forms import ClusterFilter, named_threshold
+from labeling.clusters.forms import ClusterFilter, named_rules, named_threshold
 from labeling.clusters.models import Edit, Mode
 from labeling.clusters.queries.queue import Queue, Show
 from labeling.clusters.queries.surroundings import Surroundings
@@ -196,8 +196,8 @@ class WhyDetail(_ClusterRoute):
 
 class ThresholdPreview(_ClusterRoute):
     def get(self, request: Request) -> Response:
-        threshold = named_threshold(request.query_params)
-        return Response(preview_threshold(self.clusters.run, threshold)._asdict())
+        threshold, rules = named_threshold(request.query_params), named_rules(request.query_params)
+        return Response(preview_threshold(self.clusters.run, threshold, rules)._asdict())
 
 
 def _replacing(body: dict[str, Any]) -> edits.Replacing:

@@ -8,6 +8,7 @@ from mastering.engine.clustering.risks import Flag
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.engine.settings import HIGHEST_THRESHOLD, LOWEST_THRESHOLD
+from mastering.entities.forms.matching import rules_in
 
 
 class ClusterFilter(forms.Form):
@@ -42,7 +43,15 @@ class ClusterFilter(forms.Form):
         return self.only
 
 
-def named_threshold(data: QueryDict) -> float:
+def named_rules(data: QueryDict) -> tuple[str, ...] | None:
+    """One to a line, or one to a parameter."""
+    return rules_in("\n".join(data.getlist("rules"))) if "rules" in data else None
+
+
+def named_threshold(data: QueryDict) -> float | None:
+    """None leaves it to the model."""
+    if data.get("is_automatic"):
+        return None
     field = forms.FloatField(min_value=LOWEST_THRESHOLD, max_value=HIGHEST_THRESHOLD)
     try:
         return float(field.clean(data.get("threshold")))

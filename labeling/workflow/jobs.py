@@ -15,12 +15,13 @@ from labeling.workflow.services.review import ask_for_review
 from mastering.blocking.in_parts import pair_run_in_parts
 from mastering.blocking.models import BlockingVersion, Estimate, PairRun
 from mastering.blocking.queries import (
+    advice_on_pairs,
     current_blocking,
     estimate_fingerprint,
     fillers_left_out,
     required_blocking,
 )
-from mastering.blocking.services import make_current
+from mastering.blocking.services import heed_estimate, make_current
 from mastering.blocking.store import save_pair_run
 from mastering.engine import pipeline
 from mastering.engine.blocking.checking import check_model
@@ -112,6 +113,8 @@ def _matches(run: PreparedRun) -> Pairs:
 def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     data, blocking = required_version(project), _working_blocking(job, progress)
+    if job.arguments.get("heeds_estimate"):
+        heed_estimate(project)
     prepared = prepared_run(data, part_of(progress, 0, 0.1))
     started = time.monotonic()
     if project.spark_master:
@@ -123,7 +126,7 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
     wake_learner(project)
     run.seconds = time.monotonic() - started
     run.save()
-    return {"pairs": run.pair_count, "clauses": run.clause_counts}
+    return {"pairs": run.pair_count, "clauses": run.clause_counts, "advice": advice_on_pairs(run)}
 
 
 def _pair_run(prepared: PreparedRun, blocking: BlockingVersion, progress: Progress) -> PairRun:

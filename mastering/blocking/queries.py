@@ -5,6 +5,7 @@ from django.db.models import QuerySet
 
 from mastering.blocking.models import BlockingVersion, Estimate, PairRun
 from mastering.blocking.store import PAIRS_FILE
+from mastering.engine.blocking.advice import estimate_advice, pairs_advice
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError
@@ -43,26 +44,35 @@ def estimates(project: Project) -> QuerySet[Estimate]:
 
 def current_estimate(project: Project) -> Estimate | None:
     """The latest of the current model, so that a restored version has its own. Else the latest."""
-    alike = estimates(project).filter(
-        blocking_version__in=_versions_like(current_blocking(project))
-    )
+    version = current_blocking(project)
+    alike = estimates(project).filter(blocking_version__spec=version.spec if version else {})
     records = records_fingerprint(project)
     on_this_data = (each for each in alike[:_RECENT] if each.schema_version.fingerprint == records)
     return next(on_this_data, None) or alike.first() or estimates(project).first()
 
 
+def advice_on_model(project: Project) -> list[str] | None:
+    """What the estimate of the current model and data warns of. None if there is no such one."""
+    estimate = current_estimate(project)
+    if estimate is None or estimate.blocked != _blocked(project):
+        return None
+    return [*estimate_advice(estimate.blocking_version.model, estimate.parsed)]
+
+
+def advice_on_pairs(run: PairRun) -> list[str]:
+    """For a run that has just been made."""
+    by_counts = pairs_advice(run.blocking_version.model, run.clause_counts, run.records.size)
+    return advice_on_model(run.project) or [*by_counts]
+
+
 def run_like(estimate: Estimate) -> PairRun | None:
     """The latest run of the same model on the same data."""
     alike = PairRun.objects.filter(
-        blocking_version__in=_versions_like(estimate.blocking_version),
+        project=estimate.project_id,
+        blocking_version__spec=estimate.blocking_version.spec,
         schema_version__rows=estimate.schema_version.rows,
     ).select_related("schema_version", "blocking_version")
     return next((each for each in alike.order_by("-pk") if each.blocked == estimate.blocked), None)
-
-
-def _versions_like(version: BlockingVersion | None) -> list[BlockingVersion]:
-    others = blocking_versions(version.project) if version else ()
-    return [each for each in others if version and each.model == version.model]
 
 
 def estimate_fingerprint(project: Project) -> Fingerprint:

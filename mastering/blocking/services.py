@@ -3,12 +3,13 @@ from django.contrib.auth.models import User
 from django.db import transaction
 
 from mastering.blocking.models import BlockingVersion
-from mastering.blocking.queries import current_blocking
+from mastering.blocking.queries import advice_on_model, current_blocking
 from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.model import BlockingModel
+from mastering.engine.core.errors import InputError
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
-from mastering.projects.models import Member, Role
+from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.models import SchemaVersion
 from mastering.sources.queries import required_version
@@ -61,3 +62,24 @@ def start_pair_run(manager: Member) -> Job:
     manager.require(Role.MANAGER)
     manager.project.lock()
     return start_job(manager, Kind.PAIR_RUN)
+
+
+@transaction.atomic
+def save_and_generate(manager: Member, model: BlockingModel) -> None:
+    """For the editor. Unless it was showing this model's estimate, one is made and heeded first."""
+    project = manager.project
+    project.lock()
+    shown, had_estimate = current_blocking(project), advice_on_model(project) is not None
+    if save_model(manager, model) == shown and had_estimate:
+        start_pair_run(manager)
+    else:
+        start_estimate(manager)
+        start_job(manager, Kind.PAIR_RUN, heeds_estimate=True)
+
+
+def heed_estimate(project: Project) -> None:
+    advice = advice_on_model(project)
+    if advice is None:
+        raise InputError("The model has no estimate yet. Press Generate pairs again.")
+    if advice:
+        raise InputError("The estimate has a warning. To go ahead, press Generate pairs again.")

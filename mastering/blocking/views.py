@@ -71,10 +71,10 @@ def blocking(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @transaction.atomic
 def _save(request: HttpRequest, manager: Member, draft: Draft) -> HttpResponseBase:
-    services.save_model(manager, draft.parse())
     if request.POST.get("then") == "generate":
-        services.start_pair_run(manager)
+        services.save_and_generate(manager, draft.parse())
     else:
+        services.save_model(manager, draft.parse())
         services.start_estimate(manager)
     return redirect("blocking", manager.project_id)
 

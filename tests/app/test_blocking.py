@@ -201,6 +201,27 @@ def test_one_click_takes_a_filler_out_of_the_blocks(manager):
     assert "“11111” in 9 records" in manager.page("blocking/").text
 
 
+def test_generating_stops_once_at_the_warning_for_a_loose_clause(manager):
+    manager.upload("people", "phone\n" + "".join(f"2125551{n:03}\n" for n in range(210)))
+
+    def generate(length):
+        manager.page("blocking/", editor_form((0, "phone", "prefix", length), then="generate"))
+        run_jobs()
+        return manager.page("blocking/")
+
+    assert generate("9").context["pair_run"].pair_count == 945
+    page = generate("1")
+    assert page.context["pair_run"].pair_count == 945
+    for words in ("over 100 comparisons", "To go ahead", "the prefix &quot;2&quot; of phone"):
+        assert words in page.text
+    assert "Mark as bad" not in page.text
+    assert generate("1").context["pair_run"].pair_count == 21_945
+
+    loose = {"kind": "prefix", "attribute": "phone", "length": 2}
+    manager.call("put", "blocking-model/", {"clauses": [{"terms": [loose]}]})
+    assert "over 100 comparisons" in manager.job("pair-runs/")["result"]["advice"][0]
+
+
 def test_a_run_past_the_budget_leaves_the_last_good_pairs(manager, with_pairs):
     before = manager.download("pairs.csv")
     manager.call("put", "blocking-model/", {**SAME_ZIP, "pair_budget": 5})

@@ -1,3 +1,6 @@
+from itertools import product
+from urllib.parse import urlencode
+
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
@@ -161,6 +164,19 @@ def test_the_threshold_preview_says_what_the_run_then_does(manager):
     assert counts["split"] == preview["changes"]["split"] > 0
 
 
+def test_the_preview_follows_a_typed_rule_and_labels_that_the_run_has_not_seen(manager):
+    (_, first), (_, second) = two_clusters(manager)
+    manager.answer((first[0], second[0]), "match", verified=True)
+    typed = {"threshold": 0.1, "rules": "clean(birth_date)\nlast_name and zip"}
+    preview = manager.page(f"clustering/threshold/?{urlencode(typed)}").context["preview"]
+    without = manager.call("get", "threshold-preview/?threshold=0.1").json()
+    for rules, clusters in (([], without["clusters"]), (typed["rules"], preview.clusters)):
+        manager.set_rules(matching={"threshold": 0.1, "rules": rules and rules.splitlines()})
+        assert manager.job("cluster-runs/")["result"]["clusters"] == clusters
+    assert preview.clusters < without["clusters"]
+    assert manager.call("get", "threshold-preview/?threshold=0.1&rules=nope").status_code == 400
+
+
 def test_the_threshold_preview_keeps_related_records_apart_as_a_run_does(manager, with_clusters):
     (_, records), _ = two_clusters(manager)
     related = "left_source,left_id,right_source,right_id\n" + ",".join([*records[0], *records[1]])
@@ -192,3 +208,28 @@ def test_two_records_are_explained_by_their_chain_or_by_what_parted_them(verifie
     distinct, lock = why(first[0], second[0])["obstacles"]
     assert set(pair_of(distinct["pair"])) == {first[1], second[1]}
     assert "Both clusters are approved" in lock["reason"]
+
+
+def test_why_together_cites_what_holds_the_two_and_not_a_weak_score(manager):
+    (one, first), (other, second) = two_clusters(manager)
+
+    def reasons(*pair):
+        return [
+            x["reason"] for x in manager.call("get", f"why/?{pair_query(pair)}").json()["chain"]
+        ]
+
+    edit = manager.edit(one, "merge", target=other)
+    pair = first[-1], second[-1]
+    assert reasons(*pair) == [f"manager's edit ({edit['summary']})"]
+    entity = manager.entities()[pair[0]]
+    manager.call("post", f"clusters/{entity}/approval/", {"mode": "movable"})
+    assert "edit" in reasons(*pair)[0]
+    manager.call("post", f"clusters/{entity}/approval/", {"mode": "lock"})
+    assert reasons(*pair) == ["manager's approval, which locks them together"]
+
+    for left, right in product(first, second):
+        manager.answer((left, right), "unsure", verified=True)
+    manager.job("cluster-runs/")
+    assert reasons(*pair) == ["manager's approval, which locks them together"]
+    manager.call("delete", f"clusters/{entity}/approval/")
+    assert reasons(*pair) == []

@@ -1,20 +1,30 @@
+"""What a cluster run would make of a threshold and rules, by that run's own steps."""
+
+from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
-from labeling.clusters.queries import decisions_of
-from mastering.blocking.store import load_records, load_scores
+from labeling.clusters.queries import decisions_of, digests_of
+from mastering.blocking.models import PairRun
+from mastering.blocking.store import load_candidates
+from mastering.engine import pipeline
 from mastering.engine.core.errors import InputError
-from mastering.engine.graded_matching import kept_apart
+from mastering.engine.graded_matching import finished
 from mastering.engine.identity.changes import Change, changes
-from mastering.engine.matching import Matches, recluster
+from mastering.engine.learning.model import Model
+from mastering.engine.matching import match_by_learning
+from mastering.engine.settings import Matching, Method
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.changes import count_each
+from mastering.entities.queries.changes import count_each, ids_for
 from mastering.entities.queries.clusters import Clusters, numbered
 from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.rules import data_for_a_job
-from mastering.entities.store import load_links
+from mastering.entities.services.runs import required_pairs
+from mastering.projects.fingerprints import DecisionDigests
 
 
 class ThresholdPreview(NamedTuple):
@@ -25,21 +35,34 @@ class ThresholdPreview(NamedTuple):
     changes: dict[str, int]
 
 
-def preview_threshold(run: ClusterRun, threshold: float) -> ThresholdPreview:
-    """Clusters the run's scores again. A new run also retrains, if the labels have changed."""
+def preview_threshold(
+    run: ClusterRun, threshold: float | None, rules: Sequence[str] | None = None
+) -> ThresholdPreview:
+    """None stands for the model's own threshold, and for the saved rules."""
     if run.pair_run is None:
         raise InputError("Rules alone made these clusters, so there are no scores to cut.")
-    records = load_records(run.pair_run) if run.pair_run.folder.exists() else run.records.cleaned()
-    decisions = decisions_of(run.project).within(records)
-    (pairs, scores), links = load_scores(run), load_links(run)
-    clustering = recluster(records, pairs, scores, links, decisions, threshold)
-    if (rules := current_outputs(run.project, run.schema_version).merge_list).keep_apart:
-        data = data_for_a_job(run, records)
-        matches = Matches(pairs, scores, links, clustering, threshold)
-        related = related_pairs(run.project)
-        clustering = kept_apart(data, matches, rules, decisions, related).clustering
-    after = clustering.cluster_of
-    before, ids = numbered(Clusters(run).every_id())
+    project, saved = run.project, current_outputs(run.project)
+    rules = saved.matching.rules if rules is None else tuple(rules)
+    matching, pair_run = Matching(Method.LEARNER, threshold, rules), required_pairs(project)
+    matching.check(pair_run.schema_version.schema)
+    model = _trained(pair_run, pair_run.created_at, digests_of(project))
+    candidates = load_candidates(pair_run)
+    data = data_for_a_job(pair_run, candidates.records)
+    decisions = decisions_of(project).within(data.prepared)
+    matches = match_by_learning(data, candidates, matching, decisions, project.seed, trained=model)
+    outputs, related = replace(saved, matching=matching), related_pairs(project)
+    after = finished(data, matches, outputs, decisions, related).clustering.cluster_of
+
+    now = Clusters(run)
+    before, _ = numbered(ids_for(data.prepared, now.table()))
     sizes, kinds = np.bincount(after), [Change.MERGED, Change.SPLIT, Change.MOVED]
     counts = count_each(changes(before, after), [*kinds])
-    return ThresholdPreview(threshold, len(sizes), len(ids), int(sizes.max()), counts)
+    return ThresholdPreview(matches.threshold, len(sizes), len(now), int(sizes.max()), counts)
+
+
+@lru_cache(4)
+def _trained(run: PairRun, created_at: object, decided: DecisionDigests) -> Model:
+    """Once for all moves of the slider. The time is in the key as ids repeat in a new database."""
+    candidates = load_candidates(run)
+    decisions = decisions_of(run.project).within(candidates.records)
+    return pipeline.resolve(candidates, decisions, run.project.seed).model

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labeling.clusters.models import Mode
-from labeling.clusters.queries import approvals_holding, labels_among
+from labeling.clusters.models import Edit, Mode
+from labeling.clusters.queries import approvals_holding, digests_of, edits, labels_among
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_leaders
 from mastering.engine.blocking.blocker import Blocker
@@ -39,13 +39,14 @@ from mastering.entities.queries.scores import (
 )
 from mastering.entities.store import load_links
 
-_A_STEP = 0.05  # so that of two sure chains the shorter wins
+# What a link costs. The cheapest chain is shown, so it has what would hold without the others.
+_LOCK, _LABEL, _KEY, _RULE, _SCORE, _LEFT_BY_AN_EDIT, _WEAK_SCORE = 1, 2, 4, 5, 6, 10**4, 10**5
 
 
 class Link(NamedTuple):
     pair: RefPair
     reason: str
-    cost: float = 0
+    cost: float
 
 
 class Reason(NamedTuple):
@@ -73,11 +74,11 @@ class Why:
 
     @cached_property
     def chain(self) -> list[Link]:
-        """The surest way from one record to the other."""
+        """The firmest way from one record to the other."""
         if not self.are_together:
             return []
         best = {x.pair: x for x in sorted(self._links(), key=lambda x: x.cost, reverse=True)}
-        graph = Links((*each.pair, each.cost + _A_STEP) for each in best.values())
+        graph = Links((*each.pair, each.cost) for each in best.values())
         return [best[RefPair.of(*ends)] for ends in pairwise(graph.chain(*self.pair))]
 
     @cached_property
@@ -135,37 +136,66 @@ class Why:
         return {pair: float(scores[at]) for at, pair in self._named(pairs)}
 
     def _links(self) -> Iterator[Link]:
+        yield from self._links_by_people()
+        yield from self._links_by_rules()
+        run = self.clusters.run
+        # Once a decision has been taken back, a weak score may be all that is left of a link.
+        has_same_decisions = (
+            digests_of(run.project).inputs.items() <= run.fingerprint.digests.items()
+        )
+        for pair, score in self._scores().items() if run.pair_run else ():
+            if score > run.threshold:
+                yield Link(pair, f"a score of {score:.2f}", _SCORE - 20 * log(score))
+            elif has_same_decisions:
+                mean = "the mean score between two groups that they were in"
+                yield Link(pair, f"{mean}; their own is {score:.2f}", _WEAK_SCORE - score)
+
+    def _links_by_people(self) -> Iterator[Link]:
         run, refs = self.clusters.run, [*self._refs.values()]
-        if run.pair_run:
-            for pair, score in self._scores().items():
-                yield Link(pair, f"a score of {score:.2f}", -log(max(score, 1e-9)) + 1e-6)
-        elif self._grading:
-            level, pattern_of = self._grading.level, self._grading.pattern_of
-            for at, pair in self._named(self._grading.pairs):
-                if self._grading.votes[at] > 0:
-                    yield Link(pair, f"the pattern {level.parsed[pattern_of[at]].name}", 1e-6)
-        if self._pair_run and self._pair_run.blocking_version.model.group_identical:
-            leader_of = load_leaders(self._pair_run)
-            rows = np.array([row for row in self._refs if leader_of[row] != row], int)
-            for _, pair in self._named(Pairs.of(rows, leader_of[rows])):
-                yield Link(pair, "being identical once cleaned")
-        for rule, links in zip(run.matching.rules, load_links(run), strict=True):
-            yield from (Link(pair, f"the rule {rule}") for _, pair in self._named(links))
+        locked = defaultdict(list)
+        for ref, approval in approvals_holding(run.project, refs).items():
+            if approval.mode != Mode.MOVABLE:
+                locked[approval].append(ref)
+        for approval, held in locked.items():
+            reason = f"{approval.user.username}'s approval, which locks them together"
+            yield from self._all_joined(held, reason, _LOCK)
+        matches = [x for x in labels_among(run.project, refs) if x.verdict == Verdict.MATCH]
+        done = edits(run.project).filter(undone_by=None)
+        making = done.filter(labels_made__overlap=[each.pk for each in matches])
+        edit_of = {label: edit for edit in making for label in edit.labels_made}
+        for label in matches:
+            edit = edit_of.get(label.pk)
+            verified = f"{label.user.username}'s verified match ({label.origin})"
+            yield Link(label.pair, _in_words(edit) if edit else verified, _LABEL)
+        since = done.filter(created_at__gt=run.created_at, entity_ids__overlap=self.entities)
+        if edit := since.exclude(before={}).first():
+            reason = f"{_in_words(edit)}, which left them together until the next run"
+            yield from self._all_joined(refs, reason, _LEFT_BY_AN_EDIT)
+
+    def _all_joined(self, refs: list[RecordRef], reason: str, cost: float) -> Iterator[Link]:
+        """Through a record that was asked about, if there is one, so that no third comes in."""
+        hub, *others = sorted(refs, key=lambda ref: ref not in self.pair)
+        return (Link(RefPair.of(hub, other), reason, cost) for other in others)
+
+    def _links_by_rules(self) -> Iterator[Link]:
+        run, refs = self.clusters.run, [*self._refs.values()]
         cleaned = run.records.cleaned(np.array([*self._refs]))
         for name in cleaned.schema.tagged(Tag.FOREIGN_KEY):
             shared = key_links(cleaned.values[name])
             for left, right in zip(shared.left.tolist(), shared.right.tolist(), strict=True):
-                yield Link(RefPair.of(refs[left], refs[right]), f"the foreign key {name}")
-        for label in labels_among(run.project, refs):
-            if label.verdict == Verdict.MATCH:
-                yield Link(label.pair, f"{label.user.username}'s verified match ({label.origin})")
-        locked = defaultdict(list)
-        for ref, approval in approvals_holding(run.project, refs).items():
-            locked[approval].append(ref)
-        for approval, (first, *others) in locked.items():
-            # Dearer than a good score, which says more about the two records.
-            reason = f"{approval.user.username}'s approval"
-            yield from (Link(RefPair.of(first, other), reason, 1) for other in others)
+                yield Link(RefPair.of(refs[left], refs[right]), f"the foreign key {name}", _KEY)
+        if self._pair_run and self._pair_run.blocking_version.model.group_identical:
+            leader_of = load_leaders(self._pair_run)
+            rows = np.array([row for row in self._refs if leader_of[row] != row], int)
+            for _, pair in self._named(Pairs.of(rows, leader_of[rows])):
+                yield Link(pair, "being identical once cleaned", _KEY)
+        for rule, links in zip(run.matching.rules, load_links(run), strict=True):
+            yield from (Link(pair, f"the rule {rule}", _RULE) for _, pair in self._named(links))
+        if grading := self._grading:
+            for at, pair in self._named(grading.pairs):
+                if grading.votes[at] > 0:
+                    pattern = grading.level.parsed[grading.pattern_of[at]]
+                    yield Link(pair, f"the pattern {pattern.name}", _SCORE)
 
     @cached_property
     def _sides(self) -> dict[RecordRef, bool]:
@@ -234,6 +264,10 @@ class Why:
                 "and large clusters may join somewhat below the threshold"
             )
         return Reason(f"{text}. The threshold is {run.threshold:.2f}.", best)
+
+
+def _in_words(edit: Edit) -> str:
+    return f"{edit.user.username}'s edit ({edit.summary})"
 
 
 @lru_cache(1)

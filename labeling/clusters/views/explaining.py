@@ -3,11 +3,13 @@ from typing import Any
 from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 
-from labeling.clusters.forms import named_threshold
+from labeling.clusters.forms import named_rules, named_threshold
 from labeling.clusters.queries.threshold import preview_threshold
 from labeling.clusters.queries.why import Why
 from labeling.pairs.forms import named_pair
 from labeling.pairs.side_by_side import SideBySide
+from mastering.engine.core.errors import InputError
+from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.clusters import Clusters
@@ -34,6 +36,8 @@ def why(request: HttpRequest, member: Member) -> HttpResponseBase:
 def threshold(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {}
     with error_shown_in(context):
-        run = run_or_404(member.project)
-        context["preview"] = preview_threshold(run, named_threshold(request.GET))
+        run, typed = run_or_404(member.project), request.GET
+        if typed.get("method", Method.LEARNER) != Method.LEARNER:
+            raise InputError("Only the learner has a threshold.")
+        context["preview"] = preview_threshold(run, named_threshold(typed), named_rules(typed))
     return TemplateResponse(request, "clusters/threshold.html", context)

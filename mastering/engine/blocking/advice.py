@@ -1,6 +1,6 @@
 """Rules of thumb for a blocking model, given where they apply."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from mastering.engine.blocking.estimate import Estimate
 from mastering.engine.blocking.model import BlockingModel, Clause, Function, Similar
@@ -49,7 +49,19 @@ def estimate_advice(model: BlockingModel, estimate: Estimate) -> Iterator[str]:
         )
     if sum(each.comparisons for each in counted.values()) > _MOST_A_RECORD * estimate.records:
         worst = max(counted, key=lambda number: counted[number].comparisons)
-        yield (
-            f"There are over 100 comparisons per record, most from clause {worst}. Look for a "
-            "filler among the largest blocks, add a key to the clause, or exclude a clean source."
-        )
+        yield _too_loose(worst)
+
+
+def pairs_advice(model: BlockingModel, clause_pairs: Sequence[int], records: int) -> Iterator[str]:
+    """For pairs that were generated with no estimate. Each took a comparison at least."""
+    both = zip(model.clauses, clause_pairs, strict=True)
+    counted = {n: pairs for n, (clause, pairs) in enumerate(both, 1) if not clause.nearest}
+    if sum(counted.values()) > _MOST_A_RECORD * records:
+        yield _too_loose(max(counted, key=counted.__getitem__))
+
+
+def _too_loose(clause: int) -> str:
+    return (
+        f"There are over 100 comparisons per record, most from clause {clause}. Look for a "
+        "filler among the largest blocks, add a key to the clause, or exclude a clean source."
+    )

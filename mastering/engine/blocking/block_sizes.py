@@ -1,13 +1,27 @@
-"""How large the blocks are, and the values to blame for the largest."""
+"""How large the blocks are, and what causes the largest."""
 
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
 from mastering.engine.blocking.blocker import Blocker
+from mastering.engine.blocking.keys import key_texts
+from mastering.engine.blocking.model import (
+    Nearest,
+    Prefix,
+    SameKey,
+    Similar,
+    TestTerm,
+    Within,
+)
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.tokens import tokenize
+from mastering.engine.core.encoding import decoded
 from mastering.engine.core.errors import quoted
 
 _BLOCKS_LOOKED_AT = 12
+_RECORDS_LOOKED_AT = 200
 
 
 class SizeBand(Struct, frozen=True):
@@ -29,10 +43,18 @@ class LargeBlock(Struct, frozen=True):
     """From 1."""
     records: int
     values: tuple[Blame, ...]
+    keys: tuple[str, ...] = ()
+    """In words, what its records share where no one value is the cause."""
+
+    @property
+    def causes(self) -> list[Blame]:
+        """All of `values`, unless an earlier release stored them."""
+        return [each for each in self.values if _is_cause(each.records, self.records)]
 
     def __str__(self) -> str:
-        values = (f"{x.records:,} with {quoted(x.value)} as {x.attribute}" for x in self.values)
-        return ", ".join([f"{self.records:,} records", *values])
+        keys = (f"with {each}" for each in self.keys)
+        values = (f"{x.records:,} with {quoted(x.value)} as {x.attribute}" for x in self.causes)
+        return ", ".join([f"{self.records:,} records", *keys, *values])
 
 
 def size_bands(blocker: Blocker) -> list[SizeBand]:
@@ -53,22 +75,56 @@ def largest_blocks(blocker: Blocker, number: int, count: int) -> list[LargeBlock
     """Of one clause. A value with many tokens has as many blocks, and is listed once."""
     search = blocker.searches[number]
     blocks = search.blocks
-    terms = search.blocked_on or (() if search.clause.nearest else search.clause.terms)
-    attributes = [*dict.fromkeys(term.attribute for term in terms if term.attribute)]
+    terms = search.blocked_on
+    if not (terms or search.clause.nearest):  # then all the records are one block
+        terms = [term for term in search.clause.terms if not isinstance(term, Nearest)]
     crowded = np.flatnonzero(blocks.sizes > 2)
     found: dict[tuple[str, ...], LargeBlock] = {}
     for block in crowded[np.argsort(-blocks.sizes[crowded], kind="stable")[:_BLOCKS_LOOKED_AT]]:
-        if len(found) == count or not attributes:
+        if len(found) == count or not terms:
             break
         members = blocks.rows[blocks.codes == block]
-        blames = []
-        for name in attributes:
-            values, counts = pc.value_counts(
-                blocker.records.values[name].take(members).flatten()
-            ).flatten()
-            if len(values):
-                commonest = int(counts.to_numpy().argmax())
-                blames.append(Blame(name, values[commonest].as_py(), counts[commonest].as_py()))
-        key = tuple(each.value for each in blames)
-        found.setdefault(key, LargeBlock(number + 1, len(members), tuple(blames)))
+        blames, keys = {}, []
+        for term in terms:
+            name = term.attribute
+            value, holders = _commonest(
+                decoded(blocker.records.values[name].take(members)).flatten()
+            )
+            if _is_cause(holders, len(members)):
+                blames[name] = Blame(name, value, holders)
+            elif search.blocked_on:
+                some = members[:: len(members) // _RECORDS_LOOKED_AT + 1]
+                keys.append(_shared_key(RecordIndex(blocker.records.take(some)), term))
+        keys = keys if blames or keys else ["no key that parts them"]
+        large = LargeBlock(number + 1, len(members), tuple(blames.values()), tuple(keys))
+        found.setdefault((*keys, *(each.value for each in large.values)), large)
     return list(found.values())
+
+
+def _is_cause(holders: int, records: int) -> bool:
+    """Whether marking a value as bad would take most of a block away. Two are just a pair."""
+    return holders > max(2, records / 2)
+
+
+def _shared_key(members: RecordIndex, term: TestTerm) -> str:
+    values = decoded(members.records.values[term.attribute]).flatten()
+    if isinstance(term, Within):
+        return f"{term.attribute} near {quoted(_commonest(values)[0])}"
+    if isinstance(term, Similar):
+        matrix, vocabulary = tokenize(values, term.tokenizer, term.pattern)
+        token, _ = _commonest(vocabulary.take(matrix.indices))
+        return f"{quoted(token)} in {term.attribute}"
+    _, keys, key_of = key_texts(members, term)
+    key, _ = _commonest(keys.take(key_of).drop_null())
+    kind = (
+        "prefix" if isinstance(term, Prefix) else term.key if isinstance(term, SameKey) else "key"
+    )
+    return f"the {kind} {quoted(key)} of {term.attribute}"
+
+
+def _commonest(texts: pa.Array) -> tuple[str, int]:
+    if not len(texts):
+        return "", 0
+    values, counts = pc.value_counts(texts).flatten()
+    at = int(counts.to_numpy().argmax())
+    return values[at].as_py(), counts[at].as_py()

@@ -88,7 +88,8 @@ def _over_budget(blocker: Blocker, parts: list[Finds]) -> str:
     search, start = blocker.searches[number], over_budget(blocker.model, number)
     if search.clause.nearest or not (blocks := largest_blocks(blocker, number, 1)):
         return f"{start} Ask for fewer neighbours, or raise the budget."
+    remedy = "Mark the value as bad" if blocks[0].causes else "Tighten a term"
     return (
         f"{start} Its largest block has {blocks[0]}. "
-        "Mark the value as bad, add a term to the clause, or raise the budget."
+        f"{remedy}, add a term to the clause, or raise the budget."
     )

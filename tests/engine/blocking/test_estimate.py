@@ -5,10 +5,19 @@ import pytest
 
 from mastering.engine.blocking.advice import clause_advice, estimate_advice, model_advice
 from mastering.engine.blocking.estimate import estimate_pairs
-from mastering.engine.blocking.model import Clause, Equal, Function, Nearest, Prefix, Similar
+from mastering.engine.blocking.model import (
+    Clause,
+    Equal,
+    Function,
+    Key,
+    Nearest,
+    Prefix,
+    SameKey,
+    Similar,
+)
 from mastering.engine.blocking.sampling import Limits
 from mastering.engine.core.pairs import Pairs
-from mastering.engine.core.schema import Tokenizer
+from mastering.engine.core.schema import Tag, Tokenizer
 from tests.engine.blocking.brute_force import generated, model_of, random_index
 from tests.engine.made_up import index_of
 
@@ -73,6 +82,22 @@ def test_a_filler_is_named_and_advised_against(term):
     budget, comparisons = estimate_advice(model, estimate)
     assert "budget" in budget
     assert "over 100 comparisons" in comparisons
+
+
+@pytest.mark.parametrize(
+    ("term", "key"),
+    [
+        (Prefix("note", 1), 'the prefix "2" of note'),
+        (SameKey("note", Key.DIGITS), 'the digits "2" of note'),
+        (Similar("note", 0.1), '"ELM" in note'),
+    ],
+    ids=str,
+)
+def test_a_block_is_not_blamed_on_a_value_that_few_of_its_records_hold(term, key):
+    notes = [f"2{one}{other} elm" for one in "abcdef" for other in "ghijkl"]
+    index = index_of(tags={"note": Tag.TEXT}, a={"note": notes + notes[:1] + ["oak"] * 2})
+    largest = estimate_pairs(index, model_of([term]), NO_MATCHES, seed=0).largest_blocks[0]
+    assert (largest.records, largest.keys, largest.values) == (37, (key,), ())
 
 
 def test_a_lost_match_is_listed_with_the_terms_that_it_fails():
