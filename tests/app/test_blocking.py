@@ -175,7 +175,7 @@ def test_the_history_has_each_estimate_beside_what_was_generated(manager, with_p
         False,
         None,
         True,
-        with_pairs,
+        {name: with_pairs[name] for name in ("pairs", "clauses")},
     )
     assert f"{with_pairs['pairs']:,}" in manager.page("blocking/estimates/").text
 
