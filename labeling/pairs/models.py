@@ -166,6 +166,8 @@ class Answer(_Said, _WithCopies):
     returned_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     asked_as = models.CharField(max_length=20, choices=Why, default="")
     settled_by = models.ForeignKey(Label, models.RESTRICT, null=True, related_name="+")
+    record_changed = models.BooleanField(default=False)
+    """A refresh has since removed one of the two records, or one of their values."""
 
     class Meta:
         indexes = [

@@ -10,8 +10,8 @@ from django.shortcuts import get_object_or_404
 
 from labeling.clusters.models import Approval
 from labeling.clusters.queries import approvals_holding, decisions_of
-from labeling.pairs.models import Label
-from labeling.pairs.queries import binding
+from labeling.pairs.models import Answer, Label
+from labeling.pairs.queries import binding, unverified_answers, verdicts_of
 from labeling.upkeep.models import Recheck
 from labeling.upkeep.reworking import naming
 from mastering.engine.core.records import BETWEEN_VALUES, SourceTable
@@ -31,7 +31,8 @@ _LABELS_SHOWN = 5
 def flag_decisions(source: Source, patch: Patch, schema: Schema) -> int:
     """A filled blank, another spelling or a change in an ignored column is not material."""
     decisions = decisions_of(source.project)
-    decided = decisions.records.union(*(each.refs for each in overrides(source.project)))
+    waiting = verdicts_of(unverified_answers(source.project))
+    decided = decisions.records.union(*waiting, *(x.refs for x in overrides(source.project)))
     keys = pa.array([ref.id for ref in decided if ref.source == source.name], pa.string())
     (spec,) = (each for each in schema.sources if each.name == source.name)
     feeds = (spec.feeds[each.name] for each in schema.cleaned if each.name in spec.feeds)
@@ -47,6 +48,8 @@ def flag_decisions(source: Source, patch: Patch, schema: Schema) -> int:
         ]
         if changes or new is None:
             flagged.append(Recheck(source=source, key=key, changes=changes))
+    answers = Answer.objects.filter(naming(source, [each.key for each in flagged]))
+    answers.update(record_changed=True)
     return len(Recheck.objects.bulk_create(flagged))
 
 
@@ -72,16 +75,21 @@ def open_rechecks(project: Project) -> QuerySet[Recheck]:
 class Decided(NamedTuple):
     recheck: Recheck
     labels: list[Label]
+    answers: list[Answer]
+    """Those that wait for a verifier."""
     approval: Approval | None
     overrides: list[Override]
 
 
 def decided_about(recheck: Recheck) -> Decided:
     project, ref = recheck.source.project, recheck.ref
-    labels = binding(project).filter(naming(recheck.source, [ref.id])).select_related("user")
+    about_it = naming(recheck.source, [ref.id])
+    labels = binding(project).filter(about_it).select_related("user")
+    answers = unverified_answers(project).filter(about_it, record_changed=True)
     return Decided(
         recheck,
         [*labels.order_by("-trains", "pk")[:_LABELS_SHOWN]],
+        [*answers.select_related("user")[:_LABELS_SHOWN]],
         approvals_holding(project, [ref]).get(ref),
         [*overrides(project).filter(records__contains=[ref])],
     )

@@ -131,6 +131,23 @@ def test_decisions_on_changed_records_are_flagged_and_wait_for_removed_ones(mana
     assert manager.entities()["p", "4"] == manager.entities()["p", "6"]
 
 
+def test_a_waiting_answer_is_flagged_once_its_record_changes_or_goes(manager, curator, with_people):
+    for pair in ("01", "23", "45"):
+        curator.answer([("p", key) for key in pair], "match")
+    rows = ["0,NAME0,team0\n", PEOPLE[1], "2,Someone else,team1\n", PEOPLE[3], *PEOPLE[5:]]
+    assert manager.refresh("p", HEADER + "".join(rows))["result"]["flagged"] == 2
+
+    def concerns():
+        return [(x["left"]["id"], x["concern"]) for x in manager.results("answers/unverified/")]
+
+    flag = "Record changed or gone"
+    assert concerns() == [("2", flag), ("4", flag), ("0", None)]
+    assert "See what changed" in manager.page("verify/").text
+    assert manager.page("verify/changed/").text.count("waits for a verifier") == 2
+    curator.answer([("p", "2"), ("p", "3")], "distinct")
+    assert dict(concerns())["2"] is None
+
+
 def feed_route(person):
     return f"sources/{person.results('sources/')[0]['id']}/feed/"
 

@@ -21,10 +21,11 @@ _DOUBTED = 0.8
 
 
 class Concern(IntEnum):
-    DISAGREEMENT = 0
-    UNSURE = 1
-    DOUBTED_BY_THE_MODEL = 2
-    NONE = 3
+    RECORD_CHANGED_OR_GONE = 0
+    DISAGREEMENT = 1
+    UNSURE = 2
+    DOUBTED_BY_THE_MODEL = 3
+    NONE = 4
 
     @property
     def label(self) -> str:
@@ -65,7 +66,13 @@ class PairState:
         return abs((self.agreed is Verdict.MATCH) - self.score)
 
     @property
+    def is_outdated(self) -> bool:
+        return any(each.record_changed and each.settled_by_id is None for each in self.answers)
+
+    @property
     def concern(self) -> Concern:
+        if self.is_outdated:
+            return Concern.RECORD_CHANGED_OR_GONE
         said = {each.verdict for each in [*self.answers, self.label] if each}
         if {Verdict.MATCH, Verdict.DISTINCT} <= said:
             return Concern.DISAGREEMENT
