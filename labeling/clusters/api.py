@@ -14,7 +14,7 @@ from labeling.clusters.queries.surroundings import Surroundings
 from labeling.clusters.queries.threshold import preview_threshold
 from labeling.clusters.queries.why import Why
 from labeling.clusters.services import approvals, edits
-from labeling.clusters.services.undo import undo_edit
+from labeling.clusters.services.undo import redo_edit, undo_edit
 from labeling.clusters.subjects import listed_clusters, shown_cluster
 from labeling.pairs.api import RecordBody, pair_json
 from labeling.pairs.forms import named_pair
@@ -174,6 +174,11 @@ class Undo(_ClusterRoute):
     def post(self, request: Request, edit_id: int) -> Response:
         undone, is_restored = undo_edit(self.member, edit_id)
         return Response({**_edit(undone), "waits_for_a_run": not is_restored})
+
+
+class Redo(_ClusterRoute):
+    def post(self, request: Request, edit_id: int) -> Response:
+        return Response(_edit(redo_edit(self.member, edit_id)))
 
 
 class WhyDetail(_ClusterRoute):

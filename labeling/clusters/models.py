@@ -62,6 +62,9 @@ class Edit(models.Model):
     labels_made = ArrayField(models.BigIntegerField(), default=list)
     approvals_made = ArrayField(models.BigIntegerField(), default=list)
     approvals_ended = ArrayField(models.BigIntegerField(), default=list)
+    made_on = models.TextField(default="")
+    led_to = models.TextField(default="")
+    """The paths of the pages that offer to redo it, and to undo it. Empty for the API's."""
     undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

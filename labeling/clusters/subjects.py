@@ -22,7 +22,8 @@ def listed_clusters(project: Project) -> State:
     run, edit = ClusterRun.current(project), queries.edits(project).first()
     undone = queries.edits(project).exclude(undone_by=None).count()
     parts = {"the run": run and run.number, "the edits and approvals": [edit and edit.pk, undone]}
-    return State(parts, last_to(project, "clusters edited", "approvals changed", "edit undone"))
+    actions = "clusters edited", "approvals changed", "edit undone", "edit redone"
+    return State(parts, last_to(project, *actions))
 
 
 def records_state(clusters: Clusters, entity_id: str, fingerprint: str | None) -> State:

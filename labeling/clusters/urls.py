@@ -1,7 +1,7 @@
 from django.urls import path
 
 from labeling.clusters import api
-from labeling.clusters.views import cluster, explaining, queue
+from labeling.clusters.views import cluster, explaining, queue, steps
 
 # An adopted entity id may be any word, so nothing else lives under clusters/.
 project_pages = [
@@ -11,7 +11,7 @@ project_pages = [
     path("clusters/<str:entity_id>/withdraw/", cluster.withdraw, name="withdraw"),
     path("clusters/<str:entity_id>/edit/", cluster.edit, name="edit-cluster"),
     path("clustering/approve/", queue.approve_all, name="approve-all"),
-    path("clustering/edits/<int:edit_id>/undo/", cluster.undo, name="undo-edit"),
+    path("clustering/undo/", steps.undo_or_redo, name="undo-edit"),
     path("clustering/why/", explaining.why, name="why"),
     path("clustering/threshold/", explaining.threshold, name="threshold-preview"),
 ]
@@ -25,6 +25,7 @@ project_routes = [
     path("approvals/", api.Approvals.as_view()),
     path("edits/", api.Edits.as_view()),
     path("edits/<int:edit_id>/undo/", api.Undo.as_view()),
+    path("edits/<int:edit_id>/redo/", api.Redo.as_view()),
     path("why/", api.WhyDetail.as_view()),
     path("threshold-preview/", api.ThresholdPreview.as_view()),
 ]

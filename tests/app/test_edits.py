@@ -5,7 +5,7 @@ import pytest
 from labeling.clusters import queries
 from labeling.clusters.models import Mode
 from labeling.clusters.services import approvals, edits
-from labeling.clusters.services.undo import undo_edit
+from labeling.clusters.services.undo import redo_edit, undo_edit
 from mastering.engine.core.decisions import Verdict
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
@@ -80,6 +80,31 @@ def test_an_edit_shows_what_it_goes_against_and_undo_brings_that_back(
     assert [row["verdict"] for row in verifier.export("labels.csv")] == ["match"]
 
 
+def test_a_page_offers_to_undo_only_what_was_done_on_it_or_led_to_it(manager, verifier, with_teams):
+    def offered(path):
+        offers = verifier.page(path).context["offers"]
+        return {move: each.key for move, each in offers.items() if each}
+
+    on_the_list = {"Referer": f"/projects/{verifier.project.pk}/clusters/"}
+    url = f"/projects/{verifier.project.pk}/clustering/approve/"
+    verifier.browser.post(url, {"mode": "lock"}, headers=on_the_list)
+    assert offered(f"clusters/{RED}/") == {}
+    assert (
+        "Undone: verifier approved 2"
+        in verifier.page("clustering/undo/", offered("clusters/")).text
+    )
+
+    following = verifier.page(f"clusters/{RED}/approve/", {"mode": "lock"}).context["cluster"]
+    assert offered("clusters/") == {}
+    verifier.page("clustering/undo/", offered(f"clusters/{following.entity_id}/"))
+    redo = offered(f"clusters/{RED}/")
+    assert f"Redone: verifier approved {RED}" in verifier.page("clustering/undo/", redo).text
+
+    undo(verifier, {"id": redo["redo"]})
+    manager.answer(p(1, 2), "distinct", verified=True)
+    assert verifier.call("post", f"edits/{redo['redo']}/redo/").status_code == 409
+
+
 def test_undo_does_not_overrule_what_came_later(manager, verifier, with_teams):
     split = verifier.edit(RED, "split", p(3))
     merge = manager.edit("E0000004", "merge", target=GREEN)
@@ -145,17 +170,23 @@ def test_random_edits_hold_through_reruns_and_undo_restores_each_state(manager, 
     for _ in range(2):
         states = {}
         while len(states) < 6:
-            before = state(manager)
+            before, last = state(manager), queries.last_edit_by(manager.member)
             try:
                 act_at_random(manager, chance)
             except InputError:
                 assert state(manager) == before
-            if state(manager) != before:
-                states[queries.last_edit_by(manager.member).pk] = before
+            if (edit := queries.last_edit_by(manager.member)) != last:
+                states[edit.pk] = before
                 check_decisions_hold(manager, 14)
-        for _ in range(3):
+        undone = {}
+        for _ in range(4):
             edit, before = states.popitem()
+            undone[edit] = state(manager)
             undo_edit(manager.member, edit)
             assert state(manager) == before
+        for _ in range(2):
+            edit, after = undone.popitem()
+            redo_edit(manager.member, edit)
+            assert state(manager) == after
         manager.job("cluster-runs/")
         check_decisions_hold(manager, 14)

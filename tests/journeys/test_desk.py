@@ -63,7 +63,7 @@ def test_undo_brings_the_pair_back_also_after_a_reload(desk, api, project):
     desk_key(desk, "z")
     assert pair_on(desk) == second
     expect(desk.locator("#progress tr")).to_have_count(1)
-    desk.wait_for_function("localStorage.length === 0")
+    desk.wait_for_function("() => localStorage.length === 0")
 
     desk.reload()
     assert pair_on(desk) == second

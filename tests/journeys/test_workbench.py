@@ -4,7 +4,7 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
-from tests.journeys.pages import page_key, press
+from tests.journeys.pages import desk_key, page_key, press
 
 PAIR = "left_source=crm&left_id=C10001&right_source=crm&right_id=C10002"
 PAGES = [
@@ -42,16 +42,17 @@ def test_a_verifier_splits_merges_and_undoes_by_keyboard(page, api, project):
     entity = next(each["entity_id"] for each in listed if each["size"] == 3)
     page.goto(f"/{project}clusters/{entity}/")
     page.keyboard.press("2")
-    page_key(page, "s")
+    desk_key(page, "a")  # it would approve the unticked records too
+    page_key(page, "x")
     expect(page.get_by_text(f"You split 1 record from {entity}.")).to_be_visible()
     assert clusters() != before
 
-    page_key(page, "m")
+    page_key(page, "j")
     expect(page.get_by_role("heading", name="Replace earlier decisions?")).to_be_visible()
-    page_key(page, "r")
+    page_key(page, "p")
     expect(page.get_by_text("3 records, with a mean score")).to_be_visible()
-    for _ in range(2):
-        page_key(page, "z")
+    for key in "zzyyzz":
+        page_key(page, key)
     assert clusters() == before
 
     page.locator(".golden summary").first.click()

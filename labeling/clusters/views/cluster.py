@@ -12,8 +12,8 @@ from labeling.clusters.models import Edit, Mode
 from labeling.clusters.queries.queue import Queue, Show
 from labeling.clusters.queries.surroundings import Surroundings
 from labeling.clusters.services import approvals, edits
-from labeling.clusters.services.undo import undo_edit
 from labeling.clusters.subjects import shown_cluster
+from labeling.clusters.views.steps import offers, undoable
 from labeling.pairs.queries.review import PairState, with_records
 from mastering.engine.core.errors import InputError
 from mastering.engine.survivorship.rules import Survivorship
@@ -23,7 +23,7 @@ from mastering.entities.queries.golden import golden_lines
 from mastering.entities.queries.overrides import placed_overrides
 from mastering.entities.views.ids import absent_id
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import back, member_action, member_page, page_of
+from mastering.projects.pages import member_action, member_page, page_of
 
 _RECORDS_A_PAGE = 24
 _LISTED = 20
@@ -63,7 +63,7 @@ def cluster(request: HttpRequest, member: Member, entity_id: str) -> HttpRespons
         "locked": queries.approvals_holding(project, records.values()),
         "modes": Mode.choices,
         "following": _following(request, clusters, shown),
-        "last_edit": queries.last_edit_by(member),
+        "offers": offers(request, member),
         "edits": queries.edits(project).filter(entity_ids__contains=[entity_id])[:_LISTED],
         "history": ledger.history(project, entity_id)[::-1][:_LISTED],
     }
@@ -71,6 +71,7 @@ def cluster(request: HttpRequest, member: Member, entity_id: str) -> HttpRespons
 
 
 @member_action(Role.VERIFIER, subject=shown_cluster)
+@undoable
 def approve(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
     approved = approvals.approve_cluster(member, entity_id, named_mode(request.POST))
     messages.success(request, f"{entity_id} is approved.")
@@ -80,6 +81,7 @@ def approve(request: HttpRequest, member: Member, entity_id: str) -> HttpRespons
 
 
 @member_action(Role.VERIFIER, subject=shown_cluster)
+@undoable
 def withdraw(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
     approvals.withdraw_approval(member, entity_id)
     messages.success(request, "The approval is withdrawn. The next run may move these records.")
@@ -87,6 +89,7 @@ def withdraw(request: HttpRequest, member: Member, entity_id: str) -> HttpRespon
 
 
 @member_action(Role.VERIFIER, subject=shown_cluster)
+@undoable
 def edit(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
     try:
         made = _posted_edit(request, member, entity_id)
@@ -125,17 +128,6 @@ def _posted_edit(request: HttpRequest, member: Member, entity_id: str) -> Edit:
     records = ticked_records(posted) if action == "move" else None
     target = target or posted.get("target", "").strip()
     return edits.move_records(member, entity_id, records, target, None, target_seen, replace)
-
-
-@member_action(Role.VERIFIER)
-def undo(request: HttpRequest, member: Member, edit_id: int) -> HttpResponseBase:
-    undone, is_restored = undo_edit(member, edit_id)
-    messages.success(request, f"Undone: {undone.user.username} {undone.summary}.")
-    if not is_restored:
-        messages.warning(request, "A run has changed those clusters, so the next run applies this.")
-    if undone.before or len(undone.entity_ids) == 1:
-        return _go_to(request, member, undone.entity_ids[0])
-    return back(request)
 
 
 def _following(request: HttpRequest, clusters: Clusters, cluster: Cluster) -> Cluster | None:

@@ -6,11 +6,11 @@ from django.template.response import TemplateResponse
 
 from labeling.clusters.forms import ClusterFilter, named_mode
 from labeling.clusters.models import Mode
-from labeling.clusters.queries import last_edit_by
 from labeling.clusters.queries.queue import Queue, Show
 from labeling.clusters.queries.review import outcome_of
 from labeling.clusters.services.approvals import MOST_AT_ONCE, approve_listed
 from labeling.clusters.subjects import listed_clusters
+from labeling.clusters.views.steps import offers, undoable
 from mastering.blocking.models import PairRun
 from mastering.blocking.queries import why_pairs_are_stale
 from mastering.entities.models import ClusterRun
@@ -63,11 +63,12 @@ def _listing(request: HttpRequest, member: Member, run: ClusterRun) -> dict[str,
         "stale": Freshness(run).why_stale,
         "modes": Mode.choices,
         "most_at_once": MOST_AT_ONCE,
-        "last_edit": last_edit_by(member),
+        "offers": offers(request, member),
     }
 
 
 @member_action(Role.VERIFIER, subject=listed_clusters)
+@undoable
 def approve_all(request: HttpRequest, member: Member) -> HttpResponseBase:
     only = ClusterFilter(request.GET).required_filter()
     approved, passed = approve_listed(member, only, named_mode(request.POST))

@@ -87,3 +87,12 @@ def withdraw(verifier: Member, label_ids: Sequence[int]) -> None:
     rearrange(verifier.project, [each.pair for each in labels])
     audit(verifier, "labels withdrawn", labels=len(ids))
     wake_learner(verifier.project)
+
+
+def reinstate(verifier: Member, labels: Sequence[Label]) -> None:
+    """Undoes `withdraw`, if those that they replaced are in force still."""
+    Label.objects.filter(pk__in=[each.replaces_id for each in labels]).update(in_force=False)
+    Label.objects.filter(pk__in=[each.pk for each in labels]).update(in_force=True)
+    rearrange(verifier.project, [each.pair for each in labels])
+    audit(verifier, "labels reinstated", labels=len(labels))
+    wake_learner(verifier.project)

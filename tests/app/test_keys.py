@@ -1,0 +1,13 @@
+from pathlib import Path
+
+from django.conf import settings
+
+from labeling.pairs.keys import KEYS
+
+
+def test_each_key_has_one_meaning_and_no_page_declares_its_own():
+    presses = "".join(each.presses for each in KEYS.values())
+    assert len(presses) == len(set(presses))
+    pages = [*Path(settings.TEMPLATES[0]["DIRS"][0]).rglob("*.html")]
+    assert pages
+    assert not [each for each in pages if "aria-keyshortcuts" in each.read_text()]
