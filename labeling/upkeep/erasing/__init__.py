@@ -37,7 +37,10 @@ def erase(job: Job, progress: Progress) -> dict[str, Any]:
     project, scope = job.project, msgspec.convert(job.arguments, Scope)
     progress("Removing the records", 0)
     patches, versions, erased = {}, [], _by_source(project, scope.records)
-    for source, keys in erased.items():
+    outgrown = _by_source(project, scope.outgrown)
+    # Each source is profiled again, since a profile quotes values.
+    for source in erased | outgrown:
+        keys = erased.get(source, [])
         table, ids = load_table(source), pa.array(keys, pa.string())
         patches[source] = patch = Patch(rows_with(table, ids), rows_with(table, ids[:0]))
         others = rows_with(table, ids, invert=True).values
@@ -48,7 +51,7 @@ def erase(job: Job, progress: Progress) -> dict[str, Any]:
         raise InputError(
             "That would leave the project with no records. Delete the project instead."
         )
-    for source, keys in _by_source(project, scope.outgrown).items():
+    for source, keys in outgrown.items():
         versions.append((source, _take_past_rows(source, keys)))
 
     progress("Removing what mentions them", 0.1)

@@ -57,7 +57,8 @@ def leads_to(now: Clusters | Groups, an_id: str) -> str | None:
 
 
 def successor(clusters: Clusters, entity_id: str) -> Cluster | None:
-    found = leads_to(clusters, entity_id)
+    """None for a restored id too, which has not become another."""
+    found = None if is_restored(clusters, entity_id) else leads_to(clusters, entity_id)
     return clusters.named([found])[found] if found else None
 
 
