@@ -64,6 +64,8 @@ def test_ids_that_a_bad_publication_retired_come_back(manager, monkeypatch):
     assert happenings(manager, A)[-1] == "restored"
     assert changes(manager, "changes-since-1") == []
     assert changes(manager, "changes-since-2") == [["1", "changed", B, A]]
+    assert "downloads/published/changes-since-2.csv" in manager.page("publish/").text
+    assert manager.page("downloads/published/changes-since-2.csv").status_code == 200
     assert manager.call("get", "exports/published/changes-since-9.csv").status_code == 404
 
 
