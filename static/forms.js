@@ -4,7 +4,7 @@
 // is sent, when a refusal comes back to it, and after Back.
 {
   const STORAGE_KEY = "typed before the last submission";
-  const isVersion = ({ name }) => /^(version|fingerprint)/.test(name);
+  const isVersion = ({ name, type }) => type === "hidden" && /^(version|fingerprint|replacing|confirm)/.test(name);
   const isTickable = ({ type }) => type === "checkbox" || type === "radio";
   const isShown = ({ name, type }) => name && !["hidden", "submit", "button", "fieldset"].includes(type);
   const valueOf = (field) => (isTickable(field) ? field.checked : field.value);
@@ -130,12 +130,16 @@
     }
   });
 
-  const fault = refusal ?? document.querySelector("[data-posted] :is([aria-invalid=true], .error[role=alert]:not([hidden], .job-failure))");
-  if (fault) {
+  function bringUp(fault) {
+    if (!fault || fault.hasAttribute("tabindex")) return;
     if (!fault.form) fault.tabIndex = -1;
     fault.focus({ preventScroll: true });
     fault.scrollIntoView({ block: "center" });
   }
+
+  const faults = "[aria-invalid=true], .error[role=alert]:not([hidden], .job-failure)";
+  bringUp(refusal ?? document.querySelector(`[data-posted] :is(${faults})`));
+  document.addEventListener("htmx:afterSettle", () => bringUp(document.querySelector("[data-refusal]")));
 }
 
 // The second click of a double click would cut off the first one's answer, or press the next page.

@@ -28,7 +28,7 @@ def listed_clusters(project: Project) -> State:
 
 def records_state(clusters: Clusters, entity_id: str, fingerprint: str | None) -> State:
     run = clusters.run
-    edits = queries.edits(run.project).filter(entity_ids__contains=[entity_id])
+    edits = queries.edits(run.project).filter(entity_ids__contains=[entity_id.replace("\0", "")])
     edit = edits.filter(created_at__gt=run.created_at).first()
     by = edit.undone_by or edit.user if edit else None
     return State({f"the records of {entity_id}": fingerprint}, by)

@@ -1,5 +1,6 @@
 from typing import Annotated, Any
 
+from django.db import transaction
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 from msgspec import Meta
@@ -7,6 +8,7 @@ from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from labeling.clusters.subjects import shown_cluster
 from labeling.pairs.api import FileBody
 from labeling.upkeep.arrivals import matched_export, start_matching
 from labeling.upkeep.erasing.scope import Scope, scope_of_entity
@@ -162,14 +164,18 @@ class RecheckDetail(VerifierRoute):
 
 class Erasures(ManagerRoute):
     def post(self, request: Request) -> Response:
+        """With `entity_id`, the version is that of `clusters/{entity_id}/`."""
         source, key, entity_id = self.parsed(ErasureBody).values()
         if bool(source or key) == bool(entity_id):
             raise InputError("Give source and id, or else entity_id.")
         project = self.member.project
-        scope = (
-            scope_of_entity(project, entity_id) if entity_id else Scope([RecordRef(source, key)])
-        )
-        return job_response(start_erasure(self.member, scope))
+        if not entity_id:
+            return job_response(start_erasure(self.member, Scope([RecordRef(source, key)])))
+        with transaction.atomic():
+            project.lock()
+            if self.seen:
+                shown_cluster.read(project, entity_id).require(self.seen)
+            return job_response(start_erasure(self.member, scope_of_entity(project, entity_id)))
 
 
 class WebhookDetail(ManagerRoute):

@@ -38,7 +38,7 @@ class FeedForm(forms.Form):
     url = forms.CharField(
         label="Or a database",
         required=False,
-        widget=forms.PasswordInput({"class": "wide", "autocomplete": "off"}),
+        widget=forms.PasswordInput({"class": "wide", "autocomplete": "off"}, render_value=True),
         help_text="postgresql://user:password@host:port/name. Empty keeps the saved one.",
     )
     query = forms.CharField(required=False, widget=forms.Textarea({"rows": 3}))

@@ -99,6 +99,5 @@ def decided_about(recheck: Recheck) -> Decided:
 def mark_checked(verifier: Member, recheck_id: int) -> None:
     verifier.require(Role.VERIFIER)
     recheck = get_object_or_404(Recheck, source__project=verifier.project, pk=recheck_id)
-    recheck.checked_by = recheck.checked_by or verifier.user
-    recheck.save()
-    audit(verifier, "changed record checked", recheck=recheck.pk)
+    if Recheck.objects.filter(pk=recheck.pk, checked_by=None).update(checked_by=verifier.user):
+        audit(verifier, "changed record checked", recheck=recheck.pk)

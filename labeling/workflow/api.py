@@ -1,5 +1,6 @@
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.utils.http import quote_etag
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -96,8 +97,14 @@ class SourceDetail(ProjectRoute):
 
 class Exports(DownloadRoute):
     def get(self, request: Request, file_name: str) -> HttpResponseBase:
-        export, format = export_or_404(self.member.project, file_name)
-        return export.response(request, self.member, format)
+        """The `ETag` of `settings.yaml` is the version for `settings-imports/`."""
+        project = self.member.project
+        export, format = export_or_404(project, file_name)
+        settings = saved_settings.read(project) if file_name == "settings.yaml" else None
+        response = export.response(request, self.member, format)
+        if settings:
+            response["ETag"] = quote_etag(settings.version)
+        return response
 
 
 class TableExports(ProjectRoute):

@@ -22,7 +22,7 @@ from mastering.entities.services.overrides import set_override
 from mastering.entities.services.publications import roll_back, start_publication
 from mastering.entities.services.runs import start_cluster_run
 from mastering.entities.services.settings import change_outputs
-from mastering.entities.subjects import publishable, saved_rules
+from mastering.entities.subjects import publishable, saved_rules, shown_overrides
 from mastering.jobs.api import job_response
 from mastering.projects.pages import or_404
 from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, VerifierRoute, spec_from
@@ -94,6 +94,8 @@ class GoldenPreviews(ProjectRoute):
 
 
 class EntityDetail(ProjectRoute):
+    subject = shown_overrides
+
     def get(self, request: Request, entity_id: str) -> Response:
         """An old id answers with the entity that holds most of its records."""
         clusters = Clusters(run_or_404(self.member.project))
@@ -123,6 +125,8 @@ class EntityDetail(ProjectRoute):
 
 
 class Overrides(VerifierRoute):
+    subject = shown_overrides
+
     def post(self, request: Request, entity_id: str) -> Response:
         body = self.parsed(OverrideBody)
         set_override(

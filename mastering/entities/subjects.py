@@ -1,8 +1,10 @@
 """Each editor answers for its own part of the rules, so that two parts can be edited at once."""
 
 from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries import current_outputs
+from mastering.entities.queries import current_outputs, run_or_404
+from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.freshness import Freshness
+from mastering.entities.queries.overrides import placed_overrides
 from mastering.entities.queries.relationships import relationships_digest
 from mastering.projects.models import Project
 from mastering.projects.versions import State, Subject, last_to, parts_of
@@ -37,6 +39,15 @@ def saved_first_ids(project: Project) -> State:
 def listed_relationships(project: Project) -> State:
     by = last_to(project, "relationships added", "relationships cleared")
     return State({"the relationships": relationships_digest(project)}, by)
+
+
+@Subject
+def shown_overrides(project: Project, entity_id: str) -> State:
+    clusters = Clusters(run_or_404(project))
+    cluster = clusters.named([entity_id]).get(entity_id)
+    own = [each.override for each in placed_overrides(clusters) if each.cluster == cluster]
+    values = {f"the override of {each.attribute} by {each.user.username}": each.pk for each in own}
+    return State({f"the records of {entity_id}": cluster and cluster.fingerprint, **values})
 
 
 @Subject

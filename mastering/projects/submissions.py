@@ -17,7 +17,7 @@ from cryptography.fernet import Fernet
 from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.template.loader import render_to_string
 from django.utils import timezone
 from django.utils.cache import add_never_cache_headers
@@ -110,13 +110,15 @@ class _Claim:
 
     def _replay(self, sealed: str) -> HttpResponse:
         outcome = msgspec.json.decode(self._cipher.decrypt(sealed), type=_Outcome)
-        if outcome.status == 302:
+        headers = outcome.headers | {"Idempotent-Replayed": "true"}
+        if outcome.status != 302:
+            response = HttpResponse(outcome.content, status=outcome.status, headers=headers)
+        else:
+            response = HttpResponseRedirect(headers["Location"], headers=headers)
             repeated = (messages.INFO, "That was sent more than once, and done once.")
             for notice in (*outcome.notices, repeated):
                 if notice not in self._earlier_notices:
                     messages.add_message(self._request, *notice)
-        headers = outcome.headers | {"Idempotent-Replayed": "true"}
-        response = HttpResponse(outcome.content, status=outcome.status, headers=headers)
         add_never_cache_headers(response)
         return response
 

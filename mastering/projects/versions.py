@@ -51,6 +51,11 @@ class State:
             f"{what or 'a part was removed'}{who}. {advice}"
         )
 
+    def require_part(self, seen: object) -> None:
+        """For a state of one part, which is sent back as it is: a cluster's fingerprint."""
+        if seen is not None:
+            self.require(State(dict.fromkeys(self.parts, seen)).version)
+
     def _marks(self) -> dict[str, str]:
         return {
             name: sha256(msgspec.json.encode([name, value])).hexdigest()[:_MARK_LENGTH]

@@ -118,7 +118,7 @@ def test_each_role_may_do_what_the_rules_say_and_no_more(
 ):
     for person in (curator, verifier, manager):
         for method, url, role in requests_to_try():
-            allowed = {200, 201, 202, 204, 302, 400} if person.member.has(role) else {403}
+            allowed = {200, 201, 202, 204, 286, 302, 400} if person.member.has(role) else {403}
             assert status(person, method, url) in allowed, (person.user, method, url)
 
 

@@ -80,7 +80,7 @@ def test_after_a_merge_each_override_is_removed_by_itself(manager, verifier):
     override(verifier, RED, None)
     assert names(verifier)[RED] == "Robert"
     again = {"attribute": "name", "value": None, "replacing": listed[0]["id"]}
-    assert verifier.call("post", f"entities/{RED}/overrides/", again).status_code == 400
+    assert verifier.call("post", f"entities/{RED}/overrides/", again).status_code == 409
     assert [each["username"] for each in verifier.results("overrides/")] == ["manager"]
 
 

@@ -6,8 +6,6 @@ from mastering.entities.queries.clusters import Cluster, Clusters
 
 def cluster_as_seen(clusters: Clusters, entity_id: str, seen: str | None) -> Cluster:
     """`seen` is the fingerprint of the records that the verifier was shown."""
-    if seen is not None:
-        cluster = clusters.named([entity_id]).get(entity_id)
-        state = records_state(clusters, entity_id, cluster.fingerprint if cluster else None)
-        state.require(records_state(clusters, entity_id, seen).version)
-    return clusters.get_or_404(entity_id)
+    cluster = clusters.named([entity_id]).get(entity_id)
+    records_state(clusters, entity_id, cluster.fingerprint if cluster else None).require_part(seen)
+    return cluster or clusters.get_or_404(entity_id)

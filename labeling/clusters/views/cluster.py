@@ -21,6 +21,7 @@ from mastering.entities.queries import ledger, run_or_404
 from mastering.entities.queries.clusters import Cluster, Clusters
 from mastering.entities.queries.golden import golden_lines
 from mastering.entities.queries.overrides import placed_overrides
+from mastering.entities.subjects import shown_overrides
 from mastering.entities.views.ids import absent_id
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import member_action, member_page, page_of
@@ -29,7 +30,7 @@ _RECORDS_A_PAGE = 24
 _LISTED = 20
 
 
-@member_page(Role.VERIFIER, also_shows=[shown_cluster])
+@member_page(Role.VERIFIER, also_shows=[shown_cluster, shown_overrides])
 def cluster(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
     project = member.project
     clusters = Clusters(run_or_404(project))

@@ -7,6 +7,7 @@ from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.overrides import placed_overrides
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
+from mastering.projects.versions import StaleError, State
 from mastering.sources.queries import required_version
 from mastering.sources.services.records import lock_records
 
@@ -34,8 +35,7 @@ def set_override(
     cluster = clusters.get_or_404(entity_id)
     records = [*clusters.records_of(entity_id).values()]
     lock_records(project, records)
-    if seen is not None and seen != cluster.fingerprint:
-        raise InputError("The cluster has changed, so the value was not set. Look again.")
+    State({f"the records of {entity_id}": cluster.fingerprint}).require_part(seen)
     standing = [
         each.override
         for each in placed_overrides(clusters)
@@ -43,7 +43,7 @@ def set_override(
         and replacing in (None, each.override.pk)
     ]
     if replacing and not standing:
-        raise InputError("That override has been changed or removed since. Look again.")
+        raise StaleError("That override has been changed or removed since. Look again.")
     ended = max(standing, key=lambda each: (each.user == verifier.user, each.pk), default=None)
     made = None
     if value is None and not ended:

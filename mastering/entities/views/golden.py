@@ -11,7 +11,7 @@ from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import preview_golden
 from mastering.entities.queries.overrides import placed_overrides
 from mastering.entities.services.overrides import set_override
-from mastering.entities.subjects import saved_survivorship
+from mastering.entities.subjects import saved_survivorship, shown_overrides
 from mastering.entities.views.editing import edit_rules
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import (
@@ -46,7 +46,7 @@ def overrides(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "entities/overrides.html", {"page": page})
 
 
-@member_action(Role.VERIFIER)
+@member_action(Role.VERIFIER, subject=shown_overrides)
 def override(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
     posted = request.POST
     # Browsers send a line break as two characters, and files are read with one.

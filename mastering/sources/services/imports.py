@@ -17,7 +17,7 @@ from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.models import SetAsideRow, Source, Upload
-from mastering.sources.queries import current_schema, required_version, sources_of
+from mastering.sources.queries import current_schema, required_version, sources_of, waiting_uploads
 from mastering.sources.services.dependants import Orphans
 from mastering.sources.services.schema import add_version
 from mastering.sources.services.uploads import delete_upload, remember_choices
@@ -36,6 +36,9 @@ def start_import(
     _check_name_is_free(manager.project, name)
     choices = {"options": msgspec.to_builtins(options), "duplicate_free": duplicate_free}
     if isinstance(file, Upload):
+        manager.project.lock()
+        if not waiting_uploads(manager.project).filter(pk=file.pk).exists():
+            raise InputError("That file is being imported already.")
         remember_choices(file, name, options, duplicate_free)
         return start_job(manager, Kind.IMPORT, file.path, name=name, upload_id=file.pk, **choices)
     check_file_size(file.size)
