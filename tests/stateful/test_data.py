@@ -1,0 +1,360 @@
+"""Random work on a project's data, ids and decisions, beside a plain account of what was asked."""
+
+import json
+from collections import Counter
+from itertools import combinations, product
+
+import pyarrow.parquet as pq
+import pytest
+from django.conf import settings
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
+from hypothesis import note
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from mastering.projects.services.accounts import create_user
+from mastering.projects.services.projects import create_project
+from mastering.sources.queries import sources_of
+from mastering.sources.store import load_table
+from tests.app.people import Person, named, run_jobs
+from tests.app.test_refresh import as_csv
+from tests.stateful.town import COLUMNS, SOURCES, Town
+
+pytestmark = pytest.mark.slow
+CHANCE = st.randoms(use_true_random=True)
+RESULTS = ("clusters.csv", "golden.csv")
+
+
+def step(method):
+    return rule(rng=CHANCE)(method)
+
+
+def pair(left, right):
+    return tuple(sorted((left, right)))
+
+
+class Work(RuleBasedStateMachine):
+    """The steps. Each keeps the account of what it asked for."""
+
+    def __init__(self):
+        super().__init__()
+        member = create_project(create_user("manager", None), "Town")
+        self.manager, self.town = Person(member.user, member.project), Town()
+        self.names = {column: column for column in COLUMNS[1:]}
+        self.verdicts, self.overrides = {}, {}
+        self.publications, self.live_publications, self.frozen = [], [], None
+        self.secrets = set()
+
+    def get(self, route):
+        response = self.manager.call("get", route)
+        assert response.status_code == 200, (route, response.content)
+        return response.json()
+
+    def status(self, title):
+        return next(x["status"] for x in self.get("stages/")["results"] if x["title"] == title)
+
+    def results(self, folder=""):
+        return [self.manager.download(folder + name) for name in RESULTS]
+
+    def say(self, *what):
+        note(f"    {what}")
+
+    @initialize(rng=CHANCE)
+    def start(self, rng):
+        self.upload(rng, "crm")
+        if rng.random() < 0.5:
+            self.upload(rng, "shop")
+        if rng.random() < 0.7:
+            self.manager.set_rules(matching={"method": "rules", "rules": ["clean(email)"]})
+        self.manager.job("blocking-model/suggest/")
+        self.run(rng)
+        self.publish(rng)
+
+    def upload(self, rng, source):
+        rows = []
+        while len(rows) < 4:
+            rows = self.town.newcomers(rng, source, 0.7)
+        self.manager.upload(source, as_csv(rows), id_column="id")
+        self.town.store(source, rows)
+
+    @precondition(lambda self: not any(source == "shop" for source, _ in self.town.telltales))
+    @step
+    def add_a_source(self, rng):
+        self.upload(rng, "shop")
+        schema = self.get("schema/")
+        feeds = {name: {"columns": [column]} for column, name in self.names.items()}
+        schema["attributes"] = [x for x in schema["attributes"] if x["name"] in feeds]
+        schema["sources"] = [each | {"feeds": feeds} for each in schema["sources"]]
+        self.save_schema(schema)
+        self.run(rng)
+
+    def save_schema(self, schema):
+        response = self.manager.call("put", "schema/", schema)
+        assert response.status_code == 200, response.content
+
+    def source(self, rng):
+        return rng.choice([each for each in SOURCES if self.town.keys(each)])
+
+    def refresh(self, source, rows, mode):
+        self.say(source, rows)
+        file = SimpleUploadedFile("new.csv", as_csv(rows).encode())
+        body = {"source": source, "file": file, "mode": mode}
+        job = self.manager.call("post", "refreshes/", body, "multipart").json()["id"]
+        run_jobs()
+        if self.get("refreshes/")["results"][0]["halted"]:
+            self.manager.job(f"refreshes/{job}/confirm/")
+        else:
+            ended = self.manager.api.get(f"/api/v1/jobs/{job}/").json()
+            assert ended["state"] == "succeeded", ended
+        self.town.store(source, rows)
+
+    @step
+    def replace(self, rng):
+        source, town = self.source(rng), self.town
+        first, *others = town.keys(source)
+        kept = [first, *(key for key in others if rng.random() < 0.85)]
+        rows = [
+            town.row(rng, source, key) if rng.random() < 0.2 else town.rows[source, key]
+            for key in kept
+        ] + town.newcomers(rng, source, 0.3)
+        rng.shuffle(rows)
+        town.drop(source, keep=kept)
+        self.refresh(source, rows, "replace")
+
+    @step
+    def upsert(self, rng):
+        source, town = self.source(rng), self.town
+        columns = ["id", *rng.sample(COLUMNS[1:], rng.randint(1, 4))]
+        rows = [town.row(rng, source, x) for x in rng.sample(town.keys(source), 1)]
+        rows += town.newcomers(rng, source, 0.15)
+        self.refresh(source, [{x: row[x] for x in columns} for row in rows], "upsert")
+
+    @step
+    def rename(self, rng):
+        column, schema = rng.choice(COLUMNS[1:]), self.get("schema/")
+        old, new = self.names[column], f"{column}_{rng.randrange(1000)}"
+        self.say(old, new)
+        for attribute in schema["attributes"]:
+            attribute["name"] = new if attribute["name"] == old else attribute["name"]
+        for source in schema["sources"]:
+            source["feeds"][new] = source["feeds"].pop(old)
+        self.save_schema(schema)
+        self.names[column] = new
+
+    @step
+    def set_matching(self, rng):
+        rules = [f"clean({self.names[rng.choice(['email', 'name', 'city'])]})"]
+        learner = {"method": "learner", "threshold": rng.choice([None, 0.1, 0.95])}
+        matching = rng.choice([{"method": "rules", "rules": rules}, learner])
+        self.say(matching)
+        self.manager.set_rules(matching=matching)
+        if rng.random() < 0.7:
+            self.run(rng)
+
+    @step
+    def label(self, rng):
+        chosen = pair(*rng.sample(sorted(self.town.rows), 2))
+        if rng.random() < 0.5:
+            group = rng.choice(sorted(self.manager.groups().values()))
+            chosen = pair(*rng.sample(group, 2)) if len(group) > 1 else chosen
+        verdict = rng.choice(["match", "distinct"])
+        self.say(chosen, verdict)
+        comment = f"Going by {self.town.rows[chosen[0]]['note']}"
+        response = self.manager.answer(chosen, verdict, verified=True, comment=comment)
+        assert response.status_code == 201, response.content
+        self.verdicts[chosen] = verdict
+
+    @step
+    def split(self, rng):
+        groups = sorted(x for x in self.manager.groups().items() if len(x[1]) > 1)
+        if groups:
+            entity, records = rng.choice(groups)
+            leaving = rng.sample(records, rng.randrange(1, len(records)))
+            self.say(entity, leaving)
+            self.manager.edit(entity, "split", leaving, replace=True)
+            self.decide(product(leaving, {*records} - {*leaving}), "distinct")
+
+    @step
+    def merge(self, rng):
+        groups = self.manager.groups()
+        if len(groups) > 1:
+            entity, target = rng.sample(sorted(groups), 2)
+            self.say(entity, target)
+            self.manager.edit(entity, "merge", target=target, replace=True)
+            self.decide(product(groups[entity], groups[target]), "match")
+
+    def decide(self, pairs, verdict):
+        entities = self.manager.entities()
+        for left, right in pairs:
+            assert (entities[left] == entities[right]) == (verdict == "match")
+            self.verdicts[pair(left, right)] = verdict
+
+    @step
+    def approve(self, rng):
+        entity = rng.choice(sorted(self.manager.groups()))
+        response = self.manager.call("post", f"clusters/{entity}/approval/")
+        self.say(entity, response.status_code)
+        assert response.status_code in (201, 400, 409), response.content
+
+    @step
+    def override(self, rng):
+        entity, records = rng.choice(sorted(self.manager.groups().items()))
+        column, value = rng.choice(["name", "city"]), self.town.word()
+        self.say(entity, column, value)
+        listed = self.get("overrides/")["results"]
+        body = {"attribute": self.names[column], "value": value}
+        response = self.manager.call("post", f"entities/{entity}/overrides/", body)
+        assert response.status_code == 201, response.content
+        for each in listed:
+            if (each["entity_id"], each["attribute"]) == (entity, self.names[column]):
+                self.overrides.pop(each["value"], None)
+        self.overrides[value] = (column, {*records})
+
+    @step
+    def run(self, rng):
+        before = self.results() if self.status("Clusters") == "done" else None
+        if self.status("Blocking") != "done":
+            self.manager.job("pair-runs/")
+        self.manager.job("cluster-runs/")
+        assert self.status("Clusters") == "done"
+        assert before in (None, self.results()), "It was called current, and a run changed it"
+
+    @step
+    def publish(self, rng):
+        if self.status("Clusters") != "done":
+            self.run(rng)
+        self.manager.job("publications/")
+        number = self.get("publications/")["results"][0]["number"]
+        self.frozen = self.results("published/")
+        assert self.frozen == self.results()
+        assert self.status("Publish") == "done"
+        self.publications.append(self.manager.groups())
+        if number not in dict(self.live_publications):
+            self.live_publications.append((number, self.frozen))
+
+    @precondition(lambda self: len(self.live_publications) > 1)
+    @step
+    def roll_back(self, rng):
+        number, _ = self.live_publications[-1]
+        response = self.manager.call("post", f"publications/{number}/rollback/")
+        if response.status_code == 400 and "no longer" in response.text:
+            return
+        assert response.status_code == 200, response.content
+        self.live_publications.pop()
+        self.frozen = self.live_publications[-1][1] or self.results("published/")
+
+    @precondition(lambda self: len(self.town.keys("crm")) > 5)
+    @step
+    def erase(self, rng):
+        town, (entity, records) = self.town, rng.choice(sorted(self.manager.groups().items()))
+        if len(town.keys("crm")) - len(records) < 3:
+            return
+        if rng.random() < 0.3:
+            erased = {rng.choice(records)}
+            body = dict(zip(("source", "id"), *erased, strict=True))
+        else:
+            dropped = {*self.publications[-1].get(entity, ())} - town.rows.keys()
+            erased, body = {*records, *dropped}, {"entity_id": entity}
+            town.retired |= town.telltales.keys() - town.rows.keys() - erased - town.erased
+        self.say(body, erased)
+        self.manager.job("erasures/", body)
+        town.erased |= erased
+        town.rows = {record: row for record, row in town.rows.items() if record not in erased}
+        self.secrets |= {x for x, (_, theirs) in self.overrides.items() if theirs <= town.erased}
+        self.frozen = self.results("published/")
+        self.live_publications = [(number, None) for number, _ in self.live_publications]
+
+
+class Project(Work):
+    """What must hold after every step."""
+
+    @invariant()
+    def no_stored_value_changed_unless_a_step_asked(self):
+        stored = {}
+        for source in sources_of(self.manager.project):
+            table = load_table(source)
+            for key, row in zip(table.ids.to_pylist(), table.values.to_pylist(), strict=True):
+                stored[source.name, key] = {"id": key} | {x: y or "" for x, y in row.items()}
+        assert stored == self.town.rows
+        assert self.manager.entities().keys() == self.town.rows.keys()
+        assert self.results("published/") == self.frozen
+
+    @invariant()
+    def every_decision_is_obeyed_or_listed_with_what_beat_it(self):
+        file, here = json.loads(self.manager.download("decisions.json")), self.town.rows.keys()
+        kept = {
+            pair(tuple(each["left"]), tuple(each["right"])): each["verdict"]
+            for each in file["labels"] + file["implied_by_edits"]
+        }
+        in_force = {x: verdict for x, verdict in self.verdicts.items() if here >= {*x}}
+        assert {x: kept.get(x) for x in in_force} == in_force
+        if self.status("Clusters") != "done":
+            return
+        entities, lost = self.manager.entities(), self.get("cluster-runs/")["results"][0]
+        listed = {pair(named(x["left"]), named(x["right"])) for x in lost["overruled"] if x["by"]}
+        for (left, right), verdict in in_force.items():
+            is_obeyed = (entities[left] == entities[right]) == (verdict == "match")
+            assert is_obeyed or (left, right) in listed, (left, right, verdict)
+        for locked in file["locked_clusters"]:
+            pairs = {pair(*each) for each in combinations(map(tuple, locked), 2)}
+            assert pairs & listed or all(entities[x] == entities[y] for x, y in pairs), locked
+
+    @invariant()
+    def every_override_is_shown_or_flagged(self):
+        listed = {each["value"]: each for each in self.get("overrides/")["results"]}
+        golden = {row["entity_id"]: row for row in self.manager.export("golden.csv")}
+        groups = self.manager.groups()
+        for value, (column, records) in self.overrides.items():
+            if records & self.town.rows.keys() and not records & self.town.erased:
+                own = listed[value]
+                assert own["attribute"] == self.names[column]
+                assert value in golden[own["entity_id"]].values() or own["flagged"]
+                assert records & {*groups[own["entity_id"]]} or own["flagged"]
+
+    @invariant()
+    def every_published_id_leads_to_its_records(self):
+        last = {x: {*records} for groups in self.publications for x, records in groups.items()}
+        entities, town = self.manager.entities(), self.town
+        for entity, records in last.items():
+            answer = self.manager.call("get", f"lookup/?entity_id={entity}")
+            holders = Counter(entities[each] for each in records if each in entities)
+            if answer.status_code == 404:
+                assert not holders, (entity, answer.content)
+                assert "gone" in answer.json()["detail"]
+                continue
+            ever = {x for groups in self.publications for x in groups.get(entity, ())}
+            found = answer.json()["entity_id"]
+            if found != entity:
+                assert found in {entities[each] for each in ever & town.rows.keys()}, entity
+            elif found in entities.values() and not ever & (town.erased | town.retired):
+                assert found in {entities.get(each) for each in ever}, entity
+
+    @invariant()
+    def nothing_of_an_erased_record_is_left(self):
+        secrets = self.secrets.union(*(self.town.telltales[each] for each in self.town.erased))
+        if secrets:
+            assert not [(x, y) for x, text in self.everything() for y in secrets if y in text]
+
+    def everything(self):
+        with connection.cursor() as cursor:
+            for table in connection.introspection.table_names():
+                cursor.execute(f"SELECT string_agg(t::text, '') FROM \"{table}\" AS t")
+                yield table, str(cursor.fetchone()).lower()
+        for path in filter(lambda each: each.is_file(), settings.HOME.rglob("*")):
+            is_table = path.suffix == ".parquet"
+            content = pq.read_table(path).to_pydict() if is_table else path.read_bytes()
+            yield path, str(content).lower()
+        for export in self.get("exports/")["results"]:
+            if not export["why_missing"]:
+                yield export["files"][0], self.manager.download(export["files"][0]).lower()
+
+    @invariant()
+    def a_publication_that_is_called_current_is(self):
+        if self.status("Publish") == "done":
+            assert self.status("Clusters") == "done"
+            assert self.results() == self.results("published/")
+
+
+def test_random_work_keeps_decisions_ids_erasures_values_and_stages_right(run_machine):
+    run_machine(Project, examples=4, steps=16)
