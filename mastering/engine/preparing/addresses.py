@@ -1,33 +1,98 @@
 """Street addresses, and the parts of places."""
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.core.arrays import Mask
 from mastering.engine.core.schema import Lookup
+from mastering.engine.core.values import as_mask
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import (
     clean_text,
+    replaced_where,
     squeeze,
+    translated,
     without_decimal_zero,
     without_dots,
     words_translated,
 )
 
+STREET_KINDS = (
+    "ALLEY|AVENUE|BOULEVARD|CIRCLE|CLOSE|COURT|CRESCENT|DRIVE|EXPRESSWAY|FREEWAY|HIGHWAY|LANE|"
+    "PARADE|PARKWAY|PLACE|PLAZA|ROAD|SQUARE|STREET|TERRACE|TRAIL|TURNPIKE|WAY"
+)
+DIRECTIONS = "(?:NORTH|SOUTH)(?:EAST|WEST)?|EAST|WEST"
+
 _CITY_WORDS = {"ST": "SAINT", "STE": "SAINTE", "FT": "FORT", "MT": "MOUNT"}
+_OPENING_A_NAME = {"ST": "SAINT", "STE": "SAINTE", "DR": "DOCTOR", "FT": "FORT"}
 _NUMBERED = "APARTMENT|SUITE|ROOM|FLOOR|BUILDING|DEPARTMENT|BOX|LOT|HIGHWAY|ROUTE"
+_NUMBER_LAST = rf"^(\D+) (\d+)(?: ?([A-Z]))?( (?:{_NUMBERED}) .*)?$"
 
 
 def clean_address(values: pa.Array, lookups: Lookups) -> pa.Array:
-    """Abbreviations are written out. Before a street's name, St is a saint."""
+    """The house number comes first: `Hauptstr. 5 a` becomes `5A HAUPTSTRASSE`."""
+    text = clean_address_line(values, lookups)
+    is_odd = pc.invert(pc.ascii_is_decimal(pc.utf8_slice_codeunits(text, 0, 1))).fill_null(False)
+    odd = text.filter(is_odd)
+    is_named_by_it = pc.match_substring_regex(odd, rf"^\D*\b(?:{_NUMBERED}|POSTFACH) \d")
+    odd = replaced_where(odd, pc.invert(is_named_by_it), _NUMBER_LAST, r"\2\3 \1\4")
+    return pc.replace_with_mask(text, is_odd, odd)
+
+
+def clean_address_line(values: pa.Array, lookups: Lookups) -> pa.Array:
+    """Abbreviations are written out."""
     # A # stands for an apartment, unless it marks the house number that opens the address.
-    text = pc.replace_substring_regex(values, r"^\s*#\s*(\S+\s+\S)", r"\1")
-    text = pc.replace_substring_regex(text, r"#\s*([0-9A-Za-z])", r" APARTMENT \1")
+    has_mark = pc.match_substring(values, "#")
+    text = replaced_where(values, has_mark, r"^\s*#\s*(\S+\s+\S)", r"\1")
+    text = replaced_where(text, has_mark, r"#\s*([0-9A-Za-z])", r" APARTMENT \1")
     text = clean_text(without_dots(text))
-    text = pc.replace_substring_regex(text, r"\b(?:P O|POST OFFICE) BOX\b", "PO BOX")
-    text = pc.replace_substring_regex(text, r"^(\d+[^\d ]? |)ST ([^\d ])", r"\1SAINT \2")
-    text = words_translated(text, lookups[Lookup.ADDRESS_WORDS])
+    has_box = pc.match_substring(text, " BOX")
+    text = _written_out(
+        replaced_where(text, has_box, r"\b(?:P O|POST OFFICE) BOX\b", "PO BOX"), lookups
+    )
     # In Suite #4 the word has already said what the number is.
-    return pc.replace_substring_regex(text, rf"\b({_NUMBERED}) APARTMENT\b", r"\1")
+    text = replaced_where(text, has_mark, rf"\b({_NUMBERED}) APARTMENT\b", r"\1")
+    return replaced_where(
+        text, pc.match_substring(text, " STRASSE"), r"(\pL) STRASSE\b", r"\1STRASSE"
+    )
+
+
+def _written_out(addresses: pa.Array, lookups: Lookups) -> pa.Array:
+    """Each word by its place: St before a name is a saint, and E after Apt is a letter."""
+    lines = pc.split_pattern(addresses, " ")
+    words = lines.values.dictionary_encode()
+    short, codes = words.dictionary, words.indices.to_numpy()
+    long = pc.replace_substring_regex(short, r"(\pL{3})STR$", r"\1STRASSE")
+    long = translated(long, lookups[Lookup.ADDRESS_WORDS])
+    is_first = np.zeros(len(codes) + 1, bool)
+    is_first[lines.offsets.to_numpy()] = True
+
+    def are(pattern: str, texts: pa.Array = long) -> Mask:
+        found: Mask = as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$"))[codes]
+        return found
+
+    def follow(flags: Mask) -> Mask:
+        return np.roll(flags, 1) & ~is_first[:-1]
+
+    def precede(flags: Mask) -> Mask:
+        return np.roll(flags, -1) & ~is_first[1:]
+
+    is_direction, is_kind, is_numbered = are(DIRECTIONS), are(STREET_KINDS), are(_NUMBERED)
+    starts = is_first[:-1] | follow(is_first[:-1] & are(r"\d.*", short))
+    is_name = are(r"\D\D+", short) & ~(is_direction | is_kind | is_numbered)
+    opens_a_name = (starts | follow(starts & is_direction)) & precede(is_name)
+    is_letter = are(r"\pL", short) & (
+        follow(is_numbered) | (starts & precede(is_kind & ~opens_a_name))
+    )
+    opening = pc.if_else(
+        pc.is_in(short, pa.array([*_OPENING_A_NAME])), translated(short, _OPENING_A_NAME), long
+    )
+    forms = pa.concat_arrays([long, opening, short])
+    chosen = forms.take(codes + len(short) * np.where(is_letter, 2, opens_a_name))
+    return pc.binary_join(
+        pa.ListArray.from_arrays(lines.offsets, chosen, mask=lines.is_null()), " "
+    )
 
 
 def clean_city(values: pa.Array) -> pa.Array:

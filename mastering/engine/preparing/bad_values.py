@@ -13,17 +13,30 @@ from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.schema import Attribute, Lookup, Schema, Tag, ValueRule
 from mastering.engine.core.values import as_mask
 from mastering.engine.preparing.cleaning import clean
+from mastering.engine.preparing.codes import is_rounded
+from mastering.engine.preparing.habits import Habit
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import fold, squeeze
 
-MOST_SHARERS = {Tag.EMAIL: 20, Tag.PHONE: 20, Tag.ADDRESS: 40}
+MOST_SHARERS = {Tag.EMAIL: 20, Tag.PHONE: 20, Tag.ADDRESS: 40, Tag.BIRTHDATE: 8}
 """How many different given names may share one value."""
+NOBODIES = (
+    *(("JOHN", "DOE"), ("JANE", "DOE"), ("MAX", "MUSTERMANN"), ("ERIKA", "MUSTERMANN")),
+    *(("ANONYMOUS", "DONOR"), ("ANONYMOUS", "USER"), ("GUEST", "USER"), ("GUEST", "CUSTOMER")),
+    *(("TEST", "TEST"), ("TEST", "USER"), ("CURRENT", "RESIDENT"), ("VALUED", "CUSTOMER")),
+)
+"""Given names and surnames that stand for nobody when they stand together."""
 
+_RECORDS_A_DEFAULT = 32
+_ANONYMOUS = "ANONYMOUS|ANONYM[EO]?"
 _NO_DATE = r"0+|00010101|17530101|1899123[01]|19000101|19010101|99991231|9+"
 _FILLERS = {
+    Tag.FULL_NAME: "|".join([_ANONYMOUS, *map(" ".join, NOBODIES)]),
+    Tag.GIVEN_NAME: _ANONYMOUS,
+    Tag.SURNAME: _ANONYMOUS,
     Tag.BIRTHDATE: _NO_DATE,
     Tag.DATE: _NO_DATE,
-    Tag.PHONE: r"0+|1{7,}|9{7,}|0?1234567(89)?0?",
+    Tag.PHONE: r"0+|1{7,}|9{7,}|1234567(89)?0?",
     Tag.POSTAL_CODE: r"0+|99999",
     Tag.IDENTIFIER: r"0+|9{7,}|X{3,}",
     Tag.FOREIGN_KEY: r"0+|-1",
@@ -31,7 +44,9 @@ _FILLERS = {
     Tag.NUMBER: r"0",
     Tag.COORDINATES: r"0|0 0",
 }
-_NAMES_LIKE_PLACEHOLDERS = pa.array(["Na", "Nan", "Nil", "Null"])
+_NAMES = ["Na", "Nan", "Nil", "Null"]
+_REAL_VALUES = {Tag.GIVEN_NAME: [*_NAMES, "Nat"], Tag.SURNAME: [*_NAMES, "Blank", "BLANK"]}
+"""They look like placeholders. A program that has no value writes NA, NaN or NULL."""
 
 
 class Reason(StrEnum):
@@ -40,12 +55,18 @@ class Reason(StrEnum):
     MARKED = "marked as bad"
     PLACEHOLDER = "placeholder"
     JUNK_EMAIL = "junk email name"
+    ROUNDED = "rounded by a spreadsheet"
     UNREADABLE = "unreadable"
     SHARED = "shared by many people"
 
 
 def find_bad(
-    written: pa.Array, cleaned: pa.Array, attribute: Attribute, schema: Schema, shared: Mask
+    written: pa.Array,
+    cleaned: pa.Array,
+    attribute: Attribute,
+    schema: Schema,
+    placeholders: Mask,
+    shared: Mask,
 ) -> dict[Reason, Mask]:
     """For each reason, the values that it applies to. Allowing cannot mend an unreadable one."""
     lookups, tag = Lookups(schema.lookups), attribute.tag
@@ -58,21 +79,32 @@ def find_bad(
     kept = allowed & ~unreadable
     return {
         Reason.MARKED: marked & ~kept,
-        Reason.PLACEHOLDER: _placeholders(written, cleaned, tag, lookups) & ~kept,
+        Reason.PLACEHOLDER: placeholders & ~kept,
         Reason.JUNK_EMAIL: _junk_emails(cleaned, tag, lookups) & ~kept,
+        Reason.ROUNDED: is_rounded(written, cleaned),
         Reason.UNREADABLE: unreadable,
         Reason.SHARED: shared & ~kept,
     }
 
 
-def shared_widely(values: Ints, names: Ints, attribute: Attribute) -> Ints:
+def most_holders(tag: Tag, records: int) -> int:
+    """A value that no more records hold is not widely shared.
+
+    Every birthdate has many holders in a large file, so a default is one that a few per cent have.
+    The count moves in steps, and so stays as it is through most refreshes.
+    """
+    step = (1 << records.bit_length()) // 2 if tag is Tag.BIRTHDATE else 0
+    return max(MOST_SHARERS[tag], step // _RECORDS_A_DEFAULT)
+
+
+def shared_widely(values: Ints, names: Ints, attribute: Attribute, records: int) -> Ints:
     """The values that go with too many different names. Both are given as codes or hashes."""
-    most, in_order = MOST_SHARERS[attribute.tag], np.sort(values)
+    most, in_order = most_holders(attribute.tag, records), np.sort(values)
     common = distinct(in_order[most:][in_order[most:] == in_order[:-most]])
     held = np.flatnonzero(np.isin(values, common))
     places: Ints = np.searchsorted(common, values[held])
     places, _ = split_keys(distinct(directed_keys(places, renumber(names[held]))))
-    return common[np.flatnonzero(np.bincount(places) > most)]
+    return common[np.flatnonzero(np.bincount(places) > MOST_SHARERS[attribute.tag])]
 
 
 def is_placeholder(written: pa.Array, lookups: Lookups) -> Mask:
@@ -80,10 +112,12 @@ def is_placeholder(written: pa.Array, lookups: Lookups) -> Mask:
     return _among(written, lookups[Lookup.PLACEHOLDERS])
 
 
-def _placeholders(written: pa.Array, cleaned: pa.Array, tag: Tag, lookups: Lookups) -> Mask:
+def placeholders_among(
+    written: pa.Array, cleaned: pa.Array, tag: Tag, lookups: Lookups, habit: Habit
+) -> Mask:
     found = is_placeholder(written, lookups)
-    if tag in (Tag.GIVEN_NAME, Tag.SURNAME):
-        found &= ~as_mask(pc.is_in(written, _NAMES_LIKE_PLACEHOLDERS))
+    if real := ["NA"] if habit.country_codes else _REAL_VALUES.get(tag):
+        found &= ~as_mask(pc.is_in(written, pa.array(real)))
     if tag in _FILLERS:
         found |= as_mask(pc.match_substring_regex(cleaned, f"^(?:{_FILLERS[tag]})$"))
     return found

@@ -5,6 +5,7 @@ Impossible dates keep their digits, because a mistyped date is still evidence.
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from datetime import date, timedelta
 from enum import StrEnum
 from functools import cached_property
@@ -15,15 +16,15 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Floats
 from mastering.engine.core.schema import DateOrder
+from mastering.engine.preparing.months import language_of, month_of, says_nothing
 from mastering.engine.preparing.text import fold, without_decimal_zero
 
-_MONTHS = ("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC")
 _TIME_OF_DAY = r"(\d)(?:T|,? +(?:AT +)?)\d{1,2}:\d\d.*$"
 _ISO_DATE = r"^\d{4}-\d\d-\d\d$"
-_PIECES = re.compile(rf"[0-9]+|(?<![A-Z])(?:{'|'.join(_MONTHS)})")
+_PIECES = re.compile(r"[0-9]+|[^\W\d_]+")
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 # Fixed, so that a result does not depend on the day it is run.
-_LAST_BIRTH_YEAR, _LAST_YEAR = 2029, 2068
+_LAST_BIRTH_YEAR, _LAST_YEAR = 2026, 2068
 
 
 class DateForm(StrEnum):
@@ -46,7 +47,11 @@ class DateColumn:
         self._indices, self._distinct = encoded.indices, encoded.dictionary
         self._is_irregular = pc.invert(pc.match_substring_regex(self._distinct, _ISO_DATE))
         self._texts = self._distinct.filter(self._is_irregular).to_pylist()
-        self._pieces = [_PIECES.findall(each) for each in self._texts]
+        self._pieces = [
+            [piece for piece in _PIECES.findall(each) if not says_nothing(piece)]
+            for each in self._texts
+        ]
+        self._words = {x for each in self._pieces for x in each if not x.isdigit()}
         usual = (each for each, shape in _SHAPES.items() if self._mostly(shape))
         self.form = form or next(usual, DateForm.SEPARATED)
         if self.form is DateForm.SERIAL:
@@ -59,8 +64,12 @@ class DateColumn:
         return [
             (int(pieces[0]), int(pieces[1]), text)
             for text, pieces in zip(self._texts, self._pieces, strict=True)
-            if len(pieces) == 3 and all(map(_is_short_number, pieces[:2])) and pieces[2].isdigit()
+            if all(map(_is_short_number, pieces[:2])) and "".join(pieces[2:3]).isdigit()
         ]
+
+    @property
+    def language(self) -> str:
+        return language_of(self._words)
 
     @property
     def order(self) -> DateOrder | None:
@@ -74,9 +83,10 @@ class DateColumn:
         two_ways = (text for one, other, text in self._numeric if 12 >= one != other <= 12)
         return min(two_ways, default=None)
 
-    def cleaned(self, order: DateOrder, *, of_births: bool) -> pa.Array:
+    def cleaned(self, order: DateOrder, language: str, *, of_births: bool) -> pa.Array:
+        months = {word: month_of(word, language) for word in self._words}
         last_year = _LAST_BIRTH_YEAR if of_births else _LAST_YEAR
-        dates = [_digits(pieces, order, last_year) for pieces in self._pieces]
+        dates = [_digits(pieces, months, order, last_year) for pieces in self._pieces]
         regular = pc.replace_substring(self._distinct, "-", "")
         both = pc.replace_with_mask(regular, self._is_irregular, pa.array(dates, pa.string()))
         return both.take(self._indices)
@@ -95,10 +105,18 @@ def day_numbers(prepared: pa.Array) -> Floats:
     return seconds / 86_400
 
 
-def _digits(pieces: list[str], order: DateOrder, last_year: int) -> str:
+def _digits(
+    pieces: list[str], months: Mapping[str, int | None], order: DateOrder, last_year: int
+) -> str:
+    """Empty where a word may be a month that cannot be told."""
     numbers = [each for each in pieces if each.isdigit()]
-    if len(numbers) == len(pieces) - 1:
-        month = str(_MONTHS.index(next(each for each in pieces if not each.isdigit())) + 1)
+    named = [months[each] for each in pieces if months.get(each)]
+    if len(named) == len(numbers) == 2 and months.get(pieces[0]):
+        del named[0]  # a weekday, as the mar. of mardi
+    if len(numbers) < 3 and (len(named) > 1 or (not named and len(pieces) > len(numbers) == 2)):
+        return ""
+    if len(named) == 1 and len(numbers) < 3:
+        month = str(named[0])
         # The year is the long number, or else the last one.
         numbers.sort(key=lambda number: len(number) > 2)
         numbers = [*numbers[-1:], month, *numbers[:-1]]
@@ -116,7 +134,7 @@ def _digits(pieces: list[str], order: DateOrder, last_year: int) -> str:
 
 
 def _is_short_number(piece: str) -> bool:
-    return len(piece) <= 2
+    return piece.isdigit() and len(piece) <= 2
 
 
 def _from_serial(pieces: list[str]) -> list[str]:

@@ -5,10 +5,21 @@ import pyarrow.compute as pc
 
 from mastering.engine.preparing.text import fold
 
+_GMAIL = "@GMAIL.COM"
+
 
 def clean_email(values: pa.Array) -> pa.Array:
-    """The mailbox alone: no display name, no spaces, and no +suffix on its name."""
-    text = fold(values)
+    """The mailbox alone, as its provider reads it: Gmail takes no notice of dots."""
+    text = _mailbox(fold(values))
+    is_gmail = pc.or_(pc.ends_with(text, _GMAIL), pc.ends_with(text, "@GOOGLEMAIL.COM"))
+    is_gmail = is_gmail.fill_null(False)
+    names = pc.list_element(pc.split_pattern(text.filter(is_gmail), "@", max_splits=1), 0)
+    gmail = pc.binary_join_element_wise(pc.replace_substring(names, ".", ""), _GMAIL, "")
+    return pc.replace_with_mask(text, is_gmail, gmail)
+
+
+def _mailbox(text: pa.Array) -> pa.Array:
+    """No display name, no spaces, and no +suffix on its name."""
     is_rough = pc.match_substring_regex(text, r"[^\w.@-]").fill_null(False)
     rough = pc.replace_substring_regex(text.filter(is_rough), r"\s*@\s*", "@")
     mailbox = r"""[^\s<>()\[\]:;,"]+"""

@@ -1,4 +1,4 @@
-"""How each source writes its dates, amounts and postal codes, which no single value shows.
+"""How each source writes its dates, amounts, phones and codes, which no single value shows.
 
 Habits are settled on a bounded sample of a column's spellings. The sample of a column is the sample
 of its parts' samples, so the parts can be anywhere.
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec import Struct
 
 from mastering.engine.core.errors import quoted
@@ -18,8 +19,10 @@ from mastering.engine.core.schema import DATE_TAGS, DateOrder, Schema, SourceSpe
 from mastering.engine.preparing.addresses import has_five_digits
 from mastering.engine.preparing.dates import DateColumn, DateForm
 from mastering.engine.preparing.numbers import has_decimal_commas
+from mastering.engine.preparing.phones import usual_country
 
-HABIT_TAGS = (*DATE_TAGS, Tag.NUMBER, Tag.POSTAL_CODE)
+_OTHER_TAGS = (Tag.NUMBER, Tag.POSTAL_CODE, Tag.PHONE, Tag.COUNTRY)
+HABIT_TAGS = (*DATE_TAGS, *_OTHER_TAGS)
 
 _MOST_SPELLINGS = 50_000
 
@@ -32,6 +35,12 @@ class Habit(Struct, frozen=True):
     date_form: DateForm = DateForm.SEPARATED
     decimal_commas: bool = False
     five_digits: bool = False
+    language: str = ""
+    """Of the months' names, where it matters."""
+    country: str = ""
+    """Of the phone numbers that name none."""
+    country_codes: bool = False
+    """Then NA is Namibia."""
 
 
 class DateDoubt(Struct, frozen=True):
@@ -59,9 +68,10 @@ def habits_of(originals: Records) -> Habits:
 
 def spellings_in(originals: Records) -> list[Spellings]:
     """For each source."""
-    names = originals.schema.tagged(*HABIT_TAGS)
+    schema = originals.schema
+    names = schema.tagged(*HABIT_TAGS)
     return [
-        {name: _sampled(originals.values[name][rows].flatten()) for name in names}
+        {x: _telling(originals.values[x][rows].flatten(), schema.tag_of(x)) for x in names}
         for rows in originals.source_rows
     ]
 
@@ -82,10 +92,12 @@ def habit_in(values: pa.Array, tag: Tag, order: DateOrder = DateOrder.MONTH_FIRS
     """What one column shows by itself. `order` is for dates that show none."""
     if tag in DATE_TAGS:
         dates = DateColumn(values)
-        return Habit(dates.order or order, dates.form)
+        return Habit(dates.order or order, dates.form, language=dates.language)
     return Habit(
         decimal_commas=tag is Tag.NUMBER and has_decimal_commas(values),
         five_digits=tag is Tag.POSTAL_CODE and has_five_digits(values),
+        country=usual_country(values) if tag is Tag.PHONE else "",
+        country_codes=tag is Tag.COUNTRY and _has_country_codes(values),
     )
 
 
@@ -98,17 +110,31 @@ def _of_source(
     shown = set(own.values()) - {None}
     order = source.date_order or (shown.pop() if len(shown) == 1 else None)
     habits = {
-        name: Habit(own[name] or order or DateOrder.MONTH_FIRST, column.form)
-        for name, column in columns.items()
+        name: Habit(own[name] or order or DateOrder.MONTH_FIRST, x.form, language=x.language)
+        for name, x in columns.items()
     }
-    for name in schema.tagged(Tag.NUMBER, Tag.POSTAL_CODE):
+    for name in schema.tagged(*_OTHER_TAGS):
         habits[name] = habit_in(spellings[name], schema.tag_of(name))
+    if source.country:
+        habits |= dict.fromkeys(schema.tagged(Tag.PHONE), Habit(country=source.country))
     doubts = [
         DateDoubt(source.name, name, column.ambiguous_example)
         for name, column in columns.items()
         if not order and not own[name] and column.ambiguous_example
     ]
     return habits, doubts
+
+
+def _has_country_codes(values: pa.Array) -> bool:
+    others = values.filter(pc.not_equal(values, "NA"))
+    return bool(pc.match_substring_regex(others, r"^[A-Z]{2}$|(?i:^nam)").true_count)
+
+
+def _telling(texts: pa.Array, tag: Tag) -> pa.Array:
+    """A sample of the spellings that could show a habit."""
+    if tag is Tag.PHONE:
+        texts = texts.filter(pc.or_(pc.match_substring(texts, "+"), pc.starts_with(texts, "00")))
+    return _sampled(texts)
 
 
 def _sampled(texts: pa.Array) -> pa.Array:

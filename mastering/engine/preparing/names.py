@@ -5,24 +5,56 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.schema import Lookup, Tag
 from mastering.engine.preparing.lookups import Lookups
-from mastering.engine.preparing.text import any_of, blank_to_null, clean_text
+from mastering.engine.preparing.text import (
+    any_of,
+    blank_to_null,
+    clean_name,
+    replaced_where,
+    without_dots,
+)
 
 _PARTICLES = "VAN|VON|DE|DER|DEN|DEL|DELLA|DI|DA|DU|DOS|LA|LE|TEN|TER|BIN|AL|EL|MAC|MC"
+_DOTTED = r"(?i)\b(PH|ED|PSY|PHARM|LL|[BMD])\. ?(D|SC|ENG|PHIL|[BM])\b"
+_ALSO_SURNAMES = {"BA", "BENG", "CA", "DO", "MA", "MENG", "PA", "PE", "RET"}
+"""Among the degrees. They are taken for degrees only after a comma."""
 
 
 def clean_given_name(values: pa.Array, lookups: Lookups) -> pa.Array:
     """Without a title before it."""
     titles = any_of(lookups[Lookup.TITLES])
-    return pc.replace_substring_regex(clean_text(values), rf"^(?:{titles} )+(.)", r"\1")
+    return pc.replace_substring_regex(clean_name(values), rf"^(?:{titles} )+(.)", r"\1")
+
+
+def clean_surname(values: pa.Array, lookups: Lookups) -> pa.Array:
+    """Without the degrees after it."""
+    return clean_name(_without_degrees(values, lookups, fewest_words=1))
 
 
 def clean_full_name(values: pa.Array, lookups: Lookups) -> pa.Array:
-    """`Smith, Dr John` becomes `JOHN SMITH`. A suffix stays at the end."""
+    """`Smith, Dr John` and `John Smith, MD` become `JOHN SMITH`. A suffix stays at the end."""
     suffix = rf"(?i:,? {any_of(lookups[Lookup.NAME_SUFFIXES])}\.?)"
-    text = pc.replace_substring_regex(values, rf"^([^,]+),({suffix})$", r"\1\2")
-    text = pc.replace_substring_regex(text, rf"^([^,]+?)({suffix}), *([^,]+)$", r"\3 \1\2")
-    text = pc.replace_substring_regex(text, rf"^([^,]+), *([^,]+?)({suffix}?)$", r"\2 \1\3")
+    text = _without_degrees(values, lookups, fewest_words=2)
+    for pattern, by in (
+        (rf"^([^,]+),({suffix})$", r"\1\2"),
+        (rf"^([^,]+?)({suffix}), *([^,]+)$", r"\3 \1\2"),
+        (rf"^([^,]+), *([^,]+?)({suffix}?)$", r"\2 \1\3"),
+    ):
+        text = replaced_where(text, pc.match_substring(text, ","), pattern, by)
     return clean_given_name(text, lookups)
+
+
+def _without_degrees(names: pa.Array, lookups: Lookups, fewest_words: int) -> pa.Array:
+    """A name keeps its `fewest_words`, so that `Islam, Md` and `Kevin Ma` stay whole."""
+    degrees = lookups[Lookup.DEGREES]
+    anywhere = {each: "" for each in degrees if each not in _ALSO_SURNAMES}
+    degree = rf"(?:(?:, *{any_of(degrees)}| {any_of(anywhere)})\.?)"
+    text = without_dots(replaced_where(names, pc.match_substring(names, "."), _DOTTED, r"\1\2"))
+    name = r"[^\s,]+" + r",? +[^\s,]+" * (fewest_words - 1)
+    has_degree = pc.match_substring_regex(text, rf"(?i){degree}$").fill_null(False)
+    bare = pc.replace_substring_regex(
+        text.filter(has_degree), rf"(?i)^({name}.*?){degree}+$", r"\1"
+    )
+    return pc.replace_with_mask(names, has_degree, bare)
 
 
 def name_parts(full_names: pa.Array, lookups: Lookups) -> dict[Tag, pa.Array]:

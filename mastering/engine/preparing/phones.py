@@ -1,23 +1,101 @@
-"""Phone numbers."""
+"""Phone numbers, as their national significant number: what follows the country code.
 
+That is the part which every way of writing a number has, so most need no country to be read.
+"""
+
+from collections import Counter
+from functools import cache
+
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.preparing.text import fold
+from mastering.engine.core.values import as_mask
+from mastering.engine.preparing.text import fold, replaced_where
 
-_NATIONAL_DIGITS = 10
+# Cutting to so many digits also drops the 1 of North America and the 8 of Russia.
+_MOST_DIGITS = 10
 _FEWEST_DIGITS = 4
+_NORTH_AMERICA = 1
 # An extension, a second number, or what a spreadsheet adds to a number.
 _AFTER_THE_NUMBER = r"(?s)(\d) *(?:(?:[,;]|(?:X|EXT\pL*|OR|#)[.: ]*\d).*|\.0$)"
-# A spreadsheet rounds a long number to 4.15291E+09, which many numbers would share.
-_ROUNDED = r"^\d[.,]\d+E\+?\d+$"
+_EXIT_CODE = r"^(?:\+|00|011)"
 
 
-def clean_phone(values: pa.Array) -> pa.Array:
-    """The last ten digits, which leaves out a country code."""
-    text = pc.replace_substring_regex(fold(values), _ROUNDED, "")
-    text = pc.replace_substring_regex(text, _AFTER_THE_NUMBER, r"\1")
-    digits = pc.utf8_slice_codeunits(
-        pc.replace_substring_regex(text, r"\D+", ""), -_NATIONAL_DIGITS
-    )
-    return pc.if_else(pc.less(pc.utf8_length(digits), _FEWEST_DIGITS), None, digits)
+def clean_phone(values: pa.Array, countries: pa.Array | None = None) -> pa.Array:
+    """`countries` has each number's two-letter code, where that is known."""
+    dialled = _dialled(values)
+    digits = replaced_where(dialled, pc.match_substring(dialled, "+"), r"\D+", "")
+    is_international = _is_international(dialled)
+    if is_international.true_count:
+        prefix = f"{_EXIT_CODE}(?:{_calling_codes()})"
+        national = pc.replace_substring_regex(dialled.filter(is_international), prefix, "")
+        digits = pc.replace_with_mask(digits, is_international, national)
+    if countries is not None:
+        countries = pc.if_else(is_international, None, countries)
+        for country in countries.unique().drop_null().to_pylist():
+            digits = _read_in(country, digits, pc.equal(countries, country).fill_null(False))
+    is_short = pc.less(pc.utf8_length(digits), _FEWEST_DIGITS)
+    digits = replaced_where(digits, pc.starts_with(digits, "0"), r"^0+([1-9])", r"\1")
+    return pc.if_else(is_short, None, pc.utf8_slice_codeunits(digits, -_MOST_DIGITS))
+
+
+def usual_country(values: pa.Array) -> str:
+    """The one that most of the numbers with a country code have, unless it is North America."""
+    dialled = _dialled(values)
+    numbers = dialled.filter(_is_international(dialled))
+    if not len(numbers):
+        return ""
+    import phonenumbers
+
+    codes = pc.extract_regex(numbers, f"{_EXIT_CODE}(?P<code>{_calling_codes()})")
+    american = pc.match_substring(dialled, "+1").true_count
+    for code, count in Counter(codes.flatten()[0].drop_null().to_pylist()).most_common(1):
+        if 2 * count > len(numbers) + american:
+            return phonenumbers.region_code_for_country_code(int(code))
+    return ""
+
+
+def _dialled(values: pa.Array) -> pa.Array:
+    text = pc.replace_substring_regex(fold(values), _AFTER_THE_NUMBER, r"\1")
+    return pc.replace_substring_regex(text, r"[^\d+]+", "")
+
+
+def _is_international(dialled: pa.Array) -> pa.Array:
+    """Outside North America. 0113 and the like are also British area codes, but shorter."""
+    pattern = r"^(?:\+[2-9]\d{6}|00[2-9]\d{8}|011[2-9]\d{9})\d*$"
+    return pc.match_substring_regex(dialled, pattern).fill_null(False)
+
+
+@cache
+def _calling_codes() -> str:
+    import phonenumbers
+
+    return "|".join(map(str, phonenumbers.COUNTRY_CODE_TO_REGION_CODE))
+
+
+def _read_in(country: str, digits: pa.Array, is_there: pa.Array) -> pa.Array:
+    """The few that need their country: a code that lost its +, or a prefix other than 0."""
+    if country in ("", "US", "CA"):
+        return digits
+    import phonenumbers
+
+    plan = phonenumbers.PhoneMetadata.metadata_for_region(country)
+    if plan is None or plan.country_code == _NORTH_AMERICA:
+        return digits
+    odd = [rf"{plan.country_code}\d{{1,{_MOST_DIGITS - 1}}}"]
+    if plan.national_prefix_transform_rule:
+        odd.append(r"0\d+")
+    elif plan.national_prefix not in (None, "0"):
+        odd.append(rf"{plan.national_prefix}\d{{1,{_MOST_DIGITS - 1}}}")
+    is_odd = as_mask(is_there) & as_mask(pc.match_substring_regex(digits, f"^({'|'.join(odd)})$"))
+
+    def national(text: str) -> str:
+        try:
+            number = phonenumbers.parse(text, country)
+        except phonenumbers.NumberParseException:
+            return text
+        return str(number.national_number) if phonenumbers.is_valid_number(number) else text
+
+    read = [*map(national, digits.take(np.flatnonzero(is_odd)).to_pylist())]
+    return pc.replace_with_mask(digits, pa.array(is_odd), pa.array(read, pa.string()))

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -16,10 +15,9 @@ from mastering.engine.core.schema import Attribute, Tag
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, codes_of, gather, offsets_of, owners
 from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, find_bad, shared_widely
-from mastering.engine.preparing.cleaning import clean
-from mastering.engine.preparing.habits import DateDoubt, Habit, Habits, habits_of
+from mastering.engine.preparing.habits import DateDoubt, Habits, habits_of
 from mastering.engine.preparing.inferred_names import with_inferred_names
-from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.spellings import Spelled, nobodies, spelled
 
 MOST_VALUES = 25
 """Of one record's attribute. Comparing two records takes the product of their numbers."""
@@ -57,16 +55,6 @@ class Prepared:
         return replace(originals, values=values)
 
 
-class _Spellings(NamedTuple):
-    """An attribute's values, with each source's distinct spellings cleaned once."""
-
-    written: pa.Array
-    cleaned: pa.Array
-    rows: Ints
-    spelling_of: Ints
-    """For each of the values, flattened; `rows` has their records."""
-
-
 def prepare(
     originals: Records,
     progress: Progress = unwatched,
@@ -78,13 +66,17 @@ def prepare(
     attributes = originals.schema.cleaned
     names = _name_spellings(originals, habits)
     name_hashes = _name_hashes(names, len(originals))
+    is_nobody = nobodies(originals)
 
     def work(attribute: Attribute) -> tuple[pa.ListArray, pa.Table]:
-        spellings = names.get(attribute.name) or _spellings(originals, attribute, habits)
+        spellings = names.get(attribute.name) or spelled(originals, attribute, habits)
+        if attribute.tag in (Tag.GIVEN_NAME, Tag.SURNAME):
+            spellings = spellings.with_placeholders_at(is_nobody)
         is_shared = np.zeros(len(spellings.cleaned), bool)
         if attribute.tag in MOST_SHARERS and shared is None:
             codes = codes_of(spellings.cleaned)
-            common = shared_widely(*_sharers(spellings, codes, codes >= 0, name_hashes), attribute)
+            held = _sharers(spellings, codes, codes >= 0, name_hashes)
+            common = shared_widely(*held, attribute, len(originals))
             is_shared = np.isin(codes, common)
         elif shared and len(shared.get(attribute.name, ())):
             is_shared = np.isin(hashes(spellings.cleaned.fill_null("")), shared[attribute.name])
@@ -106,14 +98,14 @@ def sharers(originals: Records, habits: Habits) -> dict[Attribute, tuple[Ints, I
     found = {}
     for attribute in originals.schema.cleaned:
         if attribute.tag in MOST_SHARERS:
-            spellings = _spellings(originals, attribute, habits)
+            spellings = spelled(originals, attribute, habits)
             values, is_read = hashes(spellings.cleaned.fill_null("")), spellings.cleaned.is_valid()
             found[attribute] = _sharers(spellings, values, as_mask(is_read), name_hashes)
     return found
 
 
 def _sharers(
-    spellings: _Spellings, values: Ints, is_read: Mask, name_hashes: Ints
+    spellings: Spelled, values: Ints, is_read: Mask, name_hashes: Ints
 ) -> tuple[Ints, Ints]:
     """`values` has a number for each spelling."""
     names = name_hashes[spellings.rows]
@@ -121,32 +113,12 @@ def _sharers(
     return values[spellings.spelling_of[both]], names[both]
 
 
-def _spellings(records: Records, attribute: Attribute, habits: Habits) -> _Spellings:
-    """Source by source, because each has its own way to write dates and amounts."""
-    values, lookups = records.values[attribute.name], Lookups(records.schema.lookups)
-    written: list[pa.Array] = []
-    cleaned, spelling_of = [], []
-    for rows, own in zip(records.source_rows, habits.by_source, strict=True):
-        encoded = values[rows].flatten().dictionary_encode()
-        spelling_of.append(encoded.indices.to_numpy() + sum(map(len, written)))
-        written.append(encoded.dictionary)
-        cleaned.append(
-            clean(encoded.dictionary, attribute.tag, lookups, own.get(attribute.name, Habit()))
-        )
-    return _Spellings(
-        pa.concat_arrays(written),
-        pa.concat_arrays(cleaned),
-        owners(values),
-        np.concatenate(spelling_of),
-    )
-
-
-def _name_spellings(originals: Records, habits: Habits) -> dict[str, _Spellings]:
+def _name_spellings(originals: Records, habits: Habits) -> dict[str, Spelled]:
     names = (x for x in originals.schema.cleaned if x.tag in (Tag.GIVEN_NAME, Tag.FULL_NAME))
-    return {each.name: _spellings(originals, each, habits) for each in names}
+    return {each.name: spelled(originals, each, habits) for each in names}
 
 
-def _name_hashes(names: dict[str, _Spellings], size: int) -> Ints:
+def _name_hashes(names: dict[str, Spelled], size: int) -> Ints:
     """Of the first word of each record's name, or 0."""
     given = np.zeros(size, np.int64)
     for each in names.values():
@@ -159,10 +131,10 @@ def _name_hashes(names: dict[str, _Spellings], size: int) -> Ints:
 
 
 def _without_bad(
-    records: Records, attribute: Attribute, spellings: _Spellings, shared: Mask
+    records: Records, attribute: Attribute, spellings: Spelled, shared: Mask
 ) -> tuple[pa.ListArray, pa.Table]:
-    written, cleaned, rows, spelling_of = spellings
-    bad = find_bad(written, cleaned, attribute, records.schema, shared)
+    written, cleaned, latin, placeholders, rows, spelling_of = spellings
+    bad = find_bad(written, cleaned, attribute, records.schema, placeholders, shared)
     applies = np.array([bad[reason] for reason in Reason])
     is_bad = np.logical_or.reduce(applies)[spelling_of]
     is_surplus = _is_surplus(rows, ~is_bad)
@@ -178,8 +150,12 @@ def _without_bad(
         cleaned.take(left_out),
         pa.array([*map(str, Reason), _SURPLUS]).take(reasons),
     ]
-    kept = gather(rows[~is_bad], cleaned.take(spelling_of[~is_bad]), len(records))
-    return kept, pa.table(columns, schema=IGNORED)
+    rows, good = rows[~is_bad], spelling_of[~is_bad]
+    texts = cleaned.take(good)
+    if latin.null_count < len(latin):
+        # The Latin form comes first, for the steps that look at only one value.
+        rows, texts = np.tile(rows, 2), pa.concat_arrays([latin.take(good), texts])
+    return gather(rows, texts, len(records)), pa.table(columns, schema=IGNORED)
 
 
 def _is_surplus(rows: Ints, is_good: Mask) -> Mask:

@@ -12,6 +12,8 @@ _OPTIONAL_MARKS = (
 _LETTERS_WITHOUT_PARTS = {
     "ẞ": "SS", "Æ": "AE", "Œ": "OE", "Ø": "O", "Đ": "D", "Ð": "D", "Ł": "L", "Þ": "TH", "Ħ": "H",
 }  # fmt: skip
+_APOSTROPHES = "['’‘‛ʼʻʹ`´′]"
+_IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _OTHER_ZEROS = "٠۰०"
 _RESPELLED = _LETTERS_WITHOUT_PARTS | {
     chr(ord(zero) + digit): str(digit) for zero in _OTHER_ZEROS for digit in range(10)
@@ -27,7 +29,8 @@ def fold(values: pa.Array) -> pa.Array:
     is_beyond_ascii = pc.invert(pc.string_is_ascii(values)).fill_null(False)
     if not is_beyond_ascii.true_count:
         return pc.ascii_upper(values)
-    text = pc.utf8_upper(pc.utf8_normalize(values.filter(is_beyond_ascii), "NFKD"))
+    text = pc.replace_substring_regex(values.filter(is_beyond_ascii), _APOSTROPHES, "'")
+    text = pc.utf8_upper(pc.utf8_normalize(text, "NFKD"))
     text = pc.replace_substring_regex(text, _OPTIONAL_MARKS, "")
     for letter, plain in _RESPELLED.items():
         text = pc.replace_substring(text, letter, plain)
@@ -42,12 +45,31 @@ def clean_text(values: pa.Array) -> pa.Array:
     is_rough = is_rough.fill_null(False)
     if not is_rough.true_count:  # patterns of all letters take milliseconds to compile
         return text
-    rough = pc.replace_substring_regex(text.filter(is_rough), r"['’]", "")
+    rough = pc.replace_substring_regex(text.filter(is_rough), "['`]", "")
     # A code such as KX-TG10 is also written without its hyphens.
     for hyphen in (r"(\pL|\d)-(\pL*\d)", r"(\d\pL*)-(\pL|\d)"):
         rough = pc.replace_substring_regex(rough, hyphen, r"\1\2")
     rough = pc.utf8_trim_whitespace(pc.replace_substring_regex(rough, r"[^\pL\pM\pN]+", " "))
     return pc.replace_with_mask(text, is_rough, rough)
+
+
+def clean_name(values: pa.Array) -> pa.Array:
+    """Chinese, Japanese and Korean names are written with a space and without."""
+    text = clean_text(values)
+    for _ in range(2):  # a character between two spaces can be in only one match at a time
+        is_foreign = pc.invert(pc.string_is_ascii(text))
+        text = replaced_where(text, is_foreign, f"({_IDEOGRAPH}) ({_IDEOGRAPH})", r"\1\2")
+    return text
+
+
+def replaced_where(texts: pa.Array, where: pa.Array, pattern: str, by: str) -> pa.Array:
+    """A pattern is slow, so it sees only the texts that a quicker test has picked."""
+    where = where.fill_null(False)
+    if not where.true_count:
+        return texts
+    return pc.replace_with_mask(
+        texts, where, pc.replace_substring_regex(texts.filter(where), pattern, by)
+    )
 
 
 def squeeze(values: pa.Array) -> pa.Array:
@@ -68,7 +90,7 @@ def without_dots(values: pa.Array) -> pa.Array:
 
 def without_decimal_zero(values: pa.Array) -> pa.Array:
     """Programs that took a code for a number write 60617 as 60617.0."""
-    return pc.replace_substring_regex(values, r"^(\d+)\.0$", r"\1")
+    return replaced_where(values, pc.ends_with(values, ".0"), r"^(\d+)\.0$", r"\1")
 
 
 def translated(texts: pa.Array, table: Mapping[str, str]) -> pa.Array:

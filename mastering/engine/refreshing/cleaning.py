@@ -16,7 +16,7 @@ from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask
-from mastering.engine.preparing.bad_values import MOST_SHARERS
+from mastering.engine.preparing.bad_values import MOST_SHARERS, most_holders
 from mastering.engine.preparing.habits import (
     HABIT_TAGS,
     Habits,
@@ -42,7 +42,7 @@ class Recleaned(NamedTuple):
 def clean_again(
     stored: Stored, source: str, leaving: pa.Array, table: SourceTable
 ) -> Recleaned | None:
-    """Some ids leave a source, and a table arrives. None if that changes the source's habits."""
+    """Some ids leave a source, and a table arrives. None if that changes how all are cleaned."""
     before = stored.prepared
     old, schema = before.records, before.records.schema
     place = [each.name for each in schema.sources].index(source)
@@ -65,6 +65,8 @@ def clean_again(
     newcomers = prepare(arriving, habits=habits, shared={})
     sharing = Sharing(stored, stays, arriving, newcomers, habits)
     contacts = [each for each in schema.cleaned if each.tag in MOST_SHARERS]
+    if any(most_holders(x.tag, len(old)) != most_holders(x.tag, sharing.records) for x in contacts):
+        return None
     found = dict(zip(contacts, in_threads(sharing.after, contacts), strict=True))
     again = distinct(np.concatenate([np.empty(0, int), *(rows for _, rows in found.values())]))
     stays[again] = False

@@ -1,4 +1,4 @@
-"""Which emails, phones and addresses are widely shared, once some records have come and gone."""
+"""Which values are widely shared, once some records have come and gone."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag
 from mastering.engine.core.values import as_mask, owners
-from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, shared_widely
+from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, most_holders, shared_widely
 from mastering.engine.preparing.habits import Habits
 from mastering.engine.preparing.prepare import Prepared, sharers
 from mastering.engine.refreshing.stored import Stored
@@ -55,6 +55,10 @@ class Sharing(NamedTuple):
     """The arriving, cleaned as if no value were widely shared."""
     habits: Habits
 
+    @property
+    def records(self) -> int:
+        return int(self.stays.sum()) + len(self.arriving)
+
     def after(self, attribute: Attribute) -> tuple[Ints, Ints]:
         """The hashes of its widely shared values, and the old rows for which that is news."""
         old, new = (
@@ -71,7 +75,7 @@ class Sharing(NamedTuple):
         # Sharing does not matter to a value that is bad anyway, such as a placeholder.
         matters = np.concatenate([old.is_good[at] | old.is_shared[at], new.is_good])
         counts = np.bincount(codes, minlength=len(touched))
-        is_crowded = (counts > MOST_SHARERS[attribute.tag]) & np.isin(
+        is_crowded = (counts > most_holders(attribute.tag, self.records)) & np.isin(
             np.arange(len(counts)), codes[matters]
         )
         crowding = at[is_crowded[held[at]]]
@@ -99,5 +103,5 @@ class Sharing(NamedTuple):
             wanted = distinct(rows[turn & ~np.isin(hash_of[codes], shared)])
             parts.append(among(self.stored.originals_at(wanted, names)))
             values, holders = map(np.concatenate, zip(*parts, strict=True))
-            shared = shared_widely(values, holders, attribute)
+            shared = shared_widely(values, holders, attribute, self.records)
         return shared

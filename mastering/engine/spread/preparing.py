@@ -35,7 +35,7 @@ def prepare_parts(originals: SpreadRecords) -> tuple[Parts[Prepared], Habits]:
     records, count = originals.parts.map(lambda some: some.records), originals.homes.count
     habits = settle_habits(originals.schema, reduce(pooled, records.map(spellings_in).stream()))
     letters = records.map(lambda own: _sharers_by_value(sharers(own, habits), count))
-    found = letters.delivered(count).map(_shared_widely).collect()
+    found = letters.delivered(count).map(partial(_shared_widely, len(originals))).collect()
     names = {name for each in found for name in each}
     shared = {name: np.concatenate([x[name] for x in found if name in x]) for name in names}
     return records.map(partial(prepare, habits=habits, shared=shared)).kept(), habits
@@ -49,12 +49,12 @@ def _sharers_by_value(
             yield place, (attribute, values[at], names[at])
 
 
-def _shared_widely(letters: list[_Sharers]) -> dict[str, Ints]:
+def _shared_widely(records: int, letters: list[_Sharers]) -> dict[str, Ints]:
     shared = {}
     for attribute in {each[0] for each in letters}:
         _, values, names = zip(*(each for each in letters if each[0] == attribute), strict=True)
         shared[attribute.name] = shared_widely(
-            np.concatenate(values), np.concatenate(names), attribute
+            np.concatenate(values), np.concatenate(names), attribute, records
         )
     return shared
 

@@ -78,3 +78,37 @@ def test_a_manager_marks_values_and_patterns_and_allows_flagged_ones():
         "info@other.com": "junk email name",
         "keine Angabe": "placeholder",
     }
+
+
+def test_a_word_is_a_placeholder_by_its_tag_and_its_column():
+    assert left_out(last_name=["Blank", "(blank)"], city=["Oslo", "Blank"]) == {
+        "(blank)": "placeholder",
+        "Blank": "placeholder",
+    }
+    assert left_out(last_name=["Blank", "Null"], country=["NA", "ZA"]) == {}
+    assert left_out(country=["NA", "Norway"]) == {"NA": "placeholder"}
+    assert left_out(country=["N/A", "Namibia"]) == {"N/A": "placeholder"}
+
+
+def test_a_code_that_a_spreadsheet_rounded_is_named_so():
+    assert left_out(member_id=["2.21E+16", "22100000000000001"], phone=["4.15E+09", None]) == {
+        "2.21E+16": "rounded by a spreadsheet",
+        "4.15E+09": "rounded by a spreadsheet",
+    }
+
+
+def test_a_birthdate_that_many_rows_have_is_a_default_and_a_common_one_is_not():
+    names = [*NAMES] * 50
+    days = [f"1980-{n % 7 + 1:02}-{n % 11 + 1:02}" for n in range(len(names))]
+    assert left_out(first_name=names, dob=days) == {}
+    days[::8] = ["2000-01-01"] * len(days[::8])
+    assert left_out(first_name=names, dob=days) == {"2000-01-01": "shared by many people"}
+
+
+def test_a_name_that_stands_for_nobody_is_no_evidence_and_its_parts_still_are():
+    parts = {"first_name": ["John", "John", "Ada"], "last_name": ["DOE", "Ray", "Doe"]}
+    values = prepare(records_of(a=parts)).records.values
+    assert values["first_name"].to_pylist() == [[], ["JOHN"], ["ADA"]]
+    assert values["last_name"].to_pylist() == [[], ["RAY"], ["DOE"]]
+    whole = ["Doe, Jane", "Anonymous Donor", "anonymous"]
+    assert left_out(full_name=[*whole, "Ada Doe"]) == dict.fromkeys(whole, "placeholder")

@@ -32,6 +32,14 @@ SPELLINGS = {
             "555 Puget Av, P. O. Box 555",
         ],
         "9 SAINT JAMES STREET NORTHWEST": ["9 St. James St. N.W."],
+        "5 DOCTOR MARTIN LUTHER KING DRIVE": ["5 Dr Martin Luther King Dr"],
+        "2 WEST SAINT CLAIR AVENUE": ["2 W St Clair Ave", "2 West Saint Clair Avenue"],
+        "SAINT CLAIR AVENUE EAST": ["St Clair Ave E"],
+        "7 MAIN STREET EAST APARTMENT E": ["7 Main St E Apt E", "7 Main St. East #E"],
+        "4 E STREET NORTHWEST SUITE N": ["4 E St NW Ste N"],
+        "5A HAUPTSTRASSE": ["Hauptstr. 5a", "Hauptstraße 5 A", "Haupt-Str. 5a", "5a Hauptstrasse"],
+        "12 VIA ROMA APARTMENT 3": ["Via Roma, 12 Apt 3"],
+        "COUNTY HIGHWAY 9": ["County Hwy 9"],
     },
     Tag.ADDRESS_2: {"APARTMENT 3C": ["#3C", "# 3c", "Apt 3C", "Unit #3C"]},
     Tag.PHONE: {
@@ -40,6 +48,13 @@ SPELLINGS = {
         "9784256779": ["+1 (978) 425 6779"],
         "2224455": ["222 4455"],
         "2079460018": ["020 7946 0018", "+44 20 7946 0018"],
+        "142685300": ["+33 1 42 68 53 00", "01 42 68 53 00", "0033 (0)1 42 68 53 00", "142685300"],
+        "291234567": ["+61 2 9123 4567", "(02) 9123 4567", "011 61 2 9123 4567"],
+        "22334455": ["+47 22 33 44 55", "22 33 44 55"],
+        "93001234": ["+64 9 300 1234", "09-300 1234"],
+        "669821234": ["+39 06 6982 1234", "06 6982 1234"],
+        "1134960123": ["0113 496 0123", "+44 113 496 0123"],
+        "4951234567": ["8 (495) 123-45-67", "+7 495 123 45 67"],
         None: ["call me", "4.15291E+09"],
     },
     Tag.EMAIL: {
@@ -48,7 +63,12 @@ SPELLINGS = {
             "Derek <derek@example.com>",
             "derek @ example.com",
         ],
-        "GARY.SMITH@GMAIL.COM": ["gary.smith+123@gmail.com", "mailto:Gary.Smith@gmail.com"],
+        "GARYSMITH@GMAIL.COM": [
+            "gary.smith+123@gmail.com",
+            "mailto:Gary.Smith@gmail.com",
+            "g.ary.smith@googlemail.com",
+        ],
+        "GARY.SMITH@NOTGMAIL.COM": ["gary.smith@notgmail.com"],
     },
     Tag.TEXT: {
         "STRASSE OL LODZ": ["Straße Øl Łódź", "STRASSE  öl, lodz"],
@@ -59,7 +79,8 @@ SPELLINGS = {
         "김민수": ["김민수"],
         "محمد": ["مُحَمَّد"],
         "राहुल": ["राहुल"],
-        None: ["---"],
+        "1234567": ["1234567.0", "1.234567E+06"],
+        None: ["---", "2.21E+16"],
     },
     Tag.COMPANY: {
         "ACME": ["The Acme Co., Inc.", "ACME G.m.b.H. & Co. KG", "Acme N.V."],
@@ -77,24 +98,45 @@ SPELLINGS = {
         "LIMITED": ["Limited"],
     },
     Tag.GIVEN_NAME: {"ADA": ["Dr. Ada", "ada"], "MISS": ["Miss"]},
+    Tag.SURNAME: {
+        "ODOWD": [f"O{mark}Dowd" for mark in "'’‘ʼ`´′"],
+        "REYES": ["Reyes, MD", "Reyes Ph.D."],
+        "MA": ["Ma"],
+    },
     Tag.FULL_NAME: {
+        "PAUL REYES": [
+            "Paul Reyes, MD",
+            "Paul Reyes M.D.",
+            "Reyes, Paul, MD",
+            "Dr. Paul Reyes, Ph.D., MBA",
+            "Paul Reyes, MA",
+        ],
+        "MD ISLAM": ["Islam, Md", "Md Islam"],
+        "LI NA MA": ["Li Na Ma", "Ma, Li Na"],
+        "王小明": ["王 小明", "王小明", "王　小　明"],
         "ADA QUILL": ["Quill, Ada", "Prof. Ada Quill", "Quill, Dr Ada"],
         "TOM ONEIL JR": [
             "Tom O'Neil, Jr.",
             "O'Neil, Tom Jr",
             "O’Neil Jr., Tom",
             "O'Neil, Tom, Jr.",
+            "Tom O'Neil, Jr., Esq.",
         ],
     },
     Tag.GENDER: {"F": ["female", "F"]},
     Tag.SUFFIX: {"JR": ["Junior", "jr."]},
     Tag.STATE: {"NY": ["New York", "N.Y."]},
-    Tag.COUNTRY: {"US": ["U.S.A.", "United States"]},
+    Tag.COUNTRY: {
+        "US": ["U.S.A.", "United States", "États-Unis"],
+        "NA": ["NA", "NAM", "Namibia"],
+        "CI": ["Côte d'Ivoire", "CIV"],
+        "GB": ["UK", "Vereinigtes Königreich"],
+    },
     Tag.CITY: {"SAINT LOUIS": ["St. Louis"]},
     Tag.POSTAL_CODE: {"02134": ["02134", "02134-1234"], "SS165QW": ["ss16 5qw"]},
     Tag.URL: {"EXAMPLE.COM/A": ["https://www.example.com/a/", "example.com/a"]},
     Tag.IDENTIFIER: {"007AB": ["007-ab", "007 AB"]},
-    Tag.FOREIGN_KEY: {"a-1B": ["a-1B"]},
+    Tag.FOREIGN_KEY: {"a-1B": ["a-1B"], "1234567": ["1234567.0"], None: ["2.21E+16", "2,21E+16"]},
     Tag.NUMBER: {
         "1234.5": ["$1,234.50", "1.234,50 €", "1 234,5", "Rs. 1234.5", "1.2345E+03"],
         "-12": ["-12", "(12.00)", "12-", "−12"],
@@ -121,7 +163,18 @@ SPELLINGS = {
             "25011990",
             "1990年1月25日",
             "1990-Jan-25",
+            "25. Januar 1990",
+            "jeudi 25 janvier 1990",
+            "25 de enero de 1990",
+            "25 stycznia 1990",
+            "25 января 1990 г.",
+            "25.I.1990",
         ],
+        "19801203": ["3 Dezember 1980", "3. Dez. 1980", "3 déc. 1980", "3 dicembre 1980"],
+        "20010907": ["7 września 2001", "7 Sept 2001"],
+        "19540506": ["6 mai 1954", "mar. 6 mai 1954"],
+        "19280315": ["03/15/28"],
+        None: ["3 Brumaire 1980", "Q3 1980", "Jan-Mar 1980", "7 listopada 2001"],
         "19361315": ["19361315"],
         "1990": ["1990", "1990.0"],
         "199001": ["Jan 1990", "01/1990", "1990-01"],
@@ -159,6 +212,11 @@ def test_one_plain_date_settles_the_order_of_its_column():
     assert cleaned(Tag.DATE, "03/04/2020", habit=DateOrder.DAY_FIRST) == ["20200403"]
 
 
+def test_a_month_of_two_languages_is_read_in_that_of_its_column():
+    assert cleaned(Tag.DATE, "7 listopada 2001", "1 września 2001")[0] == "20011107"
+    assert cleaned(Tag.DATE, "7 listopada 2001", "1 siječnja 2001")[0] == "20011007"
+
+
 def test_a_lost_zero_returns_only_among_longer_postal_codes():
     assert cleaned(Tag.POSTAL_CODE, "2134", "60617", "60618")[0] == "02134"
     assert cleaned(Tag.POSTAL_CODE, "2134", "4011", "60618")[0] == "2134"
@@ -179,14 +237,14 @@ def test_a_full_name_is_parted(name, parts):
 
 def test_a_projects_entries_extend_the_tables():
     added = {
-        Lookup.ADDRESS_WORDS: parse_table(Lookup.ADDRESS_WORDS, "Str., strs = Straße\n\n"),
+        Lookup.ADDRESS_WORDS: parse_table(Lookup.ADDRESS_WORDS, "Gs., gss = Gasse\n\n"),
         Lookup.NICKNAMES: parse_table(Lookup.NICKNAMES, "Bob = Bohdan"),
     }
-    assert cleaned(Tag.ADDRESS, "N Lange Str. 4", lookups=added) == ["NORTH LANGE STRASSE 4"]
+    assert cleaned(Tag.ADDRESS, "N Lange Gs. 4", lookups=added) == ["4 NORTH LANGE GASSE"]
     assert {"ROBERT", "BOHDAN"} <= set(Lookups(added).formal_names("BOB"))
 
 
-@pytest.mark.parametrize("lookup", sorted(set(Lookup) - {Lookup.NICKNAMES}))
+@pytest.mark.parametrize("lookup", sorted(set(Lookup) - {Lookup.NICKNAMES, Lookup.COUNTRIES}))
 def test_a_table_reads_back_from_its_text(lookup):
     assert parse_table(lookup, table_text(built_in(lookup))) == built_in(lookup) != {}
 

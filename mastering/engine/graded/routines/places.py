@@ -8,7 +8,7 @@ from mastering.engine.comparing.edits import edit_similarities, without
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.values import codes_of
 from mastering.engine.graded.routines import bands
-from mastering.engine.preparing.addresses import clean_address
+from mastering.engine.preparing.addresses import DIRECTIONS, STREET_KINDS, clean_address_line
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import blank_to_null, fold, without_decimal_zero
 
@@ -16,14 +16,9 @@ STREET_SCORES = (98, 97, 95, 93, 90, 75, *bands.UNLIKE)
 HOUSE_NUMBER_SCORES = (98, 95, 80, 60, 40, 20, 0)
 POSTAL_CODE_SCORES = (95, 80, 70, 0)
 
-_DIRECTION = "(?:NORTH|SOUTH)(?:EAST|WEST)?|EAST|WEST"
-_KIND = (
-    "ALLEY|AVENUE|BOULEVARD|CIRCLE|CLOSE|COURT|CRESCENT|DRIVE|EXPRESSWAY|FREEWAY|HIGHWAY|LANE|"
-    "PARADE|PARKWAY|PLACE|PLAZA|ROAD|SQUARE|STREET|TERRACE|TRAIL|TURNPIKE|WAY"
-)
 _STREET = (
-    rf"^(?:(?P<before>{_DIRECTION}) )?(?P<name>.*?)"
-    rf"(?: (?P<kind>{_KIND}))?(?: (?P<after>{_DIRECTION}))?$"
+    rf"^(?:(?P<before>{DIRECTIONS}) )?(?P<name>.*?)"
+    rf"(?: (?P<kind>{STREET_KINDS}))?(?: (?P<after>{DIRECTIONS}))?$"
 )
 _SHORTEST_MISTYPED = 4
 _A_CHARACTER_ERROR = 20
@@ -31,19 +26,21 @@ _A_CHARACTER_ERROR = 20
 
 def bare_streets(streets: pa.Array, lookups: Lookups) -> pa.Array:
     """Written out, and without their kinds and directions."""
-    return _street_parts(clean_address(streets, lookups))[0]
+    return _street_parts(clean_address_line(streets, lookups))[0]
 
 
 def _street_parts(written_out: pa.Array) -> tuple[pa.Array, pa.Array, pa.Array]:
     before, name, kind, after = pc.extract_regex(written_out, _STREET).flatten()
     # In NORTH AVENUE the direction is the name.
-    is_named_so = pc.and_(pc.match_substring_regex(name, f"^({_KIND})$"), pc.not_equal(before, ""))
+    is_named_so = pc.and_(
+        pc.match_substring_regex(name, f"^({STREET_KINDS})$"), pc.not_equal(before, "")
+    )
     direction = pc.binary_join_element_wise(pc.if_else(is_named_so, "", before), after, "")
     return pc.if_else(is_named_so, before, name), pc.if_else(is_named_so, name, kind), direction
 
 
 def street_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Lookups) -> Floats:
-    written_out = clean_address(texts, lookups)
+    written_out = clean_address_line(texts, lookups)
     name, kind, direction = _street_parts(written_out)
     conflict = _conflict(kind, left, right) | _conflict(direction, left, right)
     same_name, size = bands.same(name, left, right), bands.lengths(name)

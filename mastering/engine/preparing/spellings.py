@@ -1,0 +1,106 @@
+"""An attribute's values, with each source's distinct spellings cleaned once."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.pairs import directed_keys, split_keys
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import Attribute, Tag
+from mastering.engine.core.values import as_mask, first, joined, owners
+from mastering.engine.preparing.bad_values import NOBODIES, placeholders_among
+from mastering.engine.preparing.cleaning import clean, clean_in_latin
+from mastering.engine.preparing.codes import as_code
+from mastering.engine.preparing.habits import Habit, Habits
+from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.phones import clean_phone
+
+
+class Spelled(NamedTuple):
+    written: pa.Array
+    cleaned: pa.Array
+    latin: pa.Array
+    """Cleaned from its other spelling, where it has one."""
+    is_placeholder: Mask
+    rows: Ints
+    spelling_of: Ints
+    """For each of the values, flattened; `rows` has their records."""
+
+    def with_placeholders_at(self, is_wanted: Mask) -> "Spelled":
+        """These records' values become spellings of their own, since others may hold them too."""
+        at = np.flatnonzero(is_wanted[self.rows])
+        if not len(at):
+            return self
+        spelling_of = self.spelling_of.copy()
+        spelling_of[at] = len(self.written) + np.arange(len(at))
+        written, cleaned, latin = (
+            pa.concat_arrays([each, each.take(self.spelling_of[at])]) for each in self[:3]
+        )
+        is_placeholder = np.append(self.is_placeholder, np.ones(len(at), bool))
+        return Spelled(written, cleaned, latin, is_placeholder, self.rows, spelling_of)
+
+
+def spelled(records: Records, attribute: Attribute, habits: Habits) -> Spelled:
+    """Source by source, because each has its own way to write dates and amounts."""
+    values, lookups = records.values[attribute.name], Lookups(records.schema.lookups)
+    tag, count, parts = attribute.tag, 0, []
+    countries = _countries(records, lookups) if tag is Tag.PHONE else None
+    for rows, own in zip(records.source_rows, habits.by_source, strict=True):
+        habit, encoded = (
+            own.get(attribute.name, Habit()),
+            values[rows].flatten().dictionary_encode(),
+        )
+        written, spelling_of = encoded.dictionary, encoded.indices.to_numpy()
+        if countries is None:
+            cleaned = clean(written, tag, lookups, habit)
+        else:
+            own_countries = countries[rows].take(owners(values[rows])).fill_null(habit.country)
+            written, cleaned, spelling_of = _phones(written, spelling_of, own_countries)
+        latin = clean_in_latin(written, tag, lookups)
+        is_placeholder = placeholders_among(written, cleaned, tag, lookups, habit)
+        parts.append((written, cleaned, latin, is_placeholder, spelling_of + count))
+        count += len(written)
+    *texts, flags, places = zip(*parts, strict=True)
+    written, cleaned, latin = map(pa.concat_arrays, texts)
+    return Spelled(
+        written, cleaned, latin, np.concatenate(flags), owners(values), np.concatenate(places)
+    )
+
+
+def nobodies(records: Records) -> Mask:
+    """The records whose given name and surname together stand for nobody, as John Doe's do."""
+    schema, found = records.schema, np.zeros(len(records), bool)
+    for given, surname in zip(
+        schema.tagged(Tag.GIVEN_NAME), schema.tagged(Tag.SURNAME), strict=False
+    ):
+        surnames = pc.ascii_upper(first(records.values[surname]))
+        rows = pc.indices_nonzero(pc.is_in(surnames, pa.array([last for _, last in NOBODIES])))
+        names = joined(
+            [pc.ascii_upper(first(records.values[given], rows)), surnames.take(rows)], " "
+        )
+        found[rows.to_numpy()] |= as_mask(pc.is_in(names, pa.array(map(" ".join, NOBODIES))))
+    return found
+
+
+def _countries(records: Records, lookups: Lookups) -> pa.Array | None:
+    """The code of each record's own country, or null."""
+    for name in records.schema.tagged(Tag.COUNTRY):
+        encoded = first(records.values[name]).dictionary_encode()
+        codes = clean(encoded.dictionary, Tag.COUNTRY, lookups)
+        return pc.if_else(pc.equal(pc.utf8_length(codes), 2), codes, None).take(encoded.indices)
+    return None
+
+
+def _phones(
+    written: pa.Array, spelling_of: Ints, countries: pa.Array
+) -> tuple[pa.Array, pa.Array, Ints]:
+    """The same digits in two countries are two spellings."""
+    encoded = countries.dictionary_encode()
+    both = pa.array(directed_keys(spelling_of, encoded.indices.to_numpy())).dictionary_encode()
+    number, country = split_keys(both.dictionary.to_numpy())
+    written = written.take(number)
+    cleaned = clean_phone(as_code(written), encoded.dictionary.take(country))
+    return written, cleaned, both.indices.to_numpy()
