@@ -146,3 +146,13 @@ def test_a_source_that_people_have_answered_about_stays(manager):
     page = manager.page(f"sources/{Source.objects.get().pk}/remove/", {})
     assert "their answers must stay" in page.text
     assert Source.objects.exists()
+
+
+def test_a_sources_country_reads_the_phones_of_rows_that_name_none(manager):
+    manager.upload("hu", "name,phone\nAda Toth,06 1 234 5678\n")
+    refused = manager.page("sources/settings/", {'["country", "hu"]': "Hungary"})
+    assert "two-letter code" in refused.text
+    manager.page("sources/settings/", {'["country", "hu"]': "hu"})
+    assert '<option value="HU" selected>Hungary' in manager.page("sources/").text
+    manager.job("cleanings/")
+    assert manager.export("prepared.csv")[0]["phone"] == "12345678"

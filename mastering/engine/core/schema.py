@@ -74,6 +74,7 @@ class Lookup(StrEnum):
     NICKNAMES = "nicknames"
     TITLES = "titles"
     NAME_SUFFIXES = "name_suffixes"
+    DEGREES = "degrees"
     GENDERS = "genders"
     ADDRESS_WORDS = "address_words"
     STATES = "states"
@@ -126,6 +127,8 @@ class SourceSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     one_per_cluster: bool = False
     date_order: DateOrder | None = None
     """For a column in which no date shows the order."""
+    country: str = ""
+    """The two-letter code for the phone numbers of rows that name no country."""
 
 
 class ValueRule(Struct, frozen=True, forbid_unknown_fields=True):

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.names import names_like, visible
 from mastering.engine.core.schema import Schema, SourceSpec, Tokenizer
+from mastering.engine.preparing.countries import checked_country
 from mastering.engine.preparing.lookups import parse_table, table_text
 
 MAX_VALUE_RULES = 1_000
@@ -67,7 +68,7 @@ def _respelled(source: SourceSpec, columns: Sequence[str]) -> SourceSpec:
         )
         for attribute, feed in source.feeds.items()
     }
-    return replace(source, feeds=feeds)
+    return replace(source, feeds=feeds, country=checked_country(source.country))
 
 
 def _check_feeds(source: SourceSpec, columns: Sequence[str], attributes: list[str]) -> None:

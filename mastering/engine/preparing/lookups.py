@@ -12,6 +12,7 @@ from nicknames import NickNamer
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.schema import Lookup
+from mastering.engine.preparing.countries import codes_by_name
 from mastering.engine.preparing.text import clean_text, without_dots
 
 MAX_ADDED_ENTRIES = 2_000
@@ -19,7 +20,6 @@ LISTS = (Lookup.PLACEHOLDERS, Lookup.JUNK_EMAIL_NAMES, Lookup.COMPANY_SUFFIXES, 
 """Tables whose entries stand for nothing else."""
 
 _MAX_ENTRY_CHARACTERS = 60
-_COUNTRIES_LANGUAGES = ("en", "de", "fr", "es", "it", "nl", "pt", "pl", "sv", "da", "nb")
 _ONE_WORD_ENTRIES = (Lookup.NICKNAMES, Lookup.ADDRESS_WORDS, Lookup.NAME_SUFFIXES)
 
 
@@ -42,26 +42,7 @@ def built_in(lookup: Lookup) -> dict[str, str]:
         formal_names = sorted(NickNamer().canonical_lookup.items())
         return {name.upper(): " ".join(sorted(formal)).upper() for name, formal in formal_names}
     text = (files(__package__) / "tables" / f"{lookup}.txt").read_text("utf-8")
-    return (_countries() if lookup is Lookup.COUNTRIES else {}) | parse_table(lookup, text)
-
-
-def _countries() -> dict[str, str]:
-    """Their three-letter codes and their names, from the Unicode CLDR."""
-    from babel import Locale
-    from babel.core import get_global
-
-    aliases = get_global("territory_aliases").items()
-    named = [
-        (x, codes[0]) for x, codes in aliases if len(x) == 3 and len(codes) == 1 and x.isalpha()
-    ]
-    named += [
-        (name, code)
-        for language in reversed(_COUNTRIES_LANGUAGES)
-        for code, name in Locale.parse(language).territories.items()
-        if code.isalpha() and code != "ZZ"
-    ]
-    names = clean_text(without_dots(pa.array([name for name, _ in named]))).to_pylist()
-    return {name: code for name, (_, code) in zip(names, named, strict=True)}
+    return (codes_by_name() if lookup is Lookup.COUNTRIES else {}) | parse_table(lookup, text)
 
 
 def parse_table(lookup: Lookup, text: str) -> dict[str, str]:

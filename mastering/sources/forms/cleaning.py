@@ -12,12 +12,13 @@ _TABLES = {
     Lookup.PLACEHOLDERS: ("Placeholders", "Ways to say that there is no value.", "keine Angabe"),
     Lookup.JUNK_EMAIL_NAMES: ("Junk email names", "Before the @ of nobody's mailbox.", "frontdesk"),
     Lookup.NICKNAMES: ("Nicknames", "Each with its formal names.", "Sasha = Alexander Alexandra"),
-    Lookup.TITLES: ("Titles", "Left out of names.", "Sra, Señora = Sra"),
+    Lookup.TITLES: ("Titles", "Left out of names.", "Pani = Pani"),
     Lookup.NAME_SUFFIXES: ("Name suffixes", "They tell generations apart.", "fils = Jr"),
+    Lookup.DEGREES: ("Degrees", "Left off the end of a name.", "FRCS"),
     Lookup.GENDERS: ("Genders", "Each with its code.", "mujer = F"),
-    Lookup.ADDRESS_WORDS: ("Address words", "Abbreviations, written out.", "Str = Straße"),
+    Lookup.ADDRESS_WORDS: ("Address words", "Abbreviations, written out.", "Gs = Gasse"),
     Lookup.STATES: ("States", "Each with its code.", "Bayern, Bavaria = BY"),
-    Lookup.COUNTRIES: ("Countries", "Each with its code.", "Türkiye, Turkey = TR"),
+    Lookup.COUNTRIES: ("Countries", "Each with its code.", "Ελλάδα = GR"),
     Lookup.COMPANY_SUFFIXES: ("Company suffixes", "Left off the end of a name.", "Sdn Bhd"),
 }
 

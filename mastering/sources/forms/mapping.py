@@ -41,7 +41,8 @@ def with_source_settings(schema: Schema, posted: Mapping[str, str]) -> Schema:
             source = replace(source, no_pairs_within=within[0], one_per_cluster=within[1])
         if (order := posted.get(field_name("dates", source.name))) is not None:
             source = replace(source, date_order=_chosen(DateOrder, order) if order else None)
-        sources.append(source)
+        country = posted.get(field_name("country", source.name), source.country)
+        sources.append(replace(source, country=country))
     return replace(schema, sources=tuple(sources))
 
 

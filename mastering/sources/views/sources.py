@@ -7,7 +7,8 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.schema import DATE_TAGS
+from mastering.engine.core.schema import DATE_TAGS, Tag
+from mastering.engine.preparing.countries import country_names
 from mastering.engine.reading.files import source_name
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.preview import preview_source
@@ -51,6 +52,7 @@ def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
         "jobs": jobs_to_show(project, Kind.IMPORT, Kind.QUERY),
         "waiting": queries.waiting_uploads(project),
         "within_choices": WITHIN_CHOICES,
+        "countries": country_names,
         "sources": [
             {
                 "source": source,
@@ -61,6 +63,9 @@ def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
                 "has_dates": spec.feeds.keys() & set(schema.tagged(*DATE_TAGS)),
                 "date_order": spec.date_order,
                 "dates_field": field_name("dates", source.name),
+                "has_phones": spec.feeds.keys() & set(schema.tagged(Tag.PHONE)),
+                "country": spec.country,
+                "country_field": field_name("country", source.name),
             }
             for source, spec in queries.sources_with_specs(project, schema)
         ],
