@@ -1,18 +1,18 @@
 from collections.abc import Callable
 
-from labeling.merging.queries import Listed, merge_rows, report_of, suppressed_rows
+from labeling.merging.queries import Listed, check_criteria, merge_rows, report_of, suppressed_rows
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.engine.writing import Rows
 from mastering.entities.exports import published_export
 from mastering.entities.models import ClusterRun
-from mastering.entities.queries import current_outputs, run_or_404
+from mastering.entities.queries import run_or_404
 from mastering.entities.queries.relationships import relationships
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 
 
 def _check(project: Project) -> None:
-    current_outputs(project).merge_list.check(run_or_404(project).records_as_named_now.schema)
+    check_criteria(run_or_404(project))
 
 
 def _export(name: str, description: str, listed: Callable[[ClusterRun], Listed]) -> Export:

@@ -18,10 +18,10 @@ from mastering.blocking.store import load_scores
 from mastering.engine.merge_list.agreement import pattern_report
 from mastering.engine.merge_list.listing import Evidence, MergeList, merge_list
 from mastering.engine.merge_list.related import Related
-from mastering.engine.settings import Method
+from mastering.engine.settings import Method, Outputs
 from mastering.entities.graded_store import load_gradings
 from mastering.entities.models import ClusterRun
-from mastering.entities.queries import current_outputs
+from mastering.entities.queries import check_on_run, check_on_values, current_outputs
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.relationships import related_pairs
@@ -77,6 +77,13 @@ def report_of(run: ClusterRun, only_likely: bool = False) -> Listed:
     return Listed(path, where="posterior >= 0.5" if only_likely else "true")
 
 
+def check_criteria(run: ClusterRun) -> None:
+    """One that no record can meet would leave the choice to the next, and nobody would know."""
+    rules = current_outputs(run.project).merge_list
+    check_on_run(rules, run)
+    check_on_values(run.project, Outputs(merge_list=rules))
+
+
 def merge_rows(run: ClusterRun, containing: str = "") -> Listed:
     return Listed(_stored(run)[0], containing)
 
@@ -109,7 +116,7 @@ def _made(run: ClusterRun) -> MergeList:
     project, files = run.project, run.records_as_named_now
     originals, prepared = files.originals(), files.prepared()
     rules, records = current_outputs(project).merge_list, prepared.records
-    rules.check(records.schema)
+    check_criteria(run)
     equality_rules = run.schema_version.renaming()(run.matching).rules
     links = dict(zip(equality_rules, load_links(run), strict=True))
     grading = load_gradings(run)[-1] if run.matching.method is Method.GRADED else None

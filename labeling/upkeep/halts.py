@@ -10,6 +10,7 @@ from labeling.upkeep.models import HALTED, ColumnQuestion, Mode, NewColumn, Refr
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.reading.findings import counted, listed
 from mastering.jobs.runner import HaltError
+from mastering.sources.services.schema import orphaned_by
 
 MOST_VANISHING = 0.1
 _FEW_VALUES = 10
@@ -29,6 +30,7 @@ def halt_if_in_doubt(refresh: Refresh, change: Change, confirmed: str) -> None:
     doubts = [*_about_header(refresh, file)]
     try:
         doubts += _about_rows(refresh, change)
+        doubts += orphaned_by(change.source.project, change.schema)
     except InputError as fault:
         if file.id_column not in file.absent or not file.unknown:
             raise

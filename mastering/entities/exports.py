@@ -9,7 +9,7 @@ from django.http import Http404
 from mastering.engine.results import beside
 from mastering.engine.writing import Rows
 from mastering.entities.models import Publication, Series
-from mastering.entities.queries import current_outputs, run_or_404
+from mastering.entities.queries import check_on_run, current_outputs, run_or_404
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import all_entities
 from mastering.entities.queries.groups import table_with_groups
@@ -25,7 +25,7 @@ def _clusters(project: Project) -> Clusters:
 
 
 def _check_rules(project: Project) -> None:
-    current_outputs(project).survivorship.check(run_or_404(project).records_as_named_now.schema)
+    check_on_run(current_outputs(project).survivorship, run_or_404(project))
 
 
 RUN_EXPORTS = (

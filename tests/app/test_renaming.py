@@ -1,12 +1,19 @@
 """Settings and decisions follow an attribute, whatever it is called."""
 
 import re
+from importlib import import_module
 
 import pytest
+from django.apps import apps
+from django.db import connection
 
+from labeling.pairs.models import Question, Why
+from labeling.upkeep.upgrading import upgrade
 from mastering.blocking.models import BlockingVersion
+from mastering.entities.models import OutputsVersion, Override
 from mastering.sources.forms.mapping import field_name
-from tests.app.people import run_jobs
+from mastering.sources.models import SchemaVersion, Source
+from tests.app.people import record_json, run_jobs
 
 RED = "E0000001"
 
@@ -136,3 +143,64 @@ def test_the_api_asks_about_a_new_tag_but_not_for_a_suggestion(manager, with_tea
     assert retag(0, "ignore").status_code == 200
     manager.job("pair-runs/")
     assert '"name"' not in manager.call("get", "blocking-model/").text
+
+
+def test_a_refresh_that_drops_a_column_says_what_rests_on_it(manager, with_settings):
+    rows = (
+        "name,team,master\nAnn,red,M7\nAnna,red,M7\nAnnie,red,M8\nBob,blue,M8\nRob,blue,M8\nCy,x,"
+    )
+    halted = manager.refresh("p", rows, expect="failed")
+    assert 'The survivorship rule "max (points)" would be removed.' in halted["error"]
+    manager.job(f"refreshes/{halted['id']}/confirm/")
+    assert [*golden(manager)] == ["entity_id", "name", "team", "master"]
+
+    rename_by_the_api(manager, {"team": "club"})
+    manager.job("publications/")
+    (found,) = manager.call("post", "match/", {"values": {"club": "red"}}).json()["matches"]
+    assert found["golden"]["club"] == "red"
+
+
+def test_removing_a_source_takes_only_what_is_about_it(manager, curator, with_clusters):
+    def asked():
+        return {(x.pair, x.why) for x in Question.objects.exclude(why=Why.LEARNER)}
+
+    def assign(*pair):
+        pairs = [dict(zip(("left", "right"), map(record_json, pair), strict=True))]
+        assert manager.call("post", "assignments/", {"username": "curator", "pairs": pairs}).json()
+
+    first, *_, last = manager.entities()
+    manager.call("post", "audits/", {"size": 50})
+    assign(first, last)
+    before = asked()
+    assert {why for _, why in before} >= {Why.AUDIT, Why.ASSIGNED}
+    manager.upload("extra", "colour\nred\n")
+    assign(first, ("extra", "1"))
+    manager.set_rules(merge_list={"household": "colour"})
+    assert "newer than the clusters" in manager.page("merge-list/").text
+    source = f"sources/{Source.objects.get(name='extra').pk}/"
+    assert manager.call("delete", source).status_code == 409
+    page = manager.page(f"{source}remove/")
+    assert "(1 assigned)" in page.text
+    assert "household &quot;colour&quot; would be removed" in page.text
+    manager.page(f"{source}remove/", {"confirm": page.context["confirmation"]})
+    assert asked() == before
+    assert curator.question()
+    assert manager.export("merge-list.csv")
+
+
+def test_what_the_release_stored_under_an_old_name_is_found_again(manager, with_settings):
+    """Its rename added a version of the schema, and left the rest as it was."""
+    rename_by_the_api(manager, {"name": "person"})
+    before = manager.export("golden.csv"), manager.download("settings.yaml")
+    Override.objects.update(entity_id="")
+    BlockingVersion.objects.update(schema_version=SchemaVersion.objects.latest("pk"))
+    OutputsVersion.objects.update(schema_version=SchemaVersion.objects.latest("pk"))
+    SchemaVersion.objects.update(names=[])
+    step = "mastering.{}.migrations.{}_lasting_attributes"
+    import_module(step.format("sources", "0005")).list_names(apps, None)
+    with connection.cursor() as cursor:
+        for name in (step.format("blocking", "0004"), step.format("entities", "0005")):
+            cursor.execute(import_module(name)._TO_THE_VERSION_THEN)
+    upgrade()
+    assert (manager.export("golden.csv"), manager.download("settings.yaml")) == before
+    assert Override.objects.get().entity_id == "E0000002"

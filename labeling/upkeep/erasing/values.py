@@ -61,7 +61,8 @@ def remove_values(
 
 def _is_theirs(override: Override, scope: Scope) -> bool:
     erased = [ref in scope.records for ref in override.refs]
-    return all(erased) or (bool(scope.entity_ids) and 2 * sum(erased) >= len(erased))
+    is_mostly = bool(scope.entity_ids) and 2 * sum(erased) >= len(erased)
+    return all(erased) or is_mostly or override.entity_id in scope.entity_ids
 
 
 def _with_names_in_words(source: Source, table: SourceTable) -> Iterator[pa.Array]:

@@ -20,6 +20,7 @@ from labeling.upkeep.upgrading.batches import Batch, batches_of
 from labeling.upkeep.upgrading.fingerprints import finish_fingerprints
 from labeling.upkeep.upgrading.fitting import fitted
 from labeling.upkeep.upgrading.ledgers import start_ledger
+from labeling.upkeep.upgrading.overrides import give_overrides_their_entities
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import write_unsupervised
 from mastering.engine.core.errors import InputError
@@ -45,6 +46,7 @@ def upgrade() -> None:
         outcomes = [_attempt(batch) for batch in batches]
         if all(outcomes):
             _say(f"Project {project.pk} is upgraded.")
+    give_overrides_their_entities()
     finish_fingerprints()
 
 

@@ -3,10 +3,15 @@
 from django.http import Http404
 
 from mastering.blocking.queries import current_blocking
+from mastering.engine.core.errors import InputError
+from mastering.engine.merge_list.rules import MergeRules
 from mastering.engine.settings import Method, Outputs
+from mastering.engine.survivorship.rules import Survivorship
 from mastering.entities.models import ClusterRun, OutputsVersion, Publication
 from mastering.projects.models import Project
 from mastering.sources.models import SchemaVersion
+from mastering.sources.queries import current_schema, required_version
+from mastering.sources.store import load_sample
 
 
 def current_outputs(project: Project, named_as_in: SchemaVersion | None = None) -> Outputs:
@@ -21,6 +26,24 @@ def run_or_404(project: Project) -> ClusterRun:
     if run is None:
         raise Http404("There are no clusters yet. Train and cluster first.")
     return run
+
+
+def check_on_values(project: Project, outputs: Outputs) -> None:
+    version = required_version(project)
+    outputs.check(version.schema)
+    load_sample(version).check(outputs)
+
+
+def check_on_run(rules: Survivorship | MergeRules, run: ClusterRun) -> None:
+    """These rules apply with no new run, so they may be ahead of its records."""
+    try:
+        rules.check(run.records_as_named_now.schema)
+    except InputError as fault:
+        rules.check(current_schema(run.project))
+        raise InputError(
+            "A rule needs an attribute, a tag or a source that is newer than the clusters. "
+            "Train and cluster again first."
+        ) from fault
 
 
 def column_to_adopt(project: Project, previous: ClusterRun | None) -> str:

@@ -21,7 +21,7 @@ from mastering.entities.models import Publication
 from mastering.entities.queries.changes import PUBLISHED_CLUSTERS, published_clusters
 from mastering.entities.queries.clusters import numbered
 from mastering.projects.models import Project
-from mastering.sources.queries import sources_of
+from mastering.sources.queries import current_schema, sources_of
 
 MOST_IN_A_FILE = 100_000
 
@@ -89,7 +89,10 @@ def match_table(
 
 def _other_names(project: Project) -> dict[str, str]:
     learnt = sources_of(project).values_list("other_names", flat=True)
-    return {name: column for names in learnt for name, column in names.items()}
+    # The published run may be older than an attribute's name.
+    feeds = (each for source in current_schema(project).sources for each in source.feeds.items())
+    renamed = {name: feed.columns[0] for name, feed in feeds}
+    return renamed | {name: column for names in learnt for name, column in names.items()}
 
 
 def _published(project: Project) -> _Published:

@@ -9,10 +9,11 @@ import pyarrow as pa
 
 from mastering.engine.core.records import BETWEEN_VALUES, RecordRef
 from mastering.engine.results import Entities
+from mastering.engine.settings import Outputs
 from mastering.engine.survivorship.golden import OVERRIDDEN
 from mastering.engine.survivorship.rules import Survivorship
 from mastering.entities.models import ClusterRun
-from mastering.entities.queries import current_outputs
+from mastering.entities.queries import check_on_run, check_on_values, current_outputs
 from mastering.entities.queries.clusters import ClusterList, Clusters, numbered
 from mastering.entities.queries.groups import group_ids
 from mastering.entities.queries.overrides import placed_overrides
@@ -20,13 +21,19 @@ from mastering.entities.queries.overrides import placed_overrides
 _PREVIEWED = 3
 
 
+def _rules_for(run: ClusterRun) -> Survivorship:
+    rules = current_outputs(run.project).survivorship
+    check_on_run(rules, run)
+    return rules
+
+
 def all_entities(clusters: Clusters) -> Entities:
-    project, files = clusters.run.project, clusters.run.records_as_named_now
+    files = clusters.run.records_as_named_now
     return Entities(
         files.originals(),
         files.prepared(),
         *numbered(clusters.every_id()),
-        current_outputs(project).survivorship,
+        _rules_for(clusters.run),
         [each.decision for each in placed_overrides(clusters)],
         group_ids(clusters),
     )
@@ -53,7 +60,7 @@ def golden_lines(
     clusters: Clusters, entity_ids: Collection[str], rules: Survivorship | None = None
 ) -> dict[str, list[GoldenLine]]:
     """For a few entities, a line for each attribute."""
-    project, files = clusters.run.project, clusters.run.records_as_named_now
+    files = clusters.run.records_as_named_now
     members = clusters.rows_of(entity_ids)
     if not members:
         return {}
@@ -62,7 +69,7 @@ def golden_lines(
         files.originals(rows),
         files.prepared(rows),
         *numbered(pa.array(members.values(), pa.string())),
-        rules or current_outputs(project).survivorship,
+        rules or _rules_for(clusters.run),
         [
             each.decision
             for each in placed_overrides(clusters)
@@ -105,7 +112,8 @@ def _agreement(filled: dict[RecordRef, list[str]]) -> tuple[str, set[RecordRef]]
 
 
 def preview_golden(run: ClusterRun, rules: Survivorship, text: str) -> dict[str, list[GoldenLine]]:
-    rules.check(run.records_as_named_now.schema)
+    check_on_run(rules, run)
+    check_on_values(run.project, Outputs(survivorship=rules))
     clusters = Clusters(run)
     listed = ClusterList(clusters, "size <= 20" if text else "size BETWEEN 2 AND 4", None, text)
     return golden_lines(clusters, [each.entity_id for each in listed[:_PREVIEWED]], rules)

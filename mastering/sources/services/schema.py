@@ -6,7 +6,8 @@ from django.db import transaction
 from django.db.models import Model
 from msgspec.structs import replace
 
-from mastering.engine.core.schema import Schema, ValueRule
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.schema import Schema, Tag, ValueRule
 from mastering.engine.preparing.checking import checked_schema
 from mastering.engine.preparing.continuity import lasting_names, successors, with_rules_following
 from mastering.jobs.models import Job, Kind
@@ -39,8 +40,19 @@ def change_schema(
     project.lock()
     before = required_version(project).schema
     after = change(before)
+    _check_new_rules(before, after)
     after = with_rules_following(before, after, successors(before, after, names))
     return save_schema(manager, after, confirmation, names)
+
+
+def _check_new_rules(before: Schema, after: Schema) -> None:
+    known, ignored = {rule.value for rule in before.value_rules}, after.tagged(Tag.IGNORE)
+    for rule in after.value_rules:
+        if rule.attribute and rule.attribute in ignored and rule.value not in known:
+            raise InputError(
+                f"{quoted(rule.attribute)} is tagged Ignore, so its values are not cleaned "
+                "and the rule would do nothing."
+            )
 
 
 def save_schema(
