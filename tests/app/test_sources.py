@@ -134,7 +134,8 @@ def test_a_program_previews_an_upload_with_its_own_options_and_imports_it(manage
 def test_a_source_can_be_removed_and_uploaded_again(manager, with_pairs, customer_files):
     last = Source.objects.order_by("pk").last()
     assert manager.call("delete", f"sources/{last.pk}/").status_code == 204
-    assert manager.question() is None
+    assert last.name not in dict(manager.question())
+    assert manager.page("label/").status_code == 200
     assert not Row.objects.filter(source=last.pk).exists()
     manager.upload(last.name, customer_files[-1].read_bytes(), id_column="id")
     assert manager.job("pair-runs/")["result"] == with_pairs
