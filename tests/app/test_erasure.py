@@ -118,6 +118,16 @@ def test_an_entity_takes_all_that_it_held_and_nobody_else(manager, home, monkeyp
     ]
 
 
+def test_an_override_stays_when_a_record_that_was_split_off_is_erased(manager, with_teams):
+    manager.call("post", "entities/E0000002/overrides/", {"attribute": "name", "value": "Robert"})
+    manager.edit("E0000002", "split", [("p", "5")])
+    (parted,) = {manager.entities()["p", key] for key in "45"} - {"E0000002"}
+    manager.job("erasures/", {"entity_id": parted})
+    assert [(x["entity_id"], x["value"]) for x in manager.results("overrides/")] == [
+        ("E0000002", "Robert")
+    ]
+
+
 def test_without_ids_the_person_stays_out_whatever_changes_and_a_relative_comes_in(manager):
     header = "first_name,last_name,birth_date,email,phone,address"
     person = ["Zebulon", "Vexmoor", "1971-02-17", "zv@example.org", "(312) 555-0199", "9 Elm Rd"]

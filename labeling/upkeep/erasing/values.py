@@ -15,7 +15,8 @@ from mastering.engine.core.records import SourceTable
 from mastering.engine.core.schema import Tag
 from mastering.engine.preparing.text import squeeze
 from mastering.engine.reading.labels import PAIR_COLUMNS
-from mastering.entities.models import Override
+from mastering.entities.models import ClusterRun, Override
+from mastering.entities.queries.clusters import Clusters
 from mastering.jobs.models import ACTIVE, Job
 from mastering.projects.models import AuditEntry, Project
 from mastering.projects.submissions import forget_outcomes
@@ -33,7 +34,9 @@ def remove_values(
     """Those of the versions, and of the entity's overrides, that no remaining record has."""
     _remove_derived(project)
     overrides = [*Override.objects.filter(project=project)]
-    own = [each for each in overrides if _is_theirs(each, scope)]
+    run = ClusterRun.current(project)
+    living = Clusters(run).named({each.entity_id for each in overrides}) if run else {}
+    own = [each for each in overrides if _is_theirs(each, scope, each.entity_id in living)]
     values = {ref.id for ref in scope.records} | {each.value for each in own}
     for source, table in versions:
         values.update(x for each in _with_names_in_words(source, table) for x in each.to_pylist())
@@ -59,9 +62,10 @@ def remove_values(
             entry.save()
 
 
-def _is_theirs(override: Override, scope: Scope) -> bool:
+def _is_theirs(override: Override, scope: Scope, has_its_entity: bool) -> bool:
+    """An override stays with its entity, whichever records have left that since."""
     erased = [ref in scope.records for ref in override.refs]
-    is_mostly = bool(scope.entity_ids) and 2 * sum(erased) >= len(erased)
+    is_mostly = bool(scope.entity_ids) and not has_its_entity and 2 * sum(erased) >= len(erased)
     return all(erased) or is_mostly or override.entity_id in scope.entity_ids
 
 
