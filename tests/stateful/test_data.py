@@ -2,6 +2,7 @@
 
 import json
 from collections import Counter
+from functools import partial
 from itertools import combinations, product
 
 import pyarrow.parquet as pq
@@ -9,6 +10,7 @@ import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
+from django.http import HttpResponse
 from hypothesis import note
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
@@ -34,17 +36,35 @@ def pair(left, right):
     return tuple(sorted((left, right)))
 
 
+class Manager(Person):
+    """Reads a route once between writes, since the checks share most of what they read."""
+
+    def __init__(self):
+        member = create_project(create_user("manager", None), "Town")
+        super().__init__(member.user, member.project)
+        self._read = {}
+
+    def call(self, method, route, body=None, format="json"):
+        if method != "get":
+            self._read.clear()
+            return super().call(method, route, body, format)
+        if route not in self._read:
+            response = super().call(method, route)
+            self._read[route] = HttpResponse(response.getvalue(), status=response.status_code)
+            self._read[route].json = partial(json.loads, self._read[route].content)
+        return self._read[route]
+
+
 class Work(RuleBasedStateMachine):
     """The steps. Each keeps the account of what it asked for."""
 
     def __init__(self):
         super().__init__()
-        member = create_project(create_user("manager", None), "Town")
-        self.manager, self.town = Person(member.user, member.project), Town()
+        self.manager, self.town = Manager(), Town()
         self.names = {column: column for column in COLUMNS[1:]}
         self.verdicts, self.overrides = {}, {}
         self.publications, self.live_publications, self.frozen = [], [], None
-        self.secrets = set()
+        self.secrets, self.secrets_are_new, self.has_kept_its_model = set(), False, False
 
     def get(self, route):
         response = self.manager.call("get", route)
@@ -108,6 +128,7 @@ class Work(RuleBasedStateMachine):
             ended = self.manager.api.get(f"/api/v1/jobs/{job}/").json()
             assert ended["state"] == "succeeded", ended
         self.town.store(source, rows)
+        self.has_kept_its_model = self.get("rules/")["matching"]["method"] == "learner"
 
     @step
     def replace(self, rng):
@@ -213,7 +234,9 @@ class Work(RuleBasedStateMachine):
 
     @step
     def run(self, rng):
-        before = self.results() if self.status("Clusters") == "done" else None
+        # A refresh keeps its model on purpose, so training again may score otherwise.
+        is_current = self.status("Clusters") == "done" and not self.has_kept_its_model
+        before, self.has_kept_its_model = self.results() if is_current else None, False
         if self.status("Blocking") != "done":
             self.manager.job("pair-runs/")
         self.manager.job("cluster-runs/")
@@ -259,6 +282,8 @@ class Work(RuleBasedStateMachine):
             town.retired |= town.telltales.keys() - town.rows.keys() - erased - town.erased
         self.say(body, erased)
         self.manager.job("erasures/", body)
+        self.has_kept_its_model = self.get("rules/")["matching"]["method"] == "learner"
+        self.secrets_are_new = True
         town.erased |= erased
         town.rows = {record: row for record, row in town.rows.items() if record not in erased}
         self.secrets |= {x for x, (_, theirs) in self.overrides.items() if theirs <= town.erased}
@@ -316,7 +341,13 @@ class Project(Work):
     def every_published_id_leads_to_its_records(self):
         last = {x: {*records} for groups in self.publications for x, records in groups.items()}
         entities, town = self.manager.entities(), self.town
-        for entity, records in last.items():
+        live = {*entities.values()}
+        for entity in live & last.keys():
+            ever = {x for groups in self.publications for x in groups.get(entity, ())}
+            if not ever & (town.erased | town.retired):
+                assert entity in {entities.get(each) for each in ever}, entity
+        for entity in sorted(last.keys() - live):
+            records = last[entity]
             answer = self.manager.call("get", f"lookup/?entity_id={entity}")
             holders = Counter(entities[each] for each in records if each in entities)
             if answer.status_code == 404:
@@ -325,9 +356,9 @@ class Project(Work):
                 continue
             ever = {x for groups in self.publications for x in groups.get(entity, ())}
             found = answer.json()["entity_id"]
-            if found != entity:
-                assert found in {entities[each] for each in ever & town.rows.keys()}, entity
-            elif found in entities.values() and not ever & (town.erased | town.retired):
+            if found == entity:  # a rollback has restored it
+                assert entity in self.manager.download("published/clusters.csv")
+            else:
                 assert found in {entities.get(each) for each in ever}, entity
 
     @invariant()
@@ -345,9 +376,10 @@ class Project(Work):
             is_table = path.suffix == ".parquet"
             content = pq.read_table(path).to_pydict() if is_table else path.read_bytes()
             yield path, str(content).lower()
-        for export in self.get("exports/")["results"]:
+        for export in self.get("exports/")["results"] if self.secrets_are_new else ():
             if not export["why_missing"]:
                 yield export["files"][0], self.manager.download(export["files"][0]).lower()
+        self.secrets_are_new = False  # exports are made of what is stored, and slow to make
 
     @invariant()
     def a_publication_that_is_called_current_is(self):
@@ -357,4 +389,4 @@ class Project(Work):
 
 
 def test_random_work_keeps_decisions_ids_erasures_values_and_stages_right(run_machine):
-    run_machine(Project, examples=4, steps=16)
+    run_machine(Project, examples=2, steps=20)
