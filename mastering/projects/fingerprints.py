@@ -69,7 +69,7 @@ def digest(*values: object) -> str:
 
 
 class RowsDigest(Aggregate):
-    """Of some fields of a set of rows, in any order. Postgres hashes 100,000 in some 20 ms."""
+    """Of some fields of a set of rows, in any order. Postgres works it out, in one pass."""
 
     function = "sum"
     template = "sum(hashtextextended(concat_ws(chr(31), %(expressions)s), 0))"

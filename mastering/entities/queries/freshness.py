@@ -36,7 +36,11 @@ class Freshness:
 
     def why_unpublished(self, publication: Publication | None) -> str:
         """Empty if it holds these results, however stale they are."""
-        return publication.fingerprint.why_not(self.results) if publication else "none is published"
+        if publication is None:
+            return "none is published"
+        if not publication.inputs:  # it was already behind when this release was installed
+            return "the results have changed"
+        return publication.fingerprint.why_not(self.results)
 
     def why_behind(self, publication: Publication | None) -> str:
         """Empty unless it is stale."""
