@@ -2,8 +2,11 @@ import os
 from pathlib import Path
 
 import dj_database_url
+import psycopg
 import pytest
 from django.conf import settings
+from django.contrib.contenttypes.management import create_contenttypes
+from django.db.models.signals import post_migrate
 
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.site.postgres import EmbeddedPostgres
@@ -12,6 +15,9 @@ from mastering.site.postgres import EmbeddedPostgres
 @pytest.fixture(scope="session")
 def postgres_url(tmp_path_factory):
     with EmbeddedPostgres(tmp_path_factory.mktemp("postgres")).available(may_share=False) as url:
+        with psycopg.connect(url, autocommit=True) as server:
+            server.execute("ALTER SYSTEM SET fsync = off")
+            server.execute("SELECT pg_reload_conf()")
         yield url
 
 
@@ -21,6 +27,9 @@ def django_db_modify_db_settings(postgres_url):
     database = settings.DATABASES["default"]
     database.update({key: parsed[key] for key in ("NAME", "USER", "PASSWORD", "HOST", "PORT")})
     database["OPTIONS"] = {"options": "-c synchronous_commit=off"}
+    # Samewise uses neither, and making them again after each test takes longer than most tests.
+    post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
+    post_migrate.disconnect(create_contenttypes)
 
 
 @pytest.fixture(scope="session")
