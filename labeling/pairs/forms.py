@@ -5,6 +5,7 @@ from django import forms
 from django.http import QueryDict
 
 from labeling.pairs.models import Team, pair_from
+from labeling.pairs.queries import people_of
 from labeling.pairs.queries.review import Choice
 from labeling.pairs.queries.search import Answered, Order, PairList
 from labeling.pairs.services.answers import MAX_COMMENT_CHARACTERS
@@ -13,7 +14,6 @@ from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.errors import InputError
 from mastering.engine.learning.categories import Category
 from mastering.entities.queries.scores import ScoredRun
-from mastering.projects.queries import members_of
 
 
 class _PairForm(forms.Form):
@@ -89,7 +89,7 @@ class PairFilter(forms.Form):
             "clause": [(n, f"{n}: {clause}") for n, clause in enumerate(clauses, 1)],
             "source": [(each.name,) * 2 for each in run.schema_version.schema.sources],
             "answer": Answered.choices,
-            "person": [(each.user.username,) * 2 for each in members_of(run.project)],
+            "person": [(each.username,) * 2 for each in people_of(run.project)],
         }
         for name, field in self.fields.items():
             field.required = False

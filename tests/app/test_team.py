@@ -171,6 +171,38 @@ def test_the_dashboard_counts_agreement_only_with_other_peoples_labels(manager, 
     assert '50% <span class="muted">of 2' in manager.page("dashboard/").text
 
 
+def test_the_team_table_has_verifying_returned_answers_and_removed_members(
+    manager, verifier, curator
+):
+    def team(*columns):
+        shown = manager.call("get", "dashboard/").json()["members"]
+        return [tuple(each[x] for x in ("username", *columns)) for each in shown]
+
+    for pair in ((A, B), (A, C), (A, D)):
+        curator.answer(pair, "match")
+    curator.about("answers/undo/", (A, D))
+    verifier.about("answers/return/", (A, C))
+    verifier.answer((A, C), "distinct", verified=True)
+    for verdict in ("distinct", "match"):
+        verifier.answer((A, B), verdict, verified=True)
+    verifier.answer((B, C), "match", verified=True)
+    verifier.about("answers/undo/", (B, C))
+    manager.answer((A, C), "unsure", verified=True)
+    manager.answer((A, C), "distinct", verified=True)
+    manager.job("cluster-runs/")
+    verifier.edit(manager.entities()[A], "approval")
+    manager.call("delete", f"members/{curator.member.pk}/")
+
+    assert team("role", "verified", "sent_back", "cluster_edits") == [
+        ("manager", "manager", 1, 0, 0),
+        ("verifier", "verifier", 2, 1, 1),
+        ("curator", "removed", 0, 0, 0),
+    ]
+    assert team("answers", "returned", "agreed", "checked")[-1] == ("curator", 2, 1, 1, 2)
+    assert "?person=curator" in manager.page("dashboard/").text
+    assert [*map(pair_of, manager.results("pairs/?person=curator"))] == [(A, B)]
+
+
 def test_guidelines_reach_the_desk_and_a_faulty_form_saves_nothing(manager, curator):
     form = {"guidelines": "Twins are <two> people.", "overlap": 100, "opinions": 3}
     manager.page("dashboard/team/", form)

@@ -3,7 +3,8 @@
 from collections.abc import Collection
 from typing import TypeVar
 
-from django.db.models import QuerySet
+from django.contrib.auth.models import User
+from django.db.models import Q, QuerySet
 
 from labeling.pairs.models import AboutPair, Answer, Label, Question, Team, pair_from
 from mastering.engine.core.decisions import RefPair, Verdict
@@ -75,6 +76,14 @@ def lacks_a_match(project: Project) -> bool:
     if any(each.filter(verdict=Verdict.MATCH).exists() for each in said):
         return False
     return sum(each.count() for each in said) >= _ENOUGH_TO_EXPECT_A_MATCH
+
+
+def people_of(project: Project) -> QuerySet[User]:
+    """The members, and those who answered or labelled before they were removed."""
+    is_known = Q()
+    for kind in (Member, Answer, Label):
+        is_known |= Q(pk__in=kind.objects.filter(project=project).values("user"))
+    return User.objects.filter(is_known).order_by("username")
 
 
 def team_of(project: Project) -> Team:

@@ -5,9 +5,9 @@ from typing import NamedTuple, Self
 from labeling.clusters.queries.queue import Filter, Queue, Show
 from labeling.pairs import queries as pairs
 from labeling.pairs.queries.review import contradicting_chains
-from labeling.pairs.queries.team import Work, work_of_members
 from labeling.training.queries import AuditState, Status, audit_states, newest
 from labeling.workflow.queries.stages import Stage, next_stage, stages
+from labeling.workflow.queries.team import Work, work_of_team
 from mastering.blocking.models import PairRun
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.clusters import Clusters
@@ -46,5 +46,5 @@ class Dashboard(NamedTuple):
             approved=len(queue.listed(Show.APPROVED)) if queue else 0,
             audit=newest(audits, Status.FINISHED) or under_way,
             to_audit=under_way.waiting if under_way else 0,
-            members=work_of_members(project),
+            members=work_of_team(project),
         )
