@@ -100,7 +100,7 @@ PAGES = {
     "publish/": {"get": MANAGER},
     "publish/now/": {"post": MANAGER},
     "publish/adopt/": {"post": MANAGER},
-    "publish/<number>/roll-back/": {"post": MANAGER},
+    "publish/<number>/roll-back/": {"get": MANAGER, "post": MANAGER},
 }
 ROUTES = {
     "": {"get": ANYONE, "delete": MANAGER},

@@ -37,6 +37,25 @@ def test_only_the_current_publication_can_be_rolled_back(manager):
     assert published(manager) == first
 
 
+def test_roll_back_says_what_will_change_before_it_does(manager):
+    manager.job("publications/")
+    assert "nothing will be published" in manager.page("publish/1/roll-back/").text
+    first = published(manager)
+    manager.edit(GREEN, "merge", target=BLUE)
+    manager.upload("q", "name,team,points,master\nDi,pink,4,\nEd,grey,5,\n")
+    manager.job("cluster-runs/")
+    manager.job("publications/")
+    asked = manager.page("publish/2/roll-back/")
+    assert "get publication 1 again" in asked.text
+    assert asked.context["counts"] == {"changed": 1, "removed": 2, "new": 0}
+    assert published(manager) != first
+
+    assert "Publication 1 is current again" in manager.page("publish/2/roll-back/", {}).text
+    for form in (None, {}):
+        assert "Only the current publication" in manager.page("publish/2/roll-back/", form).text
+    assert published(manager) == first
+
+
 def test_a_bad_experiment_costs_no_published_id(manager):
     manager.job("publications/")
     before = manager.entities()

@@ -144,7 +144,7 @@ def pages(at):
         "publish/adopt/": Write(
             {"column": "zip"}, "publish/", after=[("post", "publications/1/rollback/")]
         ),
-        "publish/<number>/roll-back/": once(on="publish/"),
+        "publish/<number>/roll-back/": once(),
     }
 
 

@@ -81,17 +81,23 @@ def publish(
     return publication, difference.warning
 
 
+def plan_rollback(project: Project, number: int) -> tuple[Publication, Publication | None]:
+    """The publication that would be withdrawn, and the one that would be current."""
+    withdrawn, earlier, *_ = [*Publication.standing(project)[:2], None, None]
+    if Kind.PUBLICATION in active_kinds(project) or not withdrawn or withdrawn.number != number:
+        raise InputError("Only the current publication can be rolled back, once it is written.")
+    if earlier and not earlier.folder.exists():
+        raise InputError(f"Only the last {Publication.kept_folders} publications keep their files.")
+    return withdrawn, earlier
+
+
 @transaction.atomic
 def roll_back(manager: Member, number: int) -> Publication | None:
     """Withdraw the current publication. Returns the one before it, which is now current."""
     manager.require(Role.MANAGER)
     project = manager.project
     project.lock()
-    withdrawn, earlier, *_ = [*Publication.standing(project)[:2], None, None]
-    if Kind.PUBLICATION in active_kinds(project) or not withdrawn or withdrawn.number != number:
-        raise InputError("Only the current publication can be rolled back, once it is written.")
-    if earlier and not earlier.folder.exists():
-        raise InputError(f"Only the last {Publication.kept_folders} publications keep their files.")
+    withdrawn, earlier = plan_rollback(project, number)
     withdrawn.is_rolled_back = True
     withdrawn.save()
     if earlier:

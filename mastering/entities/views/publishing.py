@@ -5,10 +5,11 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
+from mastering.engine.core.errors import InputError
 from mastering.engine.rules.names import column_names
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.changes import Unpublished
+from mastering.entities.queries.changes import Unpublished, published_clusters
 from mastering.entities.queries.freshness import Freshness
 from mastering.entities.services import publications as services
 from mastering.entities.services.settings import change_outputs
@@ -16,7 +17,7 @@ from mastering.entities.subjects import publishable, saved_first_ids
 from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
-from mastering.projects.pages import member_action, member_page
+from mastering.projects.pages import done, member_action, member_page
 from mastering.sources.queries import current_schema
 
 _LISTED = 20
@@ -50,12 +51,24 @@ def publish(request: HttpRequest, member: Member) -> HttpResponseBase:
     return redirect("publications", member.project_id)
 
 
-@member_action(Role.MANAGER)
+@member_page(Role.MANAGER)
 def roll_back(request: HttpRequest, member: Member, number: int) -> HttpResponseBase:
-    current = services.roll_back(member, number)
+    try:
+        if request.method != "POST":
+            return _what_a_rollback_changes(request, member, number)
+        current = services.roll_back(member, number)
+    except InputError as error:
+        messages.error(request, str(error))
+        return redirect("publications", member.project_id)
     now = f"Publication {current.number} is current again." if current else "Nothing is published."
-    messages.success(request, f"Publication {number} is rolled back. {now}")
-    return redirect("publications", member.project_id)
+    return done(request, member, f"Publication {number} is rolled back. {now}", "publications")
+
+
+def _what_a_rollback_changes(request: HttpRequest, member: Member, number: int) -> HttpResponseBase:
+    withdrawn, earlier = services.plan_rollback(member.project, number)
+    counts = Unpublished(published_clusters(earlier), published_clusters(withdrawn)).counts
+    context = {"withdrawn": withdrawn, "earlier": earlier, "counts": counts}
+    return TemplateResponse(request, "entities/roll_back.html", context)
 
 
 @member_action(Role.MANAGER, subject=saved_first_ids)
