@@ -48,7 +48,8 @@ def answer_pair(
         life.require(move, standing.state_of(member.user_id))
         if comment is None:
             comment = earlier.comment if earlier else ""
-        if not earlier or (earlier.verdict, earlier.comment) != (verdict, comment):
+        is_same = earlier and (earlier.verdict, earlier.comment) == (verdict, comment)
+        if not earlier or not is_same or earlier.record_changed:
             _give_answer(member, standing, verdict, comment)
         if verified:
             give_labels(member, found, {pair: verdict}, Origin.ANSWER)
