@@ -12,5 +12,5 @@ def clean_company(values: pa.Array, lookups: Lookups) -> pa.Array:
     """Without a leading The, or the legal forms at the end."""
     text = clean_text(without_dots(pc.replace_substring(values, "&", " and ")))
     suffix = any_of(lookups[Lookup.COMPANY_SUFFIXES])
-    text = pc.replace_substring_regex(text, rf"(?:(?: AND)? {suffix})+$", "")
-    return pc.replace_substring_regex(text, r"^THE (.)", r"\1")
+    text = pc.replace_substring_regex(text, r"^THE (.)", r"\1")
+    return pc.replace_substring_regex(text, rf"(?:(?: AND)? {suffix})+$", "")

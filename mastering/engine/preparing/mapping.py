@@ -18,6 +18,7 @@ _SYNONYMS = {
     r"artists?( name)?": "artist",
     r"((pub|publication|release) )?year": "year",
 }
+_ANOTHERS = r"\b(?:owner|assistant|asst|manager|spouse|emergency|guardian|parent|referrer)\b"
 _LATITUDE, _LONGITUDE = r"\blat(itude)?\b", r"\b(lng|lon(gitude)?)\b"
 
 
@@ -62,8 +63,8 @@ def _feeds(tags: dict[str, Tag]) -> dict[Attribute, Feed]:
         ]
 
     together = [
-        Feed(tuple(columns(Tag.EMAIL, ""))),
-        Feed(tuple(columns(Tag.PHONE, "^(?!.*fax)"))),
+        Feed(tuple(columns(Tag.EMAIL, f"^(?!.*{_ANOTHERS})"))),
+        Feed(tuple(columns(Tag.PHONE, f"^(?!.*({_ANOTHERS}|fax))"))),
     ]
     latitudes, longitudes = (columns(Tag.COORDINATES, each) for each in (_LATITUDE, _LONGITUDE))
     if len(latitudes) == len(longitudes) == 1 and latitudes != longitudes:
@@ -95,7 +96,8 @@ def _has_its_tag(offered: Attribute, known: Attribute) -> bool:
         return False
     if offered.tag in _VAGUE_TAGS:
         return _meaning(offered.name) == _meaning(known.name)
-    return ("fax" in header_words(offered.name)) == ("fax" in header_words(known.name))
+    one, other = (re.findall(f"{_ANOTHERS}|fax", header_words(x.name)) for x in (offered, known))
+    return one == other
 
 
 def _meaning(header: str) -> str:

@@ -20,26 +20,41 @@ _TWO_NAMES = r"(?P<first>[A-Z]+) (?P<second>[A-Z]+)(?: [A-Z]+)?"
 _STREET = r"^\d+[A-Z]? (\S+ ){1,4}(STREET|ST|AVENUE|AVE|ROAD|RD|DRIVE|DR|LANE|LN|BLVD|CT|PL|WAY)\b"
 _ROW_NUMBER = re.compile(r"((rec|record|row|unique) ?)?(id|uuid|index|key)|row( n(o|umber))?")
 
+# What a CRM notes about a row. Its owner is a member of staff, and holds many rows.
+_STAFF = re.compile(
+    r"\b(owner|(created|modified|updated) by|assigned to|sales ?(rep|person)|account manager)\b"
+)
+_BOOKKEEPING = re.compile(
+    r"\b(opt(ed)? ?(in|out)|do ?not ?\w+|unsubscribed?|accepts \w+ marketing|bounced?|consent"
+    r"|source file|system modstamp)\b"
+)
+_MOST_STAFF, _ROWS_AN_OWNER = 100, 4
+
 # The first that fits wins: "email address" is an email, and "company name" a company.
 _HEADERS = {
-    Tag.EMAIL: r"e ?mail|courriel|correo",
+    Tag.EMAIL: r"e ?mail(adresse|adres|address)?|courriel|correo|smtp addr|e post",
     Tag.URL: r"url|web ?site|home ?page|ip address",
-    Tag.PHONE: r"(tele|cell)?phone|tel|mobile|cell|fax|telefono?",
-    Tag.BIRTHDATE: r"dob|birth ?(date|day)|date of birth|born|geburtsdatum|naissance|nacimiento",
-    Tag.GIVEN_NAME: r"(first|given|fore|f) ?name|^(first|given)$|vorname|prenom",
-    Tag.SURNAME: r"^(\w+ )?((last|family|sur|l) ?name)|^last$|nachname|apellidos?",
+    Tag.PHONE: r"(tele|cell)?phone|tel|mobile|cell|fax|telefon(o|e|nummer)?"
+    r"|telefoon|handy|mobil|telf",
+    Tag.BIRTHDATE: r"dob|birth ?(date|day)|date of birth|born|geburtsdatum|naissance|nacimiento"
+    r"|nascita|nascimento|geboortedatum|urodzenia",
+    Tag.GIVEN_NAME: r"(first|given|fore|f) ?name|^(first|given)$|vorname|prenom|voornaam|imie",
+    Tag.SURNAME: r"^(\w+ )?((last|family|sur|l) ?name)|^last$|nachname|apellidos?"
+    r"|familienname|nom de famille|cognome|achternaam|sobrenome|nazwisko",
     Tag.FULL_NAME: r"(full|person|contact|customer|patient) ?name",
     Tag.TITLE: r"title|salutation|prefix|honorific",
     Tag.SUFFIX: r"suffix",
     Tag.GENDER: r"gender|sex",
-    Tag.POSTAL_CODE: r"zip( ?code)?|post(al)? ?code|postal|plz",
-    Tag.CITY: r"city|town|suburb|ort|ville|ciudad",
+    Tag.POSTAL_CODE: r"zip( ?code)?|post(al)? ?code|postal|plz|postleitzahl|postale|pstlz|pocztowy",
+    Tag.CITY: r"city|town|suburb|ort|ville|ciudad|stadt|wohnort|citta|cidade|woonplaats|miasto",
     Tag.STATE: r"state|province",
-    Tag.COUNTRY: r"country",
+    Tag.COUNTRY: r"country|^(land( 1)?|pays|pais|paese|kraj)$",
     Tag.IDENTIFIER: r"id|ssn|sku|isbn|issn|isrc|upc|ean|gtin|mpn|doi|vin|(street|house) n(o|umber)",
     Tag.ADDRESS_2: r"(addr(ess)?|street)( line)? [23]|apartment|apt|suite",
-    Tag.ADDRESS: r"addr(ess)?|street|strasse|adresse|direccion",
-    Tag.COMPANY: r"company|organi[sz]ation|employer|manufacturer|brand|vendor|supplier|firma",
+    Tag.ADDRESS: r"addr(ess)?|street|strasse|adresse|direccion"
+    r"|stras|straat|adres|indirizzo|endereco|ulica",
+    Tag.COMPANY: r"company|organi[sz]ation|employer|manufacturer|brand|vendor|supplier|firma"
+    r"|firmenname|unternehmen|societe|entreprise|raison sociale|empresa|azienda|bedrijf",
     Tag.COORDINATES: r"lat(itude)?|lng|lon(gitude)?|coord(inate)?s",
     Tag.NUMBER: r"price|amount|cost|salary|revenue|weight",
     Tag.DATE: r"date|year",
@@ -78,6 +93,9 @@ def suggest_tag(header: str, values: pa.ChunkedArray) -> Tag:
         return Tag.IGNORE
     sample = values.drop_null()[:SAMPLED_VALUES].combine_chunks()
     sample = sample.filter(~is_placeholder(sample, Lookups()))
+    is_few = len(sample.unique()) <= min(_MOST_STAFF, len(sample) / _ROWS_AN_OWNER)
+    if (is_few and _STAFF.search(words)) or _BOOKKEEPING.search(words):
+        return Tag.IGNORE
     for tag, pattern in _HEADERS.items():
         if re.search(rf"\b({pattern})\b", words) and _may_be(tag, sample):
             return tag
@@ -86,6 +104,8 @@ def suggest_tag(header: str, values: pa.ChunkedArray) -> Tag:
 
 
 def _may_be(tag: Tag, sample: pa.Array) -> bool:
+    if tag is Tag.EMAIL:  # not its status, or its format
+        return _fits(sample, "@", 0.2) or len(sample) < _FEWEST_VALUES
     if tag is Tag.TITLE:  # books and products have titles too
         return _share_in(clean_text(sample), built_in(Lookup.TITLES)) >= 0.8
     return _fits(sample, _REQUIRED_SHAPES.get(tag, ""))

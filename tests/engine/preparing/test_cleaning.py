@@ -95,7 +95,7 @@ SPELLINGS = {
         ],
         "ACME STOCK": ["Acme Stock Company"],
         "A AND B": ["A&B Ltd"],
-        "LIMITED": ["Limited"],
+        "LIMITED": ["Limited", "The Limited", "The Limited, Inc."],
     },
     Tag.GIVEN_NAME: {"ADA": ["Dr. Ada", "ada"], "MISS": ["Miss"]},
     Tag.SURNAME: {

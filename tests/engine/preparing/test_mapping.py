@@ -12,7 +12,15 @@ from tests.engine.made_up import records_of
     [
         ("FirstName", ["Ada"], Tag.GIVEN_NAME),
         ("Prénom", ["Zoé"], Tag.GIVEN_NAME),
-        ("E-mail address", ["x"], Tag.EMAIL),
+        ("E-mail address", ["x@example.org", "x"], Tag.EMAIL),
+        ("Email Opt Out", ["TRUE", "FALSE"], Tag.IGNORE),
+        ("donotemail", ["0", "1"], Tag.IGNORE),
+        ("Email Status", ["valid", "risky"], Tag.TEXT),
+        ("Owner Email", ["rep@example.org"], Tag.IGNORE),
+        ("Created By", ["Robert Quill"], Tag.IGNORE),
+        ("Postleitzahl", ["10115"], Tag.POSTAL_CODE),
+        ("Cognome", ["Rossi"], Tag.SURNAME),
+        ("LAND1", ["DE"], Tag.COUNTRY),
         ("title", ["Mr", "Dr.", "Ms"], Tag.TITLE),
         ("title", ["Rule languages", "Locking in trees"], Tag.TEXT),
         ("Address Line 2", ["Flat 4"], Tag.ADDRESS_2),
@@ -68,6 +76,15 @@ def test_two_emails_are_two_values_and_two_coordinates_are_one():
         "email1": [["A@X.ORG", "B@X.ORG"], ["B@X.ORG"], ["C@X.ORG"]],
         "coordinates": [["52.1 4.3"], [], []],
     }
+
+
+def test_someone_elses_email_is_not_pooled_with_the_records_own():
+    own = {"Email": ["a@x.org"], "Assistant Email": ["b@x.org"], "Other Email": ["c@x.org"]}
+    sources = records_of(a=own, b={"Owner Email": ["d@x.org"]}).schema.sources
+    assert [{name: x.columns for name, x in each.feeds.items()} for each in sources] == [
+        {"Email": ("Email", "Other Email"), "Assistant Email": ("Assistant Email",)},
+        {"Owner Email": ("Owner Email",)},
+    ]
 
 
 def test_rows_that_share_an_id_are_one_record():
