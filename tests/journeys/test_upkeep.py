@@ -28,3 +28,9 @@ def test_a_schedule_and_the_command_line_refresh_a_source(tmp_path, customer_fil
         assert (halted.returncode, "would vanish" in halted.stderr) == (1, True)
         done = server.run("refresh", 1, "crm", drops / "typed.csv", "--mode", "upsert")
         assert json.loads(done.stdout)["added"] == 1
+        (renamed := drops / "renamed.csv").write_text(
+            f"our_{header}\nnew,{first.partition(',')[2]}"
+        )
+        answer = ("--confirm", "--column", "our_id", "id")
+        done = server.run("refresh", 1, "crm", renamed, "--mode", "upsert", *answer)
+        assert json.loads(done.stdout)["notes"] == ['"our_id" was read as "id".']
