@@ -45,6 +45,7 @@ def test_roll_back_says_what_will_change_before_it_does(manager):
     manager.upload("q", "name,team,points,master\nDi,pink,4,\nEd,grey,5,\n")
     manager.job("cluster-runs/")
     manager.job("publications/")
+    assert '/publish/2/roll-back/">Roll back…</a>' in manager.page("publish/").text
     asked = manager.page("publish/2/roll-back/")
     assert "get publication 1 again" in asked.text
     assert asked.context["counts"] == {"changed": 1, "removed": 2, "new": 0}
