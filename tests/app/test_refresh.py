@@ -144,7 +144,7 @@ def test_a_waiting_answer_is_flagged_once_its_record_changes_or_goes(manager, cu
     assert concerns() == [("2", flag), ("4", flag), ("0", None)]
     assert "See what changed" in manager.page("verify/").text
     assert manager.page("verify/changed/").text.count("waits for a verifier") == 2
-    curator.answer([("p", "2"), ("p", "3")], "distinct")
+    curator.answer([("p", "2"), ("p", "3")], "match")  # the same again, of the new values
     assert dict(concerns())["2"] is None
 
 
