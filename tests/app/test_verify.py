@@ -21,11 +21,10 @@ def test_an_answer_reversed_meanwhile_is_not_confirmed_alone_or_in_bulk(curator,
     curator.answer((A, B), "distinct")
 
     for verdict in ("match", "return"):
-        form = {**pair_form((A, B)), "verdict": verdict, "version": version, "comment": "Typed"}
+        form = {**pair_form((A, B)), "verdict": verdict, "version": version}
         page = verifier.page("verify/label/", form).text
         assert "since you saw it: the answers" in page
         assert "Now curator says distinct." in page
-        assert "Typed" in page
     page = verifier.page("verify/ticked/", {**both, "verdict": "confirm"}).text
     assert "Pairs verified: 1." in page
     assert "people 1 and people 2: Nothing was done" in page

@@ -3,6 +3,7 @@ import csv
 import pytest
 from playwright.sync_api import expect
 
+from tests.app.people import pair_query, record_json
 from tests.journeys.pages import PASSWORD, desk_key, expect_answers, page_key, pair_on, press
 
 
@@ -131,6 +132,14 @@ def test_on_verify_a_key_acts_once_on_what_is_shown_or_ticked(desk, api, project
     page_key(desk, "z")
     expect(desk.get_by_text("Undone: your labels on 2 pairs.")).to_be_visible()
     assert labels(api, project) == {first: "distinct"}
+
+    desk.goto(f"/{project}verify/pair/?{pair_query(top)}")
+    desk.get_by_label("Comment").fill("kept")
+    left, right = map(record_json, top)
+    api.call("POST", f"{project}labels/", json={"left": left, "right": right, "verdict": "unsure"})
+    press(desk, "Distinct D")
+    expect(desk.get_by_text("Nothing was done")).to_be_visible()
+    expect(desk.get_by_label("Comment")).to_have_value("kept")
 
 
 def test_answers_outlast_a_lost_reply_a_dropped_connection_and_a_reload(desk, api, project):

@@ -40,7 +40,7 @@ def pairs(request: HttpRequest, member: Member) -> HttpResponseBase:
             "form": form,
             "page": page,
             "states": list(page),
-            **verifying_on(request, member, Page.ALL_PAIRS),
+            **verifying_on(member, Page.ALL_PAIRS),
             "members": members_of(project),
             "most_assigned": min(MAX_ASSIGNED, page.paginator.count),
         }

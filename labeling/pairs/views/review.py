@@ -9,7 +9,6 @@ from labeling.pairs.models import Page
 from labeling.pairs.queries import review
 from labeling.pairs.queries.steps import offers
 from labeling.pairs.side_by_side import SideBySide
-from labeling.pairs.views.verifying import unsent_comment
 from mastering.engine.core.decisions import RefPair
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import member_page, or_404, page_of
@@ -26,7 +25,7 @@ def verification_queue(request: HttpRequest, member: Member) -> HttpResponseBase
     states = review.with_records(project, list(page))
     context = {
         **(_to_verify(member, waiting[0]) if waiting else {}),
-        **verifying_on(request, member, Page.QUEUE, waiting[0].pair if waiting else None),
+        **verifying_on(member, Page.QUEUE),
         "page": page,
         "states": states,
         "label_count": queries.labels(project).count(),
@@ -40,7 +39,7 @@ def any_pair(request: HttpRequest, member: Member) -> HttpResponseBase:
     with or_404():
         (state,) = review.states_of(project, [named_pair(request.GET)])
         context = _to_verify(member, state)
-    context |= verifying_on(request, member, Page.PAIR, state.pair)
+    context |= verifying_on(member, Page.PAIR, state.pair)
     context["history"] = review.history(project, state.pair)
     return TemplateResponse(request, "pairs/pair.html", context)
 
@@ -53,15 +52,12 @@ def contradictions(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "pairs/contradictions.html", {"page": page, "chains": chains})
 
 
-def verifying_on(
-    request: HttpRequest, member: Member, page: Page, shown: RefPair | None = None
-) -> dict[str, Any]:
+def verifying_on(member: Member, page: Page, pair: RefPair | None = None) -> dict[str, Any]:
     """What every page needs on which labels are given."""
     return {
         "step_page": page,
-        "offers": offers(member, page, shown if page is Page.PAIR else None),
+        "offers": offers(member, page, pair),
         "guidelines": queries.team_of(member.project).guidelines,
-        **unsent_comment(request, shown),
     }
 
 

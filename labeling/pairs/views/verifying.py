@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.defaultfilters import pluralize
 
 from labeling.pairs.forms import named_pair, named_verdict, ticked_pairs, typed_comment
-from labeling.pairs.models import Page, pair_from
+from labeling.pairs.models import Page
 from labeling.pairs.queries.review import contradictions_through
 from labeling.pairs.queries.steps import pair_name
 from labeling.pairs.services.moves import Action
@@ -18,7 +18,6 @@ from mastering.projects.models import Member, Role
 from mastering.projects.pages import back, member_action
 
 _NAMED = 3
-_UNSENT = "unsent comment"
 _OPPOSITES: dict[Verdict | None, Verdict] = {
     Verdict.MATCH: Verdict.DISTINCT,
     Verdict.DISTINCT: Verdict.MATCH,
@@ -35,7 +34,6 @@ def verify(request: HttpRequest, member: Member) -> HttpResponseBase:
         stale = _verify(request, member, {pair: named_verdict(request.POST)}, seen).stale
     if stale:
         messages.error(request, stale[pair])
-        _keep_comment(request, pair)
     return back(request)
 
 
@@ -68,19 +66,6 @@ def warn_of_contradictions(request: HttpRequest, count: int) -> None:
     if count:
         chains = f"{count:,} chain{pluralize(count)} of matches"
         messages.warning(request, f"That contradicts others, in {chains}. See Contradictions.")
-
-
-def unsent_comment(request: HttpRequest, shown: RefPair | None) -> dict[str, str]:
-    """That of a refused verdict, for its box. It never goes into another pair's."""
-    comment, names = request.session.pop(_UNSENT, ("", None))
-    if names is None:
-        return {"comment_on_ticked": comment}
-    return {"comment_on_shown" if pair_from(names) == shown else "comment_for_another": comment}
-
-
-def _keep_comment(request: HttpRequest, pair: RefPair | None) -> None:
-    if comment := typed_comment(request.POST):
-        request.session[_UNSENT] = comment, pair and [*pair.left, *pair.right]
 
 
 def _verify(
@@ -118,5 +103,4 @@ def _action(request: HttpRequest) -> Action:
 def _say_passed_over(request: HttpRequest, stale: Refusals) -> None:
     if stale:
         named = (f"{pair_name(x)}: {refusal}" for x, refusal in islice(stale.items(), _NAMED))
-        messages.warning(request, f"Pairs left as they were: {len(stale):,}. {' '.join(named)}")
-        _keep_comment(request, None)
+        messages.error(request, f"Pairs left as they were: {len(stale):,}. {' '.join(named)}")
