@@ -4,7 +4,7 @@ The product has no such switches, so each is a patch of the one place that holds
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from functools import partial
 from statistics import mean
 from typing import Any
@@ -15,21 +15,24 @@ from markdown_table import head, row
 from msgspec import structs
 from shapes import NONE
 
-from mastering.engine import pipeline
 from mastering.engine.clustering import linkage
 from mastering.engine.comparing import value_levels
 from mastering.engine.evaluation.pair_counts import PairCounts
 from mastering.engine.learning import (
-    candidates,
     estimation,
     priors,
     questions,
     roles,
-    sampling,
     sources,
+    stage,
     strangers,
 )
-from mastering.engine.learning.fellegi_sunter import LEVEL_OF_CELL, Comparison, Kind
+from mastering.engine.learning.fellegi_sunter import (
+    LEVEL_OF_CELL,
+    Comparison,
+    Kind,
+    UnsupervisedModel,
+)
 from mastering.engine.learning.priors import PRIORS, Role
 
 Switch = Callable[[], AbstractContextManager[Any]]
@@ -64,12 +67,9 @@ def _without_priors() -> AbstractContextManager[Any]:
     return patch.dict(PRIORS, weak)
 
 
-@contextmanager
-def _without_crowding() -> Iterator[None]:
-    with ExitStack() as stack:
-        for module in (candidates, sampling):
-            stack.enter_context(patch.object(module, "leads_of", lambda *_: None))
-        yield
+def _without_crowding() -> AbstractContextManager[Any]:
+    observe = UnsupervisedModel.observe
+    return patch.object(UnsupervisedModel, "observe", lambda *given: observe(*given[:3], None))
 
 
 def _fixed_share(schema: Any, census: Any, *_: Any) -> tuple[float, ...]:
@@ -100,13 +100,11 @@ OF_THE_MODEL: dict[str, Switch] = {
     "Common values are no typos": _setting(
         value_levels, "_are_both_common", lambda x: np.zeros(len(x.left), bool)
     ),
-    "Learning from clusters": _setting(pipeline, "_SURE", 1.0),
+    "Learning from clusters": _setting(stage, "_SURE", 1.0),
     "The limit on unlikely pairs": _setting(estimation, "_UNLIKELY_SHARE", 1e30),
     "Ceilings within a source": _setting(sources, "_LOWEST_CEILING", 1),
     "Relief for large merges": _setting(linkage, "_MOST_RELIEF", 1),
 }
-OF_COMPARING = ("Common values are no typos",)
-"""For these the pairs must be compared again."""
 
 OF_THE_QUESTIONS: dict[str, Switch] = {
     NOTHING: nullcontext,

@@ -26,16 +26,11 @@ from accuracy_tables import Curve, Outcome, figure, report
 from chart import small_multiples
 from shapes import SHAPES, WHOLE
 
-from mastering.engine import pipeline
-from mastering.engine.comparing.similarities import compare
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.calibration import Calibration
 from mastering.engine.evaluation.pair_counts import PairCounts
-from mastering.engine.learning.candidates import Candidates
-from mastering.engine.learning.sampling import random_pairs, sample_of
-from mastering.engine.matching import Matches, match_by_learning
-from mastering.engine.settings import Matching
+from mastering.engine.learning.learner import Learner
 
 _T = TypeVar("_T")
 _PARTS = ("shapes", "model-ablation", "questions-ablation")
@@ -46,17 +41,16 @@ _SMALL_RECORDS = 2_000
 
 class Engine(NamedTuple):
     questions: Callable[[Decisions], list[RefPair]]
-    matches: Callable[[Decisions], Matches]
+    matches: Callable[[Decisions], steps.Resolution]
 
 
 def start(data: data_sets.DataSet, seed: int) -> Engine:
-    blocking = pipeline.suggest_blocking(data.index, Pairs.union([]), seed)
-    candidates = pipeline.find_candidates(data.index, blocking, seed)
+    candidates = steps.find_candidates(data.index, seed=seed)
     # A run with no labels is spared the time that a learner takes to build.
-    learner = cache(lambda: pipeline.Learner(candidates, seed))
+    learner = cache(lambda: Learner(candidates, seed))
     return Engine(
         lambda answers: learner().questions(answers, _QUESTIONS_RANKED),
-        lambda labels: match_by_learning(data.data, candidates, Matching(), labels, seed),
+        lambda labels: steps.resolve(candidates, labels, seed),
     )
 
 
@@ -81,7 +75,7 @@ def play(data: data_sets.DataSet, seed: int, options: argparse.Namespace) -> Ite
         matches = engine.matches(Decisions(answers))
         yield Outcome(
             PairCounts.of(matches.clustering.cluster_of, truth),
-            Calibration.of(matches.scores, matches.pairs.share(truth)),
+            Calibration.of(matches.with_linked.scores, matches.with_linked.pairs.share(truth)),
             # The first refit also builds the learner.
             median(refits[1:] or [0]),
         )
@@ -107,20 +101,14 @@ def measure(options: argparse.Namespace, case: tuple[str, str]) -> Curve:
 
 
 def ablate_model(case: tuple[str, str]) -> dict[str, PairCounts]:
-    """With no labels and one seed. Blocking is the same for all, and so are most comparisons."""
+    """With no labels and one seed. Blocking is the same for all."""
     data = data_sets.load(*case, 0)
     index, records = data.index, data.data.prepared
     truth = np.array([data.entity_of[records.ref(row)] for row in range(len(records))])
-    pairs = pipeline.find_pairs(index, pipeline.suggest_blocking(index, Pairs.union([]), 0)).pairs
-    random = random_pairs(records.schema, index.census.source_sizes, 0)
-    usual, counts = (compare(index, pairs), compare(index, random)), {}
+    generated, counts = steps.find_pairs(index, steps.suggest_blocking(index)), {}
     for idea, switch in ablation.OF_THE_MODEL.items():
         with switch():
-            is_new = idea in ablation.OF_COMPARING
-            compared, by_chance = [compare(index, x) for x in (pairs, random)] if is_new else usual
-            sample = sample_of(index, compared, 0, np.empty(0, int))
-            candidates = Candidates(index, compared, pipeline.unsupervised_from(sample, by_chance))
-            matches = match_by_learning(data.data, candidates, Matching(), Decisions({}), 0)
+            matches = steps.resolve(steps.weigh_pairs(index, generated), Decisions({}))
         counts[idea] = PairCounts.of(matches.clustering.cluster_of, truth)
     return counts
 

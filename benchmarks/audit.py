@@ -8,25 +8,22 @@ from statistics import median
 
 import data_sets
 
-from mastering.engine import pipeline
 from mastering.engine.core.decisions import Decisions, Verdict
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.audit import audit_findings, draw_audit
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
-from mastering.engine.matching import match_by_learning
-from mastering.engine.settings import Matching
 
 
 def measure(data: data_sets.DataSet, size: int, audits: int) -> list[str]:
-    blocking = pipeline.suggest_blocking(data.index, Pairs.union([]), 0)
-    candidates = pipeline.find_candidates(data.index, blocking, 0)
-    matches = match_by_learning(data.data, candidates, Matching(), Decisions({}), 0)
+    blocking = steps.suggest_blocking(data.index)
+    candidates = steps.find_candidates(data.index, blocking, 0)
+    matches = steps.resolve(candidates, Decisions({}), 0)
     records, cluster_of = candidates.records, matches.clustering.cluster_of
     entity_of = data.entity_of
     truth = [entity_of[records.ref(row)] for row in range(len(records))]
     findings = []
     for seed in range(audits):
-        strata = draw_audit(records, matches.pairs, matches.scores, cluster_of, size, seed)
+        strata = draw_audit(records, *matches.with_linked, cluster_of, size, seed)
         asked = (pair for stratum in strata for pair in stratum.sample)
         answers = {
             pair: Verdict.MATCH

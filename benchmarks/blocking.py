@@ -15,17 +15,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from generated import customer_files, customer_truth
 
-from mastering.engine import pipeline
 from mastering.engine.blocking.estimate import estimate_pairs
 from mastering.engine.blocking.model import BlockingModel, Clause, Equal, Function, Similar
 from mastering.engine.blocking.sampling import Limits
-from mastering.engine.blocking.suggest import suggest_model
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema, Tag, Tokenizer
 from mastering.engine.core.values import first, gather
+from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.pairwise import share_kept_by_chains
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import prepare
@@ -42,8 +41,8 @@ def suggestions() -> None:
         data = data_sets.load(name)
         index, size = data.index, len(data.index.records)
         entities = [data.entity_of[index.records.ref(row)] for row in range(size)]
-        model = suggest_model(index)
-        pairs = pipeline.find_pairs(index, model).pairs
+        model = steps.suggest_blocking(index)
+        pairs = steps.find_pairs(index, model).pairs
         kept = share_kept_by_chains(pairs, np.unique(entities, return_inverse=True)[1])
         estimate = estimate_pairs(index, model, NO_MATCHES, seed=0)
         error = (
@@ -73,7 +72,7 @@ def intervals(seeds: int) -> None:
     for name in data_sets.folders():
         index = data_sets.load(name).index
         if len(index.records) < 4_000:
-            cases[f"{name}, suggested"] = (index, suggest_model(index))
+            cases[f"{name}, suggested"] = (index, steps.suggest_blocking(index))
     _heading("Data and model", "Totals covered", "All figures covered", "Largest error")
     for name, (index, model) in cases.items():
         exact = estimate_pairs(index, model, NO_MATCHES, 0, limits=Limits(0, 10**12))
@@ -96,12 +95,12 @@ def intervals(seeds: int) -> None:
 
 def scale(size: int) -> None:
     records = _customers(size)
-    model = _timed("Suggest", lambda: suggest_model(RecordIndex(records)))
+    model = _timed("Suggest", lambda: steps.suggest_blocking(RecordIndex(records)))
     print(*(f"  {clause}" for clause in model.clauses), sep="\n")
     estimate = _timed(
         "Estimate", lambda: estimate_pairs(RecordIndex(records), model, NO_MATCHES, 0)
     )
-    pairs = _timed("Find pairs", lambda: pipeline.find_pairs(RecordIndex(records), model)).pairs
+    pairs = _timed("Find pairs", lambda: steps.find_pairs(RecordIndex(records), model)).pairs
     kept = share_kept_by_chains(pairs, customer_truth(size, records))
     print(f"{len(records):,} records, {len(pairs):,} pairs, {kept:.1%} of true pairs kept")
     print(f"Estimated {estimate.pairs:,} {estimate.pairs_interval}")
@@ -115,7 +114,7 @@ def scale(size: int) -> None:
         )
         print(f"  {estimate.pairs:,} pairs; largest block: {estimate.largest_blocks[0]}")
         try:
-            pipeline.find_pairs(index, model)
+            steps.find_pairs(index, model)
         except InputError as refusal:
             print(f"  {refusal}")
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")

@@ -19,11 +19,11 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Schema
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.matching import Data
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import read_source
+from mastering.engine.rules.data import Data
 
 GENERATED = "generated-customers"
 _GENERATED_PEOPLE = 5_000

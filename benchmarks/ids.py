@@ -7,28 +7,27 @@ import data_sets
 import numpy as np
 import pyarrow as pa
 
-from mastering.engine import pipeline
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, Verdict
-from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records, SourceTable
+from mastering.engine.evaluation import steps
 from mastering.engine.identity.entity_ids import assign_ids
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.matching import Data, match_by_learning
+from mastering.engine.learning.learner import Learner
 from mastering.engine.preparing.prepare import prepare
-from mastering.engine.settings import Matching
+from mastering.engine.rules.data import Data
 
 _GROWTH = 0.05
 _BATCH = 10
 
 
-def clusters_of(data: Data, candidates: Candidates, labels: Decisions) -> Ints:
-    return match_by_learning(data, candidates, Matching(), labels, 0).clustering.cluster_of
+def clusters_of(candidates: Candidates, labels: Decisions) -> Ints:
+    return steps.resolve(candidates, labels, 0).clustering.cluster_of
 
 
 def simulated_labels(data: data_sets.DataSet, candidates: Candidates, count: int) -> Decisions:
-    labels, learner = Decisions({}), pipeline.Learner(candidates, 0)
+    labels, learner = Decisions({}), Learner(candidates, 0)
     for _ in range(count // _BATCH):
         for pair in learner.questions(labels, _BATCH):
             is_match = data.entity_of[pair.left] == data.entity_of[pair.right]
@@ -48,14 +47,14 @@ def earlier(data: Data, seed: int) -> Data:
 def share_changed(data_set: data_sets.DataSet, label_count: int, seed: int) -> float:
     data, old = data_set.data, earlier(data_set.data, seed)
     index = RecordIndex(old.prepared)
-    blocking = pipeline.suggest_blocking(index, Pairs.union([]), 0)
-    candidates = pipeline.find_candidates(index, blocking, 0)
+    blocking = steps.suggest_blocking(index)
+    candidates = steps.find_candidates(index, blocking, 0)
     labels = simulated_labels(data_set, candidates, label_count)
-    cluster_of = clusters_of(old, candidates, labels)
+    cluster_of = clusters_of(candidates, labels)
     ids, minted = assign_ids(cluster_of, [], 0)
     rows = old.originals.rows_of([*map(data.originals.ref, range(len(data.originals)))])
     before = ids.take(pa.array(cluster_of[rows], mask=rows < 0))
-    cluster_of = clusters_of(data, pipeline.find_candidates(data_set.index, blocking, 0), labels)
+    cluster_of = clusters_of(steps.find_candidates(data_set.index, blocking, 0), labels)
     after = assign_ids(cluster_of, [before], minted)[0].take(cluster_of)
     return float(pa.compute.not_equal(before, after).true_count / len(old.originals))
 

@@ -10,17 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from generated import customer_files
 
-from mastering.engine import pipeline
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import compare
 from mastering.engine.core.decisions import Decisions
-from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema
+from mastering.engine.evaluation import steps
 from mastering.engine.identity.entity_ids import assign_ids
-from mastering.engine.learning.candidates import Candidates
-from mastering.engine.learning.report import change_between
-from mastering.engine.matching import Data, match_by_learning
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import Prepared, prepare
 from mastering.engine.reading.differences import rows_with
@@ -30,7 +25,8 @@ from mastering.engine.refreshing.cleaning import clean_again
 from mastering.engine.refreshing.matching import OldMatches, match_again
 from mastering.engine.refreshing.pairs import OldPairs, carry_pairs
 from mastering.engine.refreshing.stored import Stored
-from mastering.engine.settings import Matching
+from mastering.engine.rules.data import Data
+from mastering.engine.settings import Outputs
 
 _NOTHING = Decisions({})
 
@@ -60,12 +56,12 @@ def main(records: int, days: int) -> None:
     originals = Records.union(schema, tables)
     prepared = prepare(originals)
     data, index = Data.of(originals, prepared, dict), RecordIndex(prepared.records)
-    blocking = pipeline.suggest_blocking(index, Pairs.union([]), 0)
-    generated = pipeline.find_pairs(index, blocking)
-    candidates = pipeline.weigh_pairs(index, generated, 0)
-    matches = match_by_learning(data, candidates, Matching(), _NOTHING, 0)
-    model, (ids, minted) = matches.learnt.model, assign_ids(matches.clustering.cluster_of, [], 0)
-    moved, scores = 0, candidates.unsupervised_scores
+    blocking = steps.suggest_blocking(index)
+    generated = steps.find_pairs(index, blocking)
+    candidates = steps.weigh_pairs(index, generated, 0)
+    matches = steps.resolve(candidates, _NOTHING, 0)
+    model, (ids, minted) = matches.model, assign_ids(matches.clustering.cluster_of, [], 0)
+    moved, scores, scored = 0, candidates.unsupervised_scores, matches.with_linked
     for day in range(days):
         cluster_of, (leaving, arriving) = (
             matches.clustering.cluster_of,
@@ -83,10 +79,9 @@ def main(records: int, days: int) -> None:
         new = carry_pairs(carried, old, blocking)
         generated, scores, candidates = new.generated, new.scores, new.candidates
         unbound = np.zeros(len(cluster_of), bool)
-        earlier = OldMatches(
-            model, model.threshold, matches.pairs, matches.scores, cluster_of, unbound
-        )
-        matches = match_again(data, new, earlier, Matching(), _NOTHING, 0).matches
+        earlier = OldMatches(model, model.threshold, *scored, cluster_of, unbound)
+        matches = match_again(data, new, earlier, Outputs(), _NOTHING, [], 0)
+        scored = matches.scored
         before = ids.take(cluster_of).take(
             pa.array(carried.old_row_of, mask=carried.old_row_of < 0)
         )
@@ -95,10 +90,9 @@ def main(records: int, days: int) -> None:
 
     data = Data.of(originals, prepare(originals), dict)
     index, unsupervised = RecordIndex(data.prepared), candidates.unsupervised
-    pairs = pipeline.find_pairs(index, blocking).pairs
-    afresh = Candidates(index, compare(index, pairs, features=unsupervised.features), unsupervised)
-    full = match_by_learning(data, afresh, Matching(), _NOTHING, 0).clustering.cluster_of
-    differing = change_between(full, matches.clustering.cluster_of, 0, 0).share
+    afresh = steps.weigh_pairs(index, steps.find_pairs(index, blocking), fitted=unsupervised)
+    full = steps.resolve(afresh, _NOTHING, 0).clustering.cluster_of
+    differing = steps.share_changed(originals, full, matches.clustering.cluster_of)
     print(f"{len(originals):,} records, {days} days. Ids that moved: {moved:,}.")
     print(f"Records with the cluster that a full run gives them: {1 - differing:.3%}.")
 

@@ -15,9 +15,10 @@ import pyarrow.parquet as pq
 
 from labeling.clusters.queries import decisions_of
 from mastering.blocking.store import load_scores
-from mastering.engine.merge_list.agreement import pattern_report
+from mastering.engine.backends.dataset import in_memory
+from mastering.engine.clustering.related import Related
 from mastering.engine.merge_list.listing import Evidence, MergeList, merge_list
-from mastering.engine.merge_list.related import Related
+from mastering.engine.merge_list.stage import match_patterns
 from mastering.engine.settings import Method, Outputs
 from mastering.entities.graded_store import load_gradings
 from mastering.entities.models import ClusterRun
@@ -73,7 +74,8 @@ def report_of(run: ClusterRun, only_likely: bool = False) -> Listed:
     files = run.records_as_named_now
     path = run.folder / f"match-patterns-{digest(files.new_names)}.parquet"
     if not path.exists():
-        _store(pattern_report(files.cleaned(), *load_scores(run)), path)
+        records = in_memory(files.cleaned())
+        _store(match_patterns(records, records.backend.distribute([load_scores(run)])), path)
     return Listed(path, where="posterior >= 0.5" if only_likely else "true")
 
 
@@ -94,9 +96,9 @@ def suppressed_rows(run: ClusterRun, containing: str = "") -> Listed:
 
 def _stored(run: ClusterRun) -> list[Path]:
     key = Freshness(run).results
-    paths = [run.folder / f"merging-{key}-{name}.parquet" for name in MergeList._fields]
+    paths = [run.folder / f"merging-{key}-{name}.parquet" for name in ("rows", "suppressed")]
     if not all(path.exists() for path in paths):
-        tables = _made(run)
+        tables = _made(run)[: len(paths)]
         older = sorted(run.folder.glob("merging-*"), key=_age)
         for path in older[: -(_STATES_KEPT - 1) * len(paths)]:
             path.unlink(missing_ok=True)

@@ -15,7 +15,7 @@ from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_candidates
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.pipeline import Learner
+from mastering.engine.learning.learner import Learner
 from mastering.projects.models import Project
 
 _CACHED_RUNS = 3

@@ -14,7 +14,7 @@ from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.reading.limits import check_file_size
 from mastering.engine.reading.options import RaggedRows, ReadOptions
 from mastering.engine.reading.sources import about_ragged, read_source
-from mastering.engine.results import beside
+from mastering.engine.survivorship.entities import beside
 from mastering.engine.writing import Rows, write_parquet
 from mastering.entities.queries.arrivals import match_table
 from mastering.jobs.models import Job, Kind

@@ -13,12 +13,13 @@ from mastering.blocking.models import PairRun
 from mastering.blocking.store import carry_pair_run
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.schema import Schema
+from mastering.engine.identity.claims import ids_for
 from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.pairs import NewPairs
 from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.changes import entity_changes, ids_for
+from mastering.entities.queries.changes import entity_changes
 from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.services.carrying import carry_cluster_run
 from mastering.jobs.models import Job

@@ -12,39 +12,41 @@ from labeling.pairs.services.questions import wake_learner
 from labeling.training.jobs import Ranker
 from labeling.workflow.exports import export_named
 from labeling.workflow.services.review import ask_for_review
-from mastering.blocking.in_parts import pair_run_in_parts
 from mastering.blocking.models import BlockingVersion, Estimate, PairRun
 from mastering.blocking.queries import (
     advice_on_pairs,
     current_blocking,
     estimate_fingerprint,
     fillers_left_out,
+    plan_of,
     required_blocking,
 )
 from mastering.blocking.services import heed_estimate, make_current
 from mastering.blocking.store import save_pair_run
 from mastering.engine import pipeline
+from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.estimate import estimate_pairs
 from mastering.engine.blocking.model import USUAL_PAIR_BUDGET
+from mastering.engine.blocking.stage import find_pairs
 from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.stage import index_records
 from mastering.engine.core.decisions import Verdict
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of
-from mastering.engine.spread import suggesting
+from mastering.engine.plan import Plan
 from mastering.engine.writing import Rows
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.scores import keys_of
 from mastering.entities.services.publications import publish
 from mastering.entities.services.runs import make_cluster_run, note_grouping
-from mastering.entities.services.runs_in_parts import cluster_run_in_parts, clusters_on_workers
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
-from mastering.projects.services.engine import workers_of
+from mastering.projects.services.engine import backend_of
 from mastering.sources.database import replace_table
 from mastering.sources.models import PreparedRun
-from mastering.sources.prepared import prepared_run, spread_cleaned
+from mastering.sources.prepared import prepared_run, stored_records
 from mastering.sources.queries import required_version
 
 
@@ -53,13 +55,14 @@ def suggest_blocking(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     prepared = prepared_run(required_version(project), part_of(progress, 0, 0.5))
     working = part_of(progress, 0.5, 1)
-    if project.spark_master:
-        with workers_of(project) as workers:
-            cleaned = spread_cleaned(prepared.records, workers)
-            model = suggesting.suggest_blocking(cleaned, _matches(prepared), project.seed, working)
-    else:
-        index = RecordIndex(prepared.records.cleaned())
-        model = pipeline.suggest_blocking(index, _matches(prepared), project.seed, working)
+    with backend_of(project) as backend:
+        records, verified = (
+            index_records(stored_records(prepared.records, backend)),
+            _matches(prepared),
+        )
+        model = pipeline.suggest_blocking(
+            records, Plan.of(records.census), verified, project.seed, working
+        )
     if before := current_blocking(project):
         # A manager's own settings outlast a new set of clauses.
         is_usual = before.model.pair_budget == USUAL_PAIR_BUDGET
@@ -117,27 +120,35 @@ def generate_pairs(job: Job, progress: Progress) -> dict[str, Any]:
         heed_estimate(project)
     prepared = prepared_run(data, part_of(progress, 0, 0.1))
     started = time.monotonic()
-    if project.spark_master:
-        with workers_of(project) as workers:
-            run = pair_run_in_parts(prepared, blocking, workers, part_of(progress, 0.1, 1))
-    else:
-        run = _pair_run(prepared, blocking, part_of(progress, 0.1, 1))
+    run = _pair_run(prepared, blocking, part_of(progress, 0.1, 1))
     # So that the learner has loaded this run by the time of the first answer.
     wake_learner(project)
     run.seconds = time.monotonic() - started
     run.save()
-    return {"pairs": run.pair_count, "clauses": run.clause_counts, "advice": advice_on_pairs(run)}
+    return {
+        "pairs": run.pair_count,
+        "clauses": run.clause_counts,
+        "advice": advice_on_pairs(run),
+        "plan": [each._asdict() for each in plan_of(run)],
+    }
 
 
 def _pair_run(prepared: PreparedRun, blocking: BlockingVersion, progress: Progress) -> PairRun:
-    project, index = prepared.project, RecordIndex(prepared.records.cleaned())
-    model = blocking.model_for(prepared.schema_version)
-    generated = pipeline.find_pairs(index, model, part_of(progress, 0, 0.3))
-    candidates = pipeline.weigh_pairs(index, generated, project.seed, part_of(progress, 0.3, 0.8))
-    progress("Storing pairs", 0.8)
-    run = save_pair_run(prepared, blocking, generated, candidates)
-    progress("Choosing the first questions", 0.9)
-    Ranker(run, candidates).rank()
+    project, model = prepared.project, blocking.model_for(prepared.schema_version)
+    with backend_of(project) as backend:
+        records = index_records(stored_records(prepared.records, backend))
+        plan, blocked = (
+            Plan.of(records.census),
+            find_pairs(records, model, part_of(progress, 0, 0.3)),
+        )
+        pairs = pipeline.weigh_pairs(
+            records, blocked, plan, project.seed, part_of(progress, 0.3, 0.8)
+        )
+        progress("Storing pairs", 0.8)
+        run = save_pair_run(prepared, blocking, blocked, pairs)
+    if backend is IN_MEMORY:  # or else the learner loads a sample, and chooses them
+        progress("Choosing the first questions", 0.9)
+        Ranker(run, pairs.whole.only()).rank()
     return run
 
 
@@ -145,10 +156,7 @@ def _pair_run(prepared: PreparedRun, blocking: BlockingVersion, progress: Progre
 def train_and_cluster(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     digests, decisions = digests_of(project), decisions_of(project)
-    if not clusters_on_workers(project):
-        return conclude(make_cluster_run(project, decisions, digests, progress))
-    with workers_of(project) as workers:
-        return conclude(cluster_run_in_parts(project, decisions, digests, workers, progress))
+    return conclude(make_cluster_run(project, decisions, digests, progress))
 
 
 def conclude(run: ClusterRun) -> dict[str, Any]:

@@ -6,7 +6,7 @@ from django.http import Http404
 
 from mastering.blocking.models import PairRun
 from mastering.blocking.queries import clause_numbers
-from mastering.blocking.store import load_generated, named_pairs
+from mastering.blocking.store import load_generated
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.engine.writing import Rows
 from mastering.projects.downloads import Export
@@ -30,7 +30,10 @@ def _every_pair(run: PairRun) -> Iterator[list[pa.Array]]:
     for pairs, clauses in load_generated(run).pairs_of_records():
         kinds, kind_of = np.unique(clauses, return_inverse=True)
         texts = [" ".join(map(str, clause_numbers(bits))) or "grouped" for bits in kinds.tolist()]
-        yield [*named_pairs(records, pairs), pa.array(texts, pa.string()).take(kind_of)]
+        yield [
+            *records.names_of(pairs.left, pairs.right),
+            pa.array(texts, pa.string()).take(kind_of),
+        ]
 
 
 PAIRS_EXPORT = Export(

@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from mastering.blocking.models import BlockingVersion, Estimate, PairRun
-from mastering.blocking.store import PAIRS_FILE
+from mastering.blocking.store import PAIRS_FILE, load_unsupervised
 from mastering.engine.blocking.advice import estimate_advice, pairs_advice
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError
+from mastering.engine.plan import Choice
 from mastering.projects.fingerprints import DecisionDigests, Fingerprint, Input
 from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun
@@ -57,6 +58,11 @@ def advice_on_model(project: Project) -> list[str] | None:
     if estimate is None or estimate.blocked != _blocked(project):
         return None
     return [*estimate_advice(estimate.blocking_version.model, estimate.parsed)]
+
+
+def plan_of(run: PairRun | None) -> list[Choice]:
+    """Gives what the size and shape of the data decided for a run, with the reasons."""
+    return load_unsupervised(run).plan.choices if run and run.is_upgraded else []
 
 
 def advice_on_pairs(run: PairRun) -> list[str]:

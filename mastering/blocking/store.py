@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 
 import msgspec
@@ -11,10 +10,16 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mastering.blocking.models import NOT_REFITTED, BlockingVersion, PairRun
+from mastering.engine.backends.dataset import Dataset, in_memory
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.backends.partitions import Partitions
+from mastering.engine.backends.shuffles import by_left_record, pairs_in_order
 from mastering.engine.blocking.blocker import Finds
 from mastering.engine.blocking.generate import Generated
+from mastering.engine.blocking.stage import Blocked, with_clauses
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Feature, Similarities
+from mastering.engine.comparing.stage import Compared, index_records
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Listed, Pairs, Scored
@@ -23,11 +28,14 @@ from mastering.engine.core.records import Records
 from mastering.engine.core.threads import both
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
+from mastering.engine.learning.model import Model
+from mastering.engine.learning.stage import CandidatePairs
 from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.pairs import NewPairs, OldPairs, carry_pairs
 from mastering.projects.runs import Run
 from mastering.sources.layers import Layers
 from mastering.sources.models import PreparedRun, RunWithRecords
+from mastering.sources.prepared import pieces_of
 from mastering.sources.table_files import TableWriter, size_of, write_plainly
 
 PAIRS_FILE = "pairs.parquet"
@@ -42,14 +50,13 @@ LEFT_ROW, RIGHT_ROW = "(pair >> 32)", "(pair & 4294967295)"
 
 
 def save_pair_run(
-    prepared: PreparedRun,
-    blocking: BlockingVersion,
-    generated: Generated,
-    candidates: Candidates,
+    prepared: PreparedRun, blocking: BlockingVersion, blocked: Blocked, candidates: CandidatePairs
 ) -> PairRun:
-    with new_pair_run(prepared, blocking, candidates.unsupervised) as run:
-        scores, similarities = candidates.unsupervised_scores, [candidates.similarities]
-        _write(run, generated, scores, lambda: write_similarities(run, similarities))
+    scored, similarities = candidates.score(Model()), candidates.compared.similarities
+    with _new_pair_run(prepared, blocking, candidates.unsupervised) as run:
+        _write(
+            run, candidates.records, blocked, scored, lambda: _write_similarities(run, similarities)
+        )
     return run
 
 
@@ -69,13 +76,17 @@ def carry_pair_run(
         before, fresh = _similarities(earlier), _table(new.fresh)
         _similarities(run).write_after(before, new.origin_of, fresh, may_link=may_link)
 
-    with new_pair_run(prepared, blocking, unsupervised) as run:
-        _write(run, new.generated, new.scores, write_layers)
+    records, scored = (
+        in_memory(carried.new),
+        IN_MEMORY.distribute([Scored(new.generated.pairs, new.scores)]),
+    )
+    with _new_pair_run(prepared, blocking, unsupervised) as run:
+        _write(run, records, Blocked.of(new.generated, carried.new), scored, write_layers)
     return run, new
 
 
 @contextmanager
-def new_pair_run(
+def _new_pair_run(
     prepared: PreparedRun, blocking: BlockingVersion, unsupervised: UnsupervisedModel
 ) -> Iterator[PairRun]:
     """The caller sets its counts, and writes its pairs, similarities and leaders."""
@@ -95,17 +106,22 @@ def new_pair_run(
 
 
 def _write(
-    run: PairRun, generated: Generated, scores: Floats, similarities: Callable[[], None]
+    run: PairRun,
+    records: Dataset[Records],
+    blocked: Blocked,
+    scored: Partitions[Scored],
+    write_similarities: Callable[[], None],
 ) -> None:
-    clauses = len(run.blocking_model.clauses)
+    clauses, leader_of = len(run.blocking_model.clauses), blocked.leader_of or records.rows()
 
     def write_the_rest() -> None:
-        run.pair_count, run.clause_counts = generated.counts(clauses)
-        similarities()
-        write_leaders(run, [generated.leader_of])
+        run.pair_count, *run.clause_counts = blocked.counts(clauses)
+        write_similarities()
+        leaders = (pa.table({"leader": each}) for each in leader_of.partitions.stream())
+        write_plainly(leaders, run.folder / _LEADERS_FILE)
 
-    listed = Listed(generated.pairs.keys, generated.clauses, scores)
-    both(write_the_rest, lambda: write_pairs(run.folder, [listed]))
+    listed = with_clauses(scored, blocked.finds)
+    both(write_the_rest, lambda: write_pairs(run.folder, pairs_in_order(listed)))
 
 
 def write_pairs(folder: Path, pieces: Iterable[Listed]) -> None:
@@ -117,42 +133,22 @@ def write_pairs(folder: Path, pieces: Iterable[Listed]) -> None:
             writer.add(pa.table([*piece], ["pair", "clauses", "score"]))
 
 
-def write_similarities(run: PairRun, pieces: Iterable[Similarities]) -> None:
+def _write_similarities(run: PairRun, similarities: Partitions[Similarities]) -> None:
     with _similarities(run).writer() as writer:
-        for piece in pieces:
+        for piece in pairs_in_order(similarities):
             writer.add(_table(piece))
 
 
-def replace_similarities(run: PairRun, pieces: Iterable[Similarities]) -> None:
+def replace_similarities(run: PairRun, similarities: Partitions[Similarities]) -> None:
     """Is for an upgrade. The files are unlinked first, since another run may share them."""
     layers = _similarities(run)
     layers.drop_patch()
     layers.base.unlink(missing_ok=True)
-    write_similarities(run, pieces)
+    _write_similarities(run, similarities)
 
 
 def write_unsupervised(run: Run, unsupervised: UnsupervisedModel) -> None:
     (run.folder / UNSUPERVISED_FILE).write_bytes(msgspec.json.encode(unsupervised))
-
-
-def write_leaders(run: PairRun, pieces: Iterable[Ints]) -> None:
-    write_plainly((pa.table({"leader": each}) for each in pieces), run.folder / _LEADERS_FILE)
-
-
-def named_pairs(records: Records, pairs: Pairs) -> list[pa.Array]:
-    """In the order of `PAIR_COLUMNS`."""
-    return [
-        each.take(rows)
-        for rows in (pairs.left, pairs.right)
-        for each in (records.sources, records.ids)
-    ]
-
-
-def load_records(run: PairRun) -> Records:
-    records = run.records.cleaned()
-    leader_of = load_leaders(run)
-    is_grouped = (leader_of != np.arange(len(records))).any()
-    return replace(records, leader_of=leader_of) if is_grouped else records
 
 
 def load_generated(run: PairRun) -> Generated:
@@ -164,9 +160,29 @@ def load_generated(run: PairRun) -> Generated:
 
 def load_candidates(run: PairRun) -> Candidates:
     unsupervised = load_unsupervised(run)
-    keys = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair"])["pair"].to_numpy()
-    similarities = Similarities(Pairs(keys), _measured(run))
-    return Candidates(RecordIndex(load_records(run)), similarities, unsupervised)
+    index = RecordIndex(run.records.cleaned()).with_leaders(load_leaders(run))
+    return Candidates(index, load_similarities(run, None), unsupervised)
+
+
+def load_blocked(run: PairRun, records: Dataset[Records]) -> Blocked:
+    """`records` are the run's own, on any backend."""
+    finds = records.backend.distribute(load_finds(run, each) for each in _pieces(run, records))
+    leader_of = records.divided(load_leaders(run)) if run.blocking_model.group_identical else None
+    return Blocked(by_left_record(finds, finds.count).persist(), leader_of)
+
+
+def load_candidate_pairs(
+    run: PairRun, records: Dataset[Records], blocked: Blocked
+) -> CandidatePairs:
+    unsupervised = load_unsupervised(run)
+    pieces = records.backend.distribute(load_similarities(run, x) for x in _pieces(run, records))
+    compared = Compared.of(index_records(records), unsupervised.features, pieces)
+    return CandidatePairs(compared, unsupervised, blocked.leader_of)
+
+
+def _pieces(run: PairRun, records: Dataset[Records]) -> Iterable[Ints | None]:
+    size = size_of(run.folder / PAIRS_FILE)
+    return pieces_of(size, records.partitions_for(size))
 
 
 def load_scores(run: RunWithRecords) -> Scored:
@@ -174,17 +190,13 @@ def load_scores(run: RunWithRecords) -> Scored:
     return Scored(Pairs(table["pair"].to_numpy()), table["score"].to_numpy())
 
 
-def stored_pairs(run: PairRun) -> int:
-    return size_of(run.folder / PAIRS_FILE)
-
-
-def load_finds(run: PairRun, places: Ints) -> Finds:
+def load_finds(run: PairRun, places: Ints | None) -> Finds:
     """At some places among the pairs, in rising order."""
     columns = Layers(run.folder / PAIRS_FILE, _PAIRS_A_GROUP).read(["pair", "clauses"], places)
     return Finds(*(each.to_numpy() for each in columns))
 
 
-def load_similarities(run: PairRun, places: Ints) -> Similarities:
+def load_similarities(run: PairRun, places: Ints | None) -> Similarities:
     return Similarities(Pairs(load_finds(run, places).keys), _measured(run, places))
 
 

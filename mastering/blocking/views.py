@@ -49,6 +49,7 @@ def blocking(request: HttpRequest, member: Member) -> HttpResponseBase:
         "version": version,
         "schema": schema,
         "pair_run": pair_run,
+        "plan": queries.plan_of(pair_run),
         "stale": queries.why_pairs_are_stale(pair_run),
         "jobs": jobs,
         "is_busy": any(job.is_active for job in jobs),

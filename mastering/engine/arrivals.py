@@ -8,36 +8,39 @@ a source that never repeats itself would otherwise hide the very duplicates that
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 from msgspec import structs
 
+from mastering.engine import pipeline
+from mastering.engine.backends.dataset import in_memory
 from mastering.engine.blocking.blocker import Blocker, Finds
 from mastering.engine.blocking.model import BlockingModel
+from mastering.engine.clustering.groups import Veto
 from mastering.engine.clustering.keys import key_links
+from mastering.engine.clustering.vetoes import vetoes_between
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import compare, weighs_tokens
-from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.arrays import Floats, Ints, Mask, renumber
 from mastering.engine.core.decisions import Decisions, RefPair
 from mastering.engine.core.pairs import Pairs, split_keys
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Tag
+from mastering.engine.core.values import offsets_of
 from mastering.engine.directory import ByAttribute, Directory
-from mastering.engine.graded_matching import match_by_grades
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.explanations import explain
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
-from mastering.engine.matching import links_by_rule
 from mastering.engine.pairing.attributes import Placing
 from mastering.engine.preparing.prepare import Prepared, prepare
-from mastering.engine.settings import Matching, Method
+from mastering.engine.rules.equality import links_by_rule
+from mastering.engine.settings import Matching, Method, Outputs
 
 MOST_MATCHES = 10
-
-_NONE = Pairs(np.empty(0, np.int64))
 
 
 class Learnt(NamedTuple):
@@ -68,6 +71,19 @@ class Known:
         clauses = learnt.blocking.clauses if learnt else ()
         return Directory(self.originals, self.prepared(), clauses, self.settings.rules)
 
+    def with_what_separates(self, rows: Ints) -> Ints:
+        """Adds the records on which it depends whether a separation key bars these entities."""
+        if not self.originals.schema.tagged(Tag.SEPARATION_KEY):
+            return rows
+        return np.flatnonzero(np.isin(self.entity_of, self.entity_of[rows]) | self._joins_keys)
+
+    @cached_property
+    def _joins_keys(self) -> Mask:
+        """A record with two values of a separation key makes them count as one."""
+        keys = map(self.originals.values.get, self.originals.schema.tagged(Tag.SEPARATION_KEY))
+        has_several: Mask = np.any([np.diff(offsets_of(each)) > 1 for each in keys], axis=0)
+        return has_several
+
 
 class Match(NamedTuple):
     arrival: int
@@ -88,7 +104,7 @@ class Arrivals:
         if directory := known.directory:
             own = directory.prepared(arriving, home)
             arriving, cleaned = own.usable(arriving), own.records
-            rows = directory.rows_near(arriving, cleaned)
+            rows = known.with_what_separates(directory.rows_near(arriving, cleaned))
             near, near_cleaned = directory.records_at(rows)
             usable, order = _together(near, arriving, places)
             prepared, entity_of = _together(near_cleaned, cleaned, places)[0], entity_of[rows]
@@ -104,7 +120,9 @@ class Arrivals:
     def matches(self) -> list[Match]:
         """By arrival, and then the best first."""
         best: dict[tuple[int, int], Match] = {}
-        for each in sorted([*self._by_rules(), *self._by_score()], key=lambda x: -x.score):
+        for each in sorted(
+            self._unseparated([*self._by_rules(), *self._by_score()]), key=lambda x: -x.score
+        ):
             best.setdefault(each[:2], each)
         by_arrival: dict[int, list[Match]] = {}
         for each in best.values():
@@ -124,15 +142,31 @@ class Arrivals:
         told = explain(self._candidates, self._known.learnt.model, pair).contributions
         return [(each.name, each.phrase, round(each.log_odds, 2)) for each in told]
 
+    def _unseparated(self, found: list[Match]) -> list[Match]:
+        """An arrival is of no source and nobody has judged it, so only a key can veto its match."""
+        records = self._data.prepared
+        if not (found and records.schema.tagged(Tag.SEPARATION_KEY)):
+            return found
+        pairs = Pairs(np.concatenate([each.pair.keys for each in found]))
+        cluster_of = renumber(
+            np.where(self._entity_of < 0, -1 - np.arange(len(records)), self._entity_of)
+        )
+        vetoes = vetoes_between(records, pairs, cluster_of, Decisions({}).among(records))
+        by_keys = [applies for each, applies in vetoes.items() if each.veto is Veto.SEPARATION]
+        return [*compress(found, ~np.any(by_keys, axis=0))]
+
     def _by_rules(self) -> Iterator[Match]:
         data, settings = self._data, self._known.settings
-        links = dict(zip(settings.rules, links_by_rule(data, settings.rules), strict=True))
+        by_rule = (each.only() for each in links_by_rule(data.in_memory(), settings.rules))
+        links = dict(zip(settings.rules, by_rule, strict=True))
         for name in data.prepared.schema.tagged(Tag.FOREIGN_KEY):
             links[f"the foreign key {name}"] = key_links(data.prepared.values[name])
         sets = {rule: each.components(len(data.prepared)) for rule, each in links.items()}
         if settings.method is Method.GRADED:
-            graded = match_by_grades(data, settings, lambda: _NONE, False, Decisions({}))
-            sets["the graded rules"] = graded.clustering.cluster_of
+            graded = pipeline.match(
+                in_memory(data.prepared), data.in_memory(), Outputs(settings), Decisions({})
+            )
+            sets["the graded rules"] = graded.clusters.first_of.partitions.only()
         for rule, set_of in sets.items():
             known = np.flatnonzero(self._entity_of >= 0)
             known = known[np.argsort(set_of[known], kind="stable")]
@@ -169,7 +203,7 @@ class Arrivals:
 
         def search(rows: Ints) -> tuple[Ints, Ints]:
             finds = blocker.finds_from(rows, range(len(model.clauses)))
-            return split_keys(Finds.merged([each for each, _ in finds]).keys)
+            return split_keys(Finds.concat([each for each, _ in finds]).keys)
 
         ours, theirs = search(np.flatnonzero(is_new))
         kept = ~is_new[theirs] & (is_home[ours] | is_home[theirs])

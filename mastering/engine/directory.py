@@ -15,19 +15,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import structs
 
-from mastering.engine.blocking.hashed_keys import chained, hashed_term, hashed_values
+from mastering.engine.blocking.hashed_keys import hashed_term
 from mastering.engine.blocking.model import Clause
 from mastering.engine.comparing.index import RecordIndex, rarities
 from mastering.engine.core.arrays import Ints, distinct, ranges
-from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes
+from mastering.engine.core.keys import Entries, chained
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import DATE_TAGS, Tag
-from mastering.engine.matching import Data
 from mastering.engine.preparing.bad_values import Reason
 from mastering.engine.preparing.dates import DateColumn
 from mastering.engine.preparing.habits import Habits, habits_of
 from mastering.engine.preparing.prepare import IGNORED, Prepared, prepare
+from mastering.engine.rules.data import Data
+from mastering.engine.rules.equality import rule_keys
 from mastering.engine.rules.names import Condition, Field, checked_conditions
 from mastering.engine.rules.values import good_attribute_values
 
@@ -50,13 +51,13 @@ class ByAttribute(Data):
 class _Listing:
     """The rows that have each hash."""
 
-    def __init__(self, keys: Blocks) -> None:
-        self._keys, self._rows = _in_order(keys.codes, keys.rows)
+    def __init__(self, entries: Entries) -> None:
+        self._keys, self._rows = _in_order(entries.keys, entries.rows)
 
-    def rows_with(self, keys: Blocks) -> Ints:
-        wanted = distinct(keys.codes)
+    def rows_with(self, entries: Entries) -> Ints:
+        wanted = distinct(entries.keys)
         starts, stops = (np.searchsorted(self._keys, wanted, side) for side in ("left", "right"))
-        return self._rows[ranges(starts, stops - starts)[1]]
+        return distinct(self._rows[ranges(starts, stops - starts)[1]])
 
 
 class Directory:
@@ -84,8 +85,8 @@ class Directory:
             *(each for rule in checked_conditions(rules, schema) for each in rule),
             *((frozenset([Field(name, False)]),) for name in schema.tagged(Tag.FOREIGN_KEY)),
         ]
-        self._by_clause = [*map(_Listing, self._keys(index))]
-        self._by_condition = [*map(_Listing, self._rule_keys(self._usable, self._records))]
+        self._by_clause = _Listing(self._keys(index))
+        self._by_condition = _Listing(self._rule_keys(self._usable, self._records))
 
     def prepared(self, arriving: Records, source: int) -> Prepared:
         """As they would be among that source's records, unless their dates show another order."""
@@ -101,12 +102,12 @@ class Directory:
 
     def rows_near(self, arriving: Records, cleaned: Records) -> Ints:
         """Those that share a clause's keys with any of these, or that rules chain to one."""
-        linked = fresh = _found(self._by_condition, self._rule_keys(arriving, cleaned))
+        linked = fresh = self._by_condition.rows_with(self._rule_keys(arriving, cleaned))
         while len(fresh):
-            reached = _found(self._by_condition, self._rule_keys(*self.records_at(fresh)))
+            reached = self._by_condition.rows_with(self._rule_keys(*self.records_at(fresh)))
             fresh = np.setdiff1d(reached, linked, assume_unique=True)
             linked = np.concatenate([linked, fresh])
-        blocked = _found(self._by_clause, self._keys(RecordIndex(cleaned)))
+        blocked = self._by_clause.rows_with(self._keys(RecordIndex(cleaned)))
         return distinct(np.concatenate([linked, blocked]))
 
     def index_of(self, few: Records) -> RecordIndex:
@@ -118,23 +119,16 @@ class Directory:
             column.rarities = rarities(counts[at] + 1, filled + 1)
         return index
 
-    def _keys(self, index: RecordIndex) -> list[Blocks]:
-        """For each clause, the hashes of each record's keys."""
+    def _keys(self, index: RecordIndex) -> Entries:
         terms = {term for clause in self._clauses for term in clause.keys}
         hashed = {term: hashed_term(index, term) for term in terms}
-        return [reduce(chained, map(hashed.__getitem__, x.keys)) for x in self._clauses]
+        return Entries.of_each(
+            reduce(chained, map(hashed.__getitem__, x.keys)) for x in self._clauses
+        )
 
-    def _rule_keys(self, usable: Records, cleaned: Records) -> list[Blocks]:
-        """For each condition of a rule, the hashes of each record's keys."""
+    def _rule_keys(self, usable: Records, cleaned: Records) -> Entries:
         data = ByAttribute.of_usable(replace(usable, schema=self._usable.schema), cleaned)
-        sets = {fields for condition in self._conditions for fields in condition}
-        hashed = {fields: hashed_values([*map(data.values_of, fields)]) for fields in sets}
-        return [reduce(chained, map(hashed.__getitem__, each)) for each in self._conditions]
-
-
-def _found(listings: list[_Listing], keys: list[Blocks]) -> Ints:
-    rows = (listing.rows_with(each) for listing, each in zip(listings, keys, strict=True))
-    return distinct(np.concatenate([np.empty(0, np.int64), *rows]))
+        return rule_keys(self._conditions, data, portable=True)
 
 
 def _in_order(keys: Ints, values: Ints) -> tuple[Ints, Ints]:

@@ -1,207 +1,203 @@
-"""Joins the stages. `samewise resolve` and the web app's jobs both go through here."""
+"""The path of a record from its source to its entity id.
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property, partial
+`run` takes it all the way. The web app's jobs take the same steps, and store what lies between.
+"""
+
+from collections.abc import Mapping, Sequence
 
 import numpy as np
+import pyarrow as pa
 
-from mastering.engine.blocking.blocker import Blocker
-from mastering.engine.blocking.generate import Generated, generate_pairs
+from mastering.engine.backends.dataset import Dataset, constraints_on
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.backends.partitions import Backend, Partitions, zip_with
+from mastering.engine.backends.shuffles import coalesced
 from mastering.engine.blocking.model import BlockingModel
-from mastering.engine.blocking.suggest import LearntRule, suggest_model
-from mastering.engine.clustering.cluster import Clustering, cluster
+from mastering.engine.blocking.stage import Blocked, find_pairs
+from mastering.engine.blocking.suggest import LearntRule, model_by_keys, model_by_neighbours
+from mastering.engine.clustering.related import Relationships
+from mastering.engine.clustering.stage import Scores, cluster_records
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import Similarities, compare
-from mastering.engine.core.arrays import Floats, Ints
-from mastering.engine.core.decisions import Constraints, Decisions, RefPair
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.comparing.stage import Indexed, compare_pairs, index_records
+from mastering.engine.core.decisions import Decisions, RefPair
+from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress, part_of, unwatched
-from mastering.engine.learning.candidates import Candidates
-from mastering.engine.learning.estimation import fit_unsupervised
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import Schema
+from mastering.engine.graded.rules import GradedRules
+from mastering.engine.graded.stage import Graded, find_groups, grade_records
+from mastering.engine.graded.values import Values
+from mastering.engine.graded.windows import usable_keys
+from mastering.engine.identity.entity_ids import GROUP, highest_number_among
+from mastering.engine.identity.stage import identify
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
-from mastering.engine.learning.model import Model
-from mastering.engine.learning.questions import choose_questions
-from mastering.engine.learning.sampling import Sample, random_pairs, sample_of
-from mastering.engine.learning.training import train
+from mastering.engine.learning.stage import CandidatePairs, fit_unsupervised, score_by_model
+from mastering.engine.learning.trained import TrainedModel
+from mastering.engine.plan import Plan
+from mastering.engine.preparing.stage import prepare_records
+from mastering.engine.reading.stage import SourceRows, records_of, tables_of
+from mastering.engine.result import Matches, Result
+from mastering.engine.rules.data import Data
+from mastering.engine.rules.equality import links_by_rule, score_by_rules
+from mastering.engine.settings import Matching, Method, Outputs
+from mastering.engine.settings_file import Settings
 
-_SURE = 0.7
-"""The threshold while the unsupervised model is fitted, when a wrong merge would feed on itself."""
-_EVEN = 0.5
 _RECORDS_FOR_RULES = 20_000
 
 
-@dataclass(frozen=True)
-class Resolution:
-    model: Model
-    pairs: Pairs
-    scores: Floats
-    _cluster: Callable[[], Clustering]
+def run(
+    records: Mapping[str, SourceRows],
+    settings: Settings,
+    decisions: Decisions,
+    backend: Backend = IN_MEMORY,
+    *,
+    relationships: Sequence[RefPair] = (),
+    model: TrainedModel | None = None,
+    progress: Progress = unwatched,
+) -> Result:
+    """Resolves the records of some sources. With a `model`, decisions bind but teach nothing."""
+    schema, matching, seed = settings.schema, settings.matching, settings.seed
+    if model:
+        model.check(schema)
 
-    @cached_property
-    def clustering(self) -> Clustering:
-        """Made when it is asked for, because a run's own clusters come from more pairs."""
-        return self._cluster()
+    # Read: one table of all the sources' records.
+    tables = tables_of(backend, schema, records)
+    originals = records_of(backend, schema, tables)
+    decided, constraints = constraints_on(originals, decisions)
+
+    # Prepare: cleaned values beside the written ones.
+    prepared = prepare_records(originals, progress)
+    cleaned = prepared.map(lambda own: own.records)
+    by_source = tables.map(lambda own: lambda: own)
+    data = cleaned.beside(zip_with(Data.of, originals.partitions, prepared.partitions, by_source))
+    adopted, minted = adopted_ids(data, settings.first_ids_from)
+
+    plan = blocked = learnt = trained = None
+    if needs_blocking(matching, schema, has_model=settings.blocking is not None):
+        # Plan: all that depends on the size and shape of the data.
+        indexed = index_records(cleaned)
+        plan = model.unsupervised.plan if model else Plan.of(indexed.census)
+
+        # Block: the pairs that are worth comparing.
+        blocking = settings.blocking or (model.blocking if model else None)
+        verified = constraints.matches.through(decided)
+        blocking = blocking or suggest_blocking(indexed, plan, verified, seed, progress)
+        blocked = find_pairs(indexed, blocking, progress)
+
+        # Compare, and score by the model.
+        if matching.method is Method.LEARNER:
+            fitted, taught = (model.unsupervised, model.supervised) if model else (None, None)
+            candidates = weigh_pairs(indexed, blocked, plan, seed, progress, fitted)
+            learnt = score_by_model(
+                candidates, decisions, matching.threshold, seed, progress, taught
+            )
+            trained = TrainedModel(schema, blocking, candidates.unsupervised, learnt.model)
+
+    # Score by rules, and cluster.
+    scores, pairs = learnt.scores if learnt else None, blocked.pairs if blocked else None
+    matches = match(
+        cleaned, data, settings.outputs, decisions, relationships, scores, pairs, progress
+    )
+
+    # Identify. The result makes golden records and the other tables when they are asked for.
+    ids, _ = identify(matches.clusters.first_of, adopted, minted)
+    group_ids = identify(matches.group_of, letter=GROUP)[0] if matches.group_of else None
+    return Result(
+        settings, decisions, originals, prepared, plan, trained, learnt, matches, ids, group_ids
+    )
+
+
+def adopted_ids(data: Dataset[Data], column: str) -> tuple[list[Dataset[pa.Array]], int]:
+    """Gives the ids from another system as a claim, if any, and the number that ours must pass."""
+    if not column:
+        return [], 0
+    ids = data.map(lambda own: own.ids_in(column)).persist()
+    return [ids], max(ids.partitions.map(highest_number_among).collect())
+
+
+def needs_blocking(matching: Matching, schema: Schema, *, has_model: bool) -> bool:
+    """Graded rules use a blocking model if there is one, or if none of their window keys fits."""
+    if matching.method is Method.GRADED and matching.graded:
+        return has_model or not usable_keys(matching.graded, schema)
+    return matching.method is Method.LEARNER
 
 
 def suggest_blocking(
-    index: RecordIndex, matches: Pairs, seed: int, progress: Progress = unwatched
+    records: Indexed, plan: Plan, matches: Pairs, seed: int, progress: Progress = unwatched
 ) -> BlockingModel:
-    def index_of(rows: Ints) -> RecordIndex:
-        return RecordIndex(index.records.take(rows))
+    """Suggests clauses from the data, and adds those that dedupe learns from verified matches."""
+    learnt: Sequence[LearntRule] = []
+    if len(matches):
+        # dedupe takes a second to import, which a run with no labels can save.
+        from mastering.engine.learning.dedupe_adapter import learn_rules
 
-    learnt = learnt_rules(matches, len(index.records), index_of, seed)
-    return suggest_model(index, learnt, seed, progress)
-
-
-def learnt_rules(
-    matches: Pairs, size: int, index_of: Callable[[Ints], RecordIndex], seed: int
-) -> Sequence[LearntRule]:
-    """From the records of the matches and a sample of the others, which `index_of` gets."""
-    if not len(matches):
-        return []
-    # dedupe takes a second to import, which a run with no labels can save.
-    from mastering.engine.learning.dedupe_adapter import learn_rules
-
-    others = np.random.default_rng(seed).choice(size, min(size, _RECORDS_FOR_RULES), replace=False)
-    rows = matches.rows(others)
-    return learn_rules(index_of(rows), matches.among(rows), seed)
-
-
-def find_candidates(
-    index: RecordIndex,
-    model: BlockingModel,
-    seed: int,
-    progress: Progress = unwatched,
-    fitted: UnsupervisedModel | None = None,
-) -> Candidates:
-    generated = find_pairs(index, model, part_of(progress, 0, 0.4))
-    return weigh_pairs(index, generated, seed, part_of(progress, 0.4, 1), fitted)
-
-
-def find_pairs(
-    index: RecordIndex, model: BlockingModel, progress: Progress = unwatched
-) -> Generated:
-    return generate_pairs(
-        Blocker(index, model, part_of(progress, 0, 0.4)), part_of(progress, 0.4, 1)
-    )
+        size, random = len(records), np.random.default_rng(seed)
+        rows = matches.rows(random.choice(size, min(size, _RECORDS_FOR_RULES), replace=False))
+        learnt = learn_rules(RecordIndex(records.records.gather(rows)), matches.among(rows), seed)
+    if plan.blocks_by_keys:
+        return model_by_keys(records, plan, learnt, seed, progress)
+    return coalesced(records.partitions).map(lambda own: model_by_neighbours(own, learnt)).only()
 
 
 def weigh_pairs(
-    index: RecordIndex,
-    generated: Generated,
+    records: Indexed,
+    blocked: Blocked,
+    plan: Plan,
     seed: int,
     progress: Progress = unwatched,
     fitted: UnsupervisedModel | None = None,
-) -> Candidates:
-    pairs, leader_of = generated.pairs, generated.leader_of
-    if (leader_of != np.arange(len(leader_of))).any():
-        index = RecordIndex(replace(index.records, leader_of=leader_of))
-    similarities = compare(
-        index, pairs, part_of(progress, 0, 0.6), fitted.features if fitted else None
-    )
-    return Candidates(
-        index,
-        similarities,
-        fitted or unsupervised_of(index, similarities, seed, part_of(progress, 0.6, 1)),
-    )
+) -> CandidatePairs:
+    """Compares the pairs, and fits the model that needs no labels unless it is given one."""
+    features = fitted.features if fitted else records.features(plan)
+    compared = compare_pairs(records, blocked.pairs, features, part_of(progress, 0, 0.6))
+    fitted = fitted or fit_unsupervised(compared, plan, seed, part_of(progress, 0.6, 1))
+    return CandidatePairs(compared, fitted, blocked.leader_of)
 
 
-def unsupervised_of(
-    index: RecordIndex, similarities: Similarities, seed: int, progress: Progress = unwatched
-) -> UnsupervisedModel:
-    random = compare(index, random_pairs(index.records.schema, index.census.source_sizes, seed))
-    return unsupervised_from(
-        sample_of(index, similarities, seed, np.empty(0, int)), random, progress
-    )
-
-
-def unsupervised_from(
-    sample: Sample, random: Similarities, progress: Progress = unwatched
-) -> UnsupervisedModel:
-    records, pairs = sample.index.records, sample.similarities.pairs
-    undecided = Decisions({}).among(records)
-
-    def clusters(scores: Floats) -> Ints:
-        return cluster(records, pairs, scores, undecided, _SURE).cluster_of
-
-    return fit_unsupervised(sample, random, clusters, progress)
-
-
-def model_from(
-    sample: Sample,
-    unsupervised: UnsupervisedModel,
-    constraints: Constraints,
-    seed: int,
-    progress: Progress = unwatched,
-) -> Model:
-    """The constraints are by rows of the sample."""
-    candidates = Candidates(sample.index, sample.similarities, unsupervised)
-    return _trained(candidates, constraints, seed, progress)
-
-
-def sample_for(index: RecordIndex, similarities: Similarities, seed: int, wanted: Ints) -> Sample:
-    """All the pairs, unless they are many and lean."""
-    if similarities.is_lean:
-        return sample_of(index, similarities, seed, wanted)
-    return Sample(np.arange(len(index.records)), index, similarities, 1)
-
-
-def resolve(
-    candidates: Candidates,
+def match(
+    cleaned: Dataset[Records],
+    data: Dataset[Data],
+    outputs: Outputs,
     decisions: Decisions,
-    seed: int,
+    relationships: Sequence[RefPair] = (),
+    scores: Scores | None = None,
+    blocked: Partitions[Pairs] | None = None,
     progress: Progress = unwatched,
-    trained: Model | None = None,
-) -> Resolution:
-    """Train on the decisions, score every pair, and cluster."""
-    constraints = decisions.among(candidates.records)
-    candidates = candidates.including(constraints.labelled)
-    model = trained or _train(candidates, constraints, seed, part_of(progress, 0, 0.7))
-    progress("Scoring pairs", 0.7)
-    scored = candidates.pairs, model.score(candidates)
-    later = partial(cluster, candidates.records, *scored, constraints, model.threshold)
-    return Resolution(model, *scored, later)
-
-
-class Learner:
-    """Proposes questions. It keeps only what is slow to build, so it can be thrown away."""
-
-    def __init__(self, candidates: Candidates, seed: int) -> None:
-        from mastering.engine.learning.dedupe_adapter import DisagreementSampler
-
-        self.candidates, self._seed = candidates, seed
-        self._sampler = DisagreementSampler(candidates.index, seed)
-
-    def questions(self, answers: Decisions, count: int) -> list[RefPair]:
-        records = self.candidates.records
-        constraints = answers.among(records)
-        candidates = self.candidates.including(constraints.labelled)
-        model = _train(candidates, constraints, self._seed, unwatched)
-        scores = model.scores_given(candidates, constraints)
-        unmatched = replace(constraints, matches=Pairs.union([]))
-        group_of = cluster(records, candidates.pairs, scores, unmatched, model.threshold).cluster_of
-        chosen = choose_questions(
-            candidates, self._sampler, constraints, scores, group_of, count, self._seed
-        )
-        return [RefPair.of(records.ref(left), records.ref(right)) for left, right in chosen]
-
-
-def _train(
-    candidates: Candidates, constraints: Constraints, seed: int, progress: Progress
-) -> Model:
-    if not (candidates.similarities.is_lean and len(wanted := constraints.teaching_rows)):
-        return _trained(candidates, constraints, seed, progress)
-    sample = sample_for(candidates.index, candidates.similarities, seed, wanted)
-    return model_from(
-        sample, candidates.unsupervised, constraints.among(sample.rows), seed, progress
+) -> Matches:
+    """Clusters by the model's `scores` or else by rules, and finds households or companies."""
+    matching, graded = outputs.matching, None
+    links = links_by_rule(data, matching.rules)
+    if matching.method is Method.GRADED:
+        rules, values = _for_grading(data, matching)
+        graded = grade_records(values, rules, blocked, part_of(progress, 0, 0.6))
+        scores = graded.scores()
+    progress("Clustering", 0.6)
+    related = relationships_of(data, outputs, relationships)
+    kept_apart = related if outputs.merge_list.keep_apart else None
+    clusters = cluster_records(
+        cleaned, scores or score_by_rules(data, links), decisions, links, kept_apart
     )
+    if matching.groups and not graded:
+        graded = groups_of(data, matching, clusters.scored, part_of(progress, 0.8, 1))
+    group_of = graded.groups_around(clusters.first_of) if graded else None
+    return Matches(clusters, related, graded, group_of)
 
 
-def _trained(
-    candidates: Candidates, constraints: Constraints, seed: int, progress: Progress
-) -> Model:
-    def clusters(scores: Floats) -> Ints:
-        return cluster(candidates.records, candidates.pairs, scores, constraints, _EVEN).cluster_of
+def relationships_of(
+    data: Dataset[Data], outputs: Outputs, listed: Sequence[RefPair]
+) -> Relationships:
+    return Relationships(data.map(lambda own: own.originals), outputs.merge_list.household, listed)
 
-    return train(candidates, constraints, clusters, seed, progress)
+
+def groups_of(
+    data: Dataset[Data], matching: Matching, scored: Partitions[Scored], progress: Progress
+) -> Graded:
+    """Finds households or companies beside clusters that graded rules did not make."""
+    rules, values = _for_grading(data, matching)
+    return find_groups(values, rules, scored.map(lambda own: own.pairs), progress)
+
+
+def _for_grading(data: Dataset[Data], matching: Matching) -> tuple[GradedRules, Dataset[Values]]:
+    assert matching.graded
+    matching.check(data.schema)  # an attribute may have gone since the rules were saved
+    return matching.graded, data.map(lambda own: Values(own.usable, own.prepared))

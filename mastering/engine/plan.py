@@ -1,10 +1,15 @@
-"""The choices that the size and shape of the data decide, with their reasons."""
+"""The choices that the size and shape of the data decide. Stages read these, and not the size."""
 
 from typing import NamedTuple, Self
 
 from msgspec import Struct
 
-from mastering.engine.comparing.census import ENOUGH_ATTRIBUTES, MANY_RECORDS, Census
+from mastering.engine.core.census import Census
+
+MANY_RECORDS = 75_000
+"""Beyond this, nearest neighbours and tokens take most of the time and add little."""
+
+_ENOUGH_ATTRIBUTES = 4
 
 
 class Choice(NamedTuple):
@@ -25,9 +30,10 @@ class Plan(Struct, frozen=True):
 
     @classmethod
     def of(cls, census: Census) -> Self:
-        filled = len(census.filled)
+        attributes, is_large = len(census.filled), census.records > MANY_RECORDS
+        needs_tokens = census.has_free_text or attributes < _ENOUGH_ATTRIBUTES
         return cls(
-            census.records, filled, census.has_free_text, census.is_large, not census.is_lean
+            census.records, attributes, census.has_free_text, is_large, needs_tokens or not is_large
         )
 
     @property
@@ -43,7 +49,7 @@ class Plan(Struct, frozen=True):
         else:
             blocking = Choice("Suggested blocking", "by keys", size)
             shape = (
-                f"The data has fewer than {ENOUGH_ATTRIBUTES} attributes."
+                f"The data has fewer than {_ENOUGH_ATTRIBUTES} attributes."
                 if self.compares_tokens
                 else f"Tokens add little to so many records of {self.attributes} short attributes."
             )

@@ -6,7 +6,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from django.http import Http404
 
-from mastering.engine.results import beside
+from mastering.engine.survivorship.entities import beside
 from mastering.engine.writing import Rows
 from mastering.entities.models import Publication, Series
 from mastering.entities.queries import check_on_run, current_outputs, run_or_404

@@ -6,11 +6,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from mastering.engine.backends.shuffles import pairs_in_order
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.graded.grading import Grading
-from mastering.engine.graded.linking import Graded
 from mastering.engine.graded.rules import Level
+from mastering.engine.graded.stage import Graded
 from mastering.entities.models import ClusterRun
+from mastering.sources.table_files import write_plainly
 
 GROUPS_FILE = "groups.parquet"
 
@@ -18,9 +20,13 @@ GROUPS_FILE = "groups.parquet"
 def save_graded(run: ClusterRun, graded: Graded, group_ids: pa.Array) -> None:
     groups = pa.table({"row": np.arange(len(group_ids)), "group_id": group_ids})
     pq.write_table(groups, run.folder / GROUPS_FILE, row_group_size=100_000)
-    for place, grading in enumerate(graded.gradings):
-        scores = {f"score_{field}": each for field, each in enumerate(grading.scores)}
-        pq.write_table(pa.table({"pair": grading.pairs.keys, **scores}), _grades_path(run, place))
+    for place, gradings in enumerate(graded.gradings.values()):
+        write_plainly(map(_table, pairs_in_order(gradings)), _grades_path(run, place))
+
+
+def _table(grading: Grading) -> pa.Table:
+    scores = {f"score_{field}": each for field, each in enumerate(grading.scores)}
+    return pa.table({"pair": grading.pairs.keys, **scores})
 
 
 def levels_of(run: ClusterRun) -> list[Level]:

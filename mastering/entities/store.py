@@ -1,6 +1,6 @@
 """A cluster run's folder: each record's entity, a summary of each cluster, scores and links."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -9,14 +9,14 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mastering.blocking.store import UNSUPERVISED_FILE, load_scores, write_pairs
-from mastering.engine.blocking.generate import Generated
+from mastering.engine.backends.partitions import Partitions
+from mastering.engine.backends.shuffles import pairs_in_order
 from mastering.engine.clustering.risks import Norms
 from mastering.engine.core.arrays import Ints, Mask, narrowed
 from mastering.engine.core.pairs import Listed, Pairs
 from mastering.engine.core.threads import both
-from mastering.engine.matching import Matches
+from mastering.engine.identity.summaries import Summaries
 from mastering.engine.refreshing.matching import OldMatches
-from mastering.engine.summaries import Summaries
 from mastering.entities.models import ClusterRun
 from mastering.sources.files import RecordFiles
 from mastering.sources.layers import Layers
@@ -40,37 +40,30 @@ class Members(NamedTuple):
 def save_clusters(
     run: ClusterRun,
     files: RecordFiles,
-    matches: Matches,
-    is_bound: Mask,
-    summaries: Summaries,
-    generated: Generated | None,
+    members: Iterable[Members],
+    summaries: Iterable[pa.Table],
+    norms: Norms,
+    pairs: Partitions[Listed],
+    rule_links: Sequence[Partitions[Pairs]],
 ) -> None:
-    start_folder(run, files, summaries.norms)
-
-    def write_entities() -> None:
-        cluster_of, table = matches.clustering.cluster_of, summaries.table
-        write_members(run, [Members(table["entity_id"].take(cluster_of), cluster_of, is_bound)])
-        write_summaries(run, [table])
-
-    def write_the_rest() -> None:
-        clauses = np.zeros(len(matches.pairs), np.int32)
-        if generated:
-            clauses[matches.pairs.find(generated.pairs)] = generated.clauses
-        write_pairs(run.folder, [Listed(matches.pairs.keys, clauses, matches.scores)])
-        write_links(run, ([each] for each in matches.rule_links))
-
-    both(write_entities, write_the_rest)
-
-
-def start_folder(run: ClusterRun, files: RecordFiles, norms: Norms) -> None:
     run.create_folder()
     files.link_into(run.folder)
     (run.folder / _NORMS_FILE).write_bytes(msgspec.json.encode(norms))
     if run.pair_run:
         (run.folder / UNSUPERVISED_FILE).hardlink_to(run.pair_run.folder / UNSUPERVISED_FILE)
 
+    def write_entities() -> None:
+        _write_members(run, members)
+        write_plainly(summaries, run.folder / CLUSTERS_FILE, _ROWS_A_GROUP)
 
-def write_members(run: ClusterRun, pieces: Iterable[Members]) -> None:
+    def write_the_rest() -> None:
+        write_pairs(run.folder, pairs_in_order(pairs))
+        _write_links(run, rule_links)
+
+    both(write_entities, write_the_rest)
+
+
+def _write_members(run: ClusterRun, pieces: Iterable[Members]) -> None:
     path = run.folder / MEMBERS_FILE
     with TableWriter(path, _ROWS_A_GROUP, plainly=True, numbered_as="row") as writer:
         for ids, cluster_of, is_bound in pieces:
@@ -78,15 +71,11 @@ def write_members(run: ClusterRun, pieces: Iterable[Members]) -> None:
             writer.add(pa.table({"entity_id": ids, **for_a_refresh}))
 
 
-def write_summaries(run: ClusterRun, pieces: Iterable[pa.Table]) -> None:
-    write_plainly(pieces, run.folder / CLUSTERS_FILE, _ROWS_A_GROUP)
-
-
-def write_links(run: ClusterRun, by_rule: Iterable[Iterable[Pairs]]) -> None:
+def _write_links(run: ClusterRun, by_rule: Sequence[Partitions[Pairs]]) -> None:
     with TableWriter(run.folder / LINKS_FILE, _ROWS_A_GROUP) as writer:
         writer.add(pa.schema({"pair": pa.int64(), "rule": pa.int64()}).empty_table())
         for rule, pieces in enumerate(by_rule):
-            for links in pieces:
+            for links in pairs_in_order(pieces):
                 writer.add(pa.table({"pair": links.keys, "rule": np.full(len(links), rule)}))
 
 

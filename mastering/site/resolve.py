@@ -1,12 +1,24 @@
 """`samewise resolve`: the whole pipeline, from files to files, with no server and no database."""
 
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from mastering.engine.backends.disk import on_disk
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.backends.partitions import Backend
+from mastering.engine.backends.spark import on_spark
 from mastering.engine.core.errors import quoted
+from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import Category
-from mastering.engine.graded.tables import graded_pairs
-from mastering.engine.run import run
-from mastering.engine.run.result import Result
+from mastering.engine.pipeline import run
+from mastering.engine.preparing.stage import cleaning_notes
+from mastering.engine.result import Result
 from mastering.engine.settings import Method
-from mastering.site.resolve_folder import Drafts
+from mastering.site.resolve_folder import Drafts, naming_a_full_disk
 from mastering.site.resolve_inputs import Inputs
 from mastering.site.resolve_outputs import (
     StagePrinter,
@@ -20,24 +32,48 @@ from mastering.site.resolve_outputs import (
 )
 
 
+@contextmanager
+def backend_for(
+    spark_master: str, memory: int | None, within: Path, out: Path
+) -> Iterator[Backend]:
+    if spark_master:
+        opening = on_spark(spark_master, within, out / "spark.log", memory)
+    elif memory is not None:
+        opening = on_disk(memory, within)
+    else:
+        yield IN_MEMORY
+        return
+    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the partitions are deleted
+    with naming_a_full_disk(within, "choose another --work-dir"), opening as backend:
+        yield backend
+
+
 def resolve(
-    inputs: Inputs, drafts: Drafts, no_golden: bool, write_prepared: bool, write_merge_list: bool
+    inputs: Inputs,
+    backend: Backend,
+    drafts: Drafts,
+    no_golden: bool,
+    write_prepared: bool,
+    write_merge_list: bool,
 ) -> None:
     report_reading(inputs.readings, drafts)
     for note in inputs.notes:
         say(note)
+    progress = StagePrinter()
     result = run(
-        inputs.tables,
+        inputs.records,
         inputs.settings,
         inputs.decisions,
+        backend,
         relationships=inputs.relationships,
-        progress=StagePrinter(),
+        progress=progress,
     )
-    prepared, to_review = result.entities.prepared, [*result.review()]
     report_plan(result.plan)
-    report_cleaning(prepared.date_doubts, len(prepared.ignored), write_prepared)
+    report_cleaning(*cleaning_notes(result.prepared), write_prepared)
+
+    progress("Writing", 0)
     drafts.write_tables("clusters.csv", result.clusters())
-    drafts.write_tables("review.csv", to_review)
+    to_review = drafts.write_tables("review.csv", result.review())
     if not no_golden:
         golden = (without_two_ids(each, inputs.readings) for each in result.golden())
         drafts.write_tables("golden.csv", golden)
@@ -45,29 +81,30 @@ def resolve(
         drafts.write_tables("prepared.csv", result.prepared_values())
         drafts.write_tables("ignored-values.csv", result.ignored_values())
     if write_merge_list:
-        drafts.write_tables("merge-list.csv", result.merge_list())
-        drafts.write_tables("suppressed.csv", result.suppressed())
+        progress("Making the merge list", 0)
+        dropped = drafts.write_tables("merge-list.csv", result.merge_list())
+        spared = drafts.write_tables("suppressed.csv", result.suppressed())
         drafts.write_tables("match-patterns.csv", result.match_patterns())
-        dropped, spared = (sum(map(len, x)) for x in (result.merge_list(), result.suppressed()))
         say(f"Records to drop: {dropped:,}. Left off the list as related: {spared:,}.")
     _report_grades(result, drafts)
-    report_overruled(result.matches.clustering.overruled, prepared.records.ref)
-    counts = result.record_count, result.entity_count, sum(map(len, to_review))
-    finish(drafts, inputs.readings, *counts)
+    report_overruled(result.matches.clusters.overruled)
+    finish(drafts, inputs.readings, result.record_count, result.entity_count, to_review)
 
 
 def _report_grades(result: Result, drafts: Drafts) -> None:
-    matching, matches = result.settings.matching, result.matches
-    if matches.graded is None or matching.graded is None:
+    matching, graded = result.settings.matching, result.matches.graded
+    if graded is None or matching.graded is None:
         return
-    drafts.write(
-        "graded-pairs.csv", graded_pairs(result.entities.originals, matches.graded.gradings)
-    )
-    gradings = {each.level.name: each for each in matches.graded.gradings}
-    for level in matching.graded.levels:
-        if (grading := gradings.get(level.name)) is not None:
-            passes, suspects = (grading.decided(x).sum() for x in (Category.PASS, Category.SUSPECT))
-            counts = f"{len(grading.pairs):,} pairs, {passes:,} pass, {suspects:,} suspect"
-            say(f"Level {quoted(level.name)}: {counts}.")
+    drafts.write_tables("graded-pairs.csv", result.graded_pairs())
+    gradings = {level.name: each for level, each in graded.gradings.items()}
+    for name in (level.name for level in matching.graded.levels):
+        if name in gradings:
+            pairs, passes, suspects = np.sum(gradings[name].map(_outcomes).collect(), axis=0)
+            say(f"Level {quoted(name)}: {pairs:,} pairs, {passes:,} pass, {suspects:,} suspect.")
         elif matching.method is Method.GRADED:
-            say(f"Level {quoted(level.name)} is left out: these attributes fit no pass pattern.")
+            say(f"Level {quoted(name)} is left out: these attributes fit no pass pattern.")
+
+
+def _outcomes(grading: Grading) -> list[int]:
+    decided = (grading.decided(each).sum() for each in (Category.PASS, Category.SUSPECT))
+    return [len(grading.pairs), *decided]

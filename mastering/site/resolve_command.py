@@ -25,6 +25,7 @@ def run(
     **named: Any,
 ) -> None:
     reuse_freed_memory()
+    from mastering.site.resolve import backend_for, resolve
     from mastering.site.resolve_folder import drafts_in, refuse_overwriting
     from mastering.site.resolve_inputs import Given, MatchingFlags, read_inputs
 
@@ -34,20 +35,13 @@ def run(
     refuse_overwriting(out, [*files, *given.paths])
     if spark_master and engine != "spark":
         raise InputError("--spark-master goes with --engine spark.")
-    if engine != "spark" and memory_limit is None:
-        from mastering.site.resolve import resolve
-
-        inputs = read_inputs(files, given)
-        with drafts_in(out) as drafts:
-            return resolve(inputs, drafts, no_golden, write_prepared, merge_list)
-    from mastering.site.resolve_in_parts import Where, only_in_memory, resolve_in_parts
-
-    if merge_list:
-        raise only_in_memory("Merge lists")
-    where = Where(
-        (spark_master or "local[*]") if engine == "spark" else "", memory_limit, work_dir or out
-    )
-    return resolve_in_parts(files, given, where, out, no_golden, write_prepared)
+    master = (spark_master or "local[*]") if engine == "spark" else ""
+    with (
+        drafts_in(out) as drafts,
+        backend_for(master, memory_limit, work_dir or out, out) as backend,
+    ):
+        inputs = read_inputs(files, given, backend)
+        resolve(inputs, backend, drafts, no_golden, write_prepared, merge_list)
 
 
 def add_options(resolve: argparse.ArgumentParser) -> None:

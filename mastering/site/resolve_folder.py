@@ -1,8 +1,8 @@
 """The `--out` folder holds the results of one run, whole, and never costs the user a file."""
 
 import errno
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -38,12 +38,17 @@ class Drafts:
         with naming_a_full_disk(self.out), (self._folder / name).open("wb") as file:
             file.writelines(csv_pieces(rows))
 
-    def write_tables(self, name: str, tables: Iterable[pa.Table]) -> None:
-        """One after another, under the first one's header."""
-        parts = map(Rows.of_table, tables)
-        first = next(parts)
-        batches = (each for part in chain([first], parts) for each in part.batches)
-        self.write(name, Rows(first.header, batches))
+    def write_tables(self, name: str, tables: Iterator[pa.Table]) -> int:
+        """Writes one after another, under the first one's header, and counts their rows."""
+        first, sizes = next(tables), []
+
+        def batches() -> Iterator[Sequence[pa.Array]]:
+            for table in chain([first], tables):
+                sizes.append(len(table))
+                yield from Rows.of_table(table).batches
+
+        self.write(name, Rows(first.column_names, batches()))
+        return sum(sizes)
 
     def deliver(self) -> list[str]:
         """Gives the names of an earlier run's results that this one has nothing to replace with.
@@ -62,9 +67,16 @@ class Drafts:
 
 @contextmanager
 def drafts_in(out: Path) -> Iterator[Drafts]:
+    """A run that fails leaves no folder behind where there was none."""
+    made = [folder for folder in (out, *out.parents) if not folder.exists()]
     out.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix="drafts-", dir=out) as folder:
-        yield Drafts(out, Path(folder))
+    try:
+        with TemporaryDirectory(prefix="drafts-", dir=out) as drafts:
+            yield Drafts(out, Path(drafts))
+    finally:
+        with suppress(OSError):
+            for folder in made:
+                folder.rmdir()
 
 
 def refuse_overwriting(out: Path, inputs: Iterable[Path]) -> None:

@@ -3,15 +3,18 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import msgspec
 from msgspec.structs import replace
 
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.backends.partitions import Backend
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.records import RecordRef, Records, SourceTable
+from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import DateOrder, Schema
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.yaml_files import MAX_BYTES
@@ -23,7 +26,8 @@ from mastering.engine.reading.files import source_name
 from mastering.engine.reading.labels import read_labels
 from mastering.engine.reading.options import OptionError, ReadOptions
 from mastering.engine.reading.record_pairs import read_record_pairs
-from mastering.engine.reading.sources import Reading, read_source
+from mastering.engine.reading.sources import Reading
+from mastering.engine.reading.stage import Source, SourceRows, read_on, records_named
 from mastering.engine.settings import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, Matching, Method
 from mastering.engine.settings_file import Settings, SettingsFile, read_settings
 
@@ -59,41 +63,34 @@ class Given(NamedTuple):
         return [*(each for each in self if isinstance(each, Path)), *rule_sets]
 
 
-class Decided(NamedTuple):
-    decisions: Decisions
-    relationships: list[RefPair]
-    notes: list[str]
-
-
 @dataclass(frozen=True)
 class Inputs:
     readings: dict[str, Reading]
+    records: dict[str, SourceRows]
     settings: Settings
     decisions: Decisions
     relationships: list[RefPair]
     notes: list[str]
 
-    @property
-    def tables(self) -> dict[str, SourceTable]:
-        return {name: reading.table for name, reading in self.readings.items()}
+
+def read_inputs(files: Sequence[Path], given: Given, backend: Backend) -> Inputs:
+    sources, settings = _read_sources(files, given, backend)
+    readings = {name: each.reading for name, each in sources.items()}
+    records = {name: each.rows for name, each in sources.items()}
+    holding, names = partial(records_named, settings.schema, records), [*sources]
+    decisions, notes = _decided(holding, given.labels, given.decisions), list[str]()
+    for pair in _record_pairs(given.past_merges, names, holding, notes):
+        if decisions.verdicts.get(pair) is Verdict.DISTINCT:
+            notes.append(f"The past merge of {_in_words(pair)} lost to a verified distinct.")
+        else:
+            decisions.verdicts[pair] = Verdict.MATCH
+    relationships = _record_pairs(given.relationships, names, holding, notes)
+    return Inputs(readings, records, settings, decisions, relationships, notes)
 
 
-def read_inputs(files: Sequence[Path], given: Given) -> Inputs:
-    readings, settings = read_sources(files, given, lambda _, *how: read_source(*how))
-
-    def holding(refs: Sequence[RecordRef]) -> Records:
-        tables = {name: each.table.only(refs) for name, each in readings.items()}
-        return Records.union(settings.schema, tables)
-
-    return Inputs(readings, settings, *read_decided(given, settings, holding))
-
-
-def read_sources(
-    files: Sequence[Path],
-    given: Given,
-    read: Callable[[str, Path, ReadOptions], Reading],
-    at_once: int = 0,
-) -> tuple[dict[str, Reading], Settings]:
+def _read_sources(
+    files: Sequence[Path], given: Given, backend: Backend
+) -> tuple[dict[str, Source], Settings]:
     """A flag takes the place of what the settings file says."""
     config = given.config
     file = SettingsFile(Settings(format=1), {})
@@ -102,16 +99,17 @@ def read_sources(
             file = read_settings(opened.read(MAX_BYTES + 1))
     paths = dict(_named(files, given.duplicate_free))
 
-    def reading_of(name: str) -> Reading:
+    def source_of(name: str) -> Source:
         saved = file.settings.reading.get(name, ReadOptions())
         chosen = ReadOptions(**msgspec.to_builtins(saved) | msgspec.to_builtins(given.options))
         with _about(paths[name]), _naming_flags():
-            return read(name, paths[name], chosen)
+            return read_on(backend, paths[name], chosen)
 
-    readings = dict(zip(paths, in_threads(reading_of, paths, at_once), strict=True))
-    tables = {name: reading.table for name, reading in readings.items()}
+    # Several files at once would pass a memory limit.
+    read = in_threads(source_of, paths) if backend is IN_MEMORY else map(source_of, paths)
+    sources = dict(zip(paths, read, strict=True))
     with _about(config):
-        settings = file.fitted({name: table.values for name, table in tables.items()})
+        settings = file.fitted({name: x.reading.table.values for name, x in sources.items()})
     settings = replace(
         settings,
         schema=_with_flags(settings.schema, given.duplicate_free, given.date_order),
@@ -119,18 +117,7 @@ def read_sources(
         seed=settings.seed if given.seed is None else given.seed,
     )
     settings.matching.check(settings.schema)
-    return readings, settings
-
-
-def read_decided(given: Given, settings: Settings, holding: _Holding) -> Decided:
-    decided, notes = _decided(holding, given.labels, given.decisions), list[str]()
-    sources = [source.name for source in settings.schema.sources]
-    for pair in _record_pairs(given.past_merges, sources, holding, notes):
-        if decided.verdicts.get(pair) is Verdict.DISTINCT:
-            notes.append(f"The past merge of {_in_words(pair)} lost to a verified distinct.")
-        else:
-            decided.verdicts[pair] = Verdict.MATCH
-    return Decided(decided, _record_pairs(given.relationships, sources, holding, notes), notes)
+    return sources, settings
 
 
 def _matching(saved: Matching, flags: MatchingFlags, schema: Schema) -> Matching:

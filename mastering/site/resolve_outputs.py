@@ -1,13 +1,12 @@
 """What `samewise resolve` says, on any engine."""
 
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import pyarrow as pa
 
 from mastering.engine.clustering.cluster import Overruled
 from mastering.engine.core.errors import quoted
-from mastering.engine.core.records import RecordRef
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.habits import DateDoubt
 from mastering.engine.reading.sources import Reading, set_aside_rows
@@ -30,9 +29,9 @@ def report_cleaning(doubts: Sequence[DateDoubt], ignored: int, write_prepared: b
         say(f"Bad values that count as missing: {ignored:,}. See {where}.")
 
 
-def report_overruled(overruled: Sequence[Overruled], ref: Callable[[int], RecordRef]) -> None:
+def report_overruled(overruled: Sequence[Overruled]) -> None:
     for lost in overruled:
-        names = " and ".join(quoted(" ".join(ref(row))) for row in (lost.left, lost.right))
+        names = " and ".join(quoted(" ".join(ref)) for ref in (lost.left, lost.right))
         say(f"The {lost.decision} of {names} lost to {lost.by}.")
 
 

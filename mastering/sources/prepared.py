@@ -1,26 +1,27 @@
 """Cleans a project's records, once for each version of its schema."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import msgspec
 
+from mastering.engine.backends.dataset import Dataset, dataset_of, runs_of_rows
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.backends.partitions import Backend
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress, part_of
+from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.preparing.habits import DateDoubt
-from mastering.engine.preparing.prepare import prepare
+from mastering.engine.preparing.stage import cleaning_notes, prepare_records
+from mastering.engine.reading.stage import records_of
 from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.cleaning import clean_again
 from mastering.engine.refreshing.stored import Stored
-from mastering.engine.spread.parts import Workers, runs_of_rows
-from mastering.engine.spread.preparing import Cleaned, counted, prepare_parts
-from mastering.engine.spread.sources import originals_of
-from mastering.engine.spread.spread_records import Some, SpreadRecords, part_bytes, parts_for
-from mastering.projects.services.engine import workers_of
+from mastering.projects.services.engine import backend_of
 from mastering.sources.files import RecordFiles
 from mastering.sources.models import PreparedRun, SchemaVersion
 from mastering.sources.services.rows import Patch
-from mastering.sources.store import load_originals, tables_in_pieces
+from mastering.sources.store import load_tables, tables_in_pieces
 
 
 def prepared_run(version: SchemaVersion, progress: Progress) -> PreparedRun:
@@ -33,36 +34,36 @@ def prepared_run(version: SchemaVersion, progress: Progress) -> PreparedRun:
 
 def new_prepared_run(version: SchemaVersion, progress: Progress) -> PreparedRun:
     progress("Loading records", 0)
-    if version.project.spark_master:
-        with workers_of(version.project) as workers:
-            return _prepared_in_parts(version, workers, progress)
-    originals = load_originals(version)
-    prepared = prepare(originals, part_of(progress, 0.3, 0.8))
-    progress("Storing prepared values", 0.8)
-    run = _new_run(version, len(originals), len(prepared.ignored), prepared.date_doubts)
-    run.records.write([(originals, prepared)])
+    with backend_of(version.project) as backend:
+        originals = records_of(
+            backend, version.schema, backend.distribute(_tables(version, backend))
+        )
+        prepared = prepare_records(originals, part_of(progress, 0.3, 0.8))
+        progress("Storing prepared values", 0.8)
+        doubts, ignored = cleaning_notes(prepared)
+        run = _new_run(version, len(originals), ignored, doubts)
+        run.records.write(originals.partitions.zip(prepared.partitions).stream())
     return run
 
 
-def _prepared_in_parts(version: SchemaVersion, workers: Workers, progress: Progress) -> PreparedRun:
-    tables = workers.spread(tables_in_pieces(version, part_bytes(workers)))
-    originals = originals_of(workers, version.schema, tables)
-    progress("Cleaning values", 0.3)
-    prepared, habits = prepare_parts(originals)
-    progress("Storing prepared values", 0.8)
-    run = _new_run(version, len(originals), prepared.total(lambda x: len(x.ignored)), habits.doubts)
-    run.records.write(originals.parts.map(lambda some: some.records).beside(prepared).stream())
-    return run
+def _tables(version: SchemaVersion, backend: Backend) -> Iterable[dict[str, SourceTable]]:
+    if backend is IN_MEMORY:
+        return [load_tables(version)]
+    return tables_in_pieces(version, backend.partition_bytes)
 
 
-def row_pieces(files: RecordFiles, workers: Workers) -> Iterator[Ints]:
-    """The rows of each part. They are the same each time."""
-    return runs_of_rows(files.size, parts_for(workers, files.text_bytes))
+def row_pieces(files: RecordFiles, backend: Backend) -> Iterable[Ints | None]:
+    """The rows of each partition, or None for all. They are the same each time."""
+    return pieces_of(files.size, backend.partitions_for(files.text_bytes))
 
 
-def spread_cleaned(files: RecordFiles, workers: Workers) -> Cleaned:
-    pieces = (Some(rows, files.cleaned(rows)) for rows in row_pieces(files, workers))
-    return counted(SpreadRecords.of(workers, workers.spread(pieces)))
+def pieces_of(size: int, count: int) -> Iterable[Ints | None]:
+    return [None] if count == 1 else runs_of_rows(size, count)
+
+
+def stored_records(files: RecordFiles, backend: Backend) -> Dataset[Records]:
+    """Gives the cleaned records."""
+    return dataset_of(backend, backend.distribute(map(files.cleaned, row_pieces(files, backend))))
 
 
 def patch_prepared_run(

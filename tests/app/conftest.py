@@ -5,7 +5,7 @@ from urllib.parse import quote
 import pytest
 from django.db import connection
 
-from mastering.engine.comparing import census
+from mastering.engine import plan
 from mastering.engine.learning import sampling
 from mastering.projects.models import Role
 from mastering.projects.services.accounts import create_user
@@ -100,5 +100,5 @@ def url(settings):
 
 @pytest.fixture
 def as_if_large(monkeypatch):
-    monkeypatch.setattr(census, "MANY_RECORDS", 0)
+    monkeypatch.setattr(plan, "MANY_RECORDS", 0)
     monkeypatch.setattr(sampling, "SAMPLED_PAIRS", 500)

@@ -1,10 +1,10 @@
 import pyarrow.parquet as pq
 import pytest
 
+from mastering.engine.backends import disk
+from mastering.engine.backends.disk import on_disk
 from mastering.engine.core.records import Records
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.spread import on_disk as disk
-from mastering.engine.spread.engines import on_disk
 from mastering.entities.models import ClusterRun, EntityEvent
 from mastering.entities.queries.ledger import last_minted
 from mastering.entities.store import load_links
@@ -30,7 +30,7 @@ def allowed(settings):
 @pytest.fixture
 def on_small_parts(monkeypatch):
     """The disk's workers stand in for Spark's, which the slow test has."""
-    monkeypatch.setattr(disk, "_PART_MEMORY", (1, 300_000))
+    monkeypatch.setattr(disk, "_PARTITION_MEMORY", (1, 300_000))
     monkeypatch.setattr(engine, "on_spark", lambda _, within: on_disk(10**9, within))
 
 

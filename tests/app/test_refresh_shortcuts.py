@@ -10,24 +10,25 @@ import pytest
 
 from labeling.clusters.queries import decisions_of
 from mastering.blocking.store import load_candidates, load_generated, load_scores
-from mastering.engine import pipeline
+from mastering.engine import plan
 from mastering.engine.blocking.model import BlockingModel, Clause, Key, SameKey
 from mastering.engine.blocking.people_keys import people_keys
-from mastering.engine.comparing import census
+from mastering.engine.clustering.cluster import cluster_under_rules
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.measures import BY_TOKENS, Measure
 from mastering.engine.comparing.similarities import compare
+from mastering.engine.core.pairs import Scored
+from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.customers import generate_customers
+from mastering.engine.identity.claims import ids_for
 from mastering.engine.identity.entity_ids import assign_ids
-from mastering.engine.learning.report import change_between
-from mastering.engine.matching import recluster
+from mastering.engine.identity.summaries import summarize
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.refreshing.carried import Carried
-from mastering.engine.summaries import summarize
 from mastering.entities import store
 from mastering.entities.models import ClusterRun, Series
-from mastering.entities.queries.changes import entity_changes, ids_for
-from mastering.entities.queries.claims import earlier_claims, published_claims
+from mastering.entities.queries.changes import entity_changes
+from mastering.entities.queries.claims import claims_on, earlier_claims, holdings_to_heed
 from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.queries.ledger import last_minted
 from mastering.entities.queries.scores import model_of
@@ -49,7 +50,7 @@ def rows(customers):
 
 def start(manager, customers, setting, monkeypatch):
     if setting != "tokens":
-        monkeypatch.setattr(census, "MANY_RECORDS", 0)
+        monkeypatch.setattr(plan, "MANY_RECORDS", 0)
     for name, table in customers.sources.items():
         options = {"duplicate_free": setting == "duplicate-free" and name == "shop"}
         options |= {"repeated_ids": "combine"}
@@ -81,7 +82,7 @@ def check_cleaning(project):
 
 def check_pairs(run):
     candidates, generated = load_candidates(run), load_generated(run)
-    expected = pipeline.find_pairs(RecordIndex(run.records.cleaned()), run.blocking_model)
+    expected = steps.find_pairs(RecordIndex(run.records.cleaned()), run.blocking_model)
     assert np.array_equal(generated.pairs.keys, expected.pairs.keys)
     assert np.array_equal(generated.clauses, expected.clauses)
     afresh = compare(candidates.index, candidates.pairs, features=candidates.unsupervised.features)
@@ -105,10 +106,15 @@ def refresh_and_check(manager, rows):
     records, (pairs, scores) = load_candidates(run.pair_run).records, load_scores(run)
     assert not len(load_generated(run.pair_run).pairs - pairs)
     decisions, links = decisions_of(project).within(records), store.load_links(run)
-    cluster_of = recluster(records, pairs, scores, links, decisions, run.threshold).cluster_of
+    cluster_of = cluster_under_rules(
+        records, Scored(pairs, scores), links, decisions.among(records), run.threshold
+    ).cluster_of
     earlier = ids_for(records, before)
     is_fresh = Carried.between(previous.records.cleaned(), records).is_fresh
-    claims = [*published_claims(run, records, Series.ENTITY), *earlier_claims(earlier, is_fresh)]
+    claims = [
+        *claims_on(records, holdings_to_heed(run, Series.ENTITY), Series.ENTITY),
+        *earlier_claims(earlier, is_fresh),
+    ]
     ids, _ = assign_ids(cluster_of, claims, minted)
     assert Clusters(run).every_id() == ids.take(cluster_of)
     changed = entity_changes(earlier, ids.take(cluster_of), cluster_count(previous))
@@ -167,7 +173,7 @@ def test_the_clusters_are_those_of_scoring_every_pair_again(manager, customers, 
     run = refresh_and_check(manager, a_days_changes(rows, random.Random(0), 0))
     manager.job("cluster-runs/")
     clusterings = (store.load_matches(x).cluster_of for x in (run, ClusterRun.current(run.project)))
-    assert change_between(*clusterings, 0, 0).share < 0.005
+    assert steps.share_changed(run.records.names(), *clusterings) < 0.005
 
 
 def test_a_run_is_whole_after_pruning_and_starts_afresh_once_much_has_changed(

@@ -2,7 +2,7 @@ import pytest
 
 from labeling.pairs.models import Question, Why
 from labeling.workflow.services import review as asking
-from mastering.engine import review
+from mastering.engine.clustering import review
 from mastering.engine.reading.labels import PAIR_COLUMNS
 
 STRANGERS = "name,city\nAnn Lee,Oslo\nBo Young,Oslo\nCy Marsh,Bern\nDi Okafor,Bern\n"

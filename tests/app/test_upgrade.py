@@ -11,10 +11,10 @@ from labeling.upkeep import upgrading
 from labeling.upkeep.upgrading import fitting, upgrade
 from mastering.blocking import store
 from mastering.blocking.models import NOT_REFITTED, PairRun
+from mastering.engine.backends import disk
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Listed
 from mastering.engine.preparing import addresses
-from mastering.engine.spread import on_disk
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import arrivals, scores
 from mastering.sources.files import RecordFiles
@@ -90,7 +90,7 @@ def test_all_stays_as_it_was_and_the_work_goes_on(
 ):
     if "large" in engine:
         request.getfixturevalue("as_if_large")
-        monkeypatch.setattr(on_disk, "_PART_MEMORY", (1, 300_000))
+        monkeypatch.setattr(disk, "_PARTITION_MEMORY", (1, 300_000))
     request.getfixturevalue("with_history")
     shutil.rmtree(ClusterRun.objects.earliest("pk").folder)
     disguise(project)

@@ -3,14 +3,14 @@
 import pyarrow as pa
 from msgspec.structs import replace
 
-from mastering.engine import pipeline
-from mastering.engine.blocking.suggest import suggest_model
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema
-from mastering.engine.matching import Data
+from mastering.engine.evaluation import steps
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import prepare
+from mastering.engine.rules.data import Data
+from mastering.engine.settings_file import Settings, SettingsFile
 
 
 def records_of(*arguments, **options):
@@ -48,4 +48,14 @@ def index_of_customers(customers):
 
 
 def candidates_of(index):
-    return pipeline.find_candidates(index, suggest_model(index), seed=0)
+    return steps.find_candidates(index)
+
+
+def inputs_of(sources):
+    """Gives the records and the settings for a run on tables that have an `id` column."""
+    tables = {
+        name: SourceTable(table["id"].combine_chunks(), table.drop_columns("id"))
+        for name, table in sources.items()
+    }
+    values = {name: table.values for name, table in tables.items()}
+    return tables, SettingsFile(Settings(format=1), {}).fitted(values)

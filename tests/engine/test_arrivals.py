@@ -2,14 +2,17 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from mastering.engine import pipeline
+from mastering.engine import plan
 from mastering.engine.arrivals import Arrivals, Known, Learnt
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.blocking.people_keys import people_keys
-from mastering.engine.comparing import census, index
+from mastering.engine.comparing import index
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.schema import Tag
+from mastering.engine.core.values import gather
+from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.customers import generate_customers
+from mastering.engine.learning.model import Model
 from mastering.engine.pairing.attributes import Placing
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.settings import Matching, Method
@@ -26,13 +29,13 @@ from tests.engine.made_up import data_of
     ids=["model", "model and rule", "rules"],
 )
 def test_the_directory_gives_the_matches_that_all_the_records_would(monkeypatch, matching):
-    monkeypatch.setattr(census, "MANY_RECORDS", 100)
+    monkeypatch.setattr(plan, "MANY_RECORDS", 100)
     sources = generate_customers(400, seed=2).sources
     arriving, sources["shop"] = sources["shop"][:25].drop_columns("id"), sources["shop"][25:]
     data = data_of(**{name: table.to_pydict() for name, table in sources.items()})
     blocking = BlockingModel(tuple(people_keys(data.prepared.schema)))
-    candidates = pipeline.find_candidates(index.RecordIndex(data.prepared), blocking, 0)
-    run = pipeline.resolve(candidates, Decisions({}), 0)
+    candidates = steps.find_candidates(index.RecordIndex(data.prepared), blocking, 0)
+    run = steps.resolve(candidates, Decisions({}), 0)
     learnt = Learnt(blocking, candidates.unsupervised, run.model, run.model.threshold)
     learnt = learnt if matching.method is Method.LEARNER else None
     entity_of, prepared = run.clustering.cluster_of, prepare(data.originals)
@@ -80,3 +83,33 @@ def test_an_arrival_matches_nobody_by_a_bad_value():
     arriving = pa.table({"name": ["Cy", "Robert"], "email": ["N/A", "bo@x.org"]})
     (match,) = Arrivals(known, Placing.by_name(data.originals.schema, arriving)).matches()
     assert (match.arrival, match.entity) == (1, 1)
+
+
+@pytest.mark.parametrize("method", [Method.LEARNER, Method.RULES])
+def test_a_separation_key_of_any_record_of_an_entity_bars_an_arrival(monkeypatch, method):
+    monkeypatch.setattr(plan, "MANY_RECORDS", 100)
+    crm = generate_customers(300, seed=2).sources["crm"].to_pydict()
+    row = next(n for n, email in enumerate(crm["email"]) if email and n > 1)
+    # The record that matches has no site. Another of its entity has, and a third has two sites.
+    sites = [None] * len(crm["id"])
+    sites[0] = "north"
+    data = data_of(crm=crm | {"site": sites}, tags={"site": Tag.SEPARATION_KEY})
+    data.originals.values["site"] = gather(
+        np.array([0, 1, 1]), pa.array(["north", "north", "polar"]), len(sites)
+    )
+    prepared, entity_of = prepare(data.originals), np.arange(len(sites))
+    entity_of[0] = row
+    blocking = BlockingModel(tuple(people_keys(data.prepared.schema)))
+    unsupervised = steps.find_candidates(index.RecordIndex(prepared.records), blocking).unsupervised
+    learnt, matching = Learnt(blocking, unsupervised, Model(), 0.6), Matching()
+    if method is Method.RULES:
+        learnt, matching = None, Matching(method, rules=("email",))
+    known = Known(data.originals, entity_of, matching, learnt, lambda: prepared)
+
+    same = {name: [values[row]] * 4 for name, values in crm.items() if name != "id"}
+    arriving = pa.table(same | {"site": ["north", "south", None, "polar"]})
+    for at, is_matched in enumerate([True, False, True, True]):
+        found = Arrivals(
+            known, Placing.by_name(data.originals.schema, arriving[at : at + 1])
+        ).matches()
+        assert (row in [each.entity for each in found]) == is_matched

@@ -49,7 +49,10 @@ def test_random_decisions_hold_or_are_reported(seed):
         for pair in chance.sample(everything, 12)
     }
     result = clustered(records, scores, verdicts)
-    cluster_of, lost = result.cluster_of, {(each.left, each.right) for each in result.overruled}
+    cluster_of, lost = (
+        result.cluster_of,
+        {tuple(records.rows_of([each.left, each.right])) for each in result.overruled},
+    )
 
     assert len(set(cluster_of[10:])) == 6
     for (left, right), verdict in verdicts.items():

@@ -5,15 +5,16 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from mastering.engine.core.pairs import Pairs
+from mastering.engine import pipeline
+from mastering.engine.backends.dataset import in_memory
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.clustering.related import Related
+from mastering.engine.core.pairs import Pairs, Scored, split_keys
 from mastering.engine.core.schema import Tag
-from mastering.engine.graded_matching import finished
-from mastering.engine.matching import match_by_rules
-from mastering.engine.merge_list.agreement import pattern_report
 from mastering.engine.merge_list.exact import exact_rule
 from mastering.engine.merge_list.listing import Evidence, merge_list
-from mastering.engine.merge_list.related import Related
 from mastering.engine.merge_list.rules import Criterion, MergeRules
+from mastering.engine.merge_list.stage import match_patterns
 from mastering.engine.settings import Matching, Method, Outputs
 from mastering.engine.survivorship import rules as survivorship
 from tests.engine.written import columns_of, data_of, decisions_of, pair_of
@@ -33,19 +34,19 @@ def listed(rows, related=(), keep_apart=False, **decided):
     records, decisions = data.prepared, decisions_of(**decided)
     matching = Matching(Method.RULES, rules=(exact_rule(["Email"], records.schema),))
     rules, pairs = MergeRules(CRITERIA, "home", keep_apart), [pair_of(*x) for x in related]
-    matches = match_by_rules(data, matching, decisions)
-    matches = finished(data, matches, Outputs(matching, merge_list=rules), decisions, pairs)
-    report = pattern_report(records, matches.pairs, matches.scores)
-    links = {"email": matches.rule_links[0]}
-    return matches, merge_list(
+    outputs, cleaned = Outputs(matching, merge_list=rules), in_memory(records)
+    clusters = pipeline.match(cleaned, data.in_memory(), outputs, decisions, pairs).clusters
+    matches, report = clusters.components.only(), match_patterns(cleaned, clusters.scored)
+    found = merge_list(
         data.originals,
         records,
-        pa.array(matches.clustering.cluster_of).cast(pa.string()),
+        pa.array(matches.cluster_of).cast(pa.string()),
         rules,
         Related.among(data.originals, "home", pairs),
         decisions.among(records),
-        Evidence(matches.pairs, matches.scores, matches.threshold, links, None, report),
+        Evidence(*matches.scored, 0.6, {"email": matches.rule_links[0]}, None, report),
     )
+    return matches, (found.rows, found.suppressed)
 
 
 def cells(table, *columns):
@@ -76,7 +77,7 @@ def test_the_first_criterion_on_which_two_records_differ_decides(first, second, 
 def test_an_exact_pass_links_each_record_to_the_next_and_ignores_placeholders():
     emails = ["A@example.com", "none", "a@example.com", "none", "a@example.com", "a@example.com"]
     matches, (rows, _) = listed([f"{each}||||" for each in emails])
-    assert [*zip(matches.pairs.left, matches.pairs.right, strict=True)] == [(0, 2), (2, 4), (4, 5)]
+    assert [*zip(*split_keys(matches.scored.keys), strict=True)] == [(0, 2), (2, 4), (4, 5)]
     assert cells(rows, "keep_id", "drop_id", "pattern", "probability", "matched_by") == [
         f"0 {dropped} agree: email 1.0 rule: email" for dropped in (2, 4, 5)
     ]
@@ -137,7 +138,9 @@ def test_the_report_counts_each_pattern_and_gives_its_posterior():
     rows = ("Bob|Lee|Rome", "Robert|Lee|", "Bob|Lee|Rome", "Ann|Lee|Oslo")
     records = data_of(a=columns_of("first_name|last_name|city", *rows)).prepared
     pairs = Pairs.of(np.array([0, 0, 0, 1]), np.array([1, 2, 3, 2]))
-    report = pattern_report(records, pairs, np.array([0.9, 1, 0.1, 0.7]))
+    report = match_patterns(
+        in_memory(records), IN_MEMORY.distribute([Scored(pairs, np.array([0.9, 1, 0.1, 0.7]))])
+    )
     assert cells(report, "pairs", "posterior", "first_name", "last_name", "city") == [
         "2 0.8 partial agree missing",
         "1 1.0 agree agree agree",

@@ -2,8 +2,9 @@ from itertools import combinations, product
 
 import pytest
 
-from mastering.engine import pipeline
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
+from mastering.engine.evaluation import steps
+from mastering.engine.learning.learner import Learner
 from tests.engine.made_up import candidates_of, index_of
 
 WORDS = ["".join(parts) for parts in product(["ka", "lo", "mi", "nu", "pe", "zy"], repeat=3)]
@@ -42,7 +43,7 @@ ODD_FILES = {
 
 
 def clusters_of(candidates, verdicts=None):
-    resolution = pipeline.resolve(candidates, Decisions(verdicts or {}), seed=0)
+    resolution = steps.resolve(candidates, Decisions(verdicts or {}), seed=0)
     assert ((resolution.scores >= 0) & (resolution.scores <= 1)).all()
     return resolution.clustering.cluster_of.tolist()
 
@@ -64,7 +65,7 @@ def test_an_odd_file_is_resolved_with_no_labels(columns, expected):
 @pytest.mark.parametrize("name", ODD_FILES)
 def test_an_odd_file_can_be_labelled_and_its_labels_hold(name, verdicts):
     candidates = candidates_of(index_of(a=ODD_FILES[name][0]))
-    learner = pipeline.Learner(candidates, seed=0)
+    learner = Learner(candidates, seed=0)
     rows = range(0, min(len(candidates.records) - 1, 6), 2)
     given = {row: verdicts[n % len(verdicts)] for n, row in enumerate(rows)}
     answers = {pair(candidates, row, row + 1): verdict for row, verdict in given.items()}
@@ -99,7 +100,7 @@ def test_the_one_duplicate_among_four_rows_is_found(names, cities):
 def test_a_duplicate_free_source_on_its_own_has_nothing_to_ask():
     candidates = candidates_of(index_of(["a"], a={"name": WORDS, "town": WORDS[::-1]}))
 
-    assert pipeline.Learner(candidates, seed=0).questions(Decisions({}), 5) == []
+    assert Learner(candidates, seed=0).questions(Decisions({}), 5) == []
     assert clusters_of(candidates) == list(range(len(WORDS)))
 
 
@@ -107,7 +108,7 @@ def test_questions_go_on_until_every_pair_is_answered():
     candidates = candidates_of(
         index_of(a={"name": ["Ada Quill", "Ada Quil", "Ada Marsh", "Ada Tern"]})
     )
-    learner = pipeline.Learner(candidates, seed=0)
+    learner = Learner(candidates, seed=0)
     answers = {}
 
     while questions := learner.questions(Decisions(answers), 3):

@@ -3,12 +3,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from mastering.engine.clustering.related import Related
+from mastering.engine.clustering.review import pairs_to_review
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs, Scored, split_keys
 from mastering.engine.core.records import RecordRef
 from mastering.engine.core.schema import Tag
-from mastering.engine.merge_list.related import Related
-from mastering.engine.review import pairs_to_review
 from tests.engine.made_up import records_of
 
 NAMES = list("abcdefg")

@@ -8,8 +8,9 @@ import pytest
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec, Tag, ValueRule
-from mastering.engine.matching import Data, links_by_rule
 from mastering.engine.preparing.prepare import prepare
+from mastering.engine.rules import equality
+from mastering.engine.rules.data import Data
 from tests.engine.made_up import data_of
 
 ALICE_AND_BOB = {
@@ -17,6 +18,10 @@ ALICE_AND_BOB = {
     "EMAIL1": ["al@x.org", "ali@x.org", "bob@x.org", "rob@x.org"],
     "EMAIL2": [None, "al@x.org", None, None],
 }
+
+
+def links_by_rule(data, rules):
+    return [each.only() for each in equality.links_by_rule(data.in_memory(), rules)]
 
 
 def sets(columns, *rules):

@@ -6,23 +6,14 @@ import pytest
 
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.records import RecordRef, SourceTable
+from mastering.engine.core.records import RecordRef
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
-from mastering.engine.run import run
-from mastering.engine.run.trained import TrainedModel
-from mastering.engine.settings_file import Settings, SettingsFile
+from mastering.engine.learning.trained import TrainedModel
+from mastering.engine.pipeline import run
+from tests.engine.made_up import inputs_of
 
 NOTHING = Decisions({})
-
-
-def inputs_of(sources):
-    tables = {
-        name: SourceTable(table["id"].combine_chunks(), table.drop_columns("id"))
-        for name, table in sources.items()
-    }
-    values = {name: table.values for name, table in tables.items()}
-    return tables, SettingsFile(Settings(format=1), {}).fitted(values)
 
 
 def rows(pieces):

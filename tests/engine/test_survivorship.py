@@ -3,8 +3,8 @@ import pyarrow as pa
 import pytest
 
 from mastering.engine.preparing.prepare import prepare
-from mastering.engine.results import Entities
 from mastering.engine.survivorship import rules
+from mastering.engine.survivorship.entities import Entities
 from mastering.engine.survivorship.rules import Action, ColumnRule, Pick, Survivorship
 from tests.engine.made_up import records_of
 

@@ -2,8 +2,8 @@
 
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.records import RecordRef
-from mastering.engine.matching import Data
 from mastering.engine.preparing.prepare import prepare
+from mastering.engine.rules.data import Data
 from tests.engine.made_up import records_of
 
 

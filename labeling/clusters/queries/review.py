@@ -11,14 +11,14 @@ from labeling.clusters.queries import decisions_of
 from labeling.pairs.models import Why
 from labeling.pairs.queries import latest_verdicts, open_questions, settled, verdicts_of
 from mastering.blocking.store import LEFT_ROW, PAIRS_FILE, RIGHT_ROW
+from mastering.engine.clustering.related import Related
+from mastering.engine.clustering.review import Review, lowest_score, pairs_to_review
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Tag
 from mastering.engine.core.values import codes_of
-from mastering.engine.merge_list.related import Related
-from mastering.engine.review import Review, lowest_score, pairs_to_review
 from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
@@ -85,7 +85,7 @@ class LeftApart:
     def _scored(self) -> Scored:
         run = self.clusters.run
         if run.matching.method is Method.RULES:
-            return Scored.joined([])  # equality is never in doubt
+            return Scored.none()  # equality is never in doubt
         lowest, pairs = lowest_score(run.threshold), run.folder / PAIRS_FILE
         found = self.clusters.query_table(_LIKELY_AND_APART, [lowest], pairs=pairs)
         return Scored(Pairs(found["pair"].to_numpy()), found["score"].to_numpy())

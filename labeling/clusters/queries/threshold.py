@@ -11,15 +11,16 @@ from labeling.clusters.queries import decisions_of, digests_of
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_candidates
 from mastering.engine import pipeline
+from mastering.engine.core.arrays import renumber
 from mastering.engine.core.errors import InputError
-from mastering.engine.graded_matching import finished
 from mastering.engine.identity.changes import Change, changes
+from mastering.engine.identity.claims import ids_for
 from mastering.engine.learning.model import Model
-from mastering.engine.matching import match_by_learning
+from mastering.engine.learning.stage import CandidatePairs, score_by_model
 from mastering.engine.settings import Matching, Method
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.changes import count_each, ids_for
+from mastering.entities.queries.changes import count_each
 from mastering.entities.queries.clusters import Clusters, numbered
 from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.rules import data_for_a_job
@@ -46,18 +47,19 @@ def preview_threshold(
     matching, pair_run = Matching(Method.LEARNER, threshold, rules), required_pairs(project)
     matching.check(pair_run.schema_version.schema)
     model = _trained(pair_run, pair_run.created_at, digests_of(project))
-    candidates = load_candidates(pair_run)
-    data = data_for_a_job(pair_run, candidates.records)
+    pairs = CandidatePairs.of(load_candidates(pair_run))
+    data = data_for_a_job(pair_run, pairs.records.whole())
     decisions = decisions_of(project).within(data.prepared)
-    matches = match_by_learning(data, candidates, matching, decisions, project.seed, trained=model)
+    scores = score_by_model(pairs, decisions, threshold, project.seed, model=model).scores
     outputs, related = replace(saved, matching=matching), related_pairs(project)
-    after = finished(data, matches, outputs, decisions, related).clustering.cluster_of
+    matches = pipeline.match(pairs.records, data.in_memory(), outputs, decisions, related, scores)
+    after = renumber(matches.clusters.first_of.whole())
 
     now = Clusters(run)
     before, _ = numbered(ids_for(data.prepared, now.table()))
     sizes, kinds = np.bincount(after), [Change.MERGED, Change.SPLIT, Change.MOVED]
     counts = count_each(changes(before, after), [*kinds])
-    return ThresholdPreview(matches.threshold, len(sizes), len(now), int(sizes.max()), counts)
+    return ThresholdPreview(scores.threshold, len(sizes), len(now), int(sizes.max()), counts)
 
 
 @lru_cache(4)
@@ -65,4 +67,8 @@ def _trained(run: PairRun, created_at: object, decided: DecisionDigests) -> Mode
     """Once for all moves of the slider. The time is in the key as ids repeat in a new database."""
     candidates = load_candidates(run)
     decisions = decisions_of(run.project).within(candidates.records)
-    return pipeline.resolve(candidates, decisions, run.project.seed).model
+    return (
+        CandidatePairs.of(candidates)
+        .including_labelled(decisions)
+        .train(decisions, run.project.seed)
+    )

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from math import log
@@ -10,22 +10,24 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labeling.clusters.models import Edit, Mode
+from labeling.clusters.models import Approval, Edit, Mode
 from labeling.clusters.queries import approvals_holding, digests_of, edits, labels_among
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_leaders
 from mastering.engine.blocking.blocker import Blocker
-from mastering.engine.clustering.keys import key_classes, key_links
+from mastering.engine.clustering.groups import Obstacle, Veto
+from mastering.engine.clustering.keys import key_links
+from mastering.engine.clustering.related import Related
+from mastering.engine.clustering.vetoes import vetoes_between
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.chains import Links
-from mastering.engine.core.decisions import RefPair, Verdict
+from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef
 from mastering.engine.core.schema import Tag
 from mastering.engine.graded.grading import Grading
 from mastering.engine.learning.explanations import Explanation
-from mastering.engine.merge_list.related import Related
 from mastering.engine.settings import Method
 from mastering.entities.graded_store import load_gradings
 from mastering.entities.queries import current_outputs
@@ -41,6 +43,12 @@ from mastering.entities.store import load_links
 
 # What a link costs. The cheapest chain is shown, so it has what would hold without the others.
 _LOCK, _LABEL, _KEY, _RULE, _SCORE, _LEFT_BY_AN_EDIT, _WEAK_SCORE = 1, 2, 4, 5, 6, 10**4, 10**5
+_VETOES = {
+    Veto.LOCK: "Both clusters are approved, and approved clusters never meet.",
+    Veto.SOURCE: "Both hold a record of {}, which may have one a cluster.",
+    Veto.SEPARATION: "Their values of the separation key {} differ.",
+    Veto.RELATED: "They hold related records, which the merge list keeps apart.",
+}
 
 
 class Link(NamedTuple):
@@ -150,13 +158,17 @@ class Why:
                 mean = "the mean score between two groups that they were in"
                 yield Link(pair, f"{mean}; their own is {score:.2f}", _WEAK_SCORE - score)
 
-    def _links_by_people(self) -> Iterator[Link]:
-        run, refs = self.clusters.run, [*self._refs.values()]
-        locked = defaultdict(list)
-        for ref, approval in approvals_holding(run.project, refs).items():
+    @cached_property
+    def _locks(self) -> dict[Approval, list[RecordRef]]:
+        locked, held = defaultdict(list), approvals_holding(self.clusters.run.project, self._sides)
+        for ref, approval in held.items():
             if approval.mode != Mode.MOVABLE:
                 locked[approval].append(ref)
-        for approval, held in locked.items():
+        return locked
+
+    def _links_by_people(self) -> Iterator[Link]:
+        run, refs = self.clusters.run, [*self._refs.values()]
+        for approval, held in self._locks.items():
             reason = f"{approval.user.username}'s approval, which locks them together"
             yield from self._all_joined(held, reason, _LOCK)
         matches = [x for x in labels_among(run.project, refs) if x.verdict == Verdict.MATCH]
@@ -207,36 +219,32 @@ class Why:
         return self._sides[pair.left] != self._sides[pair.right]
 
     def _vetoes(self) -> Iterator[Reason]:
-        run, sides = self.clusters.run, self._sides
-        across = [x for x in labels_among(run.project, sides) if self._crosses(x.pair)]
+        run = self.clusters.run
+        across = [x for x in labels_among(run.project, self._sides) if self._crosses(x.pair)]
         across.sort(key=lambda label: label.pair != self.pair)
-        for label in [each for each in across if each.verdict == Verdict.DISTINCT][:1]:
-            text = f"{label.user.username} verified a pair between them as distinct"
-            yield Reason(f"{text} ({label.origin}).", label.pair)
-        held = approvals_holding(run.project, sides).items()
-        locks = {sides[ref]: approval for ref, approval in held if approval.mode != Mode.MOVABLE}
-        if len(set(locks.values())) == 2:
-            yield Reason("Both clusters are approved, and approved clusters never meet.")
-        cleaned = run.records.cleaned(np.array([*self._refs]))
-        for source in cleaned.schema.sources:
-            in_both = len({side for ref, side in sides.items() if ref.source == source.name}) == 2
-            if source.one_per_cluster and in_both:
-                yield Reason(f"Both hold a record of {source.name}, which may have one a cluster.")
-        is_first = np.array([*sides.values()])
-        for name in cleaned.schema.tagged(Tag.SEPARATION_KEY):
-            classes = key_classes(cleaned.values[name])
-            ours, theirs = (set(classes[each & (classes >= 0)]) for each in (is_first, ~is_first))
-            if ours and theirs and not ours & theirs:
-                yield Reason(f"Their values of the separation key {name} differ.")
+        for veto, subject in self._obstacles({each.pair: Verdict(each.verdict) for each in across}):
+            if veto is Veto.DISTINCT:
+                label = next(each for each in across if each.verdict == Verdict.DISTINCT)
+                text = f"{label.user.username} verified a pair between them as distinct"
+                yield Reason(f"{text} ({label.origin}).", label.pair)
+            else:
+                yield Reason(_VETOES[veto].format(subject))
+        newer = (x for x in across if x.verdict == Verdict.MATCH and x.pk > run.last_label)
+        if match := next(newer, None):
+            yield Reason("A verified match between them is newer than the run.", match.pair)
+
+    def _obstacles(self, verdicts: dict[RefPair, Verdict]) -> list[Obstacle]:
+        """Asks the engine what keeps the two clusters from merging."""
+        run, rows = self.clusters.run, np.array([*self._refs])
+        records = run.records.cleaned(rows)
+        constraints = Decisions(verdicts, [*self._locks.values()]).among(records)
         if (rules := current_outputs(run.project, run.schema_version).merge_list).keep_apart:
-            originals = run.records.originals(np.array([*self._refs]))
-            related = Related.among(originals, rules.household, related_pairs(run.project))
-            if not related.within(np.zeros(len(sides), int)).share(is_first).all():
-                yield Reason("They hold related records, which the merge list keeps apart.")
-        for label in [x for x in across if x.verdict == Verdict.MATCH and x.pk > run.last_label][
-            :1
-        ]:
-            yield Reason("A verified match between them is newer than the run.", label.pair)
+            listed = related_pairs(run.project)
+            related = Related.among(run.records.originals(rows), rules.household, listed)
+            constraints = replace(constraints, related=related.within(np.zeros(len(rows), int)))
+        asked, side_of = Pairs.of(*records.rows_of(self.pair)[:, None]), [*self._sides.values()]
+        vetoes = vetoes_between(records, asked, np.array(side_of, int), constraints)
+        return [obstacle for obstacle, applies in vetoes.items() if applies.any()]
 
     def _too_weak(self) -> Reason:
         run = self.clusters.run

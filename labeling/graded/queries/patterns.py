@@ -10,14 +10,17 @@ from labeling.clusters.queries import decisions_of
 from labeling.graded.queries import cleaned_run
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_generated, load_scores
+from mastering.engine.backends.dataset import Dataset, in_memory
+from mastering.engine.backends.partitions import Partitions
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.graded.checking import check_rules, working_levels
-from mastering.engine.graded.linking import Graded, grade_levels
+from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.outcomes import Opinion, Outcome
 from mastering.engine.graded.rules import GradedRules
+from mastering.engine.graded.stage import grade_levels
 from mastering.engine.graded.values import Values
 from mastering.engine.graded.windows import window_pairs
 from mastering.entities.queries.changes import runs_on_disk
@@ -32,11 +35,11 @@ def outcomes(project: Project, rules: GradedRules) -> list[Outcome]:
     check_rules(rules, run.records.schema)
     if pair_run and pair_run.schema_version != run.schema_version:
         pair_run = None
-    graded = _graded(run, run.created_at, pair_run, rules)
-    records = _values(run, run.created_at).records
+    gradings = _graded(run, run.created_at, pair_run, rules)
+    records = _values(run, run.created_at).whole().records
     labels = decisions_of(project).within(records).among(records)
     opinion = _opinion(pair_run) if pair_run else None
-    return [Outcome(each, each is not graded.last, labels, opinion) for each in graded.gradings]
+    return [Outcome(each, each is not gradings[-1], labels, opinion) for each in gradings]
 
 
 def _opinion(pair_run: PairRun) -> Opinion:
@@ -48,25 +51,28 @@ def _opinion(pair_run: PairRun) -> Opinion:
 
 # The time is in the keys because a database that is made anew repeats its ids.
 @lru_cache(1)
-def _values(run: PreparedRun, created_at: object) -> Values:
+def _values(run: PreparedRun, created_at: object) -> Dataset[Values]:
     prepared = run.records.prepared()
-    return Values(prepared.usable(run.records.originals()), prepared.records)
+    values = Values(prepared.usable(run.records.originals()), prepared.records)
+    return in_memory(prepared.records).divided(values)
 
 
 @lru_cache(1)
-def _window_pairs(run: PreparedRun, created_at: object, keys: tuple[str, ...]) -> Pairs:
+def _window_pairs(run: PreparedRun, created_at: object, keys: tuple[str, ...]) -> Partitions[Pairs]:
     return window_pairs(GradedRules(window_keys=keys, levels=()), _values(run, created_at))
 
 
 @lru_cache(2)
 def _graded(
     run: PreparedRun, created_at: object, pair_run: PairRun | None, rules: GradedRules
-) -> Graded:
+) -> list[Grading]:
     levels = working_levels(rules, run.records.schema)
-    pairs = _window_pairs(run, created_at, rules.window_keys)
+    values, pairs = _values(run, created_at), _window_pairs(run, created_at, rules.window_keys)
     if pair_run:
-        pairs |= load_generated(pair_run).pairs
-    return grade_levels(levels, _values(run, created_at), pairs)
+        pairs = values.spread(
+            pairs.concat(values.backend.distribute([load_generated(pair_run).pairs]))
+        )
+    return [each.only() for each in grade_levels(levels, values, pairs).gradings.values()]
 
 
 class DecidedPair(NamedTuple):

@@ -13,7 +13,7 @@ from labeling.upkeep.erasing.scope import Scope, events_naming
 from labeling.upkeep.reworking import naming
 from mastering.engine.core.records import RecordRef
 from mastering.engine.identity.fingerprints import fingerprint
-from mastering.engine.results import CLUSTER_COLUMNS
+from mastering.engine.survivorship.entities import CLUSTER_COLUMNS
 from mastering.entities.models import ClusterRun, EntityEvent, Override, Relationship
 from mastering.entities.services.ledger import erase_from_ledger
 from mastering.projects.models import Project

@@ -6,28 +6,23 @@ Where its folder has been pruned, the pairs are found again, and are not stored.
 
 import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from typing import NamedTuple
 
 from labeling.upkeep.upgrading.batches import Batch
 from mastering.blocking import store
 from mastering.blocking.models import PairRun
 from mastering.engine import pipeline
-from mastering.engine.blocking.model import BlockingModel
-from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import Similarities
+from mastering.engine.backends.dataset import dataset_of, find_records
+from mastering.engine.backends.disk import on_disk
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.blocking.stage import find_pairs
+from mastering.engine.comparing.stage import index_records
 from mastering.engine.core.decisions import Decisions
-from mastering.engine.core.pairs import Pairs
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
-from mastering.engine.preparing.prepare import prepare
-from mastering.engine.spread import scoring
-from mastering.engine.spread.blocking import find_pairs
-from mastering.engine.spread.engines import on_disk
-from mastering.engine.spread.parts import Workers, by_ranges, runs_of_rows
-from mastering.engine.spread.preparing import counted, prepare_parts
-from mastering.engine.spread.spread_records import Some, SpreadRecords
-from mastering.sources.files import RecordFiles
+from mastering.engine.plan import Plan
+from mastering.engine.preparing.stage import prepare_records
 from mastering.sources.prepared import row_pieces
 
 
@@ -42,56 +37,23 @@ def fitted(batch: Batch) -> Iterator[Fit]:
     run = source if isinstance(source, PairRun) else None
     files, blocking = source.records, batch.pair_runs[0].blocking_model
     files.finish_rewriting()
-    if project.spark_master and not blocking.group_identical:
-        # It may be too large for memory, and starting must not wait for a cluster.
-        half_of_the_memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
-        with on_disk(half_of_the_memory, project.scratch) as workers:
-            yield _in_parts(files, run, blocking, project.seed, workers)
-    else:
-        yield _in_memory(files, run, blocking, project.seed)
+    # A project on Spark may be too large for memory, and starting must not wait for a cluster.
+    half_of_the_memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
+    disk = on_disk(half_of_the_memory, project.scratch)
+    with disk if project.spark_master else nullcontext(IN_MEMORY) as backend:
+        originals = dataset_of(
+            backend, backend.distribute(map(files.originals, row_pieces(files, backend)))
+        )
+        prepared = prepare_records(originals)
+        records = index_records(cleaned := prepared.map(lambda own: own.records))
+        blocked = store.load_blocked(run, cleaned) if run else find_pairs(records, blocking)
+        pairs = pipeline.weigh_pairs(records, blocked, Plan.of(records.census), project.seed)
+        if run:
+            files.rewrite(originals.partitions.zip(prepared.partitions).stream())
+            store.replace_similarities(run, pairs.compared.similarities)
 
+        def train(decisions: Decisions) -> Model:
+            present = decisions.within(find_records(cleaned, [*decisions.records]).values)
+            return pairs.including_labelled(present).train(present, project.seed)
 
-def _in_memory(files: RecordFiles, run: PairRun | None, blocking: BlockingModel, seed: int) -> Fit:
-    originals = files.originals()
-    prepared = prepare(originals)
-    index = RecordIndex(prepared.records)
-    generated = store.load_generated(run) if run else pipeline.find_pairs(index, blocking)
-    candidates = pipeline.weigh_pairs(index, generated, seed)
-    if run:
-        files.rewrite([(originals, prepared)])
-        store.replace_similarities(run, [candidates.similarities])
-
-    def train(decisions: Decisions) -> Model:
-        return pipeline.resolve(candidates, decisions.within(index.records), seed).model
-
-    return Fit(candidates.unsupervised, train)
-
-
-def _in_parts(
-    files: RecordFiles, run: PairRun | None, blocking: BlockingModel, seed: int, workers: Workers
-) -> Fit:
-    pieces = (Some(rows, files.originals(rows)) for rows in row_pieces(files, workers))
-    originals = SpreadRecords.of(workers, workers.spread(pieces))
-    prepared, _ = prepare_parts(originals)
-    parts = originals.parts.join(prepared, lambda some, own: Some(some.rows, own.records))
-    cleaned = counted(SpreadRecords.of(workers, parts))
-    if run:
-        size = store.stored_pairs(run)
-        places = runs_of_rows(size, cleaned.records.parts_for(size))
-        found = workers.spread(store.load_finds(run, each) for each in places)
-    else:
-        found = find_pairs(cleaned, blocking)
-    anyhow = scoring.compare_parts(cleaned, found.map(lambda each: Pairs(each.keys)))
-    # Stored pairs come in order, and the fit needs those of one record in one certain part.
-    compared = scoring.Compared.of(cleaned, anyhow.features, anyhow.parts)
-    unsupervised = scoring.fit_unsupervised(compared, seed)
-    if run:
-        files.rewrite(originals.parts.map(lambda some: some.records).beside(prepared).stream())
-        in_order = by_ranges(compared.parts, lambda own: own.pairs.keys).map(Similarities.joined)
-        store.replace_similarities(run, in_order.stream())
-
-    def train(decisions: Decisions) -> Model:
-        present = decisions.within(cleaned.records.named([*decisions.records]).records)
-        return scoring.train_and_score(compared, unsupervised, present, None, seed)[0]
-
-    return Fit(unsupervised, train)
+        yield Fit(pairs.unsupervised, train)

@@ -5,7 +5,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from django.db import transaction
 
-from mastering.engine.results import CLUSTER_COLUMNS
+from mastering.engine.survivorship.entities import CLUSTER_COLUMNS
 from mastering.entities.models import Publication
 from mastering.entities.queries.changes import published_clusters
 from mastering.entities.services.ledger import enter_publication

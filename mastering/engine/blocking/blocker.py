@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mastering.engine.backends.dataset import in_memory
 from mastering.engine.blocking.checking import check_model
-from mastering.engine.blocking.grouping import leaders_of_identical
+from mastering.engine.blocking.grouping import leaders_for
 from mastering.engine.blocking.model import BlockingModel, Nearest
 from mastering.engine.blocking.search import ClauseSearch
 from mastering.engine.blocking.terms import Terms
@@ -29,7 +30,7 @@ class Finds(NamedTuple):
     clauses: Ints
 
     @classmethod
-    def merged(cls, parts: Sequence["Finds"]) -> "Finds":
+    def concat(cls, parts: Sequence["Finds"]) -> "Finds":
         keys = np.concatenate([np.empty(0, np.int64), *(part.keys for part in parts)])
         clauses = np.concatenate([np.empty(0, np.int32), *(part.clauses for part in parts)])
         order = np.argsort(keys, kind="stable")  # it is quick on sorted runs
@@ -40,9 +41,12 @@ class Finds(NamedTuple):
     def by_clause(cls, number: int, keys: Ints) -> "Finds":
         return cls(keys, np.full(len(keys), 1 << number, np.int32))
 
+    def take(self, positions: Ints) -> "Finds":
+        return Finds(self.keys[positions], self.clauses[positions])
+
     def counts(self, clauses: int) -> list[int]:
         """How many of the pairs each clause found."""
-        return [int((self.clauses >> number & 1).sum()) for number in range(clauses)]
+        return [int(np.count_nonzero(self.clauses & 1 << number)) for number in range(clauses)]
 
     def clauses_of(self, keys: Ints) -> Ints:
         """0 for a key that is not here."""
@@ -52,13 +56,19 @@ class Finds(NamedTuple):
 
 class Blocker:
     def __init__(
-        self, index: RecordIndex, model: BlockingModel, progress: Progress = unwatched
+        self,
+        index: RecordIndex,
+        model: BlockingModel,
+        progress: Progress = unwatched,
+        leader_of: Ints | None = None,
     ) -> None:
+        """It groups identical records by itself, unless it is given their leaders."""
         check_model(model, index.records.schema)
         self.model, self.records, self.terms = model, index.records, Terms(index)
-        everyone = np.arange(len(self.records))
-        self.leader_of = leaders_of_identical(self.records) if model.group_identical else everyone
-        self.group_sizes = np.bincount(self.leader_of, minlength=len(everyone))
+        if leader_of is None:
+            leader_of = leaders_for(model, in_memory(self.records)).partitions.only()
+        self.leader_of = leader_of
+        self.group_sizes = np.bincount(leader_of, minlength=len(leader_of))
         """0 for a record that its group's leader stands for."""
         self.searches: list[ClauseSearch] = []
         progress("Building blocks", 0)
@@ -83,20 +93,23 @@ class Blocker:
         for batch in slices_by_cost(self.effort(clauses)[rows], _BATCH_COMPARISONS):
             found = ((n, self.searches[n].partners(rows[batch])) for n in clauses)
             parts = [Finds.by_clause(n, directed_keys(*pairs)) for n, pairs in found]
-            yield Finds.merged(parts), batch.stop / len(rows)
+            yield Finds.concat(parts), batch.stop / len(rows)
 
-    def all_pairs(self, progress: Progress = unwatched) -> Iterator[Finds]:
-        """Each pair once, in order, a bounded batch at a time."""
+    def all_pairs(
+        self, progress: Progress = unwatched, task: int = 0, tasks: int = 1
+    ) -> Iterator[Finds]:
+        """Each pair once, in order, a bounded batch at a time. Tasks may share the search out."""
         everyone = np.arange(len(self.records))
-        share = len(self.one_way) / len(self.searches)
-        neighbours = self._neighbours(everyone, part_of(progress, 0, share))
-        for batch in slices_by_cost(self.effort(self.two_way), _BATCH_COMPARISONS):
+        share, is_own = len(self.one_way) / len(self.searches), everyone % tasks == task
+        neighbours = self._neighbours(everyone[is_own], part_of(progress, 0, share))
+        for batch in slices_by_cost(self.effort(self.two_way) * is_own, _BATCH_COMPARISONS):
             progress("Finding pairs", share + (1 - share) * batch.start / len(everyone))
             edges = directed_keys(np.array([batch.start, batch.stop]), np.zeros(2, int))
             theirs = slice(*np.searchsorted(neighbours.keys, edges))
             parts = [Finds(neighbours.keys[theirs], neighbours.clauses[theirs])]
-            parts += in_threads(partial(self._later_partners, everyone[batch]), self.two_way)
-            yield Finds.merged(parts)
+            seekers = everyone[batch][is_own[batch]]
+            parts += in_threads(partial(self._later_partners, seekers), self.two_way)
+            yield Finds.concat(parts)
 
     def _later_partners(self, rows: Ints, clause: int) -> Finds:
         found = self.searches[clause].partners(rows, later_only=True)
@@ -126,4 +139,4 @@ class Blocker:
         for finds, done in self.finds_from(rows, self.one_way):
             progress("Finding pairs", done)
             parts.append(Finds(pair_keys(*split_keys(finds.keys)), finds.clauses))
-        return Finds.merged(parts)
+        return Finds.concat(parts)

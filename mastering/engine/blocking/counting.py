@@ -72,7 +72,7 @@ def _credits(
         left, right, forth, chance = left[kept], right[kept], forth[kept], chance[kept]
         back = forth & ~one_way
         if one_way:
-            theirs = Finds.merged(
+            theirs = Finds.concat(
                 [x for x, _ in blocker.finds_from(np.unique(right), blocker.one_way)]
             )
             back |= theirs.clauses_of(directed_keys(right, left)).astype(back.dtype)

@@ -15,6 +15,7 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.records import RecordRef
+from mastering.engine.plan import Plan
 
 _LISTED_BLOCKS = 8
 _LISTED_MATCHES = 100
@@ -110,7 +111,7 @@ def estimate_pairs(
     blocks = [each for number in range(count) for each in largest_blocks(blocker, number, 4)]
     values = sum(column.filled for column in index.columns.values())
     pairs_of_values = figures[1] * values / len(sizes)
-    pace, bulk = (_LEAN_TIME, _LEAN_BYTES) if index.census.is_lean else (1.0, 1.0)
+    pace, bulk = (1.0, 1.0) if Plan.of(index.census).compares_tokens else (_LEAN_TIME, _LEAN_BYTES)
     return Estimate(
         pairs=figures[0],
         pairs_interval=intervals[0],

@@ -24,16 +24,6 @@ class Generated:
     """For each pair, a bit for every clause that found it; none within a group."""
     leader_of: Ints
 
-    def counts(self, clause_count: int) -> tuple[int, list[int]]:
-        """The pairs of records that these stand for: in all, and by clause."""
-        sizes = np.bincount(self.leader_of, minlength=len(self.leader_of))
-        if sizes.all():
-            found = (np.count_nonzero(self.clauses & (1 << n)) for n in range(clause_count))
-            return len(self.pairs), [*map(int, found)]
-        weights = sizes[self.pairs.left] * sizes[self.pairs.right]
-        by_clause = [int(weights @ (self.clauses >> n & 1)) for n in range(clause_count)]
-        return int(weights.sum() + sizes @ (sizes - 1) // 2), by_clause
-
     def pairs_of_records(self) -> Iterator[tuple[Pairs, Ints]]:
         """Every pair once, with groups spelled out, in batches; and the clauses of each."""
         members = np.argsort(self.leader_of, kind="stable")
@@ -61,19 +51,17 @@ def _with_runs(
         yield Pairs(keys[order]), clauses[batch][run][order]
 
 
-def generate_pairs(blocker: Blocker, progress: Progress = unwatched) -> Generated:
-    members = np.flatnonzero(blocker.group_sizes == 0)
-    links = pair_keys(blocker.leader_of[members], members)
-    parts, count = [Finds(links, np.zeros(len(links), np.int32))], len(links)
-    for finds in blocker.all_pairs(progress):
+def generate_pairs(
+    blocker: Blocker, progress: Progress = unwatched, task: int = 0, tasks: int = 1
+) -> Finds:
+    """Gives the pairs of the groups' leaders, or one task's share of them."""
+    parts, count = [], int((blocker.group_sizes == 0).sum())
+    for finds in blocker.all_pairs(progress, task, tasks):
         parts.append(finds)
         count += len(finds.keys)
         if count > blocker.model.pair_budget:
             raise InputError(_over_budget(blocker, parts))
-    keys, clauses = (
-        Finds.merged(parts) if len(links) else map(np.concatenate, zip(*parts, strict=True))
-    )
-    return Generated(Pairs(keys), clauses, blocker.leader_of)
+    return Finds(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def over_budget(model: BlockingModel, number: int) -> str:

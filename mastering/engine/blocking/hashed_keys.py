@@ -1,38 +1,29 @@
 """Keys as hashes, by which records can meet that are not in one table.
 
-A key of several terms is the sum of their hashes. Two different keys clash once in 2**64 times.
+A key of several terms is the sum of their hashes.
 """
 
-from collections.abc import Iterable, Mapping
-from functools import reduce
-from typing import NamedTuple, Self
+from collections.abc import Collection, Mapping
+from functools import partial, reduce
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 
 from mastering.engine.blocking.keys import key_texts
 from mastering.engine.blocking.model import KeyTerm
+from mastering.engine.blocking.terms import Terms
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, ranges
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes, mixed
-from mastering.engine.core.values import as_mask, owners
+from mastering.engine.core.keys import Entries, offsets_for, summed
+from mastering.engine.core.threads import in_threads
+from mastering.engine.core.values import as_mask
 
 WholeKey = tuple[KeyTerm, ...]
 
 _MARK = 2**21 - 1
-
-
-class Entries(NamedTuple):
-    """Records, each beside a key that it has."""
-
-    rows: Ints
-    keys: Ints
-
-    @classmethod
-    def joined(cls, parts: Iterable["Entries"]) -> "Entries":
-        nothing = Entries(np.empty(0, np.int64), np.empty(0, np.int64))
-        return cls(*map(np.concatenate, zip(nothing, *parts, strict=True)))
 
 
 class HashedKeys:
@@ -42,8 +33,14 @@ class HashedKeys:
         self._marks: dict[KeyTerm, tuple[Ints, Ints]] = {}
 
     @classmethod
-    def of_texts(cls, index: RecordIndex, terms: Iterable[KeyTerm]) -> Self:
-        return cls({term: hashed_term(index, term) for term in terms})
+    def of_terms(cls, index: RecordIndex, terms: Collection[KeyTerm], *, portable: bool) -> Self:
+        """Portable keys hold among other records too. The others are quicker to make."""
+        blocks_of = partial(hashed_term, index) if portable else Terms(index).blocks
+        return cls(dict(zip(terms, in_threads(blocks_of, terms), strict=True)))
+
+    def block_sizes(self, key: WholeKey) -> Ints:
+        """Is for keys that are not portable, whose codes are small."""
+        return reduce(Blocks.__and__, map(self._blocks.__getitem__, key)).sizes
 
     def of(self, key: WholeKey, rows: Ints | None = None) -> Entries:
         """Of all the records, or of some."""
@@ -80,33 +77,10 @@ class HashedKeys:
         return self._marks[term]
 
 
-def summed(one: Blocks, other: Blocks) -> Blocks:
-    """Each of a record's hashes with each of its others."""
-    rows, mine, theirs = one.crossed_with(other)
-    return Blocks(_offsets(rows, len(one.per_record)), one.codes[mine] + other.codes[theirs])
-
-
-def chained(one: Blocks, other: Blocks) -> Blocks:
-    """As `summed`, but two values that change places give another hash."""
-    return summed(Blocks(one.offsets, mixed(one.codes)), other)
-
-
-def hashed_values(columns: list[pa.ListArray]) -> Blocks:
-    """Each record's values in any of the columns."""
-    rows = np.concatenate([*map(owners, columns)])
-    encoded = pa.concat_arrays([each.flatten() for each in columns]).dictionary_encode()
-    codes = encoded.indices.to_numpy()[np.argsort(rows, kind="stable")]
-    return Blocks(_offsets(rows, len(columns[0])), hashes(encoded.dictionary)[codes])
-
-
 def hashed_term(index: RecordIndex, term: KeyTerm) -> Blocks:
     if term.attribute not in index.columns or not index.columns[term.attribute].filled:
         return Blocks.single(np.zeros(len(index.records), bool))
     rows, texts, text_of = key_texts(index, term)
     kept = as_mask(texts.is_valid())[text_of]
-    offsets = _offsets(rows[kept], len(index.records))
+    offsets = offsets_for(rows[kept], len(index.records))
     return Blocks(offsets, hashes(texts.fill_null(""))[text_of[kept]])
-
-
-def _offsets(rows: Ints, records: int) -> Ints:
-    return np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=records))])

@@ -9,11 +9,12 @@ from itertools import combinations
 
 import numpy as np
 
-from mastering.engine.blocking.hashed_keys import Entries, WholeKey
+from mastering.engine.blocking.hashed_keys import WholeKey
 from mastering.engine.blocking.model import Clause, Equal, Key, KeyTerm, Prefix, SameKey
 from mastering.engine.blocking.survey import Crowding, Survey
-from mastering.engine.comparing.census import Census
 from mastering.engine.core.arrays import Floats, Ints, Mask, ranges
+from mastering.engine.core.census import Census
+from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.schema import Schema, Tag

@@ -5,8 +5,7 @@ neighbours overall, and a few more among the records that share one of its telli
 that would be slow, keys take the neighbours' place.
 """
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -25,12 +24,13 @@ from mastering.engine.blocking.model import (
     SameKey,
 )
 from mastering.engine.blocking.search import ClauseSearch
-from mastering.engine.blocking.survey import Survey, SurveyInMemory
+from mastering.engine.blocking.survey import Survey
 from mastering.engine.blocking.terms import Terms
-from mastering.engine.comparing.census import Census
 from mastering.engine.comparing.index import Column, RecordIndex
-from mastering.engine.core.progress import Progress, unwatched
-from mastering.engine.core.schema import Schema, Tag, Tokenizer
+from mastering.engine.comparing.stage import Indexed
+from mastering.engine.core.progress import Progress
+from mastering.engine.core.schema import Tag, Tokenizer
+from mastering.engine.plan import Plan
 
 _NEIGHBOURS = 20
 _NEIGHBOURS_AMONG_MANY = 6
@@ -45,15 +45,8 @@ LearntRule = Sequence[tuple[str, str | int]]
 """Attributes that must all agree, each on "value", on a `Key`, or on a prefix of some length."""
 
 
-def suggest_model(
-    index: RecordIndex,
-    learnt: Sequence[LearntRule] = (),
-    seed: int = 0,
-    progress: Progress = unwatched,
-) -> BlockingModel:
+def model_by_neighbours(index: RecordIndex, learnt: Sequence[LearntRule]) -> BlockingModel:
     terms, schema, census = Terms(index), index.records.schema, index.census
-    if census.is_large:
-        return model_by_keys(partial(SurveyInMemory, terms), schema, census, learnt, seed, progress)
     clauses = _by_neighbours(index)
     for keys in _new_keys(learnt, clauses):
         clause, everyone = Clause(keys), np.ones(census.records, bool)
@@ -94,24 +87,24 @@ def _is_telling(column: Column) -> bool:
 
 
 def model_by_keys(
-    survey_of: Callable[[list[KeyTerm]], Survey],
-    schema: Schema,
-    census: Census,
+    records: Indexed,
+    plan: Plan,
     learnt: Sequence[LearntRule],
     seed: int,
     progress: Progress,
 ) -> BlockingModel:
     """Free text has no keys, and few attributes have too few."""
+    schema, census = records.schema, records.census
     terms = terms_to_try(schema, census)
-    clauses = covering_keys(survey_of(terms), terms, census.records, seed, progress)
-    has_text = census.has_free_text
+    clauses = covering_keys(Survey(records, terms), terms, census.records, seed, progress)
+    has_text = plan.has_free_text
     if has_text or len(clauses) < _ENOUGH_KEYS:
         k = max(2, _NEIGHBOURS_AMONG_MANY // len(schema.sources))
         clauses.append(
             Clause((Nearest(None, k, Tokenizer.WORDS if has_text else Tokenizer.TRIGRAMS),))
         )
     for keys in _new_keys(learnt, clauses):
-        if survey_of([*keys]).crowding([keys])[0].comparisons <= _PAIRS_A_RULE * census.records:
+        if Survey(records, keys).crowding([keys])[0].comparisons <= _PAIRS_A_RULE * census.records:
             clauses.append(Clause(keys))
     return _model_of(clauses, census.records)
 

@@ -1,14 +1,20 @@
-"""What choosing keys needs to ask of all the records, wherever they are."""
+"""What choosing keys needs to ask of all the records."""
 
 from collections.abc import Sequence
-from functools import reduce
-from typing import NamedTuple, Protocol
+from typing import NamedTuple
 
-from mastering.engine.blocking.hashed_keys import Entries, HashedKeys, WholeKey
+import numpy as np
+
+from mastering.engine.backends.dataset import Dataset
+from mastering.engine.backends.partitions import Addressed
+from mastering.engine.backends.shuffles import NO_ROWS, hash_partitions
+from mastering.engine.blocking.hashed_keys import HashedKeys, WholeKey
 from mastering.engine.blocking.model import KeyTerm
 from mastering.engine.blocking.terms import Terms
-from mastering.engine.core.arrays import Ints
-from mastering.engine.core.blocks import Blocks
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.stage import Indexed
+from mastering.engine.core.arrays import Ints, by_place
+from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.threads import in_threads
 
@@ -18,41 +24,70 @@ class Crowding(NamedTuple):
     comparisons: int
 
 
-class Survey(Protocol):
-    def crowding(self, keys: Sequence[WholeKey]) -> list[Crowding]: ...
-
-    def neighbours(
-        self, keys: Sequence[WholeKey], rows: Ints, most: int
-    ) -> list[tuple[Entries, Entries] | None]:
-        """For each key, these records' entries, and all that equal one; None for over `most`."""
-
-    def about(self, pairs: Pairs) -> tuple[Terms, Pairs]:
-        """Terms on records that include those of the pairs, and the pairs by their rows there."""
-
-
-class SurveyInMemory:
-    def __init__(self, terms: Terms, surveyed: Sequence[KeyTerm]) -> None:
-        self._terms = terms
-        self._keys = HashedKeys(
-            dict(zip(surveyed, in_threads(terms.blocks, surveyed), strict=True))
-        )
+class Survey:
+    def __init__(self, indexed: Indexed, terms: Sequence[KeyTerm]) -> None:
+        self._records, portable = indexed.records, indexed.is_split
+        self._keys: Dataset[HashedKeys] = indexed.map(
+            lambda index: HashedKeys.of_terms(index, terms, portable=portable)
+        ).persist()
 
     def crowding(self, keys: Sequence[WholeKey]) -> list[Crowding]:
-        def of(key: WholeKey) -> Crowding:
-            blocks = reduce(Blocks.__and__, map(self._terms.blocks, key))
-            return Crowding(len(blocks.codes), blocks.comparisons)
+        count = self._keys.layout.count
 
-        return list(in_threads(of, keys))
+        def in_one(own: HashedKeys) -> list[Crowding]:
+            return [*in_threads(lambda key: _crowding(own.block_sizes(key)), keys)]
+
+        def by_key(own: HashedKeys) -> Addressed[list[Ints]]:
+            pieces = [[NO_ROWS] * len(keys) for _ in range(count)]
+            for number, (_, hashed) in enumerate(map(own.of, keys)):
+                for to, at in by_place(hash_partitions(hashed, count)):
+                    pieces[to][number] = hashed[at]
+            return enumerate(pieces)
+
+        def in_several(pieces: list[list[Ints]]) -> list[Crowding]:
+            hashed = map(np.concatenate, zip(*pieces, strict=True))
+            return [_crowding(np.unique(each, return_counts=True)[1]) for each in hashed]
+
+        if count == 1:
+            return self._keys.partitions.map(in_one).only()
+        found = self._keys.partitions.map(by_key).shuffle(count).map(in_several).collect()
+        return [Crowding(*each) for each in np.sum(found, axis=0).tolist()]
 
     def neighbours(
         self, keys: Sequence[WholeKey], rows: Ints, most: int
     ) -> list[tuple[Entries, Entries] | None]:
-        def of(key: WholeKey) -> tuple[Entries, Entries] | None:
-            own = self._keys.of(key, rows)
-            holders = self._keys.holders(key, own.keys)
-            return (own, holders) if len(holders.rows) <= most else None
+        """For each key, gives these records' entries and all that equal one; None for over `most`.
 
-        return list(in_threads(of, keys))
+        The holders are counted first, so that those of a wide key never leave their partitions.
+        """
+
+        def of_sample(everyone: Ints, own: HashedKeys) -> list[Entries]:
+            sampled = rows[(everyone[0] <= rows) & (rows <= everyone[-1])] - everyone[0]
+            return [own.of(key, sampled).through(everyone) for key in keys]
+
+        def holders(everyone: Ints, own: HashedKeys) -> list[Entries]:
+            found = in_threads(lambda n: own.holders(keys[n], wanted[n].keys), range(len(keys)))
+            return [
+                Entries(x.rows[: most + 1], x.keys[: most + 1]).through(everyone) for x in found
+            ]
+
+        wanted = _by_key(self._keys.map_with_rows(of_sample).partitions.collect())
+        found = self._keys.map_with_rows(holders).partitions.persist()
+        totals = np.sum(found.map(lambda own: [len(x.rows) for x in own]).collect(), axis=0)
+        narrow: list[int] = np.flatnonzero(totals <= most).tolist()
+        held = _by_key(found.map(lambda own: [own[number] for number in narrow]).collect())
+        answers = {n: (wanted[n], each) for n, each in zip(narrow, held, strict=True)}
+        return [*map(answers.get, range(len(keys)))]
 
     def about(self, pairs: Pairs) -> tuple[Terms, Pairs]:
-        return self._terms, pairs
+        """Gives terms on the records of some pairs, and the pairs by their rows there."""
+        rows = pairs.rows()
+        return Terms(RecordIndex(self._records.gather(rows))), pairs.among(rows)
+
+
+def _crowding(sizes: Ints) -> Crowding:
+    return Crowding(int(sizes.sum()), int(sizes @ (sizes - 1)) // 2)
+
+
+def _by_key(by_partition: list[list[Entries]]) -> list[Entries]:
+    return [*map(Entries.concat, zip(*by_partition, strict=True))]

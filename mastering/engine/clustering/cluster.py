@@ -5,26 +5,28 @@ per cluster, a verified match, separation keys and relationships, foreign keys, 
 records, equality rules, the scores. A decision that loses is reported with what beat it.
 """
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
-from mastering.engine.clustering.groups import Groups
+from mastering.engine.clustering.groups import Groups, Veto
 from mastering.engine.clustering.keys import key_classes
 from mastering.engine.clustering.linkage import link
+from mastering.engine.clustering.related import Related
 from mastering.engine.clustering.sure_links import join_classes
 from mastering.engine.core.arrays import Floats, Ints, renumber
 from mastering.engine.core.decisions import Constraints
-from mastering.engine.core.pairs import Pairs
-from mastering.engine.core.records import Records
+from mastering.engine.core.pairs import Pairs, Scored
+from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Tag
 
 
 class Overruled(NamedTuple):
-    left: int
-    right: int
     decision: str
+    left: RecordRef
+    right: RecordRef
     by: str
 
 
@@ -54,18 +56,51 @@ def cluster(
     first: list[tuple[int, int]] = []
     while True:
         groups = Groups(records, constraints)
-        overruled = _join(groups, _locked_pairs(constraints.binding_lock_of), "approval")
-        overruled += _join(groups, sorted(first), "verified match")
+        lost = {
+            "approval": _join(groups, _locked_pairs(constraints.binding_lock_of)),
+            "verified match": _join(groups, sorted(first)),
+        }
         for class_of in sure:
             join_classes(groups, class_of)
         if records.leader_of is None:
             link(groups, pairs, scores, threshold)
         else:
             _link_leaders(groups, records.leader_of, pairs, scores, threshold)
-        blocked = _join(groups, sorted(set(matches) - set(first)), "verified match")
-        if not blocked:
-            return Clustering(renumber(groups.names()), overruled)
-        first += [(each.left, each.right) for each in blocked]
+        if not (blocked := _join(groups, sorted(set(matches) - set(first)))):
+            break
+        first += blocked
+    overruled = [
+        Overruled(decision, records.ref(left), records.ref(right), veto)
+        for decision, vetoes in lost.items()
+        for (left, right), veto in vetoes.items()
+    ]
+    return Clustering(renumber(groups.names()), overruled)
+
+
+def cluster_under_rules(
+    records: Records,
+    scored: Scored,
+    rule_links: Sequence[Pairs],
+    constraints: Constraints,
+    threshold: float,
+    related: Related | None = None,
+) -> Clustering:
+    """Also keeps related records apart. Only those that meet become constraints."""
+    by_rules = Pairs.union(rule_links).components(len(records)) if rule_links else None
+    clustering = cluster(records, *scored, constraints, threshold, by_rules)
+    if related is None:
+        return clustering
+    while len(met := related.within(clustering.cluster_of) - constraints.related):
+        constraints = replace(constraints, related=constraints.related | met)
+        clustering = cluster(records, *scored, constraints, threshold, by_rules)
+    lost = Pairs(related.listed.keys[related.listed.share(clustering.cluster_of)])
+    overruled = [
+        Overruled(
+            "relationship", records.ref(left), records.ref(right), "a verified match or approval"
+        )
+        for left, right in zip(lost.left.tolist(), lost.right.tolist(), strict=True)
+    ]
+    return replace(clustering, overruled=clustering.overruled + overruled)
 
 
 def _link_leaders(
@@ -78,9 +113,9 @@ def _link_leaders(
     link(groups, Pairs(pairs.keys[kept]), scores[kept], threshold)
 
 
-def _join(groups: Groups, pairs: list[tuple[int, int]], decision: str) -> list[Overruled]:
-    vetoes = ((pair, groups.join(*pair, by_a_person=True)) for pair in pairs)
-    return [Overruled(*pair, decision, veto) for pair, veto in vetoes if veto]
+def _join(groups: Groups, pairs: list[tuple[int, int]]) -> dict[tuple[int, int], Veto]:
+    """Gives the pairs that could not be joined."""
+    return {pair: veto for pair in pairs if (veto := groups.join(*pair, by_a_person=True))}
 
 
 def _locked_pairs(lock_of: Ints) -> list[tuple[int, int]]:

@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Callable
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mastering.engine.clustering.keys import key_classes
 from mastering.engine.core.arrays import Ints, Mask
@@ -22,6 +24,12 @@ class Veto(StrEnum):
     SOURCE = "a source's limit of one record per cluster"
     SEPARATION = "a separation key"
     RELATED = "a relationship"
+
+
+class Obstacle(NamedTuple):
+    veto: Veto
+    subject: str = ""
+    """The source or the separation key that it is about."""
 
 
 class _Apart:
@@ -70,7 +78,9 @@ class Groups:
         limited = np.unique(records.source_of[records.one_per_cluster])
         # A bit for each duplicate-free source that already has its one record in the group.
         self._sources = np.packbits(records.source_of[:, None] == limited, axis=1)
-        keys = [records.values[name] for name in records.schema.tagged(Tag.SEPARATION_KEY)]
+        self._source_names = [records.schema.sources[each].name for each in limited]
+        self._key_names = records.schema.tagged(Tag.SEPARATION_KEY)
+        keys = [records.values[name] for name in self._key_names]
         self._separation = np.array([*map(key_classes, keys)], int).reshape(-1, len(records)).T
 
     def names_of(self, rows: Ints) -> Ints:
@@ -85,15 +95,37 @@ class Groups:
 
     def vetoes(self, first: Ints, second: Ints) -> dict[Veto, Mask]:
         """For each veto, the pairs of groups that it keeps apart."""
-        both_locked = (self._lock[first] >= 0) & (self._lock[second] >= 0)
-        separated = _conflict(self._separation[first], self._separation[second])
         return {
             Veto.DISTINCT: self._distincts.between(first, second, self.names_of),
             Veto.LOCK: _conflict(self._lock[first], self._lock[second]),
-            Veto.SOURCE: ~both_locked & (self._sources[first] & self._sources[second]).any(axis=1),
-            Veto.SEPARATION: np.logical_or.reduce(separated, axis=1),
+            Veto.SOURCE: self._sources_in_both(first, second).any(axis=1),
+            Veto.SEPARATION: np.logical_or.reduce(self._differing_keys(first, second), axis=1),
             Veto.RELATED: self._related.between(first, second, self.names_of),
         }
+
+    def obstacles(self, first: Ints, second: Ints) -> dict[Obstacle, Mask]:
+        """Gives the vetoes again, with an entry for each source and each separation key."""
+        sources = np.unpackbits(self._sources_in_both(first, second), axis=1).astype(bool)
+        by_subject = {
+            Veto.SOURCE: zip(self._source_names, sources.T, strict=False),
+            Veto.SEPARATION: zip(
+                self._key_names, self._differing_keys(first, second).T, strict=True
+            ),
+        }
+        return {
+            Obstacle(veto, subject): applies
+            for veto, whole in self.vetoes(first, second).items()
+            for subject, applies in by_subject.get(veto, [("", whole)])
+        }
+
+    def _sources_in_both(self, first: Ints, second: Ints) -> NDArray[np.uint8]:
+        """An approval outranks a source's limit."""
+        is_open = (self._lock[first] < 0) | (self._lock[second] < 0)
+        bits: NDArray[np.uint8] = (self._sources[first] & self._sources[second]) * is_open[:, None]
+        return bits
+
+    def _differing_keys(self, first: Ints, second: Ints) -> Mask:
+        return _conflict(self._separation[first], self._separation[second])
 
     def merge(self, kept: Ints, absorbed: Ints) -> None:
         """No group may be named twice."""

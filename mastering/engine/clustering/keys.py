@@ -4,13 +4,13 @@ import numpy as np
 import pyarrow as pa
 
 from mastering.engine.core.arrays import Ints
-from mastering.engine.core.blocks import Blocks
+from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.values import codes_of, offsets_of, owners
 
 
 def key_links(values: pa.ListArray) -> Pairs:
-    return Blocks.of(owners(values), codes_of(values.flatten()), len(values)).chains()
+    return Entries(owners(values), codes_of(values.flatten())).chains()
 
 
 def key_classes(values: pa.ListArray) -> Ints:

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from mastering.engine.core.arrays import Floats, Ints, Mask, distinct
 from mastering.engine.core.blocks import Blocks
+from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema, Tag
@@ -188,7 +189,8 @@ def _under_merged(records: Records, cluster_of: Ints, clusters: int) -> Mask:
 
     found = np.zeros(clusters, bool)
     for *names, contact in telling_keys(records.schema):
-        links = (blocks(*names) & blocks(contact)).chains()
+        shared = blocks(*names) & blocks(contact)
+        links = Entries(shared.rows, shared.codes).chains()
         apart = ~links.share(cluster_of)
         found[cluster_of[links.left[apart]]] = found[cluster_of[links.right[apart]]] = True
     return found

@@ -3,7 +3,8 @@
 Each attribute is dictionary-encoded, so that a value is tokenized once however often it occurs.
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import cached_property
 from threading import Lock
 
@@ -12,10 +13,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_matrix
 
-from mastering.engine.comparing.census import Bulk, Census
 from mastering.engine.comparing.tokens import tokenize, trigrams, words
 from mastering.engine.comparing.vectors import unit_length, with_idf
-from mastering.engine.core.arrays import Floats, Ints, repeated_rows
+from mastering.engine.core.arrays import Floats, Ints, ranges, repeated_rows
+from mastering.engine.core.census import Bulk, Census
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag, Tokenizer
 from mastering.engine.core.threads import in_threads
@@ -113,6 +114,35 @@ class RecordIndex:
         self._lock = Lock()
         self._columns: dict[str, Column] | None = None
 
+    def __reduce__(self) -> tuple[object, ...]:
+        """Leaves out the encoded columns, which a worker makes again."""
+        return RecordIndex, (self.records, self._whole, self._counts)
+
+    @classmethod
+    def concat(cls, parts: Sequence["RecordIndex"]) -> "RecordIndex":
+        """Takes at least one part of the same whole, in the order of their rows."""
+        counts = {x: np.concatenate([each._counts[x] for each in parts]) for x in parts[0]._counts}
+        return cls(Records.concat([each.records for each in parts]), parts[0].census, counts)
+
+    def take(self, rows: Ints) -> "RecordIndex":
+        """Gives some of the records, which compare as they do here, except by tokens."""
+        counts = {}
+        for attribute in self.census.filled:
+            offsets = offsets_of(self.records.values[attribute])
+            places = ranges(offsets[rows], offsets[rows + 1] - offsets[rows])[1]
+            if attribute in self._counts:
+                counts[attribute] = self._counts[attribute][places]
+            else:
+                column = self.columns[attribute]
+                counts[attribute] = column.counts[column.codes[places]]
+        return RecordIndex(self.records.take(rows), self.census, counts)
+
+    def with_leaders(self, leader_of: Ints | None) -> "RecordIndex":
+        """Marks the groups of identical records, if there are any."""
+        if leader_of is None or (leader_of == np.arange(len(leader_of))).all():
+            return self
+        return RecordIndex(replace(self.records, leader_of=leader_of), self._whole, self._counts)
+
     @property
     def columns(self) -> dict[str, Column]:
         """Of the attributes that have values. Scoring needs none, so they are made on demand."""
@@ -136,7 +166,7 @@ class RecordIndex:
             return self._whole
         bulks = dict.fromkeys((each.name for each in self.records.schema.compared), Bulk())
         bulks |= {name: column.bulk for name, column in self.columns.items()}
-        return Census.of(tuple(x.stop - x.start for x in self.records.source_rows), bulks)
+        return Census(tuple(x.stop - x.start for x in self.records.source_rows), bulks)
 
     @cached_property
     def original_of(self) -> Ints:

@@ -20,6 +20,7 @@ from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.schema import Tag, Tokenizer
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import crossings
+from mastering.engine.plan import Plan
 from mastering.engine.preparing.lookups import Lookups
 
 
@@ -50,7 +51,7 @@ class Similarities:
     """NaN where either record lacks the value."""
 
     @classmethod
-    def joined(cls, parts: Sequence["Similarities"]) -> "Similarities":
+    def concat(cls, parts: Sequence["Similarities"]) -> "Similarities":
         """Of at least one. No pair may be in two."""
         keys = np.concatenate([each.pairs.keys for each in parts])
         order = np.argsort(keys, kind="stable")
@@ -66,6 +67,10 @@ class Similarities:
         for feature, joined in values.items():
             joined[mine], joined[theirs] = self.values[feature], other.values[feature]
         return Similarities(pairs, values)
+
+    @property
+    def keys(self) -> Ints:
+        return self.pairs.keys
 
     @property
     def is_lean(self) -> bool:
@@ -91,9 +96,9 @@ class Similarities:
         return Similarities(Pairs(self.pairs.keys[positions]), values)
 
 
-def features_for(index: RecordIndex) -> list[Feature]:
+def features_for(index: RecordIndex, plan: Plan) -> list[Feature]:
     """Lean data has only what the model needs with no labels. Labels can use the rest."""
-    features, is_lean = [], index.census.is_lean
+    features, is_lean = [], not plan.compares_tokens
     for column in index.columns.values():
         similarities = measures_of(column)
         measures = [Measure.LEVEL, Measure.RARITY]
@@ -122,11 +127,9 @@ def weighs_tokens(features: Collection[Feature]) -> bool:
 def compare(
     index: RecordIndex,
     pairs: Pairs,
+    features: Collection[Feature],
     progress: Progress = unwatched,
-    features: Collection[Feature] | None = None,
 ) -> Similarities:
-    """A model that is already fitted names its `features`, since the data may have changed."""
-    features = features_for(index) if features is None else features
     lookups = Lookups(index.records.schema.lookups)
 
     def work(name: str | None) -> list[tuple[Feature, Floats]]:

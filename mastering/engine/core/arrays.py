@@ -80,3 +80,20 @@ def by_place(places: Ints) -> Iterator[tuple[int, Ints]]:
     starts = np.flatnonzero(np.diff(ordered >> 32, prepend=-1))
     for run in np.split(ordered, starts)[1:]:
         yield int(run[0] >> 32), run & (2**32 - 1)
+
+
+def places_in(rows: Ints, wanted: Ints) -> Ints:
+    """Finds the position of each wanted row among some rows, which are in rising order."""
+    return wanted if are_all(rows) else np.searchsorted(rows, wanted)
+
+
+def are_all(rows: Ints) -> bool:
+    """Tells whether rows in rising order are 0, 1, 2 and so on, with none left out."""
+    return bool(len(rows) and rows[-1] == len(rows) - 1)
+
+
+def first_positions(group_of: Ints) -> Ints:
+    """Gives each item the position of the first of its group. Groups are numbered from 0."""
+    firsts = np.full(int(group_of.max(initial=-1)) + 1, len(group_of))
+    np.minimum.at(firsts, group_of, np.arange(len(group_of)))
+    return firsts[group_of]

@@ -9,7 +9,6 @@ import pyarrow as pa
 from scipy.sparse import csr_matrix
 
 from mastering.engine.core.arrays import Ints, Mask, narrowed, ranges, ranks, repeated_rows
-from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.values import codes_of, crossings
 
 
@@ -82,13 +81,6 @@ class Blocks:
         found = np.zeros(len(left), bool)
         found[pair[self.codes[lefts] == self.codes[rights]]] = True
         return found
-
-    def chains(self) -> Pairs:
-        """Each block's records, each linked to the next."""
-        order = np.argsort(self.codes, kind="stable")
-        rows = self.rows[order]
-        is_link = (np.diff(self.codes[order]) == 0) & (np.diff(rows) != 0)
-        return Pairs.of(rows[:-1][is_link], rows[1:][is_link])
 
     def matrix(self) -> csr_matrix:
         """A row per record and a column per block. A block of one record is left out."""

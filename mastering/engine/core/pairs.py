@@ -9,7 +9,7 @@ import numpy as np
 from scipy.sparse import coo_matrix
 from scipy.sparse.csgraph import connected_components
 
-from mastering.engine.core.arrays import Floats, Ints, Mask, distinct
+from mastering.engine.core.arrays import Floats, Ints, Mask, are_all, distinct
 
 _ROW_BITS = 32
 
@@ -40,6 +40,8 @@ class Pairs:
         return cls(
             distinct(np.concatenate([np.empty(0, np.int64), *(each.keys for each in parts)]))
         )
+
+    concat = union
 
     def __reduce__(self) -> tuple[type[Self], tuple[Ints]]:
         """Sent to a worker without the rows, which are twice as large."""
@@ -82,14 +84,20 @@ class Pairs:
 
     def among(self, rows: Ints) -> "Pairs":
         """By places in `rows`, which are in rising order. Pairs with another row are left out."""
+        return self.located_among(rows)[0]
+
+    def located_among(self, rows: Ints) -> "tuple[Pairs, Ints | slice]":
+        """Gives what `among` does, and the positions here of the pairs that it keeps."""
+        if are_all(rows) and self.right.max(initial=0) < len(rows):
+            return self, slice(None)
         places = [np.searchsorted(rows, side) for side in (self.left, self.right)]
         padded = np.append(rows, -1)
-        kept = (padded[places[0]] == self.left) & (padded[places[1]] == self.right)
-        return Pairs(directed_keys(*places)[kept])
+        kept = np.flatnonzero((padded[places[0]] == self.left) & (padded[places[1]] == self.right))
+        return Pairs(directed_keys(*places)[kept]), kept
 
     def through(self, rows: Ints) -> "Pairs":
         """The reverse of `among`."""
-        return Pairs(directed_keys(rows[self.left], rows[self.right]))
+        return self if are_all(rows) else Pairs(directed_keys(rows[self.left], rows[self.right]))
 
     def share(self, groups: Ints) -> Mask:
         """Whether both records of each pair are in the same group."""
@@ -108,11 +116,27 @@ class Scored(NamedTuple):
     scores: Floats
 
     @classmethod
-    def joined(cls, parts: Sequence["Scored"]) -> "Scored":
-        """No pair may be in two."""
-        keys = np.concatenate([np.empty(0, np.int64), *(each.pairs.keys for each in parts)])
+    def none(cls) -> "Scored":
+        return cls(Pairs.union([]), np.empty(0, np.float32))
+
+    @classmethod
+    def concat(cls, parts: Sequence["Scored"]) -> "Scored":
+        """Takes at least one part. A pair that is in several is kept once."""
+        keys = np.concatenate([each.keys for each in parts])
         order = np.argsort(keys, kind="stable")
-        return cls(Pairs(keys[order]), np.concatenate([[], *(x.scores for x in parts)])[order])
+        order = order[np.diff(keys[order], prepend=-1) != 0]
+        return cls(Pairs(keys[order]), np.concatenate([each.scores for each in parts])[order])
+
+    @property
+    def keys(self) -> Ints:
+        return self.pairs.keys
+
+    def among(self, rows: Ints) -> "Scored":
+        pairs, kept = self.pairs.located_among(rows)
+        return Scored(pairs, self.scores[kept])
+
+    def through(self, rows: Ints) -> "Scored":
+        return Scored(self.pairs.through(rows), self.scores)
 
     def take(self, positions: Ints) -> "Scored":
         return Scored(Pairs(self.pairs.keys[positions]), self.scores[positions])
@@ -133,7 +157,7 @@ class Listed(NamedTuple):
     scores: Floats
 
     @classmethod
-    def joined(cls, parts: Sequence["Listed"]) -> "Listed":
+    def concat(cls, parts: Sequence["Listed"]) -> "Listed":
         """Of at least one."""
         together = cls(*map(np.concatenate, zip(*parts, strict=True)))
         return together.take(np.argsort(together.keys))

@@ -4,7 +4,7 @@ Inside the engine a record is its row in `Records`. Rows are ordered by source a
 nothing outside one `Records`; whatever must last names a record by `RecordRef`.
 """
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -76,8 +76,23 @@ class Records:
         values = dict(in_threads(values_of, schema.attributes))
         return cls(schema, source_of, pa.concat_arrays(ids), values)
 
+    @classmethod
+    def concat(cls, parts: Sequence["Records"]) -> "Records":
+        """Takes at least one part, in the order of their rows. Groups are left behind."""
+        values = {x: pa.concat_arrays([each.values[x] for each in parts]) for x in parts[0].values}
+        source_of = np.concatenate([each.source_of for each in parts])
+        return cls(parts[0].schema, source_of, pa.concat_arrays([x.ids for x in parts]), values)
+
     def __len__(self) -> int:
         return len(self.ids)
+
+    def keeping(self, attributes: Iterable[str]) -> Self:
+        """Leaves out the values of the other attributes, so that less has to be moved."""
+        return replace(self, values={name: self.values[name] for name in attributes})
+
+    def names_of(self, *rows: Ints) -> list[pa.Array]:
+        """Gives a column of sources and a column of ids for each array of rows."""
+        return [column.take(each) for each in rows for column in (self.sources, self.ids)]
 
     def take(self, rows: Ints) -> Self:
         """The rows must keep the order of sources and ids. Groups are left behind."""

@@ -1,5 +1,6 @@
 """Scores and grades pairs on one level's fields, and finds the pattern that decides each."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,6 +30,23 @@ class Grading:
         with ThreadPoolExecutor(pa.cpu_count()) as threads:
             scores = threads.map(lambda scorer: scorer.scores(left, right), scorers)
             return cls(level, pairs, np.array([*scores]))
+
+    @classmethod
+    def concat(cls, parts: Sequence["Grading"]) -> "Grading":
+        """Takes at least one part. No pair may be in two."""
+        keys, scores = np.concatenate([x.keys for x in parts]), np.hstack([x.scores for x in parts])
+        return cls(parts[0].level, Pairs(keys), scores).take(np.argsort(keys, kind="stable"))
+
+    @property
+    def keys(self) -> Ints:
+        return self.pairs.keys
+
+    def take(self, positions: Ints) -> "Grading":
+        return Grading(self.level, self.pairs.take(positions), self.scores[:, positions])
+
+    def among(self, rows: Ints) -> "Grading":
+        pairs, kept = self.pairs.located_among(rows)
+        return self if pairs is self.pairs else Grading(self.level, pairs, self.scores[:, kept])
 
     @cached_property
     def _kinds(self) -> tuple[Ints, Ints]:

@@ -1,13 +1,14 @@
 """Every graded pair as a table: its scores, its grades and the pattern that decided it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import pyarrow as pa
 
+from mastering.engine.backends.dataset import runs_of_rows
 from mastering.engine.core.records import Records
 from mastering.engine.graded.grading import Grading
-from mastering.engine.graded.rules import Category, Field
+from mastering.engine.graded.rules import Category, Field, Level
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.engine.writing import Rows
 
@@ -16,32 +17,45 @@ _SCORES = pa.array(map(str, range(101)))
 
 
 def graded_pairs(records: Records, gradings: Sequence[Grading]) -> Rows:
-    """A row for each pair and level. A score's column is empty on a level without that field."""
-    scored = [*dict.fromkeys(_title(x) for each in gradings for x in each.level.fields)]
-    header = [*PAIR_COLUMNS, "level", "result", "pattern", "grades", *scored]
-    batches = (batch for each in gradings for batch in _batches(records, each, scored))
-    return Rows(header, batches, sum(len(each.pairs) for each in gradings))
+    """Gives a row for each pair and level, a batch at a time."""
+    levels = [each.level for each in gradings]
+    tables = (
+        graded_table(records, each.take(batch), levels)
+        for each in gradings
+        for batch in runs_of_rows(len(each.pairs), len(each.pairs) // _BATCH_PAIRS)
+    )
+    batches = (batch for table in tables for batch in Rows.of_table(table).batches)
+    return Rows(_header(levels), batches, sum(len(each.pairs) for each in gradings))
+
+
+def graded_table(records: Records, grading: Grading, levels: Sequence[Level]) -> pa.Table:
+    """It has a column for each field of all the levels, which is empty for another level's."""
+    level, pairs = grading.level, grading.pairs
+    results = pa.array([*(each.category.label for each in level.parsed), Category.FAIL.label])
+    names = pa.array([*(each.name for each in level.parsed), None], pa.string())
+    scores = dict(zip(map(_title, level.fields), grading.scores, strict=True))
+    pattern, blank = (
+        grading.pattern_of.astype(np.int64) % len(names),
+        pa.nulls(len(pairs), pa.string()),
+    )
+    columns = [
+        *records.names_of(pairs.left, pairs.right),
+        pa.repeat(level.name, len(pairs)),
+        results.take(pattern),
+        names.take(pattern),
+        grading.grades(),
+        *(_SCORES.take(scores[x]) if x in scores else blank for x in _titles(levels)),
+    ]
+    return pa.table(columns, names=_header(levels))
+
+
+def _header(levels: Sequence[Level]) -> list[str]:
+    return [*PAIR_COLUMNS, "level", "result", "pattern", "grades", *_titles(levels)]
+
+
+def _titles(levels: Sequence[Level]) -> list[str]:
+    return [*dict.fromkeys(_title(field) for level in levels for field in level.fields)]
 
 
 def _title(field: Field) -> str:
     return f"{field.title} ({field.compared_by})"
-
-
-def _batches(records: Records, grading: Grading, scored: list[str]) -> Iterator[list[pa.Array]]:
-    level, grades = grading.level, grading.grades()
-    results = pa.array([*(each.category.label for each in level.parsed), Category.FAIL.label])
-    names = pa.array([*(each.name for each in level.parsed), None], pa.string())
-    scores = dict(zip(map(_title, level.fields), grading.scores, strict=True))
-    for start in range(0, len(grading.pairs), _BATCH_PAIRS):
-        part = slice(start, start + _BATCH_PAIRS)
-        ends = grading.pairs.left[part], grading.pairs.right[part]
-        pattern = grading.pattern_of[part].astype(np.int64) % len(names)
-        blank = pa.nulls(len(pattern), pa.string())
-        yield [
-            *(column.take(rows) for rows in ends for column in (records.sources, records.ids)),
-            pa.repeat(level.name, len(pattern)),
-            results.take(pattern),
-            names.take(pattern),
-            grades[part],
-            *(_SCORES.take(scores[x][part]) if x in scores else blank for x in scored),
-        ]

@@ -1,6 +1,6 @@
 """What the names in a rule set stand for: an attribute, a tag, or a part of an address or name."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.comparing.edits import without
+from mastering.engine.core.arrays import Ints
 from mastering.engine.core.names import visible
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema, Tag
@@ -83,6 +84,17 @@ class Values:
         self._lookups = Lookups(prepared.schema.lookups)
         self._made: dict[tuple[Origin, bool], pa.ListArray] = {}
         self._scorers: dict[tuple[Origin, Routine], Scorer] = {}
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Values, (self._usable.keeping(self._usable.values), self.records)
+
+    @classmethod
+    def concat(cls, parts: Sequence["Values"]) -> "Values":
+        usable = Records.concat([each._usable for each in parts])
+        return cls(usable, Records.concat([each.records for each in parts]))
+
+    def take(self, rows: Ints) -> "Values":
+        return Values(self._usable.take(rows), self.records.take(rows))
 
     def origin(self, name: str) -> Origin:
         return origin_of(name, self.records.schema) or Origin(())

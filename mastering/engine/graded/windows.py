@@ -1,12 +1,15 @@
 """The pairs that share a window key. The keys become a blocking model, and run as any other."""
 
+import re
 from dataclasses import replace
+from functools import partial
 
 import msgspec
 
-from mastering.engine.blocking.blocker import Blocker
-from mastering.engine.blocking.generate import generate_pairs
+from mastering.engine.backends.dataset import Dataset
+from mastering.engine.backends.partitions import Partitions
 from mastering.engine.blocking.model import USUAL_PAIR_BUDGET, BlockingModel, Clause, Equal, Window
+from mastering.engine.blocking.stage import find_pairs
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
@@ -28,26 +31,32 @@ def usable_keys(rules: GradedRules, schema: Schema) -> list[list[KeyPiece]]:
     ]
 
 
-def window_pairs(rules: GradedRules, values: Values, progress: Progress = unwatched) -> Pairs:
+def window_pairs(
+    rules: GradedRules, values: Dataset[Values], progress: Progress = unwatched
+) -> Partitions[Pairs]:
     """Also within a duplicate-free source, whose records may still share a household."""
-    keys = usable_keys(rules, values.records.schema)
+    keys = usable_keys(rules, values.schema)
     if not keys:
-        return Pairs.union([])
+        return values.backend.distribute([Pairs.union([])])
     names = dict.fromkeys(piece.attribute for key in keys for piece in key)
-    records = unlimited(values.records)
     attributes = tuple(Attribute(name, Tag.TEXT) for name in names)
-    records = replace(
-        records,
-        schema=msgspec.structs.replace(records.schema, attributes=attributes),
-        values={name: values.for_keys(name) for name in names},
-    )
+    schema = msgspec.structs.replace(unlimited_schema(values.schema), attributes=attributes)
+
+    def for_keys(own: Values) -> Records:
+        return replace(
+            unlimited(own.records), schema=schema, values={x: own.for_keys(x) for x in names}
+        )
+
+    records = replace(values.map(for_keys), layout=replace(values.layout, schema=schema))
     clauses = tuple(Clause(tuple(map(_term, key))) for key in keys)
     budget = max(USUAL_PAIR_BUDGET, _BUDGET_A_RECORD * len(records))
-    blocker = Blocker(RecordIndex(records), BlockingModel(clauses, pair_budget=budget))
     try:
-        return generate_pairs(blocker, progress).pairs
+        model = BlockingModel(clauses, pair_budget=budget)
+        return find_pairs(records.map(RecordIndex), model, progress).pairs
     except InputError as error:
-        advice = str(error).partition(" Mark the value")[0].partition("stopped. ")[2]
+        advice = re.split(" Mark the value| Tighten| Narrow", str(error).partition("stopped. ")[2])[
+            0
+        ]
         raise InputError(
             f"The window keys find more than {budget:,} pairs. {advice} "
             "Mark the value as bad, or add a piece to that key."
@@ -56,11 +65,12 @@ def window_pairs(rules: GradedRules, values: Values, progress: Progress = unwatc
 
 def unlimited(records: Records) -> Records:
     """The same records with no values, keys or limits on their sources."""
-    sources = tuple(
-        msgspec.structs.replace(each, no_pairs_within=False, one_per_cluster=False)
-        for each in records.schema.sources
-    )
-    return Records(Schema(sources=sources), records.source_of, records.ids, {})
+    return Records(unlimited_schema(records.schema), records.source_of, records.ids, {})
+
+
+def unlimited_schema(schema: Schema) -> Schema:
+    free = partial(msgspec.structs.replace, no_pairs_within=False, one_per_cluster=False)
+    return Schema(sources=tuple(map(free, schema.sources)))
 
 
 def _term(key: KeyPiece) -> Equal | Window:

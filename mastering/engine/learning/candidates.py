@@ -56,7 +56,8 @@ class Candidates:
 
     @cached_property
     def observed(self) -> Observed:
-        leads = leads_of(self.records, self.similarities)
+        by_tokens = self.unsupervised.plan.compares_tokens  # or else no pair has a lead
+        leads = leads_of(self.records, self.similarities) if by_tokens else None
         return self.unsupervised.observe(self.records, self.similarities, leads)
 
     @cached_property

@@ -6,13 +6,10 @@ from mastering.engine.core.records import Records
 from mastering.engine.learning.one_to_one import Competition
 
 
-def leads_of(records: Records, similarities: Similarities) -> Floats | None:
+def leads_of(records: Records, similarities: Similarities) -> Floats:
     """How much more alike a record is to its partner than to any other of the partner's source.
 
-    A pair has the better lead of its two records, so it takes all their pairs. Lean data has no
-    likeness of whole records to go by.
+    A pair has the better lead of its two records, so it takes all their pairs.
     """
-    if similarities.is_lean:
-        return None
     leads: Floats = Competition(records, similarities.pairs).leads(similarities.likeness()).max(0)
     return leads

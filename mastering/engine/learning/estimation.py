@@ -33,6 +33,7 @@ from mastering.engine.learning.priors import PRIORS, Belief, Role
 from mastering.engine.learning.roles import roles_of
 from mastering.engine.learning.sampling import Sample
 from mastering.engine.learning.strangers import fit_comparisons
+from mastering.engine.plan import Plan
 
 _MOST_STEPS = 30
 _UNLIKELY_SHARE = 0.25
@@ -44,10 +45,14 @@ Clusterer = Callable[[Floats], Ints]
 
 
 def fit_unsupervised(
-    sample: Sample, random: Similarities, clusterer: Clusterer, progress: Progress = unwatched
+    sample: Sample,
+    random: Similarities,
+    plan: Plan,
+    clusterer: Clusterer,
+    progress: Progress = unwatched,
 ) -> UnsupervisedModel:
     """`random` compares random pairs of all the records."""
-    model = _prior_model(sample, random)
+    model = _prior_model(sample, random, plan)
     if not len(sample.similarities.pairs):
         return model
     observed = model.observe(sample.index.records, sample.similarities, sample.leads)
@@ -62,7 +67,7 @@ def fit_unsupervised(
     return model
 
 
-def _prior_model(sample: Sample, random: Similarities) -> UnsupervisedModel:
+def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> UnsupervisedModel:
     index, values = sample.index, sample.similarities.values
     roles = {each: role for each, role in roles_of(index).items() if each in values}
     comparisons = fit_comparisons(index, roles, random, np.ones(len(random.pairs)))
@@ -85,7 +90,7 @@ def _prior_model(sample: Sample, random: Similarities) -> UnsupervisedModel:
     centres = tuple(float(np.nansum(x) / max((~np.isnan(x)).sum(), 1)) for x in values.values())
     ceilings = (1.0,) * len(index.census.source_sizes)
     return UnsupervisedModel(
-        tuple(values), centres, index.census, comparisons, _tied(comparisons, kinds), ceilings
+        tuple(values), centres, index.census, plan, comparisons, _tied(comparisons, kinds), ceilings
     )
 
 

@@ -1,11 +1,15 @@
 """Why two records got their score: terms in log-odds that add up to it."""
 
+from dataclasses import replace
+from functools import partial
+
 import numpy as np
 from msgspec import Struct
 from scipy.special import expit
 
+from mastering.engine.backends.dataset import constraints_on
 from mastering.engine.comparing.measures import BY_TOKENS, Measure, measures_of
-from mastering.engine.comparing.similarities import Feature, compare
+from mastering.engine.comparing.similarities import Feature, Similarities, compare
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
@@ -14,7 +18,9 @@ from mastering.engine.learning.categories import Category, categorize
 from mastering.engine.learning.causes import ALTERNATIVES, CONTEXT, START, Cause, Part
 from mastering.engine.learning.fellegi_sunter import Kind
 from mastering.engine.learning.model import Model
+from mastering.engine.learning.one_to_one import PASSES
 from mastering.engine.learning.phrases import attribute_phrase, whole_record_phrase
+from mastering.engine.learning.stage import CandidatePairs
 
 _SLIGHT = 0.5
 
@@ -73,6 +79,26 @@ def explain(candidates: Candidates, model: Model, pair: RefPair) -> Explanation:
     return Explanation(score, log_odds, category, strength, contributions, in_blocking)
 
 
+def explain_among(pairs: CandidatePairs, model: Model, pair: RefPair) -> Explanation:
+    """Explains a pair wherever the candidates are, from as few of them as give the same score."""
+    if pairs.compared.is_whole:
+        return pairs.whole.map(lambda own: explain(own, model, pair)).only()
+    rows = constraints_on(pairs.records, Decisions({pair: Verdict.UNSURE})).rows
+    is_one_to_one = any(source.one_per_cluster for source in pairs.records.schema.sources)
+    for _ in range(PASSES if is_one_to_one else 1):
+        touching = pairs.compared.similarities.map(partial(_touching, rows))
+        near = Similarities.concat(touching.collect())
+        rows = near.pairs.rows(rows)
+    near = replace(near, pairs=near.pairs.among(rows))
+    return explain(
+        Candidates(pairs.compared.records.gather(rows), near, pairs.unsupervised), model, pair
+    )
+
+
+def _touching(rows: Ints, own: Similarities) -> Similarities:
+    return own.take(np.flatnonzero(np.isin(own.pairs.left, rows) | np.isin(own.pairs.right, rows)))
+
+
 def _all_that_bears_on(asked: Pairs, candidates: Candidates, in_blocking: bool) -> Candidates:
     """Under the one-to-one constraint competitors have their own, so far pairs matter too."""
     is_one_to_one = np.any(candidates.records.one_per_cluster)
@@ -89,7 +115,7 @@ def _measured(near: Candidates, at: Ints) -> dict[str | None, dict[Measure, floa
         for measure in measures_of(column)
         if Feature(column.name, Measure.LEVEL) in values and measure not in BY_TOKENS
     ]
-    if stored.is_lean:
+    if not near.unsupervised.plan.compares_tokens:
         values = compare(near.index, stored.pairs, features=reasons).values | values
     measured: dict[str | None, dict[Measure, float]] = {}
     for (attribute, measure), (value,) in values.items():

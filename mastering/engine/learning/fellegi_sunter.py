@@ -11,15 +11,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from mastering.engine.comparing.census import Census
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.census import Census
 from mastering.engine.core.records import Records
 from mastering.engine.learning import priors, sources
 from mastering.engine.learning.causes import ALTERNATIVES, CONTEXT, START, Cause, Term
 from mastering.engine.learning.priors import Role
+from mastering.engine.plan import Plan
 
 MISSING = len(Level)
 
@@ -110,6 +111,7 @@ class UnsupervisedModel(Struct, frozen=True):
     """The mean of each feature among the pairs that it was fitted on."""
     census: Census
     """Of all the records that it was fitted for."""
+    plan: Plan
     comparisons: tuple[Comparison, ...]
     kinds: tuple[PairKind, ...]
     """Matches come first."""

@@ -10,7 +10,6 @@ from msgspec import Struct
 
 from mastering.engine.core.arrays import Floats, Ints, Mask, distinct
 from mastering.engine.core.decisions import Constraints, RefPair, Verdict
-from mastering.engine.core.pairs import directed_keys
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.categories import lowest_scores
 from mastering.engine.learning.causes import Cause
@@ -92,15 +91,6 @@ def report_on(
         doubts=_doubts(candidates, constraints, together, seed),
         changes=tuple(changes),
     )
-
-
-def change_between(before: Ints, after: Ints, labels_before: int, labels: int) -> Change:
-    _, overlap, sizes = np.unique(
-        directed_keys(before, after), return_inverse=True, return_counts=True
-    )
-    largest = np.maximum(np.bincount(before)[before], np.bincount(after)[after])
-    changed = int((sizes[overlap] < largest).sum())
-    return Change(labels_before, labels, changed, changed / len(after))
 
 
 def _importances(

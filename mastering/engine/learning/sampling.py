@@ -8,8 +8,10 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from mastering.engine.backends.shuffles import by_hash
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Similarities
+from mastering.engine.comparing.stage import Compared
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.hashes import lots
 from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
@@ -59,15 +61,23 @@ def are_drawn(pairs: Pairs, alike: Pairs, share: float, seed: int, wanted: Ints)
     return is_drawn | np.isin(pairs.left, wanted) | np.isin(pairs.right, wanted)
 
 
-def sample_of(index: RecordIndex, similarities: Similarities, seed: int, wanted: Ints) -> Sample:
-    pairs, share = similarities.pairs, share_to_draw(len(similarities.pairs))
-    is_drawn = are_drawn(pairs, alike_pairs(similarities), share, seed, wanted)
-    drawn = similarities.take(np.flatnonzero(is_drawn))
+def draw_sample(compared: Compared, seed: int, wanted: Ints) -> Sample:
+    """Brings some of the pairs to the driver, and among them all those of the `wanted` records."""
+    similarities, layout = compared.similarities, compared.records.layout
+    share = share_to_draw(similarities.total(lambda own: len(own.pairs)))
+
+    def draw(own: Similarities, alike: Pairs) -> tuple[Similarities, Floats | None]:
+        at = np.flatnonzero(are_drawn(own.pairs, alike, share, seed, wanted))
+        if own.is_lean:
+            return own.take(at), None
+        return own.take(at), leads_of(layout.sources_at(np.arange(layout.size)), own)[at]
+
+    alike = by_hash(similarities.map(alike_pairs), lambda own: own.right, similarities.count)
+    pieces, (leads, *_) = zip(*similarities.join(alike, draw).collect(), strict=True)
+    drawn = Similarities.concat(pieces)  # pairs that have leads are in one partition
     rows = drawn.pairs.rows(wanted)
-    few = RecordIndex(index.records.take(rows), index.census)
-    leads = leads_of(index.records, similarities)
     drawn = replace(drawn, pairs=drawn.pairs.among(rows))
-    return Sample(rows, few, drawn, 1 / share, None if leads is None else leads[is_drawn])
+    return Sample(rows, compared.records.gather(rows), drawn, 1 / share, leads)
 
 
 def random_pairs(schema: Schema, source_sizes: tuple[int, ...], seed: int) -> Pairs:

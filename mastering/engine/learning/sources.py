@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from mastering.engine.comparing.census import Census
 from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.census import Census
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema

@@ -10,7 +10,6 @@ import numpy as np
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Constraints
-from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.regression import Examples, fit_regression
@@ -29,13 +28,11 @@ def train(
     constraints: Constraints,
     clusterer: Callable[[Floats], Ints],
     seed: int,
-    progress: Progress = unwatched,
 ) -> Model:
     """The candidates must include every labelled pair. `clusterer` takes scores."""
     decided = [each for each in decided_examples(candidates, constraints) if len(each.positions)]
     if not decided:
         return Model()
-    progress("Training", 0)
     together = candidates.pairs.share(clusterer(candidates.unsupervised_scores))
     return fit_model(candidates, decided, [*pseudo_labels(candidates, together, seed)])
 

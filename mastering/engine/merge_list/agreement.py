@@ -1,15 +1,17 @@
 """Match patterns: on which attributes two records agree, partly agree, disagree or are missing."""
 
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from mastering.engine.core.arrays import Floats, Ints
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.pairs import Scored
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import DATE_TAGS, Attribute, Tag
-from mastering.engine.core.values import combined_codes
+from mastering.engine.core.values import codes_of, combined_codes
 from mastering.engine.graded.routines import Routine, Scorer
 from mastering.engine.preparing.lookups import Lookups
 
@@ -47,7 +49,7 @@ class Agreements:
             columns = [*threads.map(agreement, attributes)]
         self.names = [each.name for each in attributes]
         self.kind_of = combined_codes([np.zeros(len(left), np.int8), *columns])
-        firsts = np.unique(self.kind_of, return_index=True)[1]
+        self.firsts = firsts = np.unique(self.kind_of, return_index=True)[1]
         self.kinds = np.array([each[firsts] for each in columns]).T.reshape(-1, len(columns) or 1)
         self.texts = pa.array(map(self._in_words, self.kinds.tolist()), pa.string())
 
@@ -58,14 +60,34 @@ class Agreements:
         return "; ".join(f"{word}: {', '.join(names)}" for word, names in having.items() if names)
 
 
-def pattern_report(prepared: Records, pairs: Pairs, scores: Floats) -> pa.Table:
-    """The commonest first. A pattern's posterior is the mean probability of the pairs with it."""
-    found = Agreements(prepared, pairs.left, pairs.right)
-    counts = np.bincount(found.kind_of)
-    posteriors = np.round(np.bincount(found.kind_of, scores) / counts, 4)
-    table = pa.table([found.texts, counts, posteriors], schema=REPORT)
+class Tally(NamedTuple):
+    """The patterns of some pairs."""
+
+    table: pa.Table
+    """It has the columns of the report, but the sum of the scores for the posterior."""
+    first_keys: Ints
+    """The first pair that has each pattern."""
+
+
+def tally_patterns(prepared: Records, scored: Scored, keys: Ints) -> Tally:
+    """`keys` name the pairs among all the records."""
+    found = Agreements(prepared, scored.pairs.left, scored.pairs.right)
+    totals = np.bincount(found.kind_of), np.bincount(found.kind_of, scored.scores)
+    table = pa.table([found.texts, *totals], schema=REPORT)
     for name, places in zip(found.names, found.kinds.T, strict=False):
         while name in table.column_names:
             name = f"{name} (2)"
         table = table.append_column(name, pa.array(AGREEMENTS).take(places.astype(int)))
+    return Tally(table, keys[found.firsts])
+
+
+def pattern_report(tallies: Sequence[Tally]) -> pa.Table:
+    """The commonest first. A pattern's posterior is the mean probability of the pairs with it."""
+    tables, first_keys = zip(*tallies, strict=True)
+    table = pa.concat_tables(tables).take(np.argsort(np.concatenate(first_keys)))
+    kind_of = codes_of(table["pattern"].combine_chunks())
+    counts, sums = (np.bincount(kind_of, table[name].to_numpy()) for name in REPORT.names[1:])
+    table = table.take(np.unique(kind_of, return_index=True)[1])
+    table = table.set_column(1, "pairs", pa.array(counts, pa.int64()))
+    table = table.set_column(2, "posterior", pa.array(np.round(sums / counts, 4), pa.float64()))
     return table.take(np.argsort(-counts, kind="stable"))

@@ -8,15 +8,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.clustering.related import Related
+from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Constraints
+from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs, pair_keys
 from mastering.engine.core.records import Records
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import Category
 from mastering.engine.merge_list.agreement import Agreements
 from mastering.engine.merge_list.keepers import choose_keepers
-from mastering.engine.merge_list.related import Related, suppressors
 from mastering.engine.merge_list.rules import MergeRules
 from mastering.engine.reading.record_pairs import MERGE_COLUMNS
 from mastering.engine.survivorship.picking import Picker
@@ -40,6 +41,8 @@ class MergeList(NamedTuple):
     rows: pa.Table
     suppressed: pa.Table
     """The records that would be dropped but for a relationship or a distinct."""
+    keepers: tuple[Ints, ...]
+    """For each of the two tables, the keeper of each row."""
 
 
 def merge_list(
@@ -93,21 +96,18 @@ def merge_list(
         "reason": pa.array(in_words).take(np.select(causes, [0, 1], 2)),
         "entity_id": entity_of.take(spared),
     }
-    return MergeList(pa.table(rows), pa.table(suppressed))
+    return MergeList(pa.table(rows), pa.table(suppressed), (keep, keeper_of[spared]))
 
 
 def _names(records: Records, columns: tuple[str, ...], *ends: Ints) -> dict[str, pa.Array]:
-    names = (each.take(rows) for rows in ends for each in (records.sources, records.ids))
-    return dict(zip(columns, names, strict=True))
+    return dict(zip(columns, records.names_of(*ends), strict=True))
 
 
 def _verified_sets(constraints: Constraints) -> Ints:
     """A number shared by the records that people have matched, merged or approved together."""
     lock_of = constraints.lock_of
     locked = np.flatnonzero(lock_of >= 0)
-    locked = locked[np.argsort(lock_of[locked], kind="stable")]
-    is_link = np.diff(lock_of[locked]) == 0
-    links = Pairs.of(locked[:-1][is_link], locked[1:][is_link])
+    links = Entries(locked, lock_of[locked]).chains()
     return (links | constraints.matches | constraints.implied_matches).components(len(lock_of))
 
 
@@ -129,3 +129,21 @@ def _matched_by(
         causes["score"] = scores > evidence.threshold
     strongest = np.select([*causes.values()], [*range(len(causes))], len(causes))
     return pa.array([*causes, "other records or keys"]).take(strongest)
+
+
+def suppressors(related: Pairs, rank: Ints) -> Ints:
+    """For each record, the listed one that keeps it off the list, or -1.
+
+    Records are listed in order of rank, each unless it is related to one that is listed already.
+    So no two related records are merged, and suppressing one pair loses no other.
+    """
+    is_ordered: Mask = rank[related.left] < rank[related.right]
+    earlier = np.where(is_ordered, related.left, related.right)
+    later = np.where(is_ordered, related.right, related.left)
+    found = np.full(len(rank), -1)
+    while len(earlier):
+        is_listed = ~np.isin(earlier, later)
+        found[later[is_listed]] = earlier[is_listed]
+        is_open = (found[earlier] < 0) & (found[later] < 0)
+        earlier, later = earlier[is_open], later[is_open]
+    return found

@@ -12,9 +12,9 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.pairs import Pairs, directed_keys
 from mastering.engine.core.records import Records
-from mastering.engine.matching import Matches
 from mastering.engine.refreshing.carried import Carried
 from mastering.engine.refreshing.finder import rows_sharing
+from mastering.engine.refreshing.matching import Rematched
 from mastering.engine.refreshing.scanning import places_touching
 
 
@@ -32,8 +32,7 @@ class Neighbourhood(NamedTuple):
 class Reclustered:
     carried: Carried
     index: RecordIndex
-    matches: Matches
-    is_touched: Mask
+    matches: Rematched
     old_cluster_of: Ints
     """For each old record."""
 
@@ -57,13 +56,13 @@ class Reclustered:
         changed = self.carried.fresh
         changed = changed.joined(self.carried.departed, changed.places_of(self.carried.departed))
         disturbed: Mask = self.origin_of < 0
-        disturbed[self.cluster_of[self.is_touched]] = True
+        disturbed[self.cluster_of[self.matches.is_touched]] = True
         disturbed[self.cluster_of[self._lookalikes(changed)]] = True
         return disturbed
 
     def neighbourhood(self) -> Neighbourhood:
         """Of the disturbed clusters."""
-        records, pairs, disturbed = self.carried.new, self.matches.pairs, self.is_disturbed
+        records, pairs, disturbed = self.carried.new, self.matches.scored.pairs, self.is_disturbed
         is_inside = disturbed[self.cluster_of]
         places = places_touching(is_inside, pairs)
         own, inside = Pairs(pairs.keys[places]), np.flatnonzero(is_inside)
@@ -74,7 +73,7 @@ class Reclustered:
         return Neighbourhood(
             records.take(rows),
             Pairs(directed_keys(place_of[own.left], place_of[own.right])),
-            self.matches.scores[places],
+            self.matches.scored.scores[places],
             numbers[self.cluster_of[rows]],
         )
 

@@ -8,13 +8,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.blocking.hashed_keys import summed
 from mastering.engine.blocking.keys import key_texts
 from mastering.engine.blocking.model import KeyTerm
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes
+from mastering.engine.core.keys import summed
 from mastering.engine.core.records import Records
 from mastering.engine.core.threads import in_threads
 

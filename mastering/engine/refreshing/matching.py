@@ -1,19 +1,24 @@
 """Keeps the scores between unchanged records, scores the other pairs, and clusters."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from mastering.engine.clustering.cluster import Clustering
+from mastering.engine.clustering.related import Related
 from mastering.engine.core.arrays import Floats, Ints, Mask
-from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.decisions import Decisions, RefPair
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.progress import Progress, unwatched
+from mastering.engine.learning.linked_pairs import score_linked_pairs
 from mastering.engine.learning.model import Model
-from mastering.engine.matching import Data, Matches, links_by_rule, with_linked_pairs
 from mastering.engine.refreshing.pairs import NewPairs, has_competitors
 from mastering.engine.refreshing.reclustering import are_bound, in_groups_with, recluster_some
 from mastering.engine.refreshing.scanning import places_inside, places_touching
-from mastering.engine.settings import Matching
+from mastering.engine.rules.data import Data
+from mastering.engine.rules.equality import links_by_rule
+from mastering.engine.settings import Outputs
 
 
 class OldMatches(NamedTuple):
@@ -31,7 +36,11 @@ class OldMatches(NamedTuple):
 
 
 class Rematched(NamedTuple):
-    matches: Matches
+    scored: Scored
+    rule_links: list[Pairs]
+    clustering: Clustering
+    threshold: float
+    is_bound: Mask
     is_touched: Mask
     """Whether each record is fresh, or one of its pairs has come, gone or been judged again."""
 
@@ -40,39 +49,46 @@ def match_again(
     data: Data,
     new: NewPairs,
     old: OldMatches,
-    settings: Matching,
+    outputs: Outputs,
     decisions: Decisions,
+    relationships: Sequence[RefPair],
     seed: int,
     progress: Progress = unwatched,
 ) -> Rematched:
-    """Through a model that is not trained again."""
-    records, threshold = new.candidates.records, settings.threshold or old.model.threshold
+    """Scores and clusters the affected components, by a model that is not trained again."""
+    records, threshold = data.prepared, outputs.matching.threshold or old.model.threshold
     progress("Scoring the changed pairs", 0)
-    pairs, scores, is_touched = _scored(new, old, decisions.among(records).labelled)
+    scored, is_touched = _scored(new, old, decisions.among(records).labelled)
     is_touched |= threshold != old.threshold
-    links = links_by_rule(data, settings.rules)
+    links = [each.only() for each in links_by_rule(data.in_memory(), outputs.matching.rules)]
+    is_bound = are_bound(records, links, decisions, outputs)
     # A new record is touched, so it does not matter what its -1 picks.
-    before = old.cluster_of[new.carried.old_row_of]
-    is_bound = old.is_bound[new.carried.old_row_of] | are_bound(records, links, decisions)
+    before, was_bound = old.cluster_of[new.carried.old_row_of], old.is_bound[new.carried.old_row_of]
 
     progress("Scoring the pairs between linked records", 0.4)
-    is_open = in_groups_with(is_touched | is_bound, pairs, scores, threshold)
-    places = places_inside(is_open, pairs)
-    inside = Pairs(pairs.keys[places])
-    linked, linked_scores = with_linked_pairs(
-        new.candidates, old.model, inside, scores[places], threshold, seed, is_touched
-    )
-    added = linked - inside
-    is_touched[added.rows()] = True
-    pairs, scores = Scored(pairs, scores).including(added, linked_scores[linked.find(added)])
+    is_open = in_groups_with(is_touched | was_bound | is_bound, *scored, threshold)
+    inside = scored.take(places_inside(is_open, scored.pairs))
+    added = score_linked_pairs(new.candidates, old.model, inside, threshold, seed, is_touched)
+    is_touched[added.pairs.rows()] = True
 
     progress("Clustering", 0.6)
-    rows, scored = np.flatnonzero(is_open), (linked, linked_scores)
-    clustering = recluster_some(rows, before, records, scored, links, decisions, threshold)
-    return Rematched(Matches(pairs, scores, links, clustering, threshold), is_touched)
+    related = None
+    if outputs.merge_list.keep_apart:  # then every record is open
+        related = Related.among(data.originals, outputs.merge_list.household, relationships)
+    clustering = recluster_some(
+        np.flatnonzero(is_open),
+        before,
+        records,
+        inside.including(*added),
+        links,
+        decisions,
+        threshold,
+        related,
+    )
+    return Rematched(scored.including(*added), links, clustering, threshold, is_bound, is_touched)
 
 
-def _scored(new: NewPairs, old: OldMatches, labelled: Pairs) -> tuple[Pairs, Floats, Mask]:
+def _scored(new: NewPairs, old: OldMatches, labelled: Pairs) -> tuple[Scored, Mask]:
     """All the pairs and their scores, and which records are touched."""
     candidates, kept = new.candidates, new.carried.pairs(old.pairs)
     stale = (new.fresh.pairs | labelled) - kept.pairs
@@ -88,4 +104,4 @@ def _scored(new: NewPairs, old: OldMatches, labelled: Pairs) -> tuple[Pairs, Flo
     if len(stale):
         near = candidates.around(stale)
         scores[pairs.find(stale)] = old.model.score(near)[near.pairs.find(stale)]
-    return pairs, scores, is_touched
+    return Scored(pairs, scores), is_touched

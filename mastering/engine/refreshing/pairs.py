@@ -46,7 +46,10 @@ class NewPairs(NamedTuple):
 
 def has_competitors(candidates: Candidates) -> bool:
     """Whether a pair's score depends on other pairs."""
-    return bool(candidates.records.one_per_cluster.any()) or not candidates.similarities.is_lean
+    return (
+        bool(candidates.records.one_per_cluster.any())
+        or candidates.unsupervised.plan.compares_tokens
+    )
 
 
 def carry_pairs(
@@ -85,7 +88,7 @@ def carry_pairs(
     def spliced(before: Floats, more: Floats) -> Floats:
         return np.insert(before[kept.is_kept], places, more)
 
-    fresh = compare(index, Pairs(keys), part_of(progress, 0.6, 1), old.unsupervised.features)
+    fresh = compare(index, Pairs(keys), old.unsupervised.features, part_of(progress, 0.6, 1))
     candidates = Candidates(index, fresh, old.unsupervised)
     if has_competitors(candidates):
         values = {x: spliced(before, fresh.values[x]) for x, before in old.similarities().items()}
@@ -100,7 +103,7 @@ def _finds_by_keys(index: RecordIndex, carried: Carried, model: BlockingModel) -
     """Keys owe nothing to other records, so only those near the fresh ones are blocked."""
     near = rows_sharing(index, carried.fresh, [clause.keys for clause in model.clauses])
     if not len(near):
-        return Finds.merged([])
+        return Finds.concat([])
     blocker = Blocker(RecordIndex(carried.new.take(near)), model)
     found = _search(blocker, np.flatnonzero(carried.is_fresh[near]), blocker.two_way, unwatched)
     return Finds(Pairs(found.keys).through(near).keys, found.clauses)
@@ -121,7 +124,7 @@ def _finds(
         near = distinct(np.concatenate([*split_keys(found.keys), kept.bereaved]))
         near = near[is_leader[near] & was_leader[near]]
         parts.append(_search(blocker, near, blocker.one_way, progress))
-    return Finds.merged(parts)
+    return Finds.concat(parts)
 
 
 def _still_blocked(kept: KeptPairs, clauses: Ints, leader_of: Ints) -> KeptPairs:
@@ -137,4 +140,4 @@ def _search(blocker: Blocker, seekers: Ints, clauses: Sequence[int], progress: P
     for finds, done in blocker.finds_from(seekers, clauses):
         progress("Finding pairs", done)
         parts.append(Finds(pair_keys(*split_keys(finds.keys)), finds.clauses))
-    return Finds.merged(parts)
+    return Finds.concat(parts)

@@ -1,36 +1,63 @@
 """Links the records that an equality rule makes the same. A set of k records costs k - 1 links."""
 
 from collections.abc import Callable, Sequence
+from functools import cache, partial, reduce
 
 import numpy as np
 import pyarrow as pa
 
+from mastering.engine.backends.dataset import Dataset
+from mastering.engine.backends.partitions import Partitions
+from mastering.engine.backends.shuffles import by_left_record, links_between_equal
+from mastering.engine.clustering.stage import Scores
+from mastering.engine.core.arrays import Ints
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.pairs import Pairs
-from mastering.engine.core.values import codes_of, owners
-from mastering.engine.rules.names import Condition, Field
+from mastering.engine.core.keys import Entries, chained, value_keys
+from mastering.engine.core.pairs import Pairs, Scored
+from mastering.engine.rules.data import Data
+from mastering.engine.rules.names import Condition, Field, checked_conditions
 
 _MOST_COMBINATIONS_A_RECORD = 200
+_THRESHOLD = 0.6
+"""Lists of clusters judge scores against one, though equality always scores 1."""
 
 
-def rule_links(
-    conditions: Sequence[Condition], values_of: Callable[[Field], pa.ListArray]
-) -> Pairs:
-    links = Pairs(np.empty(0, np.int64))
-    for condition in conditions:
-        blocks, *others = (_blocks([*map(values_of, sorted(fields))]) for fields in set(condition))
-        for other in others:
-            limit = _MOST_COMBINATIONS_A_RECORD * max(len(other.per_record), 10_000)
-            if blocks.per_record @ other.per_record > limit:
-                raise InputError("A rule joins too many values by AND. Use fewer names in it.")
-            blocks &= other
-        links |= blocks.chains()
-    return links
+def links_by_rule(data: Dataset[Data], rules: tuple[str, ...]) -> list[Partitions[Pairs]]:
+    portable = data.is_split
+
+    def entries(conditions: Sequence[Condition], rows: Ints, own: Data) -> Entries:
+        return rule_keys(conditions, own, portable=portable).through(rows)
+
+    return [
+        links_between_equal(data.map_with_rows(partial(entries, each)).partitions).persist()
+        for each in checked_conditions(rules, data.schema)
+    ]
 
 
-def _blocks(columns: list[pa.ListArray]) -> Blocks:
-    rows = np.concatenate([*map(owners, columns)])
-    codes = codes_of(pa.concat_arrays([each.flatten() for each in columns]))
-    order = np.argsort(rows, kind="stable")
-    return Blocks.of(rows[order], codes[order], len(columns[0]))
+def score_by_rules(data: Dataset[Data], links: Sequence[Partitions[Pairs]]) -> Scores:
+    """Lists the links as sure pairs. They are not averaged, since the links themselves bind."""
+    pairs = by_left_record(reduce(lambda one, other: one.concat(other), links), data.layout.count)
+    no_votes = data.backend.distribute([Scored.none()])
+    return Scores(pairs.map(lambda own: Scored(own, np.ones(len(own)))), _THRESHOLD, no_votes)
+
+
+def rule_keys(conditions: Sequence[Condition], data: Data, *, portable: bool) -> Entries:
+    """Gives keys of which two records share one if they meet any of the conditions."""
+    values_of = cache(data.values_of)
+    return Entries.of_each(_keys(condition, values_of, portable) for condition in conditions)
+
+
+def _keys(
+    condition: Condition, values_of: Callable[[Field], pa.ListArray], portable: bool
+) -> Blocks:
+    keys, *others = (
+        value_keys([*map(values_of, fields)], portable=portable)
+        for fields in sorted(map(sorted, set(condition)))
+    )
+    for other in others:
+        limit = _MOST_COMBINATIONS_A_RECORD * max(len(other.per_record), 10_000)
+        if keys.per_record @ other.per_record > limit:
+            raise InputError("A rule joins too many values by AND. Use fewer names in it.")
+        keys = chained(keys, other)
+    return keys

@@ -9,10 +9,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from mastering.engine.core.records import Records
 from mastering.engine.core.values import codes_of
 from mastering.engine.identity.changes import Change, changes, id_changes
-from mastering.engine.results import CLUSTER_COLUMNS
+from mastering.engine.identity.claims import ids_for
+from mastering.engine.survivorship.entities import CLUSTER_COLUMNS
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries.clusters import Clusters, numbered
 from mastering.projects.models import Project
@@ -25,17 +25,6 @@ def runs_on_disk(project: Project) -> list[ClusterRun]:
     """Newest first."""
     runs = ClusterRun.objects.filter(project=project).order_by("-pk")
     return [run for run in runs[: ClusterRun.kept_folders] if run.folder.exists()]
-
-
-def ids_for(records: Records, clusters: pa.Table, column: str = "entity_id") -> pa.Array:
-    """The id that each of these records has in a table of clusters, or null."""
-    parts = []
-    for source, rows in zip(records.schema.sources, records.source_rows, strict=True):
-        theirs = clusters.filter(pc.field("source") == source.name)
-        ids, entities = theirs["id"].combine_chunks(), theirs[column].combine_chunks()
-        is_same = ids.equals(records.ids[rows])
-        parts.append(entities if is_same else entities.take(pc.index_in(records.ids[rows], ids)))
-    return pa.concat_arrays(parts)
 
 
 def count_each(values: pa.Array, kinds: list[str]) -> dict[str, int]:

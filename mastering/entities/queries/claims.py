@@ -3,10 +3,12 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.backends.dataset import Dataset
+from mastering.engine.backends.partitions import Backend, Partitions
 from mastering.engine.core.arrays import Mask
 from mastering.engine.core.records import Records
+from mastering.engine.identity.claims import ids_for, ids_in, of_unchanged
 from mastering.entities.models import ClusterRun, Series
-from mastering.entities.queries.changes import ids_for
 from mastering.entities.queries.published import Published
 
 
@@ -31,10 +33,30 @@ def claims_on(records: Records, holdings: pa.Table, series: Series) -> list[pa.A
     return [ids_for(records, table, series) for table in claim_tables(holdings, series)]
 
 
-def published_claims(run: ClusterRun, records: Records, series: Series) -> list[pa.Array]:
-    return claims_on(records, holdings_to_heed(run, series), series)
+def claims_in(
+    run: ClusterRun,
+    records: Dataset[Records],
+    series: Series,
+    earlier: Partitions[pa.Table] | None,
+    is_fresh: Mask | None,
+) -> list[Dataset[pa.Array]]:
+    """Gives the published claims, and then those of the `earlier` clusters, as for a refresh."""
+    tables = claim_tables(holdings_to_heed(run, series), series)
+    claims = [
+        ids_in(records, in_pieces(x, records.backend), series.value) for x in tables if len(x)
+    ]
+    if earlier:
+        claims.append(before := ids_in(records, earlier, series.value))
+        if is_fresh is not None and is_fresh.any():
+            claims.append(before.join(records.divided(is_fresh), of_unchanged))
+    return claims
+
+
+def in_pieces(table: pa.Table, backend: Backend) -> Partitions[pa.Table]:
+    size = len(table) // backend.partitions_for(table.nbytes) + 1
+    return backend.distribute(table.slice(start, size) for start in range(0, len(table) + 1, size))
 
 
 def earlier_claims(before: pa.Array, is_fresh: Mask) -> list[pa.Array]:
     """From the ids in the run before. In a tie, one stays with the records that are unchanged."""
-    return [before, pc.if_else(is_fresh, None, before)] if is_fresh.any() else [before]
+    return [before, of_unchanged(before, is_fresh)] if is_fresh.any() else [before]

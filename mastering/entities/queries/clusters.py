@@ -14,8 +14,8 @@ from django.http import Http404
 from mastering.engine.clustering.risks import Flag
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import RecordRef
-from mastering.engine.results import CLUSTER_COLUMNS
-from mastering.engine.summaries import SUMMARY
+from mastering.engine.identity.summaries import SUMMARY
+from mastering.engine.survivorship.entities import CLUSTER_COLUMNS
 from mastering.entities.models import ClusterRun, Series
 from mastering.entities.store import CLUSTERS_FILE, MEMBERS_FILE, load_entity_ids
 from mastering.projects.sql import listed, query, query_table

@@ -8,8 +8,8 @@ import numpy as np
 import pyarrow as pa
 
 from mastering.engine.core.records import BETWEEN_VALUES, RecordRef
-from mastering.engine.results import Entities
 from mastering.engine.settings import Outputs
+from mastering.engine.survivorship.entities import Entities
 from mastering.engine.survivorship.golden import OVERRIDDEN
 from mastering.engine.survivorship.rules import Survivorship
 from mastering.entities.models import ClusterRun

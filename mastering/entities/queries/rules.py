@@ -1,17 +1,25 @@
 """What an equality rule would do, for the editor."""
 
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
+import pyarrow as pa
 
+from mastering.engine.backends.dataset import Dataset
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.core.arrays import Ints
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.records import RecordRef, Records
-from mastering.engine.matching import Data, links_by_rule
+from mastering.engine.core.records import RecordRef, Records, SourceTable
+from mastering.engine.preparing.prepare import Prepared
+from mastering.engine.rules.data import Data
+from mastering.engine.rules.equality import links_by_rule
 from mastering.engine.rules.expressions import RuleError
 from mastering.engine.rules.names import conditions_of
+from mastering.engine.settings import Outputs
 from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun, RunWithRecords
+from mastering.sources.prepared import row_pieces
 from mastering.sources.queries import current_schema
 from mastering.sources.queries.records import RecordValues, record_values
 from mastering.sources.store import load_tables
@@ -47,6 +55,25 @@ def data_for_a_job(run: RunWithRecords, cleaned: Records) -> Data:
     return Data(run.records.originals_on_demand(cleaned), cleaned, tables, run.records.ignored)
 
 
+def stored_data(run: RunWithRecords, cleaned: Dataset[Records], outputs: Outputs) -> Dataset[Data]:
+    """Another backend than memory cannot ask for more, so it is sent all that it may need."""
+    if cleaned.backend is IN_MEMORY:
+        return cleaned.map(partial(data_for_a_job, run))
+    files, feeds = run.records, (x for each in cleaned.schema.sources for x in each.feeds.values())
+    names_columns = outputs.matching.rules or outputs.first_ids_from
+    needs_tables = names_columns and any(len(feed.columns) > 1 for feed in feeds)
+
+    def piece(rows: Ints | None) -> tuple[Records, pa.Table, dict[str, SourceTable]]:
+        originals = files.originals(rows)
+        tables = load_tables(run.schema_version, originals) if needs_tables else {}
+        return originals, files.ignored(rows), tables
+
+    pieces = cleaned.backend.distribute(map(piece, row_pieces(files, cleaned.backend)))
+    return cleaned.join(
+        cleaned.beside(pieces), lambda own, x: Data.of(x[0], Prepared(own, x[1]), x[2].copy)
+    )
+
+
 def preview_rules(project: Project, rules: tuple[str, ...]) -> list[RulePreview]:
     run, schema = PreparedRun.current(project), current_schema(project)
     loaded = cache(data_of)
@@ -64,8 +91,8 @@ def preview_rules(project: Project, rules: tuple[str, ...]) -> list[RulePreview]
 
 
 def _count_sets(project: Project, data: Data, preview: RulePreview) -> None:
-    (links,) = links_by_rule(data, (preview.text,))
-    set_of = links.components(len(data.originals))
+    (links,) = links_by_rule(data.in_memory(), (preview.text,))
+    set_of = links.only().components(len(data.originals))
     _, firsts, sizes = np.unique(set_of, return_index=True, return_counts=True)
     largest = [n for n in np.argsort(-sizes, kind="stable")[:_LARGEST_SHOWN] if sizes[n] > 1]
     refs: list[RecordRef] = [data.originals.ref(firsts[each]) for each in largest]

@@ -8,31 +8,36 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.blocking.models import PairRun
-from mastering.engine.core.arrays import Ints, renumber
+from mastering.engine import pipeline
+from mastering.engine.backends.dataset import in_memory
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.blocking.stage import Blocked, with_clauses
+from mastering.engine.core.arrays import Ints, first_positions, renumber
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.threads import both
-from mastering.engine.identity.entity_ids import in_dispute
+from mastering.engine.identity.entity_ids import highest_number_among, in_dispute
+from mastering.engine.identity.summaries import Summaries, summarize
 from mastering.engine.refreshing.clusters import Reclustered
 from mastering.engine.refreshing.matching import match_again
 from mastering.engine.refreshing.pairs import NewPairs
 from mastering.engine.settings import Outputs
-from mastering.engine.summaries import Summaries, summarize
 from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries.changes import entity_changes
 from mastering.entities.queries.claims import claims_on, earlier_claims, holdings_to_heed
 from mastering.entities.queries.clusters import Clusters, cluster_count
+from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.rules import data_for_a_job
-from mastering.entities.services.ledger import note_changes
+from mastering.entities.services.groups import save_groups
+from mastering.entities.services.ledger import give_ids, note_changes
 from mastering.entities.services.runs import (
-    adopted_ids,
     adoption_in,
-    finish_run,
-    ids_of_clusters,
+    column_now_adopted,
     new_run,
-    save_groups,
+    save_row,
 )
 from mastering.entities.store import (
+    Members,
     load_matches,
     load_summaries,
     save_clusters,
@@ -56,28 +61,44 @@ def carry_cluster_run(
     old, seed, working = load_matches(previous), run.project.seed, part_of(progress, 0, 0.6)
     standing, holdings = Clusters(previous).table(), holdings_to_heed(run, Series.ENTITY)
     before = standing["entity_id"].combine_chunks().take(_or_null(new.carried.old_row_of))
-    (matches, is_touched), (published, earlier) = both(
-        lambda: match_again(data, new, old, run.matching, decisions, seed, working),
+    related = related_pairs(run.project) if outputs.merge_list.keep_apart else []
+    matches, loaded = both(
+        lambda: match_again(data, new, old, outputs, decisions, related, seed, working),
         lambda: (claims_on(data.prepared, holdings, Series.ENTITY), load_summaries(previous)),
     )
-    matches, is_bound = finish_run(run, previous, outputs, data, matches, decisions, progress)
+    published, earlier = loaded
+    cluster_of, run.threshold = matches.clustering.cluster_of, matches.threshold
+    save_row(run, len(cluster_of), int(cluster_of.max()) + 1, matches.clustering.overruled)
 
     progress("Checking the clusters", 0.8)
-    clusters = Reclustered(new.carried, new.candidates.index, matches, is_touched, old.cluster_of)
+    clusters = Reclustered(new.carried, new.candidates.index, matches, old.cluster_of)
     held = earlier.table["entity_id"].combine_chunks().take(_or_null(clusters.origin_of))
-    adopted = adopted_ids(run, previous, data)
+    adopted = data.ids_in(column) if (column := column_now_adopted(run, previous)) else None
     claims = [*published, *earlier_claims(before, new.carried.is_fresh)]
     given, table = both(
-        lambda: _ids(run, clusters.cluster_of, held, claims, adopted),
+        lambda: _ids(run, cluster_of, held, claims, adopted),
         lambda: _summaries(clusters, earlier),
     )
     progress("Storing the clusters", 0.9)
-    ids, rows = given
-    summaries = earlier._replace(table=table.set_column(0, "entity_id", ids))
-    save_clusters(run, pair_run.records, matches, is_bound, summaries, new.generated)
+    (ids, rows), scored = given, IN_MEMORY.distribute([matches.scored])
+    save_clusters(
+        run,
+        pair_run.records,
+        [Members(ids.take(cluster_of), cluster_of, matches.is_bound)],
+        [table.set_column(0, "entity_id", ids)],
+        earlier.norms,
+        with_clauses(scored, Blocked.of(new.generated, data.prepared).finds),
+        [IN_MEMORY.distribute([each]) for each in matches.rule_links],
+    )
     note_changes(run.project, Series.ENTITY, standing, Clusters(run).table(), run.cause)
-    save_groups(run, data.prepared, matches, new.carried.is_fresh)
-    after = ids.take(clusters.cluster_of[rows])
+    if outputs.matching.groups:
+        records = in_memory(data.prepared)
+        graded = pipeline.groups_of(
+            data.in_memory(), outputs.matching, scored, part_of(progress, 0.9, 1)
+        )
+        group_of = graded.groups_around(records.divided(first_positions(cluster_of)))
+        save_groups(run, records, graded, group_of, new.carried.is_fresh)
+    after = ids.take(cluster_of[rows])
     unchanged = len(ids) - pc.count_distinct(after).as_py()
     return run, entity_changes(before.take(rows), after, cluster_count(previous), unchanged)
 
@@ -113,8 +134,12 @@ def _ids(
     """Each cluster's, and the records of those whose ids were in dispute."""
     disputed = in_dispute(cluster_of, held, claims) | (adopted is not None)
     rows = np.flatnonzero(disputed[cluster_of])
-    claims = [each.take(rows) for each in claims]
-    given = ids_of_clusters(run, renumber(cluster_of[rows]), claims, adopted)
+    claims, taken = [each.take(rows) for each in claims], 0
+    if adopted is not None:
+        claims, taken = [adopted, *claims], highest_number_among(adopted)
+    given = give_ids(
+        run.project, Series.ENTITY, renumber(cluster_of[rows]), claims, run.cause, taken
+    )
     return pc.replace_with_mask(held, disputed, given), rows
 
 

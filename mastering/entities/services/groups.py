@@ -2,25 +2,34 @@
 
 import pyarrow as pa
 
+from mastering.engine.backends.dataset import Dataset
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.records import Records
+from mastering.engine.graded.stage import Graded
+from mastering.entities.graded_store import save_graded
 from mastering.entities.models import ClusterRun, Series
-from mastering.entities.queries.changes import ids_for, runs_on_disk
-from mastering.entities.queries.claims import earlier_claims, published_claims
+from mastering.entities.queries.changes import runs_on_disk
+from mastering.entities.queries.claims import claims_in, in_pieces
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.groups import Groups, table_with_groups
-from mastering.entities.services.ledger import give_ids, note_changes
+from mastering.entities.services.ledger import give_ids_to, note_changes
 
 
-def give_group_ids(run: ClusterRun, records: Records, group_of: Ints, is_fresh: Mask) -> pa.Array:
-    """For each record. The last run with groups stands for the run before."""
+def save_groups(
+    run: ClusterRun,
+    records: Dataset[Records],
+    graded: Graded,
+    group_of: Dataset[Ints],
+    is_fresh: Mask | None,
+) -> None:
+    """The last run with groups stands for the run before."""
     earlier = (Clusters(each) for each in runs_on_disk(run.project) if each != run)
     last = next((table_with_groups(each) for each in earlier if Groups.of(each)), None)
-    claims = published_claims(run, records, Series.GROUP)
+    before = None if last is None else in_pieces(last, records.backend)
+    claims = claims_in(run, records, Series.GROUP, before, is_fresh)
+    ids = give_ids_to(run.project, Series.GROUP, group_of, claims, run.cause).whole()
+    save_graded(run, graded, ids)
     if last is not None:
-        claims += earlier_claims(ids_for(records, last, Series.GROUP), is_fresh)
-    ids = give_ids(run.project, Series.GROUP, group_of, claims, run.cause).take(group_of)
-    if last is not None:
-        now = pa.table({"source": records.sources, "id": records.ids, "group_id": ids})
+        names = run.records.names()
+        now = pa.table({"source": names.sources, "id": names.ids, "group_id": ids})
         note_changes(run.project, Series.GROUP, last, now, run.cause)
-    return ids

@@ -11,7 +11,7 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef
 from mastering.engine.core.values import codes_of
-from mastering.engine.summaries import summarize
+from mastering.engine.identity.summaries import summarize
 from mastering.entities.models import ClusterRun, EditedCluster, Series
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.claims import claims_on, holdings_to_heed

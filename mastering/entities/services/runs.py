@@ -1,49 +1,58 @@
 """Makes a cluster run, from the decisions that a higher app has gathered."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import starmap
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import msgspec
-import numpy as np
 import pyarrow as pa
 from django.db import transaction
 
 from mastering.blocking.models import NOT_REFITTED, PairRun
-from mastering.blocking.store import load_candidates, load_generated
+from mastering.blocking.store import (
+    load_blocked,
+    load_candidate_pairs,
+)
+from mastering.engine import pipeline
+from mastering.engine.backends.dataset import Dataset, find_records
+from mastering.engine.backends.partitions import Backend, zip_with
+from mastering.engine.blocking.stage import with_clauses
+from mastering.engine.clustering import stage
 from mastering.engine.clustering.cluster import Overruled
-from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.clustering.stage import Scores
+from mastering.engine.core.arrays import Mask
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
-from mastering.engine.core.records import RecordRef, Records
-from mastering.engine.graded_matching import finished, match_by_grades
-from mastering.engine.identity.entity_ids import highest_number_among
-from mastering.engine.learning.candidates import Candidates
-from mastering.engine.matching import Data, Matches, match_by_learning, match_by_rules
+from mastering.engine.identity.stage import number_clusters
+from mastering.engine.identity.summaries import summarize_clusters
+from mastering.engine.learning.reporting import model_report
+from mastering.engine.learning.stage import CandidatePairs, score_by_model
 from mastering.engine.refreshing.carried import Carried
-from mastering.engine.refreshing.reclustering import are_bound
-from mastering.engine.reporting import model_report
-from mastering.engine.settings import Method, Outputs
-from mastering.engine.summaries import summarize
-from mastering.entities.graded_store import save_graded
+from mastering.engine.refreshing.reclustering import bound_records
+from mastering.engine.settings import Matching, Method, Outputs
 from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs
-from mastering.entities.queries.changes import ids_for, published_clusters
-from mastering.entities.queries.claims import earlier_claims, published_claims
+from mastering.entities.queries.changes import published_clusters
+from mastering.entities.queries.claims import claims_in
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.freshness import side_inputs
 from mastering.entities.queries.groups import Groups
 from mastering.entities.queries.relationships import related_pairs
-from mastering.entities.queries.rules import data_for_a_job
-from mastering.entities.services.groups import give_group_ids
-from mastering.entities.services.ledger import give_ids, note_changes
-from mastering.entities.store import save_clusters
+from mastering.entities.queries.rules import stored_data
+from mastering.entities.services.groups import save_groups
+from mastering.entities.services.ledger import give_ids_to, note_changes
+from mastering.entities.store import Members, save_clusters
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.fingerprints import DecisionDigests, Fingerprint
 from mastering.projects.models import Member, Project, Role
+from mastering.projects.services.engine import backend_of
 from mastering.sources.models import RunWithRecords
-from mastering.sources.prepared import prepared_run
+from mastering.sources.prepared import prepared_run, row_pieces, stored_records
 from mastering.sources.queries import required_version
+from mastering.sources.table_files import write_plainly
 
 
 @transaction.atomic
@@ -58,52 +67,52 @@ def make_cluster_run(
     project: Project, decisions: Decisions, digests: DecisionDigests, progress: Progress
 ) -> ClusterRun:
     outputs, previous = current_outputs(project), ClusterRun.current(project)
-    run, matching = new_run(project, outputs, digests), outputs.matching
+    run = new_run(project, outputs, digests)
     progress("Loading records", 0)
-    origin: RunWithRecords
-    if matching.method is Method.RULES:
-        origin = prepared_run(required_version(project), part_of(progress, 0, 0.4))
-        data = data_for_a_job(origin, origin.records.cleaned())
-        decisions = decisions.within(data.prepared)
-        progress("Applying the rules", 0.5)
-        matches = match_by_rules(data, matching, decisions)
-    elif matching.method is Method.GRADED:
-        pair_run = required_pairs(project) if needs_pairs(project) else None
-        origin = pair_run or prepared_run(required_version(project), part_of(progress, 0, 0.3))
-        data = data_for_a_job(origin, origin.records.cleaned())
-        decisions = decisions.within(data.prepared)
-        matches = match_by_grades(
+    origin = _origin(project, outputs.matching, part_of(progress, 0, 0.1))
+    run.schema_version, run.ids_adopted_from = origin.schema_version, adoption_in(project, previous)
+    with backend_of(project) as backend:
+        records = stored_records(origin.records, backend)
+        data = stored_data(origin, records, outputs)
+        decisions = decisions.within(find_records(records, [*decisions.records]).values)
+        blocked = scores = None
+        if isinstance(origin, PairRun):
+            run.inputs |= origin.fingerprint.stored
+            blocked = load_blocked(origin, records)
+            if outputs.matching.method is Method.LEARNER:
+                run.pair_run = origin
+                pairs = load_candidate_pairs(origin, records, blocked)
+                scores = _learn(run, pairs, decisions, part_of(progress, 0.1, 0.5))
+        clusters, _, graded, group_of = pipeline.match(
+            records,
             data,
-            matching,
-            lambda: load_generated(pair_run or required_pairs(project)).pairs,
-            pair_run is not None,
+            outputs,
             decisions,
-            part_of(progress, 0.3, 0.75),
+            related_pairs(project) if outputs.merge_list.keep_apart else [],
+            scores,
+            blocked.pairs if blocked else None,
+            part_of(progress, 0.5, 0.8),
         )
-    else:
-        origin = run.pair_run = required_pairs(project)
-        candidates = load_candidates(origin)
-        data = data_for_a_job(origin, candidates.records)
-        decisions, working = decisions.within(data.prepared), part_of(progress, 0.1, 0.8)
-        matches = _with_new_model(run, data, candidates, decisions, working)
-    run.schema_version, run.label_count = origin.schema_version, len(decisions.verdicts)
-    if isinstance(origin, PairRun):
-        run.inputs |= origin.fingerprint.stored
-    matches, is_bound = finish_run(run, previous, outputs, data, matches, decisions, progress)
+        run.threshold, run.label_count = clusters.scores.threshold, len(decisions.verdicts)
+        save_row(run, len(records), clusters.count, clusters.overruled)
 
-    progress("Assigning entity ids", 0.8)
-    records, cluster_of = data.prepared, matches.clustering.cluster_of
-    earlier = Clusters(previous).table() if previous else published_clusters(None)
-    is_fresh = _are_fresh(run, previous, records)
-    claims = published_claims(run, records, Series.ENTITY)
-    claims += earlier_claims(ids_for(records, earlier), is_fresh)
-    ids = ids_of_clusters(run, cluster_of, claims, adopted_ids(run, previous, data))
-    progress("Checking the clusters", 0.9)
-    summaries = summarize(records, matches.pairs, matches.scores, cluster_of, ids, run.threshold)
-    generated = load_generated(run.pair_run) if run.pair_run else None
-    save_clusters(run, origin.records, matches, is_bound, summaries, generated)
-    note_changes(project, Series.ENTITY, earlier, Clusters(run).table(), run.cause)
-    save_groups(run, records, matches, is_fresh)
+        progress("Assigning entity ids", 0.8)
+        earlier = backend.distribute(_clusters_in_pieces(previous, backend))
+        is_fresh = _are_fresh(origin, previous)
+        adopted, taken = pipeline.adopted_ids(data, column_now_adopted(run, previous))
+        claims = adopted + claims_in(run, records, Series.ENTITY, earlier, is_fresh)
+        ids = give_ids_to(project, Series.ENTITY, clusters.first_of, claims, run.cause, taken)
+
+        progress("Checking the clusters", 0.9)
+        summaries, norms = summarize_clusters(records, clusters, ids)
+        members = _members(clusters, ids, decisions, outputs)
+        listed = with_clauses(clusters.scored, blocked.finds if blocked and scores else None)
+        save_clusters(
+            run, origin.records, members, summaries.stream(), norms, listed, clusters.rule_links
+        )
+        _note_changes(run, earlier.stream(), _clusters_in_pieces(run, backend))
+        if graded and group_of:
+            save_groups(run, records, graded, group_of, is_fresh)
     return run
 
 
@@ -125,45 +134,12 @@ def note_grouping(run: ClusterRun) -> None:
     run.save(update_fields=["grouping"])
 
 
-def finish_run(
-    run: ClusterRun,
-    previous: ClusterRun | None,
-    outputs: Outputs,
-    data: Data,
-    matches: Matches,
-    decisions: Decisions,
-    progress: Progress,
-) -> tuple[Matches, Mask]:
-    """Takes the steps that follow any method, and saves the run's row.
-
-    Also tells on which records more than scores may have borne.
-    """
-    related = related_pairs(run.project) if outputs.merge_list.keep_apart else []
-    matches = finished(data, matches, outputs, decisions, related, part_of(progress, 0.8, 0.8))
-    records, clustering = data.prepared, matches.clustering
-    run.threshold = matches.threshold
-    run.record_count, run.cluster_count = len(records), int(clustering.cluster_of.max()) + 1
-    save_row(run, previous, clustering.overruled, records.ref)
-    is_bound = are_bound(records, matches.rule_links, decisions)
-    return matches, is_bound | outputs.merge_list.keep_apart
-
-
-def save_row(
-    run: ClusterRun,
-    previous: ClusterRun | None,
-    overruled: Sequence[Overruled],
-    ref_at: Callable[[int], RecordRef],
-) -> None:
+def save_row(run: ClusterRun, records: int, clusters: int, overruled: Sequence[Overruled]) -> None:
+    run.record_count, run.cluster_count = records, clusters
     run.overruled = [
-        {
-            "left": ref_at(each.left)._asdict(),
-            "right": ref_at(each.right)._asdict(),
-            "decision": each.decision,
-            "by": each.by,
-        }
-        for each in overruled
+        {"left": left._asdict(), "right": right._asdict(), "decision": decision, "by": by}
+        for decision, left, right, by in overruled
     ]
-    run.ids_adopted_from = adoption_in(run.project, previous)
     run.save()
 
 
@@ -172,50 +148,64 @@ def adoption_in(project: Project, previous: ClusterRun | None) -> str:
     return column_to_adopt(project, previous) or (previous.ids_adopted_from if previous else "")
 
 
-def adopts_ids(run: ClusterRun, previous: ClusterRun | None) -> bool:
-    return run.ids_adopted_from != (previous.ids_adopted_from if previous else "")
+def column_now_adopted(run: ClusterRun, previous: ClusterRun | None) -> str:
+    """The column of ids from another system, if this run is the one to adopt them."""
+    is_new = run.ids_adopted_from != (previous.ids_adopted_from if previous else "")
+    return run.ids_adopted_from if is_new else ""
 
 
-def adopted_ids(run: ClusterRun, previous: ClusterRun | None, data: Data) -> pa.Array | None:
-    """Each record's id in another system, if this run is the one to adopt them."""
-    return data.ids_in(run.ids_adopted_from) if adopts_ids(run, previous) else None
+def _origin(project: Project, matching: Matching, progress: Progress) -> RunWithRecords:
+    """The run whose records are clustered."""
+    version = required_version(project)
+    if pipeline.needs_blocking(matching, version.schema, has_model=needs_pairs(project)):
+        return required_pairs(project)
+    return prepared_run(version, progress)
 
 
-def ids_of_clusters(
-    run: ClusterRun, cluster_of: Ints, claims: list[pa.Array], adopted: pa.Array | None
-) -> pa.Array:
-    """The arguments have an entry for each record."""
-    taken = 0 if adopted is None else highest_number_among(adopted)
-    claims = claims if adopted is None else [adopted, *claims]
-    return give_ids(run.project, Series.ENTITY, cluster_of, claims, run.cause, taken)
+def _learn(
+    run: ClusterRun, pairs: CandidatePairs, decisions: Decisions, progress: Progress
+) -> Scores:
+    seed, threshold = run.project.seed, run.matching.threshold
+    learnt = score_by_model(pairs, decisions, threshold, seed, part_of(progress, 0, 0.5))
+    report = model_report(learnt, decisions, seed, part_of(progress, 0.5, 1))
+    run.model_spec, run.report_spec = msgspec.to_builtins([learnt.model, report])
+    return learnt.scores
 
 
-def save_groups(run: ClusterRun, records: Records, matches: Matches, is_fresh: Mask) -> None:
-    if matches.graded and matches.group_of is not None:
-        save_graded(run, matches.graded, give_group_ids(run, records, matches.group_of, is_fresh))
-
-
-def _are_fresh(run: ClusterRun, previous: ClusterRun | None, records: Records) -> Mask:
-    """The records that a refresh has added or changed since the run before."""
-    is_refreshed = previous and previous.schema_version != run.schema_version
-    if previous and is_refreshed and previous.schema_version.schema == records.schema:
-        return Carried.between(previous.records.cleaned(), records).is_fresh
-    return np.zeros(len(records), bool)
-
-
-def _with_new_model(
-    run: ClusterRun, data: Data, candidates: Candidates, decisions: Decisions, progress: Progress
-) -> Matches:
-    seed = run.project.seed
-    matches = match_by_learning(
-        data, candidates, run.matching, decisions, seed, part_of(progress, 0, 0.7)
+def _members(
+    clusters: stage.Clusters, ids: Dataset[pa.Array], decisions: Decisions, outputs: Outputs
+) -> Iterable[Members]:
+    columns = (
+        ids,
+        number_clusters(clusters.first_of)[0],
+        bound_records(clusters, decisions, outputs),
     )
-    assert matches.learnt
-    report = model_report(
-        candidates, decisions, matches.learnt, matches.threshold, seed, part_of(progress, 0.7, 1)
-    )
-    run.model_spec, run.report_spec = msgspec.to_builtins([matches.learnt.model, report])
-    return matches
+    return starmap(Members, zip_with(lambda *own: own, *(x.partitions for x in columns)).stream())
+
+
+def _are_fresh(origin: RunWithRecords, previous: ClusterRun | None) -> Mask | None:
+    """The records that a refresh has added or changed since the run before, if there was one."""
+    if previous is None or previous.schema_version == origin.schema_version:
+        return None
+    if previous.schema_version.schema != origin.schema_version.schema:
+        return None
+    return Carried.between(previous.records.cleaned(), origin.records.cleaned()).is_fresh
+
+
+def _clusters_in_pieces(run: ClusterRun | None, backend: Backend) -> Iterable[pa.Table]:
+    if run is None:
+        return [published_clusters(None)]
+    return map(Clusters(run).table, row_pieces(run.records, backend))
+
+
+def _note_changes(run: ClusterRun, earlier: Iterable[pa.Table], later: Iterable[pa.Table]) -> None:
+    """They go through files, so that neither has to fit in memory."""
+    run.project.scratch.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=run.project.scratch) as folder:
+        files = Path(folder, "earlier.parquet"), Path(folder, "later.parquet")
+        write_plainly(earlier, files[0])
+        write_plainly(later, files[1])
+        note_changes(run.project, Series.ENTITY, *files, run.cause)
 
 
 def required_pairs(project: Project) -> PairRun:

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from django.conf import settings
 from django.db import transaction
 
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.backends.partitions import Backend
+from mastering.engine.backends.spark import on_spark
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.spread.engines import on_spark
-from mastering.engine.spread.parts import Workers
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 
@@ -26,11 +27,14 @@ def set_engine(manager: Member, spark_master: str) -> None:
 
 
 @contextmanager
-def workers_of(project: Project) -> Iterator[Workers]:
-    """For a project that has a Spark master."""
+def backend_of(project: Project) -> Iterator[Backend]:
+    """Spark has one context at a time, so a job may not open this twice at once."""
+    if not project.spark_master:
+        yield IN_MEMORY
+        return
     _check_allowed(project.spark_master)
-    with on_spark(project.spark_master, project.scratch) as workers:
-        yield workers
+    with on_spark(project.spark_master, project.scratch) as backend:
+        yield backend
 
 
 def _check_allowed(master: str) -> None:

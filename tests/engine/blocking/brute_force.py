@@ -9,7 +9,6 @@ from itertools import combinations, pairwise, product
 import Stemmer
 from doublemetaphone import doublemetaphone
 
-from mastering.engine import pipeline
 from mastering.engine.blocking.model import (
     BlockingModel,
     Clause,
@@ -21,6 +20,7 @@ from mastering.engine.blocking.model import (
     Within,
 )
 from mastering.engine.core.schema import Tag, Tokenizer
+from mastering.engine.evaluation import steps
 from tests.engine.made_up import index_of
 
 WORDS = ["ash", "ashes", "birch", "burch", "elm7", "fir", "firms", "oak 7", "po box 7", "yew"]
@@ -59,7 +59,7 @@ def generated(index, model):
     """Each pair of records, with the bits of the clauses that found it."""
     found = [
         ((left, right), bits)
-        for pairs, clauses in pipeline.find_pairs(index, model).pairs_of_records()
+        for pairs, clauses in steps.find_pairs(index, model).pairs_of_records()
         for left, right, bits in zip(
             pairs.left.tolist(), pairs.right.tolist(), clauses.tolist(), strict=True
         )

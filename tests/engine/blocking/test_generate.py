@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from mastering.engine import pipeline
 from mastering.engine.blocking import blocker
 from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.model import (
@@ -19,9 +18,11 @@ from mastering.engine.blocking.model import (
     Unit,
     Within,
 )
+from mastering.engine.blocking.stage import Blocked
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Tokenizer
+from mastering.engine.evaluation import steps
 from tests.engine.blocking.brute_force import expected, generated, model_of, random_index
 from tests.engine.made_up import index_of
 
@@ -106,13 +107,13 @@ def test_each_record_gets_its_nearest_among_those_that_share_its_key(seed):
 def test_grouping_scores_fewer_pairs_and_stands_for_the_same_ones(seed):
     index, clauses = random_index(seed, duplicate_free=()), [[Prefix("text", 2)], [Equal("email")]]
     model = model_of(*clauses, group_identical=True)
-    run, spelled_out = pipeline.find_pairs(index, model), generated(index, model)
+    run, spelled_out = steps.find_pairs(index, model), generated(index, model)
     assert spelled_out.keys() >= expected(index, model).keys()
     assert all(
         run.leader_of[i] == run.leader_of[j]
         for i, j in spelled_out.keys() - expected(index, model).keys()
     )
-    assert len(run.pairs) < len(spelled_out) == run.counts(2)[0]
+    assert len(run.pairs) < len(spelled_out) == Blocked.of(run, index.records).counts(2)[0]
 
 
 def test_only_records_that_hold_enough_and_have_no_exclusion_are_grouped():
@@ -120,12 +121,12 @@ def test_only_records_that_hold_enough_and_have_no_exclusion_are_grouped():
     copies = {"name": ["name 0"] * 40 + ["name 1"] * 2, "email": ["0@x.org"] * 40 + [None] * 2}
     index = index_of(["c"], a=full, b=copies, c={name: values[:1] for name, values in full.items()})
     model = model_of([Equal("name")], group_identical=True)
-    assert sorted(Counter(pipeline.find_pairs(index, model).leader_of.tolist()).values())[-2:] == [
+    assert sorted(Counter(steps.find_pairs(index, model).leader_of.tolist()).values())[-2:] == [
         1,
         41,
     ]
-    cluster_of = pipeline.resolve(
-        pipeline.find_candidates(index, model, 0), Decisions({}), 0
+    cluster_of = steps.resolve(
+        steps.find_candidates(index, model, 0), Decisions({}), 0
     ).clustering.cluster_of
     assert (cluster_of == cluster_of[0]).sum() == 42
 
@@ -135,7 +136,7 @@ def test_past_the_budget_it_stops_and_names_the_clause_and_the_value():
     with pytest.raises(
         InputError, match=r'budget of 50 .*Clause 2 \(same note\).*30 with "FILLER"'
     ):
-        pipeline.find_pairs(index, model_of([Equal("code")], [Equal("note")], pair_budget=50))
+        steps.find_pairs(index, model_of([Equal("code")], [Equal("note")], pair_budget=50))
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,10 @@ from string import ascii_lowercase
 import numpy as np
 import pytest
 
-from mastering.engine import pipeline
+from mastering.engine import plan
 from mastering.engine.blocking.people_keys import people_keys
-from mastering.engine.comparing import census
 from mastering.engine.core.pairs import Pairs
+from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.pairwise import share_kept_by_chains
 from mastering.engine.learning.dedupe_adapter import learn_rules
@@ -19,11 +19,11 @@ NO_MATCHES = Pairs(np.empty(0, np.int64))
 
 @pytest.mark.parametrize("most_by_neighbours", [10_000, 0], ids=["neighbours", "keys"])
 def test_the_suggestion_keeps_nearly_all_true_pairs_cheaply(monkeypatch, most_by_neighbours):
-    monkeypatch.setattr(census, "MANY_RECORDS", most_by_neighbours)
+    monkeypatch.setattr(plan, "MANY_RECORDS", most_by_neighbours)
     customers = generate_customers(1_000, seed=2)
     index = index_of_customers(customers)
-    model = pipeline.suggest_blocking(index, NO_MATCHES, seed=0)
-    pairs = pipeline.find_pairs(index, model).pairs
+    model = steps.suggest_blocking(index, NO_MATCHES, seed=0)
+    pairs = steps.find_pairs(index, model).pairs
     truth = np.array(
         [customers.person_of[index.records.ref(row)] for row in range(len(index.records))]
     )
@@ -49,7 +49,7 @@ def test_labels_teach_it_rules_that_find_pairs_like_those_it_missed():
     taught = Pairs.of(np.arange(8), np.arange(8) + 60)
 
     def found(matches):
-        return twins & generated(index, pipeline.suggest_blocking(index, matches, seed=0)).keys()
+        return twins & generated(index, steps.suggest_blocking(index, matches, seed=0)).keys()
 
     assert len(found(NO_MATCHES)) < 30
     assert found(taught) == twins

@@ -9,9 +9,10 @@ from mastering.engine.comparing import dates, names
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.measures import Measure
-from mastering.engine.comparing.similarities import Feature, compare
+from mastering.engine.comparing.similarities import Feature, compare, features_for
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.schema import Similarity, Tag, Tokenizer
+from mastering.engine.plan import Plan
 from tests.engine.made_up import index_of
 
 TWO_VALUES = {
@@ -34,7 +35,11 @@ TWO_VALUES = {
 
 def measured(index, attribute, measure, left=0, right=1):
     pair = Pairs.of(np.array([left]), np.array([right]))
-    return float(compare(index, pair).values[Feature(attribute, measure)][0])
+    return float(
+        compare(index, pair, features_for(index, Plan.of(index.census))).values[
+            Feature(attribute, measure)
+        ][0]
+    )
 
 
 @pytest.mark.parametrize("case", TWO_VALUES)

@@ -4,7 +4,10 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from mastering.engine import pipeline
+from mastering.engine.backends.dataset import in_memory
 from mastering.engine.blocking.model import Window
+from mastering.engine.core.arrays import renumber
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.evaluation.customers import generate_customers
@@ -13,7 +16,6 @@ from mastering.engine.graded.files import read_rules, shipped_file
 from mastering.engine.graded.rules import Field, GradedRules, Level
 from mastering.engine.graded.tables import graded_pairs
 from mastering.engine.graded.values import Values
-from mastering.engine.graded_matching import finished, match_by_grades
 from mastering.engine.preparing.pieces import Piece, pieces_of
 from mastering.engine.settings import Matching, Method, Outputs
 from tests.engine.blocking.brute_force import generated, model_of
@@ -36,15 +38,20 @@ def matched(data, rules="consumer", **decided):
         rules = read_rules(shipped_file(rules), data.prepared.schema)
     settings, decisions = Matching(Method.GRADED, graded=rules), decisions_of(**decided)
 
-    def all_pairs():
-        return Pairs.of(*np.triu_indices(len(data.prepared), 1))
-
-    matches = match_by_grades(data, settings, all_pairs, False, decisions)
-    return finished(data, matches, Outputs(settings), decisions, [])
+    records, blocked = in_memory(data.prepared), None
+    if pipeline.needs_blocking(settings, records.schema, has_model=False):
+        blocked = records.backend.distribute([Pairs.of(*np.triu_indices(len(records), 1))])
+    return pipeline.match(records, data.in_memory(), Outputs(settings), decisions, blocked=blocked)
 
 
 def levels_of(matches):
-    return matches.group_of.tolist(), matches.clustering.cluster_of.tolist()
+    return tuple(
+        renumber(x.whole()).tolist() for x in (matches.group_of, matches.clusters.first_of)
+    )
+
+
+def gradings_of(matches):
+    return [each.only() for each in matches.graded.gradings.values()]
 
 
 def test_the_worked_example_of_a_company_level():
@@ -68,13 +75,13 @@ def test_the_worked_example_of_a_company_level():
     )
     level = Level("company", fields, ("F990 - - - - BB", "P100 AAAA - -"))
     matches = matched(data, GradedRules(levels=(level,)))
-    (batch,) = graded_pairs(data.originals, matches.graded.gradings).batches
+    (batch,) = graded_pairs(data.originals, gradings_of(matches)).batches
     assert [*zip(*(column[:3].to_pylist() for column in batch[5:9]), strict=True)] == [
         ("pass", "P100", "AAAAAB", "100"),
         ("fail", "F990", "AAAABB", "100"),
         ("fail", None, "BAAAAA", "90"),
     ]
-    assert matches.clustering.cluster_of.tolist() == [0, 0, 1, 2]
+    assert levels_of(matches)[1] == [0, 0, 1, 2]
 
 
 def test_individuals_are_found_inside_households():
@@ -83,7 +90,7 @@ def test_individuals_are_found_inside_households():
 
 def test_a_record_that_fits_father_and_son_does_not_join_them():
     rows = [f"Robert|Lee|1 Oak St|60617|{born}|" for born in ("1950-03-04", "", "1979-11-20")]
-    father, either, son = matched(data_of(a=columns_of(PEOPLE, *rows))).clustering.cluster_of
+    father, either, son = levels_of(matched(data_of(a=columns_of(PEOPLE, *rows))))[1]
     assert father != son
     assert either in (father, son)
 
@@ -92,7 +99,7 @@ def test_a_chain_of_passes_is_one_cluster():
     cells = {"x": [str(n // 2) for n in range(1, 13)], "y": [str(n // 2) for n in range(2, 14)]}
     fields = tuple(Field(name, "ABSOLUTE", (100,)) for name in cells)
     rules = GradedRules(levels=(Level("x", fields, ("P1 A-", "P2 -A")),))
-    assert set(matched(data_of(a=cells), rules).clustering.cluster_of) == {0}
+    assert set(levels_of(matched(data_of(a=cells), rules))[1]) == {0}
 
 
 def test_a_verified_match_joins_households_and_a_distinct_parts_only_individuals():
@@ -107,7 +114,10 @@ def test_a_duplicate_free_source_still_has_households():
 def test_a_suspect_is_scored_as_one_and_not_linked():
     rows = [f"Robert|Lee|1 Oak St|60617||{name}@example.com" for name in ("rl", "bobby")]
     matches = matched(data_of(a=columns_of(PEOPLE, *rows)))
-    assert (matches.scores.tolist(), levels_of(matches)) == ([0.5], ([0, 0], [0, 1]))
+    assert (matches.clusters.scored.only().scores.tolist(), levels_of(matches)) == (
+        [0.5],
+        ([0, 0], [0, 1]),
+    )
 
 
 def test_a_pass_in_a_suspect_household_is_a_suspect():
@@ -117,7 +127,10 @@ def test_a_pass_in_a_suspect_household_is_a_suspect():
         Level("person", (Field("given_name", "ABSOLUTE", (100,)),), ("P1 A",)),
     )
     matches = matched(data_of(a=columns_of(PEOPLE, *rows)), GradedRules(levels=levels))
-    assert (matches.scores.tolist(), levels_of(matches)) == ([0.5], ([0, 1], [0, 1]))
+    assert (matches.clusters.scored.only().scores.tolist(), levels_of(matches)) == (
+        [0.5],
+        ([0, 1], [0, 1]),
+    )
 
 
 def test_full_names_serve_where_there_are_no_given_names_and_surnames():

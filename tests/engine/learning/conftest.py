@@ -2,13 +2,11 @@ from random import Random
 
 import pytest
 
-from mastering.engine import pipeline
 from mastering.engine.core.decisions import Decisions, Verdict
+from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
-from mastering.engine.matching import Data, match_by_learning
-from mastering.engine.preparing.prepare import IGNORED
-from mastering.engine.settings import Matching
+from mastering.engine.learning.learner import Learner
 from tests.engine.made_up import candidates_of, index_of_customers
 
 
@@ -28,7 +26,7 @@ class Town:
         return Verdict.MATCH if is_match != is_wrong else Verdict.DISTINCT
 
     def answers(self, count, error_rate=0):
-        learner, given = pipeline.Learner(self.candidates, seed=0), {}
+        learner, given = Learner(self.candidates, seed=0), {}
         wrong = Random(0).sample(range(count), round(count * error_rate))
         while len(given) < count:
             for pair in learner.questions(Decisions(given), 10):
@@ -36,8 +34,7 @@ class Town:
         return given
 
     def matches(self, verdicts):
-        data = Data(self.records, self.records, dict, IGNORED.empty_table)
-        return match_by_learning(data, self.candidates, Matching(), Decisions(verdicts), seed=0)
+        return steps.resolve(self.candidates, Decisions(verdicts), seed=0)
 
     def f1(self, verdicts):
         cluster_of = self.matches(verdicts).clustering.cluster_of

@@ -3,11 +3,11 @@ from itertools import islice
 import numpy as np
 import pytest
 
-from mastering.engine import pipeline
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Feature
 from mastering.engine.core.decisions import Decisions, Verdict
+from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.calibration import calibration_error
 from tests.engine.made_up import candidates_of, index_of
 
@@ -60,7 +60,7 @@ def test_the_order_of_rows_and_files_does_not_change_the_clusters(town):
     }
     candidates = candidates_of(index_of(**shuffled))
 
-    again, first = (pipeline.resolve(x, Decisions({}), 0) for x in (candidates, town.candidates))
+    again, first = (steps.resolve(x, Decisions({}), 0) for x in (candidates, town.candidates))
 
     assert candidates.records.ids == town.records.ids
     assert again.clustering.cluster_of.tolist() == first.clustering.cluster_of.tolist()

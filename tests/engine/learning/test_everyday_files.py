@@ -7,13 +7,10 @@ import numpy as np
 import pytest
 
 from mastering.engine.core.decisions import Decisions
-from mastering.engine.evaluation import vocabulary
+from mastering.engine.evaluation import steps, vocabulary
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.pair_counts import PairCounts
 from mastering.engine.evaluation.world import World
-from mastering.engine.matching import Data, match_by_learning
-from mastering.engine.preparing.prepare import IGNORED
-from mastering.engine.settings import Matching
 from tests.engine.made_up import candidates_of, index_of
 
 NAMES = [*vocabulary.MEN, *vocabulary.WOMEN]
@@ -26,8 +23,7 @@ def counts_of(rows):
     """Each row is its entity and its columns."""
     columns = {name: [row.get(name) for _, row in rows] for name in rows[0][1]}
     candidates = candidates_of(index_of(file=columns))
-    data = Data(candidates.records, candidates.records, dict, IGNORED.empty_table)
-    matches = match_by_learning(data, candidates, Matching(), Decisions({}), seed=0)
+    matches = steps.resolve(candidates, Decisions({}), seed=0)
     truth = np.unique([str(entity) for entity, _ in rows], return_inverse=True)[1]
     return PairCounts.of(matches.clustering.cluster_of, truth)
 

@@ -5,18 +5,18 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
-from mastering.engine import pipeline
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Feature
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
+from mastering.engine.evaluation import steps
 from mastering.engine.learning.categories import Category, categorize
 from mastering.engine.learning.causes import Cause
 from mastering.engine.learning.explanations import explain
 from mastering.engine.learning.features import Features
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.regression import Examples, Regression, fit_regression
-from mastering.engine.reporting import model_report
+from mastering.engine.learning.reporting import model_report
 from tests.engine.made_up import candidates_of, index_of, index_of_customers
 
 
@@ -28,7 +28,7 @@ def pair_at(candidates, position):
 def test_the_same_labels_and_seed_give_the_same_model_in_any_order(town, answers):
     afresh = candidates_of(index_of_customers(town.customers))
 
-    again = pipeline.resolve(afresh, Decisions(dict(reversed(answers.items()))), seed=0)
+    again = steps.resolve(afresh, Decisions(dict(reversed(answers.items()))), seed=0)
 
     assert again.model == town.matches(answers).learnt.model
 
@@ -71,7 +71,7 @@ def test_an_explanation_adds_up_to_the_score(town, answers, labels, duplicate_fr
         candidates = candidates_of(index_of(duplicate_free, **sources))
     decisions = Decisions(dict(islice(answers.items(), labels)))
     candidates = candidates.including(decisions.among(candidates.records).labelled)
-    resolution = pipeline.resolve(candidates, decisions, seed=0)
+    resolution = steps.resolve(candidates, decisions, seed=0)
 
     for position in np.argsort(resolution.scores)[[0, -1_500, -1_000, -1]]:
         explanation = explain(candidates, resolution.model, pair_at(candidates, position))
@@ -93,9 +93,9 @@ def test_a_missing_value_neither_adds_nor_takes_away(town, answers):
 def test_the_report_doubts_a_wrong_label(town, answers):
     wrong = pair_at(town.candidates, town.candidates.unsupervised_scores.argmax())
     decisions = Decisions(answers | {wrong: Verdict.DISTINCT})
-    resolution = pipeline.resolve(town.candidates, decisions, seed=0)
+    resolution = steps.resolve(town.candidates, decisions, threshold=0.45)
 
-    report = model_report(town.candidates, decisions, resolution, 0.45, seed=0)
+    report = model_report(resolution.learnt, decisions, seed=0)
 
     assert wrong in [each.pair for each in report.doubts[:3]]
     assert sum(report.histogram) == sum(report.categories) == len(resolution.pairs)

@@ -3,9 +3,9 @@ from itertools import combinations, islice
 import numpy as np
 import pytest
 
-from mastering.engine import pipeline
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
+from mastering.engine.learning.learner import Learner
 from mastering.engine.learning.merges import doubtful_merges, unconfirmed_merges
 from mastering.engine.learning.one_to_one import Competition
 from tests.engine.made_up import candidates_of, index_of, records_of
@@ -30,7 +30,7 @@ def test_the_same_answers_and_seed_give_the_same_questions(town, answers):
 
 
 def test_questions_are_new_and_no_two_touch_one_cluster(town, answers):
-    questions = pipeline.Learner(town.candidates, seed=0).questions(Decisions(answers), 30)
+    questions = Learner(town.candidates, seed=0).questions(Decisions(answers), 30)
 
     cluster_of = town.matches(answers).learnt.clustering.cluster_of
     touched = [each for pair in questions for each in set(cluster_of[town.records.rows_of(pair)])]
@@ -44,7 +44,7 @@ def test_no_exact_copy_of_an_answered_pair_is_asked():
         f"{given} {surname}" for given in ("Ada", "Adda", "Hugo") for surname in ("Quill", "Tern")
     ]
     candidates = candidates_of(index_of(a={"name": names * 3}))
-    learner, answers = pipeline.Learner(candidates, seed=0), {}
+    learner, answers = Learner(candidates, seed=0), {}
 
     while questions := learner.questions(Decisions(answers), 4):
         answers |= dict.fromkeys(questions, Verdict.UNSURE)

@@ -1,0 +1,106 @@
+"""The pairs that share a key, for records in several partitions.
+
+Records meet by the hashes of their keys. The pairs of a block are then made in runs of bounded
+size, so a huge block is shared out among the workers. In memory `Blocker` finds the same pairs
+with no hashing and no shuffle, in 3.6 CPU seconds for a million customers against 6.0.
+"""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from mastering.engine.backends.dataset import Dataset
+from mastering.engine.backends.partitions import Addressed, Partitions
+from mastering.engine.backends.shuffles import hash_partitions
+from mastering.engine.blocking.blocker import Finds
+from mastering.engine.blocking.generate import over_budget
+from mastering.engine.blocking.hashed_keys import HashedKeys
+from mastering.engine.blocking.model import BlockingModel
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.core.arrays import Ints, Mask, by_place, distinct, ranges, slices_by_cost
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.keys import Entries
+from mastering.engine.core.pairs import directed_keys, split_keys
+from mastering.engine.core.values import codes_of
+
+_KEYS_FOR_A_RECORD = 10
+"""Making so many pairs takes the memory that comparing one does."""
+_RUNS_A_PARTITION = 4
+
+
+class Runs(NamedTuple):
+    """Blocks end to end. The record at each place pairs with `counts` others, from `starts` on."""
+
+    rows: Ints
+    starts: Ints
+    counts: Ints
+
+    def cut(self, most_pairs: int) -> Iterator["Runs"]:
+        """Each has the partners that it needs, and no more pairs than about `most_pairs`."""
+        for span in slices_by_cost(self.counts, most_pairs):
+            starts, counts = self.starts[span], self.counts[span]
+            end = max(span.stop, int((starts + counts).max()))
+            yield Runs(self.rows[span.start : end], starts - span.start, counts)
+
+    def pairs(self) -> Ints:
+        own, others = ranges(self.starts, self.counts)
+        return directed_keys(self.rows[own], self.rows[others])
+
+
+def join_on_keys(
+    records: Dataset[RecordIndex], leader_of: Dataset[Ints], model: BlockingModel
+) -> Partitions[Finds]:
+    """Pairs only the leaders of groups. A pair may be in several partitions."""
+    layout, keys = records.layout, [tuple(clause.keys) for clause in model.clauses]
+    count, ends = layout.count, np.cumsum(layout.source_sizes)
+    is_barred = np.array([each.no_pairs_within for each in layout.schema.sources])
+
+    def by_key(rows: Ints, both: tuple[RecordIndex, Ints]) -> Addressed[list[Entries]]:
+        hashed = HashedKeys.of_terms(both[0], {term for key in keys for term in key}, portable=True)
+        leaders = None if (both[1] == rows).all() else np.flatnonzero(both[1] == rows)
+        pieces = [[Entries.concat([])] * len(keys) for _ in range(count)]
+        for number, key in enumerate(keys):
+            entries = hashed.of(key, leaders).through(rows)
+            for to, at in by_place(hash_partitions(entries.keys, count)):
+                pieces[to][number] = entries.take(at)
+        return enumerate(pieces)
+
+    def blocks(pieces: list[list[Entries]]) -> list[Runs]:
+        return [_runs(Entries.concat(each), ends, is_barred) for each in zip(*pieces, strict=True)]
+
+    keyed = records.beside(records.partitions.zip(leader_of.partitions)).map_with_rows(by_key)
+    runs = keyed.partitions.shuffle(count).map(blocks).persist()
+    sizes = np.sum(runs.map(lambda own: [x.counts.sum() for x in own]).collect(), axis=0)
+    if sizes.max() > model.pair_budget:
+        raise past_budget(model, sizes.tolist())
+    makers = records.partitions_for(int(sizes.sum()) // _KEYS_FOR_A_RECORD)
+    most_pairs = int(sizes.sum()) // (_RUNS_A_PARTITION * makers) + 1
+
+    def dealt(sender: int, own: list[Runs]) -> Addressed[tuple[int, Runs]]:
+        cuts = ((number, cut) for number, each in enumerate(own) for cut in each.cut(most_pairs))
+        return ((turn % makers, each) for turn, each in enumerate(cuts, sender))
+
+    def made(cuts: list[tuple[int, Runs]]) -> Finds:
+        return Finds.concat([Finds.by_clause(number, cut.pairs()) for number, cut in cuts])
+
+    return runs.map_indexed(dealt).shuffle(makers).map(made)
+
+
+def _runs(entries: Entries, source_ends: Ints, is_barred: Mask) -> Runs:
+    """A record pairs with the later ones of its block, or only with those of later sources."""
+    codes = codes_of(pa.array(entries.keys))
+    is_shared = np.bincount(codes)[codes] > 1
+    keys = distinct(directed_keys(codes[is_shared], entries.rows[is_shared]))
+    blocks, rows = split_keys(keys)
+    sources = np.searchsorted(source_ends, rows, "right")
+    starts = np.searchsorted(
+        keys, directed_keys(blocks, np.where(is_barred[sources], source_ends[sources], rows + 1))
+    )
+    return Runs(rows, starts, np.searchsorted(blocks, blocks, "right") - starts)
+
+
+def past_budget(model: BlockingModel, by_clause: list[int]) -> InputError:
+    start = over_budget(model, int(np.argmax(by_clause)))
+    return InputError(f"{start} Narrow the clause, or raise the budget.")

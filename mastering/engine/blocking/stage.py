@@ -1,0 +1,116 @@
+"""The stage that finds the pairs worth comparing."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from mastering.engine.backends.components import links_to
+from mastering.engine.backends.dataset import Dataset, in_memory
+from mastering.engine.backends.partitions import Partitions
+from mastering.engine.backends.shuffles import by_left_record, coalesced, over_equal_keys
+from mastering.engine.blocking.blocker import Blocker, Finds
+from mastering.engine.blocking.checking import check_model
+from mastering.engine.blocking.generate import Generated, generate_pairs
+from mastering.engine.blocking.grouping import leaders_for
+from mastering.engine.blocking.key_join import join_on_keys, past_budget
+from mastering.engine.blocking.model import BlockingModel
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.pairs import Listed, Pairs, Scored
+from mastering.engine.core.progress import Progress, part_of, unwatched
+from mastering.engine.core.records import Records
+
+
+class Blocked(NamedTuple):
+    finds: Partitions[Finds]
+    """The pairs to score, partitioned by their left records, with the clauses that found them."""
+    leader_of: Dataset[Ints] | None
+    """Where identical records are grouped, a pair is of two leaders, or a leader and a member."""
+
+    @classmethod
+    def of(cls, generated: Generated, records: Records) -> "Blocked":
+        """Wraps pairs that are at hand."""
+        everyone, leader_of = in_memory(records), generated.leader_of
+        finds = everyone.backend.distribute([Finds(generated.pairs.keys, generated.clauses)])
+        is_grouped = (leader_of != np.arange(len(leader_of))).any()
+        return cls(finds, everyone.divided(leader_of) if is_grouped else None)
+
+    @property
+    def pairs(self) -> Partitions[Pairs]:
+        return self.finds.map(lambda own: Pairs(own.keys))
+
+    def counts(self, clauses: int) -> list[int]:
+        """Counts the pairs of records that these stand for: all, and then each clause's."""
+        if (leader_of := self.leader_of) is None:
+            return _counts(self.finds, clauses)
+        ones = leader_of.partitions.map(lambda own: (own, np.ones(len(own), np.int64)))
+        sizes = leader_of.beside(over_equal_keys(ones, np.add)).persist()
+
+        def weighed(own: Finds, ends: Ints) -> list[int]:
+            weights = ends[0] * ends[1] * (own.clauses != 0)
+            return [weights.sum(), *(weights @ (own.clauses >> n & 1) for n in range(clauses))]
+
+        between = self.finds.join(sizes.at_ends(self.pairs), weighed).collect()
+        total, *by_clause = np.sum(between, axis=0).tolist()
+        return [total + sizes.partitions.total(lambda x: int((x - 1).sum())) // 2, *by_clause]
+
+
+def find_pairs(
+    records: Dataset[RecordIndex], model: BlockingModel, progress: Progress = unwatched
+) -> Blocked:
+    check_model(model, records.schema)
+    progress("Finding pairs", 0)
+    leader_of = leaders_for(model, records.map(lambda index: index.records))
+    beyond_keys = [clause for clause in model.clauses if tuple(clause.keys) != clause.terms]
+    if beyond_keys:
+        tasks = records.tasks_holding_all(f"Blocking by {beyond_keys[0]} looks beyond equal keys")
+        finds = _search(records, leader_of, model, tasks, progress)
+    elif records.is_split:
+        finds = join_on_keys(records, leader_of, model)
+    else:
+        finds = _search(records, leader_of, model, 1, progress)
+    # Clauses find the same pairs. They are counted once before the partitions are sized.
+    finds = by_left_record(finds, finds.count)
+    if model.group_identical:
+        members = links_to(leader_of)
+        finds = finds.concat(members.map(lambda x: Finds(x.keys, np.zeros(len(x), np.int32))))
+    finds = records.spread(finds)
+    total, *by_clause = _counts(finds, len(model.clauses))
+    if total > model.pair_budget:
+        raise past_budget(model, by_clause)
+    return Blocked(finds, leader_of if model.group_identical else None)
+
+
+def with_clauses(scored: Partitions[Scored], finds: Partitions[Finds] | None) -> Partitions[Listed]:
+    """Lists scored pairs with the clauses that found them. Others than `finds` have none."""
+
+    def listed(own: Scored, found: Finds) -> Listed:
+        return Listed(own.keys, found.clauses_of(own.keys).astype(np.int32), own.scores)
+
+    if finds is None:
+        return scored.map(lambda own: listed(own, Finds.concat([])))
+    return by_left_record(scored, finds.count).join(finds, listed)
+
+
+def _search(
+    records: Dataset[RecordIndex],
+    leader_of: Dataset[Ints],
+    model: BlockingModel,
+    tasks: int,
+    progress: Progress,
+) -> Partitions[Finds]:
+    """Each task holds all the records, and searches from a share of them."""
+    watched = records.backend.watching(progress)
+
+    def search(task: int, both: tuple[RecordIndex, Ints]) -> Finds:
+        blocker = Blocker(both[0], model, part_of(watched, 0, 0.4), leader_of=both[1])
+        return generate_pairs(blocker, part_of(watched, 0.4, 1), task, tasks)
+
+    everyone = coalesced(records.partitions, tasks).zip(coalesced(leader_of.partitions, tasks))
+    return everyone.map_indexed(search)
+
+
+def _counts(finds: Partitions[Finds], clauses: int) -> list[int]:
+    counts = finds.map(lambda own: [len(own.keys), *own.counts(clauses)]).collect()
+    totals: list[int] = np.sum(counts, axis=0).tolist()
+    return totals

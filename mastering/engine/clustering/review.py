@@ -1,0 +1,84 @@
+"""The likely matches that a run left apart, which wait for a person.
+
+Whether a pair is among them depends only on its score and on its two clusters. So any records that
+hold those clusters whole give the same answer as all the records do.
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from mastering.engine.clustering.related import Related
+from mastering.engine.clustering.vetoes import vetoes_between
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.decisions import Constraints
+from mastering.engine.core.pairs import Pairs, Scored, directed_keys, pair_keys, split_keys
+from mastering.engine.core.records import Records
+from mastering.engine.reading.labels import PAIR_COLUMNS
+
+LOWEST_REVIEW_SCORE = 0.2
+SCORE_DECIMALS = 4
+REVIEW = pa.schema({**dict.fromkeys(PAIR_COLUMNS, pa.string()), "score": pa.float64()})
+
+
+class Review(NamedTuple):
+    """Pairs, the likeliest first. Equal scores are in the order of their records."""
+
+    keys: Ints
+    scores: Floats
+    """They are rounded as they are written, so that a reader sees the ties that the order had."""
+
+    def table(self, records: Records) -> pa.Table:
+        columns = [*records.names_of(*split_keys(self.keys)), self.scores]
+        return pa.table(columns, schema=REVIEW)
+
+    def ranks(self, rows: Ints) -> Ints:
+        """Gives numbers that rise as the review goes on, given the records' `rows` among all."""
+        doubts = np.rint((1 - self.scores) * 10**SCORE_DECIMALS).astype(np.int64)
+        return directed_keys(doubts, rows[split_keys(self.keys)[0]])
+
+    def best_between_clusters(self, cluster_of: Ints, answered: Pairs) -> Ints:
+        """Gives one pair's key for any two clusters that have no answer, since one settles all."""
+        between = _between(Pairs(self.keys), cluster_of)
+        kinds, firsts = np.unique(between, return_index=True)
+        return self.keys[np.sort(firsts[~np.isin(kinds, _between(answered, cluster_of))])]
+
+
+def lowest_score(threshold: float) -> float:
+    return min(LOWEST_REVIEW_SCORE, threshold)
+
+
+def likely(scored: Scored, threshold: float) -> Scored:
+    return scored.take(np.flatnonzero(scored.scores >= lowest_score(threshold)))
+
+
+def pairs_to_review(
+    records: Records,
+    scored: Scored,
+    cluster_of: Ints,
+    constraints: Constraints,
+    threshold: float,
+    related: Related | None = None,
+) -> Review:
+    """Gives the likely pairs between clusters, less those that are settled or can never merge."""
+    pairs, scores = likely(scored, threshold)
+    between = _between(pairs, cluster_of)
+    # A match that is newer than the run will join its two clusters in the next.
+    joining = _between(constraints.matches | constraints.implied_matches, cluster_of)
+    is_open = ~pairs.share(cluster_of) & ~np.isin(between, joining)
+    at = np.flatnonzero(is_open & (constraints.unsure.find(pairs) < 0))
+    if len(at):
+        if related:
+            linked = Pairs(between[at]).components(int(cluster_of.max()) + 1)[cluster_of]
+            constraints = replace(constraints, related=related.within(linked))
+        vetoes = vetoes_between(records, pairs.take(at), cluster_of, constraints)
+        at = at[~np.logical_or.reduce([*vetoes.values()])]
+    rounded = scores[at].astype(float).round(SCORE_DECIMALS)
+    order = np.lexsort((pairs.keys[at], -rounded))
+    return Review(pairs.keys[at][order], rounded[order])
+
+
+def _between(pairs: Pairs, cluster_of: Ints) -> Ints:
+    return pair_keys(cluster_of[pairs.left], cluster_of[pairs.right])

@@ -1,0 +1,194 @@
+"""The stage that fits the model, trains it on people's decisions, and scores the pairs.
+
+Unless the plan compares tokens, a pair's log-odds depend only on its own similarities. The model
+is then fitted on a sample, and each partition of the pairs is scored by itself.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+
+import numpy as np
+
+from mastering.engine.backends.components import Grouping
+from mastering.engine.backends.dataset import Dataset, constraints_on
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.backends.partitions import Partitions
+from mastering.engine.backends.shuffles import NO_ROWS, coalesced
+from mastering.engine.clustering.cluster import cluster
+from mastering.engine.clustering.stage import Scores
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.similarities import Similarities, weighs_tokens
+from mastering.engine.comparing.stage import Compared, Indexed, similarities_of
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.decisions import Constraints, Decisions
+from mastering.engine.core.pairs import Pairs, Scored
+from mastering.engine.core.progress import Progress, part_of, unwatched
+from mastering.engine.core.records import Records
+from mastering.engine.learning import estimation, training
+from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
+from mastering.engine.learning.linked_pairs import score_linked_pairs
+from mastering.engine.learning.model import Model
+from mastering.engine.learning.partitioned_one_to_one import constrained_scores
+from mastering.engine.learning.sampling import draw_sample, random_pairs
+from mastering.engine.plan import Plan
+
+_SURE = 0.7
+"""The threshold while the unsupervised model is fitted, when a wrong merge would feed on itself."""
+_EVEN = 0.5
+
+
+@dataclass(frozen=True)
+class CandidatePairs:
+    """The `Candidates` of a run, wherever they are."""
+
+    compared: Compared
+    unsupervised: UnsupervisedModel
+    leader_of: Dataset[Ints] | None = None
+    at_hand: Candidates | None = None
+    """The same pairs in memory, whose cached features are then used."""
+
+    @classmethod
+    def of(cls, candidates: Candidates) -> "CandidatePairs":
+        records, unsupervised = Indexed.of(candidates.index), candidates.unsupervised
+        similarities = IN_MEMORY.distribute([candidates.similarities])
+        leaders = candidates.records.leader_of
+        leader_of = None if leaders is None else records.beside(IN_MEMORY.distribute([leaders]))
+        compared = Compared(records, unsupervised.features, similarities)
+        return cls(compared, unsupervised, leader_of, candidates)
+
+    @property
+    def records(self) -> Dataset[Records]:
+        return self.compared.records.records
+
+    @cached_property
+    def whole(self) -> Partitions[Candidates]:
+        """All the pairs and records in one partition."""
+        if self.at_hand:
+            return IN_MEMORY.distribute([self.at_hand])
+        index, unsupervised = coalesced(self.compared.records.partitions), self.unsupervised
+        if self.leader_of:
+            index = index.join(coalesced(self.leader_of.partitions), RecordIndex.with_leaders)
+        similarities = coalesced(self.compared.similarities)
+        return index.join(similarities, lambda own, pairs: Candidates(own, pairs, unsupervised))
+
+    def including_labelled(self, decisions: Decisions) -> "CandidatePairs":
+        """People may label a pair that blocking never produced."""
+        rows, constraints = constraints_on(self.records, decisions)
+        compared = self.compared.including(constraints.labelled.through(rows))
+        return self if compared is self.compared else replace(self, compared=compared, at_hand=None)
+
+    def training_set(self, decisions: Decisions, seed: int) -> Partitions[Candidates]:
+        """Gives one partition: all the pairs, or a sample with those that decisions are about."""
+        if self.unsupervised.plan.compares_tokens:
+            return self.whole
+        rows, constraints = constraints_on(self.records, decisions)
+        sample = draw_sample(self.compared, seed, rows[constraints.teaching_rows])
+        return IN_MEMORY.distribute(
+            [Candidates(sample.index, sample.similarities, self.unsupervised)]
+        )
+
+    def train(self, decisions: Decisions, seed: int, progress: Progress = unwatched) -> Model:
+        """The labelled pairs must be among these."""
+        if not len(constraints_on(self.records, decisions).values.teaching_rows):
+            return Model()
+        progress("Training", 0)
+
+        def trained(few: Candidates) -> Model:
+            constraints = decisions.within(few.records).among(few.records)
+            clusterer = _clusterer(few.records, few.pairs, constraints, _EVEN)
+            return training.train(few, constraints, clusterer, seed)
+
+        return self.training_set(decisions, seed).map(trained).only()
+
+    def score(self, model: Model) -> Partitions[Scored]:
+        if self.compared.is_whole:
+            return self.whole.map(lambda own: Scored(own.pairs, model.score(own))).persist()
+        layout, census, fitted = (
+            self.records.layout,
+            self.compared.records.census,
+            self.unsupervised,
+        )
+
+        def log_odds(own: Similarities) -> Scored:
+            rows = own.pairs.rows()
+            index = RecordIndex(layout.sources_at(rows), census)  # the model needs no values
+            among = Candidates(index, replace(own, pairs=own.pairs.among(rows)), fitted)
+            return Scored(own.pairs, model.log_odds(among))
+
+        return constrained_scores(self.compared.similarities.map(log_odds), layout).persist()
+
+
+def fit_unsupervised(
+    compared: Compared, plan: Plan, seed: int, progress: Progress = unwatched
+) -> UnsupervisedModel:
+    progress("Learning", 0)
+    records, sample = compared.records, draw_sample(compared, seed, NO_ROWS)
+    by_chance = records.backend.distribute(
+        [random_pairs(records.schema, records.layout.source_sizes, seed)]
+    )
+    random = similarities_of(records, by_chance, compared.features).only()
+    few, pairs = sample.index.records, sample.similarities.pairs
+    clusterer = _clusterer(few, pairs, Decisions({}).among(few), _SURE)
+    return estimation.fit_unsupervised(sample, random, plan, clusterer, progress)
+
+
+@dataclass(frozen=True)
+class Learnt:
+    pairs: CandidatePairs
+    """They include the labelled pairs."""
+    model: Model
+    scores: Scores
+
+
+def score_by_model(
+    candidates: CandidatePairs,
+    decisions: Decisions,
+    threshold: float | None,
+    seed: int,
+    progress: Progress = unwatched,
+    model: Model | None = None,
+) -> Learnt:
+    """Trains a model on the decisions, unless it is given one, and scores every pair."""
+    pairs = candidates.including_labelled(decisions)
+    model = model or pairs.train(decisions, seed, part_of(progress, 0, 0.7))
+    progress("Scoring pairs", 0.7)
+    threshold = threshold or model.threshold
+    scores = Scores(
+        pairs.score(model),
+        threshold,
+        leader_of=pairs.leader_of,
+        more_pairs=partial(_linked_pairs, candidates, model, threshold, seed),
+        is_indivisible=weighs_tokens(pairs.compared.features),
+    )
+    return Learnt(pairs, model, scores)
+
+
+def _linked_pairs(
+    candidates: CandidatePairs,
+    model: Model,
+    threshold: float,
+    seed: int,
+    grouping: Grouping,
+    records: Partitions[Records],
+    scored: Partitions[Scored],
+) -> Partitions[Scored]:
+    unsupervised = candidates.unsupervised
+
+    def without_pairs(index: RecordIndex, own: Records) -> Candidates:
+        none = dict.fromkeys(unsupervised.features, np.empty(0, np.float32))
+        index = index.with_leaders(own.leader_of)
+        return Candidates(index, Similarities(Pairs(NO_ROWS), none), unsupervised)
+
+    if candidates.compared.is_whole and grouping.count == 1:
+        held = candidates.whole
+    else:
+        held = grouping.gather(candidates.compared.records).join(records, without_pairs)
+    return held.join(scored, lambda own, x: score_linked_pairs(own, model, x, threshold, seed))
+
+
+def _clusterer(
+    records: Records, pairs: Pairs, constraints: Constraints, threshold: float
+) -> Callable[[Floats], Ints]:
+    return lambda scores: cluster(records, pairs, scores, constraints, threshold).cluster_of

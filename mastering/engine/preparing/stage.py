@@ -1,0 +1,61 @@
+"""The stage that cleans records. Formats and widely shared values are settled over all of them."""
+
+from collections.abc import Sequence
+from functools import partial, reduce
+
+import numpy as np
+import pyarrow as pa
+
+from mastering.engine.backends.dataset import Dataset
+from mastering.engine.backends.shuffles import by_hash
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.progress import Progress, unwatched
+from mastering.engine.core.records import Records
+from mastering.engine.preparing.bad_values import MOST_SHARERS, shared_widely
+from mastering.engine.preparing.habits import DateDoubt, Habits, pooled, settle_habits, spellings_in
+from mastering.engine.preparing.prepare import Prepared, prepare, sharers
+
+
+def prepare_records(
+    originals: Dataset[Records], progress: Progress = unwatched
+) -> Dataset[Prepared]:
+    progress("Cleaning values", 0)
+    habits = shared = None  # one partition settles both as it cleans
+    if originals.is_split:
+        spellings = reduce(pooled, originals.partitions.map(spellings_in).stream())
+        habits = settle_habits(originals.schema, spellings)
+        shared = _shared_values(originals, habits)
+    watched = originals.backend.watching(progress)
+    return originals.map(partial(prepare, progress=watched, habits=habits, shared=shared)).persist()
+
+
+def cleaning_notes(prepared: Dataset[Prepared]) -> tuple[Sequence[DateDoubt], int]:
+    """Gives the doubts about the order of dates, and the number of values that were left out."""
+    notes = prepared.partitions.map(lambda own: (own.date_doubts, len(own.ignored))).collect()
+    return notes[0][0], sum(ignored for _, ignored in notes)
+
+
+def _shared_values(originals: Dataset[Records], habits: Habits) -> dict[str, Ints]:
+    """Gives the hashes of each attribute's values that go with too many different names."""
+    contacts = [each for each in originals.schema.cleaned if each.tag in MOST_SHARERS]
+    if not contacts:
+        return {}
+    size = len(originals)
+
+    def holders(own: Records) -> pa.Table:
+        values, names = zip(*map(sharers(own, habits).__getitem__, contacts), strict=True)
+        contact = np.repeat(np.arange(len(contacts), dtype=np.int16), [*map(len, values)])
+        columns = [contact, np.concatenate(values), np.concatenate(names)]
+        return pa.table(columns, ["contact", "value", "name"])
+
+    def too_common(own: pa.Table) -> list[Ints]:
+        contact, values, names = (column.to_numpy() for column in own.columns)
+        return [
+            shared_widely(values[contact == number], names[contact == number], attribute, size)
+            for number, attribute in enumerate(contacts)
+        ]
+
+    count = originals.layout.count
+    by_value = by_hash(originals.partitions.map(holders), lambda x: x["value"].to_numpy(), count)
+    found = zip(*by_value.map(too_common).collect(), strict=True)
+    return {each.name: np.concatenate(x) for each, x in zip(contacts, found, strict=True)}

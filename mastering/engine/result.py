@@ -1,0 +1,179 @@
+"""What a run gives. A table is made when it is asked for, and comes as one or more pieces.
+
+So a result can be used only while its backend is open.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import pyarrow as pa
+from msgspec import structs
+
+from mastering.engine.backends.dataset import Dataset, Subset
+from mastering.engine.backends.partitions import Partitions, zip_with
+from mastering.engine.backends.shuffles import by_range, tables_in_order
+from mastering.engine.clustering.related import Relationships
+from mastering.engine.clustering.review import REVIEW, Review
+from mastering.engine.clustering.stage import Clusters
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.decisions import Decisions, RefPair
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.pairs import Scored
+from mastering.engine.core.records import Records
+from mastering.engine.graded.grading import Grading
+from mastering.engine.graded.stage import Graded
+from mastering.engine.graded.tables import graded_table
+from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.explanations import Explanation, explain_among
+from mastering.engine.learning.learner import Learner
+from mastering.engine.learning.stage import Learnt
+from mastering.engine.learning.trained import TrainedModel
+from mastering.engine.merge_list.listing import MergeList
+from mastering.engine.merge_list.stage import match_patterns, merge_lists
+from mastering.engine.plan import Plan
+from mastering.engine.preparing.prepare import Prepared
+from mastering.engine.settings import Method
+from mastering.engine.settings_file import Settings
+from mastering.engine.survivorship.entities import (
+    Entities,
+    clusters_table,
+    ignored_table,
+    prepared_table,
+)
+from mastering.engine.survivorship.stage import gather_entities, golden_records
+
+
+class Matches(NamedTuple):
+    clusters: Clusters
+    relationships: Relationships
+    graded: Graded | None
+    group_of: Dataset[Ints] | None
+    """For each record, the first record of its household or company."""
+
+
+@dataclass(frozen=True)
+class Result:
+    settings: Settings
+    decisions: Decisions
+    originals: Dataset[Records]
+    prepared: Dataset[Prepared]
+    plan: Plan | None
+    """None where nothing depended on the data's size, as with equality rules."""
+    model: TrainedModel | None
+    """None where rules made the clusters."""
+    learnt: Learnt | None
+    matches: Matches
+    ids: Dataset[pa.Array]
+    group_ids: Dataset[pa.Array] | None
+
+    @property
+    def record_count(self) -> int:
+        return len(self.originals)
+
+    @property
+    def entity_count(self) -> int:
+        return self.matches.clusters.count
+
+    def clusters(self) -> Iterator[pa.Table]:
+        columns = [self.originals, self.ids, *([self.group_ids] if self.group_ids else [])]
+        return zip_with(clusters_table, *(each.partitions for each in columns)).stream()
+
+    def golden(self) -> Iterator[pa.Table]:
+        return golden_records(self.matches.clusters, self._entities).stream()
+
+    def scored_pairs(self) -> Iterator[pa.Table]:
+        def table(held: Subset[Records], own: Scored) -> pa.Table:
+            return Review(own.pairs.among(held.rows).keys, own.scores).table(held.values)
+
+        scored = self.matches.clusters.scored
+        scored = by_range(scored, lambda own: own.keys).persist()
+        return self._names_in(scored).join(scored, table).stream()
+
+    def review(self) -> Iterator[pa.Table]:
+        """Gives the likely matches that were left apart, the likeliest first."""
+        if self.settings.matching.method is Method.RULES:  # equality is never in doubt
+            return iter([REVIEW.empty_table()])
+        return self.matches.clusters.to_review().stream()
+
+    def graded_pairs(self) -> Iterator[pa.Table]:
+        """Gives each pair's scores and grades at each level, if graded rules were applied."""
+        gradings = self.matches.graded.gradings if self.matches.graded else {}
+        levels = [*gradings]
+
+        def table(held: Subset[Records], own: Grading) -> pa.Table:
+            return graded_table(held.values, own.among(held.rows), levels)
+
+        for grading in gradings.values():
+            in_order = by_range(grading, lambda own: own.keys).persist()
+            yield from self._names_in(in_order).join(in_order, table).stream()
+
+    def prepared_values(self) -> Iterator[pa.Table]:
+        return self.prepared.partitions.map(lambda own: prepared_table(own.records)).stream()
+
+    def ignored_values(self) -> Iterator[pa.Table]:
+        return self.prepared.partitions.map(ignored_table).stream()
+
+    def merge_list(self) -> Iterator[pa.Table]:
+        return tables_in_order(self._merge_lists.map(lambda x: (x.keepers[0], x.rows))).stream()
+
+    def suppressed(self) -> Iterator[pa.Table]:
+        """Gives the records that are left off the merge list as related."""
+        return tables_in_order(
+            self._merge_lists.map(lambda x: (x.keepers[1], x.suppressed))
+        ).stream()
+
+    def match_patterns(self) -> Iterator[pa.Table]:
+        return iter([self._patterns])
+
+    def questions(self, count: int) -> list[RefPair]:
+        """Chooses the pairs whose labels would teach the most, beyond the run's own labels."""
+        decisions, seed = self.decisions, self.settings.seed
+
+        def chosen(few: Candidates) -> list[RefPair]:
+            return Learner(few, seed).questions(decisions.within(few.records), count)
+
+        return self._learnt.pairs.training_set(decisions, seed).map(chosen).only()
+
+    def explain(self, pair: RefPair) -> Explanation:
+        """Breaks the score of any two records down into what each attribute adds to it."""
+        learnt = self._learnt
+        model = structs.replace(learnt.model, threshold=learnt.scores.threshold)
+        return explain_among(learnt.pairs, model, pair)
+
+    @property
+    def _learnt(self) -> Learnt:
+        if self.learnt is None:
+            raise InputError("Rules made these clusters, so there is no model to ask.")
+        return self.learnt
+
+    def _names_in(self, pairs: Partitions[Scored | Grading]) -> Partitions[Subset[Records]]:
+        names = self.originals.map(lambda own: own.keeping([]))
+        return names.fetch(pairs.map(lambda own: own.pairs.rows()))
+
+    @cached_property
+    def _entities(self) -> Partitions[Entities]:
+        return gather_entities(
+            self.originals,
+            self.prepared,
+            self.matches.clusters,
+            self.ids,
+            self.group_ids,
+            self.settings.survivorship,
+            self.decisions.overrides,
+        )
+
+    @cached_property
+    def _patterns(self) -> pa.Table:
+        cleaned = self.prepared.map(lambda own: own.records)
+        return match_patterns(cleaned, self.matches.clusters.scored)
+
+    @cached_property
+    def _merge_lists(self) -> Partitions[MergeList]:
+        (clusters, relationships, graded, _), matching = self.matches, self.settings.matching
+        gradings = graded.last if graded and matching.method is Method.GRADED else None
+        rules = self.settings.merge_list
+        return merge_lists(
+            clusters, self._entities, rules, relationships, matching.rules, gradings, self._patterns
+        )

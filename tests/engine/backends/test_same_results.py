@@ -1,0 +1,130 @@
+"""Work in partitions gives, to the letter, what work in memory gives."""
+
+from random import Random
+
+import msgspec
+import pyarrow as pa
+import pytest
+import yaml
+
+from mastering.engine.backends import disk
+from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.clustering import review
+from mastering.engine.core.decisions import Decisions, RefPair
+from mastering.engine.core.schema import Tag
+from mastering.engine.evaluation.customers import generate_customers
+from mastering.engine.pipeline import run
+from tests.engine.made_up import inputs_of, records_of
+
+pytestmark = pytest.mark.usefixtures("small_parts")
+
+IN_PARTS = " --memory-limit 1GB"
+DECIDED = "--id-column id --decisions decisions.json"
+EVERY_FEATURE = (
+    f"{DECIDED} --config everything.yaml --merge-list --relationships related.txt "
+    "--exact-pass email,dob"
+)
+LARGE = {
+    "numbered rows": "--prepared",
+    "decisions, rules and a threshold": f"{DECIDED} --config settings.yaml --seed 5",
+    "duplicate-free sources": f"{DECIDED} --duplicate-free crm --duplicate-free shop",
+    "rules alone": f"{DECIDED} --rule email --rule (postal_code)and(surname)and(dob)",
+}
+
+
+@pytest.mark.parametrize("arguments", LARGE.values(), ids=LARGE)
+def test_large_data(town_folder, written, as_if_large, arguments):
+    tables, said = written(town_folder, arguments)
+    assert 1_000 < len(tables["golden.csv"]) < len(tables["clusters.csv"]) - 300
+    assert written(town_folder, arguments + IN_PARTS) == (tables, said)
+
+
+@pytest.mark.parametrize("method", ["--groups", "--graded-rules"])
+def test_every_feature_at_once(town_folder, written, as_if_large, monkeypatch, method):
+    monkeypatch.setattr(review, "LOWEST_REVIEW_SCORE", 0.001)
+    arguments = f"{EVERY_FEATURE} {method} consumer"
+    tables, said = written(town_folder, arguments)
+    for name in ("graded-pairs.csv", "merge-list.csv", "match-patterns.csv", "review.csv"):
+        assert len(tables[name]) > 3
+    assert any(line.startswith("The relationship of") for line in said)
+    assert written(town_folder, arguments + IN_PARTS) == (tables, said)
+
+
+def test_a_result_in_partitions_asks_and_explains_as_one_in_memory(backend, as_if_large):
+    tables, settings = inputs_of(generate_customers(500, seed=1).sources)
+    crm, *others = settings.schema.sources
+    sources = (msgspec.structs.replace(crm, one_per_cluster=True), *others)
+    settings = msgspec.structs.replace(
+        settings, schema=msgspec.structs.replace(settings.schema, sources=sources)
+    )
+    whole, divided = (run(tables, settings, Decisions({}), each) for each in (IN_MEMORY, backend))
+    assert divided.originals.layout.count > 3
+    assert pa.concat_tables(divided.scored_pairs()) == pa.concat_tables(whole.scored_pairs())
+    questions = whole.questions(5)
+    assert divided.questions(5) == questions
+    for pair in (questions[0], RefPair.of(questions[1].left, questions[2].right)):
+        assert divided.explain(pair).log_odds == pytest.approx(whole.explain(pair).log_odds)
+
+
+def test_small_data_with_neighbours_and_tokens(town_folder, written, monkeypatch):
+    monkeypatch.setattr(disk.Disk, "tasks_holding", lambda *_: 3)
+    arguments = f"{DECIDED} --duplicate-free crm"
+    tables, said = written(town_folder, arguments)
+    assert any("lost to a verified distinct" in line for line in said)
+    assert sum("Elsewhere" in line for line in tables["golden.csv"]) == 1
+    assert written(town_folder, arguments + IN_PARTS) == (tables, said)
+
+
+def test_foreign_and_separation_keys(tmp_path, written, as_if_large):
+    random = Random(0)
+    columns = {
+        name: [
+            f"{name}{random.randrange(kinds)}" if random.random() < share else ""
+            for _ in range(3_000)
+        ]
+        for name, kinds, share in [("code", 900, 1), ("link", 2_000, 0.4), ("site", 300, 0.5)]
+    }
+    lines = [",".join(columns), *map(",".join, zip(*columns.values(), strict=True))]
+    (tmp_path / "a.csv").write_text("\n".join(lines))
+    schema = records_of(
+        a=columns, tags={"link": Tag.FOREIGN_KEY, "site": Tag.SEPARATION_KEY}
+    ).schema
+    settings = {"format": 1, "schema": msgspec.json.decode(msgspec.json.encode(schema))}
+    (tmp_path / "s.yaml").write_text(yaml.safe_dump(settings))
+    tables, said = written(tmp_path, "--config s.yaml --rule code")
+    assert tables != written(tmp_path, "--rule code")[0]
+    assert written(tmp_path, "--config s.yaml --rule code" + IN_PARTS) == (tables, said)
+
+
+def test_a_habit_that_shows_in_one_part_holds_in_all(tmp_path, written):
+    rows = [f"name {n},0{1 + n % 9}/0{1 + n % 7}/2020,{n}.{n % 900 + 100}" for n in range(4_000)]
+    (tmp_path / "a.csv").write_text("\n".join(["name,date,price", *rows, 'last,25/04/2020,"1,5"']))
+    tables, _ = written(tmp_path, "--rule name --prepared" + IN_PARTS)
+    assert tables["prepared.csv"][9] == "a,9,NAME 8,20200209,8108"
+
+
+def test_ids_that_repeat_across_pieces_are_found(tmp_path, written):
+    rows = [f"{n * 7919 % 3_000},name {n}" for n in range(3_003)]
+    (tmp_path / "a.csv").write_text("\n".join(["id,name", ",nobody", *rows]))
+    with pytest.raises(
+        SystemExit, match=r"a\.csv: An earlier row's id is repeated.*--repeated-ids"
+    ):
+        written(tmp_path, "--id-column id" + IN_PARTS)
+    for choice in ("set-aside", "combine"):
+        arguments = f"--id-column id --rule name --repeated-ids {choice}"
+        assert written(tmp_path, arguments + IN_PARTS)[0] == written(tmp_path, arguments)[0]
+
+
+@pytest.mark.parametrize("rows", [1, 2, 5])
+def test_a_few_records(tmp_path, written, rows):
+    (tmp_path / "a.csv").write_text("name,city\n" + "Ann Lee,Oslo\n" * rows)
+    assert written(tmp_path, IN_PARTS) == written(tmp_path, "")
+
+
+def test_postal_codes_get_their_zero_in_a_part_where_all_lack_it(tmp_path, written):
+    rows = [f"name {n},{2_000 + n}" for n in range(4_000)] + [
+        f"{n},{20_000 + n}" for n in range(5_000)
+    ]
+    (tmp_path / "a.csv").write_text("\n".join(["name,zip", *rows]))
+    tables, _ = written(tmp_path, "--rule name --prepared" + IN_PARTS)
+    assert tables["prepared.csv"][1] == "a,1,NAME 0,02000"
