@@ -2,8 +2,8 @@ from dataclasses import replace
 
 from labeling.clusters.queries import decisions_of
 from labeling.clusters.queries.review import LeftApart
+from mastering.engine.core.writing import Rows
 from mastering.engine.reading.decisions import write_decisions
-from mastering.engine.writing import Rows
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.clusters import Clusters

@@ -1,9 +1,9 @@
 from django.http import Http404
 
+from mastering.engine.core.writing import Rows
 from mastering.engine.core.yaml_files import write_yaml
 from mastering.engine.graded.rules import GradedRules
 from mastering.engine.graded.tables import graded_pairs
-from mastering.engine.writing import Rows
 from mastering.entities.graded_store import levels_of, load_gradings
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs, run_or_404

@@ -1,8 +1,8 @@
 from collections.abc import Callable
 
 from labeling.merging.queries import Listed, check_criteria, merge_rows, report_of, suppressed_rows
+from mastering.engine.core.writing import Rows
 from mastering.engine.reading.labels import PAIR_COLUMNS
-from mastering.engine.writing import Rows
 from mastering.entities.exports import published_export
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404

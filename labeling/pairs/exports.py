@@ -1,9 +1,9 @@
 from labeling.pairs.queries import labels, verdicts_of
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.records import RecordRef
+from mastering.engine.core.writing import Rows
 from mastering.engine.reading.labels import LABEL_COLUMNS
 from mastering.engine.reading.training_json import write_training
-from mastering.engine.writing import Rows
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 from mastering.sources.queries.records import RecordValues, known_records

@@ -11,11 +11,11 @@ from django.http import Http404
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
+from mastering.engine.core.writing import Rows, write_parquet
 from mastering.engine.reading.limits import check_file_size
 from mastering.engine.reading.options import RaggedRows, ReadOptions
 from mastering.engine.reading.sources import about_ragged, read_source
 from mastering.engine.survivorship.entities import beside
-from mastering.engine.writing import Rows, write_parquet
 from mastering.entities.queries.arrivals import match_table
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job

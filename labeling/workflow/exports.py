@@ -11,7 +11,7 @@ from mastering.blocking.exports import PAIRS_EXPORT
 from mastering.blocking.models import PairRun
 from mastering.blocking.queries import current_blocking, why_pairs_are_stale
 from mastering.engine.reading.options import ReadOptions
-from mastering.engine.settings_file import Settings, write_settings
+from mastering.engine.settings.file import Settings, write_settings
 from mastering.entities.exports import PUBLISHED_EXPORTS, RUN_EXPORTS, changes_since, source_export
 from mastering.entities.models import Publication
 from mastering.entities.queries import current_outputs

@@ -35,8 +35,8 @@ from mastering.engine.core.decisions import Verdict
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of
+from mastering.engine.core.writing import Rows
 from mastering.engine.plan import Plan
-from mastering.engine.writing import Rows
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.scores import keys_of
 from mastering.entities.services.publications import publish

@@ -7,8 +7,8 @@ from django.http import Http404
 from mastering.blocking.models import PairRun
 from mastering.blocking.queries import clause_numbers
 from mastering.blocking.store import load_generated
+from mastering.engine.core.writing import Rows
 from mastering.engine.reading.labels import PAIR_COLUMNS
-from mastering.engine.writing import Rows
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 

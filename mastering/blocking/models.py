@@ -7,7 +7,7 @@ from django.db import models
 
 from mastering.engine.blocking import estimate
 from mastering.engine.blocking.model import BlockingModel, parse_blocking_model
-from mastering.engine.dependants import Pruning
+from mastering.engine.settings.dependants import Pruning
 from mastering.projects.fingerprints import Fingerprint, Input, digest
 from mastering.projects.models import Project
 from mastering.sources.models import Dependant, OfSchema, RunWithRecords, SchemaVersion

@@ -40,7 +40,7 @@ from mastering.engine.result import Matches, Result
 from mastering.engine.rules.data import Data
 from mastering.engine.rules.equality import links_by_rule, score_by_rules
 from mastering.engine.settings import Matching, Method, Outputs
-from mastering.engine.settings_file import Settings
+from mastering.engine.settings.file import Settings
 
 _RECORDS_FOR_RULES = 20_000
 

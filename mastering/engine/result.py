@@ -35,7 +35,7 @@ from mastering.engine.merge_list.stage import match_patterns, merge_lists
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.settings import Method
-from mastering.engine.settings_file import Settings
+from mastering.engine.settings.file import Settings
 from mastering.engine.survivorship.entities import (
     Entities,
     clusters_table,

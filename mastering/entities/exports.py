@@ -6,8 +6,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from django.http import Http404
 
+from mastering.engine.core.writing import Rows
 from mastering.engine.survivorship.entities import beside
-from mastering.engine.writing import Rows
 from mastering.entities.models import Publication, Series
 from mastering.entities.queries import check_on_run, current_outputs, run_or_404
 from mastering.entities.queries.clusters import Clusters

@@ -12,11 +12,11 @@ from django.template.defaultfilters import pluralize
 from mastering.blocking.models import PairRun
 from mastering.engine.core.errors import quoted
 from mastering.engine.core.records import RecordRef
-from mastering.engine.dependants import Pruning
 from mastering.engine.identity import entity_ids
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.report import ModelReport
 from mastering.engine.settings import Matching, Outputs
+from mastering.engine.settings.dependants import Pruning
 from mastering.projects.fingerprints import Fingerprint, Input, digest
 from mastering.projects.models import Project
 from mastering.projects.runs import Run

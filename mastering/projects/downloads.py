@@ -13,7 +13,7 @@ from django.utils.http import content_disposition_header
 from rest_framework.request import Request
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.writing import Rows, csv_pieces, write_parquet, write_workbook
+from mastering.engine.core.writing import Rows, csv_pieces, write_parquet, write_workbook
 from mastering.projects.models import Member, Project
 from mastering.projects.routes import ProjectRoute
 from mastering.projects.services.audit import EXPORTED, audit

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import pyarrow as pa
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.writing import Rows, csv_pieces
+from mastering.engine.core.writing import Rows, csv_pieces
 
 EARLIER = "earlier"
 _RESULTS = (

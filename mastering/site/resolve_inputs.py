@@ -29,7 +29,7 @@ from mastering.engine.reading.record_pairs import read_record_pairs
 from mastering.engine.reading.sources import Reading
 from mastering.engine.reading.stage import Source, SourceRows, read_on, records_named
 from mastering.engine.settings import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, Matching, Method
-from mastering.engine.settings_file import Settings, SettingsFile, read_settings
+from mastering.engine.settings.file import Settings, SettingsFile, read_settings
 
 _Holding = Callable[[Sequence[RecordRef]], Records]
 """Gives records that include those of the named ones that exist."""

@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from mastering.engine.clustering.cluster import Overruled
 from mastering.engine.core.errors import quoted
+from mastering.engine.core.writing import Rows
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.habits import DateDoubt
 from mastering.engine.reading.sources import Reading, set_aside_rows
-from mastering.engine.writing import Rows
 from mastering.site.resolve_folder import EARLIER, Drafts
 
 _IN_THE_FILE = "{} (in the file)"

@@ -13,8 +13,8 @@ from psycopg.conninfo import conninfo_to_dict
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.progress import Progress
+from mastering.engine.core.writing import Rows, csv_pieces
 from mastering.engine.reading.limits import check_file_size
-from mastering.engine.writing import Rows, csv_pieces
 
 # Other parameters could name files on this server, or another host.
 _PARAMETERS = {"host", "port", "user", "password", "dbname", "sslmode"}

@@ -2,11 +2,11 @@ from collections.abc import Callable
 
 import pyarrow as pa
 
+from mastering.engine.core.writing import Rows
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.reading.findings import SetAside
 from mastering.engine.reading.sources import set_aside_rows
 from mastering.engine.survivorship.entities import ignored_table, prepared_table
-from mastering.engine.writing import Rows
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 from mastering.sources.models import Source

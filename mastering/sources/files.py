@@ -24,7 +24,7 @@ from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.threads import both, in_threads
 from mastering.engine.preparing.prepare import IGNORED, Prepared
-from mastering.engine.renaming import Renaming
+from mastering.engine.settings.renaming import Renaming
 from mastering.projects.sql import listed, query
 from mastering.sources.layers import Layers
 from mastering.sources.table_files import TableWriter, size_of

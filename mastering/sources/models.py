@@ -8,11 +8,11 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from mastering.engine.core.schema import Schema
-from mastering.engine.dependants import Pruning
 from mastering.engine.preparing.continuity import new_names
 from mastering.engine.preparing.habits import DateDoubt
 from mastering.engine.reading.options import ReadOptions
-from mastering.engine.renaming import Renaming
+from mastering.engine.settings.dependants import Pruning
+from mastering.engine.settings.renaming import Renaming
 from mastering.projects.fingerprints import Fingerprint, Input, digest
 from mastering.projects.models import Project
 from mastering.projects.runs import Run

@@ -16,7 +16,7 @@ from psycopg.abc import Buffer
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import Records, SourceTable
-from mastering.engine.samples import SAMPLED_ROWS, Sample
+from mastering.engine.settings.samples import SAMPLED_ROWS, Sample
 from mastering.sources.models import SchemaVersion, Source
 
 _BATCH_BYTES = 2**22

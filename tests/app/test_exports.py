@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from python_calamine import CalamineWorkbook
 
-from mastering.engine import writing
+from mastering.engine.core import writing
 
 pytestmark = pytest.mark.usefixtures("with_teams")
 

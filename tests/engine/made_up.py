@@ -10,7 +10,7 @@ from mastering.engine.evaluation import steps
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.rules.data import Data
-from mastering.engine.settings_file import Settings, SettingsFile
+from mastering.engine.settings.file import Settings, SettingsFile
 
 
 def records_of(*arguments, **options):

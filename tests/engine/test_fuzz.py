@@ -12,7 +12,7 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.graded.files import shipped_file
 from mastering.engine.graded.rules import parse_key, parse_pattern
 from mastering.engine.rules.expressions import parse_rule
-from mastering.engine.settings_file import read_settings, write_settings
+from mastering.engine.settings.file import read_settings, write_settings
 
 COLUMNS = ("first_name", "last_name", "email", "phone", "address", "city", "zip", "birth_date")
 SOURCES = {"crm": pa.table({name: ["x"] for name in COLUMNS})}

@@ -3,11 +3,11 @@ from msgspec.inspect import StrType, StructType, Type, type_info
 
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec, Tag
-from mastering.engine.dependants import Pruning
 from mastering.engine.graded.rules import Field, GradedRules, Level
 from mastering.engine.preparing.continuity import lasting_names, new_names, successors
-from mastering.engine.renaming import Renaming, references_of
 from mastering.engine.settings import Matching, Method, Outputs
+from mastering.engine.settings.dependants import Pruning
+from mastering.engine.settings.renaming import Renaming, references_of
 
 # The texts that name no attribute. Sources and columns keep their names for good.
 PLAIN_TEXTS = {

@@ -5,7 +5,7 @@ import pytest
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.settings import Matching
-from mastering.engine.settings_file import Settings, SettingsFile, read_settings, write_settings
+from mastering.engine.settings.file import Settings, SettingsFile, read_settings, write_settings
 
 SOURCES = {"no": pa.table({"007": ["1"], "null": ["x"], "email": ["a@b.org"]})}
 

@@ -5,7 +5,7 @@ from msgspec import structs
 from mastering.blocking.models import BlockingVersion
 from mastering.blocking.services import save_model
 from mastering.engine.core.yaml_files import MAX_BYTES
-from mastering.engine.settings_file import read_settings
+from mastering.engine.settings.file import read_settings
 from mastering.entities.models import OutputsVersion
 from mastering.entities.services.settings import change_outputs
 from mastering.projects.models import Member, Role

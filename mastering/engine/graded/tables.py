@@ -7,10 +7,10 @@ import pyarrow as pa
 
 from mastering.engine.backends.dataset import runs_of_rows
 from mastering.engine.core.records import Records
+from mastering.engine.core.writing import Rows
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import Category, Field, Level
 from mastering.engine.reading.labels import PAIR_COLUMNS
-from mastering.engine.writing import Rows
 
 _BATCH_PAIRS = 100_000
 _SCORES = pa.array(map(str, range(101)))

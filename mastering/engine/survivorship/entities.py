@@ -11,10 +11,10 @@ import pyarrow.compute as pc
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Override
 from mastering.engine.core.records import BETWEEN_VALUES, Records
+from mastering.engine.core.writing import Rows
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.survivorship.golden import OVERRIDDEN, Golden
 from mastering.engine.survivorship.rules import Survivorship
-from mastering.engine.writing import Rows
 
 CLUSTER_COLUMNS = ("source", "id", "entity_id")
 LINEAGE_COLUMNS = ("entity_id", "attribute", "value", "source", "id", "rule")

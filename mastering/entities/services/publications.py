@@ -8,7 +8,7 @@ from mastering.blocking.models import NOT_REFITTED
 from mastering.blocking.store import UNSUPERVISED_FILE
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
-from mastering.engine.writing import Rows, write_parquet
+from mastering.engine.core.writing import Rows, write_parquet
 from mastering.entities.models import ClusterRun, Happening, Publication, Series
 from mastering.entities.queries.changes import Unpublished, published_clusters
 from mastering.entities.queries.clusters import Clusters

@@ -5,8 +5,8 @@ from collections.abc import Collection
 from django.db.models import Model
 
 from mastering.engine.core.errors import quoted
-from mastering.engine.dependants import Pruning
-from mastering.engine.samples import Sample
+from mastering.engine.settings.dependants import Pruning
+from mastering.engine.settings.samples import Sample
 from mastering.projects.confirmations import require_confirmed
 from mastering.sources.models import Dependant, SchemaVersion
 from mastering.sources.store import load_sample

@@ -13,7 +13,7 @@ from mastering.engine.graded.files import SHIPPED, read_rules, shipped_file
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import GRADES, Field, Level
 from mastering.engine.settings import Matching, Method
-from mastering.engine.settings_file import Settings, read_settings, write_settings
+from mastering.engine.settings.file import Settings, read_settings, write_settings
 from tests.engine.made_up import records_of
 
 EVERY_TAG = Schema(tuple(Attribute(f"my {tag}", tag) for tag in Tag))

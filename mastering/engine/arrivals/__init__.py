@@ -16,6 +16,7 @@ import pyarrow as pa
 from msgspec import structs
 
 from mastering.engine import pipeline
+from mastering.engine.arrivals.directory import ByAttribute, Directory
 from mastering.engine.backends.dataset import in_memory
 from mastering.engine.blocking.blocker import Blocker, Finds
 from mastering.engine.blocking.model import BlockingModel
@@ -30,7 +31,6 @@ from mastering.engine.core.pairs import Pairs, split_keys
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Tag
 from mastering.engine.core.values import offsets_of
-from mastering.engine.directory import ByAttribute, Directory
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.explanations import explain
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel

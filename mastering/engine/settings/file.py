@@ -20,8 +20,8 @@ from mastering.engine.merge_list.rules import MergeRules
 from mastering.engine.preparing.checking import checked_schema
 from mastering.engine.preparing.mapping import with_source, without_source
 from mastering.engine.reading.options import ReadOptions
-from mastering.engine.samples import Sample
 from mastering.engine.settings import Matching, Outputs
+from mastering.engine.settings.samples import Sample
 from mastering.engine.survivorship.rules import Survivorship
 
 # Where the numbered thing that a message starts with is listed.
