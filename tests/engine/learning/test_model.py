@@ -30,7 +30,7 @@ def test_the_same_labels_and_seed_give_the_same_model_in_any_order(town, answers
 
     again = steps.resolve(afresh, Decisions(dict(reversed(answers.items()))), seed=0)
 
-    assert again.model == town.matches(answers).learnt.model
+    assert again.model == town.matches(answers).model
 
 
 def test_a_few_labels_that_defy_all_evidence_bind_their_pairs_and_spare_the_rest(town, answers):
@@ -40,11 +40,11 @@ def test_a_few_labels_that_defy_all_evidence_bind_their_pairs_and_spare_the_rest
     usual, matches = town.matches(answers), town.matches(answers | odd)
 
     assert town.candidates.pairs.share(matches.clustering.cluster_of)[unlikeliest].all()
-    assert np.quantile(np.abs(matches.learnt.scores - usual.learnt.scores), 0.99) < 0.1
+    assert np.quantile(np.abs(matches.scores - usual.scores), 0.99) < 0.1
 
 
 def test_a_model_is_stored_as_json(town, answers):
-    learnt = town.matches(answers).learnt
+    learnt = town.matches(answers)
 
     stored = msgspec.json.decode(msgspec.json.encode(learnt.model), type=Model)
 
@@ -57,8 +57,8 @@ def test_a_label_outside_the_blocking_is_scored_and_holds(town):
 
     matches = town.matches({pair: Verdict.MATCH})
 
-    assert not explain(town.candidates, matches.learnt.model, pair).in_blocking
-    assert len(matches.learnt.pairs) == len(town.candidates.pairs) + 1
+    assert not explain(town.candidates, matches.model, pair).in_blocking
+    assert len(matches.pairs) == len(town.candidates.pairs) + 1
     assert matches.clustering.cluster_of[0] == matches.clustering.cluster_of[last]
 
 
@@ -80,7 +80,7 @@ def test_an_explanation_adds_up_to_the_score(town, answers, labels, duplicate_fr
 
 
 def test_a_missing_value_neither_adds_nor_takes_away(town, answers):
-    model = town.matches(answers).learnt.model
+    model = town.matches(answers).model
     parts = [
         each
         for pair in islice(answers, 10)
@@ -126,7 +126,7 @@ def test_the_regression_keeps_log_odds_that_are_right_and_learns_what_they_lack(
 
 @pytest.mark.parametrize("labels", [0, 40])
 def test_the_starting_point_is_the_same_for_all_pairs_of_the_same_sources(town, answers, labels):
-    model, starts = town.matches(dict(islice(answers.items(), labels))).learnt.model, {}
+    model, starts = town.matches(dict(islice(answers.items(), labels))).model, {}
 
     for position in np.argsort(town.candidates.unsupervised_scores)[::-900]:
         pair = pair_at(town.candidates, position)
