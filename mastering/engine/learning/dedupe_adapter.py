@@ -6,8 +6,11 @@ of its own and indexes every field, which takes minutes; here it gets a ready po
 predicates over a small sample.
 """
 
+import logging
 import random
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -19,6 +22,8 @@ from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.values import first
 from mastering.engine.learning.candidates import Candidates
+
+logger = logging.getLogger(__name__)
 
 _SAMPLED_RECORDS = 400
 _MOST_ATTRIBUTES = 8
@@ -46,6 +51,7 @@ _AS_TERMS: dict[Any, str | int] = {
 }
 
 _Record = dict[str, str | None]
+_drawing = Lock()
 
 
 class _Pair(tuple[_Record, _Record]):
@@ -68,7 +74,10 @@ class DisagreementSampler:
         self, candidates: Candidates, pool: Ints, taught: Ints, is_match: Mask, seed: int
     ) -> Iterator[int]:
         """Positions from `pool`, in the order that dedupe would ask them after `taught`."""
-        if is_match.all() or not is_match.any() or not len(pool):
+        if not len(pool):
+            return
+        if is_match.all() or not is_match.any():
+            logger.warning("dedupe picks no questions until it has a match and a distinct pair.")
             return
 
         def features(pairs: Sequence[Any]) -> Floats:
@@ -89,11 +98,13 @@ class DisagreementSampler:
             not self._rule_learner.cover(matches).keys()
             & self._rule_learner.comparison_cover.keys()
         ):
+            logger.warning("dedupe picks no questions, as none of its rules covers a match.")
             return
         learner.blocker.fit(matches, [1] * len(matches))
-        random.seed(seed)  # dedupe also draws from the global generator
+        generator = random.Random(seed)
         while len(learner):
-            picked: Any = learner.pop()
+            with _drawing_from(generator, labeler):
+                picked: Any = learner.pop()
             yield picked.position
 
     def _pairs(self, candidates: Candidates, positions: Ints) -> list[_Pair]:
@@ -127,10 +138,20 @@ def learn_rules(index: RecordIndex, matches: Pairs, seed: int) -> list[list[tupl
         return []
     # From 100 matches on, dedupe builds conjunctions from samples of five of these, or fails.
     kind: Any = "random forest" if len(covering) >= 5 else "simple"
-    random.seed(seed)  # dedupe draws from the global generators
-    np.random.seed(seed)
-    learnt = learner.learn(examples, 1.0, index_predicates=False, candidate_types=kind)
+    with _drawing_from(random.Random(seed), training):
+        learnt = learner.learn(examples, 1.0, index_predicates=False, candidate_types=kind)
     return [[(part.field, _AS_TERMS[part.func]) for part in rule] for rule in learnt]
+
+
+@contextmanager
+def _drawing_from(generator: random.Random, module: Any) -> Iterator[None]:
+    """Lends a generator to a module of dedupe's, which would draw from the whole program's."""
+    with _drawing:
+        module.random = generator
+        try:
+            yield
+        finally:
+            module.random = random
 
 
 def _telling_attributes(index: RecordIndex) -> list[str]:
