@@ -1,5 +1,6 @@
 import csv
 import gzip
+import json
 import subprocess
 import sys
 from pathlib import Path
@@ -61,6 +62,12 @@ BAD_INPUT = {
     "a percentage": ({}, "a.csv --threshold 90", "--threshold must be from 0.05 to 0.99"),
     "no threshold at all": ({}, "a.csv --threshold nan", "--threshold must be"),
     "a threshold for rules": ({}, "a.csv --rule name --threshold 0.9", "rules make these"),
+    "an unknown country": ({}, "a.csv --country France", '--country: "France" is not'),
+    "a table for a model": ({}, "a.csv --model a.csv", "a.csv: This is not a saved model"),
+    "a later model": ({"m.json": '{"format": 2}'}, "a.csv --model m.json", "later Samewise"),
+    "a model of rules": ({}, "a.csv --rule name --save-model m.json", "rules make these"),
+    "a model over an input": ({}, "a.csv --save-model a.csv", "is an input or a result"),
+    "a model in no folder": ({}, "a.csv --save-model none/m.json", "a folder that exists"),
     "an unknown exact column": ({}, "a.csv --exact-pass mail", 'no column "mail"'),
     "no columns of pairs": ({}, "a.csv --relationships a.csv", "needs the columns left_source"),
     "half a merge": (
@@ -104,6 +111,27 @@ def test_the_reading_options_reach_the_file(resolve, capsys):
     assert [row[:2] for row in rows_in("clusters.csv")[1:]] == [["people", "01"], ["people", "02"]]
     assert rows_in("golden.csv")[1][1] == "Иван % сын"
     assert "people: Skipped line 1 above the header" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(("option", "phone"), [("", "612345678"), ("--country hu", "12345678")])
+def test_a_country_settles_its_national_phone_prefix(resolve, option, phone):
+    resolve({"a.csv": "name,phone\nAda Toth,06 1 234 5678\n"}, f"a.csv --prepared {option}")
+    assert rows_in("prepared.csv")[1][-1] == phone
+
+
+def test_a_saved_model_is_applied_to_a_file_of_another_name(resolve, customer_files):
+    content = customer_files[0].read_bytes()
+    resolve({"may.csv": content}, "may.csv --id-column id --threshold 0.97 --save-model may.json")
+    trained = [row[1:] for row in rows_in("clusters.csv")]
+
+    resolve({"june.csv": content}, "june.csv --id-column id --model may.json")
+    assert [row[1:] for row in rows_in("clusters.csv")] == trained
+    resolve(
+        {"july.csv": content[:2000].rpartition(b"\n")[0]},
+        "july.csv --model may.json --save-model july.json",
+    )
+    may, july = (json.loads(Path(f"{name}.json").read_text()) for name in ("may", "july"))
+    assert (july["unsupervised"], july["supervised"]) == (may["unsupervised"], may["supervised"])
 
 
 def test_rows_set_aside_are_counted_and_written_until_there_are_none(resolve, capsys):

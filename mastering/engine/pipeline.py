@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pyarrow as pa
+from msgspec.structs import replace
 
 from mastering.engine.backends.dataset import Dataset, constraints_on
 from mastering.engine.backends.memory import IN_MEMORY
@@ -91,7 +92,8 @@ def run(
             learnt = score_by_model(
                 candidates, decisions, matching.threshold, seed, progress, taught
             )
-            trained = TrainedModel(schema, blocking, candidates.unsupervised, learnt.model)
+            as_applied = replace(learnt.model, threshold=learnt.scores.threshold)
+            trained = TrainedModel(schema, blocking, candidates.unsupervised, as_applied)
 
     # Score by rules, and cluster.
     scores, pairs = learnt.scores if learnt else None, blocked.pairs if blocked else None

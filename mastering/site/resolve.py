@@ -14,21 +14,19 @@ from mastering.engine.backends.spark import on_spark
 from mastering.engine.core.errors import quoted
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import Category
-from mastering.engine.pipeline import run
 from mastering.engine.preparing.stage import cleaning_notes
 from mastering.engine.result import Result
 from mastering.engine.settings import Method
 from mastering.site.resolve_folder import Drafts, naming_a_full_disk
-from mastering.site.resolve_inputs import Inputs
+from mastering.site.resolve_inputs import Inputs, check_has_model
+from mastering.site.resolve_notes import overruled_notes, without_two_ids
 from mastering.site.resolve_outputs import (
     StagePrinter,
     finish,
     report_cleaning,
-    report_overruled,
     report_plan,
     report_reading,
     say,
-    without_two_ids,
 )
 
 
@@ -55,19 +53,14 @@ def resolve(
     no_golden: bool,
     write_prepared: bool,
     write_merge_list: bool,
+    save_model: Path | None,
 ) -> None:
+    if save_model:
+        check_has_model(inputs.settings.matching, "--save-model")
     report_reading(inputs.readings, drafts)
-    for note in inputs.notes:
-        say(note)
+    say(*inputs.notes)
     progress = StagePrinter()
-    result = run(
-        inputs.records,
-        inputs.settings,
-        inputs.decisions,
-        backend,
-        relationships=inputs.relationships,
-        progress=progress,
-    )
+    result = inputs.run(backend, progress)
     report_plan(result.plan)
     report_cleaning(*cleaning_notes(result.prepared), write_prepared)
 
@@ -87,7 +80,10 @@ def resolve(
         drafts.write_tables("match-patterns.csv", result.match_patterns())
         say(f"Records to drop: {dropped:,}. Left off the list as related: {spared:,}.")
     _report_grades(result, drafts)
-    report_overruled(result.matches.clusters.overruled)
+    say(*overruled_notes(result.matches.clusters.overruled))
+    if save_model and result.model:
+        save_model.write_bytes(result.model.to_json())
+        say(f"Saved the model as {save_model}")
     finish(drafts, inputs.readings, result.record_count, result.entity_count, to_review)
 
 

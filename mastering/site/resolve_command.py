@@ -10,6 +10,7 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import DateOrder
 from mastering.engine.reading.options import SEPARATOR_WORDS, RaggedRows, ReadOptions, RepeatedIds
 from mastering.site.memory import reuse_freed_memory
+from mastering.site.without_pandas import keep_arrow_from_importing_pandas
 
 
 def run(
@@ -22,16 +23,19 @@ def run(
     spark_master: str,
     memory_limit: int | None,
     work_dir: Path | None,
+    save_model: Path | None,
     **named: Any,
 ) -> None:
     reuse_freed_memory()
+    keep_arrow_from_importing_pandas()
     from mastering.site.resolve import backend_for, resolve
-    from mastering.site.resolve_folder import drafts_in, refuse_overwriting
-    from mastering.site.resolve_inputs import Given, MatchingFlags, read_inputs
+    from mastering.site.resolve_folder import check_model_file, drafts_in, refuse_overwriting
+    from mastering.site.resolve_inputs import Given, MatchingOptions, by_source_name, read_inputs
+    from mastering.site.resolve_notes import as_flag
 
     reading = ReadOptions(**{name: named.pop(name) for name in ReadOptions.__struct_fields__})
-    flags = MatchingFlags(*(named.pop(name) for name in MatchingFlags._fields))
-    given = Given(options=reading, flags=flags, **named)
+    matching = MatchingOptions(*(named.pop(name) for name in MatchingOptions._fields))
+    given = Given(as_flag, reading, matching=matching, **named)
     refuse_overwriting(out, [*files, *given.paths])
     if spark_master and engine != "spark":
         raise InputError("--spark-master goes with --engine spark.")
@@ -40,8 +44,10 @@ def run(
         drafts_in(out) as drafts,
         backend_for(master, memory_limit, work_dir or out, out) as backend,
     ):
-        inputs = read_inputs(files, given, backend)
-        resolve(inputs, backend, drafts, no_golden, write_prepared, merge_list)
+        if save_model:
+            check_model_file(save_model, out, [*files, *given.paths])
+        inputs = read_inputs(by_source_name(files), given, backend)
+        resolve(inputs, backend, drafts, no_golden, write_prepared, merge_list, save_model)
 
 
 def add_options(resolve: argparse.ArgumentParser) -> None:
@@ -62,6 +68,11 @@ def add_options(resolve: argparse.ArgumentParser) -> None:
         help="how sure Samewise must be before it merges, such as 0.9; higher gives fewer wrong "
         "merges and more pairs in review.csv; default: the model's own",
     )
+    for flag, summary in (
+        ("--save-model", "keep the trained model, to apply it to other files"),
+        ("--model", "apply a saved model, and train none"),
+    ):
+        resolve.add_argument(flag, type=Path, metavar="FILE", help=summary)
     resolve.add_argument("--config", type=Path, metavar="FILE", help="a project's settings.yaml")
     resolve.add_argument(
         "--decisions", type=Path, metavar="FILE", help="a project's decisions.json"
@@ -88,6 +99,12 @@ def add_options(resolve: argparse.ArgumentParser) -> None:
         type=DateOrder,
         choices=list(DateOrder),
         help="for a column whose dates do not show it",
+    )
+    resolve.add_argument(
+        "--country",
+        default="",
+        metavar="CODE",
+        help="such as FR, for the phone numbers of rows that name no country",
     )
     _add_reading_options(resolve)
     _add_engine_options(resolve)

@@ -89,6 +89,14 @@ def refuse_overwriting(out: Path, inputs: Iterable[Path]) -> None:
             )
 
 
+def check_model_file(path: Path, out: Path, inputs: Iterable[Path]) -> None:
+    """Refuses a place for `--save-model` now, rather than after all the work."""
+    if path.resolve() in {each.resolve() for each in (*inputs, *(out / x for x in _RESULTS))}:
+        raise InputError(f"{path} is an input or a result. Choose another --save-model.")
+    if path.is_dir() or not path.parent.is_dir():
+        raise InputError(f"--save-model needs a file in a folder that exists, and {path} is not.")
+
+
 @contextmanager
 def naming_a_full_disk(folder: Path, advice: str = "choose another --out") -> Iterator[None]:
     try:

@@ -48,6 +48,11 @@ def test_it_serves_its_pages_and_resolves_files(installed, request, customers, c
     lines = (server.folder / "out/clusters.csv").read_text().splitlines()
     assert len(lines) == 1 + len(customers.person_of)
 
+    program = "import sys, samewise; print(len(samewise.resolve(sys.argv[1:]).clusters))"
+    command = [server.folder / "venv/bin/python", "-c", program, *customer_files]
+    assert int(subprocess.check_output(command, cwd=server.folder)) == len(customers.person_of)
+    assert [*server.folder.glob("venv/lib/*/site-packages/samewise/py.typed")]
+
 
 @pytest.mark.parametrize(("data", "least_f1"), [("chicago-ece", 0.95), ("abt-buy", 0.90)])
 def test_100_simulated_labels_are_enough_on_public_data(bench_data, from_wheel, data, least_f1):

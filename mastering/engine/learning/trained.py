@@ -1,14 +1,20 @@
 """A trained model as plain data, which can be saved and applied to other records."""
 
-from typing import Literal
+from collections.abc import Mapping
+from typing import Literal, Self
 
+import msgspec
+import pyarrow as pa
 from msgspec import Struct
+from msgspec.structs import replace
 
+from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.schema import Schema
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
+from mastering.engine.preparing.mapping import with_columns
 
 
 class TrainedModel(Struct, frozen=True, forbid_unknown_fields=True):
@@ -20,18 +26,51 @@ class TrainedModel(Struct, frozen=True, forbid_unknown_fields=True):
     """What labels have taught, if there were any."""
     format: Literal[1] = 1
 
+    @classmethod
+    def from_json(cls, content: bytes) -> Self:
+        try:
+            return msgspec.json.decode(content, type=cls)
+        except (msgspec.DecodeError, UnicodeDecodeError) as error:
+            raise InputError(
+                f"This is not a saved model, or it is one of a later Samewise: {error}."
+            ) from error
+
+    def to_json(self) -> bytes:
+        return msgspec.json.encode(self)
+
+    def schema_for(self, sources: Mapping[str, pa.Table]) -> Schema:
+        """Gives other sources the tags and settings of those whose places they take."""
+        names = sorted(sources)
+        self._check_sources(names)
+        specs = (replace(x, name=name) for x, name in zip(self.schema.sources, names, strict=True))
+        schema = replace(self.schema, sources=tuple(specs))
+        for name in names:
+            schema = with_columns(schema, name, sources[name])
+        return schema
+
     def check(self, schema: Schema) -> None:
         """Refuses records that it could not score as it scored its own."""
-        # Its prior odds are by the two sources of a pair, in the order of their names.
-        if len(schema.sources) != len(self.schema.sources):
-            raise InputError(
-                f"The model needs as many sources as it was trained on, which is "
-                f"{len(self.schema.sources)}. Here there are {len(schema.sources)}."
-            )
+        self._check_sources([each.name for each in schema.sources])
         weighed = {each.attribute for each in self.unsupervised.features}
         for attribute in self.schema.compared:
             if attribute.name in weighed and attribute not in schema.compared:
                 raise InputError(
                     f"The model compares {quoted(attribute.name)} as {attribute.tag.label}, "
                     "and these records have no such attribute."
+                )
+        check_model(self.blocking, schema)
+
+    def _check_sources(self, names: list[str]) -> None:
+        # Its prior odds are by the two sources of a pair, in the order of their names.
+        own = [each.name for each in self.schema.sources]
+        if len(names) != len(own):
+            raise InputError(
+                f"The model needs as many sources as it was trained on, which is {len(own)}. "
+                f"Here there are {len(names)}."
+            )
+        for name, in_its_place in zip(names, own, strict=True):
+            if name in own and name != in_its_place:
+                raise InputError(
+                    f"The source {quoted(name)} would take the place of the model's "
+                    f"{quoted(in_its_place)}. Name the sources {', '.join(map(quoted, own))}."
                 )

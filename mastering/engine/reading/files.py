@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path, PurePath
+from typing import TypeAlias
+
+import pyarrow as pa
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, unwatched
@@ -10,10 +13,13 @@ from mastering.engine.reading import limits
 from mastering.engine.reading.delimited import delimited_pieces, read_delimited
 from mastering.engine.reading.findings import Findings, Format
 from mastering.engine.reading.json_lines import json_lines_pieces, read_json_lines
-from mastering.engine.reading.parquet import parquet_pieces, read_parquet
+from mastering.engine.reading.parquet import parquet_pieces, read_arrow, read_parquet
 from mastering.engine.reading.table import STAGE, TextTable
 from mastering.engine.reading.text import read_text, text_pieces
 from mastering.engine.reading.workbook import read_workbook
+
+Origin: TypeAlias = Path | pa.Table
+"""Where rows come from: a file, or a table that a Python program holds."""
 
 _JSON_DOCUMENT = re.compile(rb"\s*(\[\s*[{\[]|\[\s*\]\s*$|[{\[][ \t]*\n)")
 _JSON_LINES = re.compile(rb'(\s*+(//|#|```).*\n){0,20}\s*+\{\s*["}]')
@@ -27,18 +33,20 @@ def source_name(file_name: str) -> str:
 
 
 def read_table(
-    path: Path, findings: Findings, progress: Progress = unwatched, *, sample: bool = False
+    origin: Origin, findings: Findings, progress: Progress = unwatched, *, sample: bool = False
 ) -> TextTable:
     """Options that the format has no use for are cleared. A sample is the file's first rows."""
     progress(STAGE, 0)
-    _check_is_file(path)
-    limits.check_file_size(path.stat().st_size)
-    match _binary_format(path, findings):
+    if isinstance(origin, pa.Table):
+        return read_arrow(origin, findings)
+    _check_is_file(origin)
+    limits.check_file_size(origin.stat().st_size)
+    match _binary_format(origin, findings):
         case Format.XLSX:
-            return read_workbook(path, findings, progress, sample=sample)
+            return read_workbook(origin, findings, progress, sample=sample)
         case Format.PARQUET:
-            return read_parquet(path, findings, progress, sample=sample)
-    text, is_cut = read_text(path, findings, sample=sample)
+            return read_parquet(origin, findings, progress, sample=sample)
+    text, is_cut = read_text(origin, findings, sample=sample)
     if _text_format(text, findings) is Format.JSONL:
         return read_json_lines(text, findings, progress)
     return read_delimited(text, findings, progress, is_cut=is_cut)

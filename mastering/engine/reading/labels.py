@@ -1,11 +1,9 @@
 """Reads a `labels.csv`, as a project exports it."""
 
-from pathlib import Path
-
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import RecordRef
-from mastering.engine.reading.files import read_table
+from mastering.engine.reading.files import Origin, read_table
 from mastering.engine.reading.findings import Findings
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import about_ragged
@@ -14,9 +12,9 @@ PAIR_COLUMNS = ("left_source", "left_id", "right_source", "right_id")
 LABEL_COLUMNS = (*PAIR_COLUMNS, "verdict")
 
 
-def read_labels(path: Path) -> dict[RefPair, Verdict]:
+def read_labels(origin: Origin) -> dict[RefPair, Verdict]:
     findings = Findings(ReadOptions())
-    table = read_table(path, findings)
+    table = read_table(origin, findings)
     if findings.ragged:
         raise InputError(about_ragged(findings.ragged))
     columns = [table.values[table.column_called(name)].fill_null("") for name in LABEL_COLUMNS]

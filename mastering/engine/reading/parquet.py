@@ -1,4 +1,4 @@
-"""Reads a Parquet file into text columns."""
+"""Reads a Parquet file, or an Arrow table in memory, into text columns."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -6,15 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.reading import limits
-from mastering.engine.reading.findings import Findings
+from mastering.engine.reading.findings import Findings, Format
 from mastering.engine.reading.table import STAGE, TextTable, column_names, table_of_columns
-from mastering.engine.reading.values import spelled
+from mastering.engine.reading.values import as_text, column_as_text
 
 
 def read_parquet(path: Path, findings: Findings, progress: Progress, *, sample: bool) -> TextTable:
@@ -29,6 +28,14 @@ def read_parquet(path: Path, findings: Findings, progress: Progress, *, sample: 
 def parquet_pieces(path: Path, findings: Findings, size: int) -> Iterator[TextTable]:
     with _opened(path) as file:
         yield from _pieces(file, findings, unwatched, size)
+
+
+def read_arrow(table: pa.Table, findings: Findings) -> TextTable:
+    """Where rows are numbered the empty ones stay, since the caller joins by their places."""
+    findings.format = Format.PARQUET
+    columns = [column_as_text(column) for column in table.columns]
+    rows, are_numbered = np.arange(1, len(table) + 1), not findings.options.id_column
+    return table_of_columns(table.column_names, columns, rows, findings, keep_empty=are_numbered)
 
 
 @contextmanager
@@ -54,7 +61,7 @@ def _pieces(
         first, size, has_more = rows + 1, 0, False
         for batch in batches:
             for column, values in zip(chunks, batch.columns, strict=True):
-                column.append(_as_text(values))
+                column.append(as_text(values))
                 size += column[-1].nbytes
                 limits.check_table_size(size)
             rows += len(batch)
@@ -64,21 +71,3 @@ def _pieces(
         columns = [pa.chunked_array(column, pa.string()) for column in chunks]
         chunks.clear()
         yield table_of_columns(titles, columns, np.arange(first, rows + 1), findings)
-
-
-def _as_text(values: pa.Array) -> pa.Array:
-    kind = values.type
-    if pa.types.is_dictionary(kind):
-        return _as_text(values.dictionary).take(values.indices)
-    if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
-        # Arrow's spelling, since Python's types hold neither nanoseconds nor the year 10000.
-        text = pc.replace_substring_regex(values.cast(pa.string()), r"\.0+($|[Z+-])", r"\1")
-        return pc.replace_substring_regex(text, " 00:00:00$", "")
-    if pa.types.is_float32(kind):
-        values = values.cast(pa.string()).cast(pa.float64())  # 0.1, not 0.10000000149011612
-    elif kind in (pa.string(), pa.large_string(), pa.string_view(), pa.bool_(), pa.date32()):
-        values.validate(full=True)
-        return values.cast(pa.string())
-    elif pa.types.is_integer(kind):
-        return values.cast(pa.string())
-    return pa.array(map(spelled, values.to_pylist()), pa.string())

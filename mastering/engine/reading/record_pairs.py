@@ -1,14 +1,13 @@
 """Reads a file with two records on each row: relationships, or merges that were made elsewhere."""
 
 from collections.abc import Sequence
-from pathlib import Path
 
 import pyarrow as pa
 
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import RecordRef
-from mastering.engine.reading.files import read_table
+from mastering.engine.reading.files import Origin, read_table
 from mastering.engine.reading.findings import Findings
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.engine.reading.options import ReadOptions
@@ -18,10 +17,10 @@ from mastering.engine.reading.table import TextTable
 MERGE_COLUMNS = ("keep_source", "keep_id", "drop_source", "drop_id")
 
 
-def read_record_pairs(path: Path, sources: Sequence[str]) -> list[RefPair]:
+def read_record_pairs(origin: Origin, sources: Sequence[str]) -> list[RefPair]:
     """Each pair once. With one source, its name may be left out."""
     findings = Findings(ReadOptions())
-    table = read_table(path, findings)
+    table = read_table(origin, findings)
     if findings.ragged:
         raise InputError(about_ragged(findings.ragged))
     pairs: dict[RefPair, None] = {}

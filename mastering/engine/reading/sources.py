@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +10,7 @@ import pyarrow as pa
 from mastering.engine.core.errors import EmptyFileError, InputError, quoted
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import SourceTable
-from mastering.engine.reading.files import read_table
+from mastering.engine.reading.files import Origin, read_table
 from mastering.engine.reading.findings import Findings, Format, SetAside, counted, listed
 from mastering.engine.reading.ids import find_id_faults
 from mastering.engine.reading.options import OptionError, RaggedRows, ReadOptions, RepeatedIds
@@ -34,14 +33,14 @@ class Reading:
 
 
 def read_source(
-    path: Path, options: ReadOptions = _FOUND_OUT, progress: Progress = unwatched
+    origin: Origin, options: ReadOptions = _FOUND_OUT, progress: Progress = unwatched
 ) -> Reading:
     findings = Findings(options)
-    return reading_of(read_rows(path, findings, progress), findings)
+    return reading_of(read_rows(origin, findings, progress), findings)
 
 
-def read_rows(path: Path, findings: Findings, progress: Progress) -> TextTable:
-    table = read_table(path, findings, progress)
+def read_rows(origin: Origin, findings: Findings, progress: Progress) -> TextTable:
+    table = read_table(origin, findings, progress)
     refuse_ragged(findings)
     check_rows(table, findings)
     return table
@@ -99,7 +98,7 @@ def check_rows(table: TextTable, findings: Findings) -> None:
             "The file has no rows: there is at most a header, and nothing under it."
         )
     last = (column[-1].as_py() for column in table.values.columns)
-    if _TOTAL.fullmatch(word := next(filter(None, last))):
+    if _TOTAL.fullmatch(word := next(filter(None, last), "")):
         findings.notes.append(
             f"The last row starts with {quoted(word)}, and was read as a record. "
             "If it is a row of totals, delete it from the file."

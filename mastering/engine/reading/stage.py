@@ -17,7 +17,7 @@ from mastering.engine.core.records import RecordRef, Records, SourceTable, id_or
 from mastering.engine.core.schema import Schema, SourceSpec
 from mastering.engine.core.values import as_mask, codes_of
 from mastering.engine.preparing.tagging import SAMPLED_VALUES
-from mastering.engine.reading.files import read_pieces
+from mastering.engine.reading.files import Origin, read_pieces
 from mastering.engine.reading.findings import Findings, SetAside
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import (
@@ -77,14 +77,14 @@ class _Skimmer:
         return distinct(np.concatenate(rows))
 
 
-def read_on(backend: Backend, path: Path, options: ReadOptions) -> Source:
-    if backend is IN_MEMORY:
-        reading = read_source(path, options)
+def read_on(backend: Backend, origin: Origin, options: ReadOptions) -> Source:
+    if backend is IN_MEMORY or not isinstance(origin, Path):
+        reading = read_source(origin, options)
         return Source(reading, reading.table)
     findings = Findings(options)
     skimmer = _Skimmer(findings)
     pieces = backend.distribute(
-        skimmer.passing(read_pieces(path, findings, backend.partition_bytes))
+        skimmer.passing(read_pieces(origin, findings, backend.partition_bytes))
     )
     refuse_ragged(findings)
     check_rows(skimmer.last, findings)

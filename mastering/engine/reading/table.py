@@ -72,6 +72,8 @@ def table_of_columns(
     columns: list[pa.ChunkedArray],
     lines: Ints,
     findings: Findings,
+    *,
+    keep_empty: bool = False,
 ) -> TextTable:
     """Changes `columns` in place, so that only one column is ever held twice."""
     header = column_names(titles)
@@ -93,7 +95,7 @@ def table_of_columns(
             if title and name != title and note not in findings.notes:
                 findings.notes.append(note)
     values = pa.table(kept)
-    if kept and all(column.null_count for column in kept.values()):
+    if kept and not keep_empty and all(column.null_count for column in kept.values()):
         is_filled = reduce(pc.or_, map(pc.is_valid, kept.values())).to_numpy()
         if empty := int((~is_filled).sum()):
             findings.skip_empty(empty)

@@ -1,10 +1,12 @@
-"""Spells the typed values of a workbook or a Parquet file as text."""
+"""Spells the typed values of a workbook, a Parquet file or an Arrow table as text."""
 
 import datetime
 import math
 from decimal import Decimal
 
 import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
 
 
 def spelled(value: object) -> str:
@@ -31,3 +33,25 @@ def spelled(value: object) -> str:
             return msgspec.json.encode(value, enc_hook=str).decode()
         case _:
             return str(value)
+
+
+def as_text(values: pa.Array) -> pa.Array:
+    kind = values.type
+    if pa.types.is_dictionary(kind):
+        return as_text(values.dictionary).take(values.indices)
+    if pa.types.is_timestamp(kind) or pa.types.is_time(kind):
+        # Arrow's spelling, since Python's types hold neither nanoseconds nor the year 10000.
+        text = pc.replace_substring_regex(values.cast(pa.string()), r"\.0+($|[Z+-])", r"\1")
+        return pc.replace_substring_regex(text, " 00:00:00$", "")
+    if pa.types.is_float32(kind):
+        values = values.cast(pa.string()).cast(pa.float64())  # 0.1, not 0.10000000149011612
+    elif kind in (pa.string(), pa.large_string(), pa.string_view(), pa.bool_(), pa.date32()):
+        values.validate(full=True)
+        return values.cast(pa.string())
+    elif pa.types.is_integer(kind):
+        return values.cast(pa.string())
+    return pa.array(map(spelled, values.to_pylist()), pa.string())
+
+
+def column_as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pa.chunked_array(map(as_text, column.chunks), pa.string())

@@ -1,0 +1,77 @@
+"""What both the command and `samewise.resolve` tell their users, each naming options its way."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+import pyarrow as pa
+
+from mastering.engine.clustering.cluster import Overruled
+from mastering.engine.core.errors import quoted
+from mastering.engine.preparing.habits import DateDoubt
+from mastering.engine.reading.sources import Reading, set_aside_rows
+
+_IN_THE_FILE = "{} (in the file)"
+
+
+class Naming(Protocol):
+    """Writes an option as the user would type it."""
+
+    def __call__(self, option: str, value: str = "") -> str: ...
+
+
+def as_flag(option: str, value: str = "") -> str:
+    return f"--{option.replace('_', '-')} {value}".rstrip()
+
+
+def as_keyword(option: str, value: str = "") -> str:
+    return f"{option}={value!r}" if value else f"`{option}`"
+
+
+def reading_notes(readings: dict[str, Reading]) -> list[str]:
+    return [f"{name}: {note}" for name, reading in readings.items() for note in reading.notes]
+
+
+def date_notes(doubts: Sequence[DateDoubt], naming: Naming) -> list[str]:
+    return [f"{doubt} See {naming('date_order')}." for doubt in doubts]
+
+
+def overruled_notes(overruled: Sequence[Overruled]) -> list[str]:
+    def note(lost: Overruled) -> str:
+        names = " and ".join(quoted(" ".join(ref)) for ref in (lost.left, lost.right))
+        return f"The {lost.decision} of {names} lost to {lost.by}."
+
+    return [note(each) for each in overruled]
+
+
+def id_notes(readings: dict[str, Reading], naming: Naming) -> list[str]:
+    return [
+        f"{name}: \"id\" in the results is the row's number, NOT the file's own "
+        f"{quoted(column)}. To join on that, run again with {naming('id_column', column)}."
+        for name, column in _unused_ids(readings).items()
+    ]
+
+
+def without_two_ids(table: pa.Table, readings: dict[str, Reading]) -> pa.Table:
+    """Renames a file's own `id` where rows are numbered, so that nobody joins one to the other."""
+    own = set(_unused_ids(readings).values())
+    return table.rename_columns({x: _IN_THE_FILE.format(x) for x in own & {*table.column_names}})
+
+
+def rows_set_aside(readings: dict[str, Reading]) -> tuple[list[str], list[list[str]]]:
+    """Gives the header and the rows of `set-aside.csv`."""
+    sources = [name for name, reading in readings.items() for _ in reading.set_aside]
+    headers = {tuple(reading.header) for reading in readings.values() if reading.set_aside}
+    header, rows = set_aside_rows(
+        [row for reading in readings.values() for row in reading.set_aside],
+        headers.pop() if len(headers) == 1 else (),
+    )
+    return ["source", *header], [[name, *row] for name, row in zip(sources, rows, strict=True)]
+
+
+def _unused_ids(readings: dict[str, Reading]) -> dict[str, str]:
+    return {
+        name: column
+        for name, reading in readings.items()
+        for column in reading.table.values.column_names
+        if column.casefold() == "id" and not reading.options.id_column
+    }

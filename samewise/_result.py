@@ -1,0 +1,179 @@
+"""What `resolve` gives. Each table is made when it is first asked for."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any
+
+import narwhals as nw
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine import result as engine
+from mastering.engine.core.decisions import RefPair
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.records import BETWEEN_VALUES, RecordRef, Records
+from mastering.engine.preparing.stage import cleaning_notes
+from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.engine.reading.stage import records_named
+from mastering.engine.reading.table import column_names
+from mastering.engine.reading.values import as_text
+from mastering.engine.survivorship.entities import beside
+from mastering.site.resolve_inputs import Inputs
+from mastering.site.resolve_notes import (
+    as_keyword,
+    date_notes,
+    id_notes,
+    overruled_notes,
+    reading_notes,
+    rows_set_aside,
+    without_two_ids,
+)
+from samewise._column_types import ColumnTypes
+from samewise._display import Summary
+from samewise._errors import Error, raising_error
+from samewise._explanation import Contribution, Explanation
+from samewise._model import Model
+from samewise._tables import Table, in_kind
+
+
+class Result:
+    """Its tables are of the kind that `resolve` was given, with the columns of the files."""
+
+    def __init__(
+        self, run: engine.Result, inputs: Inputs, types: ColumnTypes, kind: nw.Implementation
+    ) -> None:
+        self._run, self._inputs, self._types, self._kind = run, inputs, types, kind
+
+    @cached_property
+    def clusters(self) -> Table:
+        """Every record once: `source`, `id` and `entity_id`."""
+        return self._naming_records(self._run.clusters())
+
+    @cached_property
+    @raising_error()
+    def golden(self) -> Table:
+        """Every entity once: `entity_id`, then the attributes."""
+        table = self._types.with_attributes(pa.concat_tables(self._run.golden()))
+        return in_kind(without_two_ids(table, self._inputs.readings), self._kind)
+
+    @cached_property
+    def review(self) -> Table:
+        """The likely matches that were left apart, likeliest first, each with its `score`."""
+        return self._naming_records(self._run.review())
+
+    @cached_property
+    def pairs(self) -> Table:
+        """Every pair that was scored, with its `score`."""
+        return self._naming_records(self._run.scored_pairs())
+
+    @cached_property
+    @raising_error()
+    def merge_list(self) -> Table:
+        """Which record to keep, and which to drop."""
+        return self._naming_records(self._run.merge_list())
+
+    @cached_property
+    def set_aside(self) -> Table:
+        """The rows that `ragged_rows` or `repeated_ids` left out, as text, with the reasons."""
+        header, rows = rows_set_aside(self._inputs.readings)
+        columns = [
+            pa.array([row[at] if at < len(row) else None for row in rows], pa.string())
+            for at in range(len(header))
+        ]
+        return in_kind(pa.table(columns, column_names(header)), self._kind)
+
+    @cached_property
+    def notes(self) -> list[str]:
+        """What was skipped, guessed or overruled on the way."""
+        readings, (doubts, ignored) = self._inputs.readings, cleaning_notes(self._run.prepared)
+        set_aside = sum(len(each.set_aside) for each in readings.values())
+        return [
+            *reading_notes(readings),
+            *[f"Rows set aside: {set_aside:,}. See `set_aside`."] * bool(set_aside),
+            *self._inputs.notes,
+            *date_notes(doubts, as_keyword),
+            *[f"Bad values that count as missing: {ignored:,}."] * bool(ignored),
+            *overruled_notes(self._run.matches.clusters.overruled),
+            *id_notes(readings, as_keyword),
+        ]
+
+    @property
+    def model(self) -> Model:
+        if self._run.model is None:
+            raise Error("Rules made these clusters, so there is no model.")
+        return Model(self._run.model)
+
+    @raising_error()
+    def questions(self, count: int = 10) -> Table:
+        """The pairs whose labels would teach the most, with both records' values as text.
+
+        Add a column `verdict`, and pass the table as `labels=`.
+        """
+        if not isinstance(count, int) or count < 1:
+            raise InputError("The count of questions must be a whole number, from 1.")
+        pairs = self._run.questions(count)
+        records = self._records([ref for pair in pairs for ref in pair])
+        left, right = (records.rows_of([pair[side] for pair in pairs]) for side in (0, 1))
+        values = {
+            f"{side}_{name}": _joined(column.take(rows))
+            for name, column in records.values.items()
+            for side, rows in (("left", left), ("right", right))
+        }
+        names = dict(zip(PAIR_COLUMNS, records.names_of(left, right), strict=True))
+        return self._naming_records(iter([beside(names, values)]))
+
+    @raising_error()
+    def explain(self, left: Any, right: Any) -> Explanation:
+        """Explains any two records' score. Each is `(source, id)`, or an id of the only source."""
+        pair = RefPair.of(self._ref(left), self._ref(right))
+        found, entity_ids = self._run.explain(pair), self._run.ids.whole()
+        rows = self._run.originals.whole().rows_of(pair)
+        terms = tuple(Contribution(x.name, x.phrase, x.log_odds) for x in found.contributions)
+        same_entity = len(entity_ids.take(rows).unique()) == 1
+        return Explanation(found.score, same_entity, found.in_blocking, terms)
+
+    def __repr__(self) -> str:
+        return self._summary().text()
+
+    def _repr_html_(self) -> str:
+        return self._summary().html()
+
+    def _summary(self) -> Summary:
+        run, schema = self._run, self._run.settings.schema
+        rows = [
+            ("Sources", ", ".join(each.name for each in schema.sources)),
+            ("Compared", ", ".join(f"{x.name} ({x.tag.label})" for x in schema.compared)),
+            ("Duplicates", f"{run.record_count - run.entity_count:,}"),
+            ("Pairs to review", f"{len(self.review):,}"),
+            ("Labels", f"{len(run.decisions.verdicts):,}"),
+        ]
+        if run.model:
+            rows.append(("Threshold", f"{run.model.supervised.threshold:g}"))
+        title = f"Records: {run.record_count:,}. Entities: {run.entity_count:,}."
+        return Summary(title, rows, self.notes)
+
+    def _naming_records(self, pieces: Iterator[pa.Table]) -> Table:
+        return in_kind(self._types.with_ids(pa.concat_tables(pieces)), self._kind)
+
+    def _records(self, refs: list[RecordRef]) -> Records:
+        return records_named(self._run.settings.schema, self._inputs.records, refs)
+
+    def _ref(self, record: Any) -> RecordRef:
+        sources = [*self._inputs.records]
+        if not isinstance(record, tuple | list) and len(sources) == 1:
+            record = sources[0], record
+        if not isinstance(record, tuple | list) or len(record) != 2:
+            raise InputError(f"Name a record as (source, id), such as ({sources[0]!r}, 7).")
+        try:
+            text = as_text(pa.array([record[1]]))[0].as_py() or ""
+        except (pa.ArrowException, OverflowError):
+            text = str(record[1])
+        ref = RecordRef(str(record[0]), text.strip())
+        if self._records([ref]).rows_of([ref])[0] < 0:
+            raise InputError(f"There is no record {quoted(ref.id)} in {quoted(ref.source)}.")
+        return ref
+
+
+def _joined(values: pa.ListArray) -> pa.Array:
+    texts = pc.binary_join(values, BETWEEN_VALUES)
+    return pc.if_else(pc.equal(texts, ""), None, texts)
