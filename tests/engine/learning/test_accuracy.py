@@ -17,7 +17,7 @@ def test_customers_are_resolved_with_no_labels(town):
 
 
 def test_a_hundred_labels_do_better(town, answers):
-    assert town.f1(answers) > max(0.98, town.f1({}))
+    assert town.f1(answers) > max(0.98, town.f1({}) + 0.005)
 
 
 @pytest.mark.parametrize("count", [1, 2, 5, 10])
