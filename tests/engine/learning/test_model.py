@@ -40,7 +40,8 @@ def test_a_few_labels_that_defy_all_evidence_bind_their_pairs_and_spare_the_rest
     usual, matches = town.matches(answers), town.matches(answers | odd)
 
     assert town.candidates.pairs.share(matches.clustering.cluster_of)[unlikeliest].all()
-    assert np.quantile(np.abs(matches.scores - usual.scores), 0.99) < 0.1
+    merged, usually_merged = (each.scores > each.threshold for each in (matches, usual))
+    assert (merged != usually_merged).sum() < 0.02 * usually_merged.sum()
 
 
 def test_a_model_is_stored_as_json(town, answers):
