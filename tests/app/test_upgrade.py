@@ -140,7 +140,7 @@ def test_a_refresh_keeps_the_old_scores_and_an_explanation_says_when_it_differs(
     ("owner", "step"),
     [
         (RecordFiles, "_list_writer"),
-        (store, "write_similarities"),
+        (store, "_write_similarities"),
         (upgrading, "write_unsupervised"),
         (upgrading, "renew_copy_keys"),
     ],
@@ -176,7 +176,7 @@ def with_a_failed_upgrade(manager, project, with_history, monkeypatch):
     disguise(project)
     before = shown(manager)
     with monkeypatch.context() as patch:
-        patch.setattr(fitting, "prepare", fail)
+        patch.setattr(fitting, "prepare_records", fail)
         patch.setattr(upgrading, "logger", logger := Mock())
         upgrade()
     assert logger.exception.called
