@@ -40,7 +40,7 @@ def test_a_few_labels_that_defy_all_evidence_bind_their_pairs_and_spare_the_rest
     usual, matches = town.matches(answers), town.matches(answers | odd)
 
     assert town.candidates.pairs.share(matches.clustering.cluster_of)[unlikeliest].all()
-    merged, usually_merged = (each.scores > each.threshold for each in (matches, usual))
+    merged, usually_merged = (each.scores > each.model.threshold for each in (matches, usual))
     assert (merged != usually_merged).sum() < 0.02 * usually_merged.sum()
 
 
