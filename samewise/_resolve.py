@@ -24,6 +24,7 @@ from mastering.site.resolve_inputs import Given, MatchingOptions, by_source_name
 from mastering.site.resolve_notes import as_keyword
 from samewise._column_types import ColumnTypes
 from samewise._errors import raising_error
+from samewise._learning import import_learning
 from samewise._model import Model
 from samewise._result import Result
 from samewise._tables import FilePath, Table, is_path, kind_of, origin_of
@@ -103,6 +104,8 @@ def resolve(
     # As in the command: the sums of several threads would differ with their number.
     with _progress_bar(is_shown=progress) as report, threadpool_limits(1, "blas"):
         inputs = read_inputs(origins, given, IN_MEMORY)
+        if inputs.decisions.records:
+            import_learning()
         run = inputs.run(IN_MEMORY, report)
     types = ColumnTypes(origins, inputs.readings, inputs.settings.schema)
     result = Result(run, inputs, types, kind_of(named))

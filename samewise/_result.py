@@ -32,6 +32,7 @@ from samewise._column_types import ColumnTypes
 from samewise._display import Summary
 from samewise._errors import Error, raising_error
 from samewise._explanation import Contribution, Explanation
+from samewise._learning import import_learning
 from samewise._model import Model
 from samewise._tables import Table, in_kind
 
@@ -111,6 +112,7 @@ class Result:
         """
         if not isinstance(count, int) or count < 1:
             raise InputError("The count of questions must be a whole number, from 1.")
+        import_learning()
         pairs = self._run.questions(count)
         records = self._records([ref for pair in pairs for ref in pair])
         left, right = (records.rows_of([pair[side] for pair in pairs]) for side in (0, 1))

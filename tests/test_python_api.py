@@ -103,13 +103,15 @@ def test_the_command_gives_the_same_and_neither_imports_what_it_does_not_need(
 ):
     frame.to_csv(tmp_path / "records.csv", index=False)
     program = """if True:
-        import sys
+        import random, sys
         from mastering.site.cli import main
         main()
         assert "pandas" not in sys.modules
+        before = random.getstate()
         import samewise
-        samewise.resolve("records.csv", id_column="id", model="out/model.json").golden
-        assert not {"django", "celery", "polars"} & sys.modules.keys()
+        samewise.resolve("records.csv", id_column="id", model="out/model.json").questions(1)
+        assert random.getstate() == before
+        assert not {"django", "celery"} & sys.modules.keys()
     """
     arguments = ["resolve", "records.csv", "--id-column=id", "--out=out"]
     command = [sys.executable, "-c", program, *arguments, "--save-model=out/model.json"]

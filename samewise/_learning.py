@@ -1,0 +1,13 @@
+"""The libraries that learn from labels. They take a second to import, so only labels bring them."""
+
+import random
+from functools import cache
+from importlib import import_module
+
+
+@cache
+def import_learning() -> None:
+    """scikit-learn imports rich if it is there, which draws from the caller's generator."""
+    state = random.getstate()
+    import_module("mastering.engine.learning.dedupe_adapter")
+    random.setstate(state)
