@@ -105,7 +105,9 @@ def test_a_step_taken_too_early_says_what_comes_first(manager, route, cause):
 def test_a_model_that_finds_no_pairs_leaves_every_record_apart(manager):
     manager.upload("people", "name,zip\nAnn,1\nBob,2\n")
     manager.call("put", "blocking-model/", SAME_ZIP)
-    assert manager.job("pair-runs/")["result"]["pairs"] == 0
+    result = manager.job("pair-runs/")["result"]
+    assert (result["pairs"], result["plan"][0]["choice"]) == (0, "by nearest neighbours")
+    assert "The data has 2 records" in manager.page("blocking/").text
     assert manager.question() is None
     assert manager.job("cluster-runs/")["result"]["clusters"] == 2
     assert "Single records" in manager.page("clusters/?show=all").text

@@ -1,8 +1,9 @@
 """The current pairs, filtered. A paginator reads only the slice that it shows."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
 from django.db.models import TextChoices
@@ -38,6 +39,16 @@ class Order(TextChoices):
 
 
 _ORDERS = {Order.UNSURE: "abs(score - 0.5)", Order.HIGH: "-score", Order.LOW: "score"}
+
+
+class Condition(NamedTuple):
+    sql: str
+    values: Sequence[float]
+    """One for each question mark."""
+
+
+def _either_record(rows: str, values: Sequence[float]) -> Condition:
+    return Condition(f"({LEFT_ROW} IN ({rows}) OR {RIGHT_ROW} IN ({rows}))", [*values, *values])
 
 
 @dataclass
@@ -83,22 +94,26 @@ class PairList:
         with_records(self.run.project, found)
         return found
 
-    def _query(self, select: str, ending: str = "") -> list[Any]:
-        conditions = {"score >= ?": self.lowest, "score <= ?": self.highest}
+    def _conditions(self) -> Iterator[Condition]:
+        if self.lowest is not None:
+            yield Condition("score >= ?", [self.lowest])
+        if self.highest is not None:
+            yield Condition("score <= ?", [self.highest])
         if self.category is not None:
             edges = [*lowest_scores(threshold_of(self.run)).values(), 2]
-            low, high = edges[Category(self.category) : self.category + 2]
-            conditions |= {"? <= score": low, "score < ?": high}
-        conditions["(clauses >> (? - 1)) & 1"] = self.clause
-        used = {sql: [value] for sql, value in conditions.items() if value is not None}
-        sources = [each.name for each in self.run.schema_version.schema.sources]
-        either: dict[str, list[Any]] = {"FROM found": []} if self.q else {}
+            yield Condition("? <= score AND score < ?", edges[Category(self.category) :][:2])
+        if self.clause is not None:
+            yield Condition("(clauses >> (? - 1)) & 1", [self.clause])
+        if self.q:
+            yield _either_record("FROM found", [])
         if self.source:
+            sources = [each.name for each in self.run.schema_version.schema.sources]
             place = sources.index(self.source) if self.source in sources else -1
-            either["SELECT row FROM records WHERE source_of = ?"] = [place]
-        for rows, values in either.items():
-            used[f"({LEFT_ROW} IN ({rows}) OR {RIGHT_ROW} IN ({rows}))"] = values * 2
+            yield _either_record("SELECT row FROM records WHERE source_of = ?", [place])
 
+    def _query(self, select: str, ending: str = "") -> list[Any]:
+        conditions = [*self._conditions()]
+        where = " AND ".join(["true", *(each.sql for each in conditions)])
         table = "pairs"
         if self.answer == Answered.NOT_YET:
             table = "pairs ANTI JOIN said ON pair = number"
@@ -106,8 +121,8 @@ class PairList:
             # People may answer a pair that blocking never found.
             table = "(SELECT number AS pair FROM said) LEFT JOIN pairs USING (pair)"
         return query(
-            f"SELECT {select} FROM {table} WHERE {' AND '.join(['true', *used])} {ending}",
-            [value for values in used.values() for value in values],
+            f"SELECT {select} FROM {table} WHERE {where} {ending}",
+            [value for each in conditions for value in each.values],
             pairs=self.run.folder / PAIRS_FILE,
             records=self.run.records.names_path,
             said=self._said,
