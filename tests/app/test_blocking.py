@@ -95,7 +95,7 @@ def test_changing_the_model_makes_the_estimate_and_the_pairs_stale(manager, with
     [
         ("blocking-model/suggest/", "no records"),
         ("pair-runs/", "no records"),
-        ("cluster-runs/", "no pairs"),
+        ("cluster-runs/", "no records"),
     ],
 )
 def test_a_step_taken_too_early_says_what_comes_first(manager, route, cause):
@@ -269,3 +269,8 @@ def test_the_api_gives_the_editors_advice(manager, with_sources):
     assert (first, "More than four terms" in second) == ([], True)
     manager.job("estimates/")
     assert "past the budget" in manager.results("estimates/")[0]["advice"][0]
+
+
+def test_clustering_before_there_are_pairs_says_so(manager):
+    manager.upload("people", "name,zip\nAnn,1\nBob,2\n")
+    assert "no pairs" in manager.job("cluster-runs/", expect="failed")["error"]
