@@ -2,6 +2,8 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 SPARK := .venv/spark-installed
+# Two processes fill two cores, and threads that wait by spinning would take time from them.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
 
 .PHONY: run test test-slow test-long lint lock bench
 
@@ -9,15 +11,17 @@ run: $(INSTALLED)
 	@exec $(BIN)/samewise serve --demo $(if $(PORT),--port $(PORT))
 
 test: $(INSTALLED)
-	$(BIN)/pytest -m "not slow" --numprocesses 2 --dist loadfile
+	$(PYTEST) -m "not slow and not long"
 
 test-slow: $(INSTALLED) $(SPARK)
-	$(BIN)/pytest -m slow --numprocesses 2 --dist loadfile
+	$(PYTEST) -m "slow and not long"
 
-# The stateful tests, LENGTH times as long as in `make test-slow`, and from another SEED.
-test-long: $(INSTALLED)
+# The stateful tests, LENGTH times as long as in `make test-slow`, and from another SEED. Then
+# the seeds and variants that CI has no time for.
+test-long: $(INSTALLED) $(SPARK)
 	STATEFUL_LENGTH=$(or $(LENGTH),40) STATEFUL_SEED=$(or $(SEED),1) \
-		$(BIN)/pytest tests/stateful --numprocesses 2 --dist loadfile
+		$(PYTEST) tests/stateful
+	$(PYTEST) -m long
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

@@ -14,6 +14,7 @@ from django.db import connections
 from mastering.engine.core.errors import InputError
 from mastering.site.postgres import EmbeddedPostgres
 from mastering.site.processes import Kept
+from mastering.site.without_pandas import keep_arrow_from_importing_pandas
 
 _MIGRATION_LOCK = 0x5A3E
 
@@ -30,6 +31,7 @@ def django_with_database(home: Path, *, may_share: bool = True) -> Iterator[Kept
                 embedded.available(may_share=may_share)
             )
         os.environ["DJANGO_SETTINGS_MODULE"] = "mastering.site.settings"
+        keep_arrow_from_importing_pandas()
         django.setup()
         stack.callback(connections.close_all)
         yield embedded.server

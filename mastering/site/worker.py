@@ -15,6 +15,7 @@ from celery.signals import task_postrun, worker_ready
 from django.conf import settings
 
 from mastering.site.memory import give_back_freed_memory, reuse_freed_memory
+from mastering.site.without_pandas import keep_arrow_from_importing_pandas
 
 _NICENESS = 19  # so that people at the desk never wait behind a job
 
@@ -37,5 +38,6 @@ def work(queue: str, when_ready: Callable[[Any], object]) -> None:
 
 if __name__ == "__main__":
     reuse_freed_memory()
+    keep_arrow_from_importing_pandas()
     django.setup()
     work(sys.argv[1], lambda _: os.write(int(sys.argv[2]), b"."))

@@ -87,10 +87,10 @@ def fail(*_):
 def test_the_log_has_an_errors_type_and_place_and_no_value(manager, monkeypatch, caplog):
     manager.upload("p", "name\nAnn\n")
     monkeypatch.setitem(runner._work_by_kind, Kind.CLEANING, fail)
-    monkeypatch.setattr("mastering.entities.api.run_or_404", fail)
     caplog.handler.setFormatter(Formatter())
     logging.getLogger().addHandler(caplog.handler)  # loading the jobs set up logging anew
     runner.run_job(manager.call("post", "cleanings/").json()["id"])
+    monkeypatch.setattr("mastering.projects.routes.member_or_404", fail)
     manager.api.raise_request_exception = False
     response = manager.call("get", f"entities/{VALUE}/")
     logging.getLogger("celery.app.trace").error("Task %(id)s: %(exc)s", {"id": 7, "exc": VALUE})

@@ -101,13 +101,11 @@ def test_no_bad_value_reaches_a_golden_record(manager, two_sources):
 
 
 def test_a_manager_extends_a_lookup_table(manager):
-    manager.upload("a", "address\nLange Str. 4\n")
-    assert "Line 1" in manager.page("cleaning/lookups/", {"address_words": "Str"}).text
-    assert (
-        "STR = STRASSE" in manager.page("cleaning/lookups/", {"address_words": "Str = Straße"}).text
-    )
+    manager.upload("a", "address\nLange Gs. 4\n")
+    assert "Line 1" in manager.page("cleaning/lookups/", {"address_words": "Gs"}).text
+    assert "GS = GASSE" in manager.page("cleaning/lookups/", {"address_words": "Gs = Gasse"}).text
     run_jobs()
-    assert prepared(manager, "address") == ["LANGE STRASSE 4"]
+    assert prepared(manager, "address") == ["4 LANGE GASSE"]
 
 
 def test_ambiguous_dates_are_named_until_a_manager_gives_their_order(manager):

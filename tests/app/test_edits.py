@@ -159,7 +159,7 @@ def check_decisions_hold(person, records):
 
 
 @pytest.mark.parametrize(
-    "seed", [0, *(pytest.param(n, marks=pytest.mark.slow) for n in range(1, 6))]
+    "seed", [0, *(pytest.param(n, marks=pytest.mark.long) for n in range(1, 6))]
 )
 def test_random_edits_hold_through_reruns_and_undo_restores_each_state(manager, seed):
     chance = random.Random(seed)

@@ -159,7 +159,7 @@ def test_the_publications_of_the_first_release_fill_the_ledger(manager, project)
     assert changes(manager, "changes-since-1") == expected != []
 
 
-@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("seed", [0, pytest.param(1, marks=pytest.mark.long)])
 def test_ids_and_changes_agree_with_brute_force(manager, seed, monkeypatch):
     monkeypatch.setattr(Publication, "kept_folders", 3)
     chance, teams, held, standing = random.Random(seed), [*"aabbbcde"], {}, []

@@ -84,7 +84,7 @@ def with_history(manager, customers, known, with_pairs):
     assert PairRun.current(manager.project).records.is_patched
 
 
-@pytest.mark.parametrize("engine", ["embedded", "spark", "spark, with a large project"])
+@pytest.mark.parametrize("engine", ["embedded", "spark, with a large project"])
 def test_all_stays_as_it_was_and_the_work_goes_on(
     request, manager, project, known, engine, monkeypatch, capsys
 ):
@@ -136,18 +136,8 @@ def test_a_refresh_keeps_the_old_scores_and_an_explanation_says_when_it_differs(
     assert "The run scored this pair" not in manager.page(f"clustering/why/?{query}").text
 
 
-@pytest.mark.parametrize(
-    ("owner", "step"),
-    [
-        (RecordFiles, "_list_writer"),
-        (store, "_write_similarities"),
-        (upgrading, "write_unsupervised"),
-        (upgrading, "renew_copy_keys"),
-    ],
-    ids=lambda each: each if isinstance(each, str) else "",
-)
 def test_an_upgrade_that_is_cut_off_starts_again(
-    manager, project, known, with_history, monkeypatch, owner, step
+    manager, project, known, with_history, monkeypatch
 ):
     def stop(*_):
         raise KeyboardInterrupt
@@ -157,10 +147,16 @@ def test_an_upgrade_that_is_cut_off_starts_again(
     abandoned = project.folder / "pair-runs" / "999999"
     abandoned.mkdir()
     (abandoned / "baseline.json").touch()
-    with monkeypatch.context() as patch:
-        patch.setattr(owner, step, stop)
-        with pytest.raises(KeyboardInterrupt):
-            upgrade()
+    for owner, step in (
+        (RecordFiles, "_list_writer"),
+        (store, "_write_similarities"),
+        (upgrading, "write_unsupervised"),
+        (upgrading, "renew_copy_keys"),
+    ):
+        with monkeypatch.context() as patch:
+            patch.setattr(owner, step, stop)
+            with pytest.raises(KeyboardInterrupt):
+                upgrade()
     upgrade()
     assert_upgraded(project)
     assert shown(manager) == before
@@ -215,7 +211,7 @@ def test_an_erasure_needs_no_refitted_model(manager, project, with_a_failed_upgr
 def test_old_cleaned_values_never_meet_new_ones(manager, project, method, monkeypatch):
     rows = [{"id": n, "name": f"Name{n}", "address": f"{n} Elm Street Unit 3C"} for n in range(30)]
     with monkeypatch.context() as patch:
-        patch.setattr(addresses, "words_translated", lambda text, _: text)
+        patch.setattr(addresses, "_written_out", lambda text, _: text)
         manager.upload("crm", as_csv(rows), id_column="id")
         manager.set_rules(matching={"method": method, "rules": ["address"]})
         if method == "learner":

@@ -90,7 +90,8 @@ def test_an_erasure_that_is_killed_among_its_files_finishes_by_itself(calm, tmp_
 
     def ids_in_files():
         tables = map(pq.read_table, (server.home / project).rglob("*.parquet"))
-        return {x for each in tables if "id" in each.column_names for x in each["id"].to_pylist()}
+        columns = (each["id"].drop_null() for each in tables if "id" in each.column_names)
+        return {key for each in columns for key in each.to_pylist()}
 
     with server.start():
         kept = {*calm.work.ids}

@@ -35,7 +35,9 @@ def from_git(tmp_path):
         yield server.start()
 
 
-@pytest.mark.parametrize("installed", ["from_wheel", "from_git"])
+@pytest.mark.parametrize(
+    "installed", ["from_wheel", pytest.param("from_git", marks=pytest.mark.long)]
+)
 def test_it_serves_its_pages_and_resolves_files(installed, request, customers, customer_files):
     server = request.getfixturevalue(installed)
     assert "Sign in" in requests.get(server.url).text

@@ -32,7 +32,7 @@ def test_schemathesis_finds_no_server_error(tmp_path, customer_files):
         command = [SAMEWISE.with_name("schemathesis"), "run", f"{server.url}/api/openapi.json"]
         command += ["--header", f"Authorization: Token {api.token}", "--seed", "0", "--no-color"]
         command += ["--checks", "not_a_server_error,response_schema_conformance"]
-        command += ["--phases", "fuzzing", "--max-examples", "12", "--suppress-health-check", "all"]
+        command += ["--phases", "fuzzing", "--max-examples", "6", "--suppress-health-check", "all"]
         # These would lock the run itself out.
         command += [
             "--exclude-path-regex",

@@ -54,7 +54,7 @@ def clean_address_line(values: pa.Array, lookups: Lookups) -> pa.Array:
     # In Suite #4 the word has already said what the number is.
     text = replaced_where(text, has_mark, rf"\b({_NUMBERED}) APARTMENT\b", r"\1")
     return replaced_where(
-        text, pc.match_substring(text, " STRASSE"), r"(\pL) STRASSE\b", r"\1STRASSE"
+        text, pc.match_substring(text, " STRASSE"), r"([A-Z]) STRASSE\b", r"\1STRASSE"
     )
 
 
@@ -63,7 +63,7 @@ def _written_out(addresses: pa.Array, lookups: Lookups) -> pa.Array:
     lines = pc.split_pattern(addresses, " ")
     words = lines.values.dictionary_encode()
     short, codes = words.dictionary, words.indices.to_numpy()
-    long = pc.replace_substring_regex(short, r"(\pL{3})STR$", r"\1STRASSE")
+    long = pc.replace_substring_regex(short, r"([A-Z]{3})STR$", r"\1STRASSE")
     long = translated(long, lookups[Lookup.ADDRESS_WORDS])
     is_first = np.zeros(len(codes) + 1, bool)
     is_first[lines.offsets.to_numpy()] = True
@@ -82,7 +82,7 @@ def _written_out(addresses: pa.Array, lookups: Lookups) -> pa.Array:
     starts = is_first[:-1] | follow(is_first[:-1] & are(r"\d.*", short))
     is_name = are(r"\D\D+", short) & ~(is_direction | is_kind | is_numbered)
     opens_a_name = (starts | follow(starts & is_direction)) & precede(is_name)
-    is_letter = are(r"\pL", short) & (
+    is_letter = are("[A-Z]", short) & (
         follow(is_numbered) | (starts & precede(is_kind & ~opens_a_name))
     )
     opening = pc.if_else(

@@ -48,6 +48,8 @@ def _without_degrees(names: pa.Array, lookups: Lookups, fewest_words: int) -> pa
     degrees = lookups[Lookup.DEGREES]
     anywhere = {each: "" for each in degrees if each not in _ALSO_SURNAMES}
     degree = rf"(?:(?:, *{any_of(degrees)}| {any_of(anywhere)})\.?)"
+    if not pc.match_substring_regex(names, "[ ,]").true_count:
+        return names
     text = without_dots(replaced_where(names, pc.match_substring(names, "."), _DOTTED, r"\1\2"))
     name = r"[^\s,]+" + r",? +[^\s,]+" * (fewest_words - 1)
     has_degree = pc.match_substring_regex(text, rf"(?i){degree}$").fill_null(False)

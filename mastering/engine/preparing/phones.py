@@ -18,7 +18,7 @@ _MOST_DIGITS = 10
 _FEWEST_DIGITS = 4
 _NORTH_AMERICA = 1
 # An extension, a second number, or what a spreadsheet adds to a number.
-_AFTER_THE_NUMBER = r"(?s)(\d) *(?:(?:[,;]|(?:X|EXT\pL*|OR|#)[.: ]*\d).*|\.0$)"
+_AFTER_THE_NUMBER = r"(?s)(\d) *(?:(?:[,;]|(?:X|EXT[A-Z]*|OR|#)[.: ]*\d).*|\.0$)"
 _EXIT_CODE = r"^(?:\+|00|011)"
 
 

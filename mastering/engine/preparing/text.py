@@ -82,6 +82,8 @@ def squeeze(values: pa.Array) -> pa.Array:
 def without_dots(values: pa.Array) -> pa.Array:
     """P.O. becomes PO, and G.m.b.H. becomes GmbH."""
     is_dotted = pc.match_substring(values, ".").fill_null(False)
+    if not is_dotted.true_count:
+        return values
     text = values.filter(is_dotted)
     text = pc.replace_substring_regex(text, r"\b(\pL)\.(\pL)\.(\pL)\.(\pL)\b", r"\1\2\3\4")
     text = pc.replace_substring_regex(text, r"\b(\pL)\.(\pL)\b(?:\.(\pL)\b)?", r"\1\2\3")

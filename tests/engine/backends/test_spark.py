@@ -12,6 +12,7 @@ ON_SPARK = " --engine spark --spark-master local-cluster[2,1,1024]"
 DECIDED = "--id-column id --decisions decisions.json"
 
 
+@pytest.mark.long
 def test_neighbours_and_tokens_give_the_embedded_engines_results(town_folder, written):
     arguments = f"{DECIDED} --no-golden"
     assert written(town_folder, arguments + ON_SPARK) == written(town_folder, arguments)
@@ -38,6 +39,7 @@ def test_keys_give_them_too_though_an_executor_is_killed(
     assert not psutil.wait_procs(killed, timeout=20)[1]
 
 
+@pytest.mark.long
 def test_so_does_every_feature_at_once(town_folder, written, as_if_large):
     arguments = f"{EVERY_FEATURE} --groups consumer"
     on_spark = written(town_folder, f"{arguments} --engine spark --spark-master local[2]")

@@ -32,7 +32,7 @@ def test_the_same_answers_and_seed_give_the_same_questions(town, answers):
 def test_questions_are_new_and_no_two_touch_one_cluster(town, answers):
     questions = Learner(town.candidates, seed=0).questions(Decisions(answers), 30)
 
-    cluster_of = town.matches(answers).learnt.clustering.cluster_of
+    cluster_of = town.matches(answers).clustering.cluster_of
     touched = [each for pair in questions for each in set(cluster_of[town.records.rows_of(pair)])]
     assert len(questions) == 30
     assert not answers.keys() & questions
