@@ -3,7 +3,8 @@ BIN := .venv/bin
 INSTALLED := .venv/installed
 SPARK := .venv/spark-installed
 # Two processes fill two cores, and threads that wait by spinning would take time from them.
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile
+# In their own order, the journeys share a server.
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 .PHONY: run test test-slow test-long lint lock bench
 

@@ -140,7 +140,7 @@ def test_jobs_in_parts_store_the_same_runs(manager, twin, allowed, on_small_part
     assert {happening for _, happening, *_ in found["ledger"][1:]} >= {"merged into", "split from"}
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_so_do_jobs_that_compare_by_tokens(manager, twin, allowed, on_small_parts):
     check_same_runs(manager, twin, start, decide)
 

@@ -73,7 +73,9 @@ def kill(server, victim):
         wait_for(lambda: server.log.count("Starting it again") > revivals and server.is_healthy)
 
 
-@pytest.mark.parametrize("victim", VICTIMS)
+@pytest.mark.parametrize(
+    "victim", [VICTIMS[0], *(pytest.param(each, marks=pytest.mark.long) for each in VICTIMS[1:])]
+)
 def test_after_a_kill_every_job_resumes_and_gives_the_same_result(calm, tmp_path, victim):
     server, api = restored(calm, tmp_path)
     with server.start():

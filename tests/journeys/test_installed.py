@@ -17,7 +17,8 @@ CHECKOUT = Path(__file__).parents[2]
 
 def install(requirement, folder):
     subprocess.run([sys.executable, "-m", "venv", folder / "venv"], check=True)
-    subprocess.run([folder / "venv/bin/pip", "install", "--quiet", requirement], check=True)
+    pip = [folder / "venv/bin/pip", "install", "--quiet", "--no-compile"]
+    subprocess.run([*pip, requirement], check=True)
     return folder / "venv/bin/samewise"
 
 
@@ -56,7 +57,10 @@ def test_it_serves_its_pages_and_resolves_files(installed, request, customers, c
     assert [*server.folder.glob("venv/lib/*/site-packages/samewise/py.typed")]
 
 
-@pytest.mark.parametrize(("data", "least_f1"), [("chicago-ece", 0.95), ("abt-buy", 0.90)])
+@pytest.mark.parametrize(
+    ("data", "least_f1"),
+    [("chicago-ece", 0.95), pytest.param("abt-buy", 0.90, marks=pytest.mark.long)],
+)
 def test_100_simulated_labels_are_enough_on_public_data(bench_data, from_wheel, data, least_f1):
     script = [
         sys.executable,

@@ -86,7 +86,8 @@ def serious_faults(page):
     ("paths", "scheme"),
     [
         (["label/"], "light"),
-        *(pytest.param(PAGES, each, marks=pytest.mark.slow) for each in ("light", "dark")),
+        pytest.param(PAGES, "light", marks=pytest.mark.slow),
+        pytest.param(PAGES, "dark", marks=pytest.mark.long),
     ],
     ids=["the desk", "every page", "every page in the dark"],
 )

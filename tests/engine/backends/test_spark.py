@@ -18,6 +18,7 @@ def test_neighbours_and_tokens_give_the_embedded_engines_results(town_folder, wr
     assert written(town_folder, arguments + ON_SPARK) == written(town_folder, arguments)
 
 
+@pytest.mark.long
 def test_keys_give_them_too_though_an_executor_is_killed(
     town_folder, written, as_if_large, monkeypatch, tmp_path
 ):
@@ -39,7 +40,6 @@ def test_keys_give_them_too_though_an_executor_is_killed(
     assert not psutil.wait_procs(killed, timeout=20)[1]
 
 
-@pytest.mark.long
 def test_so_does_every_feature_at_once(town_folder, written, as_if_large):
     arguments = f"{EVERY_FEATURE} --groups consumer"
     on_spark = written(town_folder, f"{arguments} --engine spark --spark-master local[2]")
