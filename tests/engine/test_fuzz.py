@@ -15,7 +15,7 @@ from mastering.engine.rules.expressions import parse_rule
 from mastering.engine.settings.file import read_settings, write_settings
 
 COLUMNS = ("first_name", "last_name", "email", "phone", "address", "city", "zip", "birth_date")
-SOURCES = {"crm": pa.table({name: ["x"] for name in COLUMNS})}
+SOURCES = {"crm": pa.table({name: ["1" if name == "zip" else "x"] for name in COLUMNS})}
 SETTINGS = """
 format: 1
 blocking:
