@@ -62,7 +62,7 @@ class Work(RuleBasedStateMachine):
         super().__init__()
         self.manager, self.town = Manager(), Town()
         self.names = {column: column for column in COLUMNS[1:]}
-        self.verdicts, self.overrides = {}, {}
+        self.verdicts, self.overrides, self.erased_ids = {}, {}, set()
         self.publications, self.live_publications, self.frozen = [], [], None
         self.secrets, self.secrets_are_new, self.has_kept_its_model = set(), False, False
 
@@ -279,6 +279,7 @@ class Work(RuleBasedStateMachine):
         else:
             dropped = {*self.publications[-1].get(entity, ())} - town.rows.keys()
             erased, body = {*records, *dropped}, {"entity_id": entity}
+            self.erased_ids.add(entity)
             town.retired |= town.telltales.keys() - town.rows.keys() - erased - town.erased
         self.say(body, erased)
         self.manager.job("erasures/", body)
@@ -351,7 +352,8 @@ class Project(Work):
             answer = self.manager.call("get", f"lookup/?entity_id={entity}")
             holders = Counter(entities[each] for each in records if each in entities)
             if answer.status_code == 404:
-                assert not holders, (entity, answer.content)
+                # An erased person's id must not lead to a record that is now someone else's.
+                assert not holders or entity in self.erased_ids, (entity, answer.content)
                 assert "gone" in answer.json()["detail"]
                 continue
             ever = {x for groups in self.publications for x in groups.get(entity, ())}
