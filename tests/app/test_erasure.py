@@ -118,6 +118,17 @@ def test_an_entity_takes_all_that_it_held_and_nobody_else(manager, home, monkeyp
     ]
 
 
+def test_an_edited_cluster_of_an_earlier_run_names_no_erased_record(manager, home):
+    manager.upload("p", f"id,team\n{SECRETS['id']},red\n2,red\n3,blue\n", id_column="id")
+    manager.set_rules(matching={"method": "rules", "rules": ["team"]})
+    manager.job("cluster-runs/")
+    manager.edit(manager.entities()["p", "2"], "split", [("p", "2")])
+    assert "entities_editedcluster" in places_holding_a_telltale(home)
+    manager.job("erasures/", {"source": "p", "id": SECRETS["id"]})
+    assert places_holding_a_telltale(home) == []
+    assert len(manager.groups()) == 2
+
+
 def test_an_override_stays_when_a_record_that_was_split_off_is_erased(manager, with_teams):
     manager.call("post", "entities/E0000002/overrides/", {"attribute": "name", "value": "Robert"})
     manager.edit("E0000002", "split", [("p", "5")])

@@ -15,7 +15,7 @@ from labeling.upkeep.models import Refresh
 from mastering.blocking.models import PairRun
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import RecordRef
-from mastering.entities.models import ClusterRun, Ledger, Publication
+from mastering.entities.models import ClusterRun, EditedCluster, Ledger, Publication
 from mastering.entities.queries.changes import PUBLISHED_CLUSTERS
 from mastering.entities.queries.published import refs_in
 from mastering.jobs.models import ACTIVE, Job, Kind, State
@@ -32,6 +32,9 @@ def scrub(job: Job, progress: Progress) -> None:
         for folder in (project.folder / kind.folder_name).glob("*"):
             if not current or folder != current.folder:
                 shutil.rmtree(folder)
+    # They lay over those files, and each names its cluster's first record.
+    edited = EditedCluster.objects.filter(run__project=project)
+    edited.exclude(run=ClusterRun.current(project)).delete()
     shutil.rmtree(results_folder(project), ignore_errors=True)
     for refresh in Refresh.objects.filter(source__project=project).exclude(job__state__in=ACTIVE):
         refresh.path.unlink(missing_ok=True)
