@@ -202,7 +202,7 @@ def test_the_next_job_clears_what_a_killed_one_left(manager):
     assert not manager.project.scratch.exists()
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_jobs_on_spark_store_the_same_runs(manager, twin, allowed):
     check_same_runs(manager, twin, start)
     assert not [*manager.project.scratch.iterdir()]

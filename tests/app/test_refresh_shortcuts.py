@@ -139,8 +139,10 @@ def a_days_changes(rows, chance, day):
     "setting",
     [
         "keys",
-        *(pytest.param(each, marks=pytest.mark.slow) for each in ("tokens", "rules")),
-        *(pytest.param(x, marks=pytest.mark.long) for x in ("email", "duplicate-free", "groups")),
+        *(
+            pytest.param(each, marks=pytest.mark.long)
+            for each in ("tokens", "email", "duplicate-free", "groups", "rules")
+        ),
     ],
 )
 def test_days_of_changes_and_decisions_leave_what_a_whole_run_would(

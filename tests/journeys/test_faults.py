@@ -170,6 +170,7 @@ def test_the_compose_files_processes_outlast_kills_a_redis_restart_and_repeated_
         assert all(each.poll() is None for each in parts.values())
 
 
+@pytest.mark.long
 def test_a_backup_amid_runs_that_prune_their_files_restores_whole(calm, tmp_path):
     server, api = restored(calm, tmp_path)
     project, backup = calm.work.projects["publication"], tmp_path / "busy.zip"
