@@ -12,6 +12,8 @@ from hypothesis.stateful import run_state_machine_as_test
 
 from tests.app.conftest import home  # noqa: F401
 
+pytest.register_assert_rewrite("tests.stateful.work")
+
 _LENGTH = int(os.environ.get("STATEFUL_LENGTH", 1))
 _SEED = int(os.environ.get("STATEFUL_SEED", 0))
 
