@@ -72,8 +72,8 @@ def _without_crowding() -> AbstractContextManager[Any]:
     return patch.object(UnsupervisedModel, "observe", lambda *given: observe(*given[:3], None))
 
 
-def _fixed_share(schema: Any, census: Any, *_: Any) -> tuple[float, ...]:
-    return sources.prior_log_odds(schema, census, priors.START_A_RECORD * census.records)
+def _fixed_share(schema: Any, statistics: Any, *_: Any) -> tuple[float, ...]:
+    return sources.prior_log_odds(schema, statistics, priors.START_A_RECORD * statistics.records)
 
 
 def _setting(owner: object, name: str, value: object) -> Switch:

@@ -1,1 +1,1 @@
-"""People's part: questions, answers, labels and approvals, and the work that joins the apps."""
+"""People's judgements, and what is asked of them: questions, answers, labels and approvals."""

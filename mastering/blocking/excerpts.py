@@ -65,7 +65,7 @@ def _excerpt(run: PairRun, places: Ints, more_rows: Ints, *, may_compare: bool) 
     rows = similarities.pairs.rows(more_rows)
     records = run.records.cleaned(rows)
     index = RecordIndex(
-        records, unsupervised.census, run.records.counts_of(records) if may_compare else {}
+        records, unsupervised.statistics, run.records.counts_of(records) if may_compare else {}
     )
     return Candidates(
         index, replace(similarities, pairs=similarities.pairs.among(rows)), unsupervised

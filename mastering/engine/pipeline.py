@@ -77,7 +77,7 @@ def run(
     if needs_blocking(matching, schema, has_model=settings.blocking is not None):
         # Plan: all that depends on the size and shape of the data.
         indexed = index_records(cleaned)
-        plan = model.unsupervised.plan if model else Plan.of(indexed.census)
+        plan = model.unsupervised.plan if model else Plan.of(indexed.statistics)
 
         # Block: the pairs that are worth comparing.
         blocking = settings.blocking or (model.blocking if model else None)

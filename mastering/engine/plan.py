@@ -4,7 +4,7 @@ from typing import NamedTuple, Self
 
 from msgspec import Struct
 
-from mastering.engine.core.census import Census
+from mastering.engine.core.statistics import Statistics
 
 MANY_RECORDS = 75_000
 """Beyond this, nearest neighbours and tokens take most of the time and add little."""
@@ -29,11 +29,15 @@ class Plan(Struct, frozen=True):
     """Whether comparisons weigh words and trigrams by how rare they are among all the records."""
 
     @classmethod
-    def of(cls, census: Census) -> Self:
-        attributes, is_large = len(census.filled), census.records > MANY_RECORDS
-        needs_tokens = census.has_free_text or attributes < _ENOUGH_ATTRIBUTES
+    def of(cls, statistics: Statistics) -> Self:
+        attributes, is_large = len(statistics.filled), statistics.records > MANY_RECORDS
+        needs_tokens = statistics.has_free_text or attributes < _ENOUGH_ATTRIBUTES
         return cls(
-            census.records, attributes, census.has_free_text, is_large, needs_tokens or not is_large
+            statistics.records,
+            attributes,
+            statistics.has_free_text,
+            is_large,
+            needs_tokens or not is_large,
         )
 
     @property

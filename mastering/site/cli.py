@@ -133,7 +133,7 @@ def _rule_set(name: str) -> None:
 
 def _refresh(**options: Any) -> None:
     with _django(migrated=True):
-        from labeling.upkeep.command import refresh
+        from mastering.upkeep.command import refresh
 
         refresh(**options)
 

@@ -39,7 +39,7 @@ def django_with_database(home: Path, *, may_share: bool = True) -> Iterator[Kept
 
 def migrate() -> None:
     """Brings the tables, and then the stored runs, up to this release."""
-    from labeling.upkeep.upgrading import upgrade  # models need Django to be set up
+    from mastering.upkeep.upgrading import upgrade  # models need Django to be set up
 
     with psycopg.connect(settings.DATABASE_URL) as connection:
         # Two commands may start at once.

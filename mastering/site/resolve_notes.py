@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from mastering.engine.clustering.cluster import Overruled
 from mastering.engine.core.errors import quoted
-from mastering.engine.preparing.habits import DateDoubt
+from mastering.engine.preparing.formats import DateDoubt
 from mastering.engine.reading.sources import Reading, set_aside_rows
 
 _IN_THE_FILE = "{} (in the file)"

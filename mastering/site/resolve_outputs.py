@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from mastering.engine.core.writing import Rows
 from mastering.engine.plan import Plan
-from mastering.engine.preparing.habits import DateDoubt
+from mastering.engine.preparing.formats import DateDoubt
 from mastering.engine.reading.sources import Reading
 from mastering.site.resolve_folder import EARLIER, Drafts
 from mastering.site.resolve_notes import (

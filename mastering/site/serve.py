@@ -131,8 +131,8 @@ def _workers() -> Iterator[list[Kept]]:
 def _build_demo(revive: Callable[[], None]) -> None:
     from django.contrib.auth.models import User
 
-    from labeling.workflow.demo import add_demo
     from mastering.projects.services.accounts import ADMIN
+    from mastering.workflow.demo import add_demo
 
     if last_job := add_demo(User.objects.get(username__iexact=ADMIN)):
         print("Building the demo project…", flush=True)

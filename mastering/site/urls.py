@@ -1,18 +1,18 @@
 from django.urls import include, path
 
 from labeling.clusters import urls as clusters
-from labeling.graded import urls as graded
-from labeling.merging import urls as merging
 from labeling.pairs import urls as pairs
 from labeling.training import urls as training
-from labeling.upkeep import urls as upkeep
-from labeling.workflow import urls as workflow
 from mastering.blocking import urls as blocking
 from mastering.entities import urls as entities
+from mastering.graded import urls as graded
 from mastering.jobs import urls as jobs
+from mastering.merging import urls as merging
 from mastering.projects import urls as projects
 from mastering.site import monitoring, openapi
 from mastering.sources import urls as sources
+from mastering.upkeep import urls as upkeep
+from mastering.workflow import urls as workflow
 
 _APPS = (
     jobs,

@@ -9,7 +9,7 @@ from django.db import models
 
 from mastering.engine.core.schema import Schema
 from mastering.engine.preparing.continuity import new_names
-from mastering.engine.preparing.habits import DateDoubt
+from mastering.engine.preparing.formats import DateDoubt
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.settings.dependants import Pruning
 from mastering.engine.settings.renaming import Renaming

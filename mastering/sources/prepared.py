@@ -11,7 +11,7 @@ from mastering.engine.backends.partitions import Backend
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import Records, SourceTable
-from mastering.engine.preparing.habits import DateDoubt
+from mastering.engine.preparing.formats import DateDoubt
 from mastering.engine.preparing.stage import cleaning_notes, prepare_records
 from mastering.engine.reading.stage import records_of
 from mastering.engine.refreshing.carried import Carried

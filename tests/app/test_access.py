@@ -10,12 +10,12 @@ from django.urls.resolvers import URLResolver
 
 from labeling.clusters.models import Edit
 from labeling.pairs.models import LabelImport
-from labeling.upkeep.models import Recheck
 from mastering.blocking.models import Estimate
 from mastering.projects.models import AuditEntry
 from mastering.projects.services.projects import create_project
 from mastering.sources.models import Source
 from mastering.sources.services.uploads import add_upload
+from mastering.upkeep.models import Recheck
 from tests.app.access_rules import ADMIN, OUTSIDE_PROJECTS, PUBLIC, RULES
 from tests.app.people import run_jobs
 

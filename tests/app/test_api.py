@@ -72,7 +72,7 @@ def test_a_curator_gets_the_models_opinion(curator, with_four_records):
 
 def test_a_read_whose_run_vanishes_is_tried_once_more(manager, monkeypatch):
     reads = Mock(side_effect=[duckdb.IOException(), [], duckdb.IOException(), duckdb.IOException()])
-    monkeypatch.setattr("labeling.workflow.api.stages", reads)
+    monkeypatch.setattr("mastering.workflow.api.stages", reads)
     manager.api.raise_request_exception = False
     assert [manager.call("get", "stages/").status_code for _ in range(2)] == [200, 500]
 

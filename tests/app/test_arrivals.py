@@ -2,7 +2,7 @@ import csv
 
 from django.core.files.base import ContentFile
 
-from labeling.upkeep import arrivals
+from mastering.upkeep import arrivals
 from tests.app.people import run_jobs
 from tests.app.test_refresh import as_csv
 

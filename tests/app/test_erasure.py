@@ -7,14 +7,14 @@ import pytest
 from django.core.files.base import ContentFile
 from django.db import connection
 
-from labeling.upkeep.erasing import files, postgres
-from labeling.upkeep.erasing.redacting import Redactor
 from mastering.entities.models import ClusterRun, Publication
 from mastering.jobs.models import Job
 from mastering.projects.models import AuditEntry
 from mastering.sources.layers import Layers
 from mastering.sources.models import SetAsideRow
 from mastering.sources.services.uploads import add_upload
+from mastering.upkeep.erasing import files, postgres
+from mastering.upkeep.erasing.redacting import Redactor
 from tests.app.people import pair_query, run_jobs
 from tests.app.test_ids import A, become, ids, look_up, start
 from tests.app.test_refresh import as_csv

@@ -8,11 +8,11 @@ from django.db import connection
 from labeling.clusters import api as clusters_api
 from labeling.pairs.models import Answer, Label, Question
 from labeling.pairs.services.queue import offer_questions
-from labeling.upkeep import erasing
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.records import RecordRef
 from mastering.entities import api as entities_api
 from mastering.entities.models import Override
+from mastering.upkeep import erasing
 from tests.app.people import pair_form, record_json, run_jobs
 
 ERASED, B, C = (("people", str(number)) for number in range(1, 4))

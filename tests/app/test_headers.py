@@ -4,9 +4,9 @@ import os
 
 import pytest
 
-from labeling.upkeep.jobs import tick
 from mastering.engine.reading import table
 from mastering.sources.forms.mapping import field_name
+from mastering.upkeep.jobs import tick
 from tests.app.people import run_jobs
 from tests.app.test_refresh import counts, feed_route
 

@@ -7,10 +7,10 @@ from collections import Counter
 import pyarrow.parquet as pq
 import pytest
 
-from labeling.upkeep.upgrading import upgrade
 from mastering.engine.identity.changes import id_changes
 from mastering.entities.models import EntityEvent, Ledger, Publication
 from mastering.entities.queries.changes import published_clusters
+from mastering.upkeep.upgrading import upgrade
 from tests.app.people import named
 
 A, B, C, D = (f"E000000{n}" for n in range(1, 5))

@@ -1,5 +1,5 @@
-from labeling.workflow.queries import stages
 from mastering.entities.views import runs
+from mastering.workflow.queries import stages
 
 ASKING = "No answer is a match yet."
 

@@ -7,9 +7,9 @@ from itertools import combinations
 import pytest
 from django.db import connection
 
-from labeling.upkeep.jobs import tick
-from labeling.upkeep.models import Feed
 from mastering.entities.models import ClusterRun
+from mastering.upkeep.jobs import tick
+from mastering.upkeep.models import Feed
 from tests.app.people import run_jobs
 
 HEADER = "id,name,team\n"

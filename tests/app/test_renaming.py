@@ -8,11 +8,11 @@ from django.apps import apps
 from django.db import connection
 
 from labeling.pairs.models import Question, Why
-from labeling.upkeep.upgrading import upgrade
 from mastering.blocking.models import BlockingVersion
 from mastering.entities.models import OutputsVersion, Override
 from mastering.sources.forms.mapping import field_name
 from mastering.sources.models import SchemaVersion, Source
+from mastering.upkeep.upgrading import upgrade
 from tests.app.people import record_json, run_jobs
 
 RED = "E0000001"

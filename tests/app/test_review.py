@@ -1,9 +1,9 @@
 import pytest
 
 from labeling.pairs.models import Question, Why
-from labeling.workflow.services import review as asking
 from mastering.engine.clustering import review
 from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.workflow.services import review as asking
 
 STRANGERS = "name,city\nAnn Lee,Oslo\nBo Young,Oslo\nCy Marsh,Bern\nDi Okafor,Bern\n"
 NONE_FOUND = "No duplicates were found."

@@ -7,8 +7,6 @@ import numpy as np
 import pytest
 
 from labeling.training.jobs import rank_questions
-from labeling.upkeep import upgrading
-from labeling.upkeep.upgrading import fitting, upgrade
 from mastering.blocking import store
 from mastering.blocking.models import NOT_REFITTED, PairRun
 from mastering.engine.backends import disk
@@ -19,6 +17,8 @@ from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import arrivals, scores
 from mastering.sources.files import RecordFiles
 from mastering.sources.models import PreparedRun
+from mastering.upkeep import upgrading
+from mastering.upkeep.upgrading import fitting, upgrade
 from tests.app.people import pair_query
 from tests.app.test_refresh import as_csv
 

@@ -17,12 +17,12 @@ from django.urls import get_resolver
 
 from labeling.clusters.models import Edit
 from labeling.pairs.models import Step
-from labeling.upkeep.models import Recheck
 from mastering.jobs.models import Job
 from mastering.projects.models import ApiToken
 from mastering.projects.services.password_links import password_link
 from mastering.projects.subjects import account_state
 from mastering.sources.models import Source
+from mastering.upkeep.models import Recheck
 from tests.app.access_rules import OUTSIDE_PROJECTS, RULES
 from tests.app.forms import form_in
 from tests.app.people import pair_form, pair_of

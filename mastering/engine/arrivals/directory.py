@@ -25,7 +25,7 @@ from mastering.engine.core.records import Records
 from mastering.engine.core.schema import DATE_TAGS, Tag
 from mastering.engine.preparing.bad_values import Reason
 from mastering.engine.preparing.dates import DateColumn
-from mastering.engine.preparing.habits import Habits, habits_of
+from mastering.engine.preparing.formats import InferredFormats, formats_of
 from mastering.engine.preparing.prepare import IGNORED, Prepared, prepare
 from mastering.engine.rules.data import Data
 from mastering.engine.rules.equality import rule_keys
@@ -70,7 +70,7 @@ class Directory:
     ) -> None:
         self._usable, self._records = prepared.usable(originals), prepared.records
         self._clauses = clauses
-        self._habits = habits_of(originals).by_source
+        self._formats = formats_of(originals).by_source
         shared = prepared.ignored.filter(pc.field("reason") == Reason.SHARED)
         self._shared = {
             name: hashes(shared.filter(pc.field("attribute") == name)["cleaned"].unique())
@@ -90,11 +90,11 @@ class Directory:
 
     def prepared(self, arriving: Records, source: int) -> Prepared:
         """As they would be among that source's records, unless their dates show another order."""
-        habits, schema = dict(self._habits[source]), arriving.schema
+        formats, schema = dict(self._formats[source]), arriving.schema
         for name in schema.tagged(*DATE_TAGS):
-            order = DateColumn(arriving.values[name].flatten()).order or habits[name].date_order
-            habits[name] = structs.replace(habits[name], date_order=order)
-        return prepare(arriving, habits=Habits([habits], []), shared=self._shared)
+            order = DateColumn(arriving.values[name].flatten()).order or formats[name].date_order
+            formats[name] = structs.replace(formats[name], date_order=order)
+        return prepare(arriving, formats=InferredFormats([formats], []), shared=self._shared)
 
     def records_at(self, rows: Ints) -> tuple[Records, Records]:
         """As written but for bad values, and as cleaned."""

@@ -111,7 +111,9 @@ def estimate_pairs(
     blocks = [each for number in range(count) for each in largest_blocks(blocker, number, 4)]
     values = sum(column.filled for column in index.columns.values())
     pairs_of_values = figures[1] * values / len(sizes)
-    pace, bulk = (1.0, 1.0) if Plan.of(index.census).compares_tokens else (_LEAN_TIME, _LEAN_BYTES)
+    pace, size = (
+        (1.0, 1.0) if Plan.of(index.statistics).compares_tokens else (_LEAN_TIME, _LEAN_BYTES)
+    )
     return Estimate(
         pairs=figures[0],
         pairs_interval=intervals[0],
@@ -134,7 +136,7 @@ def estimate_pairs(
             1,
         ),
         expected_bytes=round(
-            _BYTES_A_PAIR * figures[1] + bulk * _BYTES_A_PAIR_OF_VALUES * pairs_of_values
+            _BYTES_A_PAIR * figures[1] + size * _BYTES_A_PAIR_OF_VALUES * pairs_of_values
         ),
     )
 

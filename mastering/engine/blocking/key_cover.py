@@ -13,11 +13,11 @@ from mastering.engine.blocking.hashed_keys import WholeKey
 from mastering.engine.blocking.model import Clause, Equal, Key, KeyTerm, Prefix, SameKey
 from mastering.engine.blocking.survey import Crowding, Survey
 from mastering.engine.core.arrays import Floats, Ints, Mask, ranges
-from mastering.engine.core.census import Census
 from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.schema import Schema, Tag
+from mastering.engine.core.statistics import Statistics
 
 _SAMPLED_RECORDS = 3_000
 _MOST_ATTRIBUTES = 10
@@ -33,9 +33,9 @@ _SURE_LOG_ODDS = 2
 _NAMES = (Tag.GIVEN_NAME, Tag.SURNAME, Tag.FULL_NAME, Tag.COMPANY)
 
 
-def terms_to_try(schema: Schema, census: Census) -> list[KeyTerm]:
-    names = [name for name in census.filled if census.bulks[name].is_short]
-    names = sorted(names, key=lambda name: -census.bulks[name].filled)[:_MOST_ATTRIBUTES]
+def terms_to_try(schema: Schema, statistics: Statistics) -> list[KeyTerm]:
+    names = [name for name in statistics.filled if statistics.attributes[name].is_short]
+    names = sorted(names, key=lambda name: -statistics.attributes[name].filled)[:_MOST_ATTRIBUTES]
     return [term for name in names for term in _terms_on(name, schema.tag_of(name))]
 
 

@@ -46,15 +46,15 @@ LearntRule = Sequence[tuple[str, str | int]]
 
 
 def model_by_neighbours(index: RecordIndex, learnt: Sequence[LearntRule]) -> BlockingModel:
-    terms, schema, census = Terms(index), index.records.schema, index.census
+    terms, schema, statistics = Terms(index), index.records.schema, index.statistics
     clauses = _by_neighbours(index)
     for keys in _new_keys(learnt, clauses):
-        clause, everyone = Clause(keys), np.ones(census.records, bool)
-        if ClauseSearch(terms, clause, everyone).comparisons > _PAIRS_A_RULE * census.records:
+        clause, everyone = Clause(keys), np.ones(statistics.records, bool)
+        if ClauseSearch(terms, clause, everyone).comparisons > _PAIRS_A_RULE * statistics.records:
             # Too wide to take whole. Ranking within it is affordable only on small data.
             clause = Clause((*keys, Nearest(None, 1 + (len(schema.sources) == 1))))
         clauses.append(clause)
-    return _model_of(clauses, census.records)
+    return _model_of(clauses, statistics.records)
 
 
 def _new_keys(learnt: Sequence[LearntRule], clauses: list[Clause]) -> Iterator[WholeKey]:
@@ -94,9 +94,9 @@ def model_by_keys(
     progress: Progress,
 ) -> BlockingModel:
     """Free text has no keys, and few attributes have too few."""
-    schema, census = records.schema, records.census
-    terms = terms_to_try(schema, census)
-    clauses = covering_keys(Survey(records, terms), terms, census.records, seed, progress)
+    schema, statistics = records.schema, records.statistics
+    terms = terms_to_try(schema, statistics)
+    clauses = covering_keys(Survey(records, terms), terms, statistics.records, seed, progress)
     has_text = plan.has_free_text
     if has_text or len(clauses) < _ENOUGH_KEYS:
         k = max(2, _NEIGHBOURS_AMONG_MANY // len(schema.sources))
@@ -104,9 +104,12 @@ def model_by_keys(
             Clause((Nearest(None, k, Tokenizer.WORDS if has_text else Tokenizer.TRIGRAMS),))
         )
     for keys in _new_keys(learnt, clauses):
-        if Survey(records, keys).crowding([keys])[0].comparisons <= _PAIRS_A_RULE * census.records:
+        if (
+            Survey(records, keys).crowding([keys])[0].comparisons
+            <= _PAIRS_A_RULE * statistics.records
+        ):
             clauses.append(Clause(keys))
-    return _model_of(clauses, census.records)
+    return _model_of(clauses, statistics.records)
 
 
 def _term(attribute: str, agreeing_on: str | int) -> KeyTerm:

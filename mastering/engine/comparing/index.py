@@ -16,9 +16,9 @@ from scipy.sparse import csr_matrix
 from mastering.engine.comparing.tokens import tokenize, trigrams, words
 from mastering.engine.comparing.vectors import unit_length, with_idf
 from mastering.engine.core.arrays import Floats, Ints, ranges, repeated_rows
-from mastering.engine.core.census import Bulk, Census
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag, Tokenizer
+from mastering.engine.core.statistics import ColumnTotals, Statistics
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import offsets_of
 
@@ -51,20 +51,20 @@ class Column:
         if self.lengths.max(initial=0) > _TOKENIZED_CHARACTERS:
             self.texts = pc.utf8_slice_codeunits(self.values, 0, _TOKENIZED_CHARACTERS)
             self.lengths = self.lengths.clip(max=_TOKENIZED_CHARACTERS)
-        self.bulk = Bulk(self.filled, len(self.codes), int(self.lengths @ self.counts))
+        self.totals = ColumnTotals(self.filled, len(self.codes), int(self.lengths @ self.counts))
         self._vectors: dict[Tokenizer, csr_matrix] = {}
 
-    def as_part(self, bulk: Bulk, counts: Ints | None) -> "Column":
+    def as_part(self, totals: ColumnTotals, counts: Ints | None) -> "Column":
         """Of more records, among which each of its values, flattened, occurs `counts` times."""
-        self.bulk = bulk
+        self.totals = totals
         if counts is not None:
             self.rarities = np.zeros(len(self.values), np.float32)
-            self.rarities[self.codes] = rarities(counts, bulk.filled)
+            self.rarities[self.codes] = rarities(counts, totals.filled)
         return self
 
     @property
     def is_short(self) -> bool:
-        return self.bulk.is_short
+        return self.totals.is_short
 
     @property
     def chance_of_agreeing(self) -> float:
@@ -103,7 +103,7 @@ class RecordIndex:
     def __init__(
         self,
         records: Records,
-        whole: Census | None = None,
+        whole: Statistics | None = None,
         counts: Mapping[str, Ints] | None = None,
     ) -> None:
         """A part of the records compares as it does in the `whole`, except by tokens.
@@ -122,12 +122,12 @@ class RecordIndex:
     def concat(cls, parts: Sequence["RecordIndex"]) -> "RecordIndex":
         """Takes at least one part of the same whole, in the order of their rows."""
         counts = {x: np.concatenate([each._counts[x] for each in parts]) for x in parts[0]._counts}
-        return cls(Records.concat([each.records for each in parts]), parts[0].census, counts)
+        return cls(Records.concat([each.records for each in parts]), parts[0].statistics, counts)
 
     def take(self, rows: Ints) -> "RecordIndex":
         """Gives some of the records, which compare as they do here, except by tokens."""
         counts = {}
-        for attribute in self.census.filled:
+        for attribute in self.statistics.filled:
             offsets = offsets_of(self.records.values[attribute])
             places = ranges(offsets[rows], offsets[rows + 1] - offsets[rows])[1]
             if attribute in self._counts:
@@ -135,7 +135,7 @@ class RecordIndex:
             else:
                 column = self.columns[attribute]
                 counts[attribute] = column.counts[column.codes[places]]
-        return RecordIndex(self.records.take(rows), self.census, counts)
+        return RecordIndex(self.records.take(rows), self.statistics, counts)
 
     def with_leaders(self, leader_of: Ints | None) -> "RecordIndex":
         """Marks the groups of identical records, if there are any."""
@@ -149,24 +149,26 @@ class RecordIndex:
         with self._lock:
             if self._columns is None:
                 columns = in_threads(self._column, self.records.schema.compared)
-                self._columns = {each.name: each for each in columns if each.bulk.filled}
+                self._columns = {each.name: each for each in columns if each.totals.filled}
         return self._columns
 
     def _column(self, attribute: Attribute) -> Column:
         name, column = attribute.name, Column(attribute, self.records.values[attribute.name])
         return (
-            column.as_part(self._whole.bulks[name], self._counts.get(name))
+            column.as_part(self._whole.attributes[name], self._counts.get(name))
             if self._whole
             else column
         )
 
     @property
-    def census(self) -> Census:
+    def statistics(self) -> Statistics:
         if self._whole:
             return self._whole
-        bulks = dict.fromkeys((each.name for each in self.records.schema.compared), Bulk())
-        bulks |= {name: column.bulk for name, column in self.columns.items()}
-        return Census(tuple(x.stop - x.start for x in self.records.source_rows), bulks)
+        attributes = dict.fromkeys(
+            (each.name for each in self.records.schema.compared), ColumnTotals()
+        )
+        attributes |= {name: column.totals for name, column in self.columns.items()}
+        return Statistics(tuple(x.stop - x.start for x in self.records.source_rows), attributes)
 
     @cached_property
     def original_of(self) -> Ints:

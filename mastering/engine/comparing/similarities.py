@@ -113,10 +113,10 @@ def features_for(index: RecordIndex, plan: Plan) -> list[Feature]:
 def may_name_a_thing(index: RecordIndex, column: Column) -> bool:
     """Whether it could hold the name of a company, a place or a product."""
     given_names = (each for each in index.columns.values() if each.tag is Tag.GIVEN_NAME)
-    if any(index.census.is_mostly_filled(each.name) for each in given_names):
+    if any(index.statistics.is_mostly_filled(each.name) for each in given_names):
         return False
     is_textual = column.tag in (Tag.TEXT, Tag.COMPANY, Tag.ADDRESS)
-    return is_textual and index.census.is_mostly_filled(column.name)
+    return is_textual and index.statistics.is_mostly_filled(column.name)
 
 
 def weighs_tokens(features: Collection[Feature]) -> bool:

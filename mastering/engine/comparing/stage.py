@@ -21,11 +21,11 @@ from mastering.engine.comparing.similarities import (
     weighs_tokens,
 )
 from mastering.engine.core.arrays import Ints
-from mastering.engine.core.census import Census
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import Records
+from mastering.engine.core.statistics import Statistics
 from mastering.engine.plan import Plan
 
 _MEMORY_A_SIMILARITY = 10
@@ -37,39 +37,39 @@ class Indexed(Dataset[RecordIndex]):
     """Cleaned records, each of whose values knows how often it occurs among all."""
 
     records: Dataset[Records]
-    census: Census
+    statistics: Statistics
 
     @classmethod
     def of(cls, index: RecordIndex) -> "Indexed":
         """Wraps records that are at hand."""
         records = in_memory(index.records)
         indexes = records.backend.distribute([index])
-        return cls(records.backend, records.layout, indexes, records, index.census)
+        return cls(records.backend, records.layout, indexes, records, index.statistics)
 
     def features(self, plan: Plan) -> list[Feature]:
-        values = dict.fromkeys(self.census.bulks, pa.array([], pa.list_(pa.string())))
+        values = dict.fromkeys(self.statistics.attributes, pa.array([], pa.list_(pa.string())))
         none = Records(self.schema, NO_ROWS, pa.array([], pa.string()), values)
-        return features_for(RecordIndex(none, self.census), plan)
+        return features_for(RecordIndex(none, self.statistics), plan)
 
 
 def index_records(records: Dataset[Records]) -> Indexed:
     if not records.is_split:
         indexes = records.partitions.map(RecordIndex)
-        census = indexes.map(lambda index: index.census).only()
-        return Indexed(records.backend, records.layout, indexes, records, census)
+        statistics = indexes.map(lambda index: index.statistics).only()
+        return Indexed(records.backend, records.layout, indexes, records, statistics)
 
     values = records.partitions.map(_DistinctValues.of).persist()
-    census = reduce(add, values.map(lambda own: own.census).collect())
+    statistics = reduce(add, values.map(lambda own: own.statistics).collect())
     totals = over_equal_keys(values.map(lambda own: (own.hashes, own.counts)), np.add)
     counts = values.join(totals, _DistinctValues.by_attribute).persist()
-    indexes = zip_with(lambda own, x: RecordIndex(own, census, x), records.partitions, counts)
-    return Indexed(records.backend, records.layout, indexes, records, census)
+    indexes = zip_with(lambda own, x: RecordIndex(own, statistics, x), records.partitions, counts)
+    return Indexed(records.backend, records.layout, indexes, records, statistics)
 
 
 class _DistinctValues(NamedTuple):
     """The distinct values of one partition's attributes, end to end."""
 
-    census: Census
+    statistics: Statistics
     hashes: Ints
     counts: Ints
     places: dict[str, Ints]
@@ -78,14 +78,14 @@ class _DistinctValues(NamedTuple):
     @classmethod
     def of(cls, records: Records) -> "_DistinctValues":
         index = RecordIndex(records)
-        places = dict.fromkeys(index.census.bulks, NO_ROWS)
+        places = dict.fromkeys(index.statistics.attributes, NO_ROWS)
         hashed, counts = [NO_ROWS], [NO_ROWS]
         for name, column in index.columns.items():
             places[name] = column.codes + np.int32(sum(map(len, hashed)))
             hashed.append(hashes(column.values) + hashes(pa.array([name])))
             counts.append(column.counts)
         return cls(
-            index.census, np.concatenate(hashed), np.concatenate(counts, dtype=np.int32), places
+            index.statistics, np.concatenate(hashed), np.concatenate(counts, dtype=np.int32), places
         )
 
     def by_attribute(self, totals: Ints) -> dict[str, Ints]:

@@ -78,7 +78,7 @@ def _of_spellings(values: ValuePairs, main: Measure) -> Ints:
 def _are_both_common(values: ValuePairs) -> Mask:
     """Then neither is a typo of the other, however alike they are: 2007 and 2008, say."""
     column = values.column
-    least_share = max(_COMMON_SHARE, _COMMON_HOLDERS / column.bulk.filled)
+    least_share = max(_COMMON_SHARE, _COMMON_HOLDERS / column.totals.filled)
     is_common = column.rarities < -np.log(least_share)
     both: Mask = is_common[values.left] & is_common[values.right]
     return both

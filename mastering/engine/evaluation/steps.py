@@ -38,7 +38,7 @@ class Resolution(NamedTuple):
 def suggest_blocking(
     index: RecordIndex, matches: Pairs | None = None, seed: int = 0
 ) -> BlockingModel:
-    plan = Plan.of(index.census)
+    plan = Plan.of(index.statistics)
     return pipeline.suggest_blocking(Indexed.of(index), plan, matches or Pairs.union([]), seed)
 
 
@@ -53,7 +53,7 @@ def find_pairs(index: RecordIndex, model: BlockingModel) -> Generated:
 def weigh_pairs(
     index: RecordIndex, generated: Generated, seed: int = 0, fitted: UnsupervisedModel | None = None
 ) -> Candidates:
-    blocked, plan = blocking.Blocked.of(generated, index.records), Plan.of(index.census)
+    blocked, plan = blocking.Blocked.of(generated, index.records), Plan.of(index.statistics)
     return pipeline.weigh_pairs(Indexed.of(index), blocked, plan, seed, fitted=fitted).whole.only()
 
 

@@ -72,7 +72,7 @@ def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> Unsupervis
     roles = {each: role for each, role in roles_of(index).items() if each in values}
     comparisons = fit_comparisons(index, roles, random, np.ones(len(random.pairs)))
     start = sources.prior_log_odds(
-        index.records.schema, index.census, priors.START_A_RECORD * index.census.records
+        index.records.schema, index.statistics, priors.START_A_RECORD * index.statistics.records
     )
     match = tuple(_plain(PRIORS[role].match.chances) for role in roles.values())
     sibling = tuple(_plain(PRIORS[role].sibling.chances) for role in roles.values())
@@ -84,13 +84,19 @@ def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> Unsupervis
     for role, rate in priors.NAMESAKES_A_RECORD.items():
         if role in roles.values():
             odds = sources.prior_log_odds(
-                index.records.schema, index.census, rate * index.census.records
+                index.records.schema, index.statistics, rate * index.statistics.records
             )
             kinds.append(PairKind(Kind.NAMESAKES, odds, match, priors.MATCH_LEADS, role))
     centres = tuple(float(np.nansum(x) / max((~np.isnan(x)).sum(), 1)) for x in values.values())
-    ceilings = (1.0,) * len(index.census.source_sizes)
+    ceilings = (1.0,) * len(index.statistics.source_sizes)
     return UnsupervisedModel(
-        tuple(values), centres, index.census, plan, comparisons, _tied(comparisons, kinds), ceilings
+        tuple(values),
+        centres,
+        index.statistics,
+        plan,
+        comparisons,
+        _tied(comparisons, kinds),
+        ceilings,
     )
 
 
@@ -139,7 +145,7 @@ class _Fit:
     def _matches(self, model: UnsupervisedModel, chances: Floats, unseen: float) -> PairKind:
         index, pairs, kind = self.sample.index, self.sample.similarities.pairs, model.kinds[0]
         copies = self._share_of_copies(model) * sources.pair_counts(
-            index.records.schema, index.census
+            index.records.schema, index.statistics
         )
         found = np.maximum(self._by_sources(chances * unseen), copies)
         # The pairs of one cluster repeat each other, so a record's pairs count as one in all.
@@ -151,11 +157,11 @@ class _Fit:
         is_unlikely = chances < 0.5
         room = _UNLIKELY_SHARE * counts[~is_unlikely].sum()
         counts[is_unlikely] *= min(1, room / (counts[is_unlikely].sum() + 1e-9))
-        counts /= 1 + index.census.records / priors.RECORDS_TO_DOUBLE
+        counts /= 1 + index.statistics.records / priors.RECORDS_TO_DOUBLE
         beliefs = [PRIORS[each.role].match for each in model.comparisons]
         return PairKind(
             Kind.MATCH,
-            sources.match_log_odds(index.records.schema, index.census, priors.MATCHES, found),
+            sources.match_log_odds(index.records.schema, index.statistics, priors.MATCHES, found),
             tuple(self._chances(model, kind, beliefs, counts)),
             self._leads(counts, priors.MATCH_LEADS, priors.MATCH_LEADS_PAIRS),
         )
@@ -169,7 +175,7 @@ class _Fit:
         return max(copies - _COPIES_BY_LUCK, 0) / max(len(self.random.pairs), 1)
 
     def _siblings(self, model: UnsupervisedModel, kind: PairKind, chances: Floats) -> PairKind:
-        schema, census = self.sample.index.records.schema, self.sample.index.census
+        schema, statistics = self.sample.index.records.schema, self.sample.index.statistics
         if kind.differs_in:
             rate = priors.NAMESAKES_A_RECORD[kind.differs_in]
         else:
@@ -182,11 +188,11 @@ class _Fit:
                 leads=self._leads(chances, priors.SIBLING_LEADS, priors.SIBLING_LEADS_PAIRS),
             )
         found = self._by_sources(chances)
-        odds = sources.prior_log_odds(schema, census, rate * census.records, found)
+        odds = sources.prior_log_odds(schema, statistics, rate * statistics.records, found)
         return structs.replace(kind, priors=odds)
 
     def _by_sources(self, chances: Floats) -> Floats:
-        count = len(self.sample.index.census.source_sizes) ** 2
+        count = len(self.sample.index.statistics.source_sizes) ** 2
         return self.sample.scale * np.bincount(self.observed.source_pairs, chances, count)
 
     def _chances(

@@ -15,8 +15,8 @@ from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Ints
-from mastering.engine.core.census import Census
 from mastering.engine.core.records import Records
+from mastering.engine.core.statistics import Statistics
 from mastering.engine.learning import priors, sources
 from mastering.engine.learning.causes import ALTERNATIVES, CONTEXT, START, Cause, Term
 from mastering.engine.learning.priors import Role
@@ -109,7 +109,7 @@ class UnsupervisedModel(Struct, frozen=True):
     features: tuple[Feature, ...]
     centres: tuple[float, ...]
     """The mean of each feature among the pairs that it was fitted on."""
-    census: Census
+    statistics: Statistics
     """Of all the records that it was fitted for."""
     plan: Plan
     comparisons: tuple[Comparison, ...]

@@ -59,7 +59,7 @@ def whole_record_phrase(measured: Measured) -> str:
 
 
 def _same(column: Column, rarity: float) -> str:
-    if rarity >= -log(max(_RARE_SHARE, min(_RARE_HOLDERS / column.bulk.filled, 0.1))):
+    if rarity >= -log(max(_RARE_SHARE, min(_RARE_HOLDERS / column.totals.filled, 0.1))):
         return "same, and rare"
-    is_common = rarity < -log(max(_COMMON_SHARE, _RARE_HOLDERS / column.bulk.filled))
+    is_common = rarity < -log(max(_COMMON_SHARE, _RARE_HOLDERS / column.totals.filled))
     return "same, but common" if is_common else "same"

@@ -52,10 +52,12 @@ def _role(index: RecordIndex, column: Column, *, of_things: bool) -> Role:
         return Role.PLACE  # a book's number in a list of its chapters, or an office's email
     # A thing's year tells its editions apart. Other dates mostly tell when a row was written.
     if column.tag is Tag.DATE:
-        is_year = column.bulk.characters <= _YEAR_DIGITS * column.bulk.values
+        is_year = column.totals.characters <= _YEAR_DIGITS * column.totals.values
         return Role.DATE if of_things and is_year else Role.OTHER
     # A site's director or a song's artist is not who the record is about.
-    if role is Role.GIVEN_NAME and (of_things or not index.census.is_mostly_filled(column.name)):
+    if role is Role.GIVEN_NAME and (
+        of_things or not index.statistics.is_mostly_filled(column.name)
+    ):
         return Role.OTHER
     return _OF_THINGS.get(column.tag, role) if of_things else role
 
@@ -66,7 +68,7 @@ def _is_repetitive(column: Column) -> bool:
 
 def _has_names_in_parts(index: RecordIndex) -> bool:
     """Then a full name would only say the same again."""
-    tags = {x.tag for x in index.columns.values() if index.census.is_mostly_filled(x.name)}
+    tags = {x.tag for x in index.columns.values() if index.statistics.is_mostly_filled(x.name)}
     return tags >= {Tag.GIVEN_NAME, Tag.SURNAME}
 
 
@@ -92,7 +94,7 @@ def _name_of_things(index: RecordIndex) -> Column | None:
     columns = [each for each in index.columns.values() if not _is_bookkeeping(each)]
     best = max((x for x in columns if may_name_a_thing(index, x)), key=promise, default=None)
     people = [
-        x for x in columns if x.tag is Tag.FULL_NAME and index.census.is_mostly_filled(x.name)
+        x for x in columns if x.tag is Tag.FULL_NAME and index.statistics.is_mostly_filled(x.name)
     ]
     if best is None or not people:
         return best

@@ -3,10 +3,10 @@
 import numpy as np
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
-from mastering.engine.core.census import Census
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema
+from mastering.engine.core.statistics import Statistics
 
 _HIGHEST_RATE = 0.1
 _FEWEST_UNMATCHED = 0.02
@@ -22,41 +22,43 @@ def source_pairs(records: Records, pairs: Pairs) -> Ints:
     return source_of[pairs.left] * len(records.schema.sources) + source_of[pairs.right]
 
 
-def pair_counts(schema: Schema, census: Census) -> Floats:
+def pair_counts(schema: Schema, statistics: Statistics) -> Floats:
     """For each two sources, how many pairs of records they could make."""
-    sizes = np.array(census.source_sizes, float)
+    sizes = np.array(statistics.source_sizes, float)
     within = sizes * (sizes - 1) / 2 * [not each.no_pairs_within for each in schema.sources]
     counts: Floats = (np.triu(np.outer(sizes, sizes), 1) + np.diag(within)).ravel()
     return counts
 
 
 def prior_log_odds(
-    schema: Schema, census: Census, expected: float, found: Floats | float = 0
+    schema: Schema, statistics: Statistics, expected: float, found: Floats | float = 0
 ) -> tuple[float, ...]:
     """For each two sources, the pairs of a kind against all the pairs that they have.
 
     Those `expected` in all are shared out evenly, and added to those that were `found`.
     """
-    pairs = pair_counts(schema, census)
+    pairs = pair_counts(schema, statistics)
     # A small file cannot be expected to be mostly duplicates.
     rate = min(expected / max(pairs.sum(), 1), _HIGHEST_RATE)
     return tuple(np.log(rate + found / pairs.clip(min=1)).tolist())
 
 
 def match_log_odds(
-    schema: Schema, census: Census, expected: float, found: Floats
+    schema: Schema, statistics: Statistics, expected: float, found: Floats
 ) -> tuple[float, ...]:
     """As `prior_log_odds`, but against the pairs that could still be a match.
 
     A record with a match in a duplicate-free source is out of the running there. So where most
     records have a match, a pair of the remaining ones needs little evidence.
     """
-    sizes = np.array(census.source_sizes)[:, None].clip(min=1)
+    sizes = np.array(statistics.source_sizes)[:, None].clip(min=1)
     between = found.reshape(len(sizes), -1)
     taken = (between + between.T) * [source.one_per_cluster for source in schema.sources]
     free = np.maximum(1 - taken / sizes, _FEWEST_UNMATCHED)
     return tuple(
-        (prior_log_odds(schema, census, expected, found) - np.log(free * free.T).ravel()).tolist()
+        (
+            prior_log_odds(schema, statistics, expected, found) - np.log(free * free.T).ravel()
+        ).tolist()
     )
 
 

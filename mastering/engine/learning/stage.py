@@ -105,15 +105,15 @@ class CandidatePairs:
     def score(self, model: Model) -> Partitions[Scored]:
         if self.compared.is_whole:
             return self.whole.map(lambda own: Scored(own.pairs, model.score(own))).persist()
-        layout, census, fitted = (
+        layout, statistics, fitted = (
             self.records.layout,
-            self.compared.records.census,
+            self.compared.records.statistics,
             self.unsupervised,
         )
 
         def log_odds(own: Similarities) -> Scored:
             rows = own.pairs.rows()
-            index = RecordIndex(layout.sources_at(rows), census)  # the model needs no values
+            index = RecordIndex(layout.sources_at(rows), statistics)  # the model needs no values
             among = Candidates(index, replace(own, pairs=own.pairs.among(rows)), fitted)
             return Scored(own.pairs, model.log_odds(among))
 

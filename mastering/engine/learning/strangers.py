@@ -36,7 +36,7 @@ def fit_comparisons(
             coincidence = priors.NAME_COINCIDENCE if role is Role.NAME else coincidence
             # A value has some ten near spellings, which are rarer than few random pairs can show.
             unseen[Level.CONTAINED :] = min(_UNSEEN_PAIRS, 10 * coincidence * (counts.sum() + 1))
-            filled = column.bulk.filled
+            filled = column.totals.filled
             if column.tag is Tag.EMAIL:
                 unseen += priors.NEARLY_THE_SAME_EMAIL * counts.sum()
         if role is Role.NAME:

@@ -14,7 +14,7 @@ from mastering.engine.core.schema import Attribute, Lookup, Schema, Tag, ValueRu
 from mastering.engine.core.values import as_mask
 from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.codes import is_rounded
-from mastering.engine.preparing.habits import Habit
+from mastering.engine.preparing.formats import ColumnFormat
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import fold, squeeze
 
@@ -113,10 +113,10 @@ def is_placeholder(written: pa.Array, lookups: Lookups) -> Mask:
 
 
 def placeholders_among(
-    written: pa.Array, cleaned: pa.Array, tag: Tag, lookups: Lookups, habit: Habit
+    written: pa.Array, cleaned: pa.Array, tag: Tag, lookups: Lookups, column_format: ColumnFormat
 ) -> Mask:
     found = is_placeholder(written, lookups)
-    if real := ["NA"] if habit.country_codes else _REAL_VALUES.get(tag):
+    if real := ["NA"] if column_format.country_codes else _REAL_VALUES.get(tag):
         found &= ~as_mask(pc.is_in(written, pa.array(real)))
     if tag in _FILLERS:
         found |= as_mask(pc.match_substring_regex(cleaned, f"^(?:{_FILLERS[tag]})$"))

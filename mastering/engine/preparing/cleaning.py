@@ -8,7 +8,7 @@ from mastering.engine.preparing import addresses, emails, names, numbers, text
 from mastering.engine.preparing.codes import as_code
 from mastering.engine.preparing.companies import clean_company
 from mastering.engine.preparing.dates import DateColumn
-from mastering.engine.preparing.habits import Habit, habit_in
+from mastering.engine.preparing.formats import ColumnFormat, format_of
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.phones import clean_phone
 from mastering.engine.preparing.scripts import respelled
@@ -41,32 +41,41 @@ _PLAIN = {
 
 
 def clean(
-    values: pa.Array, tag: Tag, lookups: Lookups, habit: Habit | DateOrder = DateOrder.MONTH_FIRST
+    values: pa.Array,
+    tag: Tag,
+    lookups: Lookups,
+    column_format: ColumnFormat | DateOrder = DateOrder.MONTH_FIRST,
 ) -> pa.Array:
     """The values of one column, cleaned; null where nothing is left.
 
     Given only a date order, it goes by what the values show, and by that order where they do not.
     """
-    habit = habit if isinstance(habit, Habit) else habit_in(values, tag, habit)
+    column_format = (
+        column_format
+        if isinstance(column_format, ColumnFormat)
+        else format_of(values, tag, column_format)
+    )
     match tag:
         case Tag.FOREIGN_KEY | Tag.SEPARATION_KEY:
             # Another system's ids may differ only in letter case.
             cleaned = as_code(values)
         case Tag.BIRTHDATE | Tag.DATE:
-            dates = DateColumn(values, habit.date_form)
+            dates = DateColumn(values, column_format.date_form)
             cleaned = dates.cleaned(
-                habit.date_order, habit.language, of_births=tag is Tag.BIRTHDATE
+                column_format.date_order, column_format.language, of_births=tag is Tag.BIRTHDATE
             )
         case Tag.NUMBER:
-            cleaned = numbers.clean_number(values, decimal_commas=habit.decimal_commas)
+            cleaned = numbers.clean_number(values, decimal_commas=column_format.decimal_commas)
         case Tag.POSTAL_CODE:
-            cleaned = addresses.clean_postal_code(values, five_digits=habit.five_digits)
+            cleaned = addresses.clean_postal_code(values, five_digits=column_format.five_digits)
         case Tag.IDENTIFIER:
             cleaned = text.squeeze(as_code(values))
         case Tag.TEXT:
             cleaned = text.clean_text(as_code(values))
         case Tag.PHONE:
-            countries = pa.repeat(habit.country, len(values)) if habit.country else None
+            countries = (
+                pa.repeat(column_format.country, len(values)) if column_format.country else None
+            )
             cleaned = clean_phone(as_code(values), countries)
         case _ if tag in _CODED_BY:
             cleaned = text.translated(

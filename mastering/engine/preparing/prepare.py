@@ -15,7 +15,7 @@ from mastering.engine.core.schema import Attribute, Tag
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, codes_of, gather, offsets_of, owners
 from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, find_bad, shared_widely
-from mastering.engine.preparing.habits import DateDoubt, Habits, habits_of
+from mastering.engine.preparing.formats import DateDoubt, InferredFormats, formats_of
 from mastering.engine.preparing.inferred_names import with_inferred_names
 from mastering.engine.preparing.spellings import Spelled, nobodies, spelled
 
@@ -58,18 +58,18 @@ class Prepared:
 def prepare(
     originals: Records,
     progress: Progress = unwatched,
-    habits: Habits | None = None,
+    formats: InferredFormats | None = None,
     shared: Mapping[str, Ints] | None = None,
 ) -> Prepared:
-    """A part of the records needs the whole's habits, and the hashes of its shared values."""
-    habits = habits or habits_of(originals)
+    """A part of the records needs the whole's formats, and the hashes of its shared values."""
+    formats = formats or formats_of(originals)
     attributes = originals.schema.cleaned
-    names = _name_spellings(originals, habits)
+    names = _name_spellings(originals, formats)
     name_hashes = _name_hashes(names, len(originals))
     is_nobody = nobodies(originals)
 
     def work(attribute: Attribute) -> tuple[pa.ListArray, pa.Table]:
-        spellings = names.get(attribute.name) or spelled(originals, attribute, habits)
+        spellings = names.get(attribute.name) or spelled(originals, attribute, formats)
         if attribute.tag in (Tag.GIVEN_NAME, Tag.SURNAME):
             spellings = spellings.with_placeholders_at(is_nobody)
         is_shared = np.zeros(len(spellings.cleaned), bool)
@@ -89,16 +89,16 @@ def prepare(
         values[attribute.name], left_out = next(results)
         ignored.append(left_out)
     records = with_inferred_names(replace(originals, values=values))
-    return Prepared(records, pa.concat_tables(ignored), habits.doubts)
+    return Prepared(records, pa.concat_tables(ignored), formats.doubts)
 
 
-def sharers(originals: Records, habits: Habits) -> dict[Attribute, tuple[Ints, Ints]]:
+def sharers(originals: Records, formats: InferredFormats) -> dict[Attribute, tuple[Ints, Ints]]:
     """Of a part of the records: the hashes of its values and names, for `shared_widely`."""
-    name_hashes = _name_hashes(_name_spellings(originals, habits), len(originals))
+    name_hashes = _name_hashes(_name_spellings(originals, formats), len(originals))
     found = {}
     for attribute in originals.schema.cleaned:
         if attribute.tag in MOST_SHARERS:
-            spellings = spelled(originals, attribute, habits)
+            spellings = spelled(originals, attribute, formats)
             values, is_read = hashes(spellings.cleaned.fill_null("")), spellings.cleaned.is_valid()
             found[attribute] = _sharers(spellings, values, as_mask(is_read), name_hashes)
     return found
@@ -113,9 +113,9 @@ def _sharers(
     return values[spellings.spelling_of[both]], names[both]
 
 
-def _name_spellings(originals: Records, habits: Habits) -> dict[str, Spelled]:
+def _name_spellings(originals: Records, formats: InferredFormats) -> dict[str, Spelled]:
     names = (x for x in originals.schema.cleaned if x.tag in (Tag.GIVEN_NAME, Tag.FULL_NAME))
-    return {each.name: spelled(originals, each, habits) for each in names}
+    return {each.name: spelled(originals, each, formats) for each in names}
 
 
 def _name_hashes(names: dict[str, Spelled], size: int) -> Ints:

@@ -14,7 +14,7 @@ from mastering.engine.core.values import as_mask, first, joined, owners
 from mastering.engine.preparing.bad_values import NOBODIES, placeholders_among
 from mastering.engine.preparing.cleaning import clean, clean_in_latin
 from mastering.engine.preparing.codes import as_code
-from mastering.engine.preparing.habits import Habit, Habits
+from mastering.engine.preparing.formats import ColumnFormat, InferredFormats
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.phones import clean_phone
 
@@ -43,24 +43,26 @@ class Spelled(NamedTuple):
         return Spelled(written, cleaned, latin, is_placeholder, self.rows, spelling_of)
 
 
-def spelled(records: Records, attribute: Attribute, habits: Habits) -> Spelled:
+def spelled(records: Records, attribute: Attribute, formats: InferredFormats) -> Spelled:
     """Source by source, because each has its own way to write dates and amounts."""
     values, lookups = records.values[attribute.name], Lookups(records.schema.lookups)
     tag, count, parts = attribute.tag, 0, []
     countries = _countries(records, lookups) if tag is Tag.PHONE else None
-    for rows, own in zip(records.source_rows, habits.by_source, strict=True):
-        habit, encoded = (
-            own.get(attribute.name, Habit()),
+    for rows, own in zip(records.source_rows, formats.by_source, strict=True):
+        column_format, encoded = (
+            own.get(attribute.name, ColumnFormat()),
             values[rows].flatten().dictionary_encode(),
         )
         written, spelling_of = encoded.dictionary, encoded.indices.to_numpy()
         if countries is None:
-            cleaned = clean(written, tag, lookups, habit)
+            cleaned = clean(written, tag, lookups, column_format)
         else:
-            own_countries = countries[rows].take(owners(values[rows])).fill_null(habit.country)
+            own_countries = (
+                countries[rows].take(owners(values[rows])).fill_null(column_format.country)
+            )
             written, cleaned, spelling_of = _phones(written, spelling_of, own_countries)
         latin = clean_in_latin(written, tag, lookups)
-        is_placeholder = placeholders_among(written, cleaned, tag, lookups, habit)
+        is_placeholder = placeholders_among(written, cleaned, tag, lookups, column_format)
         parts.append((written, cleaned, latin, is_placeholder, spelling_of + count))
         count += len(written)
     *texts, flags, places = zip(*parts, strict=True)

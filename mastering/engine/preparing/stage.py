@@ -12,7 +12,13 @@ from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import Records
 from mastering.engine.preparing.bad_values import MOST_SHARERS, shared_widely
-from mastering.engine.preparing.habits import DateDoubt, Habits, pooled, settle_habits, spellings_in
+from mastering.engine.preparing.formats import (
+    DateDoubt,
+    InferredFormats,
+    infer_formats,
+    pooled,
+    spellings_in,
+)
 from mastering.engine.preparing.prepare import Prepared, prepare, sharers
 
 
@@ -20,13 +26,15 @@ def prepare_records(
     originals: Dataset[Records], progress: Progress = unwatched
 ) -> Dataset[Prepared]:
     progress("Cleaning values", 0)
-    habits = shared = None  # one partition settles both as it cleans
+    formats = shared = None  # one partition settles both as it cleans
     if originals.is_split:
         spellings = reduce(pooled, originals.partitions.map(spellings_in).stream())
-        habits = settle_habits(originals.schema, spellings)
-        shared = _shared_values(originals, habits)
+        formats = infer_formats(originals.schema, spellings)
+        shared = _shared_values(originals, formats)
     watched = originals.backend.watching(progress)
-    return originals.map(partial(prepare, progress=watched, habits=habits, shared=shared)).persist()
+    return originals.map(
+        partial(prepare, progress=watched, formats=formats, shared=shared)
+    ).persist()
 
 
 def cleaning_notes(prepared: Dataset[Prepared]) -> tuple[Sequence[DateDoubt], int]:
@@ -35,7 +43,7 @@ def cleaning_notes(prepared: Dataset[Prepared]) -> tuple[Sequence[DateDoubt], in
     return notes[0][0], sum(ignored for _, ignored in notes)
 
 
-def _shared_values(originals: Dataset[Records], habits: Habits) -> dict[str, Ints]:
+def _shared_values(originals: Dataset[Records], formats: InferredFormats) -> dict[str, Ints]:
     """Gives the hashes of each attribute's values that go with too many different names."""
     contacts = [each for each in originals.schema.cleaned if each.tag in MOST_SHARERS]
     if not contacts:
@@ -43,7 +51,7 @@ def _shared_values(originals: Dataset[Records], habits: Habits) -> dict[str, Int
     size = len(originals)
 
     def holders(own: Records) -> pa.Table:
-        values, names = zip(*map(sharers(own, habits).__getitem__, contacts), strict=True)
+        values, names = zip(*map(sharers(own, formats).__getitem__, contacts), strict=True)
         contact = np.repeat(np.arange(len(contacts), dtype=np.int16), [*map(len, values)])
         columns = [contact, np.concatenate(values), np.concatenate(names)]
         return pa.table(columns, ["contact", "value", "name"])

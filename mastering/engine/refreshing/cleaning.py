@@ -17,12 +17,12 @@ from mastering.engine.core.schema import Schema
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask
 from mastering.engine.preparing.bad_values import MOST_SHARERS, most_holders
-from mastering.engine.preparing.habits import (
-    HABIT_TAGS,
-    Habits,
+from mastering.engine.preparing.formats import (
+    FORMAT_TAGS,
+    InferredFormats,
     Spellings,
+    infer_formats,
     pooled,
-    settle_habits,
     spellings_in,
 )
 from mastering.engine.preparing.prepare import Prepared, prepare
@@ -50,20 +50,20 @@ def clean_again(
     arriving = replace(arriving, schema=schema, source_of=arriving.source_of + place)
     stays, span = np.ones(len(old), bool), old.source_rows[place]
     stays[span] = ~as_mask(pc.is_in(old.ids[span], leaving))
-    written = _values_with_habits(stored, place)
+    written = _formatted_values(stored, place)
     staying = written.take(np.flatnonzero(stays[span]))
-    were = _habits(schema, place, spellings_in(written))
-    now = _habits(schema, place, pooled(spellings_in(staying), spellings_in(arriving)))
+    were = _formats(schema, place, spellings_in(written))
+    now = _formats(schema, place, pooled(spellings_in(staying), spellings_in(arriving)))
     if now.by_source != were.by_source:
         return None
     doubts = [*(each for each in before.date_doubts if each.source != source), *now.doubts]
     doubts.sort(key=lambda each: [x.name for x in schema.sources].index(each.source))
-    # Another source's habits are settled only if some of its records are cleaned again.
-    habits = Habits([{} for _ in schema.sources], doubts)
-    habits.by_source[place] = now.by_source[0]
+    # Another source's formats are settled only if some of its records are cleaned again.
+    formats = InferredFormats([{} for _ in schema.sources], doubts)
+    formats.by_source[place] = now.by_source[0]
 
-    newcomers = prepare(arriving, habits=habits, shared={})
-    sharing = Sharing(stored, stays, arriving, newcomers, habits)
+    newcomers = prepare(arriving, formats=formats, shared={})
+    sharing = Sharing(stored, stays, arriving, newcomers, formats)
     contacts = [each for each in schema.cleaned if each.tag in MOST_SHARERS]
     if any(most_holders(x.tag, len(old)) != most_holders(x.tag, sharing.records) for x in contacts):
         return None
@@ -71,28 +71,28 @@ def clean_again(
     again = distinct(np.concatenate([np.empty(0, int), *(rows for _, rows in found.values())]))
     stays[again] = False
     for other in set(old.source_of[again].tolist()) - {place}:
-        spellings = spellings_in(_values_with_habits(stored, other))
-        habits.by_source[other] = _habits(schema, other, spellings).by_source[0]
+        spellings = spellings_in(_formatted_values(stored, other))
+        formats.by_source[other] = _formats(schema, other, spellings).by_source[0]
     others = stored.originals_at(again, [each.name for each in schema.attributes])
     originals = others.joined(arriving, others.places_of(arriving))
     shared = {attribute.name: values for attribute, (values, _) in found.items()}
-    return _spliced(before, stays, originals, prepare(originals, habits=habits, shared=shared))
+    return _spliced(before, stays, originals, prepare(originals, formats=formats, shared=shared))
 
 
 def _with_only(schema: Schema, place: int) -> Schema:
     return structs.replace(schema, sources=(schema.sources[place],))
 
 
-def _values_with_habits(stored: Stored, place: int) -> Records:
+def _formatted_values(stored: Stored, place: int) -> Records:
     """Of one source, as written."""
     old = stored.prepared.records
     rows = np.arange(len(old))[old.source_rows[place]]
-    return stored.originals_at(rows, old.schema.tagged(*HABIT_TAGS))
+    return stored.originals_at(rows, old.schema.tagged(*FORMAT_TAGS))
 
 
-def _habits(schema: Schema, place: int, spellings: list[Spellings]) -> Habits:
+def _formats(schema: Schema, place: int, spellings: list[Spellings]) -> InferredFormats:
     """Of one source."""
-    return settle_habits(_with_only(schema, place), [spellings[place]])
+    return infer_formats(_with_only(schema, place), [spellings[place]])
 
 
 def _spliced(before: Prepared, stays: Mask, originals: Records, fresh: Prepared) -> Recleaned:

@@ -15,7 +15,7 @@ from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag
 from mastering.engine.core.values import as_mask, owners
 from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, most_holders, shared_widely
-from mastering.engine.preparing.habits import Habits
+from mastering.engine.preparing.formats import InferredFormats
 from mastering.engine.preparing.prepare import Prepared, sharers
 from mastering.engine.refreshing.stored import Stored
 
@@ -53,7 +53,7 @@ class Sharing(NamedTuple):
     arriving: Records
     newcomers: Prepared
     """The arriving, cleaned as if no value were widely shared."""
-    habits: Habits
+    formats: InferredFormats
 
     @property
     def records(self) -> int:
@@ -93,7 +93,7 @@ class Sharing(NamedTuple):
         narrow = structs.replace(schema, attributes=attributes)
 
         def among(few: Records) -> tuple[Ints, Ints]:
-            return sharers(replace(few, schema=narrow), self.habits)[attribute]
+            return sharers(replace(few, schema=narrow), self.formats)[attribute]
 
         parts = [among(self.arriving)]
         shared: Ints = np.empty(0, np.int64)

@@ -1,4 +1,4 @@
-"""The ledger's file is made by `labeling.upkeep.upgrading`, as a restore brings files later."""
+"""The ledger's file is made by `mastering.upkeep.upgrading`, as a restore brings files later."""
 
 from typing import Any
 

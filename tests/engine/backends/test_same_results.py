@@ -96,7 +96,7 @@ def test_foreign_and_separation_keys(tmp_path, written, as_if_large):
     assert written(tmp_path, "--config s.yaml --rule code" + IN_PARTS) == (tables, said)
 
 
-def test_a_habit_that_shows_in_one_part_holds_in_all(tmp_path, written):
+def test_a_format_that_shows_in_one_part_holds_in_all(tmp_path, written):
     rows = [f"name {n},0{1 + n % 9}/0{1 + n % 7}/2020,{n}.{n % 900 + 100}" for n in range(4_000)]
     (tmp_path / "a.csv").write_text("\n".join(["name,date,price", *rows, 'last,25/04/2020,"1,5"']))
     tables, _ = written(tmp_path, "--rule name --prepared" + IN_PARTS)

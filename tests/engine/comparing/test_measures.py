@@ -36,7 +36,7 @@ TWO_VALUES = {
 def measured(index, attribute, measure, left=0, right=1):
     pair = Pairs.of(np.array([left]), np.array([right]))
     return float(
-        compare(index, pair, features_for(index, Plan.of(index.census))).values[
+        compare(index, pair, features_for(index, Plan.of(index.statistics))).values[
             Feature(attribute, measure)
         ][0]
     )

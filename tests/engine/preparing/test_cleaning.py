@@ -209,7 +209,7 @@ def test_any_tag_takes_any_text_and_an_empty_column(tag):
 def test_one_plain_date_settles_the_order_of_its_column():
     assert cleaned(Tag.DATE, "03/04/2020", "25/04/2020") == ["20200403", "20200425"]
     assert cleaned(Tag.DATE, "03/04/2020", "04/25/2020") == ["20200304", "20200425"]
-    assert cleaned(Tag.DATE, "03/04/2020", habit=DateOrder.DAY_FIRST) == ["20200403"]
+    assert cleaned(Tag.DATE, "03/04/2020", column_format=DateOrder.DAY_FIRST) == ["20200403"]
 
 
 def test_a_month_of_two_languages_is_read_in_that_of_its_column():

@@ -1,0 +1,57 @@
+"""The few facts about all the records that decide how any two of them are compared."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+_SHORT_VALUE_CHARACTERS = 30
+
+
+class ColumnTotals(NamedTuple):
+    """How many records fill an attribute, with how many values and characters."""
+
+    filled: int = 0
+    values: int = 0
+    characters: int = 0
+
+    @property
+    def is_short(self) -> bool:
+        return self.characters <= _SHORT_VALUE_CHARACTERS * self.values
+
+
+@dataclass(frozen=True)
+class Statistics:
+    """The statistics of all the records are the sum of those of their partitions."""
+
+    source_sizes: tuple[int, ...]
+    attributes: dict[str, ColumnTotals]
+    """The totals of every compared attribute."""
+
+    def __add__(self, other: "Statistics") -> "Statistics":
+        attributes = {
+            name: ColumnTotals(*_sums(mine, other.attributes[name]))
+            for name, mine in self.attributes.items()
+        }
+        return Statistics(_sums(self.source_sizes, other.source_sizes), attributes)
+
+    @property
+    def records(self) -> int:
+        return sum(self.source_sizes)
+
+    @property
+    def filled(self) -> list[str]:
+        """The attributes that some record has."""
+        return [name for name, totals in self.attributes.items() if totals.filled]
+
+    def is_mostly_filled(self, attribute: str) -> bool:
+        return self.attributes[attribute].filled > self.records / 2
+
+    @property
+    def has_free_text(self) -> bool:
+        return any(
+            self.is_mostly_filled(x) and not totals.is_short
+            for x, totals in self.attributes.items()
+        )
+
+
+def _sums(one: tuple[int, ...], other: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(map(sum, zip(one, other, strict=True)))

@@ -1,0 +1,42 @@
+from collections.abc import Callable
+
+from mastering.engine.core.writing import Rows
+from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.entities.exports import published_export
+from mastering.entities.models import ClusterRun
+from mastering.entities.queries import run_or_404
+from mastering.entities.queries.relationships import relationships
+from mastering.merging.queries import Listed, check_criteria, merge_rows, report_of, suppressed_rows
+from mastering.projects.downloads import Export
+from mastering.projects.models import Project
+
+
+def _check(project: Project) -> None:
+    check_criteria(run_or_404(project))
+
+
+def _export(name: str, description: str, listed: Callable[[ClusterRun], Listed]) -> Export:
+    return Export(
+        name,
+        description,
+        lambda project: Rows.of_table(listed(run_or_404(project)).table()),
+        _check,
+    )
+
+
+_MERGE_LIST = _export("merge-list", "Each record to drop, the one to keep, and why.", merge_rows)
+MERGE_EXPORTS = (
+    _MERGE_LIST,
+    _export("suppressed", "The records that are left off the merge list.", suppressed_rows),
+    _export("match-patterns", "Each pattern of agreement, and its probability.", report_of),
+)
+PUBLISHED_MERGE_LIST = published_export(_MERGE_LIST.name, _MERGE_LIST.description)
+RELATIONSHIPS_EXPORT = Export(
+    "relationships",
+    "The related records, for resolve --relationships.",
+    lambda project: Rows.of_lists(PAIR_COLUMNS, relationships(project).values_list(*PAIR_COLUMNS)),
+)
+
+
+def published_tables(run: ClusterRun) -> dict[str, Rows]:
+    return {_MERGE_LIST.name: Rows.of_table(merge_rows(run).table())}

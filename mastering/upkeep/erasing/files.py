@@ -1,0 +1,105 @@
+"""After the commit: removes the records from files."""
+
+import shutil
+from pathlib import Path
+
+import msgspec
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from mastering.blocking.models import PairRun
+from mastering.engine.core.progress import Progress
+from mastering.engine.core.records import RecordRef
+from mastering.entities.models import ClusterRun, EditedCluster, Ledger, Publication
+from mastering.entities.queries.changes import PUBLISHED_CLUSTERS
+from mastering.entities.queries.published import refs_in
+from mastering.jobs.models import ACTIVE, Job, Kind, State
+from mastering.projects.models import Project
+from mastering.sources.models import PreparedRun
+from mastering.upkeep.arrivals import results_folder
+from mastering.upkeep.erasing.postgres import scrub_database
+from mastering.upkeep.erasing.scope import Scope
+from mastering.upkeep.models import Refresh
+
+
+def scrub(job: Job, progress: Progress) -> None:
+    """It can be run again from any point, and also finishes any earlier one that failed."""
+    project, scope = job.project, unscrubbed(job.project)
+    progress("Removing old files", 0.8)
+    for kind in (PreparedRun, PairRun, ClusterRun, Ledger):
+        current = kind.current(project)
+        for folder in (project.folder / kind.folder_name).glob("*"):
+            if not current or folder != current.folder:
+                shutil.rmtree(folder)
+    # They lay over those files, and each names its cluster's first record.
+    edited = EditedCluster.objects.filter(run__project=project)
+    edited.exclude(run=ClusterRun.current(project)).delete()
+    shutil.rmtree(results_folder(project), ignore_errors=True)
+    for refresh in Refresh.objects.filter(source__project=project).exclude(job__state__in=ACTIVE):
+        refresh.path.unlink(missing_ok=True)
+    standing = {each.folder: each for each in Publication.standing(project)}
+    for folder in (project.folder / Publication.folder_name).glob("*"):
+        if folder in standing:
+            _scrub_publication(standing[folder], scope)
+        else:
+            shutil.rmtree(folder)
+    erasures = Job.objects.filter(project=project, kind=Kind.ERASURE)
+    erasures.exclude(state=State.QUEUED).update(arguments={})
+    scrub_database(progress)
+
+
+def unscrubbed(project: Project) -> Scope:
+    """What is gone from the database, and may still be in files."""
+    committed = Job.objects.filter(project=project, kind=Kind.ERASURE, result__isnull=False)
+    every = [*committed.values_list("arguments", flat=True)]
+    joined = {x: [y for each in every for y in each.get(x, ())] for x in Scope.__struct_fields__}
+    return msgspec.convert(joined, Scope)
+
+
+def _scrub_publication(publication: Publication, scope: Scope) -> None:
+    """A golden value that came from an erased record is blank until the next publication."""
+    folder = publication.folder
+    clusters, lineage, golden = (
+        pq.ParquetFile(folder / f"{name}.parquet").read()
+        for name in ("clusters", "lineage", "golden")
+    )
+    was_theirs = pc.field("entity_id").isin(pa.array(scope.entity_ids, pa.string()))
+    outgrown = clusters.filter(was_theirs & _names_one(clusters, scope.outgrown))
+    refs = [*scope.records, *refs_in(outgrown)]
+    is_erased = _names_one(clusters, refs)
+    # In one piece, since a column of no pieces loses its type.
+    theirs, lasting = (
+        pc.field("entity_id").isin(clusters.filter(each)["entity_id"].combine_chunks())
+        for each in (is_erased, ~is_erased)
+    )
+    is_tainted = theirs & (_names_one(lineage, refs) | pc.field("id").is_null())
+    for cell in lineage.filter(is_tainted).to_pylist():
+        place = golden.column_names.index(cell["attribute"], 1)
+        blanked = pc.if_else(pc.equal(golden["entity_id"], cell["entity_id"]), None, golden[place])
+        golden = golden.set_column(place, cell["attribute"], blanked)
+    _rewrite(folder / "golden.parquet", golden.filter(lasting))
+    _rewrite(folder / "lineage.parquet", lineage.filter(~is_tainted))
+    publication.records.remove(refs)
+    rest = {*folder.glob("*.parquet")} - {*publication.records.paths, folder / "golden.parquet"}
+    # The clusters come last, as they tell a second attempt what to remove.
+    for path in sorted(rest, key=lambda each: each.name == PUBLISHED_CLUSTERS):
+        table = pq.ParquetFile(path).read()
+        _rewrite(path, table.filter(~_names_one(table, refs)))
+
+
+def _names_one(table: pa.Table, refs: list[RecordRef]) -> pc.Expression:
+    """In `source` and `id`, or in any two columns like `keep_source` and `keep_id`."""
+    prefixes = [x.removesuffix("source") for x in table.column_names if x.endswith("source")]
+    named = pa.array(["\0".join(ref) for ref in refs], pa.string())
+    found = pc.scalar(False)
+    for prefix in prefixes:
+        both = pc.field(f"{prefix}source"), pc.field(f"{prefix}id"), "\0"
+        found |= pc.binary_join_element_wise(*both).isin(named)
+    return found
+
+
+def _rewrite(path: Path, table: pa.Table) -> None:
+    draft = path.with_suffix(".partial")
+    pq.write_table(table, draft, row_group_size=50_000)
+    draft.replace(path)

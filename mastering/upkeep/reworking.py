@@ -1,0 +1,118 @@
+"""Brings a project's runs up to date once a job has changed a source's rows."""
+
+from typing import Any
+
+import pyarrow.compute as pc
+from django.db.models import Q
+
+from labeling.clusters.queries import decisions_of, digests_of
+from labeling.pairs.models import Question
+from labeling.pairs.services.questions import wake_learner
+from mastering.blocking.models import PairRun
+from mastering.blocking.store import carry_pair_run
+from mastering.engine.core.progress import Progress, part_of
+from mastering.engine.core.schema import Schema
+from mastering.engine.identity.claims import ids_for
+from mastering.engine.refreshing.carried import Carried
+from mastering.engine.refreshing.pairs import NewPairs
+from mastering.engine.settings import Method
+from mastering.entities.models import ClusterRun
+from mastering.entities.queries import current_outputs
+from mastering.entities.queries.changes import entity_changes
+from mastering.entities.queries.clusters import Clusters, cluster_count
+from mastering.entities.services.carrying import carry_cluster_run
+from mastering.jobs.models import Job
+from mastering.projects.confirmations import ANYTHING
+from mastering.sources.models import PreparedRun, RunWithRecords, SchemaVersion, Source
+from mastering.sources.prepared import new_prepared_run, patch_prepared_run, prepared_run
+from mastering.sources.services.dependants import Orphans
+from mastering.sources.services.rows import Patch
+from mastering.sources.services.schema import add_version
+from mastering.workflow.jobs import conclude, generate_pairs, train_and_cluster
+
+
+def rework(
+    job: Job,
+    patches: dict[Source, Patch],
+    base: SchemaVersion,
+    schema: Schema,
+    progress: Progress,
+    *,
+    erasing: bool = False,
+) -> dict[str, Any]:
+    """The model stays as it is, unless it was trained on other tags, sources or pairs.
+
+    An erasure shares no file with earlier runs, since those still hold the records that left.
+    """
+    project = job.project
+    cleaned, previous = PreparedRun.current(project), ClusterRun.current(project)
+    trained_on = previous.pair_run if previous else None
+    pair_run = PairRun.current(project) or trained_on
+    is_same = pair_run and trained_on and pair_run.fingerprint == trained_on.fingerprint
+    if is_same and trained_on and trained_on.folder.exists():
+        pair_run = trained_on
+    may_patch = not (erasing or (cleaned and cleaned.has_newer_data))
+    version = add_version(project, job.started_by, schema)
+    Orphans(base, version).remove(ANYTHING)  # a refresh that drops a column has been confirmed
+    if not (cleaned or previous):
+        return {}
+    carried, cleaning = None, part_of(progress, 0, 0.3)
+    if cleaned and may_patch and _is_reusable(cleaned, schema):
+        ((source, patch),) = patches.items()
+        carried = patch_prepared_run(cleaned, version, source.name, patch, cleaning)
+        if pair_run and pair_run.schema_version.fingerprint != cleaned.schema_version.fingerprint:
+            carried = None
+    prepared = (new_prepared_run if erasing else prepared_run)(version, cleaning)
+    pairs, pairing = None, part_of(progress, 0.3, 0.6)
+    if pair_run and _is_reusable(pair_run, schema):
+        carried = carried or Carried.between(pair_run.records.cleaned(), prepared.records.cleaned())
+        pairs = carry_pair_run(pair_run, prepared, carried, pairing)
+    elif pair_run:
+        generate_pairs(job, pairing)
+    known = pairs if pair_run == trained_on else None
+    summary = _cluster(job, previous, known, part_of(progress, 0.6, 1)) if previous else {}
+    _withdraw_questions(patches)
+    wake_learner(project)
+    project.lock()
+    others = SchemaVersion.objects.filter(project=project).exclude(pk=version.pk)
+    if (theirs := others.latest("pk")) != base:
+        # A manager saved settings meanwhile. They must stay the newest, so the runs are stale.
+        add_version(project, theirs.created_by, theirs.schema)
+    return summary
+
+
+def _is_reusable(run: RunWithRecords, schema: Schema) -> bool:
+    is_of_this_release = run.is_upgraded and run.is_cleaned_as_now
+    return is_of_this_release and run.folder.exists() and run.schema_version.schema == schema
+
+
+def _cluster(
+    job: Job, previous: ClusterRun, pairs: tuple[PairRun, NewPairs] | None, progress: Progress
+) -> dict[str, Any]:
+    project, outputs = job.project, current_outputs(job.project)
+    if pairs and previous.pair_run and outputs.matching.method is Method.LEARNER:
+        digests, decisions = digests_of(project), decisions_of(project)
+        run, changed = carry_cluster_run(previous, *pairs, outputs, decisions, digests, progress)
+        summary = conclude(run)
+    else:
+        summary = train_and_cluster(job, progress)
+        run = ClusterRun.objects.filter(project=project).latest("pk")
+        before = ids_for(run.records.names(), Clusters(previous).table())
+        changed = entity_changes(before, Clusters(run).every_id(), cluster_count(previous))
+    retrained = bool(previous.pair_run) and not pairs
+    return {**summary, "retrained": retrained, "run": run.number, **changed}
+
+
+def _withdraw_questions(patches: dict[Source, Patch]) -> None:
+    """Those about records that are gone."""
+    for source, (leaving, arriving) in patches.items():
+        gone = leaving.ids.filter(pc.invert(pc.is_in(leaving.ids, arriving.ids))).to_pylist()
+        Question.objects.filter(naming(source, gone)).delete()
+
+
+def naming(source: Source, keys: list[str]) -> Q:
+    """For rows that are about a pair."""
+    either = Q(left_source=source.name, left_id__in=keys) | Q(
+        right_source=source.name, right_id__in=keys
+    )
+    return Q(project=source.project_id) & either

@@ -1,0 +1,55 @@
+import json
+from typing import Any
+
+from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.template.response import TemplateResponse
+
+from labeling.clusters.forms import ticked_records
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.records import RecordRef
+from mastering.jobs.models import Job, Kind, State
+from mastering.jobs.queries import jobs_to_show
+from mastering.projects.models import Member, Project, Role
+from mastering.projects.pages import done, error_shown_in, member_page
+from mastering.sources.queries import sources_of
+from mastering.sources.queries.records import known_records, record_values
+from mastering.upkeep.erasing.files import unscrubbed
+from mastering.upkeep.erasing.scope import Scope, scope_of_entity
+from mastering.upkeep.services.erasures import start_erasure
+
+_A_PAGE = 20
+
+
+@member_page(Role.MANAGER)
+def erasure(request: HttpRequest, member: Member) -> HttpResponseBase:
+    """What was found is shown first, and exactly that is erased."""
+    project, asked = member.project, request.GET
+    erased = Job.objects.filter(project=project, kind=Kind.ERASURE, state=State.SUCCEEDED)
+    context: dict[str, Any] = {
+        "sources": sources_of(project),
+        "jobs": jobs_to_show(project, Kind.ERASURE),
+        "is_unfinished": bool(unscrubbed(project).records),
+        "done": erased.select_related("started_by").order_by("-pk")[:_A_PAGE],
+    }
+    with error_shown_in(context):
+        scope = _asked_for(project, asked)
+        if request.method == "POST":
+            start_erasure(member, scope.with_only(ticked_records(request.POST)))
+            return done(request, member, "The erasure has started.", "erasure")
+        refs = [*scope.records, *scope.elsewhere]
+        present = known_records(project, refs)
+        context["found"] = [
+            (x, json.dumps(x.ref), x.ref in scope.records, x.ref in present)
+            for x in record_values(project, refs)
+        ]
+        if scope.entity_ids and not refs:
+            raise InputError("That entity has no record left to erase.")
+    return TemplateResponse(request, "upkeep/erasure.html", context)
+
+
+def _asked_for(project: Project, asked: QueryDict) -> Scope:
+    if entity_id := asked.get("entity_id", "").strip():
+        return scope_of_entity(project, entity_id)
+    return Scope(
+        [RecordRef(asked.get("source", ""), asked.get("id", ""))] if asked.get("id") else []
+    )

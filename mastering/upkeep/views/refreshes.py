@@ -1,0 +1,122 @@
+from typing import Any
+
+from django.conf import settings
+from django.forms import model_to_dict
+from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import get_object_or_404, redirect
+from django.template.response import TemplateResponse
+
+from mastering.entities.models import ClusterRun
+from mastering.entities.queries.clusters import Clusters
+from mastering.jobs.models import Delivery, Kind, Webhook
+from mastering.jobs.queries import jobs_to_show
+from mastering.jobs.webhooks import set_webhook
+from mastering.projects.models import Member, Role
+from mastering.projects.pages import (
+    back,
+    error_shown_in,
+    errors_shown_on,
+    member_action,
+    member_page,
+    page_of,
+)
+from mastering.sources.queries import sources_of
+from mastering.upkeep.forms import FeedForm, RefreshForm, posted_columns
+from mastering.upkeep.models import Mode, Refresh
+from mastering.upkeep.rechecks import decided_about, mark_checked, open_rechecks
+from mastering.upkeep.services.feeds import feed_of, fetch_now, set_feed
+from mastering.upkeep.services.refreshes import (
+    confirm_refresh,
+    discard_refresh,
+    source_named,
+    start_refresh,
+)
+from mastering.upkeep.subjects import saved_feed, saved_webhook
+
+_A_PAGE = 20
+
+
+@member_page(Role.MANAGER)
+def refreshes(request: HttpRequest, member: Member) -> HttpResponseBase:
+    project = member.project
+    form = RefreshForm(*(request.POST, request.FILES) if request.method == "POST" else ())
+    if form.is_valid():
+        with errors_shown_on(form):
+            name, mode, file = form.cleaned_data.values()
+            start_refresh(member, source_named(project, name), Mode(mode), file)
+            return redirect("refreshes", project.pk)
+    sources = sources_of(project)
+    form.fields["source"].widget.choices = [(each.name, each.name) for each in sources]
+    listed = Refresh.objects.filter(source__project=project).select_related("job", "source")
+    context = {
+        "form": form,
+        "feeds": [*map(feed_of, sources)],
+        "jobs": [each for each in jobs_to_show(project, Kind.REFRESH) if each.is_active],
+        "page": page_of(request, listed.order_by("-pk"), _A_PAGE),
+        "flagged": open_rechecks(project).count(),
+    }
+    return TemplateResponse(request, "upkeep/refreshes.html", context)
+
+
+@member_action(Role.MANAGER)
+def confirm(request: HttpRequest, member: Member, refresh_job_id: int) -> HttpResponseBase:
+    confirm_refresh(member, refresh_job_id, posted_columns(request.POST))
+    return redirect("refreshes", member.project_id)
+
+
+@member_action(Role.MANAGER)
+def discard(request: HttpRequest, member: Member, refresh_job_id: int) -> HttpResponseBase:
+    discard_refresh(member, refresh_job_id)
+    return redirect("refreshes", member.project_id)
+
+
+@member_action(Role.MANAGER)
+def fetch(request: HttpRequest, member: Member, source_id: int) -> HttpResponseBase:
+    fetch_now(member, get_object_or_404(sources_of(member.project), pk=source_id))
+    return redirect("refreshes", member.project_id)
+
+
+@member_page(Role.MANAGER, subject=saved_feed)
+def feed(request: HttpRequest, member: Member, source_id: int) -> HttpResponseBase:
+    source = get_object_or_404(sources_of(member.project), pk=source_id)
+    posted = request.POST if request.method == "POST" else None
+    form = FeedForm(posted, initial=model_to_dict(feed_of(source)))
+    if form.is_valid():
+        with errors_shown_on(form):
+            set_feed(member, source, **form.cleaned_data)
+            return redirect("refreshes", member.project_id)
+    allowed = {"folders": settings.WATCHED_FOLDERS, "hosts": settings.DATABASE_HOSTS}
+    return TemplateResponse(
+        request, "upkeep/feed.html", {"source": source, "form": form, **allowed}
+    )
+
+
+@member_page(Role.VERIFIER)
+def rechecks(request: HttpRequest, member: Member) -> HttpResponseBase:
+    page, run = (
+        page_of(request, open_rechecks(member.project), _A_PAGE),
+        ClusterRun.current(member.project),
+    )
+    entity_of = Clusters(run).entities_of(each.ref for each in page) if run else {}
+    rows = [(decided_about(each), entity_of.get(each.ref)) for each in page]
+    return TemplateResponse(request, "upkeep/rechecks.html", {"page": page, "rows": rows})
+
+
+@member_action(Role.VERIFIER)
+def checked(request: HttpRequest, member: Member, recheck_id: int) -> HttpResponseBase:
+    mark_checked(member, recheck_id)
+    return back(request)
+
+
+@member_page(Role.MANAGER, subject=saved_webhook)
+def webhook(request: HttpRequest, member: Member) -> HttpResponseBase:
+    context: dict[str, Any] = {"targets": settings.WEBHOOK_TARGETS}
+    if request.method == "POST":
+        with error_shown_in(context):
+            context["url"] = request.POST.get("url", "").strip()
+            context["secret"] = set_webhook(member, context["url"])
+    saved = Webhook.objects.filter(project=member.project).first()
+    context.setdefault("url", saved.url if saved else "")
+    context["deliveries"] = Delivery.objects.filter(webhook=saved).order_by("-pk")[:_A_PAGE]
+    status = 201 if "secret" in context else 200
+    return TemplateResponse(request, "upkeep/webhook.html", context, status=status)

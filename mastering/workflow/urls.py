@@ -1,0 +1,27 @@
+from django.urls import path
+
+from mastering.workflow import api
+from mastering.workflow.views import archive, dashboard, downloads, overview, settings, sources
+
+project_pages = [
+    path("", overview.land, name="project"),
+    path("overview/", overview.overview, name="overview"),
+    path("dashboard/", dashboard.dashboard, name="dashboard"),
+    path("dashboard/team/", dashboard.team, name="team"),
+    path("settings/", settings.settings_file, name="settings-file"),
+    path("archive/", archive.archive, name="archive"),
+    path("sources/<int:source_id>/remove/", sources.remove_source, name="remove-source"),
+    path("downloads/", downloads.downloads, name="downloads"),
+    path("downloads/<path:file_name>", downloads.download, name="download"),
+]
+project_routes = [
+    path("", api.ProjectDetail.as_view()),
+    path("archive/", api.Archive.as_view()),
+    path("sources/<int:source_id>/", api.SourceDetail.as_view()),
+    path("stages/", api.Stages.as_view()),
+    path("dashboard/", api.DashboardDetail.as_view()),
+    path("exports/", api.ExportList.as_view()),
+    path("exports/<path:file_name>", api.Exports.as_view()),
+    path("table-exports/", api.TableExports.as_view()),
+    path("settings-imports/", api.SettingsImports.as_view()),
+]

@@ -1,0 +1,35 @@
+from django.http import HttpRequest, HttpResponseBase
+from django.template.response import TemplateResponse
+
+from labeling.pairs import queries as pairs
+from labeling.pairs.forms import TeamForm
+from labeling.pairs.services.team import set_team
+from labeling.pairs.subjects import saved_team
+from mastering.blocking.queries import current_estimate, why_estimate_is_stale
+from mastering.projects.models import Member, Role
+from mastering.projects.pages import done, errors_shown_on, member_page
+from mastering.workflow.queries.dashboard import Dashboard
+from mastering.workflow.queries.stages import SUGGESTED_ANSWERS
+
+
+@member_page(Role.MANAGER)
+def dashboard(request: HttpRequest, member: Member) -> HttpResponseBase:
+    estimate = current_estimate(member.project)
+    context = {
+        **Dashboard.of(member)._asdict(),
+        "estimate": estimate,
+        "stale_estimate": why_estimate_is_stale(estimate),
+        "suggested_answers": SUGGESTED_ANSWERS,
+    }
+    return TemplateResponse(request, "workflow/dashboard.html", context)
+
+
+@member_page(Role.MANAGER, subject=saved_team)
+def team(request: HttpRequest, member: Member) -> HttpResponseBase:
+    posted = request.POST if request.method == "POST" else None
+    form = TeamForm(posted, instance=pairs.team_of(member.project))
+    if form.is_valid():
+        with errors_shown_on(form):
+            set_team(member, **form.cleaned_data)
+            return done(request, member, "Saved.", "team")
+    return TemplateResponse(request, "workflow/team.html", {"form": form})
