@@ -5,48 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from mastering.engine.core.lookups import Lookup as Lookup
 from mastering.engine.core.references import AttributeName
-
-
-class Tag(StrEnum):
-    GIVEN_NAME = "given_name"
-    SURNAME = "surname"
-    FULL_NAME = "full_name"
-    SUFFIX = "suffix"
-    TITLE = "title"
-    GENDER = "gender"
-    BIRTHDATE = "birthdate"
-    EMAIL = "email"
-    PHONE = "phone"
-    ADDRESS = "address"
-    ADDRESS_2 = "address_2"
-    CITY = "city"
-    STATE = "state"
-    POSTAL_CODE = "postal_code"
-    COUNTRY = "country"
-    COMPANY = "company"
-    URL = "url"
-    IDENTIFIER = "identifier"
-    NUMBER = "number"
-    DATE = "date"
-    COORDINATES = "coordinates"
-    TEXT = "text"
-    IGNORE = "ignore"
-    FOREIGN_KEY = "foreign_key"
-    """Records that share its value are the same."""
-    SEPARATION_KEY = "separation_key"
-    """Records whose values differ are not the same."""
-
-    @property
-    def label(self) -> str:
-        special = {
-            Tag.URL: "URL",
-            Tag.TITLE: "Title (Mr, Dr)",
-            Tag.SUFFIX: "Suffix (Jr, III)",
-            Tag.ADDRESS_2: "Address line 2",
-        }
-        return special.get(self, self.replace("_", " ").capitalize())
-
+from mastering.engine.core.tags import Tag as Tag
 
 KEY_TAGS = (Tag.FOREIGN_KEY, Tag.SEPARATION_KEY)
 DATE_TAGS = (Tag.BIRTHDATE, Tag.DATE)
@@ -64,22 +25,6 @@ class Tokenizer(StrEnum):
 class DateOrder(StrEnum):
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
-
-
-class Lookup(StrEnum):
-    """The tables that cleaning consults."""
-
-    PLACEHOLDERS = "placeholders"
-    JUNK_EMAIL_NAMES = "junk_email_names"
-    NICKNAMES = "nicknames"
-    TITLES = "titles"
-    NAME_SUFFIXES = "name_suffixes"
-    DEGREES = "degrees"
-    GENDERS = "genders"
-    ADDRESS_WORDS = "address_words"
-    STATES = "states"
-    COUNTRIES = "countries"
-    COMPANY_SUFFIXES = "company_suffixes"
 
 
 class Similarity(StrEnum):

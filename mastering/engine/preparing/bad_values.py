@@ -20,30 +20,8 @@ from mastering.engine.preparing.text import fold, squeeze
 
 MOST_SHARERS = {Tag.EMAIL: 20, Tag.PHONE: 20, Tag.ADDRESS: 40, Tag.BIRTHDATE: 8}
 """How many different given names may share one value."""
-NOBODIES = (
-    *(("JOHN", "DOE"), ("JANE", "DOE"), ("MAX", "MUSTERMANN"), ("ERIKA", "MUSTERMANN")),
-    *(("ANONYMOUS", "DONOR"), ("ANONYMOUS", "USER"), ("GUEST", "USER"), ("GUEST", "CUSTOMER")),
-    *(("TEST", "TEST"), ("TEST", "USER"), ("CURRENT", "RESIDENT"), ("VALUED", "CUSTOMER")),
-)
-"""Given names and surnames that stand for nobody when they stand together."""
 
 _RECORDS_A_DEFAULT = 32
-_ANONYMOUS = "ANONYMOUS|ANONYM[EO]?"
-_NO_DATE = r"0+|00010101|17530101|1899123[01]|19000101|19010101|99991231|9+"
-_FILLERS = {
-    Tag.FULL_NAME: "|".join([_ANONYMOUS, *map(" ".join, NOBODIES)]),
-    Tag.GIVEN_NAME: _ANONYMOUS,
-    Tag.SURNAME: _ANONYMOUS,
-    Tag.BIRTHDATE: _NO_DATE,
-    Tag.DATE: _NO_DATE,
-    Tag.PHONE: r"0+|1{7,}|9{7,}|1234567(89)?0?",
-    Tag.POSTAL_CODE: r"0+|99999",
-    Tag.IDENTIFIER: r"0+|9{7,}|X{3,}",
-    Tag.FOREIGN_KEY: r"0+|-1",
-    Tag.SEPARATION_KEY: r"0+|-1",
-    Tag.NUMBER: r"0",
-    Tag.COORDINATES: r"0|0 0",
-}
 _NAMES = ["Na", "Nan", "Nil", "Null"]
 _REAL_VALUES = {Tag.GIVEN_NAME: [*_NAMES, "Nat"], Tag.SURNAME: [*_NAMES, "Blank", "BLANK"]}
 """They look like placeholders. A program that has no value writes NA, NaN or NULL."""
@@ -118,8 +96,8 @@ def placeholders_among(
     found = is_placeholder(written, lookups)
     if real := ["NA"] if column_format.country_codes else _REAL_VALUES.get(tag):
         found &= ~as_mask(pc.is_in(written, pa.array(real)))
-    if tag in _FILLERS:
-        found |= as_mask(pc.match_substring_regex(cleaned, f"^(?:{_FILLERS[tag]})$"))
+    if tag.spec.fillers:
+        found |= as_mask(pc.match_substring_regex(cleaned, f"^(?:{tag.spec.fillers})$"))
     return found
 
 

@@ -1,4 +1,4 @@
-"""Codes that a spreadsheet took for numbers."""
+"""Codes, which a spreadsheet may have taken for numbers."""
 
 from decimal import Decimal
 
@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Mask
 from mastering.engine.core.values import as_mask
-from mastering.engine.preparing.text import without_decimal_zero
+from mastering.engine.preparing.text import clean_text, squeeze, without_decimal_zero
 
 _SCIENTIFIC = r"^[1-9](?:[.,]\d{1,30}[eE]\+?|[eE]\+)\d\d?$"
 
@@ -20,6 +20,14 @@ def as_code(values: pa.Array) -> pa.Array:
     return pc.replace_with_mask(
         without_decimal_zero(values), is_scientific, pa.array(codes, pa.string())
     )
+
+
+def clean_identifier(values: pa.Array) -> pa.Array:
+    return squeeze(as_code(values))
+
+
+def clean_text_or_code(values: pa.Array) -> pa.Array:
+    return clean_text(as_code(values))
 
 
 def is_rounded(written: pa.Array, cleaned: pa.Array) -> Mask:

@@ -10,8 +10,9 @@ from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag
+from mastering.engine.core.tags import NOBODIES
 from mastering.engine.core.values import as_mask, first, joined, owners
-from mastering.engine.preparing.bad_values import NOBODIES, placeholders_among
+from mastering.engine.preparing.bad_values import placeholders_among
 from mastering.engine.preparing.cleaning import clean, clean_in_latin
 from mastering.engine.preparing.codes import as_code
 from mastering.engine.preparing.formats import ColumnFormat, InferredFormats

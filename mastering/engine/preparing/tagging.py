@@ -30,55 +30,6 @@ _BOOKKEEPING = re.compile(
 )
 _MOST_STAFF, _ROWS_AN_OWNER = 100, 4
 
-# The first that fits wins: "email address" is an email, and "company name" a company.
-_HEADERS = {
-    Tag.EMAIL: r"e ?mail(adresse|adres|address)?|courriel|correo|smtp addr|e post",
-    Tag.URL: r"url|web ?site|home ?page|ip address",
-    Tag.PHONE: r"(tele|cell)?phone|tel|mobile|cell|fax|telefon(o|e|nummer)?"
-    r"|telefoon|handy|mobil|telf",
-    Tag.BIRTHDATE: r"dob|birth ?(date|day)|date of birth|born|geburtsdatum|naissance|nacimiento"
-    r"|nascita|nascimento|geboortedatum|urodzenia",
-    Tag.GIVEN_NAME: r"(first|given|fore|f) ?name|^(first|given)$|vorname|prenom|voornaam|imie",
-    Tag.SURNAME: r"^(\w+ )?((last|family|sur|l) ?name)|^last$|nachname|apellidos?"
-    r"|familienname|nom de famille|cognome|achternaam|sobrenome|nazwisko",
-    Tag.FULL_NAME: r"(full|person|contact|customer|patient) ?name",
-    Tag.TITLE: r"title|salutation|prefix|honorific",
-    Tag.SUFFIX: r"suffix",
-    Tag.GENDER: r"gender|sex",
-    Tag.POSTAL_CODE: r"zip( ?code)?|post(al)? ?code|postal|plz|postleitzahl|postale|pstlz|pocztowy",
-    Tag.CITY: r"city|town|suburb|ort|ville|ciudad|stadt|wohnort|citta|cidade|woonplaats|miasto",
-    Tag.STATE: r"state|province",
-    Tag.COUNTRY: r"country|^(land( 1)?|pays|pais|paese|kraj)$",
-    Tag.IDENTIFIER: r"id|ssn|sku|isbn|issn|isrc|upc|ean|gtin|mpn|doi|vin|(street|house) n(o|umber)",
-    Tag.ADDRESS_2: r"(addr(ess)?|street)( line)? [23]|apartment|apt|suite",
-    Tag.ADDRESS: r"addr(ess)?|street|strasse|adresse|direccion"
-    r"|stras|straat|adres|indirizzo|endereco|ulica",
-    Tag.COMPANY: r"company|organi[sz]ation|employer|manufacturer|brand|vendor|supplier|firma"
-    r"|firmenname|unternehmen|societe|entreprise|raison sociale|empresa|azienda|bedrijf",
-    Tag.COORDINATES: r"lat(itude)?|lng|lon(gitude)?|coord(inate)?s",
-    Tag.NUMBER: r"price|amount|cost|salary|revenue|weight",
-    Tag.DATE: r"date|year",
-}
-_POINT = r"^\(?-?\d\d?\.\d{2,}[,; ]+-?\d{1,3}\.\d{2,}\)?$"
-_VALUES = {
-    Tag.EMAIL: r"^[^@\s]+@[^@\s]+\.\w+$",
-    Tag.URL: r"^(https?://|www\.)\S+$",
-    Tag.DATE: r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|\pL{3,9})[-/. ](\d\d)?\d\d"
-    r"|\pL{3,9} \d\d?, \d{4})([ T]\d\d?:.*)?$",
-    Tag.PHONE: r"^((\+\d{1,3}[ .-]?)?\(?\d{3}[) ./-]+\d{3}[ .-]\d{4}|\+[\d ()-]{9,})$",
-    Tag.POSTAL_CODE: r"^(\d{5}-\d{4}|\pL\pL?\d[\pL\d]? \d\pL\pL|\pL\d\pL \d\pL\d)$",
-    Tag.COORDINATES: _POINT,
-    Tag.NUMBER: r"^([$€£] ?[\d.,]+|[\d.,]+ ?[$€£]|-?\d+[.,]\d\d?)$",
-}
-# Cleaning for these tags keeps little but digits, so a header alone is not enough.
-_REQUIRED_SHAPES = {
-    Tag.PHONE: r"(\d\D*){5}",
-    Tag.NUMBER: r"^\D{0,4}[\d.,'\pZ]+\D{0,4}$",
-    Tag.COORDINATES: rf"^-?[\d.,]+$|{_POINT}",
-    Tag.DATE: r"^\D{0,22}\d.{0,35}$",
-    Tag.BIRTHDATE: r"\d",
-}
-
 
 def header_words(header: str) -> str:
     """`FirstName`, `first_name` and `First name` all become `first name`."""
@@ -96,10 +47,12 @@ def suggest_tag(header: str, values: pa.ChunkedArray) -> Tag:
     is_few = len(sample.unique()) <= min(_MOST_STAFF, len(sample) / _ROWS_AN_OWNER)
     if (is_few and _STAFF.search(words)) or _BOOKKEEPING.search(words):
         return Tag.IGNORE
-    for tag, pattern in _HEADERS.items():
-        if re.search(rf"\b({pattern})\b", words) and _may_be(tag, sample):
+    for tag in Tag:
+        is_named = tag.spec.headers and re.search(rf"\b({tag.spec.headers})\b", words)
+        if is_named and _may_be(tag, sample):
             return tag
-    by_shape = (tag for tag, shape in _VALUES.items() if len(sample) and _fits(sample, shape))
+    shaped = (tag for tag in Tag if tag.spec.telling_shape and len(sample))
+    by_shape = (tag for tag in shaped if _fits(sample, tag.spec.telling_shape))
     return next(by_shape, None) or _by_words(sample) or Tag.TEXT
 
 
@@ -108,7 +61,7 @@ def _may_be(tag: Tag, sample: pa.Array) -> bool:
         return _fits(sample, "@", 0.2) or len(sample) < _FEWEST_VALUES
     if tag is Tag.TITLE:  # books and products have titles too
         return _share_in(clean_text(sample), built_in(Lookup.TITLES)) >= 0.8
-    return _fits(sample, _REQUIRED_SHAPES.get(tag, ""))
+    return _fits(sample, tag.spec.required_shape)
 
 
 def _by_words(sample: pa.Array) -> Tag | None:

@@ -37,7 +37,7 @@ def attributes(request: HttpRequest, member: Member) -> HttpResponseBase:
     sources = queries.sources_with_specs(member.project, schema)
     choices = [(each.name, each.name) for each in schema.attributes]
     context |= {
-        "tags": [(tag.value, tag.label) for tag in Tag],
+        "tags": [(tag.value, tag.label) for tag in sorted(Tag, key=lambda tag: tag.label)],
         # Rendered once, because every column's list repeats it.
         "attribute_options": format_html_join(
             "", '<option value="{}">{}</option>', [(OWN_ATTRIBUTE, "A new attribute"), *choices]

@@ -1,0 +1,19 @@
+"""The names of the lookup tables. `preparing/lookups.py` reads them."""
+
+from enum import StrEnum
+
+
+class Lookup(StrEnum):
+    """The tables that cleaning consults."""
+
+    PLACEHOLDERS = "placeholders"
+    JUNK_EMAIL_NAMES = "junk_email_names"
+    NICKNAMES = "nicknames"
+    TITLES = "titles"
+    NAME_SUFFIXES = "name_suffixes"
+    DEGREES = "degrees"
+    GENDERS = "genders"
+    ADDRESS_WORDS = "address_words"
+    STATES = "states"
+    COUNTRIES = "countries"
+    COMPANY_SUFFIXES = "company_suffixes"

@@ -1,0 +1,191 @@
+"""The kinds of value. Each is declared here once, with what every stage needs to know of it."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from mastering.engine.core.lookups import Lookup
+
+NOBODIES = (
+    *(("JOHN", "DOE"), ("JANE", "DOE"), ("MAX", "MUSTERMANN"), ("ERIKA", "MUSTERMANN")),
+    *(("ANONYMOUS", "DONOR"), ("ANONYMOUS", "USER"), ("GUEST", "USER"), ("GUEST", "CUSTOMER")),
+    *(("TEST", "TEST"), ("TEST", "USER"), ("CURRENT", "RESIDENT"), ("VALUED", "CUSTOMER")),
+)
+"""Given names and surnames that stand for nobody when they stand together."""
+
+_ANONYMOUS = "ANONYMOUS|ANONYM[EO]?"
+_NO_DATE = r"0+|00010101|17530101|1899123[01]|19000101|19010101|99991231|9+"
+_POINT = r"^\(?-?\d\d?\.\d{2,}[,; ]+-?\d{1,3}\.\d{2,}\)?$"
+
+
+@dataclass(frozen=True, kw_only=True)
+class TagSpec:
+    label: str = ""
+    """What the screens call it, if not its name."""
+
+    headers: str = ""
+    """A pattern for the words of a header that suggest it, in lower case and without accents."""
+    required_shape: str = ""
+    """A pattern that most values must have too, where cleaning would spoil other values."""
+    telling_shape: str = ""
+    """A pattern for values that suggest it under any header."""
+
+    cleaner: str = "text.clean_text"
+    """A function in `preparing`. `cleaning.clean` says what it is given."""
+    lookup: Lookup | None = None
+    """The table of its standard forms."""
+    is_transliterated: bool = False
+    """Whether a value in another alphabet is compared in Latin letters too."""
+    fillers: str = ""
+    """A pattern for the cleaned values that stand for none."""
+
+
+class Tag(StrEnum):
+    """A header takes the first tag that fits: "email address" is an email, and not an address."""
+
+    spec: TagSpec
+
+    def __new__(cls, name: str, spec: TagSpec | None = None) -> "Tag":
+        tag = str.__new__(cls, name)
+        tag._value_, tag.spec = name, spec or TagSpec()
+        return tag
+
+    @property
+    def label(self) -> str:
+        return self.spec.label or self.replace("_", " ").capitalize()
+
+    # fmt: off
+    EMAIL = "email", TagSpec(
+        headers=r"e ?mail(adresse|adres|address)?|courriel|correo|smtp addr|e post",
+        telling_shape=r"^[^@\s]+@[^@\s]+\.\w+$",
+        cleaner="emails.clean_email",
+    )
+    URL = "url", TagSpec(
+        label="URL",
+        headers=r"url|web ?site|home ?page|ip address",
+        telling_shape=r"^(https?://|www\.)\S+$",
+        cleaner="emails.clean_url",
+    )
+    PHONE = "phone", TagSpec(
+        headers=r"(tele|cell)?phone|tel|mobile|cell|fax|telefon(o|e|nummer)?"
+        r"|telefoon|handy|mobil|telf",
+        required_shape=r"(\d\D*){5}",
+        telling_shape=r"^((\+\d{1,3}[ .-]?)?\(?\d{3}[) ./-]+\d{3}[ .-]\d{4}|\+[\d ()-]{9,})$",
+        cleaner="cleaning.clean_phone_of_country",
+        fillers=r"0+|1{7,}|9{7,}|1234567(89)?0?",
+    )
+    BIRTHDATE = "birthdate", TagSpec(
+        headers=r"dob|birth ?(date|day)|date of birth|born|geburtsdatum|naissance|nacimiento"
+        r"|nascita|nascimento|geboortedatum|urodzenia",
+        required_shape=r"\d",
+        cleaner="cleaning.clean_date",
+        fillers=_NO_DATE,
+    )
+    GIVEN_NAME = "given_name", TagSpec(
+        headers=r"(first|given|fore|f) ?name|^(first|given)$|vorname|prenom|voornaam|imie",
+        cleaner="names.clean_given_name",
+        is_transliterated=True,
+        fillers=_ANONYMOUS,
+    )
+    SURNAME = "surname", TagSpec(
+        headers=r"^(\w+ )?((last|family|sur|l) ?name)|^last$|nachname|apellidos?"
+        r"|familienname|nom de famille|cognome|achternaam|sobrenome|nazwisko",
+        cleaner="names.clean_surname",
+        is_transliterated=True,
+        fillers=_ANONYMOUS,
+    )
+    FULL_NAME = "full_name", TagSpec(
+        headers=r"(full|person|contact|customer|patient) ?name",
+        cleaner="names.clean_full_name",
+        is_transliterated=True,
+        fillers="|".join([_ANONYMOUS, *map(" ".join, NOBODIES)]),
+    )
+    TITLE = "title", TagSpec(
+        label="Title (Mr, Dr)",
+        headers=r"title|salutation|prefix|honorific",
+        cleaner="cleaning.clean_by_table",
+        lookup=Lookup.TITLES,
+    )
+    SUFFIX = "suffix", TagSpec(
+        label="Suffix (Jr, III)",
+        headers=r"suffix",
+        cleaner="cleaning.clean_by_table",
+        lookup=Lookup.NAME_SUFFIXES,
+    )
+    GENDER = "gender", TagSpec(
+        headers=r"gender|sex",
+        cleaner="cleaning.clean_by_table",
+        lookup=Lookup.GENDERS,
+    )
+    POSTAL_CODE = "postal_code", TagSpec(
+        headers=r"zip( ?code)?|post(al)? ?code|postal|plz|postleitzahl|postale|pstlz|pocztowy",
+        telling_shape=r"^(\d{5}-\d{4}|\pL\pL?\d[\pL\d]? \d\pL\pL|\pL\d\pL \d\pL\d)$",
+        cleaner="addresses.clean_postal_code",
+        fillers=r"0+|99999",
+    )
+    CITY = "city", TagSpec(
+        headers=r"city|town|suburb|ort|ville|ciudad|stadt|wohnort|citta|cidade|woonplaats|miasto",
+        cleaner="addresses.clean_city",
+        is_transliterated=True,
+    )
+    STATE = "state", TagSpec(
+        headers=r"state|province",
+        cleaner="cleaning.clean_by_table",
+        lookup=Lookup.STATES,
+    )
+    COUNTRY = "country", TagSpec(
+        headers=r"country|^(land( 1)?|pays|pais|paese|kraj)$",
+        cleaner="cleaning.clean_by_table",
+        lookup=Lookup.COUNTRIES,
+    )
+    IDENTIFIER = "identifier", TagSpec(
+        headers=r"id|ssn|sku|isbn|issn|isrc|upc|ean|gtin|mpn|doi|vin|(street|house) n(o|umber)",
+        cleaner="codes.clean_identifier",
+        fillers=r"0+|9{7,}|X{3,}",
+    )
+    ADDRESS_2 = "address_2", TagSpec(
+        label="Address line 2",
+        headers=r"(addr(ess)?|street)( line)? [23]|apartment|apt|suite",
+        cleaner="addresses.clean_address_line",
+    )
+    ADDRESS = "address", TagSpec(
+        headers=r"addr(ess)?|street|strasse|adresse|direccion"
+        r"|stras|straat|adres|indirizzo|endereco|ulica",
+        cleaner="addresses.clean_address",
+        is_transliterated=True,
+    )
+    COMPANY = "company", TagSpec(
+        headers=r"company|organi[sz]ation|employer|manufacturer|brand|vendor|supplier|firma"
+        r"|firmenname|unternehmen|societe|entreprise|raison sociale|empresa|azienda|bedrijf",
+        cleaner="companies.clean_company",
+        is_transliterated=True,
+    )
+    COORDINATES = "coordinates", TagSpec(
+        headers=r"lat(itude)?|lng|lon(gitude)?|coord(inate)?s",
+        required_shape=rf"^-?[\d.,]+$|{_POINT}",
+        telling_shape=_POINT,
+        cleaner="numbers.clean_coordinates",
+        fillers=r"0|0 0",
+    )
+    NUMBER = "number", TagSpec(
+        headers=r"price|amount|cost|salary|revenue|weight",
+        required_shape=r"^\D{0,4}[\d.,'\pZ]+\D{0,4}$",
+        telling_shape=r"^([$€£] ?[\d.,]+|[\d.,]+ ?[$€£]|-?\d+[.,]\d\d?)$",
+        cleaner="numbers.clean_number",
+        fillers=r"0",
+    )
+    DATE = "date", TagSpec(
+        headers=r"date|year",
+        required_shape=r"^\D{0,22}\d.{0,35}$",
+        telling_shape=r"^(\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/. ](\d\d?|\pL{3,9})[-/. ](\d\d)?\d\d"
+        r"|\pL{3,9} \d\d?, \d{4})([ T]\d\d?:.*)?$",
+        cleaner="cleaning.clean_date",
+        fillers=_NO_DATE,
+    )
+    TEXT = "text", TagSpec(cleaner="codes.clean_text_or_code", is_transliterated=True)
+    IGNORE = "ignore", TagSpec()
+    # Keys keep their letter case, in which alone another system's ids may differ.
+    FOREIGN_KEY = "foreign_key", TagSpec(cleaner="codes.as_code", fillers=r"0+|-1")
+    """Records that share its value are the same."""
+    SEPARATION_KEY = "separation_key", TagSpec(cleaner="codes.as_code", fillers=r"0+|-1")
+    """Records whose values differ are not the same."""
+    # fmt: on
