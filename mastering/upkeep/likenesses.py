@@ -37,7 +37,7 @@ class Roles:
         self._names = {column for name in naming for column in spec.feeds[name].columns}
 
     def spellings(self, row: pa.Table) -> dict[str, list[int]]:
-        """Each name less any one letter. Two names that are a slip apart have one in common."""
+        """Each name less any one letter. Two names that are a typo apart have one in common."""
         found = {}
         for column in self._names.intersection(row.column_names):
             name = (squeeze(row[column].combine_chunks())[0].as_py() or "")[:_LONGEST_NAME]

@@ -86,8 +86,8 @@ def check_pairs(run):
     assert np.array_equal(generated.pairs.keys, expected.pairs.keys)
     assert np.array_equal(generated.clauses, expected.clauses)
     afresh = compare(candidates.index, candidates.pairs, features=candidates.unsupervised.features)
-    # An unchanged pair keeps the rarity that its values and tokens had when it was compared.
-    by_rarity = (Measure.RARITY, *BY_TOKENS, *[Measure.LEVEL] * (not afresh.is_lean))
+    # An unchanged pair keeps the frequencies that its values and tokens had when it was compared.
+    by_rarity = (Measure.IDF, *BY_TOKENS, *[Measure.LEVEL] * (not afresh.is_lean))
     for feature, values in candidates.similarities.values.items():
         if feature.measure not in by_rarity:
             np.testing.assert_allclose(values, afresh.values[feature], atol=1e-6)

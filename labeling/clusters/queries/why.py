@@ -205,7 +205,7 @@ class Why:
             yield from (Link(pair, f"the rule {rule}", _RULE) for _, pair in self._named(links))
         if grading := self._grading:
             for at, pair in self._named(grading.pairs):
-                if grading.votes[at] > 0:
+                if grading.signs[at] > 0:
                     pattern = grading.level.parsed[grading.pattern_of[at]]
                     yield Link(pair, f"the pattern {pattern.name}", _SCORE)
 

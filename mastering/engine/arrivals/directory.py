@@ -17,7 +17,7 @@ from msgspec import structs
 
 from mastering.engine.blocking.hashed_keys import hashed_term
 from mastering.engine.blocking.model import Clause
-from mastering.engine.comparing.index import RecordIndex, rarities
+from mastering.engine.comparing.index import RecordIndex, inverse_frequencies
 from mastering.engine.core.arrays import Ints, distinct, ranges
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.keys import Entries, chained
@@ -116,7 +116,7 @@ class Directory:
         for name in index.columns.keys() & self._counts:
             column, (known, counts, filled) = index.columns[name], self._counts[name]
             at = np.searchsorted(known, hashes(column.values)).clip(max=len(known) - 1)
-            column.rarities = rarities(counts[at] + 1, filled + 1)
+            column.idf = inverse_frequencies(counts[at] + 1, filled + 1)
         return index
 
     def _keys(self, index: RecordIndex) -> Entries:

@@ -84,7 +84,7 @@ def _cover(
 
 
 def _terms_on(name: str, tag: Tag) -> list[KeyTerm]:
-    """The whole value, and what is left of it after a slip of the pen."""
+    """The whole value, and what is left of it after a typo."""
     if tag is Tag.EMAIL:
         return [Equal(name), SameKey(name, Key.EMAIL_NAME)]
     if tag is Tag.ADDRESS:
@@ -142,8 +142,8 @@ def _agreement(survey: Survey, crowding: dict[KeyTerm, Crowding], pool: Pairs) -
         best = np.zeros(len(pairs))
         for term, (entries, comparisons) in crowding.items():
             if term.attribute == attribute:
-                rarity = np.log((entries + 1) ** 2 / (2 * comparisons + 1))
-                best = np.maximum(best, rarity * terms.passes(term, pairs.left, pairs.right))
+                idf = np.log((entries + 1) ** 2 / (2 * comparisons + 1))
+                best = np.maximum(best, idf * terms.passes(term, pairs.left, pairs.right))
         filled = terms.blocks(Equal(attribute)).per_record > 0
         total += best - ((best == 0) & filled[pairs.left] & filled[pairs.right])
     return total

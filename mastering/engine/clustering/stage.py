@@ -36,8 +36,8 @@ class Scores:
 
     scored: Partitions[Scored]
     threshold: float
-    votes: Partitions[Scored] | None = None
-    """Where rules decide, these stand in for the scores, and groups join if they sum above 0."""
+    signed: Partitions[Scored] | None = None
+    """Rules give 1 or -1 in place of a score, and two groups join if theirs sum above 0."""
     leader_of: Dataset[Ints] | None = None
     """For each record, the first of its group of identical records."""
     more_pairs: MorePairs | None = None
@@ -132,21 +132,21 @@ def cluster_records(
     if scores.leader_of:
         members = zip_with(_with_leaders, members, grouping.rows, grouping.gather(scores.leader_of))
     scored = grouping.pairs_within(scores.scored)
-    threshold = 0 if scores.votes else scores.threshold
+    threshold = 0 if scores.signed else scores.threshold
 
     def clustered(
         rows: Ints,
         own: Records,
         known: Scored,
         added: Scored | None,
-        votes: Scored | None,
+        signed: Scored | None,
         related: Related | None,
         *links: Pairs,
     ) -> Components:
         every = known.including(*added) if added else known
         constraints = decisions.within(own).among(own)
         clustering = cluster_under_rules(
-            own, votes or every, links, constraints, threshold, related
+            own, signed or every, links, constraints, threshold, related
         )
         return Components(
             rows, own, every, added or Scored.none(), links, constraints, related, clustering
@@ -158,7 +158,7 @@ def cluster_records(
         members,
         scored,
         scores.more_pairs(grouping, members, scored) if scores.more_pairs else nothing,
-        grouping.pairs_within(scores.votes) if scores.votes else nothing,
+        grouping.pairs_within(scores.signed) if scores.signed else nothing,
         kept_apart.within_each(grouping) if kept_apart else nothing,
         *map(grouping.pairs_within, rule_links),
     )

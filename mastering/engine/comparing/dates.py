@@ -6,19 +6,16 @@ import pyarrow.compute as pc
 
 from mastering.engine.comparing.edits import edit_similarities
 from mastering.engine.comparing.quantities import closeness
+from mastering.engine.comparing.variants import Resemblance, Variant, allowing_for
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.values import as_mask
 from mastering.engine.preparing.dates import day_numbers
 
-# No edit similarity of a date has one of these values, so each also tells why two dates agree.
-TRANSPOSED = 0.881
-PARTLY_KNOWN = 0.761
-
 _CENTURY_DAYS = 36_500
 
 
-def date_similarities(dates: pa.Array, left: Ints, right: Ints) -> Floats:
-    """Edit similarity, or more if day and month are swapped or one date only says less."""
+def compare_dates(dates: pa.Array, left: Ints, right: Ints) -> Resemblance:
+    """Compares the digits, allowing for a swapped day and month and for a partly known date."""
     turned = pc.replace_substring_regex(dates, r"^(\d{4})(\d\d)(\d\d)$", r"\1\3\2")
     transposed = pc.index_in(turned, dates).fill_null(-1).to_numpy()[left] == right
     partly_known = np.zeros(len(left), bool)
@@ -28,10 +25,8 @@ def date_similarities(dates: pa.Array, left: Ints, right: Ints) -> Floats:
         is_longer = as_mask(pc.greater(pc.utf8_length(dates), digits))
         coarser = np.where(is_longer, coarser, -1)
         partly_known |= (coarser[left] == right) | (coarser[right] == left)
-    best = edit_similarities(dates, left, right)
-    for holds, least in ((transposed, TRANSPOSED), (partly_known, PARTLY_KNOWN)):
-        best[holds] = best[holds].clip(min=least)
-    return best
+    variants = {Variant.TRANSPOSED: transposed, Variant.PARTLY_KNOWN: partly_known}
+    return allowing_for(variants, edit_similarities(dates, left, right))
 
 
 def date_closeness(dates: pa.Array, left: Ints, right: Ints) -> Floats:

@@ -27,8 +27,8 @@ _FULL_WEIGHT_CHARACTERS = 60
 _SHORT_NUMBER_CHARACTERS = 3
 
 
-def rarities(counts: Ints, filled: int) -> Floats:
-    """Of values that so many records hold: minus the log of the share of others that do."""
+def inverse_frequencies(counts: Ints, filled: int) -> Floats:
+    """Gives minus the log of the share of the other records that hold each value."""
     logs: Floats = np.log((filled + 1) / (counts - 1).clip(min=1)).astype(np.float32)
     return logs
 
@@ -58,8 +58,8 @@ class Column:
         """Of more records, among which each of its values, flattened, occurs `counts` times."""
         self.totals = totals
         if counts is not None:
-            self.rarities = np.zeros(len(self.values), np.float32)
-            self.rarities[self.codes] = rarities(counts, totals.filled)
+            self.idf = np.zeros(len(self.values), np.float32)
+            self.idf[self.codes] = inverse_frequencies(counts, totals.filled)
         return self
 
     @property
@@ -72,8 +72,8 @@ class Column:
         return float(self.counts @ (self.counts - 1) / max(self.filled * (self.filled - 1), 1))
 
     @cached_property
-    def rarities(self) -> Floats:
-        return rarities(self.counts, self.filled)
+    def idf(self) -> Floats:
+        return inverse_frequencies(self.counts, self.filled)
 
     @cached_property
     def first_codes(self) -> Ints:

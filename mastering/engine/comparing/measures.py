@@ -11,6 +11,7 @@ from mastering.engine.comparing import codes, contacts, dates, names, quantities
 from mastering.engine.comparing.chosen import chosen_similarities
 from mastering.engine.comparing.edits import edit_similarities
 from mastering.engine.comparing.index import Column
+from mastering.engine.comparing.variants import Resemblance, Variant
 from mastering.engine.comparing.vectors import containments, cosines
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.schema import Tag, Tokenizer
@@ -18,15 +19,17 @@ from mastering.engine.preparing.lookups import Lookups
 
 
 class Measure(StrEnum):
-    """The first four are what the model weighs. The others are similarities, from 0 to 1."""
+    """The model weighs the first four, and the fifth explains. The others run from 0 to 1."""
 
     LEVEL = "level"
-    RARITY = "rarity"
-    """Minus the log of the share of other records that hold the commoner of the two values."""
+    IDF = "idf"
+    """The inverse document frequency of the commoner value, for the term-frequency adjustment."""
     NUMBERS = "numbers"
     """The level of the numbers within two texts."""
     CODES = "codes"
     """The level of their longer words that hold a digit, such as model numbers."""
+    VARIANT = "variant"
+    """The known way, such as a nickname, in which two values are spellings of one."""
     TRIGRAMS = "trigrams"
     WORDS = "words"
     CONTAINMENT = "containment"
@@ -70,13 +73,11 @@ BY_TOKENS = (*_OF_TEXT, Measure.CODES, Measure.CODE_TRIGRAMS, Measure.SHORT_NUMB
 
 _BY_SPELLING: dict[Measure, Callable[[pa.Array, Ints, Ints], Floats]] = {
     Measure.EDITS: edit_similarities,
-    Measure.FULL_NAME: names.full_name_similarities,
     Measure.LAST_WORD: names.last_word_similarities,
     Measure.LOCAL_PART: contacts.local_part_similarities,
     Measure.PHONE: contacts.phone_similarities,
     Measure.HOUSE_NUMBER: contacts.same_house_numbers,
     Measure.STREET: contacts.street_similarities,
-    Measure.DATE: dates.date_similarities,
     Measure.DAYS: dates.date_closeness,
     Measure.RATIO: quantities.ratios,
     Measure.DISTANCE: quantities.place_closeness,
@@ -96,15 +97,22 @@ class ValuePairs:
     def __init__(self, column: Column, left: Ints, right: Ints, lookups: Lookups) -> None:
         self.column, self.left, self.right, self._lookups = column, left, right, lookups
         self._measured: dict[Measure, Floats] = {}
+        self._variants: dict[Measure, Ints] = {}
 
     def __getitem__(self, measure: Measure) -> Floats:
         if measure not in self._measured:
             self._measured[measure] = self._take(measure)
         return self._measured[measure]
 
+    def variants(self, measure: Measure) -> Ints:
+        """Gives the `Variant` that the measure found each pair to be."""
+        none = np.full(len(self[measure]), Variant.NONE, np.int8)
+        return self._variants.get(measure, none)
+
     def where(self, kept: Mask) -> "ValuePairs":
         some = ValuePairs(self.column, self.left[kept], self.right[kept], self._lookups)
         some._measured = {measure: each[kept] for measure, each in self._measured.items()}
+        some._variants = {measure: each[kept] for measure, each in self._variants.items()}
         return some
 
     @cached_property
@@ -118,10 +126,20 @@ class ValuePairs:
     def _take(self, measure: Measure) -> Floats:
         column, left, right = self.column, self.left, self.right
         match measure:
-            case Measure.RARITY:
-                return np.minimum(column.rarities[left], column.rarities[right])
+            case Measure.IDF:
+                return np.minimum(column.idf[left], column.idf[right])
             case Measure.GIVEN_NAME:
-                return names.given_name_similarities(*self._spelled, self._lookups)
+                return self._noted(
+                    measure, names.compare_given_names(*self._spelled, self._lookups)
+                )
+            case Measure.FULL_NAME:
+                return self._noted(measure, names.compare_full_names(*self._spelled))
+            case Measure.DATE:
+                return self._noted(measure, dates.compare_dates(*self._spelled))
+            case Measure.VARIANT:
+                spelled = (each for each in measures_of(column) if each not in BY_TOKENS)
+                found: Floats = np.max([np.zeros(len(left)), *map(self.variants, spelled)], axis=0)
+                return found
             case Measure.NUMBERS:
                 return codes.number_levels(*self._spelled, are_addresses=column.tag is Tag.ADDRESS)
             case Measure.CODES:
@@ -135,3 +153,7 @@ class ValuePairs:
             case Measure.TRIGRAMS | Measure.WORDS:
                 return cosines(column.vectors(Tokenizer(measure)), left, right)
         return _BY_SPELLING[measure](*self._spelled)
+
+    def _noted(self, measure: Measure, found: Resemblance) -> Floats:
+        self._variants[measure] = found.variants
+        return found.similarities

@@ -7,22 +7,18 @@ import pyarrow.compute as pc
 from mastering.engine.comparing.edits import edit_similarities, without
 from mastering.engine.comparing.index import Column
 from mastering.engine.comparing.tokens import words
+from mastering.engine.comparing.variants import Resemblance, Variant, allowing_for
 from mastering.engine.comparing.vectors import dots
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.values import as_mask, codes_of
 from mastering.engine.preparing.lookups import Lookups
 
-# No edit similarity of a name has one of these values, so each also tells why two names agree.
-SWAPPED = 0.899
-NICKNAME = 0.851
-INITIAL = 0.651
-
 _MISTYPED = 0.7
 
 
-def given_name_similarities(names: pa.Array, left: Ints, right: Ints, lookups: Lookups) -> Floats:
-    """Of the first words: their edit similarity, or more for a nickname or a fitting initial."""
+def compare_given_names(names: pa.Array, left: Ints, right: Ints, lookups: Lookups) -> Resemblance:
+    """Compares the first words by their spelling, allowing for nicknames and initials."""
     encoded = pc.list_element(pc.split_pattern(names, " "), 0).dictionary_encode()
     codes, given = encoded.indices.to_numpy(), encoded.dictionary
     one, other = codes[left], codes[right]
@@ -32,19 +28,17 @@ def given_name_similarities(names: pa.Array, left: Ints, right: Ints, lookups: L
     initials = codes_of(pc.utf8_slice_codeunits(given, 0, 1))
     is_initial = as_mask(pc.equal(pc.utf8_length(given), 1))
     fits_initial = (initials[one] == initials[other]) & (is_initial[one] | is_initial[other])
-    reasons = [
-        edit_similarities(given, one, other),
-        NICKNAME * is_nickname,
-        INITIAL * fits_initial,
-        SWAPPED * _have_same_words(names, left, right),
-    ]
-    best: Floats = np.max(reasons, axis=0)
-    return best
+    variants = {
+        Variant.NICKNAME: is_nickname,
+        Variant.INITIAL: fits_initial,
+        Variant.SWAPPED: _have_same_words(names, left, right),
+    }
+    return allowing_for(variants, edit_similarities(given, one, other))
 
 
-def full_name_similarities(names: pa.Array, left: Ints, right: Ints) -> Floats:
-    edits = edit_similarities(names, left, right)
-    return np.where(_have_same_words(names, left, right), edits.clip(min=SWAPPED), edits)
+def compare_full_names(names: pa.Array, left: Ints, right: Ints) -> Resemblance:
+    swapped = _have_same_words(names, left, right)
+    return allowing_for({Variant.SWAPPED: swapped}, edit_similarities(names, left, right))
 
 
 def last_word_similarities(names: pa.Array, left: Ints, right: Ints) -> Floats:

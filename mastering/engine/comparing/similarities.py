@@ -11,8 +11,9 @@ import pyarrow as pa
 from mastering.engine.comparing.index import Column, RecordIndex
 from mastering.engine.comparing.levels import WHOLE_RECORD_CUTS, Level
 from mastering.engine.comparing.measures import BY_TOKENS, Measure, ValuePairs, measures_of
-from mastering.engine.comparing.names import SWAPPED, are_swapped
+from mastering.engine.comparing.names import are_swapped
 from mastering.engine.comparing.value_levels import levels_of
+from mastering.engine.comparing.variants import LEAST_SIMILARITY, Variant
 from mastering.engine.comparing.vectors import containments, cosines
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
@@ -101,7 +102,7 @@ def features_for(index: RecordIndex, plan: Plan) -> list[Feature]:
     features, is_lean = [], not plan.compares_tokens
     for column in index.columns.values():
         similarities = measures_of(column)
-        measures = [Measure.LEVEL, Measure.RARITY]
+        measures = [Measure.LEVEL, Measure.IDF]
         if may_name_a_thing(index, column):
             measures += [Measure.NUMBERS] if is_lean else [Measure.NUMBERS, Measure.CODES]
         if not is_lean or similarities[0] in BY_TOKENS:
@@ -181,7 +182,7 @@ def _compare_attribute(
 
     yield Feature(column.name, Measure.LEVEL), (best_levels := best(levels))
     for measure, values in found.items():
-        if measure is Measure.RARITY and not is_single:
+        if measure is Measure.IDF and not is_single:
             values = np.where(levels == best_levels[pair], values, 0)
         yield Feature(column.name, measure), best(values)
 
@@ -194,7 +195,8 @@ def _forgive_swapped_names(index: RecordIndex, pairs: Pairs, values: dict[Featur
     swapped = are_swapped(*names, pairs)
     for column in names:
         if Measure.CHOSEN not in measures_of(column):
-            least = dict.fromkeys(measures_of(column), SWAPPED) | {Measure.LEVEL: Level.CLOSE}
+            least = dict.fromkeys(measures_of(column), LEAST_SIMILARITY[Variant.SWAPPED])
+            least |= {Measure.LEVEL: Level.CLOSE, Measure.VARIANT: Variant.SWAPPED}
             for measure, lowest in least.items():
                 if (found := values.get(Feature(column.name, measure))) is not None:
                     found[swapped] = found[swapped].clip(min=lowest)

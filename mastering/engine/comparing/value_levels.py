@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from mastering.engine.comparing import dates, names
 from mastering.engine.comparing.levels import (
     CONTAINED_SHARE,
     DISTANCE_CUTS,
@@ -16,7 +15,8 @@ from mastering.engine.comparing.levels import (
     cut,
 )
 from mastering.engine.comparing.measures import Measure, ValuePairs, measures_of
-from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.comparing.variants import Variant
+from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.schema import Tag
 
 _CUTS = {Measure.CHOSEN: TOKEN_CUTS, Measure.RATIO: RATIO_CUTS, Measure.DISTANCE: DISTANCE_CUTS}
@@ -52,19 +52,20 @@ def _of_texts(values: ValuePairs) -> Ints:
 def _of_full_names(values: ValuePairs) -> Ints:
     """Half of a name says little when the other half differs."""
     given, whole = values[Measure.GIVEN_NAME], _spelling(values, Measure.FULL_NAME)
-    first = at_least(cut(given, EDIT_CUTS), Level.CONTAINED, _has(given, names.INITIAL))
+    is_initial = values.variants(Measure.GIVEN_NAME) == Variant.INITIAL
+    first = at_least(cut(given, EDIT_CUTS), Level.CONTAINED, is_initial)
     levels = np.minimum(first, cut(values[Measure.LAST_WORD], EDIT_CUTS))
     levels = at_least(levels, Level.CONTAINED, whole.is_part)
-    is_swapped = _has(values[Measure.FULL_NAME], names.SWAPPED)
+    is_swapped = values.variants(Measure.FULL_NAME) == Variant.SWAPPED
     return at_least(levels, Level.CLOSE, whole.is_typo | is_swapped)
 
 
 def _of_spellings(values: ValuePairs, main: Measure) -> Ints:
-    similarities, spelling = values[main], _spelling(values, main)
-    levels = at_least(cut(similarities, EDIT_CUTS), Level.CLOSE, spelling.is_typo)
-    is_nickname = _has(similarities, names.NICKNAME)
+    variants, spelling = values.variants(main), _spelling(values, main)
+    levels = at_least(cut(values[main], EDIT_CUTS), Level.CLOSE, spelling.is_typo)
+    is_nickname = variants == Variant.NICKNAME
     levels = at_most(levels, Level.PARTLY_ALIKE, _are_both_common(values) & ~is_nickname)
-    says_less = _has(similarities, names.INITIAL) | _has(similarities, dates.PARTLY_KNOWN)
+    says_less = (variants == Variant.INITIAL) | (variants == Variant.PARTLY_KNOWN)
     levels[says_less] = Level.CONTAINED
     if main in (Measure.EDITS, Measure.GIVEN_NAME):
         levels = at_least(levels, Level.CONTAINED, spelling.is_part & ~spelling.is_typo)
@@ -79,7 +80,7 @@ def _are_both_common(values: ValuePairs) -> Mask:
     """Then neither is a typo of the other, however alike they are: 2007 and 2008, say."""
     column = values.column
     least_share = max(_COMMON_SHARE, _COMMON_HOLDERS / column.totals.filled)
-    is_common = column.rarities < -np.log(least_share)
+    is_common = column.idf < -np.log(least_share)
     both: Mask = is_common[values.left] & is_common[values.right]
     return both
 
@@ -87,8 +88,3 @@ def _are_both_common(values: ValuePairs) -> Mask:
 def _spelling(values: ValuePairs, measure: Measure) -> Spelling:
     lengths = values.column.lengths
     return Spelling(values[measure], lengths[values.left], lengths[values.right])
-
-
-def _has(similarities: Floats, reason: float) -> Mask:
-    has: Mask = np.abs(similarities - reason) < 1e-5
-    return has

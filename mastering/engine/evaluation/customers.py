@@ -165,8 +165,8 @@ class _Clerk:
             return text
         at = self._random.randrange(1, len(text) - 1)
         one, other = text[at], text[at + 1]
-        slips = [other + one] if text.isdigit() else [other + one, other, one + one + other]
-        return text[:at] + self._random.choice(slips) + text[at + 2 :]
+        typos = [other + one] if text.isdigit() else [other + one, other, one + one + other]
+        return text[:at] + self._random.choice(typos) + text[at + 2 :]
 
     def _unless(self, missing: float, value: str) -> str | None:
         return None if self._chance(missing) else value

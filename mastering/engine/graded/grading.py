@@ -83,6 +83,6 @@ class Grading:
         ]
 
     @cached_property
-    def votes(self) -> Ints:
-        """1 for a pass and -1 for a fail pattern. Other pairs have no say in who is linked."""
+    def signs(self) -> Ints:
+        """Gives 1 for a pass pattern, -1 for a fail pattern and 0 for any other pair."""
         return self.decided(Category.PASS).astype(np.int8) - self.decided(Category.FAIL)

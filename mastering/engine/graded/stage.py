@@ -44,8 +44,8 @@ class Graded:
         inside = self.last.map(lambda own: np.ones(len(own.pairs), bool))
         if self.group_of:
             inside = _are_inside(self.last, self.group_of).persist()
-        votes = self.last.join(inside, lambda own, is_inside: _cast(own, is_inside))
-        return Scores(self.last.join(inside, scored).persist(), SUSPECT_SCORE, votes)
+        signed = self.last.join(inside, lambda own, is_inside: _signed(own, is_inside))
+        return Scores(self.last.join(inside, scored).persist(), SUSPECT_SCORE, signed)
 
     def groups_around(self, first_of: Dataset[Ints]) -> Dataset[Ints]:
         """Joins the groups that a cluster has records in, so that every cluster is in one group."""
@@ -109,10 +109,10 @@ def _grade(
 
 def _groups_by(gradings: Partitions[Grading], values: Dataset[Values]) -> Clusters:
     """What keeps two people apart does not keep them out of one household."""
-    votes = gradings.map(_cast).persist()
+    signed = gradings.map(_signed).persist()
     free = values.map(lambda own: unlimited(own.records))
     free = replace(free, layout=replace(free.layout, schema=unlimited_schema(free.schema)))
-    return cluster_records(free, Scores(votes, SUSPECT_SCORE, votes), Decisions({}))
+    return cluster_records(free, Scores(signed, SUSPECT_SCORE, signed), Decisions({}))
 
 
 def _are_inside(gradings: Partitions[Grading], group_of: Dataset[Ints]) -> Partitions[Mask]:
@@ -128,7 +128,7 @@ def _pairs_inside(groups: Components) -> Pairs:
     return unscored_within(groups.cluster_of, Pairs.union([]), seed=0).through(groups.rows)
 
 
-def _cast(grading: Grading, counts: Mask | bool = True) -> Scored:
+def _signed(grading: Grading, counts: Mask | bool = True) -> Scored:
     """Two sets of records join if more pairs between them pass than fail."""
-    votes = grading.votes * counts
-    return Scored(Pairs(grading.pairs.keys[votes != 0]), votes[votes != 0].astype(float))
+    signed = grading.signs * counts
+    return Scored(Pairs(grading.pairs.keys[signed != 0]), signed[signed != 0].astype(float))

@@ -130,7 +130,7 @@ class _Fit:
             kinds.append(self._siblings(model, kind, (1 - matches) * np.exp(log_odds - others)))
         ceilings = model.ceilings
         if records.one_per_cluster.any():
-            is_match = self._competition.shared_out(match - others) > 0
+            is_match = self._competition.constrained(match - others) > 0
             ceilings = _plain(sources.ceilings(records, pairs, similarities.likeness(), is_match))
         roles = {each.feature: each.role for each in model.comparisons}
         strangers = self._strangers_among_random(matches, cluster_of)

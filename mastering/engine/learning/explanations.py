@@ -50,9 +50,9 @@ def explain(candidates: Candidates, model: Model, pair: RefPair) -> Explanation:
     near = _all_that_bears_on(asked, candidates, in_blocking)
     at = near.pairs.find(asked)
     terms = {cause: float(term[0]) for cause, term in model.terms(near, at).items()}
-    unshared = model.log_odds(near)
-    log_odds = float(near.competition.shared_out(unshared)[at[0]])
-    lost_to_competitors = float(unshared[at[0]]) - log_odds
+    unconstrained = model.log_odds(near)
+    log_odds = float(near.competition.constrained(unconstrained)[at[0]])
+    lost_to_competitors = float(unconstrained[at[0]]) - log_odds
     terms[CONTEXT] += log_odds - sum(terms.values())
 
     measured = _measured(near, at)
@@ -106,17 +106,17 @@ def _all_that_bears_on(asked: Pairs, candidates: Candidates, in_blocking: bool) 
 
 
 def _measured(near: Candidates, at: Ints) -> dict[str | None, dict[Measure, float]]:
-    """With the similarities that give a level's reason, which lean data does not keep."""
+    """Gives one pair's stored measures, and takes those that say why it has its levels."""
     stored = near.similarities.take(at)
-    columns, values = near.index.columns.values(), stored.values
     reasons = [
         Feature(column.name, measure)
-        for column in columns
-        for measure in measures_of(column)
-        if Feature(column.name, Measure.LEVEL) in values and measure not in BY_TOKENS
+        for column in near.index.columns.values()
+        for measure in (Measure.VARIANT, *measures_of(column))
+        if Feature(column.name, Measure.LEVEL) in stored.values
+        and measures_of(column)[0] not in BY_TOKENS
+        and measure not in BY_TOKENS
     ]
-    if not near.unsupervised.plan.compares_tokens:
-        values = compare(near.index, stored.pairs, features=reasons).values | values
+    values = compare(near.index, stored.pairs, features=reasons).values | stored.values
     measured: dict[str | None, dict[Measure, float]] = {}
     for (attribute, measure), (value,) in values.items():
         measured.setdefault(attribute, {})[measure] = float(value)

@@ -24,10 +24,10 @@ from mastering.engine.plan import Plan
 
 MISSING = len(Level)
 
-# A cell is a level and a rarity. Rarities are rounded, so that weights can be looked up by cell.
+# A cell is a level and a rounded inverse document frequency, so that weights can be looked up.
 _STEPS_A_NAT = 4
-_RARITIES = 96
-LEVEL_OF_CELL, _RARITY_OF_CELL = np.divmod(np.arange((MISSING + 1) * _RARITIES), _RARITIES)
+_IDF_STEPS = 96
+LEVEL_OF_CELL, _IDF_OF_CELL = np.divmod(np.arange((MISSING + 1) * _IDF_STEPS), _IDF_STEPS)
 _IMPOSSIBLE = -100
 _SUREST = 80
 
@@ -56,10 +56,10 @@ class Comparison(Struct, frozen=True):
     """Below 1 if it says much the same as others, as a city and its postal code do."""
 
     def cells(self, similarities: Similarities) -> Ints:
-        cells = levels_of(similarities, self.feature) * np.int16(_RARITIES)
+        cells = levels_of(similarities, self.feature) * np.int16(_IDF_STEPS)
         if self.coincidence is not None:
-            rarities = similarities.values[Feature(self.feature.attribute, Measure.RARITY)]
-            cells += (np.fmax(rarities, 0) * _STEPS_A_NAT + 0.5).astype(np.int16)
+            idf = similarities.values[Feature(self.feature.attribute, Measure.IDF)]
+            cells += (np.fmax(idf, 0) * _STEPS_A_NAT + 0.5).astype(np.int16)
         return cells
 
     def bayes_factors(self, chances: Floats | tuple[float, ...]) -> Floats:
@@ -73,7 +73,7 @@ class Comparison(Struct, frozen=True):
         u: Floats = np.append(self.u, 1)[LEVEL_OF_CELL]
         if self.coincidence is None:
             return u
-        share = np.exp(-_RARITY_OF_CELL / _STEPS_A_NAT)
+        share = np.exp(-_IDF_OF_CELL / _STEPS_A_NAT)
         # The few other holders of a rare value are more likely duplicates than strangers.
         share *= np.minimum(1, self.coincidence * self.filled * (share * self.filled))
         nearly = np.where(LEVEL_OF_CELL >= Level.CONTAINED, np.maximum(u, share), u)

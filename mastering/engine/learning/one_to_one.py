@@ -1,4 +1,7 @@
-"""A pair's competitors: the other pairs that join one of its records to the same source."""
+"""The one-to-one constraint, under which a record matches at most one of a source's records.
+
+A pair's competitors are the other pairs that join one of its records to the same source.
+"""
 
 from functools import cached_property
 
@@ -44,10 +47,11 @@ class Competition:
         return leads
 
     def scores(self, log_odds: Floats) -> Floats:
-        scores: Floats = expit(self.shared_out(log_odds))
+        scores: Floats = expit(self.constrained(log_odds))
         return scores
 
-    def shared_out(self, log_odds: Floats) -> Floats:
+    def constrained(self, log_odds: Floats) -> Floats:
+        """Gives the log-odds that are left under the one-to-one constraint."""
         if not self._records.one_per_cluster.any():
             return log_odds
         return discounted(log_odds, self.discounts(log_odds))

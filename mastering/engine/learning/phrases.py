@@ -3,23 +3,24 @@
 from collections.abc import Mapping
 from math import isclose, isnan, log
 
-from mastering.engine.comparing import dates, names
 from mastering.engine.comparing.index import Column
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.measures import Measure
+from mastering.engine.comparing.variants import Variant
 from mastering.engine.core.schema import Tag
 
 Measured = Mapping[Measure, float]
 
-_REASONS = {
-    (Measure.GIVEN_NAME, names.NICKNAME): "a nickname",
-    (Measure.GIVEN_NAME, names.INITIAL): "an initial",
-    (Measure.GIVEN_NAME, names.SWAPPED): "names swapped",
-    (Measure.EDITS, names.SWAPPED): "names swapped",
-    (Measure.DATE, dates.TRANSPOSED): "day and month swapped",
-    (Measure.DATE, dates.PARTLY_KNOWN): "agrees as far as it is known",
-    (Measure.LOCAL_PART, 1.0): "same before the @",
-    (Measure.CHOSEN, 1.0): "same by the chosen comparison",
+_OF_VARIANTS = {
+    Variant.NICKNAME: "a nickname",
+    Variant.INITIAL: "an initial",
+    Variant.SWAPPED: "names swapped",
+    Variant.TRANSPOSED: "day and month swapped",
+    Variant.PARTLY_KNOWN: "agrees as far as it is known",
+}
+_OF_FULL_AGREEMENT = {
+    Measure.LOCAL_PART: "same before the @",
+    Measure.CHOSEN: "same by the chosen comparison",
 }
 _BY_LEVEL = (
     "differs",
@@ -41,13 +42,15 @@ def attribute_phrase(column: Column, measured: Measured) -> str:
         return "missing"
     level = Level(int(measured[Measure.LEVEL]))
     if level is Level.EQUAL:
-        return _same(column, measured[Measure.RARITY])
+        return _same(column, measured[Measure.IDF])
     if measured.get(Measure.STREET) == 1 and measured[Measure.HOUSE_NUMBER] == 0:
         return "same street, another number"
     if level >= Level.CONTAINED:
-        for (measure, value), reason in _REASONS.items():
-            if isclose(measured.get(measure, 0), value, rel_tol=1e-5):
-                return reason
+        if variant := Variant(int(measured.get(Measure.VARIANT, Variant.NONE))):
+            return _OF_VARIANTS[variant]
+        for measure, phrase in _OF_FULL_AGREEMENT.items():
+            if isclose(measured.get(measure, 0), 1, rel_tol=1e-5):
+                return phrase
     if level >= Level.ALIKE and measured.get(Measure.NUMBERS) == Level.DIFFERENT:
         return "similar, with another number"
     return (_OF_PLACES if column.tag is Tag.COORDINATES else _BY_LEVEL)[level]
@@ -58,8 +61,8 @@ def whole_record_phrase(measured: Measured) -> str:
     return "missing" if isnan(level) else _OF_THE_WHOLE[int(level)]
 
 
-def _same(column: Column, rarity: float) -> str:
-    if rarity >= -log(max(_RARE_SHARE, min(_RARE_HOLDERS / column.totals.filled, 0.1))):
+def _same(column: Column, idf: float) -> str:
+    if idf >= -log(max(_RARE_SHARE, min(_RARE_HOLDERS / column.totals.filled, 0.1))):
         return "same, and rare"
-    is_common = rarity < -log(max(_COMMON_SHARE, _RARE_HOLDERS / column.totals.filled))
+    is_common = idf < -log(max(_COMMON_SHARE, _RARE_HOLDERS / column.totals.filled))
     return "same, but common" if is_common else "same"

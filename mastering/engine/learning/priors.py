@@ -96,7 +96,7 @@ PRIORS = {
 RECORDS_TO_DOUBLE = 2_000
 """Beliefs about matches gain their own worth again with every so many records.
 
-The siblings that could outvote them grow in number with the file.
+The siblings that could outweigh them grow in number with the file.
 """
 
 NAMESAKES_A_RECORD = {

@@ -59,7 +59,7 @@ def fit_regression(
     """On the pairs' unsupervised log-odds and their features. It needs examples of both verdicts.
 
     An example that may be a mistake counts by its chance of being right: first by those log-odds,
-    and then by each round's fit. So one that stands alone fades, and several that agree are heard.
+    and then by each round's fit. So one that stands alone fades, and several that agree count.
     """
     positions = np.concatenate([each.positions for each in examples])
     is_match = np.concatenate([each.is_match for each in examples])

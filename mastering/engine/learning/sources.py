@@ -35,7 +35,7 @@ def prior_log_odds(
 ) -> tuple[float, ...]:
     """For each two sources, the pairs of a kind against all the pairs that they have.
 
-    Those `expected` in all are shared out evenly, and added to those that were `found`.
+    Those `expected` in all are spread evenly, and added to those that were `found`.
     """
     pairs = pair_counts(schema, statistics)
     # A small file cannot be expected to be mostly duplicates.
@@ -80,12 +80,12 @@ def ceilings(records: Records, pairs: Pairs, likeness: Floats, is_match: Mask) -
     np.maximum.at(witness, own[closest], other[closest])
 
     witnessed = is_match & within & (witness[pairs.left] >= 0) & (witness[pairs.right] >= 0)
-    heard, confirmed = (
+    witnesses, confirmed = (
         np.bincount(records.source_of[pairs.left], each, len(records.schema.sources))
         + _BENEFIT_OF_THE_DOUBT
         for each in (witnessed, witnessed & pairs.share(witness))
     )
-    highest: Floats = np.interp(confirmed / heard, _CONFIRMED, (_LOWEST_CEILING, 1))
+    highest: Floats = np.interp(confirmed / witnesses, _CONFIRMED, (_LOWEST_CEILING, 1))
     return highest
 
 

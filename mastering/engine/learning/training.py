@@ -45,7 +45,7 @@ def fit_model(
     Labels that are nearly all of one kind only push every score one way, and count as few.
     """
     # What the one-to-one constraint explains of a verdict must not be learnt as well.
-    log_odds = candidates.competition.shared_out(candidates.unsupervised_log_odds)
+    log_odds = candidates.competition.constrained(candidates.unsupervised_log_odds)
     regression = fit_regression([*decided, *pseudo], log_odds, candidates.features)
     kinds = [sum(x.weight * (x.is_match == said).sum() for x in decided) for said in (True, False)]
     effective = float(min(sum(kinds), _LABELS_OF_ONE_KIND + _MOST_LOPSIDED * min(kinds)))

@@ -74,8 +74,8 @@ class DateColumn:
     @property
     def order(self) -> DateOrder | None:
         """What the numbers that are too large for a month show, if any do."""
-        votes = Counter((first > 12, second > 12) for first, second, _ in self._numeric)
-        lead = votes[True, False] - votes[False, True]
+        counts = Counter((first > 12, second > 12) for first, second, _ in self._numeric)
+        lead = counts[True, False] - counts[False, True]
         return DateOrder.DAY_FIRST if lead > 0 else DateOrder.MONTH_FIRST if lead < 0 else None
 
     @property

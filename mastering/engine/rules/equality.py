@@ -38,8 +38,8 @@ def links_by_rule(data: Dataset[Data], rules: tuple[str, ...]) -> list[Partition
 def score_by_rules(data: Dataset[Data], links: Sequence[Partitions[Pairs]]) -> Scores:
     """Lists the links as sure pairs. They are not averaged, since the links themselves bind."""
     pairs = by_left_record(reduce(lambda one, other: one.concat(other), links), data.layout.count)
-    no_votes = data.backend.distribute([Scored.none()])
-    return Scores(pairs.map(lambda own: Scored(own, np.ones(len(own)))), _THRESHOLD, no_votes)
+    none_signed = data.backend.distribute([Scored.none()])
+    return Scores(pairs.map(lambda own: Scored(own, np.ones(len(own)))), _THRESHOLD, none_signed)
 
 
 def rule_keys(conditions: Sequence[Condition], data: Data, *, portable: bool) -> Entries:

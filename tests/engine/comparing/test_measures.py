@@ -5,7 +5,6 @@ import numpy as np
 import pytest
 from msgspec import structs
 
-from mastering.engine.comparing import dates, names
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.measures import Measure
@@ -16,18 +15,18 @@ from mastering.engine.plan import Plan
 from tests.engine.made_up import index_of
 
 TWO_VALUES = {
-    "a nickname": (Tag.GIVEN_NAME, "Bill", "William", Measure.GIVEN_NAME, names.NICKNAME),
-    "an initial": (Tag.GIVEN_NAME, "W.", "William", Measure.GIVEN_NAME, names.INITIAL),
+    "a nickname": (Tag.GIVEN_NAME, "Bill", "William", Measure.GIVEN_NAME, 0.85),
+    "an initial": (Tag.GIVEN_NAME, "W.", "William", Measure.GIVEN_NAME, 0.65),
     "another initial": (Tag.GIVEN_NAME, "B.", "William", Measure.GIVEN_NAME, 0),
-    "a full name turned": (Tag.FULL_NAME, "Ada Tern", "Tern Ada", Measure.FULL_NAME, names.SWAPPED),
+    "a full name turned": (Tag.FULL_NAME, "Ada Tern", "Tern Ada", Measure.FULL_NAME, 0.9),
     "two letters turned": (Tag.SURNAME, "Marsh", "Masrh", Measure.EDITS, 0.8),
     "a new provider": (Tag.EMAIL, "ada@one.example", "ada@two.example", Measure.LOCAL_PART, 1),
     "only the provider": (Tag.EMAIL, "ada@one.example", "bob@one.example", Measure.LOCAL_PART, 0),
     "no area code": (Tag.PHONE, "202 555 0147", "555 0147", Measure.PHONE, 0.95),
     "a neighbour's street": (Tag.ADDRESS, "12 Elm St", "14 Elm Street Apt 2", Measure.STREET, 1),
     "a neighbour's number": (Tag.ADDRESS, "12 Elm St", "14 Elm St", Measure.HOUSE_NUMBER, 0),
-    "day for month": (Tag.BIRTHDATE, "1980-03-12", "1980-12-03", Measure.DATE, dates.TRANSPOSED),
-    "a year alone": (Tag.BIRTHDATE, "1980-03-12", "1980", Measure.DATE, dates.PARTLY_KNOWN),
+    "day for month": (Tag.BIRTHDATE, "1980-03-12", "1980-12-03", Measure.DATE, 0.88),
+    "a year alone": (Tag.BIRTHDATE, "1980-03-12", "1980", Measure.DATE, 0.76),
     "amounts": (Tag.NUMBER, "$80.00", "100", Measure.RATIO, 0.8),
     "fewer words": (Tag.TEXT, "steel kettle", "large steel kettle", Measure.CONTAINMENT, 1),
 }
@@ -53,14 +52,14 @@ def test_each_tag_has_comparisons_that_suit_it(case):
 def test_a_given_name_and_surname_in_each_others_place_agree():
     index = index_of(a={"first_name": ["Ada", "Quill"], "surname": ["Quill", "Ada"]})
 
-    assert measured(index, "first_name", Measure.GIVEN_NAME) == pytest.approx(names.SWAPPED)
-    assert measured(index, "surname", Measure.EDITS) == pytest.approx(names.SWAPPED)
+    assert measured(index, "first_name", Measure.GIVEN_NAME) == pytest.approx(0.9)
+    assert measured(index, "surname", Measure.EDITS) == pytest.approx(0.9)
 
 
 def test_a_rare_name_in_common_says_more_than_a_common_one():
     index = index_of(a={"surname": ["Quill"] * 2 + ["Smith"] * 20})
 
-    rare, common, mixed = (measured(index, "surname", Measure.RARITY, n, n + 1) for n in (0, 2, 1))
+    rare, common, mixed = (measured(index, "surname", Measure.IDF, n, n + 1) for n in (0, 2, 1))
 
     assert rare > common == mixed > 0
 
@@ -135,7 +134,7 @@ def test_a_missing_value_has_no_similarity():
     index = index_of(a={"surname": ["Quill", None], "city": ["Leeds", "Leeds"]})
 
     assert isnan(measured(index, "surname", Measure.EDITS))
-    assert isnan(measured(index, "surname", Measure.RARITY))
+    assert isnan(measured(index, "surname", Measure.IDF))
 
 
 @pytest.mark.parametrize(

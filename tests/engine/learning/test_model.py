@@ -150,8 +150,8 @@ def test_a_score_is_the_posterior_probability_that_the_manual_states():
             return 1
         u = comparison.u[int(level)]
         if comparison.coincidence and level >= Level.CONTAINED:
-            rarity = values[Feature(comparison.feature.attribute, Measure.RARITY)][at]
-            share = np.exp(-round(4 * rarity) / 4)
+            idf = values[Feature(comparison.feature.attribute, Measure.IDF)][at]
+            share = np.exp(-round(4 * idf) / 4)
             share *= min(1, comparison.coincidence * comparison.filled**2 * share)
             u = share if level == Level.EQUAL else max(u, share)
         return (chances[0] + (level > 0) * chances[int(level)] / u) ** comparison.discount

@@ -11,7 +11,7 @@ from mastering.engine.comparing.edits import without
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.pairs import pair_keys, split_keys
 from mastering.engine.core.values import codes_of, crossings, gather, offsets_of, owners
-from mastering.engine.graded.routines import bands, companies, people, places
+from mastering.engine.graded.routines import common, companies, people, places
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import blank_to_null, clean_text, without_dots
 
@@ -65,7 +65,7 @@ _SCORING = {
         companies.BUSINESS_NAME_SCORES,
     ),
     Routine.STREETS: Scoring(
-        "Street names, by abbreviations, slips and sound.",
+        "Street names, by abbreviations, typos and sound.",
         80,
         88,
         places.street_scores,
@@ -84,38 +84,38 @@ _SCORING = {
     ),
     Routine.GIVENNAME: Scoring(
         "Given names, with nicknames and initials.",
-        bands.BLANK,
-        bands.BLANK,
+        common.BLANK,
+        common.BLANK,
         people.given_name_scores,
         people.GIVEN_NAME_SCORES,
     ),
     Routine.SURNAME: Scoring(
-        "Surnames, with double names, slips and sound.",
-        bands.BLANK,
-        bands.BLANK,
+        "Surnames, with double names, typos and sound.",
+        common.BLANK,
+        common.BLANK,
         people.surname_scores,
         people.SURNAME_SCORES,
     ),
     Routine.POSTCODE: Scoring(
-        "Postal codes, with slips and nearby areas.",
-        bands.BLANK,
-        bands.BLANK,
+        "Postal codes, with typos and nearby areas.",
+        common.BLANK,
+        common.BLANK,
         places.postal_code_scores,
         places.POSTAL_CODE_SCORES,
     ),
     Routine.DATE: Scoring(
-        "Dates, with swapped day and month, and slips.",
-        bands.BLANK,
-        bands.BLANK,
+        "Dates, with swapped day and month, and typos.",
+        common.BLANK,
+        common.BLANK,
         people.date_scores,
         people.DATE_SCORES,
     ),
     Routine.SPELLING: Scoring(
         "Any text, by the share of characters that agree.",
-        bands.BLANK,
-        bands.BLANK,
-        bands.spelling_scores,
-        (*bands.UNLIKE, *bands.ALIKE_BY_SPELLING),
+        common.BLANK,
+        common.BLANK,
+        common.spelling_scores,
+        (*common.UNLIKE, *common.ALIKE_BY_SPELLING),
     ),
 }
 

@@ -8,7 +8,7 @@ from mastering.engine.comparing.edits import edit_similarities
 from mastering.engine.core.arrays import Floats, Ints, ranges, slices_by_cost
 from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.values import as_mask, offsets_of
-from mastering.engine.graded.routines import bands
+from mastering.engine.graded.routines import common
 from mastering.engine.preparing.lookups import Lookups
 
 BUSINESS_NAME_SCORES = range(100)
@@ -26,8 +26,8 @@ def business_name_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Look
         one, other = left[batch], right[batch]
         scores[batch] = _scores(names.errors(one, other), names.errors(other, one))
     scores = np.floor(scores).clip(0, 99)
-    scores[scores == bands.BLANK] -= 1
-    return np.where(bands.same_but_for_spaces(texts, left, right), 99, scores)
+    scores[scores == common.BLANK] -= 1
+    return np.where(common.same_but_for_spaces(texts, left, right), 99, scores)
 
 
 def _scores(one: Floats, other: Floats) -> Floats:

@@ -7,12 +7,12 @@ import pyarrow.compute as pc
 from mastering.engine.comparing.edits import edit_similarities, without
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.values import codes_of
-from mastering.engine.graded.routines import bands
+from mastering.engine.graded.routines import common
 from mastering.engine.preparing.addresses import DIRECTIONS, STREET_KINDS, clean_address_line
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import blank_to_null, fold, without_decimal_zero
 
-STREET_SCORES = (98, 97, 95, 93, 90, 75, *bands.UNLIKE)
+STREET_SCORES = (98, 97, 95, 93, 90, 75, *common.UNLIKE)
 HOUSE_NUMBER_SCORES = (98, 95, 80, 60, 40, 20, 0)
 POSTAL_CODE_SCORES = (95, 80, 70, 0)
 
@@ -43,23 +43,23 @@ def street_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Lookups) ->
     written_out = clean_address_line(texts, lookups)
     name, kind, direction = _street_parts(written_out)
     conflict = _conflict(kind, left, right) | _conflict(direction, left, right)
-    same_name, size = bands.same(name, left, right), bands.lengths(name)
-    # One slip turns 42ND into 52ND, which is another street.
+    same_name, size = common.same(name, left, right), common.lengths(name)
+    # One typo turns 42ND into 52ND, which is another street.
     digits = codes_of(without(name, r"\D+"))
-    may_be_slip = digits[left] == digits[right]
-    is_mistyped = may_be_slip & (np.maximum(size[left], size[right]) >= _SHORTEST_MISTYPED)
-    is_mistyped &= (bands.edits(name, left, right) == 1) | (
-        bands.edits(written_out, left, right) == 1
+    may_be_typo = digits[left] == digits[right]
+    is_mistyped = may_be_typo & (np.maximum(size[left], size[right]) >= _SHORTEST_MISTYPED)
+    is_mistyped &= (common.edits(name, left, right) == 1) | (
+        common.edits(written_out, left, right) == 1
     )
     reasons = {
-        98: bands.same(written_out, left, right),
-        97: bands.same_but_for_spaces(written_out, left, right),
+        98: common.same(written_out, left, right),
+        97: common.same_but_for_spaces(written_out, left, right),
         95: same_name & ~conflict,
         93: is_mistyped & ~conflict,
         90: same_name,
-        75: may_be_slip & bands.sound_alike(name, left, right),
+        75: may_be_typo & common.sound_alike(name, left, right),
     }
-    return bands.first_that_holds(reasons, bands.unlike(edit_similarities(name, left, right)))
+    return common.first_that_holds(reasons, common.unlike(edit_similarities(name, left, right)))
 
 
 def _conflict(parts: pa.Array, left: Ints, right: Ints) -> Mask:
@@ -84,25 +84,25 @@ def house_number_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Looku
         on_its_side: Mask = fits & (low[one] % 2 == low[span] % 2)
         return on_its_side
 
-    errors, size = bands.edits(texts, left, right), bands.lengths(texts)
+    errors, size = common.edits(texts, left, right), common.lengths(texts)
     reasons = {
         98: inside(left, right) | inside(right, left),
         95: low[left] == low[right],
         0: errors >= np.maximum(size[left], size[right]),
     }
-    return bands.first_that_holds(reasons, (100 - _A_CHARACTER_ERROR * errors).clip(min=0))
+    return common.first_that_holds(reasons, (100 - _A_CHARACTER_ERROR * errors).clip(min=0))
 
 
 def postal_code_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Lookups) -> Floats:
     def start(length: int) -> pa.Array:
         return pc.if_else(
-            bands.lengths(texts) >= length, pc.utf8_slice_codeunits(texts, 0, length), ""
+            common.lengths(texts) >= length, pc.utf8_slice_codeunits(texts, 0, length), ""
         )
 
-    size = bands.lengths(texts)
+    size = common.lengths(texts)
     reasons = {
-        95: bands.same(start(5), left, right) & (np.minimum(size[left], size[right]) == 5),
-        80: bands.edits(texts, left, right) == 1,
-        70: bands.same(start(3), left, right),
+        95: common.same(start(5), left, right) & (np.minimum(size[left], size[right]) == 5),
+        80: common.edits(texts, left, right) == 1,
+        70: common.same(start(3), left, right),
     }
-    return bands.first_that_holds(reasons, 0)
+    return common.first_that_holds(reasons, 0)

@@ -53,7 +53,7 @@ levels:
 
   - name: individual
     fields:
-      - {attribute: given_name, routine: GIVENNAME, thresholds: [90, 85, 70, 50]}  # same, slip, initial, blank
+      - {attribute: given_name, routine: GIVENNAME, thresholds: [90, 85, 70, 50]}  # same, typo, initial, blank
       - {attribute: surname, routine: SURNAME, thresholds: [75, 50]}            # same or close, blank
       - {attribute: suffix, routine: PARTIAL1, thresholds: [100, 65]}           # same, blank
       - {attribute: gender, routine: PARTIAL1, thresholds: [100, 65]}           # same, blank
