@@ -41,6 +41,15 @@ def test_a_given_name_and_a_surname_can_feed_a_full_name(manager, two_sources):
     assert prepared(manager, "first_name") == ["", "", "ADA", "CY"]
 
 
+def test_a_manager_takes_a_mobile_number_out_of_its_pool(manager):
+    manager.upload("crm", "name,home_phone,mobile_phone\nAda Quill,,202 555 0101\n")
+    assert '<option value="yes" selected>' in manager.page("attributes/").text
+    save(manager)
+    assert prepared(manager, "home_phone") == prepared(manager, "mobile_phone") == ["2025550101"]
+    save(manager, ("pooled", "mobile_phone", "no"))
+    assert prepared(manager, "home_phone") == [""]
+
+
 def test_two_attributes_cannot_share_a_name_and_what_was_typed_stays(manager, two_sources):
     before = manager.call("get", "schema/").json()
     page = save(manager, ("name", "contact", "email"), ("tag", "contact", "url"))

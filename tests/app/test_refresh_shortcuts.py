@@ -206,7 +206,7 @@ def test_a_phone_goes_bad_when_one_more_person_shares_it_and_good_when_one_leave
         for n, name in enumerate([names[0]] * 70 + names)
     ]
     shop = {**customers.sources["shop"].to_pylist()[0], "given_name": names[0]}
-    shop |= {"mobile": "(212) 555-0199", "dob": "03/04/1980"}
+    shop |= {"phone_number": "(212) 555-0199", "dob": "03/04/1980"}
     manager.refresh("shop", as_csv([shop]), mode="upsert")
     ignored = []
     for some in (callers[:-1], callers, callers[:-1]):

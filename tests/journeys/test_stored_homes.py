@@ -88,6 +88,11 @@ def test_a_stored_home_shows_all_that_it_did_and_the_work_goes_on(api, seen):
     assert (refreshed["added"], refreshed["kept_out"]) == (1, 1)
     assert refreshed["ids_changed"] == 0
     api.job(f"{PROJECT}cluster-runs/")
+    # A new project would give the shop's `mobile` an attribute of its own.
+    mapping = api.call("GET", f"{PROJECT}schema/").json()
+    assert [mapping[x] for x in ("attributes", "sources")] == [
+        seen["routes"]["schema/"][x] for x in ("attributes", "sources")
+    ]
     before, after = entities(seen["tables"]["clusters"]), entities(table(api, "clusters"))
     assert after.pop(("crm", "C88888")) > max(before.values())
     assert after.keys() == before.keys()

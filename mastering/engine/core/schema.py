@@ -54,6 +54,8 @@ class Attribute(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     """With either setting, learning makes this one comparison in place of those of the tag."""
     pattern: str = ""
     """Where the regex tokenizer cuts."""
+    pooled: bool = False
+    """Whether it is compared as one with the other pooled attributes of its tag."""
 
 
 class Feed(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
@@ -102,8 +104,18 @@ class Schema(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def compared(self) -> tuple[Attribute, ...]:
-        """Those that the model weighs. Keys decide by themselves."""
-        return tuple(each for each in self.cleaned if each.tag not in KEY_TAGS)
+        """Those that the model weighs. Keys decide by themselves, and a pool counts once."""
+        in_pools = {name for others in self.pools.values() for name in others}
+        return tuple(x for x in self.cleaned if x.tag not in KEY_TAGS and x.name not in in_pools)
+
+    @property
+    def pools(self) -> dict[str, list[str]]:
+        """The first attribute of each pool, which stands for it, and the pool's others."""
+        by_tag: dict[Tag, list[str]] = {}
+        for each in self.cleaned:
+            if each.pooled:
+                by_tag.setdefault(each.tag, []).append(each.name)
+        return {first: others for first, *others in by_tag.values() if others}
 
     def tagged(self, *tags: Tag) -> list[str]:
         return [each.name for each in self.attributes if each.tag in tags]

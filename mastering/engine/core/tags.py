@@ -55,7 +55,7 @@ class Tag(StrEnum):
 
     # fmt: off
     EMAIL = "email", TagSpec(
-        headers=r"e ?mail(adresse|adres|address)?|courriel|correo|smtp addr|e post",
+        headers=r"e ?mail|^mail$",
         telling_shape=r"^[^@\s]+@[^@\s]+\.\w+$",
         cleaner="emails.clean_email",
     )
@@ -66,29 +66,26 @@ class Tag(StrEnum):
         cleaner="emails.clean_url",
     )
     PHONE = "phone", TagSpec(
-        headers=r"(tele|cell)?phone|tel|mobile|cell|fax|telefon(o|e|nummer)?"
-        r"|telefoon|handy|mobil|telf",
+        headers=r"(tele|cell)?phone(number)?|tel|mobile|cell|fax|landline",
         required_shape=r"(\d\D*){5}",
         telling_shape=r"^((\+\d{1,3}[ .-]?)?\(?\d{3}[) ./-]+\d{3}[ .-]\d{4}|\+[\d ()-]{9,})$",
         cleaner="cleaning.clean_phone_of_country",
         fillers=r"0+|1{7,}|9{7,}|1234567(89)?0?",
     )
     BIRTHDATE = "birthdate", TagSpec(
-        headers=r"dob|birth ?(date|day)|date of birth|born|geburtsdatum|naissance|nacimiento"
-        r"|nascita|nascimento|geboortedatum|urodzenia",
+        headers=r"dob|birth ?(date|day)|date of birth|born",
         required_shape=r"\d",
         cleaner="cleaning.clean_date",
         fillers=_NO_DATE,
     )
     GIVEN_NAME = "given_name", TagSpec(
-        headers=r"(first|given|fore|f) ?name|^(first|given)$|vorname|prenom|voornaam|imie",
+        headers=r"(first|given|fore|f) ?name|^(first|given)$",
         cleaner="names.clean_given_name",
         is_transliterated=True,
         fillers=_ANONYMOUS,
     )
     SURNAME = "surname", TagSpec(
-        headers=r"^(\w+ )?((last|family|sur|l) ?name)|^last$|nachname|apellidos?"
-        r"|familienname|nom de famille|cognome|achternaam|sobrenome|nazwisko",
+        headers=r"^(\w+ )?((last|family|sur|l) ?name)|^last$",
         cleaner="names.clean_surname",
         is_transliterated=True,
         fillers=_ANONYMOUS,
@@ -117,13 +114,13 @@ class Tag(StrEnum):
         lookup=Lookup.GENDERS,
     )
     POSTAL_CODE = "postal_code", TagSpec(
-        headers=r"zip( ?code)?|post(al)? ?code|postal|plz|postleitzahl|postale|pstlz|pocztowy",
+        headers=r"zip( ?code)?|post(al)? ?code|postal",
         telling_shape=r"^(\d{5}-\d{4}|\pL\pL?\d[\pL\d]? \d\pL\pL|\pL\d\pL \d\pL\d)$",
         cleaner="addresses.clean_postal_code",
         fillers=r"0+|99999",
     )
     CITY = "city", TagSpec(
-        headers=r"city|town|suburb|ort|ville|ciudad|stadt|wohnort|citta|cidade|woonplaats|miasto",
+        headers=r"city|town|suburb",
         cleaner="addresses.clean_city",
         is_transliterated=True,
     )
@@ -133,7 +130,7 @@ class Tag(StrEnum):
         lookup=Lookup.STATES,
     )
     COUNTRY = "country", TagSpec(
-        headers=r"country|^(land( 1)?|pays|pais|paese|kraj)$",
+        headers=r"country",
         cleaner="cleaning.clean_by_table",
         lookup=Lookup.COUNTRIES,
     )
@@ -148,14 +145,12 @@ class Tag(StrEnum):
         cleaner="addresses.clean_address_line",
     )
     ADDRESS = "address", TagSpec(
-        headers=r"addr(ess)?|street|strasse|adresse|direccion"
-        r"|stras|straat|adres|indirizzo|endereco|ulica",
+        headers=r"addr(ess)?|street",
         cleaner="addresses.clean_address",
         is_transliterated=True,
     )
     COMPANY = "company", TagSpec(
-        headers=r"company|organi[sz]ation|employer|manufacturer|brand|vendor|supplier|firma"
-        r"|firmenname|unternehmen|societe|entreprise|raison sociale|empresa|azienda|bedrijf",
+        headers=r"company|organi[sz]ation|employer|manufacturer|brand|vendor|supplier",
         cleaner="companies.clean_company",
         is_transliterated=True,
     )

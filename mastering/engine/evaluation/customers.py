@@ -96,7 +96,7 @@ class _Clerk:
             "given_name": case(self._given_name(person, informal=0.3)),
             "surname": case(self._surname(person, mistyped=0.04)),
             "email_address": self._email(person, missing=0.02),
-            "mobile": self._phone(person, home, "{}-{}-{}", missing=0.25),
+            "phone_number": self._phone(person, home, "{}-{}-{}", missing=0.25),
             "street": case(self._address(home, abbreviated=0.7)),
             "town": case(self._mistyped(home.city, 0.03)),
             "postcode": home.postal_code,

@@ -7,7 +7,7 @@ from mastering.engine.comparing.measures import Measure, measures_of
 from mastering.engine.comparing.similarities import Feature, may_name_a_thing
 from mastering.engine.core.schema import Tag
 from mastering.engine.learning.priors import Role
-from mastering.engine.preparing.tagging import header_words
+from mastering.engine.preparing.headers import header_words
 
 _BY_TAG = {
     Tag.GIVEN_NAME: Role.GIVEN_NAME,

@@ -52,8 +52,10 @@ class TrainedModel(Struct, frozen=True, forbid_unknown_fields=True):
         """Refuses records that it could not score as it scored its own."""
         self._check_sources([each.name for each in schema.sources])
         weighed = {each.attribute for each in self.unsupervised.features}
+        # A further phone column starts a pool, and is compared as the first was.
+        present = {replace(each, pooled=False) for each in schema.compared}
         for attribute in self.schema.compared:
-            if attribute.name in weighed and attribute not in schema.compared:
+            if attribute.name in weighed and replace(attribute, pooled=False) not in present:
                 raise InputError(
                     f"The model compares {quoted(attribute.name)} as {attribute.tag.label}, "
                     "and these records have no such attribute."

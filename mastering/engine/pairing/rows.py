@@ -19,8 +19,8 @@ from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.records import BETWEEN_VALUES, Records, SourceTable
 from mastering.engine.core.schema import KEY_TAGS, Schema, SourceSpec, Tag
 from mastering.engine.core.values import codes_of, combined_codes
+from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.prepare import prepare
-from mastering.engine.preparing.tagging import header_words
 from mastering.engine.preparing.text import blank_to_null
 from mastering.engine.reading.differences import row_texts
 

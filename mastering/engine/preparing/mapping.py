@@ -1,12 +1,18 @@
-"""Maps a new source's columns onto the attributes that exist, and adds attributes for the rest."""
+"""Maps a new source's columns onto the attributes that exist, and adds attributes for the rest.
+
+No two columns of a source are put into one attribute, so each reaches the golden record. Those that
+hold the same kind of contact detail, such as a home and a mobile number, are pooled for comparing.
+"""
 
 import re
+from collections.abc import Collection, Sequence
 
 import pyarrow as pa
 from msgspec.structs import replace
 
 from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec, Tag
-from mastering.engine.preparing.tagging import header_words, suggest_tag
+from mastering.engine.preparing.headers import header_words
+from mastering.engine.preparing.tagging import suggest_tags
 
 # Two columns with one of these tags may still hold quite different things.
 _VAGUE_TAGS = {Tag.TEXT, Tag.IDENTIFIER, Tag.NUMBER, Tag.DATE, Tag.IGNORE}
@@ -18,31 +24,52 @@ _SYNONYMS = {
     r"artists?( name)?": "artist",
     r"((pub|publication|release) )?year": "year",
 }
-_ANOTHERS = r"\b(?:owner|assistant|asst|manager|spouse|emergency|guardian|parent|referrer)\b"
-_LATITUDE, _LONGITUDE = r"\blat(itude)?\b", r"\b(lng|lon(gitude)?)\b"
+# What makes a value another's than the record's own, or no way to reach it.
+_APART = re.compile(
+    r"\b(owner|assistant|asst|manager|spouse|emergency|guardian|parent|referrer|fax|birth)\b"
+)
+_KINDS = {
+    "mobile": r"mobile|cell(phone)?",
+    "home": r"home|personal|private",
+    "work": r"work|business|office",
+    "billing": r"billing|invoice",
+    "shipping": r"shipping|delivery",
+    "other": r"other|second(ary)?|alt(ernate|ernative)?|additional|previous|former|old",
+    "latitude": r"lat(itude)?",
+    "longitude": r"lng|lon(g|gitude)?",
+}
+_CONTACT_TAGS = (Tag.EMAIL, Tag.PHONE, Tag.COORDINATES)
+_ADDRESS_TAGS = (Tag.ADDRESS, Tag.ADDRESS_2, Tag.CITY, Tag.STATE, Tag.POSTAL_CODE, Tag.COUNTRY)
 
 
 def with_source(schema: Schema, name: str, values: pa.Table, *, duplicate_free: bool) -> Schema:
-    attributes = list(schema.attributes)
-    tags = {column: suggest_tag(column, values[column]) for column in values.column_names}
-    waiting = _feeds(tags)
-    feeds: dict[str, Feed] = {}
-    for fits in (_has_its_name, _has_a_like_name, _has_its_tag):
-        for offered in list(waiting):
-            free = (each for each in attributes if each.name not in feeds)
-            if known := next((each for each in free if fits(offered, each)), None):
-                feeds[known.name] = waiting.pop(offered)
-    for offered, feed in waiting.items():
-        attributes.append(offered)
-        feeds[offered.name] = feed
+    attributes, feeds = _mapped(schema.attributes, name, values)
     source = SourceSpec(name, feeds, no_pairs_within=duplicate_free, one_per_cluster=duplicate_free)
     sources = sorted((*schema.sources, source), key=lambda each: each.name)
-    return replace(schema, attributes=tuple(attributes), sources=tuple(sources))
+    return replace(schema, attributes=attributes, sources=tuple(sources))
+
+
+def with_columns(schema: Schema, name: str, values: pa.Table) -> Schema:
+    """For a source whose header has changed. Its columns that stay keep their attributes."""
+    (spec,) = (each for each in schema.sources if each.name == name)
+    feeds = {
+        attribute: replace(feed, columns=kept)
+        for attribute, feed in spec.feeds.items()
+        if (kept := tuple(each for each in feed.columns if each in values.column_names))
+    }
+    new = values.drop_columns([each for feed in feeds.values() for each in feed.columns])
+    attributes, more = _mapped(schema.attributes, name, new, taken=feeds)
+    sources = (replace(x, feeds=feeds | more) if x is spec else x for x in schema.sources)
+    return _without_unfed(replace(schema, attributes=attributes, sources=tuple(sources)))
 
 
 def without_source(schema: Schema, name: str) -> Schema:
     sources = tuple(source for source in schema.sources if source.name != name)
     return _without_unfed(replace(schema, sources=sources))
+
+
+def goes_with(offered: Attribute, known: Attribute) -> bool:
+    return _has_a_like_name(offered, known) or _has_its_tag(offered, known)
 
 
 def _without_unfed(schema: Schema) -> Schema:
@@ -54,31 +81,45 @@ def _without_unfed(schema: Schema) -> Schema:
     )
 
 
-def _feeds(tags: dict[str, Tag]) -> dict[Attribute, Feed]:
-    """Emails go together, and phones, and a latitude with its longitude."""
+def _mapped(
+    known: Sequence[Attribute], source: str, values: pa.Table, taken: Collection[str] = ()
+) -> tuple[tuple[Attribute, ...], dict[str, Feed]]:
+    """Gives all the attributes, and a feed for each column. The `taken` get no column."""
+    waiting = [Attribute(column, tag) for column, tag in suggest_tags(values).items()]
+    feeds: dict[str, Feed] = {}
+    for fits in (_has_its_name, _has_a_like_name, _has_its_kind, _is_its_only_address):
+        for offered in list(waiting):
+            free = (x for x in known if x.name not in feeds and x.name not in taken)
+            if attribute := next((each for each in free if fits(offered, each)), None):
+                feeds[attribute.name] = Feed((offered.name,))
+                waiting.remove(offered)
+    added: list[Attribute] = []
+    for offered in _latitude_first(waiting):
+        name = offered.name
+        while any(each.name == name for each in (*known, *added)):
+            name = f"{name} ({source})"
+        added.append(replace(offered, name=name))
+        feeds[name] = Feed((offered.name,))
+    return _pooled(known, added), feeds
 
-    def columns(tag: Tag, pattern: str) -> list[str]:
-        return [
-            each for each in tags if tags[each] is tag and re.search(pattern, header_words(each))
-        ]
 
-    together = [
-        Feed(tuple(columns(Tag.EMAIL, f"^(?!.*{_ANOTHERS})"))),
-        Feed(tuple(columns(Tag.PHONE, f"^(?!.*({_ANOTHERS}|fax))"))),
-    ]
-    latitudes, longitudes = (columns(Tag.COORDINATES, each) for each in (_LATITUDE, _LONGITUDE))
-    if len(latitudes) == len(longitudes) == 1 and latitudes != longitudes:
-        together.append(Feed((*latitudes, *longitudes), joined=True))
-    feeds = {}
-    for column, tag in tags.items():
-        feed = next((each for each in together if column in each.columns), Feed((column,)))
-        is_point = feed.joined and Tag.COORDINATES not in tags
-        feeds[Attribute(str(tag) if is_point else feed.columns[0], tag)] = feed
-    return feeds
+def _latitude_first(attributes: list[Attribute]) -> list[Attribute]:
+    """A pool of coordinates is read in the order of its attributes."""
+    points = (each for each in attributes if each.tag is Tag.COORDINATES)
+    in_order = iter(sorted(points, key=lambda each: "longitude" in _kind(each)))
+    return [next(in_order) if each.tag is Tag.COORDINATES else each for each in attributes]
 
 
-def goes_with(offered: Attribute, known: Attribute) -> bool:
-    return _has_a_like_name(offered, known) or _has_its_tag(offered, known)
+def _pooled(known: Sequence[Attribute], added: Sequence[Attribute]) -> tuple[Attribute, ...]:
+    """New contact details join their tag's pool, or start one. Other choices stay as they are."""
+    names = set[str]()
+    for tag in (*_CONTACT_TAGS, *_ADDRESS_TAGS):
+        old, new = ([x for x in each if x.tag is tag and not _whose(x)] for each in (known, added))
+        pool = ([x for x in known if x.tag is tag and x.pooled] or old[:1]) + new
+        # Two columns of towns may be a suburb and its city, unless a header says otherwise.
+        if new and len(pool) > 1 and (tag in _CONTACT_TAGS or any(map(_kind, pool))):
+            names.update(each.name for each in pool)
+    return tuple(replace(x, pooled=True) if x.name in names else x for x in (*known, *added))
 
 
 def _has_its_name(offered: Attribute, known: Attribute) -> bool:
@@ -96,8 +137,18 @@ def _has_its_tag(offered: Attribute, known: Attribute) -> bool:
         return False
     if offered.tag in _VAGUE_TAGS:
         return _meaning(offered.name) == _meaning(known.name)
-    one, other = (re.findall(f"{_ANOTHERS}|fax", header_words(x.name)) for x in (offered, known))
-    return one == other
+    return _whose(offered) == _whose(known)
+
+
+def _has_its_kind(offered: Attribute, known: Attribute) -> bool:
+    return _has_its_tag(offered, known) and _kind(offered) == _kind(known)
+
+
+def _is_its_only_address(offered: Attribute, known: Attribute) -> bool:
+    """A plain `City` meets a `Billing City`, but that never meets a `Shipping City`."""
+    kinds = _kind(offered), _kind(known)
+    is_main = not all(kinds) and "other" not in (*kinds[0], *kinds[1])
+    return offered.tag in _ADDRESS_TAGS and is_main and _has_its_tag(offered, known)
 
 
 def _meaning(header: str) -> str:
@@ -105,18 +156,15 @@ def _meaning(header: str) -> str:
     return next((word for each, word in _SYNONYMS.items() if re.fullmatch(each, words)), words)
 
 
-def with_columns(schema: Schema, name: str, values: pa.Table) -> Schema:
-    """For a source whose header has changed. Its columns that stay keep their attributes."""
-    (spec,) = (each for each in schema.sources if each.name == name)
-    feeds = {
-        attribute: replace(feed, columns=kept)
-        for attribute, feed in spec.feeds.items()
-        if (kept := tuple(each for each in feed.columns if each in values.column_names))
-    }
-    new = values.drop_columns([each for feed in feeds.values() for each in feed.columns])
-    mapped = with_source(replace(schema, sources=()), name, new, duplicate_free=False)
-    for attribute, feed in mapped.sources[0].feeds.items():
-        known = feeds.get(attribute)
-        feeds[attribute] = replace(known, columns=known.columns + feed.columns) if known else feed
-    sources = (replace(spec, feeds=feeds) if each is spec else each for each in schema.sources)
-    return _without_unfed(replace(mapped, sources=tuple(sources)))
+def _whose(attribute: Attribute) -> list[str]:
+    """Empty for the record's own."""
+    return [] if attribute.tag is Tag.BIRTHDATE else _APART.findall(header_words(attribute.name))
+
+
+def _kind(attribute: Attribute) -> list[str]:
+    """Which of a record's phones, emails or addresses it is. Empty for the main one."""
+    if attribute.tag not in (*_CONTACT_TAGS, *_ADDRESS_TAGS):
+        return []
+    words = header_words(attribute.name)
+    kinds = [kind for kind, pattern in _KINDS.items() if re.search(rf"\b({pattern})\b", words)]
+    return kinds + re.findall(r"\b[2-9]\b", words) * (attribute.tag in _CONTACT_TAGS)

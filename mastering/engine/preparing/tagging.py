@@ -7,9 +7,9 @@ from functools import cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.names import visible
 from mastering.engine.core.schema import Lookup, Tag
 from mastering.engine.preparing.bad_values import is_placeholder
+from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.lookups import Lookups, built_in
 from mastering.engine.preparing.text import any_of, clean_text, fold, without_dots
 
@@ -20,22 +20,58 @@ _TWO_NAMES = r"(?P<first>[A-Z]+) (?P<second>[A-Z]+)(?: [A-Z]+)?"
 _STREET = r"^\d+[A-Z]? (\S+ ){1,4}(STREET|ST|AVENUE|AVE|ROAD|RD|DRIVE|DR|LANE|LN|BLVD|CT|PL|WAY)\b"
 _ROW_NUMBER = re.compile(r"((rec|record|row|unique) ?)?(id|uuid|index|key)|row( n(o|umber))?")
 
-# What a CRM notes about a row. Its owner is a member of staff, and holds many rows.
-_STAFF = re.compile(
-    r"\b(owner|(created|modified|updated) by|assigned to|sales ?(rep|person)|account manager)\b"
-)
+# What a system notes about a row, which says nothing of who the row is about.
 _BOOKKEEPING = re.compile(
     r"\b(opt(ed)? ?(in|out)|do ?not ?\w+|unsubscribed?|accepts \w+ marketing|bounced?|consent"
-    r"|source file|system modstamp)\b"
+    r"|created|modified|updated|imported|(creation|import|entry) date|date (added|entered)"
+    r"|last (activity|contacted|login|seen|viewed|referenced)|status|(lifecycle|lead) stage"
+    r"|source (file|system)|file ?name|record type|is deleted|system field|reports to"
+    r"|(contact|lead|account|record|company) owner|owner id|assigned to|account manager"
+    r"|associated \w+ ids?)\b|\bsource$|^(notes?|comments?)$"
 )
+# These are members of staff, unless the file is a list of them.
+_STAFF = re.compile(r"\b(owner|sales ?(rep|person))\b")
 _MOST_STAFF, _ROWS_AN_OWNER = 100, 4
+_NAME_PARTS = {Tag.GIVEN_NAME, Tag.SURNAME}
+_PERSONAL = {*_NAME_PARTS, Tag.FULL_NAME, Tag.EMAIL}
 
 
-def header_words(header: str) -> str:
-    """`FirstName`, `first_name` and `First name` all become `first name`."""
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", visible(header))
-    folded = fold(pa.array([spaced]))[0].as_py().lower()
-    return " ".join(re.findall(r"[^\W\d_]+|\d+", folded)) or header
+def suggest_tags(table: pa.Table) -> dict[str, Tag]:
+    """Suggests a tag for each column, and lets the other columns settle what one leaves open."""
+    tags = {column: suggest_tag(column, table[column]) for column in table.column_names}
+    staff = [column for column in tags if _STAFF.search(header_words(column))]
+    if any(tag in _PERSONAL for column, tag in tags.items() if column not in staff):
+        tags |= dict.fromkeys(staff, Tag.IGNORE)
+    for column in tags:
+        if header_words(column) == "name":
+            tags[column] = _tag_of_name(column, tags, table)
+    return tags
+
+
+def _tag_of_name(column: str, tags: dict[str, Tag], table: pa.Table) -> Tag:
+    """`Nom` beside `Prénom` is the surname, and `Nombre` beside `Apellidos` the given name."""
+    others = {tag: name for name, tag in tags.items() if name != column}
+    rows = table.slice(0, SAMPLED_VALUES)
+    names = clean_text(rows[column].combine_chunks()).to_pylist()
+
+    def share_within(tag: Tag) -> float:
+        """Of the rows whose other value is a word of the name, or has one before its @."""
+        texts = fold(rows[others[tag]].combine_chunks()).to_pylist()
+        both = [
+            (x.split(), y.partition("@")[0]) for x, y in zip(names, texts, strict=True) if x and y
+        ]
+        return sum(any(x in text for x in words if len(x) > 2) for words, text in both) / (
+            len(both) or 1
+        )
+
+    if parts := _NAME_PARTS & others.keys():
+        if share_within(min(parts)) >= 0.5:
+            return Tag.FULL_NAME
+        return min(_NAME_PARTS - parts, default=tags[column])
+    is_of_people = others.keys() & {Tag.BIRTHDATE, Tag.GENDER, Tag.TITLE} or (
+        Tag.EMAIL in others and share_within(Tag.EMAIL) >= 0.4
+    )
+    return Tag.FULL_NAME if is_of_people and tags[column] is Tag.TEXT else tags[column]
 
 
 def suggest_tag(header: str, values: pa.ChunkedArray) -> Tag:

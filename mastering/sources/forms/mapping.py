@@ -58,6 +58,7 @@ def with_mapping(schema: Schema, posted: Mapping[str, str]) -> Schema:
             each,
             name=names[each.name],
             tag=_chosen(Tag, posted.get(field_name("tag", each.name), each.tag)),
+            pooled=posted.get(field_name("pooled", each.name), "yes" * each.pooled) == "yes",
         )
         for each in schema.attributes
     }
@@ -83,7 +84,9 @@ def _remapped(
                 key = column
                 while key in attributes or key in (each.name for each in attributes.values()):
                     key = f"{key} ({source.name})"
-                attributes[key] = Attribute(key, attributes[before].tag)
+                attributes[key] = Attribute(
+                    key, attributes[before].tag, pooled=attributes[before].pooled
+                )
             elif key not in attributes:
                 raise InputError(f"The attribute {quoted(key)} is gone. Load the page again.")
             columns_of[key].append(column)

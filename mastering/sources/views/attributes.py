@@ -47,6 +47,9 @@ def attributes(request: HttpRequest, member: Member) -> HttpResponseBase:
                 "title": each.name,
                 "name": _field(posted, each.name, "name", each.name),
                 "tag": _field(posted, each.tag.value, "tag", each.name),
+                "pooled": each in schema.cleaned
+                and len(schema.tagged(each.tag)) > 1
+                and _field(posted, "yes" if each.pooled else "no", "pooled", each.name),
                 "columns": [row for source in sources for row in _columns(posted, each, *source)],
             }
             for each in schema.attributes

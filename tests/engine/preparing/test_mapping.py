@@ -1,10 +1,17 @@
+from itertools import zip_longest
+
 import pyarrow as pa
 import pytest
+from msgspec.structs import replace
 
+from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.schema import Feed, Tag
+from mastering.engine.pipeline import run
+from mastering.engine.preparing.mapping import with_columns, without_source
 from mastering.engine.preparing.prepare import prepare
-from mastering.engine.preparing.tagging import suggest_tag
-from tests.engine.made_up import records_of
+from mastering.engine.preparing.tagging import suggest_tag, suggest_tags
+from mastering.engine.settings import Matching, Method
+from tests.engine.made_up import inputs_of, records_of
 
 
 @pytest.mark.parametrize(
@@ -15,7 +22,7 @@ from tests.engine.made_up import records_of
         ("E-mail address", ["x@example.org", "x"], Tag.EMAIL),
         ("Email Opt Out", ["TRUE", "FALSE"], Tag.IGNORE),
         ("donotemail", ["0", "1"], Tag.IGNORE),
-        ("Email Status", ["valid", "risky"], Tag.TEXT),
+        ("Email Status", ["valid", "risky"], Tag.IGNORE),
         ("Owner Email", ["rep@example.org"], Tag.IGNORE),
         ("Created By", ["Robert Quill"], Tag.IGNORE),
         ("Postleitzahl", ["10115"], Tag.POSTAL_CODE),
@@ -59,7 +66,7 @@ def test_a_second_source_maps_by_name_by_tag_and_by_meaning():
     }
 
 
-def test_two_emails_are_two_values_and_two_coordinates_are_one():
+def test_pooled_columns_stay_attributes_and_are_compared_as_one():
     records = records_of(
         a={
             "email1": ["a@x.org", None, "c@x.org"],
@@ -68,23 +75,114 @@ def test_two_emails_are_two_values_and_two_coordinates_are_one():
             "email2": ["b@x.org", "b@x.org", "C@x.org"],
         }
     )
-    assert records.schema.sources[0].feeds == {
-        "email1": Feed(("email1", "email2")),
-        "coordinates": Feed(("Lat", "Lng"), joined=True),
-    }
-    assert {name: each.to_pylist() for name, each in prepare(records).records.values.items()} == {
+    assert all(feed == Feed((name,)) for name, feed in records.schema.sources[0].feeds.items())
+    cleaned = prepare(records).records.values
+    assert {each.name: cleaned[each.name].to_pylist() for each in records.schema.compared} == {
         "email1": [["A@X.ORG", "B@X.ORG"], ["B@X.ORG"], ["C@X.ORG"]],
-        "coordinates": [["52.1 4.3"], [], []],
+        "Lat": [["52.1 4.3"], [], []],
     }
 
 
-def test_someone_elses_email_is_not_pooled_with_the_records_own():
-    own = {"Email": ["a@x.org"], "Assistant Email": ["b@x.org"], "Other Email": ["c@x.org"]}
-    sources = records_of(a=own, b={"Owner Email": ["d@x.org"]}).schema.sources
-    assert [{name: x.columns for name, x in each.feeds.items()} for each in sources] == [
-        {"Email": ("Email", "Other Email"), "Assistant Email": ("Assistant Email",)},
-        {"Owner Email": ("Owner Email",)},
+def test_every_column_reaches_the_golden_record_under_its_own_name():
+    columns = {
+        "name": ["Ada Quill", "Ada Quill"],
+        "home_phone": ["01 74 86 82 39", None],
+        "mobile_phone": ["06 66 73 26 43", None],
+        "Other Phone": [None, "+33 6 66 73 26 43"],
+        "Email": [None, "ada@example.org"],
+        "Owner Email": ["rep@example.com", None],
+        "Status": [None, "Active"],
+    }
+    tables, settings = inputs_of({"crm": pa.table({"id": ["1", "2"], **columns})})
+    matching = Matching(method=Method.RULES, rules=("clean(home_phone)",))
+    (golden,) = run(tables, replace(settings, matching=matching), Decisions({})).golden()
+    expected = {name: one or other for name, (one, other) in columns.items()}
+    assert golden.drop_columns("entity_id").to_pylist() == [expected]
+
+
+def test_a_column_meets_only_one_of_its_own_kind():
+    phone, city = ["202 555 0100"], ["York"]
+    schema = records_of(
+        a={"Home Phone": phone, "Fax": phone, "Assistant Phone": phone, "Billing City": city},
+        b={"Handy": phone, "Telefon privat": phone, "Ort": city},
+        c={"Cell": phone, "Shipping City": city},
+    ).schema
+    assert [
+        {name: x.columns[0] for name, x in each.feeds.items()} for each in schema.sources[1:]
+    ] == [
+        {"Home Phone": "Telefon privat", "Handy": "Handy", "Billing City": "Ort"},
+        {"Handy": "Cell", "Shipping City": "Shipping City"},
     ]
+    assert schema.pools == {"Home Phone": ["Handy"], "Billing City": ["Shipping City"]}
+    assert without_source(schema, "a").pools == schema.pools
+
+
+def test_a_column_that_a_refresh_adds_is_not_folded_into_another():
+    before = {"phone": ["202 555 0100"]}
+    after = pa.table(before | {"tel": ["202 555 0101"]})
+    schema = with_columns(records_of(a=before).schema, "a", after)
+    assert schema.sources[0].feeds == {"phone": Feed(("phone",)), "tel": Feed(("tel",))}
+    assert schema.pools == {"phone": ["tel"]}
+
+
+_VALUES = {
+    Tag.GIVEN_NAME: "Zoltan", Tag.SURNAME: "Quill", Tag.EMAIL: "zq@example.org", Tag.TITLE: "Mr",
+    Tag.PHONE: "0301234567", Tag.BIRTHDATE: "19800102", Tag.FULL_NAME: "Zoltan Quill",
+}  # fmt: skip
+_TAGS = (
+    *(Tag.GIVEN_NAME, Tag.SURNAME, Tag.EMAIL, Tag.PHONE, Tag.ADDRESS, Tag.CITY, Tag.POSTAL_CODE),
+    *(Tag.COUNTRY, Tag.COMPANY),
+)
+
+
+@pytest.mark.parametrize(
+    "headers",
+    [
+        "FirstName,LastName,Email,MobilePhone,MailingStreet,MailingCity,MailingPostalCode,"
+        "MailingCountry,Account Name,OwnerId,LeadSource,SystemModstamp,Owner Email,ReportsToId",
+        "firstname,lastname,email,mobilephone,Street Address,city,zip,Country/Region,"
+        "Associated Company,Contact owner,Create Date,lifecyclestage,Associated Company IDs",
+        "firstname,lastname,emailaddress1,telephone1,address1_line1,address1_city,"
+        "address1_postalcode,address1_country,parentcustomeridname,statecode,createdon,ownerid",
+        "First Name,Last Name,Email,Business Phone,Address 1: Street 1,Address 1: City,"
+        "Address 1: ZIP/Postal Code,Address 1: Country/Region,Company Name,(Do Not Modify) Contact",
+        "NAME_FIRST,NAME_LAST,SMTP_ADDR,TELF1,STRAS,ORT01,PSTLZ,LAND1,NAME_ORG1,ERDAT,ERNAM,MANDT",
+        "First Name,Last Name,Email,Default Address Phone,Default Address Address1,"
+        "Default Address City,Default Address Zip,Default Address Country Code,"
+        "Default Address Company,Note",
+        "Vorname,Name,E-Mail-Adresse,Handy,Straße,Ort,PLZ,Land,Firma,Erstellt am,Betreuer",
+        "Prénom,Nom,Adresse e-mail,Téléphone,Adresse,Ville,Code postal,Pays,Société,Créé le",
+        "Nombre,Apellidos,Correo electrónico,Móvil,Dirección,Población,C.P.,País,Empresa,Notas",
+        "Nome,Cognome,E-mail,Cellulare,Indirizzo,Città,CAP,Paese,Azienda,Data creazione",
+        "Voornaam,Achternaam,E-mailadres,Telefoonnummer,Straat,Plaats,Postcode,Land,Bedrijf,Bron",
+        "Imię,Nazwisko,Adres e-mail,Telefon,Ulica,Miejscowość,Kod pocztowy,Kraj,Firma,Uwagi",
+        "Имя,Фамилия,Почта,Телефон,Адрес,Город,Индекс,Страна,Компания,Дата создания",
+    ],
+    ids=lambda headers: headers.split(",")[4],
+)
+def test_the_headers_of_usual_exports_and_languages_are_known(headers):
+    expected = dict(zip_longest(headers.split(","), _TAGS, fillvalue=Tag.IGNORE))
+    table = pa.table({header: [_VALUES.get(tag, "x")] for header, tag in expected.items()})
+    assert suggest_tags(table) == expected
+
+
+@pytest.mark.parametrize(
+    ("others", "tag"),
+    [
+        ({}, Tag.TEXT),
+        ({"Email": ["zoltan.q@example.org"]}, Tag.FULL_NAME),
+        ({"Email": ["info@zoltan.example"]}, Tag.TEXT),
+        ({"Geburtsdatum": ["1.2.1980"]}, Tag.FULL_NAME),
+        ({"First Name": ["Zoltan"]}, Tag.FULL_NAME),
+    ],
+)
+def test_the_other_columns_tell_whether_a_name_is_a_persons(others, tag):
+    assert suggest_tags(pa.table({"Name": ["Zoltan Quill"], **others}))["Name"] == tag
+
+
+def test_a_list_of_owners_is_about_its_owners():
+    table = pa.table({"Owner Full Name": ["Ada Quill", "Bo Marsh"], "Parcel": ["1", "2"]})
+    assert suggest_tags(table)["Owner Full Name"] == Tag.FULL_NAME
 
 
 def test_rows_that_share_an_id_are_one_record():
