@@ -1,8 +1,8 @@
 from django.contrib.auth.models import AnonymousUser, User
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 
-from mastering.projects.models import ApiToken, Member, Project, Role
+from mastering.projects.models import ApiToken, AuditEntry, Member, Project, Role
 
 
 def memberships(user: User | AnonymousUser) -> QuerySet[Member]:
@@ -28,3 +28,20 @@ def active_managers(project: Project) -> QuerySet[Member]:
 def tokens_seen_by(user: User) -> QuerySet[ApiToken]:
     tokens = ApiToken.objects.select_related("user").order_by("-pk")
     return tokens if user.is_superuser else tokens.filter(user=user)
+
+
+def log_entries(project: Project | None, action: str, username: str) -> QuerySet[AuditEntry]:
+    """Gives a project's audit log, newest first, or with no project that of the accounts."""
+    found = AuditEntry.objects.filter(project=project)
+    if action:
+        found = found.filter(action=action)
+    if username:
+        found = found.filter(
+            Q(user__username__iexact=username) | Q(details__username__iexact=username)
+        )
+    return found.select_related("user").order_by("-pk")
+
+
+def logged_actions(project: Project | None) -> list[str]:
+    entries = AuditEntry.objects.filter(project=project)
+    return [*entries.values_list("action", flat=True).distinct().order_by("action")]

@@ -1,7 +1,6 @@
 """The API's one shape of error: `detail`, a sentence that names the cause, and `fields`."""
 
-from collections.abc import Iterator
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from rest_framework.exceptions import ParseError, ValidationError
 from rest_framework.response import Response
@@ -9,38 +8,36 @@ from rest_framework.views import exception_handler
 
 from mastering.engine.core.errors import InputError
 from mastering.projects.confirmations import UnconfirmedError
+from mastering.projects.shapes.parsing import FieldsError, _by_path
 from mastering.projects.submissions import NotRepeatableError
 from mastering.projects.versions import StaleError
 
-_FIELDS_NAMED = 5
+
+class Refusal(TypedDict):
+    """Why nothing was done. A change that needs confirming also lists its `losses`."""
+
+    detail: str
+    fields: dict[str, str]
+    losses: NotRequired[list[str]]
 
 
-def error_json(detail: str, fields: dict[str, str] | None = None) -> dict[str, Any]:
+def error_json(detail: str, fields: dict[str, str] | None = None) -> Refusal:
     return {"detail": detail, "fields": fields or {}}
 
 
 def refuse(error: Exception, context: dict[str, Any]) -> Response | None:
+    if isinstance(error, ValidationError):
+        error = FieldsError(dict(_by_path(error.detail, "")))
     refusal = ParseError(str(error)) if isinstance(error, InputError) else error
     response = exception_handler(refusal, context)
-    if response and isinstance(error, StaleError | NotRepeatableError | UnconfirmedError):
+    if response is None:
+        return None
+    if isinstance(error, StaleError | NotRepeatableError | UnconfirmedError):
         response.status_code = 409
-    if response and isinstance(error, ValidationError):
-        fields = dict(_by_field(response.data, ""))
-        named = [f"{name}: {fault}".removeprefix(": ") for name, fault in fields.items()]
-        fields.pop("", None)
-        response.data = error_json(" ".join(named[:_FIELDS_NAMED]), fields)
-    elif response and isinstance(error, UnconfirmedError):
+    response.data = error_json(str(response.data["detail"]))
+    if isinstance(error, FieldsError):
+        response.data["fields"] = error.fields
+    elif isinstance(error, UnconfirmedError):
         how = f"To go ahead, send the request again with ?confirm={error.confirmation}"
-        response.data = error_json(str(error), {"confirm": how}) | {"losses": error.losses}
-    elif response:
-        response.data = error_json(str(response.data["detail"]))
+        response.data |= {"fields": {"confirm": how}, "losses": error.losses}
     return response
-
-
-def _by_field(faults: Any, path: str) -> Iterator[tuple[str, str]]:
-    if isinstance(faults, dict):
-        for name, inner in faults.items():
-            is_whole = name in ("non_field_errors", "__all__")
-            yield from _by_field(inner, path if is_whole else f"{path}.{name}".lstrip("."))
-    else:
-        yield path, " ".join(map(str, faults))

@@ -1,10 +1,13 @@
-"""What every app's API routes share: tokens, roles, and one way to refuse."""
+"""What every app's API routes share: tokens, roles, and handlers that are typed functions."""
 
 from collections.abc import Callable
+from functools import partial
+from http import HTTPStatus
 from typing import Any, TypeVar, cast
 
 import msgspec
 from django.contrib.auth.models import User
+from django.http import HttpRequest, HttpResponseBase
 from django.utils.http import quote_etag
 from rest_framework import exceptions
 from rest_framework.authentication import TokenAuthentication
@@ -17,16 +20,20 @@ from rest_framework.views import APIView
 
 from mastering.engine.core.errors import InputError
 from mastering.projects import submissions
-from mastering.projects.models import ApiToken, Member, Role
+from mastering.projects.models import ApiToken, Member, Project, Role
 from mastering.projects.pages import searched_text
 from mastering.projects.queries import member_or_404
 from mastering.projects.services.accounts import require_admin
 from mastering.projects.services.tokens import use_token
+from mastering.projects.shapes import Page
+from mastering.projects.shapes.handlers import signature_of
+from mastering.projects.shapes.parsing import parse
 from mastering.projects.versions import LOOK_AGAIN, Sight, Subject
 
 Body = Serializer[Any]
 
 _Spec = TypeVar("_Spec")
+_Item = TypeVar("_Item")
 _PAGE_SIZE = 100
 
 
@@ -35,6 +42,10 @@ def spec_from(given: object, kind: type[_Spec]) -> _Spec:
         return msgspec.convert(given, kind)
     except msgspec.ValidationError as error:
         raise InputError(f"{error}.") from error
+
+
+def _from_numpy(value: Any) -> Any:
+    return value.tolist()
 
 
 class _HashedTokens(TokenAuthentication):
@@ -46,7 +57,38 @@ class _HashedTokens(TokenAuthentication):
 
 
 class Route(APIView):
+    """A handler takes the values of its address, and inputs named `body` and `query`.
+
+    It returns an output, a file's response, or None for 204. Its signature is all that the
+    OpenAPI description knows of it.
+    """
+
     authentication_classes = [_HashedTokens]
+    takes_version = False
+    """Whether it reads `If-Match` or gives an `ETag` itself, without a `subject`."""
+    conflict: type | None = None
+    """The type of its 409, if that says more than any refusal."""
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        method = str(request.method).lower()
+        if method != "options" and method in self.http_method_names and hasattr(self, method):
+            setattr(self, method, partial(self._answer, getattr(self, method)))
+        return super().dispatch(request, *args, **kwargs)
+
+    def _answer(self, handler: Any, request: Request, **arguments: Any) -> HttpResponseBase:
+        if "request" in handler.__func__.__annotations__:
+            return handler(request, **arguments)  # type: ignore[no-any-return]
+        takes = signature_of(handler.__func__)
+        if takes.query:
+            arguments["query"] = parse(takes.query, request.query_params)
+        if takes.body:
+            arguments["body"] = parse(takes.body, request.data)
+        output = handler(**arguments)
+        if output is None:
+            return Response(status=HTTPStatus.NO_CONTENT)
+        if isinstance(output, HttpResponseBase):
+            return output
+        return Response(msgspec.to_builtins(output, enc_hook=_from_numpy), takes.status)
 
     @property
     def user(self) -> User:
@@ -77,11 +119,14 @@ class Route(APIView):
         return searched_text(self.request._request)
 
     def page_of(self, items: Any, describe: Callable[[Any], object]) -> Response:
-        """Lists answer with `count`, `next`, `previous` and `results`."""
+        return Response(vars(self.paged(items, describe)))
+
+    def paged(self, items: Any, describe: Callable[[Any], _Item]) -> Page[_Item]:
+        """Gives the page that `?page=` asks for. The items need only a length and slices."""
         paginator = PageNumberPagination()
         paginator.page_size = _PAGE_SIZE
         page: list[Any] = paginator.paginate_queryset(items, self.request) or []
-        return paginator.get_paginated_response([describe(item) for item in page])
+        return Page(**paginator.get_paginated_response([*map(describe, page)]).data)
 
 
 class AdminRoute(Route):
@@ -98,6 +143,10 @@ class ProjectRoute(Route):
     """Its version is the `ETag` of each answer, and a write may require it with `If-Match`."""
     member: Member
     _sight: Sight | None = None
+
+    @property
+    def project(self) -> Project:
+        return self.member.project
 
     def dispatch(self, request: Any, *args: Any, **kwargs: Any) -> Any:
         self._project_id = kwargs.pop("project_id")

@@ -1,191 +1,172 @@
-"""The OpenAPI description, and its page.
-
-A handler is not annotated a second time. The names and status codes that its code uses say what
-it takes and gives: a body's serializer or spec, a filter's form, `page_of`, `job_response`.
-"""
+"""The OpenAPI description, which is made from the signatures of the routes' handlers."""
 
 import inspect
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
-from typing import Any
+from typing import Any, get_origin
 
 import msgspec
 from csp.decorators import csp_update
-from django import forms
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 from django.shortcuts import render
-from drf_spectacular import openapi
-from drf_spectacular.generators import SchemaGenerator
-from drf_spectacular.utils import OpenApiParameter
-from rest_framework import serializers
-from rest_framework.permissions import SAFE_METHODS
+from django.urls import URLPattern, URLResolver, get_resolver
 
-from mastering.engine.blocking.model import BlockingModel
-from mastering.engine.reading.labels import PAIR_COLUMNS
-from mastering.engine.reading.options import ReadOptions
-from mastering.jobs.models import State
 from mastering.projects import submissions
-from mastering.projects.downloads import DownloadRoute
-from mastering.projects.routes import AdminRoute, ProjectRoute
+from mastering.projects.refusals import Refusal
+from mastering.projects.routes import AdminRoute, ProjectRoute, Route
+from mastering.projects.shapes import Input, Page
+from mastering.projects.shapes.fields import fields_of
+from mastering.projects.shapes.handlers import Signature, signature_of
 
 _Json = dict[str, Any]
 
-_QUERY_OF_HELPER = {
-    "page_of": ["page"],
-    "searched": ["q"],
-    "confirmation": ["confirm"],
-    "named_pair": PAIR_COLUMNS,
-    "named_threshold": ["threshold"],
-    "asked_score": ["routine", "left", "right"],
-    "asked_pairs": ["level", "pattern", "disagreeing"],
-    "_read_options": ReadOptions.__struct_fields__,
-    "current_entity": ["source", "id", "entity_id"],
-    "report_of": ["likely"],
-    "response": ["for"],
+_IN_PATH = re.compile(r"<(\w+):(\w+)>")
+_TEXT = {"type": "string"}
+_FILE = {"type": "string", "format": "binary"}
+_TOKEN = {"type": "apiKey", "in": "header", "name": "Authorization", "description": "Token …"}
+_ETAG = {"description": "The version, for `If-Match`.", "schema": _TEXT}
+_PAGE = {"name": "page", "in": "query", "schema": {"type": "integer", "minimum": 1}}
+_IDEMPOTENCY_KEY = {
+    "name": submissions.HEADER,
+    "in": "header",
+    "schema": _TEXT,
+    "description": "A request that is sent again with it is done once, and answered alike.",
 }
-_REFERENCE = "#/components/schemas/{name}"
-_ETAG = {"description": "The version, for `If-Match`.", "schema": {"type": "string"}}
-_SPECS: dict[str, Any] = {}
-
-
-def _object(**types: Any) -> _Json:
-    properties = {x: {"type": y} if isinstance(y, str | list) else y for x, y in types.items()}
-    return {"type": "object", "properties": properties, "required": [*types]}
-
-
-_TEXT_OR_NULL = ["string", "null"]
-_SHAPES = {
-    "Error": _object(detail="string", fields="object"),
-    "Job": _object(
-        id="integer", state={"enum": State.values}, error=_TEXT_OR_NULL, result=["object", "null"]
-    ),
-    "Page": _object(count="integer", next=_TEXT_OR_NULL, previous=_TEXT_OR_NULL, results="array"),
+_IF_MATCH = {
+    "name": "If-Match",
+    "in": "header",
+    "schema": _TEXT,
+    "description": "The version that you read. If it has changed, the answer is 409.",
 }
-
-
-class Schema(openapi.AutoSchema):
-    def get_tags(self) -> list[str]:
-        return [type(self.view).__module__.split(".")[1]]
-
-    def get_operation_id(self) -> str:
-        return "_".join([self.method.lower(), *re.findall(r"\w+", self.path)[2:]])
-
-    def get_summary(self) -> str:
-        if isinstance(self.view, ProjectRoute):
-            role = self.view.reads_need if self.method in SAFE_METHODS else self.view.writes_need
-            return f"Takes a {role}"
-        return "Takes an administrator" if isinstance(self.view, AdminRoute) else ""
-
-    def get_description(self) -> str:  # type: ignore[override]
-        return inspect.cleandoc(self._handler.__doc__ or "")
-
-    def get_auth(self) -> list[_Json]:
-        return [{"Token": []}]
-
-    def get_override_parameters(self) -> list[Any]:
-        names = [x for helper in self._names for x in _QUERY_OF_HELPER.get(helper, ())]
-        if self.method == "GET" or "query_params" in self._names:
-            names += [x for form in self._classes(forms.Form) for x in form.base_fields]
-        elif "_read_options" in self._names:
-            names = []
-        return [
-            *(OpenApiParameter(x, int if x == "page" else str) for x in names),
-            *self._headers(),
-        ]
-
-    def _headers(self) -> Iterator[OpenApiParameter]:
-        if self.method in SAFE_METHODS:
-            return
-        about = "A request that is sent again with it is not done again, and gets the same answer."
-        yield OpenApiParameter(submissions.HEADER, str, "header", description=about)
-        if self._has_subject or "seen" in self._names:
-            about = "The version that you read. If it has changed, the answer is 409."
-            yield OpenApiParameter("If-Match", str, "header", description=about)
-
-    def get_request_serializer(self) -> Any:
-        if "parsed" in self._names:
-            bodies = [*self._classes(serializers.Serializer)] or [self.view.takes]  # type: ignore[attr-defined]
-            if "_read_options" in self._names:
-                options = self._handler.__globals__["OptionsBody"]
-                return type(bodies[0].__name__, (bodies[0], options), {})
-            return bodies[0]
-        specs = [*self._classes(msgspec.Struct)]
-        if specs := [BlockingModel] if "parse_blocking_model" in self._names else specs:
-            _SPECS[specs[0].__name__] = specs[0]
-            return {"application/json": {"$ref": _REFERENCE.format(name=specs[0].__name__)}}
-        return None
-
-    def map_parsers(self) -> list[str]:
-        body = self.get_request_serializer()
-        fields = body().fields.values() if isinstance(body, type) else ()
-        files = [each for each in fields if isinstance(each, serializers.FileField)]
-        json = [] if any(each.required for each in files) else ["application/json"]
-        return ["multipart/form-data"] * bool(files) + json
-
-    def _get_serializer(self) -> None:
-        """Only generic views have one."""
-
-    def _get_response_bodies(self, direction: Any = "response") -> _Json:
-        stated = [x for x in (200, 201, 204) if x in self._handler.__code__.co_consts]
-        answers: _Json = {}
-        if isinstance(self.view, DownloadRoute):
-            answers["200"] = {"description": "The file", "content": {"*/*": {}}}
-        elif "page_of" in self._names:
-            answers["200"] = _answer("A hundred results a page", "Page")
-        elif "job_response" in self._names:
-            answers[str(stated[0] if stated else 202)] = _answer("The job", "Job")
-        else:
-            # Only the next question has both an answer and none.
-            for status in [200, 204] if "lease_questions" in self._names else stated or [200]:
-                answers[str(status)] = _answer("Done") if status != 204 else {"description": "Done"}
-        for code in answers.keys() - {"204"} if self._has_subject else ():
-            answers[code]["headers"] = {"ETag": _ETAG}
-        return answers | {"default": _answer("A refusal", "Error")}
-
-    @property
-    def _has_subject(self) -> bool:
-        return isinstance(self.view, ProjectRoute) and self.view.subject is not None
-
-    @property
-    def _handler(self) -> Any:
-        return getattr(self.view, self.method.lower())
-
-    @property
-    def _names(self) -> Any:
-        return self._handler.__code__.co_names
-
-    def _classes(self, kind: type) -> Iterator[Any]:
-        named = map(self._handler.__globals__.get, self._names)
-        return (each for each in named if isinstance(each, type) and issubclass(each, kind))
-
-
-def _answer(description: str, shape: str = "") -> _Json:
-    schema = {"$ref": _REFERENCE.format(name=shape)} if shape else {"type": "object"}
-    return {"description": description, "content": {"application/json": {"schema": schema}}}
-
-
-def add_components(result: _Json, **_: object) -> _Json:
-    specs = msgspec.json.schema_components(_SPECS.values(), ref_template=_REFERENCE)[1]
-    result["components"]["schemas"] |= _SHAPES | msgspec.to_builtins(specs)
-    token = {"type": "apiKey", "in": "header", "name": "Authorization", "description": "Token …"}
-    result["components"]["securitySchemes"] = {"Token": token}
-    return result
 
 
 @login_not_required
 def description(request: HttpRequest) -> HttpResponse:
-    return JsonResponse(_description())
-
-
-@cache
-def _description() -> Any:
-    generator: Any = SchemaGenerator
-    return generator().get_schema(public=True)
+    return JsonResponse(describe())
 
 
 @login_not_required
 @csp_update({"img-src": ["'self'", "data:"]})  # Swagger UI's icons
 def docs(request: HttpRequest) -> HttpResponse:
     return render(request, "api_docs.html")
+
+
+@cache
+def describe() -> _Json:
+    handlers = [
+        (path, route, method, signature_of(getattr(route, method)))
+        for path, route in _routes(get_resolver().url_patterns)
+        for method in ("get", "post", "put", "patch", "delete")
+        if hasattr(route, method)
+        if "request" not in inspect.signature(getattr(route, method)).parameters
+    ]
+    schemas, components = _schemas(
+        kind
+        for _, route, _, takes in handlers
+        for kind in (takes.body, takes.query, takes.output, route.conflict, Refusal)
+        if kind not in (None, HttpResponseBase)
+    )
+    paths: dict[str, _Json] = {}
+    for path, route, method, takes in handlers:
+        address = _IN_PATH.sub(r"{\2}", path)
+        queried = components[takes.query.__name__] if takes.query else {}
+        paths.setdefault(address, {})[method] = {
+            "operationId": "_".join([method, *re.findall(r"\w+", address)[2:]]),
+            "tags": [route.__module__.split(".")[1]],
+            "summary": _who_may(route, method),
+            "description": inspect.cleandoc(getattr(route, method).__doc__ or ""),
+            "parameters": [
+                *_path_parameters(path),
+                *_query_parameters(queried, takes),
+                *_headers(route, method),
+            ],
+            **({"requestBody": _body(takes.body, schemas)} if takes.body else {}),
+            "responses": _responses(route, takes, schemas),
+        }
+    return {
+        "openapi": "3.1.0",
+        "info": {"title": "Samewise", "version": "1"},
+        "security": [{"Token": []}],
+        "paths": dict(sorted(paths.items())),
+        "components": {"schemas": components, "securitySchemes": {"Token": _TOKEN}},
+    }
+
+
+def _routes(
+    patterns: Iterable[URLPattern | URLResolver], prefix: str = "/"
+) -> Iterator[tuple[str, type[Route]]]:
+    for each in patterns:
+        if isinstance(each, URLResolver):
+            yield from _routes(each.url_patterns, f"{prefix}{each.pattern}")
+        elif (view := getattr(each.callback, "view_class", None)) and issubclass(view, Route):
+            yield f"{prefix}{each.pattern}", view
+
+
+def _schemas(types: Iterable[Any]) -> tuple[dict[Any, _Json], _Json]:
+    """Gives each type's schema, and the components that they refer to."""
+    distinct = [*dict.fromkeys(types)]
+    schemas, components = msgspec.json.schema_components(
+        distinct, ref_template="#/components/schemas/{name}", schema_hook=lambda _: _FILE
+    )
+    return dict(zip(distinct, schemas, strict=True)), msgspec.to_builtins(components)
+
+
+def _who_may(route: type[Route], method: str) -> str:
+    if issubclass(route, ProjectRoute):
+        return f"Takes a {route.reads_need if method == 'get' else route.writes_need}"
+    return "Takes an administrator" if issubclass(route, AdminRoute) else ""
+
+
+def _path_parameters(path: str) -> Iterator[_Json]:
+    for converter, name in _IN_PATH.findall(path):
+        schema = {"type": "integer", "minimum": 0} if converter == "int" else _TEXT
+        yield {"name": name, "in": "path", "required": True, "schema": schema}
+
+
+def _query_parameters(queried: _Json, takes: Signature) -> Iterator[_Json]:
+    for name, schema in queried.get("properties", {}).items():
+        is_required = name in queried.get("required", ())
+        yield {"name": name, "in": "query", "required": is_required, "schema": schema}
+    output = get_origin(takes.output) or takes.output
+    if isinstance(output, type) and issubclass(output, Page):
+        yield _PAGE
+
+
+def _headers(route: type[Route], method: str) -> list[_Json]:
+    if method == "get":
+        return []
+    return [_IDEMPOTENCY_KEY, _IF_MATCH] if _is_versioned(route) else [_IDEMPOTENCY_KEY]
+
+
+def _is_versioned(route: type[Route]) -> bool:
+    return route.takes_version or getattr(route, "subject", None) is not None
+
+
+def _body(spec: type, schemas: dict[Any, _Json]) -> _Json:
+    fields = fields_of(spec).values() if issubclass(spec, Input) else ()
+    files = [each for each in fields if isinstance(each.kind, msgspec.inspect.CustomType)]
+    media = ["multipart/form-data"] if files else []
+    if not any(each.is_required for each in files):
+        media.append("application/json")
+    return {"required": True, "content": {each: {"schema": schemas[spec]} for each in media}}
+
+
+def _responses(route: type[Route], takes: Signature, schemas: dict[Any, _Json]) -> _Json:
+    def as_json(description: str, kind: Any) -> _Json:
+        content = {"application/json": {"schema": schemas[kind]}}
+        return {"description": description, "content": content}
+
+    answers: _Json = {}
+    if takes.output is HttpResponseBase:
+        content = {each: {"schema": _FILE} for each in ("application/octet-stream", "*/*")}
+        answers["200"] = {"description": "The file", "content": content}
+    elif takes.output:
+        headers = {"headers": {"ETag": _ETAG}} if _is_versioned(route) else {}
+        answers[str(takes.status.value)] = as_json(takes.status.phrase, takes.output) | headers
+    if takes.may_be_empty:
+        answers["204"] = {"description": "No Content"}
+    if route.conflict:
+        answers["409"] = as_json("A conflict", route.conflict)
+    return answers | {"default": as_json("A refusal", Refusal)}

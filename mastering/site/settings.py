@@ -67,8 +67,7 @@ INSTALLED_APPS = [
     "django.forms",
     "axes",
     "django_htmx",
-    "drf_spectacular",
-    "drf_spectacular_sidecar",
+    "drf_spectacular_sidecar",  # Swagger UI's files
     "mastering.upkeep",
     "mastering.workflow",
     "mastering.graded",
@@ -174,15 +173,7 @@ REST_FRAMEWORK = {
         "rest_framework.parsers.FormParser",
     ],
     "EXCEPTION_HANDLER": "mastering.projects.refusals.refuse",
-    "DEFAULT_SCHEMA_CLASS": "mastering.site.openapi.Schema",
     "URL_FORMAT_OVERRIDE": None,
-}
-SPECTACULAR_SETTINGS = {
-    "TITLE": "Samewise",
-    "VERSION": "1",
-    "OAS_VERSION": "3.1.0",
-    "COMPONENT_SPLIT_REQUEST": True,
-    "POSTPROCESSING_HOOKS": ["mastering.site.openapi.add_components"],
 }
 
 LOGGING = {

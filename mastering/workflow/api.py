@@ -8,7 +8,7 @@ from rest_framework.response import Response
 from labeling.pairs.api import FileBody
 from labeling.training.api import audit_json
 from mastering.jobs.api import job_response
-from mastering.projects.api.projects import project_json
+from mastering.projects.api.projects import project_out
 from mastering.projects.downloads import DownloadRoute
 from mastering.projects.routes import Body, ManagerRoute, ProjectRoute
 from mastering.projects.subjects import archival
@@ -34,7 +34,7 @@ class ProjectDetail(ProjectRoute):
     changes_archived = True
 
     def get(self, request: Request) -> Response:
-        return Response(project_json(self.member))
+        return Response(vars(project_out(self.member)))
 
     def delete(self, request: Request) -> Response:
         """Only an archived project can be deleted."""
@@ -48,11 +48,11 @@ class Archive(ProjectRoute):
 
     def post(self, request: Request) -> Response:
         set_archived(self.member, True)
-        return Response(project_json(self.member))
+        return Response(vars(project_out(self.member)))
 
     def delete(self, request: Request) -> Response:
         set_archived(self.member, False)
-        return Response(project_json(self.member))
+        return Response(vars(project_out(self.member)))
 
 
 class Stages(ProjectRoute):

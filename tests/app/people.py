@@ -7,7 +7,6 @@ from urllib.parse import urlencode
 
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
-from rest_framework.test import APIClient
 
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.jobs.models import Job, State
@@ -15,6 +14,7 @@ from mastering.jobs.runner import run_job
 from mastering.projects.queries import member_or_404
 from mastering.projects.services.tokens import create_token
 from mastering.site.celery import app
+from tests.app.contract import CheckedClient
 
 
 def run_jobs():
@@ -47,7 +47,7 @@ def pair_of(question):
 class Person:
     def __init__(self, user, project):
         self.user, self.project = user, project
-        self.api = APIClient(headers={"Authorization": f"Token {create_token(user.username)}"})
+        self.api = CheckedClient(headers={"Authorization": f"Token {create_token(user.username)}"})
         self.browser = Client()
         self.browser.force_login(user)
 

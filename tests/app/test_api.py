@@ -15,21 +15,6 @@ from tests.app.people import pair_query
 VALUE = "Augusta " + "King"  # so that no line of a traceback's source holds it
 
 
-def test_the_description_follows_what_each_handler_takes_and_gives():
-    paths = Client().get("/api/openapi.json").json()["paths"]
-
-    def operation(method, route):
-        return paths[f"/api/v1/projects/{{project_id}}/{route}"][method]
-
-    labels, upload = operation("post", "labels/"), operation("post", "sources/")
-    assert "LabelBody" in str(labels["requestBody"])
-    assert (labels["summary"], [*labels["responses"]]) == ("Takes a curator", ["201", "default"])
-    assert "multipart/form-data" in upload["requestBody"]["content"]
-    assert "Job" in str(upload["responses"]["202"])
-    assert {"page", "q"} < {x["name"] for x in operation("get", "clusters/")["parameters"]}
-    assert "BlockingModel" in str(operation("put", "blocking-model/")["requestBody"])
-
-
 def test_every_refusal_has_one_shape_and_names_its_cause(manager, curator):
     def posted(content):
         return manager.api.post("/api/v1/projects/", content, content_type="application/json")

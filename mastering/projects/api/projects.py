@@ -1,92 +1,96 @@
-from typing import Any
+from datetime import datetime
 
 from django.conf import settings
 from django.shortcuts import get_object_or_404
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from mastering.projects import queries
-from mastering.projects.forms import LogFilter
-from mastering.projects.models import MAX_SEED, AuditEntry, Member, Role
-from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, Route
+from mastering.projects.inputs import EngineChoice, LogFilter, NewMember, NewProject
+from mastering.projects.models import AuditEntry, Member, Role
+from mastering.projects.routes import ManagerRoute, ProjectRoute, Route
+from mastering.projects.services.audit import Detail
 from mastering.projects.services.engine import set_engine
 from mastering.projects.services.projects import create_project, remove_member, set_member
+from mastering.projects.shapes import Created, Output, Page
 from mastering.projects.subjects import chosen_engine, membership
 
 
-class ProjectBody(Body):
-    name = serializers.CharField(max_length=200)
-    seed = serializers.IntegerField(min_value=0, max_value=MAX_SEED, default=0)
+class ProjectOut(Output):
+    id: int
+    name: str
+    seed: int
+    is_archived: bool
+    role: Role
 
 
-class MemberBody(Body):
-    username = serializers.CharField(max_length=150)
-    role = serializers.ChoiceField(Role.choices)
+class MemberOut(Output):
+    id: int
+    username: str
+    role: Role
 
 
-class EngineBody(Body):
-    spark_master = serializers.CharField(max_length=500, allow_blank=True)
+class EngineOut(Output):
+    spark_master: str
+    allowed: list[str]
+
+
+class LogEntryOut(Output):
+    id: int
+    created_at: datetime
+    action: str
+    details: dict[str, Detail]
+    username: str | None
 
 
 class Projects(Route):
-    def get(self, request: Request) -> Response:
-        mine = queries.memberships(request.user).order_by("project_id")
-        return self.page_of(mine, project_json)
+    def get(self) -> Page[ProjectOut]:
+        return self.paged(queries.memberships(self.user).order_by("project_id"), project_out)
 
-    def post(self, request: Request) -> Response:
-        manager = create_project(self.user, **self.parsed(ProjectBody))
-        return Response(project_json(manager), 201)
+    def post(self, body: NewProject) -> Created[ProjectOut]:
+        return project_out(create_project(self.user, body.name, body.seed))
 
 
 class Members(ProjectRoute):
     subject = membership
     changes_archived = True
 
-    def get(self, request: Request) -> Response:
-        return self.page_of(queries.members_of(self.member.project), _member)
+    def get(self) -> Page[MemberOut]:
+        return self.paged(queries.members_of(self.project), _member)
 
-    def post(self, request: Request) -> Response:
-        return Response(_member(set_member(self.member, **self.parsed(MemberBody))), 201)
+    def post(self, body: NewMember) -> Created[MemberOut]:
+        return _member(set_member(self.member, body.username, body.role))
 
 
 class MemberDetail(ProjectRoute):
     subject = membership
     changes_archived = True
 
-    def delete(self, request: Request, member_id: int) -> Response:
-        remove_member(self.member, get_object_or_404(self.member.project.members, pk=member_id))
-        return Response(status=204)
+    def delete(self, member_id: int) -> None:
+        remove_member(self.member, get_object_or_404(self.project.members, pk=member_id))
 
 
 class Engine(ManagerRoute):
     subject = chosen_engine
 
-    def get(self, request: Request) -> Response:
-        master = self.member.project.spark_master
-        return Response({"spark_master": master, "allowed": settings.SPARK_MASTERS})
+    def get(self) -> EngineOut:
+        return EngineOut.of(self.project, allowed=settings.SPARK_MASTERS)
 
-    def put(self, request: Request) -> Response:
-        """An empty master is the embedded engine."""
-        set_engine(self.member, **self.parsed(EngineBody))
-        return self.get(request)
+    def put(self, body: EngineChoice) -> EngineOut:
+        set_engine(self.member, body.spark_master)
+        return self.get()
 
 
 class AuditLog(ManagerRoute):
-    def get(self, request: Request) -> Response:
-        entries = LogFilter(request.query_params, self.member.project).entries()
-        return self.page_of(entries, entry_json)
+    def get(self, query: LogFilter) -> Page[LogEntryOut]:
+        return self.paged(queries.log_entries(self.project, **vars(query)), entry_out)
 
 
-def project_json(member: Member) -> dict[str, Any]:
-    shown = {name: getattr(member.project, name) for name in ("id", "name", "seed", "is_archived")}
-    return {**shown, "role": member.role}
+def project_out(member: Member) -> ProjectOut:
+    return ProjectOut.of(member.project, role=member.role)
 
 
-def entry_json(entry: AuditEntry) -> dict[str, Any]:
-    shown = {name: getattr(entry, name) for name in ("id", "created_at", "action", "details")}
-    return {**shown, "username": entry.user and entry.user.username}
+def entry_out(entry: AuditEntry) -> LogEntryOut:
+    return LogEntryOut.of(entry, username=entry.user and entry.user.username)
 
 
-def _member(member: Member) -> dict[str, Any]:
-    return {"id": member.pk, "username": member.user.username, "role": member.role}
+def _member(member: Member) -> MemberOut:
+    return MemberOut.of(member, username=member.user.username)

@@ -4,15 +4,17 @@ from mastering.projects.models import AuditEntry, Member
 
 EXPORTED = "exported"
 
+Detail = str | int | float | bool | list[int] | None
 
-def audit(member: Member, action: str, **details: object) -> None:
+
+def audit(member: Member, action: str, **details: Detail) -> None:
     """Details hold none of a record's values. `username` names the person whom it is about."""
     AuditEntry.objects.create(
         project=member.project, user=member.user, action=action, details=details
     )
 
 
-def audit_account(by: User | None, action: str, user: User, **details: object) -> None:
+def audit_account(by: User | None, action: str, user: User, **details: Detail) -> None:
     AuditEntry.objects.create(
         user=by, action=action, details={"username": user.username, **details}
     )

@@ -8,11 +8,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from mastering.projects import queries
-from mastering.projects.forms import AccountForm, NewAccountForm, TokenForm
+from mastering.projects.inputs import AccountChange, NewAccount, NewToken
 from mastering.projects.pages import SignedInRequest, errors_shown_on, public_url
 from mastering.projects.services import accounts as services
 from mastering.projects.services.password_links import password_link
 from mastering.projects.services.tokens import issue_token, revoke_token
+from mastering.projects.shapes.forms import InputForm, posted_form
 from mastering.projects.subjects import account_state
 from mastering.projects.views.projects import log_context
 
@@ -20,12 +21,11 @@ from mastering.projects.views.projects import log_context
 @never_cache
 def accounts(request: SignedInRequest) -> HttpResponseBase:
     services.require_admin(request.user)
-    form = NewAccountForm(request.POST or None)
+    form = posted_form(request, NewAccount)
     if form.is_valid():
         with errors_shown_on(form):
-            username, email, password = form.cleaned_data.values()
-            user = services.create_user(username, password or None, email, by=request.user)
-            if not password:
+            user = services.create_user(**vars(form.value), by=request.user)
+            if not form.value.password:
                 return _link_page(request, user)
             messages.success(request, f"{user.username} can now sign in.")
             return redirect("accounts")
@@ -40,11 +40,11 @@ def account(request: SignedInRequest, user_id: int) -> HttpResponseBase:
     if "link" in request.POST and user.is_active:
         return _link_page(request, user)
     saved = {"email": user.email, "is_admin": user.is_superuser, "is_active": user.is_active}
-    form = AccountForm(request.POST or None, initial=saved)
+    form = posted_form(request, AccountChange, initial=saved)
     seen, latest = request.POST.get("version"), account_state(user).version
     if form.is_valid():
         with errors_shown_on(form):
-            services.change_account(request.user, user, seen, **form.cleaned_data)
+            services.change_account(request.user, user, seen, **vars(form.value))
             messages.success(request, f"The account {user.username} is saved.")
             return redirect("accounts")
     context = {
@@ -64,10 +64,10 @@ def log(request: SignedInRequest) -> HttpResponseBase:
 
 @never_cache
 def tokens(request: SignedInRequest) -> HttpResponseBase:
-    form, secret = TokenForm(request.POST or None), ""
+    form, secret = posted_form(request, NewToken), ""
     if form.is_valid():
-        _, secret = issue_token(request.user, form.cleaned_data["name"], by=request.user)
-        form = TokenForm()
+        _, secret = issue_token(request.user, form.value.name, by=request.user)
+        form = InputForm(NewToken)
     context = {"tokens": queries.tokens_seen_by(request.user), "form": form, "secret": secret}
     return TemplateResponse(request, "projects/tokens.html", context, status=201 if secret else 200)
 

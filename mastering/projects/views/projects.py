@@ -5,7 +5,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
 from mastering.projects import queries
-from mastering.projects.forms import EngineForm, LogFilter, MemberForm, ProjectForm
+from mastering.projects.inputs import EngineChoice, LogFilter, NewMember, NewProject
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.pages import (
     SignedInRequest,
@@ -16,15 +16,16 @@ from mastering.projects.pages import (
 )
 from mastering.projects.services.engine import set_engine
 from mastering.projects.services.projects import create_project, remove_member, set_member
+from mastering.projects.shapes.forms import InputForm, posted_form
 from mastering.projects.subjects import chosen_engine, membership
 
 _ENTRIES_A_PAGE = 50
 
 
 def projects(request: SignedInRequest) -> HttpResponseBase:
-    form = ProjectForm(request.POST or None)
+    form = posted_form(request, NewProject, without=["seed"])
     if form.is_valid():
-        manager = create_project(request.user, form.cleaned_data["name"])
+        manager = create_project(request.user, form.value.name)
         return redirect("sources", manager.project_id)
     mine = queries.memberships(request.user).order_by("project__is_archived", "-project_id")
     return TemplateResponse(request, "projects/list.html", {"memberships": mine, "form": form})
@@ -32,10 +33,10 @@ def projects(request: SignedInRequest) -> HttpResponseBase:
 
 @member_page(Role.MANAGER, changes_archived=True, subject=membership)
 def members(request: HttpRequest, member: Member) -> HttpResponseBase:
-    form = MemberForm(request.POST or None)
+    form = posted_form(request, NewMember)
     if form.is_valid():
         with errors_shown_on(form):
-            added = set_member(member, form.cleaned_data["username"], form.cleaned_data["role"])
+            added = set_member(member, form.value.username, form.value.role)
             messages.success(request, f"{added.user.username} is now a {added.role}.")
             return redirect("project" if added == member else "members", member.project_id)
     context = {"members": queries.members_of(member.project), "form": form}
@@ -54,10 +55,13 @@ def remove(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
 
 @member_page(Role.MANAGER, subject=chosen_engine)
 def engine(request: HttpRequest, member: Member) -> HttpResponseBase:
-    form = EngineForm(request.POST or None, initial={"spark_master": member.project.spark_master})
+    form = posted_form(request, EngineChoice, initial={"spark_master": member.project.spark_master})
+    form.offer(
+        "spark_master", {"": "Embedded"} | {x: f"Spark at {x}" for x in settings.SPARK_MASTERS}
+    )
     if form.is_valid():
         with errors_shown_on(form):
-            set_engine(member, form.cleaned_data["spark_master"])
+            set_engine(member, form.value.spark_master)
             messages.success(request, "Saved. The next job uses this engine.")
             return redirect("engine", member.project_id)
     context = {"form": form, "masters": settings.SPARK_MASTERS}
@@ -70,5 +74,7 @@ def log(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 
 def log_context(request: HttpRequest, project: Project | None) -> dict[str, object]:
-    form = LogFilter(request.GET, project)
-    return {"form": form, "page": page_of(request, form.entries(), _ENTRIES_A_PAGE)}
+    form = InputForm(LogFilter, request.GET)
+    form.offer("action", {"": "Any"} | {x: x for x in queries.logged_actions(project)})
+    entries = queries.log_entries(project, **vars(form.value)) if form.is_valid() else []
+    return {"form": form, "page": page_of(request, entries, _ENTRIES_A_PAGE)}

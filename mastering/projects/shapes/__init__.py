@@ -1,0 +1,77 @@
+"""How an action's input and a route's output are declared, each once, as a typed class.
+
+An `Input` gives a page its form (`forms`), a route its parsing (`parsing`), and OpenAPI its body or
+query. An `Output` is what a route answers with.
+"""
+
+import dataclasses
+from collections.abc import Mapping
+from http import HTTPStatus
+from typing import Annotated, Any, Generic, Self, TypeVar, dataclass_transform
+
+from django.forms import Widget
+from msgspec import Meta
+
+_Item = TypeVar("_Item")
+
+
+@dataclass_transform(kw_only_default=True, frozen_default=True)
+class _Shape:
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        dataclasses.dataclass(cls, kw_only=True, frozen=True)
+
+
+class Input(_Shape):
+    """What an action takes. A rule across fields raises `InputError` in `__post_init__`.
+
+    A field is text, a number, a boolean, an enum, a file, another input, or a list or dict of
+    those. One with a default may be left out. Texts are trimmed.
+    """
+
+
+class Output(_Shape):
+    """What a route answers with. Other dataclasses, structs and typed dicts may be answered too."""
+
+    @classmethod
+    def of(cls, origin: object, /, **given: object) -> Self:
+        """Takes each field that is not given from the attribute of that name."""
+        names = [each.name for each in dataclasses.fields(cls) if each.name not in given]
+        return cls(**{name: getattr(origin, name) for name in names}, **given)
+
+
+def about(
+    label: str | None = None,
+    help: str | None = None,
+    *,
+    widget: Widget | type[Widget] | None = None,
+    choices: Mapping[Any, str] | None = None,
+    **limits: Any,
+) -> Meta:
+    """Describes a field of an input. The limits are those of `Meta`: `max_length`, `ge`, `le`."""
+    extra = {"widget": widget, "choices": choices}
+    return Meta(
+        title=label, description=help, extra={x: y for x, y in extra.items() if y}, **limits
+    )
+
+
+Text = Annotated[str, Meta(min_length=1)]
+"""A text that may not be empty, as a plain `str` may."""
+Email = Annotated[str, Meta(extra={"is_email": True})]
+"""An email address, or an empty text."""
+UNTRIMMED = Meta(extra={"is_untrimmed": True})
+"""Marks a text whose outer spaces count."""
+AS_JSON = Meta(extra={"is_json": True})
+"""Marks a field that is taken as it is. Beside a file, it is sent as a text that holds JSON."""
+
+Created = Annotated[_Item, HTTPStatus.CREATED]
+Accepted = Annotated[_Item, HTTPStatus.ACCEPTED]
+
+
+class Page(Output, Generic[_Item]):
+    """Up to a hundred results of a list."""
+
+    count: int
+    next: str | None
+    previous: str | None
+    results: list[_Item]

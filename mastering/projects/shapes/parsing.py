@@ -1,0 +1,88 @@
+"""Makes an input from a JSON body, a posted form or a query.
+
+DRF's fields read the values, so a number may come as text and every faulty field is named.
+"""
+
+from collections.abc import Iterator
+from functools import cache
+from typing import Any, TypeVar, cast
+
+import msgspec
+from msgspec import inspect
+from rest_framework import serializers
+
+from mastering.engine.core.errors import InputError
+from mastering.projects.shapes import Input
+from mastering.projects.shapes.fields import Declared, declared, fields_of
+
+_Spec = TypeVar("_Spec")
+_FIELDS_NAMED = 5
+
+
+class FieldsError(InputError):
+    """Says what is wrong with each faulty field, by its path, such as `left.id`."""
+
+    def __init__(self, faults: dict[str, str]) -> None:
+        named = [f"{path}: {fault}".removeprefix(": ") for path, fault in faults.items()]
+        super().__init__(" ".join(named[:_FIELDS_NAMED]))
+        self.fields = {path: fault for path, fault in faults.items() if path}
+
+
+def parse(spec: type[_Spec], given: object) -> _Spec:
+    """Also takes the engine's settings, which are read as strictly as in a settings file."""
+    if issubclass(spec, Input):
+        serializer = _serializer(cast(type, spec))(data=given)
+        if not serializer.is_valid():
+            raise FieldsError(dict(_by_path(serializer.errors, "")))
+        given = serializer.validated_data
+    try:
+        return msgspec.convert(given, spec)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{error}.") from error
+
+
+@cache
+def _serializer(spec: type) -> type[serializers.Serializer[Any]]:
+    fields = {name: _field(each) for name, each in fields_of(spec).items()}
+    return type(spec.__name__, (serializers.Serializer,), fields)
+
+
+def _field(field: Declared) -> Any:
+    options = {"allow_null": field.allows_null, **field.limits}
+    if not field.is_required:
+        options["default"] = field.default
+    match field.kind:
+        case _ if "is_json" in field.notes:
+            return serializers.JSONField(**options)
+        case inspect.StrType():
+            kind = serializers.EmailField if "is_email" in field.notes else serializers.CharField
+            trims = "is_untrimmed" not in field.notes
+            return kind(allow_blank=field.allows_blank, trim_whitespace=trims, **options)
+        case inspect.IntType():
+            return serializers.IntegerField(**options)
+        case inspect.FloatType():
+            return serializers.FloatField(**options)
+        case inspect.BoolType():
+            return serializers.BooleanField(**options)
+        case inspect.EnumType(cls=enum):
+            return serializers.ChoiceField([each.value for each in enum], **options)
+        case inspect.LiteralType(values=values):
+            return serializers.ChoiceField(values, **options)
+        case inspect.CustomType():
+            return serializers.FileField(allow_empty_file=True, **options)
+        case inspect.ListType(item_type=item):
+            return serializers.ListField(child=_field(declared(item)), **options)
+        case inspect.DictType(value_type=value):
+            return serializers.DictField(child=_field(declared(value)), **options)
+        case inspect.DataclassType(cls=inner):
+            return _serializer(inner)(**options)
+    raise TypeError(f"An input cannot have a field of {field.kind}. Mark it AS_JSON.")
+
+
+def _by_path(faults: Any, path: str) -> Iterator[tuple[str, str]]:
+    if isinstance(faults, dict):
+        for name, inner in faults.items():
+            is_whole = name == "non_field_errors"
+            yield from _by_path(inner, path if is_whole else f"{path}.{name}".lstrip("."))
+    else:
+        yield path, " ".join(map(str, faults))
