@@ -6,12 +6,11 @@ from typing import Any
 
 import narwhals as nw
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mastering.engine import result as engine
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.records import BETWEEN_VALUES, RecordRef, Records
+from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.preparing.stage import cleaning_notes
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.engine.reading.stage import records_named
@@ -74,6 +73,12 @@ class Result:
         return self._naming_records(self._run.merge_list())
 
     @cached_property
+    @raising_error()
+    def evidence(self) -> Table:
+        """Why each merged record is in its entity, with the values of both records of its link."""
+        return self._naming_records(self._run.evidence())
+
+    @cached_property
     def set_aside(self) -> Table:
         """The rows that `ragged_rows` or `repeated_ids` left out, as text, with the reasons."""
         header, rows = rows_set_aside(self._inputs.readings)
@@ -116,13 +121,8 @@ class Result:
         pairs = self._run.questions(count)
         records = self._records([ref for pair in pairs for ref in pair])
         left, right = (records.rows_of([pair[side] for pair in pairs]) for side in (0, 1))
-        values = {
-            f"{side}_{name}": _joined(column.take(rows))
-            for name, column in records.values.items()
-            for side, rows in (("left", left), ("right", right))
-        }
         names = dict(zip(PAIR_COLUMNS, records.names_of(left, right), strict=True))
-        return self._naming_records(iter([beside(names, values)]))
+        return self._naming_records(iter([beside(names, records.side_by_side(left, right))]))
 
     @raising_error()
     def explain(self, left: Any, right: Any) -> Explanation:
@@ -174,8 +174,3 @@ class Result:
         if self._records([ref]).rows_of([ref])[0] < 0:
             raise InputError(f"There is no record {quoted(ref.id)} in {quoted(ref.source)}.")
         return ref
-
-
-def _joined(values: pa.ListArray) -> pa.Array:
-    texts = pc.binary_join(values, BETWEEN_VALUES)
-    return pc.if_else(pc.equal(texts, ""), None, texts)

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from labeling.clusters.queries import decisions_of
+from labeling.clusters.queries import signed_decisions
 from labeling.clusters.queries.review import LeftApart
 from mastering.engine.core.writing import Rows
 from mastering.engine.reading.decisions import write_decisions
@@ -16,7 +16,7 @@ from mastering.sources.queries.records import known_records
 def _decisions_file(project: Project) -> bytes:
     run = ClusterRun.current(project)
     overrides = overrides_to_export(Clusters(run)) if run else []
-    decisions = replace(decisions_of(project), overrides=overrides)
+    decisions = replace(signed_decisions(project), overrides=overrides)
     return write_decisions(decisions.only({*known_records(project, decisions.records)}))
 
 

@@ -1,5 +1,5 @@
-from labeling.pairs.queries import labels, verdicts_of
-from mastering.engine.core.decisions import Decisions, RefPair, Verdict
+from labeling.pairs.queries import labels, signatures_of, verdicts_of
+from mastering.engine.core.decisions import Decisions, RefPair, Signature, Verdict
 from mastering.engine.core.records import RecordRef
 from mastering.engine.core.writing import Rows
 from mastering.engine.reading.labels import LABEL_COLUMNS
@@ -17,8 +17,9 @@ def _labels(project: Project) -> tuple[dict[RefPair, Verdict], dict[RecordRef, R
 
 
 def _table(project: Project) -> Rows:
-    rows = [(*pair.left, *pair.right, said) for pair, said in _labels(project)[0].items()]
-    return Rows.of_lists(LABEL_COLUMNS, rows)
+    verdicts, signatures = _labels(project)[0], signatures_of(labels(project))
+    rows = [(*x.left, *x.right, said, *signatures.get(x, ())) for x, said in verdicts.items()]
+    return Rows.of_lists((*LABEL_COLUMNS, *Signature._fields), rows)
 
 
 def _training(project: Project) -> bytes:
@@ -26,7 +27,7 @@ def _training(project: Project) -> bytes:
     return write_training(verdicts, {ref: record.values for ref, record in records.items()})
 
 
-LABELS_EXPORT = Export("labels", "The verified labels in force.", _table)
+LABELS_EXPORT = Export("labels", "The verified labels, with who decided and when.", _table)
 TRAINING_EXPORT = Export(
     "training", "The same labels, as dedupe's training file.", _training, formats=("json",)
 )

@@ -105,7 +105,17 @@ def run(
     ids, _ = identify(matches.clusters.first_of, adopted, minted)
     group_ids = identify(matches.group_of, letter=GROUP)[0] if matches.group_of else None
     return Result(
-        settings, decisions, originals, prepared, plan, trained, learnt, matches, ids, group_ids
+        settings,
+        decisions,
+        data,
+        originals,
+        prepared,
+        plan,
+        trained,
+        learnt,
+        matches,
+        ids,
+        group_ids,
     )
 
 

@@ -22,6 +22,7 @@ from mastering.engine.core.decisions import Decisions, RefPair
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Scored
 from mastering.engine.core.records import Records
+from mastering.engine.evidence.stage import evidence_tables
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.stage import Graded
 from mastering.engine.graded.tables import graded_table
@@ -34,6 +35,7 @@ from mastering.engine.merge_list.listing import MergeList
 from mastering.engine.merge_list.stage import match_patterns, merge_lists
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.prepare import Prepared
+from mastering.engine.rules.data import Data
 from mastering.engine.settings import Method
 from mastering.engine.settings.file import Settings
 from mastering.engine.survivorship.entities import (
@@ -57,6 +59,7 @@ class Matches(NamedTuple):
 class Result:
     settings: Settings
     decisions: Decisions
+    data: Dataset[Data]
     originals: Dataset[Records]
     prepared: Dataset[Prepared]
     plan: Plan | None
@@ -127,6 +130,18 @@ class Result:
     def match_patterns(self) -> Iterator[pa.Table]:
         return iter([self._patterns])
 
+    def evidence(self) -> Iterator[pa.Table]:
+        """Gives for each merged record the link that put it in its entity, and the reasons."""
+        return evidence_tables(
+            self.matches.clusters,
+            self._entities,
+            self.settings.outputs,
+            self.data,
+            self.decisions,
+            self.learnt,
+            self._gradings,
+        ).stream()
+
     def questions(self, count: int) -> list[RefPair]:
         """Chooses the pairs whose labels would teach the most, beyond the run's own labels."""
         decisions, seed = self.decisions, self.settings.seed
@@ -147,6 +162,12 @@ class Result:
         if self.learnt is None:
             raise InputError("Rules made these clusters, so there is no model to ask.")
         return self.learnt
+
+    @property
+    def _gradings(self) -> Partitions[Grading] | None:
+        """Those that made the clusters, if graded rules did."""
+        graded = self.matches.graded
+        return graded.last if graded and self.settings.matching.method is Method.GRADED else None
 
     def _names_in(self, pairs: Partitions[Scored | Grading]) -> Partitions[Subset[Records]]:
         names = self.originals.map(lambda own: own.keeping([]))
@@ -171,9 +192,8 @@ class Result:
 
     @cached_property
     def _merge_lists(self) -> Partitions[MergeList]:
-        (clusters, relationships, graded, _), matching = self.matches, self.settings.matching
-        gradings = graded.last if graded and matching.method is Method.GRADED else None
-        rules = self.settings.merge_list
+        (clusters, relationships, *_), matching = self.matches, self.settings.matching
+        rules, gradings = self.settings.merge_list, self._gradings
         return merge_lists(
             clusters, self._entities, rules, relationships, matching.rules, gradings, self._patterns
         )

@@ -6,6 +6,7 @@ from mastering.entities.exports import published_export
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.relationships import relationships
+from mastering.merging.evidence import evidence_of
 from mastering.merging.queries import Listed, check_criteria, merge_rows, report_of, suppressed_rows
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
@@ -29,6 +30,12 @@ MERGE_EXPORTS = (
     _MERGE_LIST,
     _export("suppressed", "The records that are left off the merge list.", suppressed_rows),
     _export("match-patterns", "Each pattern of agreement, and its probability.", report_of),
+    Export(
+        "evidence",
+        "Why each merged record is in its entity, beside the record that it matched.",
+        lambda project: Rows.of_table(evidence_of(run_or_404(project))),
+        _check,
+    ),
 )
 PUBLISHED_MERGE_LIST = published_export(_MERGE_LIST.name, _MERGE_LIST.description)
 RELATIONSHIPS_EXPORT = Export(

@@ -4,6 +4,7 @@ import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -30,6 +31,15 @@ from mastering.site.resolve_outputs import (
 )
 
 
+class Wanted(NamedTuple):
+    """The options that choose which files are written."""
+
+    no_golden: bool
+    prepared: bool
+    merge_list: bool
+    evidence: bool
+
+
 @contextmanager
 def backend_for(
     spark_master: str, memory: int | None, within: Path, out: Path
@@ -50,9 +60,7 @@ def resolve(
     inputs: Inputs,
     backend: Backend,
     drafts: Drafts,
-    no_golden: bool,
-    write_prepared: bool,
-    write_merge_list: bool,
+    wanted: Wanted,
     save_model: Path | None,
 ) -> None:
     if save_model:
@@ -62,23 +70,26 @@ def resolve(
     progress = StagePrinter()
     result = inputs.run(backend, progress)
     report_plan(result.plan)
-    report_cleaning(*cleaning_notes(result.prepared), write_prepared)
+    report_cleaning(*cleaning_notes(result.prepared), wanted.prepared)
 
     progress("Writing", 0)
     drafts.write_tables("clusters.csv", result.clusters())
     to_review = drafts.write_tables("review.csv", result.review())
-    if not no_golden:
+    if not wanted.no_golden:
         golden = (without_two_ids(each, inputs.readings) for each in result.golden())
         drafts.write_tables("golden.csv", golden)
-    if write_prepared:
+    if wanted.prepared:
         drafts.write_tables("prepared.csv", result.prepared_values())
         drafts.write_tables("ignored-values.csv", result.ignored_values())
-    if write_merge_list:
+    if wanted.merge_list:
         progress("Making the merge list", 0)
         dropped = drafts.write_tables("merge-list.csv", result.merge_list())
         spared = drafts.write_tables("suppressed.csv", result.suppressed())
         drafts.write_tables("match-patterns.csv", result.match_patterns())
         say(f"Records to drop: {dropped:,}. Left off the list as related: {spared:,}.")
+    if wanted.evidence:
+        progress("Gathering the evidence", 0)
+        drafts.write_tables("evidence.csv", result.evidence())
     _report_grades(result, drafts)
     say(*overruled_notes(result.matches.clusters.overruled))
     if save_model and result.model:

@@ -16,9 +16,6 @@ from mastering.site.without_pandas import keep_arrow_from_importing_pandas
 def run(
     files: list[Path],
     out: Path,
-    no_golden: bool,
-    write_prepared: bool,
-    merge_list: bool,
     engine: str | None,
     spark_master: str,
     memory_limit: int | None,
@@ -28,13 +25,14 @@ def run(
 ) -> None:
     reuse_freed_memory()
     keep_arrow_from_importing_pandas()
-    from mastering.site.resolve import backend_for, resolve
+    from mastering.site.resolve import Wanted, backend_for, resolve
     from mastering.site.resolve_folder import check_model_file, drafts_in, refuse_overwriting
     from mastering.site.resolve_inputs import Given, MatchingOptions, by_source_name, read_inputs
     from mastering.site.resolve_notes import as_flag
 
     reading = ReadOptions(**{name: named.pop(name) for name in ReadOptions.__struct_fields__})
     matching = MatchingOptions(*(named.pop(name) for name in MatchingOptions._fields))
+    wanted = Wanted(*(named.pop(name) for name in Wanted._fields))
     given = Given(as_flag, reading, matching=matching, **named)
     refuse_overwriting(out, [*files, *given.paths])
     if spark_master and engine != "spark":
@@ -47,7 +45,7 @@ def run(
         if save_model:
             check_model_file(save_model, out, [*files, *given.paths])
         inputs = read_inputs(by_source_name(files), given, backend)
-        resolve(inputs, backend, drafts, no_golden, write_prepared, merge_list, save_model)
+        resolve(inputs, backend, drafts, wanted, save_model)
 
 
 def add_options(resolve: argparse.ArgumentParser) -> None:
@@ -91,8 +89,10 @@ def add_options(resolve: argparse.ArgumentParser) -> None:
     resolve.add_argument(
         "--prepared",
         action="store_true",
-        dest="write_prepared",
         help="also write prepared.csv and ignored-values.csv",
+    )
+    resolve.add_argument(
+        "--evidence", action="store_true", help="also write evidence.csv: the reason for each match"
     )
     resolve.add_argument(
         "--date-order",

@@ -23,6 +23,7 @@ _RESULTS = (
     "merge-list.csv",
     "suppressed.csv",
     "match-patterns.csv",
+    "evidence.csv",
     "clusters.csv",  # last, since programs wait for it
 )
 

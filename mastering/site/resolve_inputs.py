@@ -266,10 +266,12 @@ def _decided(holding: _Holding, given: Given) -> Decisions:
             decisions.among(holding([*decisions.records]))
     if labels is not None:
         with _about(_called(labels, given.naming("labels"))):
-            for pair, verdict in read_labels(labels).items():
+            labelled = read_labels(labels)
+            for pair, verdict in labelled.verdicts.items():
                 if decisions.verdicts.setdefault(pair, verdict) != verdict:
                     raise InputError(f"It has another verdict than {path} on {_in_words(pair)}.")
             decisions.among(holding([*decisions.records]))
+            decisions.signatures.update(labelled.signatures)
     return decisions
 
 

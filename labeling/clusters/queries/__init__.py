@@ -2,12 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Collection
+from dataclasses import replace
 
 from django.db.models import Max, Q, QuerySet
 
 from labeling.clusters.models import Approval, ApprovedRecord, Edit, Mode
 from labeling.pairs.models import Label
-from labeling.pairs.queries import binding, labels, verdicts_of
+from labeling.pairs.queries import binding, labels, signature_of, signatures_of, verdicts_of
 from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.records import RecordRef
 from mastering.engine.reading.labels import LABEL_COLUMNS, PAIR_COLUMNS
@@ -64,6 +65,19 @@ def decisions_of(project: Project) -> Decisions:
         movable=[*approved_records(approvals(project).filter(mode=Mode.MOVABLE)).values()],
         implied=verdicts_of(binding(project).filter(trains=False)),
     )
+
+
+def signed_decisions(project: Project) -> Decisions:
+    """Gives the decisions with who made each, when, and with what note."""
+    records = approved_records(approvals(project))
+    signatures = {
+        tuple(sorted(records[approval])): signature_of(username, made_at)
+        for approval, username, made_at in approvals(project).values_list(
+            "pk", "user__username", "created_at"
+        )
+        if approval in records
+    }
+    return replace(decisions_of(project), signatures=signatures | signatures_of(binding(project)))
 
 
 def digests_of(project: Project) -> DecisionDigests:

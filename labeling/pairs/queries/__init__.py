@@ -1,13 +1,14 @@
 """Answers and labels. The modules beside this make the lists that pages show."""
 
 from collections.abc import Collection
+from datetime import UTC, datetime
 from typing import TypeVar
 
 from django.contrib.auth.models import User
 from django.db.models import Q, QuerySet
 
 from labeling.pairs.models import AboutPair, Answer, Label, Question, Team, pair_from
-from mastering.engine.core.decisions import RefPair, Verdict
+from mastering.engine.core.decisions import RefPair, Signature, Signatures, Verdict
 from mastering.engine.reading.labels import LABEL_COLUMNS, PAIR_COLUMNS
 from mastering.projects.models import Member, Project
 
@@ -62,6 +63,15 @@ def labels_on(project: Project, pairs: Collection[RefPair]) -> dict[RefPair, Lab
 
 def verdicts_of(rows: QuerySet[Answer] | QuerySet[Label]) -> dict[RefPair, Verdict]:
     return {pair_from(row): Verdict(row[-1]) for row in rows.values_list(*LABEL_COLUMNS)}
+
+
+def signature_of(username: str, made_at: datetime, note: str = "") -> Signature:
+    return Signature(username, f"{made_at.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}", note)
+
+
+def signatures_of(rows: QuerySet[Label]) -> Signatures:
+    said = rows.values_list(*PAIR_COLUMNS, "user__username", "created_at", "comment")
+    return {pair_from(row): signature_of(*row[-3:]) for row in said}
 
 
 def latest_verdicts(project: Project) -> dict[RefPair, Verdict]:

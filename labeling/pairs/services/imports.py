@@ -62,7 +62,7 @@ def _read(project: Project, content: bytes) -> list[_Entry]:
     with NamedTemporaryFile() as file:
         file.write(content)
         file.flush()
-        return [("", *each) for each in read_labels(Path(file.name)).items()]
+        return [("", *each) for each in read_labels(Path(file.name)).verdicts.items()]
 
 
 def plan_of(waiting: LabelImport) -> Plan:

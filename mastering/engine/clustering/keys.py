@@ -9,8 +9,12 @@ from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.values import codes_of, offsets_of, owners
 
 
+def key_entries(values: pa.ListArray) -> Entries:
+    return Entries(owners(values), codes_of(values.flatten()))
+
+
 def key_links(values: pa.ListArray) -> Pairs:
-    return Entries(owners(values), codes_of(values.flatten())).chains()
+    return key_entries(values).chains()
 
 
 def key_classes(values: pa.ListArray) -> Ints:

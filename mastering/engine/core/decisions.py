@@ -77,6 +77,18 @@ class Override(Struct, frozen=True, forbid_unknown_fields=True):
     value: str
 
 
+class Signature(NamedTuple):
+    """Who made a decision, when, and with what note. Any of them may be unknown."""
+
+    decided_by: str = ""
+    decided_at: str = ""
+    note: str = ""
+
+
+Signatures = dict[tuple[RecordRef, ...], Signature]
+"""By the pair that was labelled, or by the records that were approved together."""
+
+
 @dataclass(frozen=True)
 class Decisions:
     verdicts: dict[RefPair, Verdict]
@@ -87,6 +99,8 @@ class Decisions:
     implied: dict[RefPair, Verdict] = field(default_factory=dict)
     """What a merge or a split says of its many pairs. They bind clusters, and train nothing."""
     overrides: Sequence[Override] = ()
+    signatures: Signatures = field(default_factory=dict)
+    """They are only shown, and change no result."""
 
     @property
     def records(self) -> set[RecordRef]:
@@ -103,7 +117,12 @@ class Decisions:
             [kept for refs in each if (kept := [ref for ref in refs if ref in present])]
             for each in (self.locks, self.movable)
         )
-        return replace(self, verdicts=verdicts, implied=implied, locks=locks, movable=movable)
+        signatures = {
+            signed: signature
+            for refs, signature in self.signatures.items()
+            if len(signed := tuple(ref for ref in refs if ref in present)) > 1
+        }
+        return Decisions(verdicts, locks, movable, implied, self.overrides, signatures)
 
     def within(self, records: Records) -> "Decisions":
         refs = [*self.records]

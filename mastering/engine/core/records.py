@@ -94,6 +94,14 @@ class Records:
         """Gives a column of sources and a column of ids for each array of rows."""
         return [column.take(each) for each in rows for column in (self.sources, self.ids)]
 
+    def side_by_side(self, left: Ints, right: Ints) -> dict[str, pa.Array]:
+        """Gives two columns of text for each attribute, such as `left_city` and `right_city`."""
+        return {
+            f"{side}_{name}": as_one_text(decoded(values.take(rows)))
+            for name, values in self.values.items()
+            for side, rows in (("left", left), ("right", right))
+        }
+
     def take(self, rows: Ints) -> Self:
         """The rows must keep the order of sources and ids. Groups are left behind."""
         values = {name: decoded(each.take(rows)) for name, each in self.values.items()}
@@ -171,6 +179,12 @@ class Records:
                 at = pc.index_in(wanted, self.ids.take(near)).fill_null(-1).to_numpy()
                 found[asked] = np.append(near, -1)[at]
         return found
+
+
+def as_one_text(values: pa.ListArray) -> pa.Array:
+    """Joins each record's values, and gives null where it has none."""
+    texts = pc.binary_join(values, BETWEEN_VALUES)
+    return pc.if_else(pc.equal(texts, ""), None, texts)
 
 
 def separator_of_parts(attribute: Attribute) -> str:

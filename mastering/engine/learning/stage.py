@@ -73,6 +73,21 @@ class CandidatePairs:
         similarities = coalesced(self.compared.similarities)
         return index.join(similarities, lambda own, pairs: Candidates(own, pairs, unsupervised))
 
+    def within_each(
+        self, grouping: Grouping, records: Partitions[Records]
+    ) -> Partitions[Candidates]:
+        """Gives each partition of a grouping what it needs to score any pair of its records."""
+        unsupervised = self.unsupervised
+
+        def without_pairs(index: RecordIndex, own: Records) -> Candidates:
+            none = dict.fromkeys(unsupervised.features, np.empty(0, np.float32))
+            index = index.with_leaders(own.leader_of)
+            return Candidates(index, Similarities(Pairs(NO_ROWS), none), unsupervised)
+
+        if self.compared.is_whole and grouping.count == 1:
+            return self.whole
+        return grouping.gather(self.compared.records).join(records, without_pairs)
+
     def including_labelled(self, decisions: Decisions) -> "CandidatePairs":
         """People may label a pair that blocking never produced."""
         rows, constraints = constraints_on(self.records, decisions)
@@ -174,17 +189,7 @@ def _linked_pairs(
     records: Partitions[Records],
     scored: Partitions[Scored],
 ) -> Partitions[Scored]:
-    unsupervised = candidates.unsupervised
-
-    def without_pairs(index: RecordIndex, own: Records) -> Candidates:
-        none = dict.fromkeys(unsupervised.features, np.empty(0, np.float32))
-        index = index.with_leaders(own.leader_of)
-        return Candidates(index, Similarities(Pairs(NO_ROWS), none), unsupervised)
-
-    if candidates.compared.is_whole and grouping.count == 1:
-        held = candidates.whole
-    else:
-        held = grouping.gather(candidates.compared.records).join(records, without_pairs)
+    held = candidates.within_each(grouping, records)
     return held.join(scored, lambda own, x: score_linked_pairs(own, model, x, threshold, seed))
 
 

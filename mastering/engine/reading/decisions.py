@@ -5,7 +5,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from mastering.engine.core.decisions import Decisions, Override, RefPair, Verdict
+from mastering.engine.core.decisions import Decisions, Override, RefPair, Signature, Verdict
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 
@@ -16,6 +16,13 @@ class _Verdict(Struct, forbid_unknown_fields=True):
     verdict: Verdict
 
 
+class _Signed(Struct, forbid_unknown_fields=True):
+    records: tuple[RecordRef, ...]
+    decided_by: str = ""
+    decided_at: str = ""
+    note: str = ""
+
+
 class _File(Struct, forbid_unknown_fields=True):
     format: Literal[1]
     labels: list[_Verdict] = []
@@ -23,6 +30,7 @@ class _File(Struct, forbid_unknown_fields=True):
     locked_clusters: list[list[RecordRef]] = []
     movable_clusters: list[list[RecordRef]] = []
     overrides: list[Override] = []
+    signatures: list[_Signed] = []
 
 
 def write_decisions(decisions: Decisions) -> bytes:
@@ -31,7 +39,9 @@ def write_decisions(decisions: Decisions) -> bytes:
         for each in (decisions.verdicts, decisions.implied)
     )
     locked, movable = ([*map(list, each)] for each in (decisions.locks, decisions.movable))
-    return msgspec.json.encode(_File(1, labels, implied, locked, movable, [*decisions.overrides]))
+    signed = [_Signed(refs, *signature) for refs, signature in decisions.signatures.items()]
+    file = _File(1, labels, implied, locked, movable, [*decisions.overrides], signed)
+    return msgspec.json.encode(file)
 
 
 def read_decisions(content: bytes) -> Decisions:
@@ -45,4 +55,9 @@ def read_decisions(content: bytes) -> Decisions:
         {RefPair.of(each.left, each.right): each.verdict for each in listed}
         for listed in (file.labels, file.implied_by_edits)
     )
-    return Decisions(labels, file.locked_clusters, file.movable_clusters, implied, file.overrides)
+    signatures = {
+        tuple(sorted(each.records)): Signature(each.decided_by, each.decided_at, each.note)
+        for each in file.signatures
+    }
+    approved = file.locked_clusters, file.movable_clusters
+    return Decisions(labels, *approved, implied, file.overrides, signatures)

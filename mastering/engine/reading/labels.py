@@ -1,7 +1,8 @@
 """Reads a `labels.csv`, as a project exports it."""
 
-from mastering.engine.core.decisions import RefPair, Verdict
+from mastering.engine.core.decisions import Decisions, RefPair, Signature, Verdict
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.names import names_like
 from mastering.engine.core.records import RecordRef
 from mastering.engine.reading.files import Origin, read_table
 from mastering.engine.reading.findings import Findings
@@ -12,13 +13,18 @@ PAIR_COLUMNS = ("left_source", "left_id", "right_source", "right_id")
 LABEL_COLUMNS = (*PAIR_COLUMNS, "verdict")
 
 
-def read_labels(origin: Origin) -> dict[RefPair, Verdict]:
+def read_labels(origin: Origin) -> Decisions:
+    """The columns of a `Signature` are optional."""
     findings = Findings(ReadOptions())
     table = read_table(origin, findings)
     if findings.ragged:
         raise InputError(about_ragged(findings.ragged))
-    columns = [table.values[table.column_called(name)].fill_null("") for name in LABEL_COLUMNS]
+    signing = [name for name in Signature._fields if names_like(name, table.values.column_names)]
+    columns = [
+        table.values[table.column_called(x)].fill_null("") for x in (*LABEL_COLUMNS, *signing)
+    ]
     verdicts: dict[RefPair, Verdict] = {}
+    signatures: dict[tuple[RecordRef, ...], Signature] = {}
     for line, *cells in zip(table.lines, *(each.to_pylist() for each in columns), strict=True):
         try:
             pair = RefPair.of(RecordRef(*cells[:2]), RecordRef(*cells[2:4]))
@@ -27,7 +33,9 @@ def read_labels(origin: Origin) -> dict[RefPair, Verdict]:
                 raise InputError(f"An earlier line labels the same pair as {verdicts[pair]}.")
         except InputError as error:
             raise InputError(f"{findings.unit.capitalize()} {line:,}: {error}") from error
-    return verdicts
+        if any(cells[5:]):
+            signatures[pair] = Signature(**dict(zip(signing, cells[5:], strict=True)))
+    return Decisions(verdicts, signatures=signatures)
 
 
 def _verdict(text: str) -> Verdict:

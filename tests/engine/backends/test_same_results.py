@@ -19,7 +19,7 @@ from tests.engine.made_up import inputs_of, records_of
 pytestmark = pytest.mark.usefixtures("small_parts")
 
 IN_PARTS = " --memory-limit 1GB"
-DECIDED = "--id-column id --decisions decisions.json"
+DECIDED = "--id-column id --decisions decisions.json --evidence"
 EVERY_FEATURE = (
     f"{DECIDED} --config everything.yaml --merge-list --relationships related.txt "
     "--exact-pass email,dob"

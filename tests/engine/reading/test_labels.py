@@ -10,12 +10,12 @@ def test_labels_survive_a_spreadsheet(saved):
     clean = read_labels(saved(HEADER + "a,01,b,2,match\n"))
     header = HEADER.upper().replace(",", ";").replace("_", " ")
     resaved = "Labels\r\n" + header + "\r\nb;2;a;01;Match\r\n;;;;\r\n"
-    assert len(clean) == 1
+    assert len(clean.verdicts) == 1
     assert read_labels(saved(resaved.encode("utf-16"))) == clean
 
 
 def test_a_header_alone_holds_no_labels(saved):
-    assert read_labels(saved(HEADER)) == {}
+    assert read_labels(saved(HEADER)).verdicts == {}
 
 
 @pytest.mark.parametrize(
