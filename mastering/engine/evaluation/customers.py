@@ -20,12 +20,10 @@ _ROWS_A_WRITE = 50_000
 
 
 @dataclass(frozen=True)
-class Customers:
+class People:
     sources: dict[str, pa.Table]
     """Text columns, of which the first is `id`."""
     person_of: dict[RecordRef, int]
-    homes: list[Home]
-    """Of each person. Those with the same one are a household."""
 
     def write(self, folder: Path) -> list[Path]:
         """One CSV file per source."""
@@ -38,6 +36,12 @@ class Customers:
                 for batch in table.to_batches(_ROWS_A_WRITE):
                     writer.writerows(zip(*batch.to_pydict().values(), strict=True))
         return paths
+
+
+@dataclass(frozen=True)
+class Customers(People):
+    homes: list[Home]
+    """Of each person. Those with the same one are a household."""
 
 
 def generate_customers(people: int, seed: int, world: World = USUAL_WORLD) -> Customers:
