@@ -17,3 +17,5 @@ class Lookup(StrEnum):
     STATES = "states"
     COUNTRIES = "countries"
     COMPANY_SUFFIXES = "company_suffixes"
+    COMPANY_WORDS = "company_words"
+    COMPANY_ALIASES = "company_aliases"

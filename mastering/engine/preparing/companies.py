@@ -4,13 +4,38 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.schema import Lookup
+from mastering.engine.preparing.legal_forms import NamesAndForms, company_words, split_legal_forms
 from mastering.engine.preparing.lookups import Lookups
-from mastering.engine.preparing.text import any_of, clean_text, without_dots
+from mastering.engine.preparing.text import clean_name, translated, words_translated
+
+# What clerks add to a name in a list of suppliers.
+_WARNING = r"DO NOT USE|DONT USE|NICHT (?:MEHR )?VERWENDEN|NE PAS UTILISER|NO USAR|NON USARE"
+_STATE = "OLD|NEW|ALT|INACTIVE|BLOCKED|GESPERRT|OBSOLETE|DUP|DUPLICATE|DELETED?|CLOSED"
+_REMARKS = "|".join([
+    rf"(?i)\b(?:{_WARNING})\b",
+    rf"[(\[*]+ ?(?:{_STATE}) ?[)\]*]+| - (?:{_STATE})$",
+    r"^(?:ZZ+|XXX)[_*-]|^ZZZ ",  # it sorts to the end of the list
+    r" (?:C/O|ATTN|D/B/A|F/K/A|T/A|TRADING AS)\b.*",
+    r"(\b(?:INC|LLC|LTD|CORP)\b|,)[.,]* \(?(?:DBA|FKA|AKA)\b.*",
+])  # fmt: skip
 
 
 def clean_company(values: pa.Array, lookups: Lookups) -> pa.Array:
-    """Without a leading The, or the legal forms at the end."""
-    text = clean_text(without_dots(pc.replace_substring(values, "&", " and ")))
-    suffix = any_of(lookups[Lookup.COMPANY_SUFFIXES])
-    text = pc.replace_substring_regex(text, r"^THE (.)", r"\1")
-    return pc.replace_substring_regex(text, rf"(?:(?: AND)? {suffix})+$", "")
+    return read_companies(values, lookups).names
+
+
+def read_companies(values: pa.Array, lookups: Lookups) -> NamesAndForms:
+    """An alias becomes the name that it stands for, and loses its own legal form."""
+    names, forms = _read(values, lookups)
+    if aliases := lookups[Lookup.COMPANY_ALIASES]:
+        others, meant = (_read(pa.array([*x]), lookups).names for x in (aliases, aliases.values()))
+        renamed = translated(names, dict(zip(others.to_pylist(), meant.to_pylist(), strict=True)))
+        return NamesAndForms(renamed, pc.if_else(pc.equal(renamed, names), forms, None))
+    return NamesAndForms(names, forms)
+
+
+def _read(values: pa.Array, lookups: Lookups) -> NamesAndForms:
+    texts = company_words(pc.replace_substring_regex(values, _REMARKS, r"\1 "))
+    names, forms = split_legal_forms(texts, lookups)
+    written_out = words_translated(names.fill_null(""), lookups[Lookup.COMPANY_WORDS])
+    return NamesAndForms(clean_name(written_out), forms)

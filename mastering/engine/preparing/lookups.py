@@ -16,11 +16,14 @@ from mastering.engine.preparing.countries import codes_by_name
 from mastering.engine.preparing.text import clean_text, without_dots
 
 MAX_ADDED_ENTRIES = 2_000
-LISTS = (Lookup.PLACEHOLDERS, Lookup.JUNK_EMAIL_NAMES, Lookup.COMPANY_SUFFIXES, Lookup.DEGREES)
+LISTS = (Lookup.PLACEHOLDERS, Lookup.JUNK_EMAIL_NAMES, Lookup.DEGREES)
 """Tables whose entries stand for nothing else."""
 
 _MAX_ENTRY_CHARACTERS = 60
-_ONE_WORD_ENTRIES = (Lookup.NICKNAMES, Lookup.ADDRESS_WORDS, Lookup.NAME_SUFFIXES)
+_ONE_WORD_ENTRIES = (
+    *(Lookup.NICKNAMES, Lookup.NAME_SUFFIXES),
+    *(Lookup.ADDRESS_WORDS, Lookup.COMPANY_WORDS),
+)
 
 
 class Lookups:
@@ -78,4 +81,5 @@ def _fault(lookup: Lookup, entry: str, meaning: str) -> str:
         return "must be one word in this table"
     if lookup in LISTS:
         return "takes no = in this table" if meaning else ""
-    return "" if meaning else "needs = and what it stands for"
+    # A legal form that is given alone is its own standard spelling.
+    return "" if meaning or lookup is Lookup.COMPANY_SUFFIXES else "needs = and what it stands for"

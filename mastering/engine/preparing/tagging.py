@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 from mastering.engine.core.schema import Lookup, Tag
 from mastering.engine.preparing.bad_values import is_placeholder
 from mastering.engine.preparing.headers import header_words
+from mastering.engine.preparing.legal_forms import has_legal_form
 from mastering.engine.preparing.lookups import Lookups, built_in
 from mastering.engine.preparing.text import any_of, clean_text, fold, without_dots
 
@@ -105,14 +106,13 @@ def _by_words(sample: pa.Array) -> Tag | None:
     if len(texts) < _FEWEST_VALUES or pc.mean(pc.utf8_length(texts)).as_py() > _LONGEST_NAME:
         return None
     titles = built_in(Lookup.TITLES)
-    last_words = pc.replace_substring_regex(texts, r"^.* |^\S+$", "")
     # Of two or three words, the first; and the second, for lists that put the surname first.
     first, second = pc.extract_regex(texts, rf"^(?:{any_of(titles)} )?{_TWO_NAMES}$").flatten()
     signs = {
         Tag.GENDER: _share_in(texts, built_in(Lookup.GENDERS)) >= 0.95,
         Tag.TITLE: _share_in(texts, titles) >= 0.8,
         Tag.ADDRESS: _fits(texts, _STREET, 0.6),
-        Tag.COMPANY: _share_in(last_words, built_in(Lookup.COMPANY_SUFFIXES)) >= 0.4,
+        Tag.COMPANY: has_legal_form(sample, Lookups()).mean() >= 0.4,
         Tag.GIVEN_NAME: _share_in(texts, _given_names()) >= 0.6,
         Tag.FULL_NAME: max(_share_in(each, _given_names()) for each in (first, second)) >= 0.6,
     }

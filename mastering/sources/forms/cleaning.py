@@ -19,7 +19,13 @@ _TABLES = {
     Lookup.ADDRESS_WORDS: ("Address words", "Abbreviations, written out.", "Gs = Gasse"),
     Lookup.STATES: ("States", "Each with its code.", "Bayern, Bavaria = BY"),
     Lookup.COUNTRIES: ("Countries", "Each with its code.", "Ελλάδα = GR"),
-    Lookup.COMPANY_SUFFIXES: ("Company suffixes", "Left off the end of a name.", "Sdn Bhd"),
+    Lookup.COMPANY_SUFFIXES: (
+        "Legal forms",
+        "Compared apart from the name.",
+        "SCCL = SCoop",
+    ),
+    Lookup.COMPANY_WORDS: ("Company words", "Abbreviations, written out.", "Whse = Warehouse"),
+    Lookup.COMPANY_ALIASES: ("Company aliases", "Other names of one company.", "Facebook = Meta"),
 }
 
 

@@ -244,7 +244,9 @@ def test_a_projects_entries_extend_the_tables():
     assert {"ROBERT", "BOHDAN"} <= set(Lookups(added).formal_names("BOB"))
 
 
-@pytest.mark.parametrize("lookup", sorted(set(Lookup) - {Lookup.NICKNAMES, Lookup.COUNTRIES}))
+@pytest.mark.parametrize(
+    "lookup", sorted(set(Lookup) - {Lookup.NICKNAMES, Lookup.COUNTRIES, Lookup.COMPANY_ALIASES})
+)
 def test_a_table_reads_back_from_its_text(lookup):
     assert parse_table(lookup, table_text(built_in(lookup))) == built_in(lookup) != {}
 
@@ -254,7 +256,7 @@ def test_a_table_reads_back_from_its_text(lookup):
     [
         (Lookup.STATES, "bavaria = by\nsaxony", "Line 2: .*needs ="),
         (Lookup.PLACEHOLDERS, "?!", "no letters"),
-        (Lookup.COMPANY_SUFFIXES, "a = b", "takes no ="),
+        (Lookup.DEGREES, "a = b", "takes no ="),
         (Lookup.ADDRESS_WORDS, "county rd = cr", "one word"),
     ],
 )
