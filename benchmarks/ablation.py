@@ -17,6 +17,7 @@ from shapes import NONE
 
 from mastering.engine.clustering import linkage
 from mastering.engine.comparing import value_levels
+from mastering.engine.core.roles import Role
 from mastering.engine.evaluation.pair_counts import PairCounts
 from mastering.engine.learning import (
     estimation,
@@ -33,7 +34,7 @@ from mastering.engine.learning.fellegi_sunter import (
     Kind,
     UnsupervisedModel,
 )
-from mastering.engine.learning.priors import PRIORS, Role
+from mastering.engine.learning.priors import PRIORS
 
 Switch = Callable[[], AbstractContextManager[Any]]
 Case = tuple[str, str]

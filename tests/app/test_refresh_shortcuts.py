@@ -15,8 +15,9 @@ from mastering.engine.blocking.model import BlockingModel, Clause, Key, SameKey
 from mastering.engine.blocking.people_keys import people_keys
 from mastering.engine.clustering.cluster import cluster_under_rules
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.measures import BY_TOKENS, Measure
+from mastering.engine.comparing.measures import BY_TOKENS
 from mastering.engine.comparing.similarities import compare
+from mastering.engine.core.measures import Measure
 from mastering.engine.core.pairs import Scored
 from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.customers import generate_customers

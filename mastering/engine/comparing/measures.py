@@ -1,7 +1,6 @@
-"""Which measures suit each tag, and how each is taken of two values."""
+"""How each measure is taken of two values."""
 
 from collections.abc import Callable
-from enum import StrEnum
 from functools import cached_property
 
 import numpy as np
@@ -14,59 +13,10 @@ from mastering.engine.comparing.index import Column
 from mastering.engine.comparing.variants import Resemblance, Variant
 from mastering.engine.comparing.vectors import containments, cosines
 from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.measures import Measure
 from mastering.engine.core.schema import Tag, Tokenizer
 from mastering.engine.preparing.lookups import Lookups
 
-
-class Measure(StrEnum):
-    """The model weighs the first four, and the fifth explains. The others run from 0 to 1."""
-
-    LEVEL = "level"
-    IDF = "idf"
-    """The inverse document frequency of the commoner value, for the term-frequency adjustment."""
-    NUMBERS = "numbers"
-    """The level of the numbers within two texts."""
-    CODES = "codes"
-    """The level of their longer words that hold a digit, such as model numbers."""
-    VARIANT = "variant"
-    """The known way, such as a nickname, in which two values are spellings of one."""
-    TRIGRAMS = "trigrams"
-    WORDS = "words"
-    CONTAINMENT = "containment"
-    TRIGRAM_CONTAINMENT = "trigram containment"
-    EDITS = "edits"
-    GIVEN_NAME = "given name"
-    FULL_NAME = "full name"
-    LAST_WORD = "last word"
-    LOCAL_PART = "local part"
-    PHONE = "phone"
-    HOUSE_NUMBER = "house number"
-    STREET = "street"
-    DATE = "date"
-    DAYS = "days"
-    RATIO = "ratio"
-    DISTANCE = "distance"
-    CODE_TRIGRAMS = "code trigrams"
-    SHORT_NUMBERS = "short numbers"
-    CHOSEN = "chosen"
-
-
-_BY_TAG = {
-    Tag.GIVEN_NAME: (Measure.GIVEN_NAME, Measure.EDITS, Measure.TRIGRAMS),
-    Tag.SURNAME: (Measure.EDITS, Measure.TRIGRAMS),
-    Tag.FULL_NAME: (Measure.FULL_NAME, Measure.GIVEN_NAME, Measure.TRIGRAMS, Measure.WORDS),
-    Tag.EMAIL: (Measure.LOCAL_PART, Measure.TRIGRAMS),
-    Tag.PHONE: (Measure.PHONE,),
-    Tag.ADDRESS: (Measure.EDITS, Measure.TRIGRAMS, Measure.HOUSE_NUMBER, Measure.STREET),
-    Tag.BIRTHDATE: (Measure.DATE, Measure.DAYS),
-    Tag.DATE: (Measure.DATE, Measure.DAYS),
-    Tag.NUMBER: (Measure.RATIO,),
-    Tag.COORDINATES: (Measure.DISTANCE,),
-    **dict.fromkeys(
-        (Tag.POSTAL_CODE, Tag.STATE, Tag.COUNTRY, Tag.GENDER, Tag.TITLE, Tag.SUFFIX),
-        (Measure.EDITS,),
-    ),
-}
 _OF_TEXT = (Measure.TRIGRAMS, Measure.WORDS, Measure.CONTAINMENT, Measure.TRIGRAM_CONTAINMENT)
 BY_TOKENS = (*_OF_TEXT, Measure.CODES, Measure.CODE_TRIGRAMS, Measure.SHORT_NUMBERS, Measure.CHOSEN)
 """These may weigh a token by how rare it is among all the records."""
@@ -88,7 +38,7 @@ def measures_of(column: Column) -> tuple[Measure, ...]:
     """The column's similarities. The first is the one that says the most by itself."""
     if column.attribute.tokenizer or column.attribute.similarity:
         return (Measure.CHOSEN,)
-    return _BY_TAG.get(column.tag, (Measure.EDITS, *_OF_TEXT) if column.is_short else _OF_TEXT)
+    return column.tag.spec.measures or ((Measure.EDITS, *_OF_TEXT) if column.is_short else _OF_TEXT)
 
 
 class ValuePairs:

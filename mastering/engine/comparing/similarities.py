@@ -10,12 +10,13 @@ import pyarrow as pa
 
 from mastering.engine.comparing.index import Column, RecordIndex
 from mastering.engine.comparing.levels import WHOLE_RECORD_CUTS, Level
-from mastering.engine.comparing.measures import BY_TOKENS, Measure, ValuePairs, measures_of
+from mastering.engine.comparing.measures import BY_TOKENS, ValuePairs, measures_of
 from mastering.engine.comparing.names import are_swapped
 from mastering.engine.comparing.value_levels import levels_of
 from mastering.engine.comparing.variants import LEAST_SIMILARITY, Variant
 from mastering.engine.comparing.vectors import containments, cosines
 from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.measures import Measure
 from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.schema import Tag, Tokenizer

@@ -14,9 +14,10 @@ from mastering.engine.comparing.levels import (
     at_most,
     cut,
 )
-from mastering.engine.comparing.measures import Measure, ValuePairs, measures_of
+from mastering.engine.comparing.measures import ValuePairs, measures_of
 from mastering.engine.comparing.variants import Variant
 from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.measures import Measure
 from mastering.engine.core.schema import Tag
 
 _CUTS = {Measure.CHOSEN: TOKEN_CUTS, Measure.RATIO: RATIO_CUTS, Measure.DISTANCE: DISTANCE_CUTS}

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from mastering.engine.core.lookups import Lookup
+from mastering.engine.core.measures import Measure
+from mastering.engine.core.roles import Role
 
 NOBODIES = (
     *(("JOHN", "DOE"), ("JANE", "DOE"), ("MAX", "MUSTERMANN"), ("ERIKA", "MUSTERMANN")),
@@ -38,6 +40,15 @@ class TagSpec:
     fillers: str = ""
     """A pattern for the cleaned values that stand for none."""
 
+    measures: tuple[Measure, ...] = ()
+    """How two values are compared, the most telling way first. With none, they compare as text."""
+    role: Role | None = None
+    """What it implies when two values agree or differ. With none, that is left to the file."""
+    role_among_things: Role | None = None
+    """Its role where the records are not about people, if that is another."""
+    coincidence: float = 1e-3
+    """The chance that a stranger has a given rare value. A small file is too small to show it."""
+
 
 class Tag(StrEnum):
     """A header takes the first tag that fits: "email address" is an email, and not an address."""
@@ -58,6 +69,9 @@ class Tag(StrEnum):
         headers=r"e ?mail|^mail$",
         telling_shape=r"^[^@\s]+@[^@\s]+\.\w+$",
         cleaner="emails.clean_email",
+        measures=(Measure.LOCAL_PART, Measure.TRIGRAMS),
+        role=Role.PERSONAL,
+        coincidence=1e-7,
     )
     URL = "url", TagSpec(
         label="URL",
@@ -71,83 +85,117 @@ class Tag(StrEnum):
         telling_shape=r"^((\+\d{1,3}[ .-]?)?\(?\d{3}[) ./-]+\d{3}[ .-]\d{4}|\+[\d ()-]{9,})$",
         cleaner="cleaning.clean_phone_of_country",
         fillers=r"0+|1{7,}|9{7,}|1234567(89)?0?",
+        measures=(Measure.PHONE,),
+        role=Role.PLACE,
+        coincidence=1e-6,
     )
     BIRTHDATE = "birthdate", TagSpec(
         headers=r"dob|birth ?(date|day)|date of birth|born",
         required_shape=r"\d",
         cleaner="cleaning.clean_date",
         fillers=_NO_DATE,
+        measures=(Measure.DATE, Measure.DAYS),
+        role=Role.BIRTHDATE,
+        coincidence=1e-4,
     )
     GIVEN_NAME = "given_name", TagSpec(
         headers=r"(first|given|fore|f) ?name|^(first|given)$",
         cleaner="names.clean_given_name",
         is_transliterated=True,
         fillers=_ANONYMOUS,
+        measures=(Measure.GIVEN_NAME, Measure.EDITS, Measure.TRIGRAMS),
+        role=Role.GIVEN_NAME,
+        coincidence=3e-3,
     )
     SURNAME = "surname", TagSpec(
         headers=r"^(\w+ )?((last|family|sur|l) ?name)|^last$",
         cleaner="names.clean_surname",
         is_transliterated=True,
         fillers=_ANONYMOUS,
+        measures=(Measure.EDITS, Measure.TRIGRAMS),
+        role=Role.SURNAME,
     )
     FULL_NAME = "full_name", TagSpec(
         headers=r"(full|person|contact|customer|patient) ?name",
         cleaner="names.clean_full_name",
         is_transliterated=True,
         fillers="|".join([_ANONYMOUS, *map(" ".join, NOBODIES)]),
+        measures=(Measure.FULL_NAME, Measure.GIVEN_NAME, Measure.TRIGRAMS, Measure.WORDS),
+        role=Role.GIVEN_NAME,
+        coincidence=1e-5,
     )
     TITLE = "title", TagSpec(
         label="Title (Mr, Dr)",
         headers=r"title|salutation|prefix|honorific",
         cleaner="cleaning.clean_by_table",
         lookup=Lookup.TITLES,
+        measures=(Measure.EDITS,),
     )
     SUFFIX = "suffix", TagSpec(
         label="Suffix (Jr, III)",
         headers=r"suffix",
         cleaner="cleaning.clean_by_table",
         lookup=Lookup.NAME_SUFFIXES,
+        measures=(Measure.EDITS,),
+        role=Role.PERSONAL,
     )
     GENDER = "gender", TagSpec(
         headers=r"gender|sex",
         cleaner="cleaning.clean_by_table",
         lookup=Lookup.GENDERS,
+        measures=(Measure.EDITS,),
+        role=Role.GENDER,
     )
     POSTAL_CODE = "postal_code", TagSpec(
         headers=r"zip( ?code)?|post(al)? ?code|postal",
         telling_shape=r"^(\d{5}-\d{4}|\pL\pL?\d[\pL\d]? \d\pL\pL|\pL\d\pL \d\pL\d)$",
         cleaner="addresses.clean_postal_code",
         fillers=r"0+|99999",
+        measures=(Measure.EDITS,),
+        role=Role.PLACE,
     )
     CITY = "city", TagSpec(
         headers=r"city|town|suburb",
         cleaner="addresses.clean_city",
         is_transliterated=True,
+        role=Role.PLACE,
+        coincidence=1e-2,
     )
     STATE = "state", TagSpec(
         headers=r"state|province",
         cleaner="cleaning.clean_by_table",
         lookup=Lookup.STATES,
+        measures=(Measure.EDITS,),
+        role=Role.PLACE,
     )
     COUNTRY = "country", TagSpec(
         headers=r"country",
         cleaner="cleaning.clean_by_table",
         lookup=Lookup.COUNTRIES,
+        measures=(Measure.EDITS,),
+        role=Role.PLACE,
     )
     IDENTIFIER = "identifier", TagSpec(
         headers=r"id|ssn|sku|isbn|issn|isrc|upc|ean|gtin|mpn|doi|vin|(street|house) n(o|umber)",
         cleaner="codes.clean_identifier",
         fillers=r"0+|9{7,}|X{3,}",
+        role=Role.PERSONAL,
+        coincidence=1e-6,
     )
     ADDRESS_2 = "address_2", TagSpec(
         label="Address line 2",
         headers=r"(addr(ess)?|street)( line)? [23]|apartment|apt|suite",
         cleaner="addresses.clean_address_line",
+        role=Role.PLACE,
     )
     ADDRESS = "address", TagSpec(
         headers=r"addr(ess)?|street",
         cleaner="addresses.clean_address",
         is_transliterated=True,
+        measures=(Measure.EDITS, Measure.TRIGRAMS, Measure.HOUSE_NUMBER, Measure.STREET),
+        role=Role.PLACE,
+        role_among_things=Role.SITE,
+        coincidence=1e-6,
     )
     COMPANY = "company", TagSpec(
         headers=r"company|organi[sz]ation|employer|manufacturer|brand|vendor|supplier",
@@ -160,6 +208,8 @@ class Tag(StrEnum):
         telling_shape=_POINT,
         cleaner="numbers.clean_coordinates",
         fillers=r"0|0 0",
+        measures=(Measure.DISTANCE,),
+        role=Role.PLACE,
     )
     NUMBER = "number", TagSpec(
         headers=r"price|amount|cost|salary|revenue|weight",
@@ -167,6 +217,8 @@ class Tag(StrEnum):
         telling_shape=r"^([$€£] ?[\d.,]+|[\d.,]+ ?[$€£]|-?\d+[.,]\d\d?)$",
         cleaner="numbers.clean_number",
         fillers=r"0",
+        measures=(Measure.RATIO,),
+        role_among_things=Role.AMOUNT,
     )
     DATE = "date", TagSpec(
         headers=r"date|year",
@@ -175,6 +227,7 @@ class Tag(StrEnum):
         r"|\pL{3,9} \d\d?, \d{4})([ T]\d\d?:.*)?$",
         cleaner="cleaning.clean_date",
         fillers=_NO_DATE,
+        measures=(Measure.DATE, Measure.DAYS),
     )
     TEXT = "text", TagSpec(cleaner="codes.clean_text_or_code", is_transliterated=True)
     IGNORE = "ignore", TagSpec()

@@ -16,6 +16,7 @@ from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.progress import Progress, unwatched
+from mastering.engine.core.roles import Role
 from mastering.engine.learning import priors, sources
 from mastering.engine.learning.fellegi_sunter import (
     LEVEL_OF_CELL,
@@ -29,7 +30,7 @@ from mastering.engine.learning.fellegi_sunter import (
     levels_of,
 )
 from mastering.engine.learning.one_to_one import Competition
-from mastering.engine.learning.priors import PRIORS, Belief, Role
+from mastering.engine.learning.priors import PRIORS, Belief
 from mastering.engine.learning.roles import roles_of
 from mastering.engine.learning.sampling import Sample
 from mastering.engine.learning.strangers import fit_comparisons

@@ -8,10 +8,11 @@ from msgspec import Struct
 from scipy.special import expit
 
 from mastering.engine.backends.dataset import constraints_on
-from mastering.engine.comparing.measures import BY_TOKENS, Measure, measures_of
+from mastering.engine.comparing.measures import BY_TOKENS, measures_of
 from mastering.engine.comparing.similarities import Feature, Similarities, compare
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
+from mastering.engine.core.measures import Measure
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.categories import Category, categorize

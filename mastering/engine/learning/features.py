@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 
 from mastering.engine.comparing.levels import Level
-from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.measures import Measure
 from mastering.engine.core.records import Records
 from mastering.engine.learning.causes import CONTEXT, Cause, Term
 from mastering.engine.learning.fellegi_sunter import Observed, UnsupervisedModel

@@ -12,14 +12,14 @@ import numpy as np
 from msgspec import Struct
 
 from mastering.engine.comparing.levels import Level
-from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.measures import Measure
 from mastering.engine.core.records import Records
+from mastering.engine.core.roles import Role
 from mastering.engine.core.statistics import Statistics
 from mastering.engine.learning import priors, sources
 from mastering.engine.learning.causes import ALTERNATIVES, CONTEXT, START, Cause, Term
-from mastering.engine.learning.priors import Role
 from mastering.engine.plan import Plan
 
 MISSING = len(Level)
@@ -50,7 +50,7 @@ class Comparison(Struct, frozen=True):
     u: tuple[float, ...]
     """The chance of each level among strangers."""
     coincidence: float | None
-    """As in `priors.COINCIDENCE`. None for no term-frequency adjustment."""
+    """As in `TagSpec.coincidence`. None for no term-frequency adjustment."""
     filled: int
     discount: float
     """Below 1 if it says much the same as others, as a city and its postal code do."""

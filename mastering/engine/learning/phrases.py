@@ -5,8 +5,8 @@ from math import isclose, isnan, log
 
 from mastering.engine.comparing.index import Column
 from mastering.engine.comparing.levels import Level
-from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.variants import Variant
+from mastering.engine.core.measures import Measure
 from mastering.engine.core.schema import Tag
 
 Measured = Mapping[Measure, float]

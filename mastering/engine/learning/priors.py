@@ -5,39 +5,13 @@ miss: that a pair's two values are as unrelated as two strangers' are. The other
 a hit at each higher level.
 """
 
-from enum import StrEnum
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from mastering.engine.core.arrays import Floats
-from mastering.engine.core.schema import Tag
-
-
-class Role(StrEnum):
-    GIVEN_NAME = "given name"
-    BIRTHDATE = "birthdate"
-    GENDER = "gender"
-    PERSONAL = "personal"
-    """An entity may have several, and seldom shares one: an email address, an identifier."""
-    SURNAME = "surname"
-    PLACE = "place"
-    """What a household or an organisation shares, and may change: an address, a phone."""
-    NAME = "name"
-    """Of a thing: a company, a site, a product, a paper."""
-    NUMBERS = "numbers"
-    CODES = "codes"
-    """Those within a thing's name, as with its numbers."""
-    SITE = "address"
-    """The street address of a thing, which tells the branches of a chain apart."""
-    DATE = "date"
-    AMOUNT = "amount"
-    """A thing's price or size, which the models of one line seldom share."""
-    WHOLE_RECORD = "whole record"
-    TEXT = "text"
-    OTHER = "other"
-    BOOKKEEPING = "bookkeeping"
+from mastering.engine.core.roles import Role
 
 
 class Belief(NamedTuple):
@@ -119,19 +93,8 @@ MATCH_LEADS = (0.02, 0.05, 0.15, 0.2, 0.28, 0.3)
 SIBLING_LEADS = (0.07, 0.11, 0.2, 0.17, 0.22, 0.23)
 MATCH_LEADS_PAIRS, SIBLING_LEADS_PAIRS = 50, 500
 
-COINCIDENCE = {
-    Tag.GIVEN_NAME: 3e-3,
-    Tag.FULL_NAME: 1e-5,
-    Tag.BIRTHDATE: 1e-4,
-    Tag.EMAIL: 1e-7,
-    Tag.IDENTIFIER: 1e-6,
-    Tag.ADDRESS: 1e-6,
-    Tag.PHONE: 1e-6,
-    Tag.CITY: 1e-2,
-}
-"""The chance that a stranger has a given rare value. A small file is too small to show it."""
-USUAL_COINCIDENCE = 1e-3
 NAME_COINCIDENCE = 1e-7
+"""As `TagSpec.coincidence`, for the name of a thing."""
 MOST_U_OF_A_NAME = (1, 1, 1, 1e-3, 2e-4, 2e-4, 1)
 """By level. If more random pairs have names so alike, they are not strangers."""
 NEARLY_THE_SAME_EMAIL = 2e-3

@@ -3,23 +3,13 @@
 import re
 
 from mastering.engine.comparing.index import Column, RecordIndex
-from mastering.engine.comparing.measures import Measure, measures_of
+from mastering.engine.comparing.measures import measures_of
 from mastering.engine.comparing.similarities import Feature, may_name_a_thing
+from mastering.engine.core.measures import Measure
+from mastering.engine.core.roles import Role
 from mastering.engine.core.schema import Tag
-from mastering.engine.learning.priors import Role
 from mastering.engine.preparing.headers import header_words
 
-_BY_TAG = {
-    Tag.GIVEN_NAME: Role.GIVEN_NAME,
-    Tag.FULL_NAME: Role.GIVEN_NAME,
-    Tag.BIRTHDATE: Role.BIRTHDATE,
-    Tag.GENDER: Role.GENDER,
-    Tag.SURNAME: Role.SURNAME,
-    **dict.fromkeys((Tag.EMAIL, Tag.IDENTIFIER, Tag.SUFFIX), Role.PERSONAL),
-    **dict.fromkeys((Tag.ADDRESS, Tag.ADDRESS_2, Tag.PHONE, Tag.COORDINATES), Role.PLACE),
-    **dict.fromkeys((Tag.CITY, Tag.STATE, Tag.POSTAL_CODE, Tag.COUNTRY), Role.PLACE),
-}
-_OF_THINGS = {Tag.ADDRESS: Role.SITE, Tag.NUMBER: Role.AMOUNT}
 _HOLDERS_OF_A_SHARED_VALUE = 4
 _YEAR_DIGITS = 4
 _BOOKKEEPING = re.compile(r"\b(created|modified|updated|owner|status|notes?|comments?)\b")
@@ -45,7 +35,7 @@ def roles_of(index: RecordIndex) -> dict[Feature, Role]:
 
 def _role(index: RecordIndex, column: Column, *, of_things: bool) -> Role:
     is_text = Measure.CONTAINMENT in measures_of(column)
-    role = _BY_TAG.get(column.tag, Role.TEXT if is_text else Role.OTHER)
+    role = column.tag.spec.role or (Role.TEXT if is_text else Role.OTHER)
     if _is_bookkeeping(column):
         return Role.BOOKKEEPING
     if column.tag in (Tag.EMAIL, Tag.IDENTIFIER) and _is_repetitive(column):
@@ -59,7 +49,7 @@ def _role(index: RecordIndex, column: Column, *, of_things: bool) -> Role:
         of_things or not index.statistics.is_mostly_filled(column.name)
     ):
         return Role.OTHER
-    return _OF_THINGS.get(column.tag, role) if of_things else role
+    return (column.tag.spec.role_among_things or role) if of_things else role
 
 
 def _is_repetitive(column: Column) -> bool:

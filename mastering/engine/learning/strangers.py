@@ -4,13 +4,14 @@ import numpy as np
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.levels import Level
-from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.measures import Measure
+from mastering.engine.core.roles import Role
 from mastering.engine.core.schema import Tag
 from mastering.engine.learning import priors
 from mastering.engine.learning.fellegi_sunter import MISSING, Comparison, levels_of
-from mastering.engine.learning.priors import PRIORS, Role
+from mastering.engine.learning.priors import PRIORS
 
 _UNSEEN_PAIRS = 0.3
 """Added to the count of each level, since few random pairs reach the higher ones."""
@@ -32,7 +33,7 @@ def fit_comparisons(
         unseen, coincidence, filled = np.full(MISSING, _UNSEEN_PAIRS), None, 0
         if feature.attribute is not None and feature.measure is Measure.LEVEL:
             column = index.columns[feature.attribute]
-            coincidence = priors.COINCIDENCE.get(column.tag, priors.USUAL_COINCIDENCE)
+            coincidence = column.tag.spec.coincidence
             coincidence = priors.NAME_COINCIDENCE if role is Role.NAME else coincidence
             # A value has some ten near spellings, which are rarer than few random pairs can show.
             unseen[Level.CONTAINED :] = min(_UNSEEN_PAIRS, 10 * coincidence * (counts.sum() + 1))

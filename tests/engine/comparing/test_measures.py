@@ -7,8 +7,8 @@ from msgspec import structs
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.levels import Level
-from mastering.engine.comparing.measures import Measure
 from mastering.engine.comparing.similarities import Feature, compare, features_for
+from mastering.engine.core.measures import Measure
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.schema import Similarity, Tag, Tokenizer
 from mastering.engine.plan import Plan

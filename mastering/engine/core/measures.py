@@ -1,0 +1,36 @@
+"""The ways to compare two values. `comparing/measures.py` says how each is taken."""
+
+from enum import StrEnum
+
+
+class Measure(StrEnum):
+    """The model weighs the first four, and the fifth explains. The others run from 0 to 1."""
+
+    LEVEL = "level"
+    IDF = "idf"
+    """The inverse document frequency of the commoner value, for the term-frequency adjustment."""
+    NUMBERS = "numbers"
+    """The level of the numbers within two texts."""
+    CODES = "codes"
+    """The level of their longer words that hold a digit, such as model numbers."""
+    VARIANT = "variant"
+    """The known way, such as a nickname, in which two values are spellings of one."""
+    TRIGRAMS = "trigrams"
+    WORDS = "words"
+    CONTAINMENT = "containment"
+    TRIGRAM_CONTAINMENT = "trigram containment"
+    EDITS = "edits"
+    GIVEN_NAME = "given name"
+    FULL_NAME = "full name"
+    LAST_WORD = "last word"
+    LOCAL_PART = "local part"
+    PHONE = "phone"
+    HOUSE_NUMBER = "house number"
+    STREET = "street"
+    DATE = "date"
+    DAYS = "days"
+    RATIO = "ratio"
+    DISTANCE = "distance"
+    CODE_TRIGRAMS = "code trigrams"
+    SHORT_NUMBERS = "short numbers"
+    CHOSEN = "chosen"
