@@ -183,6 +183,7 @@ class Result:
             self.group_ids,
             self.settings.survivorship,
             self.decisions.overrides,
+            [each.attribute for each in self.settings.merge_list.criteria],
         )
 
     @cached_property

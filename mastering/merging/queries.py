@@ -17,9 +17,11 @@ from labeling.clusters.queries import decisions_of
 from mastering.blocking.store import load_scores
 from mastering.engine.backends.dataset import in_memory
 from mastering.engine.clustering.related import Related
+from mastering.engine.core.values import codes_of
 from mastering.engine.merge_list.listing import Evidence, MergeList, merge_list
 from mastering.engine.merge_list.stage import match_patterns
 from mastering.engine.settings import Method, Outputs
+from mastering.engine.survivorship.picking import Picker
 from mastering.entities.graded_store import load_gradings
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import check_on_run, check_on_values, current_outputs
@@ -122,10 +124,10 @@ def _made(run: ClusterRun) -> MergeList:
     equality_rules = run.schema_version.renaming()(run.matching).rules
     links = dict(zip(equality_rules, load_links(run), strict=True))
     grading = load_gradings(run)[-1] if run.matching.method is Method.GRADED else None
+    entity_of = Clusters(run).every_id()
     return merge_list(
-        prepared.usable(originals),
-        records,
-        Clusters(run).every_id(),
+        Picker(originals, prepared, codes_of(entity_of)),
+        entity_of,
         rules,
         Related.among(originals, rules.household, related_pairs(project)),
         decisions_of(project).within(records).among(records),

@@ -15,8 +15,10 @@ from mastering.engine.merge_list.exact import exact_rule
 from mastering.engine.merge_list.listing import Evidence, merge_list
 from mastering.engine.merge_list.rules import Criterion, MergeRules
 from mastering.engine.merge_list.stage import match_patterns
+from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.settings import Matching, Method, Outputs
 from mastering.engine.survivorship import rules as survivorship
+from mastering.engine.survivorship.picking import Picker
 from tests.engine.written import columns_of, data_of, decisions_of, pair_of
 
 HEADER = "email|member|login|visits|home"
@@ -38,8 +40,7 @@ def listed(rows, related=(), keep_apart=False, **decided):
     clusters = pipeline.match(cleaned, data.in_memory(), outputs, decisions, pairs).clusters
     matches, report = clusters.components.only(), match_patterns(cleaned, clusters.scored)
     found = merge_list(
-        data.originals,
-        records,
+        Picker(data.originals, Prepared(records, data.ignored()), matches.cluster_of),
         pa.array(matches.cluster_of).cast(pa.string()),
         rules,
         Related.among(data.originals, "home", pairs),

@@ -32,6 +32,11 @@ def golden(survivorship=None, **sources):
     return entities(survivorship, **sources).golden_table().to_pylist()[0]
 
 
+def lineage(entities):
+    header, batches = entities.lineage().header, entities.lineage().batches
+    return [row for batch in batches for row in pa.table(batch, names=header).to_pylist()]
+
+
 def base(*picks, **options):
     return golden(Survivorship(picks, **options))["row"]
 
@@ -74,7 +79,7 @@ def test_a_chain_that_leaves_none_picks_nothing_unless_it_stops_at_one():
         pick("max", "updated", chained=True),
         pick("greater than", "updated", "2013-01-01", chained=True),
     )
-    assert base(*chain) == base() == "third"
+    assert base(*chain) == base(pick("most complete")) == "third"
     assert base(*chain, stop_at_one=True) == "second"
 
 
@@ -96,8 +101,7 @@ def test_a_chain_that_leaves_none_picks_nothing_unless_it_stops_at_one():
     ids=["a shortlist", "the first of a chain", "the last of a chain", "all tie", "none passes"],
 )
 def test_the_lineage_names_the_rule_that_decided(picks, reason):
-    *_, reasons = next(iter(entities(Survivorship(tuple(picks))).lineage().batches))
-    assert reasons.to_pylist() == [reason]
+    assert lineage(entities(Survivorship(tuple(picks))))[0]["rule"] == reason
 
 
 @pytest.mark.parametrize("column", ["updated", "anything"])
@@ -127,7 +131,7 @@ def test_source_priority_and_ties_do_not_depend_on_the_order_of_files():
 def test_a_column_rule_copies_its_attributes_together_even_a_blank():
     newest = ColumnRule(("city", "note"), pick=pick("max", "updated"))
     made = golden(Survivorship(column_rules=(newest,)))
-    assert (made["row"], made["city"], made["note"]) == ("third", "Albuquerque", None)
+    assert (made["city"], made["note"]) == ("Albuquerque", None)
 
 
 def test_values_are_collected_once_each_or_summed():
@@ -136,13 +140,13 @@ def test_values_are_collected_once_each_or_summed():
     assert (made["city"], made["spent"]) == ("Albuquerque | Tucson", "129.5")
 
 
-def test_with_no_rules_blanks_are_filled_spelling_is_kept_and_no_bad_value_survives():
+def test_with_no_rules_blanks_are_filled_spelling_is_kept_and_no_filler_survives():
     columns = {
         "name": ["ANN  lee", "Ann Lee"],
         "email": ["noemail@x.org", "Ann@X.org"],
         "phone": ["(312) 555-0101", None],
         "city": ["Oslo", "N/A"],
-        "note": ["unknown", None],
+        "colour": ["unknown", None],
     }
     assert [*golden(a=columns).values()] == [
         "E",

@@ -13,9 +13,10 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.core.amounts import LIKE_AN_AMOUNT
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.encoding import OnDemand, appended, decoded
-from mastering.engine.core.schema import Attribute, Feed, Schema, Tag
+from mastering.engine.core.schema import AMOUNT_TAGS, Attribute, Feed, Schema, Tag
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, gather, joined
 
@@ -63,10 +64,11 @@ class Records:
         in_order = list(in_threads(_SortedRows, [tables[each.name] for each in schema.sources]))
 
         def values_of(attribute: Attribute) -> tuple[str, pa.ListArray]:
+            # Two rows of 50 under one id add up to 100.
+            may_repeat = LIKE_AN_AMOUNT if attribute.tag in AMOUNT_TAGS else ""
+            separator = separator_of_parts(attribute)
             parts = [
-                rows.values(
-                    source.feeds.get(attribute.name, Feed(())), separator_of_parts(attribute)
-                )
+                rows.values(source.feeds.get(attribute.name, Feed(())), separator, may_repeat)
                 for source, rows in zip(schema.sources, in_order, strict=True)
             ]
             return attribute.name, pa.concat_arrays(parts)
@@ -226,11 +228,11 @@ class _SortedRows:
         self.ids: pa.Array = in_order.filter(is_first)
         self._record_of = np.cumsum(is_first) - 1
 
-    def values(self, feed: Feed, between_parts: str = " ") -> pa.ListArray:
+    def values(self, feed: Feed, between_parts: str = " ", may_repeat: str = "") -> pa.ListArray:
         columns = [
             self._table.values[name].combine_chunks().take(self._order) for name in feed.columns
         ]
         if feed.joined:
             columns = [joined(columns, between_parts)]
         texts = pa.concat_arrays(columns or [pa.array([], pa.string())])
-        return gather(np.tile(self._record_of, len(columns)), texts, len(self.ids))
+        return gather(np.tile(self._record_of, len(columns)), texts, len(self.ids), may_repeat)

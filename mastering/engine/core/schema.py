@@ -10,6 +10,10 @@ from mastering.engine.core.references import AttributeName
 from mastering.engine.core.tags import Tag as Tag
 
 KEY_TAGS = (Tag.FOREIGN_KEY, Tag.SEPARATION_KEY)
+CARRIED_TAGS = (Tag.IGNORE, Tag.FLAG, Tag.OPT_IN, Tag.DECEASED, Tag.TOTAL)
+"""Their values reach the golden record, and are neither cleaned nor compared."""
+AMOUNT_TAGS = (Tag.TOTAL, Tag.NUMBER, Tag.TEXT, Tag.IDENTIFIER, Tag.IGNORE)
+"""Their values may be amounts to add up."""
 DATE_TAGS = (Tag.BIRTHDATE, Tag.DATE)
 
 
@@ -100,7 +104,7 @@ class Schema(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def cleaned(self) -> tuple[Attribute, ...]:
-        return tuple(each for each in self.attributes if each.tag is not Tag.IGNORE)
+        return tuple(each for each in self.attributes if each.tag not in CARRIED_TAGS)
 
     @property
     def compared(self) -> tuple[Attribute, ...]:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from mastering.engine.core.answers import ANY_ANSWER
 from mastering.engine.core.lookups import Lookup
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.roles import Role
@@ -16,6 +17,12 @@ NOBODIES = (
 
 _ANONYMOUS = "ANONYMOUS|ANONYM[EO]?"
 _NO_DATE = r"0+|00010101|17530101|1899123[01]|19000101|19010101|99991231|9+"
+_CHANNELS = r"e ?mails?|mail(ings?)?|post|calls?|phone|sms|text|contact|solicit\w*|marketing"
+_RUNNING = r"total|lifetime|cumulative|ytd|to date"
+_TAKINGS = (
+    r"giving|given|gifts?|donations?|donated|contributions?|pledged|raised|spent|spend|paid"
+    r"|orders|purchases|sales"
+)
 _POINT = r"^\(?-?\d\d?\.\d{2,}[,; ]+-?\d{1,3}\.\d{2,}\)?$"
 
 
@@ -65,6 +72,31 @@ class Tag(StrEnum):
         return self.spec.label or self.replace("_", " ").capitalize()
 
     # fmt: off
+    DECEASED = "deceased", TagSpec(
+        label="Deceased (any yes wins)",
+        headers=r"(is)?deceased|dead|died",
+        required_shape=ANY_ANSWER,
+    )
+    FLAG = "flag", TagSpec(
+        label="Flag or opt-out (any yes wins)",
+        headers=rf"opt(ed)? ?outs?|do ?n[o ]?t ?\w+|(no|never) ?({_CHANNELS})|dn[cemst]|unsub\w*"
+        r"|suppress\w*|bounced?|gone ?away|undeliverable|blocked|(black|block) ?list(ed)?|[mt]ps"
+        r"|(consent|permission) (withdrawn|revoked|refused)",
+        required_shape=ANY_ANSWER,
+    )
+    OPT_IN = "opt_in", TagSpec(
+        label="Opt-in or consent (any no wins)",
+        headers=r"opt(ed)? ?in|consent\w*|subscribed|newsletter|permission|(mail|contact)able"
+        rf"|(accepts?|allows?|can|may|ok to|wants)( \w+)? ({_CHANNELS})|({_CHANNELS}) (ok|allowed)",
+        required_shape=ANY_ANSWER,
+    )
+    TOTAL = "total", TagSpec(
+        label="Total (added up)",
+        headers=r"^(?!.*\b(average|avg|mean|last|first|largest|max|date|id)\b).*"
+        rf"\b(({_RUNNING}) (\w+ )?({_TAKINGS})|({_TAKINGS}) ({_RUNNING}|count)"
+        r"|(number|num|no) (of )?(gifts|donations|orders)|lifetime (value|total|amount))",
+        required_shape=r"^\D{0,5}[\d.,'\pZ]+\D{0,5}$",
+    )
     EMAIL = "email", TagSpec(
         headers=r"e ?mail|^mail$",
         telling_shape=r"^[^@\s]+@[^@\s]+\.\w+$",

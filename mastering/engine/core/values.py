@@ -8,13 +8,22 @@ from mastering.engine.core.arrays import Ints, Mask, ranges, repeated_rows
 from mastering.engine.core.pairs import directed_keys
 
 
-def gather(rows: Ints, texts: pa.Array, size: int) -> pa.ListArray:
-    """Give each text to its row, in order, leaving out nulls and repeats."""
+def gather(rows: Ints, texts: pa.Array, size: int, may_repeat: str = "") -> pa.ListArray:
+    """Gives each text to its row, in order, without nulls. `may_repeat` is a pattern.
+
+    A text that a row has already is left out, unless it fits that pattern.
+    """
     if texts.null_count:
         rows, texts = rows[as_mask(texts.is_valid())], texts.drop_null()
     if (np.diff(rows) <= 0).any():
         keys = directed_keys(rows, codes_of(texts))
-        kept = np.sort(np.unique(keys, return_index=True)[1])
+        is_kept = np.zeros(len(keys), bool)
+        is_kept[np.unique(keys, return_index=True)[1]] = True
+        if may_repeat:
+            is_kept[~is_kept] = as_mask(
+                pc.match_substring_regex(texts.filter(~is_kept), may_repeat)
+            )
+        kept = np.flatnonzero(is_kept)
         kept = kept[np.argsort(rows[kept], kind="stable")]
         rows, texts = rows[kept], texts.take(kept)
     offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=size))])

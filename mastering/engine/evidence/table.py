@@ -22,7 +22,6 @@ from mastering.engine.merge_list.keepers import choose_keepers
 from mastering.engine.merge_list.rules import Criterion
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.engine.survivorship.entities import Entities, beside
-from mastering.engine.survivorship.picking import Picker
 
 # A chain has as few links as it can. Among such chains, the firmest is shown.
 _LINK = 10**6
@@ -54,8 +53,7 @@ def evidence_table(
 ) -> tuple[Ints, pa.Table]:
     """Gives the rows in the order of their keepers, and those keepers."""
     originals, cluster_of = entities.originals, entities.cluster_of
-    picker = Picker(entities.usable, entities.prepared.records, cluster_of)
-    keeper_of = choose_keepers(picker, criteria).keeper_of
+    keeper_of = choose_keepers(entities.picker, criteria).keeper_of
     decisions = grounds.decisions.within(originals)
     links = [*_links(grounds, decisions.among(originals), keeper_of)]
     found = first_links(keeper_of, links)

@@ -46,19 +46,18 @@ class MergeList(NamedTuple):
 
 
 def merge_list(
-    usable: Records,
-    prepared: Records,
+    picker: Picker,
     entity_of: pa.Array,
     rules: MergeRules,
     related: Related,
     constraints: Constraints,
     evidence: Evidence,
 ) -> MergeList:
-    """`usable` has the original values, less the bad ones. Rows are in the order of the keepers."""
-    rules.check(usable.schema)
-    cluster_of = entity_of.dictionary_encode().indices.to_numpy()
-    keeper_of, reasons = choose_keepers(Picker(usable, prepared, cluster_of), rules.criteria)
-    everyone, verified = np.arange(len(usable)), _verified_sets(constraints)
+    """Rows are in the order of the keepers."""
+    prepared, cluster_of = picker.prepared.records, picker.cluster_of
+    rules.check(prepared.schema)
+    keeper_of, reasons = choose_keepers(picker, rules.criteria)
+    everyone, verified = np.arange(len(prepared)), _verified_sets(constraints)
 
     # A person's word that two records are the same outranks a relationship between them.
     conflicts = related.within(cluster_of)
@@ -78,7 +77,7 @@ def merge_list(
     report = evidence.report
     posteriors = report["posterior"].take(pc.index_in(found.texts, report["pattern"]))
     rows = {
-        **_names(usable, MERGE_COLUMNS, keep, drop),
+        **_names(prepared, MERGE_COLUMNS, keep, drop),
         "reason": reasons.take(drop),
         "entity_id": entity_of.take(drop),
         "pattern": found.texts.take(found.kind_of),
@@ -92,7 +91,7 @@ def merge_list(
     in_words = ["a verified distinct", "a listed relationship", f"the same {rules.household}"]
     columns = (*MERGE_COLUMNS[:2], "source", "id", "related_source", "related_id")
     suppressed = {
-        **_names(usable, columns, keeper_of[spared], spared, suppressor_of[spared]),
+        **_names(prepared, columns, keeper_of[spared], spared, suppressor_of[spared]),
         "reason": pa.array(in_words).take(np.select(causes, [0, 1], 2)),
         "entity_id": entity_of.take(spared),
     }

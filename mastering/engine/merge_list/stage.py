@@ -40,10 +40,8 @@ def merge_lists(
     ) -> MergeList:
         links = dict(zip(equality_rules, own.rule_links, strict=True))
         evidence = Evidence(*own.scored, threshold, links, grading, patterns)
-        entity_of, cleaned = values.ids.take(own.cluster_of), values.prepared.records
-        found = merge_list(
-            values.usable, cleaned, entity_of, rules, related, own.constraints, evidence
-        )
+        entity_of = values.ids.take(own.cluster_of)
+        found = merge_list(values.picker, entity_of, rules, related, own.constraints, evidence)
         return found._replace(keepers=tuple(own.rows[each] for each in found.keepers))
 
     graded = [grouping.pairs_within(gradings)] if gradings else []

@@ -10,7 +10,15 @@ from msgspec.structs import replace
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.names import name_key, names_like
 from mastering.engine.core.records import Records, SourceTable
-from mastering.engine.core.schema import KEY_TAGS, Attribute, Feed, Schema, SourceSpec, Tag
+from mastering.engine.core.schema import (
+    CARRIED_TAGS,
+    KEY_TAGS,
+    Attribute,
+    Feed,
+    Schema,
+    SourceSpec,
+    Tag,
+)
 from mastering.engine.core.values import first, joined
 from mastering.engine.pairing.columns import guesses
 from mastering.engine.preparing.lookups import Lookups
@@ -19,7 +27,7 @@ from mastering.engine.preparing.tagging import suggest_tag
 
 _PARTS = (Tag.GIVEN_NAME, Tag.SURNAME)
 # Numbers of different kinds overlap by chance, and a key decides a match by itself.
-_NEVER_GUESSED = (Tag.IDENTIFIER, Tag.NUMBER, Tag.IGNORE, *KEY_TAGS)
+_NEVER_GUESSED = (Tag.IDENTIFIER, Tag.NUMBER, *CARRIED_TAGS, *KEY_TAGS)
 _IN_PARTS = (Tag.FULL_NAME, Tag.ADDRESS, Tag.COORDINATES)
 
 
@@ -89,7 +97,7 @@ class Placing:
             if each not in taken and each.tag not in _NEVER_GUESSED
         }
         tags = {name: suggest_tag(name, unknown[name]) for name in unknown.column_names}
-        unknown = unknown.drop_columns([name for name in tags if tags[name] is Tag.IGNORE])
+        unknown = unknown.drop_columns([name for name in tags if tags[name] in CARRIED_TAGS])
         for name, guess in guesses(unknown, stored).items():
             columns[name] = Placed(guess.same_as, guess.why)
         for name in unknown.column_names:

@@ -10,12 +10,12 @@ from collections.abc import Collection, Sequence
 import pyarrow as pa
 from msgspec.structs import replace
 
-from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec, Tag
+from mastering.engine.core.schema import CARRIED_TAGS, Attribute, Feed, Schema, SourceSpec, Tag
 from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.tagging import suggest_tags
 
 # Two columns with one of these tags may still hold quite different things.
-_VAGUE_TAGS = {Tag.TEXT, Tag.IDENTIFIER, Tag.NUMBER, Tag.DATE, Tag.IGNORE}
+_VAGUE_TAGS = {Tag.TEXT, Tag.IDENTIFIER, Tag.NUMBER, Tag.DATE, *CARRIED_TAGS}
 _SYNONYMS = {
     r"((product|item|song|track|paper|book) )?(name|title)": "name",
     r"((product|item) )?desc(ription)?": "description",

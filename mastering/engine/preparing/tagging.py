@@ -7,7 +7,7 @@ from functools import cache
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.schema import Lookup, Tag
+from mastering.engine.core.schema import CARRIED_TAGS, Lookup, Tag
 from mastering.engine.preparing.bad_values import is_placeholder
 from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.legal_forms import has_legal_form
@@ -82,12 +82,13 @@ def suggest_tag(header: str, values: pa.ChunkedArray) -> Tag:
     sample = values.drop_null()[:SAMPLED_VALUES].combine_chunks()
     sample = sample.filter(~is_placeholder(sample, Lookups()))
     is_few = len(sample.unique()) <= min(_MOST_STAFF, len(sample) / _ROWS_AN_OWNER)
-    if (is_few and _STAFF.search(words)) or _BOOKKEEPING.search(words):
-        return Tag.IGNORE
-    for tag in Tag:
+    is_bookkeeping = (is_few and _STAFF.search(words)) or _BOOKKEEPING.search(words)
+    for tag in (x for x in Tag if x in CARRIED_TAGS or not is_bookkeeping):
         is_named = tag.spec.headers and re.search(rf"\b({tag.spec.headers})\b", words)
         if is_named and _may_be(tag, sample):
             return tag
+    if is_bookkeeping:
+        return Tag.IGNORE
     shaped = (tag for tag in Tag if tag.spec.telling_shape and len(sample))
     by_shape = (tag for tag in shaped if _fits(sample, tag.spec.telling_shape))
     return next(by_shape, None) or _by_words(sample) or Tag.TEXT

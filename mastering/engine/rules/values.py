@@ -8,7 +8,7 @@ import pyarrow as pa
 from mastering.engine.core.arrays import Mask
 from mastering.engine.core.pairs import directed_keys
 from mastering.engine.core.records import Records, SourceTable, column_values
-from mastering.engine.core.schema import Tag
+from mastering.engine.core.schema import CARRIED_TAGS
 from mastering.engine.core.values import codes_of, gather, offsets_of, owners
 from mastering.engine.preparing.bad_values import is_placeholder
 from mastering.engine.preparing.lookups import Lookups
@@ -17,7 +17,7 @@ from mastering.engine.preparing.lookups import Lookups
 def good_attribute_values(usable: Records, attribute: str) -> pa.ListArray:
     """`usable` has the original values, less those that cleaning found bad."""
     values = usable.values[attribute]
-    if usable.schema.tag_of(attribute) is not Tag.IGNORE:
+    if usable.schema.tag_of(attribute) not in CARRIED_TAGS:
         return values
     return _only(values, ~_are_placeholders(values, usable))
 

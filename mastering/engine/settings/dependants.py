@@ -100,7 +100,23 @@ class Pruning:
             lambda rule: Survivorship(column_rules=(rule,)).check,
             self._with_staying_attributes,
         )
-        return replace(rules, base_rules=base_rules, column_rules=column_rules)
+        preferred = self._kept(
+            "preferred source",
+            rules.preferred_sources,
+            lambda name: Survivorship(preferred_sources=(name,)).check,
+        )
+        newest_by = self._kept(
+            "date of the newest record",
+            [rules.newest_by],
+            lambda x: Survivorship(newest_by=x).check,
+        )
+        return replace(
+            rules,
+            base_rules=base_rules,
+            column_rules=column_rules,
+            preferred_sources=preferred,
+            newest_by="".join(newest_by),
+        )
 
     def _merge_list(self, rules: MergeRules) -> MergeRules:
         criteria = self._kept(

@@ -11,19 +11,20 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.errors import quoted
 from mastering.engine.core.records import Records, SourceTable
-from mastering.engine.core.schema import Schema, Tag
+from mastering.engine.core.schema import AMOUNT_TAGS, Schema, Tag
 from mastering.engine.core.yaml_files import SettingError
 from mastering.engine.preparing.bad_values import Reason
 from mastering.engine.preparing.prepare import Prepared, prepare
 from mastering.engine.settings import Outputs
-from mastering.engine.survivorship.ordering import KINDS, Ordering, kind_of, kind_of_tag
+from mastering.engine.survivorship.ordering import KINDS, kind_of, kind_of_tag
+from mastering.engine.survivorship.picking import Picker
 from mastering.engine.survivorship.rules import Action, Pick, Test
+from mastering.engine.survivorship.totals import add_up
 
 SAMPLED_ROWS = 1_000
 """Of each source."""
 
 _ORDERED = (Test.GREATER, Test.AT_LEAST, Test.LESS, Test.AT_MOST)
-_MAY_HOLD_AMOUNTS = (Tag.NUMBER, Tag.TEXT, Tag.IDENTIFIER, Tag.IGNORE)
 _FEWEST_TO_DOUBT_A_TAG = 3
 
 
@@ -80,16 +81,17 @@ class Sample:
         return f"{pick.comparing}, which is not {KINDS[usual]}" if usual else ""
 
     def _sum_fault(self, name: str) -> str:
-        may_be_amounts = self.schema.tag_of(name) in _MAY_HOLD_AMOUNTS
-        if may_be_amounts and 2 * self._count(name, Tag.NUMBER) >= self._filled(name):
+        totals = add_up(self._picker, name)
+        is_mostly_read = 2 * totals.sums.is_valid().true_count >= self._filled(name)
+        if self.schema.tag_of(name) in AMOUNT_TAGS and is_mostly_read:
             return ""
         return f"sums {quoted(name)}, whose values are not amounts"
 
     def _filled(self, name: str) -> int:
-        return int(np.count_nonzero(pc.list_value_length(self._usable.values[name])))
+        return int(np.count_nonzero(self._picker.offers[name].is_sound))
 
     def _count(self, name: str, kind: Tag) -> int:
-        numbers = Ordering(self._usable, self._prepared.records, name).numbers(kind)
+        numbers = self._picker.ordering(name).numbers(kind)
         return int(np.count_nonzero(~np.isnan(numbers)))
 
     @cached_property
@@ -101,5 +103,6 @@ class Sample:
         return prepare(self._originals)
 
     @cached_property
-    def _usable(self) -> Records:
-        return self._prepared.usable(self._originals)
+    def _picker(self) -> Picker:
+        """Each record is a cluster by itself."""
+        return Picker(self._originals, self._prepared, np.arange(len(self._originals)))

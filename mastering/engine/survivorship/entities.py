@@ -1,6 +1,6 @@
 """The tables that a run gives its users, the same from the command line as from the web app."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -8,16 +8,32 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.core.amounts import LIKE_AN_AMOUNT
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Override
 from mastering.engine.core.records import BETWEEN_VALUES, Records
+from mastering.engine.core.values import as_mask, gather
 from mastering.engine.core.writing import Rows
 from mastering.engine.preparing.prepare import Prepared
+from mastering.engine.preparing.text import blank_to_null
+from mastering.engine.survivorship.formats import Formats
 from mastering.engine.survivorship.golden import OVERRIDDEN, Golden
+from mastering.engine.survivorship.offers import Quality
+from mastering.engine.survivorship.picking import Picker
 from mastering.engine.survivorship.rules import Survivorship
 
 CLUSTER_COLUMNS = ("source", "id", "entity_id")
-LINEAGE_COLUMNS = ("entity_id", "attribute", "value", "source", "id", "rule")
+WARNING_COLUMNS = ("entity_id", "attribute", "value", "warning")
+LINEAGE_COLUMNS = (
+    "entity_id",
+    "attribute",
+    "value",
+    "source",
+    "id",
+    "rule",
+    "other_values",
+    "warning",
+)
 
 
 @dataclass(frozen=True)
@@ -33,16 +49,23 @@ class Entities:
     overrides: Sequence[Override] = ()
     group_ids: pa.Array | None = None
     """Of each record, where graded rules found households or companies."""
+    formats: Formats | None = None
+    """Those of all the records, where these are only some."""
 
     @cached_property
-    def usable(self) -> Records:
-        return self.prepared.usable(self.originals)
+    def picker(self) -> Picker:
+        return Picker(self.originals, self.prepared, self.cluster_of, self.formats)
 
     @cached_property
     def golden(self) -> Golden:
-        return Golden(
-            self.usable, self.prepared.records, self.cluster_of, self.rules, self.overrides
-        )
+        return Golden(self.picker, self.rules, self.overrides)
+
+    @property
+    def groups(self) -> pa.Array | None:
+        """The id of each entity's group, if the run found groups."""
+        if self.group_ids is None:
+            return None
+        return self.group_ids.take(np.unique(self.cluster_of, return_index=True)[1])
 
     def clusters_table(self) -> pa.Table:
         return clusters_table(self.originals, self.ids.take(self.cluster_of), self.group_ids)
@@ -52,30 +75,52 @@ class Entities:
         table = beside({"entity_id": self.ids}, values)
         if self.group_ids is None:
             return table
-        groups = self.group_ids.take(np.unique(self.cluster_of, return_index=True)[1])
-        return beside(
-            dict(zip(table.column_names, table.columns, strict=True)), {"group_id": groups}
-        )
+        columns = dict(zip(table.column_names, table.columns, strict=True))
+        return beside(columns, {"group_id": self.groups})
+
+    def warnings(self) -> tuple[Ints, pa.Table]:
+        """Lists the golden values that a person should look at, and gives each one's cluster."""
+        clusters, tables = [], []
+        for name, column in self.golden.columns.items():
+            at = np.flatnonzero(as_mask(column.warnings.is_valid()))
+            columns = [self.ids.take(at), pa.repeat(name, len(at)), column.values.take(at)]
+            clusters.append(at)
+            tables.append(pa.table([*columns, column.warnings.take(at)], names=WARNING_COLUMNS))
+        return by_cluster(clusters, tables)
 
     def lineage(self) -> Rows:
-        """Where each golden value came from, an attribute at a time."""
-        return Rows(LINEAGE_COLUMNS, self._lineage_batches(self.golden))
+        """Where each golden value came from and what it beat, an attribute at a time."""
+        tables = (self.lineage_of(name)[1] for name in self.golden.columns)
+        return Rows(LINEAGE_COLUMNS, (x for each in tables for x in Rows.of_table(each).batches))
 
-    def _lineage_batches(self, golden: Golden) -> Iterator[Sequence[pa.Array]]:
-        records, reasons = self.originals, pa.array(golden.reasons)
-        for name, column in golden.columns.items():
-            donors = pa.array(column.donors, mask=column.donors < 0)
-            columns = [self.ids, pa.repeat(name, len(self.ids)), column.values]
-            columns += [
-                records.sources.take(donors),
-                records.ids.take(donors),
-                reasons.take(column.reasons),
-            ]
-            # A value that a verifier blanked is accounted for too.
-            is_overridden = column.reasons == golden.reasons.index(OVERRIDDEN)
-            is_listed = pc.or_(column.values.is_valid(), is_overridden)
-            table = pa.table(columns, names=LINEAGE_COLUMNS).filter(is_listed)
-            yield from Rows.of_table(table).batches
+    def lineage_of(self, attribute: str) -> tuple[Ints, pa.Table]:
+        """Gives some clusters, and a row for each. The others have no value to account for."""
+        records, golden, column = self.originals, self.golden, self.golden.columns[attribute]
+        donors = pa.array(column.donors, mask=column.donors < 0)
+        columns = [self.ids, pa.repeat(attribute, len(self.ids)), column.values]
+        columns += [records.sources.take(donors), records.ids.take(donors)]
+        columns += [pa.array(golden.reasons).take(column.reasons), self.other_values(attribute)]
+        # A blank is accounted for too, if a verifier set it or it beat a value.
+        is_listed = self.picker.counts(self.picker.offers[attribute].quality > Quality.FILLER) > 0
+        listed = np.flatnonzero(is_listed | (column.reasons == golden.reasons.index(OVERRIDDEN)))
+        return listed, pa.table([*columns, column.warnings], names=LINEAGE_COLUMNS).take(listed)
+
+    def other_values(self, attribute: str) -> pa.Array:
+        """Lists each cluster's values that its golden record does not show as they were written."""
+        offers, shown = self.picker.offers[attribute], self.golden.columns[attribute].values
+        cluster_of = self.cluster_of[offers.every_owner]
+        is_other = ~as_mask(pc.equal(offers.every_text, shown.take(cluster_of)))
+        may_repeat = LIKE_AN_AMOUNT if attribute in self.golden.sums else ""
+        texts = offers.every_text.filter(is_other)
+        lists = gather(cluster_of[is_other], texts, len(self.ids), may_repeat)
+        return blank_to_null(pc.binary_join(lists, BETWEEN_VALUES))
+
+
+def by_cluster(clusters: Sequence[Ints], tables: Sequence[pa.Table]) -> tuple[Ints, pa.Table]:
+    """Makes one table, in the order of the clusters that are given beside the rows."""
+    cluster_of = np.concatenate(clusters)
+    order = np.argsort(cluster_of, kind="stable")
+    return cluster_of[order], pa.concat_tables(tables).take(order)
 
 
 def clusters_table(records: Records, ids: pa.Array, group_ids: pa.Array | None = None) -> pa.Table:

@@ -8,16 +8,19 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Floats, Ints
-from mastering.engine.core.records import Records
-from mastering.engine.core.schema import DATE_TAGS, DateOrder, Tag
-from mastering.engine.core.values import as_mask, first
+from mastering.engine.core.amounts import read_amounts
+from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.schema import DATE_TAGS, Attribute, Tag
+from mastering.engine.core.values import as_mask
 from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.dates import day_numbers
+from mastering.engine.preparing.formats import ColumnFormat, format_of
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import fold
+from mastering.engine.survivorship.formats import Formats
+from mastering.engine.survivorship.offers import Offers
 
-_A_NUMBER = r"^[-+(]?\p{Sc}? ?-?[\d.,'\p{Zs}]*\d([eE][-+]?\d\d?)? ?[\p{Sc}%)]?$"
+_A_NUMBER = r"^[^\pL\d]*[\d.,'\p{Zs}]*\d([eE][-+]?\d\d?)?[^\pL\d]*([CD]R)?$"
 _A_DATE = (
     r"^(\pL+,? )?(\d{1,4}[-/. ](\d\d?|\pL{3,9})|\pL{3,9}\.? \d\d?\pL*),?[-/. ]\d{1,4}([ T,].*)?$"
 )
@@ -35,10 +38,13 @@ KINDS = {Tag.DATE: "a date, such as 2013-01-31", Tag.NUMBER: "a number"}
 
 
 class Ordering:
-    def __init__(self, usable: Records, prepared: Records, attribute: str) -> None:
-        self._attribute, self._records, self._prepared = attribute, usable, prepared
-        self._texts = first(usable.values[attribute])
-        self._kind = kind_of_tag(usable.schema.tag_of(attribute))
+    def __init__(self, offers: Offers, among: Mask, formats: Formats) -> None:
+        """The records that are not `among` count as having no value."""
+        self._offers, self._formats = offers, formats
+        self._rows = np.where(among, np.arange(len(among)), -1)
+        self._texts = offers.texts(self._rows)
+        self._tag = offers.originals.schema.tag_of(offers.attribute)
+        self._kind = kind_of_tag(self._tag)
 
     def places(self, cluster_of: Ints) -> Floats:
         """A number for each record, to compare within its cluster; NaN if it has no value."""
@@ -62,23 +68,24 @@ class Ordering:
 
     def numbers(self, kind: Tag) -> Floats:
         """Amounts, or dates as seconds; NaN for what is not of the kind."""
-        if kind is self._kind:
-            return _as_numbers(self._texts, first(self._prepared.values[self._attribute]), kind)
-        fits = as_mask(pc.match_substring_regex(self._texts, _SHAPES[kind]))
+        offers = self._offers
+        if kind is self._kind and self._tag is not Tag.TOTAL:
+            return _as_numbers(self._texts, offers.cleaned(self._rows), kind)
+        shape = "" if kind is self._kind else _SHAPES[kind]
+        fits = as_mask(pc.match_substring_regex(self._texts, shape))
         numbers = np.full(len(fits), np.nan)
-        for source, rows in zip(
-            self._records.schema.sources, self._records.source_rows, strict=True
-        ):
+        if not fits.any():
+            return numbers
+        formats = self._formats(Attribute(offers.attribute, kind))
+        for rows, column_format in zip(offers.originals.source_rows, formats, strict=True):
             at = np.flatnonzero(fits[rows]) + rows.start
             encoded = self._texts.take(at).dictionary_encode()
-            order = source.date_order or DateOrder.MONTH_FIRST
-            cleaned = clean(encoded.dictionary, kind, Lookups(), order)
-            numbers[at] = _as_numbers(encoded.dictionary, cleaned, kind)[encoded.indices.to_numpy()]
+            numbers[at] = _read(encoded.dictionary, kind, column_format)[encoded.indices.to_numpy()]
         return numbers
 
 
 def kind_of_tag(tag: Tag) -> Tag | None:
-    return Tag.DATE if tag in DATE_TAGS else tag if tag is Tag.NUMBER else None
+    return Tag.DATE if tag in DATE_TAGS else Tag.NUMBER if tag in (Tag.NUMBER, Tag.TOTAL) else None
 
 
 def kind_of(value: str) -> Tag | None:
@@ -97,7 +104,15 @@ def kind_lacking(value: str, tag: Tag) -> Tag | None:
 
 def _as_number(value: str, kind: Tag) -> float:
     given = pa.array([value.strip()])
-    return float(_as_numbers(given, clean(given, kind, Lookups()), kind)[0])
+    return float(_read(given, kind, format_of(given, kind))[0])
+
+
+def _read(texts: pa.Array, kind: Tag, column_format: ColumnFormat) -> Floats:
+    if kind is Tag.NUMBER:
+        cleaned = read_amounts(texts, decimal_commas=column_format.decimal_commas)
+    else:
+        cleaned = clean(texts, kind, Lookups(), column_format)
+    return _as_numbers(texts, cleaned, kind)
 
 
 def _ranks(texts: pa.Array) -> Floats:

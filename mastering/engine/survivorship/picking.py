@@ -1,14 +1,17 @@
 """Picks records by survivorship rules, in all clusters at once."""
 
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
-import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.records import Records
-from mastering.engine.core.values import as_mask, codes_of, combined_codes, first, offsets_of
+from mastering.engine.core.values import codes_of, combined_codes
+from mastering.engine.preparing.prepare import Prepared
+from mastering.engine.survivorship.formats import Formats, formats_in
+from mastering.engine.survivorship.offers import Offers
 from mastering.engine.survivorship.ordering import Ordering
 from mastering.engine.survivorship.rules import Pick, Survivorship, Test
 
@@ -25,28 +28,36 @@ _COMPARE = {
 
 
 class Picker:
-    def __init__(self, usable: Records, prepared: Records, cluster_of: Ints) -> None:
-        self.usable, self._prepared, self.cluster_of = usable, prepared, cluster_of
+    def __init__(
+        self,
+        originals: Records,
+        prepared: Prepared,
+        cluster_of: Ints,
+        formats: Formats | None = None,
+    ) -> None:
+        """`formats` are needed where these are only some of the records."""
+        self.originals, self.prepared, self.cluster_of = originals, prepared, cluster_of
+        self.formats = formats or formats_in(originals)
         self.clusters = int(cluster_of.max(initial=-1)) + 1
-        self.everyone = np.ones(len(usable), bool)
-        self.is_filled = {
-            name: np.diff(offsets_of(each)) > 0 for name, each in usable.values.items()
-        }
-        self._completeness = np.sum([*self.is_filled.values()], axis=0)
+        self.everyone = np.ones(len(originals), bool)
+        self.offers = {name: Offers(originals, prepared, name) for name in originals.values}
 
-    def ordering(self, attribute: str) -> Ordering:
-        return Ordering(self.usable, self._prepared, attribute)
+    def ordering(self, attribute: str, among: Mask | bool = True) -> Ordering:
+        offers = self.offers[attribute]
+        return Ordering(offers, offers.is_sound & among, self.formats)
 
     @cached_property
-    def _best_first(self) -> Ints:
-        return np.argsort(-self._completeness.astype(np.int16), kind="stable")
+    def completeness(self) -> Ints:
+        counts: Ints = np.sum([x.is_sound for x in self.offers.values()], axis=0, dtype=np.int16)
+        return counts
+
+    @cached_property
+    def most_complete_first(self) -> Ints:
+        return np.argsort(-self.completeness, kind="stable")
 
     def best(self, among: Mask) -> Ints:
         """For each cluster the most complete of these records, then the lowest source and id."""
-        worst_first = self._best_first[among[self._best_first]][::-1]
-        rows = np.full(self.clusters, NONE)
-        rows[self.cluster_of[worst_first]] = worst_first
-        return rows
+        return first_of_each(self.most_complete_first, among, self.cluster_of, self.clusters)
 
     def base(self, rules: Survivorship) -> tuple[Ints, Ints]:
         """Each cluster's base record, and the place of the last rule that put out others.
@@ -58,8 +69,8 @@ class Picker:
         for place, pick in enumerate(picks):
             if place == 0 or not pick.chained:
                 kept, by_rule = self.everyone, np.full(self.clusters, NONE)
-            before, kept = self._counts(kept), self.apply(pick, kept)
-            left = self._counts(kept)
+            before, kept = self.counts(kept), self.apply(pick, kept)
+            left = self.counts(kept)
             by_rule = np.where((left < before) | (left == 1) & (by_rule == NONE), place, by_rule)
             outcome = np.array([self.best(kept), by_rule])
             ends_chain = place + 1 == len(picks) or not picks[place + 1].chained
@@ -70,12 +81,12 @@ class Picker:
         rows, by_rule = np.where(decided[0] == NONE, shortlisted, decided)
         return np.where(rows == NONE, self.best(self.everyone), rows), by_rule
 
-    def _counts(self, among: Mask) -> Ints:
+    def counts(self, among: Mask) -> Ints:
         return np.bincount(self.cluster_of[among], minlength=self.clusters)
 
     def apply(self, pick: Pick, among: Mask) -> Mask:
         if pick.test in (Test.NULL, Test.NOT_NULL):
-            is_filled = self.is_filled[pick.attribute]
+            is_filled = self.offers[pick.attribute].is_sound
             return among & (is_filled if pick.test is Test.NOT_NULL else ~is_filled)
         if pick.test in _COMPARE:
             places, own = self.ordering(pick.attribute).against(pick.value)
@@ -84,31 +95,41 @@ class Picker:
         merits = self._merits(pick, among)
         if pick.test in (Test.MIN, Test.SHORTEST, Test.LOWEST_OCCURRENCE):
             merits = -merits
+        return self.highest(merits, among)
+
+    def highest(self, merits: Floats, among: Mask) -> Mask:
+        """Marks those of these records that none of their cluster beats. NaN never wins."""
         highest = np.full(self.clusters, np.nan)
         np.fmax.at(highest, self.cluster_of[among], merits[among])
         winners: Mask = among & (merits == highest[self.cluster_of])
         return winners
 
+    def trust(self, sources: Sequence[str]) -> Floats:
+        """Is highest for the records of the first source, and NaN for those of none."""
+        names = [source.name for source in self.originals.schema.sources]
+        ranks = [-sources.index(name) if name in sources else np.nan for name in names]
+        return np.array(ranks, float)[self.originals.source_of]
+
     def _merits(self, pick: Pick, among: Mask) -> Floats:
         """NaN for a record that is out of the running."""
         if pick.test is Test.MOST_COMPLETE:
-            return np.asarray(self._completeness, float)
+            return np.asarray(self.completeness, float)
         if pick.test is Test.SOURCE_PRIORITY:
-            names = [source.name for source in self.usable.schema.sources]
-            ranks = [
-                -pick.sources.index(name) if name in pick.sources else np.nan for name in names
-            ]
-            return np.array(ranks, float)[self.usable.source_of]
+            return self.trust(pick.sources)
         if pick.test in (Test.MAX, Test.MIN):
             return self.ordering(pick.attribute).places(self.cluster_of)
-        texts = first(self.usable.values[pick.attribute])
+        offers, rows = self.offers[pick.attribute], np.arange(len(among))
         if pick.test in (Test.LONGEST, Test.SHORTEST):
-            counts = pc.utf8_length(texts).fill_null(0).to_numpy()
+            counts = pc.utf8_length(offers.texts(rows)).fill_null(0).to_numpy()
         else:
-            same = combined_codes([self.cluster_of, codes_of(self.comparable(pick.attribute))])
+            same = combined_codes([self.cluster_of, codes_of(offers.cleaned(rows))])
             counts = np.bincount(same, among)[same]
-        return np.where(as_mask(texts.is_valid()), counts, np.nan)
+        return np.where(offers.is_sound, counts, np.nan)
 
-    def comparable(self, attribute: str) -> pa.Array:
-        """Each record's first value, cleaned, so that two spellings of it count as one."""
-        return first(self._prepared.values.get(attribute, self.usable.values[attribute]))
+
+def first_of_each(order: Ints, among: Mask, group_of: Ints, groups: int) -> Ints:
+    """Gives for each group the first in `order` of its items that are `among`, or `NONE`."""
+    last_first = order[among[order]][::-1]
+    firsts = np.full(groups, NONE)
+    firsts[group_of[last_first]] = last_first
+    return firsts

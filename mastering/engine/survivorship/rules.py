@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.references import AttributeName
-from mastering.engine.core.schema import Schema
+from mastering.engine.core.schema import Schema, Tag
 from mastering.engine.survivorship.ordering import KINDS, kind_lacking
 
 MAX_RULES = 50
@@ -87,8 +87,28 @@ class Survivorship(_Spec, frozen=True):
     column_rules: tuple[ColumnRule, ...] = ()
     """A later one takes the place of an earlier one's value."""
     fill_blanks: bool = True
+    preferred_sources: tuple[str, ...] = ()
+    """The most trusted first. They decide between values on which as many records agree."""
+    newest_by: AttributeName = ""
+    """The date that tells which record is newest, if not those that the names suggest."""
+
+    @property
+    def has_base_record(self) -> bool:
+        """Whether one record gives all the values that it has, or each is chosen by itself."""
+        return bool(self.base_rules) or not self.fill_blanks
+
+    def totals(self, schema: Schema) -> list[str]:
+        """Gives the attributes that are added up, by their tag or by the last rule on them."""
+        actions = dict.fromkeys(schema.tagged(Tag.TOTAL), Action.SUM)
+        actions |= {name: rule.action for rule in self.column_rules for name in rule.attributes}
+        return [each.name for each in schema.attributes if actions.get(each.name) is Action.SUM]
 
     def check(self, schema: Schema) -> None:
+        preference = Pick(Test.SOURCE_PRIORITY, sources=self.preferred_sources)
+        if self.preferred_sources and (fault := pick_fault(preference, schema)):
+            raise InputError(f"The list of preferred sources {fault}.")
+        if self.newest_by and (fault := _unknown(self.newest_by, schema)):
+            raise InputError(f"The date of the newest record {fault}.")
         if len(self.base_rules) + len(self.column_rules) > MAX_RULES:
             raise InputError(f"There may be {MAX_RULES} survivorship rules at most.")
         for number, pick in enumerate(self.base_rules, 1):

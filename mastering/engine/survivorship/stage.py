@@ -1,6 +1,6 @@
 """The stage that makes a golden record of each cluster."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -13,11 +13,15 @@ from mastering.engine.clustering.stage import Clusters, Components
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Override
 from mastering.engine.core.records import Records
+from mastering.engine.core.schema import Schema, Tag
+from mastering.engine.core.values import owners
 from mastering.engine.preparing.prepare import IGNORED, Prepared
 from mastering.engine.survivorship.entities import Entities
+from mastering.engine.survivorship.formats import formats_of_all
 from mastering.engine.survivorship.golden import homes_of
+from mastering.engine.survivorship.meanings import dates_of_change
 from mastering.engine.survivorship.picking import NONE
-from mastering.engine.survivorship.rules import Survivorship
+from mastering.engine.survivorship.rules import Action, Survivorship
 
 
 def gather_entities(
@@ -28,21 +32,29 @@ def gather_entities(
     group_ids: Dataset[pa.Array] | None,
     rules: Survivorship,
     overrides: Sequence[Override],
+    also_ordered: Iterable[str] = (),
 ) -> Partitions[Entities]:
-    """Brings each partition of the clusters its records' values, less the bad ones, and ids."""
+    """Brings each partition of the clusters its records' values and ids.
+
+    `also_ordered` names the attributes by which others than these rules will pick records.
+    """
+    formats = None
+    if clusters.grouping.count > 1:
+        formats = formats_of_all(originals, [*_ordered(rules, originals.schema), *also_ordered])
     pinned = _in_one_cluster(overrides, originals, clusters.first_of)
 
     def entities(
-        own: Components, usable: Records, cleaned: Records, ids: pa.Array, groups: pa.Array = None
+        own: Components,
+        written: Records,
+        cleaned: Records,
+        ignored: pa.ListArray,
+        ids: pa.Array,
+        groups: pa.Array = None,
     ) -> Entities:
-        values = Prepared(cleaned, IGNORED.empty_table())
-        return Entities(usable, values, own.cluster_of, ids.take(own.firsts), rules, pinned, groups)
+        values, ids = Prepared(cleaned, _as_table(ignored)), ids.take(own.firsts)
+        return Entities(written, values, own.cluster_of, ids, rules, pinned, groups, formats)
 
-    columns = [
-        prepared.join(originals, Prepared.usable),
-        prepared.map(lambda own: own.records),
-        ids,
-    ]
+    columns = [originals, prepared.map(lambda own: own.records), prepared.map(_ignored_lists), ids]
     columns += [group_ids] if group_ids else []
     return zip_with(entities, clusters.components, *map(clusters.grouping.gather, columns))
 
@@ -53,6 +65,27 @@ def golden_records(clusters: Clusters, entities: Partitions[Entities]) -> Partit
         entities, lambda own, x: (own.rows[own.firsts], x.golden_table())
     )
     return tables_in_order(keyed)
+
+
+def _ordered(rules: Survivorship, schema: Schema) -> list[str]:
+    """Gives the attributes whose values the rules may read as dates or amounts."""
+    picks = [*rules.base_rules, *(rule.pick for rule in rules.column_rules if rule.pick)]
+    sums = [x for rule in rules.column_rules if rule.action is Action.SUM for x in rule.attributes]
+    named = [*(pick.attribute for pick in picks), *sums, rules.newest_by]
+    return [*named, *schema.tagged(Tag.TOTAL), *dates_of_change(schema)]
+
+
+def _ignored_lists(prepared: Prepared) -> pa.ListArray:
+    """Gives each record its rows of the bad values, so that they can travel with it."""
+    ignored = prepared.ignored.sort_by("row")
+    offsets = np.searchsorted(ignored["row"].to_numpy(), np.arange(len(prepared.records) + 1))
+    rows = pa.StructArray.from_arrays([x.combine_chunks() for x in ignored.columns], fields=IGNORED)
+    return pa.ListArray.from_arrays(offsets, rows)
+
+
+def _as_table(ignored: pa.ListArray) -> pa.Table:
+    table = pa.Table.from_struct_array(ignored.flatten())
+    return table.set_column(IGNORED.names.index("row"), "row", [owners(ignored)])
 
 
 def _in_one_cluster(

@@ -1,15 +1,21 @@
 """Golden records, made when asked for, so that they follow edits, overrides and rules at once."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from functools import lru_cache, partial
+from pathlib import Path
 from typing import NamedTuple
 
+import msgspec
 import numpy as np
 import pyarrow as pa
 
 from mastering.engine.core.records import BETWEEN_VALUES, RecordRef
+from mastering.engine.core.schema import Attribute, Schema
+from mastering.engine.preparing.formats import ColumnFormat
 from mastering.engine.settings import Outputs
 from mastering.engine.survivorship.entities import Entities
+from mastering.engine.survivorship.formats import formats_in
 from mastering.engine.survivorship.golden import OVERRIDDEN
 from mastering.engine.survivorship.rules import Survivorship
 from mastering.entities.models import ClusterRun
@@ -17,6 +23,7 @@ from mastering.entities.queries import check_on_run, check_on_values, current_ou
 from mastering.entities.queries.clusters import ClusterList, Clusters, numbered
 from mastering.entities.queries.groups import group_ids
 from mastering.entities.queries.overrides import placed_overrides
+from mastering.sources.files import RecordFiles
 
 _PREVIEWED = 3
 
@@ -44,6 +51,9 @@ class GoldenLine(NamedTuple):
     value: str
     donor: RecordRef | None
     reason: str
+    warning: str
+    other_values: str
+    """Those that it beat, or that were added up to give it."""
     written: dict[RecordRef, str]
     """What each record has."""
     relation: str
@@ -75,9 +85,17 @@ def golden_lines(
             for each in placed_overrides(clusters)
             if each.cluster.entity_id in entity_ids
         ],
+        formats=partial(_formats_in, files.folder, msgspec.json.encode(files.schema)),
     )
     ids = entities.ids.to_pylist()
     return {entity_id: _lines(entities, ids.index(entity_id)) for entity_id in entity_ids}
+
+
+@lru_cache(64)
+def _formats_in(folder: Path, schema: bytes, attribute: Attribute) -> Sequence[ColumnFormat]:
+    """It reads a whole column, which no page should do twice."""
+    files = RecordFiles(folder, msgspec.json.decode(schema, type=Schema))
+    return formats_in(files.originals_on_demand(files.names()))(attribute)
 
 
 def _lines(entities: Entities, cluster: int) -> list[GoldenLine]:
@@ -87,8 +105,9 @@ def _lines(entities: Entities, cluster: int) -> list[GoldenLine]:
     lines = []
     for name, column in golden.columns.items():
         written = originals.values[name].take(rows).to_pylist()
-        values = entities.prepared.records.values.get(name, originals.values[name])
-        cleaned = dict(zip(refs, values.take(rows).to_pylist(), strict=True))
+        cleaned = dict(
+            zip(refs, entities.picker.offers[name].cleaned(rows).to_pylist(), strict=True)
+        )
         donor, value = int(column.donors[cluster]), column.values[cluster].as_py() or ""
         lines.append(
             GoldenLine(
@@ -96,6 +115,8 @@ def _lines(entities: Entities, cluster: int) -> list[GoldenLine]:
                 value,
                 originals.ref(donor) if value and donor >= 0 else None,
                 golden.reasons[column.reasons[cluster]],
+                column.warnings[cluster].as_py() or "",
+                entities.other_values(name)[cluster].as_py() or "",
                 dict(zip(refs, map(BETWEEN_VALUES.join, written), strict=True)),
                 *_agreement({ref: each for ref, each in cleaned.items() if each}),
             )
@@ -103,11 +124,11 @@ def _lines(entities: Entities, cluster: int) -> list[GoldenLine]:
     return lines
 
 
-def _agreement(filled: dict[RecordRef, list[str]]) -> tuple[str, set[RecordRef]]:
+def _agreement(filled: dict[RecordRef, str]) -> tuple[str, set[RecordRef]]:
     if len(filled) < 2:
         return "missing", set()
-    ((commonest, count),) = Counter(x for each in filled.values() for x in each).most_common(1)
-    odd = {ref for ref, each in filled.items() if count == 1 or commonest not in each}
+    ((commonest, count),) = Counter(filled.values()).most_common(1)
+    odd = {ref for ref, each in filled.items() if count == 1 or each != commonest}
     return "different" if odd else "same", odd
 
 

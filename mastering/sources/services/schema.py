@@ -7,7 +7,7 @@ from django.db.models import Model
 from msgspec.structs import replace
 
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.schema import Schema, Tag, ValueRule
+from mastering.engine.core.schema import CARRIED_TAGS, Schema, ValueRule
 from mastering.engine.preparing.checking import checked_schema
 from mastering.engine.preparing.continuity import lasting_names, successors, with_rules_following
 from mastering.jobs.models import Job, Kind
@@ -46,7 +46,7 @@ def change_schema(
 
 
 def _check_new_rules(before: Schema, after: Schema) -> None:
-    known, ignored = {rule.value for rule in before.value_rules}, after.tagged(Tag.IGNORE)
+    known, ignored = {rule.value for rule in before.value_rules}, after.tagged(*CARRIED_TAGS)
     for rule in after.value_rules:
         if rule.attribute and rule.attribute in ignored and rule.value not in known:
             raise InputError(

@@ -6,6 +6,7 @@ from pathlib import Path
 import msgspec
 import pyarrow as pa
 import pyarrow.compute as pc
+import pyarrow.dataset
 import pyarrow.parquet as pq
 
 from mastering.blocking.models import PairRun
@@ -78,6 +79,8 @@ def _scrub_publication(publication: Publication, scope: Scope) -> None:
         place = golden.column_names.index(cell["attribute"], 1)
         blanked = pc.if_else(pc.equal(golden["entity_id"], cell["entity_id"]), None, golden[place])
         golden = golden.set_column(place, cell["attribute"], blanked)
+    if "warning" in lineage.column_names:  # These quote the values that lost, whoever's they are.
+        lineage = _blanked(lineage, theirs, "other_values", "warning")
     _rewrite(folder / "golden.parquet", golden.filter(lasting))
     _rewrite(folder / "lineage.parquet", lineage.filter(~is_tainted))
     publication.records.remove(refs)
@@ -86,6 +89,14 @@ def _scrub_publication(publication: Publication, scope: Scope) -> None:
     for path in sorted(rest, key=lambda each: each.name == PUBLISHED_CLUSTERS):
         table = pq.ParquetFile(path).read()
         _rewrite(path, table.filter(~_names_one(table, refs)))
+
+
+def _blanked(table: pa.Table, where: pc.Expression, *names: str) -> pa.Table:
+    columns = {name: pc.field(name) for name in table.column_names}
+    columns |= {
+        name: pc.if_else(where, pa.scalar(None, pa.string()), columns[name]) for name in names
+    }
+    return pyarrow.dataset.dataset(table).to_table(columns=columns)
 
 
 def _names_one(table: pa.Table, refs: list[RecordRef]) -> pc.Expression:

@@ -1,0 +1,39 @@
+"""Keeps an address's parts together, so that no street gets the postal code of another."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mastering.engine.core.arrays import Ints
+from mastering.engine.core.values import combined_codes
+from mastering.engine.survivorship.choosing import Choice, Chooser, Step
+from mastering.engine.survivorship.offers import Quality
+from mastering.engine.survivorship.picking import NONE
+
+
+def choose_address(chooser: Chooser, parts: Sequence[str]) -> Choice:
+    """Chooses the street that most records have, then the record that agrees most with others."""
+    offers = [chooser.picker.offers[name] for name in parts]
+    values, votes = zip(*map(chooser.agreement, parts), strict=True)
+    steps: list[Step] = [
+        ("the only sound value", np.any([each.is_sound for each in offers], axis=0)),
+        ("the fullest address", offers[0].is_sound),
+        ("most records agree", votes[0]),
+        ("most records agree", np.sum([np.maximum(each - 1, 0) for each in votes], axis=0)),
+        *chooser.preferences,
+    ]
+    has_any = np.any([each.quality > Quality.FILLER for each in offers], axis=0)
+    return chooser.narrowed(has_any, combined_codes([*values]), steps)
+
+
+def fuller_records(chooser: Chooser, parts: Sequence[str], chosen: Ints) -> Ints:
+    """Finds for each chosen record the one that adds most parts to the same address, or `NONE`."""
+    picker = chooser.picker
+    theirs = chosen[picker.cluster_of]
+    is_same, added = theirs != NONE, np.zeros(len(theirs), int)
+    for name in parts:
+        has, value_of = picker.offers[name].is_sound, chooser.agreement(name).value_of
+        must_agree = has[theirs] if name == parts[0] else has[theirs] & has
+        is_same &= ~must_agree | (value_of == value_of[theirs])
+        added += has & ~has[theirs]
+    return chooser.best(picker.highest(added.astype(float), is_same & (added > 0)))

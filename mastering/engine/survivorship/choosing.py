@@ -1,0 +1,119 @@
+"""The default choice among a cluster's values, in all clusters at once.
+
+It is the value that most records agree on once cleaned, then that of the preferred source, then the
+newest.
+"""
+
+from collections.abc import Sequence
+from functools import cache, cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from mastering.engine.core.arrays import Floats, Ints, Mask, ranks
+from mastering.engine.core.schema import Tag
+from mastering.engine.core.values import codes_of
+from mastering.engine.survivorship.meanings import dates_of_change, earliest_dates, latest_dates
+from mastering.engine.survivorship.offers import Quality
+from mastering.engine.survivorship.picking import NONE, Picker, first_of_each
+from mastering.engine.survivorship.rules import Survivorship
+
+Step = tuple[str, Ints | Floats | Mask]
+"""A reason, and each record's merit by it."""
+
+
+class Choice(NamedTuple):
+    """An entry for each cluster."""
+
+    donors: Ints
+    """The record chosen, or `NONE`."""
+    steps: Ints
+    """Places in `reasons`."""
+    reasons: Sequence[str]
+
+
+class Agreement(NamedTuple):
+    """An entry for each record. One that offers nothing, or is alone, has no value and no votes."""
+
+    value_of: Ints
+    """A number that the records of a cluster share if their cleaned values are equal."""
+    votes: Ints
+    """How many records have that value."""
+
+
+class Chooser:
+    def __init__(self, picker: Picker, rules: Survivorship) -> None:
+        self.picker, self._rules, self._schema = picker, rules, picker.originals.schema
+        self._has_company = picker.counts(picker.everyone)[picker.cluster_of] > 1
+        self.agreement, self._dates = cache(self._agreement), cache(self._dates_in)
+
+    def value(self, attribute: str) -> Choice:
+        offers, (value_of, votes) = self.picker.offers[attribute], self.agreement(attribute)
+        steps: list[Step] = [("the only sound value", offers.is_sound)]
+        if attribute in latest_dates(self._schema):
+            steps.append(("the latest date", self._dates(attribute)))
+        elif attribute in earliest_dates(self._schema):
+            steps.append(("the earliest date", -self._dates(attribute)))
+        steps += [("most records agree", votes), *self.preferences]
+        steps.append(("fewer people share it", offers.quality))
+        return self.narrowed(offers.quality > Quality.FILLER, value_of, steps)
+
+    def narrowed(self, among: Mask, value_of: Ints, steps: Sequence[Step]) -> Choice:
+        """Puts out the records of less merit, step by step, until those left have one value."""
+        cluster_of, clusters = self.picker.cluster_of, self.picker.clusters
+        among, decided_by = among.copy(), np.zeros(clusters, int)
+        rows = np.flatnonzero(among & self._has_company)
+        last: Step = ("most complete record", self.picker.completeness)
+        for place, (_, merits) in enumerate([*steps, last], 1):
+            some_value = np.empty(clusters, value_of.dtype)
+            some_value[cluster_of[rows]] = value_of[rows]
+            decided_by[cluster_of[rows[value_of[rows] != some_value[cluster_of[rows]]]]] = place
+            rows = rows[decided_by[cluster_of[rows]] == place]
+            highest, own = np.full(clusters, -np.inf), merits[rows].astype(float)
+            np.fmax.at(highest, cluster_of[rows], own)
+            loses = np.nan_to_num(own, nan=-np.inf, neginf=-np.inf) < highest[cluster_of[rows]]
+            among[rows[loses]], rows = False, rows[~loses]
+        reasons = ["the only value", *(reason for reason, _ in [*steps, last])]
+        return Choice(self.best(among), decided_by, reasons)
+
+    def best(self, among: Mask) -> Ints:
+        """Gives for each cluster the most preferred of these records."""
+        return first_of_each(self._best_first, among, self.picker.cluster_of, self.picker.clusters)
+
+    @cached_property
+    def preferences(self) -> list[Step]:
+        return [
+            ("preferred source", self.picker.trust(self._rules.preferred_sources)),
+            ("newest record", self.newness),
+        ]
+
+    @cached_property
+    def newness(self) -> Floats:
+        """The latest date of change of each record that has company in its cluster, or NaN."""
+        names = [self._rules.newest_by] if self._rules.newest_by else dates_of_change(self._schema)
+        unknown = np.full(len(self._has_company), np.nan)
+        newness: Floats = np.fmax.reduce([unknown, *map(self._dates, names)])
+        return newness
+
+    @cached_property
+    def _best_first(self) -> Ints:
+        order = self.picker.most_complete_first
+        for _, merits in reversed(self.preferences):
+            if not np.isnan(merits).all():
+                order = order[np.argsort(-merits[order].astype(float), kind="stable")]
+        return order
+
+    def _dates_in(self, attribute: str) -> Floats:
+        return self.picker.ordering(attribute, self._has_company).numbers(Tag.DATE)
+
+    def _agreement(self, attribute: str) -> Agreement:
+        offers, cluster_of = self.picker.offers[attribute], self.picker.cluster_of
+        rows = np.flatnonzero(self._has_company & (offers.quality > Quality.FILLER))
+        value_of, votes = (
+            np.full(len(cluster_of), NONE, np.int32),
+            np.zeros_like(cluster_of, np.int32),
+        )
+        codes = codes_of(offers.cleaned(rows))
+        value_of[rows] = same = ranks(cluster_of[rows].astype(np.int64) * len(rows) + codes)
+        votes[rows] = np.bincount(same)[same]
+        return Agreement(value_of, votes)
