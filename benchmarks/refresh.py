@@ -4,29 +4,31 @@ Each day adds, edits and removes a third of a per cent of the records.
 """
 
 import argparse
+import time
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 from generated import customer_files
 
+from mastering.engine.backends.dataset import in_memory
+from mastering.engine.clustering.stage import cluster_records
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.pairs import Listed
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema
 from mastering.engine.evaluation import steps
 from mastering.engine.identity.entity_ids import assign_ids
+from mastering.engine.incremental.cleaning import refresh_cleaning
+from mastering.engine.incremental.pairs import OldPairs, refresh_pairs
+from mastering.engine.incremental.scores import OldClusters, refresh_scores
+from mastering.engine.incremental.stored import Stored
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import Prepared, prepare
 from mastering.engine.reading.differences import rows_with
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import read_source
-from mastering.engine.refreshing.cleaning import clean_again
-from mastering.engine.refreshing.matching import OldMatches, match_again
-from mastering.engine.refreshing.pairs import OldPairs, carry_pairs
-from mastering.engine.refreshing.stored import Stored
-from mastering.engine.rules.data import Data
-from mastering.engine.settings import Outputs
 
 _NOTHING = Decisions({})
 
@@ -55,45 +57,46 @@ def main(records: int, days: int) -> None:
     tables["crm"] = SourceTable(crm.ids[: -days * count], crm.values[: len(crm) - days * count])
     originals = Records.union(schema, tables)
     prepared = prepare(originals)
-    data, index = Data.of(originals, prepared, dict), RecordIndex(prepared.records)
+    index = RecordIndex(prepared.records)
     blocking = steps.suggest_blocking(index)
     generated = steps.find_pairs(index, blocking)
     candidates = steps.weigh_pairs(index, generated, 0)
-    matches = steps.resolve(candidates, _NOTHING, 0)
-    model, (ids, minted) = matches.model, assign_ids(matches.clustering.cluster_of, [], 0)
-    moved, scores, scored = 0, candidates.unsupervised_scores, matches.with_linked
+    first = steps.resolve(candidates, _NOTHING, 0)
+    model, scored, cluster_of = first.model, first.with_linked, first.clustering.cluster_of
+    listed = Listed(generated.pairs.keys, generated.clauses, candidates.unsupervised_scores)
+    moved, (ids, minted), seconds = 0, assign_ids(cluster_of, [], 0), 0.0
     for day in range(days):
-        cluster_of, (leaving, arriving) = (
-            matches.clustering.cluster_of,
-            a_days_changes(crm, day, count),
+        leaving, arriving = a_days_changes(crm, day, count)
+        seconds -= time.process_time()
+        delta, prepared, _ = refresh_cleaning(stored(originals, prepared), "crm", leaving, arriving)
+        measured, leader_of = candidates.similarities.values, np.arange(len(delta.old))
+        old = OldPairs(listed, leader_of, candidates.unsupervised, measured.copy)
+        new = refresh_pairs(delta, old, blocking)
+        earlier = OldClusters(
+            model, model.threshold, scored, cluster_of, np.zeros(len(delta.old), bool)
         )
-        carried, prepared, _ = clean_again(stored(originals, prepared), "crm", leaving, arriving)
+        scores, _ = refresh_scores(new, earlier, _NOTHING, None, 0)
+        clusters = cluster_records(in_memory(delta.new), scores, _NOTHING).components.only()
+        seconds += time.process_time()
+
+        before = ids.take(cluster_of).take(pa.array(delta.old_row_of, mask=delta.old_row_of < 0))
+        scored, cluster_of, candidates = clusters.scored, clusters.cluster_of, new.candidates
+        listed = Listed(*new.blocked.finds.only(), new.scored.scores)
+        ids, minted = assign_ids(cluster_of, [before], minted)
+        moved += pc.not_equal(before, ids.take(cluster_of)).true_count
         staying = rows_with(tables["crm"], leaving, invert=True)
         tables["crm"] = SourceTable(
             pa.concat_arrays([staying.ids, arriving.ids]),
             pa.concat_tables([staying.values, arriving.values]),
         )
         originals = Records.union(schema, tables)
-        data, measured = Data.of(originals, prepared, dict), candidates.similarities.values
-        old = OldPairs(generated, scores, candidates.unsupervised, measured.copy)
-        new = carry_pairs(carried, old, blocking)
-        generated, scores, candidates = new.generated, new.scores, new.candidates
-        unbound = np.zeros(len(cluster_of), bool)
-        earlier = OldMatches(model, model.threshold, *scored, cluster_of, unbound)
-        matches = match_again(data, new, earlier, Outputs(), _NOTHING, [], 0)
-        scored = matches.scored
-        before = ids.take(cluster_of).take(
-            pa.array(carried.old_row_of, mask=carried.old_row_of < 0)
-        )
-        ids, minted = assign_ids(matches.clustering.cluster_of, [before], minted)
-        moved += pc.not_equal(before, ids.take(matches.clustering.cluster_of)).true_count
 
-    data = Data.of(originals, prepare(originals), dict)
-    index, unsupervised = RecordIndex(data.prepared), candidates.unsupervised
+    index, unsupervised = RecordIndex(prepare(originals).records), candidates.unsupervised
     afresh = steps.weigh_pairs(index, steps.find_pairs(index, blocking), fitted=unsupervised)
     full = steps.resolve(afresh, _NOTHING, 0).clustering.cluster_of
-    differing = steps.share_changed(originals, full, matches.clustering.cluster_of)
+    differing = steps.share_changed(originals, full, cluster_of)
     print(f"{len(originals):,} records, {days} days. Ids that moved: {moved:,}.")
+    print(f"CPU seconds a day, from cleaning to clusters: {seconds / days:.2f}.")
     print(f"Records with the cluster that a full run gives them: {1 - differing:.3%}.")
 
 

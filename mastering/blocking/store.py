@@ -1,7 +1,7 @@
 """A pair run's folder: prepared records, pairs, their similarities and the unsupervised model."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 import msgspec
@@ -26,12 +26,12 @@ from mastering.engine.core.pairs import Listed, Pairs, Scored
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import Records
 from mastering.engine.core.threads import both
+from mastering.engine.incremental.delta import Delta
+from mastering.engine.incremental.pairs import NewPairs, OldPairs, refresh_pairs
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.stage import CandidatePairs
-from mastering.engine.refreshing.carried import Carried
-from mastering.engine.refreshing.pairs import NewPairs, OldPairs, carry_pairs
 from mastering.projects.runs import Run
 from mastering.sources.layers import Layers
 from mastering.sources.models import PreparedRun, RunWithRecords
@@ -52,44 +52,44 @@ LEFT_ROW, RIGHT_ROW = "(pair >> 32)", "(pair & 4294967295)"
 def save_pair_run(
     prepared: PreparedRun, blocking: BlockingVersion, blocked: Blocked, candidates: CandidatePairs
 ) -> PairRun:
-    scored, similarities = candidates.score(Model()), candidates.compared.similarities
-    with _new_pair_run(prepared, blocking, candidates.unsupervised) as run:
-        _write(
-            run, candidates.records, blocked, scored, lambda: _write_similarities(run, similarities)
-        )
-    return run
+    scored, unsupervised = candidates.score(Model()), candidates.unsupervised
+    write = partial(_write_similarities, similarities=candidates.compared.similarities)
+    return _save(prepared, blocking, unsupervised, candidates.records, blocked, scored, write)
 
 
-def carry_pair_run(
-    earlier: PairRun, prepared: PreparedRun, carried: Carried, progress: Progress
+def refresh_pair_run(
+    earlier: PairRun, prepared: PreparedRun, delta: Delta, progress: Progress
 ) -> tuple[PairRun, NewPairs]:
     """Makes a run on the new records, by the earlier run's blocking and unsupervised models."""
     blocking, unsupervised = earlier.blocking_version, load_unsupervised(earlier)
-    scores = np.asarray(pq.ParquetFile(earlier.folder / PAIRS_FILE).read(["score"])["score"])
-    old = OldPairs(load_generated(earlier), scores, unsupervised, lambda: _measured(earlier))
-    new = carry_pairs(carried, old, earlier.blocking_model, part_of(progress, 0, 0.8))
-    progress("Storing pairs", 0.8)
-    # Only while the records do, so that nothing of an erased one lies under a patch.
-    may_link = prepared.records.is_patched
-
-    def write_layers() -> None:
-        before, fresh = _similarities(earlier), _table(new.fresh)
-        _similarities(run).write_after(before, new.origin_of, fresh, may_link=may_link)
-
-    records, scored = (
-        in_memory(carried.new),
-        IN_MEMORY.distribute([Scored(new.generated.pairs, new.scores)]),
+    old = OldPairs(
+        load_listed(earlier), load_leaders(earlier), unsupervised, partial(_measured, earlier)
     )
-    with _new_pair_run(prepared, blocking, unsupervised) as run:
-        _write(run, records, Blocked.of(new.generated, carried.new), scored, write_layers)
-    return run, new
+    new = refresh_pairs(delta, old, earlier.blocking_model, part_of(progress, 0, 0.8))
+    progress("Storing pairs", 0.8)
+
+    def write(run: PairRun) -> None:
+        # It is patched only while the records are, so that no erased record lies under a patch.
+        _similarities(run).write_after(
+            _similarities(earlier),
+            new.origin_of,
+            _table(new.added),
+            may_link=prepared.records.is_patched,
+        )
+
+    records, scored = in_memory(delta.new), IN_MEMORY.distribute([new.scored])
+    return _save(prepared, blocking, unsupervised, records, new.blocked, scored, write), new
 
 
-@contextmanager
-def _new_pair_run(
-    prepared: PreparedRun, blocking: BlockingVersion, unsupervised: UnsupervisedModel
-) -> Iterator[PairRun]:
-    """The caller sets its counts, and writes its pairs, similarities and leaders."""
+def _save(
+    prepared: PreparedRun,
+    blocking: BlockingVersion,
+    unsupervised: UnsupervisedModel,
+    records: Dataset[Records],
+    blocked: Blocked,
+    scored: Partitions[Scored],
+    write_similarities: Callable[[PairRun], None],
+) -> PairRun:
     run = PairRun.objects.create(
         project=prepared.project,
         schema_version=prepared.schema_version,
@@ -99,29 +99,20 @@ def _new_pair_run(
     )
     run.create_folder()
     write_unsupervised(run, unsupervised)
-    yield run
-    run.size = sum(path.stat().st_size for path in run.folder.iterdir())
-    prepared.records.link_into(run.folder)
-    run.save()
-
-
-def _write(
-    run: PairRun,
-    records: Dataset[Records],
-    blocked: Blocked,
-    scored: Partitions[Scored],
-    write_similarities: Callable[[], None],
-) -> None:
     clauses, leader_of = len(run.blocking_model.clauses), blocked.leader_of or records.rows()
 
     def write_the_rest() -> None:
         run.pair_count, *run.clause_counts = blocked.counts(clauses)
-        write_similarities()
+        write_similarities(run)
         leaders = (pa.table({"leader": each}) for each in leader_of.partitions.stream())
         write_plainly(leaders, run.folder / _LEADERS_FILE)
 
     listed = with_clauses(scored, blocked.finds)
     both(write_the_rest, lambda: write_pairs(run.folder, pairs_in_order(listed)))
+    run.size = sum(path.stat().st_size for path in run.folder.iterdir())
+    prepared.records.link_into(run.folder)
+    run.save()
+    return run
 
 
 def write_pairs(folder: Path, pieces: Iterable[Listed]) -> None:
@@ -149,6 +140,11 @@ def replace_similarities(run: PairRun, similarities: Partitions[Similarities]) -
 
 def write_unsupervised(run: Run, unsupervised: UnsupervisedModel) -> None:
     (run.folder / UNSUPERVISED_FILE).write_bytes(msgspec.json.encode(unsupervised))
+
+
+def load_listed(run: PairRun) -> Listed:
+    table = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair", "clauses", "score"])
+    return Listed(*(each.to_numpy() for each in table.columns))
 
 
 def load_generated(run: PairRun) -> Generated:

@@ -16,7 +16,7 @@ from mastering.engine.core.arrays import Ints, Mask, narrowed
 from mastering.engine.core.pairs import Listed, Pairs
 from mastering.engine.core.threads import both
 from mastering.engine.identity.summaries import Summaries
-from mastering.engine.refreshing.matching import OldMatches
+from mastering.engine.incremental.scores import OldClusters
 from mastering.entities.models import ClusterRun
 from mastering.sources.files import RecordFiles
 from mastering.sources.layers import Layers
@@ -93,12 +93,12 @@ def load_entity_ids(run: ClusterRun, rows: Ints | None) -> pa.Array:
     return Layers(run.folder / MEMBERS_FILE, _ROWS_A_GROUP).read(["entity_id"], rows)[0]
 
 
-def load_matches(run: ClusterRun) -> OldMatches:
+def load_old_clusters(run: ClusterRun) -> OldClusters:
     """As the run made them, with no edits."""
     members = pq.ParquetFile(run.folder / MEMBERS_FILE).read(["cluster", "is_bound"])
     cluster_of, is_bound = (column.to_numpy() for column in members.columns)
     scored = load_scores(run)
-    return OldMatches(run.model, run.threshold, *scored, cluster_of, is_bound, run.is_refitted)
+    return OldClusters(run.model, run.threshold, scored, cluster_of, is_bound, run.is_refitted)
 
 
 def load_links(run: ClusterRun) -> list[Pairs]:

@@ -11,12 +11,12 @@ from mastering.engine.backends.partitions import Backend
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import Records, SourceTable
+from mastering.engine.incremental.cleaning import refresh_cleaning
+from mastering.engine.incremental.delta import Delta
+from mastering.engine.incremental.stored import Stored
 from mastering.engine.preparing.formats import DateDoubt
 from mastering.engine.preparing.stage import cleaning_notes, prepare_records
 from mastering.engine.reading.stage import records_of
-from mastering.engine.refreshing.carried import Carried
-from mastering.engine.refreshing.cleaning import clean_again
-from mastering.engine.refreshing.stored import Stored
 from mastering.projects.services.engine import backend_of
 from mastering.sources.files import RecordFiles
 from mastering.sources.models import PreparedRun, SchemaVersion
@@ -68,20 +68,20 @@ def stored_records(files: RecordFiles, backend: Backend) -> Dataset[Records]:
 
 def patch_prepared_run(
     earlier: PreparedRun, version: SchemaVersion, source: str, patch: Patch, progress: Progress
-) -> Carried | None:
+) -> Delta | None:
     """Makes the run of a version that differs only by the patch, unless all must be cleaned."""
     progress("Cleaning the changed values", 0)
     before = replace(earlier.records.prepared(briefly=True), date_doubts=earlier.date_doubts)
     stored = Stored(before, earlier.records.original_values)
-    found = clean_again(stored, source, patch.leaving.ids, patch.arriving)
+    found = refresh_cleaning(stored, source, patch.leaving.ids, patch.arriving)
     if found is None:
         return None
     progress("Storing prepared values", 0.8)
     prepared = found.prepared
     counts = len(prepared.records), len(prepared.ignored)
     files = _new_run(version, *counts, prepared.date_doubts).records
-    files.write_after(earlier.records, found.carried.origin_of, found.originals, prepared)
-    return found.carried
+    files.write_after(earlier.records, found.delta.origin_of, found.originals, prepared)
+    return found.delta
 
 
 def _new_run(

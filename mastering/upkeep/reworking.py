@@ -9,18 +9,18 @@ from labeling.clusters.queries import decisions_of, digests_of
 from labeling.pairs.models import Question
 from labeling.pairs.services.questions import wake_learner
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import carry_pair_run
+from mastering.blocking.store import refresh_pair_run
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.schema import Schema
 from mastering.engine.identity.claims import ids_for
-from mastering.engine.refreshing.carried import Carried
-from mastering.engine.refreshing.pairs import NewPairs
+from mastering.engine.incremental.delta import Delta
+from mastering.engine.incremental.pairs import NewPairs
 from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.changes import entity_changes
 from mastering.entities.queries.clusters import Clusters, cluster_count
-from mastering.entities.services.carrying import carry_cluster_run
+from mastering.entities.services.runs import refresh_cluster_run
 from mastering.jobs.models import Job
 from mastering.projects.confirmations import ANYTHING
 from mastering.sources.models import PreparedRun, RunWithRecords, SchemaVersion, Source
@@ -51,22 +51,22 @@ def rework(
     is_same = pair_run and trained_on and pair_run.fingerprint == trained_on.fingerprint
     if is_same and trained_on and trained_on.folder.exists():
         pair_run = trained_on
-    may_patch = not (erasing or (cleaned and cleaned.has_newer_data))
+    may_patch = len(patches) == 1 and not (erasing or (cleaned and cleaned.has_newer_data))
     version = add_version(project, job.started_by, schema)
     Orphans(base, version).remove(ANYTHING)  # a refresh that drops a column has been confirmed
     if not (cleaned or previous):
         return {}
-    carried, cleaning = None, part_of(progress, 0, 0.3)
+    delta, cleaning = None, part_of(progress, 0, 0.3)
     if cleaned and may_patch and _is_reusable(cleaned, schema):
         ((source, patch),) = patches.items()
-        carried = patch_prepared_run(cleaned, version, source.name, patch, cleaning)
+        delta = patch_prepared_run(cleaned, version, source.name, patch, cleaning)
         if pair_run and pair_run.schema_version.fingerprint != cleaned.schema_version.fingerprint:
-            carried = None
+            delta = None
     prepared = (new_prepared_run if erasing else prepared_run)(version, cleaning)
     pairs, pairing = None, part_of(progress, 0.3, 0.6)
     if pair_run and _is_reusable(pair_run, schema):
-        carried = carried or Carried.between(pair_run.records.cleaned(), prepared.records.cleaned())
-        pairs = carry_pair_run(pair_run, prepared, carried, pairing)
+        delta = delta or Delta.between(pair_run.records.cleaned(), prepared.records.cleaned())
+        pairs = refresh_pair_run(pair_run, prepared, delta, pairing)
     elif pair_run:
         generate_pairs(job, pairing)
     known = pairs if pair_run == trained_on else None
@@ -92,26 +92,25 @@ def _cluster(
     project, outputs = job.project, current_outputs(job.project)
     if pairs and previous.pair_run and outputs.matching.method is Method.LEARNER:
         digests, decisions = digests_of(project), decisions_of(project)
-        run, changed = carry_cluster_run(previous, *pairs, outputs, decisions, digests, progress)
-        summary = conclude(run)
+        summary = conclude(refresh_cluster_run(previous, *pairs, decisions, digests, progress))
     else:
         summary = train_and_cluster(job, progress)
-        run = ClusterRun.objects.filter(project=project).latest("pk")
-        before = ids_for(run.records.names(), Clusters(previous).table())
-        changed = entity_changes(before, Clusters(run).every_id(), cluster_count(previous))
+    run = ClusterRun.objects.filter(project=project).latest("pk")
+    before = ids_for(run.records.names(), Clusters(previous).table())
+    changed = entity_changes(before, Clusters(run).every_id(), cluster_count(previous))
     retrained = bool(previous.pair_run) and not pairs
     return {**summary, "retrained": retrained, "run": run.number, **changed}
 
 
 def _withdraw_questions(patches: dict[Source, Patch]) -> None:
-    """Those about records that are gone."""
+    """Withdraws the questions about records that are gone."""
     for source, (leaving, arriving) in patches.items():
         gone = leaving.ids.filter(pc.invert(pc.is_in(leaving.ids, arriving.ids))).to_pylist()
         Question.objects.filter(naming(source, gone)).delete()
 
 
 def naming(source: Source, keys: list[str]) -> Q:
-    """For rows that are about a pair."""
+    """Selects the rows about a pair that has one of these records."""
     either = Q(left_source=source.name, left_id__in=keys) | Q(
         right_source=source.name, right_id__in=keys
     )

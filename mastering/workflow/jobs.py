@@ -37,7 +37,7 @@ from mastering.engine.plan import Plan
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.scores import keys_of
 from mastering.entities.services.publications import publish
-from mastering.entities.services.runs import make_cluster_run, note_grouping
+from mastering.entities.services.runs import make_cluster_run
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
 from mastering.merging.exports import published_tables
@@ -161,7 +161,6 @@ def train_and_cluster(job: Job, progress: Progress) -> dict[str, Any]:
 
 def conclude(run: ClusterRun) -> dict[str, Any]:
     """Gives the job's result."""
-    note_grouping(run)
     ask_for_review(run)
     return {
         "records": run.record_count,

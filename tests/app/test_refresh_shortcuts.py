@@ -21,15 +21,15 @@ from mastering.engine.core.measures import Measure
 from mastering.engine.core.pairs import Scored
 from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.identity.claims import ids_for
+from mastering.engine.identity.claims import ids_for, of_unchanged
 from mastering.engine.identity.entity_ids import assign_ids
 from mastering.engine.identity.summaries import summarize
+from mastering.engine.incremental.delta import Delta
 from mastering.engine.preparing.prepare import prepare
-from mastering.engine.refreshing.carried import Carried
 from mastering.entities import store
 from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries.changes import entity_changes
-from mastering.entities.queries.claims import claims_on, earlier_claims, holdings_to_heed
+from mastering.entities.queries.claims import claims_on, holdings_to_heed
 from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.queries.ledger import last_minted
 from mastering.entities.queries.scores import model_of
@@ -111,10 +111,11 @@ def refresh_and_check(manager, rows):
         records, Scored(pairs, scores), links, decisions.among(records), run.threshold
     ).cluster_of
     earlier = ids_for(records, before)
-    is_fresh = Carried.between(previous.records.cleaned(), records).is_fresh
+    is_fresh = Delta.between(previous.records.cleaned(), records).is_fresh
     claims = [
         *claims_on(records, holdings_to_heed(run, Series.ENTITY), Series.ENTITY),
-        *earlier_claims(earlier, is_fresh),
+        earlier,
+        of_unchanged(earlier, is_fresh),
     ]
     ids, _ = assign_ids(cluster_of, claims, minted)
     assert Clusters(run).every_id() == ids.take(cluster_of)
@@ -173,7 +174,9 @@ def test_the_clusters_are_those_of_scoring_every_pair_again(manager, customers, 
     start(manager, customers, "keys", monkeypatch)
     run = refresh_and_check(manager, a_days_changes(rows, random.Random(0), 0))
     manager.job("cluster-runs/")
-    clusterings = (store.load_matches(x).cluster_of for x in (run, ClusterRun.current(run.project)))
+    clusterings = (
+        store.load_old_clusters(x).cluster_of for x in (run, ClusterRun.current(run.project))
+    )
     assert steps.share_changed(run.records.names(), *clusterings) < 0.005
 
 

@@ -3,7 +3,6 @@ import pyarrow as pa
 import pytest
 
 from mastering.engine import plan
-from mastering.engine.arrivals import Arrivals, Known, Learnt
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.blocking.people_keys import people_keys
 from mastering.engine.comparing import index
@@ -12,7 +11,9 @@ from mastering.engine.core.schema import Tag
 from mastering.engine.core.values import gather
 from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.customers import generate_customers
+from mastering.engine.incremental.arrivals import Arrivals, Known
 from mastering.engine.learning.model import Model
+from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.pairing.attributes import Placing
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.settings import Matching, Method
@@ -36,11 +37,11 @@ def test_the_directory_gives_the_matches_that_all_the_records_would(monkeypatch,
     blocking = BlockingModel(tuple(people_keys(data.prepared.schema)))
     candidates = steps.find_candidates(index.RecordIndex(data.prepared), blocking, 0)
     run = steps.resolve(candidates, Decisions({}), 0)
-    learnt = Learnt(blocking, candidates.unsupervised, run.model, run.model.threshold)
-    learnt = learnt if matching.method is Method.LEARNER else None
+    model = TrainedModel(data.prepared.schema, blocking, candidates.unsupervised, run.model)
+    model = model if matching.method is Method.LEARNER else None
     entity_of, prepared = run.clustering.cluster_of, prepare(data.originals)
     quick, whole = (
-        Known(data.originals, entity_of, matching, learnt, lambda: prepared) for _ in range(2)
+        Known(data.originals, entity_of, matching, model, lambda: prepared) for _ in range(2)
     )
     vars(whole)["directory"] = None
     assert quick.directory
@@ -101,10 +102,13 @@ def test_a_separation_key_of_any_record_of_an_entity_bars_an_arrival(monkeypatch
     entity_of[0] = row
     blocking = BlockingModel(tuple(people_keys(data.prepared.schema)))
     unsupervised = steps.find_candidates(index.RecordIndex(prepared.records), blocking).unsupervised
-    learnt, matching = Learnt(blocking, unsupervised, Model(), 0.6), Matching()
+    model, matching = (
+        TrainedModel(data.prepared.schema, blocking, unsupervised, Model()),
+        Matching(),
+    )
     if method is Method.RULES:
-        learnt, matching = None, Matching(method, rules=("email",))
-    known = Known(data.originals, entity_of, matching, learnt, lambda: prepared)
+        model, matching = None, Matching(method, rules=("email",))
+    known = Known(data.originals, entity_of, matching, model, lambda: prepared)
 
     same = {name: [values[row]] * 4 for name, values in crm.items() if name != "id"}
     arriving = pa.table(same | {"site": ["north", "south", None, "polar"]})
@@ -113,3 +117,14 @@ def test_a_separation_key_of_any_record_of_an_entity_bars_an_arrival(monkeypatch
             known, Placing.by_name(data.originals.schema, arriving[at : at + 1])
         ).matches()
         assert (row in [each.entity for each in found]) == is_matched
+
+
+def test_an_arrival_does_not_match_an_entity_with_a_record_of_its_household():
+    columns = {"name": ["Ann Lee", "A. Lee"], "family": [None, "H1"]}
+    data = data_of(tags={"family": Tag.IGNORE}, p=columns)
+    settings = Matching(Method.RULES, rules=("name",))
+    known = Known(data.originals, np.zeros(2, int), settings, None, lambda: prepare(data.originals))
+    arriving = pa.table({"name": ["Ann Lee"] * 3, "family": ["H1", "H2", None]})
+    placing = Placing.by_name(data.originals.schema, arriving)
+    assert [each.arrival for each in Arrivals(known, placing).matches()] == [0, 1, 2]
+    assert [each.arrival for each in Arrivals(known, placing, "family").matches()] == [1, 2]

@@ -7,7 +7,7 @@ import pytest
 from mastering.engine.core.arrays import renumber
 from mastering.engine.core.errors import InputError
 from mastering.engine.identity.changes import changes
-from mastering.engine.identity.entity_ids import assign_ids, highest_number_among, in_dispute
+from mastering.engine.identity.entity_ids import assign_ids, highest_number_among
 from mastering.engine.identity.fingerprints import fingerprint
 
 NEW, NEWER = "E0000010", "E0000011"
@@ -63,9 +63,6 @@ def test_ids_go_where_brute_force_allows_and_stay_there(seed):
 
     claims[2] = given.take(cluster_of)
     assert assign_ids(cluster_of, claims, minted) == (given, minted)
-    rows = np.flatnonzero(in_dispute(cluster_of, given, claims)[cluster_of])
-    some = renumber(cluster_of[rows])
-    assert assign_ids(some, [x.take(rows) for x in claims], 0)[0].take(some) == claims[2].take(rows)
 
 
 def test_minted_ids_start_above_adopted_ones_that_look_like_them():

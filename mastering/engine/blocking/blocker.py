@@ -95,13 +95,24 @@ class Blocker:
             parts = [Finds.by_clause(n, directed_keys(*pairs)) for n, pairs in found]
             yield Finds.concat(parts), batch.stop / len(rows)
 
+    def pairs_from(
+        self, rows: Ints, clauses: Sequence[int], progress: Progress = unwatched
+    ) -> Finds:
+        """Gives the pairs that some clauses find by searching from some records."""
+        parts = []
+        for finds, done in self.finds_from(rows, clauses):
+            progress("Finding pairs", done)
+            parts.append(Finds(pair_keys(*split_keys(finds.keys)), finds.clauses))
+        return Finds.concat(parts)
+
     def all_pairs(
         self, progress: Progress = unwatched, task: int = 0, tasks: int = 1
     ) -> Iterator[Finds]:
         """Each pair once, in order, a bounded batch at a time. Tasks may share the search out."""
         everyone = np.arange(len(self.records))
         share, is_own = len(self.one_way) / len(self.searches), everyone % tasks == task
-        neighbours = self._neighbours(everyone[is_own], part_of(progress, 0, share))
+        # Either record may find a neighbour, so all those pairs must be known before any is given.
+        neighbours = self.pairs_from(everyone[is_own], self.one_way, part_of(progress, 0, share))
         for batch in slices_by_cost(self.effort(self.two_way) * is_own, _BATCH_COMPARISONS):
             progress("Finding pairs", share + (1 - share) * batch.start / len(everyone))
             edges = directed_keys(np.array([batch.start, batch.stop]), np.zeros(2, int))
@@ -118,7 +129,7 @@ class Blocker:
     def failed_terms(self, left: Ints, right: Ints) -> list[list[list[str]]]:
         """For each pair and clause, the terms that keep the clause from finding the pair."""
         left, right = self.leader_of[left], self.leader_of[right]
-        neighbours = self._neighbours(np.unique([left, right]), unwatched)
+        neighbours = self.pairs_from(np.unique([left, right]), self.one_way)
         found_by = neighbours.clauses_of(pair_keys(left, right))
         failed: list[list[list[str]]] = [[[] for _ in self.searches] for _ in left]
         for number, clause in enumerate(self.model.clauses):
@@ -132,11 +143,3 @@ class Blocker:
                 for at in np.flatnonzero((found_by & (1 << number) == 0) & (left != right)):
                     failed[at][number] = failed[at][number] or [str(clause.nearest)]
         return failed
-
-    def _neighbours(self, rows: Ints, progress: Progress) -> Finds:
-        """Either record may find such a pair, so all must be known before any is written."""
-        parts = []
-        for finds, done in self.finds_from(rows, self.one_way):
-            progress("Finding pairs", done)
-            parts.append(Finds(pair_keys(*split_keys(finds.keys)), finds.clauses))
-        return Finds.concat(parts)

@@ -7,11 +7,13 @@ import numpy as np
 
 from mastering.engine.blocking.block_sizes import largest_blocks
 from mastering.engine.blocking.blocker import Blocker, Finds
+from mastering.engine.blocking.hashed_keys import rows_sharing
 from mastering.engine.blocking.model import BlockingModel
+from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, ranges, slices_by_cost
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs, pair_keys
-from mastering.engine.core.progress import Progress, unwatched
+from mastering.engine.core.progress import Progress, part_of, unwatched
 
 _BATCH_PAIRS = 100_000
 
@@ -62,6 +64,33 @@ def generate_pairs(
         if count > blocker.model.pair_budget:
             raise InputError(_over_budget(blocker, parts))
     return Finds(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def pairs_around(
+    index: RecordIndex, leader_of: Ints, model: BlockingModel, rows: Ints, progress: Progress
+) -> Finds:
+    """Searches from some records, and then from the partners that they found.
+
+    A record need not be among the nearest of its own nearest, and a pair's score may depend on
+    the other pairs of both its records.
+    """
+    near: Ints = np.arange(len(leader_of))
+    rows = rows[leader_of[rows] == rows]
+    if model.is_by_keys:  # keys owe nothing to other records, so the others are left out
+        near = rows_sharing(index, rows, [tuple(clause.keys) for clause in model.clauses])
+        near = near[leader_of[near] == near]
+        index, leader_of = RecordIndex(index.records.take(near)), np.arange(len(near))
+        rows = np.flatnonzero(np.isin(near, rows))
+    if not len(rows):
+        return Finds.concat([])
+    blocker, clauses = (
+        Blocker(index, model, part_of(progress, 0, 0.6), leader_of),
+        range(len(model.clauses)),
+    )
+    found = blocker.pairs_from(rows, clauses, part_of(progress, 0.6, 0.8))
+    partners = np.setdiff1d(Pairs(found.keys).rows(), rows, assume_unique=True)
+    found = Finds.concat([found, blocker.pairs_from(partners, clauses, part_of(progress, 0.8, 1))])
+    return Finds(Pairs(found.keys).through(near).keys, found.clauses)
 
 
 def over_budget(model: BlockingModel, number: int) -> str:

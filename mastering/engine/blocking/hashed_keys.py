@@ -3,7 +3,7 @@
 A key of several terms is the sum of their hashes.
 """
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from functools import partial, reduce
 from typing import Self
 
@@ -14,7 +14,7 @@ from mastering.engine.blocking.keys import key_texts
 from mastering.engine.blocking.model import KeyTerm
 from mastering.engine.blocking.terms import Terms
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.core.arrays import Ints, ranges
+from mastering.engine.core.arrays import Ints, distinct, ranges
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes, mixed
 from mastering.engine.core.keys import Entries, offsets_for, summed
@@ -75,6 +75,13 @@ class HashedKeys:
             marks[filled] = blocks.codes[blocks.offsets[filled]] & _MARK
             self._marks[term] = marks, np.flatnonzero(blocks.per_record > 1)
         return self._marks[term]
+
+
+def rows_sharing(index: RecordIndex, rows: Ints, keys: Sequence[WholeKey]) -> Ints:
+    """Finds the records that share a key with one of a few, without building the blocks of all."""
+    hashed = HashedKeys.of_terms(index, {term for key in keys for term in key}, portable=False)
+    holders = (hashed.holders(key, hashed.of(key, rows).keys) for key in keys)
+    return distinct(Entries.concat(holders).rows)
 
 
 def hashed_term(index: RecordIndex, term: KeyTerm) -> Blocks:

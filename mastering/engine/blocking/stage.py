@@ -10,7 +10,7 @@ from mastering.engine.backends.partitions import Partitions
 from mastering.engine.backends.shuffles import by_left_record, coalesced, over_equal_keys
 from mastering.engine.blocking.blocker import Blocker, Finds
 from mastering.engine.blocking.checking import check_model
-from mastering.engine.blocking.generate import Generated, generate_pairs
+from mastering.engine.blocking.generate import Generated, generate_pairs, pairs_around
 from mastering.engine.blocking.grouping import leaders_for
 from mastering.engine.blocking.key_join import join_on_keys, past_budget
 from mastering.engine.blocking.model import BlockingModel
@@ -56,19 +56,22 @@ class Blocked(NamedTuple):
 
 
 def find_pairs(
-    records: Dataset[RecordIndex], model: BlockingModel, progress: Progress = unwatched
+    records: Dataset[RecordIndex],
+    model: BlockingModel,
+    progress: Progress = unwatched,
+    only_from: Ints | None = None,
 ) -> Blocked:
+    """Finds all the pairs, or else those around the rows `only_from`, which must be in order."""
     check_model(model, records.schema)
     progress("Finding pairs", 0)
     leader_of = leaders_for(model, records.map(lambda index: index.records))
     beyond_keys = [clause for clause in model.clauses if tuple(clause.keys) != clause.terms]
-    if beyond_keys:
-        tasks = records.tasks_holding_all(f"Blocking by {beyond_keys[0]} looks beyond equal keys")
-        finds = _search(records, leader_of, model, tasks, progress)
-    elif records.is_split:
+    if records.is_split and not beyond_keys and only_from is None:
         finds = join_on_keys(records, leader_of, model)
     else:
-        finds = _search(records, leader_of, model, 1, progress)
+        cause = beyond_keys and f"Blocking by {beyond_keys[0]} looks beyond equal keys"
+        tasks = records.tasks_holding_all(cause) if cause else 1
+        finds = _search(records, leader_of, model, only_from, tasks, progress)
     # Clauses find the same pairs. They are counted once before the partitions are sized.
     finds = by_left_record(finds, finds.count)
     if model.group_identical:
@@ -96,6 +99,7 @@ def _search(
     records: Dataset[RecordIndex],
     leader_of: Dataset[Ints],
     model: BlockingModel,
+    only_from: Ints | None,
     tasks: int,
     progress: Progress,
 ) -> Partitions[Finds]:
@@ -103,6 +107,8 @@ def _search(
     watched = records.backend.watching(progress)
 
     def search(task: int, both: tuple[RecordIndex, Ints]) -> Finds:
+        if only_from is not None:
+            return pairs_around(*both, model, only_from[task::tasks], watched)
         blocker = Blocker(both[0], model, part_of(watched, 0, 0.4), leader_of=both[1])
         return generate_pairs(blocker, part_of(watched, 0.4, 1), task, tasks)
 

@@ -44,6 +44,16 @@ class Related:
         codes = codes_of(fold(texts.filter(pa.array(~is_none))))
         return cls(Blocks.of(owners(values)[~is_none], codes, len(originals)), pairs)
 
+    @property
+    def rows(self) -> Ints:
+        """The records that are related to another."""
+        households = self.households
+        return self.listed.rows(households.rows[households.sizes[households.codes] > 1])
+
+    def of_records(self, rows: Ints) -> "Related":
+        """Keeps some of the records, and numbers them from 0 again."""
+        return Related(self.households.of_records(rows), self.listed.among(rows))
+
     def within(self, cluster_of: Ints) -> Pairs:
         """The related records that share a cluster."""
         blocks = self.households & Blocks(np.arange(len(cluster_of) + 1), cluster_of)

@@ -4,7 +4,6 @@ Whether a pair is among them depends only on its score and on its two clusters. 
 hold those clusters whole give the same answer as all the records do.
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -70,10 +69,7 @@ def pairs_to_review(
     is_open = ~pairs.share(cluster_of) & ~np.isin(between, joining)
     at = np.flatnonzero(is_open & (constraints.unsure.find(pairs) < 0))
     if len(at):
-        if related:
-            linked = Pairs(between[at]).components(int(cluster_of.max()) + 1)[cluster_of]
-            constraints = replace(constraints, related=related.within(linked))
-        vetoes = vetoes_between(records, pairs.take(at), cluster_of, constraints)
+        vetoes = vetoes_between(records, pairs.take(at), cluster_of, constraints, related)
         at = at[~np.logical_or.reduce([*vetoes.values()])]
     rounded = scores[at].astype(float).round(SCORE_DECIMALS)
     order = np.lexsort((pairs.keys[at], -rounded))

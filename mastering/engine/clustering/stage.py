@@ -7,7 +7,7 @@ pairs count as links too, so that a pair to review has both its clusters at hand
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
+from functools import cached_property, partial, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -17,9 +17,10 @@ from mastering.engine.backends.dataset import Dataset, constraints_on
 from mastering.engine.backends.partitions import Partitions, zip_with
 from mastering.engine.backends.shuffles import links_between_equal, tables_in_order
 from mastering.engine.clustering.cluster import Clustering, Overruled, cluster_under_rules
+from mastering.engine.clustering.reclustering import are_bound, recluster
 from mastering.engine.clustering.related import Related, Relationships
 from mastering.engine.clustering.review import likely, pairs_to_review
-from mastering.engine.core.arrays import Ints, first_positions, places_in
+from mastering.engine.core.arrays import Ints, Mask, first_positions, places_in
 from mastering.engine.core.decisions import Constraints, Decisions
 from mastering.engine.core.keys import Entries, keys_of_attributes
 from mastering.engine.core.pairs import Pairs, Scored
@@ -44,6 +45,8 @@ class Scores:
     """Scores further pairs, once it has whole components with their records and known pairs."""
     is_indivisible: bool = False
     """Whether `more_pairs` needs all the records in one partition."""
+    old_cluster_of: Dataset[Ints] | None = None
+    """In a refresh, each record's cluster in the run before, or -1 if it may have to move."""
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,15 @@ class Clusters:
         """For each record, the row of the first record of its cluster."""
         firsts = self.components.map(lambda own: own.rows[first_positions(own.cluster_of)])
         return self.grouping.scatter(firsts).persist()
+
+    @property
+    def is_bound(self) -> Dataset[Mask]:
+        """Whether more than scores bear on each record, so that a refresh must cluster it again."""
+        return self.grouping.scatter(
+            self.components.map(
+                lambda x: are_bound(x.records, x.rule_links, x.constraints, x.related)
+            )
+        )
 
     @property
     def scored(self) -> Partitions[Scored]:
@@ -141,13 +153,15 @@ def cluster_records(
         added: Scored | None,
         signed: Scored | None,
         related: Related | None,
+        old_cluster_of: Ints | None,
         *links: Pairs,
     ) -> Components:
         every = known.including(*added) if added else known
         constraints = decisions.within(own).among(own)
-        clustering = cluster_under_rules(
-            own, signed or every, links, constraints, threshold, related
+        cluster = (
+            cluster_under_rules if old_cluster_of is None else partial(recluster, old_cluster_of)
         )
+        clustering = cluster(own, signed or every, links, constraints, threshold, related)
         return Components(
             rows, own, every, added or Scored.none(), links, constraints, related, clustering
         )
@@ -160,6 +174,7 @@ def cluster_records(
         scores.more_pairs(grouping, members, scored) if scores.more_pairs else nothing,
         grouping.pairs_within(scores.signed) if scores.signed else nothing,
         kept_apart.within_each(grouping) if kept_apart else nothing,
+        grouping.gather(scores.old_cluster_of) if scores.old_cluster_of else nothing,
         *map(grouping.pairs_within, rule_links),
     )
     return Clusters(scores, rule_links, grouping, components.persist())

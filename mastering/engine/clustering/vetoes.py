@@ -1,8 +1,11 @@
 """What keeps finished clusters apart, by the same checks that clustering makes."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from mastering.engine.clustering.groups import Groups, Obstacle
+from mastering.engine.clustering.related import Related
 from mastering.engine.core.arrays import Ints, Mask, places_within
 from mastering.engine.core.decisions import Constraints
 from mastering.engine.core.pairs import Pairs
@@ -10,9 +13,17 @@ from mastering.engine.core.records import Records
 
 
 def vetoes_between(
-    records: Records, pairs: Pairs, cluster_of: Ints, constraints: Constraints
+    records: Records,
+    pairs: Pairs,
+    cluster_of: Ints,
+    constraints: Constraints,
+    related: Related | None = None,
 ) -> dict[Obstacle, Mask]:
     """For each obstacle, strongest first, tells which pairs' clusters it keeps from merging."""
+    if related:
+        between = Pairs.of(cluster_of[pairs.left], cluster_of[pairs.right])
+        linked = between.components(int(cluster_of.max()) + 1)[cluster_of]
+        constraints = replace(constraints, related=related.within(linked))
     groups = Groups(records, constraints)
     rows = np.flatnonzero(np.isin(cluster_of, cluster_of[pairs.rows()]))
     rows = rows[np.argsort(cluster_of[rows], kind="stable")]

@@ -52,6 +52,11 @@ class Constraints:
         return self.matches | self.distincts
 
     @property
+    def decided(self) -> Pairs:
+        """The pairs on which a label, a merge or a split has a verdict that binds clusters."""
+        return Pairs.union([self.labelled, self.implied_matches, self.implied_distincts])
+
+    @property
     def teaching_rows(self) -> Ints:
         """The records that a label or an approval is about."""
         return self.labelled.rows(np.flatnonzero(self.lock_of >= 0))

@@ -104,6 +104,11 @@ class Pairs:
         same: Mask = groups[self.left] == groups[self.right]
         return same
 
+    def touch(self, is_member: Mask) -> Mask:
+        """Tells whether either record of each pair is a member."""
+        either: Mask = is_member[self.left] | is_member[self.right]
+        return either
+
     def components(self, records: int) -> Ints:
         """For each record, a number that it shares with all that these pairs connect it to."""
         graph = coo_matrix((np.ones(len(self), bool), (self.left, self.right)), (records, records))

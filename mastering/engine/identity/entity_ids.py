@@ -10,7 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.arrays import Ints
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.values import as_mask, owners
@@ -45,19 +45,6 @@ def handed_on(cluster_of: Ints, claims: Sequence[pa.Array]) -> pa.Array:
         left = (chosen[new] < 0) & ~np.isin(old, old[won])
         old, new = old[left], new[left]
     return ids.take(pa.array(chosen, mask=chosen < 0))
-
-
-def in_dispute(cluster_of: Ints, held: pa.Array, claims: Sequence[pa.Array]) -> Mask:
-    """The clusters that need `assign_ids`. It would leave each of the others the id that it holds.
-
-    `held` is null for a cluster that does not have just the records of an earlier one.
-    """
-    disputed, entries = ~as_mask(held.is_valid()), [*map(claimed, claims)]
-    for rows, ids in entries:
-        clusters = cluster_of[rows]
-        disputed[clusters[as_mask(pc.not_equal(ids, held.take(clusters)))]] = True
-    wanted = pa.concat_arrays([ids.filter(disputed[cluster_of[rows]]) for rows, ids in entries])
-    return disputed | as_mask(pc.is_in(held, wanted))
 
 
 def claimed(claim: pa.Array) -> tuple[Ints, pa.Array]:

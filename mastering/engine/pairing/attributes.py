@@ -113,7 +113,7 @@ class Placing:
         return self.columns.get(column, Placed(None))
 
     @property
-    def home(self) -> int:
+    def source(self) -> int:
         """The place of the source that the columns resemble most."""
         held = [each.attribute for each in self.columns.values() if each.attribute]
         return self.schema.sources.index(

@@ -11,15 +11,18 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from mastering.blocking.store import load_unsupervised
-from mastering.engine.arrivals import Arrivals, Known, Learnt
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.threads import without_threads
+from mastering.engine.incremental.arrivals import Arrivals, Known
+from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.pairing.attributes import Placing
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.preparing.text import blank_to_null
-from mastering.entities.models import Publication
+from mastering.entities.models import ClusterRun, Publication
+from mastering.entities.queries import current_outputs
 from mastering.entities.queries.changes import PUBLISHED_CLUSTERS, published_clusters
 from mastering.entities.queries.clusters import numbered
+from mastering.entities.queries.scores import model_of
 from mastering.projects.models import Project
 from mastering.sources.queries import current_schema, sources_of
 
@@ -28,9 +31,15 @@ MOST_IN_A_FILE = 100_000
 
 @dataclass(frozen=True)
 class _Published:
+    run: ClusterRun
     known: Known
     golden: pa.Table
     """A row for each entity, by its number."""
+
+    def beside(self, placing: Placing) -> Arrivals:
+        rules = current_outputs(self.run.project, self.run.schema_version).merge_list
+        is_known = rules.keep_apart and rules.household in self.known.originals.values
+        return Arrivals(self.known, placing, rules.household if is_known else "")
 
 
 def match_record(project: Project, values: Mapping[str, str | None]) -> dict[str, Any]:
@@ -46,7 +55,7 @@ def _match_record(
     cells = {name: blank_to_null(pc.utf8_trim_whitespace(each)) for name, each in cells.items()}
     schema = published.known.originals.schema
     placing = Placing.by_name(schema, pa.table(cells), _other_names(project))
-    arrivals, matches = Arrivals(published.known, placing), []
+    arrivals, matches = published.beside(placing), []
     for match in arrivals.matches():
         (golden,) = published.golden.slice(match.entity, 1).to_pylist()
         reasons = arrivals.reasons(match)
@@ -74,7 +83,7 @@ def match_table(
     known = published.known.originals
     placing = Placing.by_name(known.schema, values, _other_names(project), said).with_guesses(known)
     found: list[list[Any]] = [[] for _ in range(len(values))]
-    for match in Arrivals(published.known, placing).matches():
+    for match in published.beside(placing).matches():
         found[match.arrival].append(match)
     entities = pa.array([each[0].entity if each else None for each in found], pa.int64())
     columns = {
@@ -105,14 +114,14 @@ def _published(project: Project) -> _Published:
 @lru_cache(2)
 def _load(publication: Publication, written: int) -> _Published:
     """An erasure rewrites the files, so their time is in the key."""
-    run, learnt = publication.run, None
+    run, model = publication.run, None
     if run.pair_run:
         unsupervised, blocking = load_unsupervised(publication), run.pair_run.blocking_model
-        learnt = Learnt(blocking, unsupervised, run.model, run.threshold)
+        model = TrainedModel(run.schema_version.schema, blocking, unsupervised, model_of(run))
     entity_of, _ = numbered(published_clusters(publication)["entity_id"].combine_chunks())
     files = publication.records
     originals = files.originals()
     # The known records must be cleaned as the arrivals will be.
     prepared = files.prepared if run.is_cleaned_as_now else partial(prepare, originals)
-    known = Known(originals, entity_of, run.matching, learnt, prepared)
-    return _Published(known, pq.ParquetFile(publication.folder / "golden.parquet").read())
+    known = Known(originals, entity_of, run.matching, model, prepared)
+    return _Published(run, known, pq.ParquetFile(publication.folder / "golden.parquet").read())

@@ -32,18 +32,15 @@ def count_each(values: pa.Array, kinds: list[str]) -> dict[str, int]:
     return {kind: counted.get(kind, 0) for kind in kinds}
 
 
-def entity_changes(
-    before: pa.Array, after: pa.Array, earlier_count: int, unchanged: int = 0
-) -> dict[str, Any]:
-    """From each record's two ids. `unchanged` counts the entities whose records are left out."""
+def entity_changes(before: pa.Array, after: pa.Array, earlier_count: int) -> dict[str, Any]:
+    """Counts the entities by how they changed, given each record's earlier and later id."""
     old, new = codes_of(before), codes_of(after)
     kinds = changes(old, new)
     counts = count_each(kinds, [*Change])
-    counts[Change.UNCHANGED] += unchanged
     # A split counts once, however many parts it has.
     in_a_part = pc.equal(kinds, Change.SPLIT.value).take(new)
     counts[Change.SPLIT] = pc.count_distinct(before.filter(in_a_part)).as_py()
-    counts["vanished"] = earlier_count - unchanged - pc.count_distinct(before).as_py()
+    counts["vanished"] = earlier_count - pc.count_distinct(before).as_py()
     return {"entities": counts, "ids_changed": pc.not_equal(before, after).true_count}
 
 

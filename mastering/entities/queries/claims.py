@@ -1,4 +1,4 @@
-"""Which records the ids have had, in the form that `assign_ids` takes."""
+"""Which records the ids have had, in the form that `identify` takes."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -55,8 +55,3 @@ def claims_in(
 def in_pieces(table: pa.Table, backend: Backend) -> Partitions[pa.Table]:
     size = len(table) // backend.partitions_for(table.nbytes) + 1
     return backend.distribute(table.slice(start, size) for start in range(0, len(table) + 1, size))
-
-
-def earlier_claims(before: pa.Array, is_fresh: Mask) -> list[pa.Array]:
-    """From the ids in the run before. In a tie, one stays with the records that are unchanged."""
-    return [before, of_unchanged(before, is_fresh)] if is_fresh.any() else [before]

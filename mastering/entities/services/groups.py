@@ -12,7 +12,7 @@ from mastering.entities.queries.changes import runs_on_disk
 from mastering.entities.queries.claims import claims_in, in_pieces
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.groups import Groups, table_with_groups
-from mastering.entities.services.ledger import give_ids_to, note_changes
+from mastering.entities.services.ledger import give_ids, note_changes
 
 
 def save_groups(
@@ -27,7 +27,7 @@ def save_groups(
     last = next((table_with_groups(each) for each in earlier if Groups.of(each)), None)
     before = None if last is None else in_pieces(last, records.backend)
     claims = claims_in(run, records, Series.GROUP, before, is_fresh)
-    ids = give_ids_to(run.project, Series.GROUP, group_of, claims, run.cause).whole()
+    ids = give_ids(run.project, Series.GROUP, group_of, claims, run.cause).whole()
     save_graded(run, graded, ids)
     if last is not None:
         names = run.records.names()

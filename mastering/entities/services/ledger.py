@@ -8,7 +8,6 @@ import pyarrow.parquet as pq
 
 from mastering.engine.backends.dataset import Dataset
 from mastering.engine.core.arrays import Ints
-from mastering.engine.identity.entity_ids import assign_ids
 from mastering.engine.identity.stage import identify
 from mastering.entities.models import EntityEvent, Happening, Ledger, Minting, Series
 from mastering.entities.queries.ledger import last_minted
@@ -59,30 +58,14 @@ ORDER BY entity_id"""
 def give_ids(
     project: Project,
     series: Series,
-    cluster_of: Ints,
-    claims: Sequence[pa.Array],
-    cause: str,
-    taken: int = 0,
-) -> pa.Array:
-    """For each cluster. New ones start above the number `taken`."""
-    minted = max(last_minted(project, series), taken)
-    ids, minted = assign_ids(cluster_of, claims, minted, series.letter)
-    note_minting(project, series, minted, cause)
-    return ids
-
-
-def give_ids_to(
-    project: Project,
-    series: Series,
     first_of: Dataset[Ints],
     claims: Sequence[Dataset[pa.Array]],
     cause: str,
     taken: int = 0,
 ) -> Dataset[pa.Array]:
-    """For each record of a whole run."""
-    ids, minted = identify(
-        first_of, claims, max(last_minted(project, series), taken), series.letter
-    )
+    """Gives each record its cluster's id. New ones start above the number `taken`."""
+    minted = max(last_minted(project, series), taken)
+    ids, minted = identify(first_of, claims, minted, series.letter)
     note_minting(project, series, minted, cause)
     return ids
 

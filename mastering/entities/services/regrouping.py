@@ -11,15 +11,17 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef
 from mastering.engine.core.values import codes_of
+from mastering.engine.identity.entity_ids import assign_ids
 from mastering.engine.identity.summaries import summarize
 from mastering.entities.models import ClusterRun, EditedCluster, Series
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.claims import claims_on, holdings_to_heed
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.groups import Groups
+from mastering.entities.queries.ledger import last_minted
 from mastering.entities.queries.published import Published, refs_in
 from mastering.entities.queries.scores import pairs_touching
-from mastering.entities.services.ledger import give_ids, note_changes
+from mastering.entities.services.ledger import note_changes, note_minting
 from mastering.entities.store import load_norms
 from mastering.jobs.models import MAKING_CLUSTERS
 from mastering.jobs.queries import active_kinds
@@ -98,4 +100,6 @@ def _ids_after_edit(
     places = pa.array(np.searchsorted(rows, near), mask=is_outside)
     claims = [kept, *claims_on(run.records.names(near), holdings, series)]
     claims += [*(each.take(places) for each in wanted), before]
-    return give_ids(run.project, series, numbers, claims, cause)[:count]
+    ids, minted = assign_ids(numbers, claims, last_minted(run.project, series))
+    note_minting(run.project, series, minted, cause)
+    return ids[:count]

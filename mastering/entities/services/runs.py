@@ -1,9 +1,10 @@
 """Makes a cluster run, from the decisions that a higher app has gathered."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
 from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import NamedTuple
 
 import msgspec
 import pyarrow as pa
@@ -15,22 +16,25 @@ from mastering.blocking.store import (
     load_candidate_pairs,
 )
 from mastering.engine import pipeline
-from mastering.engine.backends.dataset import Dataset, find_records
-from mastering.engine.backends.partitions import Backend, zip_with
-from mastering.engine.blocking.stage import with_clauses
+from mastering.engine.backends.dataset import Dataset, find_records, in_memory
+from mastering.engine.backends.partitions import Backend, Partitions, zip_with
+from mastering.engine.blocking.stage import Blocked, with_clauses
 from mastering.engine.clustering import stage
-from mastering.engine.clustering.cluster import Overruled
+from mastering.engine.clustering.risks import Norms
 from mastering.engine.clustering.stage import Scores
 from mastering.engine.core.arrays import Mask
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
+from mastering.engine.core.records import Records
 from mastering.engine.identity.stage import number_clusters
 from mastering.engine.identity.summaries import summarize_clusters
+from mastering.engine.incremental.delta import Delta
+from mastering.engine.incremental.pairs import NewPairs
+from mastering.engine.incremental.scores import refresh_scores
+from mastering.engine.incremental.summaries import Summarizer
 from mastering.engine.learning.reporting import model_report
 from mastering.engine.learning.stage import CandidatePairs, score_by_model
-from mastering.engine.refreshing.carried import Carried
-from mastering.engine.refreshing.reclustering import bound_records
 from mastering.engine.settings import Matching, Method, Outputs
 from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs
@@ -42,11 +46,11 @@ from mastering.entities.queries.groups import Groups
 from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.rules import stored_data
 from mastering.entities.services.groups import save_groups
-from mastering.entities.services.ledger import give_ids_to, note_changes
-from mastering.entities.store import Members, save_clusters
+from mastering.entities.services.ledger import give_ids, note_changes
+from mastering.entities.store import Members, load_old_clusters, load_summaries, save_clusters
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
-from mastering.projects.fingerprints import DecisionDigests, Fingerprint
+from mastering.projects.fingerprints import DecisionDigests, Fingerprint, Input
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.engine import backend_of
 from mastering.sources.models import RunWithRecords
@@ -54,28 +58,44 @@ from mastering.sources.prepared import prepared_run, row_pieces, stored_records
 from mastering.sources.queries import required_version
 from mastering.sources.table_files import write_plainly
 
+_Summarize = Callable[
+    [Dataset[Records], stage.Clusters, Dataset[pa.Array]], tuple[Partitions[pa.Table], Norms]
+]
+
 
 @transaction.atomic
 def start_cluster_run(verifier: Member) -> Job:
-    """Under the lock that edits take, so that each comes wholly before the run or is refused."""
+    """Takes the lock that edits take, so that each comes wholly before the run or is refused."""
     verifier.require(Role.VERIFIER)
     verifier.project.lock()
     return start_job(verifier, Kind.CLUSTER_RUN)
 
 
+class _Scoring(NamedTuple):
+    """All that differs between a whole run and a refresh."""
+
+    origin: RunWithRecords
+    """The run whose records are clustered."""
+    records: Dataset[Records]
+    blocked: Blocked | None
+    scores: Scores | None
+    is_fresh: Mask | None
+    """Whether each record was added or has changed since the run before, if that is known."""
+    summarize: _Summarize = summarize_clusters
+
+
 def make_cluster_run(
     project: Project, decisions: Decisions, digests: DecisionDigests, progress: Progress
 ) -> ClusterRun:
+    """Trains a model on the decisions unless rules do the scoring, and clusters all the records."""
     outputs, previous = current_outputs(project), ClusterRun.current(project)
-    run = new_run(project, outputs, digests)
+    run = _new_run(project, outputs, digests)
     progress("Loading records", 0)
     origin = _origin(project, outputs.matching, part_of(progress, 0, 0.1))
-    run.schema_version, run.ids_adopted_from = origin.schema_version, adoption_in(project, previous)
     with backend_of(project) as backend:
         records = stored_records(origin.records, backend)
-        data = stored_data(origin, records, outputs)
         decisions = decisions.within(find_records(records, [*decisions.records]).values)
-        blocked = scores = None
+        run.label_count, blocked, scores = len(decisions.verdicts), None, None
         if isinstance(origin, PairRun):
             run.inputs |= origin.fingerprint.stored
             blocked = load_blocked(origin, records)
@@ -83,40 +103,87 @@ def make_cluster_run(
                 run.pair_run = origin
                 pairs = load_candidate_pairs(origin, records, blocked)
                 scores = _learn(run, pairs, decisions, part_of(progress, 0.1, 0.5))
-        clusters, _, graded, group_of = pipeline.match(
-            records,
-            data,
-            outputs,
-            decisions,
-            related_pairs(project) if outputs.merge_list.keep_apart else [],
-            scores,
-            blocked.pairs if blocked else None,
-            part_of(progress, 0.5, 0.8),
-        )
-        run.threshold, run.label_count = clusters.scores.threshold, len(decisions.verdicts)
-        save_row(run, len(records), clusters.count, clusters.overruled)
-
-        progress("Assigning entity ids", 0.8)
-        earlier = backend.distribute(_clusters_in_pieces(previous, backend))
-        is_fresh = _are_fresh(origin, previous)
-        adopted, taken = pipeline.adopted_ids(data, column_now_adopted(run, previous))
-        claims = adopted + claims_in(run, records, Series.ENTITY, earlier, is_fresh)
-        ids = give_ids_to(project, Series.ENTITY, clusters.first_of, claims, run.cause, taken)
-
-        progress("Checking the clusters", 0.9)
-        summaries, norms = summarize_clusters(records, clusters, ids)
-        members = _members(clusters, ids, decisions, outputs)
-        listed = with_clauses(clusters.scored, blocked.finds if blocked and scores else None)
-        save_clusters(
-            run, origin.records, members, summaries.stream(), norms, listed, clusters.rule_links
-        )
-        _note_changes(run, earlier.stream(), _clusters_in_pieces(run, backend))
-        if graded and group_of:
-            save_groups(run, records, graded, group_of, is_fresh)
+        scoring = _Scoring(origin, records, blocked, scores, _are_fresh(origin, previous))
+        _cluster(run, previous, scoring, outputs, decisions, progress)
     return run
 
 
-def new_run(project: Project, outputs: Outputs, digests: DecisionDigests) -> ClusterRun:
+def refresh_cluster_run(
+    previous: ClusterRun,
+    pair_run: PairRun,
+    new: NewPairs,
+    decisions: Decisions,
+    digests: DecisionDigests,
+    progress: Progress,
+) -> ClusterRun:
+    """Keeps the previous run's model, and the clusters that the `new` pairs do not affect."""
+    project, outputs = previous.project, current_outputs(previous.project)
+    run, records = _new_run(project, outputs, digests), new.delta.new.as_text()
+    run.pair_run, decisions = pair_run, decisions.within(records)
+    run.inputs |= pair_run.fingerprint.stored
+    _keep_model(run, previous, decisions)
+    progress("Scoring the changed pairs", 0)
+    old = load_old_clusters(previous)
+    scores, is_affected = refresh_scores(new, old, decisions, run.matching.threshold, project.seed)
+    summarize = Summarizer(new, is_affected, old.cluster_of, load_summaries(previous))
+    scoring = _Scoring(
+        pair_run, in_memory(records), new.blocked, scores, new.delta.is_fresh, summarize
+    )
+    _cluster(run, previous, scoring, outputs, decisions, progress)
+    return run
+
+
+def _cluster(
+    run: ClusterRun,
+    previous: ClusterRun | None,
+    scoring: _Scoring,
+    outputs: Outputs,
+    decisions: Decisions,
+    progress: Progress,
+) -> None:
+    """Clusters the records, gives the clusters their ids, and stores the run."""
+    origin, records, blocked, scores, is_fresh, summarize = scoring
+    project, backend, data = run.project, records.backend, stored_data(origin, records, outputs)
+    clusters, _, graded, group_of = pipeline.match(
+        records,
+        data,
+        outputs,
+        decisions,
+        related_pairs(project) if outputs.merge_list.keep_apart else [],
+        scores,
+        blocked.pairs if blocked else None,
+        part_of(progress, 0.5, 0.8),
+    )
+    to_adopt = column_to_adopt(project, previous)
+    run.ids_adopted_from = to_adopt or (previous.ids_adopted_from if previous else "")
+    run.schema_version, run.threshold = origin.schema_version, clusters.scores.threshold
+    run.record_count, run.cluster_count = len(records), clusters.count
+    run.overruled = [
+        {"left": left._asdict(), "right": right._asdict(), "decision": decision, "by": by}
+        for decision, left, right, by in clusters.overruled
+    ]
+    run.save()
+
+    progress("Assigning entity ids", 0.8)
+    earlier = backend.distribute(_clusters_in_pieces(previous, backend))
+    adopted, taken = pipeline.adopted_ids(data, to_adopt)
+    claims = adopted + claims_in(run, records, Series.ENTITY, earlier, is_fresh)
+    ids = give_ids(project, Series.ENTITY, clusters.first_of, claims, run.cause, taken)
+
+    progress("Checking the clusters", 0.9)
+    summaries, norms = summarize(records, clusters, ids)
+    listed = with_clauses(clusters.scored, blocked.finds if blocked and scores else None)
+    members = _members(clusters, ids)
+    save_clusters(
+        run, origin.records, members, summaries.stream(), norms, listed, clusters.rule_links
+    )
+    _note_changes(run, earlier.stream(), _clusters_in_pieces(run, backend))
+    if graded and group_of:
+        save_groups(run, records, graded, group_of, is_fresh)
+    note_grouping(run)
+
+
+def _new_run(project: Project, outputs: Outputs, digests: DecisionDigests) -> ClusterRun:
     return ClusterRun(
         project=project,
         number=ClusterRun.objects.filter(project=project).count() + 1,
@@ -126,36 +193,25 @@ def new_run(project: Project, outputs: Outputs, digests: DecisionDigests) -> Clu
     )
 
 
+def _keep_model(run: ClusterRun, previous: ClusterRun, decisions: Decisions) -> None:
+    """The run obeys the decisions of today, but its model has learnt only from the earlier ones."""
+    run.model_spec, run.label_count = previous.model_spec, previous.label_count
+    run.is_refitted = previous.is_refitted
+    run.inputs[Input.TRAINING.name] = previous.inputs.get(Input.TRAINING.name, "")
+    assert previous.report
+    doubts = tuple(each for each in previous.report.doubts if each.pair in decisions.verdicts)
+    run.report_spec = msgspec.to_builtins(msgspec.structs.replace(previous.report, doubts=doubts))
+
+
 def note_grouping(run: ClusterRun) -> None:
-    """Once its files are written."""
+    """Stores a digest of which records have which id. The run's files must be written."""
     clusters = Clusters(run)
     groups = Groups.of(clusters)
     run.grouping = str(clusters.digest_of("FROM run_clusters") ^ (groups.digest if groups else 0))
     run.save(update_fields=["grouping"])
 
 
-def save_row(run: ClusterRun, records: int, clusters: int, overruled: Sequence[Overruled]) -> None:
-    run.record_count, run.cluster_count = records, clusters
-    run.overruled = [
-        {"left": left._asdict(), "right": right._asdict(), "decision": decision, "by": by}
-        for decision, left, right, by in overruled
-    ]
-    run.save()
-
-
-def adoption_in(project: Project, previous: ClusterRun | None) -> str:
-    """The column that the next run's ids come from, or once came from."""
-    return column_to_adopt(project, previous) or (previous.ids_adopted_from if previous else "")
-
-
-def column_now_adopted(run: ClusterRun, previous: ClusterRun | None) -> str:
-    """The column of ids from another system, if this run is the one to adopt them."""
-    is_new = run.ids_adopted_from != (previous.ids_adopted_from if previous else "")
-    return run.ids_adopted_from if is_new else ""
-
-
 def _origin(project: Project, matching: Matching, progress: Progress) -> RunWithRecords:
-    """The run whose records are clustered."""
     version = required_version(project)
     if pipeline.needs_blocking(matching, version.schema, has_model=needs_pairs(project)):
         return required_pairs(project)
@@ -172,24 +228,18 @@ def _learn(
     return learnt.scores
 
 
-def _members(
-    clusters: stage.Clusters, ids: Dataset[pa.Array], decisions: Decisions, outputs: Outputs
-) -> Iterable[Members]:
-    columns = (
-        ids,
-        number_clusters(clusters.first_of)[0],
-        bound_records(clusters, decisions, outputs),
-    )
+def _members(clusters: stage.Clusters, ids: Dataset[pa.Array]) -> Iterable[Members]:
+    columns = (ids, number_clusters(clusters.first_of)[0], clusters.is_bound)
     return starmap(Members, zip_with(lambda *own: own, *(x.partitions for x in columns)).stream())
 
 
 def _are_fresh(origin: RunWithRecords, previous: ClusterRun | None) -> Mask | None:
-    """The records that a refresh has added or changed since the run before, if there was one."""
+    """Compares the records with those of the run before, if only their rows have changed."""
     if previous is None or previous.schema_version == origin.schema_version:
         return None
     if previous.schema_version.schema != origin.schema_version.schema:
         return None
-    return Carried.between(previous.records.cleaned(), origin.records.cleaned()).is_fresh
+    return Delta.between(previous.records.cleaned(), origin.records.cleaned()).is_fresh
 
 
 def _clusters_in_pieces(run: ClusterRun | None, backend: Backend) -> Iterable[pa.Table]:

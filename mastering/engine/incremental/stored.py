@@ -12,11 +12,9 @@ from mastering.engine.preparing.prepare import Prepared
 
 
 class Stored(NamedTuple):
-    """The old records."""
-
     prepared: Prepared
     originals: Callable[[Sequence[str], Ints], Mapping[str, pa.ListArray]]
-    """Some attributes' values at some rows. Reading them all would take long."""
+    """Reads some attributes' written values at some rows, since reading all would take long."""
 
     def originals_at(self, rows: Ints, attributes: Sequence[str]) -> Records:
         names = replace(self.prepared.records, values={}).take(rows)

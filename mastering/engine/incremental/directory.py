@@ -17,7 +17,7 @@ from msgspec import structs
 
 from mastering.engine.blocking.hashed_keys import hashed_term
 from mastering.engine.blocking.model import Clause
-from mastering.engine.comparing.index import RecordIndex, inverse_frequencies
+from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, distinct, ranges
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.keys import Entries, chained
@@ -77,8 +77,9 @@ class Directory:
             for name in shared["attribute"].unique().to_pylist()
         }
         index, schema = RecordIndex(self._records), originals.schema
+        self._statistics = index.statistics if clauses else None
         self._counts = {
-            name: (*_in_order(hashes(column.values), column.counts), column.filled)
+            name: _in_order(hashes(column.values), column.counts)
             for name, column in (index.columns.items() if clauses else ())
         }
         self._conditions: list[Condition] = [
@@ -89,7 +90,7 @@ class Directory:
         self._by_condition = _Listing(self._rule_keys(self._usable, self._records))
 
     def prepared(self, arriving: Records, source: int) -> Prepared:
-        """As they would be among that source's records, unless their dates show another order."""
+        """Cleans them by that source's formats, unless their dates show another order."""
         formats, schema = dict(self._formats[source]), arriving.schema
         for name in schema.tagged(*DATE_TAGS):
             order = DateColumn(arriving.values[name].flatten()).order or formats[name].date_order
@@ -97,11 +98,11 @@ class Directory:
         return prepare(arriving, formats=InferredFormats([formats], []), shared=self._shared)
 
     def records_at(self, rows: Ints) -> tuple[Records, Records]:
-        """As written but for bad values, and as cleaned."""
+        """Gives them as written but for bad values, and as cleaned."""
         return self._usable.take(rows), self._records.take(rows)
 
     def rows_near(self, arriving: Records, cleaned: Records) -> Ints:
-        """Those that share a clause's keys with any of these, or that rules chain to one."""
+        """Finds the records that share a key with an arrival, or that rules link to one."""
         linked = fresh = self._by_condition.rows_with(self._rule_keys(arriving, cleaned))
         while len(fresh):
             reached = self._by_condition.rows_with(self._rule_keys(*self.records_at(fresh)))
@@ -111,13 +112,13 @@ class Directory:
         return distinct(np.concatenate([linked, blocked]))
 
     def index_of(self, few: Records) -> RecordIndex:
-        """In which a value is as rare as it is among all the records and one more."""
-        index = RecordIndex(few)
-        for name in index.columns.keys() & self._counts:
-            column, (known, counts, filled) = index.columns[name], self._counts[name]
-            at = np.searchsorted(known, hashes(column.values)).clip(max=len(known) - 1)
-            column.idf = inverse_frequencies(counts[at] + 1, filled + 1)
-        return index
+        """Indexes a few records, whose values occur as often as among all and once more."""
+        counts = {}
+        for name, (known, holders) in self._counts.items():
+            wanted = hashes(few.values[name].flatten())
+            at = np.searchsorted(known, wanted).clip(max=len(known) - 1)
+            counts[name] = holders[at] * (known[at] == wanted) + 1
+        return RecordIndex(few, self._statistics, counts)
 
     def _keys(self, index: RecordIndex) -> Entries:
         terms = {term for clause in self._clauses for term in clause.keys}

@@ -14,10 +14,10 @@ from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag
 from mastering.engine.core.values import as_mask, owners
+from mastering.engine.incremental.stored import Stored
 from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, most_holders, shared_widely
 from mastering.engine.preparing.formats import InferredFormats
 from mastering.engine.preparing.prepare import Prepared, sharers
-from mastering.engine.refreshing.stored import Stored
 
 _HOLDERS_A_NAME = 3
 
@@ -47,12 +47,12 @@ class _Holders(NamedTuple):
         return self.texts.take(self.text_of[wanted])
 
 
-class Sharing(NamedTuple):
+class SharedValues(NamedTuple):
     stored: Stored
     stays: Mask
     arriving: Records
     newcomers: Prepared
-    """The arriving, cleaned as if no value were widely shared."""
+    """The arriving records, cleaned as if no value were widely shared."""
     formats: InferredFormats
 
     @property
@@ -60,7 +60,7 @@ class Sharing(NamedTuple):
         return int(self.stays.sum()) + len(self.arriving)
 
     def after(self, attribute: Attribute) -> tuple[Ints, Ints]:
-        """The hashes of its widely shared values, and the old rows for which that is news."""
+        """Gives the hashes of its widely shared values, and the old rows that this changes."""
         old, new = (
             _Holders.of(each, attribute.name) for each in (self.stored.prepared, self.newcomers)
         )
@@ -86,7 +86,7 @@ class Sharing(NamedTuple):
         return np.concatenate([hashes(untouched), shared]), old.rows[at[is_news]]
 
     def _shared(self, attribute: Attribute, rows: Ints, codes: Ints, hash_of: Ints) -> Ints:
-        """The old records at `rows` hold the values that have these codes."""
+        """Finds which values are widely shared, of those that the old records at `rows` hold."""
         schema = self.arriving.schema
         names = [*schema.tagged(Tag.GIVEN_NAME, Tag.FULL_NAME), attribute.name]
         attributes = tuple(each for each in schema.attributes if each.name in names)

@@ -16,6 +16,9 @@ from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask
+from mastering.engine.incremental.delta import Delta
+from mastering.engine.incremental.shared_values import SharedValues
+from mastering.engine.incremental.stored import Stored
 from mastering.engine.preparing.bad_values import MOST_SHARERS, most_holders
 from mastering.engine.preparing.formats import (
     FORMAT_TAGS,
@@ -26,23 +29,20 @@ from mastering.engine.preparing.formats import (
     spellings_in,
 )
 from mastering.engine.preparing.prepare import Prepared, prepare
-from mastering.engine.refreshing.carried import Carried
-from mastering.engine.refreshing.sharing import Sharing
-from mastering.engine.refreshing.stored import Stored
 
 
 class Recleaned(NamedTuple):
-    carried: Carried
+    delta: Delta
     prepared: Prepared
-    """Of all the new records."""
+    """All the new records."""
     originals: Records
-    """Of the fresh ones."""
+    """The fresh records, as they were written."""
 
 
-def clean_again(
+def refresh_cleaning(
     stored: Stored, source: str, leaving: pa.Array, table: SourceTable
 ) -> Recleaned | None:
-    """Some ids leave a source, and a table arrives. None if that changes how all are cleaned."""
+    """Takes ids out of a source and adds a table. Gives None if all must be cleaned again."""
     before = stored.prepared
     old, schema = before.records, before.records.schema
     place = [each.name for each in schema.sources].index(source)
@@ -63,7 +63,7 @@ def clean_again(
     formats.by_source[place] = now.by_source[0]
 
     newcomers = prepare(arriving, formats=formats, shared={})
-    sharing = Sharing(stored, stays, arriving, newcomers, formats)
+    sharing = SharedValues(stored, stays, arriving, newcomers, formats)
     contacts = [each for each in schema.cleaned if each.tag in MOST_SHARERS]
     if any(most_holders(x.tag, len(old)) != most_holders(x.tag, sharing.records) for x in contacts):
         return None
@@ -84,14 +84,14 @@ def _with_only(schema: Schema, place: int) -> Schema:
 
 
 def _formatted_values(stored: Stored, place: int) -> Records:
-    """Of one source, as written."""
+    """Reads the written values from which one source's formats are inferred."""
     old = stored.prepared.records
     rows = np.arange(len(old))[old.source_rows[place]]
     return stored.originals_at(rows, old.schema.tagged(*FORMAT_TAGS))
 
 
 def _formats(schema: Schema, place: int, spellings: list[Spellings]) -> InferredFormats:
-    """Of one source."""
+    """Infers the formats of one source."""
     return infer_formats(_with_only(schema, place), [spellings[place]])
 
 
@@ -106,13 +106,13 @@ def _spliced(before: Prepared, stays: Mask, originals: Records, fresh: Prepared)
     at = places.clip(max=len(old) - 1)
     is_known = as_mask(pc.equal(old.ids.take(at), more.ids)) & (old.source_of[at] == more.source_of)
     old_row_of[fresh_rows] = np.where(is_known, at, -1)
-    carried = Carried(old, new, old_row_of, is_fresh)
+    delta = Delta(old, new, old_row_of, is_fresh)
 
-    parts = [_moved(before.ignored, carried.new_row_of), _moved(fresh.ignored, fresh_rows)]
+    parts = [_moved(before.ignored, delta.new_row_of), _moved(fresh.ignored, fresh_rows)]
     ignored = pa.concat_tables(parts)
     attribute_of = pc.index_in(ignored["attribute"], pa.array([*new.values], pa.string()))
     order = np.lexsort([ignored["row"].to_numpy(), attribute_of.to_numpy()])
-    return Recleaned(carried, Prepared(new, ignored.take(order), fresh.date_doubts), originals)
+    return Recleaned(delta, Prepared(new, ignored.take(order), fresh.date_doubts), originals)
 
 
 def _moved(ignored: pa.Table, new_row_of: Ints) -> pa.Table:

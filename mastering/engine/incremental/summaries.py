@@ -1,0 +1,72 @@
+"""Summarizes the clusters that a refresh has affected, and copies the summaries of the others."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from mastering.engine.backends.dataset import Dataset
+from mastering.engine.backends.partitions import Partitions
+from mastering.engine.blocking.hashed_keys import rows_sharing
+from mastering.engine.blocking.model import Equal
+from mastering.engine.clustering.risks import Flag, Norms, telling_keys
+from mastering.engine.clustering.stage import Clusters
+from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.records import Records
+from mastering.engine.identity.summaries import Summaries, summarize
+from mastering.engine.incremental.pairs import NewPairs
+
+
+@dataclass(frozen=True)
+class Summarizer:
+    new: NewPairs
+    is_affected: Mask
+    """Whether each record is fresh, or has a pair that came, went or changed."""
+    old_cluster_of: Ints
+    old: Summaries
+
+    def __call__(
+        self, records: Dataset[Records], clusters: Clusters, ids: Dataset[pa.Array]
+    ) -> tuple[Partitions[pa.Table], Norms]:
+        """Gives what `summarize_clusters` would, but keeps the old run's norms."""
+        own, (old, norms) = clusters.components.only(), self.old
+        cluster_of, names = own.cluster_of, ids.whole().take(own.firsts)
+        origin_of = self._origins(cluster_of)
+        # A record that has left may have been the reason for this flag.
+        is_stale = old["flags"].to_numpy()[origin_of] & Flag.SAME_NAME_AND_CONTACT_ELSEWHERE != 0
+        is_stale |= origin_of < 0
+        is_stale[cluster_of[self.is_affected]] = True
+        is_stale[cluster_of[self._lookalikes(np.flatnonzero(self.new.delta.is_fresh))]] = True
+
+        if len(inside := np.flatnonzero(is_stale[cluster_of])):
+            scored = own.scored.take(np.flatnonzero(own.scored.pairs.touch(is_stale[cluster_of])))
+            rows = scored.pairs.rows(inside, self._lookalikes(inside))
+            # The records around the stale clusters are put in one more, which comes last.
+            numbers = np.where(is_stale, np.cumsum(is_stale) - 1, is_stale.sum())
+            again = summarize(
+                self.new.delta.new.take(rows),
+                *scored.among(rows),
+                numbers[cluster_of[rows]],
+                names.filter(is_stale),
+                clusters.scores.threshold,
+                norms,
+            )
+            origin_of = np.where(is_stale, len(old) + numbers, origin_of)
+            old = pa.concat_tables([old, again.table])
+        table = old.take(origin_of).set_column(0, "entity_id", names)
+        return records.backend.distribute([table]), norms
+
+    def _origins(self, cluster_of: Ints) -> Ints:
+        """Gives each cluster the old one that had just the same records, or -1."""
+        before = np.append(self.old_cluster_of, -1)[self.new.delta.old_row_of]
+        sizes = np.bincount(cluster_of)
+        origins = np.empty(len(sizes), np.int64)
+        origins[cluster_of] = before
+        origins[cluster_of[origins[cluster_of] != before]] = -1
+        return np.where(np.bincount(self.old_cluster_of)[origins] == sizes, origins, -1)
+
+    def _lookalikes(self, rows: Ints) -> Ints:
+        """Finds the records that have the name and a contact of one of these."""
+        index = self.new.candidates.index
+        keys = [tuple(map(Equal, key)) for key in telling_keys(index.records.schema)]
+        return rows_sharing(index, rows, keys)

@@ -1,1 +1,0 @@
-"""Carries a run over to new data, and works again only where records changed."""
