@@ -4,7 +4,10 @@ INSTALLED := .venv/installed
 SPARK := .venv/spark-installed
 # Two processes fill two cores, and threads that wait by spinning would take time from them.
 # In their own order, the journeys share a server.
-PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder \
+	-p no:schemathesis
+# Without cached bytecode, each process that a test starts would compile the whole program.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-slow test-long lint lock bench
 
@@ -48,6 +51,7 @@ $(INSTALLED): pyproject.toml requirements.lock
 	@$(PYTHON) -m venv .venv
 	@$(BIN)/pip install --quiet --requirement requirements.lock
 	@$(BIN)/pip install --quiet --no-deps --editable .
+	@$(BIN)/python -m compileall -q samewise mastering labeling
 	@touch $@
 
 # Half a gigabyte, which only the slow tests and the Spark benchmark need.

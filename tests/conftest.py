@@ -1,3 +1,4 @@
+import gc
 import os
 from pathlib import Path
 
@@ -6,10 +7,17 @@ import psycopg
 import pytest
 from django.conf import settings
 from django.contrib.contenttypes.management import create_contenttypes
+from django.db.backends.postgresql.operations import DatabaseOperations
 from django.db.models.signals import post_migrate
 
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.site.postgres import EmbeddedPostgres
+from tests.database import statements_to_empty
+
+
+def pytest_collection_finish():
+    gc.freeze()  # or each full collection would walk every imported module
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
@@ -30,6 +38,7 @@ def django_db_modify_db_settings(postgres_url):
     # Samewise uses neither, and making them again after each test takes longer than most tests.
     post_migrate.disconnect(dispatch_uid="django.contrib.auth.management.create_permissions")
     post_migrate.disconnect(create_contenttypes)
+    DatabaseOperations.sql_flush = lambda _, style, tables, **how: statements_to_empty(tables)
 
 
 @pytest.fixture(scope="session")

@@ -11,12 +11,16 @@ from mastering.projects.models import Role
 from mastering.projects.services.accounts import create_user
 from mastering.projects.services.projects import create_project, set_member
 from tests.app.people import Person
+from tests.app.remembering import remembered, start_test
+from tests.database import restart_ids
 
 
 @pytest.fixture(autouse=True)
-def home(settings, tmp_path, transactional_db):
+def home(monkeypatch, settings, tmp_path, transactional_db):
     # Real transactions, because a job's heartbeat has a connection of its own.
     settings.HOME = tmp_path / "home"
+    restart_ids()
+    start_test(monkeypatch)
     return settings.HOME
 
 
@@ -58,12 +62,14 @@ def admin():
 
 
 @pytest.fixture
+@remembered
 def with_sources(manager, customer_files):
     for path in customer_files:
         manager.upload(path.stem, path.read_bytes(), id_column="id")
 
 
 @pytest.fixture
+@remembered
 def with_four_records(manager):
     manager.upload("people", "name,city\nAnn Lee,Oslo\nAnn Lea,Oslo\nAnne Lee,Oslo\nBo Lee,Oslo\n")
     manager.job("blocking-model/suggest/")
@@ -71,6 +77,7 @@ def with_four_records(manager):
 
 
 @pytest.fixture
+@remembered
 def with_teams(manager):
     """Clusters that a rule made: E0000001 has records 1 to 3, the next 4 and 5, the last 6."""
     rows = ["Ann,red,,M7", "Anna,red,5,M7", "Annie,red,40,M8", "Bob,blue,1,M8", "Rob,blue,2,M8"]
@@ -80,12 +87,14 @@ def with_teams(manager):
 
 
 @pytest.fixture
+@remembered
 def with_pairs(manager, with_sources):
     manager.job("blocking-model/suggest/")
     return manager.job("pair-runs/")["result"]
 
 
 @pytest.fixture
+@remembered
 def with_clusters(manager, with_pairs):
     return manager.job("cluster-runs/")["result"]
 

@@ -2,9 +2,11 @@ import pytest
 
 from mastering.sources.forms.mapping import field_name
 from tests.app.people import run_jobs
+from tests.app.remembering import remembered
 
 
 @pytest.fixture
+@remembered
 def two_sources(manager):
     manager.upload("crm", "name,email\nAda Quill,ada@example.com\nBo Marsh,none@example.com\n")
     manager.upload("shop", "last_name,first_name,contact\nQuill,Ada,N/A\nQuill,Cy,\n")

@@ -11,6 +11,7 @@ from labeling.pairs.services.verifying import verify_pairs
 from labeling.training.jobs import rank_questions
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.records import RecordRef
+from tests.app.remembering import remembered
 from tests.app.test_refresh import as_csv
 
 NAMES = ("Ann Lee", "Anne Lee", "Ann Lea", "Bo Lee", "Bob Lee")
@@ -26,6 +27,7 @@ def pair_of(one, other):
 
 
 @pytest.fixture(autouse=True)
+@remembered
 def with_copies(manager):
     """An id is the name's number and the copy's. Copies are the same only once they are cleaned."""
     rows = [

@@ -5,6 +5,7 @@ import pytest
 from mastering.blocking.models import PairRun
 from mastering.entities.models import ClusterRun
 from tests.app.people import pair_query
+from tests.app.remembering import remembered
 
 ROWS = ["1,Ann Lee,Oslo", "2,Ann Lea,Oslo", "3,Anne Lee,Oslo", "4,Bo Lee,Rome", "5,Cy Fox,Rome"]
 RESULTS = ["Clusters", "Golden records", "Publish"]
@@ -38,6 +39,7 @@ def put(manager, route, body):
 
 
 @pytest.fixture
+@remembered
 def with_a_publication(manager):
     manager.upload("people", "\n".join(["id,name,city", *ROWS]), id_column="id")
     for route in (

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from mastering.site.cli import main
 from tests.app.people import pair_form, pair_query, record_json
+from tests.app.remembering import remembered
 
 FAMILY = """first_name,last_name,address,zip,birth_date,email
 Robert,Lee,1 Oak St,60617,1950-03-04,rl@example.com
@@ -40,6 +41,7 @@ def groups(person, file_name="clusters.csv"):
 
 
 @pytest.fixture
+@remembered
 def with_family(manager):
     manager.upload("p", FAMILY)
     assert manager.call("put", "graded-rules/", {"name": "consumer"}).status_code == 200

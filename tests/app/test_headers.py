@@ -8,6 +8,7 @@ from mastering.engine.reading import table
 from mastering.sources.forms.mapping import field_name
 from mastering.upkeep.jobs import tick
 from tests.app.people import run_jobs
+from tests.app.remembering import remembered
 from tests.app.test_refresh import counts, feed_route
 
 HIDDEN = "\ufeffid,na\u200bme,\u2060team\u00ad\n1,Ann,red\n2,Bo,red\n3,Cy,blue\n"
@@ -38,6 +39,7 @@ ROWS = "".join(f"{n},Name{n},team{n // 2},555010{n:02}\n" for n in range(20))
 
 
 @pytest.fixture
+@remembered
 def with_people(manager):
     manager.upload("p", HEADER + ROWS, id_column="id")
     manager.set_rules(matching={"method": "rules", "rules": ["team"]})

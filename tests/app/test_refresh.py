@@ -11,6 +11,7 @@ from mastering.entities.models import ClusterRun
 from mastering.upkeep.jobs import tick
 from mastering.upkeep.models import Feed
 from tests.app.people import run_jobs
+from tests.app.remembering import remembered
 
 HEADER = "id,name,team\n"
 PEOPLE = [f"{number},Name{number},team{number // 2}\n" for number in range(20)]
@@ -29,6 +30,7 @@ def counts(job):
 
 
 @pytest.fixture
+@remembered
 def with_people(manager):
     manager.upload("p", HEADER + "".join(PEOPLE), id_column="id")
     manager.set_rules(matching={"method": "rules", "rules": ["team"]})

@@ -14,6 +14,7 @@ from mastering.sources.forms.mapping import field_name
 from mastering.sources.models import SchemaVersion, Source
 from mastering.upkeep.upgrading import upgrade
 from tests.app.people import record_json, run_jobs
+from tests.app.remembering import remembered
 
 RED = "E0000001"
 
@@ -51,6 +52,7 @@ def rename_by_the_api(manager, names):
 
 
 @pytest.fixture
+@remembered
 def with_settings(manager, with_teams):
     manager.page("cleaning/rules/", {"attribute": "name", "value": "Annie"})
     manager.call("put", "blocking-model/", blocking("name"))

@@ -4,6 +4,7 @@ from labeling.pairs.models import Question, Why
 from mastering.engine.clustering import review
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.workflow.services import review as asking
+from tests.app.remembering import remembered
 
 STRANGERS = "name,city\nAnn Lee,Oslo\nBo Young,Oslo\nCy Marsh,Bern\nDi Okafor,Bern\n"
 NONE_FOUND = "No duplicates were found."
@@ -16,6 +17,7 @@ def every_score_is_likely(monkeypatch):
 
 
 @pytest.fixture
+@remembered
 def with_strangers(manager):
     manager.upload("p", STRANGERS)
     by_city = {"clauses": [{"terms": [{"kind": "equal", "attribute": "city"}]}]}

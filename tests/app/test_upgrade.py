@@ -20,6 +20,7 @@ from mastering.sources.models import PreparedRun
 from mastering.upkeep import upgrading
 from mastering.upkeep.upgrading import fitting, upgrade
 from tests.app.people import pair_query
+from tests.app.remembering import remembered
 from tests.app.test_refresh import as_csv
 
 EXPORTS = ("prepared", "pairs", "clusters", "golden", "published/clusters")
@@ -69,6 +70,7 @@ def known(customers):
 
 
 @pytest.fixture
+@remembered
 def with_history(manager, customers, known, with_pairs):
     """The first publication outlives its pair run's folder, and the current runs have layers."""
     for _ in range(4):
