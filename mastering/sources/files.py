@@ -50,7 +50,7 @@ class RecordFiles:
 
     @property
     def names_path(self) -> Path:
-        """It has each record's `row`, `source_of` and `id`."""
+        """It has each record's `row`, `source_of`, `id` and `kinds`."""
         return self.folder / "names.parquet"
 
     @property
@@ -195,8 +195,12 @@ class RecordFiles:
 
     def names(self, rows: Ints | None = None) -> Records:
         """With none of their values."""
-        source_of, ids = Layers(self.names_path, _ROWS_A_GROUP).read(["source_of", "id"], rows)
-        return Records(self.schema, source_of.to_numpy(), ids, {})
+        file = Layers(self.names_path, _ROWS_A_GROUP)
+        # The runs of the first release have no kinds.
+        columns = [name for name in ("source_of", "id", "kinds") if name in file.columns]
+        source_of, ids, *more = file.read(columns, rows)
+        kinds = more[0].to_numpy() if more else None
+        return Records(self.schema, source_of.to_numpy(), ids, {}, kinds=kinds)
 
     def refs_at(self, rows: Iterable[int]) -> dict[int, RecordRef]:
         return self._where(f"row IN {listed(rows)}")
@@ -238,9 +242,9 @@ class RecordFiles:
         def add(prepared: Prepared) -> None:
             rows = pc.add(prepared.ignored["row"], names.next_number)
             ignored.add(prepared.ignored.set_column(IGNORED.names.index("row"), "row", rows))
-            names.add(
-                pa.table({"source_of": prepared.records.source_of, "id": prepared.records.ids})
-            )
+            own = prepared.records
+            columns = {"source_of": own.source_of, "id": own.ids, "kinds": own.known_kinds}
+            names.add(pa.table(columns))
 
         with (
             TableWriter(self.names_path, _ROWS_A_GROUP, plainly=True, numbered_as="row") as names,

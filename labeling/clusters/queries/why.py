@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, reduce
 from itertools import pairwise
 from math import log
 from typing import NamedTuple
@@ -23,6 +23,7 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.chains import Links
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.kinds import in_words, together
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef
 from mastering.engine.core.schema import Tag
@@ -47,6 +48,7 @@ _VETOES = {
     Veto.LOCK: "Both clusters are approved, and approved clusters never meet.",
     Veto.SOURCE: "Both hold a record of {}, which may have one a cluster.",
     Veto.SEPARATION: "Their values of the separation key {} differ.",
+    Veto.KIND: "One is {}. Only a verified match can join them.",
     Veto.RELATED: "They hold related records, which the merge list keeps apart.",
 }
 
@@ -244,7 +246,10 @@ class Why:
             constraints = replace(constraints, related=related.within(np.zeros(len(rows), int)))
         asked, side_of = Pairs.of(*records.rows_of(self.pair)[:, None]), [*self._sides.values()]
         vetoes = vetoes_between(records, asked, np.array(side_of, int), constraints)
-        return [obstacle for obstacle, applies in vetoes.items() if applies.any()]
+        sides = (records.known_kinds[np.equal(side_of, side)] for side in (True, False))
+        kinds = " and the other ".join(in_words(int(reduce(together, each))) for each in sides)
+        found = (obstacle for obstacle, applies in vetoes.items() if applies.any())
+        return [Obstacle(x.veto, kinds) if x.veto is Veto.KIND else x for x in found]
 
     def _too_weak(self) -> Reason:
         run = self.clusters.run

@@ -52,6 +52,7 @@ def _values_of(files: RecordFiles, refs: Collection[RecordRef]) -> dict[RecordRe
     rows = sorted(ref_at)
     cleaned = files.cleaned(np.array(rows, int))
     columns = [cleaned.values[each.name].to_pylist() for each in files.schema.compared]
+    columns.append([[bits] for bits in cleaned.known_kinds.tolist()])
     return {ref_at[row]: repr([sorted(x[at]) for x in columns]) for at, row in enumerate(rows)}
 
 

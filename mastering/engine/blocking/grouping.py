@@ -28,8 +28,8 @@ def leaders_for(model: BlockingModel, records: Dataset[Records]) -> Dataset[Ints
     if not model.group_identical:
         return rows
     values = records.partitions.map(lambda own: _value_keys(own, portable)).persist()
-    kinds = values.map(_record_keys).persist()
-    first_of = over_equal_keys(kinds.zip(rows.partitions), np.minimum).persist()
+    whole = records.partitions.join(values, _record_keys).persist()
+    first_of = over_equal_keys(whole.zip(rows.partitions), np.minimum).persist()
     is_first = first_of.join(rows.partitions, np.equal)
     lookalikes = _log_lookalikes(values, is_first)
     names, sources = {each.name for each in layout.schema.cleaned}, layout.schema.sources
@@ -56,8 +56,9 @@ def _value_keys(records: Records, portable: bool) -> Ints:
     return keys
 
 
-def _record_keys(values: Ints) -> Ints:
-    keys: Ints = np.zeros(values.shape[1], np.int64)
+def _record_keys(records: Records, values: Ints) -> Ints:
+    """Cleaning makes Mr. and Mrs. John Smith identical but for their kinds."""
+    keys: Ints = records.known_kinds.astype(np.int64)
     for attribute in values:
         keys = mixed(keys + attribute)
     return keys

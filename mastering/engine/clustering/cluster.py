@@ -1,8 +1,8 @@
 """Clusters scored pairs under people's decisions.
 
 From strongest to weakest: a verified distinct, an approved cluster, a source's limit of one record
-per cluster, a verified match, separation keys and relationships, foreign keys, groups of identical
-records, equality rules, the scores. A decision that loses is reported with what beat it.
+per cluster, a verified match, separation keys, kinds and relationships, foreign keys, groups of
+identical records, equality rules, the scores. A decision that loses is reported with what beat it.
 """
 
 from collections.abc import Sequence

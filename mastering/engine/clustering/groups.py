@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from mastering.engine.clustering.keys import key_classes
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.decisions import Constraints
+from mastering.engine.core.kinds import together
 from mastering.engine.core.pairs import Pairs, pair_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Tag
@@ -23,7 +24,11 @@ class Veto(StrEnum):
     LOCK = "an approved cluster"
     SOURCE = "a source's limit of one record per cluster"
     SEPARATION = "a separation key"
+    KIND = "a difference in who the records are about"
     RELATED = "a relationship"
+
+
+_WEAKER_THAN_A_PERSON = (Veto.SEPARATION, Veto.KIND, Veto.RELATED)
 
 
 class Obstacle(NamedTuple):
@@ -79,6 +84,7 @@ class Groups:
         # A bit for each duplicate-free source that already has its one record in the group.
         self._sources = np.packbits(records.source_of[:, None] == limited, axis=1)
         self._source_names = [records.schema.sources[each].name for each in limited]
+        self._kinds = records.known_kinds.copy()
         self._key_names = records.schema.tagged(Tag.SEPARATION_KEY)
         keys = [records.values[name] for name in self._key_names]
         self._separation = np.array([*map(key_classes, keys)], int).reshape(-1, len(records)).T
@@ -100,6 +106,7 @@ class Groups:
             Veto.LOCK: _conflict(self._lock[first], self._lock[second]),
             Veto.SOURCE: self._sources_in_both(first, second).any(axis=1),
             Veto.SEPARATION: np.logical_or.reduce(self._differing_keys(first, second), axis=1),
+            Veto.KIND: self._kinds[first] & self._kinds[second] == 0,
             Veto.RELATED: self._related.between(first, second, self.names_of),
         }
 
@@ -134,6 +141,7 @@ class Groups:
         self._lock[kept] = np.maximum(self._lock[kept], self._lock[absorbed])
         for apart in (self._distincts, self._related):
             apart.merge(kept, absorbed)
+        self._kinds[kept] = together(self._kinds[kept], self._kinds[absorbed])
         self._sources[kept] |= self._sources[absorbed]
         self._separation[kept] = np.maximum(self._separation[kept], self._separation[absorbed])
 
@@ -143,7 +151,7 @@ class Groups:
         if first == second:
             return None
         for veto, applies in self.vetoes(first, second).items():
-            if applies.any() and not (by_a_person and veto in (Veto.SEPARATION, Veto.RELATED)):
+            if applies.any() and not (by_a_person and veto in _WEAKER_THAN_A_PERSON):
                 return veto
         self.merge(first, second)
         return None

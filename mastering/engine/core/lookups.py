@@ -13,6 +13,8 @@ class Lookup(StrEnum):
     NAME_SUFFIXES = "name_suffixes"
     DEGREES = "degrees"
     GENDERS = "genders"
+    KINDS = "kinds"
+    ORGANISATION_WORDS = "organisation_words"
     ADDRESS_WORDS = "address_words"
     STATES = "states"
     COUNTRIES = "countries"

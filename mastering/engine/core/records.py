@@ -16,6 +16,7 @@ import pyarrow.compute as pc
 from mastering.engine.core.amounts import LIKE_AN_AMOUNT
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.encoding import OnDemand, appended, decoded
+from mastering.engine.core.kinds import Kinds, MayBe
 from mastering.engine.core.schema import AMOUNT_TAGS, Attribute, Feed, Schema, Tag
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, gather, joined
@@ -58,6 +59,8 @@ class Records:
     """For each attribute, each record's values."""
     leader_of: Ints | None = None
     """Where identical records are grouped: for each, the first of its group."""
+    kinds: Kinds | None = None
+    """Who each may be about, once they are prepared."""
 
     @classmethod
     def union(cls, schema: Schema, tables: Mapping[str, SourceTable]) -> Self:
@@ -83,7 +86,8 @@ class Records:
         """Takes at least one part, in the order of their rows. Groups are left behind."""
         values = {x: pa.concat_arrays([each.values[x] for each in parts]) for x in parts[0].values}
         source_of = np.concatenate([each.source_of for each in parts])
-        return cls(parts[0].schema, source_of, pa.concat_arrays([x.ids for x in parts]), values)
+        ids, kinds = pa.concat_arrays([x.ids for x in parts]), _kinds_of_all(parts)
+        return cls(parts[0].schema, source_of, ids, values, kinds=kinds)
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -107,7 +111,8 @@ class Records:
     def take(self, rows: Ints) -> Self:
         """The rows must keep the order of sources and ids. Groups are left behind."""
         values = {name: decoded(each.take(rows)) for name, each in self.values.items()}
-        return type(self)(self.schema, self.source_of[rows], self.ids.take(rows), values)
+        ids, kinds = self.ids.take(rows), None if self.kinds is None else self.kinds[rows]
+        return type(self)(self.schema, self.source_of[rows], ids, values, kinds=kinds)
 
     def as_text(self) -> Self:
         """With no value encoded."""
@@ -137,7 +142,14 @@ class Records:
             lambda name: appended(self.values[name], others.values[name]).take(order), self.values
         )
         source_of = np.concatenate([self.source_of, others.source_of])[order]
-        return type(self)(self.schema, source_of, ids, dict(zip(self.values, values, strict=True)))
+        by_name, kinds = dict(zip(self.values, values, strict=True)), _kinds_of_all([self, others])
+        kinds = None if kinds is None else kinds[order]
+        return type(self)(self.schema, source_of, ids, by_name, kinds=kinds)
+
+    @property
+    def known_kinds(self) -> Kinds:
+        """Gives `kinds`, or lets every record be anything if they are not known."""
+        return np.full(len(self), MayBe.ANYTHING, np.uint16) if self.kinds is None else self.kinds
 
     @cached_property
     def sources(self) -> pa.Array:
@@ -181,6 +193,12 @@ class Records:
                 at = pc.index_in(wanted, self.ids.take(near)).fill_null(-1).to_numpy()
                 found[asked] = np.append(near, -1)[at]
         return found
+
+
+def _kinds_of_all(parts: Sequence[Records]) -> Kinds | None:
+    if all(each.kinds is None for each in parts):
+        return None
+    return np.concatenate([each.known_kinds for each in parts])
 
 
 def as_one_text(values: pa.ListArray) -> pa.Array:

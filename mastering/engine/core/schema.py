@@ -108,9 +108,10 @@ class Schema(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def compared(self) -> tuple[Attribute, ...]:
-        """Those that the model weighs. Keys decide by themselves, and a pool counts once."""
+        """Those that the model weighs. Keys and types decide by themselves; a pool counts once."""
         in_pools = {name for others in self.pools.values() for name in others}
-        return tuple(x for x in self.cleaned if x.tag not in KEY_TAGS and x.name not in in_pools)
+        deciding = (*KEY_TAGS, Tag.KIND)
+        return tuple(x for x in self.cleaned if x.tag not in deciding and x.name not in in_pools)
 
     @property
     def pools(self) -> dict[str, list[str]]:

@@ -148,7 +148,7 @@ class Tag(StrEnum):
         role=Role.SURNAME,
     )
     FULL_NAME = "full_name", TagSpec(
-        headers=r"(full|person|contact|customer|patient) ?name",
+        headers=r"(full|person|contact|customer|patient|donor|constituent|supporter|member) ?name",
         cleaner="names.clean_full_name",
         is_transliterated=True,
         fillers="|".join([_ANONYMOUS, *map(" ".join, NOBODIES)]),
@@ -171,6 +171,13 @@ class Tag(StrEnum):
         measures=(Measure.EDITS,),
         role=Role.PERSONAL,
     )
+    KIND = "kind", TagSpec(
+        label="Type (person, couple, organisation)",
+        headers=r"type|kind|category|key indicator",
+        cleaner="cleaning.clean_by_table",
+        lookup=Lookup.KINDS,
+    )
+    """Records of different kinds are not the same."""
     GENDER = "gender", TagSpec(
         headers=r"gender|sex",
         cleaner="cleaning.clean_by_table",

@@ -254,7 +254,7 @@ class _Office:
         home = treasurer.home if self._chance(0.3) else self._places.home()
         while True:
             written = self._split(self._mistyped(name, 0.04))
-            yield _Contact(written, home, self._role_email(name), home.phone)
+            yield _Contact(written, home, self._role_email(name + home.city), home.phone)
 
     def _as_firm(self, firm: _Firm) -> Iterator[_Contact]:
         while True:

@@ -12,6 +12,7 @@ from mastering.engine.blocking.model import USUAL_PAIR_BUDGET, BlockingModel, Cl
 from mastering.engine.blocking.stage import find_pairs
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.kinds import in_households
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import Records
@@ -64,8 +65,9 @@ def window_pairs(
 
 
 def unlimited(records: Records) -> Records:
-    """The same records with no values, keys or limits on their sources."""
-    return Records(unlimited_schema(records.schema), records.source_of, records.ids, {})
+    """The same records with nothing to keep them apart, but that an organisation is not people."""
+    schema, kinds = unlimited_schema(records.schema), in_households(records.known_kinds)
+    return Records(schema, records.source_of, records.ids, {}, kinds=kinds)
 
 
 def unlimited_schema(schema: Schema) -> Schema:

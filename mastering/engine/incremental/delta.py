@@ -46,6 +46,7 @@ class Delta:
         for name, values in new.values.items():
             texts = (pc.binary_join(each, "\0") for each in (values, old.values[name].take(at)))
             is_fresh |= ~as_mask(pc.equal(*texts))
+        is_fresh[rows >= 0] |= new.known_kinds[rows >= 0] != old.known_kinds[rows[rows >= 0]]
         return cls(old, new, rows, is_fresh)
 
     @cached_property

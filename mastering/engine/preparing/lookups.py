@@ -16,7 +16,7 @@ from mastering.engine.preparing.countries import codes_by_name
 from mastering.engine.preparing.text import clean_text, without_dots
 
 MAX_ADDED_ENTRIES = 2_000
-LISTS = (Lookup.PLACEHOLDERS, Lookup.JUNK_EMAIL_NAMES, Lookup.DEGREES)
+LISTS = (Lookup.PLACEHOLDERS, Lookup.JUNK_EMAIL_NAMES, Lookup.DEGREES, Lookup.ORGANISATION_WORDS)
 """Tables whose entries stand for nothing else."""
 
 _MAX_ENTRY_CHARACTERS = 60

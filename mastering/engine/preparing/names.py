@@ -13,7 +13,7 @@ from mastering.engine.preparing.text import (
     without_dots,
 )
 
-_PARTICLES = "VAN|VON|DE|DER|DEN|DEL|DELLA|DI|DA|DU|DOS|LA|LE|TEN|TER|BIN|AL|EL|MAC|MC"
+PARTICLES = "VAN|VON|DE|DER|DEN|DEL|DELLA|DI|DA|DU|DOS|LA|LE|TEN|TER|BIN|AL|EL|MAC|MC"
 _DOTTED = r"(?i)\b(PH|ED|PSY|PHARM|LL|[BMD])\. ?(D|SC|ENG|PHIL|[BM])\b"
 _ALSO_SURNAMES = {"BA", "BENG", "CA", "DO", "MA", "MENG", "PA", "PE", "RET"}
 """Among the degrees. They are taken for degrees only after a comma."""
@@ -62,7 +62,7 @@ def _without_degrees(names: pa.Array, lookups: Lookups, fewest_words: int) -> pa
 def name_parts(full_names: pa.Array, lookups: Lookups) -> dict[Tag, pa.Array]:
     """Of prepared full names. A name of one word is taken for a surname."""
     suffix = any_of(lookups[Lookup.NAME_SUFFIXES])
-    surname = rf"(?:(?:{_PARTICLES}) )*\S+"
+    surname = rf"(?:(?:{PARTICLES}) )*\S+"
     with_suffix, without = (
         pc.extract_regex(full_names, pattern)
         for pattern in (

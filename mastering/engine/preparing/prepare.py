@@ -17,6 +17,7 @@ from mastering.engine.core.values import as_mask, codes_of, gather, offsets_of, 
 from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, find_bad, shared_widely
 from mastering.engine.preparing.formats import DateDoubt, InferredFormats, formats_of
 from mastering.engine.preparing.inferred_names import with_inferred_names
+from mastering.engine.preparing.kinds import with_kinds
 from mastering.engine.preparing.pools import with_pools
 from mastering.engine.preparing.spellings import Spelled, nobodies, spelled
 
@@ -89,7 +90,8 @@ def prepare(
         progress("Cleaning values", done / len(attributes))
         values[attribute.name], left_out = next(results)
         ignored.append(left_out)
-    records = with_pools(with_inferred_names(replace(originals, values=values)))
+    records = with_inferred_names(replace(originals, values=values))
+    records = with_pools(with_kinds(originals, records))
     return Prepared(records, pa.concat_tables(ignored), formats.doubts)
 
 

@@ -2,17 +2,18 @@
 
 import re
 from collections.abc import Iterable
-from functools import cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.core.kinds import Kind, MayBe
 from mastering.engine.core.schema import CARRIED_TAGS, Lookup, Tag
 from mastering.engine.preparing.bad_values import is_placeholder
 from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.legal_forms import has_legal_form
 from mastering.engine.preparing.lookups import Lookups, built_in
-from mastering.engine.preparing.text import any_of, clean_text, fold, without_dots
+from mastering.engine.preparing.name_shapes import given_names, shapes_for
+from mastering.engine.preparing.text import any_of, clean_text, fold, translated, without_dots
 
 SAMPLED_VALUES = 1_000
 _FEWEST_VALUES = 5
@@ -83,7 +84,7 @@ def suggest_tag(header: str, values: pa.ChunkedArray) -> Tag:
     sample = sample.filter(~is_placeholder(sample, Lookups()))
     is_few = len(sample.unique()) <= min(_MOST_STAFF, len(sample) / _ROWS_AN_OWNER)
     is_bookkeeping = (is_few and _STAFF.search(words)) or _BOOKKEEPING.search(words)
-    for tag in (x for x in Tag if x in CARRIED_TAGS or not is_bookkeeping):
+    for tag in (x for x in Tag if x in (*CARRIED_TAGS, Tag.KIND) or not is_bookkeeping):
         is_named = tag.spec.headers and re.search(rf"\b({tag.spec.headers})\b", words)
         if is_named and _may_be(tag, sample):
             return tag
@@ -98,7 +99,10 @@ def _may_be(tag: Tag, sample: pa.Array) -> bool:
     if tag is Tag.EMAIL:  # not its status, or its format
         return _fits(sample, "@", 0.2) or len(sample) < _FEWEST_VALUES
     if tag is Tag.TITLE:  # books and products have titles too
-        return _share_in(clean_text(sample), built_in(Lookup.TITLES)) >= 0.8
+        return _are_titles(clean_text(sample))
+    if tag is Tag.KIND:  # a list of companies has types too, but no individuals
+        kinds = translated(clean_text(sample), built_in(Lookup.KINDS))
+        return _share_in(kinds, map(str.upper, Kind)) >= 0.8 and _share_in(kinds, ["PERSON"]) > 0
     return _fits(sample, tag.spec.required_shape)
 
 
@@ -109,21 +113,24 @@ def _by_words(sample: pa.Array) -> Tag | None:
     titles = built_in(Lookup.TITLES)
     # Of two or three words, the first; and the second, for lists that put the surname first.
     first, second = pc.extract_regex(texts, rf"^(?:{any_of(titles)} )?{_TWO_NAMES}$").flatten()
+    shapes = shapes_for(Lookups())
+    couples = sum(shapes.may_be(x) is MayBe.COUPLE for x in shapes.of(sample).to_pylist())
+    people = max(_share_in(each, given_names()) for each in (first, second)) + couples / len(texts)
     signs = {
         Tag.GENDER: _share_in(texts, built_in(Lookup.GENDERS)) >= 0.95,
-        Tag.TITLE: _share_in(texts, titles) >= 0.8,
+        Tag.TITLE: _are_titles(texts),
         Tag.ADDRESS: _fits(texts, _STREET, 0.6),
         Tag.COMPANY: has_legal_form(sample, Lookups()).mean() >= 0.4,
-        Tag.GIVEN_NAME: _share_in(texts, _given_names()) >= 0.6,
-        Tag.FULL_NAME: max(_share_in(each, _given_names()) for each in (first, second)) >= 0.6,
+        Tag.GIVEN_NAME: _share_in(texts, given_names()) >= 0.6,
+        Tag.FULL_NAME: people >= 0.6,
     }
     return next((tag for tag, is_shown in signs.items() if is_shown), None)
 
 
-@cache
-def _given_names() -> list[str]:
-    nicknames = built_in(Lookup.NICKNAMES).items()
-    return sorted({name for short, formal in nicknames for name in (short, *formal.split())})
+def _are_titles(texts: pa.Array) -> bool:
+    """A couple has two, as in Mr. and Mrs."""
+    title = any_of(built_in(Lookup.TITLES))
+    return len(texts) > 0 and _fits(texts, rf"^(?:(?:{title}|M|SR) (?:\S+ )?)?{title}$")
 
 
 def _share_in(texts: pa.Array, entries: Iterable[str]) -> float:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cache, partial, reduce
+from operator import or_
 
 import numpy as np
 import pyarrow as pa
@@ -13,7 +14,9 @@ from mastering.engine.clustering.stage import Scores
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.hashes import mixed
 from mastering.engine.core.keys import Entries, chained, value_keys
+from mastering.engine.core.kinds import Kind, Kinds
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.rules.data import Data
 from mastering.engine.rules.names import Condition, Field, checked_conditions
@@ -24,10 +27,11 @@ _THRESHOLD = 0.6
 
 
 def links_by_rule(data: Dataset[Data], rules: tuple[str, ...]) -> list[Partitions[Pairs]]:
-    portable = data.is_split
+    portable, kinds = data.is_split, _kinds_among(data)
 
     def entries(conditions: Sequence[Condition], rows: Ints, own: Data) -> Entries:
-        return rule_keys(conditions, own, portable=portable).through(rows)
+        keys = rule_keys(conditions, own, portable=portable)
+        return _for_each_kind(keys, own.prepared.known_kinds, kinds).through(rows)
 
     return [
         links_between_equal(data.map_with_rows(partial(entries, each)).partitions).persist()
@@ -46,6 +50,25 @@ def rule_keys(conditions: Sequence[Condition], data: Data, *, portable: bool) ->
     """Gives keys of which two records share one if they meet any of the conditions."""
     values_of = cache(data.values_of)
     return Entries.of_each(_keys(condition, values_of, portable) for condition in conditions)
+
+
+def _kinds_among(data: Dataset[Data]) -> list[Kind]:
+    """Lists people, and each other kind that some record may be which cannot be a person."""
+
+    def others(own: Data) -> int:
+        kinds = own.prepared.known_kinds
+        return int(np.bitwise_or.reduce(kinds[kinds & Kind.PERSON.bits == 0]))
+
+    bits = reduce(or_, data.partitions.map(others).collect(), int(Kind.PERSON.bits))
+    return [kind for kind in Kind if bits & kind.bits]
+
+
+def _for_each_kind(entries: Entries, kinds_of: Kinds, kinds: Sequence[Kind]) -> Entries:
+    """Gives each kind keys of its own, so that a couple's record cannot link the two partners."""
+    if len(kinds) == 1:
+        return entries
+    of_kind = (entries.take(np.flatnonzero(kinds_of[entries.rows] & x.bits)) for x in kinds)
+    return Entries.concat(Entries(x.rows, mixed(x.keys) + n) for n, x in enumerate(of_kind))
 
 
 def _keys(

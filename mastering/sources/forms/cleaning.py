@@ -16,6 +16,8 @@ _TABLES = {
     Lookup.NAME_SUFFIXES: ("Name suffixes", "They tell generations apart.", "fils = Jr"),
     Lookup.DEGREES: ("Degrees", "Left off the end of a name.", "FRCS"),
     Lookup.GENDERS: ("Genders", "Each with its code.", "mujer = F"),
+    Lookup.KINDS: ("Types", "Each is a person, a couple or an organisation.", "Fam = couple"),
+    Lookup.ORGANISATION_WORDS: ("Organisation words", "No person's name has them.", "Sangha"),
     Lookup.ADDRESS_WORDS: ("Address words", "Abbreviations, written out.", "Gs = Gasse"),
     Lookup.STATES: ("States", "Each with its code.", "Bayern, Bavaria = BY"),
     Lookup.COUNTRIES: ("Countries", "Each with its code.", "Ελλάδα = GR"),

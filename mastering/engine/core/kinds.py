@@ -1,0 +1,90 @@
+"""Who a record is about: a person, a couple or an organisation.
+
+A name seldom settles it, so a record has the set of all that it may be, as bits.
+Records may share a cluster only if there is something that all of them may be.
+"""
+
+from enum import IntFlag, StrEnum, auto
+
+import numpy as np
+import pyarrow as pa
+from numpy.typing import NDArray
+
+Kinds = NDArray[np.uint16]
+"""A `MayBe` for each record."""
+
+
+class MayBe(IntFlag):
+    SENIOR = auto()
+    JUNIOR = auto()
+    THIRD = auto()
+    """The third or a later man of his name."""
+    WOMAN = auto()
+    WIFE = auto()
+    """A woman who goes by her husband's name, as Mrs. John Smith does."""
+    COUPLE = auto()
+    COMPANY = auto()
+    """It is often written without the words that show it to be one, as Walt Disney is."""
+    INSTITUTION = auto()
+    """It never is: the Victor Wolfe Foundation is not called Victor Wolfe."""
+    ITS_COMPANY = auto()
+    """The company in another column, of which the person whom it names is only the contact."""
+
+    MAN = SENIOR | JUNIOR | THIRD
+    PERSON = MAN | WOMAN
+    PEOPLE = PERSON | WIFE | COUPLE
+    ORGANISATION = COMPANY | INSTITUTION
+    ANYTHING = PEOPLE | ORGANISATION | ITS_COMPANY
+
+
+class Kind(StrEnum):
+    PERSON = "person"
+    COUPLE = "couple"
+    ORGANISATION = "organisation"
+
+    @property
+    def bits(self) -> MayBe:
+        return {
+            Kind.PERSON: MayBe.PERSON | MayBe.WIFE,
+            Kind.COUPLE: MayBe.COUPLE,
+            Kind.ORGANISATION: MayBe.ORGANISATION | MayBe.ITS_COMPANY,
+        }[self]
+
+
+def kind_of(bits: int) -> Kind | None:
+    """Gives the likeliest kind, or None if nothing tells a person from a couple."""
+    possible = [kind for kind in Kind if bits & kind.bits]
+    return None if possible[:2] == [Kind.PERSON, Kind.COUPLE] else next(iter(possible), None)
+
+
+def kind_names(kinds: Kinds) -> pa.Array:
+    """Gives each record's `Kind` as text, or null."""
+    names = pa.array([kind_of(bits) for bits in range(MayBe.ANYTHING + 1)], pa.string())
+    return names.take(kinds)
+
+
+def in_words(bits: int) -> str:
+    """Says what a record or a cluster is about, so that it can be told from another."""
+    exact = {
+        MayBe.SENIOR: "a Senior",
+        MayBe.JUNIOR: "a Junior",
+        MayBe.THIRD: "a later man of that name",
+        MayBe.MAN: "a man",
+        MayBe.WOMAN: "a woman",
+        MayBe.WOMAN | MayBe.WIFE: "a woman",
+        MayBe.WIFE: "a wife under her husband's name",
+    }
+    general = {Kind.COUPLE: "a couple", Kind.ORGANISATION: "an organisation"}
+    kind = kind_of(bits) or Kind.PERSON
+    return general.get(kind) or exact.get(MayBe(bits) & MayBe.PEOPLE, "a person")
+
+
+def together(one: Kinds, other: Kinds) -> Kinds:
+    """Gives what two groups may be once merged. If a person overruled their kinds, it is either."""
+    both = one & other
+    return np.where(both > 0, both, one | other)
+
+
+def in_households(kinds: Kinds) -> Kinds:
+    """Drops the differences between people, who may all live together."""
+    return np.where(kinds & MayBe.PEOPLE, kinds | MayBe.PEOPLE, kinds).astype(np.uint16)

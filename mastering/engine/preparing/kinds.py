@@ -1,0 +1,116 @@
+"""Finds who each record is about, from its name and its type column."""
+
+import re
+from dataclasses import replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.kinds import Kind, Kinds, MayBe
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import Schema, Tag
+from mastering.engine.core.values import first, gather, joined, offsets_of, owners
+from mastering.engine.preparing.couples import names_of_couples
+from mastering.engine.preparing.headers import header_words
+from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.name_shapes import Shapes, shapes_for
+
+_NAME_TAGS = (Tag.GIVEN_NAME, Tag.SURNAME, Tag.FULL_NAME)
+_SOMEONE_ELSE = re.compile(
+    r"\b(author|artist|composer|editor|director|inventor|principal|owner|manager|agent|assistant"
+    r"|officer|rep|spouse|partner|parent|father|mother|guardian|emergency|referrer|employer)s?\b"
+)
+_NAME_OF_A_THING = re.compile(
+    r"((business|account|legal|trade|site|school|facility|store|product|item|org) )?name"
+)
+
+
+def with_kinds(originals: Records, prepared: Records) -> Records:
+    """Gives the prepared records their kinds, and each couple its names in both orders."""
+    schema, lookups = prepared.schema, Lookups(prepared.schema.lookups)
+    names = _own_names(schema)
+    kinds = np.full(len(prepared), MayBe.ANYTHING, np.uint16)
+    if names.keys() & _NAME_TAGS:
+        written = {tag: _written(originals, prepared, name) for tag, name in names.items()}
+        kinds = _by_name(written, shapes_for(lookups))
+        is_named = np.any([_has(prepared, names[x]) for x in _NAME_TAGS if x in names], axis=0)
+        kinds = _beside_companies(kinds, is_named, prepared)
+    for name in schema.tagged(Tag.KIND)[:1]:
+        kinds = _by_type(kinds, first(prepared.values[name]))
+    values = dict(prepared.values)
+    couples = np.flatnonzero(kinds & MayBe.PEOPLE == MayBe.COUPLE)
+    if len(couples) and names.keys() & _NAME_TAGS:
+        whole = _whole({tag: texts.take(couples) for tag, texts in written.items()})
+        for tag, orders in names_of_couples(whole, lookups).items():
+            if tag in names:
+                values[names[tag]] = _with_first(values[names[tag]], couples, orders)
+    return replace(prepared, values=values, kinds=kinds)
+
+
+def _own_names(schema: Schema) -> dict[Tag, str]:
+    """Finds the attributes that name the record itself, and not its author or its spouse."""
+    tags = (Tag.TITLE, *_NAME_TAGS, Tag.SUFFIX)
+    own = (x for x in schema.cleaned[::-1] if not _SOMEONE_ELSE.search(header_words(x.name)))
+    return {each.tag: each.name for each in own if each.tag in tags}
+
+
+def _written(originals: Records, prepared: Records, name: str) -> pa.Array:
+    """Gives each record's first value as it was written, unless that counts as missing."""
+    return pc.if_else(_has(prepared, name), first(originals.values[name]), None).cast(pa.string())
+
+
+def _has(records: Records, name: str) -> Mask:
+    return np.diff(offsets_of(records.values[name])) > 0
+
+
+def _whole(parts: dict[Tag, pa.Array]) -> pa.Array:
+    """Puts the title and the suffix around the full name, or else the given name and surname."""
+    split = [parts[tag] for tag in (Tag.GIVEN_NAME, Tag.SURNAME) if tag in parts]
+    full = [parts[Tag.FULL_NAME]] if Tag.FULL_NAME in parts else []
+    name = pc.coalesce(*full, *([joined(split, " ")] if split else []))
+    whole = (parts.get(Tag.TITLE), name, parts.get(Tag.SUFFIX))
+    return joined([each for each in whole if each is not None], " ")
+
+
+def _by_name(written: dict[Tag, pa.Array], shapes: Shapes) -> Kinds:
+    def shaped(texts: pa.Array) -> pa.Array:
+        encoded = texts.dictionary_encode()
+        return shapes.of(encoded.dictionary).take(encoded.indices)
+
+    whole = _whole({tag: shaped(texts) for tag, texts in written.items()})
+    encoded = whole.fill_null("").dictionary_encode()
+    kinds = np.array([*map(shapes.may_be, encoded.dictionary.to_pylist())], np.uint16)
+    return kinds.take(encoded.indices.to_numpy())
+
+
+def _beside_companies(kinds: Kinds, is_named: Mask, prepared: Records) -> Kinds:
+    """A record with only a company's name is that company. One with a contact too may be."""
+    has_company, has_thing = np.zeros((2, len(prepared)), bool)
+    for each in prepared.schema.cleaned:
+        words = header_words(each.name)
+        if each.tag is Tag.COMPANY and not _SOMEONE_ELSE.search(words):
+            has_company |= _has(prepared, each.name)
+        elif each.tag is Tag.TEXT and _NAME_OF_A_THING.fullmatch(words):
+            has_thing |= _has(prepared, each.name)
+    may_be_contact = (has_company | has_thing) & ~np.isin(kinds, [MayBe.COUPLE, MayBe.WIFE])
+    kinds = np.where(may_be_contact, kinds | MayBe.ITS_COMPANY, kinds)
+    return np.where(has_company & ~is_named, Kind.ORGANISATION.bits, kinds).astype(np.uint16)
+
+
+def _by_type(kinds: Kinds, types: pa.Array) -> Kinds:
+    """Most systems call a new record an individual, so that type gives way to a name."""
+    places = pc.index_in(types, pa.array([each.upper() for each in Kind])).fill_null(len(Kind))
+    said = np.array([*(each.bits for each in Kind), MayBe.ANYTHING], np.uint16)[places.to_numpy()]
+    disputed = np.where(said == Kind.PERSON.bits, kinds, said)
+    return np.where((kinds & said > 0) & (said != Kind.ORGANISATION.bits), kinds & said, disputed)
+
+
+def _with_first(values: pa.ListArray, rows: Ints, texts: list[pa.Array]) -> pa.ListArray:
+    """Puts several texts in the place of the first value of each of some records."""
+    offsets, is_kept = offsets_of(values), np.ones(len(values.flatten()), bool)
+    is_kept[offsets[rows][offsets[rows] < offsets[rows + 1]]] = False
+    owner_of = np.concatenate([np.tile(rows, len(texts)), owners(values)[is_kept]])
+    every = pa.concat_arrays([*texts, values.flatten().filter(is_kept)])
+    return gather(owner_of, every, len(values))
