@@ -1,225 +1,179 @@
-from dataclasses import asdict
-from typing import Any
-
 import msgspec
-from rest_framework import serializers
-from rest_framework.request import Request
 from rest_framework.response import Response
 
-from labeling.clusters import queries
-from labeling.clusters.forms import ClusterFilter, named_rules, named_threshold
-from labeling.clusters.models import Edit, Mode
-from labeling.clusters.queries.queue import Queue, Show
+from labeling.clusters import outputs, queries
+from labeling.clusters.inputs import NewApproval, NewMerge, NewMove, NewSplit, ThresholdTrial
+from labeling.clusters.models import Edit
+from labeling.clusters.outputs import ClusterOut, EditOut
+from labeling.clusters.queries.queue import ClusterFilter, Queue, Show
 from labeling.clusters.queries.surroundings import Surroundings
-from labeling.clusters.queries.threshold import preview_threshold
+from labeling.clusters.queries.threshold import ThresholdPreview, preview_threshold
 from labeling.clusters.queries.why import Why
 from labeling.clusters.services import approvals, edits
 from labeling.clusters.services.undo import redo_edit, undo_edit
 from labeling.clusters.subjects import listed_clusters, shown_cluster
-from labeling.pairs.api import RecordBody, pair_json
-from labeling.pairs.forms import named_pair
 from mastering.engine.core.records import RecordRef
 from mastering.entities.queries import run_or_404
-from mastering.entities.queries.clusters import Cluster, Clusters
+from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.groups import group_id_of
-from mastering.projects.routes import Body, VerifierRoute
+from mastering.projects.routes import VerifierRoute
+from mastering.projects.shapes import Created, Page
+from mastering.projects.shapes.common import PairOut, PairQuery, Record, sides
 from mastering.sources.queries.records import record_values
-
-
-class ApprovalBody(Body):
-    mode = serializers.ChoiceField(Mode.choices, default=Mode.LOCK)
-    fingerprint = serializers.CharField(default=None)
-
-
-class _EditBody(Body):
-    fingerprint = serializers.CharField(default=None)
-    replace = serializers.BooleanField(default=False)
-    conflicts = serializers.CharField(
-        default=None, help_text="From a refusal. `replace` then replaces only what that listed."
-    )
-
-
-class SplitBody(_EditBody):
-    records = serializers.ListField(child=RecordBody())
-
-
-class MergeBody(_EditBody):
-    target = serializers.CharField()
-    target_fingerprint = serializers.CharField(default=None)
-
-
-class MoveBody(SplitBody, MergeBody):
-    pass
 
 
 class _ClusterRoute(VerifierRoute):
     @property
     def clusters(self) -> Clusters:
-        return Clusters(run_or_404(self.member.project))
+        return Clusters(run_or_404(self.project))
+
+
+class _EditRoute(VerifierRoute):
+    conflict = outputs.EditRefusal
 
     def handle_exception(self, exc: Exception) -> Response:
         response = super().handle_exception(exc)
         if isinstance(exc, edits.ConflictError):
-            response.status_code = 409
-            response.data["conflicts"] = exc.conflicts.version
-            response.data["labels"] = [
-                {**pair_json(each.pair), "verdict": each.verdict, "username": each.user.username}
+            labels = [
+                outputs.OpposedLabelOut.of(each, **sides(each.pair), username=each.user.username)
                 for each in exc.conflicts.labels
             ]
-            response.data["approvals"] = [
-                {"fingerprint": each.fingerprint, "username": each.user.username}
+            held = [
+                outputs.OpposedApprovalOut.of(each, username=each.user.username)
                 for each in exc.conflicts.approvals
             ]
+            opposed = {"conflicts": exc.conflicts.version, "labels": labels, "approvals": held}
+            response.status_code = 409
+            response.data |= msgspec.to_builtins(opposed)
         return response
 
 
 class ClusterList(_ClusterRoute):
     subject = listed_clusters
 
-    def get(self, request: Request) -> Response:
-        form = ClusterFilter(request.query_params)
-        queue = Queue(self.clusters, form.required_filter())
-        return self.page_of(
-            queue.listed(form.showing(Show.ALL)),
-            lambda cluster: _cluster(cluster, approved=cluster.fingerprint in queue.approved),
+    def get(self, query: ClusterFilter) -> Page[ClusterOut]:
+        queue = Queue(self.clusters, query)
+        return self.paged(
+            queue.listed(query.show or Show.ALL),
+            lambda cluster: ClusterOut.of(cluster, approved=cluster.fingerprint in queue.approved),
         )
 
 
 class ClusterDetail(_ClusterRoute):
     subject = shown_cluster
 
-    def get(self, request: Request, entity_id: str) -> Response:
-        project, clusters = self.member.project, self.clusters
+    def get(self, entity_id: str) -> outputs.ClusterDetailOut:
+        clusters = self.clusters
         cluster, records = clusters.get_or_404(entity_id), clusters.records_of(entity_id)
-        approval = queries.approval_of(project, cluster)
-        return Response(
-            {
-                **_cluster(cluster, approved=approval is not None),
-                "group_id": group_id_of(clusters, entity_id),
-                "mode": approval and approval.mode,
-                "records": [*map(asdict, record_values(project, [*records.values()]))],
-                "neighbours": [
-                    {"entity_id": each.cluster.entity_id, "score": each.score}
-                    for each in Surroundings(clusters, records).neighbours()
-                ],
-            }
+        approval = queries.approval_of(self.project, cluster)
+        return outputs.ClusterDetailOut.of(
+            cluster,
+            approved=approval is not None,
+            group_id=group_id_of(clusters, entity_id),
+            mode=approval and approval.mode,
+            records=record_values(self.project, [*records.values()]),
+            neighbours=[
+                outputs.NeighbourOut(entity_id=each.cluster.entity_id, score=each.score)
+                for each in Surroundings(clusters, records).neighbours()
+            ],
         )
 
 
-class ClusterApproval(_ClusterRoute):
+class ClusterApproval(_EditRoute):
     subject = shown_cluster
 
-    def post(self, request: Request, entity_id: str) -> Response:
-        body = self.parsed(ApprovalBody)
-        mode, seen = Mode(body["mode"]), body["fingerprint"]
-        cluster = approvals.approve_cluster(self.member, entity_id, mode, seen)
-        return Response(_cluster(cluster, approved=True), 201)
+    def post(self, entity_id: str, body: NewApproval) -> Created[ClusterOut]:
+        cluster = approvals.approve_cluster(self.member, entity_id, body.mode, body.fingerprint)
+        return ClusterOut.of(cluster, approved=True)
 
-    def delete(self, request: Request, entity_id: str) -> Response:
+    def delete(self, entity_id: str) -> None:
         approvals.withdraw_approval(self.member, entity_id)
-        return Response(status=204)
 
 
-class Approvals(_ClusterRoute):
+class Approvals(_EditRoute):
     subject = listed_clusters
 
-    def post(self, request: Request) -> Response:
-        """Takes the filter of the list of clusters, in the query."""
-        only = ClusterFilter(request.query_params).required_filter()
-        mode = Mode(self.parsed(ApprovalBody)["mode"])
-        approved, passed = approvals.approve_listed(self.member, only, mode)
-        return Response({"approved": approved, "passed_over": passed}, 201)
+    def post(self, body: NewApproval, query: ClusterFilter) -> Created[outputs.ApprovedOut]:
+        """Approves the clusters that the same query lists."""
+        approved, passed = approvals.approve_listed(self.member, query, body.mode)
+        return outputs.ApprovedOut(approved=approved, passed_over=passed)
 
 
-class Split(_ClusterRoute):
+class Split(_EditRoute):
     subject = shown_cluster
 
-    def post(self, request: Request, entity_id: str) -> Response:
-        body = self.parsed(SplitBody)
-        records = [RecordRef(**each) for each in body["records"]]
-        made = edits.split_cluster(
-            self.member, entity_id, records, body["fingerprint"], _replacing(body)
+    def post(self, entity_id: str, body: NewSplit) -> Created[EditOut]:
+        return _edit(
+            edits.split_cluster(self.member, entity_id, body.refs, body.fingerprint, body.replacing)
         )
-        return Response(_edit(made), 201)
 
 
-class Merge(_ClusterRoute):
+class _JoiningRoute(_EditRoute):
     subject = shown_cluster
-    takes: type[MergeBody] = MergeBody
 
-    def post(self, request: Request, entity_id: str) -> Response:
-        body = self.parsed(self.takes)
-        made = edits.move_records(
-            self.member,
-            entity_id,
-            [RecordRef(**each) for each in body["records"]] if "records" in body else None,
-            body["target"],
-            body["fingerprint"],
-            body["target_fingerprint"],
-            _replacing(body),
+    def move(self, entity_id: str, records: list[RecordRef] | None, body: NewMerge) -> EditOut:
+        seen = body.fingerprint, body.target_fingerprint
+        return _edit(
+            edits.move_records(self.member, entity_id, records, body.target, *seen, body.replacing)
         )
-        return Response(_edit(made), 201)
 
 
-class Move(Merge):
-    takes = MoveBody
+class Merge(_JoiningRoute):
+    def post(self, entity_id: str, body: NewMerge) -> Created[EditOut]:
+        return self.move(entity_id, None, body)
 
 
-class Edits(_ClusterRoute):
-    def get(self, request: Request) -> Response:
-        return self.page_of(queries.edits(self.member.project), _edit)
+class Move(_JoiningRoute):
+    def post(self, entity_id: str, body: NewMove) -> Created[EditOut]:
+        return self.move(entity_id, body.refs, body)
 
 
-class Undo(_ClusterRoute):
-    def post(self, request: Request, edit_id: int) -> Response:
+class Edits(VerifierRoute):
+    def get(self) -> Page[EditOut]:
+        return self.paged(queries.edits(self.project), _edit)
+
+
+class Undo(_EditRoute):
+    def post(self, edit_id: int) -> outputs.UndoneEditOut:
         undone, is_restored = undo_edit(self.member, edit_id)
-        return Response({**_edit(undone), "waits_for_a_run": not is_restored})
+        return outputs.UndoneEditOut.of(_edit(undone), waits_for_a_run=not is_restored)
 
 
-class Redo(_ClusterRoute):
-    def post(self, request: Request, edit_id: int) -> Response:
-        return Response(_edit(redo_edit(self.member, edit_id)))
+class Redo(_EditRoute):
+    def post(self, edit_id: int) -> EditOut:
+        return _edit(redo_edit(self.member, edit_id))
 
 
 class WhyDetail(_ClusterRoute):
-    def get(self, request: Request) -> Response:
-        why = Why(self.clusters, named_pair(request.query_params))
-        return Response(
-            {
-                "entity_ids": why.entities,
-                "together": why.are_together,
-                "chain": [{**pair_json(link.pair), "reason": link.reason} for link in why.chain],
-                "obstacles": [
-                    {"reason": each.text, "pair": each.pair and pair_json(each.pair)}
-                    for each in why.obstacles
-                ],
-                "clauses": [{"clause": x, "failed_terms": terms} for x, terms in why.failed_terms],
-                "explanation": msgspec.to_builtins(why.explanation),
-            }
+    def get(self, query: PairQuery) -> outputs.WhyOut:
+        why = Why(self.clusters, query.pair)
+        return outputs.WhyOut(
+            entity_ids=why.entities,
+            together=why.are_together,
+            chain=[outputs.LinkOut(**sides(link.pair), reason=link.reason) for link in why.chain],
+            obstacles=[
+                outputs.ObstacleOut(
+                    reason=x.text, pair=PairOut(**sides(x.pair)) if x.pair else None
+                )
+                for x in why.obstacles
+            ],
+            clauses=[
+                outputs.FailedClauseOut(clause=clause, failed_terms=terms)
+                for clause, terms in why.failed_terms
+            ],
+            explanation=why.explanation,
         )
 
 
-class ThresholdPreview(_ClusterRoute):
-    def get(self, request: Request) -> Response:
-        threshold, rules = named_threshold(request.query_params), named_rules(request.query_params)
-        return Response(preview_threshold(self.clusters.run, threshold, rules)._asdict())
+class ThresholdPreviews(_ClusterRoute):
+    def get(self, query: ThresholdTrial) -> ThresholdPreview:
+        return preview_threshold(self.clusters.run, *query.tried)
 
 
-def _replacing(body: dict[str, Any]) -> edits.Replacing:
-    return body["conflicts"] or True if body["replace"] else False
-
-
-def _cluster(cluster: Cluster, *, approved: bool) -> dict[str, Any]:
-    shown = ("entity_id", "size", "score", "risk", "warnings", "fingerprint")
-    return {**{name: getattr(cluster, name) for name in shown}, "approved": approved}
-
-
-def _edit(edit: Edit) -> dict[str, Any]:
-    return {
-        "id": edit.pk,
-        "username": edit.user.username,
-        "summary": edit.summary,
-        "created_at": edit.created_at,
-        "undone": edit.undone_by is not None,
-        "clusters": {x: [ref._asdict() for ref in refs] for x, refs in edit.groupings[1].items()},
-    }
+def _edit(edit: Edit) -> EditOut:
+    return EditOut.of(
+        edit,
+        username=edit.user.username,
+        undone=edit.undone_by is not None,
+        clusters={x: [*map(Record.of, refs)] for x, refs in edit.groupings[1].items()},
+    )

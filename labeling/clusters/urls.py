@@ -27,5 +27,5 @@ project_routes = [
     path("edits/<int:edit_id>/undo/", api.Undo.as_view()),
     path("edits/<int:edit_id>/redo/", api.Redo.as_view()),
     path("why/", api.WhyDetail.as_view()),
-    path("threshold-preview/", api.ThresholdPreview.as_view()),
+    path("threshold-preview/", api.ThresholdPreviews.as_view()),
 ]

@@ -1,7 +1,7 @@
 from django.urls import path
 
 from labeling.pairs.api import desk as desk_api
-from labeling.pairs.api import team, verifying
+from labeling.pairs.api import imports, team, verifying
 from labeling.pairs.views import desk, lists, review, steps
 from labeling.pairs.views import verifying as verifying_pages
 
@@ -29,8 +29,8 @@ project_routes = [
     path("labels/bulk/", verifying.BulkLabels.as_view()),
     path("labels/history/", verifying.History.as_view()),
     path("labels/contradictions/", verifying.Contradictions.as_view()),
-    path("label-imports/", verifying.LabelImports.as_view()),
-    path("label-imports/<int:import_id>/", verifying.LabelImportDetail.as_view()),
+    path("label-imports/", imports.LabelImports.as_view()),
+    path("label-imports/<int:import_id>/", imports.LabelImportDetail.as_view()),
     path("answers/unverified/", verifying.UnverifiedAnswers.as_view()),
     path("answers/undo/", desk_api.Undo.as_view()),
     path("answers/redo/", desk_api.Redo.as_view()),

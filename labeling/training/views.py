@@ -1,33 +1,25 @@
-from django import forms
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from labeling.training import services
+from labeling.training.inputs import NewAudit
 from labeling.training.queries import Status, audit_states, newest
 from labeling.training.subjects import newest_audit
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, errors_shown_on, member_action, member_page, page_of
+from mastering.projects.shapes.forms import posted_form
 from mastering.projects.versions import LOOK_AGAIN
 
 _AUDITS_A_PAGE = 10
 
 
-class AuditForm(forms.Form):
-    size = forms.IntegerField(
-        label="Pairs in the sample",
-        min_value=services.SMALLEST_SAMPLE,
-        max_value=services.LARGEST_SAMPLE,
-        initial=services.USUAL_SAMPLE,
-    )
-
-
 @member_page(Role.MANAGER, subject=newest_audit, advice=LOOK_AGAIN)
 def audits(request: HttpRequest, member: Member) -> HttpResponseBase:
-    form = AuditForm(request.POST if request.method == "POST" else None)
+    form = posted_form(request, NewAudit)
     if form.is_valid():
         with errors_shown_on(form):
-            services.start_audit(member, form.cleaned_data["size"])
+            services.start_audit(member, form.value.size)
             return redirect("audits", member.project_id)
     states = audit_states(member.project)
     context = {

@@ -18,12 +18,13 @@ from mastering.entities.queries.groups import GroupList, Groups
 from mastering.entities.services.runs import start_cluster_run
 from mastering.entities.subjects import saved_matching
 from mastering.graded.drafts import Draft
-from mastering.graded.forms import asked_pairs, asked_score
+from mastering.graded.inputs import DecidedFilter, ValuesToScore
 from mastering.graded.queries import Use, grades_of
 from mastering.graded.queries.checked import Checked
 from mastering.graded.services import rules_from, save_rules
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, error_shown_in, member_page, page_of, searched_text
+from mastering.projects.shapes.parsing import parse
 from mastering.sources.models import PreparedRun
 from mastering.sources.queries import current_schema
 from mastering.sources.queries.records import record_values
@@ -91,7 +92,7 @@ def try_out(request: HttpRequest, member: Member) -> HttpResponseBase:
         if posted.get("try") == "records":
             context["graded"] = grades_of(project, named_pair(posted), rules)
         else:
-            routine, score = asked_score(project, posted)
+            routine, score = parse(ValuesToScore, posted).scored(project)
             fields = ((level, field) for level in rules.levels for field in level.fields)
             grades = [
                 (level.name, field.title, field.grade_of(score))
@@ -106,7 +107,7 @@ def try_out(request: HttpRequest, member: Member) -> HttpResponseBase:
 def pairs(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {}
     with error_shown_in(context):
-        listed = asked_pairs(member.project, request.GET)
+        listed = parse(DecidedFilter, request.GET).pairs(member.project)
         page = page_of(request, listed, _ROWS_A_PAGE)
         values = record_values(member.project, [ref for each in page for ref in each.pair])
         rows = [x._asdict() | {"records": values[2 * n : 2 * n + 2]} for n, x in enumerate(page)]

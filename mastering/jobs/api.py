@@ -1,40 +1,45 @@
-from rest_framework.request import Request
-from rest_framework.response import Response
+from typing import Any
 
-from mastering.jobs.models import Job
+from mastering.jobs.models import Job, Kind, State
 from mastering.jobs.queries import job_or_404
 from mastering.jobs.services import cancel_job
 from mastering.projects.routes import ProjectRoute, Route
+from mastering.projects.shapes import Accepted, Output, Page
 
 
-def job_response(job: Job, status: int = 202) -> Response:
-    body = {
-        "id": job.pk,
-        "state": job.state,
-        "error": job.error or None,
-        "result": job.result,
-        "question": job.question,
-        "kind": job.kind,
-        "stage": job.stage,
-        "progress": job.progress,
-    }
-    return Response(body, status)
+class JobOut(Output):
+    """Its `kind` says which `result` it has, once it has succeeded."""
+
+    id: int
+    state: State
+    error: str | None
+    result: Any
+    question: Any
+    kind: Kind
+    stage: str
+    progress: float
+
+
+StartedJob = Accepted[JobOut]
+
+
+def job_out(job: Job) -> JobOut:
+    return JobOut.of(job, error=job.error or None)
 
 
 class Jobs(ProjectRoute):
-    def get(self, request: Request) -> Response:
-        jobs = Job.objects.filter(project=self.member.project).order_by("-pk")
-        return self.page_of(jobs, lambda job: job_response(job).data)
+    def get(self) -> Page[JobOut]:
+        return self.paged(Job.objects.filter(project=self.project).order_by("-pk"), job_out)
 
 
 class JobDetail(Route):
-    def get(self, request: Request, job_id: int) -> Response:
-        _, job = job_or_404(request.user, job_id)
-        return job_response(job, 200)
+    def get(self, job_id: int) -> JobOut:
+        _, job = job_or_404(self.user, job_id)
+        return job_out(job)
 
 
 class JobCancel(Route):
-    def post(self, request: Request, job_id: int) -> Response:
-        member, job = job_or_404(request.user, job_id)
+    def post(self, job_id: int) -> JobOut:
+        member, job = job_or_404(self.user, job_id)
         cancel_job(member, job)
-        return job_response(job, 200)
+        return job_out(job)

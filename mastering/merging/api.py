@@ -1,66 +1,101 @@
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
+from typing import Annotated
 
-from labeling.pairs.api import FileBody, import_json, pair_json
+from msgspec import Meta
+
+from labeling.pairs.api.imports import LabelImportOut, import_out
 from labeling.pairs.models import pair_from
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.relationships import relationships
 from mastering.entities.subjects import listed_relationships
 from mastering.merging import queries, services
-from mastering.projects.routes import Body, ProjectRoute, VerifierRoute
+from mastering.merging.inputs import ExactPass, NewRelationships, PatternFilter
+from mastering.projects.routes import ProjectRoute, VerifierRoute
+from mastering.projects.shapes import Created, Output, Page
+from mastering.projects.shapes.common import OneFile, PairOut, Search, sides
+
+_PATTERN_COLUMNS = {"pattern": "string", "pairs": "integer", "posterior": "number"}
+_PatternRow = Annotated[
+    dict[str, str],
+    Meta(
+        description="Each further field is an attribute, and says how far the pairs agree on it.",
+        extra_json_schema={
+            "properties": {name: {"type": kind} for name, kind in _PATTERN_COLUMNS.items()},
+            "required": [*_PATTERN_COLUMNS],
+        },
+    ),
+]
 
 
-class RelationshipsBody(FileBody):
-    replace = serializers.BooleanField(default=False)
+class MatchPatternsOut(Page[_PatternRow]):
+    pass
 
 
-class ExactPassBody(Body):
-    columns = serializers.ListField(child=serializers.CharField())
+class _KeeperOut(Output):
+    keep_source: str
+    keep_id: str
+    reason: str
+    entity_id: str
+
+
+class MergeOut(_KeeperOut):
+    drop_source: str
+    drop_id: str
+    pattern: str
+    probability: float | None
+    matched_by: str
+
+
+class SuppressedOut(_KeeperOut):
+    source: str
+    id: str
+    related_source: str
+    related_id: str
+
+
+class ExactPassOut(Output):
+    rule: str
 
 
 class MergeList(VerifierRoute):
-    rows_of = staticmethod(queries.merge_rows)
+    def get(self, query: Search) -> Page[MergeOut]:
+        rows = queries.merge_rows(run_or_404(self.project), query.text)
+        return self.paged(rows, lambda row: MergeOut(**row))
 
-    def get(self, request: Request) -> Response:
-        return self.page_of(self.rows_of(run_or_404(self.member.project), self.searched), dict)
 
-
-class Suppressed(MergeList):
-    rows_of = staticmethod(queries.suppressed_rows)
+class Suppressed(VerifierRoute):
+    def get(self, query: Search) -> Page[SuppressedOut]:
+        rows = queries.suppressed_rows(run_or_404(self.project), query.text)
+        return self.paged(rows, lambda row: SuppressedOut(**row))
 
 
 class Patterns(VerifierRoute):
-    def get(self, request: Request) -> Response:
-        only_likely = "likely" in request.query_params
-        return self.page_of(queries.report_of(run_or_404(self.member.project), only_likely), dict)
+    def get(self, query: PatternFilter) -> MatchPatternsOut:
+        """`?likely` needs no value."""
+        only_likely = query.likely or self.request.query_params.get("likely") == ""
+        report = queries.report_of(run_or_404(self.project), only_likely)
+        return MatchPatternsOut.of(self.paged(report))
 
 
 class ExactPasses(ProjectRoute):
-    def post(self, request: Request) -> Response:
-        rule = services.add_exact_pass(self.member, self.parsed(ExactPassBody)["columns"])
-        return Response({"rule": rule}, 201)
+    def post(self, body: ExactPass) -> Created[ExactPassOut]:
+        return ExactPassOut(rule=services.add_exact_pass(self.member, body.columns))
 
 
 class Relationships(ProjectRoute):
     subject = listed_relationships
 
-    def get(self, request: Request) -> Response:
-        rows = relationships(self.member.project).values_list(*PAIR_COLUMNS)
-        return self.page_of(rows, lambda row: pair_json(pair_from(row)))
+    def get(self) -> Page[PairOut]:
+        rows = relationships(self.project).values_list(*PAIR_COLUMNS)
+        return self.paged(rows, lambda row: PairOut(**sides(pair_from(row))))
 
-    def post(self, request: Request) -> Response:
-        body = self.parsed(RelationshipsBody)
-        added = services.add_relationships(self.member, body["file"], replace_all=body["replace"])
-        return Response(added._asdict(), 201)
+    def post(self, body: NewRelationships) -> Created[services.Added]:
+        return services.add_relationships(self.member, body.file, replace_all=body.replace)
 
-    def delete(self, request: Request) -> Response:
+    def delete(self) -> None:
         services.clear_relationships(self.member)
-        return Response(status=204)
 
 
 class PastMerges(VerifierRoute):
-    def post(self, request: Request) -> Response:
-        waiting = services.start_past_merges(self.member, self.parsed(FileBody)["file"])
-        return Response(import_json(waiting), 201)
+    def post(self, body: OneFile) -> Created[LabelImportOut]:
+        return import_out(services.start_past_merges(self.member, body.file))

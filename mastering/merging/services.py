@@ -1,7 +1,7 @@
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import NamedTuple
 
 import msgspec
 from django.core.files import File
@@ -26,7 +26,8 @@ from mastering.sources.queries.records import known_records
 MAX_RELATIONSHIPS = 200_000
 
 
-class Added(NamedTuple):
+@dataclass(frozen=True)
+class Added:
     added: int
     known: int
     """Those that were on the list already."""

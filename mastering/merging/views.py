@@ -17,6 +17,7 @@ from mastering.entities.subjects import listed_relationships, saved_merge_rules
 from mastering.entities.views.editing import edit_rules
 from mastering.merging import queries, services
 from mastering.merging.forms import posted_rules
+from mastering.merging.inputs import ExactPass, NewRelationships
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import (
     back,
@@ -26,6 +27,7 @@ from mastering.projects.pages import (
     posted_file,
     searched_text,
 )
+from mastering.projects.shapes.parsing import parse_posted
 from mastering.sources.queries.records import known_records
 
 _ROWS_A_PAGE = 25
@@ -97,7 +99,7 @@ def settings(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_action(Role.MANAGER)
 def exact_pass(request: HttpRequest, member: Member) -> HttpResponseBase:
-    services.add_exact_pass(member, request.POST.getlist("columns"))
+    services.add_exact_pass(member, parse_posted(request, ExactPass).columns)
     messages.success(request, "The exact pass is added. It takes effect with the next run.")
     return back(request)
 
@@ -114,11 +116,12 @@ def change_relationships(request: HttpRequest, member: Member) -> HttpResponseBa
         services.clear_relationships(member)
         messages.success(request, "The list of relationships is empty again.")
     else:
-        added, known, waiting = services.add_relationships(
-            member, posted_file(request), replace_all="replace" in request.POST
+        asked = parse_posted(request, NewRelationships)
+        done = services.add_relationships(member, asked.file, replace_all=asked.replace)
+        messages.success(
+            request, f"Relationships added: {done.added:,}. Already listed: {done.known:,}."
         )
-        messages.success(request, f"Relationships added: {added:,}. Already listed: {known:,}.")
-        if waiting:
+        if waiting := done.waiting:
             note = f"Of those added, {waiting:,} name a record that is in no source. Check the ids."
             messages.warning(request, note)
     return redirect("merge-files", member.project_id)

@@ -2,13 +2,13 @@
 
 from typing import Any, NotRequired, TypedDict
 
-from rest_framework.exceptions import ParseError, ValidationError
+from rest_framework.exceptions import ParseError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from mastering.engine.core.errors import InputError
 from mastering.projects.confirmations import UnconfirmedError
-from mastering.projects.shapes.parsing import FieldsError, _by_path
+from mastering.projects.shapes.parsing import FieldsError
 from mastering.projects.submissions import NotRepeatableError
 from mastering.projects.versions import StaleError
 
@@ -26,8 +26,6 @@ def error_json(detail: str, fields: dict[str, str] | None = None) -> Refusal:
 
 
 def refuse(error: Exception, context: dict[str, Any]) -> Response | None:
-    if isinstance(error, ValidationError):
-        error = FieldsError(dict(_by_path(error.detail, "")))
     refusal = ParseError(str(error)) if isinstance(error, InputError) else error
     response = exception_handler(refusal, context)
     if response is None:

@@ -15,13 +15,10 @@ from rest_framework.pagination import PageNumberPagination
 from rest_framework.permissions import SAFE_METHODS
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 from rest_framework.views import APIView
 
-from mastering.engine.core.errors import InputError
 from mastering.projects import submissions
 from mastering.projects.models import ApiToken, Member, Project, Role
-from mastering.projects.pages import searched_text
 from mastering.projects.queries import member_or_404
 from mastering.projects.services.accounts import require_admin
 from mastering.projects.services.tokens import use_token
@@ -30,18 +27,8 @@ from mastering.projects.shapes.handlers import signature_of
 from mastering.projects.shapes.parsing import parse
 from mastering.projects.versions import LOOK_AGAIN, Sight, Subject
 
-Body = Serializer[Any]
-
-_Spec = TypeVar("_Spec")
 _Item = TypeVar("_Item")
 _PAGE_SIZE = 100
-
-
-def spec_from(given: object, kind: type[_Spec]) -> _Spec:
-    try:
-        return msgspec.convert(given, kind)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{error}.") from error
 
 
 def _from_numpy(value: Any) -> Any:
@@ -76,8 +63,6 @@ class Route(APIView):
         return super().dispatch(request, *args, **kwargs)
 
     def _answer(self, handler: Any, request: Request, **arguments: Any) -> HttpResponseBase:
-        if "request" in handler.__func__.__annotations__:
-            return handler(request, **arguments)  # type: ignore[no-any-return]
         takes = signature_of(handler.__func__)
         if takes.query:
             arguments["query"] = parse(takes.query, request.query_params)
@@ -105,23 +90,12 @@ class Route(APIView):
         tag = self.request.headers.get("If-Match", "*").strip()
         return None if tag == "*" else tag.removeprefix("W/").strip('"')
 
-    def parsed(self, body: type[Body]) -> dict[str, Any]:
-        serializer = body(data=self.request.data)
-        serializer.is_valid(raise_exception=True)
-        return dict(serializer.validated_data)
+    def give_version(self, version: str) -> None:
+        self.headers["ETag"] = quote_etag(version)
 
-    @property
-    def confirmation(self) -> str:
-        return self.request.query_params.get("confirm", "")
-
-    @property
-    def searched(self) -> str:
-        return searched_text(self.request._request)
-
-    def page_of(self, items: Any, describe: Callable[[Any], object]) -> Response:
-        return Response(vars(self.paged(items, describe)))
-
-    def paged(self, items: Any, describe: Callable[[Any], _Item]) -> Page[_Item]:
+    def paged(
+        self, items: Any, describe: Callable[[Any], _Item] = lambda item: item
+    ) -> Page[_Item]:
         """Gives the page that `?page=` asks for. The items need only a length and slices."""
         paginator = PageNumberPagination()
         paginator.page_size = _PAGE_SIZE
@@ -169,7 +143,7 @@ class ProjectRoute(Route):
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Any:
         if self._sight and response.status_code in (200, 201, 202):
             version = self._sight.version if request.method in SAFE_METHODS else self._sight.now()
-            response["ETag"] = quote_etag(version)
+            self.give_version(version)
         return super().finalize_response(request, response, *args, **kwargs)
 
 

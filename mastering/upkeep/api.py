@@ -1,216 +1,221 @@
-from typing import Annotated, Any
+from datetime import datetime
+from typing import NotRequired, TypedDict
 
 from django.db import transaction
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
-from msgspec import Meta
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
 
 from labeling.clusters.subjects import shown_cluster
-from labeling.pairs.api import FileBody
-from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.entities.queries.arrivals import match_record
 from mastering.entities.queries.ledger import current_entity
-from mastering.jobs.api import job_response
-from mastering.jobs.models import Delivery, Webhook
+from mastering.jobs.api import JobOut, StartedJob, job_out
+from mastering.jobs.models import Delivery, Kind, Webhook
+from mastering.jobs.results import RecordChanges
 from mastering.jobs.webhooks import set_webhook
 from mastering.projects.downloads import DownloadRoute
 from mastering.projects.models import Role
 from mastering.projects.pages import or_404
-from mastering.projects.routes import Body, ManagerRoute, ProjectRoute, VerifierRoute, spec_from
+from mastering.projects.routes import ManagerRoute, ProjectRoute, VerifierRoute
+from mastering.projects.shapes import Output, Page
+from mastering.projects.shapes.common import Record
 from mastering.sources.queries import sources_of
+from mastering.upkeep import inputs
 from mastering.upkeep.arrivals import matched_export, start_matching
 from mastering.upkeep.erasing.scope import Scope, scope_of_entity
-from mastering.upkeep.forms import LONGEST_PAUSE_MINUTES, LONGEST_VALUE
-from mastering.upkeep.models import Feed, Mode, Recheck, Refresh
+from mastering.upkeep.models import Mode, Recheck, Refresh
 from mastering.upkeep.rechecks import mark_checked, open_rechecks
 from mastering.upkeep.services.erasures import start_erasure
-from mastering.upkeep.services.feeds import feed_of, fetch_now, set_feed
-from mastering.upkeep.services.refreshes import (
-    confirm_refresh,
-    discard_refresh,
-    source_named,
-    start_refresh,
-)
+from mastering.upkeep.services.feeds import feed_of, refresh_as_asked, set_feed
+from mastering.upkeep.services.refreshes import confirm_refresh, discard_refresh
 from mastering.upkeep.subjects import saved_feed, saved_webhook
 
 _DELIVERIES_SHOWN = 20
-_Name = Annotated[str, Meta(pattern=r"^[^\x00\ud800-\udfff]*$")]
 
 
-class ColumnsBody(Body):
-    columns = serializers.JSONField(default=dict)
-
-    def validate_columns(self, given: object) -> dict[str, str | None]:
-        return spec_from(given, dict[_Name, _Name | None])
-
-
-class MatchFileBody(ColumnsBody, FileBody):
-    pass
+class MatchReasonOut(Output):
+    about: str
+    phrase: str
+    log_odds: float | None
 
 
-class RefreshBody(Body):
-    source = serializers.CharField()  # type: ignore[assignment]  # also an attribute of fields
-    file = serializers.FileField(allow_empty_file=True, default=None)
-    mode = serializers.ChoiceField(Mode.choices, default=None)
+class MatchOut(Output):
+    entity_id: str
+    score: float
+    record: Record
+    reasons: list[MatchReasonOut]
+    golden: dict[str, str | None]
 
 
-class FeedBody(Body):
-    mode = serializers.ChoiceField(Mode.choices, default=Mode.REPLACE)
-    folder = serializers.CharField(default="", allow_blank=True)
-    url = serializers.CharField(default="", allow_blank=True)
-    query = serializers.CharField(default="", allow_blank=True)
-    every_minutes = serializers.IntegerField(
-        default=None, allow_null=True, min_value=1, max_value=LONGEST_PAUSE_MINUTES
-    )
-    publish_within = serializers.FloatField(
-        default=None, allow_null=True, min_value=0, max_value=100
-    )
+class MatchesOut(Output):
+    matches: list[MatchOut]
+    unused_columns: list[str]
 
 
-class ErasureBody(Body):
-    source = serializers.CharField(default="")  # type: ignore[assignment]
-    id = serializers.CharField(default="")
-    entity_id = serializers.CharField(default="")
+class LookupOut(Output):
+    entity_id: str
 
 
-class WebhookBody(Body):
-    url = serializers.CharField(allow_blank=True, max_length=2_000)
+class RefreshOut(Output):
+    source: str
+    mode: Mode
+    halted: bool
+    job: JobOut
 
 
-class ValuesBody(Body):
-    values = serializers.DictField(
-        child=serializers.CharField(allow_blank=True, allow_null=True, max_length=LONGEST_VALUE)
-    )
+class FeedOut(Output):
+    mode: Mode
+    folder: str
+    query: str
+    every_minutes: int | None
+    publish_within: float | None
+    due_at: datetime | None
+
+
+class ChangedValueOut(Output):
+    column: str
+    old: str | None
+    new: str | None
+
+
+class RecheckOut(Output):
+    id: int
+    record: Record
+    removed: bool
+    changes: list[ChangedValueOut]
+
+
+class Announcement(TypedDict):
+    type: str
+    project: int
+    publication: NotRequired[int]
+    changes: NotRequired[RecordChanges]
+    job: NotRequired[int]
+    kind: NotRequired[Kind]
+
+
+class DeliveryOut(Output):
+    id: int
+    payload: Announcement
+    attempts: int
+    outcome: str
+    due_at: datetime | None
+
+
+class WebhookOut(Output):
+    url: str
+    deliveries: list[DeliveryOut]
+
+
+class WebhookSecretOut(Output):
+    url: str
+    secret: str
 
 
 class MatchRecord(ProjectRoute):
     writes_need = Role.CURATOR
 
-    def post(self, request: Request) -> Response:
-        return Response(match_record(self.member.project, self.parsed(ValuesBody)["values"]))
+    def post(self, body: inputs.ValuesToMatch) -> MatchesOut:
+        return MatchesOut(**match_record(self.project, body.values))
 
 
 class MatchFiles(VerifierRoute):
-    def post(self, request: Request) -> Response:
-        return job_response(start_matching(self.member, **self.parsed(MatchFileBody)))
+    def post(self, body: inputs.FileToMatch) -> StartedJob:
+        return job_out(start_matching(self.member, body.file, body.columns))
 
 
 class MatchedFile(DownloadRoute):
     reads_need = Role.VERIFIER
 
-    def get(self, request: Request, match_job_id: int) -> HttpResponseBase:
-        return matched_export(match_job_id).response(request, self.member)
+    def get(self, match_job_id: int) -> HttpResponseBase:
+        return matched_export(match_job_id).response(self.request, self.member)
 
 
 class Lookup(ProjectRoute):
-    def get(self, request: Request) -> Response:
-        asked = (request.query_params.get(name, "") for name in ("source", "id", "entity_id"))
+    def get(self, query: inputs.RecordOrEntity) -> LookupOut:
         with or_404():
-            return Response({"entity_id": current_entity(self.member.project, *asked)})
+            found = current_entity(self.project, query.source, query.id, query.entity_id)
+        return LookupOut(entity_id=found)
 
 
 class Refreshes(ManagerRoute):
-    def get(self, request: Request) -> Response:
-        listed = Refresh.objects.filter(source__project=self.member.project).order_by("-pk")
-        return self.page_of(listed.select_related("source__project", "job"), _refresh)
+    def get(self) -> Page[RefreshOut]:
+        listed = Refresh.objects.filter(source__project=self.project).order_by("-pk")
+        return self.paged(listed.select_related("source__project", "job"), _refresh)
 
-    def post(self, request: Request) -> Response:
-        body = self.parsed(RefreshBody)
-        source, mode = source_named(self.member.project, body["source"]), body["mode"]
-        if body["file"] is None:
-            return job_response(fetch_now(self.member, source, mode and Mode(mode)))
-        mode = Mode(mode or Mode.REPLACE)
-        return job_response(start_refresh(self.member, source, mode, body["file"]))
+    def post(self, body: inputs.NewRefresh) -> StartedJob:
+        return job_out(refresh_as_asked(self.member, body))
 
 
 class Confirmation(ManagerRoute):
-    def post(self, request: Request, refresh_job_id: int) -> Response:
-        columns = self.parsed(ColumnsBody)["columns"]
-        return job_response(confirm_refresh(self.member, refresh_job_id, columns))
+    def post(self, refresh_job_id: int, body: inputs.Columns) -> StartedJob:
+        return job_out(confirm_refresh(self.member, refresh_job_id, body.columns))
 
 
 class Discarding(ManagerRoute):
-    def post(self, request: Request, refresh_job_id: int) -> Response:
+    def post(self, refresh_job_id: int) -> None:
         discard_refresh(self.member, refresh_job_id)
-        return Response(status=204)
 
 
 class FeedDetail(ManagerRoute):
     subject = saved_feed
 
-    def get(self, request: Request, source_id: int) -> Response:
-        source = get_object_or_404(sources_of(self.member.project), pk=source_id)
-        return Response(_feed(feed_of(source)))
+    def get(self, source_id: int) -> FeedOut:
+        return FeedOut.of(feed_of(get_object_or_404(sources_of(self.project), pk=source_id)))
 
-    def put(self, request: Request, source_id: int) -> Response:
-        source = get_object_or_404(sources_of(self.member.project), pk=source_id)
-        return Response(_feed(set_feed(self.member, source, **self.parsed(FeedBody))))
+    def put(self, source_id: int, body: inputs.FeedSettings) -> FeedOut:
+        source = get_object_or_404(sources_of(self.project), pk=source_id)
+        return FeedOut.of(set_feed(self.member, source, **vars(body)))
 
 
 class Rechecks(VerifierRoute):
-    def get(self, request: Request) -> Response:
-        return self.page_of(open_rechecks(self.member.project), _recheck)
+    def get(self) -> Page[RecheckOut]:
+        return self.paged(open_rechecks(self.project), _recheck)
 
 
 class RecheckDetail(VerifierRoute):
-    def delete(self, request: Request, recheck_id: int) -> Response:
+    def delete(self, recheck_id: int) -> None:
         mark_checked(self.member, recheck_id)
-        return Response(status=204)
 
 
 class Erasures(ManagerRoute):
-    def post(self, request: Request) -> Response:
+    takes_version = True
+
+    def post(self, body: inputs.NewErasure) -> StartedJob:
         """With `entity_id`, the version is that of `clusters/{entity_id}/`."""
-        source, key, entity_id = self.parsed(ErasureBody).values()
-        if bool(source or key) == bool(entity_id):
-            raise InputError("Give source and id, or else entity_id.")
-        project = self.member.project
-        if not entity_id:
-            return job_response(start_erasure(self.member, Scope([RecordRef(source, key)])))
+        if not body.entity_id:
+            return job_out(start_erasure(self.member, Scope([RecordRef(body.source, body.id)])))
         with transaction.atomic():
-            project.lock()
+            self.project.lock()
             if self.seen:
-                shown_cluster.read(project, entity_id).require(self.seen)
-            return job_response(start_erasure(self.member, scope_of_entity(project, entity_id)))
+                shown_cluster.read(self.project, body.entity_id).require(self.seen)
+            scope = scope_of_entity(self.project, body.entity_id)
+            return job_out(start_erasure(self.member, scope))
 
 
 class WebhookDetail(ManagerRoute):
     subject = saved_webhook
 
-    def get(self, request: Request) -> Response:
-        webhook = Webhook.objects.filter(project=self.member.project).first()
+    def get(self) -> WebhookOut:
+        webhook = Webhook.objects.filter(project=self.project).first()
         sent = Delivery.objects.filter(webhook=webhook).order_by("-pk")[:_DELIVERIES_SHOWN]
-        deliveries = sent.values("id", "payload", "attempts", "outcome", "due_at")
-        return Response({"url": webhook.url if webhook else "", "deliveries": [*deliveries]})
+        return WebhookOut(
+            url=webhook.url if webhook else "", deliveries=[*map(DeliveryOut.of, sent)]
+        )
 
-    def put(self, request: Request) -> Response:
-        url = self.parsed(WebhookBody)["url"]
-        return Response({"url": url, "secret": set_webhook(self.member, url)})
+    def put(self, body: inputs.WebhookTarget) -> WebhookSecretOut:
+        return WebhookSecretOut(url=body.url, secret=set_webhook(self.member, body.url))
 
 
-def _refresh(refresh: Refresh) -> dict[str, Any]:
+def _refresh(refresh: Refresh) -> RefreshOut:
     assert refresh.job
-    return {
-        "source": refresh.source.name,
-        "mode": refresh.mode,
-        "halted": refresh.is_halted,
-        "job": job_response(refresh.job).data,
-    }
+    return RefreshOut.of(
+        refresh, source=refresh.source.name, halted=refresh.is_halted, job=job_out(refresh.job)
+    )
 
 
-def _feed(feed: Feed) -> dict[str, Any]:
-    shown = ("mode", "folder", "query", "every_minutes", "publish_within", "due_at")
-    return {name: getattr(feed, name) for name in shown}
-
-
-def _recheck(recheck: Recheck) -> dict[str, Any]:
-    return {
-        "id": recheck.pk,
-        "record": recheck.ref._asdict(),
-        "removed": not recheck.changes,
-        "changes": [dict(zip(("column", "old", "new"), x, strict=True)) for x in recheck.changes],
-    }
+def _recheck(recheck: Recheck) -> RecheckOut:
+    changes = [ChangedValueOut(column=x, old=old, new=new) for x, old, new in recheck.changes]
+    return RecheckOut(
+        id=recheck.pk, record=Record.of(recheck.ref), removed=not changes, changes=changes
+    )

@@ -1,18 +1,63 @@
 """What holds for every route: its description, its errors, and what it logs."""
 
+import inspect
 import logging
+import re
 from unittest.mock import Mock
 
 import duckdb
 import pytest
 from django.test import Client
+from django.urls import get_resolver
 
 from mastering.jobs import runner
 from mastering.jobs.models import Kind
 from mastering.site.logs import Formatter
+from mastering.site.openapi import api_routes
 from tests.app.people import pair_query
 
 VALUE = "Augusta " + "King"  # so that no line of a traceback's source holds it
+
+
+def vague_parts(schema, path):
+    """Finds where a schema leaves a value's type, or an object's fields, unsaid."""
+    inner = {**schema.get("properties", {}), **dict(enumerate(schema.get("prefixItems", ())))}
+    inner |= {x: schema[x] for x in ("items", "additionalProperties") if schema.get(x)}
+    inner |= dict(enumerate(schema.get("anyOf", schema.get("oneOf", ()))))
+    is_typed = schema.keys() & {"type", "$ref", "enum", "anyOf", "oneOf"}
+    if not is_typed or (schema.get("type") in ("object", "array") and not inner):
+        yield path
+    for name, each in inner.items():
+        yield from vague_parts(each, f"{path}.{name}")
+
+
+def test_the_description_spells_out_every_body_and_answer():
+    described = Client().get("/api/openapi.json").json()
+    schemas = described["components"]["schemas"]
+    for operation in (x for methods in described["paths"].values() for x in methods.values()):
+        answers = operation["responses"]
+        assert all("content" in answers[x] for x in answers.keys() - {"204"})
+        for part in (operation.get("requestBody", {}), *answers.values()):
+            for media, content in part.get("content", {}).items():
+                schemas[f"{operation['operationId']} {media} {len(schemas)}"] = content["schema"]
+    assert [x for name, each in schemas.items() for x in vague_parts(each, name)] == []
+    assert [*vague_parts({"type": "array", "items": {"type": "object"}}, "a")] == ["a.items"]
+
+    def operation(method, route):
+        return described["paths"][f"/api/v1/projects/{{project_id}}/{route}"][method]
+
+    labels, upload = operation("post", "labels/"), operation("post", "sources/")
+    assert (labels["summary"], [*labels["responses"]]) == ("Takes a curator", ["201", "default"])
+    assert [*upload["requestBody"]["content"]] == ["multipart/form-data", "application/json"]
+    assert {"page", "q"} < {x["name"] for x in operation("get", "clusters/")["parameters"]}
+    assert "ImportResult" in str(schemas["ImportJob"]["properties"]["result"])
+
+
+def test_no_route_reads_a_body_that_it_has_not_declared():
+    modules = {inspect.getmodule(route) for _, route in api_routes(get_resolver().url_patterns)}
+    reading = re.compile(r"request\.(data|POST|FILES|body)\b")
+    assert len(modules) > 10
+    assert [each.__name__ for each in modules if reading.search(inspect.getsource(each))] == []
 
 
 def test_every_refusal_has_one_shape_and_names_its_cause(manager, curator):

@@ -138,6 +138,6 @@ def test_replace_them_replaces_only_what_it_listed(manager, verifier, with_teams
 
 def test_the_api_describes_its_headers():
     paths = Client().get("/api/openapi.json").json()["paths"]
-    schema = paths["/api/v1/projects/{project_id}/engine/"]
+    schema = paths["/api/v1/projects/{project_id}/schema/"]
     assert {"Idempotency-Key", "If-Match"} < {each["name"] for each in schema["put"]["parameters"]}
     assert "ETag" in schema["get"]["responses"]["200"]["headers"]

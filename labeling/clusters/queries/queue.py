@@ -2,13 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Annotated
 
+from django import forms
 from django.db.models import TextChoices
 
 from labeling.clusters.models import Mode
 from labeling.clusters.queries import approvals
 from mastering.engine.clustering.risks import Flag
 from mastering.entities.queries.clusters import ClusterList, Clusters, texts
+from mastering.projects.shapes import Input, about
 
 
 class Show(TextChoices):
@@ -26,15 +29,17 @@ _WHERE = {
     Show.SINGLE: "size = 1",
     Show.ALL: "true",
 }
+_WARNINGS = {0: "None"} | {each.value: each.labels[0] for each in Flag}
 
 
-@dataclass(frozen=True)
-class Filter:
-    q: str = ""
-    warning: int | None = None
-    """A flag, or 0 for clusters that have none."""
-    lowest: float | None = None
-    largest: int | None = None
+class ClusterFilter(Input):
+    """A `warning` is the number of a flag, or 0 for the clusters that have none."""
+
+    show: Annotated[Show | None, about(widget=forms.HiddenInput)] = None
+    q: Annotated[str, about("Record or entity", max_length=200, widget=forms.SearchInput)] = ""
+    warning: Annotated[int | None, about(choices=_WARNINGS, unchosen="Any or none")] = None
+    lowest: Annotated[float, about("Mean score from", ge=0, le=1)] | None = None
+    largest: Annotated[int, about("Records up to", ge=1, le=10**9)] | None = None
 
     @property
     def conditions(self) -> list[str]:
@@ -51,7 +56,7 @@ class Filter:
 @dataclass(frozen=True)
 class Queue:
     clusters: Clusters
-    only: Filter
+    only: ClusterFilter
 
     @cached_property
     def approved(self) -> dict[str, bool]:

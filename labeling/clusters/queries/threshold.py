@@ -1,8 +1,8 @@
 """What a cluster run would make of a threshold and rules, by that run's own steps."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
@@ -28,7 +28,8 @@ from mastering.entities.services.runs import required_pairs
 from mastering.projects.fingerprints import DecisionDigests
 
 
-class ThresholdPreview(NamedTuple):
+@dataclass(frozen=True)
+class ThresholdPreview:
     threshold: float
     clusters: int
     clusters_now: int

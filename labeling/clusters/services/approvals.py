@@ -5,7 +5,7 @@ from django.db import transaction
 
 from labeling.clusters import queries
 from labeling.clusters.models import Approval, ApprovedRecord, Edit, Mode
-from labeling.clusters.queries.queue import Filter, Queue, Show
+from labeling.clusters.queries.queue import ClusterFilter, Queue, Show
 from labeling.clusters.services import cluster_as_seen
 from labeling.pairs.services.questions import wake_learner
 from mastering.engine.clustering.risks import Flag
@@ -36,7 +36,7 @@ def approve_cluster(
 
 
 @transaction.atomic
-def approve_listed(verifier: Member, only: Filter, mode: Mode) -> tuple[int, int]:
+def approve_listed(verifier: Member, only: ClusterFilter, mode: Mode) -> tuple[int, int]:
     """Returns how many were approved, and how many were passed over for a distinct inside."""
     clusters = clusters_to_change(verifier)
     listed = Queue(clusters, only).listed(Show.TO_APPROVE)[: MOST_AT_ONCE + 1]

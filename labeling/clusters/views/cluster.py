@@ -7,9 +7,9 @@ from django.template.response import TemplateResponse
 from django.urls import reverse
 
 from labeling.clusters import queries
-from labeling.clusters.forms import ClusterFilter, named_mode, ticked_records
+from labeling.clusters.inputs import NewApproval, ticked_records
 from labeling.clusters.models import Edit, Mode
-from labeling.clusters.queries.queue import Queue, Show
+from labeling.clusters.queries.queue import ClusterFilter, Queue, Show
 from labeling.clusters.queries.surroundings import Surroundings
 from labeling.clusters.services import approvals, edits
 from labeling.clusters.subjects import shown_cluster
@@ -25,6 +25,8 @@ from mastering.entities.subjects import shown_overrides
 from mastering.entities.views.ids import absent_id
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import member_action, member_page, page_of
+from mastering.projects.shapes.forms import InputForm
+from mastering.projects.shapes.parsing import parse_posted
 
 _RECORDS_A_PAGE = 24
 _LISTED = 20
@@ -74,7 +76,7 @@ def cluster(request: HttpRequest, member: Member, entity_id: str) -> HttpRespons
 @member_action(Role.VERIFIER, subject=shown_cluster)
 @undoable
 def approve(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:
-    approved = approvals.approve_cluster(member, entity_id, named_mode(request.POST))
+    approved = approvals.approve_cluster(member, entity_id, parse_posted(request, NewApproval).mode)
     messages.success(request, f"{entity_id} is approved.")
     if following := _following(request, Clusters(run_or_404(member.project)), approved):
         return _go_to(request, member, following.entity_id)
@@ -133,7 +135,8 @@ def _posted_edit(request: HttpRequest, member: Member, entity_id: str) -> Edit:
 
 def _following(request: HttpRequest, clusters: Clusters, cluster: Cluster) -> Cluster | None:
     """The queue's filter travels in the address."""
-    return Queue(clusters, ClusterFilter(request.GET).only).listed(Show.TO_APPROVE).after(cluster)
+    only = InputForm(ClusterFilter, request.GET).value
+    return Queue(clusters, only).listed(Show.TO_APPROVE).after(cluster)
 
 
 def _go_to(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBase:

@@ -3,7 +3,7 @@ from typing import Any
 from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 
-from labeling.clusters.forms import named_rules, named_threshold
+from labeling.clusters.inputs import ThresholdTrial
 from labeling.clusters.queries.threshold import preview_threshold
 from labeling.clusters.queries.why import Why
 from labeling.pairs.forms import named_pair
@@ -15,6 +15,7 @@ from mastering.entities.queries import run_or_404
 from mastering.entities.queries.clusters import Clusters
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import error_shown_in, member_page
+from mastering.projects.shapes.parsing import parse
 
 
 @member_page(Role.VERIFIER)
@@ -39,5 +40,5 @@ def threshold(request: HttpRequest, member: Member) -> HttpResponseBase:
         run, typed = run_or_404(member.project), request.GET
         if typed.get("method", Method.LEARNER) != Method.LEARNER:
             raise InputError("Only the learner has a threshold.")
-        context["preview"] = preview_threshold(run, named_threshold(typed), named_rules(typed))
+        context["preview"] = preview_threshold(run, *parse(ThresholdTrial, typed).tried)
     return TemplateResponse(request, "clusters/threshold.html", context)

@@ -4,9 +4,9 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 
-from labeling.clusters.forms import ClusterFilter, named_mode
+from labeling.clusters.inputs import NewApproval
 from labeling.clusters.models import Mode
-from labeling.clusters.queries.queue import Queue, Show
+from labeling.clusters.queries.queue import ClusterFilter, Queue, Show
 from labeling.clusters.queries.review import outcome_of
 from labeling.clusters.services.approvals import MOST_AT_ONCE, approve_listed
 from labeling.clusters.subjects import listed_clusters
@@ -22,6 +22,8 @@ from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import back, member_action, member_page, page_of
+from mastering.projects.shapes.forms import InputForm
+from mastering.projects.shapes.parsing import parse, parse_posted
 from mastering.sources.queries.records import record_values
 
 _CLUSTERS_A_PAGE = 30
@@ -44,11 +46,10 @@ def clusters(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 
 def _listing(request: HttpRequest, member: Member, run: ClusterRun) -> dict[str, Any]:
-    form = ClusterFilter(request.GET)
-    queue, show = Queue(Clusters(run), form.only), form.showing(Show.TO_APPROVE)
+    form = InputForm(ClusterFilter, request.GET)
+    only = form.value
+    queue, show = Queue(Clusters(run), only), only.show or (Show.ALL if only.q else Show.TO_APPROVE)
     lists = {each: queue.listed(each) for each in Show}
-    if form.only.q and not request.GET.get("show"):
-        show = Show.ALL
     page = page_of(request, lists[show], _CLUSTERS_A_PAGE)
     firsts = record_values(member.project, [each.first for each in page])
     return {
@@ -57,7 +58,7 @@ def _listing(request: HttpRequest, member: Member, run: ClusterRun) -> dict[str,
         "page": page,
         "rows": [*zip(page, firsts, strict=True)],
         "tabs": [(each, len(listed)) for each, listed in lists.items()],
-        "became": form.only.q and not page and successor(queue.clusters, form.only.q),
+        "became": only.q and not page and successor(queue.clusters, only.q),
         "approved": queue.approved,
         "cluster_count": cluster_count(run),
         "stale": Freshness(run).why_stale,
@@ -70,8 +71,8 @@ def _listing(request: HttpRequest, member: Member, run: ClusterRun) -> dict[str,
 @member_action(Role.VERIFIER, subject=listed_clusters)
 @undoable
 def approve_all(request: HttpRequest, member: Member) -> HttpResponseBase:
-    only = ClusterFilter(request.GET).required_filter()
-    approved, passed = approve_listed(member, only, named_mode(request.POST))
+    only = parse(ClusterFilter, request.GET)  # to ignore a faulty field would approve too many
+    approved, passed = approve_listed(member, only, parse_posted(request, NewApproval).mode)
     messages.success(request, f"Clusters approved: {approved:,}.")
     if passed:
         messages.warning(request, f"Left out, for holding a verified distinct: {passed:,}.")

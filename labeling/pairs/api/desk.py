@@ -1,80 +1,72 @@
-from dataclasses import asdict
-
-import msgspec
-from django.utils.http import quote_etag
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-
 from labeling.pairs import shown
-from labeling.pairs.api import (
-    CommentBody,
-    Commented,
-    PairBody,
-    VerdictBody,
-    pair_in,
-    pair_json,
-)
-from labeling.pairs.forms import named_pair
+from labeling.pairs.inputs import CommentedPair, NewAnswer
 from labeling.pairs.life import Move
 from labeling.pairs.services import answers
 from labeling.pairs.services.questions import lease_questions
 from labeling.pairs.services.steps import retrace_answer
 from mastering.engine.core.decisions import Verdict
+from mastering.engine.learning.explanations import Explanation
 from mastering.entities.queries.scores import explanation
 from mastering.projects.models import Role
 from mastering.projects.routes import ProjectRoute
-from mastering.sources.queries.records import record_values
+from mastering.projects.shapes import Created, Output
+from mastering.projects.shapes.common import Pair, PairOut, PairQuery, sides
+from mastering.sources.queries.records import RecordValues, record_values
 
 
-class LabelBody(VerdictBody, Commented):
-    verified = serializers.BooleanField(allow_null=True, default=None)
+class QuestionOut(Output):
+    left: RecordValues
+    right: RecordValues
+    note: str
 
 
-class _CuratorRoute(ProjectRoute):
+class OpinionOut(Output):
+    explanation: Explanation | None
+
+
+class AnswerOut(PairOut):
+    verdict: Verdict
+    verified: bool
+
+
+class _DeskRoute(ProjectRoute):
     writes_need = Role.CURATOR
+    takes_version = True
 
 
-class NextQuestion(_CuratorRoute):
-    def post(self, request: Request) -> Response:
+class NextQuestion(_DeskRoute):
+    def post(self) -> QuestionOut | None:
         for question in lease_questions(self.member):
-            left, right = record_values(self.member.project, question.pair)
-            asked = {"left": asdict(left), "right": asdict(right), "note": question.note}
-            version = shown.as_asked([left, right], question).version
-            return Response(asked, headers={"ETag": quote_etag(version)})
-        return Response(status=204)
+            left, right = record_values(self.project, question.pair)
+            self.give_version(shown.as_asked([left, right], question).version)
+            return QuestionOut(left=left, right=right, note=question.note)
+        return None
 
 
 class Opinion(ProjectRoute):
-    def get(self, request: Request) -> Response:
-        explained = explanation(self.member.project, named_pair(request.query_params))
-        return Response({"explanation": msgspec.to_builtins(explained)})
+    def get(self, query: PairQuery) -> OpinionOut:
+        return OpinionOut(explanation=explanation(self.project, query.pair))
 
 
-class Labels(_CuratorRoute):
-    def post(self, request: Request) -> Response:
-        body = self.parsed(LabelBody)
-        pair, verdict = pair_in(body), Verdict(body["verdict"])
+class Labels(_DeskRoute):
+    def post(self, body: NewAnswer) -> Created[AnswerOut]:
         verified, version = answers.answer_pair(
-            self.member, pair, verdict, body["verified"], body["comment"] or None, self.seen
+            self.member, body.pair, body.verdict, body.verified, body.comment or None, self.seen
         )
-        said = {**pair_json(pair), "verdict": verdict, "verified": verified}
-        return Response(said, 201, headers={"ETag": quote_etag(version)})
+        self.give_version(version)
+        return AnswerOut(**sides(body.pair), verdict=body.verdict, verified=verified)
 
 
-class Skips(_CuratorRoute):
-    def post(self, request: Request) -> Response:
-        body = self.parsed(CommentBody)
-        answers.skip_pair(self.member, pair_in(body), body["comment"], self.seen)
-        return Response(status=204)
+class Skips(_DeskRoute):
+    def post(self, body: CommentedPair) -> None:
+        answers.skip_pair(self.member, body.pair, body.comment, self.seen)
 
 
-class Undo(_CuratorRoute):
+class Undo(_DeskRoute):
     move = Move.UNDO
 
-    def post(self, request: Request) -> Response:
-        retrace_answer(self.member, self.move, pair_in(self.parsed(PairBody)), self.seen)
-        return Response(status=204)
+    def post(self, body: Pair) -> None:
+        retrace_answer(self.member, self.move, body.pair, self.seen)
 
 
 class Redo(Undo):

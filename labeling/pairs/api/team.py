@@ -1,42 +1,35 @@
-from rest_framework import serializers
-from rest_framework.request import Request
-from rest_framework.response import Response
-
 from labeling.pairs import queries
-from labeling.pairs.api import PairBody, pair_in
-from labeling.pairs.models import Team
-from labeling.pairs.services.questions import MAX_ASSIGNED, assign_pairs
+from labeling.pairs.inputs import NewAssignment, TeamSettings
+from labeling.pairs.services.questions import assign_pairs
 from labeling.pairs.services.team import set_team
 from labeling.pairs.subjects import saved_team
-from mastering.projects.routes import Body, ProjectRoute
+from mastering.projects.routes import ProjectRoute
+from mastering.projects.shapes import Created, Output
 
 
-class AssignmentBody(Body):
-    username = serializers.CharField()
-    pairs = serializers.ListField(child=PairBody(), max_length=MAX_ASSIGNED)
+class AssignedOut(Output):
+    assigned: int
 
 
-class TeamBody(serializers.ModelSerializer[Team]):
-    class Meta:
-        model = Team
-        fields = ["guidelines", "overlap", "opinions"]
+class TeamOut(Output):
+    guidelines: str
+    overlap: int
+    opinions: int
 
 
 class Assignments(ProjectRoute):
-    def post(self, request: Request) -> Response:
-        body = self.parsed(AssignmentBody)
-        pairs = dict.fromkeys(map(pair_in, body["pairs"]))
-        return Response({"assigned": assign_pairs(self.member, body["username"], pairs)}, 201)
+    def post(self, body: NewAssignment) -> Created[AssignedOut]:
+        pairs = dict.fromkeys(each.pair for each in body.pairs)
+        return AssignedOut(assigned=assign_pairs(self.member, body.username, pairs))
 
 
 class TeamDetail(ProjectRoute):
     subject = saved_team
 
-    def get(self, request: Request) -> Response:
+    def get(self) -> TeamOut:
         """Every member may read the guidelines, as they can at the desk."""
-        return Response(TeamBody(queries.team_of(self.member.project)).data)
+        return TeamOut.of(queries.team_of(self.project))
 
-    def put(self, request: Request) -> Response:
-        saved = TeamBody(queries.team_of(self.member.project)).data
-        set_team(self.member, **{**saved, **self.parsed(TeamBody)})
-        return self.get(request)
+    def put(self, body: TeamSettings) -> TeamOut:
+        set_team(self.member, **vars(body))
+        return self.get()

@@ -5,7 +5,6 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import IntEnum
-from typing import NamedTuple
 
 import msgspec
 
@@ -135,7 +134,8 @@ def contradictions_through(project: Project, verdicts: Mapping[RefPair, Verdict]
     return sum(not verdicts.keys().isdisjoint(chain) for chain in chains)
 
 
-class Event(NamedTuple):
+@dataclass(frozen=True, order=True)
+class Event:
     at: datetime
     username: str
     action: str

@@ -3,13 +3,15 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import pyarrow as pa
+from django import forms
 from django.db.models import TextChoices
 
 from labeling.pairs import queries
 from labeling.pairs.queries.review import PairState, states_of, with_records
+from mastering.blocking.models import PairRun
 from mastering.blocking.store import LEFT_ROW, PAIRS_FILE, RIGHT_ROW
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.learning.categories import Categorized, Category, categorize, lowest_scores
@@ -19,6 +21,7 @@ from mastering.entities.queries.scores import (
     numbers,
     threshold_of,
 )
+from mastering.projects.shapes import Input, about
 from mastering.projects.sql import query
 
 
@@ -41,6 +44,29 @@ class Order(TextChoices):
 _ORDERS = {Order.UNSURE: "abs(score - 0.5)", Order.HIGH: "-score", Order.LOW: "score"}
 
 
+class PairFilter(Input):
+    q: Annotated[str, about("Text", max_length=200, widget=forms.SearchInput)] = ""
+    lowest: Annotated[float, about("Score from", ge=0, le=1)] | None = None
+    highest: Annotated[float, about("Score to", ge=0, le=1)] | None = None
+    category: Annotated[Category | None, about(unchosen="Any")] = None
+    clause: int | None = None
+    source: str = ""
+    answer: Annotated[Answered | None, about(unchosen="Any")] = None
+    person: str = ""
+    order: Order = Order.UNSURE
+
+
+def choices_in(run: ScoredRun) -> dict[str, dict[Any, str]]:
+    """Gives the choices, with their labels, of the filter's fields that depend on the project."""
+    pair_run = run if isinstance(run, PairRun) else run.pair_run
+    clauses = pair_run.blocking_version.model.clauses if pair_run else ()
+    return {
+        "clause": {n: f"{n}: {clause}" for n, clause in enumerate(clauses, 1)},
+        "source": {each.name: each.name for each in run.schema_version.schema.sources},
+        "person": {each.username: each.username for each in queries.people_of(run.project)},
+    }
+
+
 class Condition(NamedTuple):
     sql: str
     values: Sequence[float]
@@ -60,15 +86,7 @@ class FoundPair(PairState):
 @dataclass(frozen=True)
 class PairList:
     run: ScoredRun
-    q: str = ""
-    lowest: float | None = None
-    highest: float | None = None
-    category: int | None = None
-    clause: int | None = None
-    source: str = ""
-    answer: str = ""
-    person: str = ""
-    order: str = ""
+    only: PairFilter
 
     def __len__(self) -> int:
         return self._count
@@ -78,7 +96,7 @@ class PairList:
         return int(self._query("count(*)")[0][0])
 
     def __getitem__(self, part: slice) -> list[FoundPair]:
-        start, order = part.start or 0, _ORDERS[Order(self.order or Order.UNSURE)]
+        start, order = part.start or 0, _ORDERS[self.only.order]
         ending = f"ORDER BY {order}, pair LIMIT {part.stop - start:d} OFFSET {start:d}"
         rows = self._query("pair, clauses, score", ending)
         pairs = self.run.records.pairs_at([row[0] for row in rows])
@@ -95,29 +113,29 @@ class PairList:
         return found
 
     def _conditions(self) -> Iterator[Condition]:
-        if self.lowest is not None:
-            yield Condition("score >= ?", [self.lowest])
-        if self.highest is not None:
-            yield Condition("score <= ?", [self.highest])
-        if self.category is not None:
+        if self.only.lowest is not None:
+            yield Condition("score >= ?", [self.only.lowest])
+        if self.only.highest is not None:
+            yield Condition("score <= ?", [self.only.highest])
+        if self.only.category is not None:
             edges = [*lowest_scores(threshold_of(self.run)).values(), 2]
-            yield Condition("? <= score AND score < ?", edges[Category(self.category) :][:2])
-        if self.clause is not None:
-            yield Condition("(clauses >> (? - 1)) & 1", [self.clause])
-        if self.q:
+            yield Condition("? <= score AND score < ?", edges[self.only.category :][:2])
+        if self.only.clause is not None:
+            yield Condition("(clauses >> (? - 1)) & 1", [self.only.clause])
+        if self.only.q:
             yield _either_record("FROM found", [])
-        if self.source:
+        if self.only.source:
             sources = [each.name for each in self.run.schema_version.schema.sources]
-            place = sources.index(self.source) if self.source in sources else -1
+            place = sources.index(self.only.source) if self.only.source in sources else -1
             yield _either_record("SELECT row FROM records WHERE source_of = ?", [place])
 
     def _query(self, select: str, ending: str = "") -> list[Any]:
         conditions = [*self._conditions()]
         where = " AND ".join(["true", *(each.sql for each in conditions)])
         table = "pairs"
-        if self.answer == Answered.NOT_YET:
+        if self.only.answer == Answered.NOT_YET:
             table = "pairs ANTI JOIN said ON pair = number"
-        elif self.answer or self.person:
+        elif self.only.answer or self.only.person:
             # People may answer a pair that blocking never found.
             table = "(SELECT number AS pair FROM said) LEFT JOIN pairs USING (pair)"
         return query(
@@ -126,22 +144,22 @@ class PairList:
             pairs=self.run.folder / PAIRS_FILE,
             records=self.run.records.names_path,
             said=self._said,
-            found=self.run.records.rows_holding(self.q) if self.q else numbers([]),
+            found=self.run.records.rows_holding(self.only.q) if self.only.q else numbers([]),
         )
 
     @cached_property
     def _said(self) -> pa.Table:
-        if not self.answer and not self.person:
+        if not self.only.answer and not self.only.person:
             return numbers([])
         project = self.run.project
-        by = {"user__username": self.person} if self.person else {}
+        by = {"user__username": self.only.person} if self.only.person else {}
         answers, labels = queries.answers(project), queries.settled(project)
         said: dict[RefPair, Verdict] = {}
-        if self.answer != Answered.VERIFIED:
-            waiting = {"settled_by": None} if self.answer == Answered.WAITING else {}
+        if self.only.answer != Answered.VERIFIED:
+            waiting = {"settled_by": None} if self.only.answer == Answered.WAITING else {}
             said |= queries.verdicts_of(answers.filter(**by, **waiting))
-        if self.answer != Answered.WAITING:
+        if self.only.answer != Answered.WAITING:
             said |= queries.verdicts_of(labels.filter(**by))
-        if self.answer in [*Verdict]:
-            said = {pair: verdict for pair, verdict in said.items() if verdict == self.answer}
+        if (wanted := str(self.only.answer)) in [*Verdict]:
+            said = {pair: verdict for pair, verdict in said.items() if verdict == wanted}
         return numbers(keys_of(self.run, said).values())

@@ -8,11 +8,15 @@ from mastering.projects.services.audit import audit
 
 
 @transaction.atomic
-def set_team(manager: Member, guidelines: str, overlap: int, opinions: int) -> None:
+def set_team(
+    manager: Member, guidelines: str | None, overlap: int | None, opinions: int | None
+) -> None:
+    """What is None stays as it is."""
     manager.require(Role.MANAGER)
     manager.project.lock()
-    settings = {"guidelines": guidelines, "overlap": overlap, "opinions": opinions}
-    Team.objects.update_or_create(project=manager.project, defaults=settings)
+    given = {"guidelines": guidelines, "overlap": overlap, "opinions": opinions}
+    changed = {name: value for name, value in given.items() if value is not None}
+    team, _ = Team.objects.update_or_create(project=manager.project, defaults=changed)
     # With a smaller overlap, some second opinions are no longer wanted.
     rearrange(manager.project, {each.pair for each in open_questions(manager.project)})
-    audit(manager, "team settings changed", overlap=overlap, opinions=opinions)
+    audit(manager, "team settings changed", overlap=team.overlap, opinions=team.opinions)

@@ -5,9 +5,11 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
-from labeling.pairs.forms import PairFilter
+from labeling.pairs.forms import filter_form
+from labeling.pairs.inputs import Replacing
 from labeling.pairs.models import LabelImport, Page
 from labeling.pairs.queries.review import contradictions_through
+from labeling.pairs.queries.search import PairList
 from labeling.pairs.services import imports
 from labeling.pairs.services.questions import MAX_ASSIGNED, assign_pairs
 from labeling.pairs.subjects import listed_pairs, planned_import
@@ -25,6 +27,7 @@ from mastering.projects.pages import (
     posted_file,
 )
 from mastering.projects.queries import members_of
+from mastering.projects.shapes.parsing import parse_posted
 
 _PAIRS_A_PAGE = 25
 
@@ -34,8 +37,8 @@ def pairs(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
     context: dict[str, Any] = {}
     if run := scored_run(project):
-        form = PairFilter(request.GET, run)
-        page = page_of(request, form.pairs(), _PAIRS_A_PAGE)
+        form = filter_form(request.GET, run)
+        page = page_of(request, PairList(run, form.value), _PAIRS_A_PAGE)
         context = {
             "form": form,
             "page": page,
@@ -52,7 +55,8 @@ def assign(request: HttpRequest, member: Member) -> HttpResponseBase:
     run, count = scored_run(member.project), request.POST.get("count", "")
     if run is None or count not in map(str, range(1, MAX_ASSIGNED + 1)):
         raise InputError(f"Assign from 1 to {MAX_ASSIGNED:,} of the generated pairs.")
-    listed = [each.pair for each in PairFilter(request.GET, run).pairs()[: int(count)]]
+    found = PairList(run, filter_form(request.GET, run).value)
+    listed = [each.pair for each in found[: int(count)]]
     username = request.POST.get("username", "")
     assigned = assign_pairs(member, username, listed)
     rest = f" They have had the other {len(listed) - assigned:,}." * (assigned < len(listed))
@@ -79,7 +83,8 @@ def label_import(request: HttpRequest, member: Member, import_id: int) -> HttpRe
         return redirect("upload-labels", member.project_id)
     if request.method == "POST":
         with error_shown_in(context):
-            done = imports.finish_import(member, waiting, replace="replace" in request.POST)
+            replace = parse_posted(request, Replacing).replace
+            done = imports.finish_import(member, waiting, replace=replace)
             then = " They take effect when you next train and cluster." * bool(done.imported)
             messages.success(request, f"Labels imported: {done.imported:,}.{then}")
             warn_of_contradictions(request, done.contradictions)

@@ -1,6 +1,6 @@
 """One pair at a time, in full: for trying rules out, and for showing why they decided so."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
@@ -26,7 +26,8 @@ _MADE_FOR = {
 }
 
 
-class GradedField(NamedTuple):
+@dataclass(frozen=True)
+class GradedField:
     attribute: str
     routine: str
     left: str
@@ -36,7 +37,8 @@ class GradedField(NamedTuple):
     grade: str
 
 
-class GradedLevel(NamedTuple):
+@dataclass(frozen=True)
+class GradedLevel:
     level: str
     fields: list[GradedField]
     result: str

@@ -27,9 +27,6 @@ class Entry(NamedTuple):
     other_id: str
     cause: str
 
-    def as_json(self, series: Series) -> dict[str, object]:
-        return {series if name == "entity_id" else name: x for name, x in self._asdict().items()}
-
 
 def last_minted(project: Project, series: Series = Series.ENTITY) -> int:
     mintings = Minting.objects.filter(project=project, series=series)

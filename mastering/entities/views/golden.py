@@ -6,6 +6,7 @@ from django.template.response import TemplateResponse
 
 from mastering.engine.core.errors import quoted
 from mastering.entities.forms.survivorship import posted_rules
+from mastering.entities.inputs import NewOverride
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import preview_golden
@@ -22,6 +23,7 @@ from mastering.projects.pages import (
     page_of,
     searched_text,
 )
+from mastering.projects.shapes.parsing import parse_posted
 
 _OVERRIDES_A_PAGE = 50
 
@@ -51,10 +53,9 @@ def override(request: HttpRequest, member: Member, entity_id: str) -> HttpRespon
     posted = request.POST
     # Browsers send a line break as two characters, and files are read with one.
     value = None if "remove" in posted else posted.get("value", "").replace("\r\n", "\n").strip()
-    attribute, seen = posted.get("attribute", ""), posted.get("fingerprint", "")
-    named = posted.get("replacing", "")
-    replacing = int(named) if named.isdecimal() and len(named) < 20 else None
-    ended = set_override(member, entity_id, attribute, value, seen, replacing)
+    asked = parse_posted(request, NewOverride, value=value)
+    attribute, seen = asked.attribute, asked.fingerprint or ""
+    ended = set_override(member, entity_id, attribute, value, seen, asked.replacing)
     if ended and ended.user != member.user and ended.value != value:
         theirs = f"{ended.user.username}'s value, {quoted(ended.value)}"
         messages.warning(request, f"This {'removes' if value is None else 'replaces'} {theirs}.")

@@ -1,6 +1,6 @@
 """How a project uses graded rules, and what they make of one pair."""
 
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 import numpy as np
 from django.db import models
@@ -43,7 +43,8 @@ def cleaned_run(project: Project) -> PreparedRun:
     return run
 
 
-class PairGrades(NamedTuple):
+@dataclass(frozen=True)
+class PairGrades:
     levels: list[GradedLevel]
     run: int | None
     """The number of the run whose rules these are, or None for rules that no run has used."""
@@ -67,7 +68,7 @@ def grades_of(project: Project, pair: RefPair, draft: GradedRules | None = None)
     graded = [grade_pair(level, *records) for level in levels]
     if found[pair.left] > found[pair.right]:
         graded = [
-            each._replace(fields=[x._replace(left=x.right, right=x.left) for x in each.fields])
+            replace(each, fields=[replace(x, left=x.right, right=x.left) for x in each.fields])
             for each in graded
         ]
     return PairGrades(graded, number)

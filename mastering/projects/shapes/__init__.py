@@ -7,8 +7,9 @@ query. An `Output` is what a route answers with.
 import dataclasses
 from collections.abc import Mapping
 from http import HTTPStatus
-from typing import Annotated, Any, Generic, Self, TypeVar, dataclass_transform
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Self, TypeVar, dataclass_transform
 
+from django.core.files.uploadedfile import UploadedFile
 from django.forms import Widget
 from msgspec import Meta
 
@@ -46,10 +47,14 @@ def about(
     *,
     widget: Widget | type[Widget] | None = None,
     choices: Mapping[Any, str] | None = None,
+    unchosen: str | None = None,
     **limits: Any,
 ) -> Meta:
-    """Describes a field of an input. The limits are those of `Meta`: `max_length`, `ge`, `le`."""
-    extra = {"widget": widget, "choices": choices}
+    """Describes a field of an input. The limits are those of `Meta`: `max_length`, `ge`, `le`.
+
+    `choices` gives each value's label, and `unchosen` is the label for choosing none.
+    """
+    extra = {"widget": widget, "choices": choices, "unchosen": unchosen}
     return Meta(
         title=label, description=help, extra={x: y for x, y in extra.items() if y}, **limits
     )
@@ -59,6 +64,12 @@ Text = Annotated[str, Meta(min_length=1)]
 """A text that may not be empty, as a plain `str` may."""
 Email = Annotated[str, Meta(extra={"is_email": True})]
 """An email address, or an empty text."""
+if TYPE_CHECKING:
+    File = UploadedFile[bytes]
+else:
+    File = UploadedFile  # only its stub is generic
+TableFile = Annotated[File, Meta(extra={"may_be_empty": True})]
+"""A file that may be empty, since its reader has more to say about that."""
 UNTRIMMED = Meta(extra={"is_untrimmed": True})
 """Marks a text whose outer spaces count."""
 AS_JSON = Meta(extra={"is_json": True})

@@ -23,6 +23,12 @@ class Declared:
         return isinstance(self.kind, inspect.StrType) and not self.kind.min_length
 
     @property
+    def choices(self) -> dict[Any, str]:
+        """Gives the label of each value that it may have, or nothing if it may have any."""
+        members = self.kind.cls if isinstance(self.kind, inspect.EnumType) else ()
+        return self.notes.get("choices") or {x: getattr(x, "label", x.value) for x in members}
+
+    @property
     def limits(self) -> dict[str, Any]:
         """Gives its limits under the names that both Django's fields and DRF's take."""
         names = {"max_length": "max_length", "min_value": "ge", "max_value": "le"}

@@ -1,25 +1,21 @@
 """Makes a page's form from an input."""
 
 from collections.abc import Collection, Mapping
-from enum import Enum
 from typing import Any, Generic, TypeVar
 
 from django import forms
 from django.http import HttpRequest
 from msgspec import inspect
 
-from mastering.engine.core.errors import InputError
 from mastering.projects.shapes import Input
 from mastering.projects.shapes.fields import Declared, fields_of
+from mastering.projects.shapes.parsing import NOT_A_CHOICE
 
 _Input = TypeVar("_Input", bound=Input)
 
 
 class InputForm(forms.Form, Generic[_Input]):
     """A form with a field for each of the input's, but for those that it is `without`."""
-
-    value: _Input
-    """What was entered, once `is_valid()`. In a filter, a faulty field keeps its default."""
 
     def __init__(
         self,
@@ -36,20 +32,25 @@ class InputForm(forms.Form, Generic[_Input]):
         self.fields = {name: _field(each) for name, each in self._declared.items()}
 
     def offer(self, name: str, choices: Mapping[Any, str]) -> None:
-        """Draws a field as a list of choices that only the view knows. It does not check them."""
-        self.fields[name].widget = forms.Select(choices=[*choices.items()])
+        """Gives a field the choices that only the view knows. A later `is_valid()` checks them."""
 
-    def clean(self) -> None:
+        def check(value: object) -> None:
+            if value not in choices:
+                raise forms.ValidationError(NOT_A_CHOICE)
+
+        self.fields[name].widget = forms.Select(choices=[*choices.items()])
+        self.fields[name].validators.append(check)
+
+    @property
+    def value(self) -> _Input:
+        """Gives what was entered. A faulty field has its default, so a filter ignores it."""
+        self.is_valid()
         entered = {
             name: value
             for name, value in self.cleaned_data.items()
             if value not in (None, "") or self._declared[name].allows_blank
         }
-        if all(name in entered for name, each in self._declared.items() if each.is_required):
-            try:
-                self.value = self._spec(**entered)
-            except InputError as error:
-                self.add_error(None, str(error))
+        return self._spec(**entered)
 
 
 def posted_form(request: HttpRequest, spec: type[_Input], **options: Any) -> InputForm[_Input]:
@@ -68,6 +69,9 @@ def _field(field: Declared) -> forms.Field:
         **field.limits,
     }
     match field.kind:
+        case _ if field.choices:
+            unchosen = {"": field.notes["unchosen"]} if "unchosen" in field.notes else {}
+            return _choice_field(unchosen | field.choices, **options)
         case inspect.StrType() if "is_email" in field.notes:
             return forms.EmailField(**options)
         case inspect.StrType():
@@ -79,17 +83,12 @@ def _field(field: Declared) -> forms.Field:
         case inspect.BoolType():
             options["required"] = False  # or else it would have to be ticked
             return forms.BooleanField(**options)
-        case inspect.EnumType(cls=enum):
-            return _choice_field(enum, field, options)
         case inspect.CustomType():
-            return forms.FileField(allow_empty_file=True, **options)
+            return forms.FileField(allow_empty_file="may_be_empty" in field.notes, **options)
     raise TypeError(f"A form cannot have a field of {field.kind}. Make it without that one.")
 
 
-def _choice_field(enum: type[Enum], field: Declared, options: dict[str, Any]) -> forms.Field:
-    labels = field.notes.get("choices") or {x: getattr(x, "label", x.value) for x in enum}
-    if field.allows_null and "choices" not in field.notes:
-        labels = {"": "Any", **labels}
-    choices = [(getattr(each, "value", each), label) for each, label in labels.items()]
-    members = {str(each.value): each for each in enum}
-    return forms.TypedChoiceField(choices=choices, coerce=members.__getitem__, **options)
+def _choice_field(labels: Mapping[Any, str], **options: Any) -> forms.Field:
+    values = {str(getattr(each, "value", each)): each for each in labels}
+    choices = [*zip(values, labels.values(), strict=True)]
+    return forms.TypedChoiceField(choices=choices, coerce=values.__getitem__, **options)

@@ -3,17 +3,21 @@
 DRF's fields read the values, so a number may come as text and every faulty field is named.
 """
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Mapping
 from functools import cache
 from typing import Any, TypeVar, cast
 
 import msgspec
+from django.http import HttpRequest
 from msgspec import inspect
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 from mastering.engine.core.errors import InputError
 from mastering.projects.shapes import Input
 from mastering.projects.shapes.fields import Declared, declared, fields_of
+
+NOT_A_CHOICE = "That is not one of the choices."
 
 _Spec = TypeVar("_Spec")
 _FIELDS_NAMED = 5
@@ -41,10 +45,31 @@ def parse(spec: type[_Spec], given: object) -> _Spec:
         raise InputError(f"{error}.") from error
 
 
+def parse_posted(request: HttpRequest, spec: type[_Spec], **instead: Any) -> _Spec:
+    """For a page whose template draws the fields itself, so that it has no form."""
+    posted = request.POST.copy()
+    for given in (request.FILES, instead):
+        posted.update(given)  # type: ignore[arg-type]
+    return parse(spec, posted)
+
+
+def require_among(given: Input, offered: Mapping[str, Collection[Any]]) -> None:
+    """For the fields whose choices depend on the project. They may still be left empty."""
+    unknown = [x for x in offered if getattr(given, x) not in (None, "", *offered[x])]
+    if unknown:
+        raise FieldsError(dict.fromkeys(unknown, NOT_A_CHOICE))
+
+
 @cache
 def _serializer(spec: type) -> type[serializers.Serializer[Any]]:
     fields = {name: _field(each) for name, each in fields_of(spec).items()}
     return type(spec.__name__, (serializers.Serializer,), fields)
+
+
+class _ChoiceField(serializers.ChoiceField):
+    def validate_empty_values(self, data: Any) -> tuple[bool, Any]:
+        """An empty choice is one that is left out, in JSON as in a form."""
+        return super().validate_empty_values(empty if data == "" else data)
 
 
 def _field(field: Declared) -> Any:
@@ -54,6 +79,8 @@ def _field(field: Declared) -> Any:
     match field.kind:
         case _ if "is_json" in field.notes:
             return serializers.JSONField(**options)
+        case _ if field.choices:
+            return _ChoiceField([*field.choices], **options)
         case inspect.StrType():
             kind = serializers.EmailField if "is_email" in field.notes else serializers.CharField
             trims = "is_untrimmed" not in field.notes
@@ -64,12 +91,8 @@ def _field(field: Declared) -> Any:
             return serializers.FloatField(**options)
         case inspect.BoolType():
             return serializers.BooleanField(**options)
-        case inspect.EnumType(cls=enum):
-            return serializers.ChoiceField([each.value for each in enum], **options)
-        case inspect.LiteralType(values=values):
-            return serializers.ChoiceField(values, **options)
         case inspect.CustomType():
-            return serializers.FileField(allow_empty_file=True, **options)
+            return serializers.FileField(allow_empty_file="may_be_empty" in field.notes, **options)
         case inspect.ListType(item_type=item):
             return serializers.ListField(child=_field(declared(item)), **options)
         case inspect.DictType(value_type=value):

@@ -46,7 +46,8 @@ class BadValueList:
         ]
 
 
-class Cell(NamedTuple):
+@dataclass(frozen=True)
+class Cell:
     written: list[str]
     prepared: list[str]
     reasons: list[str]

@@ -16,10 +16,12 @@ from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import errors_shown_on, member_action, member_page
+from mastering.projects.shapes.forms import InputForm
 from mastering.sources import queries
 from mastering.sources.exports import set_aside_export
 from mastering.sources.forms.mapping import WITHIN_CHOICES, field_name, with_source_settings
-from mastering.sources.forms.uploads import QueryForm, ReadingForm, UploadForm
+from mastering.sources.forms.uploads import UploadForm, fit_to_file
+from mastering.sources.inputs import ImportChoices, NewQuery
 from mastering.sources.models import MAX_NAME_CHARACTERS, Upload
 from mastering.sources.services import imports, uploads
 from mastering.sources.services.schema import change_schema, start_cleaning
@@ -31,7 +33,7 @@ def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
     project, is_query = member.project, "query" in request.POST
     is_upload = request.method == "POST" and not is_query
     upload = UploadForm(request.POST, request.FILES) if is_upload else UploadForm()
-    query = QueryForm(request.POST if is_query else None)
+    query = InputForm(NewQuery, request.POST if is_query else None)
     if upload.is_valid():
         with errors_shown_on(upload), transaction.atomic():
             added = [
@@ -41,7 +43,7 @@ def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
             return redirect("preview", project.pk, added[0].pk)
     if query.is_valid():
         with errors_shown_on(query):
-            uploads.start_query(member, **query.cleaned_data)
+            uploads.start_query(member, **vars(query.value))
             return redirect("sources", project.pk)
 
     schema = queries.current_schema(project)
@@ -85,22 +87,22 @@ def save_settings(request: HttpRequest, member: Member) -> HttpResponseBase:
 @member_page(Role.MANAGER)
 def preview(request: HttpRequest, member: Member, upload_id: int) -> HttpResponseBase:
     upload = get_object_or_404(Upload, project=member.project, pk=upload_id)
-    form = ReadingForm(request.POST if request.method == "POST" else _first_choices(upload))
+    form = InputForm(
+        ImportChoices, request.POST if request.method == "POST" else _first_choices(upload)
+    )
     options = upload.options
     if form.is_valid():
         with errors_shown_on(form):
-            options = form.options()
+            options = form.value.options
             if "import" in request.POST:
-                name, duplicate_free = map(
-                    form.cleaned_data.__getitem__, ("name", "duplicate_free")
-                )
-                imports.start_import(member, upload, name, options, duplicate_free)
+                chosen = form.value
+                imports.start_import(member, upload, chosen.name, options, chosen.duplicate_free)
                 return _next_upload(member, upload)
     shown = preview_source(upload.path, options)
     if options.id_column and shown.columns and options.id_column not in shown.columns:
         # Another separator, sheet or header gives other columns, and the list offers those.
         shown = preview_source(upload.path, msgspec.structs.replace(options, id_column=""))
-    form.fit_to(shown)
+    fit_to_file(form, shown)
     context = {
         "upload": upload,
         "form": form,

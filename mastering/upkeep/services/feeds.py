@@ -14,8 +14,9 @@ from mastering.projects.services.audit import audit
 from mastering.sources.database import allowed_parameters
 from mastering.sources.models import Source
 from mastering.upkeep.folders import watched_files
+from mastering.upkeep.inputs import NewRefresh
 from mastering.upkeep.models import Feed, Mode, Refresh
-from mastering.upkeep.services.refreshes import start_refresh
+from mastering.upkeep.services.refreshes import source_named, start_refresh
 
 
 def feed_of(source: Source) -> Feed:
@@ -54,6 +55,13 @@ def set_feed(
     feed.save()
     audit(manager, "feed set", source=source.pk, every_minutes=every_minutes)
     return feed
+
+
+def refresh_as_asked(manager: Member, asked: NewRefresh) -> Job:
+    source = source_named(manager.project, asked.source)
+    if asked.file is None:
+        return fetch_now(manager, source, asked.mode)
+    return start_refresh(manager, source, asked.mode or Mode.REPLACE, asked.file)
 
 
 @transaction.atomic

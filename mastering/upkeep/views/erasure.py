@@ -1,20 +1,22 @@
 import json
 from typing import Any
 
-from django.http import HttpRequest, HttpResponseBase, QueryDict
+from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 
-from labeling.clusters.forms import ticked_records
+from labeling.clusters.inputs import ticked_records
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.jobs.models import Job, Kind, State
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.pages import done, error_shown_in, member_page
+from mastering.projects.shapes.parsing import parse
 from mastering.sources.queries import sources_of
 from mastering.sources.queries.records import known_records, record_values
 from mastering.upkeep.erasing.files import unscrubbed
 from mastering.upkeep.erasing.scope import Scope, scope_of_entity
+from mastering.upkeep.inputs import RecordOrEntity
 from mastering.upkeep.services.erasures import start_erasure
 
 _A_PAGE = 20
@@ -23,7 +25,7 @@ _A_PAGE = 20
 @member_page(Role.MANAGER)
 def erasure(request: HttpRequest, member: Member) -> HttpResponseBase:
     """What was found is shown first, and exactly that is erased."""
-    project, asked = member.project, request.GET
+    project = member.project
     erased = Job.objects.filter(project=project, kind=Kind.ERASURE, state=State.SUCCEEDED)
     context: dict[str, Any] = {
         "sources": sources_of(project),
@@ -32,7 +34,7 @@ def erasure(request: HttpRequest, member: Member) -> HttpResponseBase:
         "done": erased.select_related("started_by").order_by("-pk")[:_A_PAGE],
     }
     with error_shown_in(context):
-        scope = _asked_for(project, asked)
+        scope = _asked_for(project, parse(RecordOrEntity, request.GET))
         if request.method == "POST":
             start_erasure(member, scope.with_only(ticked_records(request.POST)))
             return done(request, member, "The erasure has started.", "erasure")
@@ -47,9 +49,7 @@ def erasure(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "upkeep/erasure.html", context)
 
 
-def _asked_for(project: Project, asked: QueryDict) -> Scope:
-    if entity_id := asked.get("entity_id", "").strip():
-        return scope_of_entity(project, entity_id)
-    return Scope(
-        [RecordRef(asked.get("source", ""), asked.get("id", ""))] if asked.get("id") else []
-    )
+def _asked_for(project: Project, asked: RecordOrEntity) -> Scope:
+    if asked.entity_id:
+        return scope_of_entity(project, asked.entity_id)
+    return Scope([RecordRef(asked.source, asked.id)] if asked.id else [])

@@ -17,9 +17,10 @@ from mastering.projects.pages import (
     member_page,
     posted_file,
 )
+from mastering.projects.shapes.parsing import parse
 from mastering.sources.queries import current_schema
 from mastering.upkeep.arrivals import matched_export, matched_upload, start_matching
-from mastering.upkeep.forms import LONGEST_VALUE, posted_columns
+from mastering.upkeep.inputs import LONGEST_VALUE, RecordOrEntity, posted_columns
 
 
 @member_page(Role.VERIFIER)
@@ -45,8 +46,9 @@ def look_up(request: HttpRequest, member: Member) -> HttpResponseBase:
         if request.method == "POST":
             context["found"] = match_record(project, typed)
         elif request.GET.get("id") or request.GET.get("entity_id"):
-            asked = (request.GET.get(name, "").strip() for name in ("source", "id", "entity_id"))
-            return redirect("cluster", project.pk, current_entity(project, *asked))
+            asked = parse(RecordOrEntity, request.GET)
+            found = current_entity(project, asked.source, asked.id, asked.entity_id)
+            return redirect("cluster", project.pk, found)
     return TemplateResponse(request, "upkeep/look_up.html", context)
 
 

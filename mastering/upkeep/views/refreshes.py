@@ -20,16 +20,16 @@ from mastering.projects.pages import (
     member_page,
     page_of,
 )
+from mastering.projects.shapes.forms import posted_form
+from mastering.projects.shapes.parsing import parse_posted
 from mastering.sources.queries import sources_of
-from mastering.upkeep.forms import FeedForm, RefreshForm, posted_columns
-from mastering.upkeep.models import Mode, Refresh
+from mastering.upkeep.inputs import FeedSettings, NewRefresh, WebhookTarget, posted_columns
+from mastering.upkeep.models import Refresh
 from mastering.upkeep.rechecks import decided_about, mark_checked, open_rechecks
-from mastering.upkeep.services.feeds import feed_of, fetch_now, set_feed
+from mastering.upkeep.services.feeds import feed_of, fetch_now, refresh_as_asked, set_feed
 from mastering.upkeep.services.refreshes import (
     confirm_refresh,
     discard_refresh,
-    source_named,
-    start_refresh,
 )
 from mastering.upkeep.subjects import saved_feed, saved_webhook
 
@@ -39,14 +39,14 @@ _A_PAGE = 20
 @member_page(Role.MANAGER)
 def refreshes(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
-    form = RefreshForm(*(request.POST, request.FILES) if request.method == "POST" else ())
+    form = posted_form(request, NewRefresh)
+    form.fields["file"].required = True  # fetching has buttons of its own
     if form.is_valid():
         with errors_shown_on(form):
-            name, mode, file = form.cleaned_data.values()
-            start_refresh(member, source_named(project, name), Mode(mode), file)
+            refresh_as_asked(member, form.value)
             return redirect("refreshes", project.pk)
     sources = sources_of(project)
-    form.fields["source"].widget.choices = [(each.name, each.name) for each in sources]
+    form.offer("source", {each.name: each.name for each in sources})
     listed = Refresh.objects.filter(source__project=project).select_related("job", "source")
     context = {
         "form": form,
@@ -79,11 +79,10 @@ def fetch(request: HttpRequest, member: Member, source_id: int) -> HttpResponseB
 @member_page(Role.MANAGER, subject=saved_feed)
 def feed(request: HttpRequest, member: Member, source_id: int) -> HttpResponseBase:
     source = get_object_or_404(sources_of(member.project), pk=source_id)
-    posted = request.POST if request.method == "POST" else None
-    form = FeedForm(posted, initial=model_to_dict(feed_of(source)))
+    form = posted_form(request, FeedSettings, initial=model_to_dict(feed_of(source)))
     if form.is_valid():
         with errors_shown_on(form):
-            set_feed(member, source, **form.cleaned_data)
+            set_feed(member, source, **vars(form.value))
             return redirect("refreshes", member.project_id)
     allowed = {"folders": settings.WATCHED_FOLDERS, "hosts": settings.DATABASE_HOSTS}
     return TemplateResponse(
@@ -113,8 +112,8 @@ def webhook(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {"targets": settings.WEBHOOK_TARGETS}
     if request.method == "POST":
         with error_shown_in(context):
-            context["url"] = request.POST.get("url", "").strip()
-            context["secret"] = set_webhook(member, context["url"])
+            context["url"] = request.POST.get("url", "")
+            context["secret"] = set_webhook(member, parse_posted(request, WebhookTarget).url)
     saved = Webhook.objects.filter(project=member.project).first()
     context.setdefault("url", saved.url if saved else "")
     context["deliveries"] = Delivery.objects.filter(webhook=saved).order_by("-pk")[:_A_PAGE]

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple, Self
 
-from labeling.clusters.queries.queue import Filter, Queue, Show
+from labeling.clusters.queries.queue import ClusterFilter, Queue, Show
 from labeling.pairs import queries as pairs
 from labeling.pairs.queries.review import contradicting_chains
 from labeling.training.queries import AuditState, Status, audit_states, newest
@@ -32,7 +32,7 @@ class Dashboard(NamedTuple):
     def of(cls, manager: Member) -> Self:
         project = manager.project
         pair_run, run = PairRun.current(project), ClusterRun.current(project)
-        queue = Queue(Clusters(run), Filter()) if run else None
+        queue = Queue(Clusters(run), ClusterFilter()) if run else None
         audits = audit_states(project)
         under_way = newest(audits[:1], Status.UNDER_WAY)
         return cls(

@@ -1,10 +1,10 @@
 """What each person has done, whether or not they are still a member."""
 
 from collections import Counter, defaultdict
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
 
 from django.contrib.auth.models import User
 from django.db.models import Count, Model, Q, QuerySet
@@ -22,7 +22,8 @@ REMOVED = "removed"
 _A_BREAK = timedelta(minutes=5)
 
 
-class Work(NamedTuple):
+@dataclass(frozen=True)
+class Work:
     username: str
     role: str
     answers: int

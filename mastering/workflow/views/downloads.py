@@ -1,4 +1,3 @@
-from django import forms
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
@@ -10,29 +9,21 @@ from mastering.jobs.models import Job, Kind, State
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import errors_shown_on, member_page
+from mastering.projects.shapes.forms import posted_form
 from mastering.workflow.exports import export_or_404, exports_by_heading, stale_exports
+from mastering.workflow.inputs import TableExport
 from mastering.workflow.services.tables import start_table_export
-
-
-class TableForm(forms.Form):
-    export = forms.CharField(label="What to write", widget=forms.Select)
-    url = forms.CharField(
-        label="Database",
-        widget=forms.TextInput({"class": "wide", "autocomplete": "off"}),
-        help_text="postgresql://user:password@host:port/name. It is not kept.",
-    )
-    table = forms.CharField(help_text="A table of this name is replaced, in one transaction.")
 
 
 @member_page(Role.CURATOR)
 def downloads(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
-    form = TableForm(request.POST if request.method == "POST" else None)
+    form = posted_form(request, TableExport)
     if form.is_bound:
         member.require(Role.MANAGER)
     if form.is_valid():
         with errors_shown_on(form):
-            start_table_export(member, *form.cleaned_data.values())
+            start_table_export(member, form.value.export, form.value.url, form.value.table)
             return redirect("downloads", project.pk)
     stale = stale_exports(project)
     sections = {
@@ -40,7 +31,7 @@ def downloads(request: HttpRequest, member: Member) -> HttpResponseBase:
         for heading, listed in exports_by_heading(project).items()
     }
     ready = [x for listed in sections.values() for x, missing, _ in listed if not missing]
-    form.fields["export"].widget.choices = [(x.name, x.name) for x in ready if x.is_table]
+    form.offer("export", {x.name: x.name for x in ready if x.is_table})
     written = Job.objects.filter(project=project, kind=Kind.TABLE_EXPORT, state=State.SUCCEEDED)
     context = {
         "sections": sections,

@@ -19,15 +19,16 @@ from mastering.projects.routes import AdminRoute, ProjectRoute, Route
 from mastering.projects.shapes import Input, Page
 from mastering.projects.shapes.fields import fields_of
 from mastering.projects.shapes.handlers import Signature, signature_of
+from mastering.site.openapi.schemas import FILE, Schemas
 
 _Json = dict[str, Any]
 
 _IN_PATH = re.compile(r"<(\w+):(\w+)>")
 _TEXT = {"type": "string"}
-_FILE = {"type": "string", "format": "binary"}
 _TOKEN = {"type": "apiKey", "in": "header", "name": "Authorization", "description": "Token …"}
 _ETAG = {"description": "The version, for `If-Match`.", "schema": _TEXT}
 _PAGE = {"name": "page", "in": "query", "schema": {"type": "integer", "minimum": 1}}
+_FOR_SPREADSHEET = {"name": "for", "in": "query", "schema": {"enum": ["spreadsheet"]}}
 _IDEMPOTENCY_KEY = {
     "name": submissions.HEADER,
     "in": "header",
@@ -57,12 +58,11 @@ def docs(request: HttpRequest) -> HttpResponse:
 def describe() -> _Json:
     handlers = [
         (path, route, method, signature_of(getattr(route, method)))
-        for path, route in _routes(get_resolver().url_patterns)
+        for path, route in api_routes(get_resolver().url_patterns)
         for method in ("get", "post", "put", "patch", "delete")
         if hasattr(route, method)
-        if "request" not in inspect.signature(getattr(route, method)).parameters
     ]
-    schemas, components = _schemas(
+    schemas = Schemas(
         kind
         for _, route, _, takes in handlers
         for kind in (takes.body, takes.query, takes.output, route.conflict, Refusal)
@@ -71,7 +71,7 @@ def describe() -> _Json:
     paths: dict[str, _Json] = {}
     for path, route, method, takes in handlers:
         address = _IN_PATH.sub(r"{\2}", path)
-        queried = components[takes.query.__name__] if takes.query else {}
+        queried = schemas.component_of(takes.query) if takes.query else {}
         paths.setdefault(address, {})[method] = {
             "operationId": "_".join([method, *re.findall(r"\w+", address)[2:]]),
             "tags": [route.__module__.split(".")[1]],
@@ -90,27 +90,18 @@ def describe() -> _Json:
         "info": {"title": "Samewise", "version": "1"},
         "security": [{"Token": []}],
         "paths": dict(sorted(paths.items())),
-        "components": {"schemas": components, "securitySchemes": {"Token": _TOKEN}},
+        "components": {"schemas": schemas.components, "securitySchemes": {"Token": _TOKEN}},
     }
 
 
-def _routes(
+def api_routes(
     patterns: Iterable[URLPattern | URLResolver], prefix: str = "/"
 ) -> Iterator[tuple[str, type[Route]]]:
     for each in patterns:
         if isinstance(each, URLResolver):
-            yield from _routes(each.url_patterns, f"{prefix}{each.pattern}")
+            yield from api_routes(each.url_patterns, f"{prefix}{each.pattern}")
         elif (view := getattr(each.callback, "view_class", None)) and issubclass(view, Route):
             yield f"{prefix}{each.pattern}", view
-
-
-def _schemas(types: Iterable[Any]) -> tuple[dict[Any, _Json], _Json]:
-    """Gives each type's schema, and the components that they refer to."""
-    distinct = [*dict.fromkeys(types)]
-    schemas, components = msgspec.json.schema_components(
-        distinct, ref_template="#/components/schemas/{name}", schema_hook=lambda _: _FILE
-    )
-    return dict(zip(distinct, schemas, strict=True)), msgspec.to_builtins(components)
 
 
 def _who_may(route: type[Route], method: str) -> str:
@@ -132,6 +123,8 @@ def _query_parameters(queried: _Json, takes: Signature) -> Iterator[_Json]:
     output = get_origin(takes.output) or takes.output
     if isinstance(output, type) and issubclass(output, Page):
         yield _PAGE
+    elif output is HttpResponseBase:
+        yield _FOR_SPREADSHEET
 
 
 def _headers(route: type[Route], method: str) -> list[_Json]:
@@ -144,23 +137,23 @@ def _is_versioned(route: type[Route]) -> bool:
     return route.takes_version or getattr(route, "subject", None) is not None
 
 
-def _body(spec: type, schemas: dict[Any, _Json]) -> _Json:
+def _body(spec: type, schemas: Schemas) -> _Json:
     fields = fields_of(spec).values() if issubclass(spec, Input) else ()
     files = [each for each in fields if isinstance(each.kind, msgspec.inspect.CustomType)]
     media = ["multipart/form-data"] if files else []
     if not any(each.is_required for each in files):
         media.append("application/json")
-    return {"required": True, "content": {each: {"schema": schemas[spec]} for each in media}}
+    return {"required": True, "content": {each: {"schema": schemas.of[spec]} for each in media}}
 
 
-def _responses(route: type[Route], takes: Signature, schemas: dict[Any, _Json]) -> _Json:
+def _responses(route: type[Route], takes: Signature, schemas: Schemas) -> _Json:
     def as_json(description: str, kind: Any) -> _Json:
-        content = {"application/json": {"schema": schemas[kind]}}
+        content = {"application/json": {"schema": schemas.of[kind]}}
         return {"description": description, "content": content}
 
     answers: _Json = {}
     if takes.output is HttpResponseBase:
-        content = {each: {"schema": _FILE} for each in ("application/octet-stream", "*/*")}
+        content = {each: {"schema": FILE} for each in ("application/octet-stream", "*/*")}
         answers["200"] = {"description": "The file", "content": content}
     elif takes.output:
         headers = {"headers": {"ETag": _ETAG}} if _is_versioned(route) else {}

@@ -1,0 +1,80 @@
+from typing import Annotated
+
+from django import forms
+
+from mastering.engine.core.errors import InputError
+from mastering.engine.reading.options import RaggedRows, ReadOptions, RepeatedIds
+from mastering.projects.shapes import UNTRIMMED, Input, TableFile, Text, about
+from mastering.sources.models import MAX_NAME_CHARACTERS
+
+DatabaseUrl = Annotated[
+    Text,
+    about(
+        "Database",
+        "postgresql://user:password@host:5432/name. It is used once, and not kept.",
+        max_length=2_000,
+        widget=forms.TextInput({"class": "wide", "autocomplete": "off"}),
+    ),
+]
+
+_Option = Annotated[str, UNTRIMMED]
+_RAGGED_ROWS = {RaggedRows.REFUSE: "Stop the import", RaggedRows.SET_ASIDE: "Set them aside"}
+_REPEATED_IDS = {
+    RepeatedIds.REFUSE: "Stop the import",
+    RepeatedIds.SET_ASIDE: "Set them aside",
+    RepeatedIds.COMBINE: "Make one record",
+}
+
+
+class _Named(Input):
+    name: Annotated[Text, about("Name of the source", max_length=MAX_NAME_CHARACTERS)]
+
+
+class NewUpload(_Named):
+    file: TableFile
+
+
+class NewQuery(_Named):
+    url: DatabaseUrl
+    query: Annotated[
+        Text,
+        about(
+            help="One SELECT. It runs in a read-only transaction.",
+            max_length=100_000,
+            widget=forms.Textarea({"rows": 4}),
+        ),
+    ]
+
+
+class Reading(Input):
+    """How a file is read. An option that is left empty is found out from the file."""
+
+    id_column: _Option = ""
+    sheet: _Option = ""
+    separator: _Option = ""
+    quote: _Option = ""
+    encoding: _Option = ""
+    header_row: Annotated[int | None, about(help="0 for no header")] = None
+    ragged_rows: Annotated[RaggedRows, about(choices=_RAGGED_ROWS)] = RaggedRows.REFUSE
+    repeated_ids: Annotated[RepeatedIds, about("Rows that repeat an id", choices=_REPEATED_IDS)] = (
+        RepeatedIds.REFUSE
+    )
+
+    @property
+    def options(self) -> ReadOptions:
+        return ReadOptions(**{x: getattr(self, x) for x in ReadOptions.__struct_fields__})
+
+
+class ImportChoices(Reading, _Named):
+    duplicate_free: Annotated[bool, about("It has no duplicates within it")] = False
+
+
+class NewSource(ImportChoices):
+    """It comes from a file, or from an earlier upload."""
+
+    file: TableFile | None = None
+    upload: int | None = None
+
+    def __post_init__(self) -> None:
+        if (self.file is None) == (self.upload is None):
+            raise InputError("Send a file, or the id of an upload.")

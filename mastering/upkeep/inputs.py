@@ -1,0 +1,104 @@
+from collections.abc import Mapping
+from dataclasses import field
+from typing import Annotated
+
+from django import forms
+
+from mastering.engine.core.errors import InputError
+from mastering.projects.shapes import AS_JSON, Input, TableFile, Text, about
+from mastering.projects.shapes.common import OneFile
+from mastering.upkeep.models import Mode
+
+LONGEST_VALUE = 10_000
+
+_LONGEST_PAUSE_MINUTES = 60 * 24 * 366
+_Name = Annotated[str, about(pattern=r"^[^\x00\ud800-\udfff]*$")]
+
+
+class NewRefresh(Input):
+    """With no file, the source's folder or query is fetched."""
+
+    source: Text
+    mode: Annotated[Mode | None, about(choices={x: x.label for x in Mode})] = None
+    file: TableFile | None = None
+
+
+class Columns(Input):
+    """What some of a file's columns are the same as, or null for nothing."""
+
+    columns: Annotated[dict[_Name, _Name | None], AS_JSON] = field(default_factory=dict)
+
+
+class FileToMatch(Columns, OneFile):
+    pass
+
+
+class FeedSettings(Input):
+    mode: Mode = Mode.REPLACE
+    folder: Annotated[
+        str,
+        about(
+            "Watched folder",
+            "On the server, and perhaps with a pattern: /data/drops/crm-*.csv",
+            widget=forms.TextInput({"class": "wide"}),
+        ),
+    ] = ""
+    url: Annotated[
+        str,
+        about(
+            "Or a database",
+            "postgresql://user:password@host:port/name. Empty keeps the saved one.",
+            widget=forms.PasswordInput({"class": "wide", "autocomplete": "off"}, render_value=True),
+        ),
+    ] = ""
+    query: Annotated[str, about(widget=forms.Textarea({"rows": 3}))] = ""
+    every_minutes: Annotated[
+        Annotated[int, about(ge=1, le=_LONGEST_PAUSE_MINUTES)] | None,
+        about(
+            "Minutes between refreshes",
+            "Leave it empty to fetch only when you ask. A day has 1440.",
+        ),
+    ] = None
+    publish_within: Annotated[
+        Annotated[float, about(ge=0, le=100)] | None,
+        about(
+            "Publish by itself if at most this percentage of ids change",
+            "It applies to uploads too, once something has been published.",
+        ),
+    ] = None
+
+
+class RecordOrEntity(Input):
+    """A record's `source` and `id`, or else an `entity_id`."""
+
+    source: str = ""
+    id: str = ""
+    entity_id: str = ""
+
+
+class NewErasure(RecordOrEntity):
+    def __post_init__(self) -> None:
+        if bool(self.source or self.id) == bool(self.entity_id):
+            raise InputError("Give source and id, or else entity_id.")
+
+
+class WebhookTarget(Input):
+    """An empty address removes the webhook."""
+
+    url: Annotated[str, about(max_length=2_000)]
+
+
+class ValuesToMatch(Input):
+    values: dict[str, Annotated[str, about(max_length=LONGEST_VALUE)] | None]
+
+
+def posted_columns(posted: Mapping[str, object]) -> dict[str, str | None]:
+    """What a person said each of a file's columns is."""
+    said = {
+        name.removeprefix("column:"): str(x)
+        for name, x in posted.items()
+        if name.startswith("column:")
+    }
+    if any("\0" in name + answer for name, answer in said.items()):
+        raise InputError("A column's name cannot have a NUL character.")
+    return {name: answer or None for name, answer in said.items()}

@@ -1,0 +1,10 @@
+from typing import Annotated
+
+from mastering.projects.shapes import Input, Text, about
+from mastering.sources.inputs import DatabaseUrl
+
+
+class TableExport(Input):
+    export: Annotated[Text, about("What to write")]
+    url: DatabaseUrl
+    table: Annotated[Text, about(help="A table of this name is replaced, in one transaction.")]
