@@ -69,15 +69,25 @@ class ColumnTypes:
                 golden = _with_column(golden, name, _typed_as(typed, golden[name], feeding))
         return golden
 
+    def is_typed(self, source: str) -> bool:
+        return source in self._typed
+
+    def table(self, source: str) -> pa.Table:
+        """Gives the columns that were read of a source, with their own types."""
+        names = self._readings[source].table.values.column_names
+        columns = [self._column(source, name) for name in names]
+        fields = (x.field.with_name(name) for name, x in zip(names, columns, strict=True))
+        return pa.table([each.values for each in columns], schema=pa.schema(fields))
+
     @cached_property
     def _ids(self) -> tuple[pa.ChunkedArray, _Column]:
         """Gives every record's key, and its id in the one type that the sources' ids share."""
-        columns = {name: self._id_column(name) for name in self._readings}
+        columns = {name: self.id_column(name) for name in self._readings}
         texts = {name: column.texts() for name, column in columns.items()}
         keys = _chained([_keys(name, each) for name, each in texts.items()])
         return keys, _as_one([*columns.values()]) or _Column.of(_chained([*texts.values()]))
 
-    def _id_column(self, source: str) -> _Column:
+    def id_column(self, source: str) -> _Column:
         reading = self._readings[source]
         if not reading.options.id_column:
             return _Column.of(pa.array(np.arange(1, len(reading.table) + 1)))

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from mastering.engine.core.errors import InputError
-from mastering.site import resolve_command
+from mastering.site import link_command, resolve_command
 from mastering.site.memory import reuse_freed_memory
 from mastering.site.resolve_command import number_up_to
 
@@ -65,6 +65,9 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
 
     summary = "Cluster files, with no server and no database."
     resolve_command.add_options(command("resolve", resolve_command.run, summary))
+
+    summary = "Find each row of a file in a reference list, with no server and no database."
+    link_command.add_options(command("link", link_command.run, summary))
 
     rule_set = command("rule-set", _rule_set, "Print a set of graded rules, to edit a copy.")
     rule_set.add_argument("name", choices=("consumer", "business"))

@@ -94,19 +94,7 @@ def add_options(resolve: argparse.ArgumentParser) -> None:
     resolve.add_argument(
         "--evidence", action="store_true", help="also write evidence.csv: the reason for each match"
     )
-    resolve.add_argument(
-        "--date-order",
-        type=DateOrder,
-        choices=list(DateOrder),
-        help="for a column whose dates do not show it",
-    )
-    resolve.add_argument(
-        "--country",
-        default="",
-        metavar="CODE",
-        help="such as FR, for the phone numbers of rows that name no country",
-    )
-    _add_reading_options(resolve)
+    add_reading_options(resolve)
     _add_engine_options(resolve)
 
 
@@ -138,7 +126,7 @@ def _add_rule_options(command: argparse.ArgumentParser) -> None:
         merging.add_argument(flag, type=Path, metavar="FILE", help=summary)
 
 
-def _add_reading_options(command: argparse.ArgumentParser) -> None:
+def add_reading_options(command: argparse.ArgumentParser) -> None:
     group = command.add_argument_group(
         "reading",
         "For every FILE: CSV or TSV (also gzipped), XLSX, Parquet, JSON Lines.",
@@ -164,6 +152,18 @@ def _add_reading_options(command: argparse.ArgumentParser) -> None:
             default="refuse",
             help=f"what to do with {rows}; default: refuse",
         )
+    group.add_argument(
+        "--date-order",
+        type=DateOrder,
+        choices=list(DateOrder),
+        help="for a column whose dates do not show it",
+    )
+    group.add_argument(
+        "--country",
+        default="",
+        metavar="CODE",
+        help="such as FR, for the phone numbers of rows that name no country",
+    )
 
 
 def _add_engine_options(command: argparse.ArgumentParser) -> None:

@@ -1,7 +1,7 @@
 """The `--out` folder holds the results of one run, whole, and never costs the user a file."""
 
 import errno
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 import pyarrow as pa
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.writing import Rows, csv_pieces
+from mastering.engine.core.writing import Rows, csv_pieces, write_sheets
 
 EARLIER = "earlier"
 _RESULTS = (
@@ -24,7 +24,10 @@ _RESULTS = (
     "suppressed.csv",
     "match-patterns.csv",
     "evidence.csv",
-    "clusters.csv",  # last, since programs wait for it
+    "questions.csv",
+    "links.xlsx",
+    "links.csv",  # last, as is the next, since programs wait for them
+    "clusters.csv",
 )
 
 
@@ -50,6 +53,14 @@ class Drafts:
 
         self.write(name, Rows(first.column_names, batches()))
         return sum(sizes)
+
+    def write_workbook(self, name: str, sheets: Mapping[str, pa.Table]) -> None:
+        """Leaves no file if the tables do not fit a workbook."""
+        assert name in _RESULTS
+        draft = self._folder / f"{name}.part"
+        with naming_a_full_disk(self.out), draft.open("wb") as file:
+            write_sheets({title: Rows.of_table(each) for title, each in sheets.items()}, file)
+        draft.replace(self._folder / name)
 
     def deliver(self) -> list[str]:
         """Gives the names of an earlier run's results that this one has nothing to replace with.

@@ -127,14 +127,14 @@ def check_has_model(matching: Matching, option: str) -> None:
 def _settings_file(path: Path | None) -> SettingsFile:
     if path is None:
         return SettingsFile(Settings(format=1), {})
-    with _about(path), path.open("rb") as opened:
+    with about(path), path.open("rb") as opened:
         return read_settings(opened.read(MAX_BYTES + 1))
 
 
 def _saved_model(model: Path | TrainedModel | None) -> TrainedModel | None:
     if not isinstance(model, Path):
         return model
-    with _about(model):
+    with about(model):
         return TrainedModel.from_json(model.read_bytes())
 
 
@@ -150,7 +150,7 @@ def _read_sources(
     def source_of(name: str) -> Source:
         saved = file.settings.reading.get(name, ReadOptions())
         chosen = ReadOptions(**msgspec.to_builtins(saved) | msgspec.to_builtins(given.reading))
-        with _about(_called(origins[name], name)), _naming_options(given.naming):
+        with about(called(origins[name], name)), naming_options(given.naming):
             return read_on(backend, origins[name], chosen)
 
     # Several files at once would pass a memory limit.
@@ -164,7 +164,7 @@ def _settings(
     """An option outranks the settings file, which outranks a saved model."""
     tables = {name: each.table.values for name, each in readings.items()}
     as_trained = model.schema_for(tables) if model else None
-    with _about(given.config):
+    with about(given.config):
         settings = file.fitted(tables, as_trained)
     settings = replace(
         settings,
@@ -209,7 +209,7 @@ def _with_threshold(matching: Matching, threshold: float, option: str) -> Matchi
 
 def _rule_set(name: str, schema: Schema) -> GradedRules:
     path = Path(name)
-    with _about(path):
+    with about(path):
         if name in SHIPPED:
             return read_rules(shipped_file(name), schema)
         if not path.is_file():
@@ -224,8 +224,8 @@ def _record_pairs(
     """Without those that name a record that is not here, as one that was merged away often is."""
     if (origin := getattr(given, option)) is None:
         return []
-    name = _called(origin, given.naming(option))
-    with _about(name):
+    name = called(origin, given.naming(option))
+    with about(name):
         pairs = read_record_pairs(origin, sources)
     refs = [ref for pair in pairs for ref in pair]
     rows = holding(refs).rows_of(refs)
@@ -243,7 +243,7 @@ def _in_words(pair: RefPair) -> str:
 
 
 def _with_source_options(schema: Schema, given: Given) -> Schema:
-    with _about(given.naming("country")):
+    with about(given.naming("country")):
         country = checked_country(given.country)
     sources = (
         replace(
@@ -261,11 +261,11 @@ def _with_source_options(schema: Schema, given: Given) -> Schema:
 def _decided(holding: _Holding, given: Given) -> Decisions:
     decisions, path, labels = Decisions({}), given.decisions, given.labels
     if path:
-        with _about(path):
+        with about(path):
             decisions = read_decisions(path.read_bytes())
             decisions.among(holding([*decisions.records]))
     if labels is not None:
-        with _about(_called(labels, given.naming("labels"))):
+        with about(called(labels, given.naming("labels"))):
             labelled = read_labels(labels)
             for pair, verdict in labelled.verdicts.items():
                 if decisions.verdicts.setdefault(pair, verdict) != verdict:
@@ -275,12 +275,12 @@ def _decided(holding: _Holding, given: Given) -> Decisions:
     return decisions
 
 
-def _called(origin: Origin, table_name: str) -> str:
+def called(origin: Origin, table_name: str) -> str:
     return str(origin) if isinstance(origin, Path) else table_name
 
 
 @contextmanager
-def _about(subject: Path | str | None) -> Iterator[None]:
+def about(subject: Path | str | None) -> Iterator[None]:
     try:
         yield
     except InputError as error:
@@ -288,7 +288,7 @@ def _about(subject: Path | str | None) -> Iterator[None]:
 
 
 @contextmanager
-def _naming_options(naming: Naming) -> Iterator[None]:
+def naming_options(naming: Naming) -> Iterator[None]:
     try:
         yield
     except OptionError as error:

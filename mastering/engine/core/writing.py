@@ -1,9 +1,9 @@
 """Writes tables of text as CSV, XLSX or Parquet, a batch at a time."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
-from typing import IO, Self
+from typing import IO, Any, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -82,24 +82,33 @@ def write_parquet(rows: Rows, file: IO[bytes]) -> None:
 
 
 def write_workbook(rows: Rows, file: IO[bytes]) -> None:
+    write_sheets({"Sheet1": rows}, file)
+
+
+def write_sheets(sheets: Mapping[str, Rows], file: IO[bytes]) -> None:
     """Every cell is written as text, so none is a formula and no zero is lost."""
     from xlsxwriter import Workbook
 
-    _check_fits_a_sheet(rows.count or 0, len(rows.header))
+    for rows in sheets.values():
+        _check_fits_a_sheet(rows.count or 0, len(rows.header))
     with Workbook(file, {"constant_memory": True}) as workbook:
-        sheet = workbook.add_worksheet()
-        sheet.freeze_panes(1, 0)
-        lines = (zip(*(each.to_pylist() for each in batch), strict=True) for batch in rows.batches)
-        for number, cells in enumerate(chain([rows.header], chain.from_iterable(lines))):
-            _check_fits_a_sheet(number, len(cells))
-            for place, cell in enumerate(cells):
-                if cell and len(cell) > _SHEET_CELL_CHARACTERS:
-                    raise InputError(
-                        f"Row {number:,} has a value of more than {_SHEET_CELL_CHARACTERS:,} "
-                        "characters, which is too long for XLSX. Take CSV or Parquet."
-                    )
-                if cell:
-                    sheet.write_string(number, place, cell)
+        for title, rows in sheets.items():
+            _fill(workbook.add_worksheet(title), rows)
+
+
+def _fill(sheet: Any, rows: Rows) -> None:
+    sheet.freeze_panes(1, 0)
+    lines = (zip(*(each.to_pylist() for each in batch), strict=True) for batch in rows.batches)
+    for number, cells in enumerate(chain([rows.header], chain.from_iterable(lines))):
+        _check_fits_a_sheet(number, len(cells))
+        for place, cell in enumerate(cells):
+            if cell and len(cell) > _SHEET_CELL_CHARACTERS:
+                raise InputError(
+                    f"Row {number:,} has a value of more than {_SHEET_CELL_CHARACTERS:,} "
+                    "characters, which is too long for XLSX. Take CSV or Parquet."
+                )
+            if cell:
+                sheet.write_string(number, place, cell)
 
 
 def _check_fits_a_sheet(rows: int, columns: int) -> None:

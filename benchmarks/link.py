@@ -1,0 +1,104 @@
+"""The precision and recall of `samewise link` on reference lists, as shares of the file's rows.
+
+A task is a folder with `messy.csv`, `reference.csv` and `truth.csv` (source, id, entity).
+Answers are simulated from the truth.
+"""
+
+import argparse
+from dataclasses import dataclass, replace
+from pathlib import Path
+from statistics import mean
+
+import markdown_table
+import numpy as np
+import pyarrow as pa
+from known import read_text_table
+
+from mastering.engine.core.records import SourceTable
+from mastering.engine.linking.answers import Answer
+from mastering.engine.linking.columns import list_schema, pair_columns
+from mastering.engine.linking.links import Links
+from mastering.engine.linking.reference import ReferenceList
+from mastering.engine.linking.stage import DEFAULT_PRECISION, link
+from mastering.engine.reading.options import ReadOptions
+from mastering.engine.reading.sources import read_source
+
+_ANSWERS, _ANSWERS_A_ROUND = 50, 10
+
+
+@dataclass(frozen=True)
+class Task:
+    rows: pa.Table
+    listed: SourceTable
+    truth: list[set[str]]
+    """For each row, the ids of the list that are right."""
+
+    @classmethod
+    def read(cls, folder: Path, file: str = "messy", to: str = "reference") -> "Task":
+        options = ReadOptions(id_column="id")
+        rows, listed = (read_source(folder / f"{x}.csv", options).table for x in (file, to))
+        truth = read_text_table(folder / "truth.csv").to_pylist()
+        entity_of = {each["id"]: each["entity"] for each in truth if each["source"] == file}
+        ids: dict[str, set[str]] = {}
+        for each in (x for x in truth if x["source"] == to):
+            ids.setdefault(each["entity"], set()).add(each["id"])
+        return cls(
+            rows.values, listed, [ids.get(entity_of[x], set()) for x in rows.ids.to_pylist()]
+        )
+
+    def halved(self) -> "Task":
+        """Removes half of the list's matched rows."""
+        matched = sorted(set().union(*self.truth))
+        gone = set(np.random.default_rng(0).permutation(matched)[::2].tolist())
+        kept = [each not in gone for each in self.listed.ids.to_pylist()]
+        listed = SourceTable(self.listed.ids.filter(kept), self.listed.values.filter(kept))
+        return replace(self, listed=listed, truth=[each - gone for each in self.truth])
+
+    def linked(self, answers: int = 0, precision: float = DEFAULT_PRECISION) -> Links:
+        schema = list_schema(self.listed.values)
+        paired = pair_columns(self.rows, self.listed.values, schema)
+        reference = ReferenceList.of(self.listed, schema)
+        given: list[Answer] = []
+        links = link(paired, reference, given, precision)
+        for _ in range(answers // _ANSWERS_A_ROUND):
+            for question in links.questions(_ANSWERS_A_ROUND):
+                right = (x.id for x in question.candidates if x.id in self.truth[question.row])
+                given.append(question.answered(next(right, None)))
+            links = link(paired, reference, given, precision)
+        return links
+
+    def accuracy(self, links: Links) -> tuple[float, float]:
+        rows = links.table(self.rows).select(["match_status", "match_id"]).to_pylist()
+        matches = [
+            row["match_id"] in right
+            for row, right in zip(rows, self.truth, strict=True)
+            if row["match_status"] == "match"
+        ]
+        return mean(matches or [1]), sum(matches) / sum(map(bool, self.truth))
+
+
+def measure(task: Task) -> list[float]:
+    halved = task.halved()
+    return [
+        *task.accuracy(task.linked()),
+        *task.accuracy(task.linked(_ANSWERS)),
+        *halved.accuracy(halved.linked()),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("tasks", type=Path, nargs="+", metavar="FOLDER")
+    cases = ("no answers", f"{_ANSWERS} answers", "half removed")
+    print(
+        markdown_table.head(["Task"], [f"{x}, {y}" for y in cases for x in ("Precision", "Recall")])
+    )
+    rows = []
+    for folder in parser.parse_args().tasks:
+        rows.append(measure(Task.read(folder)))
+        print(markdown_table.row([folder.name, *(f"{each:.3f}" for each in rows[-1])]), flush=True)
+    print(markdown_table.row(["Mean", *(f"{each:.3f}" for each in np.mean(rows, axis=0))]))
+
+
+if __name__ == "__main__":
+    main()

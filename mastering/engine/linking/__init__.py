@@ -1,0 +1,1 @@
+"""Finds each row of a file in a reference list. `stage.link` is the way in."""

@@ -1,0 +1,111 @@
+"""The model that shares out a row's probability among its candidates and "none of them".
+
+A row is a candidate, or an unlisted sibling of one (a relative, a branch, next year's edition), or
+a stranger to all. Each comparison adds to the log-odds of the first two against the third.
+"""
+
+from functools import cache
+from importlib.resources import files
+from typing import Literal, NamedTuple
+
+import msgspec
+import numpy as np
+from msgspec import Struct
+from scipy.special import softmax
+
+from mastering.engine.comparing.levels import Level
+from mastering.engine.core.arrays import Floats
+from mastering.engine.linking.comparisons import MISSING, Comparisons, Levels
+from mastering.engine.preparing.formats import ColumnFormat
+
+NameWeights = dict[str, tuple[float, float]]
+"""For each feature of two names, its weight for a match and for a sibling."""
+
+
+@cache
+def prior_name_weights() -> NameWeights:
+    """Gives the weights that `benchmarks/link_prior.py` fitted on generated lists."""
+    return msgspec.json.decode((files(__package__) / "prior.json").read_bytes(), type=NameWeights)
+
+
+class AttributeModel(Struct, frozen=True):
+    """The Fellegi-Sunter weights of one attribute's levels, as hit-miss distributions."""
+
+    chances: tuple[tuple[float, ...], tuple[float, ...]]
+    """For a match and for a sibling: the chance of a miss, then of a hit at each higher level."""
+    u: tuple[float, ...]
+    """How often two rows of the list reach each level."""
+    coincidence: float
+    """The chance that a stranger has a value which only one row of the list has."""
+    filled: int
+
+    def ratios(self, compared: Levels) -> tuple[Floats, Floats]:
+        """Gives each pair's likelihood ratios for the two classes, and the misses' part in them."""
+        levels, chances = compared.levels.clip(min=0), np.array(self.chances).T
+        of_value = (compared.holders - 1).clip(min=0) / self.filled + self.coincidence
+        u = np.where(
+            levels == Level.EQUAL, of_value, np.maximum(np.array(self.u)[levels], of_value)
+        )
+        ratios = chances[0] + chances[levels] * ((levels > 0) / u)[..., None]
+        ratios[compared.levels == MISSING] = 1
+        return ratios, chances[0] / ratios
+
+
+class Posterior(NamedTuple):
+    classes: Floats
+    """For each row and candidate, the probabilities of a match and of a sibling."""
+    stranger: Floats
+
+    @classmethod
+    def of(cls, log_odds: Floats) -> "Posterior":
+        flat = log_odds.reshape(len(log_odds), 2 * log_odds.shape[1])
+        shares = softmax(np.column_stack([flat, np.zeros(len(flat))]), axis=1)
+        return cls(shares[:, :-1].reshape(log_odds.shape), shares[:, -1])
+
+    @property
+    def match(self) -> Floats:
+        return self.classes[..., 0]
+
+
+class LinkModel(Struct, frozen=True):
+    """All that is needed to score a row that it has never seen, against the same list."""
+
+    name: str | None
+    """The attribute that is compared word by word. People's records have none."""
+    name_weights: NameWeights
+    optional_words: dict[str, float]
+    """Words that one of two names of the same thing often leaves out, each with how often."""
+    attributes: dict[str, AttributeModel]
+    match_share: float
+    """Of the rows."""
+    sibling_share: float
+    """Of the rows that match nothing."""
+    list_size: int
+    formats: dict[str, ColumnFormat] = {}
+    """How the file writes its values, which one row cannot show."""
+    threshold: float = 1
+    """The lowest score of a match."""
+    format: Literal[1] = 1
+
+    def name_features(self, compared: Comparisons) -> Floats:
+        """Has a row for each pair in which both have a name."""
+        if compared.names is None:
+            return np.empty((0, len(self.name_weights)), np.float32)
+        features = compared.names.features(self.optional_words)
+        return np.array([features[each] for each in self.name_weights], np.float32).T
+
+    def log_odds(self, compared: Comparisons, name_features: Floats) -> Floats:
+        """For each row and candidate, those of a match and of a sibling against a stranger."""
+        log_odds = np.full((*compared.candidates.shape, 2), -np.log(self.list_size))
+        if compared.names:
+            log_odds[compared.names.cells] = name_features @ np.array([*self.name_weights.values()])
+        for name, levels in compared.levels.items():
+            log_odds += np.log(self.attributes[name].ratios(levels)[0])
+        unmatched, siblings = 1 - self.match_share, self.sibling_share
+        log_odds += np.log(np.array([self.match_share / unmatched, siblings]) / (1 - siblings))
+        log_odds[compared.candidates < 0] = -np.inf
+        return log_odds
+
+    def scores(self, compared: Comparisons) -> Floats:
+        """For each row and candidate, the probability that they match."""
+        return Posterior.of(self.log_odds(compared, self.name_features(compared))).match

@@ -1,0 +1,171 @@
+"""Learns a model by expectation-maximisation, from the file, the list itself and any answers.
+
+The list's rows are all distinct. So a sample of them, each looked up among the others, shows how
+alike a row can be to its candidates and still match none. These are the decoys.
+"""
+
+import numpy as np
+from msgspec.structs import replace
+
+from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.levels import Level
+from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.hashes import mixed
+from mastering.engine.core.measures import Measure
+from mastering.engine.core.roles import Role
+from mastering.engine.core.schema import Tag
+from mastering.engine.learning.priors import PRIORS
+from mastering.engine.learning.roles import roles_of
+from mastering.engine.linking.comparisons import CANDIDATES, Comparisons, Levels, compare_rows
+from mastering.engine.linking.model import AttributeModel, LinkModel, NameWeights, Posterior
+from mastering.engine.linking.reference import ReferenceList
+from mastering.engine.linking.regression import Examples, fit_weights, outcomes
+from mastering.engine.linking.rows import WORDED_TAGS
+
+_SAMPLED_ROWS, _DECOYS = 2_000, 500
+_ROUNDS = 10
+_ROUND_OF_WORDS = 3
+_SHARE_ROWS = 2
+"""The shares start at a half, with the worth of twice this many rows."""
+_ANSWERS_DEVIATION = 0.3
+
+
+class Trainer:
+    """Holds what the list alone shows about these attributes."""
+
+    def __init__(self, reference: ReferenceList, attributes: list[str]) -> None:
+        self._reference, listed = reference, reference.rows.keeping(attributes)
+        places = reference.sample(_SAMPLED_ROWS)
+        sample = listed.take(places)
+        roles = roles_of(RecordIndex(sample.cleaned)).items()
+        self._roles = {x.attribute: role for x, role in roles if x.measure is Measure.LEVEL}
+        self.name = self._name_among(attributes)
+
+        others = places[np.argsort(mixed(places))]
+        strangers = np.where(others == places, -1, others)[:, None]
+        self._strangers = compare_rows(sample, strangers, reference, self.name).levels
+
+        places = reference.sample(_DECOYS)
+        decoys = listed.take(places)
+        near = reference.nearest(decoys, CANDIDATES + 1)
+        is_self = near == places[:, None]
+        near = np.take_along_axis(near, np.argsort(is_self, 1, kind="stable")[:, :-1], 1)
+        self._decoys = compare_rows(decoys, near, reference, self.name)
+
+    def train(self, compared: Comparisons, chosen: Ints, prior: NameWeights) -> LinkModel:
+        """The first rows have answers: `chosen` has the place of each one's match, or -1."""
+        attributes = {name: self._first_guess(name) for name in compared.levels}
+        model = LinkModel(self.name, prior, {}, attributes, 0.5, 0.5, len(self._reference))
+        unmatched = np.full(len(self._decoys.candidates), -1)
+        features = [model.name_features(each) for each in (compared, self._decoys)]
+        for number in range(_ROUNDS):
+            ours = _given(model.log_odds(compared, features[0]), chosen)
+            decoys = _given(model.log_odds(self._decoys, features[1]), unmatched)
+            model = self._maximised(model, compared, ours, decoys)
+            if number == _ROUND_OF_WORDS:
+                model = replace(model, optional_words=_optional_words(compared, ours))
+                features = [model.name_features(each) for each in (compared, self._decoys)]
+        return _taught(model, compared, features[0], chosen)
+
+    def _name_among(self, attributes: list[str]) -> str | None:
+        schema = self._reference.schema
+        if len(attributes) == 1 and schema.tag_of(attributes[0]) in (*WORDED_TAGS, Tag.ADDRESS):
+            return attributes[0]
+        return next((name for name, role in self._roles.items() if role is Role.NAME), None)
+
+    def _first_guess(self, attribute: str) -> AttributeModel:
+        prior, levels = PRIORS[self._role(attribute)], self._strangers[attribute].levels
+        counts = np.bincount(levels[levels >= 0], minlength=len(Level)) + 0.5
+        filled = max(self._reference.totals[attribute].filled, 1)
+        usual = self._reference.schema.tag_of(attribute).spec.coincidence
+        return AttributeModel(
+            (tuple(prior.match.chances.tolist()), tuple(prior.sibling.chances.tolist())),
+            tuple((counts / counts.sum()).tolist()),
+            min(usual, 1 / filled),
+            filled,
+        )
+
+    def _role(self, attribute: str) -> Role:
+        """A full name beside its parts has none, and must not count twice."""
+        return self._roles.get(attribute, Role.BOOKKEEPING)
+
+    def _maximised(
+        self, model: LinkModel, compared: Comparisons, ours: Posterior, decoys: Posterior
+    ) -> LinkModel:
+        matches, siblings = ours.classes.sum(axis=(0, 1))
+        siblings += decoys.classes.sum()
+        strangers = ours.stranger.sum() + decoys.stranger.sum()
+        attributes = {}
+        for name, known in model.attributes.items():
+            counts = _hits(known, compared.levels[name], ours)
+            counts += _hits(known, self._decoys.levels[name], decoys)
+            chances = []
+            for belief, seen in zip(PRIORS[self._role(name)][:2], counts, strict=True):
+                mean = belief.chances + seen / belief.pairs
+                chances.append(tuple((mean / mean.sum()).tolist()))
+            attributes[name] = replace(known, chances=(chances[0], chances[1]))
+        return replace(
+            model,
+            attributes=attributes,
+            match_share=_share(matches, len(ours.stranger) - matches),
+            sibling_share=_share(siblings, strangers),
+        )
+
+
+def _share(these: float, others: float) -> float:
+    return float((these + _SHARE_ROWS) / (these + others + 2 * _SHARE_ROWS))
+
+
+def _given(log_odds: Floats, chosen: Ints) -> Posterior:
+    """Gives the posterior, where the outcome of the first rows is known."""
+    possible = outcomes(chosen, log_odds.shape[1])[:, :-1]
+    known = log_odds[: len(chosen)]
+    known[~possible.reshape(known.shape)] = -np.inf
+    known[chosen >= 0, chosen[chosen >= 0], 0] = 1e3
+    return Posterior.of(log_odds)
+
+
+def _hits(model: AttributeModel, compared: Levels, posterior: Posterior) -> Floats:
+    """Counts the expected misses, and hits at each level, of matches and of siblings."""
+    has_both = compared.levels >= 0
+    weights, missed = posterior.classes[has_both], model.ratios(compared)[1][has_both]
+    hits = (weights * (1 - missed)).T
+    counts = np.array([np.bincount(compared.levels[has_both], x, len(Level)) for x in hits], float)
+    counts[:, 0] = (weights * missed).sum(axis=0)
+    return counts
+
+
+def _optional_words(compared: Comparisons, posterior: Posterior) -> dict[str, float]:
+    """Finds the words that only one name of a match often has. One match is not enough."""
+    if compared.names is None:
+        return {}
+    alignment, weights = compared.names.alignment, posterior.match[compared.names.cells]
+    seen, missing = np.zeros((2, len(alignment.holders)))
+    for side in alignment.sides:
+        is_missing = side.found < 0.5
+        missing += np.bincount(side.codes, weights[side.pairs] * is_missing, len(seen))
+        seen += np.bincount(side.codes, weights[side.pairs] * ~is_missing, len(seen)) / 2
+    shares = (missing - 1) / (missing + seen + 1) * ~alignment.names.is_number
+    kept = np.flatnonzero(shares > 0.1)
+    words = alignment.names.vocabulary.take(kept).to_pylist()
+    return dict(zip(words, shares[kept].round(3).tolist(), strict=True))
+
+
+def examples_of(
+    model: LinkModel, compared: Comparisons, features: Floats, chosen: Ints
+) -> Examples:
+    """Sets the first rows' name features apart from the rest of their log-odds."""
+    assert compared.names
+    cells = compared.names.cells[: len(chosen)]
+    table = np.zeros((*cells.shape, features.shape[1]), np.float32)
+    table[cells] = features[: cells.sum()]
+    return Examples(table, model.log_odds(compared, features * 0)[: len(chosen)], chosen)
+
+
+def _taught(model: LinkModel, compared: Comparisons, features: Floats, chosen: Ints) -> LinkModel:
+    if compared.names is None or not len(chosen):
+        return model
+    prior = np.array([*model.name_weights.values()])
+    weights = fit_weights(examples_of(model, compared, features, chosen), prior, _ANSWERS_DEVIATION)
+    fitted = {x: (a, b) for x, (a, b) in zip(model.name_weights, weights.tolist(), strict=True)}
+    return replace(model, name_weights=fitted)

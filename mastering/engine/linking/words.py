@@ -1,0 +1,191 @@
+"""Lines up the words of two names: which are shared, and which stand in the other in some form."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.comparing.edits import edit_similarities
+from mastering.engine.core.arrays import Floats, Ints, Mask, ranges
+from mastering.engine.core.pairs import directed_keys, split_keys
+from mastering.engine.core.values import as_mask, codes_of, offsets_of, owners
+from mastering.engine.preparing.scripts import respelled
+from mastering.engine.preparing.text import clean_text, replaced_where, without_dots
+
+_MOST_WORDS = 30
+_LONGEST_TEXT = 600
+_ROMAN_NUMERAL = "X{0,3}(IX|IV|V?I{0,3})"
+_JOINING_WORDS = pa.array(["OF", "THE", "AND", "FOR", "IN", "ON", "DE", "LA", "DU", "DER", "UND"])
+_LONGEST_ACRONYM = 7
+_SHORTEST_PART = 3
+_TYPO_RANGE = (0.5, 0.85)
+"""Between these edit similarities, two words go from unrelated to the same."""
+_ABBREVIATED, _INITIAL, _WITHIN, _IN_ACRONYM = 0.75, 0.5, 0.9, 0.85
+_BOTH_KNOWN = 0.6
+
+
+def in_words(texts: pa.Array) -> pa.Array:
+    """Cleans texts lightly: Latin capitals, with a space between letters and digits."""
+    texts = pc.utf8_slice_codeunits(texts, 0, _LONGEST_TEXT)
+    texts = clean_text(without_dots(pc.replace_substring(texts, "&", " and ")))
+    if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
+        texts = clean_text(pc.coalesce(respelled(texts), texts))
+    is_mixed = pc.match_substring_regex(texts, r"[A-Z]\d|\d[A-Z]")
+    texts = replaced_where(texts, is_mixed, r"([A-Z])(\d)", r"\1 \2")
+    return replaced_where(texts, is_mixed, r"(\d)([A-Z])", r"\1 \2")
+
+
+class Names:
+    """Some names as written, cut into words."""
+
+    def __init__(self, written: pa.Array) -> None:
+        self.written, self.texts = written, in_words(written)
+        self.lists = pc.list_slice(pc.split_pattern(self.texts, " "), 0, _MOST_WORDS)
+        self.offsets = offsets_of(self.lists)
+        encoded = self.lists.flatten().dictionary_encode()
+        self.vocabulary: pa.Array = encoded.dictionary
+        self.codes: Ints = encoded.indices.to_numpy()
+        self.squeezed: pa.Array = pc.replace_substring(self.texts, " ", "")
+
+    @cached_property
+    def is_number(self) -> Mask:
+        """For each word of the vocabulary."""
+        return as_mask(pc.match_substring_regex(self.vocabulary, rf"^(\d+|{_ROMAN_NUMERAL})$"))
+
+    @cached_property
+    def mains(self) -> pa.Array:
+        """Each name before its qualifier, which starts at a bracket, a comma or a dash."""
+        mains = pc.replace_substring_regex(self.written, r"(?s)(\S)(\s*[(\[]|, | [-–] ).*", r"\1")
+        differs = pc.not_equal(mains, self.written)
+        return pc.replace_with_mask(self.texts, differs, in_words(mains.filter(differs)))
+
+    @cached_property
+    def is_qualifier(self) -> Mask:
+        """For each word of each name."""
+        name_of = owners(self.lists)
+        spaces = pc.count_substring(self.mains, " ").to_numpy()
+        beyond: Mask = np.arange(len(name_of)) - self.offsets[name_of] > spaces[name_of]
+        return beyond
+
+    def initials(self, counted: Mask) -> tuple[np.ndarray, Ints]:
+        """Gives the initials of each name's counted words, and how many come before each word."""
+        before = np.append(0, np.cumsum(counted))
+        letters = pc.utf8_slice_codeunits(self.vocabulary, 0, 1).take(self.codes[counted])
+        lists = pa.ListArray.from_arrays(before[self.offsets].astype(np.int32), letters)
+        places = before[:-1] - before[self.offsets[owners(self.lists)]]
+        return _strings(pc.binary_join(lists, "")), places
+
+
+class Side(NamedTuple):
+    """The words of one name of each pair, end to end."""
+
+    pairs: Ints
+    places: Ints
+    """Among the words of all the names."""
+    codes: Ints
+    found: Floats
+    """How surely the other name has the word: 1 if it is the same, less for another form."""
+
+
+@dataclass(frozen=True)
+class Alignment:
+    names: Names
+    left: Ints
+    right: Ints
+    holders: Ints
+    """For each word of the vocabulary, the rows of the list that have it."""
+    sides: tuple[Side, Side]
+
+
+def align(names: Names, left: Ints, right: Ints, holders: Ints) -> Alignment:
+    one, other = _side(names, left), _side(names, right)
+    keys = [each.pairs.astype(np.int64) * len(holders) + each.codes for each in (one, other)]
+    same = codes_of(names.squeezed)
+    for side, mine, theirs in zip((one, other), keys, keys[::-1], strict=True):
+        theirs = np.append(np.sort(theirs), -1)
+        side.found[theirs[np.searchsorted(theirs[:-1], mine)] == mine] = 1
+        side.found[(same[left] == same[right])[side.pairs]] = 1
+    open_words: list[Ints] = [np.flatnonzero(each.found == 0) for each in (one, other)]
+    _find_spellings(names, holders, (one, other), open_words, len(left))
+    for side, facing, texts, at in zip(
+        (one, other), (other, one), (right, left), open_words, strict=True
+    ):
+        _find_parts(names, side, texts, at)
+        _find_acronyms(names, side, facing, texts, at)
+    return Alignment(names, left, right, holders, (one, other))
+
+
+def _side(names: Names, texts: Ints) -> Side:
+    pairs, places = ranges(names.offsets[texts], np.diff(names.offsets)[texts])
+    return Side(pairs, places, names.codes[places], np.zeros(len(pairs), np.float32))
+
+
+def _find_spellings(
+    names: Names, holders: Ints, sides: tuple[Side, Side], open_words: list[Ints], count: int
+) -> None:
+    """Tries each unshared word of one name against each of the other's."""
+    (one, other), (ours, theirs) = sides, open_words
+    sizes = np.bincount(other.pairs[theirs], minlength=count)
+    pairs = one.pairs[ours]
+    which, places = ranges((np.cumsum(sizes) - sizes)[pairs], sizes[pairs])
+    ours, theirs = ours[which], theirs[places]
+    encoded = pa.array(directed_keys(one.codes[ours], other.codes[theirs])).dictionary_encode()
+    alike = _word_similarities(names, holders, *split_keys(encoded.dictionary.to_numpy()))
+    alike = alike[encoded.indices.to_numpy()]
+    np.maximum.at(one.found, ours, alike)
+    np.maximum.at(other.found, theirs, alike)
+
+
+def _word_similarities(names: Names, holders: Ints, one: Ints, other: Ints) -> Floats:
+    """A typo or an abbreviation. Numbers are neither, and two words of the list seldom are."""
+    lengths = pc.utf8_length(names.vocabulary).to_numpy()
+    shorter = np.minimum(lengths[one], lengths[other])
+    longer = np.maximum(lengths[one], lengths[other])
+    similarities = edit_similarities(names.vocabulary, one, other)
+    as_typo = np.interp(similarities, _TYPO_RANGE, (0, 0.95))
+    as_typo *= np.where((holders[one] > 0) & (holders[other] > 0), _BOTH_KNOWN, 1)
+    initials = codes_of(pc.utf8_slice_codeunits(names.vocabulary, 0, 1))
+    is_short_for = (initials[one] == initials[other]) & ((similarities * longer).round() == shorter)
+    as_short = is_short_for * np.where(shorter > 1, _ABBREVIATED, _INITIAL)
+    are_words = ~names.is_number[one] & ~names.is_number[other]
+    alike: Floats = (np.maximum(as_typo, as_short) * are_words).astype(np.float32)
+    return alike
+
+
+def _find_parts(names: Names, side: Side, others: Ints, at: Ints) -> None:
+    """Finds words that the other name runs together with more, or writes as two."""
+    is_long = pc.utf8_length(names.vocabulary).to_numpy() >= _SHORTEST_PART
+    at = at[(is_long & ~names.is_number)[side.codes[at]]]
+    texts, words = _strings(names.squeezed), _strings(names.vocabulary)
+    at = at[_find(texts[others[side.pairs[at]]], words[side.codes[at]]) >= 0]
+    side.found[at] = side.found[at].clip(min=_WITHIN)
+
+
+def _find_acronyms(names: Names, side: Side, facing: Side, others: Ints, at: Ints) -> None:
+    """Finds words that are initials of the other name, with its joining words or without."""
+    lengths = pc.utf8_length(names.vocabulary).to_numpy()
+    at = at[((lengths > 1) & (lengths <= _LONGEST_ACRONYM) & ~names.is_number)[side.codes[at]]]
+    words, pairs = _strings(names.vocabulary)[side.codes[at]], side.pairs[at]
+    is_joining = as_mask(pc.is_in(names.vocabulary, _JOINING_WORDS))[names.codes]
+    for counted in (np.ones(len(is_joining), bool), ~is_joining):
+        initials, places = names.initials(counted)
+        starts = _find(initials[others[pairs]], words)
+        hits = np.flatnonzero(starts >= 0)
+        side.found[at[hits]] = side.found[at[hits]].clip(min=_IN_ACRONYM)
+        firsts = np.searchsorted(facing.pairs, pairs[hits])
+        which, theirs = ranges(firsts, np.diff(names.offsets)[others[pairs[hits]]])
+        step = places[facing.places[theirs]] - starts[hits][which]
+        theirs = theirs[(step >= 0) & (step < lengths[side.codes[at[hits]]][which])]
+        facing.found[theirs] = facing.found[theirs].clip(min=_IN_ACRONYM)
+
+
+def _strings(texts: pa.Array) -> np.ndarray:
+    strings: np.ndarray = texts.to_numpy(zero_copy_only=False)
+    return strings
+
+
+def _find(texts: np.ndarray, parts: np.ndarray) -> Ints:
+    return np.fromiter(map(str.find, texts, parts), np.int64, len(texts))
