@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.hashes import hashes
-from mastering.engine.core.schema import KEY_TAGS, Tag
+from mastering.engine.core.schema import ID_TAGS, KEY_TAGS, Tag
 from mastering.engine.core.values import as_mask
 from mastering.engine.pairing.rows import MOST_SHARERS, naming_attributes
 from mastering.engine.preparing.text import squeeze
@@ -22,7 +22,7 @@ from mastering.upkeep.models import Likeness
 _BITS = 24
 BLANK = -1
 _LONGEST_NAME = 60
-_PERSONAL = (Tag.BIRTHDATE, Tag.EMAIL, Tag.IDENTIFIER, *KEY_TAGS)
+_PERSONAL = (Tag.BIRTHDATE, Tag.EMAIL, *ID_TAGS, *KEY_TAGS)
 
 
 class Roles:

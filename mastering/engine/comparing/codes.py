@@ -1,9 +1,10 @@
-"""The numbers and codes inside a text, which tell one flat, volume or model from the next."""
+"""Numbers and codes, alone or inside a text, which tell one firm, flat or model from the next."""
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.comparing.edits import edit_similarities
 from mastering.engine.comparing.index import Column
 from mastering.engine.comparing.levels import CONTAINED_SHARE, TOKEN_CUTS, Level, at_least, cut
 from mastering.engine.comparing.tokens import words
@@ -13,6 +14,22 @@ from mastering.engine.core.arrays import Floats, Ints
 # Roman numerals count. In an address 3C and 3D are two numbers, but 16GB and 16 GB are one.
 _OF_A_TEXT = r"(\d+|\b(?:I{1,3}|IV|VI{1,3}|IX|XI{1,3})\b)|."
 _OF_AN_ADDRESS = r"(\w*\d\w*)|."
+_SHORTEST_PART = 8
+_AS_A_PART, _AS_A_TYPO = 0.7, 0.9
+
+
+def registration_similarities(numbers: pa.Array, left: Ints, right: Ints) -> Floats:
+    """Two numbers from a register are unrelated, however many digits they share.
+
+    The exceptions are one slip, by which valid check digits never differ, and a longer form of the
+    same number, as a French VAT number is of its SIREN.
+    """
+    lengths = pc.utf8_length(numbers).to_numpy()
+    shorter, longer = (x(lengths[left], lengths[right]) for x in (np.minimum, np.maximum))
+    edits = ((1 - edit_similarities(numbers, left, right)) * longer).round()
+    is_part = (edits == longer - shorter) & (shorter >= _SHORTEST_PART)
+    is_slip = (edits == 1) & (longer >= _SHORTEST_PART)
+    return np.select([edits == 0, is_slip, is_part], [1, _AS_A_TYPO, _AS_A_PART], 0.0)
 
 
 def number_levels(texts: pa.Array, left: Ints, right: Ints, *, are_addresses: bool) -> Floats:

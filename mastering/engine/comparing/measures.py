@@ -26,6 +26,7 @@ _BY_SPELLING: dict[Measure, Callable[[pa.Array, Ints, Ints], Floats]] = {
     Measure.LAST_WORD: names.last_word_similarities,
     Measure.LOCAL_PART: contacts.local_part_similarities,
     Measure.PHONE: contacts.phone_similarities,
+    Measure.REGISTRATION: codes.registration_similarities,
     Measure.HOUSE_NUMBER: contacts.same_house_numbers,
     Measure.STREET: contacts.street_similarities,
     Measure.DAYS: dates.date_closeness,

@@ -35,6 +35,8 @@ def _of_unequal(values: ValuePairs, *, by_tokens: bool) -> Ints:
     main = measures_of(values.column)[0]
     if main in _CUTS:
         return cut(values[main], _CUTS[main])
+    if main is Measure.REGISTRATION:
+        return at_least(cut(values[main], EDIT_CUTS), Level.CONTAINED, values[main] > 0)
     if by_tokens:
         return _of_texts(values)
     return _of_full_names(values) if main is Measure.FULL_NAME else _of_spellings(values, main)

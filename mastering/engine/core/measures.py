@@ -25,6 +25,7 @@ class Measure(StrEnum):
     LAST_WORD = "last word"
     LOCAL_PART = "local part"
     PHONE = "phone"
+    REGISTRATION = "registration"
     HOUSE_NUMBER = "house number"
     STREET = "street"
     DATE = "date"

@@ -9,6 +9,8 @@ class Role(StrEnum):
     GENDER = "gender"
     PERSONAL = "personal"
     """An entity may have several, and seldom shares one: an email address, an identifier."""
+    REGISTRATION = "tax or company number"
+    """A register gives it to one company, which has no second."""
     SURNAME = "surname"
     PLACE = "place"
     """What a household or an organisation shares, and may change: an address, a phone."""

@@ -14,6 +14,8 @@ CARRIED_TAGS = (Tag.IGNORE, Tag.FLAG, Tag.OPT_IN, Tag.DECEASED, Tag.TOTAL)
 """Their values reach the golden record, and are neither cleaned nor compared."""
 AMOUNT_TAGS = (Tag.TOTAL, Tag.NUMBER, Tag.TEXT, Tag.IDENTIFIER, Tag.IGNORE)
 """Their values may be amounts to add up."""
+REGISTRATION_TAGS = (Tag.TAX_NUMBER, Tag.REGISTRATION_NUMBER)
+ID_TAGS = (Tag.IDENTIFIER, *REGISTRATION_TAGS, Tag.BANK_ACCOUNT, Tag.PRODUCT_CODE)
 DATE_TAGS = (Tag.BIRTHDATE, Tag.DATE)
 
 

@@ -23,6 +23,8 @@ _TAKINGS = (
     r"giving|given|gifts?|donations?|donated|contributions?|pledged|raised|spent|spend|paid"
     r"|orders|purchases|sales"
 )
+_A_LONG_NUMBER = r"(\d[ ./-]*\pL*){7}"
+_NO_NUMBER = r"0|1{6,}|9{6,}|12345678(90?)?"
 _POINT = r"^\(?-?\d\d?\.\d{2,}[,; ]+-?\d{1,3}\.\d{2,}\)?$"
 
 
@@ -53,6 +55,8 @@ class TagSpec:
     """What it implies when two values agree or differ. With none, that is left to the file."""
     role_among_things: Role | None = None
     """Its role where the records are not about people, if that is another."""
+    role_among_companies: Role | None = None
+    """Its role where they are about companies, if that is yet another."""
     coincidence: float = 1e-3
     """The chance that a stranger has a given rare value. A small file is too small to show it."""
 
@@ -214,8 +218,52 @@ class Tag(StrEnum):
         measures=(Measure.EDITS,),
         role=Role.PLACE,
     )
+    TAX_NUMBER = "tax_number", TagSpec(
+        label="Tax number (VAT, EIN)",
+        headers=r"(vat|tax(payer)?|gst|fiscal) ?(reg(istration)? |identification )?(id|no|nr|num"
+        r"|number|code \d)|^(\w+ )?(vat|f?ein|tin|abn|gstin|cnpj|nip|nif|cif|inn|rfc)$",
+        required_shape=_A_LONG_NUMBER,
+        cleaner="registrations.clean_tax_number",
+        fillers=_NO_NUMBER,
+        measures=(Measure.REGISTRATION,),
+        role=Role.PERSONAL,
+        role_among_companies=Role.REGISTRATION,
+        coincidence=1e-7,
+    )
+    REGISTRATION_NUMBER = "registration_number", TagSpec(
+        label="Company number (LEI, DUNS)",
+        headers=r"lei|duns|d u n s|siren|crn|kvk|krs|ogrn|legal entity identifier"
+        r"|(company|business|trade) (reg|registration|register|registry)",
+        required_shape=_A_LONG_NUMBER,
+        cleaner="registrations.clean_registration",
+        fillers=_NO_NUMBER,
+        measures=(Measure.REGISTRATION,),
+        role=Role.PERSONAL,
+        role_among_companies=Role.REGISTRATION,
+        coincidence=1e-7,
+    )
+    BANK_ACCOUNT = "bank_account", TagSpec(
+        label="Bank account (IBAN)",
+        headers=r"iban|bank (account|acct)",
+        required_shape=_A_LONG_NUMBER,
+        cleaner="registrations.clean_registration",
+        fillers=_NO_NUMBER,
+        measures=(Measure.REGISTRATION,),
+        role=Role.PERSONAL,
+        coincidence=1e-7,
+    )
+    PRODUCT_CODE = "product_code", TagSpec(
+        label="Product code (EAN, SKU)",
+        headers=r"sku|isbn|upc|ean|gtin|mpn|bar ?code|(product|article|part) (code|no|number)",
+        cleaner="registrations.clean_product_code",
+        fillers=r"0|9{7,}|X{3,}",
+        measures=(Measure.REGISTRATION,),
+        role=Role.PERSONAL,
+        coincidence=1e-6,
+    )
     IDENTIFIER = "identifier", TagSpec(
-        headers=r"id|ssn|sku|isbn|issn|isrc|upc|ean|gtin|mpn|doi|vin|(street|house) n(o|umber)",
+        headers=r"id|ssn|issn|isrc|doi|vin|(street|house) n(o|umber)"
+        r"|(vendor|supplier|company) (no|nr|num|number|code)",
         cleaner="codes.clean_identifier",
         fillers=r"0+|9{7,}|X{3,}",
         role=Role.PERSONAL,
@@ -237,7 +285,8 @@ class Tag(StrEnum):
         coincidence=1e-6,
     )
     COMPANY = "company", TagSpec(
-        headers=r"company|organi[sz]ation|employer|manufacturer|brand|vendor|supplier",
+        headers=r"(company|organi[sz]ation|employer|manufacturer|brand|vendor|supplier|creditor"
+        r"|(business|legal) name)(?! (type|size|group|category|class|since|rating|industry))",
         cleaner="companies.clean_company",
         is_transliterated=True,
     )

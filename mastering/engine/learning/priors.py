@@ -36,6 +36,7 @@ class Prior(NamedTuple):
 
 
 _SPELLED = (0.004, 0.012, 0.06, 0.03, 0.15, 0.8)
+_REGISTERED = (0, 0, 0, 1, 3, 96)
 _WORDED = (0.02, 0.05, 0.1, 0.15, 0.18, 0.5)
 
 PRIORS = {
@@ -43,6 +44,9 @@ PRIORS = {
     Role.BIRTHDATE: Prior(Belief(0.01, _SPELLED, 50), Belief(0.995, _SPELLED, 300), True),
     Role.GENDER: Prior(Belief(0.02, _SPELLED, 50), Belief(0.96, _SPELLED, inf), True),
     Role.PERSONAL: Prior(Belief(0.15, _SPELLED, 10), Belief(0.99, _SPELLED, 750), True),
+    Role.REGISTRATION: Prior(
+        Belief(0.005, _REGISTERED, 200), Belief(0.995, _REGISTERED, 750), True
+    ),
     Role.SURNAME: Prior(Belief(0.04, _SPELLED, 50), Belief(0.2, _SPELLED, 3)),
     Role.PLACE: Prior(Belief(0.08, _SPELLED, 10), Belief(0.2, _SPELLED, 3)),
     Role.NAME: Prior(

@@ -7,9 +7,10 @@ from mastering.engine.comparing.measures import measures_of
 from mastering.engine.comparing.similarities import Feature, may_name_a_thing
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.roles import Role
-from mastering.engine.core.schema import Tag
+from mastering.engine.core.schema import ID_TAGS, Tag
 from mastering.engine.preparing.headers import header_words
 
+_MAY_BE_A_GROUPS = (Tag.EMAIL, *ID_TAGS)
 _HOLDERS_OF_A_SHARED_VALUE = 4
 _YEAR_DIGITS = 4
 _BOOKKEEPING = re.compile(r"\b(created|modified|updated|owner|status|notes?|comments?)\b")
@@ -38,7 +39,7 @@ def _role(index: RecordIndex, column: Column, *, of_things: bool) -> Role:
     role = column.tag.spec.role or (Role.TEXT if is_text else Role.OTHER)
     if _is_bookkeeping(column):
         return Role.BOOKKEEPING
-    if column.tag in (Tag.EMAIL, Tag.IDENTIFIER) and _is_repetitive(column):
+    if column.tag in _MAY_BE_A_GROUPS and _is_repetitive(column):
         return Role.PLACE  # a book's number in a list of its chapters, or an office's email
     # A thing's year tells its editions apart. Other dates mostly tell when a row was written.
     if column.tag is Tag.DATE:

@@ -10,7 +10,7 @@ import pyarrow as pa
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.pairs import Scored
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import DATE_TAGS, Attribute, Tag
+from mastering.engine.core.schema import DATE_TAGS, ID_TAGS, Attribute, Tag
 from mastering.engine.core.values import codes_of, combined_codes
 from mastering.engine.graded.routines import Routine, Scorer
 from mastering.engine.preparing.lookups import Lookups
@@ -21,7 +21,7 @@ REPORT = pa.schema({"pattern": pa.string(), "pairs": pa.int64(), "posterior": pa
 
 _LEAST_PARTIAL = 70
 # Strangers share most of these: an area code, a domain, a prefix.
-_LEAST_PARTIAL_OF = dict.fromkeys((Tag.PHONE, Tag.EMAIL, Tag.URL, Tag.IDENTIFIER), 90)
+_LEAST_PARTIAL_OF = dict.fromkeys((Tag.PHONE, Tag.EMAIL, Tag.URL, *ID_TAGS), 90)
 _ROUTINES = {
     Tag.GIVEN_NAME: Routine.GIVENNAME,
     Tag.SURNAME: Routine.SURNAME,

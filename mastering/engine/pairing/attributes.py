@@ -12,6 +12,7 @@ from mastering.engine.core.names import name_key, names_like
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import (
     CARRIED_TAGS,
+    ID_TAGS,
     KEY_TAGS,
     Attribute,
     Feed,
@@ -27,7 +28,7 @@ from mastering.engine.preparing.tagging import suggest_tag
 
 _PARTS = (Tag.GIVEN_NAME, Tag.SURNAME)
 # Numbers of different kinds overlap by chance, and a key decides a match by itself.
-_NEVER_GUESSED = (Tag.IDENTIFIER, Tag.NUMBER, *CARRIED_TAGS, *KEY_TAGS)
+_NEVER_GUESSED = (*ID_TAGS, Tag.NUMBER, *CARRIED_TAGS, *KEY_TAGS)
 _IN_PARTS = (Tag.FULL_NAME, Tag.ADDRESS, Tag.COORDINATES)
 
 

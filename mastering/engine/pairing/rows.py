@@ -17,7 +17,7 @@ from rapidfuzz.process import cpdist
 from mastering.engine.core.arrays import Ints, Mask, places_within
 from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.records import BETWEEN_VALUES, Records, SourceTable
-from mastering.engine.core.schema import KEY_TAGS, Schema, SourceSpec, Tag
+from mastering.engine.core.schema import ID_TAGS, KEY_TAGS, Schema, SourceSpec, Tag
 from mastering.engine.core.values import codes_of, combined_codes
 from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.prepare import prepare
@@ -76,7 +76,7 @@ def same_individuals(
     names = naming_attributes(schema, spec, old.column_names)
     own = schema.tagged(Tag.BIRTHDATE) + [
         name
-        for name in schema.tagged(Tag.IDENTIFIER, *KEY_TAGS)
+        for name in schema.tagged(*ID_TAGS, *KEY_TAGS)
         if name in codes and all(map(_tells_apart, np.split(codes[name], [len(old)])))
     ]
     same, changed = count(agrees, codes), count(differs, codes)

@@ -12,6 +12,7 @@ from mastering.engine.core.arrays import Ints, Mask, distinct, renumber
 from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.schema import Attribute, Lookup, Schema, Tag, ValueRule
 from mastering.engine.core.values import as_mask
+from mastering.engine.preparing.check_digits import CHECKED_TAGS
 from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.codes import is_rounded
 from mastering.engine.preparing.formats import ColumnFormat
@@ -34,6 +35,7 @@ class Reason(StrEnum):
     PLACEHOLDER = "placeholder"
     JUNK_EMAIL = "junk email name"
     ROUNDED = "rounded by a spreadsheet"
+    CHECK_FAILED = "not a valid number"
     UNREADABLE = "unreadable"
     SHARED = "shared by many people"
 
@@ -60,6 +62,7 @@ def find_bad(
         Reason.PLACEHOLDER: placeholders & ~kept,
         Reason.JUNK_EMAIL: _junk_emails(cleaned, tag, lookups) & ~kept,
         Reason.ROUNDED: is_rounded(written, cleaned),
+        Reason.CHECK_FAILED: unreadable & (tag in CHECKED_TAGS),
         Reason.UNREADABLE: unreadable,
         Reason.SHARED: shared & ~kept,
     }

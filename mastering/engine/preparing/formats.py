@@ -17,14 +17,17 @@ from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import DATE_TAGS, DateOrder, Schema, SourceSpec, Tag
 from mastering.engine.preparing.addresses import has_five_digits
+from mastering.engine.preparing.check_digits import CHECKED_TAGS, false_schemes
 from mastering.engine.preparing.dates import DateColumn, DateForm
 from mastering.engine.preparing.numbers import has_decimal_commas
 from mastering.engine.preparing.phones import usual_country
+from mastering.engine.preparing.registrations import without_label
 
-_OTHER_TAGS = (Tag.NUMBER, Tag.POSTAL_CODE, Tag.PHONE, Tag.COUNTRY)
+_OTHER_TAGS = (Tag.NUMBER, Tag.POSTAL_CODE, Tag.PHONE, Tag.COUNTRY, *CHECKED_TAGS)
 FORMAT_TAGS = (*DATE_TAGS, *_OTHER_TAGS)
 
 _MOST_SPELLINGS = 50_000
+_MOST_CHECKED = 2_000
 
 Spellings = Mapping[str, pa.Array]
 """One source's, by attribute."""
@@ -41,6 +44,8 @@ class ColumnFormat(Struct, frozen=True):
     """Of the phone numbers that name none."""
     country_codes: bool = False
     """Then NA is Namibia."""
+    unchecked: tuple[str, ...] = ()
+    """The schemes, such as GTIN, that its numbers only look like."""
 
 
 class DateDoubt(Struct, frozen=True):
@@ -95,6 +100,9 @@ def format_of(values: pa.Array, tag: Tag, order: DateOrder = DateOrder.MONTH_FIR
     if tag in DATE_TAGS:
         dates = DateColumn(values)
         return ColumnFormat(dates.order or order, dates.form, language=dates.language)
+    if tag in CHECKED_TAGS:
+        some = without_label(_sampled(values.drop_null(), _MOST_CHECKED))
+        return ColumnFormat(unchecked=false_schemes(some, tag))
     return ColumnFormat(
         decimal_commas=tag is Tag.NUMBER and has_decimal_commas(values),
         five_digits=tag is Tag.POSTAL_CODE and has_five_digits(values),
@@ -139,8 +147,8 @@ def _telling(texts: pa.Array, tag: Tag) -> pa.Array:
     return _sampled(texts)
 
 
-def _sampled(texts: pa.Array) -> pa.Array:
+def _sampled(texts: pa.Array, most: int = _MOST_SPELLINGS) -> pa.Array:
     distinct = texts.unique()
-    if len(distinct) <= _MOST_SPELLINGS:
+    if len(distinct) <= most:
         return distinct
-    return distinct.take(np.argpartition(hashes(distinct), _MOST_SPELLINGS)[:_MOST_SPELLINGS])
+    return distinct.take(np.argpartition(hashes(distinct), most)[:most])
