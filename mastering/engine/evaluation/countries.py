@@ -98,11 +98,11 @@ class Country(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
             for kind in drawn_forms(self.street_kinds, random)
         )
         town, postal_code, area_code = _entry(self.towns, random).split(":")
-        return Address(street, short, Text.of(town), _filled(postal_code, random), area_code)
+        return Address(street, short, Text.of(town), filled(postal_code, random), area_code)
 
     def new_phone(self, random: Random, area_code: str, *, is_mobile: bool) -> str:
         """Gives a number in its groups of digits, with neither country code nor trunk prefix."""
-        return _filled((self.mobile if is_mobile else self.landline).format(area=area_code), random)
+        return filled((self.mobile if is_mobile else self.landline).format(area=area_code), random)
 
 
 @cache
@@ -133,7 +133,7 @@ def _weighted(entries: str) -> tuple[list[str], list[float]]:
     return listed, [*accumulate(rank**-_SKEW for rank in range(1, len(listed) + 1))]
 
 
-def _filled(layout: str, random: Random) -> str:
+def filled(layout: str, random: Random) -> str:
     return re.sub(
         "[#@]", lambda x: random.choice(digits if x[0] == "#" else ascii_uppercase), layout
     )
