@@ -25,7 +25,9 @@ from mastering.engine.evaluation.countries import (
 
 _SISTERS = {0: 80, 1: 11, 2: 6, 4: 3}
 _BRANCHES = {0: 98, 1: 1.4, 2: 0.6}
-_SYLLABLES = "al, ar, bel, cor, da, el, fen, gal, in, ka, lu, mer, no, or, pro, ra, sol, tri, ve, zen"
+_SYLLABLES = (
+    "al, ar, bel, cor, da, el, fen, gal, in, ka, lu, mer, no, or, pro, ra, sol, tri, ve, zen"
+)
 _ENDINGS = "va, tex, ron, co, lis, tec, max, dia, nex, ton, via, plan"
 
 
@@ -89,7 +91,9 @@ class Economy:
             group = [self._firm(code, brand, self._domain(code, brand))]
             for _ in range(random.choices([*_SISTERS], [*_SISTERS.values()])[0]):
                 sister = self._sister(group[0])
-                if all((x.names, x.legal_forms) != (sister.names, sister.legal_forms) for x in group):
+                if all(
+                    (x.names, x.legal_forms) != (sister.names, sister.legal_forms) for x in group
+                ):
                     group.append(sister)
             yield group
 

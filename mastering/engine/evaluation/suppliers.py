@@ -70,7 +70,7 @@ def generate_suppliers(records: int, seed: int, systems: Sequence[str] = (*SYSTE
                 rows.append((truth, _Entry(firm, site, random).cells()))
     random.shuffle(rows)
 
-    sources, truths = {}, {}
+    sources, truths = {}, dict[RecordRef, Truth]()
     for place, system in enumerate(systems):
         own = rows[place :: len(systems)]
         ids = [f"{system[0].upper()}{10_001 + position}" for position in range(len(own))]
@@ -96,7 +96,7 @@ class _Entry:
     def __init__(self, firm: Firm, site: Site, random: Random) -> None:
         self._firm, self._site, self._random = firm, site, random
         self._in_latin, self._in_ascii = self._chance(0.35), self._chance(0.15)
-        self._case = random.choices([str, str.upper, str.lower], [70, 27, 3])[0]
+        self._in_capitals = self._chance(0.27)
 
     def cells(self) -> dict[str, str | None]:
         name = self._name()
@@ -197,7 +197,7 @@ class _Entry:
         written = text.latin if self._in_latin else text.native
         if self._in_ascii and max(written) < "\u0250":
             written = anyascii(written)
-        return self._case(mistyped(self._random, written, typos))
+        return mistyped(self._random, written.upper() if self._in_capitals else written, typos)
 
     def _unless(self, missing: float, value: str) -> str | None:
         """A missing value is now and then a placeholder."""

@@ -16,6 +16,7 @@ from mastering.engine.preparing.tagging import suggest_tags
 
 # Two columns with one of these tags may still hold quite different things.
 _VAGUE_TAGS = {Tag.TEXT, Tag.IDENTIFIER, Tag.NUMBER, Tag.DATE, *CARRIED_TAGS}
+_VAGUE_TAGS |= {Tag.REGISTRATION_NUMBER, Tag.PRODUCT_CODE}
 _SYNONYMS = {
     r"((product|item|song|track|paper|book) )?(name|title)": "name",
     r"((product|item) )?desc(ription)?": "description",
