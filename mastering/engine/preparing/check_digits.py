@@ -30,7 +30,8 @@ _SCHEMES = {
 CHECKED_TAGS = tuple(_SCHEMES)
 
 _MOST_MISTYPED = 0.1
-_FEW_FAILURES = 5
+_FEW = 5
+_ENOUGH_TO_TELL = 100
 
 
 def fails_check(written: pa.Array, tag: Tag, unchecked: Collection[str] = ()) -> Mask:
@@ -41,7 +42,9 @@ def fails_check(written: pa.Array, tag: Tag, unchecked: Collection[str] = ()) ->
 
 
 def share_that_pass(written: pa.Array, tag: Tag) -> float:
-    return sum(int(x.sum()) for *_, x in _checked(written, tag, ())) / max(len(written), 1)
+    """One number in ten passes by luck, so a few numbers show nothing."""
+    some = written.unique()[:_ENOUGH_TO_TELL]
+    return sum(int(x.sum()) for *_, x in _checked(some, tag, ())) / max(len(some), _FEW)
 
 
 def false_schemes(written: pa.Array, tag: Tag) -> tuple[str, ...]:
@@ -49,7 +52,7 @@ def false_schemes(written: pa.Array, tag: Tag) -> tuple[str, ...]:
 
     def is_false(passes: Mask) -> bool:
         failures = int((~passes).sum())
-        most = _MOST_MISTYPED if failures >= _FEW_FAILURES else 0.5
+        most = _MOST_MISTYPED if failures >= _FEW else 0.5
         return failures > max(1, most * len(passes))
 
     return tuple(scheme for scheme, _, passes in _checked(written, tag, ()) if is_false(passes))

@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from mastering.engine.core.kinds import Kind, MayBe
 from mastering.engine.core.schema import CARRIED_TAGS, Lookup, Tag
 from mastering.engine.preparing.bad_values import is_placeholder
+from mastering.engine.preparing.check_digits import CHECKED_TAGS, share_that_pass
 from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.legal_forms import has_legal_form
 from mastering.engine.preparing.lookups import Lookups, built_in
@@ -92,7 +93,8 @@ def suggest_tag(header: str, values: pa.ChunkedArray) -> Tag:
         return Tag.IGNORE
     shaped = (tag for tag in Tag if tag.spec.telling_shape and len(sample))
     by_shape = (tag for tag in shaped if _fits(sample, tag.spec.telling_shape))
-    return next(by_shape, None) or _by_words(sample) or Tag.TEXT
+    by_check = (tag for tag in CHECKED_TAGS if share_that_pass(sample, tag) >= 0.5)
+    return next(by_check, None) or next(by_shape, None) or _by_words(sample) or Tag.TEXT
 
 
 def _may_be(tag: Tag, sample: pa.Array) -> bool:
