@@ -5,9 +5,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.comparing.edits import edit_similarities, without
+from mastering.engine.comparing.levels import Level, Spelling
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.values import as_mask, codes_of
 
+_MISTYPED_DOMAIN = 0.65
 _LOCAL_DIGITS = 7
 _WITHOUT_AREA_CODE = 0.95
 
@@ -16,6 +18,29 @@ def local_part_similarities(emails: pa.Array, left: Ints, right: Ints) -> Floats
     """People keep the name before the @ when they change provider, and strangers share domains."""
     names = pc.list_element(pc.split_pattern(emails, "@", max_splits=1), 0)
     return edit_similarities(names, left, right)
+
+
+def mailbox_levels(emails: pa.Array, left: Ints, right: Ints) -> Ints:
+    """Addresses that are merely alike repeat a name, which is compared by itself.
+
+    So only a typo counts, or another provider for a mailbox with a number of its own. Namesakes
+    tell their mailboxes apart by numbers, so another number is no typo.
+    """
+    names, domains = without(emails, "@.*"), without(emails, "^[^@]*@")
+    digits, lengths = without(names, r"\D+"), pc.utf8_length(names).to_numpy()
+    edits = Spelling(edit_similarities(names, left, right), lengths[left], lengths[right]).edits
+    number_of, is_numbered = codes_of(digits), as_mask(pc.not_equal(digits, ""))
+    providers = edit_similarities(domains, left, right)
+    is_one_provider, is_one_number = (
+        providers >= _MISTYPED_DOMAIN,
+        number_of[left] == number_of[right],
+    )
+    levels = {
+        Level.CLOSE: (edits == 0) & is_numbered[left]
+        | is_one_provider & (edits <= 1) & is_one_number,
+        Level.ALIKE: is_one_provider & (edits <= 2) & (is_one_number | (providers < 1)),
+    }
+    return np.select([*levels.values()], [*levels], Level.DIFFERENT)
 
 
 def phone_similarities(phones: pa.Array, left: Ints, right: Ints) -> Floats:

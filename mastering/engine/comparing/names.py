@@ -42,11 +42,16 @@ def compare_full_names(names: pa.Array, left: Ints, right: Ints) -> Resemblance:
 
 
 def last_word_similarities(names: pa.Array, left: Ints, right: Ints) -> Floats:
-    return edit_similarities(without(names, r"^.* "), left, right)
+    """Of two surnames, as Spaniards have, the second may be left out."""
+    last = without(names, r"^.* ")
+    before = pc.coalesce(pc.extract_regex(names, r" (?P<word>\S+) \S+$").flatten()[0], last)
+    last_of, before_of = np.split(codes_of(pa.concat_arrays([last, before])), 2)
+    is_shortened = (last_of[left] == before_of[right]) | (before_of[left] == last_of[right])
+    return np.where(is_shortened, 1, edit_similarities(last, left, right))
 
 
-def are_swapped(given: Column, surname: Column, pairs: Pairs) -> Mask:
-    """Each record's given name is the other's surname: one exactly, the other but for a typo."""
+def are_swapped(given: Column, surname: Column, pairs: Pairs, lookups: Lookups) -> Mask:
+    """Each record's given name is the other's surname: one exactly, the other nearly."""
     texts = pa.concat_arrays([given.texts, surname.texts])
     same = codes_of(texts)
     first, last = given.first_codes, surname.first_codes + len(given.texts)
@@ -56,10 +61,10 @@ def are_swapped(given: Column, surname: Column, pairs: Pairs) -> Mask:
     left, right = pairs.left[at], pairs.right[at]
     crosses = (same[first[left]] == same[last[right]]) | (same[last[left]] == same[first[right]])
     at, left, right = at[crosses], left[crosses], right[crosses]
-    alike = np.minimum(
-        edit_similarities(texts, first[left], last[right]),
-        edit_similarities(texts, last[left], first[right]),
-    )
+    ends = np.concatenate([first[left], last[left], last[right], first[right]])
+    places = np.split(np.arange(len(ends)), 2)
+    alike = compare_given_names(texts.take(ends), places[0], places[1], lookups).similarities
+    alike = alike.reshape(2, -1).min(axis=0)
     swapped = np.zeros(len(pairs), bool)
     swapped[at[alike >= _MISTYPED]] = True
     return swapped

@@ -193,7 +193,7 @@ def _forgive_swapped_names(index: RecordIndex, pairs: Pairs, values: dict[Featur
     if Tag.GIVEN_NAME not in columns or Tag.SURNAME not in columns:
         return
     names = (columns[Tag.GIVEN_NAME], columns[Tag.SURNAME])
-    swapped = are_swapped(*names, pairs)
+    swapped = are_swapped(*names, pairs, Lookups(index.records.schema.lookups))
     for column in names:
         if Measure.CHOSEN not in measures_of(column):
             least = dict.fromkeys(measures_of(column), LEAST_SIMILARITY[Variant.SWAPPED])

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mastering.engine.comparing.contacts import mailbox_levels
 from mastering.engine.comparing.levels import (
     CONTAINED_SHARE,
     DISTANCE_CUTS,
@@ -15,12 +16,16 @@ from mastering.engine.comparing.levels import (
     cut,
 )
 from mastering.engine.comparing.measures import ValuePairs, measures_of
+from mastering.engine.comparing.romanisation import are_romanisations, are_syllabic
 from mastering.engine.comparing.variants import Variant
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.schema import Tag
 
 _CUTS = {Measure.CHOSEN: TOKEN_CUTS, Measure.RATIO: RATIO_CUTS, Measure.DISTANCE: DISTANCE_CUTS}
+_NAME_TAGS = (Tag.GIVEN_NAME, Tag.SURNAME, Tag.FULL_NAME, Tag.CITY)
+_MISTYPED_MAILBOX = 0.5
+_MISTYPED_WORD = 0.749  # one slip in four letters
 _COMMON_SHARE = 0.001
 _COMMON_HOLDERS = 3
 
@@ -39,7 +44,17 @@ def _of_unequal(values: ValuePairs, *, by_tokens: bool) -> Ints:
         return at_least(cut(values[main], EDIT_CUTS), Level.CONTAINED, values[main] > 0)
     if by_tokens:
         return _of_texts(values)
-    return _of_full_names(values) if main is Measure.FULL_NAME else _of_spellings(values, main)
+    if main is Measure.LOCAL_PART:
+        return _of_emails(values)
+    levels = _of_full_names(values) if main is Measure.FULL_NAME else _of_spellings(values, main)
+    return _across_scripts(values, levels) if values.column.tag in _NAME_TAGS else levels
+
+
+def _across_scripts(values: ValuePairs, levels: Ints) -> Ints:
+    texts, left, right = values.column.texts, values.left, values.right
+    is_syllabic = are_syllabic(texts)
+    levels = at_most(levels, Level.SLIGHTLY_ALIKE, is_syllabic[left] & is_syllabic[right])
+    return at_least(levels, Level.CLOSE, are_romanisations(texts, left, right))
 
 
 def _of_texts(values: ValuePairs) -> Ints:
@@ -52,12 +67,25 @@ def _of_texts(values: ValuePairs) -> Ints:
     return at_least(levels, Level.CLOSE, _spelling(values, Measure.EDITS).is_typo)
 
 
+def _of_emails(values: ValuePairs) -> Ints:
+    levels = np.full(len(values.left), Level.DIFFERENT, np.int8)
+    at = np.flatnonzero(values[Measure.LOCAL_PART] >= _MISTYPED_MAILBOX)
+    texts = values.column.texts.take(np.concatenate([values.left[at], values.right[at]]))
+    levels[at] = mailbox_levels(texts, np.arange(len(at)), len(at) + np.arange(len(at)))
+    return levels
+
+
 def _of_full_names(values: ValuePairs) -> Ints:
-    """Half of a name says little when the other half differs."""
+    """Relatives share a surname, which then says nothing. A given name outlasts a marriage."""
     given, whole = values[Measure.GIVEN_NAME], _spelling(values, Measure.FULL_NAME)
     is_initial = values.variants(Measure.GIVEN_NAME) == Variant.INITIAL
-    first = at_least(cut(given, EDIT_CUTS), Level.CONTAINED, is_initial)
-    levels = np.minimum(first, cut(values[Measure.LAST_WORD], EDIT_CUTS))
+    has_given, has_last = given >= _MISTYPED_WORD, values[Measure.LAST_WORD] >= _MISTYPED_WORD
+    agreeing = {
+        Level.CLOSE: has_given & has_last,
+        Level.CONTAINED: is_initial & has_last,
+        Level.PARTLY_ALIKE: has_given,
+    }
+    levels = np.select([*agreeing.values()], [*agreeing], Level.DIFFERENT)
     levels = at_least(levels, Level.CONTAINED, whole.is_part)
     is_swapped = values.variants(Measure.FULL_NAME) == Variant.SWAPPED
     return at_least(levels, Level.CLOSE, whole.is_typo | is_swapped)

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from random import Random
 
@@ -43,6 +43,7 @@ _OWNERS = ("Ines Duarte", "Colm Hartigan", "Yara Mansour", "Ben Sato", "Olga Lin
 _SOURCES = ("Web", "Trade Show", "Referral", "Import 2021", "Partner")
 _STATUSES = ("lead", "customer", "subscriber", "opportunity")
 _NOTES = ("Rückruf erbeten", "Katalog geschickt", "Stand B12", "kein Interesse")
+_CASES: tuple[Callable[[str], str], ...] = (str, str.upper, str.lower)
 _PLACEHOLDERS = ("N/A", "-", "unknown", "n/a")
 
 
@@ -56,7 +57,7 @@ def generate_contacts(records: int, seed: int, systems: Sequence[str] = (*SYSTEM
         rows += [(number, _Entry(contact, random).cells()) for _ in range(count)]
     random.shuffle(rows)
 
-    sources, person_of = {}, {}
+    sources, person_of = {}, dict[RecordRef, int]()
     for place, system in enumerate(systems):
         own = rows[place :: len(systems)]
         ids = [f"{system[0].upper()}{10_001 + position}" for position in range(len(own))]
@@ -73,7 +74,7 @@ class _Entry:
     def __init__(self, contact: Contact, random: Random) -> None:
         self._contact, self._country, self._random = contact, contact.country, random
         self._in_latin, self._without_accents = self._chance(0.3), self._chance(0.15)
-        self._case = random.choices([str, str.upper, str.lower], [88, 7, 5])[0]
+        self._case = random.choices(_CASES, [88, 7, 5])[0]
         self._job: Job | None = contact.job
         if contact.former_job and self._chance(0.5):
             self._job = contact.former_job
@@ -118,7 +119,7 @@ class _Entry:
         if self._chance(0.08):
             born = born.replace(2000, 1, 1)
         has_no_birthdate = self._chance(0.7 if job else 0.3)
-        company = job and f"{job.firm.name} {job.firm.legal_form * self._chance(0.6)}".strip()
+        company = f"{job.firm.name} {job.firm.legal_form * self._chance(0.6)}" if job else None
         return {
             "email": self._unless(0.12, self._email()),
             "landline": self._unless(0.25 if job else 0.5, landline),
@@ -126,8 +127,9 @@ class _Entry:
             "phone": self._unless(0.15, mobile if self._chance(0.65) else landline),
             "born": None if has_no_birthdate else born.isoformat(),
             "local born": None if has_no_birthdate else born.strftime("%d.%m.%Y"),
-            "company": company and self._unless(0.05, self._spelled(Text.of(company), 0.03)),
-            "job": job and self._unless(0.3, job.title),
+            "company": company
+            and self._unless(0.05, self._spelled(Text.of(company.strip()), 0.03)),
+            "job": self._unless(0.3, job.title) if job else None,
         }
 
     def _email(self) -> str:

@@ -17,6 +17,7 @@ from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.roles import Role
+from mastering.engine.core.schema import Tag
 from mastering.engine.learning import priors, sources
 from mastering.engine.learning.fellegi_sunter import (
     LEVEL_OF_CELL,
@@ -39,6 +40,8 @@ from mastering.engine.plan import Plan
 _MOST_STEPS = 30
 _UNLIKELY_SHARE = 0.25
 _COPIES_BY_LUCK = 5
+_TELLING_HOMONYMS = 4
+_WIDELY_SHARED = 0.02
 _SETTLED = 0.002
 
 Clusterer = Callable[[Floats], Ints]
@@ -83,11 +86,17 @@ def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> Unsupervis
         PairKind(Kind.LOOKALIKES, start, sibling, priors.SIBLING_LEADS),
     ]
     for role, rate in priors.NAMESAKES_A_RECORD.items():
-        if role in roles.values():
+        # Without an employer, people who differ only in their surname are one who has married.
+        has_colleagues = bool(index.records.schema.tagged(Tag.COMPANY))
+        if role in roles.values() and (has_colleagues or role is not Role.SURNAME):
             odds = sources.prior_log_odds(
                 index.records.schema, index.statistics, rate * index.statistics.records
             )
             kinds.append(PairKind(Kind.NAMESAKES, odds, match, priors.MATCH_LEADS, role))
+    if _has_homonyms([*roles.values()]):
+        expected = priors.HOMONYMS_A_RECORD * index.statistics.records
+        odds = sources.prior_log_odds(index.records.schema, index.statistics, expected)
+        kinds.append(PairKind(Kind.HOMONYMS, odds, match, priors.MATCH_LEADS))
     centres = tuple(float(np.nansum(x) / max((~np.isnan(x)).sum(), 1)) for x in values.values())
     ceilings = (1.0,) * len(index.statistics.source_sizes)
     return UnsupervisedModel(
@@ -99,6 +108,12 @@ def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> Unsupervis
         _tied(comparisons, kinds),
         ceilings,
     )
+
+
+def _has_homonyms(roles: list[Role]) -> bool:
+    """Only where people have enough beside their names to tell homonyms from matches."""
+    telling = sum(each in (Role.PERSONAL, Role.BIRTHDATE, Role.PLACE) for each in roles)
+    return Role.GIVEN_NAME in roles and telling >= _TELLING_HOMONYMS
 
 
 @dataclass(frozen=True)
@@ -160,10 +175,13 @@ class _Fit:
         counts[is_unlikely] *= min(1, room / (counts[is_unlikely].sum() + 1e-9))
         counts /= 1 + index.statistics.records / priors.RECORDS_TO_DOUBLE
         beliefs = [PRIORS[each.role].match for each in model.comparisons]
+        learnt = [*self._chances(model, kind, beliefs, counts)]
+        if model.is_of_people:
+            learnt = [*map(_without_faint_hits, learnt, beliefs)]
         return PairKind(
             Kind.MATCH,
             sources.match_log_odds(index.records.schema, index.statistics, priors.MATCHES, found),
-            tuple(self._chances(model, kind, beliefs, counts)),
+            tuple(learnt),
             self._leads(counts, priors.MATCH_LEADS, priors.MATCH_LEADS_PAIRS),
         )
 
@@ -179,6 +197,8 @@ class _Fit:
         schema, statistics = self.sample.index.records.schema, self.sample.index.statistics
         if kind.differs_in:
             rate = priors.NAMESAKES_A_RECORD[kind.differs_in]
+        elif kind.kind is Kind.HOMONYMS:
+            rate = priors.HOMONYMS_A_RECORD
         else:
             is_relatives = kind.kind is Kind.RELATIVES
             rate = priors.RELATIVES_A_RECORD if is_relatives else priors.LOOKALIKES_A_RECORD
@@ -236,32 +256,41 @@ def _posterior(belief: Belief, counts: Floats) -> Floats:
     return np.append(learnt / learnt.sum() * prior[:free].sum(), prior[free:])
 
 
+def _without_faint_hits(chances: tuple[float, ...], belief: Belief) -> tuple[float, ...]:
+    """Compatriots' names, streets and phones are faintly alike, and matches must not learn that."""
+    capped, faint = np.array(chances), slice(Level.SLIGHTLY_ALIKE, Level.ALIKE)
+    capped[faint] = np.minimum(capped[faint], belief.chances[faint])
+    capped[Level.DIFFERENT] += 1 - capped.sum()
+    return _plain(capped)
+
+
 def _tied(comparisons: tuple[Comparison, ...], kinds: list[PairKind]) -> tuple[PairKind, ...]:
-    """Relatives and namesakes take the matches' chances wherever they agree as matches do."""
+    """The kinds take the matches' chances wherever they agree as matches do."""
     match, relatives, lookalikes, *namesakes = kinds
     always_missed = (1.0,) + (0.0,) * Level.EQUAL
 
-    def of_relatives(place: int, role: Role) -> tuple[float, ...]:
-        return (relatives if PRIORS[role].is_own else match).chances[place]
+    def chances(kind: PairKind, place: int, comparison: Comparison) -> tuple[float, ...]:
+        role = comparison.role
+        if kind.kind is Kind.RELATIVES:
+            is_apart = PRIORS[role].is_own
+        elif kind.kind is Kind.HOMONYMS:
+            is_wide = role is Role.PLACE and comparison.u[Level.EQUAL] > _WIDELY_SHARED
+            is_shared = is_wide or role in (Role.GIVEN_NAME, Role.SURNAME, Role.GENDER)
+            return match.chances[place] if is_shared else always_missed
+        elif role is kind.differs_in:
+            return always_missed
+        else:
+            # Colleagues who share a given name have nothing else of their own in common.
+            are_colleagues = kind.differs_in is Role.SURNAME
+            is_apart = role is Role.PERSONAL or (are_colleagues and role is Role.BIRTHDATE)
+        return (relatives if is_apart else match).chances[place]
 
-    def of_namesakes(place: int, role: Role, differs_in: Role | None) -> tuple[float, ...]:
-        own = (relatives if role is Role.PERSONAL else match).chances[place]
-        return always_missed if role is differs_in else own
+    def tied(kind: PairKind) -> PairKind:
+        found = tuple(chances(kind, *each) for each in enumerate(comparisons))
+        return structs.replace(kind, chances=found)
 
-    roles = [*enumerate(each.role for each in comparisons)]
-    return (
-        match,
-        structs.replace(relatives, chances=tuple(of_relatives(*each) for each in roles)),
-        lookalikes,
-        *(
-            structs.replace(
-                kind,
-                chances=tuple(of_namesakes(*each, kind.differs_in) for each in roles),
-                leads=match.leads,
-            )
-            for kind in namesakes
-        ),
-    )
+    others = (structs.replace(tied(kind), leads=match.leads) for kind in namesakes)
+    return match, tied(relatives), lookalikes, *others
 
 
 def _plain(values: Floats) -> tuple[float, ...]:

@@ -42,6 +42,8 @@ class Kind(StrEnum):
     """They have whatever else in common the file shows: a neighbourhood, an agency, a topic."""
     NAMESAKES = "namesakes"
     """They agree as a match does, but for a value that an entity has once."""
+    HOMONYMS = "homonyms"
+    """They are strangers of one country who have the same name."""
 
 
 class Comparison(Struct, frozen=True):

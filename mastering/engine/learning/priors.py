@@ -80,10 +80,12 @@ The siblings that could outweigh them grow in number with the file.
 NAMESAKES_A_RECORD = {
     Role.GIVEN_NAME: 0.005,
     Role.BIRTHDATE: 0.005,
+    Role.SURNAME: 0.002,
     Role.DATE: 0.01,
     Role.SITE: 0.01,
 }
-"""Namesakes are alike in all but one of these. The figures are pairs, as with the next two."""
+"""Namesakes are alike in all but one of these. The figures are pairs, as with the next three."""
+HOMONYMS_A_RECORD = 0.0005
 RELATIVES_A_RECORD = 0.013
 LOOKALIKES_A_RECORD = 0.1
 MATCHES = 2.5

@@ -20,7 +20,7 @@ def clean_email(values: pa.Array) -> pa.Array:
 
 def _mailbox(text: pa.Array) -> pa.Array:
     """No display name, no spaces, and no +suffix on its name."""
-    is_rough = pc.match_substring_regex(text, r"[^\w.@-]").fill_null(False)
+    is_rough = pc.match_substring_regex(text, r"[^\w.@-]|^[_.@-]+$").fill_null(False)
     rough = pc.replace_substring_regex(text.filter(is_rough), r"\s*@\s*", "@")
     mailbox = r"""[^\s<>()\[\]:;,"]+"""
     rough = pc.replace_substring_regex(rough, rf"(?s)^.*?({mailbox}@{mailbox}).*", r"\1")

@@ -11,9 +11,13 @@ from mastering.engine.core.schema import Lookup, Tag
 from mastering.engine.core.values import first, gather, joined, owners
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.names import name_parts
-from mastering.engine.preparing.text import translated
+from mastering.engine.preparing.text import IDEOGRAPH, translated
 
 _PARTS = (Tag.GIVEN_NAME, Tag.SURNAME, Tag.SUFFIX)
+# Chinese and Korean surnames have one character, but for a few. Japanese ones mostly have two.
+_SURNAME_FIRST = (
+    rf"^(?P<surname>{IDEOGRAPH}{{1,2}}?)(?P<given>[\p{{Han}}\p{{Hangul}}]{{1,2}}|\p{{Hiragana}}+)$"
+)
 
 
 def with_inferred_names(prepared: Records) -> Records:
@@ -25,7 +29,11 @@ def with_inferred_names(prepared: Records) -> Records:
     known = {tag: first(prepared.values[name]) for tag, name in named.items()}
     inferred = name_parts(known[Tag.FULL_NAME], lookups)
     inferred[Tag.SUFFIX] = translated(inferred[Tag.SUFFIX], lookups[Lookup.NAME_SUFFIXES])
+    parts = pc.extract_regex(known[Tag.FULL_NAME], _SURNAME_FIRST).flatten()
+    for tag, part in zip((Tag.SURNAME, Tag.GIVEN_NAME), parts, strict=True):
+        inferred[tag] = pc.coalesce(part, inferred[tag])
     whole = joined([known[tag] for tag in _PARTS if tag in known], " ")
+    whole = pc.coalesce(_surname_first(known[Tag.GIVEN_NAME], known[Tag.SURNAME]), whole)
     has_both = pc.and_(known[Tag.GIVEN_NAME].is_valid(), known[Tag.SURNAME].is_valid())
     inferred[Tag.FULL_NAME] = pc.if_else(has_both, whole, None)
 
@@ -36,3 +44,9 @@ def with_inferred_names(prepared: Records) -> Records:
         texts = pa.concat_arrays([values[name].flatten(), inferred[tag].take(rows)])
         values[name] = gather(np.concatenate([owners(values[name]), rows]), texts, len(prepared))
     return replace(prepared, values=values)
+
+
+def _surname_first(given: pa.Array, surnames: pa.Array) -> pa.Array:
+    """Joins the names that are written so, and with no space. The others are null."""
+    is_so = pc.match_substring_regex(surnames, f"^{IDEOGRAPH}")
+    return pc.if_else(is_so, pc.binary_join_element_wise(surnames, given, ""), None)

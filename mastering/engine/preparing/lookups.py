@@ -41,11 +41,19 @@ class Lookups:
 
 @cache
 def built_in(lookup: Lookup) -> dict[str, str]:
+    table = parse_table(
+        lookup, (files(__package__) / "tables" / f"{lookup}.txt").read_text("utf-8")
+    )
     if lookup is Lookup.NICKNAMES:
-        formal_names = sorted(NickNamer().canonical_lookup.items())
-        return {name.upper(): " ".join(sorted(formal)).upper() for name, formal in formal_names}
-    text = (files(__package__) / "tables" / f"{lookup}.txt").read_text("utf-8")
-    return (codes_by_name() if lookup is Lookup.COUNTRIES else {}) | parse_table(lookup, text)
+        return _with_english_nicknames(table)
+    return (codes_by_name() if lookup is Lookup.COUNTRIES else {}) | table
+
+
+def _with_english_nicknames(others: dict[str, str]) -> dict[str, str]:
+    formal = {name: set(meanings.split()) for name, meanings in others.items()}
+    for name, meanings in NickNamer().canonical_lookup.items():
+        formal.setdefault(name.upper(), set()).update(map(str.upper, meanings))
+    return {name: " ".join(sorted(formal[name])) for name in sorted(formal)}
 
 
 def parse_table(lookup: Lookup, text: str) -> dict[str, str]:

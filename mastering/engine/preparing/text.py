@@ -13,7 +13,7 @@ _LETTERS_WITHOUT_PARTS = {
     "ẞ": "SS", "Æ": "AE", "Œ": "OE", "Ø": "O", "Đ": "D", "Ð": "D", "Ł": "L", "Þ": "TH", "Ħ": "H",
 }  # fmt: skip
 _APOSTROPHES = "['’‘‛ʼʻʹ`´′]"
-_IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
+IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _OTHER_ZEROS = "٠۰०"
 _RESPELLED = _LETTERS_WITHOUT_PARTS | {
     chr(ord(zero) + digit): str(digit) for zero in _OTHER_ZEROS for digit in range(10)
@@ -58,7 +58,7 @@ def clean_name(values: pa.Array) -> pa.Array:
     text = clean_text(values)
     for _ in range(2):  # a character between two spaces can be in only one match at a time
         is_foreign = pc.invert(pc.string_is_ascii(text))
-        text = replaced_where(text, is_foreign, f"({_IDEOGRAPH}) ({_IDEOGRAPH})", r"\1\2")
+        text = replaced_where(text, is_foreign, f"({IDEOGRAPH}) ({IDEOGRAPH})", r"\1\2")
     return text
 
 
