@@ -95,6 +95,20 @@ class ApiToken(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
 
+class Identity(models.Model):
+    """The name by which a provider of single sign-on knows an account's owner."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    issuer = models.TextField()
+    subject = models.TextField()
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_a_subject"),
+            models.UniqueConstraint(fields=["issuer", "user"], name="one_subject_an_account"),
+        ]
+
+
 class Submission(models.Model):
     """A form or a keyed request that was done. See `submissions`."""
 

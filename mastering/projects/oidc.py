@@ -1,22 +1,16 @@
-"""Single sign-on. It creates no account: a verified address signs in to the one that has it."""
+"""The OpenID Connect exchange, which ends in what the provider says of a person."""
 
-import logging
 from functools import cache
+from http import HTTPStatus
 from typing import Any
+from urllib.parse import quote_plus
 
 import jwt
 import requests
 from django.conf import settings
-from django.contrib import messages
-from django.contrib.auth.backends import ModelBackend
-from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.models import User
-from django.core.exceptions import SuspiciousOperation
-from django.http import Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
-from mozilla_django_oidc import auth, utils, views
+from mozilla_django_oidc import auth, utils
 
-from mastering.projects.services.audit import audit_account
+from mastering.projects.services.identities import Claims, RefusedError
 
 _DISCOVERED = {
     "OIDC_OP_AUTHORIZATION_ENDPOINT": "authorization_endpoint",
@@ -24,77 +18,69 @@ _DISCOVERED = {
     "OIDC_OP_USER_ENDPOINT": "userinfo_endpoint",
     "OIDC_OP_JWKS_ENDPOINT": "jwks_uri",
 }
-_FAULTS = (requests.RequestException, jwt.PyJWTError, SuspiciousOperation, KeyError)
-
-logger = logging.getLogger(__name__)
-
-
-@cache
-def _provider(issuer: str) -> Any:
-    url = f"{issuer.rstrip('/')}/.well-known/openid-configuration"
-    response = requests.get(url, timeout=settings.OIDC_TIMEOUT)
-    response.raise_for_status()
-    return response.json()
+_CLOCK_SKEW_SECONDS = 120
+_BASIC, _POST = "client_secret_basic", "client_secret_post"
 
 
-def _setting(name: str, *default: object) -> Any:
+def setting(name: str, *default: object) -> Any:
+    """Gives the library a setting, from the provider's own description where that has it."""
     if name in _DISCOVERED:
         return _provider(settings.OIDC_ISSUER)[_DISCOVERED[name]]
     return utils.import_from_settings(name, *default)
 
 
-class _Exchange(auth.OIDCAuthenticationBackend):  # type: ignore[misc]
-    get_settings = staticmethod(_setting)
-
-    def verify_token(self, token: str, **given: Any) -> Any:
-        """The library checks the signature and the nonce, but not whose token it is."""
-        claims = super().verify_token(token, **given)
-        audience = claims["aud"] if isinstance(claims["aud"], list) else [claims["aud"]]
-        if claims["iss"] != settings.OIDC_ISSUER or settings.OIDC_RP_CLIENT_ID not in audience:
-            raise SuspiciousOperation
-        return claims
-
-    def verify_claims(self, claims: dict[str, Any]) -> bool:
-        return claims.get("email_verified") in (True, "true")
+@cache
+def _provider(configured: str) -> Any:
+    issuer = configured.rstrip("/")
+    url = f"{issuer}/.well-known/openid-configuration"
+    response = requests.get(url, timeout=settings.OIDC_TIMEOUT)
+    response.raise_for_status()
+    described = response.json()
+    if described["issuer"].rstrip("/") != issuer:
+        raise RefusedError(f"SAMEWISE_OIDC_ISSUER should be {described['issuer']!r}")
+    return described
 
 
-class Backend(ModelBackend):
-    """Apart from `_Exchange`, so that sessions and passwords work while the provider is down."""
+class Exchange(auth.OIDCAuthenticationBackend):  # type: ignore[misc]
+    """Its `authenticate` trades the code that a browser brings back for the person's `Claims`."""
 
-    def authenticate(  # type: ignore[override]  # Django picks backends by their parameters
-        self, request: HttpRequest, nonce: str, code_verifier: str
-    ) -> User | None:
-        user: User | None = _Exchange().authenticate(
-            request, nonce=nonce, code_verifier=code_verifier
+    get_settings = staticmethod(setting)
+
+    def get_token(self, payload: dict[str, str]) -> Any:
+        """Tries both ways to show the secret, as only the provider knows the registered one."""
+        supported = _provider(settings.OIDC_ISSUER).get("token_endpoint_auth_methods_supported")
+        for method in [each for each in (_BASIC, _POST) if not supported or each in supported]:
+            form, client = dict(payload), None
+            if method == _BASIC:
+                client = quote_plus(form.pop("client_id")), quote_plus(form.pop("client_secret"))
+            url = self.OIDC_OP_TOKEN_ENDPOINT
+            answer = requests.post(url, form, auth=client, timeout=settings.OIDC_TIMEOUT)
+            if answer.ok:
+                return answer.json()
+            if answer.status_code != HTTPStatus.UNAUTHORIZED and "_client" not in answer.text:
+                raise RefusedError(f"the token endpoint answered {answer.status_code}")
+        raise RefusedError("the provider did not accept the client's id and secret")
+
+    def get_payload_data(self, token: str, key: jwt.PyJWK) -> Any:
+        """Also checks whose token it is, which the library does not."""
+        return jwt.decode(
+            token,
+            key,
+            [self.OIDC_RP_SIGN_ALGO],
+            {"require": ["exp", "sub"]},
+            audience=self.OIDC_RP_CLIENT_ID,
+            issuer=_provider(settings.OIDC_ISSUER)["issuer"],
+            leeway=_CLOCK_SKEW_SECONDS,
         )
-        return user
+
+    def get_or_create_user(self, access_token: str, id_token: str, signed: Any) -> Claims:
+        told = self.get_userinfo(access_token, id_token, signed)
+        if told.get("sub") != signed["sub"]:
+            raise RefusedError("the userinfo is of another subject than the ID token")
+        verified = (x.get("email") for x in (told, signed) if _has_verified_email(x))
+        return Claims(signed["iss"], signed["sub"], next(verified, None))
 
 
-class _Start(views.OIDCAuthenticationRequestView):  # type: ignore[misc]
-    get_settings = staticmethod(_setting)
-
-
-class _Callback(views.OIDCAuthenticationCallbackView):  # type: ignore[misc]
-    def login_success(self) -> Any:
-        audit_account(self.user, "signed in", self.user, through="OIDC")
-        return super().login_success()
-
-    def login_failure(self) -> HttpResponse:
-        return _refusal(self.request, "The provider gave no verified address of an active account.")
-
-
-@login_not_required
-def step(request: HttpRequest, is_back: bool) -> HttpResponse:
-    if not settings.OIDC_ISSUER:
-        raise Http404
-    try:
-        response: HttpResponse = (_Callback if is_back else _Start).as_view()(request)
-    except _FAULTS:
-        logger.exception("Single sign-on failed")
-        return _refusal(request, "Single sign-on failed. Try again, or tell an administrator.")
-    return response
-
-
-def _refusal(request: HttpRequest, reason: str) -> HttpResponse:
-    messages.error(request, reason)
-    return redirect("sign-in")
+def _has_verified_email(claims: dict[str, Any]) -> bool:
+    # Microsoft Entra ID has a claim of its own for this.
+    return any(claims.get(name) in (True, "true") for name in ("email_verified", "xms_edov"))

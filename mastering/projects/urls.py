@@ -1,16 +1,20 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from mastering.projects import oidc
 from mastering.projects.api import accounts as accounts_api
 from mastering.projects.api import projects as api
-from mastering.projects.views import accounts, projects, sign_in
+from mastering.projects.views import accounts, projects, sign_in, single_sign_on
 
 pages = [
     path("", projects.projects, name="projects"),
     path("sign-in/", sign_in.SignIn.as_view(), name="sign-in"),
-    path("sign-in/oidc/", oidc.step, {"is_back": False}, name="oidc"),
-    path("sign-in/oidc/back/", oidc.step, {"is_back": True}, name="oidc_authentication_callback"),
+    path("sign-in/oidc/", single_sign_on.step, {"is_back": False}, name="oidc"),
+    path(
+        "sign-in/oidc/back/",
+        single_sign_on.step,
+        {"is_back": True},
+        name="oidc_authentication_callback",
+    ),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("password/", sign_in.ChangePassword.as_view(), name="password"),
     path("password/forgot/", sign_in.ForgotPassword.as_view(), name="forgot-password"),

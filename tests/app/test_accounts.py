@@ -121,6 +121,13 @@ def test_a_reset_by_mail_goes_once_and_names_the_configured_address(ann, setting
     assert can_sign_in("ann", OTHER)
 
 
+def test_someone_who_was_invited_and_set_no_password_gets_a_reset_too(settings, mailoutbox):
+    settings.SENDS_MAIL, settings.PUBLIC_URL = True, "https://samewise.example"
+    create_user("bo", None, "bo@example.com")
+    Client().post("/password/forgot/", {"email": "bo@example.com"})
+    assert [mail.to for mail in mailoutbox] == [["bo@example.com"]]
+
+
 def test_a_new_password_needs_the_old_one_and_ends_other_sessions(curator):
     curator.user.set_password(PASSWORD)
     curator.user.save()

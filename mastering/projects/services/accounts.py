@@ -9,7 +9,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 from django.db import transaction
 
 from mastering.engine.core.errors import InputError, quoted
-from mastering.projects.models import ApiToken, Member, Role
+from mastering.projects.models import ApiToken, Identity, Member, Role
 from mastering.projects.queries import active_managers, memberships
 from mastering.projects.services.audit import audit, audit_account
 from mastering.projects.services.tokens import revoke_token
@@ -81,6 +81,8 @@ def change_account(
         for token in ApiToken.objects.filter(user=user):
             revoke_token(by, token.pk)
         _take_over_projects(by, user)
+    if is_leaving or readdressed:
+        Identity.objects.filter(user=user).delete()
     audit_account(by, "user changed", user, admin=is_admin, active=is_active, **readdressed)
 
 

@@ -1,12 +1,13 @@
 """Django's own pages for signing in and for passwords, each with its row in the audit log."""
 
 import hashlib
+from collections.abc import Iterable
 from typing import Any
 
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import views as auth
-from django.contrib.auth.forms import AuthenticationForm
+from django.contrib.auth.forms import AuthenticationForm, PasswordResetForm
 from django.contrib.auth.models import User
 from django.core.cache import cache
 from django.http import Http404, HttpResponse
@@ -16,6 +17,7 @@ from django.urls import reverse_lazy
 from mastering.projects.services.accounts import note_new_password
 from mastering.projects.services.audit import audit_account
 from mastering.projects.services.password_links import LinkTokens
+from mastering.projects.views.single_sign_on import link_to_connect
 
 _SECONDS_BETWEEN_MAILS = 300
 
@@ -32,13 +34,24 @@ class SignIn(auth.LoginView):
 class ChangePassword(auth.PasswordChangeView):
     success_url = reverse_lazy("projects")
 
+    def get_context_data(self, **given: Any) -> dict[str, Any]:
+        context = super().get_context_data(**given)
+        return context | {"connect": link_to_connect(self.request, context["form"].user)}
+
     def form_valid(self, form: Any) -> HttpResponse:
         note_new_password(form.user, by=form.user)
         messages.success(self.request, "Your password is changed.")
         return super().form_valid(form)
 
 
+class _AddressForm(PasswordResetForm):
+    def get_users(self, email: str) -> Iterable[User]:
+        """Django leaves out those who were invited and have set no password yet."""
+        return User.objects.filter(email__iexact=email, is_active=True)
+
+
 class ForgotPassword(auth.PasswordResetView):
+    form_class = _AddressForm
     success_url = reverse_lazy("sign-in")
     email_template_name = "registration/reset_mail.txt"
     subject_template_name = "registration/reset_subject.txt"
@@ -62,6 +75,12 @@ class ForgotPassword(auth.PasswordResetView):
 class SetPassword(auth.PasswordResetConfirmView):
     success_url = reverse_lazy("sign-in")
     token_generator = LinkTokens()
+
+    def get_context_data(self, **given: Any) -> dict[str, Any]:
+        context = super().get_context_data(**given)
+        if context["validlink"]:
+            context["connect"] = link_to_connect(self.request, context["form"].user)
+        return context
 
     def get_user(self, uidb64: str) -> User | None:
         user = super().get_user(uidb64)
