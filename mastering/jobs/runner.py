@@ -16,6 +16,8 @@ from mastering.engine.core.progress import Progress
 from mastering.jobs.models import ACTIVE, Job, Kind, State
 from mastering.jobs.services import RUN_TASK, end_job
 from mastering.projects.outages import DISK_FULL, is_database_gone, is_disk_full
+from mastering.projects.sql import remove_abandoned_spills
+from mastering.projects.transactions import NO_TIMEOUTS
 
 Work = Callable[[Job, Progress], dict[str, Any]]
 
@@ -75,11 +77,12 @@ def run_job(job_id: int) -> None:
 
 def _do(job: Job, ours: QuerySet[Job], progress: Progress) -> None:
     finish = _finishing_by_kind.get(job.kind)
-    shutil.rmtree(
-        job.project.scratch, ignore_errors=True
-    )  # a killed job may have left values there
+    # A killed job or query may have left values in these.
+    shutil.rmtree(job.project.scratch, ignore_errors=True)
+    remove_abandoned_spills()
     if job.result is None:
-        with transaction.atomic():
+        with transaction.atomic(), connection.cursor() as cursor:
+            cursor.execute(NO_TIMEOUTS)
             job.result = _work_by_kind[job.kind](job, progress)
             if not ours.update(result=job.result):
                 raise _NoLongerOursError

@@ -1,13 +1,21 @@
 """SQL over the Parquet files of runs, by DuckDB."""
 
+import glob
 import os
+import shutil
+import uuid
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 import duckdb
 import pyarrow as pa
+from django.conf import settings
+from filelock import FileLock, Timeout
+
+_SPILLS = "spills"
 
 
 def query(sql: str, parameters: Sequence[object] = (), **tables: Path | pa.Table) -> list[Any]:
@@ -23,17 +31,31 @@ def query_table(sql: str, parameters: Sequence[object] = (), **tables: Path | pa
 
 
 def _cursor(tables: dict[str, Path | pa.Table]) -> duckdb.DuckDBPyConnection:
-    cursor = _database(os.getpid()).cursor()
+    cursor = _database(os.getpid())[0].cursor()
     for name, table in tables.items():
         # Registered names last only as long as the cursor.
-        cursor.register(name, cursor.read_parquet(str(table)) if isinstance(table, Path) else table)
+        is_file = isinstance(table, Path)
+        cursor.register(name, cursor.read_parquet(glob.escape(str(table))) if is_file else table)
     return cursor
 
 
 @cache
-def _database(process_id: int) -> duckdb.DuckDBPyConnection:
-    """One for each process: opening it takes longer than most queries, and a fork needs its own."""
-    return duckdb.connect(config={"autoinstall_known_extensions": False})
+def _database(process_id: int) -> tuple[duckdb.DuckDBPyConnection, FileLock]:
+    """Opens one for each process, with a folder to spill to and a lock that shows it is in use."""
+    folder = Path(settings.HOME, _SPILLS, uuid.uuid4().hex)
+    (in_use := FileLock(folder.with_suffix(".lock"), thread_local=False)).acquire()
+    database = duckdb.connect(
+        config={"autoinstall_known_extensions": False, "temp_directory": str(folder)}
+    )
+    return database, in_use
+
+
+def remove_abandoned_spills() -> None:
+    """DuckDB removes what a query has spilled, unless its process is killed first."""
+    for lock in Path(settings.HOME, _SPILLS).glob("*.lock"):
+        with suppress(Timeout), FileLock(lock, blocking=False):
+            shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
+            lock.unlink(missing_ok=True)
 
 
 def listed(numbers: Iterable[int]) -> str:

@@ -24,6 +24,7 @@ from psycopg.sql import SQL, Identifier
 
 from mastering.engine.core.errors import InputError
 from mastering.jobs.models import Job, Kind, State
+from mastering.projects.transactions import NO_TIMEOUTS
 
 _FORMAT = 1
 _MANIFEST = "samewise.json"
@@ -84,7 +85,7 @@ def _hold_still(database: psycopg.Connection, stack: ExitStack) -> dict[Path, IO
             raw.execute("SET LOCAL lock_timeout = '100ms'")
             raw.execute("LOCK projects_auditentry, jobs_job IN SHARE MODE")
             if not erasing.exists():  # which rewrites files after its commit
-                database.execute("SELECT")
+                database.execute(NO_TIMEOUTS)  # as the first statement, it takes the snapshot
                 return dict(_open_files(stack))
         time.sleep(1)
     raise InputError("A job has kept the data in flux for an hour. Try again once it has ended.")

@@ -21,10 +21,18 @@ app.conf.update(
     # A worker at its prefetch limit pauses for two seconds, and every answer sends a message.
     worker_prefetch_multiplier=100,
     imports=["mastering.jobs.runner"],
-    beat_schedule={"tick": {"task": "samewise.tick", "schedule": 20, "options": {"expires": 20}}},
-    beat_scheduler="celery.beat:Scheduler",  # in memory: what is due is in the database
 )
-if not settings.OUTSIDE_BROKER_URL:
+if settings.OUTSIDE_BROKER_URL:
+    # A request must not wait on a frozen broker. The sweeper sends again what was lost.
+    app.conf.update(
+        broker_transport_options={
+            "socket_timeout": 2,
+            "socket_connect_timeout": 2,
+            "max_retries": 0,
+        },
+        task_publish_retry_policy={"max_retries": 1},
+    )
+else:
     app.conf.update(
         broker_url="pgmq://database",  # only a name for the log
         broker_transport="mastering.site.broker:Transport",

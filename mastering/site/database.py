@@ -12,11 +12,16 @@ from django.core.management import call_command
 from django.db import connections
 
 from mastering.engine.core.errors import InputError
+from mastering.projects.transactions import NO_TIMEOUTS
 from mastering.site.postgres import EmbeddedPostgres
 from mastering.site.processes import Kept
 from mastering.site.without_pandas import keep_arrow_from_importing_pandas
 
 _MIGRATION_LOCK = 0x5A3E
+_MAY_NOT_CREATE = (
+    "The user in DATABASE_URL may not create or change Samewise's tables. Make it the database's "
+    "owner, or grant it CREATE on the database and on its schema."
+)
 
 
 @contextmanager
@@ -41,18 +46,34 @@ def migrate() -> None:
     """Brings the tables, and then the stored runs, up to this release."""
     from mastering.upkeep.upgrading import upgrade  # models need Django to be set up
 
+    with psycopg.connect(settings.DATABASE_URL) as locking:
+        # Two commands may start at once. A transaction's lock also holds behind PgBouncer.
+        locking.execute(NO_TIMEOUTS)
+        locking.execute("SELECT pg_advisory_xact_lock(%s)", [_MIGRATION_LOCK])
+        try:
+            call_command("migrate", verbosity=0, skip_checks=True)
+            if not settings.OUTSIDE_BROKER_URL:
+                _install_queues()
+        except Exception as error:
+            if _lacks_privilege(error):
+                raise InputError(_MAY_NOT_CREATE) from error
+            raise
+        upgrade()
+
+
+def _install_queues() -> None:
     with psycopg.connect(settings.DATABASE_URL) as connection:
-        # Two commands may start at once.
-        connection.execute("SELECT pg_advisory_lock(%s)", [_MIGRATION_LOCK])
-        connection.commit()
-        call_command("migrate", verbosity=0, skip_checks=True)
-        has_queues = connection.execute("SELECT FROM pg_namespace WHERE nspname = 'pgmq'").rowcount
-        if not has_queues and not settings.OUTSIDE_BROKER_URL:
+        if not connection.execute("SELECT FROM pg_namespace WHERE nspname = 'pgmq'").rowcount:
             import pgmq
 
             pgmq.install_pgmq_from_sql(conn=connection)
-        connection.commit()  # an upgrade may be long, and no transaction should wait it out
-        upgrade()
+
+
+def _lacks_privilege(error: BaseException | None) -> bool:
+    """Looks through the errors in which Django and pgmq wrap Postgres's own."""
+    while error and not isinstance(error, psycopg.errors.InsufficientPrivilege):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def _check_reachable(url: str) -> None:

@@ -1,8 +1,10 @@
 """Settings that need parsing. A faulty one gets a line that names it."""
 
 import os
+import re
 from contextlib import suppress
-from urllib.parse import SplitResult, urlsplit
+from ipaddress import IPv4Network, IPv6Network, ip_network
+from urllib.parse import SplitResult, quote, urlsplit
 
 from mastering.engine.core.errors import InputError, quoted
 
@@ -18,9 +20,19 @@ def words(name: str) -> list[str]:
     return os.environ.get(name, "").replace(",", " ").split()
 
 
+def networks(name: str, default: str) -> list[IPv4Network | IPv6Network]:
+    listed = os.environ.get(name, default).replace("*", "0.0.0.0/0 ::/0").replace(",", " ").split()
+    try:
+        return [ip_network(each, strict=False) for each in listed]
+    except ValueError:
+        raise InputError(f"{name} must list addresses, ranges such as 10.0.0.0/8, or *.") from None
+
+
 def url(name: str, *schemes: str) -> SplitResult:
     """Empty if it is not set. The message does not repeat it, as it may hold a password."""
     text = os.environ.get(name, "").rstrip("/")
+    # People paste a password as it is, with any / or # in it.
+    text = re.sub(r"(?<=://).*(?=@)", lambda sign_in: quote(sign_in[0], safe=":%"), text)
     with suppress(ValueError):
         parts = urlsplit(text)
         if not text or (parts.scheme in schemes and parts.hostname and parts.port != 0):

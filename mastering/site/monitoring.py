@@ -6,10 +6,9 @@ from collections.abc import Callable, Iterator
 from http import HTTPMethod
 
 from django.conf import settings
-from django.contrib.auth.decorators import login_not_required
 from django.db import OperationalError, connection
 from django.db.models import Count, Min
-from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils import timezone
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST, REGISTRY, Histogram, generate_latest
@@ -40,8 +39,13 @@ def timed(get_response: _Handler) -> _Handler:
     return respond
 
 
-@login_not_required
-def health(request: HttpRequest) -> JsonResponse:
+def probes(get_response: _Handler) -> _Handler:
+    """Answers ahead of the checks on host and scheme, since a probe asks by the pod's address."""
+    views = {"/healthz": _health, "/metrics": _metrics}
+    return lambda request: views.get(request.path_info, get_response)(request)
+
+
+def _health(request: HttpRequest) -> HttpResponse:
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")
@@ -50,10 +54,9 @@ def health(request: HttpRequest) -> JsonResponse:
     return JsonResponse({"status": "ok"})
 
 
-@login_not_required
-def metrics(request: HttpRequest) -> HttpResponse:
+def _metrics(request: HttpRequest) -> HttpResponse:
     if not settings.METRICS_TOKEN:
-        raise Http404
+        return HttpResponse(status=404)
     given = request.headers.get("Authorization", "")
     if not constant_time_compare(given, f"Bearer {settings.METRICS_TOKEN}"):
         return HttpResponse(status=401, headers={"WWW-Authenticate": "Bearer"})

@@ -7,9 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from mastering.engine.core.errors import InputError
+from mastering.site.clock import keep_time
 from mastering.site.database import django_with_database, migrate
 from mastering.site.home import open_home
-from mastering.site.serve import exit_on_signals, keep_time
+from mastering.site.serve import exit_on_signals
 from mastering.site.web import bind, start_web, welcome_admin
 
 _ALIVE_SECONDS = 10

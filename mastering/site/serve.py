@@ -4,7 +4,6 @@ import os
 import select
 import signal
 import sys
-import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -15,12 +14,12 @@ from django.conf import settings
 from filelock import FileLock, Timeout
 
 from mastering.engine.core.errors import InputError
+from mastering.site.clock import attempt, keep_time
 from mastering.site.database import django_with_database, migrate
 from mastering.site.home import open_home
 from mastering.site.processes import Kept, child_process
 from mastering.site.web import bind, start_web, welcome_admin
 
-_SWEEP_SECONDS = 2
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 
 
@@ -53,35 +52,6 @@ def exit_on_signals() -> None:
 
     for each in _STOP_SIGNALS:
         signal.signal(each, stop)
-
-
-def keep_time(each_round: Callable[[], object]) -> None:
-    """Runs Celery beat and the sweeper, for ever."""
-    from celery.beat import Scheduler, Service
-
-    from mastering.site.celery import app
-
-    beat = threading.Thread()
-    while True:
-        if not beat.is_alive():
-            service = Service(app, scheduler_cls=Scheduler)  # the default one would write a file
-            beat = threading.Thread(target=service.start, daemon=True)
-            beat.start()
-        each_round()
-        _sweep()
-        time.sleep(_SWEEP_SECONDS)
-
-
-def _sweep() -> None:
-    from django.db import Error, close_old_connections
-
-    from mastering.jobs.sweeper import sweep
-
-    try:
-        close_old_connections()
-        sweep()
-    except Error:
-        print("The database does not answer. Trying again.", file=sys.stderr, flush=True)
 
 
 @contextmanager
@@ -131,6 +101,7 @@ def _workers() -> Iterator[list[Kept]]:
 def _build_demo(revive: Callable[[], None]) -> None:
     from django.contrib.auth.models import User
 
+    from mastering.jobs.sweeper import sweep
     from mastering.projects.services.accounts import ADMIN
     from mastering.workflow.demo import add_demo
 
@@ -138,6 +109,6 @@ def _build_demo(revive: Callable[[], None]) -> None:
         print("Building the demo project…", flush=True)
         while last_job.is_active:
             revive()
-            _sweep()
+            attempt(sweep)
             time.sleep(0.2)
             last_job.refresh_from_db()

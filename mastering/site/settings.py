@@ -26,10 +26,9 @@ if PUBLIC_URL:
 if PUBLIC_URL.startswith("https://"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
     SECURE_SSL_HOST = _public.netloc
-    SECURE_REDIRECT_EXEMPT = ["^healthz$", "^metrics$"]  # asked from behind the proxy
     SECURE_HSTS_SECONDS = 365 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
-TRUSTED_PROXY = os.environ.get("SAMEWISE_TRUSTED_PROXY", "127.0.0.1" if PUBLIC_URL else "")
+TRUSTED_PROXIES = environment.networks("SAMEWISE_TRUSTED_PROXY", "127.0.0.1" if PUBLIC_URL else "")
 METRICS_TOKEN = os.environ.get("SAMEWISE_METRICS_TOKEN", "")
 JOBS_AT_ONCE = environment.number("SAMEWISE_JOBS_AT_ONCE", 2, most=64)
 JOB_SILENCE = timedelta(seconds=environment.number("SAMEWISE_JOB_SILENCE_SECONDS", 30, most=86_400))
@@ -83,6 +82,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "mastering.site.monitoring.timed",
+    "mastering.site.monitoring.probes",
     "django.middleware.security.SecurityMiddleware",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -130,7 +130,7 @@ LOGIN_REDIRECT_URL = "projects"
 AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",
-    "mastering.projects.oidc.Backend",
+    "mastering.projects.views.single_sign_on.Backend",
 ]
 # By name and address together, so that nobody can lock a colleague out from elsewhere.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]

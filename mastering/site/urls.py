@@ -9,7 +9,7 @@ from mastering.graded import urls as graded
 from mastering.jobs import urls as jobs
 from mastering.merging import urls as merging
 from mastering.projects import urls as projects
-from mastering.site import monitoring, openapi
+from mastering.site import openapi
 from mastering.sources import urls as sources
 from mastering.upkeep import urls as upkeep
 from mastering.workflow import urls as workflow
@@ -32,8 +32,6 @@ _project_pages = [page for app in _APPS for page in app.project_pages]
 _project_routes = [route for app in _APPS for route in app.project_routes]
 
 urlpatterns = [
-    path("healthz", monitoring.health),
-    path("metrics", monitoring.metrics),
     path("api/docs/", openapi.docs, name="api-docs"),
     path("api/openapi.json", openapi.description, name="openapi"),
     *projects.pages,

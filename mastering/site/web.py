@@ -48,20 +48,17 @@ def start_web(host: str, listener: socket.socket) -> None:
     from django.urls import reverse
 
     from mastering.engine.reading.limits import MAX_FILE_BYTES
+    from mastering.site.proxies import behind
     from mastering.site.wsgi import application
 
     reverse("projects")  # loads every view now, and not in the first request
     gc.freeze()  # or each full collection would walk all those modules while requests wait
-    proxy = {
-        "trusted_proxy": settings.TRUSTED_PROXY,
-        "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
-    }
     server = waitress.create_server(
-        application,
+        behind(settings.TRUSTED_PROXIES, application),
         sockets=[listener],
         threads=_THREADS,
         max_request_body_size=2 * MAX_FILE_BYTES,
-        **(proxy if settings.TRUSTED_PROXY else {}),
+        clear_untrusted_proxy_headers=False,
     )
     threading.Thread(target=server.run, daemon=True).start()
     name = f"[{host}]" if ":" in host else host

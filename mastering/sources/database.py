@@ -1,5 +1,6 @@
-"""Someone else's Postgres: the result of a read-only query in, and a table of results out."""
+"""Someone else's Postgres: which servers may be reached, and the result of a read-only query."""
 
+import ssl
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,12 +14,12 @@ from psycopg.conninfo import conninfo_to_dict
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.progress import Progress
-from mastering.engine.core.writing import Rows, csv_pieces
 from mastering.engine.reading.limits import check_file_size
+from mastering.projects.transactions import NO_TIMEOUTS
 
 # Other parameters could name files on this server, or another host.
-_PARAMETERS = {"host", "port", "user", "password", "dbname", "sslmode"}
-_STATEMENT_SECONDS = 900
+_PARAMETERS = {"host", "port", "user", "password", "dbname", "sslmode", "channel_binding"}
+_SETTINGS = "SET LOCAL statement_timeout='900s'; SET LOCAL DateStyle=ISO; SET LOCAL TimeZone=UTC"
 _BATCH_ROWS = 5_000
 
 
@@ -27,12 +28,18 @@ def allowed_parameters(url: str) -> dict[str, str]:
         given = {name: str(value) for name, value in conninfo_to_dict(url).items()}
     except psycopg.Error:
         given = {}  # libpq's own message would repeat the password
-    if not {"host", "user"} <= given.keys() <= _PARAMETERS:
+    trusts_system = given.get("sslrootcert") == "system"
+    allowed = _PARAMETERS | {"sslrootcert"} if trusts_system else _PARAMETERS
+    if not {"host", "user"} <= given.keys() <= allowed:
         raise InputError(
             "Write the database's address as postgresql://user:password@host:port/name. "
-            "It may end with ?sslmode=require, and with nothing else."
+            "After a ? it may have sslmode, channel_binding and sslrootcert=system, and no more."
         )
     given.setdefault("port", "5432")
+    if trusts_system:
+        # psycopg brings an OpenSSL of its own, which does not know where this system's are.
+        given["sslrootcert"] = ssl.get_default_verify_paths().cafile or "system"
+        given.setdefault("sslmode", "verify-full")
     if f"{given['host']}:{given['port']}" not in map(_with_port, settings.DATABASE_HOSTS):
         raise InputError(
             f"The host {quoted(given['host'] + ':' + given['port'])} is not allowed. "
@@ -44,8 +51,7 @@ def allowed_parameters(url: str) -> dict[str, str]:
 def fetch(url: str, query: str, path: Path, progress: Progress) -> int:
     """Writes Parquet, and returns the number of rows."""
     progress("Running the query", 0)
-    with _connected(url) as connection:
-        connection.read_only = True
+    with connected(url, read_only=True) as connection:
         names = _column_names(connection, query)
         schema = pa.schema([(name, pa.string()) for name in names])
         rows = size = 0
@@ -60,32 +66,14 @@ def fetch(url: str, query: str, path: Path, progress: Progress) -> int:
         return rows
 
 
-def replace_table(url: str, name: str, rows: Rows, progress: Progress) -> int:
-    """In one transaction. With the same columns as before, the table keeps its grants and views."""
-    table, columns = sql.Identifier(*name.split(".", 1)), [*map(sql.Identifier, rows.header)]
-    with _connected(url) as connection, connection.cursor() as cursor:
-        cursor.execute(
-            "SELECT attname FROM pg_attribute WHERE attrelid = to_regclass(%s) "
-            "AND attnum > 0 AND NOT attisdropped ORDER BY attnum",
-            [table.as_string(connection)],
-        )
-        if [column for (column,) in cursor] == list(rows.header):
-            cursor.execute(sql.SQL("TRUNCATE {}").format(table))
-        else:
-            typed = sql.SQL(", ").join(column + sql.SQL(" text") for column in columns)
-            cursor.execute(sql.SQL("DROP TABLE IF EXISTS {}").format(table))
-            cursor.execute(sql.SQL("CREATE TABLE {} ({})").format(table, typed))
-        with cursor.copy(sql.SQL("COPY {} FROM STDIN (FORMAT CSV, HEADER)").format(table)) as copy:
-            for piece in csv_pieces(rows):
-                progress("Writing the table", 0.5)
-                copy.write(piece)
-        return cursor.rowcount
-
-
 @contextmanager
-def _connected(url: str) -> Iterator[psycopg.Connection]:
+def connected(url: str, *, read_only: bool) -> Iterator[psycopg.Connection]:
+    """Gives one transaction. Its settings are its own, as PgBouncer takes none at the start."""
     try:
         with _connect(url) as connection:
+            connection.read_only = read_only
+            connection.execute(_SETTINGS)
+            connection.execute(NO_TIMEOUTS)
             yield connection
     except psycopg.Error as error:
         reason = error.diag.message_primary or str(error).splitlines()[0]
@@ -102,9 +90,8 @@ def _connect(url: str) -> psycopg.Connection:
         "password=none sslcertmode=disable gssencmode=disable",
         **allowed_parameters(url),
         connect_timeout=10,
-        options=f"-c statement_timeout={_STATEMENT_SECONDS}s -c DateStyle=ISO -c TimeZone=UTC",
     )
-    return psycopg.connect(conninfo, client_encoding="UTF8")
+    return psycopg.connect(conninfo, client_encoding="UTF8", prepare_threshold=None)
 
 
 def _column_names(connection: psycopg.Connection, query: str) -> list[str]:

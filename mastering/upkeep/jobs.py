@@ -2,7 +2,6 @@ import shutil
 from pathlib import Path
 from typing import Any
 
-from celery import shared_task
 from django.db import transaction
 
 from mastering.engine.core.errors import InputError
@@ -13,7 +12,6 @@ from mastering.entities.queries.changes import Unpublished
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
 from mastering.jobs.secrets import unseal
-from mastering.jobs.webhooks import deliver_due
 from mastering.sources.database import fetch
 from mastering.upkeep.arrivals import match_file
 from mastering.upkeep.erasing import erase
@@ -21,18 +19,11 @@ from mastering.upkeep.erasing.files import scrub
 from mastering.upkeep.folders import check_allowed
 from mastering.upkeep.models import Refresh
 from mastering.upkeep.refreshing import apply_refresh
-from mastering.upkeep.services.feeds import feed_of, start_due_feeds
+from mastering.upkeep.services.feeds import feed_of
 from mastering.workflow.jobs import publish_run
 
 runs(Kind.ERASURE, then=scrub)(erase)
 runs(Kind.MATCH_FILE)(match_file)
-
-
-@shared_task(name="samewise.tick")
-def tick() -> None:
-    """Celery beat sends it. The schedules themselves are rows, so they need no restart."""
-    start_due_feeds()
-    deliver_due()
 
 
 @runs(Kind.REFRESH)

@@ -42,10 +42,10 @@ from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
 from mastering.merging.exports import published_tables
 from mastering.projects.services.engine import backend_of
-from mastering.sources.database import replace_table
 from mastering.sources.models import PreparedRun
 from mastering.sources.prepared import prepared_run, stored_records
 from mastering.sources.queries import required_version
+from mastering.sources.table_export import replace_table
 from mastering.workflow.exports import export_named
 from mastering.workflow.services.review import ask_for_review
 

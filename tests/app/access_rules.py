@@ -210,8 +210,6 @@ RULES = {
 }
 PUBLIC, SIGNED_IN, ADMIN = "public", "signed in", "administrator"
 OUTSIDE_PROJECTS = {
-    "healthz": {"get": PUBLIC},
-    "metrics": {"get": PUBLIC},
     "api/docs/": {"get": PUBLIC},
     "api/openapi.json": {"get": PUBLIC},
     "sign-in/": {"get": PUBLIC, "post": PUBLIC},

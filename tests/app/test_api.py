@@ -137,6 +137,14 @@ def test_metrics_need_their_token(settings, token, status):
     assert Client().get("/metrics", headers={"Authorization": "Bearer "}).status_code == status
 
 
+def test_a_probe_may_ask_by_any_address_and_without_tls(settings, home):
+    home.mkdir(exist_ok=True)
+    settings.METRICS_TOKEN, settings.SECURE_SSL_REDIRECT = "secret", True
+    probe = Client(headers={"Host": "10.1.2.3:8000", "Authorization": "Bearer secret"})
+    statuses = [probe.get(path).status_code for path in ("/healthz", "/metrics", "/")]
+    assert statuses == [200, 200, 400]
+
+
 def test_metrics_count_jobs_and_requests_by_route(manager, settings):
     settings.METRICS_TOKEN = "secret"
     manager.upload("p", "name\nAnn\n")

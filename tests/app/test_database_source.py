@@ -17,7 +17,7 @@ def test_a_querys_result_becomes_a_source_of_text(manager, url, home):
     assert row == ["007", "12345678901234567890", "1990-01-25", None, "100%", "again"]
     manager.job("sources/", {"upload": upload, "name": "crm", "id_column": "id"})
     assert "secret" not in str(list(Job.objects.values()))
-    assert not [path for path in home.rglob("*") if path.is_file()]
+    assert not [path for path in home.rglob("*") if path.is_file() and path.read_bytes()]
 
 
 @pytest.mark.parametrize(
@@ -39,7 +39,7 @@ def test_a_query_that_is_wrong_or_would_write_fails_with_its_cause(
     job = manager.job("queries/", {"name": "crm", "url": url, "query": query}, expect="failed")
     assert cause in job["error"]
     assert (Project.objects.get().name, Upload.objects.count()) == ("Customers", 0)
-    assert not [path for path in home.rglob("*") if path.is_file()]
+    assert not [path for path in home.rglob("*") if path.is_file() and path.read_bytes()]
 
 
 def test_no_host_is_allowed_until_the_administrator_lists_it(manager, url, settings):

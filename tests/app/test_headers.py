@@ -6,7 +6,7 @@ import pytest
 
 from mastering.engine.reading import table
 from mastering.sources.forms.mapping import field_name
-from mastering.upkeep.jobs import tick
+from mastering.upkeep.services.feeds import start_due_feeds
 from tests.app.people import run_jobs
 from tests.app.remembering import remembered
 from tests.app.test_refresh import counts, feed_route
@@ -120,7 +120,7 @@ def test_a_feed_waits_for_the_answer_and_loses_no_file(manager, with_people, set
     for moment, content in enumerate(files):
         (tmp_path / f"{moment}.csv").write_text(content)
         os.utime(tmp_path / f"{moment}.csv", (moment, moment))
-    tick()
+    start_due_feeds()
     run_jobs()
     last, _, first = manager.results("refreshes/")
     assert (first["halted"], last["halted"], stored(manager)["1"][0]) == (True, True, "Name1")

@@ -8,8 +8,8 @@ import pytest
 from django.db import connection
 
 from mastering.entities.models import ClusterRun
-from mastering.upkeep.jobs import tick
 from mastering.upkeep.models import Feed
+from mastering.upkeep.services.feeds import start_due_feeds
 from tests.app.people import run_jobs
 from tests.app.remembering import remembered
 
@@ -172,7 +172,7 @@ def test_a_watched_folders_files_are_each_taken_once_and_may_publish(
         os.utime(tmp_path / f"{moment}.csv", (moment, moment))
     (tmp_path / "still-being-written.csv").write_text("id,na")
     for _ in range(2):
-        tick()
+        start_due_feeds()
         run_jobs()
         Feed.objects.update(due_at="2000-01-01T00:00Z")
     moving, adding = (each["job"]["result"] for each in manager.results("refreshes/"))

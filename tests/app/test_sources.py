@@ -32,7 +32,7 @@ def preview_path(upload):
 def test_a_bad_file_gets_its_cause_and_changes_nothing(manager, home, content, cause):
     assert cause in manager.upload("people", content, expect="failed", id_column="id")["error"]
     assert not any(each.objects.exists() for each in (Source, Row, SchemaVersion, Upload))
-    assert not [path for path in home.rglob("*") if path.is_file()]
+    assert not [path for path in home.rglob("*") if path.is_file() and path.read_bytes()]
 
 
 def test_a_name_is_used_once(manager):

@@ -7,11 +7,13 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import psutil
 import psycopg
 import requests
+from psycopg.conninfo import conninfo_to_dict
 
 from mastering.site.postgres import EmbeddedPostgres
 
@@ -136,6 +138,26 @@ class Redis:
         options = ["--bind", "127.0.0.1", "--port", str(self.port), "--save", "", "--logfile", log]
         self.process = subprocess.Popen(["redis-server", *options], cwd=self.folder)
         wait_for(lambda: "Ready to accept" in log.read_text())
+
+
+@contextmanager
+def pgbouncer(folder, database_url):
+    """Gives an address that reaches the database through a pool in transaction mode."""
+    behind, port, log = conninfo_to_dict(database_url), free_port(), folder / "pgbouncer.log"
+    Path(behind["host"]).chmod(0o711)
+    (folder / "pgbouncer.ini").write_text(
+        f"[databases]\npooled = {' '.join(map('='.join, behind.items()))}\n"
+        f"[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n"
+        "pool_mode = transaction\nserver_round_robin = 1\nauth_type = any\n"
+    )
+    not_as_root = [] if os.geteuid() else ["--user", "nobody"]
+    command = ["/usr/sbin/pgbouncer", *not_as_root, folder / "pgbouncer.ini"]
+    with log.open("w") as errors, subprocess.Popen(command, stderr=errors) as process:
+        try:
+            wait_for(lambda: "process up" in log.read_text())
+            yield f"postgresql://anyone@127.0.0.1:{port}/pooled"
+        finally:
+            process.kill()
 
 
 class Api:

@@ -4,8 +4,7 @@ import time
 from contextlib import suppress
 
 from django.apps import apps
-from django.db import OperationalError, ProgrammingError, connection
-from psycopg.errors import LockNotAvailable
+from django.db import ProgrammingError, connection
 
 from mastering.engine.core.progress import Progress
 
@@ -19,6 +18,7 @@ _IS_ANY_OLDER = """
         UNION ALL SELECT transaction FROM pg_prepared_xacts
         UNION ALL SELECT xmin FROM pg_replication_slots
     ) AS held"""
+_FILE_OF = "SELECT pg_relation_filenode(%s::regclass)"
 
 
 def scrub_database(progress: Progress) -> None:
@@ -28,7 +28,7 @@ def scrub_database(progress: Progress) -> None:
         progress("Rewriting the database's files", 0.9)
         while not _rewritten(table):
             progress("Waiting for other projects' jobs to end", 0.9)
-            time.sleep(1)
+            time.sleep(0.2)
     _outwait_older_transactions(progress)  # since the planner's samples were replaced just now
     # Only a superuser may do the rest, as Samewise is in its embedded Postgres.
     with connection.cursor() as cursor, suppress(ProgrammingError):
@@ -49,15 +49,8 @@ def _outwait_older_transactions(progress: Progress) -> None:
 
 
 def _rewritten(table: str) -> bool:
-    """It gives up quickly, since every request would queue behind it while it waited for a lock."""
+    """Skips a table in use, since every request would queue behind a wait for its lock."""
     with connection.cursor() as cursor:
-        cursor.execute("SET lock_timeout = '200ms'")
-        try:
-            cursor.execute(f"VACUUM (FULL, ANALYZE) {table}")
-        except OperationalError as error:
-            if not isinstance(error.__cause__, LockNotAvailable):
-                raise
-            return False
-        finally:
-            cursor.execute("RESET lock_timeout")
-    return True
+        before = cursor.execute(_FILE_OF, [table]).fetchone()
+        cursor.execute(f"VACUUM (FULL, ANALYZE, SKIP_LOCKED) {table}")
+        return bool(cursor.execute(_FILE_OF, [table]).fetchone() != before)

@@ -8,9 +8,8 @@ from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import EXPORTED, audit
 from mastering.sources.database import allowed_parameters
+from mastering.sources.table_export import LONGEST_NAME
 from mastering.workflow.exports import export_named
-
-_LONGEST_NAME = 63  # bytes; Postgres would cut a longer one short
 
 
 def start_table_export(manager: Member, name: str, url: str, table: str) -> Job:
@@ -21,9 +20,9 @@ def start_table_export(manager: Member, name: str, url: str, table: str) -> Job:
         raise InputError(f"{quoted(name)} is not one of the project's tables.")
     if reason := export.why_missing(manager.project):
         raise InputError(reason)
-    is_short = all(len(part.encode()) <= _LONGEST_NAME for part in table.split("."))
+    is_short = all(len(part.encode()) <= LONGEST_NAME for part in table.split("."))
     if not is_short or not re.fullmatch(r"[^.]+(\.[^.]+)?", table):
-        raise InputError(f"Write table or schema.table, each of {_LONGEST_NAME} bytes at most.")
+        raise InputError(f"Write table or schema.table, each of {LONGEST_NAME} bytes at most.")
     allowed_parameters(url)
     audit(manager, EXPORTED, file=name, table=table)
     return start_job(manager, Kind.TABLE_EXPORT, ContentFile(url.encode()), name=table, export=name)
