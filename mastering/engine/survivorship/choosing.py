@@ -4,7 +4,7 @@ It is the value that most records agree on once cleaned, then that of the prefer
 newest.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -84,16 +84,8 @@ class Chooser:
     def preferences(self) -> list[Step]:
         return [
             ("preferred source", self.picker.trust(self._rules.preferred_sources)),
-            ("newest record", self.newness),
+            ("newest record", newness(self.picker, self._rules, self._dates)),
         ]
-
-    @cached_property
-    def newness(self) -> Floats:
-        """The latest date of change of each record that has company in its cluster, or NaN."""
-        names = [self._rules.newest_by] if self._rules.newest_by else dates_of_change(self._schema)
-        unknown = np.full(len(self._has_company), np.nan)
-        newness: Floats = np.fmax.reduce([unknown, *map(self._dates, names)])
-        return newness
 
     @cached_property
     def _best_first(self) -> Ints:
@@ -117,3 +109,11 @@ class Chooser:
         value_of[rows] = same = ranks(cluster_of[rows].astype(np.int64) * len(rows) + codes)
         votes[rows] = np.bincount(same)[same]
         return Agreement(value_of, votes)
+
+
+def newness(picker: Picker, rules: Survivorship, dates_in: Callable[[str], Floats]) -> Floats:
+    """Gives each record's latest date of change, or NaN."""
+    names = [rules.newest_by] if rules.newest_by else dates_of_change(picker.originals.schema)
+    unknown = np.full(len(picker.cluster_of), np.nan)
+    moments: Floats = np.fmax.reduce([unknown, *map(dates_in, names)])
+    return moments

@@ -17,7 +17,7 @@ from mastering.engine.core.writing import Rows
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.preparing.text import blank_to_null
 from mastering.engine.survivorship.formats import Formats
-from mastering.engine.survivorship.golden import OVERRIDDEN, Golden
+from mastering.engine.survivorship.golden import Golden
 from mastering.engine.survivorship.offers import Quality
 from mastering.engine.survivorship.picking import Picker
 from mastering.engine.survivorship.rules import Survivorship
@@ -102,7 +102,7 @@ class Entities:
         columns += [pa.array(golden.reasons).take(column.reasons), self.other_values(attribute)]
         # A blank is accounted for too, if a verifier set it or it beat a value.
         is_listed = self.picker.counts(self.picker.offers[attribute].quality > Quality.FILLER) > 0
-        listed = np.flatnonzero(is_listed | (column.reasons == golden.reasons.index(OVERRIDDEN)))
+        listed = np.flatnonzero(is_listed | golden.is_overridden(attribute))
         return listed, pa.table([*columns, column.warnings], names=LINEAGE_COLUMNS).take(listed)
 
     def other_values(self, attribute: str) -> pa.Array:

@@ -74,6 +74,10 @@ class Golden:
             if attribute.tag is not Tag.DATE:  # Each record may well have its own.
                 self._warn_of_minorities(attribute.name)
 
+    def is_overridden(self, attribute: str) -> Mask:
+        found: Mask = self.columns[attribute].reasons == self.reasons.index(OVERRIDDEN)
+        return found
+
     def _base(self) -> Choice:
         rows, by_rule = self._picker.base(self._rules)
         named = (f"base rule {n}: {pick}" for n, pick in enumerate(self._rules.base_rules, 1))

@@ -1,0 +1,90 @@
+"""Makes a row for each of the run's groups, or for each household where the run found none."""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from mastering.engine.backends.partitions import Partitions
+from mastering.engine.backends.shuffles import by_hash, tables_in_order
+from mastering.engine.core.amounts import sum_amounts
+from mastering.engine.core.arrays import Floats, Ints, Mask, renumber
+from mastering.engine.core.hashes import hashes
+from mastering.engine.core.records import BETWEEN_VALUES
+from mastering.engine.core.schema import Tag
+from mastering.engine.core.values import as_mask, codes_of, combined_codes, gather
+from mastering.engine.mailing_list.members import Layout, shown_as
+from mastering.engine.mailing_list.people import addressees, households
+from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.survivorship.entities import beside
+from mastering.engine.survivorship.flags import RESTRICTS, strictness
+from mastering.engine.survivorship.picking import first_of_each
+
+Merits = Ints | Floats | Mask
+
+NO_MAILING_LIST = "A mailing list needs a column tagged as an address, or groups."
+
+
+def mailing_lists(members: Partitions[pa.Table], layout: Layout) -> Partitions[pa.Table]:
+    """Brings together the members that may share a group, and gives the groups in their order."""
+
+    def keys(own: pa.Table) -> Ints:
+        shared = own["group_id" if "group_id" in own.column_names else "street"]
+        return hashes(pc.coalesce(shared, own["entity_id"]).combine_chunks())
+
+    together = by_hash(members, keys, members.count)
+    return tables_in_order(together.map(lambda own: mailing_list(own, layout)))
+
+
+def mailing_list(table: pa.Table, layout: Layout) -> tuple[Ints, pa.Table]:
+    """Takes whole groups of `members_of`, and gives each one's first record and its row."""
+    columns = [each.combine_chunks() for each in table.sort_by("first_row").columns]
+    members, lookups = pa.record_batch(columns, schema=table.schema), Lookups(layout.schema.lookups)
+    has_groups = "group_id" in table.column_names
+    group_of = renumber(
+        codes_of(members["group_id"]) if has_groups else households(members, lookups)
+    )
+    firsts = np.unique(group_of, return_index=True)[1]
+
+    def best(*merits: Merits) -> Ints:
+        """Gives each group's member with the most of the first merit, then of the next."""
+        order = np.lexsort([-np.asarray(each, float) for each in reversed(merits)])
+        return first_of_each(order, group_of >= 0, group_of, len(firsts))
+
+    def listed(name: str) -> pa.Array:
+        return pc.binary_join(gather(group_of, members[name], len(firsts)), BETWEEN_VALUES)
+
+    leads = best(*_merits_as_lead(members, group_of, layout))
+    shown = {name: members[shown_as(name)].take(leads) for name in layout.address}
+    for name in layout.totals:
+        shown[name] = sum_amounts(members[shown_as(name)], group_of, len(firsts))
+    for name in layout.flags:
+        answers, tag = members[shown_as(name)], layout.schema.tag_of(name)
+        merits = [strictness(answers, tag)]
+        if tag is Tag.DECEASED:  # A widow is still written to.
+            merits.insert(0, merits[0] != RESTRICTS)
+        shown[name] = answers.take(best(*merits))
+
+    own_ids = pc.binary_join_element_wise("G", members["entity_id"].take(firsts), "-")
+    fixed = {
+        "group_id": members["group_id"].take(firsts) if has_groups else own_ids,
+        "addressee": addressees(members, group_of, leads, lookups),
+        "members": listed("entity_id"),
+        "member_names": listed("name"),
+    }
+    return members["first_row"].take(firsts).to_numpy(), beside(fixed, shown)
+
+
+def _merits_as_lead(members: pa.RecordBatch, group_of: Ints, layout: Layout) -> list[Merits]:
+    """The lead gives the address: the one that most living members have, and then the newest."""
+    is_alive = ~as_mask(members["is_deceased"])
+    street_of = combined_codes([group_of, codes_of(members["street"])])
+    votes = np.bincount(street_of, is_alive & as_mask(members["street"].is_valid()))[street_of]
+    is_filled = [as_mask(members[shown_as(name)].is_valid()) for name in layout.address]
+    newness = [members["newness"].to_numpy()] if "newness" in members.column_names else []
+    return [
+        votes,
+        is_alive,
+        *newness,
+        as_mask(members["is_couple"]),
+        np.sum([0 * votes, *is_filled], axis=0),
+    ]
