@@ -91,7 +91,7 @@ def test_suppressing_one_pair_does_not_lose_another(keep_apart):
     assert cells(rows, "keep_id", "drop_id") in (["0 2"], ["1 2"] * keep_apart)
     assert len(rows) == 1
     hidden = cells(suppressed, "id", "related_id", "reason")
-    assert hidden == ["1 0 a listed relationship"] * (not keep_apart)
+    assert hidden == ["1 0 a listed relationship"]
 
 
 def test_a_shared_household_suppresses_but_a_filler_in_its_column_does_not():
@@ -131,8 +131,9 @@ def test_no_related_records_are_merged_and_none_is_left_off_without_cause(seed, 
         keep, cause = int(row["keep_id"]), int(row["related_id"])
         assert cause in sets.get(keep, [keep])
         assert are_related(int(row["id"]), cause)
-    assert len(rows) + len(suppressed) == size - len(set(matches.clustering.cluster_of))
-    assert bool(len(suppressed)) != keep_apart
+    merged_away = len(rows) + len(suppressed) * (not keep_apart)
+    assert merged_away == size - len(set(matches.clustering.cluster_of))
+    assert len(suppressed)
 
 
 def test_the_report_counts_each_pattern_and_gives_its_posterior():

@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.backends.shuffles import NO_ROWS
 from mastering.engine.clustering.related import Related
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Constraints
@@ -86,16 +87,40 @@ def merge_list(
         ),
         "matched_by": _matched_by(keep, drop, scores, verified, evidence),
     }
-    barred = Pairs(pair_keys(suppressor_of[spared], spared))
+    parted, relatives = _kept_apart(picker, rules, related, evidence)
+    spared, relatives = np.append(spared, parted), np.append(suppressor_of[spared], relatives)
+    order = np.lexsort([spared, keeper_of[relatives]])
+    spared, relatives = spared[order], relatives[order]
+    barred = Pairs(pair_keys(relatives, spared))
     causes = [each.find(barred) >= 0 for each in (distincts, related.listed)]
     in_words = ["a verified distinct", "a listed relationship", f"the same {rules.household}"]
     columns = (*MERGE_COLUMNS[:2], "source", "id", "related_source", "related_id")
     suppressed = {
-        **_names(prepared, columns, keeper_of[spared], spared, suppressor_of[spared]),
+        **_names(prepared, columns, keeper_of[relatives], spared, relatives),
         "reason": pa.array(in_words).take(np.select(causes, [0, 1], 2)),
         "entity_id": entity_of.take(spared),
     }
-    return MergeList(pa.table(rows), pa.table(suppressed), (keep, keeper_of[spared]))
+    return MergeList(pa.table(rows), pa.table(suppressed), (keep, keeper_of[relatives]))
+
+
+def _kept_apart(
+    picker: Picker, rules: MergeRules, related: Related, evidence: Evidence
+) -> tuple[Ints, Ints]:
+    """Gives the records that match a relative in another cluster, each with that relative."""
+    cluster_of, size = picker.cluster_of, len(picker.cluster_of)
+    if not len(related.rows):
+        return NO_ROWS, NO_ROWS
+    passing = Pairs(evidence.pairs.keys[evidence.scores > evidence.threshold])
+    links = [passing, *evidence.rule_links.values(), Entries(np.arange(size), cluster_of).chains()]
+    set_of = Pairs.union(links).components(size)
+    pairs = related.within(set_of)
+    pairs = Pairs(pairs.keys[~pairs.share(cluster_of)])
+    # The one that would have been dropped is the one that is left off.
+    as_one = Picker(picker.originals, picker.prepared, set_of, picker.formats)
+    is_with_keeper = cluster_of == cluster_of[choose_keepers(as_one, rules.criteria).keeper_of]
+    is_turned = is_with_keeper[pairs.right]
+    parted, firsts = np.unique(np.where(is_turned, pairs.left, pairs.right), return_index=True)
+    return parted, np.where(is_turned, pairs.right, pairs.left)[firsts]
 
 
 def _names(records: Records, columns: tuple[str, ...], *ends: Ints) -> dict[str, pa.Array]:

@@ -6,7 +6,7 @@ from mastering.engine.core.errors import quoted
 from mastering.engine.core.references import AttributeName
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.yaml_files import SettingError
-from mastering.engine.survivorship.rules import Pick, Test, pick_fault
+from mastering.engine.survivorship.rules import Pick, Survivorship, Test, pick_fault
 
 MAX_CRITERIA = 20
 
@@ -43,6 +43,10 @@ class MergeRules(Struct, frozen=True, forbid_unknown_fields=True):
     """An attribute. Records that share a value of it are related."""
     keep_apart: bool = False
     """Whether related records are also kept out of one cluster, and not only off the list."""
+
+    def parts_relatives(self, survivorship: Survivorship, schema: Schema) -> bool:
+        """A relative in the cluster would be in its total, and then be counted twice."""
+        return self.keep_apart or bool(survivorship.totals(schema))
 
     def check(self, schema: Schema) -> None:
         if len(self.criteria) > MAX_CRITERIA:
