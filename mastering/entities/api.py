@@ -93,7 +93,10 @@ class EntityDetail(ProjectRoute):
             golden={line.attribute: line.value for line in lines},
             lineage={
                 line.attribute: outputs.LineageOut(
-                    record=Record.of(line.donor) if line.donor else None, rule=line.reason
+                    record=Record.of(line.donor) if line.donor else None,
+                    rule=line.reason,
+                    other_values=line.other_values,
+                    warning=line.warning,
                 )
                 for line in lines
                 if line.value or line.is_overridden

@@ -44,6 +44,8 @@ class RulePreviewsOut(Output):
 class LineageOut(Output):
     record: Record | None
     rule: str
+    other_values: str
+    warning: str
 
 
 class IdEventOut(Output):

@@ -32,6 +32,8 @@ def posted_rules(posted: QueryDict, schema: Schema) -> Survivorship:
         "stop_at_one" in posted,
         after_step(step, "column", column, ColumnRule((first,), pick=Pick(Test.LONGEST, first))),
         "fill_blanks" in posted,
+        tuple(filter(None, dict.fromkeys(posted.getlist("preferred_sources")))),
+        posted.get("newest_by", ""),
     )
 
 

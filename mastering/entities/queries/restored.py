@@ -26,10 +26,15 @@ def restored_entity(clusters: Clusters, entity_id: str) -> dict[str, Any] | None
         "group_id": records[0].get("group_id"),
         "records": [*map(_record, records)],
         "golden": blank | {each["attribute"]: each["value"] for each in lineage},
-        "lineage": {x["attribute"]: {"record": _record(x), "rule": x["rule"]} for x in lineage},
+        "lineage": {x["attribute"]: _line(x) for x in lineage},
         "publication": publication.number,
         "becomes": leads_to(clusters, entity_id),
     }
+
+
+def _line(row: dict[str, Any]) -> dict[str, Any]:
+    notes = {name: row.get(name) or "" for name in ("rule", "other_values", "warning")}
+    return {"record": _record(row), **notes}
 
 
 def _record(row: dict[str, Any]) -> dict[str, str] | None:

@@ -5,6 +5,9 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 
 from mastering.engine.core.errors import quoted
+from mastering.engine.core.schema import Tag
+from mastering.engine.survivorship.flags import FLAG_RULES
+from mastering.engine.survivorship.meanings import dates_of_change
 from mastering.entities.forms.survivorship import posted_rules
 from mastering.entities.inputs import NewOverride
 from mastering.entities.models import ClusterRun
@@ -24,6 +27,7 @@ from mastering.projects.pages import (
     searched_text,
 )
 from mastering.projects.shapes.parsing import parse_posted
+from mastering.sources.queries import current_schema
 
 _OVERRIDES_A_PAGE = 50
 
@@ -31,7 +35,10 @@ _OVERRIDES_A_PAGE = 50
 @member_page(Role.MANAGER, subject=saved_survivorship)
 def survivorship(request: HttpRequest, member: Member) -> HttpResponseBase:
     run, text = ClusterRun.current(member.project), searched_text(request)
-    context: dict[str, Any] = {"run": run, "text": text}
+    schema = current_schema(member.project)
+    by_tag = [x for x in schema.attributes if x.tag in (*FLAG_RULES, Tag.TOTAL)]
+    context: dict[str, Any] = {"run": run, "text": text, "by_tag": by_tag}
+    context["dates_of_change"] = dates_of_change(schema)
     if saved := edit_rules(request, member, "survivorship", posted_rules, context):
         return saved
     with error_shown_in(context):
