@@ -82,7 +82,7 @@ def _by_name(written: dict[Tag, pa.Array], shapes: Shapes) -> Kinds:
     whole = _whole({tag: shaped(texts) for tag, texts in written.items()})
     encoded = whole.fill_null("").dictionary_encode()
     kinds = np.array([*map(shapes.may_be, encoded.dictionary.to_pylist())], np.uint16)
-    return kinds.take(encoded.indices.to_numpy())
+    return kinds[np.asarray(encoded.indices)]
 
 
 def _beside_companies(kinds: Kinds, is_named: Mask, prepared: Records) -> Kinds:
