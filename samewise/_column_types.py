@@ -79,10 +79,22 @@ class ColumnTypes:
         fields = (x.field.with_name(name) for name, x in zip(names, columns, strict=True))
         return pa.table([each.values for each in columns], schema=pa.schema(fields))
 
+    def with_own_columns(
+        self, table: pa.Table, name: str, also: Mapping[str, str] = {}
+    ) -> pa.Table:
+        """Types the rows of a source or a related table. `also` types a column as another is."""
+        own = {x: x for x in self._readings[name].header if name in self._typed}
+        for column, like in {**own, **(also if own else {})}.items():
+            if column in table.column_names:
+                typed = self._column(name, like)
+                table = _with_column(table, column, _typed_as(typed, table[column], [typed]))
+        return table
+
     @cached_property
     def _ids(self) -> tuple[pa.ChunkedArray, _Column]:
         """Gives every record's key, and its id in the one type that the sources' ids share."""
-        columns = {name: self.id_column(name) for name in self._readings}
+        sources = {each.name for each in self._schema.sources}
+        columns = {name: self.id_column(name) for name in self._readings if name in sources}
         texts = {name: column.texts() for name, column in columns.items()}
         keys = _chained([_keys(name, each) for name, each in texts.items()])
         return keys, _as_one([*columns.values()]) or _Column.of(_chained([*texts.values()]))

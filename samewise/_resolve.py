@@ -11,7 +11,14 @@ from threadpoolctl import threadpool_limits
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import DateOrder
-from mastering.site.resolve_inputs import Given, MatchingOptions, by_source_name, read_inputs
+from mastering.engine.reading.options import ReadOptions
+from mastering.site.resolve_inputs import (
+    Given,
+    GivenTable,
+    MatchingOptions,
+    by_source_name,
+    read_inputs,
+)
 from mastering.site.resolve_notes import as_keyword
 from samewise._arguments import (
     checked,
@@ -50,6 +57,7 @@ def resolve(
     exact_pass: str | Sequence[str] = (),
     relationships: Table | FilePath | None = None,
     past_merges: Table | FilePath | None = None,
+    related_tables: Mapping[str, Table | FilePath | tuple[Any, ...]] | None = None,
     country: str | None = None,
     date_order: Literal["day-first", "month-first"] | None = None,
     separator: str = "",
@@ -96,6 +104,7 @@ def resolve(
         relationships=rows_origin("relationships", relationships),
         past_merges=rows_origin("past_merges", past_merges),
         seed=checked("seed", seed, _Seed | None),
+        related_tables=_related(related_tables),
     )
     named = _by_name(sources)
     origins = {name: source_origin(each, name, given.reading) for name, each in named.items()}
@@ -105,7 +114,8 @@ def resolve(
         if inputs.decisions.records:
             import_learning()
         run = inputs.run(IN_MEMORY, report)
-    types = ColumnTypes(origins, inputs.readings, inputs.settings.schema)
+    origins |= {name: each.origin for name, each in given.related_tables.items()}
+    types = ColumnTypes(origins, inputs.readings | inputs.related_readings, run.settings.schema)
     result = Result(run, inputs, types, kind_of(named))
     for note in result.notes if progress else ():
         print(note, file=sys.stderr)
@@ -127,3 +137,16 @@ def _by_name(sources: Any) -> Mapping[str, Table | FilePath]:
         if not (isinstance(name, str) and name and name.isprintable() and name == name.strip()):
             raise InputError(f"A source's name is a text with no space around it, not {name!r}.")
     return sources
+
+
+def _related(given: Any) -> dict[str, GivenTable]:
+    """Each is a table or a file, or a tuple of that, the column of ids and perhaps their source."""
+
+    def table(name: str, each: Any) -> GivenTable:
+        origin, *names = each if isinstance(each, tuple) and each else (each,)
+        names = checked("related_tables", names, Annotated[list[str], msgspec.Meta(max_length=2)])
+        return GivenTable(source_origin(origin, name, ReadOptions()), *names)
+
+    if not isinstance(given, Mapping | None):
+        raise InputError('Give related tables their names, as in {"gifts": table}.')
+    return {name: table(name, each) for name, each in _by_name(given).items()} if given else {}

@@ -1,6 +1,6 @@
 """What `resolve` gives. Each table is made when it is first asked for."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -79,6 +79,40 @@ class Result:
         return self._naming_records(self._run.evidence())
 
     @cached_property
+    def sources(self) -> dict[str, Table]:
+        """Each source by name: its own rows and columns, then `entity_id`."""
+        return {
+            each.source: self._own_rows(self._run.source_with_ids(each), each.source)
+            for each in self._inputs.headings
+        }
+
+    @cached_property
+    @raising_error()
+    def related_tables(self) -> dict[str, Table]:
+        """Each by name, with its survivors' ids, and then the old ids and `entity_id`."""
+        tables = {}
+        for each in self._run.attached:
+            name, column = each.table.name, each.table.column
+            rekeyed = each.rekeyed(self._run.load_back.survivors).stream()
+            tables[name] = self._own_rows(rekeyed, name, {f"old_{column}": column})
+        return tables
+
+    @cached_property
+    def unknown_ids(self) -> dict[str, Table]:
+        """Each related table's rows that belong to no record."""
+        attached = ((each.table.name, each) for each in self._run.attached)
+        return {name: self._own_rows(each.unknown().stream(), name) for name, each in attached}
+
+    @cached_property
+    @raising_error()
+    def load_back(self) -> dict[str, dict[str, Table]]:
+        """Each source's load-back files as exact text, such as `load_back["crm"]["update"]`."""
+        tables: dict[str, dict[str, Table]] = {}
+        for source, part, pieces in self._run.load_back.files(self._inputs.headings):
+            tables.setdefault(source, {})[part] = in_kind(pieces.only(), self._kind)
+        return tables
+
+    @cached_property
     def set_aside(self) -> Table:
         """The rows that `ragged_rows` or `repeated_ids` left out, as text, with the reasons."""
         header, rows = rows_set_aside(self._inputs.readings)
@@ -97,6 +131,11 @@ class Result:
             *reading_notes(readings),
             *[f"Rows set aside: {set_aside:,}. See `set_aside`."] * bool(set_aside),
             *self._inputs.notes,
+            *(
+                f"{x} See `unknown_ids`."
+                for each in self._run.attached
+                if (x := each.unknown_note())
+            ),
             *date_notes(doubts, as_keyword),
             *[f"Bad values that count as missing: {ignored:,}."] * bool(ignored),
             *overruled_notes(self._run.matches.clusters.overruled),
@@ -156,6 +195,13 @@ class Result:
 
     def _naming_records(self, pieces: Iterator[pa.Table]) -> Table:
         return in_kind(self._types.with_ids(pa.concat_tables(pieces)), self._kind)
+
+    def _own_rows(
+        self, pieces: Iterator[pa.Table], name: str, also: Mapping[str, str] = {}
+    ) -> Table:
+        return in_kind(
+            self._types.with_own_columns(pa.concat_tables(pieces), name, also), self._kind
+        )
 
     def _records(self, refs: list[RecordRef]) -> Records:
         return records_named(self._run.settings.schema, self._inputs.records, refs)

@@ -37,6 +37,8 @@ from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.stage import prepare_records
 from mastering.engine.reading.stage import SourceRows, records_of, tables_of
+from mastering.engine.related_tables.rows import RelatedRows
+from mastering.engine.related_tables.stage import attach
 from mastering.engine.result import Matches, Result
 from mastering.engine.rules.data import Data
 from mastering.engine.rules.equality import links_by_rule, score_by_rules
@@ -53,6 +55,7 @@ def run(
     backend: Backend = IN_MEMORY,
     *,
     relationships: Sequence[RefPair] = (),
+    related: Sequence[RelatedRows] = (),
     model: TrainedModel | None = None,
     progress: Progress = unwatched,
 ) -> Result:
@@ -65,6 +68,7 @@ def run(
     tables = tables_of(backend, schema, records)
     originals = records_of(backend, schema, tables)
     decided, constraints = constraints_on(originals, decisions)
+    attached = attach(related, originals)  # Gifts or orders are never matched.
 
     # Prepare: cleaned values beside the written ones.
     prepared = prepare_records(originals, progress)
@@ -109,6 +113,7 @@ def run(
         decisions,
         data,
         originals,
+        attached,
         prepared,
         plan,
         trained,

@@ -3,7 +3,7 @@
 So a result can be used only while its backend is open.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -31,10 +31,15 @@ from mastering.engine.learning.explanations import Explanation, explain_among
 from mastering.engine.learning.learner import Learner
 from mastering.engine.learning.stage import Learnt
 from mastering.engine.learning.trained import TrainedModel
+from mastering.engine.load_back.sources import Heading, map_rows, with_outcomes
+from mastering.engine.load_back.stage import LoadBack
+from mastering.engine.load_back.survivors import as_listed
 from mastering.engine.merge_list.listing import MergeList
 from mastering.engine.merge_list.stage import match_patterns, merge_lists
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.prepare import Prepared
+from mastering.engine.reading.stage import Tables
+from mastering.engine.related_tables.stage import Attached, beside_totals
 from mastering.engine.rules.data import Data
 from mastering.engine.settings import Method
 from mastering.engine.settings.file import Settings
@@ -61,6 +66,8 @@ class Result:
     decisions: Decisions
     data: Dataset[Data]
     originals: Dataset[Records]
+    attached: Sequence[Attached]
+    """The related tables."""
     prepared: Dataset[Prepared]
     plan: Plan | None
     """None where nothing depended on the data's size, as with equality rules."""
@@ -80,8 +87,12 @@ class Result:
         return self.matches.clusters.count
 
     def clusters(self) -> Iterator[pa.Table]:
-        columns = [self.originals, self.ids, *([self.group_ids] if self.group_ids else [])]
-        return zip_with(clusters_table, *(each.partitions for each in columns)).stream()
+        return self._clusters_table.stream()
+
+    def source_with_ids(self, heading: Heading) -> Iterator[pa.Table]:
+        """Gives a source's rows as they were read, each with its entity's id."""
+        ids = self.originals.beside(self._clusters_table.map(lambda x: x.drop(["source", "id"])))
+        return map_rows(with_outcomes, heading, self._tables, self.originals, ids).stream()
 
     def golden(self) -> Iterator[pa.Table]:
         return golden_records(self.matches.clusters, self._entities).stream()
@@ -142,6 +153,14 @@ class Result:
             self._gradings,
         ).stream()
 
+    @cached_property
+    def load_back(self) -> LoadBack:
+        grouping, outputs = self.matches.clusters.grouping, self.settings.outputs
+        entities = self._entities
+        if not outputs.merge_list.keep_apart:  # Then a cluster may hold relatives.
+            entities = entities.join(self._merge_lists, lambda x, y: as_listed(x, y.suppressed))
+        return LoadBack(self._tables, self.originals, grouping, entities, outputs, self.attached)
+
     def questions(self, count: int) -> list[RefPair]:
         """Chooses the pairs whose labels would teach the most, beyond the run's own labels."""
         decisions, seed = self.decisions, self.settings.seed
@@ -164,6 +183,15 @@ class Result:
         return self.learnt
 
     @property
+    def _tables(self) -> Partitions[Tables]:
+        return self.data.partitions.map(lambda own: own.tables())
+
+    @property
+    def _clusters_table(self) -> Partitions[pa.Table]:
+        columns = [self.originals, self.ids, *([self.group_ids] if self.group_ids else [])]
+        return zip_with(clusters_table, *(each.partitions for each in columns))
+
+    @property
     def _gradings(self) -> Partitions[Grading] | None:
         """Those that made the clusters, if graded rules did."""
         graded = self.matches.graded
@@ -176,7 +204,7 @@ class Result:
     @cached_property
     def _entities(self) -> Partitions[Entities]:
         return gather_entities(
-            self.originals,
+            beside_totals(self.originals, self.attached),
             self.prepared,
             self.matches.clusters,
             self.ids,

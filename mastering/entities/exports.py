@@ -63,15 +63,13 @@ def source_export(source: Source) -> Export:
 
 
 def _with_entities(source: Source, clusters: pa.Table) -> pa.Table:
-    table, id_column = load_table(source), source.options.id_column
-    columns = dict(zip(source.columns, table.values.columns, strict=True))
-    if id_column:
-        named = [*columns.items()]
-        place = source.header.index(id_column) if id_column in source.header else 0
-        columns = dict([*named[:place], (id_column, table.ids), *named[place:]])
+    table = load_table(source)
     theirs = clusters.filter(pc.field("source") == source.name)
     places = pc.index_in(table.ids, theirs["id"].combine_chunks())
-    return beside(columns, {name: theirs[name].take(places) for name in theirs.column_names[2:]})
+    return beside(
+        source.heading.cells_of(table),
+        {name: theirs[name].take(places) for name in theirs.column_names[2:]},
+    )
 
 
 def _publication_or_404(project: Project) -> Publication:

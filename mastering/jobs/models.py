@@ -20,6 +20,7 @@ class Kind(models.TextChoices):
 
     QUERY = "query", "Fetch"
     IMPORT = "import", "Import"
+    RELATED_IMPORT = "related import", "Attach the table"
     CLEANING = "cleaning", "Clean values"
     SUGGESTION = "suggestion", "Suggest a blocking model"
     ESTIMATE = "estimate", "Estimate pairs"

@@ -21,6 +21,13 @@ class ImportResult(TypedDict):
     notes: list[str]
 
 
+class RelatedImportResult(TypedDict):
+    table: str
+    rows: int
+    unknown_ids: int
+    notes: list[str]
+
+
 class CleaningResult(TypedDict):
     ignored_values: int
     notes: list[str]
@@ -135,6 +142,7 @@ class MatchFileResult(TypedDict):
 RESULTS: dict[Kind, type] = {
     Kind.QUERY: QueryResult,
     Kind.IMPORT: ImportResult,
+    Kind.RELATED_IMPORT: RelatedImportResult,
     Kind.CLEANING: CleaningResult,
     Kind.SUGGESTION: SuggestionResult,
     Kind.ESTIMATE: EstimateResult,

@@ -7,9 +7,16 @@ from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.relationships import relationships
 from mastering.merging.evidence import evidence_of
+from mastering.merging.load_back import (
+    check_load_back,
+    check_survivors,
+    load_back_archive,
+    rekeyed_rows,
+)
 from mastering.merging.queries import Listed, check_criteria, merge_rows, report_of, suppressed_rows
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
+from mastering.sources.models import RelatedTable
 
 
 def _check(project: Project) -> None:
@@ -26,6 +33,13 @@ def _export(name: str, description: str, listed: Callable[[ClusterRun], Listed])
 
 
 _MERGE_LIST = _export("merge-list", "Each record to drop, the one to keep, and why.", merge_rows)
+LOAD_BACK_EXPORT = Export(
+    "load-back",
+    "What to update, move and retire in each source's own system, and how to reverse it.",
+    lambda project: load_back_archive(run_or_404(project)),
+    lambda project: check_load_back(run_or_404(project)),
+    formats=("zip",),
+)
 MERGE_EXPORTS = (
     _MERGE_LIST,
     _export("suppressed", "The records that are left off the merge list.", suppressed_rows),
@@ -36,6 +50,7 @@ MERGE_EXPORTS = (
         lambda project: Rows.of_table(evidence_of(run_or_404(project))),
         _check,
     ),
+    LOAD_BACK_EXPORT,
 )
 PUBLISHED_MERGE_LIST = published_export(_MERGE_LIST.name, _MERGE_LIST.description)
 RELATIONSHIPS_EXPORT = Export(
@@ -43,6 +58,15 @@ RELATIONSHIPS_EXPORT = Export(
     "The related records, for resolve --relationships.",
     lambda project: Rows.of_lists(PAIR_COLUMNS, relationships(project).values_list(*PAIR_COLUMNS)),
 )
+
+
+def rekeyed_export(table: RelatedTable) -> Export:
+    return Export(
+        f"related/{table.name}",
+        "Every row with the id of the record that survives, its old id, and an entity_id column.",
+        lambda project: Rows.of_table(rekeyed_rows(run_or_404(project), table)),
+        lambda project: check_survivors(run_or_404(project)),
+    )
 
 
 def published_tables(run: ClusterRun) -> dict[str, Rows]:

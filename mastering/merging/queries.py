@@ -31,6 +31,7 @@ from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.store import load_links
 from mastering.projects.fingerprints import digest
 from mastering.projects.sql import query
+from mastering.sources.queries.related import with_related_totals
 
 _STATES_KEPT = 2  # the one before, for pages and downloads that are still reading it
 
@@ -126,7 +127,7 @@ def _made(run: ClusterRun) -> MergeList:
     grading = load_gradings(run)[-1] if run.matching.method is Method.GRADED else None
     entity_of = Clusters(run).every_id()
     return merge_list(
-        Picker(originals, prepared, codes_of(entity_of)),
+        Picker(with_related_totals(project, originals), prepared, codes_of(entity_of)),
         entity_of,
         rules,
         Related.among(originals, rules.household, related_pairs(project)),

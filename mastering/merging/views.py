@@ -16,6 +16,7 @@ from mastering.entities.queries.relationships import relationships
 from mastering.entities.subjects import listed_relationships, saved_merge_rules
 from mastering.entities.views.editing import edit_rules
 from mastering.merging import queries, services
+from mastering.merging.exports import LOAD_BACK_EXPORT
 from mastering.merging.forms import posted_rules
 from mastering.merging.inputs import ExactPass, NewRelationships
 from mastering.projects.models import Member, Role
@@ -28,7 +29,9 @@ from mastering.projects.pages import (
     searched_text,
 )
 from mastering.projects.shapes.parsing import parse_posted
+from mastering.sources.queries import sources_of
 from mastering.sources.queries.records import known_records
+from mastering.sources.queries.related import related_tables
 
 _ROWS_A_PAGE = 25
 _PATTERNS_A_PAGE = 50
@@ -87,6 +90,18 @@ def patterns(request: HttpRequest, member: Member) -> HttpResponseBase:
             "only_likely": only_likely,
         }
     return TemplateResponse(request, "merging/patterns.html", context)
+
+
+@member_page(Role.VERIFIER)
+def load_back(request: HttpRequest, member: Member) -> HttpResponseBase:
+    project, freshness = member.project, Freshness.of(member.project)
+    context = {
+        "stale": freshness and freshness.why_stale,
+        "why_missing": LOAD_BACK_EXPORT.why_missing(project),
+        "related": [each.name for each in related_tables(project)],
+        "without_ids": [each.name for each in sources_of(project) if not each.options.id_column],
+    }
+    return TemplateResponse(request, "merging/load_back.html", context)
 
 
 @member_page(Role.MANAGER, subject=saved_merge_rules)

@@ -35,6 +35,7 @@ class Input(Enum):
     MODEL = "the model has changed"
     CLUSTERS = "the clusters have changed"
     SURVIVORSHIP = "the rules for golden records have changed"
+    RELATED = "the related tables have changed"
     OVERRIDES = "overrides have changed"
     MERGE_LIST = "the merge list has changed"
 

@@ -15,10 +15,17 @@ from mastering.engine.backends.spark import on_spark
 from mastering.engine.core.errors import quoted
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import Category
+from mastering.engine.load_back.stage import README, check_headings, readme
 from mastering.engine.preparing.stage import cleaning_notes
 from mastering.engine.result import Result
 from mastering.engine.settings import Method
-from mastering.site.resolve_folder import Drafts, naming_a_full_disk
+from mastering.site.resolve_folder import (
+    LOAD_BACK,
+    UNKNOWN_IDS,
+    WITH_IDS,
+    Drafts,
+    naming_a_full_disk,
+)
 from mastering.site.resolve_inputs import Inputs, check_has_model
 from mastering.site.resolve_notes import overruled_notes, without_two_ids
 from mastering.site.resolve_outputs import (
@@ -38,6 +45,7 @@ class Wanted(NamedTuple):
     prepared: bool
     merge_list: bool
     evidence: bool
+    load_back: bool
 
 
 @contextmanager
@@ -65,6 +73,9 @@ def resolve(
 ) -> None:
     if save_model:
         check_has_model(inputs.settings.matching, "--save-model")
+    loads_back = wanted.load_back or bool(inputs.related)
+    if loads_back:
+        check_headings(inputs.headings)
     report_reading(inputs.readings, drafts)
     say(*inputs.notes)
     progress = StagePrinter()
@@ -78,6 +89,8 @@ def resolve(
     if not wanted.no_golden:
         golden = (without_two_ids(each, inputs.readings) for each in result.golden())
         drafts.write_tables("golden.csv", golden)
+        for heading in inputs.headings:
+            drafts.write_tables(WITH_IDS.format(heading.source), result.source_with_ids(heading))
     if wanted.prepared:
         drafts.write_tables("prepared.csv", result.prepared_values())
         drafts.write_tables("ignored-values.csv", result.ignored_values())
@@ -90,12 +103,30 @@ def resolve(
     if wanted.evidence:
         progress("Gathering the evidence", 0)
         drafts.write_tables("evidence.csv", result.evidence())
+    if loads_back:
+        progress("Making the load-back files", 0)
+        _write_load_back(result, inputs, drafts)
     _report_grades(result, drafts)
     say(*overruled_notes(result.matches.clusters.overruled))
     if save_model and result.model:
         save_model.write_bytes(result.model.to_json())
         say(f"Saved the model as {save_model}")
     finish(drafts, inputs.readings, result.record_count, result.entity_count, to_review)
+
+
+def _write_load_back(result: Result, inputs: Inputs, drafts: Drafts) -> None:
+    for each in result.attached:
+        name, rekeyed = each.table.name, each.rekeyed(result.load_back.survivors)
+        drafts.write_tables(WITH_IDS.format(name), rekeyed.stream())
+        if note := each.unknown_note():
+            drafts.write_tables(UNKNOWN_IDS.format(name), each.unknown().stream())
+            say(f"{note} See {UNKNOWN_IDS.format(name)}.")
+    drafts.write_bytes(LOAD_BACK.format(README), [readme()])
+    for file in result.load_back.files(inputs.headings):
+        name = LOAD_BACK.format(file.name)
+        say(f"Rows in {name}: {drafts.write_tables(name, file.tables.stream()):,}.")
+    for heading in (each for each in inputs.headings if not each.id_column):
+        say(f"{heading.source}: It has no id column, and so no load-back files.")
 
 
 def _report_grades(result: Result, drafts: Drafts) -> None:

@@ -27,13 +27,20 @@ def run(
     keep_arrow_from_importing_pandas()
     from mastering.site.resolve import Wanted, backend_for, resolve
     from mastering.site.resolve_folder import check_model_file, drafts_in, refuse_overwriting
-    from mastering.site.resolve_inputs import Given, MatchingOptions, by_source_name, read_inputs
+    from mastering.site.resolve_inputs import (
+        Given,
+        MatchingOptions,
+        by_source_name,
+        read_inputs,
+        tables_named,
+    )
     from mastering.site.resolve_notes import as_flag
 
     reading = ReadOptions(**{name: named.pop(name) for name in ReadOptions.__struct_fields__})
     matching = MatchingOptions(*(named.pop(name) for name in MatchingOptions._fields))
     wanted = Wanted(*(named.pop(name) for name in Wanted._fields))
-    given = Given(as_flag, reading, matching=matching, **named)
+    related = tables_named(named.pop("related_tables"))
+    given = Given(as_flag, reading, matching=matching, related_tables=related, **named)
     refuse_overwriting(out, [*files, *given.paths])
     if spark_master and engine != "spark":
         raise InputError("--spark-master goes with --engine spark.")
@@ -85,7 +92,11 @@ def add_options(resolve: argparse.ArgumentParser) -> None:
     )
     _add_rule_options(resolve)
     resolve.add_argument("--seed", type=number_up_to(2**31 - 1), help="default: 0")
-    resolve.add_argument("--no-golden", action="store_true", help="do not write golden.csv")
+    resolve.add_argument(
+        "--no-golden",
+        action="store_true",
+        help="write neither golden.csv nor the sources with their ids",
+    )
     resolve.add_argument(
         "--prepared",
         action="store_true",
@@ -94,6 +105,7 @@ def add_options(resolve: argparse.ArgumentParser) -> None:
     resolve.add_argument(
         "--evidence", action="store_true", help="also write evidence.csv: the reason for each match"
     )
+    _add_load_back_options(resolve)
     add_reading_options(resolve)
     _add_engine_options(resolve)
 
@@ -124,6 +136,25 @@ def _add_rule_options(command: argparse.ArgumentParser) -> None:
         ("--past-merges", "pairs that were merged before, as verified matches to train on"),
     ):
         merging.add_argument(flag, type=Path, metavar="FILE", help=summary)
+
+
+def _add_load_back_options(command: argparse.ArgumentParser) -> None:
+    group = command.add_argument_group("loading back", "Both need --id-column.")
+    group.add_argument(
+        "--load-back",
+        action="store_true",
+        help="also write what to update, move and retire in each source, and how to reverse it",
+    )
+    group.add_argument(
+        "--related-table",
+        action="append",
+        nargs="+",
+        default=[],
+        dest="related_tables",
+        metavar=("FILE", "COLUMN SOURCE"),
+        help="gifts, orders or invoices to re-key and add up; then the column that has a source's "
+        "ids, and that source, where their names do not show it. Implies --load-back; repeatable",
+    )
 
 
 def add_reading_options(command: argparse.ArgumentParser) -> None:

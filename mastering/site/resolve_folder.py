@@ -3,6 +3,7 @@
 import errno
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from fnmatch import fnmatchcase
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +14,8 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.writing import Rows, csv_pieces, write_sheets
 
 EARLIER = "earlier"
+WITH_IDS, UNKNOWN_IDS, LOAD_BACK = "{}-with-ids.csv", "{}-unknown-ids.csv", "load-back/{}"
+"""These are named after the inputs."""
 _RESULTS = (
     "golden.csv",
     "review.csv",
@@ -24,6 +27,7 @@ _RESULTS = (
     "suppressed.csv",
     "match-patterns.csv",
     "evidence.csv",
+    *(each.format("*") for each in (WITH_IDS, UNKNOWN_IDS, LOAD_BACK)),
     "questions.csv",
     "links.xlsx",
     "links.csv",  # last, as is the next, since programs wait for them
@@ -38,9 +42,14 @@ class Drafts:
         self.out, self._folder = out, folder
 
     def write(self, name: str, rows: Rows) -> None:
-        assert name in _RESULTS
-        with naming_a_full_disk(self.out), (self._folder / name).open("wb") as file:
-            file.writelines(csv_pieces(rows))
+        self.write_bytes(name, csv_pieces(rows))
+
+    def write_bytes(self, name: str, pieces: Iterable[bytes]) -> None:
+        assert any(fnmatchcase(name, each) for each in _RESULTS)
+        with naming_a_full_disk(self.out):
+            (self._folder / name).parent.mkdir(exist_ok=True)
+            with (self._folder / name).open("wb") as file:
+                file.writelines(pieces)
 
     def write_tables(self, name: str, tables: Iterator[pa.Table]) -> int:
         """Writes one after another, under the first one's header, and counts their rows."""
@@ -67,14 +76,22 @@ class Drafts:
 
         They would pass for this run's. They are moved, since a person may have worked in them.
         """
-        written = [name for name in _RESULTS if (self._folder / name).exists()]
-        left_over = [x for x in _RESULTS if x not in written and (self.out / x).is_file()]
-        for name in left_over:
-            (self.out / EARLIER).mkdir(exist_ok=True)
-            (self.out / name).replace(self.out / EARLIER / name)
-        for name in written:
-            (self._folder / name).replace(self.out / name)
+        written = _results_in(self._folder)
+        left_over = [name for name in _results_in(self.out) if name not in written]
+        _move(left_over, self.out, self.out / EARLIER)
+        _move(written, self._folder, self.out)
         return left_over
+
+
+def _results_in(folder: Path) -> list[str]:
+    paths = (path for pattern in _RESULTS for path in sorted(folder.glob(pattern)))
+    return [path.relative_to(folder).as_posix() for path in paths if path.is_file()]
+
+
+def _move(names: Iterable[str], origin: Path, destination: Path) -> None:
+    for name in names:
+        (destination / name).parent.mkdir(parents=True, exist_ok=True)
+        (origin / name).replace(destination / name)
 
 
 @contextmanager
@@ -92,9 +109,9 @@ def drafts_in(out: Path) -> Iterator[Drafts]:
 
 
 def refuse_overwriting(out: Path, inputs: Iterable[Path]) -> None:
-    places = [folder / name for folder in (out, out / EARLIER) for name in _RESULTS]
+    places = [folder / name for folder in (out, out / EARLIER) for name in _results_in(folder)]
     for path in inputs:
-        if path.exists() and any(each.exists() and each.samefile(path) for each in places):
+        if path.exists() and any(each.samefile(path) for each in places):
             raise InputError(
                 f"{path} is an input, and a result would take its place. "
                 "Choose another --out, or give the file another name."

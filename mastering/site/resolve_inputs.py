@@ -22,6 +22,7 @@ from mastering.engine.core.yaml_files import MAX_BYTES
 from mastering.engine.graded.files import SHIPPED, read_rules, shipped_file
 from mastering.engine.graded.rules import GradedRules
 from mastering.engine.learning.trained import TrainedModel
+from mastering.engine.load_back.sources import Heading
 from mastering.engine.merge_list.exact import exact_rule
 from mastering.engine.pipeline import run
 from mastering.engine.preparing.countries import checked_country
@@ -32,10 +33,12 @@ from mastering.engine.reading.options import OptionError, ReadOptions
 from mastering.engine.reading.record_pairs import read_record_pairs
 from mastering.engine.reading.sources import Reading
 from mastering.engine.reading.stage import Source, SourceRows, read_on, records_named
+from mastering.engine.related_tables.rows import RelatedFile, RelatedRows, read_related
+from mastering.engine.related_tables.spec import RelatedSpec
 from mastering.engine.result import Result
 from mastering.engine.settings import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, Matching, Method
 from mastering.engine.settings.file import Settings, SettingsFile, read_settings
-from mastering.site.resolve_notes import Naming
+from mastering.site.resolve_notes import Naming, reading_notes
 
 _Holding = Callable[[Sequence[RecordRef]], Records]
 """Gives records that include those of the named ones that exist."""
@@ -47,6 +50,14 @@ class MatchingOptions(NamedTuple):
     groups: str
     exact_passes: Sequence[str]
     threshold: float | None
+
+
+class GivenTable(NamedTuple):
+    """A related table. What is left empty comes from the settings file, or is found out."""
+
+    origin: Origin
+    column: str = ""
+    source: str = ""
 
 
 class Given(NamedTuple):
@@ -65,11 +76,13 @@ class Given(NamedTuple):
     relationships: Origin | None
     past_merges: Origin | None
     seed: int | None
+    related_tables: Mapping[str, GivenTable] = {}
 
     @property
     def paths(self) -> list[Path]:
         rule_sets = (self.matching.graded_rules, self.matching.groups)
-        return [*(x for x in self if isinstance(x, Path)), *(Path(x) for x in rule_sets if x)]
+        origins = (*self, *(each.origin for each in self.related_tables.values()))
+        return [*(x for x in origins if isinstance(x, Path)), *(Path(x) for x in rule_sets if x)]
 
 
 @dataclass(frozen=True)
@@ -81,6 +94,12 @@ class Inputs:
     relationships: list[RefPair]
     model: TrainedModel | None
     notes: list[str]
+    related: list[RelatedRows]
+    related_readings: dict[str, Reading]
+
+    @property
+    def headings(self) -> list[Heading]:
+        return [Heading.of_reading(name, each) for name, each in self.readings.items()]
 
     def run(self, backend: Backend, progress: Progress) -> Result:
         return run(
@@ -89,6 +108,7 @@ class Inputs:
             self.decisions,
             backend,
             relationships=self.relationships,
+            related=self.related,
             model=self.model,
             progress=progress,
         )
@@ -102,12 +122,29 @@ def by_source_name(files: Sequence[Path]) -> dict[str, Path]:
     return dict(zip(names, files, strict=True))
 
 
+def tables_named(arguments: Sequence[Sequence[str]]) -> dict[str, GivenTable]:
+    """Takes the command's FILE, COLUMN and SOURCE of each related table."""
+    if long := next((each for each in arguments if len(each) > len(GivenTable._fields)), None):
+        raise InputError(
+            f"--related-table takes a file, a column and a source, not {quoted(long[3])} too."
+        )
+    paths = by_source_name([Path(file) for file, *_ in arguments])
+    return {x: GivenTable(paths[x], *own[1:]) for x, own in zip(paths, arguments, strict=True)}
+
+
 def read_inputs(origins: Mapping[str, Origin], given: Given, backend: Backend) -> Inputs:
     file, model = _settings_file(given.config), _saved_model(given.model)
     sources = _read_sources(origins, file, given, backend)
     readings = {name: each.reading for name, each in sources.items()}
     records = {name: each.rows for name, each in sources.items()}
-    settings = _settings(file, model, readings, given)
+    related_files = {
+        name: _read_related(name, file, given, backend) for name in sorted(given.related_tables)
+    }
+    specs = [
+        _related_spec(name, x.reading, file, given, readings) for name, x in related_files.items()
+    ]
+    settings = _settings(file, model, readings, given, specs)
+    related = [RelatedRows.of(x, related_files[x.name].pieces, settings.schema) for x in specs]
     holding, names = partial(records_named, settings.schema, records), [*sources]
     decisions, notes = _decided(holding, given), list[str]()
     for pair in _record_pairs(given, "past_merges", names, holding, notes):
@@ -116,7 +153,20 @@ def read_inputs(origins: Mapping[str, Origin], given: Given, backend: Backend) -
         else:
             decisions.verdicts[pair] = Verdict.MATCH
     relationships = _record_pairs(given, "relationships", names, holding, notes)
-    return Inputs(readings, records, settings, decisions, relationships, model, notes)
+    related_readings = {name: each.reading for name, each in related_files.items()}
+    notes += reading_notes(related_readings)
+    notes += [f"{each.table.name}: {note}" for each in related for note in each.notes()]
+    return Inputs(
+        readings,
+        records,
+        settings,
+        decisions,
+        relationships,
+        model,
+        notes,
+        related,
+        related_readings,
+    )
 
 
 def check_has_model(matching: Matching, option: str) -> None:
@@ -158,14 +208,44 @@ def _read_sources(
     return dict(zip(names, read, strict=True))
 
 
+def _read_related(name: str, file: SettingsFile, given: Given, backend: Backend) -> RelatedFile:
+    """Of the options that say how sources are read, only the encoding is likely to be shared."""
+    origin, saved = (
+        given.related_tables[name].origin,
+        file.settings.reading.get(name, ReadOptions()),
+    )
+    options = replace(saved, encoding=saved.encoding or given.reading.encoding)
+    with about(called(origin, name)):
+        try:
+            return read_related(backend, origin, options)
+        except OptionError as error:
+            keys = ", ".join(f"reading.{name}.{option}" for option in error.options)
+            raise InputError(f"{error} See {keys} in the settings file.") from error
+
+
+def _related_spec(
+    name: str, reading: Reading, file: SettingsFile, given: Given, sources: dict[str, Reading]
+) -> RelatedSpec:
+    origin, column, source = given.related_tables[name]
+    saved = next((x for x in file.settings.related_tables if x.name == name), RelatedSpec(name))
+    chosen = replace(saved, column=column or saved.column, source=source or saved.source)
+    id_columns = {name: each.options.id_column for name, each in sources.items()}
+    with about(called(origin, name)):
+        return chosen.settled(reading.table.values, id_columns)
+
+
 def _settings(
-    file: SettingsFile, model: TrainedModel | None, readings: dict[str, Reading], given: Given
+    file: SettingsFile,
+    model: TrainedModel | None,
+    readings: dict[str, Reading],
+    given: Given,
+    related: Sequence[RelatedSpec],
 ) -> Settings:
     """An option outranks the settings file, which outranks a saved model."""
     tables = {name: each.table.values for name, each in readings.items()}
     as_trained = model.schema_for(tables) if model else None
     with about(given.config):
-        settings = file.fitted(tables, as_trained)
+        settings = file.fitted(tables, as_trained, related)
     settings = replace(
         settings,
         schema=_with_source_options(settings.schema, given),

@@ -71,6 +71,7 @@ INSTALLED_APPS = [
     "mastering.workflow",
     "mastering.graded",
     "mastering.merging",
+    "mastering.related",
     "labeling.training",
     "labeling.clusters",
     "labeling.pairs",

@@ -9,6 +9,7 @@ from mastering.graded import urls as graded
 from mastering.jobs import urls as jobs
 from mastering.merging import urls as merging
 from mastering.projects import urls as projects
+from mastering.related import urls as related
 from mastering.site import openapi
 from mastering.sources import urls as sources
 from mastering.upkeep import urls as upkeep
@@ -25,6 +26,7 @@ _APPS = (
     training,
     graded,
     merging,
+    related,
     workflow,
     upkeep,
 )

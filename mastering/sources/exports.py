@@ -9,8 +9,10 @@ from mastering.engine.reading.sources import set_aside_rows
 from mastering.engine.survivorship.entities import ignored_table, prepared_table
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
-from mastering.sources.models import Source
+from mastering.sources.models import RelatedTable, Source
 from mastering.sources.queries.cleaning import run_or_404
+from mastering.sources.queries.related import unknown_rows
+from mastering.sources.store import load_table
 
 
 def set_aside_export(source: Source) -> Export:
@@ -20,6 +22,14 @@ def set_aside_export(source: Source) -> Export:
         "The rows that were set aside.",
         lambda _: Rows.of_lists(*set_aside_rows([SetAside(*row) for row in rows], source.header)),
     )
+
+
+def unknown_ids_export(table: RelatedTable) -> Export:
+    def read(_: Project) -> Rows:
+        keys = unknown_rows(table).values_list("key", flat=True).distinct()
+        return Rows.of_table(load_table(table, [*keys]).values)
+
+    return Export(f"unknown-ids/{table.name}", "Its rows that belong to no record.", read)
 
 
 def _export(name: str, description: str, table: Callable[[Prepared], pa.Table]) -> Export:

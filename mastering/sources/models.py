@@ -8,9 +8,12 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from mastering.engine.core.schema import Schema
+from mastering.engine.load_back.sources import Heading
 from mastering.engine.preparing.continuity import new_names
 from mastering.engine.preparing.formats import DateDoubt
+from mastering.engine.reading.findings import REPEATS_AN_ID
 from mastering.engine.reading.options import ReadOptions
+from mastering.engine.related_tables.spec import RelatedSpec
 from mastering.engine.settings.dependants import Pruning
 from mastering.engine.settings.renaming import Renaming
 from mastering.projects.fingerprints import Fingerprint, Input, digest
@@ -70,20 +73,68 @@ class Source(_ReadFile):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="source_names")]
 
+    @property
+    def heading(self) -> Heading:
+        lacks_rows = self.set_aside.filter(reason__startswith=REPEATS_AN_ID).exists()
+        return Heading.of(self.name, self.columns, self.header, self.options, lacks_rows=lacks_rows)
 
-class Row(models.Model):
+
+class RelatedTable(_ReadFile):
+    """Gifts, orders or invoices. Each row belongs to a record, and none is matched."""
+
+    source = models.ForeignKey(Source, models.RESTRICT, related_name="related_tables")
+    column = models.TextField()
+    """It holds the ids of the source's records."""
+    columns = ArrayField(models.TextField())
+    sums = ArrayField(models.TextField())
+    latest = ArrayField(models.TextField())
+    formats = models.JSONField()
+    """A `ColumnFormat` for each column that has a total."""
+    notes = ArrayField(models.TextField())
+    row_count = models.PositiveIntegerField()
+    digest = models.TextField(default="")
+    """Of its rows."""
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="related_names")]
+
+    @property
+    def spec(self) -> RelatedSpec:
+        return RelatedSpec(self.name, self.source.name, self.column, (*self.sums,), (*self.latest,))
+
+    @property
+    def fingerprint(self) -> str:
+        return digest(self.spec, self.formats, self.digest)
+
+
+class _Row(models.Model):
+    """It has one index and no foreign key in the database: more would double an import's time."""
+
+    key = models.TextField(db_collation="C")
+    """The id of its record."""
+    number = models.IntegerField()
+    """Its place among the file's rows, from 1."""
+    cells = ArrayField(models.TextField(null=True))
+    """In the order of the columns."""
+
+    class Meta:
+        abstract = True
+
+
+class Row(_Row):
     """The rows of a source that share a key are one record."""
 
-    # One index and no foreign key in the database: more would double the time of an import.
     pk = models.CompositePrimaryKey("source", "key", "number")
     source = models.ForeignKey(
         Source, models.CASCADE, db_constraint=False, db_index=False, related_name="rows"
     )
-    key = models.TextField(db_collation="C")
-    number = models.IntegerField()
-    """Its place among the source's rows, from 1."""
-    cells = ArrayField(models.TextField(null=True))
-    """In the order of the source's columns."""
+
+
+class RelatedRow(_Row):
+    pk = models.CompositePrimaryKey("table", "key", "number")
+    table = models.ForeignKey(
+        RelatedTable, models.CASCADE, db_constraint=False, db_index=False, related_name="rows"
+    )
 
 
 class PastRow(models.Model):

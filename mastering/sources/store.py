@@ -1,4 +1,4 @@
-"""Moves whole sources between Arrow and Postgres, by COPY."""
+"""Moves whole sources and related tables between Arrow and Postgres, by COPY."""
 
 import io
 import re
@@ -17,7 +17,7 @@ from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.settings.samples import SAMPLED_ROWS, Sample
-from mastering.sources.models import SchemaVersion, Source
+from mastering.sources.models import RelatedTable, SchemaVersion, Source
 
 _BATCH_BYTES = 2**22
 _PARSED_BYTES = 2**28  # more than the longest row
@@ -26,13 +26,18 @@ _COPY_TRAILER = b"\xff\xff"
 _TEXT_TYPE = 25
 _KEY = re.compile(rb'\d+,((?:"[^"]*")+|[^,]*)')
 
+_Stored = Source | RelatedTable
+_ROWS_OF = {Source: ("sources_row", "source_id"), RelatedTable: ("sources_relatedrow", "table_id")}
+"""The table that holds the rows, and the column that says whose they are."""
 
-def save_rows(source: Source, table: SourceTable, progress: Progress, first: int = 1) -> None:
+
+def save_rows(source: _Stored, table: SourceTable, progress: Progress, first: int = 1) -> None:
     """In the order of their keys, which is the cheapest for the index."""
     order = pc.sort_indices(table.ids).to_numpy().astype(np.int64)
     columns = [column.combine_chunks() for column in table.values.columns]
     step = max(1, _BATCH_BYTES * len(table) // max(table.values.nbytes, 1))
-    statement = "COPY sources_row (source_id, key, number, cells) FROM STDIN (FORMAT BINARY)"
+    stored_in, owner = _ROWS_OF[type(source)]
+    statement = f"COPY {stored_in} ({owner}, key, number, cells) FROM STDIN (FORMAT BINARY)"
     with connection.cursor() as cursor, cursor.copy(statement) as copy:
         copy.write(_COPY_HEADER)
         for start in range(0, len(table), step):
@@ -96,7 +101,7 @@ def tables_in_pieces(version: SchemaVersion, most_bytes: int) -> Iterator[dict[s
         yield from (empty | {source.name: piece} for piece in _pieces(source, most_bytes))
 
 
-def load_table(source: Source, keys: Sequence[str] | None = None) -> SourceTable:
+def load_table(source: _Stored, keys: Sequence[str] | None = None) -> SourceTable:
     """All its records, or those with some ids."""
     ending, parameters = ("", []) if keys is None else ("AND key = ANY(%s::text[])", [list(keys)])
     text = io.BytesIO()
@@ -134,20 +139,21 @@ def _key_in(line: Buffer) -> bytes:
 
 @contextmanager
 def _copy(
-    source: Source, ending: str, parameters: Sequence[object] = ()
+    source: _Stored, ending: str, parameters: Sequence[object] = ()
 ) -> Iterator[Iterable[Buffer]]:
     """A line of CSV for each row. The ending is SQL of our own."""
-    select = f"SELECT number, key, {', '.join(_cells(source))} FROM sources_row"
-    statement = f"COPY ({select} WHERE source_id = %s {ending}) TO STDOUT (FORMAT CSV)"
+    stored_in, owner = _ROWS_OF[type(source)]
+    select = f"SELECT number, key, {', '.join(_cells(source))} FROM {stored_in}"
+    statement = f"COPY ({select} WHERE {owner} = %s {ending}) TO STDOUT (FORMAT CSV)"
     with connection.cursor() as cursor, cursor.copy(statement, [source.pk, *parameters]) as copy:
         yield copy
 
 
-def _cells(source: Source) -> list[str]:
+def _cells(source: _Stored) -> list[str]:
     return [f"cells[{number}]" for number in range(1, len(source.columns) + 1)]
 
 
-def _parsed(source: Source, text: io.BytesIO) -> SourceTable:
+def _parsed(source: _Stored, text: io.BytesIO) -> SourceTable:
     cells = _cells(source)
     types = {"number": pa.int64(), "key": pa.string(), **dict.fromkeys(cells, pa.string())}
     table = pa.schema(types).empty_table()

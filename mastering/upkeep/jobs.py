@@ -12,6 +12,7 @@ from mastering.entities.queries.changes import Unpublished
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
 from mastering.jobs.secrets import unseal
+from mastering.related.services import attach_table
 from mastering.sources.database import fetch
 from mastering.upkeep.arrivals import match_file
 from mastering.upkeep.erasing import erase
@@ -20,10 +21,16 @@ from mastering.upkeep.folders import check_allowed
 from mastering.upkeep.models import Refresh
 from mastering.upkeep.refreshing import apply_refresh
 from mastering.upkeep.services.feeds import feed_of
+from mastering.upkeep.tombstones import are_erased
 from mastering.workflow.jobs import publish_run
 
 runs(Kind.ERASURE, then=scrub)(erase)
 runs(Kind.MATCH_FILE)(match_file)
+
+
+@runs(Kind.RELATED_IMPORT)
+def import_related_table(job: Job, progress: Progress) -> dict[str, Any]:
+    return attach_table(job, are_erased, progress)
 
 
 @runs(Kind.REFRESH)

@@ -15,11 +15,17 @@ from mastering.entities.models import Publication
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.freshness import Freshness
 from mastering.graded.exports import GRADED_PAIRS_EXPORT, GRADED_RULES_EXPORT
-from mastering.merging.exports import MERGE_EXPORTS, PUBLISHED_MERGE_LIST, RELATIONSHIPS_EXPORT
+from mastering.merging.exports import (
+    MERGE_EXPORTS,
+    PUBLISHED_MERGE_LIST,
+    RELATIONSHIPS_EXPORT,
+    rekeyed_export,
+)
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
-from mastering.sources.exports import IGNORED_EXPORT, PREPARED_EXPORT
+from mastering.sources.exports import IGNORED_EXPORT, PREPARED_EXPORT, unknown_ids_export
 from mastering.sources.queries import current_schema, sources_of
+from mastering.sources.queries.related import related_specs, related_tables
 
 _RESULTS, _PUBLISHED = "Latest results", "Published results"
 
@@ -31,9 +37,11 @@ def _settings(project: Project) -> bytes:
         seed=project.seed,
         reading={
             x.name: msgspec.convert(x.chosen_options, ReadOptions) for x in sources_of(project)
-        },
+        }
+        | {x.name: x.options for x in related_tables(project)},
         schema=current_schema(project),
         blocking=blocking.model if blocking else None,
+        related_tables=related_specs(project),
     )
     return write_settings(settings).encode()
 
@@ -47,6 +55,7 @@ SETTINGS_EXPORT = Export(
 
 
 def exports_by_heading(project: Project) -> dict[str, list[Export]]:
+    related = related_tables(project)
     return {
         _RESULTS: [
             *RUN_EXPORTS,
@@ -54,6 +63,7 @@ def exports_by_heading(project: Project) -> dict[str, list[Export]]:
             *MERGE_EXPORTS,
             GRADED_PAIRS_EXPORT,
             *map(source_export, sources_of(project)),
+            *map(rekeyed_export, related),
         ],
         _PUBLISHED: [*PUBLISHED_EXPORTS, PUBLISHED_MERGE_LIST],
         "Decisions and settings": [
@@ -64,7 +74,12 @@ def exports_by_heading(project: Project) -> dict[str, list[Export]]:
             SETTINGS_EXPORT,
             GRADED_RULES_EXPORT,
         ],
-        "Earlier stages": [PAIRS_EXPORT, PREPARED_EXPORT, IGNORED_EXPORT],
+        "Earlier stages": [
+            PAIRS_EXPORT,
+            PREPARED_EXPORT,
+            IGNORED_EXPORT,
+            *map(unknown_ids_export, related),
+        ],
     }
 
 

@@ -29,6 +29,12 @@ def all_paths(patterns, prefix=""):
             yield path, each.callback
 
 
+def related_table(source_id):
+    source, empty = Source.objects.get(pk=source_id), {"sums": [], "latest": [], "notes": []}
+    shape = {"column": "who", "columns": ["who"], "formats": {}, "row_count": 0, **empty}
+    return source.related_tables.get_or_create(project=source.project, name="gifts", **shape)[0]
+
+
 @pytest.fixture
 def requests_to_try(manager, with_clusters):
     left, right = list(manager.entities())[:2]
@@ -60,6 +66,8 @@ def requests_to_try(manager, with_clusters):
             ids["upload_id"] = add_upload(manager.member, ContentFile(b"name\nAda\n"), "more").pk
         if "<import_id>" in path:
             ids["import_id"] = LabelImport.objects.create(project=manager.project, entries=[]).pk
+        if "<table_id>" in path:
+            ids["table_id"] = related_table(ids["source_id"]).pk
         return "/" + re.sub(r"<(\w+)>", lambda name: str(ids[name[1]]), path) + query
 
     return lambda: (

@@ -21,7 +21,7 @@ from mastering.jobs.models import Job
 from mastering.projects.models import ApiToken
 from mastering.projects.services.password_links import password_link
 from mastering.projects.subjects import account_state
-from mastering.sources.models import Source
+from mastering.sources.models import RelatedTable, Source
 from mastering.upkeep.models import Recheck
 from tests.app.access_rules import OUTSIDE_PROJECTS, RULES
 from tests.app.forms import form_in
@@ -58,6 +58,8 @@ def at(manager, curator, with_clusters, settings, url):
     manager.browser.force_login(manager.user)
     groups = [each for each in manager.groups().items() if len(each[1]) > 1]
     (entity_id, (record, *_)), (other_id, _) = groups[:2]
+    gifts = f"crm_id,amount\n{next(key for x, key in manager.entities() if x == 'crm')},5\n"
+    manager.job("related-tables/", {"file": file(gifts), "name": "gifts"}, "multipart")
     manager.job("publications/")
     manager.call("post", f"entities/{other_id}/overrides/", {"attribute": "city", "value": "Rome"})
     manager.call("post", f"clusters/{entity_id}/approval/")
@@ -94,6 +96,8 @@ def at(manager, curator, with_clusters, settings, url):
         uidb64=link.split("/")[2],
         token="set-password",
         source_id=source.pk,
+        gifts=gifts,
+        table_id=RelatedTable.objects.get().pk,
         upload_id=made("uploads/", name="more", file=file("city\nOslo\n")),
         import_id=imported.json()["id"],
         import_version=imported["ETag"],

@@ -88,6 +88,8 @@ def pages(at):
         "sources/uploads/<upload_id>/": once({"import": ""}),
         "sources/uploads/<upload_id>/discard/": once(on="sources/"),
         "sources/<source_id>/remove/": once(),
+        "sources/related/": starts({"file": file(at.gifts), "source": "crm"}),
+        "sources/related/<table_id>/": Write({"remove": ""}, "sources/related/"),
         "attributes/": Write({'["tag", "city"]': "text"}),
         "cleaning/lookups/": Write({"placeholders": "nichts"}),
         "cleaning/rules/": Write({"value": "x", "attribute": ""}, "cleaning/bad-values/"),
@@ -204,6 +206,9 @@ def routes(at):
         "delete relationships/": Write(
             after=[("post", "relationships/", {"file": pairs_file(at.pair)}, "multipart")]
         ),
+        "post related-tables/": starts({"file": file(at.gifts)}),
+        "put related-tables/<table_id>/": Write({"sums": [], "latest": []}, "related-tables/"),
+        "delete related-tables/<table_id>/": Write(on="related-tables/"),
         "post past-merges/": adds({"file": pairs_file(at.pair)}),
         "post entities/<entity_id>/overrides/": Write(
             {"attribute": "city", "value": "Oslo"}, f"entities/{at.entity_id}/"

@@ -1,11 +1,12 @@
 """Answers and labels. The modules beside this make the lists that pages show."""
 
+from collections import defaultdict
 from collections.abc import Collection
 from datetime import UTC, datetime
 from typing import TypeVar
 
 from django.contrib.auth.models import User
-from django.db.models import Q, QuerySet
+from django.db.models import F, Q, QuerySet
 
 from labeling.pairs.models import AboutPair, Answer, Label, Question, Team, pair_from
 from mastering.engine.core.decisions import RefPair, Signature, Signatures, Verdict
@@ -70,8 +71,21 @@ def signature_of(username: str, made_at: datetime, note: str = "") -> Signature:
 
 
 def signatures_of(rows: QuerySet[Label]) -> Signatures:
-    said = rows.values_list(*PAIR_COLUMNS, "user__username", "created_at", "comment")
-    return {pair_from(row): signature_of(*row[-3:]) for row in said}
+    """A label with no comment of its own takes those of the answers that it confirmed."""
+    confirmed = Answer.objects.filter(settled_by__in=rows, verdict=F("settled_by__verdict"))
+    remarks = confirmed.filter(in_force=True).exclude(comment="").order_by("pk")
+    comments = defaultdict(list)
+    for label, author, text in remarks.values_list("settled_by", "user__username", "comment"):
+        comments[label].append((author, text))
+    signatures: Signatures = {}
+    for *names, label, user, made_at, own in rows.values_list(
+        *PAIR_COLUMNS, "pk", "user__username", "created_at", "comment"
+    ):
+        taken = (
+            text if author == user else f"{author}: {text}" for author, text in comments[label]
+        )
+        signatures[pair_from(names)] = signature_of(user, made_at, own or "; ".join(taken))
+    return signatures
 
 
 def latest_verdicts(project: Project) -> dict[RefPair, Verdict]:

@@ -6,6 +6,7 @@ from typing import Any, Generic, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Addressed, Backend, Other, Partitions, T, Value
@@ -13,12 +14,15 @@ from mastering.engine.backends.shuffles import (
     NO_ROWS,
     PairRows,
     Rows,
+    by_hash,
     by_left_record,
     coalesced,
     concatenated,
+    exchange,
 )
 from mastering.engine.core.arrays import Ints, Mask, by_place, distinct, places_in
 from mastering.engine.core.decisions import Constraints, Decisions
+from mastering.engine.core.hashes import hashes
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Schema
@@ -221,6 +225,30 @@ def find_records(records: Dataset[Records], refs: Sequence[RecordRef]) -> Subset
     if not refs:
         return Subset(NO_ROWS, records.layout.sources_at(NO_ROWS))
     return _joined(records.map_with_rows(among).partitions.collect())
+
+
+def rows_with_ids(
+    records: Dataset[Records], source: str, ids: Partitions[pa.Array]
+) -> Partitions[Ints]:
+    """Finds the row of each of any number of one source's ids, or -1."""
+
+    def listed(rows: Ints, own: Records) -> pa.Table:
+        return pa.table({"id": own.ids, "row": rows})[own.rows_in(source)]
+
+    def requests(asker: int, own: pa.Array) -> pa.Table:
+        places = {"asker": np.full(len(own), asker), "position": np.arange(len(own))}
+        return pa.table({"id": own.fill_null(""), **places})
+
+    def by_id(tables: Partitions[pa.Table]) -> Partitions[pa.Table]:
+        return by_hash(tables, lambda x: hashes(x["id"].combine_chunks()), records.layout.count)
+
+    def replies(asked: pa.Table, known: pa.Table) -> tuple[pa.Table, Ints]:
+        rows = known["row"].take(pc.index_in(asked["id"], known["id"])).fill_null(-1)
+        return pa.table({"position": asked["position"], "row": rows}), asked["asker"].to_numpy()
+
+    known = by_id(records.map_with_rows(listed).partitions)
+    replied = exchange(by_id(ids.map_indexed(requests)).join(known, replies), ids.count)
+    return replied.map(lambda own: own.sort_by("position")["row"].to_numpy())
 
 
 def constraints_on(records: Dataset[Records], decisions: Decisions) -> Subset[Constraints]:

@@ -2,7 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Sequence
+
+from mastering.engine.core.errors import InputError, quoted
 
 # Unicode calls these printable, but they show nothing: joiners, fillers and variation selectors.
 _BLANK = re.compile("[\u034f\u115f\u1160\u2800\u3164\uffa0\ufe00-\ufe0f]")
@@ -26,6 +28,15 @@ def names_like(name: str, names: Collection[str]) -> list[str]:
         if found := [each for each in names if spelling(each) == wanted]:
             return found
     return []
+
+
+def column_called(name: str, names: Sequence[str]) -> str:
+    """Gives the column of this name, however it is spelled."""
+    if alike := names_like(name, names):
+        return alike[0]
+    known = ", ".join(quoted(each, 30) for each in names[:12])
+    more = ", and more" if len(names) > 12 else ""
+    raise InputError(f"There is no column {quoted(name)}. The columns are {known}{more}.")
 
 
 def _in_any_case(name: str) -> str:

@@ -39,6 +39,8 @@ class SourceTable:
 
     ids: pa.Array
     values: pa.Table
+    lines: Ints | None = None
+    """Each row's place in its file, so that rows which are divided by id get their order back."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -171,6 +173,9 @@ class Records:
         """The rows of each source."""
         edges = np.searchsorted(self.source_of, np.arange(len(self.schema.sources) + 1)).tolist()
         return [slice(edges[n], edges[n + 1]) for n in range(len(self.schema.sources))]
+
+    def rows_in(self, source: str) -> slice:
+        return self.source_rows[[each.name for each in self.schema.sources].index(source)]
 
     def may_pair(self, left: Ints, right: Ints) -> Mask:
         """False for a record with itself, and for two of a source that has no pairs within."""

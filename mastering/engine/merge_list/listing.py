@@ -56,7 +56,7 @@ def merge_list(
 ) -> MergeList:
     """Rows are in the order of the keepers."""
     prepared, cluster_of = picker.prepared.records, picker.cluster_of
-    rules.check(prepared.schema)
+    rules.check(picker.originals.schema)
     keeper_of, reasons = choose_keepers(picker, rules.criteria)
     everyone, verified = np.arange(len(prepared)), _verified_sets(constraints)
 

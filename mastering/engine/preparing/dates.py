@@ -105,6 +105,13 @@ def day_numbers(prepared: pa.Array) -> Floats:
     return seconds / 86_400
 
 
+def in_iso(prepared: pa.Array) -> pa.Array:
+    """Writes whole dates as 2013-01-31. A year alone, or a 13th month, gives null."""
+    whole = r"^(\d{4})(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01])$"
+    written = pc.replace_substring_regex(prepared, whole, r"\1-\2-\3")
+    return pc.if_else(pc.match_substring_regex(prepared, whole), written, None)
+
+
 def _digits(
     pieces: list[str], months: Mapping[str, int | None], order: DateOrder, last_year: int
 ) -> str:

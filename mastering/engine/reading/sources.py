@@ -69,7 +69,7 @@ def refuse_ragged(findings: Findings) -> None:
 
 def numbered(table: TextTable, first: int = 1) -> SourceTable:
     numbers = np.arange(first, first + len(table.values))
-    return SourceTable(pa.array(numbers).cast(pa.string()), table.values)
+    return SourceTable(pa.array(numbers).cast(pa.string()), table.values, numbers)
 
 
 def set_aside_rows(
@@ -138,7 +138,9 @@ def with_ids(table: TextTable, findings: Findings) -> tuple[SourceTable, list[Se
     if combine and len(faults.repeats):
         rows = counted(len(faults.repeats), "row")
         findings.notes.append(f"Combined {rows} with an earlier row of the same id.")
-    values = table.values
+    values, lines = table.values, table.lines
     if set_aside := faults.set_aside(with_repeats=not combine):
-        values = values.filter(~np.isin(table.lines, [row.line for row in set_aside]))
-    return SourceTable(values[column].combine_chunks(), values.drop_columns([column])), set_aside
+        is_kept = ~np.isin(lines, [row.line for row in set_aside])
+        values, lines = values.filter(is_kept), lines[is_kept]
+    ids = values[column].combine_chunks()
+    return SourceTable(ids, values.drop_columns([column]), lines), set_aside

@@ -156,7 +156,7 @@ def _pieces_by_id(table: SourceTable, piece_bytes: int) -> Iterator[SourceTable]
     order = id_order(table.ids).to_numpy()
     record_of, count = codes_of(table.ids.take(order)), ceil(table.values.nbytes / piece_bytes)
     for _, at in by_place(record_of.astype(np.int64) * count // len(table)):
-        yield SourceTable(table.ids.take(order[at]), table.values.take(order[at]))
+        yield SourceTable(table.ids.take(order[at]), table.values.take(order[at]), order[at])
 
 
 def _with_columns(names: list[str], header: list[str], piece: TextTable) -> TextTable:

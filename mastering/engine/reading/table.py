@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.names import names_like, visible
+from mastering.engine.core.names import column_called, visible
 from mastering.engine.reading import limits
 from mastering.engine.reading.findings import Findings, Format
 from mastering.engine.reading.options import OptionError
@@ -32,14 +32,7 @@ class TextTable:
     """The line on which each row starts."""
 
     def column_called(self, name: str) -> str:
-        """The column of this name, however it is spelled."""
-        names: list[str] = self.values.column_names
-        alike = names_like(name, names)
-        if not alike:
-            known = ", ".join(quoted(each, 30) for each in names[:12])
-            more = ", and more" if len(names) > 12 else ""
-            raise InputError(f"There is no column {quoted(name)}. The columns are {known}{more}.")
-        return alike[0]
+        return column_called(name, self.values.column_names)
 
 
 def table_of_rows(

@@ -1,5 +1,6 @@
 """How a project turns scores and rules into clusters, and clusters into golden records."""
 
+from collections.abc import Sequence
 from enum import StrEnum
 from typing import Annotated, Literal
 
@@ -12,6 +13,7 @@ from mastering.engine.core.yaml_files import SettingError
 from mastering.engine.graded.checking import check_rules, working_levels
 from mastering.engine.graded.rules import GradedRules
 from mastering.engine.merge_list.rules import MergeRules
+from mastering.engine.related_tables.spec import RelatedSpec, with_totals
 from mastering.engine.rules.names import checked_conditions, column_names
 from mastering.engine.survivorship.rules import Survivorship
 
@@ -72,9 +74,9 @@ class Outputs(Struct, frozen=True, forbid_unknown_fields=True):
     merge_list: MergeRules = MergeRules()
     format: Literal[1] = 1
 
-    def check(self, schema: Schema) -> None:
+    def check(self, schema: Schema, related: Sequence[RelatedSpec] = ()) -> None:
         self.matching.check(schema)
-        self.survivorship.check(schema)
-        self.merge_list.check(schema)
+        self.survivorship.check(with_totals(schema, related))
+        self.merge_list.check(with_totals(schema, related))
         if self.first_ids_from and self.first_ids_from not in column_names(schema):
             raise InputError(f"There is no column {quoted(self.first_ids_from)} to take ids from.")

@@ -1,7 +1,7 @@
 """A project's settings as one YAML file. Errors name the key and the line."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -20,6 +20,7 @@ from mastering.engine.merge_list.rules import MergeRules
 from mastering.engine.preparing.checking import checked_schema
 from mastering.engine.preparing.mapping import with_source, without_source
 from mastering.engine.reading.options import ReadOptions
+from mastering.engine.related_tables.spec import RelatedSpec, check_totals, with_totals
 from mastering.engine.settings import Matching, Outputs
 from mastering.engine.settings.samples import Sample
 from mastering.engine.survivorship.rules import Survivorship
@@ -44,6 +45,8 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     survivorship: Survivorship = Survivorship()
     first_ids_from: str = ""
     merge_list: MergeRules = MergeRules()
+    related_tables: tuple[RelatedSpec, ...] = ()
+    """What is said about one counts only while its rows are given too."""
 
     @property
     def outputs(self) -> Outputs:
@@ -60,7 +63,12 @@ class SettingsFile:
     lines: Mapping[str, int]
     """Of each key, by a path such as `blocking.clauses[0]`."""
 
-    def fitted(self, sources: Mapping[str, pa.Table], otherwise: Schema | None = None) -> Settings:
+    def fitted(
+        self,
+        sources: Mapping[str, pa.Table],
+        otherwise: Schema | None = None,
+        related: Sequence[RelatedSpec] = (),
+    ) -> Settings:
         """Checked against these sources. Those that the file does not know are mapped as usual."""
         settings = self.settings
         schema = otherwise if otherwise and "schema" not in self.lines else settings.schema
@@ -79,17 +87,18 @@ class SettingsFile:
                 check_model(settings.blocking, schema)
         with self._about("matching"):
             settings.matching.check(schema)
+        check_totals(schema, related)
         with self._about("survivorship"):
-            settings.survivorship.check(schema)
+            settings.survivorship.check(with_totals(schema, related))
         with self._about("merge_list"):
-            settings.merge_list.check(schema)
+            settings.merge_list.check(with_totals(schema, related))
         with self._about("first_ids_from"):
-            settings.outputs.check(schema)
+            settings.outputs.check(schema, related)
         try:
             Sample.of(schema, sources).check(settings.outputs)
         except SettingError as error:
             raise self._error(error.path, str(error)) from error
-        return replace(settings, schema=schema)
+        return replace(settings, schema=schema, related_tables=tuple(related))
 
     @contextmanager
     def _about(self, section: str) -> Iterator[None]:

@@ -71,7 +71,11 @@ class Sample:
 
     def _pick_fault(self, pick: Pick) -> str:
         """Dates and numbers that no tag announces would be compared with a text by its letters."""
-        if pick.test not in _ORDERED or kind_of_tag(self.schema.tag_of(pick.attribute)):
+        if (
+            pick.test not in _ORDERED
+            or self._is_a_total(pick.attribute)
+            or kind_of_tag(self.schema.tag_of(pick.attribute))
+        ):
             return ""
         name, given = pick.attribute, kind_of(pick.value)
         if given:
@@ -81,11 +85,17 @@ class Sample:
         return f"{pick.comparing}, which is not {KINDS[usual]}" if usual else ""
 
     def _sum_fault(self, name: str) -> str:
+        if self._is_a_total(name):
+            return ""
         totals = add_up(self._picker, name)
         is_mostly_read = 2 * totals.sums.is_valid().true_count >= self._filled(name)
         if self.schema.tag_of(name) in AMOUNT_TAGS and is_mostly_read:
             return ""
         return f"sums {quoted(name)}, whose values are not amounts"
+
+    def _is_a_total(self, name: str) -> bool:
+        """A related table's total is in no source."""
+        return name not in (each.name for each in self.schema.attributes)
 
     def _filled(self, name: str) -> int:
         return int(np.count_nonzero(self._picker.offers[name].is_sound))

@@ -11,6 +11,7 @@ from mastering.entities.models import ClusterRun, OutputsVersion, Publication
 from mastering.projects.models import Project
 from mastering.sources.models import SchemaVersion
 from mastering.sources.queries import current_schema, required_version
+from mastering.sources.queries.related import related_specs, schema_for_rules
 from mastering.sources.store import load_sample
 
 
@@ -30,16 +31,16 @@ def run_or_404(project: Project) -> ClusterRun:
 
 def check_on_values(project: Project, outputs: Outputs) -> None:
     version = required_version(project)
-    outputs.check(version.schema)
+    outputs.check(version.schema, related_specs(project))
     load_sample(version).check(outputs)
 
 
 def check_on_run(rules: Survivorship | MergeRules, run: ClusterRun) -> None:
     """These rules apply with no new run, so they may be ahead of its records."""
     try:
-        rules.check(run.records_as_named_now.schema)
+        rules.check(schema_for_rules(run.project, run.records_as_named_now.schema))
     except InputError as fault:
-        rules.check(current_schema(run.project))
+        rules.check(schema_for_rules(run.project, current_schema(run.project)))
         raise InputError(
             "A rule needs an attribute, a tag or a source that is newer than the clusters. "
             "Train and cluster again first."

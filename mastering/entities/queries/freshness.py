@@ -14,6 +14,7 @@ from mastering.entities.queries.relationships import relationships_digest
 from mastering.projects.fingerprints import DecisionDigests, Fingerprint, Input, RowsDigest, digest
 from mastering.projects.models import Project
 from mastering.sources.queries import current_schema, records_fingerprint
+from mastering.sources.queries.related import related_tables
 
 _OF_AN_OVERRIDE = ("attribute_number", "value", "entity_id", "records")
 
@@ -73,8 +74,10 @@ class Freshness:
         project = self.run.project
         names = [each.name for each in current_schema(project).attributes]
         overridden = overrides(project).aggregate(all=RowsDigest(*_OF_AN_OVERRIDE))
+        related = [each.fingerprint for each in related_tables(project)]
         return self.clusters | {
             Input.SURVIVORSHIP: digest(self._outputs.survivorship, names),
+            **({Input.RELATED: digest(related)} if related else {}),
             Input.OVERRIDES: digest(overridden),
         }
 

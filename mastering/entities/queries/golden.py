@@ -24,6 +24,7 @@ from mastering.entities.queries.clusters import ClusterList, Clusters, numbered
 from mastering.entities.queries.groups import group_ids
 from mastering.entities.queries.overrides import placed_overrides
 from mastering.sources.files import RecordFiles
+from mastering.sources.queries.related import with_related_totals
 
 _PREVIEWED = 3
 
@@ -37,7 +38,7 @@ def _rules_for(run: ClusterRun) -> Survivorship:
 def all_entities(clusters: Clusters) -> Entities:
     files = clusters.run.records_as_named_now
     return Entities(
-        files.originals(),
+        with_related_totals(clusters.run.project, files.originals()),
         files.prepared(),
         *numbered(clusters.every_id()),
         _rules_for(clusters.run),
@@ -60,6 +61,8 @@ class GoldenLine(NamedTuple):
     """Whether the records' cleaned values are the same, different, or mostly missing."""
     odd: set[RecordRef]
     """The records that lack the value which most have."""
+    is_related_total: bool
+    """Then it cannot be overridden."""
 
     @property
     def is_overridden(self) -> bool:
@@ -76,7 +79,7 @@ def golden_lines(
         return {}
     rows = np.array([*members], int)
     entities = Entities(
-        files.originals(rows),
+        with_related_totals(clusters.run.project, files.originals(rows), are_few=True),
         files.prepared(rows),
         *numbered(pa.array(members.values(), pa.string())),
         rules or _rules_for(clusters.run),
@@ -95,6 +98,8 @@ def golden_lines(
 def _formats_in(folder: Path, schema: bytes, attribute: Attribute) -> Sequence[ColumnFormat]:
     """It reads a whole column, which no page should do twice."""
     files = RecordFiles(folder, msgspec.json.decode(schema, type=Schema))
+    if attribute.name not in (each.name for each in files.schema.attributes):
+        return [ColumnFormat()] * len(files.schema.sources)  # A related table's totals are plain.
     return formats_in(files.originals_on_demand(files.names()))(attribute)
 
 
@@ -119,6 +124,7 @@ def _lines(entities: Entities, cluster: int) -> list[GoldenLine]:
                 entities.other_values(name)[cluster].as_py() or "",
                 dict(zip(refs, map(BETWEEN_VALUES.join, written), strict=True)),
                 *_agreement({ref: each for ref, each in cleaned.items() if each}),
+                name not in (each.name for each in entities.prepared.records.schema.attributes),
             )
         )
     return lines

@@ -13,6 +13,7 @@ from mastering.entities.queries import current_outputs
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.queries import required_version, sources_of
+from mastering.sources.queries.related import related_specs
 from mastering.sources.store import load_sample
 
 _PLAINLY_AN_ID = r"^[A-Za-z0-9][A-Za-z0-9_.:@+-]{0,99}$"
@@ -26,7 +27,7 @@ def change_outputs(manager: Member, **parts: Any) -> Outputs:
     project = manager.project
     project.lock()
     data = required_version(project)
-    Outputs(**parts).check(data.schema)
+    Outputs(**parts).check(data.schema, related_specs(project))
     before = current_outputs(project)
     after = replace(before, **parts)
     if after != before:

@@ -14,6 +14,7 @@ from mastering.entities.services.settings import change_outputs
 from mastering.projects.models import Member
 from mastering.projects.pages import error_shown_in
 from mastering.sources.queries import current_schema
+from mastering.sources.queries.related import schema_for_rules
 
 
 def edit_rules(
@@ -24,7 +25,8 @@ def edit_rules(
     context: dict[str, Any],
 ) -> HttpResponseBase | None:
     """Each change posts a whole `part` of the settings. This saves it, or fills `context`."""
-    schema, saved = current_schema(manager.project), getattr(current_outputs(manager.project), part)
+    schema = schema_for_rules(manager.project, current_schema(manager.project))
+    saved = getattr(current_outputs(manager.project), part)
     context |= {
         "schema": schema,
         "rules": saved,

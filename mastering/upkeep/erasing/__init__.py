@@ -19,6 +19,7 @@ from mastering.jobs.models import Job
 from mastering.projects.models import AuditEntry, Project
 from mastering.sources.models import Source
 from mastering.sources.queries import required_version, sources_of
+from mastering.sources.services.related import delete_related_rows
 from mastering.sources.services.rows import Patch, patch_source
 from mastering.sources.store import load_table
 from mastering.upkeep.erasing.mentions import (
@@ -58,6 +59,7 @@ def erase(job: Job, progress: Progress) -> dict[str, Any]:
     remove_values(project, scope, versions)
     for source, keys in erased.items():
         remove_mentions(source, keys)
+        delete_related_rows(source, keys)
     remove_from_ledger(project, scope)
     base = required_version(project)
     rework(job, patches, base, base.schema, part_of(progress, 0.2, 0.8), erasing=True)

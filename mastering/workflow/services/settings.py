@@ -10,8 +10,10 @@ from mastering.entities.models import OutputsVersion
 from mastering.entities.services.settings import change_outputs
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
+from mastering.related.services import take_totals
 from mastering.sources.models import SchemaVersion
 from mastering.sources.queries import required_version
+from mastering.sources.queries.related import related_specs, related_tables
 from mastering.sources.services.schema import save_schema
 from mastering.sources.store import load_tables
 
@@ -23,9 +25,11 @@ def import_settings(manager: Member, file: "File[bytes]", confirmation: str = ""
     given = read_settings(file.read(MAX_BYTES + 1))
     manager.project.lock()
     version = required_version(manager.project)
-    settings = given.fitted(
-        {name: table.values for name, table in load_tables(version).items()}, version.schema
-    )
+    for spec in given.settings.related_tables:
+        if table := related_tables(manager.project).filter(name=spec.name).first():
+            take_totals(manager, table, spec.sums, spec.latest)
+    sources = {name: table.values for name, table in load_tables(version).items()}
+    settings = given.fitted(sources, version.schema, related_specs(manager.project))
     replaced = [SchemaVersion, OutputsVersion, *[BlockingVersion] * bool(settings.blocking)]
     save_schema(manager, settings.schema, confirmation, replaced=replaced)
     if settings.blocking:

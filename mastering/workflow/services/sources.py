@@ -21,6 +21,8 @@ def why_source_must_stay(source: Source) -> str:
         return "People have answered questions about its records, and their answers must stay."
     if ClusterRun.objects.filter(project=project, created_at__gte=source.created_at).exists():
         return "Its records have been clustered, and their entity ids must stay."
+    if source.related_tables.exists():
+        return "It has related tables. Remove those first."
     if active_kinds(project):
         return "A job is running. Wait until it ends, or cancel it."
     return ""

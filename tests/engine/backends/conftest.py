@@ -1,3 +1,4 @@
+import shutil
 import sys
 from pathlib import Path
 from random import Random
@@ -81,6 +82,9 @@ def town_folder(tmp_path_factory):
     (folder / "everything.yaml").write_text(EVERY_FEATURE)
     related = [",".join([*pair.left, *pair.right]) for pair in neighbours]
     (folder / "related.txt").write_text("\n".join([",".join(PAIR_COLUMNS), *related]))
+    owners = [*random.choices(crm["id"], k=3_000), "nobody"]
+    gifts = [f"{x},{n % 28 + 1}/3/2020,{n}.{n % 100}" for n, x in enumerate(owners)]
+    (folder / "gifts.txt").write_text("\n".join(["crm_id,date,amount", *gifts]))
     return folder
 
 
@@ -92,17 +96,14 @@ def written(tmp_path, monkeypatch, capsys):
     def run(folder, arguments):
         monkeypatch.chdir(folder)
         out = tmp_path / "out"
-        for earlier in out.glob("*"):
-            earlier.unlink()
+        shutil.rmtree(out, ignore_errors=True)
         files = sorted(map(str, Path().glob("*.csv")))
         monkeypatch.setattr(
             sys, "argv", ["samewise", "resolve", *files, f"--out={out}", *arguments.split()]
         )
         main()
         said = [line for line in capsys.readouterr().err.splitlines() if not line.endswith("…")]
-        tables = {
-            x.name: x.read_text().splitlines() for x in out.iterdir() if x.name != "spark.log"
-        }
+        tables = {str(x.relative_to(out)): x.read_text().splitlines() for x in out.rglob("*.csv")}
         return tables, sorted(said)
 
     return run

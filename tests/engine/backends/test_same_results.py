@@ -22,7 +22,7 @@ IN_PARTS = " --memory-limit 1GB"
 DECIDED = "--id-column id --decisions decisions.json --evidence"
 EVERY_FEATURE = (
     f"{DECIDED} --config everything.yaml --merge-list --relationships related.txt "
-    "--exact-pass email,dob"
+    "--exact-pass email,dob --related-table gifts.txt"
 )
 LARGE = {
     "numbered rows": "--prepared",
@@ -46,6 +46,7 @@ def test_every_feature_at_once(town_folder, written, as_if_large, monkeypatch, m
     tables, said = written(town_folder, arguments)
     for name in ("graded-pairs.csv", "merge-list.csv", "match-patterns.csv", "review.csv"):
         assert len(tables[name]) > 3
+    assert len(tables["load-back/crm-move-gifts.csv"]) > len(tables["gifts-unknown-ids.csv"]) > 1
     assert any(line.startswith("The relationship of") for line in said)
     assert written(town_folder, arguments + IN_PARTS) == (tables, said)
 

@@ -1,0 +1,1 @@
+"""The pages and routes of related tables, such as a donor file's gifts."""
