@@ -82,7 +82,8 @@ def _by_name(written: dict[Tag, pa.Array], shapes: Shapes) -> Kinds:
     whole = _whole({tag: shaped(texts) for tag, texts in written.items()})
     encoded = whole.fill_null("").dictionary_encode()
     kinds = np.array([*map(shapes.may_be, encoded.dictionary.to_pylist())], np.uint16)
-    return kinds[np.asarray(encoded.indices)]
+    shape_of: Ints = encoded.indices.to_numpy()
+    return kinds[shape_of]
 
 
 def _beside_companies(kinds: Kinds, is_named: Mask, prepared: Records) -> Kinds:
