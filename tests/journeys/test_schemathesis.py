@@ -8,6 +8,8 @@ from tests.journeys.server import SAMEWISE, Server
 
 pytestmark = pytest.mark.slow
 
+CHECKS = ["not_a_server_error", "content_type_conformance", "response_schema_conformance"]
+
 # Mostly real names and ids, so that requests get past the 404.
 CONFIG = """
 [dictionaries.entities]
@@ -22,7 +24,9 @@ values = [1, 2]
 """
 
 
-def test_schemathesis_finds_no_server_error(tmp_path, customer_files):
+def test_schemathesis_finds_no_server_error_and_no_answer_of_another_shape(
+    tmp_path, customer_files
+):
     (tmp_path / "schemathesis.toml").write_text(CONFIG)
     with Server(tmp_path) as server:
         api = server.start().api()
@@ -31,7 +35,7 @@ def test_schemathesis_finds_no_server_error(tmp_path, customer_files):
             api.job(project + route)
         command = [SAMEWISE.with_name("schemathesis"), "run", f"{server.url}/api/openapi.json"]
         command += ["--header", f"Authorization: Token {api.token}", "--seed", "0", "--no-color"]
-        command += ["--checks", "not_a_server_error,response_schema_conformance"]
+        command += ["--checks", ",".join(CHECKS)]
         command += ["--phases", "fuzzing", "--max-examples", "6", "--suppress-health-check", "all"]
         # These would lock the run itself out.
         command += [

@@ -54,10 +54,8 @@ def about(
 
     `choices` gives each value's label, and `unchosen` is the label for choosing none.
     """
-    extra = {"widget": widget, "choices": choices, "unchosen": unchosen}
-    return Meta(
-        title=label, description=help, extra={x: y for x, y in extra.items() if y}, **limits
-    )
+    extra = {"label": label, "widget": widget, "choices": choices, "unchosen": unchosen}
+    return Meta(description=help, extra={x: y for x, y in extra.items() if y}, **limits)
 
 
 Text = Annotated[str, Meta(min_length=1)]

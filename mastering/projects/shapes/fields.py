@@ -14,7 +14,7 @@ class Declared:
     """Its type, without the null and the annotations around it."""
     allows_null: bool
     notes: dict[str, Any]
-    """Its `title` and `description`, and the marks and widget that it was given."""
+    """What `about` and the marks say of it. Its help is its `description`."""
     is_required: bool = True
     default: Any = None
 

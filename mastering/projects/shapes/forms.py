@@ -61,7 +61,7 @@ def posted_form(request: HttpRequest, spec: type[_Input], **options: Any) -> Inp
 
 def _field(field: Declared) -> forms.Field:
     options: dict[str, Any] = {
-        "label": field.notes.get("title"),
+        "label": field.notes.get("label"),
         "help_text": field.notes.get("description", ""),
         "widget": field.notes.get("widget"),
         "required": field.is_required and not field.allows_blank,

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Iterator
 from functools import cache
 from typing import Any, get_origin
 
-import msgspec
 from csp.decorators import csp_update
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
@@ -16,8 +15,7 @@ from django.urls import URLPattern, URLResolver, get_resolver
 from mastering.projects import submissions
 from mastering.projects.refusals import Refusal
 from mastering.projects.routes import AdminRoute, ProjectRoute, Route
-from mastering.projects.shapes import Input, Page
-from mastering.projects.shapes.fields import fields_of
+from mastering.projects.shapes import Page
 from mastering.projects.shapes.handlers import Signature, signature_of
 from mastering.site.openapi.schemas import FILE, Schemas
 
@@ -82,7 +80,11 @@ def describe() -> _Json:
                 *_query_parameters(queried, takes),
                 *_headers(route, method),
             ],
-            **({"requestBody": _body(takes.body, schemas)} if takes.body else {}),
+            **(
+                {"requestBody": {"required": True, "content": schemas.body_of(takes.body)}}
+                if takes.body
+                else {}
+            ),
             "responses": _responses(route, takes, schemas),
         }
     return {
@@ -135,15 +137,6 @@ def _headers(route: type[Route], method: str) -> list[_Json]:
 
 def _is_versioned(route: type[Route]) -> bool:
     return route.takes_version or getattr(route, "subject", None) is not None
-
-
-def _body(spec: type, schemas: Schemas) -> _Json:
-    fields = fields_of(spec).values() if issubclass(spec, Input) else ()
-    files = [each for each in fields if isinstance(each.kind, msgspec.inspect.CustomType)]
-    media = ["multipart/form-data"] if files else []
-    if not any(each.is_required for each in files):
-        media.append("application/json")
-    return {"required": True, "content": {each: {"schema": schemas.of[spec]} for each in media}}
 
 
 def _responses(route: type[Route], takes: Signature, schemas: Schemas) -> _Json:
