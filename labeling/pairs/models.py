@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 from django.contrib.auth.models import User
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.utils import timezone
 
@@ -227,12 +226,10 @@ class Step(_Said):
 
 class Team(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
-    guidelines = models.TextField(default="", blank=True, max_length=20_000)
-    overlap = models.PositiveSmallIntegerField(default=0, validators=[MaxValueValidator(100)])
+    guidelines = models.TextField(default="")
+    overlap = models.PositiveSmallIntegerField(default=0)
     """The percentage of questions that several people answer."""
-    opinions = models.PositiveSmallIntegerField(
-        default=2, validators=[MinValueValidator(2), MaxValueValidator(10)]
-    )
+    opinions = models.PositiveSmallIntegerField(default=2)
 
 
 class LabelImport(models.Model):

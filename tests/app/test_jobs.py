@@ -111,10 +111,9 @@ def test_a_job_cancelled_at_its_last_moment_does_not_commit(job_doing, manager):
     assert (writes(), reloaded(job).state) == (0, State.CANCELLED)
 
 
-def test_cancelling_a_finished_job_leaves_it_succeeded(job_doing, manager):
-    job = job_doing(write_something)
-    run_job(job.pk)
-    assert manager.api.post(f"/api/v1/jobs/{job.pk}/cancel/").json()["state"] == "succeeded"
+def test_cancelling_a_finished_job_leaves_it_succeeded(manager):
+    job = manager.upload("p", "name\nAnn\n")
+    assert manager.api.post(f"/api/v1/jobs/{job['id']}/cancel/").json() == job
 
 
 def test_a_crash_fails_the_job_and_undoes_its_writes(job_doing):
