@@ -114,7 +114,7 @@ class RefreshResult(_ClusteredAgain):
     removed: int
     kept_out: int
     set_aside: int
-    left_as_they_were: int
+    left_as_they_were: NotRequired[int]
     notes: list[str]
     flagged: NotRequired[int]
     publication: NotRequired[int]
