@@ -16,13 +16,13 @@ from mastering.engine import linking
 from mastering.engine.core.records import SourceTable
 from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec, Tag
 from mastering.engine.linking.comparisons import CANDIDATES, Comparisons, compare_rows
-from mastering.engine.linking.model import LinkModel
+from mastering.engine.linking.model import LinkModel, NameWeights, Posterior
 from mastering.engine.linking.reference import ReferenceList
 from mastering.engine.linking.regression import Examples, fit_weights
-from mastering.engine.linking.training import Trainer, examples_of
+from mastering.engine.linking.training import examples_of, optional_words
 
 _SCHEMA = Schema((Attribute("name", Tag.TEXT),), (SourceSpec("list", {"name": Feed(("name",))}),))
-_DEVIATION = 0.7
+_DEVIATION = 0.6
 
 
 def _prepared(names: list[str]) -> ReferenceList:
@@ -34,36 +34,36 @@ class Task:
     def __init__(self, seed: int) -> None:
         names = generate_name_list(seed)
         reference, rows = _prepared(names.reference), _prepared(names.rows).rows
-        self.trainer, self.size = Trainer(reference, ["name"]), len(reference)
+        self.size = len(reference)
         candidates = reference.nearest(rows, CANDIDATES)
         self.compared: Comparisons = compare_rows(rows, candidates, reference, "name")
-        is_true = (candidates == np.array(names.truth)[:, None]) & (candidates >= 0)
-        self.chosen = np.where(is_true.any(axis=1), is_true.argmax(axis=1), -1)
+        self.matches = 1.0 * ((candidates == np.array(names.truth)[:, None]) & (candidates >= 0))
 
-    def examples(self, weights: dict[str, tuple[float, float]], *, trained: bool) -> Examples:
+    def examples(self, weights: NameWeights) -> Examples:
         """The true share of matches is given, so that the weights are likelihood ratios."""
-        model = LinkModel("name", weights, {}, {}, 0.5, 0.5, self.size)
-        if trained:
-            model = self.trainer.train(self.compared, self.chosen[:0], weights)
-        model = replace(model, match_share=np.mean(self.chosen >= 0).clip(0.05, 0.95))
-        return examples_of(model, self.compared, model.name_features(self.compared), self.chosen)
+        share = self.matches.sum(axis=1).mean().clip(0.05, 0.95)
+        model = LinkModel("name", weights, {}, {}, share, 0.5, self.size)
+        posterior = Posterior.of(model.log_odds(self.compared, model.name_features(self.compared)))
+        model = replace(model, optional_words=optional_words(self.compared, posterior))
+        features = model.name_features(self.compared)
+        return examples_of(model, self.compared, features, self.matches)
 
 
-def fit(tasks: list[Task]) -> dict[str, tuple[float, float]]:
-    """The second round has the optional words and the siblings' share that the first one finds."""
+def fit(tasks: list[Task]) -> NameWeights:
+    """The second round has the optional words that the first round's weights find."""
     names = [*tasks[0].compared.names.features({})]
-    weights = dict.fromkeys(names, (0.0, 0.0))
-    for trained in (False, True):
-        parts = [each.examples(weights, trained=trained) for each in tasks]
-        examples = Examples(*map(np.concatenate, zip(*parts, strict=True)))
-        fitted = fit_weights(examples, np.zeros((len(names), 2)), _DEVIATION)
+    fitted = nothing = np.zeros((len(names), 2))
+    weights = dict.fromkeys(names, (-9.0, 0.0))
+    for _ in range(2):
+        examples = Examples.concat([each.examples(weights) for each in tasks])
+        fitted = fit_weights(examples, nothing, _DEVIATION, fitted, most_steps=150)
         weights = dict(zip(names, map(tuple, fitted.round(2).tolist()), strict=True))
     return weights
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lists", type=int, default=60)
+    parser.add_argument("--lists", type=int, default=100)
     weights = fit([Task(seed) for seed in range(parser.parse_args().lists)])
     lines = ",\n".join(f"  {json.dumps(x)}: {json.dumps(each)}" for x, each in weights.items())
     (Path(linking.__file__).parent / "prior.json").write_text(f"{{\n{lines}\n}}\n")

@@ -73,6 +73,8 @@ class _World:
         def coined(count: float, exponent: float) -> _Pool:
             return _Pool([self._coin() for _ in range(int(count) + 2)], exponent, random)
 
+        self._endings = [self._syllable() + self._syllable() for _ in range(random.randint(5, 60))]
+        self._ending_share = random.choice([0, 0.1, 0.3, 0.6])
         self._pools = {
             "kind": coined(random.uniform(2, 25), random.uniform(1, 2)),
             "descriptor": coined(random.uniform(20, 300), 1),
@@ -86,22 +88,28 @@ class _World:
             "sponsor": coined(30, 1.2),
         }
         self._templates = [self._template() for _ in range(random.randint(1, 6))]
-        self._siblings = random.choice([0.02, 0.05, 0.1, 0.2, 0.4])
+        self._siblings = random.choice([0.02, 0.05, 0.1, 0.2, 0.4, 0.7])
+        self._phrases = [
+            tuple(self._word(random.choice(_GENERIC)) for _ in range(random.randint(1, 3)))
+            for _ in range(random.randint(2, 10))
+        ]
+        self._phrased = random.choice([0.05, 0.2, 0.5])
         self._qualified = random.choice([0, 0.03, 0.1, 0.3])
         self._more_changes = random.uniform(0.1, 0.45)
         usual = {
-            self._unchanged: 1.5,
-            self._misspelt: 1.5,
+            self._unchanged: 2.5,
+            self._misspelt: 1.2,
             self._shortened: 2,
             self._lengthened: 2,
             self._reworded: 2,
-            self._renamed_in_part: 1,
+            self._rephrased: 2,
+            self._renamed_in_part: 0.7,
             self._reordered: 0.7,
             self._abbreviated: 0.4,
             self._as_acronym: 0.4,
             self._requalified: 2,
             self._respaced: 0.5,
-            self._renamed: 1,
+            self._renamed: 1.5,
         }
         self._changes = {x: random.gammavariate(1, weight) for x, weight in usual.items()}
 
@@ -146,6 +154,7 @@ class _World:
 
     def _new(self) -> Name:
         words = tuple(map(self._word, self._random.choice(self._templates)))
+        words += self._random.choice(self._phrases) * self._chance(self._phrased)
         return Name(words, self._qualifier() if self._chance(self._qualified) else ())
 
     def _sibling(self, name: Name) -> Name:
@@ -160,7 +169,7 @@ class _World:
             )
         if roll < 0.8:
             return name._replace(qualifier=self._qualifier())
-        slot = self._random.choice(["descriptor", "descriptor", "place", "number", "roman"])
+        slot = self._random.choice(["descriptor", "own", "own", "place", "number", "roman"])
         return self._with(name, at, word, self._word(slot))
 
     def _qualifier(self) -> tuple[Word, ...]:
@@ -199,7 +208,7 @@ class _World:
         return self._with(name, at) if len(name.words) > 1 else name
 
     def _lengthened(self, name: Name) -> Name:
-        slots = {"kind": 4, "descriptor": 2, "sponsor": 2, "own": 1.5, "place": 1.5, "joining": 1}
+        slots = {"kind": 4, "descriptor": 2, "sponsor": 1.5, "own": 1, "place": 1, "joining": 1}
         count = self._random.choice([1, 1, 1, 2, 2, 3])
         more = map(self._word, self._random.choices([*slots], [*slots.values()], k=count))
         at = self._random.choice([0, len(name.words), self._random.randint(0, len(name.words))])
@@ -211,6 +220,13 @@ class _World:
             return self._lengthened(name)
         slots = self._random.choice([["kind"], ["kind"], ["descriptor"], ["descriptor", "kind"]])
         return self._with(name, at, *map(self._word, slots))
+
+    def _rephrased(self, name: Name) -> Name:
+        """The common words at its end give way to others, or to none."""
+        words = name.words
+        while len(words) > 1 and words[-1].slot in _GENERIC and self._chance(0.75):
+            words = words[:-1]
+        return name._replace(words=words + self._random.choice(self._phrases) * self._chance(0.6))
 
     def _renamed_in_part(self, name: Name) -> Name:
         slot = self._random.choice(["own", "own", "sponsor", "place"])
@@ -251,7 +267,7 @@ class _World:
         return self._with(name, at, Word(f"{text[:3]}-{text[3:]}", slot))
 
     def _renamed(self, name: Name) -> Name:
-        return Name((self._word("own"), *self._new().words[1:]))
+        return self._new()
 
     # Parts.
 
@@ -269,6 +285,9 @@ class _World:
         return Word(self._coin() if slot == "own" else self._pools[slot].draw(), slot)
 
     def _coin(self) -> str:
+        """Many words of one field end alike, as the names of towns and of drugs do."""
+        if self._chance(self._ending_share):
+            return (self._syllable() + self._random.choice(self._endings)).title()
         count = self._random.choice([2, 2, 2, 3, 3])
         return "".join(self._syllable() for _ in range(count)).title()
 

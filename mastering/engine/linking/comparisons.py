@@ -45,9 +45,17 @@ class Comparisons:
 
 
 def compare_rows(
-    rows: Rows, candidates: Ints, reference: ReferenceList, name: str | None
+    rows: Rows,
+    candidates: Ints,
+    reference: ReferenceList,
+    name: str | None,
+    *,
+    are_listed: bool = False,
 ) -> Comparisons:
-    """Compares the attribute `name` word by word, and the rows' others by levels."""
+    """Compares the attribute `name` word by word, and the rows' others by levels.
+
+    Rows that `are_listed` are compared as if each had been taken out of the list.
+    """
     cells, attributes = candidates >= 0, [*rows.cleaned.values]
     listed, places = np.unique(candidates[cells], return_inverse=True)
     theirs = reference.rows.keeping(attributes).take(listed)
@@ -63,7 +71,9 @@ def compare_rows(
         for each in attributes
         if each != name
     }
-    return Comparisons(candidates, pairs.names(name, cells) if name else None, levels)
+    return Comparisons(
+        candidates, pairs.names(name, cells, are_listed=are_listed) if name else None, levels
+    )
 
 
 class _Pairs:
@@ -96,7 +106,7 @@ class _Pairs:
         np.maximum.at(most, owners(self._records.values[attribute]), self._counts[attribute])
         return most[self._right]
 
-    def names(self, attribute: str, cells: Mask) -> NamePairs | None:
+    def names(self, attribute: str, cells: Mask, *, are_listed: bool) -> NamePairs | None:
         """Of several names, the two that are spelled most alike are compared."""
         values = self._texts(attribute)
         pair, left, right = crossings(offsets_of(values), self._left, self._right)
@@ -114,7 +124,7 @@ class _Pairs:
             are_equivalent = self._levels[attribute] >= Level.CONTAINED
         else:
             are_equivalent = self._are_equal(attribute)
-        alignment = align(names, left, right, holders)
+        alignment = align(names, left, right, holders, are_listed=are_listed)
         return NamePairs(alignment, named, are_equivalent[pair], len(self._reference))
 
     def _levels_by_spelling(self) -> dict[str, Ints]:

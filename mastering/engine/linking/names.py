@@ -27,12 +27,10 @@ class NamePairs:
     def features(self, optional_words: Mapping[str, float]) -> dict[str, np.ndarray]:
         """Each has a value for every pair. A word's weight falls as far as it is optional."""
         alignment, size = self.alignment, self._list_size
-        rarity = np.log((size + 2) / (alignment.holders.clip(min=1) + 1)) / np.log(size / 2 + 2)
         listed = pc.index_in(alignment.names.vocabulary, pa.array([*optional_words], pa.string()))
         optional = np.array([*optional_words.values(), 0])[listed.fill_null(-1).to_numpy()]
         row, candidate = (
-            _Weighed(alignment, side, rarity.astype(np.float32), optional.astype(np.float32))
-            for side in alignment.sides
+            _Weighed(alignment, side, size, optional.astype(np.float32)) for side in alignment.sides
         )
         shared = np.minimum(row.shared, candidate.shared)
         spelling = self._of_spelling
@@ -43,6 +41,9 @@ class NamePairs:
             **spelling,
             "shared words": np.log1p(shared),
             "rarest shared word": np.minimum(row.rarest_shared, candidate.rarest_shared),
+            "a shared word that no other has": np.minimum(
+                row.unique_shared, candidate.unique_shared
+            ),
             "shared in another form": np.maximum(row.respelled, candidate.respelled),
             "same words": (row.most_missing == 0) & (candidate.most_missing == 0),
             **{f"row: {name}": each for name, each in row.features().items()},
@@ -98,28 +99,32 @@ class NamePairs:
 class _Weighed:
     """What one name of each pair shares with the other, and what it has alone, by word weight."""
 
-    def __init__(self, alignment: Alignment, side: Side, rarity: Floats, optional: Floats) -> None:
+    def __init__(self, alignment: Alignment, side: Side, size: int, optional: Floats) -> None:
         names, self._side = alignment.names, side
         self._starts = np.searchsorted(side.pairs, np.arange(len(alignment.left)))
         is_qualifier, is_number = names.is_qualifier[side.places], names.is_number[side.codes]
+        rarity = np.log((size + 2) / (side.holders.clip(min=1) + 1)) / np.log(size / 2 + 2)
         lacking = (1 - side.found) * (1 - optional[side.codes])
-        shared, missing = rarity[side.codes] * side.found, rarity[side.codes] * lacking
+        shared, missing = rarity * side.found, rarity * lacking
         in_main = missing * ~is_qualifier
         self.shared, self.rarest_shared = self._sum(shared), self._most(shared)
+        self.unique_shared = self._most((side.found == 1) / side.holders.clip(min=1))
         self.coverage = self.shared / (self.shared + self._sum(missing)).clip(min=1e-6)
         self.respelled = self._most(shared * (side.found < 1))
-        self.most_missing = self._most(np.sqrt(rarity[side.codes]) * lacking * ~is_qualifier)
+        self.most_missing = self._most(np.sqrt(rarity) * lacking * ~is_qualifier)
         self.qualifier = self._most(missing * is_qualifier)
         self.has_own_number = self._most(is_number & (side.found == 0))
         self._others = {
             "words of its own": np.log1p(self._sum(in_main)),
             "count of its own words": np.log1p(self._sum(lacking * ~is_qualifier)),
             "own word that others have": self._most(
-                lacking
-                * ~is_qualifier
-                * (alignment.holders[side.codes] > (side is alignment.sides[1]))
+                lacking * ~is_qualifier * (side.holders > (side is alignment.sides[1]))
             ),
             "first word missing": lacking[self._starts],
+            "any word of its own": self._most(lacking),
+            "own word that is rare": self._most(
+                lacking * ~is_qualifier * (rarity - 0.6).clip(min=0) * 2.5
+            ),
         }
 
     def features(self) -> dict[str, np.ndarray]:

@@ -1,12 +1,12 @@
-"""Fits the weights of the names' features to rows whose outcome is known."""
+"""Fits the weights of the names' features: a conditional logit with a normal prior."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
-from scipy.special import logsumexp
 
-from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.arrays import Floats
 
 
 class Examples(NamedTuple):
@@ -14,36 +14,42 @@ class Examples(NamedTuple):
     """For each row and candidate."""
     offsets: Floats
     """What all else adds to the log-odds of a match and of a sibling."""
-    chosen: Ints
-    """For each row, the place of its match among its candidates, or -1."""
+    matches: Floats
+    """The probability that the candidate is the row's match. What is left is for none."""
+
+    def first(self, count: int) -> "Examples":
+        return Examples(*(each[:count] for each in self))
+
+    @classmethod
+    def concat(cls, parts: Sequence["Examples"]) -> "Examples":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
 
 
-def outcomes(chosen: Ints, candidates: int) -> Mask:
-    """Marks what each row may be: its match, or else any sibling or a stranger, who comes last."""
-    possible = np.zeros((len(chosen), 2 * candidates + 1), bool)
-    possible[:, 1::2] = possible[:, -1:] = (chosen < 0)[:, None]
-    possible[chosen >= 0, 2 * chosen[chosen >= 0]] = True
-    return possible
+def fit_weights(
+    examples: Examples, prior: Floats, deviation: float, start: Floats, most_steps: int
+) -> Floats:
+    """Moves the weights from `start` toward their posterior mode."""
+    features = examples.features.reshape(-1, len(prior))
+    matches = examples.matches
+    unmatched = 1 - matches.sum(axis=1, keepdims=True)
 
+    def loss(steps: Floats) -> tuple[float, Floats]:
+        moved = prior + steps.reshape(prior.shape) * deviation
+        log_odds = (features @ moved.astype(np.float32)).reshape(examples.offsets.shape)
+        log_odds = (log_odds + examples.offsets).clip(-300, 300)
+        odds = np.exp(log_odds)
+        of_none = 1 + odds[..., 1].sum(axis=1, keepdims=True)
+        of_all = of_none + odds[..., 0].sum(axis=1, keepdims=True)
+        of_match = (matches * log_odds[..., 0]).sum(axis=1, keepdims=True)
+        surprise = np.log(of_all) - of_match - unmatched * np.log(of_none)
+        errors = odds / of_all[..., None]
+        errors[..., 0] -= matches
+        errors[..., 1] -= unmatched * odds[..., 1] / of_none
+        errors = errors.reshape(-1, 2).astype(np.float32)
+        gradient = (features.T @ errors).ravel() * deviation + steps
+        return surprise.sum() + steps @ steps / 2, gradient
 
-def fit_weights(examples: Examples, prior: Floats, deviations: Floats | float) -> Floats:
-    """Gives the posterior mode under a normal prior on each weight."""
-    count, candidates, width = examples.features.shape
-    features = examples.features.reshape(-1, width).astype(float)
-    possible = outcomes(examples.chosen, candidates)
-
-    def loss(flat: Floats) -> tuple[float, Floats]:
-        steps = flat.reshape(prior.shape)
-        summed = (features @ (prior + steps * deviations)).reshape(examples.offsets.shape)
-        log_odds = np.column_stack(
-            [(summed + examples.offsets).reshape(count, -1), np.zeros(count)]
-        )
-        known = np.where(possible, log_odds, -np.inf)
-        whole, part = (logsumexp(each, axis=1, keepdims=True) for each in (log_odds, known))
-        errors = (np.exp(log_odds - whole) - np.exp(known - part))[:, :-1].reshape(-1, 2)
-        gradient = features.T @ errors * deviations + steps
-        return (whole - part).sum() + flat @ flat / 2, gradient.ravel()
-
-    found = minimize(loss, np.zeros(prior.size), jac=True, method="L-BFGS-B", tol=1e-6)
-    weights: Floats = prior + found.x.reshape(prior.shape) * deviations
-    return weights
+    steps, options = ((start - prior) / deviation).ravel(), {"maxiter": most_steps}
+    found = minimize(loss, steps, jac=True, method="L-BFGS-B", tol=1e-6, options=options)
+    fitted: Floats = prior + found.x.reshape(prior.shape) * deviation
+    return fitted

@@ -19,15 +19,17 @@ from mastering.engine.learning.roles import roles_of
 from mastering.engine.linking.comparisons import CANDIDATES, Comparisons, Levels, compare_rows
 from mastering.engine.linking.model import AttributeModel, LinkModel, NameWeights, Posterior
 from mastering.engine.linking.reference import ReferenceList
-from mastering.engine.linking.regression import Examples, fit_weights, outcomes
+from mastering.engine.linking.regression import Examples, fit_weights
 from mastering.engine.linking.rows import WORDED_TAGS
 
 _SAMPLED_ROWS, _DECOYS = 2_000, 500
 _ROUNDS = 10
 _ROUND_OF_WORDS = 3
-_SHARE_ROWS = 2
+_SHARE_ROWS = 10
 """The shares start at a half, with the worth of twice this many rows."""
-_ANSWERS_DEVIATION = 0.3
+_DEVIATION, _STEPS_A_ROUND = 0.06, 8
+"""A weight moves little without answers, since the file differs from the decoys in style too."""
+_DEVIATION_BY_ANSWERS, _STEPS_BY_ANSWERS = 0.2, 30
 
 
 class Trainer:
@@ -50,7 +52,7 @@ class Trainer:
         near = reference.nearest(decoys, CANDIDATES + 1)
         is_self = near == places[:, None]
         near = np.take_along_axis(near, np.argsort(is_self, 1, kind="stable")[:, :-1], 1)
-        self._decoys = compare_rows(decoys, near, reference, self.name)
+        self._decoys = compare_rows(decoys, near, reference, self.name, are_listed=True)
 
     def train(self, compared: Comparisons, chosen: Ints, prior: NameWeights) -> LinkModel:
         """The first rows have answers: `chosen` has the place of each one's match, or -1."""
@@ -63,9 +65,26 @@ class Trainer:
             decoys = _given(model.log_odds(self._decoys, features[1]), unmatched)
             model = self._maximised(model, compared, ours, decoys)
             if number == _ROUND_OF_WORDS:
-                model = replace(model, optional_words=_optional_words(compared, ours))
+                model = replace(model, optional_words=optional_words(compared, ours))
                 features = [model.name_features(each) for each in (compared, self._decoys)]
-        return _taught(model, compared, features[0], chosen)
+            if compared.names and self._decoys.names:
+                examples = self._against_decoys(model, compared, features, ours.match)
+                model = _refitted(model, examples, prior, _DEVIATION, _STEPS_A_ROUND)
+        if compared.names and len(chosen):
+            examples = examples_of(model, compared, features[0], ours.match).first(len(chosen))
+            learnt = model.name_weights
+            model = _refitted(model, examples, learnt, _DEVIATION_BY_ANSWERS, _STEPS_BY_ANSWERS)
+        return model
+
+    def _against_decoys(
+        self, model: LinkModel, compared: Comparisons, features: list[Floats], matches: Floats
+    ) -> Examples:
+        """Puts some of the file's rows among the decoys, of which the share of matches is less."""
+        count, unmatched = min(len(matches), _DECOYS), np.zeros(self._decoys.candidates.shape)
+        matched = matches[:count].sum()
+        pooled = replace(model, match_share=_share(matched, count - matched + len(unmatched)))
+        ours = examples_of(pooled, compared, features[0], matches).first(count)
+        return Examples.concat([ours, examples_of(pooled, self._decoys, features[1], unmatched)])
 
     def _name_among(self, attributes: list[str]) -> str | None:
         schema = self._reference.schema
@@ -108,7 +127,7 @@ class Trainer:
             model,
             attributes=attributes,
             match_share=_share(matches, len(ours.stranger) - matches),
-            sibling_share=_share(siblings, strangers),
+            sibling_share=model.sibling_share if self.name else _share(siblings, strangers),
         )
 
 
@@ -118,9 +137,8 @@ def _share(these: float, others: float) -> float:
 
 def _given(log_odds: Floats, chosen: Ints) -> Posterior:
     """Gives the posterior, where the outcome of the first rows is known."""
-    possible = outcomes(chosen, log_odds.shape[1])[:, :-1]
     known = log_odds[: len(chosen)]
-    known[~possible.reshape(known.shape)] = -np.inf
+    known[..., 0] = -np.inf
     known[chosen >= 0, chosen[chosen >= 0], 0] = 1e3
     return Posterior.of(log_odds)
 
@@ -135,12 +153,12 @@ def _hits(model: AttributeModel, compared: Levels, posterior: Posterior) -> Floa
     return counts
 
 
-def _optional_words(compared: Comparisons, posterior: Posterior) -> dict[str, float]:
+def optional_words(compared: Comparisons, posterior: Posterior) -> dict[str, float]:
     """Finds the words that only one name of a match often has. One match is not enough."""
     if compared.names is None:
         return {}
     alignment, weights = compared.names.alignment, posterior.match[compared.names.cells]
-    seen, missing = np.zeros((2, len(alignment.holders)))
+    seen, missing = np.zeros((2, len(alignment.names.vocabulary)))
     for side in alignment.sides:
         is_missing = side.found < 0.5
         missing += np.bincount(side.codes, weights[side.pairs] * is_missing, len(seen))
@@ -152,20 +170,18 @@ def _optional_words(compared: Comparisons, posterior: Posterior) -> dict[str, fl
 
 
 def examples_of(
-    model: LinkModel, compared: Comparisons, features: Floats, chosen: Ints
+    model: LinkModel, compared: Comparisons, features: Floats, matches: Floats
 ) -> Examples:
-    """Sets the first rows' name features apart from the rest of their log-odds."""
+    """Sets the names' features apart from the rest of the log-odds."""
     assert compared.names
-    cells = compared.names.cells[: len(chosen)]
-    table = np.zeros((*cells.shape, features.shape[1]), np.float32)
-    table[cells] = features[: cells.sum()]
-    return Examples(table, model.log_odds(compared, features * 0)[: len(chosen)], chosen)
+    table = np.zeros((*matches.shape, features.shape[1]), np.float32)
+    table[compared.names.cells] = features
+    return Examples(table, model.log_odds(compared, features * 0), matches)
 
 
-def _taught(model: LinkModel, compared: Comparisons, features: Floats, chosen: Ints) -> LinkModel:
-    if compared.names is None or not len(chosen):
-        return model
-    prior = np.array([*model.name_weights.values()])
-    weights = fit_weights(examples_of(model, compared, features, chosen), prior, _ANSWERS_DEVIATION)
-    fitted = {x: (a, b) for x, (a, b) in zip(model.name_weights, weights.tolist(), strict=True)}
-    return replace(model, name_weights=fitted)
+def _refitted(
+    model: LinkModel, examples: Examples, prior: NameWeights, deviation: float, steps: int
+) -> LinkModel:
+    centre, start = (np.array([*each.values()]) for each in (prior, model.name_weights))
+    fitted = fit_weights(examples, centre, deviation, start, steps).tolist()
+    return replace(model, name_weights={x: (a, b) for x, (a, b) in zip(prior, fitted, strict=True)})

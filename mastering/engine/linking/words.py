@@ -30,7 +30,8 @@ _BOTH_KNOWN = 0.6
 def in_words(texts: pa.Array) -> pa.Array:
     """Cleans texts lightly: Latin capitals, with a space between letters and digits."""
     texts = pc.utf8_slice_codeunits(texts, 0, _LONGEST_TEXT)
-    texts = clean_text(without_dots(pc.replace_substring(texts, "&", " and ")))
+    texts = pc.replace_substring(pc.replace_substring(texts, "&", " and "), "-", " ")
+    texts = clean_text(without_dots(texts))
     if not pc.all(pc.string_is_ascii(texts), min_count=0).as_py():
         texts = clean_text(pc.coalesce(respelled(texts), texts))
     is_mixed = pc.match_substring_regex(texts, r"[A-Z]\d|\d[A-Z]")
@@ -88,6 +89,8 @@ class Side(NamedTuple):
     codes: Ints
     found: Floats
     """How surely the other name has the word: 1 if it is the same, less for another form."""
+    holders: Ints
+    """The rows of the list that have the word."""
 
 
 @dataclass(frozen=True)
@@ -95,36 +98,40 @@ class Alignment:
     names: Names
     left: Ints
     right: Ints
-    holders: Ints
-    """For each word of the vocabulary, the rows of the list that have it."""
     sides: tuple[Side, Side]
 
 
-def align(names: Names, left: Ints, right: Ints, holders: Ints) -> Alignment:
-    one, other = _side(names, left), _side(names, right)
+def align(names: Names, left: Ints, right: Ints, holders: Ints, *, are_listed: bool) -> Alignment:
+    """`holders` counts the list's rows that have each word. A left name does not count itself."""
+    one, other = _side(names, left, holders), _side(names, right, holders)
     keys = [each.pairs.astype(np.int64) * len(holders) + each.codes for each in (one, other)]
-    same = codes_of(names.squeezed)
     for side, mine, theirs in zip((one, other), keys, keys[::-1], strict=True):
         theirs = np.append(np.sort(theirs), -1)
         side.found[theirs[np.searchsorted(theirs[:-1], mine)] == mine] = 1
+    if are_listed:
+        one.holders[:] -= 1
+        other.holders[other.found == 1] -= 1
+    same = codes_of(names.squeezed)
+    for side in (one, other):
         side.found[(same[left] == same[right])[side.pairs]] = 1
     open_words: list[Ints] = [np.flatnonzero(each.found == 0) for each in (one, other)]
-    _find_spellings(names, holders, (one, other), open_words, len(left))
+    _find_spellings(names, (one, other), open_words, len(left))
     for side, facing, texts, at in zip(
         (one, other), (other, one), (right, left), open_words, strict=True
     ):
         _find_parts(names, side, texts, at)
         _find_acronyms(names, side, facing, texts, at)
-    return Alignment(names, left, right, holders, (one, other))
+    return Alignment(names, left, right, (one, other))
 
 
-def _side(names: Names, texts: Ints) -> Side:
+def _side(names: Names, texts: Ints, holders: Ints) -> Side:
     pairs, places = ranges(names.offsets[texts], np.diff(names.offsets)[texts])
-    return Side(pairs, places, names.codes[places], np.zeros(len(pairs), np.float32))
+    codes = names.codes[places]
+    return Side(pairs, places, codes, np.zeros(len(pairs), np.float32), holders[codes])
 
 
 def _find_spellings(
-    names: Names, holders: Ints, sides: tuple[Side, Side], open_words: list[Ints], count: int
+    names: Names, sides: tuple[Side, Side], open_words: list[Ints], count: int
 ) -> None:
     """Tries each unshared word of one name against each of the other's."""
     (one, other), (ours, theirs) = sides, open_words
@@ -133,26 +140,28 @@ def _find_spellings(
     which, places = ranges((np.cumsum(sizes) - sizes)[pairs], sizes[pairs])
     ours, theirs = ours[which], theirs[places]
     encoded = pa.array(directed_keys(one.codes[ours], other.codes[theirs])).dictionary_encode()
-    alike = _word_similarities(names, holders, *split_keys(encoded.dictionary.to_numpy()))
-    alike = alike[encoded.indices.to_numpy()]
+    forms = _as_forms(names, *split_keys(encoded.dictionary.to_numpy()))
+    as_typo, as_short = forms[:, encoded.indices.to_numpy()]
+    # A word that the list has is seldom a typo.
+    alike = np.maximum(as_typo * np.where(one.holders[ours] > 0, _BOTH_KNOWN, 1), as_short)
+    alike = alike.astype(np.float32)
     np.maximum.at(one.found, ours, alike)
     np.maximum.at(other.found, theirs, alike)
 
 
-def _word_similarities(names: Names, holders: Ints, one: Ints, other: Ints) -> Floats:
-    """A typo or an abbreviation. Numbers are neither, and two words of the list seldom are."""
+def _as_forms(names: Names, one: Ints, other: Ints) -> Floats:
+    """Gives how surely a word is a typo of another, and its abbreviation. Numbers are neither."""
     lengths = pc.utf8_length(names.vocabulary).to_numpy()
     shorter = np.minimum(lengths[one], lengths[other])
     longer = np.maximum(lengths[one], lengths[other])
     similarities = edit_similarities(names.vocabulary, one, other)
     as_typo = np.interp(similarities, _TYPO_RANGE, (0, 0.95))
-    as_typo *= np.where((holders[one] > 0) & (holders[other] > 0), _BOTH_KNOWN, 1)
     initials = codes_of(pc.utf8_slice_codeunits(names.vocabulary, 0, 1))
     is_short_for = (initials[one] == initials[other]) & ((similarities * longer).round() == shorter)
     as_short = is_short_for * np.where(shorter > 1, _ABBREVIATED, _INITIAL)
     are_words = ~names.is_number[one] & ~names.is_number[other]
-    alike: Floats = (np.maximum(as_typo, as_short) * are_words).astype(np.float32)
-    return alike
+    forms: Floats = np.array([as_typo, as_short], np.float32) * are_words
+    return forms
 
 
 def _find_parts(names: Names, side: Side, others: Ints, at: Ints) -> None:
