@@ -17,10 +17,10 @@ from mastering.sources.table_files import write_plainly
 GROUPS_FILE = "groups.parquet"
 
 
-def save_graded(run: ClusterRun, graded: Graded, group_ids: pa.Array) -> None:
+def save_graded(run: ClusterRun, graded: Graded | None, group_ids: pa.Array) -> None:
     groups = pa.table({"row": np.arange(len(group_ids)), "group_id": group_ids})
     pq.write_table(groups, run.folder / GROUPS_FILE, row_group_size=100_000)
-    for place, gradings in enumerate(graded.gradings.values()):
+    for place, gradings in enumerate(graded.gradings.values() if graded else ()):
         write_plainly(map(_table, pairs_in_order(gradings)), _grades_path(run, place))
 
 

@@ -21,7 +21,7 @@ from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.encoding import OnDemand
 from mastering.engine.core.pairs import split_keys
 from mastering.engine.core.records import RecordRef, Records
-from mastering.engine.core.schema import Schema
+from mastering.engine.core.schema import Schema, Tag, legal_form_of
 from mastering.engine.core.threads import both, in_threads
 from mastering.engine.preparing.prepare import IGNORED, Prepared
 from mastering.engine.settings.renaming import Renaming
@@ -65,6 +65,12 @@ class RecordFiles:
     @property
     def value_columns(self) -> dict[str, str]:
         return {each.name: f"values_{place}" for place, each in enumerate(self.schema.attributes)}
+
+    @property
+    def _form_columns(self) -> dict[str, str]:
+        """Those that the cleaned values of a list of companies may have."""
+        companies = self.schema.tagged(Tag.COMPANY)
+        return {legal_form_of(name): f"{self.value_columns[name]}_forms" for name in companies}
 
     @property
     def _originals(self) -> Layers:
@@ -162,6 +168,8 @@ class RecordFiles:
     def cleaned(self, rows: Ints | None = None, *, briefly: bool = False) -> Records:
         """`briefly` is for a refresh, which takes the values encoded and soon lets go of them."""
         columns = {each.name: self.value_columns[each.name] for each in self.schema.cleaned}
+        stored = self._cleaned.columns
+        columns |= {name: each for name, each in self._form_columns.items() if each in stored}
         values = self._cleaned.read([*columns.values()], rows, briefly=briefly)
         return replace(self.names(rows), values=dict(zip(columns, values, strict=True)))
 
@@ -230,7 +238,8 @@ class RecordFiles:
         }
 
     def _table(self, records: Records) -> pa.Table:
-        return pa.table({self.value_columns[name]: each for name, each in records.values.items()})
+        columns = self._form_columns | self.value_columns
+        return pa.table({columns[name]: each for name, each in records.values.items()})
 
     def _searchable(self, originals: Records) -> pa.Table:
         values = (pc.binary_join(each, " ") for each in originals.values.values())

@@ -20,6 +20,7 @@ from mastering.engine.core.threads import in_threads
 from mastering.projects.sql import query_table
 from mastering.sources.table_files import (
     TableWriter,
+    column_names,
     encoded_pieces,
     is_arrow,
     rows_at,
@@ -56,8 +57,7 @@ class Layers:
 
     @property
     def columns(self) -> list[str]:
-        """Of Parquet files."""
-        return [name for name in pq.read_schema(self.base).names if name != _PLACE]
+        return [name for name in column_names(self.base) if name != _PLACE]
 
     def writer(self) -> TableWriter:
         return self._writer(self.base)

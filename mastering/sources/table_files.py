@@ -79,6 +79,13 @@ def is_arrow(path: Path) -> bool:
     return path.suffix == ".arrow"
 
 
+def column_names(path: Path) -> list[str]:
+    if not is_arrow(path):
+        return list(pq.read_schema(path).names)
+    with pa.memory_map(str(path)) as file:
+        return list(pa.ipc.open_stream(file).schema.names)
+
+
 def size_of(path: Path) -> int:
     return sum(map(len, _mapped(path))) if is_arrow(path) else int(pq.read_metadata(path).num_rows)
 

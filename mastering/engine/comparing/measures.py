@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pyarrow as pa
 
-from mastering.engine.comparing import codes, contacts, dates, names, quantities
+from mastering.engine.comparing import codes, companies, contacts, dates, names, quantities
 from mastering.engine.comparing.chosen import chosen_similarities
 from mastering.engine.comparing.edits import edit_similarities
 from mastering.engine.comparing.index import Column
@@ -85,6 +85,8 @@ class ValuePairs:
                 )
             case Measure.FULL_NAME:
                 return self._noted(measure, names.compare_full_names(*self._spelled))
+            case Measure.COMPANY_NAME:
+                return self._noted(measure, companies.compare_company_names(*self._spelled))
             case Measure.DATE:
                 return self._noted(measure, dates.compare_dates(*self._spelled))
             case Measure.VARIANT:

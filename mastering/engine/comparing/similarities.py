@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
+from mastering.engine.comparing.companies import legal_form_levels
 from mastering.engine.comparing.index import Column, RecordIndex
 from mastering.engine.comparing.levels import WHOLE_RECORD_CUTS, Level
 from mastering.engine.comparing.measures import BY_TOKENS, ValuePairs, measures_of
@@ -23,6 +24,7 @@ from mastering.engine.core.schema import Tag, Tokenizer
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import crossings
 from mastering.engine.plan import Plan
+from mastering.engine.preparing.company_lists import listed_company
 from mastering.engine.preparing.lookups import Lookups
 
 
@@ -106,6 +108,8 @@ def features_for(index: RecordIndex, plan: Plan) -> list[Feature]:
         measures = [Measure.LEVEL, Measure.IDF]
         if may_name_a_thing(index, column):
             measures += [Measure.NUMBERS] if is_lean else [Measure.NUMBERS, Measure.CODES]
+        if column.attribute == listed_company(index.records.schema):
+            measures.append(Measure.LEGAL_FORM)
         if not is_lean or similarities[0] in BY_TOKENS:
             measures += similarities
         features += [Feature(column.name, each) for each in measures]
@@ -140,7 +144,12 @@ def compare(
             return list(_compare_whole(index, measures, pairs))
         if not measures:
             return []
-        return list(_compare_attribute(index.columns[name], measures, pairs, lookups))
+        of_values: list[Measure] = [x for x in measures if x is not Measure.LEGAL_FORM]
+        found = list(_compare_attribute(index.columns[name], of_values, pairs, lookups))
+        if Measure.LEGAL_FORM in measures:
+            levels = legal_form_levels(index.records, name, pairs)
+            found.append((Feature(name, Measure.LEGAL_FORM), levels))
+        return found
 
     values: dict[Feature, Floats] = {}
     progress("Comparing records", 0)

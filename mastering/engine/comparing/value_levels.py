@@ -42,6 +42,8 @@ def _of_unequal(values: ValuePairs, *, by_tokens: bool) -> Ints:
         return cut(values[main], _CUTS[main])
     if main is Measure.REGISTRATION:
         return at_least(cut(values[main], EDIT_CUTS), Level.CONTAINED, values[main] > 0)
+    if main is Measure.COMPANY_NAME:
+        return _of_companies(values, by_tokens=by_tokens)
     if by_tokens:
         return _of_texts(values)
     if main is Measure.LOCAL_PART:
@@ -73,6 +75,15 @@ def _of_emails(values: ValuePairs) -> Ints:
     texts = values.column.texts.take(np.concatenate([values.left[at], values.right[at]]))
     levels[at] = mailbox_levels(texts, np.arange(len(at)), len(at) + np.arange(len(at)))
     return levels
+
+
+def _of_companies(values: ValuePairs, *, by_tokens: bool) -> Ints:
+    """However long their common part, two names that each have a word of their own are two."""
+    levels = _of_texts(values) if by_tokens else cut(values[Measure.EDITS], EDIT_CUTS)
+    shared, variants = values[Measure.COMPANY_NAME], values.variants(Measure.COMPANY_NAME)
+    levels = at_least(np.minimum(levels, Level.ALIKE), Level.PARTLY_ALIKE, shared >= 0.5)
+    levels = at_least(levels, Level.CONTAINED, variants == Variant.SHORTENED)
+    return at_least(levels, Level.CLOSE, shared == 1)
 
 
 def _of_full_names(values: ValuePairs) -> Ints:

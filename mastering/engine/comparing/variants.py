@@ -19,6 +19,10 @@ class Variant(IntEnum):
     """The day and the month are in each other's place."""
     SWAPPED = 5
     """The same names come in another order."""
+    SHORTENED = 6
+    """One company's name is the other's, less some words."""
+    ABBREVIATION = 7
+    ACRONYM = 8
 
 
 LEAST_SIMILARITY = {

@@ -4,7 +4,7 @@ from enum import StrEnum
 
 
 class Measure(StrEnum):
-    """The model weighs the first four, and the fifth explains. The others run from 0 to 1."""
+    """The model weighs the first five, and the sixth explains. The others run from 0 to 1."""
 
     LEVEL = "level"
     IDF = "idf"
@@ -13,6 +13,8 @@ class Measure(StrEnum):
     """The level of the numbers within two texts."""
     CODES = "codes"
     """The level of their longer words that hold a digit, such as model numbers."""
+    LEGAL_FORM = "legal form"
+    """The level of two companies' legal forms."""
     VARIANT = "variant"
     """The known way, such as a nickname, in which two values are spellings of one."""
     TRIGRAMS = "trigrams"
@@ -22,6 +24,7 @@ class Measure(StrEnum):
     EDITS = "edits"
     GIVEN_NAME = "given name"
     FULL_NAME = "full name"
+    COMPANY_NAME = "company name"
     LAST_WORD = "last word"
     LOCAL_PART = "local part"
     PHONE = "phone"

@@ -52,6 +52,13 @@ class Similarity(StrEnum):
         )
 
 
+class Branches(StrEnum):
+    """Whether the records of one company at different addresses are one entity."""
+
+    TOGETHER = "together"
+    APART = "apart"
+
+
 class Attribute(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     name: AttributeName
     tag: Tag
@@ -62,6 +69,13 @@ class Attribute(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     """Where the regex tokenizer cuts."""
     pooled: bool = False
     """Whether it is compared as one with the other pooled attributes of its tag."""
+    branches: Branches | None = None
+    """For the names in a list of companies. With no answer, a shared tax number joins them."""
+
+
+def legal_form_of(company: str) -> str:
+    """Names the cleaned values that hold the legal forms of a list of companies."""
+    return f"{company} (legal form)"
 
 
 class Feed(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):

@@ -107,6 +107,7 @@ class Tag(StrEnum):
         cleaner="emails.clean_email",
         measures=(Measure.LOCAL_PART, Measure.TRIGRAMS),
         role=Role.PERSONAL,
+        role_among_companies=Role.WEB,
         coincidence=1e-7,
     )
     URL = "url", TagSpec(
@@ -114,6 +115,7 @@ class Tag(StrEnum):
         headers=r"url|web ?site|home ?page|ip address",
         telling_shape=r"^(https?://|www\.)\S+$",
         cleaner="emails.clean_url",
+        role_among_companies=Role.WEB,
     )
     PHONE = "phone", TagSpec(
         headers=r"(tele|cell)?phone(number)?|tel|mobile|cell|fax|landline",
@@ -267,6 +269,7 @@ class Tag(StrEnum):
         cleaner="codes.clean_identifier",
         fillers=r"0+|9{7,}|X{3,}",
         role=Role.PERSONAL,
+        role_among_companies=Role.OTHER,
         coincidence=1e-6,
     )
     ADDRESS_2 = "address_2", TagSpec(
@@ -289,6 +292,10 @@ class Tag(StrEnum):
         r"|(business|legal) name)(?! (type|size|group|category|class|since|rating|industry))",
         cleaner="companies.clean_company",
         is_transliterated=True,
+        measures=(
+            *(Measure.COMPANY_NAME, Measure.EDITS, Measure.TRIGRAMS, Measure.WORDS),
+            *(Measure.CONTAINMENT, Measure.TRIGRAM_CONTAINMENT),
+        ),
     )
     COORDINATES = "coordinates", TagSpec(
         headers=r"lat(itude)?|lng|lon(gitude)?|coord(inate)?s",
@@ -307,6 +314,7 @@ class Tag(StrEnum):
         fillers=r"0",
         measures=(Measure.RATIO,),
         role_among_things=Role.AMOUNT,
+        role_among_companies=Role.OTHER,
     )
     DATE = "date", TagSpec(
         headers=r"date|year",

@@ -17,8 +17,9 @@ from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.roles import Role
-from mastering.engine.core.schema import Tag
+from mastering.engine.core.schema import Branches, Tag
 from mastering.engine.learning import priors, sources
+from mastering.engine.learning.company_kinds import COMPANY_KINDS
 from mastering.engine.learning.fellegi_sunter import (
     LEVEL_OF_CELL,
     MISSING,
@@ -85,7 +86,13 @@ def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> Unsupervis
         PairKind(Kind.RELATIVES, start, sibling, priors.SIBLING_LEADS),
         PairKind(Kind.LOOKALIKES, start, sibling, priors.SIBLING_LEADS),
     ]
-    for role, rate in priors.NAMESAKES_A_RECORD.items():
+    company = next((x.attribute for x, role in roles.items() if role is Role.COMPANY), None)
+    branches = index.columns[company].attribute.branches if company else None
+    for kind, difference in COMPANY_KINDS[branches].items() if company else ():
+        expected = difference.pairs_a_record * index.statistics.records
+        odds = sources.prior_log_odds(index.records.schema, index.statistics, expected)
+        kinds.append(PairKind(kind, odds, match, priors.MATCH_LEADS))
+    for role, rate in () if company else priors.NAMESAKES_A_RECORD.items():
         # Without an employer, people who differ only in their surname are one who has married.
         has_colleagues = bool(index.records.schema.tagged(Tag.COMPANY))
         if role in roles.values() and (has_colleagues or role is not Role.SURNAME):
@@ -105,8 +112,9 @@ def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> Unsupervis
         index.statistics,
         plan,
         comparisons,
-        _tied(comparisons, kinds),
+        _tied(comparisons, kinds, branches),
         ceilings,
+        branches,
     )
 
 
@@ -154,7 +162,7 @@ class _Fit:
         return structs.replace(
             model,
             comparisons=comparisons,
-            kinds=_tied(comparisons, kinds),
+            kinds=_tied(comparisons, kinds, model.branches),
             ceilings=ceilings,
         ), matches
 
@@ -176,7 +184,7 @@ class _Fit:
         counts /= 1 + index.statistics.records / priors.RECORDS_TO_DOUBLE
         beliefs = [PRIORS[each.role].match for each in model.comparisons]
         learnt = [*self._chances(model, kind, beliefs, counts)]
-        if model.is_of_people:
+        if model.is_of_people or model.is_of_companies:
             learnt = [*map(_without_faint_hits, learnt, beliefs)]
         return PairKind(
             Kind.MATCH,
@@ -199,6 +207,8 @@ class _Fit:
             rate = priors.NAMESAKES_A_RECORD[kind.differs_in]
         elif kind.kind is Kind.HOMONYMS:
             rate = priors.HOMONYMS_A_RECORD
+        elif difference := COMPANY_KINDS[model.branches].get(kind.kind):
+            rate = difference.pairs_a_record
         else:
             is_relatives = kind.kind is Kind.RELATIVES
             rate = priors.RELATIVES_A_RECORD if is_relatives else priors.LOOKALIKES_A_RECORD
@@ -264,17 +274,23 @@ def _without_faint_hits(chances: tuple[float, ...], belief: Belief) -> tuple[flo
     return _plain(capped)
 
 
-def _tied(comparisons: tuple[Comparison, ...], kinds: list[PairKind]) -> tuple[PairKind, ...]:
+def _tied(
+    comparisons: tuple[Comparison, ...], kinds: list[PairKind], branches: Branches | None
+) -> tuple[PairKind, ...]:
     """The kinds take the matches' chances wherever they agree as matches do."""
     match, relatives, lookalikes, *namesakes = kinds
     always_missed = (1.0,) + (0.0,) * Level.EQUAL
 
     def chances(kind: PairKind, place: int, comparison: Comparison) -> tuple[float, ...]:
         role = comparison.role
+        is_wide = role is Role.PLACE and comparison.u[Level.EQUAL] > _WIDELY_SHARED
+        if difference := COMPANY_KINDS[branches].get(kind.kind):
+            unrelated = 0 if is_wide else difference.unrelated.get(role, 0)
+            both = [always_missed, match.chances[place]]
+            return _plain(np.average(both, axis=0, weights=[unrelated, 1 - unrelated]))
         if kind.kind is Kind.RELATIVES:
             is_apart = PRIORS[role].is_own
         elif kind.kind is Kind.HOMONYMS:
-            is_wide = role is Role.PLACE and comparison.u[Level.EQUAL] > _WIDELY_SHARED
             is_shared = is_wide or role in (Role.GIVEN_NAME, Role.SURNAME, Role.GENDER)
             return match.chances[place] if is_shared else always_missed
         elif role is kind.differs_in:

@@ -134,6 +134,8 @@ def _alternatives_phrase(near: Candidates, at: Ints, log_odds: float) -> str:
     kind = model.kinds[1 + likeliest]
     if kind.differs_in:
         return f"two that differ only in their {kind.differs_in} would agree as much"
+    if kind.kind in (Kind.CHAIN, Kind.BRANCHES):
+        return "two branches, or two firms of one name, would agree as much"
     if kind.kind is Kind.LOOKALIKES:
         return "many different records have some of this in common"
     return f"two of one {'household' if model.is_of_people else 'group'} would share much of this"

@@ -17,7 +17,7 @@ from mastering.engine.learning.sources import ceiling_of
 
 # Weights run to about ten; similarities stop at one. One penalty must suit both.
 _LOG_SCALE = 10
-_LEVELS = (Measure.LEVEL, Measure.NUMBERS, Measure.CODES)
+_LEVELS = (Measure.LEVEL, Measure.NUMBERS, Measure.CODES, Measure.LEGAL_FORM)
 
 
 @dataclass(frozen=True)

@@ -17,6 +17,7 @@ from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.records import Records
 from mastering.engine.core.roles import Role
+from mastering.engine.core.schema import Branches
 from mastering.engine.core.statistics import Statistics
 from mastering.engine.learning import priors, sources
 from mastering.engine.learning.causes import ALTERNATIVES, CONTEXT, START, Cause, Term
@@ -44,6 +45,12 @@ class Kind(StrEnum):
     """They agree as a match does, but for a value that an entity has once."""
     HOMONYMS = "homonyms"
     """They are strangers of one country who have the same name."""
+    SISTERS = "sisters"
+    """They are two companies of one group, with one name and another legal form or number."""
+    CHAIN = "chain"
+    """They have one name at two addresses, and nothing shows that they are one company."""
+    BRANCHES = "branches"
+    """They are one company at two addresses, and the user wants those apart."""
 
 
 class Comparison(Struct, frozen=True):
@@ -119,11 +126,16 @@ class UnsupervisedModel(Struct, frozen=True):
     """Matches come first."""
     ceilings: tuple[float, ...]
     """The highest score within each source."""
+    branches: Branches | None = None
     format: Literal[2] = 2
 
     @property
     def is_of_people(self) -> bool:
         return any(each.role is Role.GIVEN_NAME for each in self.comparisons)
+
+    @property
+    def is_of_companies(self) -> bool:
+        return any(each.role is Role.COMPANY for each in self.comparisons)
 
     def observe(
         self, records: Records, similarities: Similarities, leads: Floats | None
@@ -146,16 +158,16 @@ class UnsupervisedModel(Struct, frozen=True):
         """Gives the log-odds of each kind."""
         totals = [np.array(x.priors, np.float32).take(observed.source_pairs) for x in self.kinds]
         of_the_home = np.zeros(len(observed.source_pairs), np.float32)
+        can_move = self.is_of_people or self.is_of_companies
+        moved = priors.AT_ANOTHER_SITE[self.branches] if self.is_of_companies else priors.MOVED
         for place, cells in enumerate(observed.cells):
             cells = cells.astype(np.intp)
-            is_home = self.is_of_people and self.comparisons[place].role is Role.PLACE
+            is_home = can_move and self.comparisons[place].role in (Role.PLACE, Role.SITE)
             sums = [of_the_home if is_home else totals[0], *totals[1:]]
             for total, kind in zip(sums, self.kinds, strict=True):
                 total += self._weights(kind, place).take(cells)
         # One move changes the street, the town, the postal code and the phone at once.
-        totals[0] += np.log(
-            (1 - priors.MOVED) * np.exp(of_the_home.clip(max=_SUREST)) + priors.MOVED
-        )
+        totals[0] += np.log((1 - moved) * np.exp(of_the_home.clip(max=_SUREST)) + moved)
         if observed.leads is not None:
             # Crowding tells matches from siblings. Their values already tell them from strangers.
             for total, kind in zip(totals, self.kinds, strict=True):

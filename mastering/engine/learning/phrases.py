@@ -15,6 +15,9 @@ _OF_VARIANTS = {
     Variant.NICKNAME: "a nickname",
     Variant.INITIAL: "an initial",
     Variant.SWAPPED: "names swapped",
+    Variant.SHORTENED: "one has more words",
+    Variant.ABBREVIATION: "an abbreviation",
+    Variant.ACRONYM: "an acronym",
     Variant.TRANSPOSED: "day and month swapped",
     Variant.PARTLY_KNOWN: "agrees as far as it is known",
 }
@@ -38,6 +41,12 @@ _COMMON_SHARE = 1e-2
 
 
 def attribute_phrase(column: Column, measured: Measured) -> str:
+    phrase = _value_phrase(column, measured)
+    has_other_form = measured.get(Measure.LEGAL_FORM) == Level.DIFFERENT
+    return f"{phrase}; another legal form" if has_other_form else phrase
+
+
+def _value_phrase(column: Column, measured: Measured) -> str:
     if isnan(measured[Measure.LEVEL]):
         return "missing"
     level = Level(int(measured[Measure.LEVEL]))

@@ -12,6 +12,7 @@ import numpy as np
 
 from mastering.engine.core.arrays import Floats
 from mastering.engine.core.roles import Role
+from mastering.engine.core.schema import Branches
 
 
 class Belief(NamedTuple):
@@ -45,7 +46,7 @@ PRIORS = {
     Role.GENDER: Prior(Belief(0.02, _SPELLED, 50), Belief(0.96, _SPELLED, inf), True),
     Role.PERSONAL: Prior(Belief(0.15, _SPELLED, 10), Belief(0.99, _SPELLED, 750), True),
     Role.REGISTRATION: Prior(
-        Belief(0.005, _REGISTERED, 200), Belief(0.995, _REGISTERED, 750), True
+        Belief(0.002, _REGISTERED, 500), Belief(0.995, _REGISTERED, 750), True
     ),
     Role.SURNAME: Prior(Belief(0.04, _SPELLED, 50), Belief(0.2, _SPELLED, 3)),
     Role.PLACE: Prior(Belief(0.08, _SPELLED, 10), Belief(0.2, _SPELLED, 3)),
@@ -54,6 +55,13 @@ PRIORS = {
         Belief(0.4, (30, 30, 17, 3, 1.5, 1.5), 20, 3),
         True,
     ),
+    Role.COMPANY: Prior(
+        Belief(0.005, (0.2, 0.5, 0.5, 7, 30, 62), 200),
+        Belief(0.1, (10, 40, 22, 27, 0.7, 0.3), 20, 2),
+        True,
+    ),
+    Role.LEGAL_FORM: Prior(Belief(0.02, _REGISTERED, 20), Belief(0.9, _REGISTERED, 20), True),
+    Role.WEB: Prior(Belief(0.15, _SPELLED, 10), Belief(0.4, _SPELLED, 3)),
     Role.NUMBERS: Prior(
         Belief(0.015, (0, 0, 0, 1, 0, 4), 50), Belief(0.75, (0, 0, 0, 1, 0, 1), 20), True
     ),
@@ -108,3 +116,5 @@ NEARLY_THE_SAME_EMAIL = 2e-3
 
 MOVED = 0.01
 """Of the matches among people, the share whose places have nothing to do with each other."""
+AT_ANOTHER_SITE = {None: 0.03, Branches.TOGETHER: 0.4, Branches.APART: 1e-9}
+"""The same among companies, by what the user has said of their branches."""

@@ -8,10 +8,12 @@ from mastering.engine.comparing.similarities import Feature, may_name_a_thing
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.roles import Role
 from mastering.engine.core.schema import ID_TAGS, Tag
+from mastering.engine.preparing.company_lists import is_plainly_of_firms, listed_company
 from mastering.engine.preparing.headers import header_words
 
 _MAY_BE_A_GROUPS = (Tag.EMAIL, *ID_TAGS)
 _HOLDERS_OF_A_SHARED_VALUE = 4
+_COMPANIES_A_CONTACT = 0.9
 _YEAR_DIGITS = 4
 _BOOKKEEPING = re.compile(r"\b(created|modified|updated|owner|status|notes?|comments?)\b")
 _NAMING = re.compile(r"name\b|title\b")
@@ -19,6 +21,8 @@ _NAMING = re.compile(r"name\b|title\b")
 
 def roles_of(index: RecordIndex) -> dict[Feature, Role]:
     """Some of them may be of features that lean data does not have."""
+    if company := _name_of_companies(index):
+        return _roles_among_companies(index, company)
     name = _name_of_things(index)
     roles = {
         Feature(each.name, Measure.LEVEL): _role(index, each, of_things=name is not None)
@@ -32,6 +36,33 @@ def roles_of(index: RecordIndex) -> dict[Feature, Role]:
     if name and len(index.columns) > 1:
         roles[Feature(None, Measure.LEVEL)] = Role.WHOLE_RECORD
     return roles
+
+
+def _roles_among_companies(index: RecordIndex, company: Column) -> dict[Feature, Role]:
+    """The whole record is not compared, since sister companies share most of it."""
+
+    def role(column: Column) -> Role:
+        as_a_things = _role(index, column, of_things=True)
+        is_telling = as_a_things in (Role.PLACE, Role.SITE, Role.PERSONAL, Role.BOOKKEEPING)
+        return column.tag.spec.role_among_companies or (as_a_things if is_telling else Role.TEXT)
+
+    return {Feature(x.name, Measure.LEVEL): role(x) for x in index.columns.values()} | {
+        Feature(company.name, Measure.LEVEL): Role.COMPANY,
+        Feature(company.name, Measure.LEGAL_FORM): Role.LEGAL_FORM,
+        Feature(company.name, Measure.NUMBERS): Role.NUMBERS,
+    }
+
+
+def _name_of_companies(index: RecordIndex) -> Column | None:
+    """A list of contacts names its companies too, but has several people at each."""
+    schema, statistics = index.records.schema, index.statistics
+    company = listed_company(schema)
+    if company is None or not statistics.is_mostly_filled(company.name):
+        return None
+    column = index.columns[company.name]
+    people = [len(x.values) for x in index.columns.values() if x.tag is Tag.FULL_NAME]
+    is_one_each = len(column.values) >= _COMPANIES_A_CONTACT * max(people, default=0)
+    return column if is_one_each or is_plainly_of_firms(company, schema) else None
 
 
 def _role(index: RecordIndex, column: Column, *, of_things: bool) -> Role:

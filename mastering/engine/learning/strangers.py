@@ -13,6 +13,7 @@ from mastering.engine.learning import priors
 from mastering.engine.learning.fellegi_sunter import MISSING, Comparison, levels_of
 from mastering.engine.learning.priors import PRIORS
 
+_NAMES = (Role.NAME, Role.COMPANY)
 _UNSEEN_PAIRS = 0.3
 """Added to the count of each level, since few random pairs reach the higher ones."""
 
@@ -34,13 +35,13 @@ def fit_comparisons(
         if feature.attribute is not None and feature.measure is Measure.LEVEL:
             column = index.columns[feature.attribute]
             coincidence = column.tag.spec.coincidence
-            coincidence = priors.NAME_COINCIDENCE if role is Role.NAME else coincidence
+            coincidence = priors.NAME_COINCIDENCE if role in _NAMES else coincidence
             # A value has some ten near spellings, which are rarer than few random pairs can show.
             unseen[Level.CONTAINED :] = min(_UNSEEN_PAIRS, 10 * coincidence * (counts.sum() + 1))
             filled = column.totals.filled
             if column.tag is Tag.EMAIL:
                 unseen += priors.NEARLY_THE_SAME_EMAIL * counts.sum()
-        if role is Role.NAME:
+        if role in _NAMES:
             counts = np.minimum(counts, counts.sum() * np.array(priors.MOST_U_OF_A_NAME))
         u = tuple(((counts + unseen) / (counts + unseen).sum()).tolist())
         comparisons.append(Comparison(feature, role, u, coincidence, filled, float(discount)))

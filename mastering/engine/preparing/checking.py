@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.names import names_like, visible
-from mastering.engine.core.schema import Schema, SourceSpec, Tokenizer
+from mastering.engine.core.schema import Schema, SourceSpec, Tag, Tokenizer
 from mastering.engine.preparing.countries import checked_country
 from mastering.engine.preparing.lookups import parse_table, table_text
 
@@ -37,6 +37,8 @@ def checked_schema(schema: Schema, columns_of: Mapping[str, Sequence[str]]) -> S
     for attribute in schema.attributes:
         if fault := pattern_fault(attribute.tokenizer, attribute.pattern):
             raise InputError(f"The attribute {quoted(attribute.name)} {fault}.")
+        if attribute.branches and attribute.tag is not Tag.COMPANY:
+            raise InputError(f"{quoted(attribute.name)} has no branches: its tag is not Company.")
     tables = {each: parse_table(each, table_text(table)) for each, table in schema.lookups.items()}
     return replace(schema, sources=sources, lookups={k: v for k, v in tables.items() if v})
 

@@ -15,6 +15,7 @@ from mastering.engine.core.schema import Attribute, Tag
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, codes_of, gather, offsets_of, owners
 from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, find_bad, shared_widely
+from mastering.engine.preparing.company_lists import with_legal_forms
 from mastering.engine.preparing.formats import DateDoubt, InferredFormats, formats_of
 from mastering.engine.preparing.inferred_names import with_inferred_names
 from mastering.engine.preparing.kinds import with_kinds
@@ -91,7 +92,7 @@ def prepare(
         values[attribute.name], left_out = next(results)
         ignored.append(left_out)
     records = with_inferred_names(replace(originals, values=values))
-    records = with_pools(with_kinds(originals, records))
+    records = with_pools(with_legal_forms(originals, with_kinds(originals, records)))
     return Prepared(records, pa.concat_tables(ignored), formats.doubts)
 
 

@@ -73,9 +73,8 @@ def with_comparisons(schema: Schema, posted: Mapping[str, str]) -> Schema:
         given = {key: posted.get(f"{key}:{attribute.name}") for key in _COMPARISON_SETTINGS}
         chosen = {key: value for key, value in given.items() if value}
         try:
-            return msgspec.convert(
-                {"name": attribute.name, "tag": attribute.tag, **chosen}, Attribute
-            )
+            as_its_tag = replace(attribute, tokenizer=None, similarity=None, pattern="")
+            return msgspec.convert(msgspec.to_builtins(as_its_tag) | chosen, Attribute)
         except msgspec.ValidationError as error:
             raise InputError(f"{error}.") from error
 

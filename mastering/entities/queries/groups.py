@@ -47,8 +47,8 @@ class Groups:
 
     @property
     def kind(self) -> str:
-        """What the rules call one."""
-        return levels_of(self.clusters.run)[0].name
+        """What the rules call one. Without rules, only companies are grouped."""
+        return next((level.name for level in levels_of(self.clusters.run)), "company group")
 
     @property
     def digest(self) -> int:

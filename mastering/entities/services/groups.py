@@ -18,7 +18,7 @@ from mastering.entities.services.ledger import give_ids, note_changes
 def save_groups(
     run: ClusterRun,
     records: Dataset[Records],
-    graded: Graded,
+    graded: Graded | None,
     group_of: Dataset[Ints],
     is_fresh: Mask | None,
 ) -> None:

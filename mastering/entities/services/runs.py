@@ -178,7 +178,7 @@ def _cluster(
         run, origin.records, members, summaries.stream(), norms, listed, clusters.rule_links
     )
     _note_changes(run, earlier.stream(), _clusters_in_pieces(run, backend))
-    if graded and group_of:
+    if group_of:
         save_groups(run, records, graded, group_of, is_fresh)
     note_grouping(run)
 

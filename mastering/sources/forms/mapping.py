@@ -13,7 +13,15 @@ import pyarrow as pa
 from msgspec.structs import replace
 
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.schema import Attribute, DateOrder, Feed, Schema, SourceSpec, Tag
+from mastering.engine.core.schema import (
+    Attribute,
+    Branches,
+    DateOrder,
+    Feed,
+    Schema,
+    SourceSpec,
+    Tag,
+)
 from mastering.engine.preparing.tagging import suggest_tag
 
 OWN_ATTRIBUTE = ""
@@ -62,6 +70,7 @@ def with_mapping(schema: Schema, posted: Mapping[str, str]) -> Schema:
         )
         for each in schema.attributes
     }
+    attributes = {key: _with_branches(each, key, posted) for key, each in attributes.items()}
     sources = tuple(_remapped(source, attributes, posted) for source in schema.sources)
     fed = {name for source in sources for name in source.feeds}
     kept = {key: each for key, each in attributes.items() if key in fed}
@@ -70,6 +79,12 @@ def with_mapping(schema: Schema, posted: Mapping[str, str]) -> Schema:
         for source in sources
     )
     return replace(schema, attributes=tuple(kept.values()), sources=renamed)
+
+
+def _with_branches(attribute: Attribute, key: str, posted: Mapping[str, str]) -> Attribute:
+    answer = posted.get(field_name("branches", key), attribute.branches)
+    is_answered = answer and attribute.tag is Tag.COMPANY
+    return replace(attribute, branches=_chosen(Branches, str(answer)) if is_answered else None)
 
 
 def _remapped(

@@ -83,6 +83,7 @@ class PreparedList:
                 [
                     Cell(written.values[name][at].as_py(), values[at].as_py(), reasons[row, name])
                     for name, values in prepared.values.items()
+                    if name in written.values
                 ],
             )
             for at, row in enumerate(rows)

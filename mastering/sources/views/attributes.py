@@ -8,6 +8,7 @@ from django.template.response import TemplateResponse
 from django.utils.html import format_html_join
 
 from mastering.engine.core.schema import Attribute, SourceSpec, Tag
+from mastering.engine.preparing.company_lists import listed_company
 from mastering.engine.preparing.profile import ColumnProfile
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, error_shown_in, member_page
@@ -36,6 +37,8 @@ def attributes(request: HttpRequest, member: Member) -> HttpResponseBase:
 
     sources = queries.sources_with_specs(member.project, schema)
     choices = [(each.name, each.name) for each in schema.attributes]
+    if company := listed_company(schema):
+        context["branches"] = _field(posted, company.branches or "", "branches", company.name)
     context |= {
         "tags": [(tag.value, tag.label) for tag in sorted(Tag, key=lambda tag: tag.label)],
         # Rendered once, because every column's list repeats it.

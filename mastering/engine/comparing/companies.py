@@ -1,0 +1,179 @@
+"""Names of companies, word by word, and their legal forms.
+
+One company's names differ in how words are written. Sister companies' differ in the words.
+"""
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from rapidfuzz.distance import LCSseq, Prefix
+from rapidfuzz.process import cpdist
+
+from mastering.engine.comparing.edits import edit_similarities, without
+from mastering.engine.comparing.levels import Level
+from mastering.engine.comparing.variants import Resemblance, Variant
+from mastering.engine.core.arrays import Floats, Ints, Mask, slices_by_cost
+from mastering.engine.core.encoding import decoded
+from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
+from mastering.engine.core.records import Records
+from mastering.engine.core.schema import legal_form_of
+from mastering.engine.core.values import as_mask, codes_of, crossings, first, offsets_of
+
+_LINKING_WORDS = r" (?:(?:AND|UND|U|ET|OF|THE|FOR|DE|DU|DES|DI|Y|E|I|EN|OG|И|ΚΑΙ) )+"
+_IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
+_COUNTS = r"\d|^[IVX]+$"
+_MOST_WORDS = 20
+_BATCH_WORD_PAIRS = 2_000_000
+_FAINTLY_ALIKE = 0.25
+_MISTYPED, _SHORTEST_WITH_A_TYPO = 0.77, 4
+_SHORTEST_ACRONYM, _LONGEST_CONTRACTION = 3, 6
+
+_IN_ENGLISH = {
+    "OOO,TOV,OOD,EPE,IKE,YK,GK,유한회사,SP Z OO,SRO,KFT,DOO,UAB,LTDA": "LLC,LTD",
+    "AO,PAO,ZAO": "JSC,PJSC,CJSC,AO",
+    "KK,有限公司,股份有限公司,주식회사": "LTD,INC",
+    "AE": "SA",
+}
+_TRANSLATIONS = {
+    frozenset((form, english))
+    for forms, renderings in _IN_ENGLISH.items()
+    for form in forms.split(",")
+    for english in renderings.split(",")
+}
+
+
+def compare_company_names(names: pa.Array, left: Ints, right: Ints) -> Resemblance:
+    """Gives the share of the longer name's words that the other has too, in any spelling."""
+    words, letters = _Words(names), pc.replace_substring(names, " ", "")
+    by_letters = edit_similarities(letters, left, right)
+    initials = codes_of(pc.utf8_slice_codeunits(names, 0, 1))
+    at = np.flatnonzero((by_letters >= _FAINTLY_ALIKE) | (initials[left] == initials[right]))
+    paired, abbreviated = np.zeros((2, len(left)), int)
+    for batch in slices_by_cost(
+        words.counts[left[at]] * words.counts[right[at]], _BATCH_WORD_PAIRS
+    ):
+        paired[at[batch]], abbreviated[at[batch]] = words.paired(left[at[batch]], right[at[batch]])
+
+    fewer, more = (x(words.counts[left], words.counts[right]) for x in (np.minimum, np.maximum))
+    is_respaced = (by_letters == 1) | _is_slip_at_a_space(
+        letters, by_letters, left, right, more > fewer
+    )
+    is_acronym = np.zeros(len(left), bool)
+    is_acronym[at] = words.are_acronyms(left[at], right[at])
+    is_whole = (paired == more) | is_respaced | is_acronym
+    variants = np.select(
+        [is_acronym, is_whole & (abbreviated > 0), ~is_whole & (paired == fewer)],
+        [Variant.ACRONYM, Variant.ABBREVIATION, Variant.SHORTENED],
+        Variant.NONE,
+    )
+    return Resemblance(np.where(is_whole, 1, paired / more), variants.astype(np.int8))
+
+
+def legal_form_levels(records: Records, company: str, pairs: Pairs) -> Floats:
+    """A form is close to its usual translation. It is NaN where either name has none."""
+    if legal_form_of(company) not in records.values:
+        return np.full(len(pairs), np.nan, np.float32)
+    encoded = first(decoded(records.values[legal_form_of(company)])).dictionary_encode()
+    forms, codes = encoded.dictionary.to_pylist(), encoded.indices.fill_null(-1).to_numpy()
+    levels = np.full((len(forms) + 1, len(forms) + 1), np.nan, np.float32)
+    levels[:-1, :-1] = [
+        [
+            Level.EQUAL if x == y else Level.CLOSE * (frozenset((x, y)) in _TRANSLATIONS)
+            for x in forms
+        ]
+        for y in forms
+    ]
+    found: Floats = levels[codes[pairs.left], codes[pairs.right]]
+    return found
+
+
+def _is_slip_at_a_space(
+    letters: pa.Array, similarities: Floats, left: Ints, right: Ints, differ_in_words: Mask
+) -> Mask:
+    """One edit apart and as long as each other, so that neither has a word more: Fund I, Fund."""
+    lengths = pc.utf8_length(letters).to_numpy()
+    is_latin = as_mask(pc.string_is_ascii(letters))
+    is_slip = (similarities > 0.9) & ((1 - similarities) * lengths[left] < 1.5)
+    found: Mask = is_slip & differ_in_words & (lengths[left] == lengths[right]) & is_latin[left]
+    return found
+
+
+class _Words:
+    """The words of some names. In a script without spaces, each character is one."""
+
+    def __init__(self, names: pa.Array) -> None:
+        texts = pc.replace_substring_regex(names, _LINKING_WORDS, " ")
+        if pc.string_is_ascii(texts).false_count:
+            texts = pc.replace_substring_regex(texts, _IDEOGRAPH, r" \0 ")
+        lists = pc.utf8_split_whitespace(pc.utf8_trim_whitespace(texts), max_splits=_MOST_WORDS)
+        encoded = lists.flatten().dictionary_encode()
+        self._words, self._codes = encoded.dictionary, encoded.indices.to_numpy()
+        self._offsets = offsets_of(lists)
+        self.counts = np.diff(self._offsets)
+        self._lengths = pc.utf8_length(self._words).to_numpy()
+        self._initials = codes_of(pc.utf8_slice_codeunits(self._words, 0, 1))
+        self._is_count = as_mask(pc.match_substring_regex(self._words, _COUNTS))
+        initials = pc.utf8_slice_codeunits(lists.flatten(), 0, 1)
+        self._acronyms = pc.binary_join(pa.ListArray.from_arrays(lists.offsets, initials), "")
+        self._letters = pc.binary_join(lists, "")
+
+    def paired(self, left: Ints, right: Ints) -> tuple[Ints, Ints]:
+        """Counts the words that have a partner in the other name, and those abbreviated."""
+        pair, mine, theirs = crossings(self._offsets, left, right)
+        encoded = pa.array(
+            directed_keys(self._codes[mine], self._codes[theirs])
+        ).dictionary_encode()
+        is_spelling, is_abbreviation = (
+            each[encoded.indices.to_numpy()]
+            for each in self._likenesses(*split_keys(encoded.dictionary.to_numpy()))
+        )
+
+        def count(is_partner: Mask) -> Ints:
+            """Of the name that has fewer such words, since no word is the partner of two."""
+            sides = (
+                np.unique(directed_keys(pair[is_partner], x[is_partner])) for x in (mine, theirs)
+            )
+            least: Ints = np.min(
+                [np.bincount(split_keys(x)[0], minlength=len(left)) for x in sides], 0
+            )
+            return least
+
+        spelled, every = count(is_spelling), count(is_spelling | is_abbreviation)
+        # Some word must be written out, or a short name would fit any longer one.
+        return every * (spelled > 0), every - spelled
+
+    def are_acronyms(self, left: Ints, right: Ints) -> Mask:
+        """The last letter may stand for a Company or Corporation that cleaning took off."""
+        found = np.zeros(len(left), bool)
+        for short, long in ((left, right), (right, left)):
+            letters, initials = self._letters.take(short), self._acronyms.take(long)
+            fits = pc.or_(pc.equal(letters, initials), pc.equal(without(letters, "C$"), initials))
+            is_enough = pc.greater_equal(pc.utf8_length(letters), _SHORTEST_ACRONYM)
+            found |= as_mask(pc.and_(fits, is_enough)) & (self._counts_letters(long))
+        return found
+
+    def _counts_letters(self, names: Ints) -> Mask:
+        """Tells which names have words that are longer than their initials."""
+        lengths = (pc.utf8_length(x.take(names)) for x in (self._letters, self._acronyms))
+        return as_mask(pc.greater(*lengths))
+
+    def _likenesses(self, one: Ints, other: Ints) -> tuple[Mask, Mask]:
+        """Tells which pairs of words are one but for a typo, and which are one abbreviated."""
+        is_shorter = self._lengths[one] <= self._lengths[other]
+        short, long = np.where(is_shorter, [one, other], [other, one])
+        shorter, longer = self._lengths[short], self._lengths[long]
+        is_open = (short != long) & ~self._is_count[short] & ~self._is_count[long]
+
+        is_typo = is_open & (longer >= _SHORTEST_WITH_A_TYPO) & (longer - shorter <= 2)
+        similarities = edit_similarities(self._words, short[is_typo], long[is_typo])
+        is_typo[is_typo] = (similarities >= _MISTYPED) | (
+            (1 - similarities) * longer[is_typo] < 1.5
+        )
+
+        is_cut = is_open & (shorter >= 2) & (self._initials[short] == self._initials[long])
+        parts, wholes = (self._words.take(each[is_cut]) for each in (short, long))
+        sides = (parts.to_pylist(), wholes.to_pylist())
+        kept = cpdist(*sides, scorer=LCSseq.similarity) == shorter[is_cut]
+        opens = cpdist(*sides, scorer=Prefix.similarity) == shorter[is_cut]
+        is_cut[is_cut] = opens | (kept & (shorter[is_cut] <= _LONGEST_CONTRACTION))
+        return (short == long) | is_typo, is_cut

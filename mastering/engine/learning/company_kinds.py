@@ -1,0 +1,32 @@
+"""The kinds of pair in a list of companies that have one name and are no match."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from mastering.engine.core.roles import Role
+from mastering.engine.core.schema import Branches
+from mastering.engine.learning.fellegi_sunter import Kind
+
+
+class Difference(NamedTuple):
+    pairs_a_record: float
+    unrelated: Mapping[Role, float]
+    """The chance that two values are unrelated. Otherwise they agree as a match's do."""
+
+
+_OF_ANOTHER_COMPANY = {Role.REGISTRATION: 1, Role.PERSONAL: 0.95}
+_SISTERS = Difference(0.005, _OF_ANOTHER_COMPANY | {Role.LEGAL_FORM: 1})
+_ELSEWHERE = _OF_ANOTHER_COMPANY | {Role.SITE: 1, Role.PLACE: 0.97, Role.LEGAL_FORM: 0.3}
+_CHAIN = Difference(0.01, _ELSEWHERE | {Role.WEB: 0.6})
+# Branches may be in one town, and behind one switchboard.
+_BRANCHES = Difference(0.05, {Role.SITE: 1, Role.PLACE: 0.5})
+
+COMPANY_KINDS: Mapping[Branches | None, Mapping[Kind, Difference]] = {
+    None: {Kind.SISTERS: _SISTERS, Kind.CHAIN: _CHAIN},
+    Branches.APART: {Kind.SISTERS: _SISTERS, Kind.CHAIN: _CHAIN, Kind.BRANCHES: _BRANCHES},
+    Branches.TOGETHER: {
+        Kind.SISTERS: _SISTERS,
+        Kind.CHAIN: Difference(0.01, _ELSEWHERE | {Role.WEB: 1}),
+    },
+}
+"""By what the user has said of branches."""
