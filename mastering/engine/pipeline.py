@@ -16,6 +16,7 @@ from mastering.engine.backends.shuffles import coalesced
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.blocking.stage import Blocked, find_pairs
 from mastering.engine.blocking.suggest import LearntRule, model_by_keys, model_by_neighbours
+from mastering.engine.clustering.company_groups import company_groups
 from mastering.engine.clustering.related import Relationships
 from mastering.engine.clustering.stage import Scores, cluster_records
 from mastering.engine.comparing.index import RecordIndex
@@ -35,6 +36,7 @@ from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.stage import CandidatePairs, fit_unsupervised, score_by_model
 from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.plan import Plan
+from mastering.engine.preparing.company_lists import listed_company
 from mastering.engine.preparing.stage import prepare_records
 from mastering.engine.reading.stage import SourceRows, records_of, tables_of
 from mastering.engine.related_tables.rows import RelatedRows
@@ -197,6 +199,9 @@ def match(
     if matching.groups and not graded:
         graded = groups_of(data, matching, clusters.scored, part_of(progress, 0.8, 1))
     group_of = graded.groups_around(clusters.first_of) if graded else None
+    company = listed_company(cleaned.schema) if matching.method is Method.LEARNER else None
+    if company and not graded:
+        group_of = company_groups(cleaned, company, clusters.first_of)
     return Matches(clusters, related, graded, group_of)
 
 

@@ -25,7 +25,7 @@ FR:
   layout: "{trade} {brand}"
   trades: Transports/Transp., Établissements/Ets, Constructions/Constr., Imprimerie/Impr., Laboratoires/Labo, Ateliers, Emballages, Menuiserie, Comptoir Électrique/Comptoir Élec, Éditions
   arms: Holding, Immobilier, Services, Sud, Finance
-  tax: ["FR## ### ### ###", vatin]
+  tax: ["### ### ###", fr.siren]
   domain: fr
   bank: "#######################"
 ES:
