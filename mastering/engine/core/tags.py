@@ -265,6 +265,7 @@ class Tag(StrEnum):
     )
     IDENTIFIER = "identifier", TagSpec(
         headers=r"id|ssn|issn|isrc|doi|vin|(street|house) n(o|umber)"
+        r"|social security|national insurance|passport n(o|umber)"
         r"|(vendor|supplier|company) (no|nr|num|number|code)",
         cleaner="codes.clean_identifier",
         fillers=r"0+|9{7,}|X{3,}",

@@ -1,5 +1,6 @@
 """What the names in a rule set stand for: an attribute, a tag, or a part of an address or name."""
 
+import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
@@ -18,21 +19,31 @@ from mastering.engine.graded.routines import Routine, Scorer, changed
 from mastering.engine.graded.routines.places import bare_streets, house_numbers
 from mastering.engine.graded.rules import Field
 from mastering.engine.preparing.cleaning import clean
+from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.names import name_parts
-from mastering.engine.preparing.text import clean_text, squeeze, without_dots
+from mastering.engine.preparing.text import clean_text, replaced_where, squeeze, without_dots
 
 HOUSE_NUMBER, STREET_NAME, PO_BOX, UNIT = "house_number", "street_name", "po_box", "unit"
+NATIONAL_ID = "national_id"
 PARTS: dict[str, tuple[Tag, ...]] = {
     HOUSE_NUMBER: (Tag.ADDRESS,),
     STREET_NAME: (Tag.ADDRESS,),
     PO_BOX: (Tag.ADDRESS, Tag.ADDRESS_2),
     UNIT: (Tag.ADDRESS, Tag.ADDRESS_2),
+    NATIONAL_ID: (),
     **dict.fromkeys((Tag.GIVEN_NAME, Tag.SURNAME, Tag.SUFFIX), (Tag.FULL_NAME,)),
 }
-"""Each is cut from the first attribute of each of these tags."""
+"""Each is cut from the first attribute of each of these tags, unless it has its own."""
+_HEADERS = {
+    HOUSE_NUMBER: r"\b(street|house) n(o|umber)\b",
+    # Other identifiers may be an account's or an order's, which several people share.
+    NATIONAL_ID: r"\b(ssn|soc(ial)? sec(urity)?|national (id|insurance)|passport n(o|umber))\b",
+}
 
 _NUMBER = r"^\s*#?(?P<number>\d+(?:-?\pL)?(?: ?\p{Pd} ?\d+)?(?: \d/\d)?)(?:[\s,]|$)"
+_NUMBER_LAST = r"(?i)^(\D*[^\s\d,#])[\s,]+(\d+ ?\pL?)$"
+_NUMBERED_ROAD = r"(?i)\b(BOX|HIGHWAY|HWY|POSTFACH|ROUTE|RTE|RR|LOT|COUNTY ROAD)\.? \d"
 _UNIT = (
     r"(?i)(?:\b(?:APARTMENT|APT|SUITE|STE|UNIT|ROOM|RM|FLAT)\b[. #]*|\S *# *|^#?)"
     r"(?P<unit>[\pL-]{0,2}\d[\w-]*|\pL)\.?$"
@@ -64,7 +75,12 @@ def origin_of(name: str, schema: Schema) -> Origin | None:
 def _origin(name: str, schema: Schema) -> Origin | None:
     named = [each.name for each in schema.cleaned if _loosely(each.name) == name]
     tagged = [each.name for each in schema.cleaned if each.tag == name]
-    if found := named or tagged:
+    headed = [
+        each
+        for each in schema.tagged(Tag.IDENTIFIER)
+        if name in _HEADERS and re.search(_HEADERS[name], header_words(each))
+    ]
+    if found := named or tagged or headed:
         return Origin((found[0],))
     if name in PARTS:
         return Origin(tuple(each for tag in PARTS[name] for each in schema.tagged(tag)[:1]), name)
@@ -132,14 +148,20 @@ def _cutter(part: str, lookups: Lookups) -> Callable[[pa.Array], pa.Array]:
     def found(pattern: str) -> Callable[[pa.Array], pa.Array]:
         return lambda texts: pc.extract_regex(texts, pattern).flatten()[0]
 
+    def number_first(texts: pa.Array) -> pa.Array:
+        """Gives the street and its number, which much of Europe writes last."""
+        streets = without(texts, _AFTER_THE_STREET)
+        is_road = pc.match_substring_regex(streets, _NUMBERED_ROAD)
+        return replaced_where(streets, pc.invert(is_road), _NUMBER_LAST, r"\2 \1")
+
     def street(texts: pa.Array) -> pa.Array:
-        return clean_text(without_dots(without(without(texts, _AFTER_THE_STREET), _NUMBER)))
+        return clean_text(without_dots(without(number_first(texts), _NUMBER)))
 
     def of_name(texts: pa.Array) -> pa.Array:
         return clean(name_parts(texts, lookups)[Tag(part)], Tag(part), lookups)
 
     cutters: dict[str, Callable[[pa.Array], pa.Array]] = {
-        HOUSE_NUMBER: lambda texts: house_numbers(found(_NUMBER)(texts)),
+        HOUSE_NUMBER: lambda texts: house_numbers(found(_NUMBER)(number_first(texts))),
         STREET_NAME: street,
         PO_BOX: found(r"\b(?:PO |^)BOX (?P<box>\S+)"),
         UNIT: lambda texts: squeeze(found(_UNIT)(texts)),

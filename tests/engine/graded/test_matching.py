@@ -54,6 +54,26 @@ def gradings_of(matches):
     return [each.only() for each in matches.graded.gradings.values()]
 
 
+@pytest.mark.parametrize(("header", "entities"), [("SSN", [0, 0, 1]), ("Account ID", [0, 1, 2])])
+def test_only_a_national_id_outweighs_another_given_name(header, entities):
+    rows = ["Robert|Lee|1950-03-04|1234", "Lee|Robert|1950-03-04|1234", "Ann|Lee|1952-07-21|1234"]
+    data = data_of(a=columns_of(f"first_name|last_name|birth_date|{header}", *rows))
+    assert levels_of(matched(data))[1] == entities
+
+
+@pytest.mark.parametrize(
+    ("header", "addresses"),
+    [
+        ("street", ["Hauptstr. 5", "Hauptstr. 5", "Hauptstr. 7"]),
+        ("street|Hausnummer", ["Hauptstr.|5", "Hauptstr.|5", "Hauptstr.|7"]),
+    ],
+)
+def test_a_house_number_may_follow_the_street_or_have_a_column(header, addresses):
+    rows = (f"{x}|Weber|10115|{y}" for x, y in zip(["Jan", "Eva", "Uwe"], addresses, strict=True))
+    data = data_of(a=columns_of(f"first_name|last_name|zip|{header}", *rows))
+    assert levels_of(matched(data))[0] == [0, 0, 1]
+
+
 def test_the_worked_example_of_a_company_level():
     header = "company|street|house|box|zip|city"
     data = data_of(

@@ -16,7 +16,9 @@ from mastering.engine.settings import Matching, Method
 from mastering.engine.settings.file import Settings, read_settings, write_settings
 from tests.engine.made_up import records_of
 
-EVERY_TAG = Schema(tuple(Attribute(f"my {tag}", tag) for tag in Tag))
+EVERY_TAG = Schema(
+    (*(Attribute(f"my {tag}", tag) for tag in Tag), Attribute("SSN", Tag.IDENTIFIER))
+)
 FILE = """\
 window_keys:
   - soundex(surname) + postal_code

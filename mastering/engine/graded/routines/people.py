@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from mastering.engine.comparing import dates, names
 from mastering.engine.comparing.edits import edit_similarities
+from mastering.engine.comparing.romanisation import are_romanisations
 from mastering.engine.comparing.tokens import words
 from mastering.engine.comparing.variants import Variant
 from mastering.engine.comparing.vectors import dots
@@ -24,9 +25,11 @@ _WHOLE_DATE_DIGITS = 8
 def given_name_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Lookups) -> Floats:
     alike, variants = names.compare_given_names(texts, left, right, lookups)
     reasons = {
-        95: np.isclose(alike, 1) | (variants == Variant.SWAPPED),
+        95: np.isclose(alike, 1)
+        | (variants == Variant.SWAPPED)
+        | common.same_but_for_spaces(texts, left, right),
         90: variants == Variant.NICKNAME,
-        85: alike > _MISTYPED,
+        85: (alike > _MISTYPED) | are_romanisations(texts, left, right),
         70: variants == Variant.INITIAL,
     }
     return common.first_that_holds(reasons, common.unlike(alike))
@@ -38,7 +41,7 @@ def surname_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Lookups) -
     reasons = {
         98: common.same_but_for_spaces(texts, left, right),
         90: dots(matrix, left, matrix, right) >= np.minimum(counts[left], counts[right]).clip(1),
-        85: alike > _MISTYPED,
+        85: (alike > _MISTYPED) | are_romanisations(texts, left, right),
         75: (alike > _SOUNDING_ALIKE) & common.sound_alike(texts, left, right),
     }
     return common.first_that_holds(reasons, common.unlike(alike))
