@@ -121,7 +121,7 @@ class Tag(StrEnum):
         headers=r"(tele|cell)?phone(number)?|tel|mobile|cell|fax|landline",
         required_shape=r"(\d\D*){5}",
         telling_shape=r"^((\+\d{1,3}[ .-]?)?\(?\d{3}[) ./-]+\d{3}[ .-]\d{4}|\+[\d ()-]{9,})$",
-        cleaner="cleaning.clean_phone_of_country",
+        cleaner="phones.clean_phone",
         fillers=r"0+|1{7,}|9{7,}|1234567(89)?0?",
         measures=(Measure.PHONE,),
         role=Role.PLACE,

@@ -16,6 +16,7 @@ from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask
+from mastering.engine.incremental.contested_phones import contested_after
 from mastering.engine.incremental.delta import Delta
 from mastering.engine.incremental.shared_values import SharedValues
 from mastering.engine.incremental.stored import Stored
@@ -28,6 +29,7 @@ from mastering.engine.preparing.formats import (
     pooled,
     spellings_in,
 )
+from mastering.engine.preparing.phone_countries import with_country_codes
 from mastering.engine.preparing.prepare import Prepared, prepare
 
 
@@ -68,7 +70,8 @@ def refresh_cleaning(
     if any(most_holders(x.tag, len(old)) != most_holders(x.tag, sharing.records) for x in contacts):
         return None
     found = dict(zip(contacts, in_threads(sharing.after, contacts), strict=True))
-    again = distinct(np.concatenate([np.empty(0, int), *(rows for _, rows in found.values())]))
+    contested, recoded = contested_after(stored, stays, arriving)
+    again = distinct(np.concatenate([recoded, *(rows for _, rows in found.values())]))
     stays[again] = False
     for other in set(old.source_of[again].tolist()) - {place}:
         spellings = spellings_in(_formatted_values(stored, other))
@@ -76,7 +79,8 @@ def refresh_cleaning(
     others = stored.originals_at(again, [each.name for each in schema.attributes])
     originals = others.joined(arriving, others.places_of(arriving))
     shared = {attribute.name: values for attribute, (values, _) in found.items()}
-    return _spliced(before, stays, originals, prepare(originals, formats=formats, shared=shared))
+    fresh = prepare(originals, formats=formats, shared=shared)
+    return _spliced(before, stays, originals, with_country_codes(fresh, originals, contested))
 
 
 def _with_only(schema: Schema, place: int) -> Schema:

@@ -9,11 +9,9 @@ from msgspec.structs import asdict
 
 from mastering.engine.core.schema import DateOrder, Tag
 from mastering.engine.preparing import text
-from mastering.engine.preparing.codes import as_code
 from mastering.engine.preparing.dates import DateColumn, DateForm
 from mastering.engine.preparing.formats import ColumnFormat, format_of
 from mastering.engine.preparing.lookups import Lookups
-from mastering.engine.preparing.phones import clean_phone
 from mastering.engine.preparing.scripts import respelled
 
 
@@ -22,16 +20,21 @@ def clean(
     tag: Tag,
     lookups: Lookups,
     column_format: ColumnFormat | DateOrder = DateOrder.MONTH_FIRST,
+    countries: pa.Array | None = None,
 ) -> pa.Array:
     """The values of one column, cleaned; null where nothing is left.
 
     Given only a date order, it goes by what the values show, and by that order where they do not.
-    A cleaner takes the values, and by name any of `tag`, `lookups` and a `ColumnFormat`'s fields.
+    A cleaner takes the values, and by name any of `tag`, `lookups`, a `ColumnFormat`'s fields and
+    `countries`, which has each value's own country or else the column's.
     """
     if isinstance(column_format, DateOrder):
         column_format = format_of(values, tag, column_format)
     cleaner = resolve_name(f"{__package__}.{tag.spec.cleaner}")
-    offered = {"tag": tag, "lookups": lookups, **asdict(column_format)}
+    if column_format.country:
+        usual = pa.repeat(column_format.country, len(values))
+        countries = usual if countries is None else pc.coalesce(countries, usual)
+    offered = {"tag": tag, "lookups": lookups, "countries": countries, **asdict(column_format)}
     wanted = {name: offered[name] for name in signature(cleaner).parameters if name in offered}
     return text.blank_to_null(cleaner(values, **wanted))
 
@@ -54,7 +57,3 @@ def clean_date(
 ) -> pa.Array:
     dates = DateColumn(values, date_form)
     return dates.cleaned(date_order, language, of_births=tag is Tag.BIRTHDATE)
-
-
-def clean_phone_of_country(values: pa.Array, country: str) -> pa.Array:
-    return clean_phone(as_code(values), pa.repeat(country, len(values)) if country else None)

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.values import as_mask
+from mastering.engine.preparing.codes import as_code
 from mastering.engine.preparing.text import fold, replaced_where
 
 # Cutting to so many digits also drops the 1 of North America and the 8 of Russia.
@@ -24,7 +25,7 @@ _EXIT_CODE = r"^(?:\+|00|011)"
 
 def clean_phone(values: pa.Array, countries: pa.Array | None = None) -> pa.Array:
     """`countries` has each number's two-letter code, where that is known."""
-    dialled = _dialled(values)
+    dialled = _dialled(as_code(values))
     digits = replaced_where(dialled, pc.match_substring(dialled, "+"), r"\D+", "")
     is_international = _is_international(dialled)
     if is_international.true_count:
@@ -38,6 +39,29 @@ def clean_phone(values: pa.Array, countries: pa.Array | None = None) -> pa.Array
     is_short = pc.less(pc.utf8_length(digits), _FEWEST_DIGITS)
     digits = replaced_where(digits, pc.starts_with(digits, "0"), r"^0+([1-9])", r"\1")
     return pc.if_else(is_short, None, pc.utf8_slice_codeunits(digits, -_MOST_DIGITS))
+
+
+def calling_codes(values: pa.Array, countries: pa.Array) -> pa.Array:
+    """Gives each number's own country code, or else that of its country, or else null."""
+    is_american = pc.starts_with(values, f"+{_NORTH_AMERICA}")
+    codes = pc.if_else(is_american, str(_NORTH_AMERICA), None)
+    has_exit = pc.or_(
+        pc.match_substring(values, "+"), pc.match_substring_regex(values, r"^\D*0[01]")
+    )
+    has_exit = pc.and_not(has_exit, is_american)
+    if has_exit.true_count:
+        dialled = _dialled(values.filter(has_exit))
+        dialled = pc.if_else(_is_international(dialled), dialled, None)
+        own = pc.extract_regex(dialled, f"{_EXIT_CODE}(?P<code>{_calling_codes()})").flatten()[0]
+        codes = pc.replace_with_mask(codes, has_exit, own)
+    if countries.null_count == len(countries):
+        return codes
+    import phonenumbers
+
+    encoded = countries.dictionary_encode()
+    known = map(phonenumbers.country_code_for_region, encoded.dictionary.to_pylist())
+    of_countries = pa.array([str(code) if code else None for code in known], pa.string())
+    return pc.coalesce(codes, of_countries.take(encoded.indices))
 
 
 def usual_country(values: pa.Array) -> str:

@@ -14,10 +14,8 @@ from mastering.engine.core.tags import NOBODIES
 from mastering.engine.core.values import as_mask, first, joined, owners
 from mastering.engine.preparing.bad_values import placeholders_among
 from mastering.engine.preparing.cleaning import clean, clean_in_latin
-from mastering.engine.preparing.codes import as_code
 from mastering.engine.preparing.formats import ColumnFormat, InferredFormats
 from mastering.engine.preparing.lookups import Lookups
-from mastering.engine.preparing.phones import clean_phone
 
 
 class Spelled(NamedTuple):
@@ -48,20 +46,19 @@ def spelled(records: Records, attribute: Attribute, formats: InferredFormats) ->
     """Source by source, because each has its own way to write dates and amounts."""
     values, lookups = records.values[attribute.name], Lookups(records.schema.lookups)
     tag, count, parts = attribute.tag, 0, []
-    countries = _countries(records, lookups) if tag is Tag.PHONE else None
+    countries = countries_of(records) if tag is Tag.PHONE else None
     for rows, own in zip(records.source_rows, formats.by_source, strict=True):
         column_format, encoded = (
             own.get(attribute.name, ColumnFormat()),
             values[rows].flatten().dictionary_encode(),
         )
         written, spelling_of = encoded.dictionary, encoded.indices.to_numpy()
-        if countries is None:
-            cleaned = clean(written, tag, lookups, column_format)
-        else:
-            own_countries = (
-                countries[rows].take(owners(values[rows])).fill_null(column_format.country)
+        own_countries = None
+        if countries is not None and countries.null_count < len(countries):
+            written, own_countries, spelling_of = _by_country(
+                written, spelling_of, countries[rows].take(owners(values[rows]))
             )
-            written, cleaned, spelling_of = _phones(written, spelling_of, own_countries)
+        cleaned = clean(written, tag, lookups, column_format, own_countries)
         latin = clean_in_latin(written, tag, lookups)
         is_placeholder = placeholders_among(written, cleaned, tag, lookups, column_format)
         parts.append((written, cleaned, latin, is_placeholder, spelling_of + count))
@@ -88,22 +85,23 @@ def nobodies(records: Records) -> Mask:
     return found
 
 
-def _countries(records: Records, lookups: Lookups) -> pa.Array | None:
-    """The code of each record's own country, or null."""
+def countries_of(records: Records) -> pa.Array:
+    """Gives the code of each record's own country, or null."""
+    found = [pa.nulls(len(records), pa.string())]
     for name in records.schema.tagged(Tag.COUNTRY):
         encoded = first(records.values[name]).dictionary_encode()
-        codes = clean(encoded.dictionary, Tag.COUNTRY, lookups)
-        return pc.if_else(pc.equal(pc.utf8_length(codes), 2), codes, None).take(encoded.indices)
-    return None
+        codes = clean(encoded.dictionary, Tag.COUNTRY, Lookups(records.schema.lookups))
+        found.append(
+            pc.if_else(pc.equal(pc.utf8_length(codes), 2), codes, None).take(encoded.indices)
+        )
+    return pc.coalesce(*found)
 
 
-def _phones(
+def _by_country(
     written: pa.Array, spelling_of: Ints, countries: pa.Array
 ) -> tuple[pa.Array, pa.Array, Ints]:
-    """The same digits in two countries are two spellings."""
-    encoded = countries.dictionary_encode()
+    """Makes two spellings of one text in two countries, and gives each spelling's country."""
+    encoded = countries.dictionary_encode("encode")
     both = pa.array(directed_keys(spelling_of, encoded.indices.to_numpy())).dictionary_encode()
-    number, country = split_keys(both.dictionary.to_numpy())
-    written = written.take(number)
-    cleaned = clean_phone(as_code(written), encoded.dictionary.take(country))
-    return written, cleaned, both.indices.to_numpy()
+    text, country = split_keys(both.dictionary.to_numpy())
+    return written.take(text), encoded.dictionary.take(country), both.indices.to_numpy()

@@ -1,7 +1,7 @@
 """The stage that cleans records. Formats and widely shared values are settled over all of them."""
 
 from collections.abc import Sequence
-from functools import partial, reduce
+from functools import reduce
 
 import numpy as np
 import pyarrow as pa
@@ -19,6 +19,13 @@ from mastering.engine.preparing.formats import (
     pooled,
     spellings_in,
 )
+from mastering.engine.preparing.phone_countries import (
+    codes_in,
+    contested_among,
+    digit_hashes,
+    placed_numbers,
+    with_country_codes,
+)
 from mastering.engine.preparing.prepare import Prepared, prepare, sharers
 
 
@@ -32,15 +39,27 @@ def prepare_records(
         formats = infer_formats(originals.schema, spellings)
         shared = _shared_values(originals, formats)
     watched = originals.backend.watching(progress)
-    return originals.map(
-        partial(prepare, progress=watched, formats=formats, shared=shared)
-    ).persist()
+    contested = _contested_phones(originals)
+
+    def cleaned(own: Records) -> Prepared:
+        return with_country_codes(prepare(own, watched, formats, shared), own, contested)
+
+    return originals.map(cleaned).persist()
 
 
 def cleaning_notes(prepared: Dataset[Prepared]) -> tuple[Sequence[DateDoubt], int]:
     """Gives the doubts about the order of dates, and the number of values that were left out."""
     notes = prepared.partitions.map(lambda own: (own.date_doubts, len(own.ignored))).collect()
     return notes[0][0], sum(ignored for _, ignored in notes)
+
+
+def _contested_phones(originals: Dataset[Records]) -> pa.Array:
+    """Gives the digits that phone numbers of two countries have."""
+    if len(set[str]().union(*originals.partitions.map(codes_in).collect())) < 2:
+        return pa.array([], pa.string())
+    numbers = originals.partitions.map(placed_numbers)
+    by_digits = by_hash(numbers, digit_hashes, originals.layout.count)
+    return pa.concat_arrays(by_digits.map(contested_among).collect())
 
 
 def _shared_values(originals: Dataset[Records], formats: InferredFormats) -> dict[str, Ints]:
