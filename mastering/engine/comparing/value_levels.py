@@ -55,7 +55,7 @@ def _of_unequal(values: ValuePairs, *, by_tokens: bool) -> Ints:
 def _across_scripts(values: ValuePairs, levels: Ints) -> Ints:
     texts, left, right = values.column.texts, values.left, values.right
     is_syllabic = are_syllabic(texts)
-    levels = at_most(levels, Level.SLIGHTLY_ALIKE, is_syllabic[left] & is_syllabic[right])
+    levels = at_most(levels, Level.DIFFERENT, is_syllabic[left] & is_syllabic[right])
     return at_least(levels, Level.CLOSE, are_romanisations(texts, left, right))
 
 

@@ -26,8 +26,15 @@ DIRECTIONS = "(?:NORTH|SOUTH)(?:EAST|WEST)?|EAST|WEST"
 
 _CITY_WORDS = {"ST": "SAINT", "STE": "SAINTE", "FT": "FORT", "MT": "MOUNT"}
 _OPENING_A_NAME = {"ST": "SAINT", "STE": "SAINTE", "DR": "DOCTOR", "FT": "FORT"}
+_OPENING_A_NAME |= {"R": "RUE", "C": "CALLE", "V": "VIA"}
+_KINDS_BEFORE_A_NAME = "RUE|R|CHEMIN|IMPASSE|QUAI"
+# German and Dutch streets share the abbreviation, so they share its long form too.
+_ENDINGS = {"STR|STRAAT": "STRASSE", "GT": "GATA", "VN": "VEIEN"}
 _NUMBERED = "APARTMENT|SUITE|ROOM|FLOOR|BUILDING|DEPARTMENT|BOX|LOT|HIGHWAY|ROUTE"
-_NUMBER_LAST = rf"^(\D+) (\d+)(?: ?([A-Z]))?( (?:{_NUMBERED}) .*)?$"
+_NUMBER_LAST = (
+    rf"^(\D+?)(?: (?:NR|NO|D|Д|DOM|ДОМ))? (\d+)(?: ?([A-Z]))?( (?:{_NUMBERED}) .*| \d+)?$"
+)
+_FLAT_FIRST = r"^((?:APARTMENT|SUITE) \S+) (\d+[A-Z]? \D+)$"
 
 
 def clean_address(values: pa.Array, lookups: Lookups) -> pa.Array:
@@ -37,6 +44,7 @@ def clean_address(values: pa.Array, lookups: Lookups) -> pa.Array:
     odd = text.filter(is_odd)
     is_named_by_it = pc.match_substring_regex(odd, rf"^\D*\b(?:{_NUMBERED}|POSTFACH) \d")
     odd = replaced_where(odd, pc.invert(is_named_by_it), _NUMBER_LAST, r"\2\3 \1\4")
+    odd = replaced_where(odd, is_named_by_it, _FLAT_FIRST, r"\2 \1")
     return pc.replace_with_mask(text, is_odd, odd)
 
 
@@ -63,7 +71,9 @@ def _written_out(addresses: pa.Array, lookups: Lookups) -> pa.Array:
     lines = pc.split_pattern(addresses, " ")
     words = lines.values.dictionary_encode()
     short, codes = words.dictionary, words.indices.to_numpy()
-    long = pc.replace_substring_regex(short, r"([A-Z]{3})STR$", r"\1STRASSE")
+    long = short
+    for ending, in_full in _ENDINGS.items():
+        long = pc.replace_substring_regex(long, rf"([A-Z]{{3}})(?:{ending})$", rf"\1{in_full}")
     long = translated(long, lookups[Lookup.ADDRESS_WORDS])
     is_first = np.zeros(len(codes) + 1, bool)
     is_first[lines.offsets.to_numpy()] = True
@@ -81,7 +91,8 @@ def _written_out(addresses: pa.Array, lookups: Lookups) -> pa.Array:
     is_direction, is_kind, is_numbered = are(DIRECTIONS), are(STREET_KINDS), are(_NUMBERED)
     starts = is_first[:-1] | follow(is_first[:-1] & are(r"\d.*", short))
     is_name = are(r"\D\D+", short) & ~(is_direction | is_kind | is_numbered)
-    opens_a_name = (starts | follow(starts & is_direction)) & precede(is_name)
+    is_lead_in = is_direction | are(_KINDS_BEFORE_A_NAME)
+    opens_a_name = (starts | follow(starts & is_lead_in)) & precede(is_name)
     is_letter = are("[A-Z]", short) & (
         follow(is_numbered) | (starts & precede(is_kind & ~opens_a_name))
     )

@@ -25,6 +25,10 @@ _PIECES = re.compile(r"[0-9]+|[^\W\d_]+")
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 # Fixed, so that a result does not depend on the day it is run.
 _LAST_BIRTH_YEAR, _LAST_YEAR = 2026, 2068
+# A spreadsheet has already taken the 28 of 03/15/28 for 2028.
+_BIRTH_TO_COME = (
+    rf"^20({'|'.join(str(x % 100) for x in range(_LAST_BIRTH_YEAR + 1, _LAST_YEAR + 1))})"
+)
 
 
 class DateForm(StrEnum):
@@ -89,6 +93,8 @@ class DateColumn:
         dates = [_digits(pieces, months, order, last_year) for pieces in self._pieces]
         regular = pc.replace_substring(self._distinct, "-", "")
         both = pc.replace_with_mask(regular, self._is_irregular, pa.array(dates, pa.string()))
+        if of_births:
+            both = pc.replace_substring_regex(both, _BIRTH_TO_COME, r"19\1")
         return both.take(self._indices)
 
     def _mostly(self, pattern: str) -> bool:

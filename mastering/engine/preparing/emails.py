@@ -20,11 +20,11 @@ def clean_email(values: pa.Array) -> pa.Array:
 
 def _mailbox(text: pa.Array) -> pa.Array:
     """No display name, no spaces, and no +suffix on its name."""
-    is_rough = pc.match_substring_regex(text, r"[^\w.@-]|^[_.@-]+$").fill_null(False)
+    is_rough = pc.match_substring_regex(text, r"[^\w.@-]|^[_.@-]+$|\.$").fill_null(False)
     rough = pc.replace_substring_regex(text.filter(is_rough), r"\s*@\s*", "@")
     mailbox = r"""[^\s<>()\[\]:;,"]+"""
     rough = pc.replace_substring_regex(rough, rf"(?s)^.*?({mailbox}@{mailbox}).*", r"\1")
-    rough = pc.replace_substring_regex(rough, r"\s+|^[^\pL\pN]+$", "")
+    rough = pc.replace_substring_regex(rough, r"\s+|^[^\pL\pN]+$|\.+$", "")
     return pc.replace_with_mask(text, is_rough, pc.replace_substring_regex(rough, r"\+[^@]*@", "@"))
 
 

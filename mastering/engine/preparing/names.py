@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 from mastering.engine.core.schema import Lookup, Tag
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import (
+    IDEOGRAPH,
     any_of,
     blank_to_null,
     clean_name,
@@ -15,6 +16,8 @@ from mastering.engine.preparing.text import (
 
 PARTICLES = "VAN|VON|DE|DER|DEN|DEL|DELLA|DI|DA|DU|DOS|LA|LE|TEN|TER|BIN|AL|EL|MAC|MC"
 _DOTTED = r"(?i)\b(PH|ED|PSY|PHARM|LL|[BMD])\. ?(D|SC|ENG|PHIL|[BM])\b"
+# These names keep their order after a comma, and may end in a title.
+_SURNAME_FIRST = rf"^({IDEOGRAPH}+?)[,，、]?(\s*{IDEOGRAPH}+?)\s*(?:先生|女士|小姐|様|さん|님)?$"
 _ALSO_SURNAMES = {"BA", "BENG", "CA", "DO", "MA", "MENG", "PA", "PE", "RET"}
 """Among the degrees. They are taken for degrees only after a comma."""
 
@@ -33,8 +36,12 @@ def clean_surname(values: pa.Array, lookups: Lookups) -> pa.Array:
 def clean_full_name(values: pa.Array, lookups: Lookups) -> pa.Array:
     """`Smith, Dr John` and `John Smith, MD` become `JOHN SMITH`. A suffix stays at the end."""
     suffix = rf"(?i:,? {any_of(lookups[Lookup.NAME_SUFFIXES])}\.?)"
-    text = _without_degrees(values, lookups, fewest_words=2)
+    text = replaced_where(values, pc.invert(pc.string_is_ascii(values)), _SURNAME_FIRST, r"\1\2")
+    degree = any_of(_sure_degrees(lookups))
+    text = replaced_where(text, pc.ends_with(text, ")"), rf"(?i) \({degree}\)$", "")
+    text = _without_degrees(text, lookups, fewest_words=2)
     for pattern, by in (
+        (rf"(?i)^([^,]+?) {degree}\.?,", r"\1,"),
         (rf"^([^,]+),({suffix})$", r"\1\2"),
         (rf"^([^,]+?)({suffix}), *([^,]+)$", r"\3 \1\2"),
         (rf"^([^,]+), *([^,]+?)({suffix}?)$", r"\2 \1\3"),
@@ -43,11 +50,14 @@ def clean_full_name(values: pa.Array, lookups: Lookups) -> pa.Array:
     return clean_given_name(text, lookups)
 
 
+def _sure_degrees(lookups: Lookups) -> dict[str, str]:
+    return {each: "" for each in lookups[Lookup.DEGREES] if each not in _ALSO_SURNAMES}
+
+
 def _without_degrees(names: pa.Array, lookups: Lookups, fewest_words: int) -> pa.Array:
     """A name keeps its `fewest_words`, so that `Islam, Md` and `Kevin Ma` stay whole."""
     degrees = lookups[Lookup.DEGREES]
-    anywhere = {each: "" for each in degrees if each not in _ALSO_SURNAMES}
-    degree = rf"(?:(?:, *{any_of(degrees)}| {any_of(anywhere)})\.?)"
+    degree = rf"(?:(?:, *{any_of(degrees)}| {any_of(_sure_degrees(lookups))})\.?)"
     if not pc.match_substring_regex(names, "[ ,]").true_count:
         return names
     text = without_dots(replaced_where(names, pc.match_substring(names, "."), _DOTTED, r"\1\2"))

@@ -5,6 +5,7 @@ That is the part which every way of writing a number has, so most need no countr
 
 from collections import Counter
 from functools import cache
+from string import ascii_uppercase
 
 import numpy as np
 import pyarrow as pa
@@ -16,11 +17,17 @@ from mastering.engine.preparing.text import fold, replaced_where
 
 # Cutting to so many digits also drops the 1 of North America and the 8 of Russia.
 _MOST_DIGITS = 10
+# Where eleven digits start otherwise, as in Rio de Janeiro, the first is part of the area code.
+_LONG_NUMBER = r"^[2-6]\d{10}$"
 _FEWEST_DIGITS = 4
 _NORTH_AMERICA = 1
 # An extension, a second number, or what a spreadsheet adds to a number.
-_AFTER_THE_NUMBER = r"(?s)(\d) *(?:(?:[,;]|(?:X|EXT[A-Z]*|OR|#)[.: ]*\d).*|\.0$)"
-_EXIT_CODE = r"^(?:\+|00|011)"
+_AFTER_THE_NUMBER = (
+    r"(?s)(\d) *(?:(?:[,;]|(?:X|EXT[A-Z]*|DW|DURCHWAHL|POSTE|INT|ДОБ|OR|#)[.: ]*\d|/ *\+).*|\.0$)"
+)
+_VANITY = r"^\W*1?\W*8\d\d\W*[\d-]*[A-Z]{3}"
+_KEYPAD = str.maketrans(ascii_uppercase, "22233344455566677778889999")
+_EXIT_CODE = r"^(?:\+|0011|00|011)"
 
 
 def clean_phone(values: pa.Array, countries: pa.Array | None = None) -> pa.Array:
@@ -38,7 +45,10 @@ def clean_phone(values: pa.Array, countries: pa.Array | None = None) -> pa.Array
             digits = _read_in(country, digits, pc.equal(countries, country).fill_null(False))
     is_short = pc.less(pc.utf8_length(digits), _FEWEST_DIGITS)
     digits = replaced_where(digits, pc.starts_with(digits, "0"), r"^0+([1-9])", r"\1")
-    return pc.if_else(is_short, None, pc.utf8_slice_codeunits(digits, -_MOST_DIGITS))
+    is_cut = as_mask(pc.greater(pc.binary_length(digits), _MOST_DIGITS))
+    is_cut[is_cut] = ~as_mask(pc.match_substring_regex(digits.filter(is_cut), _LONG_NUMBER))
+    digits = pc.if_else(is_cut, pc.utf8_slice_codeunits(digits, -_MOST_DIGITS), digits)
+    return pc.if_else(is_short, None, digits)
 
 
 def calling_codes(values: pa.Array, countries: pa.Array) -> pa.Array:
@@ -82,12 +92,15 @@ def usual_country(values: pa.Array) -> str:
 
 def _dialled(values: pa.Array) -> pa.Array:
     text = pc.replace_substring_regex(fold(values), _AFTER_THE_NUMBER, r"\1")
+    is_vanity = pc.match_substring_regex(text, _VANITY).fill_null(False)
+    keyed = [each.translate(_KEYPAD) for each in text.filter(is_vanity).to_pylist()]
+    text = pc.replace_with_mask(text, is_vanity, pa.array(keyed, pa.string()))
     return pc.replace_substring_regex(text, r"[^\d+]+", "")
 
 
 def _is_international(dialled: pa.Array) -> pa.Array:
     """Outside North America. 0113 and the like are also British area codes, but shorter."""
-    pattern = r"^(?:\+[2-9]\d{6}|00[2-9]\d{8}|011[2-9]\d{9})\d*$"
+    pattern = r"^(?:\+[2-9]\d{6}|00(?:11)?[2-9]\d{8}|011[2-9]\d{9})\d*$"
     return pc.match_substring_regex(dialled, pattern).fill_null(False)
 
 
@@ -107,7 +120,7 @@ def _read_in(country: str, digits: pa.Array, is_there: pa.Array) -> pa.Array:
     plan = phonenumbers.PhoneMetadata.metadata_for_region(country)
     if plan is None or plan.country_code == _NORTH_AMERICA:
         return digits
-    odd = [rf"{plan.country_code}\d{{1,{_MOST_DIGITS - 1}}}"]
+    odd = [rf"{plan.country_code}(\d{{1,{_MOST_DIGITS - 1}}}|[2-6]\d{{{_MOST_DIGITS}}})"]
     if plan.national_prefix_transform_rule:
         odd.append(r"0\d+")
     elif plan.national_prefix not in (None, "0"):

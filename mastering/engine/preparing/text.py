@@ -45,7 +45,7 @@ def clean_text(values: pa.Array) -> pa.Array:
     is_rough = is_rough.fill_null(False)
     if not is_rough.true_count:  # patterns of all letters take milliseconds to compile
         return text
-    rough = pc.replace_substring_regex(text.filter(is_rough), "['`]", "")
+    rough = pc.replace_substring_regex(text.filter(is_rough), r"\b([OD])['`] |['`]", r"\1")
     # A code such as KX-TG10 is also written without its hyphens.
     for hyphen in (r"(\pL|\d)-(\pL*\d)", r"(\d\pL*)-(\pL|\d)"):
         rough = pc.replace_substring_regex(rough, hyphen, r"\1\2")
@@ -92,7 +92,9 @@ def without_dots(values: pa.Array) -> pa.Array:
 
 def without_decimal_zero(values: pa.Array) -> pa.Array:
     """Programs that took a code for a number write 60617 as 60617.0."""
-    return replaced_where(values, pc.ends_with(values, ".0"), r"^(\d+)\.0$", r"\1")
+    endings = pc.utf8_slice_codeunits(values, -3)
+    is_decimal = pc.or_(pc.match_substring(endings, ".0"), pc.match_substring(endings, ",0"))
+    return replaced_where(values, is_decimal, r"^(\d+)[.,]00?$", r"\1")
 
 
 def translated(texts: pa.Array, table: Mapping[str, str]) -> pa.Array:

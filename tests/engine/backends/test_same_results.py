@@ -99,9 +99,12 @@ def test_foreign_and_separation_keys(tmp_path, written, as_if_large):
 
 def test_a_format_that_shows_in_one_part_holds_in_all(tmp_path, written):
     rows = [f"name {n},0{1 + n % 9}/0{1 + n % 7}/2020,{n}.{n % 900 + 100}" for n in range(4_000)]
-    (tmp_path / "a.csv").write_text("\n".join(["name,date,price", *rows, 'last,25/04/2020,"1,5"']))
+    rows = ["first,,,+47 22334455", *(f"{row}," for row in rows[1:])]
+    last = 'last,25/04/2020,"1,5",+45 22334455'
+    (tmp_path / "a.csv").write_text("\n".join(["name,date,price,phone", *rows, last]))
     tables, _ = written(tmp_path, "--rule name --prepared" + IN_PARTS)
-    assert tables["prepared.csv"][9] == "a,9,NAME 8,20200209,8108"
+    assert tables["prepared.csv"][9] == "a,9,NAME 8,20200209,8108,"
+    assert tables["prepared.csv"][1].endswith(",+47 22334455")
 
 
 def test_ids_that_repeat_across_pieces_are_found(tmp_path, written):

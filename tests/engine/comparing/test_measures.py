@@ -65,6 +65,18 @@ def test_a_rare_name_in_common_says_more_than_a_common_one():
 
 
 LEVELS = {
+    "pinyin": (Tag.FULL_NAME, "王小明", "Xiaoming Wang", Level.CLOSE),
+    "a Chinese homophone": (Tag.GIVEN_NAME, "伟", "薇", Level.DIFFERENT),
+    "a Korean sibling": (Tag.FULL_NAME, "박영식", "박영미", Level.DIFFERENT),
+    "a Korean passport": (Tag.FULL_NAME, "이민준", "Lee Min-jun", Level.CLOSE),
+    "Arabic": (Tag.FULL_NAME, "محمد السيد", "Mohammed El Sayed", Level.CLOSE),
+    "the same consonants": (Tag.GIVEN_NAME, "محمد", "Mahmoud", Level.DIFFERENT),
+    "a Spanish nickname": (Tag.FULL_NAME, "Pepe Ruiz", "José Ruiz Gil", Level.CLOSE),
+    "a sister": (Tag.FULL_NAME, "Daria Belova", "Marina Belova", Level.DIFFERENT),
+    "a mistyped email": (Tag.EMAIL, "a.quill@mail.example", "a.qiull@mial.example", Level.CLOSE),
+    "a namesake's email": (Tag.EMAIL, "quill7@a.example", "quill8@a.example", Level.DIFFERENT),
+    "one at another firm": (Tag.EMAIL, "a.quill@acme.com", "a.quill@bolt.de", Level.DIFFERENT),
+    "a numbered mailbox": (Tag.EMAIL, "quill71@acme.com", "quill71@bolt.de", Level.CLOSE),
     "a typo in a short name": (Tag.SURNAME, "Ross", "Rss", Level.CLOSE),
     "a nickname": (Tag.GIVEN_NAME, "Bill", "William", Level.CLOSE),
     "an initial": (Tag.GIVEN_NAME, "W.", "William", Level.CONTAINED),

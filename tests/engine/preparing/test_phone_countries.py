@@ -40,7 +40,10 @@ def test_only_digits_of_two_known_countries_keep_their_code():
 
 @pytest.mark.parametrize(
     ("before", "after", "expected"),
-    [("+47 99887766", "+45 22334455", "+47 22334455"), ("+45 22334455", "+47 99887766", "22334455")],
+    [
+        ("+47 99887766", "+45 22334455", "+47 22334455"),
+        ("+45 22334455", "+47 99887766", "22334455"),
+    ],
     ids=["a second country comes", "it goes"],
 )
 def test_a_refresh_cleans_again_the_numbers_that_it_bears_on(before, after, expected):
