@@ -59,15 +59,19 @@ class ColumnTypes:
     def with_attributes(self, golden: pa.Table) -> pa.Table:
         """Types golden records, which have `entity_id` and then each attribute."""
         for name, attribute in zip(golden.column_names[1:], self._schema.attributes, strict=False):
-            feeding = [
-                self._column(source.name, column)
-                for source in self._schema.sources
-                if attribute.name in source.feeds
-                for column in source.feeds[attribute.name].columns
-            ]
-            if typed := _as_one(feeding):
-                golden = _with_column(golden, name, _typed_as(typed, golden[name], feeding))
+            golden = self.with_attribute(golden, name, attribute.name)
         return golden
+
+    def with_attribute(self, table: pa.Table, name: str, attribute: str) -> pa.Table:
+        """Types one column as the columns that feed the attribute are, if there are any."""
+        feeding = [
+            self._column(source.name, column)
+            for source in self._schema.sources
+            if attribute in source.feeds
+            for column in source.feeds[attribute].columns
+        ]
+        typed = _as_one(feeding) if feeding else None
+        return _with_column(table, name, _typed_as(typed, table[name], feeding)) if typed else table
 
     def is_typed(self, source: str) -> bool:
         return source in self._typed

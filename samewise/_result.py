@@ -11,6 +11,7 @@ from mastering.engine import result as engine
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import RecordRef, Records
+from mastering.engine.mailing_list.stage import MAILING_COLUMNS
 from mastering.engine.preparing.stage import cleaning_notes
 from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.engine.reading.stage import records_named
@@ -25,6 +26,7 @@ from mastering.site.resolve_notes import (
     overruled_notes,
     reading_notes,
     rows_set_aside,
+    warning_notes,
     without_two_ids,
 )
 from samewise._column_types import ColumnTypes
@@ -55,6 +57,27 @@ class Result:
         """Every entity once: `entity_id`, then the attributes."""
         table = self._types.with_attributes(pa.concat_tables(self._run.golden()))
         return in_kind(without_two_ids(table, self._inputs.readings), self._kind)
+
+    @cached_property
+    @raising_error()
+    def lineage(self) -> Table:
+        """The record and the rule behind each golden value, and the values that it beat."""
+        return self._naming_records(self._run.lineage())
+
+    @cached_property
+    @raising_error()
+    def warnings(self) -> Table:
+        """The golden values that a minority holds, and the totals that leave out an amount."""
+        return in_kind(pa.concat_tables(self._run.warnings()), self._kind)
+
+    @cached_property
+    @raising_error()
+    def mailing_list(self) -> Table:
+        """Every household or company group once: its addressee, address, totals and flags."""
+        table = pa.concat_tables(self._run.mailing_list())
+        for name in table.column_names[len(MAILING_COLUMNS) :]:
+            table = self._types.with_attribute(table, name, name)
+        return in_kind(table, self._kind)
 
     @cached_property
     def review(self) -> Table:
@@ -138,6 +161,7 @@ class Result:
             ),
             *date_notes(doubts, as_keyword),
             *[f"Bad values that count as missing: {ignored:,}."] * bool(ignored),
+            *warning_notes(self._run.warnings(), "`warnings`"),
             *overruled_notes(self._run.matches.clusters.overruled),
             *id_notes(readings, as_keyword),
         ]

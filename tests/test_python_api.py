@@ -125,6 +125,26 @@ def test_the_command_gives_the_same_and_neither_imports_what_it_does_not_need(
     assert (tmp_path / "model.json").read_bytes() == (tmp_path / "out/model.json").read_bytes()
 
 
+def test_the_mailing_list_and_the_lineage_are_tables_too():
+    donors = {
+        "id": [1, 2, 3],
+        "full name": ["John Jones", "John Jones", "Meghan Jones"],
+        "address": ["1 Oak St"] * 3,
+        "do_not_mail": [False, True, False],
+        "total_giving": [0.1, 0.2, 5.0],
+    }
+    result = samewise.resolve(pa.table(donors), id_column="id", rule='"full name"')
+    shown = result.mailing_list.select(["addressee", "total_giving", "do_not_mail"])
+    assert [*shown.to_pylist()[0].values()] == ["John and Meghan Jones", 5.3, True]
+    assert result.lineage.select(["id", "rule"]).to_pylist()[2] == {
+        "id": 2,
+        "rule": "any true wins",
+    }
+    assert not len(result.warnings)
+    with pytest.raises(samewise.Error, match="needs a column tagged as an address"):
+        _ = samewise.resolve(TYPED, id_column="id", rule="email").mailing_list
+
+
 def test_arrow_parquet_and_polars_keep_their_types_and_nulls(tmp_path):
     merged = TYPED.to_pylist()[0] | {"weight": TYPED["weight"][1].as_py(), "is_member": False}
     expected = pa.Table.from_pylist([merged, TYPED.to_pylist()[2]], TYPED.schema).drop(["id"])

@@ -296,3 +296,35 @@ def test_verified_matches_reach_blocking(resolve, monkeypatch, engine):
     files = {"a.csv": FAMILY, "l.csv": LABELS + "a,4,a,5,match\na,2,a,3,distinct\n"}
     resolve(files, f"a.csv --id-column id --labels l.csv {engine}")
     assert taught == [["4", "5"]]
+
+
+DONORS = """id,name,email,address,zip,home,do_not_mail,deceased,total_giving
+1,Ann Lee,lee@example.org,12 Oak Street,43004,h1,N,N,50
+1,Ann Lee,lee@example.org,12 Oak Street,43004,h1,N,N,50
+2,Ann Lee,lee@example.org,12 Oak St,43004,,Y,N,40.00-
+3,Amy Lee,lee@example.org,12 Oak St,43004,h1,N,N,7.25
+4,Bob Ray,info@ray.example,9 Elm Road,10001,,N,Y,ten
+"""
+
+
+def test_golden_records_the_merge_list_and_the_mailing_list_agree(resolve, capsys):
+    """Amy shares Ann's email and home. She is not merged, even where relatives may be together."""
+    settings = "format: 1\nmerge_list: {household: home, keep_apart: false}\n"
+    resolve(
+        {"a.csv": DONORS, "s.yaml": settings},
+        "a.csv --id-column id --repeated-ids combine --rule email --config s.yaml --merge-list"
+        " --lineage",
+    )
+    assert [[row[1], row[2], *row[-3:]] for row in rows_in("golden.csv")[1:]] == [
+        ["Ann Lee", "lee@example.org", "Y", "N", "60.00"],
+        ["Amy Lee", "lee@example.org", "N", "N", "7.25"],
+        ["Bob Ray", "info@ray.example", "N", "Y", "ten"],
+    ]
+    assert [row[1:4:2] for row in rows_in("merge-list.csv")[1:]] == [["1", "2"]]
+    assert [row[3] for row in rows_in("suppressed.csv")[1:]] == ["3"]
+    assert [[row[1], *row[-3:]] for row in rows_in("mailing-list.csv")[1:]] == [
+        ["Ann and Amy Lee", "67.25", "Y", "N"],
+        ["Bob Ray", "", "N", "Y"],
+    ]
+    assert ["60.00", "50 | 50 | 40.00-"] in [row[2::4] for row in rows_in("lineage.csv")]
+    assert '1, such as "ten" in "total_giving". See warnings.csv.' in capsys.readouterr().err

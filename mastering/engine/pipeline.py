@@ -40,6 +40,7 @@ from mastering.engine.preparing.company_lists import listed_company
 from mastering.engine.preparing.stage import prepare_records
 from mastering.engine.reading.stage import SourceRows, records_of, tables_of
 from mastering.engine.related_tables.rows import RelatedRows
+from mastering.engine.related_tables.spec import with_totals
 from mastering.engine.related_tables.stage import attach
 from mastering.engine.result import Matches, Result
 from mastering.engine.rules.data import Data
@@ -65,6 +66,9 @@ def run(
     schema, matching, seed = settings.schema, settings.matching, settings.seed
     if model:
         model.check(schema)
+    summed = with_totals(schema, [each.table for each in related])
+    listing = settings.merge_list.beside_totals(settings.survivorship, summed)
+    settings = replace(settings, merge_list=listing)
 
     # Read: one table of all the sources' records.
     tables = tables_of(backend, schema, records)
@@ -192,7 +196,7 @@ def match(
         scores = graded.scores()
     progress("Clustering", 0.6)
     related = relationships_of(data, outputs, relationships)
-    kept_apart = related if outputs.merge_list.keep_apart else None
+    kept_apart = related if outputs.merge_list.keep_apart and related.may_exist else None
     clusters = cluster_records(
         cleaned, scores or score_by_rules(data, links), decisions, links, kept_apart
     )

@@ -16,7 +16,7 @@ from mastering.engine.backends.partitions import Partitions, zip_with
 from mastering.engine.backends.shuffles import by_range, tables_in_order
 from mastering.engine.clustering.related import Relationships
 from mastering.engine.clustering.review import REVIEW, Review
-from mastering.engine.clustering.stage import Clusters
+from mastering.engine.clustering.stage import Clusters, Components
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, RefPair
 from mastering.engine.core.errors import InputError
@@ -34,22 +34,26 @@ from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.load_back.sources import Heading, map_rows, with_outcomes
 from mastering.engine.load_back.stage import LoadBack
 from mastering.engine.load_back.survivors import as_listed
+from mastering.engine.mailing_list.members import Layout, members_of
+from mastering.engine.mailing_list.stage import NO_MAILING_LIST, mailing_lists
 from mastering.engine.merge_list.listing import MergeList
 from mastering.engine.merge_list.stage import match_patterns, merge_lists
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.reading.stage import Tables
+from mastering.engine.related_tables.spec import with_totals
 from mastering.engine.related_tables.stage import Attached, beside_totals
 from mastering.engine.rules.data import Data
 from mastering.engine.settings import Method
 from mastering.engine.settings.file import Settings
 from mastering.engine.survivorship.entities import (
     Entities,
+    by_cluster,
     clusters_table,
     ignored_table,
     prepared_table,
 )
-from mastering.engine.survivorship.stage import gather_entities, golden_records
+from mastering.engine.survivorship.stage import gather_entities
 
 
 class Matches(NamedTuple):
@@ -58,6 +62,18 @@ class Matches(NamedTuple):
     graded: Graded | None
     group_of: Dataset[Ints] | None
     """For each record, the first record of its household or company."""
+
+
+Keyed = tuple[Ints, pa.Table]
+"""A table, and for each of its rows the first record of its entity."""
+
+
+class _GoldenTables(NamedTuple):
+    """What one pass over a partition's golden records gives."""
+
+    records: Keyed
+    warnings: Keyed
+    members: pa.Table | None
 
 
 @dataclass(frozen=True)
@@ -95,7 +111,33 @@ class Result:
         return map_rows(with_outcomes, heading, self._tables, self.originals, ids).stream()
 
     def golden(self) -> Iterator[pa.Table]:
-        return golden_records(self.matches.clusters, self._entities).stream()
+        return tables_in_order(self._golden.map(lambda own: own.records)).stream()
+
+    def warnings(self) -> Iterator[pa.Table]:
+        """Gives the golden values that a person should look at."""
+        return tables_in_order(self._golden.map(lambda own: own.warnings)).stream()
+
+    def lineage(self) -> Iterator[pa.Table]:
+        """Gives the record and the rule behind each golden value, and the values that it beat."""
+
+        def keyed(own: Components, entities: Entities) -> Keyed:
+            lines = map(entities.lineage_of, entities.golden.columns)
+            clusters, table = by_cluster(*zip(*lines, strict=True))
+            return own.rows[own.firsts][clusters], table
+
+        return tables_in_order(
+            self.matches.clusters.components.join(self._entities, keyed)
+        ).stream()
+
+    @property
+    def has_mailing_list(self) -> bool:
+        return bool(self._layout.address or self.group_ids)
+
+    def mailing_list(self) -> Iterator[pa.Table]:
+        """Gives a row for each household or company group."""
+        if not self.has_mailing_list:
+            raise InputError(NO_MAILING_LIST)
+        return mailing_lists(self._golden.map(lambda own: own.members), self._layout).stream()
 
     def scored_pairs(self) -> Iterator[pa.Table]:
         def table(held: Subset[Records], own: Scored) -> pa.Table:
@@ -213,6 +255,24 @@ class Result:
             self.decisions.overrides,
             [each.attribute for each in self.settings.merge_list.criteria],
         )
+
+    @property
+    def _layout(self) -> Layout:
+        schema = with_totals(self.settings.schema, [each.table for each in self.attached])
+        return Layout.of(schema, self.settings.outputs)
+
+    @cached_property
+    def _golden(self) -> Partitions[_GoldenTables]:
+        layout = self._layout if self.has_mailing_list else None
+
+        def tables(own: Components, entities: Entities) -> _GoldenTables:
+            firsts, (warned, warnings) = own.rows[own.firsts], entities.warnings()
+            members = members_of(entities, layout, firsts) if layout else None
+            return _GoldenTables(
+                (firsts, entities.golden_table()), (firsts[warned], warnings), members
+            )
+
+        return self.matches.clusters.components.join(self._entities, tables).persist()
 
     @cached_property
     def _patterns(self) -> pa.Table:

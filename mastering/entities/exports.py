@@ -12,6 +12,7 @@ from mastering.entities.models import Publication, Series
 from mastering.entities.queries import check_on_run, current_outputs, run_or_404
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import all_entities
+from mastering.entities.queries.golden_lists import mailing_layout, mailing_rows, warning_rows
 from mastering.entities.queries.groups import table_with_groups
 from mastering.entities.queries.published import Published
 from mastering.projects.downloads import Export, parquet_rows
@@ -43,8 +44,22 @@ RUN_EXPORTS = (
     ),
     Export(
         "lineage",
-        "The record and the rule behind each golden value.",
+        "The record and the rule behind each golden value, and the values that it beat.",
         lambda project: all_entities(_clusters(project)).lineage(),
+        _check_rules,
+    ),
+)
+GOLDEN_LIST_EXPORTS = (
+    Export(
+        "mailing-list",
+        "One row for each household or company group: its addressee, address, totals and flags.",
+        lambda project: Rows.of_table(mailing_rows(run_or_404(project)).table()),
+        lambda project: mailing_layout(run_or_404(project)),
+    ),
+    Export(
+        "warnings",
+        "The golden values that a minority holds, and the totals that leave out an amount.",
+        lambda project: Rows.of_table(warning_rows(run_or_404(project)).table()),
         _check_rules,
     ),
 )

@@ -6,6 +6,7 @@ from mastering.entities.exports import published_export
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.relationships import relationships
+from mastering.entities.queries.stored_tables import Listed
 from mastering.merging.evidence import evidence_of
 from mastering.merging.load_back import (
     check_load_back,
@@ -13,7 +14,7 @@ from mastering.merging.load_back import (
     load_back_archive,
     rekeyed_rows,
 )
-from mastering.merging.queries import Listed, check_criteria, merge_rows, report_of, suppressed_rows
+from mastering.merging.queries import check_criteria, merge_rows, report_of, suppressed_rows
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 from mastering.sources.models import RelatedTable

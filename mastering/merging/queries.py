@@ -4,14 +4,7 @@ It is made when first asked for, and kept in the run's folder until anything tha
 changes. So it follows edits, labels and settings at once.
 """
 
-from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
-from tempfile import NamedTemporaryFile
-from typing import Any
-
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 from labeling.clusters.queries import decisions_of
 from mastering.blocking.store import load_scores
@@ -28,49 +21,10 @@ from mastering.entities.queries import check_on_run, check_on_values, current_ou
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.relationships import related_pairs
+from mastering.entities.queries.stored_tables import Listed, store, stored
 from mastering.entities.store import load_links
 from mastering.projects.fingerprints import digest
-from mastering.projects.sql import query
 from mastering.sources.queries.related import with_related_totals
-
-_STATES_KEPT = 2  # the one before, for pages and downloads that are still reading it
-
-
-@dataclass(frozen=True)
-class Listed:
-    """A stored table. A paginator reads only the slice that it shows."""
-
-    path: Path
-    containing: str = ""
-    """An entity's or a record's id."""
-    where: str = "true"
-    """SQL of our own."""
-
-    def table(self) -> pa.Table:
-        return pq.ParquetFile(self.path).read()
-
-    @cached_property
-    def columns(self) -> list[str]:
-        names: list[str] = pq.read_schema(self.path).names
-        return names
-
-    def __len__(self) -> int:
-        return int(self._query("SELECT count(*)")[0][0])
-
-    def __getitem__(self, part: slice) -> list[dict[str, Any]]:
-        start = part.start or 0
-        rows = self._query("", f"LIMIT {part.stop - start:d} OFFSET {start:d}")
-        return [dict(zip(self.columns, row, strict=True)) for row in rows]
-
-    def reasons(self) -> list[tuple[str, int]]:
-        return self._query("SELECT reason, count(*)", "GROUP BY 1 ORDER BY 2 DESC, 1")
-
-    def _query(self, select: str, ending: str = "") -> list[Any]:
-        if not self.containing:
-            return query(f"{select} FROM file WHERE {self.where} {ending}", file=self.path)
-        ids = ", ".join(each for each in self.columns if each.endswith("id"))
-        sql = f"{select} FROM file WHERE {self.where} AND ? IN ({ids}) {ending}"
-        return query(sql, [self.containing], file=self.path)
 
 
 def report_of(run: ClusterRun, only_likely: bool = False) -> Listed:
@@ -78,7 +32,7 @@ def report_of(run: ClusterRun, only_likely: bool = False) -> Listed:
     path = run.folder / f"match-patterns-{digest(files.new_names)}.parquet"
     if not path.exists():
         records = in_memory(files.cleaned())
-        _store(match_patterns(records, records.backend.distribute([load_scores(run)])), path)
+        store(match_patterns(records, records.backend.distribute([load_scores(run)])), path)
     return Listed(path, where="posterior >= 0.5" if only_likely else "true")
 
 
@@ -98,23 +52,9 @@ def suppressed_rows(run: ClusterRun, containing: str = "") -> Listed:
 
 
 def _stored(run: ClusterRun) -> list[Path]:
-    key = Freshness(run).results
-    paths = [run.folder / f"merging-{key}-{name}.parquet" for name in ("rows", "suppressed")]
-    if not all(path.exists() for path in paths):
-        tables = _made(run)[: len(paths)]
-        older = sorted(run.folder.glob("merging-*"), key=_age)
-        for path in older[: -(_STATES_KEPT - 1) * len(paths)]:
-            path.unlink(missing_ok=True)
-        for table, path in zip(tables, paths, strict=True):
-            _store(table, path)
-    return paths
-
-
-def _age(path: Path) -> float:
-    try:
-        return path.stat().st_mtime
-    except FileNotFoundError:  # another request has just removed it
-        return 0
+    return stored(
+        run, "merging", Freshness(run).results, ("rows", "suppressed"), lambda: _made(run)[:2]
+    )
 
 
 def _made(run: ClusterRun) -> MergeList:
@@ -134,10 +74,3 @@ def _made(run: ClusterRun) -> MergeList:
         decisions_of(project).within(records).among(records),
         Evidence(*load_scores(run), run.threshold, links, grading, report_of(run).table()),
     )
-
-
-def _store(table: pa.Table, path: Path) -> None:
-    """Under another name first, since two requests may make it at once."""
-    with NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        pq.write_table(table, file, row_group_size=50_000)
-    Path(file.name).replace(path)

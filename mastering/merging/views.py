@@ -13,6 +13,7 @@ from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.relationships import relationships
+from mastering.entities.queries.stored_tables import Listed
 from mastering.entities.subjects import listed_relationships, saved_merge_rules
 from mastering.entities.views.editing import edit_rules
 from mastering.merging import queries, services
@@ -52,7 +53,7 @@ def suppressed(request: HttpRequest, member: Member) -> HttpResponseBase:
 def _listing(
     request: HttpRequest,
     member: Member,
-    rows_of: Callable[[ClusterRun, str], queries.Listed],
+    rows_of: Callable[[ClusterRun, str], Listed],
     sides: tuple[str, str],
 ) -> dict[str, Any]:
     run, text = ClusterRun.current(member.project), searched_text(request)

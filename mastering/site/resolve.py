@@ -27,7 +27,7 @@ from mastering.site.resolve_folder import (
     naming_a_full_disk,
 )
 from mastering.site.resolve_inputs import Inputs, check_has_model
-from mastering.site.resolve_notes import overruled_notes, without_two_ids
+from mastering.site.resolve_notes import overruled_notes, warning_notes, without_two_ids
 from mastering.site.resolve_outputs import (
     StagePrinter,
     finish,
@@ -42,6 +42,7 @@ class Wanted(NamedTuple):
     """The options that choose which files are written."""
 
     no_golden: bool
+    lineage: bool
     prepared: bool
     merge_list: bool
     evidence: bool
@@ -87,10 +88,11 @@ def resolve(
     drafts.write_tables("clusters.csv", result.clusters())
     to_review = drafts.write_tables("review.csv", result.review())
     if not wanted.no_golden:
-        golden = (without_two_ids(each, inputs.readings) for each in result.golden())
-        drafts.write_tables("golden.csv", golden)
+        _write_golden(result, inputs, drafts)
         for heading in inputs.headings:
             drafts.write_tables(WITH_IDS.format(heading.source), result.source_with_ids(heading))
+    if wanted.lineage:
+        drafts.write_tables("lineage.csv", result.lineage())
     if wanted.prepared:
         drafts.write_tables("prepared.csv", result.prepared_values())
         drafts.write_tables("ignored-values.csv", result.ignored_values())
@@ -112,6 +114,17 @@ def resolve(
         save_model.write_bytes(result.model.to_json())
         say(f"Saved the model as {save_model}")
     finish(drafts, inputs.readings, result.record_count, result.entity_count, to_review)
+
+
+def _write_golden(result: Result, inputs: Inputs, drafts: Drafts) -> None:
+    golden = (without_two_ids(each, inputs.readings) for each in result.golden())
+    drafts.write_tables("golden.csv", golden)
+    if notes := warning_notes(result.warnings(), "warnings.csv"):
+        drafts.write_tables("warnings.csv", result.warnings())
+        say(*notes)
+    if result.has_mailing_list:
+        groups = drafts.write_tables("mailing-list.csv", result.mailing_list())
+        say(f"Households or groups in mailing-list.csv: {groups:,}.")
 
 
 def _write_load_back(result: Result, inputs: Inputs, drafts: Drafts) -> None:

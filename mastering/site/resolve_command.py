@@ -95,7 +95,12 @@ def add_options(resolve: argparse.ArgumentParser) -> None:
     resolve.add_argument(
         "--no-golden",
         action="store_true",
-        help="write neither golden.csv nor the sources with their ids",
+        help="write no golden records, mailing list or sources with their ids",
+    )
+    resolve.add_argument(
+        "--lineage",
+        action="store_true",
+        help="also write lineage.csv: where each golden value came from, and what it beat",
     )
     resolve.add_argument(
         "--prepared",

@@ -18,6 +18,9 @@ WITH_IDS, UNKNOWN_IDS, LOAD_BACK = "{}-with-ids.csv", "{}-unknown-ids.csv", "loa
 """These are named after the inputs."""
 _RESULTS = (
     "golden.csv",
+    "warnings.csv",
+    "lineage.csv",
+    "mailing-list.csv",
     "review.csv",
     "set-aside.csv",
     "prepared.csv",

@@ -1,14 +1,17 @@
 """What both the command and `samewise.resolve` tell their users, each naming options its way."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from textwrap import shorten
 from typing import Protocol
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mastering.engine.clustering.cluster import Overruled
 from mastering.engine.core.errors import quoted
 from mastering.engine.preparing.formats import DateDoubt
 from mastering.engine.reading.sources import Reading, set_aside_rows
+from mastering.engine.survivorship.totals import UNREADABLE
 
 _IN_THE_FILE = "{} (in the file)"
 
@@ -49,6 +52,22 @@ def id_notes(readings: dict[str, Reading], naming: Naming) -> list[str]:
         f"{quoted(column)}. To join on that, run again with {naming('id_column', column)}."
         for name, column in _unused_ids(readings).items()
     ]
+
+
+def warning_notes(warnings: Iterable[pa.Table], where: str) -> list[str]:
+    """Counts the warnings on golden values, and quotes the first about an amount."""
+    table = pa.concat_tables(warnings)
+    unread = table.filter(pc.starts_with(table["warning"], UNREADABLE))
+    notes = []
+    if minorities := len(table) - len(unread):
+        notes.append(f"Golden values that a minority of their records hold: {minorities:,}.")
+    for first in unread.slice(0, 1).to_pylist():
+        example = shorten(first["warning"].removeprefix(UNREADABLE), 60, placeholder="…")
+        notes.append(
+            f"Totals that leave out an amount which cannot be read: {len(unread):,}, "
+            f"such as {example} in {quoted(first['attribute'])}."
+        )
+    return [f"{note} See {where}." for note in notes]
 
 
 def without_two_ids(table: pa.Table, readings: dict[str, Reading]) -> pa.Table:

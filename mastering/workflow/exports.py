@@ -10,7 +10,13 @@ from mastering.blocking.models import PairRun
 from mastering.blocking.queries import current_blocking, why_pairs_are_stale
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.settings.file import Settings, write_settings
-from mastering.entities.exports import PUBLISHED_EXPORTS, RUN_EXPORTS, changes_since, source_export
+from mastering.entities.exports import (
+    GOLDEN_LIST_EXPORTS,
+    PUBLISHED_EXPORTS,
+    RUN_EXPORTS,
+    changes_since,
+    source_export,
+)
 from mastering.entities.models import Publication
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.freshness import Freshness
@@ -59,6 +65,7 @@ def exports_by_heading(project: Project) -> dict[str, list[Export]]:
     return {
         _RESULTS: [
             *RUN_EXPORTS,
+            *GOLDEN_LIST_EXPORTS,
             REVIEW_EXPORT,
             *MERGE_EXPORTS,
             GRADED_PAIRS_EXPORT,

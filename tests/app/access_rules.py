@@ -86,6 +86,8 @@ PAGES = {
     "merge-list/relationships/": {"post": MANAGER},
     "merge-list/past-merges/": {"post": VERIFIER},
     "golden/": {"get": MANAGER, "post": MANAGER},
+    "golden/warnings/": {"get": VERIFIER},
+    "golden/mailing-list/": {"get": VERIFIER},
     "golden/overrides/": {"get": VERIFIER},
     "golden/overrides/<entity_id>/": {"post": VERIFIER},
     "look-up/": {"get": VERIFIER, "post": VERIFIER},

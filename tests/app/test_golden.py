@@ -34,6 +34,30 @@ def test_the_editor_previews_rules_before_they_are_saved(manager):
     assert names(manager)[RED] == "Ann"
 
 
+def test_the_editor_saves_the_preferred_source_and_the_date_of_the_newest(manager):
+    manager.page("golden/", {"preferred_sources": ["p", ""], "newest_by": "points", "save": ""})
+    saved = manager.call("get", "rules/").json()["survivorship"]
+    assert (saved["preferred_sources"], saved["newest_by"]) == (["p"], "points")
+
+
+def test_a_minoritys_value_is_flagged_until_it_is_overridden(verifier):
+    assert "Only 1 of 3 records say so" in verifier.page(f"clusters/{RED}/").text
+    assert "Only 1 of 3 records say so" in verifier.page("golden/warnings/").text
+    line = verifier.call("get", f"entities/{RED}/").json()["lineage"]["name"]
+    assert (line["other_values"], line["warning"]) == ("Ann | Annie", "only 1 of 3 records say so")
+    verifier.call("post", f"entities/{RED}/overrides/", {"attribute": "name", "value": "Anne"})
+    assert verifier.export("warnings.csv") == []
+    assert "needs a column tagged as an address" in verifier.page("golden/mailing-list/").text
+
+
+def test_an_erased_records_values_leave_the_published_lineage(manager):
+    manager.job("publications/")
+    assert "Annie" in manager.download("published/lineage.csv")
+    manager.job("erasures/", {"source": "p", "id": "3"})
+    assert "Annie" not in manager.download("published/lineage.csv")
+    assert "Anna" in manager.download("published/lineage.csv")
+
+
 def test_an_override_survives_reruns_and_is_flagged_when_its_entity_splits(verifier):
     verifier.call("post", f"entities/{RED}/overrides/", {"attribute": "name", "value": "Anne"})
     verifier.job("cluster-runs/")

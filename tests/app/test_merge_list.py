@@ -39,7 +39,7 @@ def test_a_distinct_that_is_newer_than_the_run_takes_its_pair_off_the_list(manag
 def test_relationships_and_a_household_column_leave_records_off(manager):
     added = send(manager, "relationships/", "left_id,right_id\n2,3\n3,2\n1,99\n")
     assert added == {"added": 2, "known": 0, "waiting": 1}
-    manager.set_rules(merge_list={"household": "master"})
+    manager.set_rules(merge_list={"household": "master", "keep_apart": False})
     assert merges(manager) == []
     assert [(x["id"], x["reason"]) for x in manager.results("merge-list/suppressed/")] == [
         ("1", "the same master"),
@@ -54,11 +54,11 @@ def test_relationships_and_a_household_column_leave_records_off(manager):
 def test_related_records_can_be_kept_apart(manager):
     send(manager, "relationships/", "left_id,right_id\n1,2\n")
     send(manager, "relationships/", "left_id,right_id\n4,5\n", replace=True)
-    manager.set_rules(merge_list={"keep_apart": True})
     assert "the records to keep apart have changed" in manager.page("merge-list/").text
     assert manager.job("cluster-runs/")["result"]["clusters"] == 4
     why = manager.call("get", f"why/?{pair_query((('p', '4'), ('p', '5')))}").json()
     assert "related records" in why["obstacles"][0]["reason"]
+    assert [(x["id"], x["related_id"]) for x in manager.export("suppressed.csv")] == [("5", "4")]
 
 
 def test_past_merges_become_verified_matches(manager):

@@ -171,7 +171,7 @@ def test_a_sum_has_every_row_of_an_id_and_every_sign_and_names_what_it_cannot_re
     columns = {"id": ["1", "1", "1", *"23456789"], "x": amounts}
     made = entities(SUMMED, a=columns, tags={"x": tag})
     assert made.golden_table()["x"].to_pylist() == ["85.20"]
-    assert warnings(made) == {"x": 'the total leaves out "ten", "5K"'}
+    assert warnings(made) == {"x": 'unreadable, and not in the total: "ten", "5K"'}
 
 
 def test_a_total_is_added_up_by_default_in_each_sources_own_format():

@@ -61,6 +61,15 @@ def test_a_stored_home_is_upgraded_once(server):
     assert "Upgrading" not in server.run("token", "admin", check=True).stderr
 
 
+def test_a_stored_project_keeps_the_survivorship_rules_that_a_person_set(api, seen):
+    rules = seen["routes"]["rules/"]["survivorship"]
+    assert rules["base_rules"]
+    assert api.call("GET", f"{PROJECT}rules/").json()["survivorship"] == rules
+    assert table(api, "golden") == seen["tables"]["golden"]
+    by_default = api.call("POST", f"{PROJECT}golden-preview/", json={}).json()
+    assert by_default != api.call("POST", f"{PROJECT}golden-preview/", json=rules).json()
+
+
 def test_a_stored_home_shows_all_that_it_did_and_the_work_goes_on(api, seen):
     for name, then in seen["tables"].items():
         assert as_known_to(then, table(api, name)) == then != [], name

@@ -21,7 +21,7 @@ from mastering.engine.core.schema import Tag
 from mastering.engine.core.values import codes_of
 from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
-from mastering.entities.queries import current_outputs
+from mastering.entities.queries import outputs_to_run
 from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.queries.relationships import related_pairs
 
@@ -73,7 +73,7 @@ class LeftApart:
 
     def _related(self) -> Related | None:
         run = self.clusters.run
-        rules = current_outputs(run.project, run.schema_version).merge_list
+        rules = outputs_to_run(run.project, run.schema_version).merge_list
         if not rules.keep_apart:
             return None
         originals = run.records.originals(self._rows)

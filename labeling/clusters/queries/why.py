@@ -31,7 +31,7 @@ from mastering.engine.graded.grading import Grading
 from mastering.engine.learning.explanations import Explanation
 from mastering.engine.settings import Method
 from mastering.entities.graded_store import load_gradings
-from mastering.entities.queries import current_outputs
+from mastering.entities.queries import outputs_to_run
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.relationships import related_pairs
 from mastering.entities.queries.scores import (
@@ -240,9 +240,10 @@ class Why:
         run, rows = self.clusters.run, np.array([*self._refs])
         records = run.records.cleaned(rows)
         constraints = Decisions(verdicts, [*self._locks.values()]).among(records)
-        if (rules := current_outputs(run.project, run.schema_version).merge_list).keep_apart:
-            listed = related_pairs(run.project)
-            related = Related.among(run.records.originals(rows), rules.household, listed)
+        if (rules := outputs_to_run(run.project, run.schema_version).merge_list).keep_apart:
+            originals = run.records.originals(rows)
+            household = rules.household if rules.household in originals.values else ""
+            related = Related.among(originals, household, related_pairs(run.project))
             constraints = replace(constraints, related=related.within(np.zeros(len(rows), int)))
         asked, side_of = Pairs.of(*records.rows_of(self.pair)[:, None]), [*self._sides.values()]
         vetoes = vetoes_between(records, asked, np.array(side_of, int), constraints)

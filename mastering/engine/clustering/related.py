@@ -77,6 +77,10 @@ class Relationships(NamedTuple):
     household: str
     listed: Sequence[RefPair]
 
+    @property
+    def may_exist(self) -> bool:
+        return bool(self.household or self.listed)
+
     def within_each(self, grouping: Grouping) -> Partitions[Related]:
         originals, household, listed = self
         narrow = originals.map(lambda own: own.keeping([household] if household else []))

@@ -21,6 +21,8 @@ from mastering.engine.survivorship.picking import first_of_each
 
 Merits = Ints | Floats | Mask
 
+MAILING_COLUMNS = ("group_id", "addressee", "members", "member_names")
+"""Then come the address, the totals and the flags."""
 NO_MAILING_LIST = "A mailing list needs a column tagged as an address, or groups."
 
 
@@ -65,13 +67,10 @@ def mailing_list(table: pa.Table, layout: Layout) -> tuple[Ints, pa.Table]:
         shown[name] = answers.take(best(*merits))
 
     own_ids = pc.binary_join_element_wise("G", members["entity_id"].take(firsts), "-")
-    fixed = {
-        "group_id": members["group_id"].take(firsts) if has_groups else own_ids,
-        "addressee": addressees(members, group_of, leads, lookups),
-        "members": listed("entity_id"),
-        "member_names": listed("name"),
-    }
-    return members["first_row"].take(firsts).to_numpy(), beside(fixed, shown)
+    ids = members["group_id"].take(firsts) if has_groups else own_ids
+    fixed = ids, addressees(members, group_of, leads, lookups), listed("entity_id"), listed("name")
+    table = beside(dict(zip(MAILING_COLUMNS, fixed, strict=True)), shown)
+    return members["first_row"].take(firsts).to_numpy(), table
 
 
 def _merits_as_lead(members: pa.RecordBatch, group_of: Ints, layout: Layout) -> list[Merits]:

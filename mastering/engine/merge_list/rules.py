@@ -1,6 +1,6 @@
 """What a manager says about the merge list."""
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from mastering.engine.core.errors import quoted
 from mastering.engine.core.references import AttributeName
@@ -41,12 +41,12 @@ class MergeRules(Struct, frozen=True, forbid_unknown_fields=True):
     """The weightiest first."""
     household: AttributeName = ""
     """An attribute. Records that share a value of it are related."""
-    keep_apart: bool = False
+    keep_apart: bool = True
     """Whether related records are also kept out of one cluster, and not only off the list."""
 
-    def parts_relatives(self, survivorship: Survivorship, schema: Schema) -> bool:
-        """A relative in the cluster would be in its total, and then be counted twice."""
-        return self.keep_apart or bool(survivorship.totals(schema))
+    def beside_totals(self, survivorship: Survivorship, schema: Schema) -> "MergeRules":
+        """Keeps relatives apart wherever amounts are added up, or theirs would count twice."""
+        return structs.replace(self, keep_apart=True) if survivorship.totals(schema) else self
 
     def check(self, schema: Schema) -> None:
         if len(self.criteria) > MAX_CRITERIA:

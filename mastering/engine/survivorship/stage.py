@@ -8,7 +8,6 @@ from msgspec import structs
 
 from mastering.engine.backends.dataset import Dataset, find_records
 from mastering.engine.backends.partitions import Partitions, zip_with
-from mastering.engine.backends.shuffles import tables_in_order
 from mastering.engine.clustering.stage import Clusters, Components
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Override
@@ -57,14 +56,6 @@ def gather_entities(
     columns = [originals, prepared.map(lambda own: own.records), prepared.map(_ignored_lists), ids]
     columns += [group_ids] if group_ids else []
     return zip_with(entities, clusters.components, *map(clusters.grouping.gather, columns))
-
-
-def golden_records(clusters: Clusters, entities: Partitions[Entities]) -> Partitions[pa.Table]:
-    """Gives them in the order of their clusters' first records."""
-    keyed = clusters.components.join(
-        entities, lambda own, x: (own.rows[own.firsts], x.golden_table())
-    )
-    return tables_in_order(keyed)
 
 
 def _ordered(rules: Survivorship, schema: Schema) -> list[str]:

@@ -16,6 +16,8 @@ from mastering.engine.preparing.text import blank_to_null
 from mastering.engine.survivorship.offers import Quality
 from mastering.engine.survivorship.picking import Picker
 
+UNREADABLE = "unreadable, and not in the total: "
+
 
 class Totals(NamedTuple):
     """An entry for each cluster."""
@@ -44,6 +46,6 @@ def add_up(picker: Picker, attribute: str) -> Totals:
     unread = unread[says_something & ~is_placeholder(texts.take(unread), Lookups())]
     quoted = pc.binary_join_element_wise('"', texts.take(unread), '"', "")
     listed = blank_to_null(pc.binary_join(gather(cluster_of[unread], quoted, clusters), ", "))
-    warnings = pc.binary_join_element_wise("the total leaves out", listed, " ")
+    warnings = pc.binary_join_element_wise(UNREADABLE, listed, "")
     sums = sum_amounts(amounts, cluster_of, clusters)
     return Totals(sums, np.bincount(cluster_of, minlength=clusters), warnings)

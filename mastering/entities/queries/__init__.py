@@ -1,6 +1,7 @@
 """A project's settings for clusters, and its current run. The modules beside this read runs."""
 
 from django.http import Http404
+from msgspec.structs import replace
 
 from mastering.blocking.queries import current_blocking
 from mastering.engine.core.errors import InputError
@@ -20,6 +21,17 @@ def current_outputs(project: Project, named_as_in: SchemaVersion | None = None) 
     versions = OutputsVersion.objects.filter(project=project).select_related("schema_version")
     version = versions.order_by("pk").last()
     return version.outputs_for(named_as_in) if version else Outputs()
+
+
+def outputs_to_run(project: Project, named_as_in: SchemaVersion | None = None) -> Outputs:
+    """Gives the current outputs as a cluster run follows them."""
+    outputs = current_outputs(project, named_as_in)
+    if outputs.merge_list.keep_apart:
+        return outputs
+    schema = schema_for_rules(project, (named_as_in or required_version(project)).schema)
+    return replace(
+        outputs, merge_list=outputs.merge_list.beside_totals(outputs.survivorship, schema)
+    )
 
 
 def run_or_404(project: Project) -> ClusterRun:

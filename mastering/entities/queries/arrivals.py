@@ -19,7 +19,7 @@ from mastering.engine.pairing.attributes import Placing
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.preparing.text import blank_to_null
 from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries import current_outputs
+from mastering.entities.queries import outputs_to_run
 from mastering.entities.queries.changes import PUBLISHED_CLUSTERS, published_clusters
 from mastering.entities.queries.clusters import numbered
 from mastering.entities.queries.scores import model_of
@@ -37,7 +37,7 @@ class _Published:
     """A row for each entity, by its number."""
 
     def beside(self, placing: Placing) -> Arrivals:
-        rules = current_outputs(self.run.project, self.run.schema_version).merge_list
+        rules = outputs_to_run(self.run.project, self.run.schema_version).merge_list
         is_known = rules.keep_apart and rules.household in self.known.originals.values
         return Arrivals(self.known, placing, rules.household if is_known else "")
 

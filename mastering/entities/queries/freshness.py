@@ -7,10 +7,10 @@ from typing import Self
 from mastering.blocking.queries import pairs_fingerprint
 from mastering.engine.settings import Method, Outputs
 from mastering.entities.models import ClusterRun, Publication
-from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs
+from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs, outputs_to_run
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.overrides import overrides
-from mastering.entities.queries.relationships import relationships_digest
+from mastering.entities.queries.relationships import relationships, relationships_digest
 from mastering.projects.fingerprints import DecisionDigests, Fingerprint, Input, RowsDigest, digest
 from mastering.projects.models import Project
 from mastering.sources.queries import current_schema, records_fingerprint
@@ -55,7 +55,7 @@ class Freshness:
         more = {
             Input.FORMAT: str(ClusterRun.newest_format()),
             Input.RULES: digest(self._outputs.matching.in_effect),
-            **side_inputs(project, self._outputs, self._decisions),
+            **side_inputs(project, outputs_to_run(project), self._decisions),
         }
         if column := column_to_adopt(project, self.run):
             more[Input.ADOPTION] = column
@@ -101,6 +101,6 @@ def side_inputs(project: Project, outputs: Outputs, decisions: DecisionDigests) 
     inputs, listing = decisions.inputs, outputs.merge_list
     if outputs.matching.method is Method.LEARNER:
         inputs[Input.TRAINING] = digest(decisions.labels, decisions.approvals)
-    if listing.keep_apart:
+    if listing.keep_apart and (listing.household or relationships(project).exists()):
         inputs[Input.KEPT_APART] = digest(listing.household, relationships_digest(project))
     return inputs

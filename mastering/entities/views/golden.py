@@ -5,7 +5,9 @@ from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 
 from mastering.engine.core.errors import quoted
+from mastering.engine.core.records import BETWEEN_VALUES
 from mastering.engine.core.schema import Tag
+from mastering.engine.mailing_list.stage import MAILING_COLUMNS
 from mastering.engine.survivorship.flags import FLAG_RULES
 from mastering.engine.survivorship.meanings import dates_of_change
 from mastering.entities.forms.survivorship import posted_rules
@@ -13,6 +15,7 @@ from mastering.entities.inputs import NewOverride
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import preview_golden
+from mastering.entities.queries.golden_lists import mailing_rows, warning_rows
 from mastering.entities.queries.overrides import placed_overrides
 from mastering.entities.services.overrides import set_override
 from mastering.entities.subjects import saved_survivorship, shown_overrides
@@ -29,7 +32,7 @@ from mastering.projects.pages import (
 from mastering.projects.shapes.parsing import parse_posted
 from mastering.sources.queries import current_schema
 
-_OVERRIDES_A_PAGE = 50
+_ROWS_A_PAGE = 50
 
 
 @member_page(Role.MANAGER, subject=saved_survivorship)
@@ -47,11 +50,37 @@ def survivorship(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 
 @member_page(Role.VERIFIER)
+def warnings(request: HttpRequest, member: Member) -> HttpResponseBase:
+    context: dict[str, Any] = {"run": (run := ClusterRun.current(member.project))}
+    with error_shown_in(context):
+        context["page"] = run and page_of(request, warning_rows(run), _ROWS_A_PAGE)
+    return TemplateResponse(request, "entities/warnings.html", context)
+
+
+@member_page(Role.VERIFIER)
+def mailing_list(request: HttpRequest, member: Member) -> HttpResponseBase:
+    context: dict[str, Any] = {"run": (run := ClusterRun.current(member.project))}
+    with error_shown_in(context):
+        if run:
+            listed = mailing_rows(run)
+            page, shown = (
+                page_of(request, listed, _ROWS_A_PAGE),
+                listed.columns[len(MAILING_COLUMNS) :],
+            )
+            rows = [
+                (row, row["members"].split(BETWEEN_VALUES), [row[name] for name in shown])
+                for row in page
+            ]
+            context |= {"page": page, "rows": rows, "attributes": shown}
+    return TemplateResponse(request, "entities/mailing_list.html", context)
+
+
+@member_page(Role.VERIFIER)
 def overrides(request: HttpRequest, member: Member) -> HttpResponseBase:
     run = ClusterRun.current(member.project)
     placed = placed_overrides(Clusters(run)) if run else []
     listed = sorted(placed, key=lambda each: (not each.is_flagged, -each.override.pk))
-    page = page_of(request, listed, _OVERRIDES_A_PAGE)
+    page = page_of(request, listed, _ROWS_A_PAGE)
     return TemplateResponse(request, "entities/overrides.html", {"page": page})
 
 

@@ -28,6 +28,8 @@ _SECTIONS = {
     "verification-queue": "verify",
     "clusters": "cluster",
     "overrides": "golden",
+    "golden-warnings": "golden",
+    "mailing-list": "golden",
     "publications": "publish",
 }
 
