@@ -65,7 +65,7 @@ class ColumnTypes:
     def with_attribute(self, table: pa.Table, name: str, attribute: str) -> pa.Table:
         """Types one column as the columns that feed the attribute are, if there are any."""
         feeding = [
-            self._column(source.name, column)
+            self._column(source.of or source.name, column)
             for source in self._schema.sources
             if attribute in source.feeds
             for column in source.feeds[attribute].columns
@@ -99,6 +99,7 @@ class ColumnTypes:
         """Gives every record's key, and its id in the one type that the sources' ids share."""
         sources = {each.name for each in self._schema.sources}
         columns = {name: self.id_column(name) for name in self._readings if name in sources}
+        columns |= {each.name: columns[each.of] for each in self._schema.parties}
         texts = {name: column.texts() for name, column in columns.items()}
         keys = _chained([_keys(name, each) for name, each in texts.items()])
         return keys, _as_one([*columns.values()]) or _Column.of(_chained([*texts.values()]))

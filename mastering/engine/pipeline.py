@@ -38,6 +38,7 @@ from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.company_lists import listed_company
 from mastering.engine.preparing.stage import prepare_records
+from mastering.engine.reading.parties import with_party_rows
 from mastering.engine.reading.stage import SourceRows, records_of, tables_of
 from mastering.engine.related_tables.rows import RelatedRows
 from mastering.engine.related_tables.spec import with_totals
@@ -71,7 +72,7 @@ def run(
     settings = replace(settings, merge_list=listing)
 
     # Read: one table of all the sources' records.
-    tables = tables_of(backend, schema, records)
+    tables = tables_of(backend, schema, with_party_rows(schema, records))
     originals = records_of(backend, schema, tables)
     decided, constraints = constraints_on(originals, decisions)
     attached = attach(related, originals)  # Gifts or orders are never matched.

@@ -40,6 +40,7 @@ from mastering.engine.merge_list.listing import MergeList
 from mastering.engine.merge_list.stage import match_patterns, merge_lists
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.prepare import Prepared
+from mastering.engine.reading.parties import ids_of_party
 from mastering.engine.reading.stage import Tables
 from mastering.engine.related_tables.spec import with_totals
 from mastering.engine.related_tables.stage import Attached, beside_totals
@@ -106,8 +107,15 @@ class Result:
         return self._clusters_table.stream()
 
     def source_with_ids(self, heading: Heading) -> Iterator[pa.Table]:
-        """Gives a source's rows as they were read, each with its entity's id."""
-        ids = self.originals.beside(self._clusters_table.map(lambda x: x.drop(["source", "id"])))
+        """Gives a source's rows as they were read, each with its entity's id and its parties'."""
+        parties = self.settings.schema.parties_of(heading.source)
+        theirs = (ids_of_party(x, self._tables, self.originals, self.ids) for x in parties)
+
+        def columns(clusters: pa.Table, *more: pa.Array) -> pa.Table:
+            own = {name: clusters[name] for name in clusters.column_names[2:]}
+            return pa.table(own | {x.id_column: y for x, y in zip(parties, more, strict=True)})
+
+        ids = self.originals.beside(zip_with(columns, self._clusters_table, *theirs))
         return map_rows(with_outcomes, heading, self._tables, self.originals, ids).stream()
 
     def golden(self) -> Iterator[pa.Table]:

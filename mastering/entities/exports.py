@@ -72,19 +72,22 @@ def source_export(source: Source) -> Export:
 
     def read(project: Project) -> Rows:
         check(project)
-        return Rows.of_table(_with_entities(source, table_with_groups(_clusters(project))))
+        return Rows.of_table(_with_entities(source, _clusters(project)))
 
     return Export(f"sources/{source.name}", "As uploaded, with an entity_id column.", read, check)
 
 
-def _with_entities(source: Source, clusters: pa.Table) -> pa.Table:
-    table = load_table(source)
-    theirs = clusters.filter(pc.field("source") == source.name)
-    places = pc.index_in(table.ids, theirs["id"].combine_chunks())
-    return beside(
-        source.heading.cells_of(table),
-        {name: theirs[name].take(places) for name in theirs.column_names[2:]},
-    )
+def _with_entities(source: Source, clusters: Clusters) -> pa.Table:
+    table, every = load_table(source), table_with_groups(clusters)
+
+    def ids_in(name: str) -> pa.Table:
+        theirs = every.filter(pc.field("source") == name)
+        return theirs.take(pc.index_in(table.ids, theirs["id"].combine_chunks()))
+
+    own, parties = ids_in(source.name), clusters.run.records.schema.parties_of(source.name)
+    ids = {name: own[name] for name in own.column_names[2:]}
+    ids |= {each.id_column: ids_in(each.name)["entity_id"] for each in parties}
+    return beside(source.heading.cells_of(table), ids)
 
 
 def _publication_or_404(project: Project) -> Publication:

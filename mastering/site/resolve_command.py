@@ -65,6 +65,14 @@ def add_options(resolve: argparse.ArgumentParser) -> None:
         metavar="SOURCE",
         help="a source, by its file's stem, that has no duplicates within it; repeatable",
     )
+    resolve.add_argument(
+        "--party",
+        dest="parties",
+        action="append",
+        default=[],
+        metavar="SOURCE:ROLE[=COLUMNS]",
+        help="someone else whom the rows name, matched too, as in donors:employer; repeatable",
+    )
     resolve.add_argument("--labels", type=Path, metavar="FILE", help="a labels.csv to train on")
     resolve.add_argument(
         "--threshold",

@@ -25,11 +25,13 @@ from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.load_back.sources import Heading
 from mastering.engine.merge_list.exact import exact_rule
 from mastering.engine.pipeline import run
+from mastering.engine.preparing.checking import checked_schema
 from mastering.engine.preparing.countries import checked_country
 from mastering.engine.reading.decisions import read_decisions
 from mastering.engine.reading.files import Origin, source_name
 from mastering.engine.reading.labels import read_labels
 from mastering.engine.reading.options import OptionError, ReadOptions
+from mastering.engine.reading.parties import with_party_rows
 from mastering.engine.reading.record_pairs import read_record_pairs
 from mastering.engine.reading.sources import Reading
 from mastering.engine.reading.stage import Source, SourceRows, read_on, records_named
@@ -38,6 +40,7 @@ from mastering.engine.related_tables.spec import RelatedSpec
 from mastering.engine.result import Result
 from mastering.engine.settings import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, Matching, Method
 from mastering.engine.settings.file import Settings, SettingsFile, read_settings
+from mastering.engine.settings.parties import Party, with_party
 from mastering.site.resolve_notes import Naming, reading_notes
 
 _Holding = Callable[[Sequence[RecordRef]], Records]
@@ -77,6 +80,7 @@ class Given(NamedTuple):
     past_merges: Origin | None
     seed: int | None
     related_tables: Mapping[str, GivenTable] = {}
+    parties: Sequence[str] = ()
 
     @property
     def paths(self) -> list[Path]:
@@ -145,7 +149,8 @@ def read_inputs(origins: Mapping[str, Origin], given: Given, backend: Backend) -
     ]
     settings = _settings(file, model, readings, given, specs)
     related = [RelatedRows.of(x, related_files[x.name].pieces, settings.schema) for x in specs]
-    holding, names = partial(records_named, settings.schema, records), [*sources]
+    every = with_party_rows(settings.schema, records)
+    holding, names = partial(records_named, settings.schema, every), [*every]
     decisions, notes = _decided(holding, given), list[str]()
     for pair in _record_pairs(given, "past_merges", names, holding, notes):
         if decisions.verdicts.get(pair) is Verdict.DISTINCT:
@@ -246,10 +251,15 @@ def _settings(
     as_trained = model.schema_for(tables) if model else None
     with about(given.config):
         settings = file.fitted(tables, as_trained, related)
+    schema = settings.schema
+    with about(given.naming("party")):
+        for text in given.parties:
+            schema = with_party(schema, Party.parse(text, schema))
+        schema = checked_schema(schema, {name: x.column_names for name, x in tables.items()})
     settings = replace(
         settings,
-        schema=_with_source_options(settings.schema, given),
-        matching=_matching(settings.matching, given.matching, settings.schema, given.naming),
+        schema=_with_source_options(schema, given),
+        matching=_matching(settings.matching, given.matching, schema, given.naming),
         seed=settings.seed if given.seed is None else given.seed,
     )
     settings.matching.check(settings.schema)

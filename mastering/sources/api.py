@@ -1,8 +1,9 @@
 from django.http import HttpResponseBase
 from django.shortcuts import get_object_or_404
 
+from mastering.engine.core.kinds import Kind
 from mastering.engine.core.records import RecordRef
-from mastering.engine.core.schema import Schema
+from mastering.engine.core.schema import Schema, SourceSpec
 from mastering.engine.preparing.profile import ColumnProfile
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.preview import Preview, preview_source
@@ -15,7 +16,7 @@ from mastering.projects.shapes import Created, Output, Page
 from mastering.projects.shapes.common import Confirmation, Search
 from mastering.sources import queries
 from mastering.sources.exports import set_aside_export
-from mastering.sources.inputs import NewQuery, NewSource, NewUpload, Reading
+from mastering.sources.inputs import NewParty, NewQuery, NewSource, NewUpload, Reading
 from mastering.sources.models import Source, Upload
 from mastering.sources.queries.cleaning import (
     BadValueList,
@@ -24,11 +25,27 @@ from mastering.sources.queries.cleaning import (
     run_or_404,
 )
 from mastering.sources.services import imports, uploads
+from mastering.sources.services.parties import add_party, remove_party
 from mastering.sources.services.schema import change_schema, start_cleaning
 from mastering.sources.subjects import saved_schema
 
 
 class ColumnOut(ColumnProfile, frozen=True, kw_only=True):
+    name: str
+
+
+class PartyOut(Output):
+    """Its records go by `name` as their source, and by the ids of their rows."""
+
+    name: str
+    source: str
+    role: str
+    kind: Kind | None
+    columns: list[str]
+    id_column: str
+
+
+class NamedParty(Confirmation):
     name: str
 
 
@@ -105,6 +122,19 @@ class SchemaDetail(ProjectRoute):
         return change_schema(self.member, lambda _: body, query.confirm)
 
 
+class Parties(ProjectRoute):
+    subject = saved_schema
+
+    def get(self) -> Page[PartyOut]:
+        return self.paged(queries.current_schema(self.project).parties, _party)
+
+    def post(self, body: NewParty, query: Confirmation) -> Created[PartyOut]:
+        return _party(add_party(self.member, body.party, query.confirm))
+
+    def delete(self, query: NamedParty) -> None:
+        remove_party(self.member, query.name, query.confirm)
+
+
 class Cleanings(ProjectRoute):
     def post(self) -> StartedJob:
         return job_out(start_cleaning(self.member))
@@ -129,6 +159,10 @@ class BadValues(ManagerRoute):
 
 def _upload(project: Project, upload_id: int | None) -> Upload:
     return get_object_or_404(Upload, project=project, pk=upload_id)
+
+
+def _party(party: SourceSpec) -> PartyOut:
+    return PartyOut.of(party, source=party.of)
 
 
 def _source(source: Source) -> SourceOut:

@@ -3,7 +3,9 @@ from typing import Annotated
 from django import forms
 
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.kinds import Kind
 from mastering.engine.reading.options import RaggedRows, ReadOptions, RepeatedIds
+from mastering.engine.settings.parties import Party
 from mastering.projects.shapes import UNTRIMMED, Input, TableFile, Text, about
 from mastering.sources.models import MAX_NAME_CHARACTERS
 
@@ -78,3 +80,16 @@ class NewSource(ImportChoices):
     def __post_init__(self) -> None:
         if (self.file is None) == (self.upload is None):
             raise InputError("Send a file, or the id of an upload.")
+
+
+class NewParty(Input):
+    """Someone else whom a source's rows name. It replaces a party that has the same role."""
+
+    source: Text
+    role: Annotated[Text, about(help="What it is to the row, such as employer")]
+    columns: list[str]
+    kind: Annotated[Kind | None, about(help="Without one, it is found out from the columns")] = None
+
+    @property
+    def party(self) -> Party:
+        return Party(self.source, self.role, self.columns, self.kind)

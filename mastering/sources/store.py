@@ -16,6 +16,8 @@ from psycopg.abc import Buffer
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import Records, SourceTable
+from mastering.engine.core.schema import Schema, SourceSpec
+from mastering.engine.reading.parties import party_table, with_party_tables
 from mastering.engine.settings.samples import SAMPLED_ROWS, Sample
 from mastering.sources.models import RelatedTable, SchemaVersion, Source
 
@@ -78,11 +80,17 @@ def load_originals(version: SchemaVersion) -> Records:
 
 def load_tables(version: SchemaVersion, of: Records | None = None) -> dict[str, SourceTable]:
     """Of all the records, or of some."""
-    sources = _sources(version)
+    schema, sources = version.schema, _sources(version)
     if of is None:
-        return {source.name: load_table(source) for source in sources}
-    keys = (of.ids[rows].to_pylist() for rows in of.source_rows)
-    return {x.name: load_table(x, own) for x, own in zip(sources, keys, strict=True)}
+        return with_party_tables(schema, {x.name: load_table(x) for x in sources.values()})
+    keys = {
+        x.name: of.ids[rows].to_pylist()
+        for x, rows in zip(schema.sources, of.source_rows, strict=True)
+    }
+    return {
+        x.name: _own_part(schema, x, load_table(sources[x.of or x.name], keys[x.name]))
+        for x in schema.sources
+    }
 
 
 def load_sample(version: SchemaVersion) -> Sample:
@@ -90,15 +98,20 @@ def load_sample(version: SchemaVersion) -> Sample:
         keys = source.rows.order_by("key").values_list("key", flat=True)
         return load_table(source, [*keys[:SAMPLED_ROWS]])
 
-    return Sample(version.schema, lambda: {x.name: first_rows(x) for x in _sources(version)})
+    def tables() -> dict[str, SourceTable]:
+        own = {name: first_rows(source) for name, source in _sources(version).items()}
+        return with_party_tables(version.schema, own)
+
+    return Sample(version.schema, tables)
 
 
 def tables_in_pieces(version: SchemaVersion, most_bytes: int) -> Iterator[dict[str, SourceTable]]:
     """In the order of the records. Each has rows of one source, and none of the others."""
-    sources = _sources(version)
-    empty = {source.name: load_table(source, []) for source in sources}
-    for source in sources:
-        yield from (empty | {source.name: piece} for piece in _pieces(source, most_bytes))
+    schema, sources = version.schema, _sources(version)
+    empty = with_party_tables(schema, {x.name: load_table(x, []) for x in sources.values()})
+    for spec in schema.sources:
+        for piece in _pieces(sources[spec.of or spec.name], most_bytes):
+            yield empty | {spec.name: _own_part(schema, spec, piece)}
 
 
 def load_table(source: _Stored, keys: Sequence[str] | None = None) -> SourceTable:
@@ -110,10 +123,14 @@ def load_table(source: _Stored, keys: Sequence[str] | None = None) -> SourceTabl
     return _parsed(source, text)
 
 
-def _sources(version: SchemaVersion) -> list[Source]:
+def _sources(version: SchemaVersion) -> dict[str, Source]:
     names = [source.name for source in version.schema.sources]
     sources = Source.objects.filter(project=version.project_id, name__in=names)
-    return sorted(sources, key=lambda source: names.index(source.name))
+    return {source.name: source for source in sources}
+
+
+def _own_part(schema: Schema, spec: SourceSpec, table: SourceTable) -> SourceTable:
+    return party_table(schema, spec, table) if spec.of else table
 
 
 def _pieces(source: Source, most_bytes: int) -> Iterator[SourceTable]:

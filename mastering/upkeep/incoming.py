@@ -35,7 +35,7 @@ from mastering.sources.models import Source
 from mastering.sources.services.rows import Patch
 from mastering.sources.store import load_table
 from mastering.upkeep.models import Mode
-from mastering.upkeep.tombstones import are_erased
+from mastering.upkeep.tombstones import are_erased, without_erased_parties
 
 Answers = Mapping[str, str | None]
 """For a file's column, the source's column that it is, or None if it is a new one."""
@@ -193,7 +193,8 @@ class Change:
     @cached_property
     def _given(self) -> SourceTable:
         """With each row's id, and every column."""
-        table, source = self.file.reading.table, self.source
+        source = self.source
+        table = without_erased_parties(source, self.schema, self.file.reading.table)
         if not self.file.id_column:
             edited = (self.schema, source.name) if self.mode is Mode.REPLACE else None
             ids = ids_by_content(self._stored, table.values, source.last_number, edited)

@@ -1,6 +1,7 @@
 """Decisions outlive a refresh. Those whose records changed materially get another look."""
 
 from collections import defaultdict
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -12,7 +13,7 @@ from labeling.clusters.models import Approval
 from labeling.clusters.queries import approvals_holding, decisions_of
 from labeling.pairs.models import Answer, Label
 from labeling.pairs.queries import binding, unverified_answers, verdicts_of
-from mastering.engine.core.records import BETWEEN_VALUES, SourceTable
+from mastering.engine.core.records import BETWEEN_VALUES, RecordRef, SourceTable
 from mastering.engine.core.schema import Schema
 from mastering.engine.preparing.text import squeeze
 from mastering.engine.reading.differences import rows_with
@@ -21,6 +22,7 @@ from mastering.entities.queries.overrides import overrides
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.models import Source
+from mastering.sources.queries.parties import names_within
 from mastering.sources.services.rows import Patch
 from mastering.upkeep.models import Recheck
 from mastering.upkeep.reworking import naming
@@ -33,13 +35,27 @@ def flag_decisions(source: Source, patch: Patch, schema: Schema) -> int:
     decisions = decisions_of(source.project)
     waiting = verdicts_of(unverified_answers(source.project))
     decided = decisions.records.union(*waiting, *(x.refs for x in overrides(source.project)))
-    keys = pa.array([ref.id for ref in decided if ref.source == source.name], pa.string())
-    (spec,) = (each for each in schema.sources if each.name == source.name)
-    feeds = (spec.feeds[each.name] for each in schema.cleaned if each.name in spec.feeds)
-    columns = [column for feed in feeds for column in feed.columns]
-    before, after = (_values(rows_with(each, keys), columns) for each in patch)
-    flagged = []
-    for key, old in before.items():
+    flagged: dict[str, list[list[str]]] = {}
+    for spec in (each for each in schema.sources if source.name in (each.name, each.of)):
+        keys = pa.array([ref.id for ref in decided if ref.source == spec.name], pa.string())
+        feeds = (spec.feeds[each.name] for each in schema.cleaned if each.name in spec.feeds)
+        columns = [column for feed in feeds for column in feed.columns]
+        leaving, arriving = (rows_with(each, keys) for each in patch)
+        changed = dict(_material_changes(leaving, arriving, columns))
+        answers = Answer.objects.filter(naming(source.project, [spec.name], [*changed]))
+        answers.update(record_changed=True)
+        for key, changes in changed.items():
+            flagged.setdefault(key, []).extend(changes)
+    rechecks = (Recheck(source=source, key=key, changes=x) for key, x in flagged.items())
+    return len(Recheck.objects.bulk_create(rechecks))
+
+
+def _material_changes(
+    leaving: SourceTable, arriving: SourceTable, columns: list[str]
+) -> Iterator[tuple[str, list[list[str]]]]:
+    """Gives each record's id with what has changed in it, or with nothing if it is gone."""
+    after = _values(arriving, columns)
+    for key, old in _values(leaving, columns).items():
         new = after.get(key)
         changes = [
             [column, *(BETWEEN_VALUES.join(each[column].values()) for each in (old, new))]
@@ -47,10 +63,7 @@ def flag_decisions(source: Source, patch: Patch, schema: Schema) -> int:
             if new is not None and old[column].keys() - new[column].keys()
         ]
         if changes or new is None:
-            flagged.append(Recheck(source=source, key=key, changes=changes))
-    answers = Answer.objects.filter(naming(source, [each.key for each in flagged]))
-    answers.update(record_changed=True)
-    return len(Recheck.objects.bulk_create(flagged))
+            yield key, changes
 
 
 def _values(table: SourceTable, columns: list[str]) -> dict[str, dict[str, dict[str, str]]]:
@@ -83,14 +96,16 @@ class Decided(NamedTuple):
 
 def decided_about(recheck: Recheck) -> Decided:
     project, ref = recheck.source.project, recheck.ref
-    about_it = naming(recheck.source, [ref.id])
+    names = names_within(recheck.source)
+    about_it = naming(project, names, [ref.id])
+    approvals = approvals_holding(project, [RecordRef(name, ref.id) for name in names])
     labels = binding(project).filter(about_it).select_related("user")
     answers = unverified_answers(project).filter(about_it, record_changed=True)
     return Decided(
         recheck,
         [*labels.order_by("-trains", "pk")[:_LABELS_SHOWN]],
         [*answers.select_related("user")[:_LABELS_SHOWN]],
-        approvals_holding(project, [ref]).get(ref),
+        approvals.get(ref) or next(iter(approvals.values()), None),
         [*overrides(project).filter(records__contains=[ref])],
     )
 

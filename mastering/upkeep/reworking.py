@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import pyarrow.compute as pc
 from django.db.models import Q
 
 from labeling.clusters.queries import decisions_of, digests_of
@@ -15,6 +14,8 @@ from mastering.engine.core.schema import Schema
 from mastering.engine.identity.claims import ids_for
 from mastering.engine.incremental.delta import Delta
 from mastering.engine.incremental.pairs import NewPairs
+from mastering.engine.reading.differences import rows_with
+from mastering.engine.reading.parties import with_parties_of
 from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
@@ -23,6 +24,7 @@ from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.services.runs import refresh_cluster_run
 from mastering.jobs.models import Job
 from mastering.projects.confirmations import ANYTHING
+from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun, RunWithRecords, SchemaVersion, Source
 from mastering.sources.prepared import new_prepared_run, patch_prepared_run, prepared_run
 from mastering.sources.services.dependants import Orphans
@@ -51,7 +53,8 @@ def rework(
     is_same = pair_run and trained_on and pair_run.fingerprint == trained_on.fingerprint
     if is_same and trained_on and trained_on.folder.exists():
         pair_run = trained_on
-    may_patch = len(patches) == 1 and not (erasing or (cleaned and cleaned.has_newer_data))
+    is_one_source = sum(1 + len(schema.parties_of(each.name)) for each in patches) == 1
+    may_patch = is_one_source and not (erasing or (cleaned and cleaned.has_newer_data))
     version = add_version(project, job.started_by, schema)
     Orphans(base, version).remove(ANYTHING)  # a refresh that drops a column has been confirmed
     if not (cleaned or previous):
@@ -71,7 +74,7 @@ def rework(
         generate_pairs(job, pairing)
     known = pairs if pair_run == trained_on else None
     summary = _cluster(job, previous, known, part_of(progress, 0.6, 1)) if previous else {}
-    _withdraw_questions(patches)
+    _withdraw_questions(patches, base.schema)
     wake_learner(project)
     project.lock()
     others = SchemaVersion.objects.filter(project=project).exclude(pk=version.pk)
@@ -102,16 +105,16 @@ def _cluster(
     return {**summary, "retrained": retrained, "run": run.number, **changed}
 
 
-def _withdraw_questions(patches: dict[Source, Patch]) -> None:
-    """Withdraws the questions about records that are gone."""
-    for source, (leaving, arriving) in patches.items():
-        gone = leaving.ids.filter(pc.invert(pc.is_in(leaving.ids, arriving.ids))).to_pylist()
-        Question.objects.filter(naming(source, gone)).delete()
+def _withdraw_questions(patches: dict[Source, Patch], schema: Schema) -> None:
+    """Those about records that are gone."""
+    for source, patch in patches.items():
+        before, after = (with_parties_of(schema, source.name, each) for each in patch)
+        for name, leaving in before.items():
+            gone = rows_with(leaving, after[name].ids, invert=True).ids.to_pylist()
+            Question.objects.filter(naming(source.project, [name], gone)).delete()
 
 
-def naming(source: Source, keys: list[str]) -> Q:
-    """Selects the rows about a pair that has one of these records."""
-    either = Q(left_source=source.name, left_id__in=keys) | Q(
-        right_source=source.name, right_id__in=keys
-    )
-    return Q(project=source.project_id) & either
+def naming(project: Project, sources: list[str], keys: list[str]) -> Q:
+    """For rows that are about a pair."""
+    left = Q(left_source__in=sources, left_id__in=keys)
+    return Q(project=project) & (left | Q(right_source__in=sources, right_id__in=keys))

@@ -11,9 +11,12 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Mask
 from mastering.engine.core.records import SourceTable
+from mastering.engine.core.schema import Schema, SourceSpec
 from mastering.engine.core.values import as_mask
 from mastering.engine.preparing.text import squeeze
+from mastering.engine.reading.differences import with_only
 from mastering.engine.reading.findings import SetAside
+from mastering.engine.reading.parties import without_columns
 from mastering.sources.models import Source
 from mastering.upkeep.likenesses import BLANK, Roles, likenesses_of, marks_of
 from mastering.upkeep.models import Likeness, Tombstone
@@ -29,6 +32,21 @@ def bury(source: Source, table: SourceTable, others: pa.Table) -> None:
         Tombstone(source=source, digest=digest, likeness=likeness)
         for digest, likeness in dict(zip(digests, likenesses, strict=True)).items()
     )
+
+
+def bury_party(source: Source, party: SourceSpec, table: SourceTable) -> None:
+    digests = {*_digests(source, _party_in_rows(source, party, table))}
+    Tombstone.objects.bulk_create(Tombstone(source=source, digest=digest) for digest in digests)
+
+
+def without_erased_parties(source: Source, schema: Schema, table: SourceTable) -> SourceTable:
+    """Empties a party's columns in the rows that name it as they did when it was erased."""
+    given, parties = table, schema.parties_of(source.name)
+    digests = _Graves(source).digests if parties else set()
+    for party in parties if digests else ():
+        found = [x in digests for x in _digests(source, _party_in_rows(source, party, given))]
+        table = without_columns(table, party.columns, np.array(found, bool))
+    return table
 
 
 def are_erased(source: Source, table: SourceTable) -> Mask:
@@ -80,6 +98,12 @@ class _Graves:
         own = {*marks_of(self._source, pa.chunked_array([cells], pa.string())).tolist()} - {BLANK}
         graves = (x for mark in own for x in self.by_rare_cell.get(mark, ()))
         return any(2 * len(own.intersection(x.cells.values())) > len(own) for x in graves)
+
+
+def _party_in_rows(source: Source, party: SourceSpec, table: SourceTable) -> list[str]:
+    own = _rows(with_only(table, party.columns).values)
+    rows = _ids(source, table) or _rows(table.values)
+    return ["\0".join([party.name, *each]) for each in zip(rows, own, strict=True)]
 
 
 def _ids(source: Source, table: SourceTable) -> list[str]:

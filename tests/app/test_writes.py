@@ -159,7 +159,8 @@ class Program(Sender):
         body = self.write.body | (self.write.stale if is_stale else {})
         headers = self.headers | {"Idempotency-Key": key} | ({"If-Match": _OLD} if is_stale else {})
         format = "multipart" if "file" in body else "json"
-        return getattr(self.manager.api, self.method)(self.url, body, format, headers=headers)
+        url = self.url + self.write.query
+        return getattr(self.manager.api, self.method)(url, body, format, headers=headers)
 
     def check_refusal(self, response):
         assert response.status_code == 409 or self.write.stale, response.text

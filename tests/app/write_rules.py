@@ -9,6 +9,7 @@ from django.core.files.base import ContentFile
 from tests.app.people import pair_form, record_json
 
 PASSWORD, HOOKS, MASTER = "a long enough phrase", "https://hooks.test/samewise", "local[1]"
+PARTY = {"source": "crm", "role": "town", "columns": ["city"]}
 
 
 class Guard(Enum):
@@ -35,6 +36,7 @@ class Write:
     """For `If-Match`, where no route gives it as its `ETag`."""
     stale: dict = field(default_factory=dict)
     """What an old version looks like, where each item of the body has its own."""
+    query: str = ""
 
 
 def adds(body=None, on=None, **more):
@@ -90,6 +92,7 @@ def pages(at):
         "sources/<source_id>/remove/": once(),
         "sources/related/": starts({"file": file(at.gifts), "source": "crm"}),
         "sources/related/<table_id>/": Write({"remove": ""}, "sources/related/"),
+        "sources/parties/": Write(PARTY | {"columns": "city"}),
         "attributes/": Write({'["tag", "city"]': "text"}),
         "cleaning/lookups/": Write({"placeholders": "nichts"}),
         "cleaning/rules/": Write({"value": "x", "attribute": ""}, "cleaning/bad-values/"),
@@ -169,6 +172,10 @@ def routes(at):
         "post uploads/": adds({"name": "more", "file": file("name\nAda\n")}),
         "delete uploads/<upload_id>/": once(),
         "post queries/": adds({"name": "more", "url": at.database, "query": "SELECT 1"}),
+        "post parties/": Write(PARTY),
+        "delete parties/": Write(
+            query="?name=crm: town&confirm=true", after=[("post", "parties/", PARTY)]
+        ),
         "put schema/": Write(at.other_schema),
         "post cleanings/": adds(),
         "put blocking-model/": Write(at.blocking | {"pair_budget": 1234}),

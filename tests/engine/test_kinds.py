@@ -172,7 +172,7 @@ def test_kinds_do_not_part_things(rows):
     assert set(numbered(resolved(columns_of(*rows), "code"))) == {0}
 
 
-@pytest.mark.parametrize("how", ["consumer"])
+@pytest.mark.parametrize("how", ["learner", "consumer"])
 def test_the_merge_list_of_a_donor_file_is_right(how):
     made = generate_donors(500, seed=100)
     rows = pa.concat_tables(resolved(made.donors.to_pydict(), how).merge_list()).to_pylist()

@@ -14,7 +14,7 @@ PLAIN_TEXTS = {
     *("Attribute.pattern", "Feed.columns", "SourceSpec.name", "ValueRule.value", "Schema.lookups"),
     *("Similar.pattern", "Field.routine", "Level.name", "Level.patterns", "Outputs.first_ids_from"),
     *("Pick.value", "Pick.sources", "Criterion.value", "Criterion.sources", "Criterion.name"),
-    *("SourceSpec.country", "Survivorship.preferred_sources"),
+    *("SourceSpec.country", "SourceSpec.of", "Survivorship.preferred_sources"),
 }
 
 

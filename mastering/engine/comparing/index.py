@@ -16,6 +16,7 @@ from scipy.sparse import csr_matrix
 from mastering.engine.comparing.tokens import tokenize, trigrams, words
 from mastering.engine.comparing.vectors import unit_length, with_idf
 from mastering.engine.core.arrays import Floats, Ints, ranges, repeated_rows
+from mastering.engine.core.kinds import Kinds, generations
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag, Tokenizer
 from mastering.engine.core.statistics import ColumnTotals, Statistics
@@ -168,7 +169,21 @@ class RecordIndex:
             (each.name for each in self.records.schema.compared), ColumnTotals()
         )
         attributes |= {name: column.totals for name, column in self.columns.items()}
-        return Statistics(tuple(x.stop - x.start for x in self.records.source_rows), attributes)
+        sizes = tuple(x.stop - x.start for x in self.records.source_rows)
+        return Statistics(sizes, attributes, int(np.count_nonzero(self.generation_of)))
+
+    @cached_property
+    def generation_of(self) -> Kinds:
+        return generations(self.records.known_kinds)
+
+    def is_mostly_filled(self, attribute: str) -> bool:
+        """With second parties the records are of several kinds, so only its own sources count."""
+        schema, statistics = self.records.schema, self.statistics
+        if not schema.parties:
+            return statistics.is_mostly_filled(attribute)
+        sizes = zip(schema.sources, statistics.source_sizes, strict=True)
+        offered = sum(size for source, size in sizes if attribute in source.feeds)
+        return statistics.attributes[attribute].filled > offered / 2
 
     @cached_property
     def original_of(self) -> Ints:

@@ -44,6 +44,7 @@ _OF_THE_WHOLE = (
     Measure.CODE_TRIGRAMS,
     Measure.SHORT_NUMBERS,
 )
+_OF_MORE_THAN_VALUES = (Measure.LEGAL_FORM, Measure.GENERATION)
 # With this many pairs for each distinct value, most pairs of values repeat.
 _WORTH_ENCODING = 20
 
@@ -110,6 +111,8 @@ def features_for(index: RecordIndex, plan: Plan) -> list[Feature]:
             measures += [Measure.NUMBERS] if is_lean else [Measure.NUMBERS, Measure.CODES]
         if column.attribute == listed_company(index.records.schema):
             measures.append(Measure.LEGAL_FORM)
+        if index.statistics.generations and column is name_of_people(index):
+            measures.append(Measure.GENERATION)
         if not is_lean or similarities[0] in BY_TOKENS:
             measures += similarities
         features += [Feature(column.name, each) for each in measures]
@@ -118,11 +121,22 @@ def features_for(index: RecordIndex, plan: Plan) -> list[Feature]:
 
 def may_name_a_thing(index: RecordIndex, column: Column) -> bool:
     """Whether it could hold the name of a company, a place or a product."""
-    given_names = (each for each in index.columns.values() if each.tag is Tag.GIVEN_NAME)
-    if any(index.statistics.is_mostly_filled(each.name) for each in given_names):
+    if people_in_own_rows(index, Tag.GIVEN_NAME):
         return False
     is_textual = column.tag in (Tag.TEXT, Tag.COMPANY, Tag.ADDRESS)
-    return is_textual and index.statistics.is_mostly_filled(column.name)
+    return is_textual and index.is_mostly_filled(column.name)
+
+
+def people_in_own_rows(index: RecordIndex, *tags: Tag) -> bool:
+    """Whether most rows have a name with one of these tags, and not just their second parties."""
+    fed = {name for each in index.records.schema.sources if not each.of for name in each.feeds}
+    names = (x.name for x in index.columns.values() if x.tag in tags and x.name in fed)
+    return any(map(index.is_mostly_filled, names))
+
+
+def name_of_people(index: RecordIndex) -> Column | None:
+    names = (x for x in index.columns.values() if x.tag in (Tag.GIVEN_NAME, Tag.FULL_NAME))
+    return next(names, None)
 
 
 def weighs_tokens(features: Collection[Feature]) -> bool:
@@ -144,11 +158,14 @@ def compare(
             return list(_compare_whole(index, measures, pairs))
         if not measures:
             return []
-        of_values: list[Measure] = [x for x in measures if x is not Measure.LEGAL_FORM]
+        of_values = [x for x in measures if x not in _OF_MORE_THAN_VALUES]
         found = list(_compare_attribute(index.columns[name], of_values, pairs, lookups))
         if Measure.LEGAL_FORM in measures:
             levels = legal_form_levels(index.records, name, pairs)
             found.append((Feature(name, Measure.LEGAL_FORM), levels))
+        if Measure.GENERATION in measures:
+            levels = np.where(pairs.share(index.generation_of), np.nan, Level.DIFFERENT)
+            found.append((Feature(name, Measure.GENERATION), levels.astype(np.float32)))
         return found
 
     values: dict[Feature, Floats] = {}

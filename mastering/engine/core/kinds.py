@@ -85,6 +85,12 @@ def together(one: Kinds, other: Kinds) -> Kinds:
     return np.where(both > 0, both, one | other)
 
 
+def generations(kinds: Kinds) -> Kinds:
+    """Gives the bit of each record's generation, or 0 if its name shows none."""
+    men = kinds & np.uint16(MayBe.MAN)
+    return np.where(men == MayBe.MAN, 0, men)
+
+
 def in_households(kinds: Kinds) -> Kinds:
     """Drops the differences between people, who may all live together."""
     return np.where(kinds & MayBe.PEOPLE, kinds | MayBe.PEOPLE, kinds).astype(np.uint16)

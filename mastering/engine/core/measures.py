@@ -15,6 +15,8 @@ class Measure(StrEnum):
     """The level of their longer words that hold a digit, such as model numbers."""
     LEGAL_FORM = "legal form"
     """The level of two companies' legal forms."""
+    GENERATION = "generation"
+    """Different if only one name has a Jr., Sr. or III, or if they have two. Else missing."""
     VARIANT = "variant"
     """The known way, such as a nickname, in which two values are spellings of one."""
     TRIGRAMS = "trigrams"

@@ -168,6 +168,11 @@ class Records:
         """Whether each record never shares a cluster with another of its source."""
         return np.array([each.one_per_cluster for each in self.schema.sources])[self.source_of]
 
+    @property
+    def is_party(self) -> Mask:
+        """Whether each record is a second party, which another record's row names."""
+        return np.array([bool(each.of) for each in self.schema.sources])[self.source_of]
+
     @cached_property
     def source_rows(self) -> list[slice]:
         """The rows of each source."""

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from mastering.engine.core.kinds import Kind
 from mastering.engine.core.lookups import Lookup as Lookup
 from mastering.engine.core.references import AttributeName
 from mastering.engine.core.tags import Tag as Tag
@@ -96,6 +97,28 @@ class SourceSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
     """For a column in which no date shows the order."""
     country: str = ""
     """The two-letter code for the phone numbers of rows that name no country."""
+    of: str = ""
+    """For a second party, such as an employer: the source in whose rows it is named."""
+    kind: Kind | None = None
+    """What every one of its records is about."""
+
+    @staticmethod
+    def name_of_party(source: str, role: str) -> str:
+        return f"{source}: {role}"
+
+    @property
+    def role(self) -> str:
+        """What a second party is to the row that names it."""
+        return self.name.removeprefix(self.name_of_party(self.of, ""))
+
+    @property
+    def id_column(self) -> str:
+        """The column of entity ids that an export adds to the rows."""
+        return f"{self.role.replace(' ', '_')}_entity_id" if self.of else "entity_id"
+
+    @property
+    def columns(self) -> list[str]:
+        return [column for feed in self.feeds.values() for column in feed.columns]
 
 
 class ValueRule(Struct, frozen=True, forbid_unknown_fields=True):
@@ -137,6 +160,14 @@ class Schema(Struct, frozen=True, forbid_unknown_fields=True):
             if each.pooled:
                 by_tag.setdefault(each.tag, []).append(each.name)
         return {first: others for first, *others in by_tag.values() if others}
+
+    @property
+    def parties(self) -> tuple[SourceSpec, ...]:
+        """The sources that are second parties of others, and have no file of their own."""
+        return tuple(each for each in self.sources if each.of)
+
+    def parties_of(self, source: str) -> list[SourceSpec]:
+        return [each for each in self.parties if each.of == source]
 
     def tagged(self, *tags: Tag) -> list[str]:
         return [each.name for each in self.attributes if each.tag in tags]

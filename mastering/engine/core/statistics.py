@@ -25,13 +25,16 @@ class Statistics:
     source_sizes: tuple[int, ...]
     attributes: dict[str, ColumnTotals]
     """The totals of every compared attribute."""
+    generations: int = 0
+    """The number of records whose name has a Jr., a Sr. or the like."""
 
     def __add__(self, other: "Statistics") -> "Statistics":
         attributes = {
             name: ColumnTotals(*_sums(mine, other.attributes[name]))
             for name, mine in self.attributes.items()
         }
-        return Statistics(_sums(self.source_sizes, other.source_sizes), attributes)
+        sizes = _sums(self.source_sizes, other.source_sizes)
+        return Statistics(sizes, attributes, self.generations + other.generations)
 
     @property
     def records(self) -> int:

@@ -95,7 +95,9 @@ class Arrivals:
         schema, source = known.originals.schema, placing.source
         numbers = pa.array([f"\0{number}" for number in range(len(placing.values))], pa.string())
         arriving = placing.records(numbers)
-        places = [source, *[n for n in range(len(schema.sources)) if n != source][:1]]
+        # A second party's source would give the arrivals its kind.
+        others = [n for n, each in enumerate(schema.sources) if n != source and not each.of]
+        places = [source, *others[:1]]
         entity_of = known.entity_of
         if directory := known.directory:
             own = directory.prepared(arriving, source)

@@ -195,7 +195,8 @@ class _Fit:
 
     def _share_of_copies(self, model: UnsupervisedModel) -> float:
         """Random pairs that are equal in everything bound the share of matches from below."""
-        levels = [levels_of(self.random, each.feature) for each in model.comparisons]
+        telling = (each for each in model.comparisons if each.role is not Role.GENERATION)
+        levels = [levels_of(self.random, each.feature) for each in telling]
         if len(levels) < 2:
             return 0
         copies = int((np.array(levels) == Level.EQUAL).all(axis=0).sum())
@@ -296,9 +297,9 @@ def _tied(
         elif role is kind.differs_in:
             return always_missed
         else:
-            # Colleagues who share a given name have nothing else of their own in common.
-            are_colleagues = kind.differs_in is Role.SURNAME
-            is_apart = role is Role.PERSONAL or (are_colleagues and role is Role.BIRTHDATE)
+            # Colleagues who share a given name, or a father and son, were born on other days.
+            is_born_apart = kind.differs_in in (Role.SURNAME, Role.GENERATION)
+            is_apart = role is Role.PERSONAL or (is_born_apart and role is Role.BIRTHDATE)
         return (relatives if is_apart else match).chances[place]
 
     def tied(kind: PairKind) -> PairKind:

@@ -43,7 +43,7 @@ def _columns(
     records: Records, similarities: Similarities, model: UnsupervisedModel, observed: Observed
 ) -> Iterator[Term]:
     for (feature, values), centre in zip(similarities.values.items(), model.centres, strict=True):
-        if feature.measure is not Measure.IDF:
+        if feature.measure not in (Measure.IDF, Measure.GENERATION):
             scale = Level.EQUAL if feature.measure in _LEVELS else 1
             yield Cause.of(feature.attribute), np.nan_to_num((values - centre) / scale)
     for cause, weights in model.match_weights(observed):

@@ -42,6 +42,8 @@ _COMMON_SHARE = 1e-2
 
 def attribute_phrase(column: Column, measured: Measured) -> str:
     phrase = _value_phrase(column, measured)
+    if measured.get(Measure.GENERATION) == Level.DIFFERENT:
+        return f"{phrase}; not the same Jr. or Sr."
     has_other_form = measured.get(Measure.LEGAL_FORM) == Level.DIFFERENT
     return f"{phrase}; another legal form" if has_other_form else phrase
 

@@ -48,6 +48,7 @@ PRIORS = {
     Role.REGISTRATION: Prior(
         Belief(0.002, _REGISTERED, 500), Belief(0.995, _REGISTERED, 750), True
     ),
+    Role.GENERATION: Prior(Belief(0.05, _SPELLED, inf), Belief(0.1, _SPELLED, inf)),
     Role.SURNAME: Prior(Belief(0.04, _SPELLED, 50), Belief(0.2, _SPELLED, 3)),
     Role.PLACE: Prior(Belief(0.08, _SPELLED, 10), Belief(0.2, _SPELLED, 3)),
     Role.NAME: Prior(
@@ -57,6 +58,11 @@ PRIORS = {
     ),
     Role.COMPANY: Prior(
         Belief(0.005, (0.2, 0.5, 0.5, 7, 30, 62), 200),
+        Belief(0.1, (10, 40, 22, 27, 0.7, 0.3), 20, 2),
+        True,
+    ),
+    Role.ORGANISATION: Prior(
+        Belief(0.005, (0.1, 0.1, 0.1, 0.7, 14, 85), inf),
         Belief(0.1, (10, 40, 22, 27, 0.7, 0.3), 20, 2),
         True,
     ),
@@ -88,6 +94,7 @@ The siblings that could outweigh them grow in number with the file.
 NAMESAKES_A_RECORD = {
     Role.GIVEN_NAME: 0.005,
     Role.BIRTHDATE: 0.005,
+    Role.GENERATION: 0.005,
     Role.SURNAME: 0.002,
     Role.DATE: 0.01,
     Role.SITE: 0.01,

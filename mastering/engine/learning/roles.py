@@ -4,7 +4,12 @@ import re
 
 from mastering.engine.comparing.index import Column, RecordIndex
 from mastering.engine.comparing.measures import measures_of
-from mastering.engine.comparing.similarities import Feature, may_name_a_thing
+from mastering.engine.comparing.similarities import (
+    Feature,
+    may_name_a_thing,
+    name_of_people,
+    people_in_own_rows,
+)
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.roles import Role
 from mastering.engine.core.schema import ID_TAGS, Tag
@@ -21,14 +26,25 @@ _NAMING = re.compile(r"name\b|title\b")
 
 def roles_of(index: RecordIndex) -> dict[Feature, Role]:
     """Some of them may be of features that lean data does not have."""
-    if company := _name_of_companies(index):
+    parties = index.records.schema.parties
+    if not parties and (company := _name_of_companies(index)):
         return _roles_among_companies(index, company)
-    name = _name_of_things(index)
+    # A second party's attributes name a record, though not one of the kind that the rows are.
+    theirs = {name for party in parties for name in party.feeds}
+    is_of_people = parties and people_in_own_rows(index, Tag.GIVEN_NAME, Tag.FULL_NAME)
+    name = None if is_of_people else _name_of_things(index)
     roles = {
-        Feature(each.name, Measure.LEVEL): _role(index, each, of_things=name is not None)
+        Feature(each.name, Measure.LEVEL): _role(
+            index, each, of_things=name is not None and each.name not in theirs
+        )
         for each in index.columns.values()
         if not (each.tag is Tag.FULL_NAME and _has_names_in_parts(index))
     }
+    for each in index.columns.values():
+        if each.tag is Tag.COMPANY and each.name in theirs:
+            roles[Feature(each.name, Measure.LEVEL)] = Role.ORGANISATION
+    if Role.GIVEN_NAME in roles.values() and (people := name_of_people(index)):
+        roles[Feature(people.name, Measure.GENERATION)] = Role.GENERATION
     if name:
         roles[Feature(name.name, Measure.LEVEL)] = Role.NAME
         roles[Feature(name.name, Measure.NUMBERS)] = Role.NUMBERS
@@ -77,9 +93,7 @@ def _role(index: RecordIndex, column: Column, *, of_things: bool) -> Role:
         is_year = column.totals.characters <= _YEAR_DIGITS * column.totals.values
         return Role.DATE if of_things and is_year else Role.OTHER
     # A site's director or a song's artist is not who the record is about.
-    if role is Role.GIVEN_NAME and (
-        of_things or not index.statistics.is_mostly_filled(column.name)
-    ):
+    if role is Role.GIVEN_NAME and (of_things or not index.is_mostly_filled(column.name)):
         return Role.OTHER
     return (column.tag.spec.role_among_things or role) if of_things else role
 
@@ -90,7 +104,7 @@ def _is_repetitive(column: Column) -> bool:
 
 def _has_names_in_parts(index: RecordIndex) -> bool:
     """Then a full name would only say the same again."""
-    tags = {x.tag for x in index.columns.values() if index.statistics.is_mostly_filled(x.name)}
+    tags = {x.tag for x in index.columns.values() if index.is_mostly_filled(x.name)}
     return tags >= {Tag.GIVEN_NAME, Tag.SURNAME}
 
 
@@ -115,9 +129,7 @@ def _name_of_things(index: RecordIndex) -> Column | None:
 
     columns = [each for each in index.columns.values() if not _is_bookkeeping(each)]
     best = max((x for x in columns if may_name_a_thing(index, x)), key=promise, default=None)
-    people = [
-        x for x in columns if x.tag is Tag.FULL_NAME and index.statistics.is_mostly_filled(x.name)
-    ]
+    people = [x for x in columns if x.tag is Tag.FULL_NAME and index.is_mostly_filled(x.name)]
     if best is None or not people:
         return best
     is_more_varied = len(best.values) > max(len(each.values) for each in people)

@@ -13,7 +13,7 @@ from mastering.engine.learning import priors
 from mastering.engine.learning.fellegi_sunter import MISSING, Comparison, levels_of
 from mastering.engine.learning.priors import PRIORS
 
-_NAMES = (Role.NAME, Role.COMPANY)
+_NAMES = (Role.NAME, Role.COMPANY, Role.ORGANISATION)
 _UNSEEN_PAIRS = 0.3
 """Added to the count of each level, since few random pairs reach the higher ones."""
 

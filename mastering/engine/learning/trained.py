@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.schema import Schema
+from mastering.engine.core.schema import Schema, SourceSpec
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.preparing.mapping import with_columns
@@ -42,15 +42,24 @@ class TrainedModel(Struct, frozen=True, forbid_unknown_fields=True):
         """Gives other sources the tags and settings of those whose places they take."""
         names = sorted(sources)
         self._check_sources(names)
-        specs = (replace(x, name=name) for x, name in zip(self.schema.sources, names, strict=True))
-        schema = replace(self.schema, sources=tuple(specs))
+        name_of = dict(zip(_files(self.schema), names, strict=True))
+
+        def renamed(spec: SourceSpec) -> SourceSpec:
+            if not spec.of:
+                return replace(spec, name=name_of[spec.name])
+            of = name_of[spec.of]
+            return replace(spec, name=SourceSpec.name_of_party(of, spec.role), of=of)
+
+        schema = replace(self.schema, sources=tuple(map(renamed, self.schema.sources)))
         for name in names:
             schema = with_columns(schema, name, sources[name])
         return schema
 
     def check(self, schema: Schema) -> None:
         """Refuses records that it could not score as it scored its own."""
-        self._check_sources([each.name for each in schema.sources])
+        self._check_sources(_files(schema))
+        if [x.kind for x in schema.sources] != [x.kind for x in self.schema.sources]:
+            raise InputError("The model needs the second parties that it was trained with.")
         weighed = {each.attribute for each in self.unsupervised.features}
         # A further phone column starts a pool, and is compared as the first was.
         present = {replace(each, pooled=False) for each in schema.compared}
@@ -64,7 +73,7 @@ class TrainedModel(Struct, frozen=True, forbid_unknown_fields=True):
 
     def _check_sources(self, names: list[str]) -> None:
         # Its prior odds are by the two sources of a pair, in the order of their names.
-        own = [each.name for each in self.schema.sources]
+        own = _files(self.schema)
         if len(names) != len(own):
             raise InputError(
                 f"The model needs as many sources as it was trained on, which is {len(own)}. "
@@ -76,3 +85,7 @@ class TrainedModel(Struct, frozen=True, forbid_unknown_fields=True):
                     f"The source {quoted(name)} would take the place of the model's "
                     f"{quoted(in_its_place)}. Name the sources {', '.join(map(quoted, own))}."
                 )
+
+
+def _files(schema: Schema) -> list[str]:
+    return [each.name for each in schema.sources if not each.of]

@@ -79,7 +79,9 @@ def members_of(entities: Entities, layout: Layout, first_rows: Ints) -> pa.Table
         changed = newness(picker, entities.rules, lambda x: picker.ordering(x).numbers(Tag.DATE))
         np.fmax.at(moments, entities.cluster_of, changed)
         columns |= {"group_id": entities.groups, "newness": moments}
-    return pa.table(columns)
+    # Nobody is written to who is only named in another's row, as an employer is.
+    has_a_row = entities.picker.counts(~entities.originals.is_party) > 0
+    return pa.table(columns).filter(has_a_row)
 
 
 def shown_as(attribute: str) -> str:

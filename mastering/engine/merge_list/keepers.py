@@ -26,11 +26,14 @@ class Keepers(NamedTuple):
 def choose_keepers(picker: Picker, criteria: Sequence[Criterion]) -> Keepers:
     """Each criterion puts out the records that lose on it. If none wins, all stay in."""
     cluster_of, criteria = picker.cluster_of, [*criteria, _LAST_CRITERION]
-    running, lost_on = picker.everyone, np.full(len(cluster_of), len(criteria))
+    # A second party has no row of its own in any system, so it is neither kept nor dropped.
+    is_party = picker.originals.is_party
+    running, lost_on = ~is_party, np.full(len(cluster_of), len(criteria))
     for place, criterion in enumerate(criteria):
         winners = picker.apply(criterion.pick, running)
         losers = running & ~winners & (np.bincount(cluster_of, winners) > 0)[cluster_of]
         lost_on[losers] = place
         running = running & ~losers
     reasons = pa.array([*map(str, criteria), _TIE]).take(lost_on)
-    return Keepers(picker.best(running)[cluster_of], reasons)
+    keeper_of = np.where(is_party, np.arange(len(is_party)), picker.best(running)[cluster_of])
+    return Keepers(keeper_of, reasons)

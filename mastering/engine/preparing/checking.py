@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,6 +17,7 @@ from mastering.engine.preparing.lookups import parse_table, table_text
 MAX_VALUE_RULES = 1_000
 MAX_RULE_CHARACTERS = 500
 MAX_NAME_CHARACTERS = 600
+MAX_ROLE_CHARACTERS = 40
 
 
 def checked_schema(schema: Schema, columns_of: Mapping[str, Sequence[str]]) -> Schema:
@@ -26,11 +27,13 @@ def checked_schema(schema: Schema, columns_of: Mapping[str, Sequence[str]]) -> S
         if fault := _name_fault(name, count):
             raise InputError(f"{fault} Rename the one that holds {_columns_in(name, schema)}.")
     sources = tuple(sorted(schema.sources, key=lambda source: source.name))
-    if [source.name for source in sources] != sorted(columns_of):
+    if [source.name for source in sources if not source.of] != sorted(columns_of):
         raise InputError(f"The sources must be {', '.join(map(quoted, sorted(columns_of)))}.")
-    sources = tuple(_respelled(source, columns_of[source.name]) for source in sources)
+    for party in schema.parties:
+        _check_party(party, columns_of, [each.name for each in sources])
+    sources = tuple(_respelled(each, columns_of[each.of or each.name]) for each in sources)
     for source in sources:
-        _check_feeds(source, columns_of[source.name], names)
+        _check_feeds(source, columns_of[source.of or source.name], names)
     if unfed := set(names).difference(*(source.feeds for source in sources)):
         raise InputError(f"No column feeds the attribute {quoted(min(unfed))}.")
     _check_rules(schema, names)
@@ -73,14 +76,27 @@ def _respelled(source: SourceSpec, columns: Sequence[str]) -> SourceSpec:
     return replace(source, feeds=feeds, country=checked_country(source.country))
 
 
+def _check_party(party: SourceSpec, files: Collection[str], names: list[str]) -> None:
+    if party.of not in files or not party.feeds:
+        raise InputError(f"The party {quoted(party.name)} needs some columns of a source.")
+    role, example = party.role, SourceSpec.name_of_party(party.of, "employer")
+    if role == party.name or not re.fullmatch(rf"\w[\w -]{{0,{MAX_ROLE_CHARACTERS - 1}}}", role):
+        raise InputError(
+            f"A party's name is its source's and its role, as in {quoted(example)}. "
+            f"The role has 1 to {MAX_ROLE_CHARACTERS} letters, digits and spaces."
+        )
+    if names.count(party.name) > 1:
+        raise InputError(f"There is already a source or a party called {quoted(party.name)}.")
+
+
 def _check_feeds(source: SourceSpec, columns: Sequence[str], attributes: list[str]) -> None:
     for attribute, feed in source.feeds.items():
         if attribute not in attributes or not feed.columns:
             raise InputError(
                 f"In {quoted(source.name)}, {quoted(attribute)} is not an attribute with columns."
             )
-    used = Counter(column for feed in source.feeds.values() for column in feed.columns)
-    if wrong := (used - Counter(columns)) or (Counter(columns) - used):
+    used, required = Counter(source.columns), Counter(() if source.of else columns)
+    if wrong := (used - Counter(columns)) or (required - used):
         raise InputError(
             f"Each column of {quoted(source.name)} must feed one attribute, and "
             f"{quoted(min(wrong))} feeds {used[min(wrong)]} or is not a column."

@@ -10,8 +10,9 @@ import pyarrow.compute as pc
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.kinds import Kind, Kinds, MayBe
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import Schema, Tag
+from mastering.engine.core.schema import Feed, Schema, SourceSpec, Tag
 from mastering.engine.core.values import first, gather, joined, offsets_of, owners
+from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.couples import names_of_couples
 from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.lookups import Lookups
@@ -32,20 +33,27 @@ def with_kinds(originals: Records, prepared: Records) -> Records:
     schema, lookups = prepared.schema, Lookups(prepared.schema.lookups)
     names = _own_names(schema)
     kinds = np.full(len(prepared), MayBe.ANYTHING, np.uint16)
+    written: dict[Tag, pa.Array] = {}
     if names.keys() & _NAME_TAGS:
         written = {tag: _written(originals, prepared, name) for tag, name in names.items()}
         kinds = _by_name(written, shapes_for(lookups))
         is_named = np.any([_has(prepared, names[x]) for x in _NAME_TAGS if x in names], axis=0)
         kinds = _beside_companies(kinds, is_named, prepared)
     for name in schema.tagged(Tag.KIND)[:1]:
-        kinds = _by_type(kinds, first(prepared.values[name]))
+        kinds = _as_said(kinds, _by_type(first(prepared.values[name])))
+    said = np.array([x.kind.bits if x.kind else MayBe.ANYTHING for x in schema.sources], np.uint16)
+    kinds = _as_said(kinds, said[prepared.source_of])
     values = dict(prepared.values)
     couples = np.flatnonzero(kinds & MayBe.PEOPLE == MayBe.COUPLE)
-    if len(couples) and names.keys() & _NAME_TAGS:
-        whole = _whole({tag: texts.take(couples) for tag, texts in written.items()})
-        for tag, orders in names_of_couples(whole, lookups).items():
+    if len(couples) and written:
+        for tag, orders in names_of_couples(_whole_at(written, couples), lookups).items():
             if tag in names:
                 values[names[tag]] = _with_first(values[names[tag]], couples, orders)
+    for name in _own_companies(schema)[:1] if written else ():
+        # An organisation in a person's columns must meet itself in a list of companies.
+        rows = np.flatnonzero((kinds & MayBe.PEOPLE == 0) & ~_has(prepared, name))
+        companies = clean(_whole_at(written, rows), Tag.COMPANY, lookups)
+        values[name] = _with_first(values[name], rows, [companies])
     return replace(prepared, values=values, kinds=kinds)
 
 
@@ -54,6 +62,19 @@ def _own_names(schema: Schema) -> dict[Tag, str]:
     tags = (Tag.TITLE, *_NAME_TAGS, Tag.SUFFIX)
     own = (x for x in schema.cleaned[::-1] if not _SOMEONE_ELSE.search(header_words(x.name)))
     return {each.tag: each.name for each in own if each.tag in tags}
+
+
+def _own_companies(schema: Schema) -> list[str]:
+    names = schema.tagged(Tag.COMPANY)
+    return [
+        x for x in names if any(x in each.feeds and _is_own(each, x) for each in schema.sources)
+    ]
+
+
+def _is_own(source: SourceSpec, attribute: str) -> bool:
+    """One source's employers and another's vendors may feed the same attribute."""
+    columns = source.feeds.get(attribute, Feed(())).columns
+    return bool(source.of) or not any(_SOMEONE_ELSE.search(header_words(x)) for x in columns)
 
 
 def _written(originals: Records, prepared: Records, name: str) -> pa.Array:
@@ -74,6 +95,10 @@ def _whole(parts: dict[Tag, pa.Array]) -> pa.Array:
     return joined([each for each in whole if each is not None], " ")
 
 
+def _whole_at(written: dict[Tag, pa.Array], rows: Ints) -> pa.Array:
+    return _whole({tag: texts.take(rows) for tag, texts in written.items()})
+
+
 def _by_name(written: dict[Tag, pa.Array], shapes: Shapes) -> Kinds:
     def shaped(texts: pa.Array) -> pa.Array:
         encoded = texts.dictionary_encode()
@@ -90,20 +115,25 @@ def _beside_companies(kinds: Kinds, is_named: Mask, prepared: Records) -> Kinds:
     """A record with only a company's name is that company. One with a contact too may be."""
     has_company, has_thing = np.zeros((2, len(prepared)), bool)
     for each in prepared.schema.cleaned:
-        words = header_words(each.name)
-        if each.tag is Tag.COMPANY and not _SOMEONE_ELSE.search(words):
-            has_company |= _has(prepared, each.name)
-        elif each.tag is Tag.TEXT and _NAME_OF_A_THING.fullmatch(words):
+        if each.tag is Tag.COMPANY:
+            is_own = np.array([_is_own(x, each.name) for x in prepared.schema.sources])
+            has_company |= _has(prepared, each.name) & is_own[prepared.source_of]
+        elif each.tag is Tag.TEXT and _NAME_OF_A_THING.fullmatch(header_words(each.name)):
             has_thing |= _has(prepared, each.name)
     may_be_contact = (has_company | has_thing) & ~np.isin(kinds, [MayBe.COUPLE, MayBe.WIFE])
     kinds = np.where(may_be_contact, kinds | MayBe.ITS_COMPANY, kinds)
     return np.where(has_company & ~is_named, Kind.ORGANISATION.bits, kinds).astype(np.uint16)
 
 
-def _by_type(kinds: Kinds, types: pa.Array) -> Kinds:
-    """Most systems call a new record an individual, so that type gives way to a name."""
+def _by_type(types: pa.Array) -> Kinds:
     places = pc.index_in(types, pa.array([each.upper() for each in Kind])).fill_null(len(Kind))
-    said = np.array([*(each.bits for each in Kind), MayBe.ANYTHING], np.uint16)[places.to_numpy()]
+    bits = np.array([*(each.bits for each in Kind), MayBe.ANYTHING], np.uint16)
+    place_of: Ints = places.to_numpy()
+    return bits[place_of]
+
+
+def _as_said(kinds: Kinds, said: Kinds) -> Kinds:
+    """Most systems call a new record an individual, so that type alone gives way to a name."""
     disputed = np.where(said == Kind.PERSON.bits, kinds, said)
     return np.where((kinds & said > 0) & (said != Kind.ORGANISATION.bits), kinds & said, disputed)
 

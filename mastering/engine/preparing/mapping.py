@@ -44,7 +44,7 @@ _ADDRESS_TAGS = (Tag.ADDRESS, Tag.ADDRESS_2, Tag.CITY, Tag.STATE, Tag.POSTAL_COD
 
 
 def with_source(schema: Schema, name: str, values: pa.Table, *, duplicate_free: bool) -> Schema:
-    attributes, feeds = _mapped(schema.attributes, name, values)
+    attributes, feeds = mapped(schema.attributes, name, _offered(values))
     source = SourceSpec(name, feeds, no_pairs_within=duplicate_free, one_per_cluster=duplicate_free)
     sources = sorted((*schema.sources, source), key=lambda each: each.name)
     return replace(schema, attributes=attributes, sources=tuple(sources))
@@ -53,19 +53,18 @@ def with_source(schema: Schema, name: str, values: pa.Table, *, duplicate_free: 
 def with_columns(schema: Schema, name: str, values: pa.Table) -> Schema:
     """For a source whose header has changed. Its columns that stay keep their attributes."""
     (spec,) = (each for each in schema.sources if each.name == name)
-    feeds = {
-        attribute: replace(feed, columns=kept)
-        for attribute, feed in spec.feeds.items()
-        if (kept := tuple(each for each in feed.columns if each in values.column_names))
-    }
+    feeds = _feeds_within(spec, values.column_names)
     new = values.drop_columns([each for feed in feeds.values() for each in feed.columns])
-    attributes, more = _mapped(schema.attributes, name, new, taken=feeds)
-    sources = (replace(x, feeds=feeds | more) if x is spec else x for x in schema.sources)
-    return _without_unfed(replace(schema, attributes=attributes, sources=tuple(sources)))
+    attributes, more = mapped(schema.attributes, name, _offered(new), taken=feeds)
+    changed = {x.name: _feeds_within(x, values.column_names) for x in schema.parties_of(name)}
+    changed[name] = feeds | more
+    sources = (replace(x, feeds=changed.get(x.name, x.feeds)) for x in schema.sources)
+    kept = tuple(each for each in sources if each.feeds or not each.of)
+    return _without_unfed(replace(schema, attributes=attributes, sources=kept))
 
 
 def without_source(schema: Schema, name: str) -> Schema:
-    sources = tuple(source for source in schema.sources if source.name != name)
+    sources = tuple(source for source in schema.sources if name not in (source.name, source.of))
     return _without_unfed(replace(schema, sources=sources))
 
 
@@ -82,11 +81,26 @@ def _without_unfed(schema: Schema) -> Schema:
     )
 
 
-def _mapped(
-    known: Sequence[Attribute], source: str, values: pa.Table, taken: Collection[str] = ()
+def _feeds_within(spec: SourceSpec, columns: Collection[str]) -> dict[str, Feed]:
+    return {
+        attribute: replace(feed, columns=kept)
+        for attribute, feed in spec.feeds.items()
+        if (kept := tuple(each for each in feed.columns if each in columns))
+    }
+
+
+def _offered(values: pa.Table) -> list[Attribute]:
+    return [Attribute(column, tag) for column, tag in suggest_tags(values).items()]
+
+
+def mapped(
+    known: Sequence[Attribute],
+    source: str,
+    columns: Sequence[Attribute],
+    taken: Collection[str] = (),
 ) -> tuple[tuple[Attribute, ...], dict[str, Feed]]:
     """Gives all the attributes, and a feed for each column. The `taken` get no column."""
-    waiting = [Attribute(column, tag) for column, tag in suggest_tags(values).items()]
+    waiting = [*columns]
     feeds: dict[str, Feed] = {}
     for fits in (_has_its_name, _has_a_like_name, _has_its_kind, _is_its_only_address):
         for offered in list(waiting):

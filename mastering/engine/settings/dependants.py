@@ -41,6 +41,13 @@ class Pruning:
 
     def note_schema(self) -> None:
         """Notes what people set on the attributes that go. The schema has dropped it already."""
+        for party in self.before.parties:
+            sources = {each.name for each in self.after.sources}
+            if party.of in sources and party.name not in sources:
+                self.losses.append(
+                    f"{quoted(party.name)} would no longer be matched or have ids. "
+                    "Decisions about it would wait, in case it comes back."
+                )
         for name in self.departed:
             if (tag := self.before.tag_of(name)) in KEY_TAGS:
                 self._note(tag.label.lower(), name)

@@ -73,7 +73,7 @@ class SettingsFile:
         settings = self.settings
         schema = otherwise if otherwise and "schema" not in self.lines else settings.schema
         for spec in schema.sources:
-            if spec.name not in sources:
+            if (spec.of or spec.name) not in sources:
                 schema = without_source(schema, spec.name)
         if self.settings.schema.sources and not schema.sources:
             names = ", ".join(quoted(spec.name) for spec in self.settings.schema.sources)

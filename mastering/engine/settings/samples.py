@@ -15,6 +15,7 @@ from mastering.engine.core.schema import AMOUNT_TAGS, Schema, Tag
 from mastering.engine.core.yaml_files import SettingError
 from mastering.engine.preparing.bad_values import Reason
 from mastering.engine.preparing.prepare import Prepared, prepare
+from mastering.engine.reading.parties import with_party_tables
 from mastering.engine.settings import Outputs
 from mastering.engine.survivorship.ordering import KINDS, kind_of, kind_of_tag
 from mastering.engine.survivorship.picking import Picker
@@ -40,7 +41,9 @@ class Sample:
             ids = pa.array(map(str, range(len(values))[:SAMPLED_ROWS]), pa.string())
             return SourceTable(ids, values.slice(0, SAMPLED_ROWS))
 
-        return cls(schema, lambda: {name: first_rows(sources[name]) for name in sources})
+        return cls(
+            schema, lambda: with_party_tables(schema, {x: first_rows(sources[x]) for x in sources})
+        )
 
     def check(self, outputs: Outputs) -> None:
         """The settings must have passed their own check."""

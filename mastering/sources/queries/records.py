@@ -15,7 +15,8 @@ from mastering.engine.core.records import BETWEEN_VALUES, RecordRef, separator_o
 from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec
 from mastering.projects.models import Project
 from mastering.sources.models import PastRow, Source
-from mastering.sources.queries import current_schema, sources_with_specs
+from mastering.sources.queries import current_schema, sources_of
+from mastering.sources.queries.parties import past_and_present_parties
 
 _Cells = dict[str, str | None]
 
@@ -67,7 +68,9 @@ def known_records(project: Project, refs: Collection[RecordRef]) -> dict[RecordR
         for place, cells in cursor.fetchall():
             ref = wanted[place - 1]
             rows_of[ref].append(dict(zip(sources[ref.source][0].columns, cells, strict=True)))
-    return {ref: _values(schema, ref, rows) for ref, rows in rows_of.items()}
+    found = (_values(schema, ref, rows) for ref, rows in rows_of.items())
+    # A row whose party's columns are empty names none.
+    return {x.ref: x for x in found if x.preview or not sources[x.source][1].of}
 
 
 def _removed_records(project: Project, refs: set[RecordRef]) -> dict[RecordRef, RecordValues]:
@@ -77,12 +80,17 @@ def _removed_records(project: Project, refs: set[RecordRef]) -> dict[RecordRef, 
         RecordRef(source, key): cells
         for source, key, cells in past.values_list("source__name", "key", "cells")
     }
-    schema = current_schema(project)
+    schema, parties = current_schema(project), past_and_present_parties(project)
+    for ref in (each for each in refs if each.source in parties):
+        party = parties[ref.source]
+        if (cells := last.get(RecordRef(party.of, ref.id))) or party not in schema.sources:
+            last[ref] = cells or {}
     return {ref: _values(schema, ref, [last[ref]]) for ref in refs & last.keys()}
 
 
 def _values(schema: Schema, ref: RecordRef, rows: list[_Cells]) -> RecordValues:
-    feeds = next(each.feeds for each in schema.sources if each.name == ref.source)
+    """A party that has been removed has no values."""
+    feeds = next((each.feeds for each in schema.sources if each.name == ref.source), {})
     values = {x.name: _text(x, feeds.get(x.name, Feed(())), rows) for x in schema.attributes}
     return RecordValues(*ref, values)
 
@@ -93,7 +101,8 @@ def _layout(
 ) -> tuple[Schema, dict[str, tuple[Source, SourceSpec]]]:
     """Any change to a project's sources adds a version of its schema."""
     schema = current_schema(project)
-    return schema, {each[0].name: each for each in sources_with_specs(project, schema)}
+    sources = {source.name: source for source in sources_of(project)}
+    return schema, {x.name: (sources[x.of or x.name], x) for x in schema.sources}
 
 
 def _text(attribute: Attribute, feed: Feed, rows: list[_Cells]) -> str:

@@ -18,6 +18,7 @@ from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.models import SetAsideRow, Source, Upload
 from mastering.sources.queries import current_schema, required_version, sources_of, waiting_uploads
+from mastering.sources.queries.parties import past_and_present_parties
 from mastering.sources.queries.related import related_tables
 from mastering.sources.services.dependants import Orphans
 from mastering.sources.services.schema import add_version
@@ -93,5 +94,7 @@ def delete_source(manager: Member, source: Source, confirmation: str) -> None:
 def _check_name_is_free(project: Project, name: str) -> None:
     if sources_of(project).filter(name=name).exists():
         raise InputError(f"The project already has a source {quoted(name)}. Use another name.")
+    if name in past_and_present_parties(project):
+        raise InputError(f"A second party goes by {quoted(name)}. Use another name.")
     if related_tables(project).filter(name=name).exists():
         raise InputError(f"A related table is called {quoted(name)}. Use another name.")

@@ -14,7 +14,7 @@ import pyarrow as pa
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import RecordRef, SourceTable
-from mastering.engine.reading.differences import rows_with
+from mastering.engine.reading.differences import rows_with, stacked
 from mastering.jobs.models import Job
 from mastering.projects.models import AuditEntry, Project
 from mastering.sources.models import Source
@@ -27,6 +27,7 @@ from mastering.upkeep.erasing.mentions import (
     remove_from_ledger,
     remove_mentions,
 )
+from mastering.upkeep.erasing.parties import blank_parties
 from mastering.upkeep.erasing.scope import Scope
 from mastering.upkeep.erasing.values import remove_values
 from mastering.upkeep.models import Recheck
@@ -48,6 +49,11 @@ def erase(job: Job, progress: Progress) -> dict[str, Any]:
         patch_source(source, patch, others, lambda *_: None)
         versions.append((source, _take_past_rows(source, keys)))
         bury(*versions[-1], others)
+    for source, keys in _by_source(project, scope.naming).items():
+        for patch in blank_parties(source, scope):
+            earlier = patches.get(source)
+            patches[source] = Patch(*map(stacked, earlier, patch)) if earlier else patch
+        versions.append((source, _take_past_rows(source, keys)))
     if not any(sources_of(project).values_list("record_count", flat=True)):
         raise InputError(
             "That would leave the project with no records. Delete the project instead."
@@ -57,14 +63,15 @@ def erase(job: Job, progress: Progress) -> dict[str, Any]:
 
     progress("Removing what mentions them", 0.1)
     remove_values(project, scope, versions)
+    for name in {ref.source for ref in scope.records}:
+        remove_mentions(project, name, [ref.id for ref in scope.records if ref.source == name])
     for source, keys in erased.items():
-        remove_mentions(source, keys)
         delete_related_rows(source, keys)
     remove_from_ledger(project, scope)
     base = required_version(project)
     rework(job, patches, base, base.schema, part_of(progress, 0.2, 0.8), erasing=True)
     remove_from_history(project, scope.records)
-    count = len(scope.records)
+    count = sum(map(len, erased.values())) + len(scope.naming)
     AuditEntry.objects.create(
         project=project, user=job.started_by, action="erased", details={"records": count}
     )

@@ -67,7 +67,7 @@ def _scrub_publication(publication: Publication, scope: Scope) -> None:
     )
     was_theirs = pc.field("entity_id").isin(pa.array(scope.entity_ids, pa.string()))
     outgrown = clusters.filter(was_theirs & _names_one(clusters, scope.outgrown))
-    refs = [*scope.records, *refs_in(outgrown)]
+    refs = [*scope.records, *scope.naming, *refs_in(outgrown)]
     is_erased = _names_one(clusters, refs)
     # In one piece, since a column of no pieces loses its type.
     theirs, lasting = (

@@ -15,7 +15,6 @@ from mastering.engine.survivorship.entities import CLUSTER_COLUMNS
 from mastering.entities.models import ClusterRun, EntityEvent, Override, Relationship
 from mastering.entities.services.ledger import erase_from_ledger
 from mastering.projects.models import Project
-from mastering.sources.models import Source
 from mastering.upkeep.erasing.scope import Scope, events_naming
 from mastering.upkeep.reworking import naming
 
@@ -25,12 +24,12 @@ def tables_about_pairs() -> list[Any]:
     return [each for each in apps.get_models() if issubclass(each, AboutPair)][::-1]
 
 
-def remove_mentions(source: Source, keys: list[str]) -> None:
-    project, named = source.project, [[source.name, key] for key in keys]
+def remove_mentions(project: Project, source: str, keys: list[str]) -> None:
+    named = [[source, key] for key in keys]
     for model in (*tables_about_pairs(), Relationship):
-        model.objects.filter(naming(source, keys)).delete()
+        model.objects.filter(naming(project, [source], keys)).delete()
     LabelImport.objects.filter(project=project).delete()
-    _shrink_approvals(source, keys)
+    _shrink_approvals(project, source, keys)
 
     for override in Override.objects.filter(project=project):
         if (kept := _without(override.records, named)) != override.records:
@@ -68,11 +67,9 @@ def remove_from_history(project: Project, refs: list[RecordRef]) -> None:
         event.save()
 
 
-def _shrink_approvals(source: Source, keys: list[str]) -> None:
+def _shrink_approvals(project: Project, source: str, keys: list[str]) -> None:
     """The records that are left are still approved."""
-    held = ApprovedRecord.objects.filter(
-        approval__project=source.project, source=source.name, key__in=keys
-    )
+    held = ApprovedRecord.objects.filter(approval__project=project, source=source, key__in=keys)
     touched = Approval.objects.filter(pk__in=[*held.values_list("approval", flat=True)])
     held.delete()
     left = approved_records(touched)

@@ -31,6 +31,8 @@ class Scope(Struct, frozen=True):
     """Those that it was published with and that are now another entity's, so someone else."""
     outgrown: list[RecordRef] = []
     """Another entity's records that have changed since it held them. Their old versions go."""
+    naming: list[RecordRef] = []
+    """The rows that stay, and that named one of the records as a second party."""
 
     def with_only(self, chosen: list[RecordRef]) -> "Scope":
         """If any of the entity's records is to stay, so is the entity."""

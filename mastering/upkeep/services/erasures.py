@@ -7,6 +7,7 @@ from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Role
 from mastering.sources.queries.records import record_values
 from mastering.upkeep.erasing.files import unscrubbed
+from mastering.upkeep.erasing.parties import with_parties
 from mastering.upkeep.erasing.scope import Scope
 
 
@@ -19,4 +20,5 @@ def start_erasure(manager: Member, scope: Scope) -> Job:
         raise InputError("Name a record, or an entity that has one left to erase.")
     record_values(manager.project, [*{*scope.records} - {*unfinished.records}])
     manager.project.lock()
+    scope = with_parties(manager.project, scope)
     return start_job(manager, Kind.ERASURE, **msgspec.to_builtins(scope))

@@ -12,7 +12,7 @@ from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.pages import done, error_shown_in, member_page
 from mastering.projects.shapes.parsing import parse
-from mastering.sources.queries import sources_of
+from mastering.sources.queries import current_schema
 from mastering.sources.queries.records import known_records, record_values
 from mastering.upkeep.erasing.files import unscrubbed
 from mastering.upkeep.erasing.scope import Scope, scope_of_entity
@@ -28,7 +28,7 @@ def erasure(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
     erased = Job.objects.filter(project=project, kind=Kind.ERASURE, state=State.SUCCEEDED)
     context: dict[str, Any] = {
-        "sources": sources_of(project),
+        "sources": current_schema(project).sources,
         "jobs": jobs_to_show(project, Kind.ERASURE),
         "is_unfinished": bool(unscrubbed(project).records),
         "done": erased.select_related("started_by").order_by("-pk")[:_A_PAGE],

@@ -12,10 +12,10 @@ from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit
 from mastering.related.services import take_totals
 from mastering.sources.models import SchemaVersion
-from mastering.sources.queries import required_version
+from mastering.sources.queries import required_version, sources_of
 from mastering.sources.queries.related import related_specs, related_tables
 from mastering.sources.services.schema import save_schema
-from mastering.sources.store import load_tables
+from mastering.sources.store import load_table
 
 
 @transaction.atomic
@@ -28,7 +28,7 @@ def import_settings(manager: Member, file: "File[bytes]", confirmation: str = ""
     for spec in given.settings.related_tables:
         if table := related_tables(manager.project).filter(name=spec.name).first():
             take_totals(manager, table, spec.sums, spec.latest)
-    sources = {name: table.values for name, table in load_tables(version).items()}
+    sources = {each.name: load_table(each).values for each in sources_of(manager.project)}
     settings = given.fitted(sources, version.schema, related_specs(manager.project))
     replaced = [SchemaVersion, OutputsVersion, *[BlockingVersion] * bool(settings.blocking)]
     save_schema(manager, settings.schema, confirmation, replaced=replaced)

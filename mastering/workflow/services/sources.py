@@ -10,6 +10,7 @@ from mastering.jobs.queries import active_kinds
 from mastering.projects.models import Member, Role
 from mastering.sources.models import PreparedRun, Source
 from mastering.sources.queries import current_schema
+from mastering.sources.queries.parties import names_within
 from mastering.sources.services.imports import delete_source
 from mastering.sources.services.schema import orphaned_by
 
@@ -52,4 +53,5 @@ def remove_source(manager: Member, source: Source, confirmation: str = "") -> No
 
 
 def _naming(source: Source) -> Q:
-    return Q(project=source.project) & (Q(left_source=source.name) | Q(right_source=source.name))
+    names = names_within(source)
+    return Q(project=source.project) & (Q(left_source__in=names) | Q(right_source__in=names))

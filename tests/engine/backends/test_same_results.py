@@ -6,6 +6,7 @@ import msgspec
 import pyarrow as pa
 import pytest
 import yaml
+from pyarrow.csv import write_csv
 
 from mastering.engine.backends import disk
 from mastering.engine.backends.memory import IN_MEMORY
@@ -13,6 +14,7 @@ from mastering.engine.clustering import review
 from mastering.engine.core.decisions import Decisions, RefPair
 from mastering.engine.core.schema import Tag
 from mastering.engine.evaluation.customers import generate_customers
+from mastering.engine.evaluation.donors import generate_donors
 from mastering.engine.pipeline import run
 from tests.engine.made_up import inputs_of, records_of
 
@@ -95,6 +97,16 @@ def test_foreign_and_separation_keys(tmp_path, written, as_if_large):
     tables, said = written(tmp_path, "--config s.yaml --rule code")
     assert tables != written(tmp_path, "--rule code")[0]
     assert written(tmp_path, "--config s.yaml --rule code" + IN_PARTS) == (tables, said)
+
+
+def test_kinds_and_second_parties(tmp_path, written, as_if_large):
+    made = generate_donors(400, seed=1)
+    for name in ("donors", "winners"):
+        write_csv(getattr(made, name), tmp_path / f"{name}.csv")
+    arguments = "--id-column id --party donors:employer --merge-list --exact-pass email"
+    tables, said = written(tmp_path, arguments)
+    assert any(line.startswith("donors: employer,") for line in tables["clusters.csv"])
+    assert written(tmp_path, arguments + IN_PARTS) == (tables, said)
 
 
 def test_a_format_that_shows_in_one_part_holds_in_all(tmp_path, written):

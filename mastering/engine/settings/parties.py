@@ -1,0 +1,153 @@
+"""Second parties: someone else whom a source's rows name, such as a donor's employer.
+
+A party is a source of its own, with the rows and ids of the source that it is part of. So it is
+matched, labelled and given entity ids as any source is. Its columns stay in their own source too,
+where they are kept for the golden record and not compared.
+"""
+
+import re
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+
+import pyarrow as pa
+from msgspec.structs import replace
+
+from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.kinds import Kind
+from mastering.engine.core.names import names_like, visible
+from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec, Tag
+from mastering.engine.preparing.headers import header_words
+from mastering.engine.preparing.mapping import mapped, without_source
+from mastering.engine.preparing.tagging import suggest_tag
+from mastering.engine.settings.renaming import Renaming
+
+_PEOPLES_NAMES = (Tag.FULL_NAME, Tag.GIVEN_NAME, Tag.SURNAME)
+
+
+class Party(NamedTuple):
+    source: str
+    role: str
+    """What it is to the row, such as `employer`."""
+    columns: Sequence[str]
+    kind: Kind | None = None
+    """With none, it is a person if a column holds people's names and none holds companies'."""
+
+    @classmethod
+    def parse(cls, text: str, schema: Schema) -> Self:
+        """Reads `SOURCE:ROLE[:KIND][=COLUMN,...]`. With no columns, it takes the role's."""
+        head, _, listed = text.partition("=")
+        *parts, role = head.split(":")
+        kind = Kind(role) if role in tuple(Kind) and len(parts) > 1 else None
+        role = parts.pop() if kind else role
+        if not (parts and header_words(role).strip()):
+            raise InputError(f"Write {quoted(text)} as in donors:employer=employer,employer_city.")
+        source, words = ":".join(parts), f" {header_words(role)} "
+        columns = [x for each in schema.sources if each.name == source for x in each.columns]
+        named = [each for each in columns if words in f" {header_words(each)} "]
+        return cls(source, role, listed.split(",") if listed else named, kind)
+
+    @property
+    def name(self) -> str:
+        return SourceSpec.name_of_party(self.source, visible(self.role))
+
+
+def with_party(schema: Schema, party: Party) -> Schema:
+    """Adds a party, in the place of any that has its role."""
+    name = party.name
+    for known in (each for each in schema.parties if each.name == name):
+        if {*known.columns} == {*party.columns} and party.kind in (None, known.kind):
+            return schema
+        schema = without_party(schema, name)
+    parent = _parent(schema, party)
+    held = {x: attribute for attribute, feed in parent.feeds.items() for x in feed.columns}
+    columns = [*dict.fromkeys(_column(each, [*held], party) for each in party.columns)]
+    tags = {each: schema.tag_of(held[each]) for each in columns}
+    kind, offered = _offered(tags, party)
+    for column in columns:
+        schema = _only_kept(schema, party.source, column)
+    attributes, feeds = mapped(schema.attributes, name, [*offered], schema.tagged(Tag.IGNORE))
+    column_of = {attribute.name: column for attribute, column in offered.items()}
+    feeds = {key: Feed((column_of[feed.columns[0]],)) for key, feed in feeds.items()}
+    spec = SourceSpec(
+        name, feeds, date_order=parent.date_order, country=parent.country, of=parent.name, kind=kind
+    )
+    sources = sorted((*schema.sources, spec), key=lambda each: each.name)
+    return replace(schema, attributes=attributes, sources=tuple(sources))
+
+
+def without_party(schema: Schema, name: str) -> Schema:
+    """Removes a party. Its columns are compared in their own source again."""
+    (spec,) = (each for each in schema.sources if each.name == name)
+    tags = {x: schema.tag_of(key) for key, feed in spec.feeds.items() for x in feed.columns}
+    schema = without_source(schema, name)
+    for other in schema.parties_of(spec.of):
+        tags = {column: tag for column, tag in tags.items() if column not in other.columns}
+    (parent,) = (each for each in schema.sources if each.name == spec.of)
+    back = {key: tags[x.columns[0]] for key, x in parent.feeds.items() if x.columns[0] in tags}
+    attributes = (
+        replace(x, tag=back.get(x.name, x.tag)) if x.tag is Tag.IGNORE else x
+        for x in schema.attributes
+    )
+    return replace(schema, attributes=tuple(attributes))
+
+
+def _parent(schema: Schema, party: Party) -> SourceSpec:
+    sources = {each.name: each for each in schema.sources if not each.of}
+    if party.source not in sources:
+        known = ", ".join(map(quoted, sources))
+        raise InputError(f"There is no source {quoted(party.source)}. The sources are {known}.")
+    if not party.columns:
+        raise InputError(f"Choose at least one column for {quoted(party.role)}.")
+    return sources[party.source]
+
+
+def _column(name: str, columns: list[str], party: Party) -> str:
+    if found := names_like(name, columns):
+        return found[0]
+    raise InputError(f"The source {quoted(party.source)} has no column {quoted(name)}.")
+
+
+def _offered(tags: dict[str, Tag], party: Party) -> tuple[Kind, dict[Attribute, str]]:
+    """Reads each column as if it were the party's own, so that `employer_city` is a city."""
+    whose = re.compile(rf"^({re.escape(header_words(party.role))}|company|organi[sz]ation) (s )?")
+    words = {column: whose.sub("", header_words(column)) for column in tags}
+    # A column that is not compared has no tag to go by, such as an owner's email.
+    nothing = pa.chunked_array([], pa.string())
+    tags = {x: suggest_tag(words[x], nothing) if y is Tag.IGNORE else y for x, y in tags.items()}
+    is_person = {*_PEOPLES_NAMES} & {*tags.values()} and Tag.COMPANY not in tags.values()
+    kind = party.kind or (Kind.PERSON if is_person else Kind.ORGANISATION)
+    naming = (Tag.COMPANY,) if kind is Kind.ORGANISATION else _PEOPLES_NAMES
+    if not set(naming) & {*tags.values()}:
+        likeliest = min(tags, key=lambda x: tags[x] not in (*_PEOPLES_NAMES, Tag.COMPANY, Tag.TEXT))
+        tags[likeliest] = naming[0]
+    offered: dict[Attribute, str] = {}
+    for column, tag in tags.items():
+        name = str(tag) if tag in naming else words[column]
+        is_taken = any(each.name == name for each in offered)
+        offered[Attribute(column if is_taken else name, tag)] = column
+    return kind, offered
+
+
+def _only_kept(schema: Schema, source: str, column: str) -> Schema:
+    """Gives a source's column an attribute of its own, which is not compared."""
+    (spec,) = (each for each in schema.sources if each.name == source)
+    old = next(name for name, feed in spec.feeds.items() if column in feed.columns)
+    fed_by = [x for each in schema.sources for x in each.feeds.get(old, Feed(())).columns]
+    if len(fed_by) == 1:
+        attributes = (Attribute(old, Tag.IGNORE) if x.name == old else x for x in schema.attributes)
+        return replace(schema, attributes=tuple(attributes))
+    taken = {each.name for each in schema.attributes}
+    if old == column and (others := [each for each in fed_by if each not in taken]):
+        # The vendors' names should not go on being called `employer`.
+        return _only_kept(Renaming(schema, {old: others[0]}).after, source, column)
+    name = column
+    while name in taken:
+        name = f"{name} ({source})"
+    staying = tuple(each for each in spec.feeds[old].columns if each != column)
+    feeds = {**spec.feeds, old: Feed(staying, spec.feeds[old].joined), name: Feed((column,))}
+    spec = replace(spec, feeds={key: feed for key, feed in feeds.items() if feed.columns})
+    return replace(
+        schema,
+        attributes=(*schema.attributes, Attribute(name, Tag.IGNORE)),
+        sources=tuple(spec if each.name == source else each for each in schema.sources),
+    )
