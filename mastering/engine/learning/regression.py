@@ -72,7 +72,9 @@ def fit_regression(
     weights, noise = np.repeat([(x.weight, x.noise) for x in examples], counts, axis=0).T
     rows = np.column_stack([_UNSHRUNK * log_odds[positions], features[positions]]).astype(float)
     belief = log_odds[positions]
-    regression = LogisticRegression(C=1 / _PENALTY, solver="newton-cholesky", tol=1e-6)
+    # The penalty goes into the weights, since its own parameter differs by scikit-learn version.
+    weights = weights / _PENALTY
+    regression = LogisticRegression(solver="newton-cholesky", tol=1e-6)
     for _ in range(_NOISE_ROUNDS if noise.any() else 1):
         against = np.where(is_match, -belief, belief).clip(-_SUREST, _SUREST)
         odds_of_a_mistake = noise / (1 - noise) * np.exp(against)
