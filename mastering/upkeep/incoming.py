@@ -222,9 +222,12 @@ class Change:
         return stacked(others, rows_with(self._old, self.kept))
 
     @cached_property
+    def _differences_with_erased(self) -> Differences:
+        return differences(self._old, self._with_kept)
+
+    @cached_property
     def new(self) -> SourceTable:
-        table = self._with_kept
-        added, changed, _ = differences(self._old, table)
+        table, (added, changed, _) = self._with_kept, self._differences_with_erased
         suspects = rows_with(table, pa.concat_arrays([added, changed]))
         return rows_with(table, suspects.ids.filter(are_erased(self.source, suspects)), invert=True)
 
@@ -234,7 +237,9 @@ class Change:
 
     @cached_property
     def differences(self) -> Differences:
-        found = differences(self._old, self.new)
+        found = (
+            differences(self._old, self.new) if self.erased_count else self._differences_with_erased
+        )
         return found if self.mode is Mode.REPLACE else found._replace(missing=found.missing[:0])
 
     @cached_property

@@ -95,11 +95,12 @@ def _cluster(
     project, outputs = job.project, current_outputs(job.project)
     if pairs and previous.pair_run and outputs.matching.method is Method.LEARNER:
         digests, decisions = digests_of(project), decisions_of(project)
-        summary = conclude(refresh_cluster_run(previous, *pairs, decisions, digests, progress))
+        run = refresh_cluster_run(previous, *pairs, decisions, digests, progress)
+        summary, before = conclude(run), pairs[1].delta.earlier(Clusters(previous).every_id())
     else:
         summary = train_and_cluster(job, progress)
-    run = ClusterRun.objects.filter(project=project).latest("pk")
-    before = ids_for(run.records.names(), Clusters(previous).table())
+        run = ClusterRun.objects.filter(project=project).latest("pk")
+        before = ids_for(run.records.names(), Clusters(previous).table())
     changed = entity_changes(before, Clusters(run).every_id(), cluster_count(previous))
     retrained = bool(previous.pair_run) and not pairs
     return {**summary, "retrained": retrained, "run": run.number, **changed}

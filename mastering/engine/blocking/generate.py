@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
 from mastering.engine.blocking.block_sizes import largest_blocks
 from mastering.engine.blocking.blocker import Blocker, Finds
-from mastering.engine.blocking.hashed_keys import rows_sharing
+from mastering.engine.blocking.hashed_keys import HashedKeys
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, ranges, slices_by_cost
@@ -77,7 +78,8 @@ def pairs_around(
     near: Ints = np.arange(len(leader_of))
     rows = rows[leader_of[rows] == rows]
     if model.is_by_keys:  # keys owe nothing to other records, so the others are left out
-        near = rows_sharing(index, rows, [tuple(clause.keys) for clause in model.clauses])
+        keys = [tuple(clause.keys) for clause in model.clauses]
+        near = HashedKeys.of_terms(index, {*chain(*keys)}, portable=False).rows_sharing(keys, rows)
         near = near[leader_of[near] == near]
         index, leader_of = RecordIndex(index.records.take(near)), np.arange(len(near))
         rows = np.flatnonzero(np.isin(near, rows))

@@ -9,6 +9,7 @@ from typing import Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mastering.engine.blocking.keys import key_texts
 from mastering.engine.blocking.model import KeyTerm
@@ -39,24 +40,28 @@ class HashedKeys:
         return cls(dict(zip(terms, in_threads(blocks_of, terms), strict=True)))
 
     def block_sizes(self, key: WholeKey) -> Ints:
-        """Is for keys that are not portable, whose codes are small."""
+        """Counts the records of each block. The keys must not be portable."""
         return reduce(Blocks.__and__, map(self._blocks.__getitem__, key)).sizes
 
     def of(self, key: WholeKey, rows: Ints | None = None) -> Entries:
-        """Of all the records, or of some."""
+        """Gives the keys of all the records, or of some."""
         blocks = reduce(summed, (self._salted(term, rows) for term in key))
         return Entries(blocks.rows if rows is None else rows[blocks.rows], blocks.codes)
 
     def holders(self, key: WholeKey, wanted: Ints) -> Entries:
-        """The entries with one of some hashes. A few bits of each record's first rule most out."""
+        """Finds the entries with one of some hashes. A few bits of each hash rule most out."""
         marks, several = zip(*map(self._marks_of, key), strict=True)
         is_wanted = np.zeros(_MARK + 1, bool)
         is_wanted[wanted & _MARK] = True
         is_near = is_wanted.take(reduce(np.add, marks) & _MARK)
         is_near[np.concatenate(several)] = True
         near = self.of(key, np.flatnonzero(is_near))
-        kept = np.isin(near.keys, wanted)
-        return Entries(near.rows[kept], near.keys[kept])
+        return near.take(np.flatnonzero(as_mask(pc.is_in(near.keys, pa.array(wanted)))))
+
+    def rows_sharing(self, keys: Sequence[WholeKey], rows: Ints) -> Ints:
+        """Finds the records that share a key with one of a few, and builds no blocks to do so."""
+        holders = (self.holders(key, self.of(key, rows).keys) for key in keys)
+        return distinct(Entries.concat(holders).rows)
 
     def _salted(self, term: KeyTerm, rows: Ints | None) -> Blocks:
         offsets, codes = self._blocks[term].offsets, self._blocks[term].codes
@@ -67,21 +72,13 @@ class HashedKeys:
         return Blocks(offsets, mixed(codes + hashes(pa.array([str(term)]))))
 
     def _marks_of(self, term: KeyTerm) -> tuple[Ints, Ints]:
-        """Also the records that have several values, and so cannot be ruled out."""
+        """Gives a few bits of each record's hash, and the records that have several hashes."""
         if term not in self._marks:
             blocks = self._salted(term, None)
-            filled = np.flatnonzero(blocks.per_record)
             marks = np.arange(len(blocks.per_record), dtype=np.int32) & _MARK
-            marks[filled] = blocks.codes[blocks.offsets[filled]] & _MARK
+            marks[blocks.rows] = blocks.codes & _MARK
             self._marks[term] = marks, np.flatnonzero(blocks.per_record > 1)
         return self._marks[term]
-
-
-def rows_sharing(index: RecordIndex, rows: Ints, keys: Sequence[WholeKey]) -> Ints:
-    """Finds the records that share a key with one of a few, without building the blocks of all."""
-    hashed = HashedKeys.of_terms(index, {term for key in keys for term in key}, portable=False)
-    holders = (hashed.holders(key, hashed.of(key, rows).keys) for key in keys)
-    return distinct(Entries.concat(holders).rows)
 
 
 def hashed_term(index: RecordIndex, term: KeyTerm) -> Blocks:

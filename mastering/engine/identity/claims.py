@@ -15,7 +15,7 @@ from mastering.engine.core.records import Records
 
 
 def ids_for(records: Records, clusters: pa.Table, column: str = "entity_id") -> pa.Array:
-    """The id that each of these records has in a table of clusters, or null."""
+    """Gives the id that each of these records has in a table of clusters, or null."""
     parts = []
     for source, rows in zip(records.schema.sources, records.source_rows, strict=True):
         theirs = clusters.filter(pc.field("source") == source.name)

@@ -1,4 +1,4 @@
-"""Hands ids on to new clusters. An id goes to one with most of its records, or to none.
+"""Assigns ids to new clusters. An id goes to one with most of its records, or to none.
 
 Claims say which records an id had. Each has an entry for every record: an id, a list of ids, or
 null. The first claim that names an id defines its records, and the later ones only break ties.
@@ -10,10 +10,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Ints, Mask, first_positions, ranks
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.pairs import directed_keys, split_keys
-from mastering.engine.core.values import as_mask, owners
+from mastering.engine.core.values import as_mask, codes_of, owners
 
 ENTITY, GROUP = "E", "G"
 """The letters that ids start with."""
@@ -21,34 +20,43 @@ ENTITY, GROUP = "E", "G"
 _ADOPTABLE = r"^[\pL\pN][\pL\pN_.:@+-]{0,99}$"
 _DIGITS = 7
 
+_Entries = tuple[Ints, pa.Array]
+"""The ids that one claim names, each after the cluster of its record."""
+
 
 def assign_ids(
     cluster_of: Ints, claims: Sequence[pa.Array], minted: int, letter: str = ENTITY
 ) -> tuple[pa.Array, int]:
-    """An id for each cluster, and the highest number minted so far."""
-    ids = handed_on(cluster_of, claims)
+    """Gives an id for each cluster, and the highest number minted so far."""
+    ids = inherited_ids(cluster_of, claims)
     fresh = minted_ids(minted + 1 + np.arange(ids.null_count), letter)
     return pc.replace_with_mask(ids, ids.is_null(), fresh), minted + len(fresh)
 
 
-def handed_on(cluster_of: Ints, claims: Sequence[pa.Array]) -> pa.Array:
-    """Null for a cluster that needs a new id."""
-    chosen = np.full(int(cluster_of.max(initial=-1)) + 1, -1)
+def inherited_ids(cluster_of: Ints, claims: Sequence[pa.Array]) -> pa.Array:
+    """Gives each cluster an id that its records had, or null if it needs a new one."""
+    count = int(cluster_of.max(initial=-1)) + 1
     if not claims:
-        return pa.nulls(len(chosen), pa.string())
-    ids, old, new = _candidates(cluster_of, claims)
+        return pa.nulls(count, pa.string())
+    entries = [(cluster_of[rows], ids) for rows, ids in map(claimed, claims)]
+    held, is_disputed = _held_ids(entries, count)
+    ids, old, new = _candidates(
+        [(x[is_disputed[x]], named.filter(is_disputed[x])) for x, named in entries], count
+    )
+    chosen = np.full(count, -1)
+    is_given = np.zeros(len(ids), bool)
     # Greedily, in rounds: a candidate wins once it is the best left for both its sides.
     while len(old):
-        firsts = [np.unique(side, return_index=True)[1] for side in (old, new)]
-        won = np.intersect1d(firsts[0], firsts[1])
-        chosen[new[won]] = old[won]
-        left = (chosen[new] < 0) & ~np.isin(old, old[won])
+        places = np.arange(len(old))
+        won = (first_positions(old) == places) & (first_positions(new) == places)
+        chosen[new[won]], is_given[old[won]] = old[won], True
+        left = (chosen[new] < 0) & ~is_given[old]
         old, new = old[left], new[left]
-    return ids.take(pa.array(chosen, mask=chosen < 0))
+    return pc.if_else(is_disputed, ids.take(pa.array(chosen, mask=chosen < 0)), held)
 
 
 def claimed(claim: pa.Array) -> tuple[Ints, pa.Array]:
-    """Each id that it names, and the row of the record."""
+    """Gives the rows for which a claim names an id, and those ids."""
     if pa.types.is_list(claim.type):
         return owners(claim), claim.flatten()
     return np.flatnonzero(as_mask(claim.is_valid())), claim.drop_null()
@@ -72,17 +80,35 @@ def highest_number_among(adopted: pa.Array) -> int:
     return int(pc.max(numbers.cast(pa.int64())).as_py() or 0)
 
 
-def _candidates(cluster_of: Ints, claims: Sequence[pa.Array]) -> tuple[pa.Array, Ints, Ints]:
-    """The ids; and each one's place beside a cluster with most of its records, the best first."""
-    rows, names = zip(*map(claimed, claims), strict=True)
-    encoded = pa.concat_arrays(names).dictionary_encode()
-    entries = directed_keys(encoded.indices.to_numpy(), cluster_of[np.concatenate(rows)])
-    keys, places = np.unique(entries, return_inverse=True)
-    by_claim = np.split(places, np.cumsum([*map(len, rows)])[:-1])
-    overlaps = np.array([np.bincount(each, minlength=len(keys)) for each in by_claim])
-    old, new = split_keys(keys)
+def _held_ids(entries: Sequence[_Entries], count: int) -> tuple[pa.Array, Mask]:
+    """Gives each cluster an id that its records name, and tells whether that is in dispute.
 
-    is_best, is_defined = np.ones(len(keys), bool), np.zeros(len(encoded.dictionary), bool)
+    It is not if they name no other and no other records name it, as is true of most clusters.
+    """
+    clusters, ids = (
+        np.concatenate([x for x, _ in entries]),
+        pa.concat_arrays([x for _, x in entries]),
+    )
+    places, is_disputed = np.full(count, -1), np.zeros(count, bool)
+    places[clusters] = np.arange(len(clusters))
+    held = ids.take(pa.array(places, mask=places < 0))
+    is_disputed[clusters[as_mask(pc.not_equal(ids, held.take(clusters)))]] = True
+    codes = codes_of(pa.concat_arrays([held, ids.filter(is_disputed[clusters])])) + 1
+    return held, (np.bincount(codes) > 1)[codes[:count]]
+
+
+def _candidates(entries: Sequence[_Entries], count: int) -> tuple[pa.Array, Ints, Ints]:
+    """Gives the ids, and pairs each one's place with the clusters that may have it, best first."""
+    by_claim, names = zip(*entries, strict=True)
+    encoded = pa.concat_arrays(names).dictionary_encode()
+    codes, clusters = encoded.indices.to_numpy(), np.concatenate(by_claim)
+    places = ranks(codes.astype(np.int64) * count + clusters)
+    old, new = np.empty((2, places.max(initial=-1) + 1), np.int64)
+    old[places], new[places] = codes, clusters
+    parts = np.split(places, np.cumsum([*map(len, names)])[:-1])
+    overlaps = np.array([np.bincount(each, minlength=len(old)) for each in parts])
+
+    is_best, is_defined = np.ones(len(old), bool), np.zeros(len(encoded.dictionary), bool)
     for sizes in overlaps:
         largest = np.zeros(len(is_defined), int)
         np.maximum.at(largest, old, sizes)

@@ -1,7 +1,7 @@
 """The stage that gives each cluster its id: one that its records had before, or a new one.
 
 Clusters contend for an id only if their records held it. So those that earlier ids connect are
-brought together, and each partition then hands its ids on as it would among all the records.
+brought together, and each partition then assigns its ids as it would among all the records.
 """
 
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from mastering.engine.core.arrays import Ints, Mask, ranks
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.keys import Entries
 from mastering.engine.core.values import as_mask
-from mastering.engine.identity.entity_ids import ENTITY, claimed, handed_on, minted_ids
+from mastering.engine.identity.entity_ids import ENTITY, claimed, inherited_ids, minted_ids
 
 
 def identify(
@@ -60,14 +60,14 @@ def _inherited(first_of: Dataset[Ints], claims: Sequence[Dataset[pa.Array]]) -> 
     def holders(rows: Ints, *own: pa.Array) -> Entries:
         return Entries.concat(Entries(rows[at], hashes(ids)) for at, ids in map(claimed, own))
 
-    def handed(firsts: Ints, *own: pa.Array) -> pa.Array:
+    def inherited(firsts: Ints, *own: pa.Array) -> pa.Array:
         cluster_of = ranks(firsts)
-        return handed_on(cluster_of, own).take(cluster_of)
+        return inherited_ids(cluster_of, own).take(cluster_of)
 
     grouping = Grouping.of_all(first_of)
     if first_of.is_split:
         entries = zip_with(holders, first_of.rows().partitions, *(x.partitions for x in claims))
         links = links_between_equal(entries).concat(links_to(first_of))
         grouping = Grouping.by_links(first_of, links, first_of.layout.count)
-    ids = zip_with(handed, grouping.gather(first_of), *map(grouping.gather, claims))
+    ids = zip_with(inherited, grouping.gather(first_of), *map(grouping.gather, claims))
     return grouping.scatter(ids).persist()

@@ -61,6 +61,10 @@ class Delta:
         rows[self.old_row_of[staying]] = staying
         return rows
 
+    def earlier(self, values: pa.Array) -> pa.Array:
+        """Takes a value for each old record, and gives one for each new record, or null."""
+        return values.take(pa.array(self.old_row_of, mask=self.old_row_of < 0))
+
     def kept(self, pairs: Pairs) -> KeptPairs:
         """Drops the old pairs that have a changed or removed record. The rest stay in order."""
         left, right = self.new_row_of[pairs.left], self.new_row_of[pairs.right]

@@ -1,13 +1,16 @@
 """Summarizes the clusters that a refresh has affected, and copies the summaries of the others."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain
 
 import numpy as np
 import pyarrow as pa
 
 from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.partitions import Partitions
-from mastering.engine.blocking.hashed_keys import rows_sharing
+from mastering.engine.blocking.hashed_keys import HashedKeys
 from mastering.engine.blocking.model import Equal
 from mastering.engine.clustering.risks import Flag, Norms, telling_keys
 from mastering.engine.clustering.stage import Clusters
@@ -65,8 +68,11 @@ class Summarizer:
         origins[cluster_of[origins[cluster_of] != before]] = -1
         return np.where(np.bincount(self.old_cluster_of)[origins] == sizes, origins, -1)
 
-    def _lookalikes(self, rows: Ints) -> Ints:
-        """Finds the records that have the name and a contact of one of these."""
+    @cached_property
+    def _lookalikes(self) -> Callable[[Ints], Ints]:
+        """A search for the records that have the name and a contact of one of some rows."""
         index = self.new.candidates.index
         keys = [tuple(map(Equal, key)) for key in telling_keys(index.records.schema)]
-        return rows_sharing(index, rows, keys)
+        return partial(
+            HashedKeys.of_terms(index, {*chain(*keys)}, portable=False).rows_sharing, keys
+        )

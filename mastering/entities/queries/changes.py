@@ -40,7 +40,7 @@ def entity_changes(before: pa.Array, after: pa.Array, earlier_count: int) -> dic
     # A split counts once, however many parts it has.
     in_a_part = pc.equal(kinds, Change.SPLIT.value).take(new)
     counts[Change.SPLIT] = pc.count_distinct(before.filter(in_a_part)).as_py()
-    counts["vanished"] = earlier_count - pc.count_distinct(before).as_py()
+    counts["vanished"] = earlier_count - int(old.max(initial=-1) + 1)
     return {"entities": counts, "ids_changed": pc.not_equal(before, after).true_count}
 
 

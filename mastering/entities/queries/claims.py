@@ -5,9 +5,9 @@ import pyarrow.compute as pc
 
 from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.partitions import Backend, Partitions
-from mastering.engine.core.arrays import Mask
 from mastering.engine.core.records import Records
 from mastering.engine.identity.claims import ids_for, ids_in, of_unchanged
+from mastering.engine.incremental.delta import Delta
 from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries.published import Published
 
@@ -37,18 +37,18 @@ def claims_in(
     run: ClusterRun,
     records: Dataset[Records],
     series: Series,
-    earlier: Partitions[pa.Table] | None,
-    is_fresh: Mask | None,
+    before: Dataset[pa.Array] | None,
+    delta: Delta | None,
 ) -> list[Dataset[pa.Array]]:
-    """Gives the published claims, and then those of the `earlier` clusters, as for a refresh."""
+    """Gives the published claims, the ids in the run `before`, and those of unchanged records."""
     tables = claim_tables(holdings_to_heed(run, series), series)
     claims = [
         ids_in(records, in_pieces(x, records.backend), series.value) for x in tables if len(x)
     ]
-    if earlier:
-        claims.append(before := ids_in(records, earlier, series.value))
-        if is_fresh is not None and is_fresh.any():
-            claims.append(before.join(records.divided(is_fresh), of_unchanged))
+    if before:
+        claims.append(before)
+        if delta and delta.is_fresh.any():
+            claims.append(before.join(records.divided(delta.is_fresh), of_unchanged))
     return claims
 
 

@@ -3,9 +3,11 @@
 import pyarrow as pa
 
 from mastering.engine.backends.dataset import Dataset
-from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import Records
 from mastering.engine.graded.stage import Graded
+from mastering.engine.identity.claims import ids_in
+from mastering.engine.incremental.delta import Delta
 from mastering.entities.graded_store import save_graded
 from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries.changes import runs_on_disk
@@ -20,13 +22,17 @@ def save_groups(
     records: Dataset[Records],
     graded: Graded | None,
     group_of: Dataset[Ints],
-    is_fresh: Mask | None,
+    delta: Delta | None,
 ) -> None:
     """The last run with groups stands for the run before."""
     earlier = (Clusters(each) for each in runs_on_disk(run.project) if each != run)
     last = next((table_with_groups(each) for each in earlier if Groups.of(each)), None)
-    before = None if last is None else in_pieces(last, records.backend)
-    claims = claims_in(run, records, Series.GROUP, before, is_fresh)
+    before = (
+        None
+        if last is None
+        else ids_in(records, in_pieces(last, records.backend), Series.GROUP.value)
+    )
+    claims = claims_in(run, records, Series.GROUP, before, delta)
     ids = give_ids(run.project, Series.GROUP, group_of, claims, run.cause).whole()
     save_graded(run, graded, ids)
     if last is not None:

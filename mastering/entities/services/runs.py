@@ -1,6 +1,7 @@
 """Makes a cluster run, from the decisions that a higher app has gathered."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -17,16 +18,17 @@ from mastering.blocking.store import (
 )
 from mastering.engine import pipeline
 from mastering.engine.backends.dataset import Dataset, find_records, in_memory
+from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Backend, Partitions, zip_with
 from mastering.engine.blocking.stage import Blocked, with_clauses
 from mastering.engine.clustering import stage
 from mastering.engine.clustering.risks import Norms
 from mastering.engine.clustering.stage import Scores
-from mastering.engine.core.arrays import Mask
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import Records
+from mastering.engine.identity.claims import ids_in
 from mastering.engine.identity.stage import number_clusters
 from mastering.engine.identity.summaries import summarize_clusters
 from mastering.engine.incremental.delta import Delta
@@ -79,8 +81,8 @@ class _Scoring(NamedTuple):
     records: Dataset[Records]
     blocked: Blocked | None
     scores: Scores | None
-    is_fresh: Mask | None
-    """Whether each record was added or has changed since the run before, if that is known."""
+    delta: Delta | None
+    """How the records differ from those of the run before, if only rows have changed."""
     summarize: _Summarize = summarize_clusters
 
 
@@ -103,7 +105,7 @@ def make_cluster_run(
                 run.pair_run = origin
                 pairs = load_candidate_pairs(origin, records, blocked)
                 scores = _learn(run, pairs, decisions, part_of(progress, 0.1, 0.5))
-        scoring = _Scoring(origin, records, blocked, scores, _are_fresh(origin, previous))
+        scoring = _Scoring(origin, records, blocked, scores, _delta(origin, previous))
         _cluster(run, previous, scoring, outputs, decisions, progress)
     return run
 
@@ -126,9 +128,7 @@ def refresh_cluster_run(
     old = load_old_clusters(previous)
     scores, is_affected = refresh_scores(new, old, decisions, run.matching.threshold, project.seed)
     summarize = Summarizer(new, is_affected, old.cluster_of, load_summaries(previous))
-    scoring = _Scoring(
-        pair_run, in_memory(records), new.blocked, scores, new.delta.is_fresh, summarize
-    )
+    scoring = _Scoring(pair_run, in_memory(records), new.blocked, scores, new.delta, summarize)
     _cluster(run, previous, scoring, outputs, decisions, progress)
     return run
 
@@ -142,7 +142,7 @@ def _cluster(
     progress: Progress,
 ) -> None:
     """Clusters the records, gives the clusters their ids, and stores the run."""
-    origin, records, blocked, scores, is_fresh, summarize = scoring
+    origin, records, blocked, scores, delta, summarize = scoring
     project, backend, data = run.project, records.backend, stored_data(origin, records, outputs)
     clusters, _, graded, group_of = pipeline.match(
         records,
@@ -166,8 +166,12 @@ def _cluster(
 
     progress("Assigning entity ids", 0.8)
     earlier = backend.distribute(_clusters_in_pieces(previous, backend))
+    if delta and backend is IN_MEMORY:  # which saves looking the records up by their ids
+        before = records.divided(delta.earlier(earlier.only()["entity_id"].combine_chunks()))
+    else:
+        before = ids_in(records, earlier, Series.ENTITY.value)
     adopted, taken = pipeline.adopted_ids(data, to_adopt)
-    claims = adopted + claims_in(run, records, Series.ENTITY, earlier, is_fresh)
+    claims = adopted + claims_in(run, records, Series.ENTITY, before, delta)
     ids = give_ids(project, Series.ENTITY, clusters.first_of, claims, run.cause, taken)
 
     progress("Checking the clusters", 0.9)
@@ -177,9 +181,9 @@ def _cluster(
     save_clusters(
         run, origin.records, members, summaries.stream(), norms, listed, clusters.rule_links
     )
-    _note_changes(run, earlier.stream(), _clusters_in_pieces(run, backend))
+    _note_changes(run, earlier, backend)
     if group_of:
-        save_groups(run, records, graded, group_of, is_fresh)
+        save_groups(run, records, graded, group_of, delta)
     note_grouping(run)
 
 
@@ -233,13 +237,13 @@ def _members(clusters: stage.Clusters, ids: Dataset[pa.Array]) -> Iterable[Membe
     return starmap(Members, zip_with(lambda *own: own, *(x.partitions for x in columns)).stream())
 
 
-def _are_fresh(origin: RunWithRecords, previous: ClusterRun | None) -> Mask | None:
-    """Compares the records with those of the run before, if only their rows have changed."""
+def _delta(origin: RunWithRecords, previous: ClusterRun | None) -> Delta | None:
     if previous is None or previous.schema_version == origin.schema_version:
         return None
     if previous.schema_version.schema != origin.schema_version.schema:
         return None
-    return Delta.between(previous.records.cleaned(), origin.records.cleaned()).is_fresh
+    delta = Delta.between(previous.records.cleaned(), origin.records.cleaned())
+    return replace(delta, old=delta.old.keeping([]), new=delta.new.keeping([]))  # to save memory
 
 
 def _clusters_in_pieces(run: ClusterRun | None, backend: Backend) -> Iterable[pa.Table]:
@@ -248,13 +252,16 @@ def _clusters_in_pieces(run: ClusterRun | None, backend: Backend) -> Iterable[pa
     return map(Clusters(run).table, row_pieces(run.records, backend))
 
 
-def _note_changes(run: ClusterRun, earlier: Iterable[pa.Table], later: Iterable[pa.Table]) -> None:
-    """They go through files, so that neither has to fit in memory."""
+def _note_changes(run: ClusterRun, earlier: Partitions[pa.Table], backend: Backend) -> None:
+    """On Spark the two runs go through files, so that neither has to fit in memory."""
+    if backend is IN_MEMORY:
+        note_changes(run.project, Series.ENTITY, earlier.only(), Clusters(run).table(), run.cause)
+        return
     run.project.scratch.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=run.project.scratch) as folder:
         files = Path(folder, "earlier.parquet"), Path(folder, "later.parquet")
-        write_plainly(earlier, files[0])
-        write_plainly(later, files[1])
+        write_plainly(earlier.stream(), files[0])
+        write_plainly(_clusters_in_pieces(run, backend), files[1])
         note_changes(run.project, Series.ENTITY, *files, run.cause)
 
 
