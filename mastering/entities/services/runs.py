@@ -39,7 +39,7 @@ from mastering.engine.learning.reporting import model_report
 from mastering.engine.learning.stage import CandidatePairs, score_by_model
 from mastering.engine.settings import Matching, Method, Outputs
 from mastering.entities.models import ClusterRun, Series
-from mastering.entities.queries import column_to_adopt, current_outputs, needs_pairs
+from mastering.entities.queries import column_to_adopt, needs_pairs, outputs_to_run
 from mastering.entities.queries.changes import published_clusters
 from mastering.entities.queries.claims import claims_in
 from mastering.entities.queries.clusters import Clusters
@@ -90,7 +90,7 @@ def make_cluster_run(
     project: Project, decisions: Decisions, digests: DecisionDigests, progress: Progress
 ) -> ClusterRun:
     """Trains a model on the decisions unless rules do the scoring, and clusters all the records."""
-    outputs, previous = current_outputs(project), ClusterRun.current(project)
+    outputs, previous = outputs_to_run(project), ClusterRun.current(project)
     run = _new_run(project, outputs, digests)
     progress("Loading records", 0)
     origin = _origin(project, outputs.matching, part_of(progress, 0, 0.1))
@@ -119,7 +119,7 @@ def refresh_cluster_run(
     progress: Progress,
 ) -> ClusterRun:
     """Keeps the previous run's model, and the clusters that the `new` pairs do not affect."""
-    project, outputs = previous.project, current_outputs(previous.project)
+    project, outputs = previous.project, outputs_to_run(previous.project)
     run, records = _new_run(project, outputs, digests), new.delta.new.as_text()
     run.pair_run, decisions = pair_run, decisions.within(records)
     run.inputs |= pair_run.fingerprint.stored

@@ -41,7 +41,7 @@ def test_labels_teach_it_rules_that_find_pairs_like_those_it_missed():
     index = index_of(
         a={
             "code": codes,
-            "note": ["the north side head office and warehouse"] * 60
+            "premises": ["the north side head office and warehouse"] * 60
             + ["lumber yard by river bank with loading dock"] * 60,
         }
     )
