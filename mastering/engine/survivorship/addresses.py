@@ -1,11 +1,12 @@
 """Keeps an address's parts together, so that no street gets the postal code of another."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
 from mastering.engine.core.arrays import Ints
-from mastering.engine.core.values import combined_codes
+from mastering.engine.core.hashes import mixed
 from mastering.engine.survivorship.choosing import Choice, Chooser, Step
 from mastering.engine.survivorship.offers import Quality
 from mastering.engine.survivorship.picking import NONE
@@ -23,17 +24,20 @@ def choose_address(chooser: Chooser, parts: Sequence[str]) -> Choice:
         *chooser.preferences,
     ]
     has_any = np.any([each.quality > Quality.FILLER for each in offers], axis=0)
-    return chooser.narrowed(has_any, combined_codes([*values]), steps)
+    return chooser.narrowed(has_any, reduce(lambda x, y: mixed(x) + y, values), steps)
 
 
 def fuller_records(chooser: Chooser, parts: Sequence[str], chosen: Ints) -> Ints:
     """Finds for each chosen record the one that adds most parts to the same address, or `NONE`."""
     picker = chooser.picker
-    theirs = chosen[picker.cluster_of]
-    is_same, added = theirs != NONE, np.zeros(len(theirs), int)
+    lacks_some = ~np.all([picker.offers[name].is_sound[chosen] for name in parts], axis=0)
+    rows = np.flatnonzero((lacks_some & (chosen != NONE))[picker.cluster_of])
+    theirs, is_same, added = chosen[picker.cluster_of[rows]], rows >= 0, np.zeros(len(rows))
     for name in parts:
         has, value_of = picker.offers[name].is_sound, chooser.agreement(name).value_of
-        must_agree = has[theirs] if name == parts[0] else has[theirs] & has
-        is_same &= ~must_agree | (value_of == value_of[theirs])
-        added += has & ~has[theirs]
-    return chooser.best(picker.highest(added.astype(float), is_same & (added > 0)))
+        must_agree = has[theirs] if name == parts[0] else has[theirs] & has[rows]
+        is_same &= ~must_agree | (value_of[rows] == value_of[theirs])
+        added += has[rows] & ~has[theirs]
+    merits = np.zeros(len(picker.cluster_of))
+    merits[rows] = added * is_same
+    return chooser.best(picker.highest(merits, merits > 0))

@@ -9,10 +9,12 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Floats, Ints, Mask, ranks
+from mastering.engine.core.arrays import Floats, Ints, Mask, renumber
 from mastering.engine.core.schema import Tag
-from mastering.engine.core.values import codes_of
+from mastering.engine.core.values import as_mask, codes_of
+from mastering.engine.core.pairs import directed_keys
 from mastering.engine.survivorship.meanings import dates_of_change, earliest_dates, latest_dates
 from mastering.engine.survivorship.offers import Quality
 from mastering.engine.survivorship.picking import NONE, Picker, first_of_each
@@ -60,21 +62,19 @@ class Chooser:
 
     def narrowed(self, among: Mask, value_of: Ints, steps: Sequence[Step]) -> Choice:
         """Puts out the records of less merit, step by step, until those left have one value."""
-        cluster_of, clusters = self.picker.cluster_of, self.picker.clusters
-        among, decided_by = among.copy(), np.zeros(clusters, int)
-        rows = np.flatnonzero(among & self._has_company)
-        last: Step = ("most complete record", self.picker.completeness)
-        for place, (_, merits) in enumerate([*steps, last], 1):
-            some_value = np.empty(clusters, value_of.dtype)
-            some_value[cluster_of[rows]] = value_of[rows]
-            decided_by[cluster_of[rows[value_of[rows] != some_value[cluster_of[rows]]]]] = place
-            rows = rows[decided_by[cluster_of[rows]] == place]
-            highest, own = np.full(clusters, -np.inf), merits[rows].astype(float)
-            np.fmax.at(highest, cluster_of[rows], own)
-            loses = np.nan_to_num(own, nan=-np.inf, neginf=-np.inf) < highest[cluster_of[rows]]
-            among[rows[loses]], rows = False, rows[~loses]
-        reasons = ["the only value", *(reason for reason, _ in [*steps, last])]
-        return Choice(self.best(among), decided_by, reasons)
+        steps = [*steps, ("most complete record", self.picker.completeness)]
+        among, decided_by = among.copy(), np.zeros(self.picker.clusters, np.int8)
+        rows = self._disputed(np.flatnonzero(among & self._has_company), value_of)
+        for place, (_, merits) in enumerate(steps, 1):
+            clusters, own = self.picker.cluster_of[rows], merits[rows].astype(np.float64)
+            decided_by[clusters] = place
+            highest = np.full(self.picker.clusters, np.nan)
+            np.fmax.at(highest, clusters, own)
+            highest = highest[clusters]
+            if (loses := (own != highest) & ~np.isnan(highest)).any():
+                among[rows[loses]] = False
+                rows = self._disputed(rows[~loses], value_of)
+        return Choice(self.best(among), decided_by, ["the only value", *(x for x, _ in steps)])
 
     def best(self, among: Mask) -> Ints:
         """Gives for each cluster the most preferred of these records."""
@@ -82,32 +82,45 @@ class Chooser:
 
     @cached_property
     def preferences(self) -> list[Step]:
-        return [
-            ("preferred source", self.picker.trust(self._rules.preferred_sources)),
-            ("newest record", newness(self.picker, self._rules, self._dates)),
-        ]
+        steps = {
+            "preferred source": self.picker.trust(self._rules.preferred_sources),
+            "newest record": newness(self.picker, self._rules, self._dates),
+        }
+        return [(reason, merits) for reason, merits in steps.items() if not np.isnan(merits).all()]
 
     @cached_property
     def _best_first(self) -> Ints:
         order = self.picker.most_complete_first
         for _, merits in reversed(self.preferences):
-            if not np.isnan(merits).all():
-                order = order[np.argsort(-merits[order].astype(float), kind="stable")]
+            order = order[np.argsort(-merits[order].astype(float), kind="stable")]
         return order
 
     def _dates_in(self, attribute: str) -> Floats:
         return self.picker.ordering(attribute, self._has_company).numbers(Tag.DATE)
 
+    def _disputed(self, rows: Ints, value_of: Ints) -> Ints:
+        """Keeps those of these records among which a cluster has more than one value."""
+        clusters, values = self.picker.cluster_of[rows], value_of[rows]
+        some_value = np.empty(self.picker.clusters, values.dtype)
+        some_value[clusters] = values
+        is_disputed = np.zeros(self.picker.clusters, bool)
+        is_disputed[clusters[values != some_value[clusters]]] = True
+        disputed: Ints = rows[is_disputed[clusters]]
+        return disputed
+
     def _agreement(self, attribute: str) -> Agreement:
         offers, cluster_of = self.picker.offers[attribute], self.picker.cluster_of
         rows = np.flatnonzero(self._has_company & (offers.quality > Quality.FILLER))
-        value_of, votes = (
-            np.full(len(cluster_of), NONE, np.int32),
-            np.zeros_like(cluster_of, np.int32),
-        )
-        codes = codes_of(offers.cleaned(rows))
-        value_of[rows] = same = ranks(cluster_of[rows].astype(np.int64) * len(rows) + codes)
-        votes[rows] = np.bincount(same)[same]
+        clusters, cleaned = cluster_of[rows], offers.cleaned(rows)
+        # Most values equal any one of their cluster's, so only the others need to be hashed.
+        some_place = np.empty(self.picker.clusters, np.int32)
+        some_place[clusters] = np.arange(len(rows))
+        same = some_place[clusters]
+        others = np.flatnonzero(~as_mask(pc.equal(cleaned, cleaned.take(same))))
+        keys = directed_keys(clusters[others], codes_of(cleaned.take(others)))
+        same[others] = len(rows) + renumber(keys)
+        value_of, votes = np.full((2, len(cluster_of)), [[NONE], [0]], np.int32)
+        value_of[rows], votes[rows] = same, np.bincount(same)[same]
         return Agreement(value_of, votes)
 
 

@@ -112,7 +112,8 @@ class Golden:
         offers = self._picker.offers[attribute]
         soundness = np.append(np.minimum(offers.quality, Quality.COMMON), Quality.FILLER)
         is_better = soundness[donors] > soundness[column.donors]
-        column.set(is_better, offers.texts(donors), donors, self._reason(_FILLED_IN))
+        values = offers.texts(np.where(is_better, donors, NONE))
+        column.set(is_better, values, donors, self._reason(_FILLED_IN))
 
     def _take_strictest(self, attribute: str, tag: Tag) -> None:
         picker, offers = self._picker, self._picker.offers[attribute]

@@ -69,7 +69,10 @@ class Offers:
     def quality(self) -> Ints:
         """Of each record's offer. A record with no value counts as having a filler."""
         qualities = np.zeros(len(self._values), np.int8)
-        np.maximum.at(qualities, self.every_owner, self.every_quality)
+        if self._has_several:
+            np.maximum.at(qualities, self.every_owner, self.every_quality)
+        else:
+            qualities[self.every_owner] = self.every_quality
         return qualities
 
     @cached_property
@@ -88,7 +91,8 @@ class Offers:
         places = self._places[rows]
         is_good = (places >= 0) & (self.quality[rows] == Quality.GOOD)
         good = first(self.prepared.records.values[self.attribute], pa.array(rows, mask=~is_good))
-        is_bad = (places >= 0) & ~is_good
+        if not (is_bad := (places >= 0) & ~is_good).any():
+            return good
         at = pc.index_in(places[is_bad], pa.array(self._bad_places))
         bad = pc.coalesce(self._bad["cleaned"].take(at), self._bad["value"].take(at))
         return pc.replace_with_mask(good, is_bad, bad.combine_chunks())
@@ -96,7 +100,7 @@ class Offers:
     @cached_property
     def _places(self) -> Ints:
         """Of each record's offer in `every_text`, or -1; and a last -1 for the row -1."""
-        qualities, places = self.every_quality, np.full(len(self._values) + 1, -1)
+        qualities, places = self.every_quality, np.full(len(self._values) + 1, -1, np.int32)
         is_best = (qualities == self.quality[self.every_owner]) & (qualities > Quality.FILLER)
         last_first = np.flatnonzero(is_best)[::-1]
         places[self.every_owner[last_first]] = last_first
@@ -138,6 +142,10 @@ class Offers:
         starts = offsets_of(self._values)[self._bad["row"].to_numpy()]
         places: Ints = starts + self._bad["place"].to_numpy()
         return places
+
+    @property
+    def _has_several(self) -> bool:
+        return bool((self.every_owner[1:] == self.every_owner[:-1]).any())
 
     @property
     def _values(self) -> pa.ListArray:
