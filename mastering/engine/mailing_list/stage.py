@@ -11,10 +11,11 @@ from mastering.engine.core.arrays import Floats, Ints, Mask, renumber
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import BETWEEN_VALUES
 from mastering.engine.core.schema import Tag
-from mastering.engine.core.values import as_mask, codes_of, combined_codes, gather
+from mastering.engine.core.values import as_mask, codes_of, combined_codes
 from mastering.engine.mailing_list.members import Layout, shown_as
 from mastering.engine.mailing_list.people import addressees, households
 from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.text import blank_to_null
 from mastering.engine.survivorship.entities import beside
 from mastering.engine.survivorship.flags import RESTRICTS, strictness
 from mastering.engine.survivorship.picking import first_of_each
@@ -45,7 +46,8 @@ def mailing_list(table: pa.Table, layout: Layout) -> tuple[Ints, pa.Table]:
     group_of = renumber(
         codes_of(members["group_id"]) if has_groups else households(members, lookups)
     )
-    firsts = np.unique(group_of, return_index=True)[1]
+    in_order = np.argsort(group_of, kind="stable")
+    firsts = in_order[np.diff(group_of[in_order], prepend=-1) > 0]
 
     def best(*merits: Merits) -> Ints:
         """Gives each group's member with the most of the first merit, then of the next."""
@@ -53,7 +55,10 @@ def mailing_list(table: pa.Table, layout: Layout) -> tuple[Ints, pa.Table]:
         return first_of_each(order, group_of >= 0, group_of, len(firsts))
 
     def listed(name: str) -> pa.Array:
-        return pc.binary_join(gather(group_of, members[name], len(firsts)), BETWEEN_VALUES)
+        order = in_order[as_mask(members[name].is_valid())[in_order]]
+        offsets = np.searchsorted(group_of[order], np.arange(len(firsts) + 1))
+        lists = pa.ListArray.from_arrays(offsets, members[name].take(order))
+        return blank_to_null(pc.binary_join(lists, BETWEEN_VALUES))
 
     leads = best(*_merits_as_lead(members, group_of, layout))
     shown = {name: members[shown_as(name)].take(leads) for name in layout.address}

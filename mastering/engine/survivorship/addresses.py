@@ -15,7 +15,7 @@ from mastering.engine.survivorship.picking import NONE
 def choose_address(chooser: Chooser, parts: Sequence[str]) -> Choice:
     """Chooses the street that most records have, then the record that agrees most with others."""
     offers = [chooser.picker.offers[name] for name in parts]
-    values, votes = zip(*map(chooser.agreement, parts), strict=True)
+    values, votes = zip(*(chooser.agreements[name] for name in parts), strict=True)
     steps: list[Step] = [
         ("the only sound value", np.any([each.is_sound for each in offers], axis=0)),
         ("the fullest address", offers[0].is_sound),
@@ -34,7 +34,7 @@ def fuller_records(chooser: Chooser, parts: Sequence[str], chosen: Ints) -> Ints
     rows = np.flatnonzero((lacks_some & (chosen != NONE))[picker.cluster_of])
     theirs, is_same, added = chosen[picker.cluster_of[rows]], rows >= 0, np.zeros(len(rows))
     for name in parts:
-        has, value_of = picker.offers[name].is_sound, chooser.agreement(name).value_of
+        has, value_of = picker.offers[name].is_sound, chooser.agreements[name].value_of
         must_agree = has[theirs] if name == parts[0] else has[theirs] & has[rows]
         is_same &= ~must_agree | (value_of[rows] == value_of[theirs])
         added += has[rows] & ~has[theirs]

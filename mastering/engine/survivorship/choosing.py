@@ -12,9 +12,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Floats, Ints, Mask, renumber
-from mastering.engine.core.schema import Tag
-from mastering.engine.core.values import as_mask, codes_of
 from mastering.engine.core.pairs import directed_keys
+from mastering.engine.core.schema import Tag
+from mastering.engine.core.threads import in_threads
+from mastering.engine.core.values import as_mask, codes_of
 from mastering.engine.survivorship.meanings import dates_of_change, earliest_dates, latest_dates
 from mastering.engine.survivorship.offers import Quality
 from mastering.engine.survivorship.picking import NONE, Picker, first_of_each
@@ -47,10 +48,12 @@ class Chooser:
     def __init__(self, picker: Picker, rules: Survivorship) -> None:
         self.picker, self._rules, self._schema = picker, rules, picker.originals.schema
         self._has_company = picker.counts(picker.everyone)[picker.cluster_of] > 1
-        self.agreement, self._dates = cache(self._agreement), cache(self._dates_in)
+        self._dates = cache(self._dates_in)
+        names = [*picker.offers]
+        self.agreements = dict(zip(names, in_threads(self._agreement, names), strict=True))
 
     def value(self, attribute: str) -> Choice:
-        offers, (value_of, votes) = self.picker.offers[attribute], self.agreement(attribute)
+        offers, (value_of, votes) = self.picker.offers[attribute], self.agreements[attribute]
         steps: list[Step] = [("the only sound value", offers.is_sound)]
         if attribute in latest_dates(self._schema):
             steps.append(("the latest date", self._dates(attribute)))
@@ -119,7 +122,10 @@ class Chooser:
         others = np.flatnonzero(~as_mask(pc.equal(cleaned, cleaned.take(same))))
         keys = directed_keys(clusters[others], codes_of(cleaned.take(others)))
         same[others] = len(rows) + renumber(keys)
-        value_of, votes = np.full((2, len(cluster_of)), [[NONE], [0]], np.int32)
+        value_of, votes = (
+            np.full(len(cluster_of), NONE, np.int32),
+            np.zeros(len(cluster_of), np.int32),
+        )
         value_of[rows], votes[rows] = same, np.bincount(same)[same]
         return Agreement(value_of, votes)
 

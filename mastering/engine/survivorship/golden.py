@@ -176,7 +176,7 @@ class Golden:
     def _warn_of_minorities(self, attribute: str) -> None:
         """Marks the values that fewer than half of the records with a sound one have."""
         column, is_sound = self.columns[attribute], self._picker.offers[attribute].is_sound
-        votes = np.append(self._chooser.agreement(attribute).votes, 0)[column.donors]
+        votes = self._chooser.agreements[attribute].votes[column.donors] * (column.donors != NONE)
         holders = self._picker.counts(is_sound)
         is_minority = (votes > 0) & (2 * votes < holders)
         some, every = (pa.array(x[is_minority]).cast(pa.string()) for x in (votes, holders))

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Tag
-from mastering.engine.core.values import as_mask, first, offsets_of, owners
+from mastering.engine.core.values import as_mask, offsets_of, owners
 from mastering.engine.preparing.bad_values import Reason, is_placeholder
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.prepare import Prepared
@@ -88,9 +88,9 @@ class Offers:
         """Gives the same in a form in which two spellings of a value are equal."""
         if not self._is_cleaned:
             return fold(self.texts(rows))
-        places = self._places[rows]
+        places, cleaned = self._places[rows], self.prepared.records.values[self.attribute]
         is_good = (places >= 0) & (self.quality[rows] == Quality.GOOD)
-        good = first(self.prepared.records.values[self.attribute], pa.array(rows, mask=~is_good))
+        good = cleaned.flatten().take(pa.array(offsets_of(cleaned)[rows], mask=~is_good))
         if not (is_bad := (places >= 0) & ~is_good).any():
             return good
         at = pc.index_in(places[is_bad], pa.array(self._bad_places))
@@ -101,6 +101,11 @@ class Offers:
     def _places(self) -> Ints:
         """Of each record's offer in `every_text`, or -1; and a last -1 for the row -1."""
         qualities, places = self.every_quality, np.full(len(self._values) + 1, -1, np.int32)
+        if not self._has_several:
+            np.copyto(
+                places[:-1], offsets_of(self._values)[:-1], where=self.quality > Quality.FILLER
+            )
+            return places
         is_best = (qualities == self.quality[self.every_owner]) & (qualities > Quality.FILLER)
         last_first = np.flatnonzero(is_best)[::-1]
         places[self.every_owner[last_first]] = last_first
@@ -143,7 +148,7 @@ class Offers:
         places: Ints = starts + self._bad["place"].to_numpy()
         return places
 
-    @property
+    @cached_property
     def _has_several(self) -> bool:
         return bool((self.every_owner[1:] == self.every_owner[:-1]).any())
 
