@@ -1,13 +1,11 @@
 from typing import Annotated
 
-from mastering.engine.reading.options import ReadOptions
-from mastering.projects.shapes import UNTRIMMED, Input, TableFile, about
+from mastering.projects.shapes import Input, TableFile, about
+from mastering.sources.inputs import FileLayout
 from mastering.sources.models import MAX_NAME_CHARACTERS
 
-_Option = Annotated[str, UNTRIMMED]
 
-
-class NewRelatedTable(Input):
+class NewRelatedTable(FileLayout):
     """It replaces a table of the same name. What is left empty is found out from the file."""
 
     file: TableFile
@@ -27,15 +25,6 @@ class NewRelatedTable(Input):
             max_length=MAX_NAME_CHARACTERS,
         ),
     ] = ""
-    sheet: _Option = ""
-    separator: _Option = ""
-    quote: _Option = ""
-    encoding: _Option = ""
-    header_row: Annotated[int | None, about(help="0 for no header")] = None
-
-    @property
-    def options(self) -> ReadOptions:
-        return ReadOptions(self.separator, self.quote, self.encoding, self.header_row, self.sheet)
 
 
 class TotalsChoice(Input):

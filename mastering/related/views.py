@@ -7,11 +7,13 @@ from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, errors_shown_on, member_action, member_page
+from mastering.projects.shapes.fields import fields_of
 from mastering.projects.shapes.forms import posted_form
 from mastering.related import services
 from mastering.related.api import describe
 from mastering.related.inputs import NewRelatedTable
 from mastering.related.subjects import attached_tables
+from mastering.sources.inputs import FileLayout
 from mastering.sources.queries import sources_of
 from mastering.sources.queries.related import related_tables
 
@@ -27,7 +29,7 @@ def tables(request: HttpRequest, member: Member) -> HttpResponseBase:
     form.offer("source", sources)
     context = {
         "form": form,
-        "reading_fields": ("sheet", "separator", "quote", "encoding", "header_row"),
+        "reading_fields": fields_of(FileLayout),
         "has_sources": bool(sources),
         "jobs": jobs_to_show(project, Kind.RELATED_IMPORT),
         "tables": [*map(describe, related_tables(project))],

@@ -48,23 +48,29 @@ class NewQuery(_Named):
     ]
 
 
-class Reading(Input):
-    """How a file is read. An option that is left empty is found out from the file."""
+class FileLayout(Input):
+    """An option that is left empty is found out from the file."""
 
-    id_column: _Option = ""
     sheet: _Option = ""
     separator: _Option = ""
     quote: _Option = ""
     encoding: _Option = ""
     header_row: Annotated[int | None, about(help="0 for no header")] = None
+
+    @property
+    def options(self) -> ReadOptions:
+        given = {x: y for x, y in vars(self).items() if x in ReadOptions.__struct_fields__}
+        return ReadOptions(**given)
+
+
+class Reading(FileLayout):
+    """How a source's file is read. An option that is left empty is found out from the file."""
+
+    id_column: _Option = ""
     ragged_rows: Annotated[RaggedRows, about(choices=_RAGGED_ROWS)] = RaggedRows.REFUSE
     repeated_ids: Annotated[RepeatedIds, about("Rows that repeat an id", choices=_REPEATED_IDS)] = (
         RepeatedIds.REFUSE
     )
-
-    @property
-    def options(self) -> ReadOptions:
-        return ReadOptions(**{x: getattr(self, x) for x in ReadOptions.__struct_fields__})
 
 
 class ImportChoices(Reading, _Named):

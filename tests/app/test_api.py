@@ -10,10 +10,15 @@ import pytest
 from django.test import Client
 from django.urls import get_resolver
 
+from labeling.training.services import LARGEST_SAMPLE
+from mastering.engine.reading.options import ReadOptions
 from mastering.jobs import runner
 from mastering.jobs.models import Kind
+from mastering.projects.shapes.common import Record
+from mastering.projects.shapes.parsing import parse
 from mastering.site.logs import Formatter
 from mastering.site.openapi import api_routes
+from mastering.sources.inputs import Reading
 from tests.app.people import pair_query
 
 VALUE = "Augusta " + "King"  # so that no line of a traceback's source holds it
@@ -58,6 +63,32 @@ def test_no_route_reads_a_body_that_it_has_not_declared():
     reading = re.compile(r"request\.(data|POST|FILES|body)\b")
     assert len(modules) > 10
     assert [each.__name__ for each in modules if reading.search(inspect.getsource(each))] == []
+
+
+def test_an_answer_that_is_not_as_described_fails_its_test(manager, monkeypatch):
+    monkeypatch.setattr("mastering.workflow.api.project_out", lambda _: {"id": 1, "extra": 2})
+    with pytest.raises(AssertionError, match=r"'extra' was unexpected"):
+        manager.call("get", "")
+
+
+def test_one_declaration_gives_the_page_the_route_and_the_description_their_limit(manager):
+    described = Client().get("/api/openapi.json").json()["components"]["schemas"]
+    assert described["NewAudit"]["properties"]["size"]["maximum"] == LARGEST_SAMPLE
+    too_many = {"size": LARGEST_SAMPLE + 1}
+    (fault,) = manager.call("post", "audits/", too_many).json()["fields"].values()
+    page = manager.page("dashboard/audits/", too_many)
+    assert (
+        page.context["form"].errors["size"]
+        == [fault]
+        == [f"Ensure this value is less than or equal to {LARGEST_SAMPLE}."]
+    )
+
+
+def test_a_number_may_stand_for_a_text_and_an_empty_choice_for_the_default():
+    assert parse(Record, {"source": " crm ", "id": 7}).ref == ("crm", "7")
+    assert parse(Reading, {"ragged_rows": "", "header_row": "2"}).options == ReadOptions(
+        header_row=2
+    )
 
 
 def test_every_refusal_has_one_shape_and_names_its_cause(manager, curator):
