@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from rapidfuzz.distance import LCSseq, Prefix
 from rapidfuzz.process import cpdist
 
+from mastering.engine.comparing.chinese_companies import are_translations
 from mastering.engine.comparing.edits import edit_similarities, without
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.variants import Resemblance, Variant
@@ -20,12 +21,19 @@ from mastering.engine.core.schema import legal_form_of
 from mastering.engine.core.values import as_mask, codes_of, crossings, first, offsets_of
 
 _LINKING_WORDS = r" (?:(?:AND|UND|U|ET|OF|THE|FOR|DE|DU|DES|DI|Y|E|I|EN|OG|И|ΚΑΙ) )+"
+_LEADING_FORMS = r"^(?:SPA|SL|AG|KG|AS|ASA|APS|SE|LDA|AE|ΑΕ) "
+_ARMS = (
+    r" (?:HOLDINGS?|INVEST|INVESTMENTS?|INVERSIONES|FINANC\w+|LEASING|PROPERTIES|REAL ESTATE"
+    r"|IMMOBIL\w+|INMOBILIARIA|VERWALTUNGS?|BETEILIGUNGS?|BEHEER|VASTGOED|EIENDOM|FASTIGHETER"
+    r"|FOUNDATION|TRUST|NORTH|SOUTH|EAST|WEST|NORD|SUD|SUED|OST|II|III|IV)\b"
+    r"| (?:ХОЛДИНГ|KHOLDING|ИНВЕСТ)(?: |$)|控股|投资|ホールディングス"
+)
 _IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _COUNTS = r"\d|^[IVX]+$"
 _MOST_WORDS = 20
 _BATCH_WORD_PAIRS = 2_000_000
 _FAINTLY_ALIKE = 0.25
-_MISTYPED, _SHORTEST_WITH_A_TYPO = 0.77, 4
+_MISTYPED, _SHORTEST_WITH_A_TYPO = 0.749, 4
 _SHORTEST_ACRONYM, _LONGEST_CONTRACTION = 3, 6
 
 _IN_ENGLISH = {
@@ -58,11 +66,16 @@ def compare_company_names(names: pa.Array, left: Ints, right: Ints) -> Resemblan
     is_respaced = (by_letters == 1) | _is_slip_at_a_space(
         letters, by_letters, left, right, more > fewer
     )
+    is_respaced |= _differ_by_a_leading_form(names, left, right)
+    is_respaced |= are_translations(letters, left, right)
     is_acronym = np.zeros(len(left), bool)
     is_acronym[at] = words.are_acronyms(left[at], right[at])
     is_whole = (paired == more) | is_respaced | is_acronym
+    # Holding or North makes a name another company's, as Logistics after a brand need not.
+    has_arm = as_mask(pc.match_substring_regex(names, _ARMS))
+    is_shortened = (paired == fewer) & (has_arm[left] == has_arm[right])
     variants = np.select(
-        [is_acronym, is_whole & (abbreviated > 0), ~is_whole & (paired == fewer)],
+        [is_acronym, is_whole & (abbreviated > 0), ~is_whole & is_shortened],
         [Variant.ACRONYM, Variant.ABBREVIATION, Variant.SHORTENED],
         Variant.NONE,
     )
@@ -84,6 +97,13 @@ def legal_form_levels(records: Records, company: str, pairs: Pairs) -> Floats:
         for y in forms
     ]
     found: Floats = levels[codes[pairs.left], codes[pairs.right]]
+    return found
+
+
+def _differ_by_a_leading_form(names: pa.Array, left: Ints, right: Ints) -> Mask:
+    """Cleaning leaves these forms at the start of a name, where they may be initials too."""
+    shorter = pc.index_in(without(names, _LEADING_FORMS), names).fill_null(-1).to_numpy()
+    found: Mask = (shorter[left] == right) | (shorter[right] == left)
     return found
 
 

@@ -47,8 +47,8 @@ _PLACEHOLDERS = ("N/A", "-", "unknown", "TBD")
 class Truth(NamedTuple):
     group: int
     company: int
-    site: int
-    """A company has one for each of its addresses."""
+    branch: int
+    """A company's seat counts as one, also at the address from before a move."""
 
 
 class Suppliers(NamedTuple):
@@ -64,9 +64,9 @@ def generate_suppliers(records: int, seed: int, systems: Sequence[str] = (*SYSTE
         if (group := len(rows)) >= records:
             break
         for firm in firms:
-            company, sites = len(rows), _sites_on_file(firm, economy, random)
-            for site in sites:
-                truth = Truth(group, company, company + sites.index(site))
+            company = len(rows)
+            for site in _sites_on_file(firm, economy, random):
+                truth = Truth(group, company, len(rows) if site in firm.sites[1:] else company)
                 rows.append((truth, _Entry(firm, site, random).cells()))
     random.shuffle(rows)
 

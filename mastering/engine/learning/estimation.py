@@ -6,7 +6,7 @@ in any random pair.
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from math import isinf
 
 import numpy as np
@@ -114,6 +114,7 @@ def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> Unsupervis
         comparisons,
         _tied(comparisons, kinds, branches),
         ceilings,
+        priors.AT_ANOTHER_SITE[branches] if company else priors.MOVED,
         branches,
     )
 
@@ -164,7 +165,24 @@ class _Fit:
             comparisons=comparisons,
             kinds=_tied(comparisons, kinds, model.branches),
             ceilings=ceilings,
+            moved=self._moved(model, scores),
         ), matches
+
+    def _moved(self, model: UnsupervisedModel, scores: Floats) -> float:
+        """Until the user says, shared tax numbers show how often one company has two addresses."""
+        if not model.is_of_companies or model.branches:
+            return model.moved
+
+        def best_levels(role: Role) -> Ints:
+            both = zip(model.comparisons, self.observed.cells, strict=True)
+            levels = [LEVEL_OF_CELL[cells] for each, cells in both if each.role is role]
+            known = [np.where(each == MISSING, -1, each) for each in levels]
+            return reduce(np.maximum, known, np.full(len(scores), -1))
+
+        sites, worth = best_levels(Role.SITE), priors.AT_ANOTHER_SITE_PAIRS
+        counts = scores * (best_levels(Role.REGISTRATION) == Level.EQUAL) * (sites >= 0)
+        found = counts[sites < Level.ALIKE].sum()
+        return float((found + worth * priors.AT_ANOTHER_SITE[None]) / (counts.sum() + worth))
 
     def _matches(self, model: UnsupervisedModel, chances: Floats, unseen: float) -> PairKind:
         index, pairs, kind = self.sample.index, self.sample.similarities.pairs, model.kinds[0]
@@ -284,14 +302,14 @@ def _tied(
 
     def chances(kind: PairKind, place: int, comparison: Comparison) -> tuple[float, ...]:
         role = comparison.role
-        is_wide = role is Role.PLACE and comparison.u[Level.EQUAL] > _WIDELY_SHARED
         if difference := COMPANY_KINDS[branches].get(kind.kind):
-            unrelated = 0 if is_wide else difference.unrelated.get(role, 0)
+            unrelated = difference.unrelated.get(role, 0)
             both = [always_missed, match.chances[place]]
             return _plain(np.average(both, axis=0, weights=[unrelated, 1 - unrelated]))
         if kind.kind is Kind.RELATIVES:
             is_apart = PRIORS[role].is_own
         elif kind.kind is Kind.HOMONYMS:
+            is_wide = role is Role.PLACE and comparison.u[Level.EQUAL] > _WIDELY_SHARED
             is_shared = is_wide or role in (Role.GIVEN_NAME, Role.SURNAME, Role.GENDER)
             return match.chances[place] if is_shared else always_missed
         elif role is kind.differs_in:

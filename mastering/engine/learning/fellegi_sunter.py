@@ -126,6 +126,8 @@ class UnsupervisedModel(Struct, frozen=True):
     """Matches come first."""
     ceilings: tuple[float, ...]
     """The highest score within each source."""
+    moved: float = priors.MOVED
+    """The share of the matches whose places have nothing to do with each other."""
     branches: Branches | None = None
     format: Literal[2] = 2
 
@@ -159,7 +161,6 @@ class UnsupervisedModel(Struct, frozen=True):
         totals = [np.array(x.priors, np.float32).take(observed.source_pairs) for x in self.kinds]
         of_the_home = np.zeros(len(observed.source_pairs), np.float32)
         can_move = self.is_of_people or self.is_of_companies
-        moved = priors.AT_ANOTHER_SITE[self.branches] if self.is_of_companies else priors.MOVED
         for place, cells in enumerate(observed.cells):
             cells = cells.astype(np.intp)
             is_home = can_move and self.comparisons[place].role in (Role.PLACE, Role.SITE)
@@ -167,7 +168,7 @@ class UnsupervisedModel(Struct, frozen=True):
             for total, kind in zip(sums, self.kinds, strict=True):
                 total += self._weights(kind, place).take(cells)
         # One move changes the street, the town, the postal code and the phone at once.
-        totals[0] += np.log((1 - moved) * np.exp(of_the_home.clip(max=_SUREST)) + moved)
+        totals[0] += np.log((1 - self.moved) * np.exp(of_the_home.clip(max=_SUREST)) + self.moved)
         if observed.leads is not None:
             # Crowding tells matches from siblings. Their values already tell them from strangers.
             for total, kind in zip(totals, self.kinds, strict=True):

@@ -15,7 +15,7 @@ _OF_VARIANTS = {
     Variant.NICKNAME: "a nickname",
     Variant.INITIAL: "an initial",
     Variant.SWAPPED: "names swapped",
-    Variant.SHORTENED: "one has more words",
+    Variant.SHORTENED: "the same but for some words",
     Variant.ABBREVIATION: "an abbreviation",
     Variant.ACRONYM: "an acronym",
     Variant.TRANSPOSED: "day and month swapped",

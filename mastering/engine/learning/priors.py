@@ -38,6 +38,7 @@ class Prior(NamedTuple):
 
 _SPELLED = (0.004, 0.012, 0.06, 0.03, 0.15, 0.8)
 _REGISTERED = (0, 0, 0, 1, 3, 96)
+_ONLINE = (0, 0, 0, 15, 2, 83)  # a web site that is merely alike repeats the name
 _WORDED = (0.02, 0.05, 0.1, 0.15, 0.18, 0.5)
 
 PRIORS = {
@@ -67,7 +68,7 @@ PRIORS = {
         True,
     ),
     Role.LEGAL_FORM: Prior(Belief(0.02, _REGISTERED, 20), Belief(0.9, _REGISTERED, 20), True),
-    Role.WEB: Prior(Belief(0.15, _SPELLED, 10), Belief(0.4, _SPELLED, 3)),
+    Role.WEB: Prior(Belief(0.15, _ONLINE, 10), Belief(0.4, _SPELLED, 3)),
     Role.NUMBERS: Prior(
         Belief(0.015, (0, 0, 0, 1, 0, 4), 50), Belief(0.75, (0, 0, 0, 1, 0, 1), 20), True
     ),
@@ -123,5 +124,7 @@ NEARLY_THE_SAME_EMAIL = 2e-3
 
 MOVED = 0.01
 """Of the matches among people, the share whose places have nothing to do with each other."""
-AT_ANOTHER_SITE = {None: 0.03, Branches.TOGETHER: 0.4, Branches.APART: 1e-9}
+AT_ANOTHER_SITE = {None: 0.03, Branches.TOGETHER: 0.3, Branches.APART: 1e-9}
 """The same among companies, by what the user has said of their branches."""
+AT_ANOTHER_SITE_PAIRS = 20
+"""With no answer it is learnt, and the prior is worth so many pairs."""

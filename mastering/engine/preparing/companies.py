@@ -4,13 +4,20 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.schema import Lookup
-from mastering.engine.preparing.legal_forms import NamesAndForms, company_words, split_legal_forms
+from mastering.engine.core.values import as_mask
+from mastering.engine.preparing.legal_forms import (
+    NamesAndForms,
+    company_words,
+    split_legal_forms,
+    without_cut_forms,
+)
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import clean_name, translated, words_translated
 
 # What clerks add to a name in a list of suppliers.
 _WARNING = r"DO NOT USE|DONT USE|NICHT (?:MEHR )?VERWENDEN|NE PAS UTILISER|NO USAR|NON USARE"
 _STATE = "OLD|NEW|ALT|INACTIVE|BLOCKED|GESPERRT|OBSOLETE|DUP|DUPLICATE|DELETED?|CLOSED"
+_STATE += "|EUR|USD|GBP|CHF|AP|REMIT(?: TO)?"  # a second account for the same supplier
 _REMARKS = "|".join([
     rf"(?i)\b(?:{_WARNING})\b",
     rf"[(\[*]+ ?(?:{_STATE}) ?[)\]*]+| - (?:{_STATE})$",
@@ -18,6 +25,8 @@ _REMARKS = "|".join([
     r" (?:C/O|ATTN|D/B/A|F/K/A|T/A|TRADING AS)\b.*",
     r"(\b(?:INC|LLC|LTD|CORP)\b|,)[.,]* \(?(?:DBA|FKA|AKA)\b.*",
 ])  # fmt: skip
+_SAP_FIELD_SIZES = pa.array([35, 40])
+_NOTE = r" [-–] .*| \([^()]*\)?$"
 
 
 def clean_company(values: pa.Array, lookups: Lookups) -> pa.Array:
@@ -35,7 +44,19 @@ def read_companies(values: pa.Array, lookups: Lookups) -> NamesAndForms:
 
 
 def _read(values: pa.Array, lookups: Lookups) -> NamesAndForms:
-    texts = company_words(pc.replace_substring_regex(values, _REMARKS, r"\1 "))
-    names, forms = split_legal_forms(texts, lookups)
+    written = _legal_names(pc.replace_substring_regex(values, _REMARKS, r"\1 "), lookups)
+    names, forms = split_legal_forms(company_words(written), lookups)
+    may_be_cut = pc.and_(pc.is_in(pc.utf8_length(written), _SAP_FIELD_SIZES), forms.is_null())
+    whole = without_cut_forms(names.filter(may_be_cut), lookups)
+    names = pc.replace_with_mask(names, may_be_cut, whole)
     written_out = words_translated(names.fill_null(""), lookups[Lookup.COMPANY_WORDS])
     return NamesAndForms(clean_name(written_out), forms)
+
+
+def _legal_names(values: pa.Array, lookups: Lookups) -> pa.Array:
+    """A dash or a bracket after a name with its legal form starts a note: Acme GmbH - Hamburg."""
+    has_note = as_mask(pc.match_substring_regex(values, _NOTE))
+    before = pc.replace_substring_regex(values.filter(has_note), _NOTE, "")
+    is_whole = split_legal_forms(company_words(before), lookups).forms.is_valid()
+    has_note[has_note] = as_mask(is_whole)
+    return pc.replace_with_mask(values, pa.array(has_note), before.filter(is_whole))

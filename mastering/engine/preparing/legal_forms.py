@@ -15,12 +15,15 @@ from mastering.engine.preparing.text import clean_text, without_dots
 _ANY_COMPANY = "CO"
 """The form that says nothing of which kind a company is."""
 _LONGEST_INITIALS = 6
+_FEW_TEXTS = 1_000
+_NOTHING = "!"
+"""No cleaned text holds it."""
 _FIRST_UNSPACED_LETTER = "\u3040"
 # Other forms of one or two letters, and these words, open or fill ordinary names too.
 _WORDS = {"COMPANY", "COMP", "COMPAGNIE", "COMPANHIA", "CIA", "CORPORATION", "CORP", "LIMITED"}
 _WORDS |= {"SPA", "SAS", "ASA", "IKE", "SIA", "DOO", "PAO", "TOV", "LDA", "APS", "SAU", "FZE"}
 _ALSO_FIRST = {"AB", "OY", "SA", "SAS", "NV", "BV", "PT", "KK", "AO", "АО", "PAO", "TOV", "SIA"}
-_ALSO_FIRST |= {"株", "有", "주"}
+_ALSO_FIRST |= {"CORP", "株", "有", "주"}
 _ALSO_INSIDE = {"AG", "KG", "BV", "NV", "OY"}
 
 
@@ -45,9 +48,10 @@ def has_legal_form(values: pa.Array, lookups: Lookups) -> Mask:
 def split_legal_forms(texts: pa.Array, lookups: Lookups) -> NamesAndForms:
     """Takes `company_words`. It looks at a name's end, or else its start, or else inside it."""
     table = {entry: form or entry for entry, form in lookups[Lookup.COMPANY_SUFFIXES].items()}
-    unspaced = _pattern(x for x in table if len(x) > 1 and x >= _FIRST_UNSPACED_LETTER)
-    plain = {entry for entry in table if len(entry) > 2} - _WORDS
-    more = rf"(?:(?: AND| UND| ET| Y| E)? {_pattern(table, spaced_out=True)}| ?{unspaced})"
+    present = _perhaps_in(texts, table)
+    unspaced = _pattern(x for x in present if len(x) > 1 and x >= _FIRST_UNSPACED_LETTER)
+    plain = {entry for entry in present if len(entry) > 2} - _WORDS
+    more = rf"(?:(?: AND| UND| ET| Y| E)? {_pattern(present, spaced_out=True)}| ?{unspaced})"
     # Tabs go around the form. Marking a whole match is far quicker than capturing its parts.
     places = (
         rf"{more}+$",
@@ -70,6 +74,26 @@ def split_legal_forms(texts: pa.Array, lookups: Lookups) -> NamesAndForms:
     return NamesAndForms(names, _standard(written, table))
 
 
+def without_cut_forms(texts: pa.Array, lookups: Lookups) -> pa.Array:
+    """Drops what is left of a legal form at the end of names that a short field has cut off."""
+    entries = lookups[Lookup.COMPANY_SUFFIXES] if len(texts) else {}
+    starts = {entry[:end] for entry in entries for end in range(2, len(entry))} - entries.keys()
+
+    def whole_part(text: str) -> str:
+        spaces = (at for at, letter in enumerate(text) if letter == " ")
+        return next((text[:at] for at in spaces if text[at + 1 :] in starts), text)
+
+    return pa.array(map(whole_part, texts.to_pylist()), pa.string())
+
+
+def _perhaps_in(texts: pa.Array, entries: Iterable[str]) -> list[str]:
+    """For a few texts, a pattern of all the forms takes longer to compile than to run."""
+    if len(texts) > _FEW_TEXTS:
+        return [*entries]
+    letters = "\n".join(texts.drop_null().to_pylist()).replace(" ", "")
+    return [entry for entry in entries if entry.replace(" ", "") in letters]
+
+
 def _pattern(entries: Iterable[str], *, spaced_out: bool = False) -> str:
     """Spaced out, it also finds initials with spaces between them: S A R L."""
 
@@ -77,7 +101,8 @@ def _pattern(entries: Iterable[str], *, spaced_out: bool = False) -> str:
         letters = entry.replace(" ", "")
         return " ?".join(letters) if spaced_out and len(letters) <= _LONGEST_INITIALS else entry
 
-    return f"(?:{'|'.join(map(spelling, sorted(entries, key=lambda x: (-len(x), x))))})"
+    longest_first = sorted(entries, key=lambda entry: (-len(entry), entry))
+    return f"(?:{'|'.join(map(spelling, longest_first)) or _NOTHING})"
 
 
 def _standard(written: pa.Array, table: Mapping[str, str]) -> pa.Array:
