@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from rapidfuzz.distance import Prefix
+from rapidfuzz.distance import OSA, Prefix
 from rapidfuzz.process import cpdist
 
 from mastering.engine.core.arrays import Ints, Mask
@@ -22,6 +22,7 @@ _TRADES = {
     "发展": "DEVELOPMENT", "投资": "INVESTMENT", "控股": "HOLDING", "集团": "GROUP",
     "市": "", "省": "",
 }  # fmt: skip
+_LETTERS_A_TYPO = 18
 _MOST_CUT = 6
 """So many letters may be missing at the end, as in Tech."""
 
@@ -37,9 +38,11 @@ def are_translations(letters: pa.Array, left: Ints, right: Ints) -> Mask:
     names, written = letters.take(chinese[at]).dictionary_encode(), letters.take(latin[at])
     english = pa.array(map(_in_english, names.dictionary.to_pylist()), pa.string())
     english = english.take(names.indices)
-    shared = cpdist(english.to_pylist(), written.to_pylist(), scorer=Prefix.similarity)
+    sides = (english.to_pylist(), written.to_pylist())
     whole, cut = (pc.utf8_length(each).to_numpy() for each in (english, written))
-    found[at] = (shared == cut) & (whole - cut <= np.minimum(_MOST_CUT, whole // 4))
+    is_cut = cpdist(*sides, scorer=Prefix.similarity) == cut
+    is_cut &= whole - cut <= np.minimum(_MOST_CUT, whole // 4)
+    found[at] = is_cut | (cpdist(*sides, scorer=OSA.distance) <= whole // _LETTERS_A_TYPO)
     return found
 
 

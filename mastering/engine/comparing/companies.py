@@ -21,17 +21,20 @@ from mastering.engine.core.schema import legal_form_of
 from mastering.engine.core.values import as_mask, codes_of, crossings, first, offsets_of
 
 _LINKING_WORDS = r" (?:(?:AND|UND|U|ET|OF|THE|FOR|DE|DU|DES|DI|Y|E|I|EN|OG|И|ΚΑΙ) )+"
-_LEADING_FORMS = r"^(?:SPA|SL|AG|KG|AS|ASA|APS|SE|LDA|AE|ΑΕ) "
+_FORMS = r"^(?:SPA|SL|AG|KG|AS|ASA|APS|SE|LDA|AE|ΑΕ|CO) "
+"""Cleaning leaves these legal forms at the start of a name, where they may be initials too."""
 _ARMS = (
     r" (?:HOLDINGS?|INVEST|INVESTMENTS?|INVERSIONES|FINANC\w+|LEASING|PROPERTIES|REAL ESTATE"
     r"|IMMOBIL\w+|INMOBILIARIA|VERWALTUNGS?|BETEILIGUNGS?|BEHEER|VASTGOED|EIENDOM|FASTIGHETER"
     r"|FOUNDATION|TRUST|NORTH|SOUTH|EAST|WEST|NORD|SUD|SUED|OST|II|III|IV)\b"
     r"| (?:ХОЛДИНГ|KHOLDING|ИНВЕСТ)(?: |$)|控股|投资|ホールディングス"
 )
+"""These make a name another company's, as Logistics after a brand need not."""
 _IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _COUNTS = r"\d|^[IVX]+$"
 _MOST_WORDS = 20
 _BATCH_WORD_PAIRS = 2_000_000
+_KEPT_IN_PARTS = 0.6
 _FAINTLY_ALIKE = 0.25
 _MISTYPED, _SHORTEST_WITH_A_TYPO = 0.749, 4
 _SHORTEST_ACRONYM, _LONGEST_CONTRACTION = 3, 6
@@ -56,30 +59,33 @@ def compare_company_names(names: pa.Array, left: Ints, right: Ints) -> Resemblan
     by_letters = edit_similarities(letters, left, right)
     initials = codes_of(pc.utf8_slice_codeunits(names, 0, 1))
     at = np.flatnonzero((by_letters >= _FAINTLY_ALIKE) | (initials[left] == initials[right]))
-    paired, abbreviated = np.zeros((2, len(left)), int)
-    for batch in slices_by_cost(
-        words.counts[left[at]] * words.counts[right[at]], _BATCH_WORD_PAIRS
-    ):
-        paired[at[batch]], abbreviated[at[batch]] = words.paired(left[at[batch]], right[at[batch]])
+    shares, variants = np.zeros(len(left)), np.zeros(len(left), np.int8)
+    for batch in slices_by_cost((words.counts[left] * words.counts[right])[at], _BATCH_WORD_PAIRS):
+        some = at[batch]
+        shares[some], variants[some] = _by_words(names, words, left[some], right[some])
+    is_whole = (by_letters == 1) | are_translations(letters, left, right)
+    return Resemblance(np.where(is_whole, 1, shares), variants * (~is_whole | (shares == 1)))
 
-    fewer, more = (x(words.counts[left], words.counts[right]) for x in (np.minimum, np.maximum))
-    is_respaced = (by_letters == 1) | _is_slip_at_a_space(
-        letters, by_letters, left, right, more > fewer
-    )
-    is_respaced |= _differ_by_a_leading_form(names, left, right)
-    is_respaced |= are_translations(letters, left, right)
-    is_acronym = np.zeros(len(left), bool)
-    is_acronym[at] = words.are_acronyms(left[at], right[at])
-    is_whole = (paired == more) | is_respaced | is_acronym
-    # Holding or North makes a name another company's, as Logistics after a brand need not.
-    has_arm = as_mask(pc.match_substring_regex(names, _ARMS))
-    is_shortened = (paired == fewer) & (has_arm[left] == has_arm[right])
-    variants = np.select(
-        [is_acronym, is_whole & (abbreviated > 0), ~is_whole & is_shortened],
-        [Variant.ACRONYM, Variant.ABBREVIATION, Variant.SHORTENED],
-        Variant.NONE,
-    )
-    return Resemblance(np.where(is_whole, 1, paired / more), variants.astype(np.int8))
+
+def _by_words(names: pa.Array, words: "_Words", left: Ints, right: Ints) -> Resemblance:
+    is_shorter = words.counts[left] <= words.counts[right]
+    short, long = np.where(is_shorter, [left, right], [right, left])
+    fewer, more = words.counts[short], words.counts[long]
+    paired, abbreviated = words.paired(short, long)
+
+    has_form, has_arm = (as_mask(pc.match_substring_regex(names, x)) for x in (_FORMS, _ARMS))
+    is_whole = (paired == fewer) & (more - fewer == (has_form[long] & ~has_form[short]))
+    is_split = (more > fewer) & (paired >= fewer - 1) & ~has_arm[long]
+    is_split[is_split] = words.are_split(short[is_split], long[is_split])
+    is_acronym = words.are_acronyms(short, long) | words.are_acronyms(long, short)
+    variants = {
+        Variant.ACRONYM: is_acronym,
+        Variant.ABBREVIATION: is_whole & (abbreviated > 0),
+        Variant.NONE: is_whole | is_split,
+        Variant.SHORTENED: (paired == fewer) & (has_arm[short] == has_arm[long]),
+    }
+    shares = np.where(is_whole | is_split | is_acronym, 1, paired / more)
+    return Resemblance(shares, np.select([*variants.values()], [*variants], Variant.NONE))
 
 
 def legal_form_levels(records: Records, company: str, pairs: Pairs) -> Floats:
@@ -97,24 +103,6 @@ def legal_form_levels(records: Records, company: str, pairs: Pairs) -> Floats:
         for y in forms
     ]
     found: Floats = levels[codes[pairs.left], codes[pairs.right]]
-    return found
-
-
-def _differ_by_a_leading_form(names: pa.Array, left: Ints, right: Ints) -> Mask:
-    """Cleaning leaves these forms at the start of a name, where they may be initials too."""
-    shorter = pc.index_in(without(names, _LEADING_FORMS), names).fill_null(-1).to_numpy()
-    found: Mask = (shorter[left] == right) | (shorter[right] == left)
-    return found
-
-
-def _is_slip_at_a_space(
-    letters: pa.Array, similarities: Floats, left: Ints, right: Ints, differ_in_words: Mask
-) -> Mask:
-    """One edit apart and as long as each other, so that neither has a word more: Fund I, Fund."""
-    lengths = pc.utf8_length(letters).to_numpy()
-    is_latin = as_mask(pc.string_is_ascii(letters))
-    is_slip = (similarities > 0.9) & ((1 - similarities) * lengths[left] < 1.5)
-    found: Mask = is_slip & differ_in_words & (lengths[left] == lengths[right]) & is_latin[left]
     return found
 
 
@@ -136,6 +124,7 @@ class _Words:
         initials = pc.utf8_slice_codeunits(lists.flatten(), 0, 1)
         self._acronyms = pc.binary_join(pa.ListArray.from_arrays(lists.offsets, initials), "")
         self._letters = pc.binary_join(lists, "")
+        self._sizes = pc.utf8_length(self._letters).to_numpy()
 
     def paired(self, left: Ints, right: Ints) -> tuple[Ints, Ints]:
         """Counts the words that have a partner in the other name, and those abbreviated."""
@@ -162,20 +151,20 @@ class _Words:
         # Some word must be written out, or a short name would fit any longer one.
         return every * (spelled > 0), every - spelled
 
-    def are_acronyms(self, left: Ints, right: Ints) -> Mask:
+    def are_acronyms(self, short: Ints, long: Ints) -> Mask:
         """The last letter may stand for a Company or Corporation that cleaning took off."""
-        found = np.zeros(len(left), bool)
-        for short, long in ((left, right), (right, left)):
-            letters, initials = self._letters.take(short), self._acronyms.take(long)
-            fits = pc.or_(pc.equal(letters, initials), pc.equal(without(letters, "C$"), initials))
-            is_enough = pc.greater_equal(pc.utf8_length(letters), _SHORTEST_ACRONYM)
-            found |= as_mask(pc.and_(fits, is_enough)) & (self._counts_letters(long))
+        letters, initials = self._letters.take(short), self._acronyms.take(long)
+        fits = pc.or_(pc.equal(letters, initials), pc.equal(without(letters, "C$"), initials))
+        is_enough = self._sizes[short] >= _SHORTEST_ACRONYM
+        found: Mask = as_mask(fits) & is_enough & (self._sizes[long] > 2 * self.counts[long])
         return found
 
-    def _counts_letters(self, names: Ints) -> Mask:
-        """Tells which names have words that are longer than their initials."""
-        lengths = (pc.utf8_length(x.take(names)) for x in (self._letters, self._acronyms))
-        return as_mask(pc.greater(*lengths))
+    def are_split(self, whole: Ints, split: Ints) -> Mask:
+        """A compound word is in parts, which may be abbreviated: Mach.fabr., Machinefabriek."""
+        sides = (self._letters.take(each).to_pylist() for each in (whole, split))
+        kept = cpdist(*sides, scorer=LCSseq.similarity)
+        found: Mask = (kept == self._sizes[split]) & (kept >= _KEPT_IN_PARTS * self._sizes[whole])
+        return found
 
     def _likenesses(self, one: Ints, other: Ints) -> tuple[Mask, Mask]:
         """Tells which pairs of words are one but for a typo, and which are one abbreviated."""

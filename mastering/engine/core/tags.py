@@ -219,6 +219,7 @@ class Tag(StrEnum):
         lookup=Lookup.COUNTRIES,
         measures=(Measure.EDITS,),
         role=Role.PLACE,
+        role_among_companies=Role.JURISDICTION,
     )
     TAX_NUMBER = "tax_number", TagSpec(
         label="Tax number (VAT, EIN)",

@@ -17,6 +17,7 @@ class Difference(NamedTuple):
 _OF_ANOTHER_COMPANY = {Role.REGISTRATION: 1, Role.PERSONAL: 0.95}
 _SISTERS = Difference(0.005, _OF_ANOTHER_COMPANY | {Role.LEGAL_FORM: 1})
 _ELSEWHERE = _OF_ANOTHER_COMPANY | {Role.SITE: 1, Role.PLACE: 0.97, Role.LEGAL_FORM: 0.3}
+_ELSEWHERE |= {Role.JURISDICTION: 0.2}
 _CHAIN = Difference(0.01, _ELSEWHERE | {Role.WEB: 0.6})
 # Branches may be in one town, and behind one switchboard.
 _BRANCHES = Difference(0.05, {Role.SITE: 1, Role.PLACE: 0.5})

@@ -254,7 +254,7 @@ class _Fit:
             by_cell = self.sample.scale * np.bincount(cells, counts, len(LEVEL_OF_CELL))
             by_cell[LEVEL_OF_CELL == MISSING] = 0
             # Values that agree may still have done so by accident.
-            misses = by_cell * before[0] / comparison.bayes_factors(before)
+            misses = by_cell * (before[0] / comparison.bayes_factors(before))
             by_level = np.bincount(LEVEL_OF_CELL, by_cell - misses)[:MISSING].astype(float)
             by_level[Level.DIFFERENT] = misses.sum()
             yield _plain(_posterior(belief, by_level))

@@ -68,6 +68,7 @@ PRIORS = {
         True,
     ),
     Role.LEGAL_FORM: Prior(Belief(0.02, _REGISTERED, 20), Belief(0.9, _REGISTERED, 20), True),
+    Role.JURISDICTION: Prior(Belief(0.01, _REGISTERED, 50), Belief(0.2, _REGISTERED, 3)),
     Role.WEB: Prior(Belief(0.15, _ONLINE, 10), Belief(0.4, _SPELLED, 3)),
     Role.NUMBERS: Prior(
         Belief(0.015, (0, 0, 0, 1, 0, 4), 50), Belief(0.75, (0, 0, 0, 1, 0, 1), 20), True
