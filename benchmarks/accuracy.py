@@ -105,10 +105,10 @@ def ablate_model(case: tuple[str, str]) -> dict[str, PairCounts]:
     data = data_sets.load(*case, 0)
     index, records = data.index, data.data.prepared
     truth = np.array([data.entity_of[records.ref(row)] for row in range(len(records))])
-    generated, counts = steps.find_pairs(index, steps.suggest_blocking(index)), {}
+    blocked, counts = steps.find_pairs(index, steps.suggest_blocking(index)), {}
     for idea, switch in ablation.OF_THE_MODEL.items():
         with switch():
-            matches = steps.resolve(steps.weigh_pairs(index, generated), Decisions({}))
+            matches = steps.resolve(steps.weigh_pairs(index, blocked), Decisions({}))
         counts[idea] = PairCounts.of(matches.clustering.cluster_of, truth)
     return counts
 

@@ -42,7 +42,7 @@ def suggestions() -> None:
         index, size = data.index, len(data.index.records)
         entities = [data.entity_of[index.records.ref(row)] for row in range(size)]
         model = steps.suggest_blocking(index)
-        pairs = steps.find_pairs(index, model).pairs
+        pairs = steps.find_pairs(index, model).pairs.only()
         kept = share_kept_by_chains(pairs, np.unique(entities, return_inverse=True)[1])
         estimate = estimate_pairs(index, model, NO_MATCHES, seed=0)
         error = (
@@ -100,7 +100,7 @@ def scale(size: int) -> None:
     estimate = _timed(
         "Estimate", lambda: estimate_pairs(RecordIndex(records), model, NO_MATCHES, 0)
     )
-    pairs = _timed("Find pairs", lambda: steps.find_pairs(RecordIndex(records), model)).pairs
+    pairs = _timed("Find pairs", lambda: steps.find_pairs(RecordIndex(records), model)).pairs.only()
     kept = share_kept_by_chains(pairs, customer_truth(size, records))
     print(f"{len(records):,} records, {len(pairs):,} pairs, {kept:.1%} of true pairs kept")
     print(f"Estimated {estimate.pairs:,} {estimate.pairs_interval}")

@@ -59,11 +59,11 @@ def main(records: int, days: int) -> None:
     prepared = prepare(originals)
     index = RecordIndex(prepared.records)
     blocking = steps.suggest_blocking(index)
-    generated = steps.find_pairs(index, blocking)
-    candidates = steps.weigh_pairs(index, generated, 0)
+    blocked = steps.find_pairs(index, blocking)
+    candidates = steps.weigh_pairs(index, blocked, 0)
     first = steps.resolve(candidates, _NOTHING, 0)
     model, scored, cluster_of = first.model, first.with_linked, first.clustering.cluster_of
-    listed = Listed(generated.pairs.keys, generated.clauses, candidates.unsupervised_scores)
+    listed = Listed(*blocked.finds.only(), candidates.unsupervised_scores)
     moved, (ids, minted), seconds = 0, assign_ids(cluster_of, [], 0), 0.0
     for day in range(days):
         leaving, arriving = a_days_changes(crm, day, count)

@@ -8,12 +8,11 @@ import narwhals as nw
 import pyarrow as pa
 
 from mastering.engine import result as engine
-from mastering.engine.core.decisions import RefPair
+from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.mailing_list.stage import MAILING_COLUMNS
 from mastering.engine.preparing.stage import cleaning_notes
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.engine.reading.stage import records_named
 from mastering.engine.reading.table import column_names
 from mastering.engine.reading.values import as_text

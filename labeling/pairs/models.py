@@ -8,9 +8,8 @@ from django.db import models
 from django.utils import timezone
 
 from labeling.pairs.life import Move
-from mastering.engine.core.decisions import RefPair, Verdict
+from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair, Verdict
 from mastering.engine.core.records import RecordRef
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.projects.models import Project
 
 VERDICTS = [(verdict.value, verdict.value) for verdict in Verdict]

@@ -24,7 +24,7 @@ def has_excerpts(run: PairRun) -> bool:
 
 
 def around(run: PairRun, one: int, other: int) -> Candidates:
-    """All that bears on the score of two records."""
+    """Loads all the pairs and records that bear on the score of two records."""
     rows, key = np.array(sorted([one, other])), pair_keys(np.array([one]), np.array([other]))
     pairs, places = _where(run, f"pair = {key[0]:d}")
     in_blocking = bool(len(pairs))

@@ -6,9 +6,10 @@ from django.http import Http404
 
 from mastering.blocking.models import PairRun
 from mastering.blocking.queries import clause_numbers
-from mastering.blocking.store import load_generated
+from mastering.blocking.store import load_finds, load_leaders
+from mastering.engine.blocking.generate import pairs_of_records
+from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.engine.core.writing import Rows
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.projects.downloads import Export
 from mastering.projects.models import Project
 
@@ -27,7 +28,7 @@ def _pair_rows(project: Project) -> Rows:
 
 def _every_pair(run: PairRun) -> Iterator[list[pa.Array]]:
     records = run.records.names()
-    for pairs, clauses in load_generated(run).pairs_of_records():
+    for pairs, clauses in pairs_of_records(load_finds(run), load_leaders(run)):
         kinds, kind_of = np.unique(clauses, return_inverse=True)
         texts = [" ".join(map(str, clause_numbers(bits))) or "grouped" for bits in kinds.tolist()]
         yield [

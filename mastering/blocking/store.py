@@ -15,7 +15,6 @@ from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Partitions
 from mastering.engine.backends.shuffles import by_left_record, pairs_in_order
 from mastering.engine.blocking.blocker import Finds
-from mastering.engine.blocking.generate import Generated
 from mastering.engine.blocking.stage import Blocked, with_clauses
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Feature, Similarities
@@ -131,7 +130,7 @@ def _write_similarities(run: PairRun, similarities: Partitions[Similarities]) ->
 
 
 def replace_similarities(run: PairRun, similarities: Partitions[Similarities]) -> None:
-    """Is for an upgrade. The files are unlinked first, since another run may share them."""
+    """Serves an upgrade. The files are unlinked first, since another run may share them."""
     layers = _similarities(run)
     layers.drop_patch()
     layers.base.unlink(missing_ok=True)
@@ -145,13 +144,6 @@ def write_unsupervised(run: Run, unsupervised: UnsupervisedModel) -> None:
 def load_listed(run: PairRun) -> Listed:
     table = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair", "clauses", "score"])
     return Listed(*(each.to_numpy() for each in table.columns))
-
-
-def load_generated(run: PairRun) -> Generated:
-    table = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair", "clauses"])
-    return Generated(
-        Pairs(table["pair"].to_numpy()), table["clauses"].to_numpy(), load_leaders(run)
-    )
 
 
 def load_candidates(run: PairRun) -> Candidates:
@@ -186,8 +178,8 @@ def load_scores(run: RunWithRecords) -> Scored:
     return Scored(Pairs(table["pair"].to_numpy()), table["score"].to_numpy())
 
 
-def load_finds(run: PairRun, places: Ints | None) -> Finds:
-    """At some places among the pairs, in rising order."""
+def load_finds(run: PairRun, places: Ints | None = None) -> Finds:
+    """Reads all the pairs, or those at some places, which must be in rising order."""
     columns = Layers(run.folder / PAIRS_FILE, _PAIRS_A_GROUP).read(["pair", "clauses"], places)
     return Finds(*(each.to_numpy() for each in columns))
 
@@ -197,7 +189,7 @@ def load_similarities(run: PairRun, places: Ints | None) -> Similarities:
 
 
 def _similarities(run: PairRun) -> Layers:
-    """In the order of the pairs."""
+    """The file has a row for each pair, in the order of the pairs."""
     return Layers(run.folder / _SIMILARITIES_FILE, _SIMILARITIES_A_GROUP)
 
 

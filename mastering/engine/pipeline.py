@@ -22,12 +22,12 @@ from mastering.engine.clustering.stage import Scores, cluster_records
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.stage import Indexed, compare_pairs, index_records
 from mastering.engine.core.decisions import Decisions, RefPair
-from mastering.engine.core.pairs import Pairs, Scored
+from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema
 from mastering.engine.graded.rules import GradedRules
-from mastering.engine.graded.stage import Graded, find_groups, grade_records
+from mastering.engine.graded.stage import find_groups, grade_records
 from mastering.engine.graded.values import Values
 from mastering.engine.graded.windows import usable_keys
 from mastering.engine.identity.entity_ids import GROUP, highest_number_among
@@ -196,32 +196,23 @@ def match(
         graded = grade_records(values, rules, blocked, part_of(progress, 0, 0.6))
         scores = graded.scores()
     progress("Clustering", 0.6)
-    related = relationships_of(data, outputs, relationships)
+    originals = data.map(lambda own: own.originals)
+    related = Relationships(originals, outputs.merge_list.household, relationships)
     kept_apart = related if outputs.merge_list.keep_apart and related.may_exist else None
     clusters = cluster_records(
         cleaned, scores or score_by_rules(data, links), decisions, links, kept_apart
     )
     if matching.groups and not graded:
-        graded = groups_of(data, matching, clusters.scored, part_of(progress, 0.8, 1))
+        (rules, values), known = (
+            _for_grading(data, matching),
+            clusters.scored.map(lambda x: x.pairs),
+        )
+        graded = find_groups(values, rules, known, part_of(progress, 0.8, 1))
     group_of = graded.groups_around(clusters.first_of) if graded else None
     company = listed_company(cleaned.schema) if matching.method is Method.LEARNER else None
     if company and not graded:
         group_of = company_groups(cleaned, company, clusters.first_of)
     return Matches(clusters, related, graded, group_of)
-
-
-def relationships_of(
-    data: Dataset[Data], outputs: Outputs, listed: Sequence[RefPair]
-) -> Relationships:
-    return Relationships(data.map(lambda own: own.originals), outputs.merge_list.household, listed)
-
-
-def groups_of(
-    data: Dataset[Data], matching: Matching, scored: Partitions[Scored], progress: Progress
-) -> Graded:
-    """Finds households or companies beside clusters that graded rules did not make."""
-    rules, values = _for_grading(data, matching)
-    return find_groups(values, rules, scored.map(lambda own: own.pairs), progress)
 
 
 def _for_grading(data: Dataset[Data], matching: Matching) -> tuple[GradedRules, Dataset[Values]]:

@@ -30,7 +30,7 @@ def _table(grading: Grading) -> pa.Table:
 
 
 def levels_of(run: ClusterRun) -> list[Level]:
-    """Those that the run graded."""
+    """Lists the levels that the run graded."""
     levels = run.matching.graded.levels if run.matching.graded else ()
     return [level for place, level in enumerate(levels) if _grades_path(run, place).exists()]
 

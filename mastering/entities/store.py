@@ -84,17 +84,17 @@ def load_norms(run: ClusterRun) -> Norms:
 
 
 def load_summaries(run: ClusterRun) -> Summaries:
-    """As the run made them, with no edits."""
+    """Reads them as the run made them, with no edits."""
     return Summaries(pq.ParquetFile(run.folder / CLUSTERS_FILE).read(), load_norms(run))
 
 
 def load_entity_ids(run: ClusterRun, rows: Ints | None) -> pa.Array:
-    """As the run made them, with no edits."""
+    """Reads them as the run made them, with no edits."""
     return Layers(run.folder / MEMBERS_FILE, _ROWS_A_GROUP).read(["entity_id"], rows)[0]
 
 
 def load_old_clusters(run: ClusterRun) -> OldClusters:
-    """As the run made them, with no edits."""
+    """Reads them as the run made them, with no edits."""
     members = pq.ParquetFile(run.folder / MEMBERS_FILE).read(["cluster", "is_bound"])
     cluster_of, is_bound = (column.to_numpy() for column in members.columns)
     scored = load_scores(run)

@@ -4,7 +4,7 @@ from msgspec import Meta
 
 from labeling.pairs.api.imports import LabelImportOut, import_out
 from labeling.pairs.models import pair_from
-from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.relationships import relationships
 from mastering.entities.subjects import listed_relationships

@@ -1,7 +1,7 @@
 from collections.abc import Callable
 
+from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.engine.core.writing import Rows
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.entities.exports import published_export
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404

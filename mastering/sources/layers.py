@@ -91,14 +91,14 @@ class Layers:
         write_plainly([pa.table({_PLACE: places})], self._places)
 
     def drop_patch(self) -> None:
-        """For one who is about to replace the base."""
+        """Deletes the patch. The caller must then replace the base."""
         self._places.unlink(missing_ok=True)
         self._patch.unlink(missing_ok=True)
 
     def read(
         self, columns: Sequence[str], rows: Ints | None = None, *, briefly: bool = False
     ) -> list[pa.Array]:
-        """All rows, or some, which must be in order.
+        """Reads all the rows, or some, which must be in order.
 
         What is read `briefly` from an Arrow file stays encoded. It may point into the file, and so
         keep it on the disk once it is deleted.
@@ -120,7 +120,7 @@ class Layers:
         return list(in_threads(column, columns))
 
     def rows_where(self, condition: str, parameters: Sequence[object]) -> pa.Table:
-        """Of Parquet files, in one column, `row`. The condition is SQL of our own."""
+        """Searches Parquet files, and gives the column `row`. The condition is SQL of our own."""
         if not self.is_patched:
             sql = f"SELECT {_PLACE} AS row FROM base WHERE {condition}"
             return query_table(sql, parameters, base=self.base)

@@ -25,7 +25,7 @@ from mastering.sources.store import load_tables, tables_in_pieces
 
 
 def prepared_run(version: SchemaVersion, progress: Progress) -> PreparedRun:
-    """For a job: the run of these records and settings, made now if there is none."""
+    """Gives a job the run of these records and settings, and makes it if there is none."""
     run = PreparedRun.current(version.project)
     if run and run.schema_version.fingerprint == version.fingerprint and run.is_cleaned_as_now:
         return run

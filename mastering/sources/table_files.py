@@ -91,7 +91,7 @@ def size_of(path: Path) -> int:
 
 
 def encoded_pieces(path: Path, column: str) -> list[pa.ListArray]:
-    """Of an Arrow file. They point into it."""
+    """Gives a column's batches, which point into the Arrow file."""
     return [batch[column] for batch in _mapped(path)]
 
 

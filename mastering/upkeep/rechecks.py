@@ -67,7 +67,7 @@ def _material_changes(
 
 
 def _values(table: SourceTable, columns: list[str]) -> dict[str, dict[str, dict[str, str]]]:
-    """By record and column: each value as written, under its letters and digits."""
+    """Gives each record's written values by column, under their letters and digits."""
     ids = table.ids.to_pylist()
     found: dict[str, dict[str, dict[str, str]]] = {key: defaultdict(dict) for key in ids}
     for column in columns:

@@ -82,7 +82,7 @@ def _change_columns(source: Source, columns: list[str]) -> None:
 
 
 def _remember_header(refresh: Refresh, file: ArrivingFile) -> None:
-    """So that what a manager has confirmed is not asked again."""
+    """Stores the names that a manager has confirmed, so that they are not asked again."""
     source, names = refresh.source, refresh.source.other_names | file.renamed
     ours = {file.id_column, *source.columns}
     source.other_names = {x: name for x, name in names.items() if name in ours and x not in ours}
@@ -93,7 +93,7 @@ def _remember_header(refresh: Refresh, file: ArrivingFile) -> None:
 
 
 def _store_set_aside(source: Source, reading: Reading, mode: Mode) -> None:
-    """Under the source's header. An upsert removes none of the earlier ones."""
+    """Stores the rows under the source's header. An upsert removes none of the earlier ones."""
     if mode is Mode.REPLACE:
         source.set_aside.all().delete()
     earlier = {tuple(cells) for cells in source.set_aside.values_list("cells", flat=True)}

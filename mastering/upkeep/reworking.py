@@ -107,7 +107,7 @@ def _cluster(
 
 
 def _withdraw_questions(patches: dict[Source, Patch], schema: Schema) -> None:
-    """Those about records that are gone."""
+    """Withdraws the questions about records that are gone."""
     for source, patch in patches.items():
         before, after = (with_parties_of(schema, source.name, each) for each in patch)
         for name, leaving in before.items():
@@ -116,6 +116,6 @@ def _withdraw_questions(patches: dict[Source, Patch], schema: Schema) -> None:
 
 
 def naming(project: Project, sources: list[str], keys: list[str]) -> Q:
-    """For rows that are about a pair."""
+    """Selects the rows about a pair that has one of these records."""
     left = Q(left_source__in=sources, left_id__in=keys)
     return Q(project=project) & (left | Q(right_source__in=sources, right_id__in=keys))

@@ -8,7 +8,7 @@ from urllib.parse import urlencode
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
-from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.jobs.models import Job, State
 from mastering.jobs.runner import run_job
 from mastering.projects.queries import member_or_404

@@ -180,6 +180,17 @@ def test_rules_are_set_against_the_learner_and_repeat_on_the_command_line(
     assert (tmp_path / "graded-pairs.csv").read_text() == manager.download("graded-pairs.csv")
 
 
+def test_an_arrival_is_paired_by_the_blocking_model_as_in_the_run(manager):
+    manager.upload("p", FAMILY)
+    manager.page("clustering/graded/", DRAFT | {"window_keys": "email", "save": ""})
+    by_surname = {"clauses": [{"terms": [{"kind": "equal", "attribute": "last_name"}]}]}
+    manager.call("put", "blocking-model/", by_surname)
+    for route in ("pair-runs/", "cluster-runs/", "publications/"):
+        manager.job(route)
+    answer = manager.call("post", "match/", {"values": {"first_name": "Di", "last_name": "Old"}})
+    assert [each["record"]["id"] for each in answer.json()["matches"]] == ["6"]
+
+
 def test_the_blocking_editor_takes_window_keys(manager, with_family):
     term = {"attribute-1": "last_name", "kind-1": "window soundex", "number-1": ""}
     manager.page(

@@ -9,7 +9,7 @@ import pyarrow as pa
 import pytest
 
 from labeling.clusters.queries import decisions_of
-from mastering.blocking.store import load_candidates, load_generated, load_scores
+from mastering.blocking.store import load_candidates, load_finds, load_scores
 from mastering.engine import plan
 from mastering.engine.blocking.model import BlockingModel, Clause, Key, SameKey
 from mastering.engine.blocking.people_keys import people_keys
@@ -82,10 +82,9 @@ def check_cleaning(project):
 
 
 def check_pairs(run):
-    candidates, generated = load_candidates(run), load_generated(run)
+    candidates = load_candidates(run)
     expected = steps.find_pairs(RecordIndex(run.records.cleaned()), run.blocking_model)
-    assert np.array_equal(generated.pairs.keys, expected.pairs.keys)
-    assert np.array_equal(generated.clauses, expected.clauses)
+    assert np.array_equal(load_finds(run), expected.finds.only())
     afresh = compare(candidates.index, candidates.pairs, features=candidates.unsupervised.features)
     # An unchanged pair keeps the frequencies that its values and tokens had when it was compared.
     by_rarity = (Measure.IDF, *BY_TOKENS, *[Measure.LEVEL] * (not afresh.is_lean))
@@ -105,7 +104,7 @@ def refresh_and_check(manager, rows):
     check_pairs(run.pair_run)
 
     records, (pairs, scores) = load_candidates(run.pair_run).records, load_scores(run)
-    assert not len(load_generated(run.pair_run).pairs - pairs)
+    assert not len(load_scores(run.pair_run).pairs - pairs)
     decisions, links = decisions_of(project).within(records), store.load_links(run)
     cluster_of = cluster_under_rules(
         records, Scored(pairs, scores), links, decisions.among(records), run.threshold

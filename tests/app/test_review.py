@@ -2,7 +2,7 @@ import pytest
 
 from labeling.pairs.models import Question, Why
 from mastering.engine.clustering import review
-from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.workflow.services import review as asking
 from tests.app.remembering import remembered
 

@@ -9,9 +9,9 @@ from django.db.models import Max, Q, QuerySet
 from labeling.clusters.models import Approval, ApprovedRecord, Edit, Mode
 from labeling.pairs.models import Label
 from labeling.pairs.queries import binding, labels, signature_of, signatures_of, verdicts_of
-from mastering.engine.core.decisions import Decisions, Verdict
+from mastering.engine.core.decisions import PAIR_COLUMNS, Decisions, Verdict
 from mastering.engine.core.records import RecordRef
-from mastering.engine.reading.labels import LABEL_COLUMNS, PAIR_COLUMNS
+from mastering.engine.reading.labels import LABEL_COLUMNS
 from mastering.entities.queries.clusters import Cluster
 from mastering.projects.fingerprints import DecisionDigests, RowsDigest, digest
 from mastering.projects.models import Member, Project

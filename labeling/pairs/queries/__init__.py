@@ -9,8 +9,8 @@ from django.contrib.auth.models import User
 from django.db.models import F, Q, QuerySet
 
 from labeling.pairs.models import AboutPair, Answer, Label, Question, Team, pair_from
-from mastering.engine.core.decisions import RefPair, Signature, Signatures, Verdict
-from mastering.engine.reading.labels import LABEL_COLUMNS, PAIR_COLUMNS
+from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair, Signature, Signatures, Verdict
+from mastering.engine.reading.labels import LABEL_COLUMNS
 from mastering.projects.models import Member, Project
 
 _Row = TypeVar("_Row", bound=AboutPair)

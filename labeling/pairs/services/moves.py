@@ -12,8 +12,7 @@ from labeling.pairs.life import Move
 from labeling.pairs.models import Page, Question, Step, Team, pair_fields
 from labeling.pairs.services.copies import copy_keys
 from labeling.pairs.standing import Standing, standings
-from mastering.engine.core.decisions import RefPair
-from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
 from mastering.projects.models import Member, Project
 from mastering.sources.services.records import lock_records
 

@@ -15,9 +15,8 @@ from labeling.pairs.services.moves import active_users, arranging, rearrange
 from labeling.pairs.services.queue import QUEUE_LENGTH, lease, offer_questions
 from mastering.blocking.models import PairRun
 from mastering.blocking.queries import most_uncertain_pairs
-from mastering.engine.core.decisions import RefPair
+from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.queries.records import known_records

@@ -12,8 +12,7 @@ from typing import Any
 from django.db import connection
 
 from labeling.pairs.models import Question, Why, pair_fields
-from mastering.engine.core.decisions import RefPair
-from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
 from mastering.projects.models import Member, Project
 
 LEASE = timedelta(minutes=10)

@@ -50,7 +50,7 @@ class Spark(Backend):
         self._shelves: list[Shelf] = []
 
     def distribute(self, values: Iterable[Value]) -> Partitions[Value]:
-        """Through files that the executors read, so that the driver need not hold the values."""
+        """Writes the values to files that the executors read, so the driver need not hold them."""
         self._shelves.append(shelf := Shelf(self._folder))
         count = sum(len(shelf.put(index, [value])) for index, value in enumerate(values))
         folder = shelf.folder

@@ -53,7 +53,7 @@ def estimate_advice(model: BlockingModel, estimate: Estimate) -> Iterator[str]:
 
 
 def pairs_advice(model: BlockingModel, clause_pairs: Sequence[int], records: int) -> Iterator[str]:
-    """For pairs that were generated with no estimate. Each took a comparison at least."""
+    """Advises on pairs that were generated with no estimate. Each took a comparison at least."""
     both = zip(model.clauses, clause_pairs, strict=True)
     counted = {n: pairs for n, (clause, pairs) in enumerate(both, 1) if not clause.nearest}
     if sum(counted.values()) > _MOST_A_RECORD * records:

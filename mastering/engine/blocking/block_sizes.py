@@ -72,7 +72,7 @@ def size_bands(blocker: Blocker) -> list[SizeBand]:
 
 
 def largest_blocks(blocker: Blocker, number: int, count: int) -> list[LargeBlock]:
-    """Of one clause. A value with many tokens has as many blocks, and is listed once."""
+    """Lists one clause's largest blocks. A value in several of them is listed once."""
     search = blocker.searches[number]
     blocks = search.blocks
     terms = search.blocked_on
@@ -102,7 +102,7 @@ def largest_blocks(blocker: Blocker, number: int, count: int) -> list[LargeBlock
 
 
 def _is_cause(holders: int, records: int) -> bool:
-    """Whether marking a value as bad would take most of a block away. Two are just a pair."""
+    """Tells whether marking a value as bad would take most of a block away."""
     return holders > max(2, records / 2)
 
 

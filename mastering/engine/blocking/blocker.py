@@ -45,11 +45,11 @@ class Finds(NamedTuple):
         return Finds(self.keys[positions], self.clauses[positions])
 
     def counts(self, clauses: int) -> list[int]:
-        """How many of the pairs each clause found."""
+        """Counts the pairs that each clause found."""
         return [int(np.count_nonzero(self.clauses & 1 << number)) for number in range(clauses)]
 
     def clauses_of(self, keys: Ints) -> Ints:
-        """0 for a key that is not here."""
+        """Gives the clauses that found each pair, or 0 for a pair that is not here."""
         at = np.searchsorted(self.keys, keys)
         return np.where(np.append(self.keys, -1)[at] == keys, np.append(self.clauses, 0)[at], 0)
 
@@ -80,7 +80,7 @@ class Blocker:
         self.two_way = [n for n, clause in enumerate(model.clauses) if not clause.nearest]
 
     def effort(self, clauses: Sequence[int]) -> Ints:
-        """What searching from each record costs, in comparisons or their like."""
+        """Estimates what searching from each record costs, in comparisons."""
         total = np.ones(len(self.records), np.int64)
         for number in clauses:
             total += self.searches[number].work // (
@@ -89,7 +89,7 @@ class Blocker:
         return total
 
     def finds_from(self, rows: Ints, clauses: Sequence[int]) -> Iterator[tuple[Finds, float]]:
-        """In batches, with the share that is done. A key has the searching record on its left."""
+        """Yields batches, and the share that is done. The searching record is on a pair's left."""
         for batch in slices_by_cost(self.effort(clauses)[rows], _BATCH_COMPARISONS):
             found = ((n, self.searches[n].partners(rows[batch])) for n in clauses)
             parts = [Finds.by_clause(n, directed_keys(*pairs)) for n, pairs in found]
@@ -127,7 +127,7 @@ class Blocker:
         return Finds.by_clause(clause, np.sort(directed_keys(*found)))
 
     def failed_terms(self, left: Ints, right: Ints) -> list[list[list[str]]]:
-        """For each pair and clause, the terms that keep the clause from finding the pair."""
+        """Lists, for each pair and clause, the terms that keep the clause from finding the pair."""
         left, right = self.leader_of[left], self.leader_of[right]
         neighbours = self.pairs_from(np.unique([left, right]), self.one_way)
         found_by = neighbours.clauses_of(pair_keys(left, right))

@@ -19,7 +19,7 @@ _MOST_KEPT = 2_000
 
 
 def count_pairs(blocker: Blocker, seed: int, progress: Progress, limits: Limits = LIMITS) -> Totals:
-    """In order: pairs of records, pairs to score, each clause's pairs, those only it finds."""
+    """Counts pairs of records, pairs to score, each clause's pairs, and those only it finds."""
     every_clause = range(len(blocker.searches))
     efforts = blocker.effort(every_clause)
     works = sum((search.work for search in blocker.searches), np.zeros_like(efforts))
@@ -95,7 +95,7 @@ def _figures(blocker: Blocker, forth: Ints, back: Ints, share: Floats) -> Floats
 
 
 def _drawn(chances: Floats, random: np.random.Generator) -> Ints:
-    """At even steps, so that each record keeps just its number of finds."""
+    """Draws a systematic sample, so that each record keeps just its expected number of pairs."""
     reach = np.floor(np.cumsum(chances) + random.random())
     return np.flatnonzero(np.diff(reach, prepend=0))
 
@@ -109,7 +109,7 @@ def _most_partners(blocker: Blocker) -> Ints:
 
 
 def _twins(blocker: Blocker) -> Ints:
-    """How many records surely pass a threshold clause with each: skew that its work hides."""
+    """Counts the records with each one's very values, which surely pass a threshold clause."""
     twins = np.ones(len(blocker.records), np.int64)
     for search in blocker.searches:
         terms = search.clause.terms

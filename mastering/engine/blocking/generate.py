@@ -1,7 +1,6 @@
 """Generates the pairs of a blocking model, within its budget."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import chain
 
 import numpy as np
@@ -13,40 +12,32 @@ from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, ranges, slices_by_cost
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.pairs import Pairs, pair_keys
+from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
 from mastering.engine.core.progress import Progress, part_of, unwatched
 
 _BATCH_PAIRS = 100_000
 
 
-@dataclass(frozen=True)
-class Generated:
-    pairs: Pairs
-    """Those to be scored: between groups' leaders, and from each leader to its members."""
-    clauses: Ints
-    """For each pair, a bit for every clause that found it; none within a group."""
-    leader_of: Ints
-
-    def pairs_of_records(self) -> Iterator[tuple[Pairs, Ints]]:
-        """Every pair once, with groups spelled out, in batches; and the clauses of each."""
-        members = np.argsort(self.leader_of, kind="stable")
-        sizes = np.bincount(self.leader_of, minlength=len(members))
-        starts = np.cumsum(sizes) - sizes
-        between = np.flatnonzero(self.clauses)
-        for part in slices_by_cost(sizes[self.pairs.left[between]], _BATCH_PAIRS):
-            left, right = self.pairs.left[between[part]], self.pairs.right[between[part]]
-            pair, places = ranges(starts[left], sizes[left])
-            runs = (starts[right[pair]], sizes[right[pair]], self.clauses[between[part]][pair])
-            yield from _with_runs(members, places, *runs)
-        places = np.arange(len(members))
-        later = (starts + sizes)[self.leader_of[members]] - places - 1
-        yield from _with_runs(members, places, places + 1, later, np.zeros_like(places))
+def pairs_of_records(finds: Finds, leader_of: Ints) -> Iterator[tuple[Pairs, Ints]]:
+    """Spells out the groups of identical records, and yields batches of pairs and their clauses."""
+    members = np.argsort(leader_of, kind="stable")
+    sizes = np.bincount(leader_of, minlength=len(members))
+    starts = np.cumsum(sizes) - sizes
+    keys, clauses = finds.take(np.flatnonzero(finds.clauses))
+    for part in slices_by_cost(sizes[split_keys(keys)[0]], _BATCH_PAIRS):
+        left, right = split_keys(keys[part])
+        pair, places = ranges(starts[left], sizes[left])
+        runs = (starts[right[pair]], sizes[right[pair]], clauses[part][pair])
+        yield from _with_runs(members, places, *runs)
+    places = np.arange(len(members))
+    later = (starts + sizes)[leader_of[members]] - places - 1
+    yield from _with_runs(members, places, places + 1, later, np.zeros_like(places))
 
 
 def _with_runs(
     members: Ints, places: Ints, starts: Ints, counts: Ints, clauses: Ints
 ) -> Iterator[tuple[Pairs, Ints]]:
-    """The member at each place, with a run of other members."""
+    """Pairs the member at each place with a run of other members."""
     for batch in slices_by_cost(counts, _BATCH_PAIRS):
         run, others = ranges(starts[batch], counts[batch])
         keys = pair_keys(members[places[batch][run]], members[others])

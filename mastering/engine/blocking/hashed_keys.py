@@ -15,10 +15,10 @@ from mastering.engine.blocking.keys import key_texts
 from mastering.engine.blocking.model import KeyTerm
 from mastering.engine.blocking.terms import Terms
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.core.arrays import Ints, distinct, ranges
+from mastering.engine.core.arrays import Ints, distinct, offsets_for, ranges
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes, mixed
-from mastering.engine.core.keys import Entries, offsets_for, summed
+from mastering.engine.core.keys import Entries, summed
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask
 

@@ -68,7 +68,7 @@ def covering_keys(
 def _cover(
     finds: dict[WholeKey, Mask], price: dict[WholeKey, float], costs: dict[WholeKey, float]
 ) -> list[WholeKey]:
-    """Greedily. A key whose cost is not known yet is taken to be affordable."""
+    """Chooses keys greedily. One whose cost is not known yet is taken to be affordable."""
     chosen: list[WholeKey] = []
     left, spent = dict(finds), 0.0
     missed = np.ones(len(next(iter(finds.values()))), bool)
@@ -123,7 +123,7 @@ def _selective_keys(
 
 
 def _pairs_of(own: Entries, holders: Entries, most: int) -> Pairs | None:
-    """None if they are too many."""
+    """Pairs sampled records with the holders of their keys, or gives None for too many pairs."""
     order = np.argsort(holders.keys)
     starts = np.searchsorted(holders.keys[order], own.keys)
     ends = np.searchsorted(holders.keys[order], own.keys, "right")

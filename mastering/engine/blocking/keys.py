@@ -28,7 +28,7 @@ class KeyTest:
 
 
 def key_texts(index: RecordIndex, term: KeyTerm) -> tuple[Ints, pa.Array, Ints]:
-    """For each value of the attribute its record; the keys, or nulls; and each value's key."""
+    """Gives each value's record, the distinct keys or nulls, and each value's place among them."""
     column = index.columns[term.attribute]
     texts, text_of = column.values, column.codes
     rows = owners(index.records.values[term.attribute])
@@ -38,7 +38,7 @@ def key_texts(index: RecordIndex, term: KeyTerm) -> tuple[Ints, pa.Array, Ints]:
 
 
 def _keys(texts: pa.Array, term: Prefix | SameKey | Window) -> pa.Array:
-    """Null for a text that has no such key."""
+    """Gives each text's key, or null if it has none."""
     if isinstance(term, Prefix):
         return pc.utf8_slice_codeunits(texts, 0, term.length)
     if isinstance(term, Window):

@@ -5,12 +5,12 @@ from typing import NamedTuple
 import numpy as np
 
 from mastering.engine.backends.components import links_to
-from mastering.engine.backends.dataset import Dataset, in_memory
+from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.partitions import Partitions
 from mastering.engine.backends.shuffles import by_left_record, coalesced, over_equal_keys
 from mastering.engine.blocking.blocker import Blocker, Finds
 from mastering.engine.blocking.checking import check_model
-from mastering.engine.blocking.generate import Generated, generate_pairs, pairs_around
+from mastering.engine.blocking.generate import generate_pairs, pairs_around
 from mastering.engine.blocking.grouping import leaders_for
 from mastering.engine.blocking.key_join import join_on_keys, past_budget
 from mastering.engine.blocking.model import BlockingModel
@@ -18,7 +18,6 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.pairs import Listed, Pairs, Scored
 from mastering.engine.core.progress import Progress, part_of, unwatched
-from mastering.engine.core.records import Records
 
 
 class Blocked(NamedTuple):
@@ -26,14 +25,6 @@ class Blocked(NamedTuple):
     """The pairs to score, partitioned by their left records, with the clauses that found them."""
     leader_of: Dataset[Ints] | None
     """Where identical records are grouped, a pair is of two leaders, or a leader and a member."""
-
-    @classmethod
-    def of(cls, generated: Generated, records: Records) -> "Blocked":
-        """Wraps pairs that are at hand."""
-        everyone, leader_of = in_memory(records), generated.leader_of
-        finds = everyone.backend.distribute([Finds(generated.pairs.keys, generated.clauses)])
-        is_grouped = (leader_of != np.arange(len(leader_of))).any()
-        return cls(finds, everyone.divided(leader_of) if is_grouped else None)
 
     @property
     def pairs(self) -> Partitions[Pairs]:

@@ -58,7 +58,7 @@ def model_by_neighbours(index: RecordIndex, learnt: Sequence[LearntRule]) -> Blo
 
 
 def _new_keys(learnt: Sequence[LearntRule], clauses: list[Clause]) -> Iterator[WholeKey]:
-    """Those that no clause starts with, by the time of their turn."""
+    """Yields the learnt keys that no clause starts with. The caller may add clauses meanwhile."""
     for rule in learnt[:_MOST_LEARNT_RULES]:
         keys = tuple(_term(*part) for part in rule)
         if not any(each.terms[: len(keys)] == keys for each in clauses):

@@ -37,7 +37,7 @@ class Terms:
         self._locks: dict[TestTerm, Lock] = {}
 
     def blocks(self, term: TestTerm) -> Blocks:
-        """Of no use for a term with Is Null, which records with no block pass too."""
+        """Gives a term's blocks. Under Is Null, records that are in no block pass too."""
         return self._test(term).blocks
 
     def passes(self, term: TestTerm, left: Ints, right: Ints) -> Mask:

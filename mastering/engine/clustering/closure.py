@@ -3,17 +3,19 @@
 import numpy as np
 
 from mastering.engine.core.arrays import Ints, places_within, ranges
-from mastering.engine.core.hashes import lots
+from mastering.engine.core.hashes import hashed_fractions
 from mastering.engine.core.pairs import Pairs, directed_keys
 
 _MOST_STEPS = 12
 
 
 def unscored_within(group_of: Ints, scored: Pairs, seed: int) -> Pairs:
-    """All of them in groups of up to 25. In larger ones each record meets 24 others at random."""
+    """Gives all such pairs in groups of up to 25. In larger ones each record meets 24 at random."""
     members: Ints = np.flatnonzero(group_of >= 0)
     members = members[np.bincount(group_of[members])[group_of[members]] > 1]
-    drawn: Ints = (lots(places_within(group_of[members]), seed) * 2**30).astype(np.int64)
+    drawn: Ints = (hashed_fractions(places_within(group_of[members]), seed) * 2**30).astype(
+        np.int64
+    )
     members = members[np.argsort(directed_keys(group_of[members], drawn), kind="stable")]
     groups = group_of[members]
     sizes, starts = np.bincount(groups)[groups], np.searchsorted(groups, groups)

@@ -85,7 +85,7 @@ def cluster_under_rules(
     threshold: float,
     related: Related | None = None,
 ) -> Clustering:
-    """Also keeps related records apart. Only those that meet become constraints."""
+    """Clusters with the links of equality rules, and again while related records meet."""
     by_rules = Pairs.union(rule_links).components(len(records)) if rule_links else None
     clustering = cluster(records, *scored, constraints, threshold, by_rules)
     if related is None:

@@ -100,7 +100,7 @@ class Groups:
         return self.names_of(np.arange(len(self._parent)))
 
     def vetoes(self, first: Ints, second: Ints) -> dict[Veto, Mask]:
-        """For each veto, the pairs of groups that it keeps apart."""
+        """Tells, for each veto, which pairs of groups it keeps apart."""
         return {
             Veto.DISTINCT: self._distincts.between(first, second, self.names_of),
             Veto.LOCK: _conflict(self._lock[first], self._lock[second]),

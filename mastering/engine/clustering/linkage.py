@@ -14,7 +14,7 @@ from scipy.sparse.csgraph import connected_components
 
 from mastering.engine.clustering.groups import Groups
 from mastering.engine.core.arrays import Floats, Ints, Mask, places_within
-from mastering.engine.core.hashes import lots
+from mastering.engine.core.hashes import hashed_fractions
 from mastering.engine.core.pairs import Pairs, directed_keys
 
 # The odds that a merge needs fall with the root of the number of pairs that it joins.
@@ -37,7 +37,7 @@ class _Links(NamedTuple):
         return _Links(self.first[at], self.second[at], self.total[at], self.scored[at])
 
     def after(self, kept: Ints, absorbed: Ints, size: int) -> "_Links":
-        """Once these groups have merged. Only the links that touch them are pooled again."""
+        """Gives the links once these groups have merged. Only theirs are pooled again."""
         name_of, has_changed = np.arange(size, dtype=np.int32), np.zeros(size, bool)
         name_of[absorbed] = kept
         has_changed[kept] = has_changed[absorbed] = True
@@ -51,14 +51,14 @@ class _Links(NamedTuple):
         return self._replace(first=np.minimum(one, other), second=np.maximum(one, other))
 
     def pooled(self, size: int) -> "_Links":
-        """One link for each two groups. A complex number carries both sums through one pass."""
+        """Leaves one link between any two groups. A complex number holds both sums."""
         links = self.where(self.first != self.second)
         entries = (links.total + 1j * links.scored, (links.first, links.second))
         sums = csr_matrix(entries, shape=(size, size)).tocoo()
         return _Links(sums.row, sums.col, sums.data.real, sums.data.imag)
 
     def margins(self, groups: Groups, threshold: float) -> Floats:
-        """How far each mean score is above what a merge of its two groups needs."""
+        """Tells how far each mean score is above what a merge of its two groups needs."""
         pairs = groups.sizes[self.first] * groups.sizes[self.second]
         means = self.total / (self.scored + _UNSCORED_WEIGHT * np.sqrt(pairs - self.scored))
         relief = np.sqrt(pairs / _PAIRS_WITHOUT_RELIEF).clip(1, _MOST_RELIEF)
@@ -75,8 +75,8 @@ def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None
     graph = coo_matrix((strong.scored, (strong.first, strong.second)), shape=(size, size))
     component = connected_components(graph, directed=False)[1][names]
     links = links.where(pairs.share(component)).renamed(names).pooled(size)
-    # Ties are broken by lot, or equal records would all choose one partner and merge one a round.
-    # Lots go by places within a component, so that it clusters the same with or without the others.
+    # A hash breaks ties, or equal records would all choose one partner and merge one a round.
+    # It is of places within a component, which so clusters the same with or without the others.
     place_of = places_within(component)
     for turn in count():
         margins = links.margins(groups, threshold)
@@ -86,7 +86,7 @@ def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None
         if not len(wanted):
             return
         first, second = links.first[wanted], links.second[wanted]
-        appeal = margins[wanted] + _TIE * lots(
+        appeal = margins[wanted] + _TIE * hashed_fractions(
             directed_keys(place_of[first], place_of[second]), turn
         )
         agreed = _best_for_both(first, second, appeal, size)

@@ -12,10 +12,9 @@ import pyarrow as pa
 from mastering.engine.clustering.related import Related
 from mastering.engine.clustering.vetoes import vetoes_between
 from mastering.engine.core.arrays import Floats, Ints
-from mastering.engine.core.decisions import Constraints
+from mastering.engine.core.decisions import PAIR_COLUMNS, Constraints
 from mastering.engine.core.pairs import Pairs, Scored, directed_keys, pair_keys, split_keys
 from mastering.engine.core.records import Records
-from mastering.engine.reading.labels import PAIR_COLUMNS
 
 LOWEST_REVIEW_SCORE = 0.2
 SCORE_DECIMALS = 4

@@ -131,7 +131,7 @@ def assess(
 
 
 def _distinct_values(records: Records, cluster_of: Ints, clusters: int) -> dict[str, Ints]:
-    """For each attribute, how many different first values each cluster has."""
+    """Counts the different first values that each cluster has of each attribute."""
     counts: dict[str, Ints] = {}
     for attribute in records.schema.compared:
         codes = codes_of(first(records.values[attribute.name]))

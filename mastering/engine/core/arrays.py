@@ -13,7 +13,7 @@ Mask = NDArray[np.bool_]
 
 
 def distinct(values: Ints) -> Ints:
-    """Sorted distinct values; sorting is several times quicker than `np.unique`'s hashing."""
+    """Sorts the distinct values, which is several times quicker than `np.unique`'s hashing."""
     ordered = np.sort(values)
     return ordered[np.flatnonzero(np.diff(ordered, prepend=ordered[:1] - 1))]
 
@@ -38,9 +38,14 @@ def ranks(values: Ints) -> Ints:
 
 
 def narrowed(values: Ints) -> Ints:
-    """In half the memory, if they fit."""
+    """Casts the values to 32 bits, if they fit."""
     fits = values.max(initial=0) <= np.iinfo(np.int32).max
     return values.astype(np.int32, copy=False) if fits else values
+
+
+def offsets_for(rows: Ints, records: int) -> Ints:
+    """Tells where each record's entries start once they are in order, and where the last end."""
+    return np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=records))])
 
 
 def repeated_rows(counts: Ints) -> Ints:
@@ -65,7 +70,7 @@ def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
 
 
 def places_within(group_of: Ints) -> Ints:
-    """For each item, how many before it are of its group. Groups are numbered from 0."""
+    """Counts the earlier items of each item's group. Groups are numbered from 0."""
     ordered = np.sort(group_of.astype(np.int64) << 32 | np.arange(len(group_of)))
     sizes, places = np.bincount(group_of), np.empty(len(group_of), np.int64)
     places[ordered & (2**32 - 1)] = (

@@ -8,7 +8,15 @@ import numpy as np
 import pyarrow as pa
 from scipy.sparse import csr_matrix
 
-from mastering.engine.core.arrays import Ints, Mask, narrowed, ranges, ranks, repeated_rows
+from mastering.engine.core.arrays import (
+    Ints,
+    Mask,
+    narrowed,
+    offsets_for,
+    ranges,
+    ranks,
+    repeated_rows,
+)
 from mastering.engine.core.values import codes_of, crossings
 
 
@@ -22,10 +30,9 @@ class Blocks:
     @classmethod
     def of(cls, rows: Ints, keys: Ints, records: int) -> Self:
         """Equal keys share a block. The rows must be in order."""
-        offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=records))])
         are_small = keys.max(initial=0) < len(keys)  # then they serve as they are, unhashed
         codes = keys if are_small else codes_of(pa.array(keys))
-        return cls(narrowed(offsets), narrowed(codes))
+        return cls(narrowed(offsets_for(rows, records)), narrowed(codes))
 
     @classmethod
     def single(cls, members: Mask) -> Self:
@@ -76,7 +83,7 @@ class Blocks:
         return Blocks.of(rows, self.codes[self.offsets[rows]], len(self.per_record))
 
     def shared(self, left: Ints, right: Ints) -> Mask:
-        """Whether the two records of each pair have a block in common."""
+        """Tells whether the two records of each pair have a block in common."""
         pair, lefts, rights = crossings(self.offsets, left, right)
         found = np.zeros(len(left), bool)
         found[pair[self.codes[lefts] == self.codes[rights]]] = True

@@ -14,6 +14,9 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef, Records
 
+PAIR_COLUMNS = ("left_source", "left_id", "right_source", "right_id")
+"""The columns by which files name the two records of a pair."""
+
 
 class Verdict(StrEnum):
     MATCH = "match"
@@ -62,7 +65,7 @@ class Constraints:
         return self.labelled.rows(np.flatnonzero(self.lock_of >= 0))
 
     def among(self, rows: Ints) -> "Constraints":
-        """For some of the records, numbered from 0 again."""
+        """Keeps the constraints among some records, which are numbered from 0 again."""
         parts: dict[str, Any] = {
             name: each.among(rows) if isinstance(each, Pairs) else each[rows]
             for name, each in vars(self).items()

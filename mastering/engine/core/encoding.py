@@ -22,7 +22,7 @@ def decoded(values: pa.ListArray) -> pa.ListArray:
 
 
 def appended(values: pa.ListArray, more: pa.ListArray) -> pa.ListArray:
-    """Encoded if the first are."""
+    """Puts more records' values after these. The result is encoded if these are."""
     if not _is_encoded(values):
         return pa.concat_arrays([values, decoded(more).cast(values.type)])
     ours, theirs = values.flatten(), encoded(more).flatten()

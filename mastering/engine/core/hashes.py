@@ -26,8 +26,8 @@ def mixed(numbers: Ints) -> Ints:
     return bits.astype(np.int64)
 
 
-def lots(numbers: Ints, seed: int) -> Floats:
-    """From 0 to 1. Unlike a generator's, each depends only on its own number and the seed."""
+def hashed_fractions(numbers: Ints, seed: int) -> Floats:
+    """Hashes each number to a fraction from 0 to 1, which depends only on it and the seed."""
     salt = mixed(np.array([seed + 1]))
     drawn: Floats = (mixed(numbers + salt).astype(np.uint64) >> np.uint64(11)) / 2.0**53
     return drawn

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Ints, offsets_for
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes, mixed
 from mastering.engine.core.pairs import Pairs
@@ -68,10 +68,6 @@ def summed(one: Blocks, other: Blocks) -> Blocks:
 def chained(one: Blocks, other: Blocks) -> Blocks:
     """Combines as `summed` does, but two values that change places give another key."""
     return summed(Blocks(one.offsets, mixed(one.codes)), other)
-
-
-def offsets_for(rows: Ints, records: int) -> Ints:
-    return np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=records))])
 
 
 def keys_of_attributes(records: Records, keys: Sequence[Sequence[str]]) -> Entries:

@@ -11,7 +11,7 @@ _BLANK = re.compile("[\u034f\u115f\u1160\u2800\u3164\uffa0\ufe00-\ufe0f]")
 
 
 def visible(name: str) -> str:
-    """What a reader sees of it, with one space between its words."""
+    """Gives what a reader sees of a name, with one space between its words."""
     shown = "".join(char for char in name if char.isprintable() or char.isspace())
     return " ".join(unicodedata.normalize("NFC", _BLANK.sub("", shown)).split())
 
@@ -22,7 +22,7 @@ def name_key(name: str) -> str:
 
 
 def names_like(name: str, names: Collection[str]) -> list[str]:
-    """Those of the names that spell it most closely, if any spell it at all."""
+    """Lists the names that spell this one most closely, if any spell it at all."""
     for spelling in SPELLINGS:
         wanted = spelling(name)
         if found := [each for each in names if spelling(each) == wanted]:

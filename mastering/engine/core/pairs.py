@@ -19,7 +19,7 @@ def directed_keys(first: Ints, second: Ints) -> Ints:
 
 
 def pair_keys(first: Ints, second: Ints) -> Ints:
-    """One number per pair, the same whichever record is named first."""
+    """Gives each pair one number, which is the same whichever record is named first."""
     return directed_keys(np.minimum(first, second), np.maximum(first, second))
 
 
@@ -83,7 +83,7 @@ class Pairs:
         return distinct(np.concatenate([self.left, self.right, *more]))
 
     def among(self, rows: Ints) -> "Pairs":
-        """By places in `rows`, which are in rising order. Pairs with another row are left out."""
+        """Keeps the pairs among some rising `rows`, and numbers the records by their places."""
         return self.located_among(rows)[0]
 
     def located_among(self, rows: Ints) -> "tuple[Pairs, Ints | slice]":
@@ -100,7 +100,7 @@ class Pairs:
         return self if are_all(rows) else Pairs(directed_keys(rows[self.left], rows[self.right]))
 
     def share(self, groups: Ints) -> Mask:
-        """Whether both records of each pair are in the same group."""
+        """Tells whether both records of each pair are in the same group."""
         same: Mask = groups[self.left] == groups[self.right]
         return same
 
@@ -110,7 +110,7 @@ class Pairs:
         return either
 
     def components(self, records: int) -> Ints:
-        """For each record, a number that it shares with all that these pairs connect it to."""
+        """Numbers the connected components, and gives each record that of its own."""
         graph = coo_matrix((np.ones(len(self), bool), (self.left, self.right)), (records, records))
         component_of: Ints = connected_components(graph, directed=False)[1]
         return component_of
@@ -147,7 +147,7 @@ class Scored(NamedTuple):
         return Scored(Pairs(self.pairs.keys[positions]), self.scores[positions])
 
     def including(self, more: Pairs, scores: Floats) -> "Scored":
-        """None of them may be here already. It is quicker than `joined` for a few."""
+        """Inserts a few more pairs, none of which may be here already."""
         places = np.searchsorted(self.pairs.keys, more.keys)
         keys = np.insert(self.pairs.keys, places, more.keys)
         return Scored(Pairs(keys), np.insert(self.scores, places, scores))
@@ -163,7 +163,7 @@ class Listed(NamedTuple):
 
     @classmethod
     def concat(cls, parts: Sequence["Listed"]) -> "Listed":
-        """Of at least one."""
+        """Takes at least one part."""
         together = cls(*map(np.concatenate, zip(*parts, strict=True)))
         return together.take(np.argsort(together.keys))
 

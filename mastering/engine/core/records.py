@@ -117,11 +117,11 @@ class Records:
         return type(self)(self.schema, self.source_of[rows], ids, values, kinds=kinds)
 
     def as_text(self) -> Self:
-        """With no value encoded."""
+        """Gives the same records, with values that are decoded when they are asked for."""
         return replace(self, values=OnDemand(self.values, lambda name: decoded(self.values[name])))
 
     def places_of(self, others: "Records") -> Ints:
-        """For each of the others, the first row here that does not come before it."""
+        """Finds, for each of the others, the first row here that does not come before it."""
         edges = np.searchsorted(self.source_of, np.arange(len(self.schema.sources) + 1))
         low, high = edges[others.source_of], edges[others.source_of + 1]
         lengths = pc.binary_length(others.ids).to_numpy()
@@ -135,7 +135,7 @@ class Records:
         return low
 
     def joined(self, others: "Records", places: Ints, stays: Mask | None = None) -> Self:
-        """With the others put in before the rows at `places`; and only those here that stay."""
+        """Inserts the others before the rows at `places`, and drops those that do not stay."""
         order = np.insert(np.arange(len(self)), places, len(self) + np.arange(len(others)))
         if stays is not None:
             order = order[np.insert(stays, places, True)]

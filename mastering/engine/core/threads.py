@@ -17,7 +17,7 @@ _is_slight = ContextVar("is_slight", default=False)
 
 @contextmanager
 def without_threads() -> Iterator[None]:
-    """For work on a few records, which takes less time than waking the threads would."""
+    """Keeps work in one thread, since for a few records waking the others takes longer."""
     before = _is_slight.set(True)
     try:
         yield
@@ -28,7 +28,7 @@ def without_threads() -> Iterator[None]:
 def in_threads(
     work: Callable[[_Item], _Result], items: Iterable[_Item], at_once: int = 0
 ) -> Iterator[_Result]:
-    """In the order of the items. Progress is for the caller to report, from its own thread."""
+    """Yields the results in order. Progress is for the caller to report, from its own thread."""
     if _is_slight.get():
         yield from map(work, items)
         return
@@ -37,7 +37,7 @@ def in_threads(
 
 
 def both(one: Callable[[], _Result], other: Callable[[], _Other]) -> tuple[_Result, _Other]:
-    """At the same time. The first runs in the caller's thread, with its database connection."""
+    """Runs two functions at once, the first in the caller's thread with its database connection."""
     with ThreadPoolExecutor(1) as thread:
         meanwhile = thread.submit(other)
         return one(), meanwhile.result()

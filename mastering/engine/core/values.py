@@ -4,7 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Ints, Mask, ranges, repeated_rows
+from mastering.engine.core.arrays import Ints, Mask, offsets_for, ranges, repeated_rows
 from mastering.engine.core.pairs import directed_keys
 
 
@@ -26,12 +26,11 @@ def gather(rows: Ints, texts: pa.Array, size: int, may_repeat: str = "") -> pa.L
         kept = np.flatnonzero(is_kept)
         kept = kept[np.argsort(rows[kept], kind="stable")]
         rows, texts = rows[kept], texts.take(kept)
-    offsets = np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=size))])
-    return pa.ListArray.from_arrays(offsets.astype(np.int32), texts)
+    return pa.ListArray.from_arrays(offsets_for(rows, size).astype(np.int32), texts)
 
 
 def offsets_of(values: pa.ListArray) -> Ints:
-    """Where each record's values start in `values.flatten()`, and where the last ones end."""
+    """Tells where each record's values start in `values.flatten()`, and where the last end."""
     offsets: Ints = values.offsets.to_numpy() - values.offsets[0].as_py()
     return offsets
 

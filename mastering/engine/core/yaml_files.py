@@ -31,7 +31,7 @@ def write_yaml(settings: msgspec.Struct) -> str:
 
 
 def read_yaml(content: bytes, kind: type[_T]) -> tuple[_T, dict[str, int]]:
-    """Also gives the line of each key, by its path."""
+    """Reads a file into a spec, and also gives the line of each key, by its path."""
     if len(content) > MAX_BYTES:
         raise InputError(f"A settings file may have {MAX_BYTES // 2**20} MiB at most.")
     lines: dict[str, int] = {}
@@ -72,7 +72,7 @@ def _choices(kind: type, path: str) -> list[str]:
 
 
 def _check_shape(content: bytes) -> None:
-    """Before anything is built, since aliases can multiply a small file without end."""
+    """Checks the file before it is built, since aliases can multiply it without end."""
     depth = 0
     for event in yaml.parse(content, yaml.SafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(

@@ -2,12 +2,9 @@
 
 from typing import NamedTuple
 
-import numpy as np
-
 from mastering.engine import pipeline
 from mastering.engine.backends.dataset import in_memory
 from mastering.engine.blocking import stage as blocking
-from mastering.engine.blocking.generate import Generated
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.clustering.cluster import Clustering
 from mastering.engine.clustering.stage import cluster_records
@@ -42,18 +39,17 @@ def suggest_blocking(
     return pipeline.suggest_blocking(Indexed.of(index), plan, matches or Pairs.union([]), seed)
 
 
-def find_pairs(index: RecordIndex, model: BlockingModel) -> Generated:
-    finds, leader_of = blocking.find_pairs(Indexed.of(index), model)
-    keys, clauses = finds.only()
-    return Generated(
-        Pairs(keys), clauses, leader_of.whole() if leader_of else np.arange(len(index.records))
-    )
+def find_pairs(index: RecordIndex, model: BlockingModel) -> blocking.Blocked:
+    return blocking.find_pairs(Indexed.of(index), model)
 
 
 def weigh_pairs(
-    index: RecordIndex, generated: Generated, seed: int = 0, fitted: UnsupervisedModel | None = None
+    index: RecordIndex,
+    blocked: blocking.Blocked,
+    seed: int = 0,
+    fitted: UnsupervisedModel | None = None,
 ) -> Candidates:
-    blocked, plan = blocking.Blocked.of(generated, index.records), Plan.of(index.statistics)
+    plan = Plan.of(index.statistics)
     return pipeline.weigh_pairs(Indexed.of(index), blocked, plan, seed, fitted=fitted).whole.only()
 
 

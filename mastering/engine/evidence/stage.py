@@ -10,9 +10,9 @@ from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.partitions import Partitions, zip_with
 from mastering.engine.backends.shuffles import tables_in_order
 from mastering.engine.clustering.stage import Clusters, Components
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Ints, offsets_for
 from mastering.engine.core.decisions import Decisions
-from mastering.engine.core.keys import Entries, offsets_for
+from mastering.engine.core.keys import Entries
 from mastering.engine.core.values import owners
 from mastering.engine.evidence.reasons import main_reasons
 from mastering.engine.evidence.table import Grounds, evidence_table

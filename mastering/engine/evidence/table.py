@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.clustering.keys import key_entries
 from mastering.engine.core.arrays import Ints
-from mastering.engine.core.decisions import Constraints, Decisions, Signature, Verdict
+from mastering.engine.core.decisions import PAIR_COLUMNS, Constraints, Decisions, Signature, Verdict
 from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs, Scored, pair_keys
 from mastering.engine.core.records import Records
@@ -20,7 +20,6 @@ from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import Category
 from mastering.engine.merge_list.keepers import choose_keepers
 from mastering.engine.merge_list.rules import Criterion
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.engine.survivorship.entities import Entities, beside
 
 # A chain has as few links as it can. Among such chains, the firmest is shown.

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 
 from mastering.engine.backends.dataset import runs_of_rows
+from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.engine.core.records import Records
 from mastering.engine.core.writing import Rows
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import Category, Field, Level
-from mastering.engine.reading.labels import PAIR_COLUMNS
 
 _BATCH_PAIRS = 100_000
 _SCORES = pa.array(map(str, range(101)))

@@ -44,7 +44,7 @@ def summarize(
     cut: float,
     norms: Norms | None = None,
 ) -> Summaries:
-    """Of the clusters that `ids` names. Those numbered after them are only their neighbours."""
+    """Summarizes the clusters that `ids` names. Any numbered after them are their neighbours."""
     risks = assess(cleaned, pairs, scores, cluster_of, cut, norms)
     _, firsts, sizes = np.unique(cluster_of, return_index=True, return_counts=True)
     columns = [

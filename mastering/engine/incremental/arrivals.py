@@ -16,9 +16,8 @@ import pyarrow as pa
 from msgspec import structs
 
 from mastering.engine import pipeline
-from mastering.engine.backends.dataset import in_memory
-from mastering.engine.blocking.model import MAX_PAIR_BUDGET
-from mastering.engine.blocking.stage import find_pairs
+from mastering.engine.blocking.model import MAX_PAIR_BUDGET, BlockingModel
+from mastering.engine.blocking.stage import Blocked, find_pairs
 from mastering.engine.clustering.groups import Veto
 from mastering.engine.clustering.keys import key_links
 from mastering.engine.clustering.related import Related
@@ -52,6 +51,8 @@ class Known:
     model: TrainedModel | None
     """None where rules made the entities. Its threshold is the one that their run used."""
     prepared: Callable[[], Prepared]
+    graded_blocking: BlockingModel | None = None
+    """The blocking model whose pairs graded rules took beside those of their window keys."""
 
     @cached_property
     def directory(self) -> Directory | None:
@@ -162,8 +163,10 @@ class Arrivals:
             links[f"the foreign key {name}"] = key_links(data.prepared.values[name])
         sets = {rule: each.components(len(data.prepared)) for rule, each in links.items()}
         if settings.method is Method.GRADED:
+            records, blocking = Indexed.of(RecordIndex(data.prepared)), self._known.graded_blocking
+            blocked = self._blocked(records, blocking).pairs if blocking else None
             graded = pipeline.match(
-                in_memory(data.prepared), data.in_memory(), Outputs(settings), Decisions({})
+                records.records, data.in_memory(), Outputs(settings), Decisions({}), blocked=blocked
             )
             sets["the graded rules"] = graded.clusters.first_of.partitions.only()
         for rule, set_of in sets.items():
@@ -190,19 +193,20 @@ class Arrivals:
         for at, score in enumerate(scores.tolist()):
             yield Match(arrivals[at], entities[at], score, Pairs(pairs.keys[at : at + 1]), rule)
 
+    def _blocked(self, records: Indexed, blocking: BlockingModel) -> Blocked:
+        blocking = structs.replace(blocking, group_identical=False, pair_budget=MAX_PAIR_BUDGET)
+        return find_pairs(records, blocking, only_from=np.flatnonzero(self._arrival_of >= 0))
+
     @cached_property
     def _candidates(self) -> Candidates:
         """The pairs of an arrival and a known record, and their competitors."""
         model, directory = self._known.model, self._known.directory
         assert model
         index = (directory.index_of if directory else RecordIndex)(self._data.prepared)
-        blocking = structs.replace(
-            model.blocking, group_identical=False, pair_budget=MAX_PAIR_BUDGET
+        found, is_new = (
+            self._blocked(Indexed.of(index), model.blocking).pairs.only(),
+            self._arrival_of >= 0,
         )
-        is_new = self._arrival_of >= 0
-        found = find_pairs(
-            Indexed.of(index), blocking, only_from=np.flatnonzero(is_new)
-        ).pairs.only()
         # One record of an arrival's pair is of its likeliest source, so each pair is made once.
         is_wanted = found.touch(index.records.source_of == self._source) | ~found.touch(is_new)
         # Arrivals share the entity -1, and records of one entity do not compete with each other.

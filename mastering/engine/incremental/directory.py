@@ -29,7 +29,7 @@ from mastering.engine.preparing.formats import InferredFormats, formats_of
 from mastering.engine.preparing.prepare import IGNORED, Prepared, prepare
 from mastering.engine.rules.data import Data
 from mastering.engine.rules.equality import rule_keys
-from mastering.engine.rules.names import Condition, Field, checked_conditions
+from mastering.engine.rules.names import Condition, Operand, checked_conditions
 from mastering.engine.rules.values import good_attribute_values
 
 
@@ -40,11 +40,11 @@ class ByAttribute(Data):
     def of_usable(cls, usable: Records, cleaned: Records) -> Self:
         return cls(usable, cleaned, dict, IGNORED.empty_table)
 
-    def values_of(self, field: Field) -> pa.ListArray:
-        if not field.is_column:
-            return super().values_of(field)
+    def values_of(self, operand: Operand) -> pa.ListArray:
+        if not operand.is_column:
+            return super().values_of(operand)
         feeds = (each for source in self.originals.schema.sources for each in source.feeds.items())
-        fed = next(name for name, feed in feeds if field.name in feed.columns)
+        fed = next(name for name, feed in feeds if operand.name in feed.columns)
         return good_attribute_values(self.usable, fed)
 
 
@@ -84,7 +84,7 @@ class Directory:
         }
         self._conditions: list[Condition] = [
             *(each for rule in checked_conditions(rules, schema) for each in rule),
-            *((frozenset([Field(name, False)]),) for name in schema.tagged(Tag.FOREIGN_KEY)),
+            *((frozenset([Operand(name, False)]),) for name in schema.tagged(Tag.FOREIGN_KEY)),
         ]
         self._by_clause = _Listing(self._keys(index))
         self._by_condition = _Listing(self._rule_keys(self._usable, self._records))

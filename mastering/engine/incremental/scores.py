@@ -30,7 +30,7 @@ class OldClusters(NamedTuple):
 def refresh_scores(
     new: NewPairs, old: OldClusters, decisions: Decisions, threshold: float | None, seed: int
 ) -> tuple[Scores, Mask]:
-    """Also tells which records are affected: fresh, or with a pair that came, went or changed."""
+    """Scores the changed pairs, and tells which records are fresh or have such a pair."""
     delta, candidates, threshold = new.delta, new.candidates, threshold or old.model.threshold
     kept = delta.kept(old.scored.pairs)
     stale = (new.added.pairs | decisions.among(delta.new).labelled) - kept.pairs

@@ -1,7 +1,7 @@
 """The pairs that models of large data are fitted on, few enough for one machine.
 
-A record is drawn by the lot of its anchor, the first record that it looks like. So an entity's
-records tend to be drawn together, and the sample can be clustered like the whole.
+It is a hash sample. A record is drawn by the hash of the first record that it looks like, so an
+entity's records tend to be drawn together, and the sample can be clustered like the whole.
 """
 
 from dataclasses import dataclass, replace
@@ -13,7 +13,7 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.comparing.stage import Compared
 from mastering.engine.core.arrays import Floats, Ints, Mask
-from mastering.engine.core.hashes import lots
+from mastering.engine.core.hashes import hashed_fractions
 from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
 from mastering.engine.core.schema import Schema
 from mastering.engine.learning.crowding import leads_of
@@ -57,7 +57,7 @@ def are_drawn(pairs: Pairs, alike: Pairs, share: float, seed: int, wanted: Ints)
         by_right[np.searchsorted(by_right[:-1], directed_keys(lefts, np.zeros_like(lefts)))]
     )
     anchors = np.where(rights == lefts, earliest, lefts)
-    is_drawn: Mask = (lots(anchors, seed) < share)[np.cumsum(is_first) - 1]
+    is_drawn: Mask = (hashed_fractions(anchors, seed) < share)[np.cumsum(is_first) - 1]
     return is_drawn | np.isin(pairs.left, wanted) | np.isin(pairs.right, wanted)
 
 

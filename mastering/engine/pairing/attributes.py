@@ -61,7 +61,7 @@ class Placing:
         other_names: Mapping[str, str] = {},
         said: Mapping[str, str | None] = {},
     ) -> "Placing":
-        """As a person said, or else as any source's column, an attribute or a tag is called."""
+        """Places columns as a person said, or by the name of a column, an attribute or a tag."""
         offered, names = choices(schema), values.column_names
         feeds = (each for x in _by_likeness(schema, names) for each in x.feeds.items())
         fed = {column: name for name, feed in [*feeds][::-1] for column in feed.columns}
@@ -85,7 +85,7 @@ class Placing:
         return cls(schema, values, columns)
 
     def with_guesses(self, known: Records) -> "Placing":
-        """For the other columns: by their values, and as an upload's are mapped."""
+        """Places the other columns by their values, and as an upload's are mapped."""
         columns, offered = dict(self.columns), choices(self.schema)
         unknown = self.values.drop_columns([*columns])
         if not unknown.num_columns:
@@ -122,7 +122,7 @@ class Placing:
         )
 
     def records(self, ids: pa.Array) -> Records:
-        """In a source of their own."""
+        """Gives the rows as records, in a source of their own."""
         held: dict[str, list[str]] = {}
         for name in self.values.column_names:
             if attribute := self.of(name).attribute:
@@ -147,7 +147,7 @@ class Placing:
         return Feed(tuple(columns), choices(self.schema)[attribute].tag in _IN_PARTS)
 
     def _names_made(self, held: dict[str, list[str]]) -> dict[str, pa.Array]:
-        """For the attributes that hold a name in the other way than the columns do."""
+        """Splits or joins names, where the attributes hold them the other way than the columns."""
         schema = self.schema
         given = {
             tag: joined([self.values[name].combine_chunks() for name in held[tag]], " ")

@@ -27,7 +27,7 @@ class Guess(NamedTuple):
 
 
 def paired_by_name(given: Sequence[str], *known: Mapping[str, str]) -> dict[str, str]:
-    """One to one, the closest spelling first. Each of `known` says what some names stand for."""
+    """Pairs names one to one, the closest spelling first. `known` says what names stand for."""
     paired: dict[str, str] = {}
     for meanings in known:
         for spelling in SPELLINGS:
@@ -39,7 +39,7 @@ def paired_by_name(given: Sequence[str], *known: Mapping[str, str]) -> dict[str,
 
 
 def guesses(given: pa.Table, stored: Mapping[Attribute, pa.Array]) -> dict[str, Guess]:
-    """One to one, for columns whose names are unknown: by their values, and as an upload's are."""
+    """Pairs columns of unknown names with stored ones, one to one, by their values and tags."""
     samples = {
         Attribute(name, suggest_tag(name, column)): _distinct(column.drop_null()[:SAMPLED_VALUES])
         for name, column in zip(given.column_names, given.columns, strict=True)

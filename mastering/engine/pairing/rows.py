@@ -49,7 +49,7 @@ def ids_by_content(
 
 
 def places_among(old: pa.Array, new: pa.Array) -> Ints:
-    """Where each new text is among the old, or -1. A text's second copy pairs with its second."""
+    """Finds each new text among the old, or gives -1. A second copy pairs with the second."""
     codes = np.split(codes_of(pa.concat_arrays([old, new])), [len(old)])
     before, after = (pa.array(directed_keys(each, places_within(each))) for each in codes)
     places: Ints = pc.index_in(after, before).fill_null(-1).to_numpy().copy()
@@ -59,7 +59,7 @@ def places_among(old: pa.Array, new: pa.Array) -> Ints:
 def same_individuals(
     schema: Schema, source: str, old: pa.Table, new: pa.Table
 ) -> tuple[Ints, Ints]:
-    """Rows of each, the most alike first. Most of their cleaned values agree."""
+    """Pairs old and new rows on which most cleaned values agree, the most alike first."""
     (spec,) = (each for each in schema.sources if each.name == source)
     texts = _cleaned(schema, spec, old, new)
     codes = {name: codes_of(each) for name, each in texts.items()}
@@ -93,7 +93,7 @@ def same_individuals(
 
 
 def _cleaned(schema: Schema, spec: SourceSpec, *tables: pa.Table) -> dict[str, pa.Array]:
-    """For each attribute that the source feeds, a text for each row of the tables."""
+    """Cleans the tables' rows, into one text for each attribute that the source feeds."""
     columns = [column for feed in spec.feeds.values() for column in feed.columns]
     blank = pa.schema(dict.fromkeys(columns, pa.string())).empty_table()
     rows = pa.concat_tables([blank, *tables], promote_options="default")
@@ -137,7 +137,7 @@ def _sharing_a_rare_value(columns: Iterable[Ints], first_new: int) -> Iterator[I
 
 
 def _equal_in(columns: list[Ints], first_new: int) -> Ints:
-    """For rows with no rare value, when an export has stamped them all with its date."""
+    """Pairs rows that are equal in these columns, though none of their values is rare."""
     if not columns:
         return np.empty(0, np.int64)
     places = places_among(*map(pa.array, np.split(combined_codes(columns), [first_new])))

@@ -18,7 +18,7 @@ _MARKS = re.compile(r"""[,;:|\t"'{}]""")
 
 
 def named_by_set_aside(reading: Reading) -> list[list[str]]:
-    """For each row that was set aside, the cells that may be its id."""
+    """Lists, for each row that was set aside, the cells that may be its id."""
     if not (column := reading.options.id_column):
         return [[] for _ in reading.set_aside]
     before = reading.header.index(column)

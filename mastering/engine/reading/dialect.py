@@ -76,7 +76,7 @@ def split_rows(
 
 
 def _is_only_padded(line: str, dialect: Dialect) -> bool:
-    """Whether the line's only fault is spaces after a closing quote."""
+    """Tells whether the line's only fault is spaces after a closing quote."""
     mark, quote = re.escape(dialect.separator), re.escape(dialect.quote)
     cell = f" *+(?:{quote}(?:[^{quote}]|{quote}{quote})*+{quote} *+|(?!{quote})[^{mark}]*+)"
     is_short = len(line) <= limits.MAX_CELL_CHARACTERS
@@ -118,7 +118,7 @@ def split_columns(
 
 
 def lines_before(text: bytes, columns: list[pa.ChunkedArray], start: int = 0) -> Ints:
-    """For each row that `split_columns` gave, how many lines the rows above it take."""
+    """Counts the lines above each row that `split_columns` gave."""
     heights = np.ones(len(columns[0]), np.int64)
     if text.count(b"\n", start, -1) >= len(heights):  # some values hold line breaks
         for column in columns:

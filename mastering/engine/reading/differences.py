@@ -29,7 +29,7 @@ def differences(old: SourceTable, new: SourceTable) -> Differences:
 
 
 def row_texts(values: pa.Table) -> pa.Array:
-    """One text for each row, whatever the order of the columns."""
+    """Gives each row one text, whatever the order of the columns."""
     columns = (values[name].combine_chunks().fill_null("") for name in sorted(values.column_names))
     return pc.binary_join_element_wise(*(x.cast(pa.large_binary()) for x in columns), _large(b"\0"))
 
@@ -54,7 +54,7 @@ def rows_with(table: SourceTable, ids: pa.Array, *, invert: bool = False) -> Sou
 
 
 def with_only(table: SourceTable, columns: Sequence[str]) -> SourceTable:
-    """With just these columns. Those that it lacks are empty."""
+    """Gives the table just these columns. Those that it lacks are empty."""
     has, blank = table.values.column_names, pa.nulls(len(table), pa.string())
     return SourceTable(
         table.ids, pa.table({x: table.values[x] if x in has else blank for x in columns})

@@ -84,7 +84,7 @@ def counted(count: int, noun: str) -> str:
 
 
 def listed(unit: str, numbers: Sequence[int]) -> str:
-    """As in "lines 4, 9 and 1200". A thousands comma would read as one more line."""
+    """Writes "lines 4, 9 and 1200". A thousands comma would read as one more line."""
     shown = [str(number) for number in numbers[:_LISTED_NUMBERS]]
     if len(numbers) == 1:
         return f"{unit} {shown[0]}"

@@ -1,6 +1,6 @@
 """Reads a `labels.csv`, as a project exports it."""
 
-from mastering.engine.core.decisions import Decisions, RefPair, Signature, Verdict
+from mastering.engine.core.decisions import PAIR_COLUMNS, Decisions, RefPair, Signature, Verdict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.names import names_like
 from mastering.engine.core.records import RecordRef
@@ -9,7 +9,6 @@ from mastering.engine.reading.findings import Findings
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import about_ragged
 
-PAIR_COLUMNS = ("left_source", "left_id", "right_source", "right_id")
 LABEL_COLUMNS = (*PAIR_COLUMNS, "verdict")
 
 

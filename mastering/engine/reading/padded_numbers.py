@@ -11,7 +11,7 @@ _WHOLE_NUMBER = re.compile(rb'(<c r="\w{1,12}" s="(\d{1,9})")(?: t="n")?><v>(\d{
 
 
 def padded_styles(styles: bytes) -> dict[int, int]:
-    """For each cell style that pads with zeros, its number of digits."""
+    """Gives the number of digits of each cell style that pads with zeros."""
     root = ElementTree.fromstring(styles)
     digits = {
         each.get("numFmtId"): code.count("0")

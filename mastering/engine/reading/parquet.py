@@ -53,7 +53,7 @@ def _opened(path: Path) -> Iterator[pq.ParquetFile]:
 def _pieces(
     file: pq.ParquetFile, findings: Findings, progress: Progress, most_bytes: int
 ) -> Iterator[TextTable]:
-    """At least one. Each ends as soon as it has more than `most_bytes`."""
+    """Yields at least one piece. Each ends as soon as it has more than `most_bytes`."""
     titles = file.schema_arrow.names
     batches, rows, has_more = file.iter_batches(limits.SAMPLE_ROWS), 0, True
     while has_more:

@@ -4,12 +4,11 @@ from collections.abc import Sequence
 
 import pyarrow as pa
 
-from mastering.engine.core.decisions import RefPair
+from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import RecordRef
 from mastering.engine.reading.files import Origin, read_table
 from mastering.engine.reading.findings import Findings
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import about_ragged
 from mastering.engine.reading.table import TextTable

@@ -38,7 +38,7 @@ def read_text(path: Path, findings: Findings, *, sample: bool) -> tuple[bytes, b
 
 
 def text_pieces(path: Path, encoding: str, size: int) -> Iterator[bytes]:
-    """Whole lines of about `size` characters in all, from a file of any length."""
+    """Yields whole lines, about `size` characters at a time, from a file of any length."""
     lines = 0
     with _opened(path) as file, io.TextIOWrapper(file, encoding) as text:
         try:

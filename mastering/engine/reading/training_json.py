@@ -31,7 +31,7 @@ class _File(msgspec.Struct):
 def write_training(
     verdicts: Mapping[RefPair, Verdict], values: Mapping[RecordRef, Mapping[str, str]]
 ) -> bytes:
-    """With two more fields in each record, which dedupe passes over and we read back."""
+    """Writes dedupe's format, with two more fields that dedupe passes over and we read back."""
 
     def example(ref: RecordRef) -> Example:
         return {name: value or None for name, value in values[ref].items()} | {
@@ -54,7 +54,7 @@ def write_training(
 def read_training(
     content: bytes, originals: Callable[[], Records]
 ) -> Iterator[tuple[str, RefPair | None, Verdict]]:
-    """For each pair: where it is in the file, its records if both can be found, and its verdict."""
+    """Yields each pair's place in the file, its records if both are found, and its verdict."""
     try:
         file = msgspec.json.decode(content.removeprefix(b"\xef\xbb\xbf"), type=_File)
     except (msgspec.DecodeError, RecursionError, UnicodeError) as error:
@@ -80,7 +80,7 @@ def read_training(
 
 
 def _records_like(examples: list[Example], records: Records) -> dict[int, list[RecordRef]]:
-    """By each example's `id()`. Values may have been cleaned, so only letters and digits count."""
+    """Finds the records like each example, under its `id()`. Only letters and digits count."""
     attribute_of = {each.name.casefold(): each.name for each in records.schema.attributes}
     for source in records.schema.sources:
         for name, feed in source.feeds.items():

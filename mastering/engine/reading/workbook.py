@@ -80,7 +80,7 @@ def _listed(names: list[str]) -> str:
 
 
 def _rows(sheet: CalamineSheet) -> Iterator[Row]:
-    """From the sheet's first row, and the first column that is in use."""
+    """Reads from the sheet's first row, and from the first column that is in use."""
     number = 0
     try:
         for number, values in enumerate(sheet.iter_rows(), 1):

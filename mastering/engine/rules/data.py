@@ -13,7 +13,7 @@ from mastering.engine.core.encoding import OnDemand
 from mastering.engine.core.records import Records, SourceTable, column_values
 from mastering.engine.core.values import first
 from mastering.engine.preparing.prepare import Prepared
-from mastering.engine.rules.names import Field
+from mastering.engine.rules.names import Operand
 from mastering.engine.rules.values import good_attribute_values, good_column_values
 
 
@@ -48,12 +48,12 @@ class Data:
     def in_memory(self) -> "Dataset[Data]":
         return in_memory(self.prepared).map(lambda _: self)
 
-    def values_of(self, field: Field) -> pa.ListArray:
-        if field.is_column:
-            return good_column_values(self.usable, field.name, self.tables)
-        if field.name in self.prepared.values:
-            return self.prepared.values[field.name]
-        return good_attribute_values(self.usable, field.name)
+    def values_of(self, operand: Operand) -> pa.ListArray:
+        if operand.is_column:
+            return good_column_values(self.usable, operand.name, self.tables)
+        if operand.name in self.prepared.values:
+            return self.prepared.values[operand.name]
+        return good_attribute_values(self.usable, operand.name)
 
     def ids_in(self, column: str) -> pa.Array:
         """Each record's id in another system, or null."""

@@ -19,7 +19,7 @@ from mastering.engine.core.keys import Entries, chained, value_keys
 from mastering.engine.core.kinds import Kind, Kinds
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.rules.data import Data
-from mastering.engine.rules.names import Condition, Field, checked_conditions
+from mastering.engine.rules.names import Condition, Operand, checked_conditions
 
 _MOST_COMBINATIONS_A_RECORD = 200
 _THRESHOLD = 0.6
@@ -72,11 +72,11 @@ def _for_each_kind(entries: Entries, kinds_of: Kinds, kinds: Sequence[Kind]) -> 
 
 
 def _keys(
-    condition: Condition, values_of: Callable[[Field], pa.ListArray], portable: bool
+    condition: Condition, values_of: Callable[[Operand], pa.ListArray], portable: bool
 ) -> Blocks:
     keys, *others = (
-        value_keys([*map(values_of, fields)], portable=portable)
-        for fields in sorted(map(sorted, set(condition)))
+        value_keys([*map(values_of, operands)], portable=portable)
+        for operands in sorted(map(sorted, set(condition)))
     )
     for other in others:
         limit = _MOST_COMBINATIONS_A_RECORD * max(len(other.per_record), 10_000)

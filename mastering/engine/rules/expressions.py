@@ -68,7 +68,7 @@ def parse_rule(text: str) -> list[Alternative]:
 
 
 def cleaned_name(attribute: str) -> str:
-    """How a rule names an attribute, whatever else has its name."""
+    """Writes an attribute as a rule names it, whatever else has its name."""
     return 'clean("{}")'.format(attribute.replace('"', '""'))
 
 

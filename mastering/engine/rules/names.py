@@ -9,19 +9,20 @@ from mastering.engine.core.schema import Schema
 from mastering.engine.rules.expressions import Name, RuleError, parse_rule
 
 
-class Field(NamedTuple):
+class Operand(NamedTuple):
     name: str
     is_column: bool
 
 
-Condition = tuple[frozenset[Field], ...]
-"""Two records match if, for each set, they have a value in common among its fields."""
+Condition = tuple[frozenset[Operand], ...]
+"""Two records match if, for each set, they have a value in common among its operands."""
 
 
 def conditions_of(rule: str, schema: Schema) -> list[Condition]:
     return [
         tuple(
-            frozenset(field for name in names for field in _fields(name, schema)) for names in each
+            frozenset(operand for name in names for operand in _operands(name, schema))
+            for names in each
         )
         for each in parse_rule(rule)
     ]
@@ -42,15 +43,15 @@ def column_names(schema: Schema) -> list[str]:
     return [*dict.fromkeys(column for feed in feeds for column in feed.columns)]
 
 
-def _fields(name: Name, schema: Schema) -> list[Field]:
+def _operands(name: Name, schema: Schema) -> list[Operand]:
     """A column comes before an attribute of the same name, and a tag stands for its attributes."""
     columns = [] if name.is_cleaned else column_names(schema)
     attributes = [each.name for each in schema.attributes]
     wanted = visible(name.text).casefold()
     meanings = (
-        [Field(each, True) for each in columns if visible(each).casefold() == wanted],
-        [Field(each, False) for each in attributes if visible(each).casefold() == wanted],
-        [Field(each.name, False) for each in schema.cleaned if each.tag == wanted],
+        [Operand(each, True) for each in columns if visible(each).casefold() == wanted],
+        [Operand(each, False) for each in attributes if visible(each).casefold() == wanted],
+        [Operand(each.name, False) for each in schema.cleaned if each.tag == wanted],
     )
     if found := next(filter(None, meanings), None):
         return found

@@ -47,7 +47,7 @@ def _are_placeholders(values: pa.ListArray, records: Records) -> Mask:
 
 
 def _are_among(values: pa.ListArray, others: pa.ListArray) -> Mask:
-    """Whether the same record has each value among the others."""
+    """Tells whether the same record has each value among the others."""
     texts = values.flatten()
     codes = codes_of(pa.concat_arrays([texts, others.flatten()]))
     ours, theirs = np.split(codes, [len(texts)])

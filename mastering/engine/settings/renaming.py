@@ -14,7 +14,7 @@ from mastering.engine.core.schema import Schema
 from mastering.engine.graded.rules import parse_key
 from mastering.engine.graded.values import origin_of
 from mastering.engine.rules.expressions import RuleError, cleaned_name, parse_rule
-from mastering.engine.rules.names import Field, conditions_of
+from mastering.engine.rules.names import Operand, conditions_of
 
 _Spec = TypeVar("_Spec")
 
@@ -70,9 +70,9 @@ class Renaming:
         """It stays if it means the same as before, as the name of a column or a tag mostly does."""
         meant = {
             each if each.is_column else each._replace(name=self.name(each.name))
-            for each in _fields(written, self.before)
+            for each in _operands(written, self.before)
         }
-        if not meant or meant == _fields(written, self.after):
+        if not meant or meant == _operands(written, self.after):
             return written
         spelling = " OR ".join(sorted(cleaned_name(each.name) for each in meant))
         return f"({spelling})" if len(meant) > 1 else spelling
@@ -90,7 +90,7 @@ class Renaming:
         return key if renamed == pieces else " + ".join(map(str, renamed))
 
 
-def _fields(name: str, schema: Schema) -> frozenset[Field]:
+def _operands(name: str, schema: Schema) -> frozenset[Operand]:
     try:
         return conditions_of(name, schema)[0][0]
     except RuleError:

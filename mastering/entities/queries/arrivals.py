@@ -10,7 +10,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_unsupervised
+from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.threads import without_threads
 from mastering.engine.incremental.arrivals import Arrivals, Known
@@ -23,6 +25,7 @@ from mastering.entities.queries import outputs_to_run
 from mastering.entities.queries.changes import PUBLISHED_CLUSTERS, published_clusters
 from mastering.entities.queries.clusters import numbered
 from mastering.entities.queries.scores import model_of
+from mastering.projects.fingerprints import Input
 from mastering.projects.models import Project
 from mastering.sources.queries import current_schema, sources_of
 
@@ -123,5 +126,14 @@ def _load(publication: Publication, written: int) -> _Published:
     originals = files.originals()
     # The known records must be cleaned as the arrivals will be.
     prepared = files.prepared if run.is_cleaned_as_now else partial(prepare, originals)
-    known = Known(originals, entity_of, run.matching, model, prepared)
+    known = Known(originals, entity_of, run.matching, model, prepared, _graded_blocking(run))
     return _Published(run, known, pq.ParquetFile(publication.folder / "golden.parquet").read())
+
+
+def _graded_blocking(run: ClusterRun) -> BlockingModel | None:
+    """A run by graded rules took the newest pairs of its time, if its inputs name any blocking."""
+    if run.pair_run or Input.BLOCKING.name not in run.inputs:
+        return None
+    pair_runs = PairRun.objects.filter(project=run.project, created_at__lte=run.created_at)
+    newest = pair_runs.order_by("pk").last()
+    return newest.blocking_version.model_for(run.schema_version) if newest else None

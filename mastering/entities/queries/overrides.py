@@ -39,11 +39,11 @@ class PlacedOverride(NamedTuple):
 def placed_overrides(clusters: Clusters) -> list[PlacedOverride]:
     """The earliest first. One whose entity and records are all gone is left out."""
     given = list(overrides(clusters.run.project).select_related("user"))
-    homes = _homes(clusters, given) if given else {}
-    latest = {(home.entity_id, each.attribute): each for each, home in homes.items()}
+    cluster_of = _clusters_of(clusters, given) if given else {}
+    latest = {(cluster.entity_id, each.attribute): each for each, cluster in cluster_of.items()}
     return [
-        PlacedOverride(each, home, latest[home.entity_id, each.attribute] != each)
-        for each, home in homes.items()
+        PlacedOverride(each, cluster, latest[cluster.entity_id, each.attribute] != each)
+        for each, cluster in cluster_of.items()
     ]
 
 
@@ -57,17 +57,17 @@ def overrides_to_export(clusters: Clusters) -> list[decisions.Override]:
     return [replace(x.decision, records=tuple(records[x.cluster.entity_id])) for x in placed]
 
 
-def _homes(clusters: Clusters, given: Collection[Override]) -> dict[Override, Cluster]:
-    """Its own entity while that lives, or else the one that holds most of its records."""
+def _clusters_of(clusters: Clusters, given: Collection[Override]) -> dict[Override, Cluster]:
+    """Gives each its own entity while that lives, or else the one with most of its records."""
     entity_of = clusters.entities_of(ref for each in given for ref in each.refs)
     living = clusters.named({*entity_of.values(), *(each.entity_id for each in given)})
-    homes = {}
+    cluster_of = {}
     for each in given:
         holders = Counter(entity_of[ref] for ref in each.refs if ref in entity_of)
         # An id that was adopted from another system may be spelt as one of ours was.
         may_be_another = clusters.run.ids_adopted_from != each.ids_adopted_from
         if each.entity_id in living and not may_be_another:
-            homes[each] = living[each.entity_id]
+            cluster_of[each] = living[each.entity_id]
         elif holders:
-            homes[each] = living[holders.most_common(1)[0][0]]
-    return homes
+            cluster_of[each] = living[holders.most_common(1)[0][0]]
+    return cluster_of

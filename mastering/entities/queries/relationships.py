@@ -2,9 +2,8 @@
 
 from django.db.models import QuerySet
 
-from mastering.engine.core.decisions import RefPair
+from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
 from mastering.engine.core.records import RecordRef
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.entities.models import Relationship
 from mastering.projects.fingerprints import RowsDigest, digest
 from mastering.projects.models import Project

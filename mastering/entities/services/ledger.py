@@ -109,7 +109,7 @@ def enter_publication(project: Project, number: int, clusters: pa.Table) -> None
 
 
 def erase_from_ledger(project: Project, names: pa.Table) -> None:
-    """Of records by `source` and `id`: under the `entity_id`, or under any where that is null.
+    """Erases the names of records, under their `entity_id` or, where that is null, under any.
 
     Their ids stay, so that they can say that their records are gone.
     """

@@ -108,7 +108,7 @@ def roll_back(manager: Member, number: int) -> Publication | None:
 
 
 def _note_takeover(project: Project, earlier: int, cause: str) -> None:
-    """From the publication that was current until now."""
+    """Notes how the ids differ from those of the publication that was current until now."""
     published = Published.of(project)
     for series in Series:
         retired = published.ids_only_in(series, earlier, published.current)

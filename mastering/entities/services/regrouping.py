@@ -85,7 +85,7 @@ def regroup_records(
 def _ids_after_edit(
     clusters: Clusters, rows: Ints, cluster_of: Ints, wanted: list[pa.Array], cause: str
 ) -> pa.Array:
-    """As a run would give them, except that the clusters outside the edit keep theirs."""
+    """Gives ids as a run would, except that the clusters outside the edit keep theirs."""
     run, series = clusters.run, Series.ENTITY
     once = Published.of(run.project).ever_holding(series, clusters.table(rows))
     holdings = holdings_to_heed(run, series, once)

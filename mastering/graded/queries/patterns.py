@@ -8,7 +8,7 @@ import numpy as np
 
 from labeling.clusters.queries import decisions_of
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import load_generated, load_scores
+from mastering.blocking.store import load_scores
 from mastering.engine.backends.dataset import Dataset, in_memory
 from mastering.engine.backends.partitions import Partitions
 from mastering.engine.core.arrays import Ints
@@ -70,7 +70,7 @@ def _graded(
     values, pairs = _values(run, created_at), _window_pairs(run, created_at, rules.window_keys)
     if pair_run:
         pairs = values.spread(
-            pairs.concat(values.backend.distribute([load_generated(pair_run).pairs]))
+            pairs.concat(values.backend.distribute([load_scores(pair_run).pairs]))
         )
     return [each.only() for each in grade_levels(levels, values, pairs).gradings.values()]
 

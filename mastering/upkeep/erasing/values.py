@@ -8,10 +8,10 @@ from django.db.models import Model, TextField
 
 from labeling.pairs.models import Team
 from mastering.blocking.models import Estimate
+from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.engine.core.records import SourceTable
 from mastering.engine.core.schema import Tag
 from mastering.engine.preparing.text import squeeze
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.entities.models import ClusterRun, Override
 from mastering.entities.queries.clusters import Clusters
 from mastering.jobs.models import ACTIVE, Job

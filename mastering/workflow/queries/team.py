@@ -13,8 +13,7 @@ from django.utils import timezone
 from labeling.clusters.models import Edit
 from labeling.pairs import queries
 from labeling.pairs.models import Answer, Label, Origin, pair_from
-from mastering.engine.core.decisions import Verdict
-from mastering.engine.reading.labels import PAIR_COLUMNS
+from mastering.engine.core.decisions import PAIR_COLUMNS, Verdict
 from mastering.projects.models import Project
 
 REMOVED = "removed"

@@ -8,11 +8,10 @@ import pytest
 
 from mastering.engine import plan
 from mastering.engine.backends import disk
-from mastering.engine.core.decisions import Decisions, Override, RefPair, Verdict
+from mastering.engine.core.decisions import PAIR_COLUMNS, Decisions, Override, RefPair, Verdict
 from mastering.engine.evaluation.customers import Customers, generate_customers
 from mastering.engine.learning import sampling
 from mastering.engine.reading.decisions import write_decisions
-from mastering.engine.reading.labels import PAIR_COLUMNS
 from mastering.site.cli import main
 
 SETTINGS = """format: 1

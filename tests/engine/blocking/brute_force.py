@@ -6,9 +6,11 @@ import re
 from datetime import date, datetime, timedelta
 from itertools import combinations, pairwise, product
 
+import numpy as np
 import Stemmer
 from doublemetaphone import doublemetaphone
 
+from mastering.engine.blocking.generate import pairs_of_records
 from mastering.engine.blocking.model import (
     BlockingModel,
     Clause,
@@ -57,9 +59,11 @@ def model_of(*clauses, **settings):
 
 def generated(index, model):
     """Each pair of records, with the bits of the clauses that found it."""
+    finds, leaders = steps.find_pairs(index, model)
+    leader_of = leaders.whole() if leaders else np.arange(len(index.records))
     found = [
         ((left, right), bits)
-        for pairs, clauses in steps.find_pairs(index, model).pairs_of_records()
+        for pairs, clauses in pairs_of_records(finds.only(), leader_of)
         for left, right, bits in zip(
             pairs.left.tolist(), pairs.right.tolist(), clauses.tolist(), strict=True
         )

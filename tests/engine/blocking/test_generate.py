@@ -18,9 +18,11 @@ from mastering.engine.blocking.model import (
     Unit,
     Within,
 )
-from mastering.engine.blocking.stage import Blocked
+from mastering.engine.blocking.stage import find_pairs
+from mastering.engine.comparing.stage import Indexed
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.schema import Tokenizer
 from mastering.engine.evaluation import steps
 from tests.engine.blocking.brute_force import expected, generated, model_of, random_index
@@ -70,8 +72,8 @@ def test_a_random_model_finds_exactly_what_brute_force_finds_in_small_batches(se
 
 
 def test_is_null_also_passes_when_either_value_is_missing():
-    index = index_of(a={"key": ["x", "x", "x", "y"], "note": ["a", "b", None, None]})
-    assert set(generated(index, model_of([Equal("key"), Equal("note", is_null=True)]))) == {
+    index = index_of(a={"key": ["x", "x", "x", "y"], "motto": ["a", "b", None, None]})
+    assert set(generated(index, model_of([Equal("key"), Equal("motto", is_null=True)]))) == {
         (0, 2),
         (1, 2),
     }
@@ -110,10 +112,24 @@ def test_grouping_scores_fewer_pairs_and_stands_for_the_same_ones(seed):
     run, spelled_out = steps.find_pairs(index, model), generated(index, model)
     assert spelled_out.keys() >= expected(index, model).keys()
     assert all(
-        run.leader_of[i] == run.leader_of[j]
+        run.leader_of.whole()[i] == run.leader_of.whole()[j]
         for i, j in spelled_out.keys() - expected(index, model).keys()
     )
-    assert len(run.pairs) < len(spelled_out) == Blocked.of(run, index.records).counts(2)[0]
+    assert len(run.pairs.only()) < len(spelled_out) == run.counts(2)[0]
+
+
+@pytest.mark.parametrize("group_identical", [False, True])
+@pytest.mark.parametrize("term", [Equal("email"), Nearest(None, 2)], ids=["keys", "neighbours"])
+def test_a_search_from_a_few_records_finds_their_pairs_and_no_false_ones(term, group_identical):
+    index = random_index(0, duplicate_free=())
+    model = model_of([Prefix("text", 2)], [term], group_identical=group_identical)
+    every, rows = steps.find_pairs(index, model).finds.only(), np.arange(0, len(index.records), 17)
+    found = find_pairs(Indexed.of(index), model, only_from=rows).finds.only()
+    is_theirs = Pairs(every.keys).touch(np.isin(np.arange(len(index.records)), rows))
+    by_keys = every.keys[is_theirs & (every.clauses & 1 > 0)]
+    assert len(by_keys)
+    assert {*by_keys} <= {*found.keys} <= {*every.keys}
+    assert not (found.clauses & ~every.clauses_of(found.keys)).any()
 
 
 def test_only_records_that_hold_enough_and_have_no_exclusion_are_grouped():
@@ -121,7 +137,9 @@ def test_only_records_that_hold_enough_and_have_no_exclusion_are_grouped():
     copies = {"name": ["name 0"] * 40 + ["name 1"] * 2, "email": ["0@x.org"] * 40 + [None] * 2}
     index = index_of(["c"], a=full, b=copies, c={name: values[:1] for name, values in full.items()})
     model = model_of([Equal("name")], group_identical=True)
-    assert sorted(Counter(steps.find_pairs(index, model).leader_of.tolist()).values())[-2:] == [
+    assert sorted(Counter(steps.find_pairs(index, model).leader_of.whole().tolist()).values())[
+        -2:
+    ] == [
         1,
         41,
     ]
@@ -132,11 +150,11 @@ def test_only_records_that_hold_enough_and_have_no_exclusion_are_grouped():
 
 
 def test_past_the_budget_it_stops_and_names_the_clause_and_the_value():
-    index = index_of(a={"note": ["filler"] * 30 + ["a", "a"], "code": [*map(str, range(32))]})
+    index = index_of(a={"motto": ["filler"] * 30 + ["a", "a"], "code": [*map(str, range(32))]})
     with pytest.raises(
-        InputError, match=r'budget of 50 .*Clause 2 \(same note\).*30 with "FILLER"'
+        InputError, match=r'budget of 50 .*Clause 2 \(same motto\).*30 with "FILLER"'
     ):
-        steps.find_pairs(index, model_of([Equal("code")], [Equal("note")], pair_budget=50))
+        steps.find_pairs(index, model_of([Equal("code")], [Equal("motto")], pair_budget=50))
 
 
 @pytest.mark.parametrize(

@@ -23,7 +23,7 @@ def test_the_suggestion_keeps_nearly_all_true_pairs_cheaply(monkeypatch, most_by
     customers = generate_customers(1_000, seed=2)
     index = index_of_customers(customers)
     model = steps.suggest_blocking(index, NO_MATCHES, seed=0)
-    pairs = steps.find_pairs(index, model).pairs
+    pairs = steps.find_pairs(index, model).pairs.only()
     truth = np.array(
         [customers.person_of[index.records.ref(row)] for row in range(len(index.records))]
     )
