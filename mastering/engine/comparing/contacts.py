@@ -9,7 +9,8 @@ from mastering.engine.comparing.levels import Level, Spelling
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.values import as_mask, codes_of
 
-_MISTYPED_DOMAIN = 0.65
+_DOMAIN_TYPOS = 2
+_ALIKE_ADDRESS = 0.7
 _LOCAL_DIGITS = 7
 _WITHOUT_AREA_CODE = 0.95
 
@@ -21,26 +22,26 @@ def local_part_similarities(emails: pa.Array, left: Ints, right: Ints) -> Floats
 
 
 def mailbox_levels(emails: pa.Array, left: Ints, right: Ints) -> Ints:
-    """Addresses that are merely alike repeat a name, which is compared by itself.
+    """A typo is close, and so is another provider for a mailbox with a number of its own.
 
-    So only a typo counts, or another provider for a mailbox with a number of its own. Namesakes
-    tell their mailboxes apart by numbers, so another number is no typo.
+    Namesakes tell their mailboxes apart by numbers, so another number is no typo.
     """
-    names, domains = without(emails, "@.*"), without(emails, "^[^@]*@")
-    digits, lengths = without(names, r"\D+"), pc.utf8_length(names).to_numpy()
-    edits = Spelling(edit_similarities(names, left, right), lengths[left], lengths[right]).edits
+    names = without(emails, "@.*")
+    edits, domain_edits = (_edits(x, left, right) for x in (names, without(emails, "^[^@]*@")))
+    digits = without(names, r"\D+")
     number_of, is_numbered = codes_of(digits), as_mask(pc.not_equal(digits, ""))
-    providers = edit_similarities(domains, left, right)
-    is_one_provider, is_one_number = (
-        providers >= _MISTYPED_DOMAIN,
-        number_of[left] == number_of[right],
-    )
+    is_mistyped = (edits <= 1) & (number_of[left] == number_of[right])
+    is_mistyped &= domain_edits <= _DOMAIN_TYPOS
     levels = {
-        Level.CLOSE: (edits == 0) & is_numbered[left]
-        | is_one_provider & (edits <= 1) & is_one_number,
-        Level.ALIKE: is_one_provider & (edits <= 2) & (is_one_number | (providers < 1)),
+        Level.CLOSE: is_mistyped | (edits == 0) & is_numbered[left],
+        Level.ALIKE: edit_similarities(emails, left, right) >= _ALIKE_ADDRESS,
     }
     return np.select([*levels.values()], [*levels], Level.DIFFERENT)
+
+
+def _edits(texts: pa.Array, left: Ints, right: Ints) -> Floats:
+    lengths = pc.utf8_length(texts).to_numpy()
+    return Spelling(edit_similarities(texts, left, right), lengths[left], lengths[right]).edits
 
 
 def phone_similarities(phones: pa.Array, left: Ints, right: Ints) -> Floats:

@@ -6,6 +6,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.comparing.edits import edit_similarities, without
 from mastering.engine.comparing.index import Column
+from mastering.engine.comparing.romanisation import are_romanisations
 from mastering.engine.comparing.tokens import words
 from mastering.engine.comparing.variants import Resemblance, Variant, allowing_for
 from mastering.engine.comparing.vectors import dots
@@ -15,6 +16,7 @@ from mastering.engine.core.values import as_mask, codes_of
 from mastering.engine.preparing.lookups import Lookups
 
 _MISTYPED = 0.7
+_SOUNDS = {"[IY]*[IY]": "I", "X": "KS", "PH": "F", "KH": "H"}
 
 
 def compare_given_names(names: pa.Array, left: Ints, right: Ints, lookups: Lookups) -> Resemblance:
@@ -25,6 +27,9 @@ def compare_given_names(names: pa.Array, left: Ints, right: Ints, lookups: Looku
     meanings = [" ".join([name, *lookups.formal_names(name)]) for name in given.to_pylist()]
     formal = words(pa.array(meanings, pa.string())).matrix
     is_nickname = dots(formal, one, formal, other) > 0
+    # Tatiana and Tatyana are one name, however common both spellings are.
+    sounds = codes_of(_as_it_sounds(given))
+    is_nickname |= (sounds[one] == sounds[other]) & (one != other)
     initials = codes_of(pc.utf8_slice_codeunits(given, 0, 1))
     is_initial = as_mask(pc.equal(pc.utf8_length(given), 1))
     fits_initial = (initials[one] == initials[other]) & (is_initial[one] | is_initial[other])
@@ -60,14 +65,24 @@ def are_swapped(given: Column, surname: Column, pairs: Pairs, lookups: Lookups) 
     at = np.flatnonzero(is_whole[pairs.left] & is_whole[pairs.right])
     left, right = pairs.left[at], pairs.right[at]
     crosses = (same[first[left]] == same[last[right]]) | (same[last[left]] == same[first[right]])
+    is_latin = as_mask(pc.string_is_ascii(texts))
+    crosses |= is_latin[first[left]] != is_latin[first[right]]
     at, left, right = at[crosses], left[crosses], right[crosses]
     ends = np.concatenate([first[left], last[left], last[right], first[right]])
-    places = np.split(np.arange(len(ends)), 2)
-    alike = compare_given_names(texts.take(ends), places[0], places[1], lookups).similarities
-    alike = alike.reshape(2, -1).min(axis=0)
+    one, other = np.split(ends, 2)
+    used, places = np.unique(ends, return_inverse=True)
+    found = compare_given_names(texts.take(used), places[: len(one)], places[len(one) :], lookups)
+    alike = (found.similarities >= _MISTYPED) | (found.variants != Variant.NONE)
+    alike |= are_romanisations(texts, one, other)
     swapped = np.zeros(len(pairs), bool)
-    swapped[at[alike >= _MISTYPED]] = True
+    swapped[at[alike.reshape(2, -1).all(axis=0)]] = True
     return swapped
+
+
+def _as_it_sounds(names: pa.Array) -> pa.Array:
+    for letters, sound in _SOUNDS.items():
+        names = pc.replace_substring_regex(names, letters, sound)
+    return names
 
 
 def _have_same_words(names: pa.Array, left: Ints, right: Ints) -> Mask:

@@ -16,6 +16,7 @@ from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.values import as_mask
 
 _SYLLABLE = r"\p{Han}\p{Hangul}\p{Hiragana}\p{Katakana}"
+_END_WORDS = (r"^(.+) (\S+)$", r"^(\S+) (.+)$")
 _LONGEST_NAME = 40
 _ARABIC_LETTERS = range(0x600, 0x700)
 
@@ -30,8 +31,8 @@ def are_romanisations(texts: pa.Array, left: Ints, right: Ints) -> Mask:
     at = np.flatnonzero(is_native[native] & is_latin[latin])
     at = at[np.argsort(native[at], kind="stable")]
     spellings = texts.take(latin[at])
-    turned = pc.replace_substring_regex(spellings, r"^(.+) (\S+)$", r"\2\1")
-    orders = pc.binary_join_element_wise(spellings, turned, ",")
+    turned = (pc.replace_substring_regex(spellings, each, r"\2\1") for each in _END_WORDS)
+    orders = pc.binary_join_element_wise(spellings, *turned, ",")
     orders = pc.replace_substring(orders, " ", "")
     names, starts, counts = np.unique(native[at], return_index=True, return_counts=True)
     for name, start, count in zip(texts.take(names).to_pylist(), starts, counts, strict=True):

@@ -175,6 +175,7 @@ def compare(
         values.update(found)
         progress("Comparing records", len(values) / max(len(features), 1))
     _forgive_swapped_names(index, pairs, values)
+    _count_names_once(index, values)
     missing = np.full(len(pairs), np.nan, np.float32)
     return Similarities(pairs, {each: values.get(each, missing) for each in features})
 
@@ -227,6 +228,18 @@ def _forgive_swapped_names(index: RecordIndex, pairs: Pairs, values: dict[Featur
             for measure, lowest in least.items():
                 if (found := values.get(Feature(column.name, measure))) is not None:
                     found[swapped] = found[swapped].clip(min=lowest)
+
+
+def _count_names_once(index: RecordIndex, values: dict[Feature, Floats]) -> None:
+    """Email addresses that are merely alike repeat a name, so they count only if it is missing."""
+
+    def levels(*tags: Tag) -> list[Floats]:
+        features = (Feature(name, Measure.LEVEL) for name in index.records.schema.tagged(*tags))
+        return [values[each] for each in features if each in values]
+
+    if names := levels(Tag.GIVEN_NAME, Tag.SURNAME) or levels(Tag.FULL_NAME):
+        for emails in levels(Tag.EMAIL):
+            emails[(emails == Level.ALIKE) & ~np.isnan(names).any(axis=0)] = Level.DIFFERENT
 
 
 def _compare_whole(

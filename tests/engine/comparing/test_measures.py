@@ -56,6 +56,24 @@ def test_a_given_name_and_surname_in_each_others_place_agree():
     assert measured(index, "surname", Measure.EDITS) == pytest.approx(0.9)
 
 
+@pytest.mark.parametrize("swapped", [("Guo", "Fang"), ("Lee", "Bob"), ("Lee", "R.")])
+def test_so_do_swapped_names_that_are_romanised_or_shortened(swapped):
+    given, surnames = zip(
+        ("芳", "郭") if "Guo" in swapped else ("Robert", "Lee"), swapped, strict=True
+    )
+    index = index_of(a={"first_name": given, "surname": surnames})
+
+    assert measured(index, "first_name", Measure.LEVEL) == Level.CLOSE
+
+
+def test_alike_emails_count_only_where_a_name_is_missing():
+    emails = ["ada.quill@a.example", "ada.quinn@a.example", "ada.quinn@a.example"]
+    index = index_of(a={"full_name": ["Ada Quill", "Ada Quinn", None], "email": emails})
+
+    found = [measured(index, "email", Measure.LEVEL, 0, other) for other in (1, 2)]
+    assert found == [Level.DIFFERENT, Level.ALIKE]
+
+
 def test_a_rare_name_in_common_says_more_than_a_common_one():
     index = index_of(a={"surname": ["Quill"] * 2 + ["Smith"] * 20})
 
@@ -65,6 +83,7 @@ def test_a_rare_name_in_common_says_more_than_a_common_one():
 
 
 LEVELS = {
+    "another spelling": (Tag.GIVEN_NAME, "Maksym", "Maxim", Level.CLOSE),
     "pinyin": (Tag.FULL_NAME, "王小明", "Xiaoming Wang", Level.CLOSE),
     "a Chinese homophone": (Tag.GIVEN_NAME, "伟", "薇", Level.DIFFERENT),
     "a Korean sibling": (Tag.FULL_NAME, "박영식", "박영미", Level.DIFFERENT),
@@ -74,7 +93,7 @@ LEVELS = {
     "a Spanish nickname": (Tag.FULL_NAME, "Pepe Ruiz", "José Ruiz Gil", Level.CLOSE),
     "a sister": (Tag.FULL_NAME, "Daria Belova", "Marina Belova", Level.DIFFERENT),
     "a mistyped email": (Tag.EMAIL, "a.quill@mail.example", "a.qiull@mial.example", Level.CLOSE),
-    "a namesake's email": (Tag.EMAIL, "quill7@a.example", "quill8@a.example", Level.DIFFERENT),
+    "a namesake's email": (Tag.EMAIL, "quill7@a.example", "quill8@a.example", Level.ALIKE),
     "one at another firm": (Tag.EMAIL, "a.quill@acme.com", "a.quill@bolt.de", Level.DIFFERENT),
     "a numbered mailbox": (Tag.EMAIL, "quill71@acme.com", "quill71@bolt.de", Level.CLOSE),
     "a typo in a short name": (Tag.SURNAME, "Ross", "Rss", Level.CLOSE),
