@@ -30,7 +30,7 @@ _RESPELLINGS = (
     (r"\d ?(K|M|MM|MN|MIO|MIL|MLN|MRD|B|BN|TSD)\b|\d[OIL]$|^[OIL]\d", "?"),
 )
 _UNIT = r" ?(?:\pL{0,3}\p{Sc}|\pL{1,3}\.?|%)? ?"
-_AMOUNT = rf"^([-+]?){_UNIT}([-+]?) ?([\d.,]*\d[.,]?) ?(-?){_UNIT}(-?)$"
+_AMOUNT = rf"^[-+]?{_UNIT}[-+]? ?[\d.,]*\d[.,]? ?-?{_UNIT}-?$"
 _SCIENTIFIC = r"^[-+]?\d[.,]?\d*E[-+]?\d\d?$"
 _PLAIN = rf"^-?\d{{1,{_MOST_DIGITS}}}(\.\d{{1,{_MOST_DIGITS}}})?$"
 
@@ -41,6 +41,18 @@ def read_amounts(texts: pa.Array, *, decimal_commas: bool = False) -> pa.Array:
     `40.00-`, `(40.00)` and `40.00 CR` are negative. `decimal_commas` settles only what a text does
     not show by itself, as `1.200` does not.
     """
+    point, grouping = ",." if decimal_commas else ".,"
+    text = pc.utf8_trim(texts, "$€£ ")
+    usual = rf"^-?(\d{{1,15}}|[1-9]\d{{0,2}}(\{grouping}\d{{3}}){{1,4}})(\{point}\d\d?)?$"
+    is_odd = pc.invert(pc.match_substring_regex(text, usual)).fill_null(False)
+    plain = pc.replace_substring(pc.replace_substring(text, grouping, ""), point, ".")
+    if not is_odd.true_count:
+        return plain
+    return pc.replace_with_mask(plain, is_odd, _read_any(texts.filter(is_odd), decimal_commas))
+
+
+def _read_any(texts: pa.Array, decimal_commas: bool) -> pa.Array:
+    """Takes many times as long as reading the usual spellings does."""
     encoded = texts.dictionary_encode()
     text = pc.utf8_upper(pc.utf8_normalize(encoded.dictionary, "NFKC"))
     is_scientific = pc.match_substring_regex(text, _SCIENTIFIC)
@@ -48,7 +60,8 @@ def read_amounts(texts: pa.Array, *, decimal_commas: bool = False) -> pa.Array:
     for pattern, by in _RESPELLINGS:
         text = pc.replace_substring_regex(text, pattern, by)
     text = pc.if_else(pc.match_substring_regex(text, _AMOUNT), text, None)
-    signs, digits = (pc.replace_substring_regex(text, _AMOUNT, x) for x in (r"\1\2\4\5", r"\3"))
+    signs = pc.replace_substring_regex(text, r"[^-+]+", "")
+    digits = pc.replace_substring_regex(text, r"\pL\.|[^\d.,]+?", "")
     plain = pc.binary_join_element_wise(
         pc.replace_substring(signs, "+", ""), _with_a_point(digits, decimal_commas), ""
     )
