@@ -17,6 +17,7 @@ from mastering.engine.reading.stage import records_named
 from mastering.engine.reading.table import column_names
 from mastering.engine.reading.values import as_text
 from mastering.engine.survivorship.entities import beside
+from mastering.engine.survivorship.flags import FLAG_RULES
 from mastering.site.resolve_inputs import Inputs
 from mastering.site.resolve_notes import (
     as_keyword,
@@ -74,7 +75,8 @@ class Result:
     def mailing_list(self) -> Table:
         """Every household or company group once: its addressee, address, totals and flags."""
         table = pa.concat_tables(self._run.mailing_list())
-        for name in table.column_names[len(MAILING_COLUMNS) :]:
+        flags = self._run.settings.schema.tagged(*FLAG_RULES)
+        for name in (x for x in table.column_names[len(MAILING_COLUMNS) :] if x not in flags):
             table = self._types.with_attribute(table, name, name)
         return in_kind(table, self._kind)
 

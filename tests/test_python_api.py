@@ -135,10 +135,10 @@ def test_the_mailing_list_and_the_lineage_are_tables_too():
     }
     result = samewise.resolve(pa.table(donors), id_column="id", rule='"full name"')
     shown = result.mailing_list.select(["addressee", "total_giving", "do_not_mail"])
-    assert [*shown.to_pylist()[0].values()] == ["John and Meghan Jones", 5.3, True]
+    assert [*shown.to_pylist()[0].values()] == ["John and Meghan Jones", 5.3, "Y"]
     assert result.lineage.select(["id", "rule"]).to_pylist()[2] == {
         "id": 2,
-        "rule": "any true wins",
+        "rule": "any yes wins",
     }
     assert not len(result.warnings)
     with pytest.raises(samewise.Error, match="needs a column tagged as an address"):

@@ -40,6 +40,7 @@ def at_home(*names):
         (["John Jones+", "Meghan Jones"], ["Meghan Jones"]),
         (["John Jones+", "John & Meghan Jones"], ["Meghan Jones"]),
         (["Jim Thomas", "Mr. and Mrs. James Thomsa"], ["Mr. and Mrs. James Thomsa"]),
+        (["JOHN MCKAY", "meghan mckay", "AL O'DAY III"], ["John and Meghan McKay", "Al O'Day III"]),
         (["Al Chen", "Bo Chan"], ["Al Chen", "Bo Chan"]),
         (["John Jones", "Meg Lee"], ["John Jones", "Meg Lee"]),
         (["John Jones", "The Jones Foundation"], ["John Jones", "The Jones Foundation"]),
@@ -73,8 +74,8 @@ def test_a_household_has_its_members_one_address_their_total_and_every_refusal()
         "zip": "60608",
         "total_giving": "999.90",
         "deceased": "N",
-        "do_not_mail": "Yes",
-        "opt_in": "no",
+        "do_not_mail": "Y",
+        "opt_in": "N",
     }
     assert (flat["addressee"], flat["deceased"], far["members"]) == ("Tom Jones", "Y", "3")
 
@@ -108,7 +109,7 @@ def test_a_donor_files_list_has_every_cent_and_opt_out_and_mixes_no_homes(one_na
     )
     for each in truths:
         homes[row_of[each.entity]["group_id"]].add(each.household)
-        assert not each.do_not_mail or row_of[each.entity]["do_not_mail"][0] in "YyT1X"
+        assert not each.do_not_mail or row_of[each.entity]["do_not_mail"] == "Y"
     assert sum(Decimal(row["total_given"]) for row in rows) * 100 == sum(x.cents for x in truths)
     assert all(len(each) == 1 for each in homes.values())
     assert len(rows) < 1.2 * len({each.household for each in truths})

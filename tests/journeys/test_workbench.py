@@ -18,6 +18,7 @@ PAGES = [
     *("log/", "archive/", "../../accounts/", "../../accounts/1/", "../../tokens/"),
     *("clustering/graded/", "merge-list/", "merge-list/patterns/", "merge-list/settings/"),
     *("merge-list/suppressed/", "merge-list/files/", "golden/overrides/"),
+    *("golden/warnings/", "golden/mailing-list/"),
 ]
 
 

@@ -18,7 +18,7 @@ from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.settings import Outputs
 from mastering.engine.survivorship.choosing import newness
 from mastering.engine.survivorship.entities import Entities
-from mastering.engine.survivorship.flags import FLAG_RULES, RESTRICTS, strictness
+from mastering.engine.survivorship.flags import FLAG_RULES, UNCLEAR, strictness
 from mastering.engine.survivorship.meanings import addresses
 
 
@@ -58,7 +58,7 @@ def members_of(entities: Entities, layout: Layout, first_rows: Ints) -> pa.Table
     }
     is_deceased = np.zeros(len(first_rows), bool)
     for name in layout.schema.tagged(Tag.DECEASED):
-        is_deceased |= strictness(shown[name], Tag.DECEASED) == RESTRICTS
+        is_deceased |= strictness(shown[name], Tag.DECEASED) >= UNCLEAR
     street, unit = (
         _cleaned(entities, layout.part(Tag.ADDRESS)),
         _cleaned(entities, layout.part(Tag.ADDRESS_2)),

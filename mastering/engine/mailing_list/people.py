@@ -102,8 +102,20 @@ def addressees(members: pa.RecordBatch, group_of: Ints, leads: Ints, lookups: Lo
     is_organisation = as_mask(members["organisation"].take(leads).is_valid())
     goes_by_lead = is_organisation | has_couple & (counts(groups[named]) < 2)
     together = _listed(people.only(named), groups[named], len(leads))
-    lead = pc.coalesce(members["organisation"], members["name"]).take(leads)
+    lead = pc.coalesce(
+        members["organisation"].take(leads), _capitalised(members["name"].take(leads))
+    )
     return pc.coalesce(pc.if_else(goes_by_lead, None, together), lead)
+
+
+def _capitalised(names: pa.Array) -> pa.Array:
+    """Mends the names that are all in capitals or all in small letters. Others stay as written."""
+    is_flat = pc.or_(pc.utf8_is_upper(names), pc.utf8_is_lower(names)).fill_null(False)
+    text = pc.replace_substring_regex(pc.utf8_lower(names.filter(is_flat)), r"\bmc", "mc\t")
+    text = pc.replace_substring(pc.utf8_title(text), "\t", "")
+    for word in ("and", "II", "III", "IV"):
+        text = pc.replace_substring_regex(text, rf" {word.title()}\b", f" {word}")
+    return pc.replace_with_mask(names, is_flat, text)
 
 
 def _same_people(given: pa.Array, group_of: Ints, is_partner: Mask, lookups: Lookups) -> Ints:
@@ -130,7 +142,8 @@ def _listed(people: People, group_of: Ints, groups: int) -> pa.Array:
     order = np.lexsort([family_of, group_of])
     people, family_of, group_of = people.only(order), family_of[order], group_of[order]
     ends_family, ends_group = (np.diff(x, append=-1) != 0 for x in (family_of, group_of))
-    names = joined([people.given, pc.if_else(ends_family, people.surname, None)], " ")
+    parts = people.given, pc.if_else(ends_family, people.surname, None)
+    names = joined([*map(_capitalised, parts)], " ")
     after = np.where(ends_group, "", np.where(np.roll(ends_group, -1), " and ", ", "))
     names = pc.binary_join_element_wise(names, pa.array(after, pa.string()), "")
     lists = pa.ListArray.from_arrays(np.searchsorted(group_of, np.arange(groups + 1)), names)

@@ -7,7 +7,7 @@ import pyarrow.compute as pc
 from mastering.engine.backends.partitions import Partitions
 from mastering.engine.backends.shuffles import by_hash, tables_in_order
 from mastering.engine.core.amounts import sum_amounts
-from mastering.engine.core.arrays import Floats, Ints, Mask, renumber
+from mastering.engine.core.arrays import Ints, renumber
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import BETWEEN_VALUES
 from mastering.engine.core.schema import Tag
@@ -17,10 +17,8 @@ from mastering.engine.mailing_list.people import addressees, households
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import blank_to_null
 from mastering.engine.survivorship.entities import beside
-from mastering.engine.survivorship.flags import RESTRICTS, strictness
+from mastering.engine.survivorship.flags import UNANSWERED, UNCLEAR, strictness
 from mastering.engine.survivorship.picking import first_of_each
-
-Merits = Ints | Floats | Mask
 
 MAILING_COLUMNS = ("group_id", "addressee", "members", "member_names")
 """Then come the address, the totals and the flags."""
@@ -49,27 +47,22 @@ def mailing_list(table: pa.Table, layout: Layout) -> tuple[Ints, pa.Table]:
     in_order = np.argsort(group_of, kind="stable")
     firsts = in_order[np.diff(group_of[in_order], prepend=-1) > 0]
 
-    def best(*merits: Merits) -> Ints:
-        """Gives each group's member with the most of the first merit, then of the next."""
-        order = np.lexsort([-np.asarray(each, float) for each in reversed(merits)])
-        return first_of_each(order, group_of >= 0, group_of, len(firsts))
-
     def listed(name: str) -> pa.Array:
         order = in_order[as_mask(members[name].is_valid())[in_order]]
         offsets = np.searchsorted(group_of[order], np.arange(len(firsts) + 1))
         lists = pa.ListArray.from_arrays(offsets, members[name].take(order))
         return blank_to_null(pc.binary_join(lists, BETWEEN_VALUES))
 
-    leads = best(*_merits_as_lead(members, group_of, layout))
+    leads = first_of_each(
+        _leads_first(members, group_of, layout), group_of >= 0, group_of, len(firsts)
+    )
     shown = {name: members[shown_as(name)].take(leads) for name in layout.address}
     for name in layout.totals:
         shown[name] = sum_amounts(members[shown_as(name)], group_of, len(firsts))
     for name in layout.flags:
-        answers, tag = members[shown_as(name)], layout.schema.tag_of(name)
-        merits = [strictness(answers, tag)]
-        if tag is Tag.DECEASED:  # A widow is still written to.
-            merits.insert(0, merits[0] != RESTRICTS)
-        shown[name] = answers.take(best(*merits))
+        shown[name] = _flag(
+            members[shown_as(name)], layout.schema.tag_of(name), group_of, len(firsts)
+        )
 
     own_ids = pc.binary_join_element_wise("G", members["entity_id"].take(firsts), "-")
     ids = members["group_id"].take(firsts) if has_groups else own_ids
@@ -78,17 +71,23 @@ def mailing_list(table: pa.Table, layout: Layout) -> tuple[Ints, pa.Table]:
     return members["first_row"].take(firsts).to_numpy(), table
 
 
-def _merits_as_lead(members: pa.RecordBatch, group_of: Ints, layout: Layout) -> list[Merits]:
+def _flag(answers: pa.Array, tag: Tag, group_of: Ints, groups: int) -> pa.Array:
+    """Gives Y, N or null, so that the list can be filtered however the sources spell them."""
+    places = strictness(answers, tag)
+    answered, restricting, members = (
+        np.bincount(group_of, each, groups)
+        for each in (places > UNANSWERED, places >= UNCLEAR, None)
+    )
+    restricts = restricting == members if tag is Tag.DECEASED else restricting > 0  # a widow lives
+    return pc.if_else(pa.array(restricts != (tag is Tag.OPT_IN), mask=answered == 0), "Y", "N")
+
+
+def _leads_first(members: pa.RecordBatch, group_of: Ints, layout: Layout) -> Ints:
     """The lead gives the address: the one that most living members have, and then the newest."""
     is_alive = ~as_mask(members["is_deceased"])
     street_of = combined_codes([group_of, codes_of(members["street"])])
     votes = np.bincount(street_of, is_alive & as_mask(members["street"].is_valid()))[street_of]
     is_filled = [as_mask(members[shown_as(name)].is_valid()) for name in layout.address]
     newness = [members["newness"].to_numpy()] if "newness" in members.column_names else []
-    return [
-        votes,
-        is_alive,
-        *newness,
-        as_mask(members["is_couple"]),
-        np.sum([0 * votes, *is_filled], axis=0),
-    ]
+    merits = [votes, is_alive, *newness, as_mask(members["is_couple"]), *is_filled]
+    return np.lexsort([-np.asarray(each, float) for each in reversed(merits)])

@@ -77,7 +77,7 @@ class Chooser:
             if (loses := (own != highest) & ~np.isnan(highest)).any():
                 among[rows[loses]] = False
                 rows = self._disputed(rows[~loses], value_of)
-        return Choice(self.best(among), decided_by, ["the only value", *(x for x, _ in steps)])
+        return Choice(self.best(among), decided_by, ["no record differs", *(x for x, _ in steps)])
 
     def best(self, among: Mask) -> Ints:
         """Gives for each cluster the most preferred of these records."""

@@ -12,9 +12,9 @@ from mastering.engine.preparing.bad_values import is_placeholder
 from mastering.engine.preparing.lookups import Lookups
 
 FLAG_RULES = {
-    Tag.FLAG: "any true wins",
-    Tag.DECEASED: "any true wins",
-    Tag.OPT_IN: "a refusal wins",
+    Tag.FLAG: "any yes wins",
+    Tag.DECEASED: "any yes wins",
+    Tag.OPT_IN: "any no wins",
 }
 UNANSWERED, PERMITS, UNCLEAR, RESTRICTS = range(4)
 """An answer that cannot be read may be a refusal, so it outranks a permission."""

@@ -123,7 +123,9 @@ def _lines(entities: Entities, cluster: int) -> list[GoldenLine]:
                 column.warnings[cluster].as_py() or "",
                 entities.other_values(name)[cluster].as_py() or "",
                 dict(zip(refs, map(BETWEEN_VALUES.join, written), strict=True)),
-                *_agreement({ref: each for ref, each in cleaned.items() if each}),
+                *_agreement(
+                    {ref: each for ref, each in cleaned.items() if each and name not in golden.sums}
+                ),
                 name not in (each.name for each in entities.prepared.records.schema.attributes),
             )
         )
