@@ -124,6 +124,22 @@ def test_a_relative_is_not_retired(resolve):
     assert [row["id"] for row in rows_of(files["p-retire.csv"])] == ["3"]
 
 
+def test_what_donors_say_of_their_employer_is_evidence_and_changes_no_firm(resolve):
+    firms = "id,company,city\n1,Acme Inc,Oslo\n"
+    people = (
+        "id,name,employer,employer_city\n1,Al,ACME,Rome\n2,Bo,ACME,Rome\n3,Cy,Zed,\n4,Di,Zed,\n"
+    )
+    options = "--id-column id --rule clean(company) --party p:employer --load-back --evidence"
+    files = resolve(f"f.csv p.csv {options}", f=firms, p=people)
+    assert rows_of(files["golden.csv"])[0]["city"] == "Rome"
+    assert not rows_of(files["f-update.csv"]) + rows_of(files["p-retire.csv"])
+    assert [row["chain"] for row in rows_of(files["evidence.csv"])] == [
+        "p: employer 1 > f 1",
+        "p: employer 2 > f 1",
+        "p: employer 4 > p: employer 3",
+    ]
+
+
 def test_rows_under_one_id_keep_their_money_and_their_addresses(resolve):
     people = """id,code,city,total_given,do_not_mail,member
 1,a,Oslo,50,N,x

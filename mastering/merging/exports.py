@@ -64,7 +64,7 @@ RELATIONSHIPS_EXPORT = Export(
 def rekeyed_export(table: RelatedTable) -> Export:
     return Export(
         f"related/{table.name}",
-        "Every row with the id of the record that survives, its old id, and an entity_id column.",
+        "Every row, with its survivor's id, its old id and its entity_id.",
         lambda project: Rows.of_table(rekeyed_rows(run_or_404(project), table)),
         lambda project: check_survivors(run_or_404(project)),
     )

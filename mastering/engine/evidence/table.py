@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.clustering.keys import key_entries
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Ints, first_positions
 from mastering.engine.core.decisions import PAIR_COLUMNS, Constraints, Decisions, Signature, Verdict
 from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs, Scored, pair_keys
@@ -52,7 +52,7 @@ def evidence_table(
 ) -> tuple[Ints, pa.Table]:
     """Gives the rows in the order of their keepers, and those keepers."""
     originals, cluster_of = entities.originals, entities.cluster_of
-    keeper_of = choose_keepers(entities.picker, criteria).keeper_of
+    keeper_of = _ends_of_chains(entities, criteria)
     decisions = grounds.decisions.within(originals)
     links = [*_links(grounds, decisions.among(originals), keeper_of)]
     found = first_links(keeper_of, links)
@@ -69,6 +69,13 @@ def evidence_table(
         **_signatures(originals, decisions, pairs),
     }
     return keeper_of[right], beside(columns, originals.side_by_side(left, right))
+
+
+def _ends_of_chains(entities: Entities, criteria: Sequence[Criterion]) -> Ints:
+    """Gives each record its entity's keeper. One of second parties alone has none, so its first."""
+    ends, has_a_row = first_positions(entities.cluster_of), ~entities.originals.is_party
+    ends[ends[has_a_row]] = choose_keepers(entities.picker, criteria).keeper_of[has_a_row]
+    return ends[first_positions(entities.cluster_of)]
 
 
 def _links(grounds: Grounds, decided: Constraints, keeper_of: Ints) -> Iterator[Links]:

@@ -56,10 +56,11 @@ class Survivors:
         self._by_source = entities
         """The entities, cut along the sources. Only its clusters and golden values are used."""
         self._survivor_of = keeper_of = choose_keepers(entities.picker, criteria).keeper_of
-        if (is_elsewhere := source_of[keeper_of] != source_of).any():
-            cluster_of = renumber(directed_keys(entities.cluster_of, source_of))
+        cluster_of = renumber(directed_keys(entities.cluster_of, source_of))
+        if cluster_of.max(initial=-1) >= len(entities.ids):  # Some entity spans sources.
             self._by_source = replace(entities, cluster_of=cluster_of, overrides=())
             own_keeper_of = choose_keepers(self._by_source.picker, criteria).keeper_of
+            is_elsewhere = source_of[keeper_of] != source_of
             self._survivor_of = np.where(is_elsewhere, own_keeper_of, keeper_of)
 
     def names(self) -> pa.Table:
@@ -93,7 +94,9 @@ class Survivors:
             is_own = (own_size < size) & ~is_overridden
         else:
             is_foreign = (donors >= 0) & ~self._share_a_source(donors, rows)
-            is_own = is_foreign & self._agree(name, donors, own_golden.donors[part])
+            # What other rows say of an employer does not change it in its own system.
+            is_hearsay = self._records.is_party[donors]
+            is_own = is_foreign & (is_hearsay | self._agree(name, donors, own_golden.donors[part]))
             values = pc.if_else(is_foreign, self._respelt(name, tag, donors, rows, flags), values)
         values = pc.if_else(is_own, own_golden.values.take(part), values)
         donors = np.where(is_own, own_golden.donors[part], donors)
