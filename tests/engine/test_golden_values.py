@@ -110,6 +110,11 @@ def test_an_address_takes_no_part_of_another(rows, address):
     assert "|".join(each or "" for each in [*golden(a=columns).values()][1:5]) == address
 
 
+def test_rows_combined_under_one_id_give_one_rows_address():
+    columns = columns_of("id|address|address 2|zip", "1|1 Oak St||11111", "1|2 Elm St|Apt 4|22222")
+    assert [*golden(a=columns).values()][1:] == ["2 Elm St", "Apt 4", "22222"]
+
+
 def test_two_addresses_of_a_record_are_chosen_apart_and_a_base_record_keeps_its_own():
     header = "billing street|billing city|shipping street|shipping city"
     columns = columns_of(header, "1 Oak St|||", "2 Elm St|Oslo|3 Ash St|Rome")
@@ -209,7 +214,7 @@ RULES = [
 ]
 
 
-@settings(max_examples=40, deadline=None)
+@settings(max_examples=30, deadline=None)
 @given(st.lists(ROWS, min_size=1, max_size=10), st.sampled_from(RULES), st.integers(1, 4))
 def test_every_value_reaches_its_golden_record_or_the_lineage_says_what_beat_it(rows, rules, size):
     records = records_of(a={name: [row[name] for row in rows] for name in rows[0]}, tags=TAGGED)

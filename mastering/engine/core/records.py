@@ -5,6 +5,7 @@ nothing outside one `Records`; whatever must last names a record by `RecordRef`.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple, Self
@@ -17,7 +18,7 @@ from mastering.engine.core.amounts import LIKE_AN_AMOUNT
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.encoding import OnDemand, appended, decoded
 from mastering.engine.core.kinds import Kinds, MayBe
-from mastering.engine.core.schema import AMOUNT_TAGS, Attribute, Feed, Schema, Tag
+from mastering.engine.core.schema import ADDRESS_TAGS, AMOUNT_TAGS, Attribute, Feed, Schema, Tag
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, gather, joined
 
@@ -67,14 +68,23 @@ class Records:
     @classmethod
     def union(cls, schema: Schema, tables: Mapping[str, SourceTable]) -> Self:
         in_order = list(in_threads(_SortedRows, [tables[each.name] for each in schema.sources]))
+        address = schema.tagged(*ADDRESS_TAGS)
+        # A record's first street and its first postal code should be of one row.
+        by_address = [
+            rows.fullest_first(
+                [x for name in address for x in source.feeds.get(name, Feed(())).columns]
+            )
+            for source, rows in zip(schema.sources, in_order, strict=True)
+        ]
 
         def values_of(attribute: Attribute) -> tuple[str, pa.ListArray]:
+            sorted_rows = by_address if attribute.name in address else in_order
             # Two rows of 50 under one id add up to 100.
             may_repeat = LIKE_AN_AMOUNT if attribute.tag in AMOUNT_TAGS else ""
             separator = separator_of_parts(attribute)
             parts = [
                 rows.values(source.feeds.get(attribute.name, Feed(())), separator, may_repeat)
-                for source, rows in zip(schema.sources, in_order, strict=True)
+                for source, rows in zip(schema.sources, sorted_rows, strict=True)
             ]
             return attribute.name, pa.concat_arrays(parts)
 
@@ -255,6 +265,17 @@ class _SortedRows:
         is_first[1:] = as_mask(pc.not_equal(in_order[1:], in_order[:-1]))
         self.ids: pa.Array = in_order.filter(is_first)
         self._record_of = np.cumsum(is_first) - 1
+
+    def fullest_first(self, columns: Sequence[str]) -> Self:
+        """Orders the rows of each id by how many of these columns they fill."""
+        if len(self.ids) == len(self._table) or not columns:
+            return self
+        blanks = np.sum(
+            [self._table.values[x].take(self._order).is_null() for x in columns], axis=0
+        )
+        ordered = copy(self)
+        ordered._order = self._order.take(np.lexsort([blanks, self._record_of]))
+        return ordered
 
     def values(self, feed: Feed, between_parts: str = " ", may_repeat: str = "") -> pa.ListArray:
         columns = [

@@ -13,6 +13,8 @@ from mastering.engine.core.tags import Tag as Tag
 KEY_TAGS = (Tag.FOREIGN_KEY, Tag.SEPARATION_KEY)
 CARRIED_TAGS = (Tag.IGNORE, Tag.FLAG, Tag.OPT_IN, Tag.DECEASED, Tag.TOTAL)
 """Their values reach the golden record, and are neither cleaned nor compared."""
+ADDRESS_TAGS = (Tag.ADDRESS, Tag.POSTAL_CODE, Tag.CITY, Tag.ADDRESS_2, Tag.STATE, Tag.COUNTRY)
+"""The parts of an address, the most telling first."""
 AMOUNT_TAGS = (Tag.TOTAL, Tag.NUMBER, Tag.TEXT, Tag.IDENTIFIER, Tag.IGNORE)
 """Their values may be amounts to add up."""
 REGISTRATION_TAGS = (Tag.TAX_NUMBER, Tag.REGISTRATION_NUMBER)

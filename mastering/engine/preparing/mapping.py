@@ -10,7 +10,15 @@ from collections.abc import Collection, Sequence
 import pyarrow as pa
 from msgspec.structs import replace
 
-from mastering.engine.core.schema import CARRIED_TAGS, Attribute, Feed, Schema, SourceSpec, Tag
+from mastering.engine.core.schema import (
+    ADDRESS_TAGS,
+    CARRIED_TAGS,
+    Attribute,
+    Feed,
+    Schema,
+    SourceSpec,
+    Tag,
+)
 from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.tagging import suggest_tags
 
@@ -40,7 +48,6 @@ _KINDS = {
     "longitude": r"lng|lon(g|gitude)?",
 }
 _CONTACT_TAGS = (Tag.EMAIL, Tag.PHONE, Tag.COORDINATES)
-_ADDRESS_TAGS = (Tag.ADDRESS, Tag.ADDRESS_2, Tag.CITY, Tag.STATE, Tag.POSTAL_CODE, Tag.COUNTRY)
 
 
 def with_source(schema: Schema, name: str, values: pa.Table, *, duplicate_free: bool) -> Schema:
@@ -128,7 +135,7 @@ def _latitude_first(attributes: list[Attribute]) -> list[Attribute]:
 def _pooled(known: Sequence[Attribute], added: Sequence[Attribute]) -> tuple[Attribute, ...]:
     """New contact details join their tag's pool, or start one. Other choices stay as they are."""
     names = set[str]()
-    for tag in (*_CONTACT_TAGS, *_ADDRESS_TAGS):
+    for tag in (*_CONTACT_TAGS, *ADDRESS_TAGS):
         old, new = ([x for x in each if x.tag is tag and not _whose(x)] for each in (known, added))
         pool = ([x for x in known if x.tag is tag and x.pooled] or old[:1]) + new
         # Two columns of towns may be a suburb and its city, unless a header says otherwise.
@@ -163,7 +170,7 @@ def _is_its_only_address(offered: Attribute, known: Attribute) -> bool:
     """A plain `City` meets a `Billing City`, but that never meets a `Shipping City`."""
     kinds = _kind(offered), _kind(known)
     is_main = not all(kinds) and "other" not in (*kinds[0], *kinds[1])
-    return offered.tag in _ADDRESS_TAGS and is_main and _has_its_tag(offered, known)
+    return offered.tag in ADDRESS_TAGS and is_main and _has_its_tag(offered, known)
 
 
 def _meaning(header: str) -> str:
@@ -178,7 +185,7 @@ def _whose(attribute: Attribute) -> list[str]:
 
 def _kind(attribute: Attribute) -> list[str]:
     """Which of a record's phones, emails or addresses it is. Empty for the main one."""
-    if attribute.tag not in (*_CONTACT_TAGS, *_ADDRESS_TAGS):
+    if attribute.tag not in (*_CONTACT_TAGS, *ADDRESS_TAGS):
         return []
     words = header_words(attribute.name)
     kinds = [kind for kind, pattern in _KINDS.items() if re.search(rf"\b({pattern})\b", words)]

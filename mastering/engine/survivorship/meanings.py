@@ -2,15 +2,13 @@
 
 import re
 
-from mastering.engine.core.schema import Attribute, Schema, Tag
+from mastering.engine.core.schema import ADDRESS_TAGS, Attribute, Schema, Tag
 from mastering.engine.preparing.headers import header_words
 
 _LATEST = r"last|latest|recent|updated?|modified|changed|timestamp|modstamp|as of"
 _EARLIEST = r"first|earliest|created|since"
 _MAY_BE_DATES = (Tag.DATE, Tag.IGNORE)
 
-_ADDRESS_TAGS = (Tag.ADDRESS, Tag.POSTAL_CODE, Tag.CITY, Tag.ADDRESS_2, Tag.STATE, Tag.COUNTRY)
-"""The most telling first."""
 _OTHER_PARTS = r"(street|house|building) (no|nr|number)|unit|county"
 _WHICH_ADDRESS = (
     r"bill(?:ing)?|invoice|ship(?:ping)?|delivery|other|second(?:ary)?|alt(?:ernate|ernative)?"
@@ -36,7 +34,7 @@ def dates_of_change(schema: Schema) -> list[str]:
 
 def addresses(schema: Schema) -> list[list[str]]:
     """Gives the parts of each address, such as the billing one, with the most telling first."""
-    parts = [x for tag in _ADDRESS_TAGS for x in schema.attributes if x.tag is tag]
+    parts = [x for tag in ADDRESS_TAGS for x in schema.attributes if x.tag is tag]
     parts += [x for x in schema.attributes if x not in parts and _words(x, f"^({_OTHER_PARTS})$")]
     found: dict[tuple[str, ...], list[str]] = {}
     for part in parts:
