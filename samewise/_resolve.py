@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.schema import DateOrder
+from mastering.engine.core.schema import Branches, DateOrder
 from mastering.engine.reading.options import ReadOptions
 from mastering.site.resolve_inputs import (
     Given,
@@ -54,6 +54,7 @@ def resolve(
     decisions: FilePath | None = None,
     rule: str | Sequence[str] = (),
     graded_rules: FilePath | None = None,
+    branches: Literal["together", "apart"] | None = None,
     groups: FilePath | None = None,
     exact_pass: str | Sequence[str] = (),
     relationships: Table | FilePath | None = None,
@@ -99,6 +100,7 @@ def resolve(
             groups=str(checked_path("groups", groups) or ""),
             exact_passes=repeatable("exact_pass", exact_pass),
             threshold=checked("threshold", threshold, float | None),
+            branches=checked("branches", branches, Branches | None),
         ),
         model=model._trained if isinstance(model, Model) else checked_path("model", model),
         labels=rows_origin("labels", labels),

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.schema import DateOrder
+from mastering.engine.core.schema import Branches, DateOrder
 from mastering.engine.reading.options import SEPARATOR_WORDS, RaggedRows, ReadOptions, RepeatedIds
 from mastering.site.memory import reuse_freed_memory
 from mastering.site.without_pandas import keep_arrow_from_importing_pandas
@@ -80,6 +80,13 @@ def add_options(resolve: argparse.ArgumentParser) -> None:
         metavar="P",
         help="how sure Samewise must be before it merges, such as 0.9; higher gives fewer wrong "
         "merges and more pairs in review.csv; default: the model's own",
+    )
+    resolve.add_argument(
+        "--branches",
+        type=Branches,
+        choices=Branches,
+        help="whether a company's branches at several addresses are one entity; default: where "
+        "the records show one legal company",
     )
     for flag, summary in (
         ("--save-model", "keep the trained model, to apply it to other files"),

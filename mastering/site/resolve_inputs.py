@@ -16,7 +16,7 @@ from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import RecordRef, Records
-from mastering.engine.core.schema import DateOrder, Schema
+from mastering.engine.core.schema import Branches, DateOrder, Schema
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.yaml_files import MAX_BYTES
 from mastering.engine.graded.files import SHIPPED, read_rules, shipped_file
@@ -26,6 +26,7 @@ from mastering.engine.load_back.sources import Heading
 from mastering.engine.merge_list.exact import exact_rule
 from mastering.engine.pipeline import run
 from mastering.engine.preparing.checking import checked_schema
+from mastering.engine.preparing.company_lists import with_branches
 from mastering.engine.preparing.countries import checked_country
 from mastering.engine.reading.decisions import read_decisions
 from mastering.engine.reading.files import Origin, source_name
@@ -41,7 +42,7 @@ from mastering.engine.result import Result
 from mastering.engine.settings import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, Matching, Method
 from mastering.engine.settings.file import Settings, SettingsFile, read_settings
 from mastering.engine.settings.parties import Party, with_party
-from mastering.site.resolve_notes import Naming, reading_notes
+from mastering.site.resolve_notes import Naming, branch_notes, reading_notes
 
 _Holding = Callable[[Sequence[RecordRef]], Records]
 """Gives records that include those of the named ones that exist."""
@@ -53,6 +54,7 @@ class MatchingOptions(NamedTuple):
     groups: str
     exact_passes: Sequence[str]
     threshold: float | None
+    branches: Branches | None
 
 
 class GivenTable(NamedTuple):
@@ -161,6 +163,8 @@ def read_inputs(origins: Mapping[str, Origin], given: Given, backend: Backend) -
     related_readings = {name: each.reading for name, each in related_files.items()}
     notes += reading_notes(related_readings)
     notes += [f"{each.table.name}: {note}" for each in related for note in each.notes()]
+    if settings.matching.method is Method.LEARNER and not model:
+        notes += branch_notes(settings.schema, given.naming)
     return Inputs(
         readings,
         records,
@@ -262,6 +266,14 @@ def _settings(
         matching=_matching(settings.matching, given.matching, schema, given.naming),
         seed=settings.seed if given.seed is None else given.seed,
     )
+    if branches := given.matching.branches:
+        option = given.naming("branches")
+        check_has_model(settings.matching, option)
+        with about(option):
+            answered = with_branches(settings.schema, branches)
+            if model and answered != settings.schema:
+                raise InputError("The saved model was trained with another answer, and keeps that.")
+        settings = replace(settings, schema=answered)
     settings.matching.check(settings.schema)
     if model:
         check_has_model(settings.matching, given.naming("model"))

@@ -9,6 +9,8 @@ import pyarrow.compute as pc
 
 from mastering.engine.clustering.cluster import Overruled
 from mastering.engine.core.errors import quoted
+from mastering.engine.core.schema import Schema, Tag
+from mastering.engine.preparing.company_lists import listed_company
 from mastering.engine.preparing.formats import DateDoubt
 from mastering.engine.reading.sources import Reading, set_aside_rows
 from mastering.engine.survivorship.totals import UNREADABLE
@@ -36,6 +38,17 @@ def reading_notes(readings: dict[str, Reading]) -> list[str]:
 
 def date_notes(doubts: Sequence[DateDoubt], naming: Naming) -> list[str]:
     return [f"{doubt} See {naming('date_order')}." for doubt in doubts]
+
+
+def branch_notes(schema: Schema, naming: Naming) -> list[str]:
+    company = listed_company(schema)
+    if company is None or company.branches or not schema.tagged(Tag.ADDRESS):
+        return []
+    return [
+        "Is a company with several addresses one entity? Here it is only where the records show "
+        f"one legal company, as by a tax number. To decide it, use {naming('branches', 'together')}"
+        f" or {naming('branches', 'apart')}."
+    ]
 
 
 def overruled_notes(overruled: Sequence[Overruled]) -> list[str]:

@@ -4,9 +4,18 @@ import re
 from dataclasses import replace
 
 import pyarrow.compute as pc
+from msgspec import structs
 
+from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import REGISTRATION_TAGS, Attribute, Schema, Tag, legal_form_of
+from mastering.engine.core.schema import (
+    REGISTRATION_TAGS,
+    Attribute,
+    Branches,
+    Schema,
+    Tag,
+    legal_form_of,
+)
 from mastering.engine.core.values import first, gather, owners
 from mastering.engine.preparing.companies import read_companies
 from mastering.engine.preparing.headers import header_words
@@ -45,6 +54,19 @@ def is_plainly_of_firms(company: Attribute, schema: Schema) -> bool:
     people = (x for x in schema.compared if x.tag in _OF_A_PERSON)
     is_leading = all(_comes_first(company, each, schema) for each in people)
     return is_leading and bool(_says(company, _SUPPLIER) or schema.tagged(*REGISTRATION_TAGS))
+
+
+def with_branches(schema: Schema, answer: Branches) -> Schema:
+    company = listed_company(schema)
+    if company is None:
+        raise InputError(
+            "These records are not a list of companies, so they have no branches. One has a column "
+            "tagged Company, and an address, a phone, a web site or a tax number."
+        )
+    attributes = (
+        structs.replace(x, branches=answer) if x == company else x for x in schema.attributes
+    )
+    return structs.replace(schema, attributes=tuple(attributes))
 
 
 def with_legal_forms(originals: Records, prepared: Records) -> Records:

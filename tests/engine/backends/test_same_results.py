@@ -15,6 +15,7 @@ from mastering.engine.core.decisions import Decisions, RefPair
 from mastering.engine.core.schema import Tag
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.donors import generate_donors
+from mastering.engine.evaluation.suppliers import generate_suppliers
 from mastering.engine.pipeline import run
 from tests.engine.made_up import inputs_of, records_of
 
@@ -107,6 +108,17 @@ def test_kinds_and_second_parties(tmp_path, written, as_if_large):
     tables, said = written(tmp_path, arguments)
     assert any(line.startswith("donors: employer,") for line in tables["clusters.csv"])
     assert written(tmp_path, arguments + IN_PARTS) == (tables, said)
+
+
+def test_sister_companies_and_their_groups(tmp_path, written, as_if_large):
+    sources, _ = generate_suppliers(500, seed=1, systems=["procurement"])
+    write_csv(sources["procurement"], tmp_path / "a.csv")
+    tables, said = written(tmp_path, "--id-column id --branches apart")
+    entities, groups = (
+        {line.split(",")[place] for line in tables["clusters.csv"]} for place in (2, 3)
+    )
+    assert len(groups) < len(entities) - 50
+    assert written(tmp_path, "--id-column id --branches apart" + IN_PARTS) == (tables, said)
 
 
 def test_a_format_that_shows_in_one_part_holds_in_all(tmp_path, written):
