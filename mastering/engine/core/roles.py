@@ -22,6 +22,8 @@ class Role(StrEnum):
     LEGAL_FORM = "legal form"
     JURISDICTION = "country"
     """Those of the companies that a file lists. One that moves stays in its country."""
+    BANK_ACCOUNT = "bank account"
+    """A company may have several, and some sisters share one."""
     WEB = "web site or email"
     """What a company's sisters and branches share, and what a move does not change."""
     ORGANISATION = "organisation"

@@ -253,6 +253,7 @@ class Tag(StrEnum):
         fillers=_NO_NUMBER,
         measures=(Measure.REGISTRATION,),
         role=Role.PERSONAL,
+        role_among_companies=Role.BANK_ACCOUNT,
         coincidence=1e-7,
     )
     PRODUCT_CODE = "product_code", TagSpec(

@@ -12,15 +12,20 @@ class Difference(NamedTuple):
     pairs_a_record: float
     unrelated: Mapping[Role, float]
     """The chance that two values are unrelated. Otherwise they agree as a match's do."""
+    pairs: float = 0
+    """In a file of any size, or a small one would take them all for matches."""
+
+    def expected_among(self, records: int) -> float:
+        return self.pairs + self.pairs_a_record * records
 
 
-_OF_ANOTHER_COMPANY = {Role.REGISTRATION: 1, Role.PERSONAL: 0.95}
+_OF_ANOTHER_COMPANY = {Role.REGISTRATION: 1, Role.BANK_ACCOUNT: 0.92}
 _SISTERS = Difference(0.005, _OF_ANOTHER_COMPANY | {Role.LEGAL_FORM: 1})
 _ELSEWHERE = _OF_ANOTHER_COMPANY | {Role.SITE: 1, Role.PLACE: 0.97, Role.LEGAL_FORM: 0.3}
 _ELSEWHERE |= {Role.JURISDICTION: 0.2}
-_CHAIN = Difference(0.01, _ELSEWHERE | {Role.WEB: 0.6})
+_CHAIN = Difference(0.01, _ELSEWHERE | {Role.WEB: 0.6}, 4)
 # Branches may be in one town, and behind one switchboard.
-_BRANCHES = Difference(0.05, {Role.SITE: 1, Role.PLACE: 0.5})
+_BRANCHES = Difference(0.05, {Role.SITE: 1, Role.PLACE: 0.5}, 10)
 
 COMPANY_KINDS: Mapping[Branches | None, Mapping[Kind, Difference]] = {
     None: {Kind.SISTERS: _SISTERS, Kind.CHAIN: _CHAIN},

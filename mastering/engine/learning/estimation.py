@@ -89,7 +89,7 @@ def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> Unsupervis
     company = next((x.attribute for x, role in roles.items() if role is Role.COMPANY), None)
     branches = index.columns[company].attribute.branches if company else None
     for kind, difference in COMPANY_KINDS[branches].items() if company else ():
-        expected = difference.pairs_a_record * index.statistics.records
+        expected = difference.expected_among(index.statistics.records)
         odds = sources.prior_log_odds(index.records.schema, index.statistics, expected)
         kinds.append(PairKind(kind, odds, match, priors.MATCH_LEADS))
     for role, rate in () if company else priors.NAMESAKES_A_RECORD.items():
@@ -227,7 +227,7 @@ class _Fit:
         elif kind.kind is Kind.HOMONYMS:
             rate = priors.HOMONYMS_A_RECORD
         elif difference := COMPANY_KINDS[model.branches].get(kind.kind):
-            rate = difference.pairs_a_record
+            rate = difference.expected_among(statistics.records) / statistics.records
         else:
             is_relatives = kind.kind is Kind.RELATIVES
             rate = priors.RELATIVES_A_RECORD if is_relatives else priors.LOOKALIKES_A_RECORD

@@ -198,6 +198,8 @@ class UnsupervisedModel(Struct, frozen=True):
         if comparison.role is kind.differs_in:
             # With nothing to differ in, namesakes could not be told from matches.
             weights[LEVEL_OF_CELL == MISSING] = _IMPOSSIBLE
+        if (kind.kind, comparison.role) == (Kind.SISTERS, Role.LEGAL_FORM):
+            weights[LEVEL_OF_CELL == MISSING] = np.log(priors.SISTERS_WITHOUT_A_FORM)
         return weights.astype(np.float32)
 
 

@@ -69,6 +69,7 @@ PRIORS = {
     ),
     Role.LEGAL_FORM: Prior(Belief(0.02, _REGISTERED, 20), Belief(0.9, _REGISTERED, 20), True),
     Role.JURISDICTION: Prior(Belief(0.01, _REGISTERED, 50), Belief(0.2, _REGISTERED, 3)),
+    Role.BANK_ACCOUNT: Prior(Belief(0.15, _REGISTERED, 10), Belief(0.92, _REGISTERED, 50), True),
     Role.WEB: Prior(Belief(0.15, _ONLINE, 10), Belief(0.4, _SPELLED, 3)),
     Role.NUMBERS: Prior(
         Belief(0.015, (0, 0, 0, 1, 0, 4), 50), Belief(0.75, (0, 0, 0, 1, 0, 1), 20), True
@@ -129,3 +130,5 @@ AT_ANOTHER_SITE = {None: 0.03, Branches.TOGETHER: 0.3, Branches.APART: 1e-9}
 """The same among companies, by what the user has said of their branches."""
 AT_ANOTHER_SITE_PAIRS = 20
 """With no answer it is learnt, and the prior is worth so many pairs."""
+SISTERS_WITHOUT_A_FORM = 0.4
+"""A clerk is this much as likely to leave out a legal form that alone tells two sisters apart."""

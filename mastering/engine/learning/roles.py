@@ -59,7 +59,7 @@ def _roles_among_companies(index: RecordIndex, company: Column) -> dict[Feature,
 
     def role(column: Column) -> Role:
         as_a_things = _role(index, column, of_things=True)
-        is_telling = as_a_things in (Role.PLACE, Role.SITE, Role.PERSONAL, Role.BOOKKEEPING)
+        is_telling = as_a_things in (Role.PLACE, Role.SITE, Role.BOOKKEEPING)
         return column.tag.spec.role_among_companies or (as_a_things if is_telling else Role.TEXT)
 
     return {Feature(x.name, Measure.LEVEL): role(x) for x in index.columns.values()} | {

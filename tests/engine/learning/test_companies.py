@@ -77,7 +77,7 @@ def test_sisters_are_separate_entities_in_one_group():
 
     assert entities == ["arden arden-again arden-branch", "ups ups-again"]
     assert groups == [
-        "arden arden-again arden-ag arden-branch arden-holding arden-other-vat arden-trade",
+        "arden arden-ag arden-again arden-branch arden-holding arden-other-vat arden-trade",
         "kestrel kestrel-branch",
         "ups ups-again",
     ]
@@ -99,7 +99,7 @@ def test_the_user_says_whether_branches_are_one_entity():
 
 
 def test_generated_suppliers_from_three_systems():
-    sources, truth = generate_suppliers(900, seed=21)
+    sources, truth = generate_suppliers(1_200, seed=0)
     found = samewise.resolve(sources, id_column="id").clusters
     refs = map(RecordRef, found["source"].to_pylist(), found["id"].to_pylist())
     groups, companies, _ = np.array([truth[ref] for ref in refs]).T

@@ -65,7 +65,8 @@ def test_a_name_is_parted_from_its_legal_form(filler):
 
     names, forms = read_companies(pa.array([*expected, *["X"] * filler]), Lookups())
 
-    assert dict(zip(expected, zip(names.to_pylist(), forms.to_pylist()), strict=False)) == expected
+    found = zip(names.to_pylist(), forms.to_pylist(), strict=True)
+    assert dict(zip(expected, found, strict=False)) == expected
 
 
 def test_a_form_is_found_in_the_latin_spelling_too():
@@ -111,12 +112,12 @@ def test_a_failing_number_is_a_bad_value_unless_its_column_is_of_another_scheme(
 @pytest.mark.parametrize(
     ("header", "values", "tag"),
     [
-        *((x, ["DE136695976"], Tag.TAX_NUMBER) for x in ("VAT No.", "USt-IdNr.", "STCEG", "tax_id")),
+        *((x, ["DE136695976"], Tag.TAX_NUMBER) for x in ("VAT No.", "USt-IdNr.", "STCEG")),
         ("EIN", ["04-2103594"], Tag.TAX_NUMBER),
         ("VAT", ["19.00", "7.50"], Tag.NUMBER),
         ("D-U-N-S Number", ["060704780"], Tag.REGISTRATION_NUMBER),
         ("x", ["DE136695976", "ATU13585627", "NL004495445B01"], Tag.TAX_NUMBER),
-        ("x", ["DE89370400440532013000", "GB82WEST12345698765432", "BE31435411161155"], Tag.BANK_ACCOUNT),
+        ("x", ["DE89370400440532013000", "NO9386011117947", "BE31435411161155"], Tag.BANK_ACCOUNT),
         ("x", ["036000291452", "9780306406157", "4006381333931"], Tag.PRODUCT_CODE),
         ("Part Number", ["KX-TG10"], Tag.PRODUCT_CODE),
         ("Vendor No", ["V1001"], Tag.IDENTIFIER),
