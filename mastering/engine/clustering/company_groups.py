@@ -16,10 +16,10 @@ from mastering.engine.core.records import Records
 from mastering.engine.core.schema import REGISTRATION_TAGS, Attribute, Schema, Tag
 from mastering.engine.core.values import gather, owners
 
-_BRAND = "\tbrand"
-"""The key of the values that are made here. No attribute's name has a tab."""
-_LETTERS_OF_A_BRAND = 4
-"""In a script without spaces, where the town often comes first."""
+_FIRST_WORD, _ANY_WORD = "\tfirst word", "\tany word"
+"""The keys of the values that are made here. No attribute's name has a tab."""
+_CHINESE_BRAND = r"^(\p{Han}{4}).*"
+"""It has no spaces, and its town often comes first."""
 
 
 def company_groups(
@@ -37,21 +37,27 @@ def _keys(schema: Schema) -> Iterator[tuple[str, ...]]:
     def named(*tags: Tag) -> list[str]:
         return [each.name for each in schema.compared if each.tag in tags]
 
-    sites, places = named(Tag.URL), named(Tag.PHONE, Tag.ADDRESS)
+    sites = named(Tag.URL)
     yield from product(named(*REGISTRATION_TAGS))
-    yield from product([_BRAND], [*sites, *places, *named(Tag.EMAIL, Tag.BANK_ACCOUNT)])
-    yield from product(sites, places)
+    yield from product([_ANY_WORD], [*sites, *named(Tag.PHONE, Tag.EMAIL, Tag.BANK_ACCOUNT)])
+    yield from product([_FIRST_WORD], named(Tag.ADDRESS))  # neighbours often share a trade
+    yield from product(sites, named(Tag.PHONE, Tag.ADDRESS))
 
 
 def _what_sisters_share(own: Records, company: str, keys: list[tuple[str, ...]]) -> Records:
-    """A brand is the first word of a name, and a web site has no path."""
+    """Gives the words of the names, the web sites without their paths, and the keys' values."""
 
     def cut(name: str, pattern: str, kept: str = "") -> pa.ListArray:
         values = decoded(own.values[name])
         texts = pc.replace_substring_regex(values.flatten(), pattern, kept)
         return gather(owners(values), texts, len(own))
 
-    brands = cut(company, rf"^(\p{{Han}}{{{_LETTERS_OF_A_BRAND}}}).*| .*", r"\1")
-    values = {name: own.values[name] for key in keys for name in key if name != _BRAND}
+    names = cut(company, _CHINESE_BRAND, r"\1")
+    words = pc.split_pattern(names.flatten(), " ")
+    every = words.flatten()
+    telling = pc.if_else(pc.match_substring_regex(every, "^(..?|AND)$"), None, every)
+    values = {name: own.values[name] for key in keys for name in key if name in own.values}
     values |= {name: cut(name, "/.*") for name in own.schema.tagged(Tag.URL) if name in values}
-    return replace(own, values={**values, _BRAND: brands})
+    values[_FIRST_WORD] = gather(owners(names), pc.list_element(words, 0), len(own))
+    values[_ANY_WORD] = gather(owners(names)[owners(words)], telling, len(own))
+    return replace(own, values=values)

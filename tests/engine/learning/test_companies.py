@@ -109,4 +109,5 @@ def test_generated_suppliers_from_three_systems():
 
     assert counts("entity_id", companies).precision > 0.94
     assert counts("entity_id", companies).recall > 0.85
-    assert counts("group_id", groups).f1 > 0.85
+    assert counts("group_id", groups).precision > 0.97
+    assert counts("group_id", groups).recall > 0.65
