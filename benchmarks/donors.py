@@ -57,7 +57,7 @@ def figures(counts: Counter[str]) -> list[str]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--households", type=int, default=1_000)
+    parser.add_argument("--households", type=int, default=1_000, help="in each file")
     parser.add_argument("--seeds", type=int, nargs="+", default=[11, 12, 13, 14])
     options = parser.parse_args()
     totals: dict[tuple[str, str], Counter[str]] = {}

@@ -40,7 +40,7 @@ def test_a_partys_columns_feed_the_attributes_that_they_would_in_a_source_of_the
             {"spouse_first_name": "first_name", "spouse_last_name": "last_name"},
         ),
     }
-    assert {schema.tag_of(name) for name in [*OFFICERS][3:]} == {Tag.IGNORE}
+    assert [schema.tag_of(name) for name in [*OFFICERS][3:]] == [Tag.TEXT, *[Tag.IGNORE] * 3]
     assert without_party(schema, "a: spouse").tag_of("spouse_last_name") is Tag.SURNAME
 
 

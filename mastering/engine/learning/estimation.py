@@ -43,6 +43,7 @@ _UNLIKELY_SHARE = 0.25
 _COPIES_BY_LUCK = 5
 _TELLING_HOMONYMS = 4
 _WIDELY_SHARED = 0.02
+_OF_HOMONYMS = (Role.GIVEN_NAME, Role.SURNAME, Role.GENDER, Role.ORGANISATION)
 _SETTLED = 0.002
 
 Clusterer = Callable[[Floats], Ints]
@@ -147,8 +148,12 @@ class _Fit:
         together, sizes = pairs.share(cluster_of), np.bincount(cluster_of)
         # Pairs that a third record joins show how unlike two matches can be.
         matches = np.maximum(scores, together & (sizes[cluster_of[pairs.left]] > 2))
-        # Blocking finds only some of the pairs within a large cluster.
-        unseen = (sizes @ (sizes - 1) / 2 + 1) / (together.sum() + 1)
+        # Blocking finds only some of the pairs within a large cluster. An employer's is far
+        # larger than a person's, so clusters with second parties are counted by themselves.
+        has_party = (np.bincount(cluster_of, records.is_party) > 0).astype(int)
+        of_pair = has_party[cluster_of[pairs.left]]
+        every = np.bincount(has_party, sizes * (sizes - 1) / 2, 2)
+        unseen = ((every + 1) / (np.bincount(of_pair, together, 2) + 1))[of_pair]
 
         kinds = [self._matches(model, matches, unseen)]
         for kind, log_odds in zip(model.kinds[1:], siblings, strict=True):
@@ -184,7 +189,7 @@ class _Fit:
         found = counts[sites < Level.ALIKE].sum()
         return float((found + worth * priors.AT_ANOTHER_SITE[None]) / (counts.sum() + worth))
 
-    def _matches(self, model: UnsupervisedModel, chances: Floats, unseen: float) -> PairKind:
+    def _matches(self, model: UnsupervisedModel, chances: Floats, unseen: Floats) -> PairKind:
         index, pairs, kind = self.sample.index, self.sample.similarities.pairs, model.kinds[0]
         copies = self._share_of_copies(model) * sources.pair_counts(
             index.records.schema, index.statistics
@@ -310,7 +315,7 @@ def _tied(
             is_apart = PRIORS[role].is_own
         elif kind.kind is Kind.HOMONYMS:
             is_wide = role is Role.PLACE and comparison.u[Level.EQUAL] > _WIDELY_SHARED
-            is_shared = is_wide or role in (Role.GIVEN_NAME, Role.SURNAME, Role.GENDER)
+            is_shared = is_wide or role in _OF_HOMONYMS
             return match.chances[place] if is_shared else always_missed
         elif role is kind.differs_in:
             return always_missed

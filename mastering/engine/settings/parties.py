@@ -2,11 +2,11 @@
 
 A party is a source of its own, with the rows and ids of the source that it is part of. So it is
 matched, labelled and given entity ids as any source is. Its columns stay in their own source too,
-where they are kept for the golden record and not compared.
+for its golden records, but no longer say who the row itself is about.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple, Self
 
 import pyarrow as pa
@@ -63,9 +63,13 @@ def with_party(schema: Schema, party: Party) -> Schema:
     columns = [*dict.fromkeys(_column(each, [*held], party) for each in party.columns)]
     tags = {each: schema.tag_of(held[each]) for each in columns}
     kind, offered = _offered(tags, party)
-    for column in columns:
-        schema = _only_kept(schema, party.source, column)
-    attributes, feeds = mapped(schema.attributes, name, [*offered], schema.tagged(Tag.IGNORE))
+    names_people = any(schema.tag_of(each) in _PEOPLES_NAMES for each in parent.feeds)
+    for attribute, column in offered.items():
+        # Where someone works still tells a father from his son.
+        is_evidence = names_people and attribute.tag is Tag.COMPANY
+        schema = _set_apart(schema, party.source, column, Tag.TEXT if is_evidence else Tag.IGNORE)
+    kept = [*schema.tagged(Tag.IGNORE), *_attributes_of(schema, party.source, columns)]
+    attributes, feeds = mapped(schema.attributes, name, [*offered], kept)
     column_of = {attribute.name: column for attribute, column in offered.items()}
     feeds = {key: Feed((column_of[feed.columns[0]],)) for key, feed in feeds.items()}
     spec = SourceSpec(
@@ -82,10 +86,9 @@ def without_party(schema: Schema, name: str) -> Schema:
     schema = without_source(schema, name)
     for other in schema.parties_of(spec.of):
         tags = {column: tag for column, tag in tags.items() if column not in other.columns}
-    (parent,) = (each for each in schema.sources if each.name == spec.of)
-    back = {key: tags[x.columns[0]] for key, x in parent.feeds.items() if x.columns[0] in tags}
+    back = {x: tags[column] for x, column in _attributes_of(schema, spec.of, tags).items()}
     attributes = (
-        replace(x, tag=back.get(x.name, x.tag)) if x.tag is Tag.IGNORE else x
+        replace(x, tag=back.get(x.name, x.tag)) if x.tag in (Tag.IGNORE, Tag.TEXT) else x
         for x in schema.attributes
     )
     return replace(schema, attributes=tuple(attributes))
@@ -128,18 +131,24 @@ def _offered(tags: dict[str, Tag], party: Party) -> tuple[Kind, dict[Attribute, 
     return kind, offered
 
 
-def _only_kept(schema: Schema, source: str, column: str) -> Schema:
-    """Gives a source's column an attribute of its own, which is not compared."""
+def _attributes_of(schema: Schema, source: str, columns: Collection[str]) -> dict[str, str]:
+    """Finds the attributes that these columns of a source feed, each with its column."""
+    (spec,) = (each for each in schema.sources if each.name == source)
+    return {name: x for name, feed in spec.feeds.items() for x in feed.columns if x in columns}
+
+
+def _set_apart(schema: Schema, source: str, column: str, tag: Tag) -> Schema:
+    """Gives a source's column an attribute of its own."""
     (spec,) = (each for each in schema.sources if each.name == source)
     old = next(name for name, feed in spec.feeds.items() if column in feed.columns)
     fed_by = [x for each in schema.sources for x in each.feeds.get(old, Feed(())).columns]
     if len(fed_by) == 1:
-        attributes = (Attribute(old, Tag.IGNORE) if x.name == old else x for x in schema.attributes)
+        attributes = (Attribute(old, tag) if x.name == old else x for x in schema.attributes)
         return replace(schema, attributes=tuple(attributes))
     taken = {each.name for each in schema.attributes}
     if old == column and (others := [each for each in fed_by if each not in taken]):
         # The vendors' names should not go on being called `employer`.
-        return _only_kept(Renaming(schema, {old: others[0]}).after, source, column)
+        return _set_apart(Renaming(schema, {old: others[0]}).after, source, column, tag)
     name = column
     while name in taken:
         name = f"{name} ({source})"
@@ -148,6 +157,6 @@ def _only_kept(schema: Schema, source: str, column: str) -> Schema:
     spec = replace(spec, feeds={key: feed for key, feed in feeds.items() if feed.columns})
     return replace(
         schema,
-        attributes=(*schema.attributes, Attribute(name, Tag.IGNORE)),
+        attributes=(*schema.attributes, Attribute(name, tag)),
         sources=tuple(spec if each.name == source else each for each in schema.sources),
     )
