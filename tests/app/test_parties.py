@@ -66,3 +66,20 @@ def test_a_party_is_erased_with_its_row_and_a_row_outlasts_its_party(manager, wi
     rows = manager.export("sources/donors.csv")
     assert {x["id"]: x["employer"] for x in rows if x["id"] > "3"} == {"5": ""}
     assert [key for source, key in manager.entities() if source == EMPLOYER] == ["1"]
+
+
+def test_an_arrival_matches_only_its_own_kind(manager, with_employers):
+    manager.job("publications/")
+    entities = manager.entities()
+
+    def matches(**values):
+        found = manager.call("post", "match/", {"values": values}).json()["matches"]
+        return [each["entity_id"] for each in found]
+
+    at_home = {"email": "smiths@example.com"}
+    assert matches(full_name="Mary & John Smith", **at_home) == [entities["donors", "3"]]
+    assert matches(full_name="John Smith", **at_home) == [entities["donors", "1"]]
+    assert matches(full_name="John Smith Foundation", **at_home) == []
+    assert matches(vendor="Acme Paving LLC") == [entities[EMPLOYER, "1"]]
+    for export in (each for each in manager.results("exports/") if not each["why_missing"]):
+        assert manager.call("get", f"exports/{export['files'][0]}").status_code == 200, export
