@@ -72,7 +72,9 @@ def test_gifts_choose_the_survivor_and_follow_people_s_decisions(manager, with_g
         manager.call("put", route, {"sums": [], "latest": []}),
     ):
         assert "Change that rule first" in refused.json()["detail"]
-    assert manager.call("put", route, {"sums": ["amount"], "latest": []}).json()["latest"] == []
+    assert "latest date in gifts" in manager.page("merge-list/settings/").text
+    page = manager.page(f"sources/related/{table['id']}/", {"sums": "amount"}).text
+    assert (TOTAL in page, "latest date in gifts" in page) == (True, False)
     file = SimpleUploadedFile("settings.yaml", settings.encode())
     assert manager.call("post", "settings-imports/", {"file": file}, "multipart").status_code == 204
     assert manager.results("related-tables/") == [table]
