@@ -68,6 +68,7 @@ def test_only_fillers_and_what_a_manager_marked_are_dropped():
         ("member_id", ["2.21E+16", "2.21E+16", "22100000000000017"], "22100000000000017", "sound"),
         ("status", ["N/A", "N/A", "Active"], "Active", "the only sound value"),
         ("last_gift_date", ["2020-01-05", "2020-01-05", "2024-06-01"], "2024-06-01", "latest"),
+        ("updated", ["43855", "43855", "45365.5"], "45365.5", "latest"),
         ("created", ["25/06/2021", "03/04/2021", "04/03/2021"], "04/03/2021", "earliest"),
     ],
 )
@@ -143,7 +144,10 @@ def test_flags_and_totals_are_suggested_from_their_headers():
 
     for tag, headers in TAGS.items():
         assert {suggested(each, "1", "0") for each in headers.split(",")} == {tag}, tag
+    assert suggested("total_giving", "1.2E+03", "ten") is Tag.TOTAL
+    assert suggested("do_not_mail", "N", "Yes (by phone)") is Tag.FLAG
     others = [
+        suggested("lifetime_giving_level", "Gold"),
         suggested("opt_out_date", "2024-01-05"),
         suggested("deceased name", "Robert Quill"),
         suggested("newsletter email", "ada@example.org"),

@@ -15,5 +15,5 @@ REFUSAL = (
 """These mean the same under an opt-out's header as under an opt-in's. So do those of `CONSENT`."""
 CONSENT = r"(opt(ed)?[ _-]?)?in|subscribed|allow(ed)?|granted|given|consented|ok|alive|living"
 
-ANY_ANSWER = rf"(?i)^({YES}|{NO}|{REFUSAL}|{CONSENT}|\pL{{1,3}})$"
-"""Short codes such as DNM count too."""
+ANY_ANSWER = rf"(?i)^(({YES}|{NO}|{REFUSAL}|{CONSENT})(\s*[-,;:(].*)?|\pL{{1,3}})$"
+"""A remark may follow it, and short codes such as DNM count too."""

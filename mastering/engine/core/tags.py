@@ -96,10 +96,9 @@ class Tag(StrEnum):
     )
     TOTAL = "total", TagSpec(
         label="Total (added up)",
-        headers=r"^(?!.*\b(average|avg|mean|last|first|largest|max|date|id)\b).*"
+        headers=r"^(?!.*\b(average|avg|mean|last|first|largest|max|date|id|level|tier|band|range)\b).*"
         rf"\b(({_RUNNING}) (\w+ )?({_TAKINGS})|({_TAKINGS}) ({_RUNNING}|count)"
         r"|(number|num|no) (of )?(gifts|donations|orders)|lifetime (value|total|amount))",
-        required_shape=r"^\D{0,5}[\d.,'\pZ]+\D{0,5}$",
     )
     EMAIL = "email", TagSpec(
         headers=r"e ?mail|^mail$",

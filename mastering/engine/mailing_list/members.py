@@ -1,5 +1,6 @@
 """What the mailing list needs of each entity. It comes from its golden record."""
 
+from functools import partial
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,7 +17,7 @@ from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.settings import Outputs
-from mastering.engine.survivorship.choosing import newness
+from mastering.engine.survivorship.choosing import moments_in, newness
 from mastering.engine.survivorship.entities import Entities
 from mastering.engine.survivorship.flags import FLAG_RULES, UNCLEAR, strictness
 from mastering.engine.survivorship.meanings import addresses
@@ -76,7 +77,7 @@ def members_of(entities: Entities, layout: Layout, first_rows: Ints) -> pa.Table
     if entities.group_ids is not None:
         moments = np.full(len(first_rows), -np.inf)
         picker = entities.picker
-        changed = newness(picker, entities.rules, lambda x: picker.ordering(x).numbers(Tag.DATE))
+        changed = newness(picker, entities.rules, partial(moments_in, picker, entities.rules))
         np.fmax.at(moments, entities.cluster_of, changed)
         columns |= {"group_id": entities.groups, "newness": moments}
     # Nobody is written to who is only named in another's row, as an employer is.

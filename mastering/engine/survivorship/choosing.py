@@ -16,7 +16,12 @@ from mastering.engine.core.pairs import directed_keys
 from mastering.engine.core.schema import Tag
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, codes_of
-from mastering.engine.survivorship.meanings import dates_of_change, earliest_dates, latest_dates
+from mastering.engine.survivorship.meanings import (
+    dates_of_change,
+    earliest_dates,
+    is_time_stamp,
+    latest_dates,
+)
 from mastering.engine.survivorship.offers import Quality
 from mastering.engine.survivorship.picking import NONE, Picker, first_of_each
 from mastering.engine.survivorship.rules import Survivorship
@@ -99,7 +104,7 @@ class Chooser:
         return order
 
     def _dates_in(self, attribute: str) -> Floats:
-        return self.picker.ordering(attribute, self._has_company).numbers(Tag.DATE)
+        return moments_in(self.picker, self._rules, attribute, self._has_company)
 
     def _disputed(self, rows: Ints, value_of: Ints) -> Ints:
         """Keeps those of these records among which a cluster has more than one value."""
@@ -128,6 +133,15 @@ class Chooser:
         )
         value_of[rows], votes[rows] = same, np.bincount(same)[same]
         return Agreement(value_of, votes)
+
+
+def moments_in(picker: Picker, rules: Survivorship, name: str, among: Mask | bool = True) -> Floats:
+    """Gives a number that is higher for each later date of an attribute, or NaN."""
+    moments = picker.ordering(name, among).numbers(Tag.DATE)
+    is_unread = np.isnan(moments) & among & picker.offers[name].is_sound
+    if is_unread.any() and (name == rules.newest_by or is_time_stamp(name)):
+        moments = np.where(is_unread, picker.ordering(name, is_unread).numbers(Tag.NUMBER), moments)
+    return moments
 
 
 def newness(picker: Picker, rules: Survivorship, dates_in: Callable[[str], Floats]) -> Floats:

@@ -7,6 +7,7 @@ from mastering.engine.preparing.headers import header_words
 
 _LATEST = r"last|latest|recent|updated?|modified|changed|timestamp|modstamp|as of"
 _EARLIEST = r"first|earliest|created|since"
+_TIME_STAMP = r"(last |date )?(updated|modified|changed|timestamp)( at| on| date| time)?"
 _MAY_BE_DATES = (Tag.DATE, Tag.IGNORE)
 
 _OTHER_PARTS = r"(street|house|building) (no|nr|number)|unit|county"
@@ -30,6 +31,11 @@ def earliest_dates(schema: Schema) -> list[str]:
 def dates_of_change(schema: Schema) -> list[str]:
     """Gives those that tell how new a record is."""
     return latest_dates(schema) + earliest_dates(schema) or schema.tagged(Tag.DATE)
+
+
+def is_time_stamp(attribute: str) -> bool:
+    """Tells whether it holds moments even if they are numbers, as a spreadsheet's serials are."""
+    return bool(re.fullmatch(_TIME_STAMP, header_words(attribute)))
 
 
 def addresses(schema: Schema) -> list[list[str]]:
