@@ -65,8 +65,8 @@ def test_samples_centre_on_the_true_counts_and_their_intervals_hold_them(grouped
 
 
 def test_comparisons_and_blocks_are_the_work_of_the_search():
-    index = index_of(a={"key": ["x", "x", "x", "y", None], "note": ["a", "a", "b", "a", "a"]})
-    model = model_of([Equal("key"), Equal("note", is_null=True)])
+    index = index_of(a={"key": ["x", "x", "x", "y", None], "motto": ["a", "a", "b", "a", "a"]})
+    model = model_of([Equal("key"), Equal("motto", is_null=True)])
     estimate = estimate_pairs(index, model, NO_MATCHES, seed=0)
     assert (estimate.pairs, estimate.comparisons, estimate.blocks_per_record) == (1, 3, 0.8)
 
