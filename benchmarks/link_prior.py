@@ -17,12 +17,13 @@ from mastering.engine.core.records import SourceTable
 from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec, Tag
 from mastering.engine.linking.comparisons import CANDIDATES, Comparisons, compare_rows
 from mastering.engine.linking.model import LinkModel, NameWeights, Posterior
+from mastering.engine.linking.names import EQUALITIES
 from mastering.engine.linking.reference import ReferenceList
 from mastering.engine.linking.regression import Examples, fit_weights
 from mastering.engine.linking.training import examples_of, optional_words
 
 _SCHEMA = Schema((Attribute("name", Tag.TEXT),), (SourceSpec("list", {"name": Feed(("name",))}),))
-_DEVIATION = 0.6
+_DEVIATION, _DEVIATION_OF_EQUALITY = 0.6, 2
 
 
 def _prepared(names: list[str]) -> ReferenceList:
@@ -54,16 +55,17 @@ def fit(tasks: list[Task]) -> NameWeights:
     names = [*tasks[0].compared.names.features({})]
     fitted = nothing = np.zeros((len(names), 2))
     weights = dict.fromkeys(names, (-9.0, 0.0))
+    deviations = np.where(np.isin(names, EQUALITIES), _DEVIATION_OF_EQUALITY, _DEVIATION)[:, None]
     for _ in range(2):
         examples = Examples.concat([each.examples(weights) for each in tasks])
-        fitted = fit_weights(examples, nothing, _DEVIATION, fitted, most_steps=150)
+        fitted = fit_weights(examples, nothing, deviations, fitted, most_steps=100)
         weights = dict(zip(names, map(tuple, fitted.round(2).tolist()), strict=True))
     return weights
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--lists", type=int, default=100)
+    parser.add_argument("--lists", type=int, default=120)
     weights = fit([Task(seed) for seed in range(parser.parse_args().lists)])
     lines = ",\n".join(f"  {json.dumps(x)}: {json.dumps(each)}" for x, each in weights.items())
     (Path(linking.__file__).parent / "prior.json").write_text(f"{{\n{lines}\n}}\n")

@@ -15,6 +15,7 @@ _CODAS = [*"nrlstm", "nd", "rt", "ck", "ng", "x", *[""] * 12]
 _GENERIC = ("kind", "joining", "descriptor")
 _NUMBERS = ("year", "number", "roman")
 _ROMAN = ["I", "II", "III", "IV", "V", "VI", "VII", "VIII", "IX", "X"]
+_CARELESS = 0.1
 
 
 class Word(NamedTuple):
@@ -37,10 +38,10 @@ class NameList:
 
 def generate_name_list(seed: int, rows: int = 200, size: int | None = None) -> NameList:
     random = Random(seed)
-    size = size or round(10 ** random.uniform(2, 4))
+    size = size or round(10 ** random.triangular(0.7, 4, 3.6))
     world = _World(random, size)
     unlisted_share = random.choice([0, 0.1, 0.3, 0.5, 0.7])
-    names = world.names(size + size // 3)
+    names = world.names(size + size // 3 + 20)
     random.shuffle(names)
     truth = [
         random.randrange(size, len(names))
@@ -48,11 +49,21 @@ def generate_name_list(seed: int, rows: int = 200, size: int | None = None) -> N
         else random.randrange(size)
         for _ in range(rows)
     ]
-    return NameList(
-        [world.written(each) for each in names[:size]],
-        [world.varied(names[each]) for each in truth],
-        [each if each < size else -1 for each in truth],
-    )
+    reference = [world.written(each) for each in names[:size]]
+    place_of = {_letters(name): place for place, name in enumerate(reference)}
+
+    def written_again(place: int) -> str:
+        """A writer seldom picks the very name of another row."""
+        while True:
+            text = world.varied(names[place])
+            if place_of.get(_letters(text), place) == place or random.random() < _CARELESS:
+                return text
+
+    return NameList(reference, [*map(written_again, truth)], [x if x < size else -1 for x in truth])
+
+
+def _letters(name: str) -> str:
+    return "".join(filter(str.isalnum, name.upper()))
 
 
 class _Pool:
@@ -87,6 +98,7 @@ class _World:
             "roman": _Pool(_ROMAN, 1, random),
             "sponsor": coined(30, 1.2),
         }
+        self._of_products = self._chance(0.12)
         self._templates = [self._template() for _ in range(random.randint(1, 6))]
         self._siblings = random.choice([0.02, 0.05, 0.1, 0.2, 0.4, 0.7])
         self._phrases = [
@@ -97,7 +109,7 @@ class _World:
         self._qualified = random.choice([0, 0.03, 0.1, 0.3])
         self._more_changes = random.uniform(0.1, 0.45)
         usual = {
-            self._unchanged: 2.5,
+            self._unchanged: 4,
             self._misspelt: 1.2,
             self._shortened: 2,
             self._lengthened: 2,
@@ -111,6 +123,8 @@ class _World:
             self._respaced: 0.5,
             self._renamed: 1.5,
         }
+        if self._of_products:
+            usual |= {self._redescribed: 25}
         self._changes = {x: random.gammavariate(1, weight) for x, weight in usual.items()}
 
     def names(self, count: int) -> list[Name]:
@@ -142,6 +156,8 @@ class _World:
     # How names are built.
 
     def _template(self) -> list[str]:
+        if self._of_products:
+            return ["sponsor", *["descriptor"] * self._random.randint(2, 5), "kind", "code"]
         slots = {"own": 5, "place": 4, "descriptor": 3, "year": 0.6, "number": 0.5, "roman": 0.3}
         count = self._random.choice([1, 1, 2, 2, 2, 3, 3, 4])
         template = self._random.choices([*slots], [*slots.values()], k=count)
@@ -154,13 +170,22 @@ class _World:
 
     def _new(self) -> Name:
         words = tuple(map(self._word, self._random.choice(self._templates)))
-        words += self._random.choice(self._phrases) * self._chance(self._phrased)
+        if not self._of_products and self._chance(self._phrased):
+            words += self._random.choice(self._phrases)
         return Name(words, self._qualifier() if self._chance(self._qualified) else ())
 
     def _sibling(self, name: Name) -> Name:
         """Another thing whose name is much the same."""
         roll, at = self._random.random(), self._place(name, numbers=6, generic=0.5)
+        if self._of_products:
+            line = name.words[-1].text[: -self._random.randint(1, 3)]
+            name = self._with(name, -1, Word(line + str(self._random.randrange(1000)), "code"))
+            return (
+                self._with(name, at, self._word("descriptor")) if at < len(name.words) - 1 else name
+            )
         word = name.words[at]
+        if roll < 0.01:
+            return self._with(name, at, Word(word.text.upper(), word.slot))
         if roll < 0.6:
             return self._with(name, at, self._word(word.slot))
         if roll < 0.67 and word.slot == "own":
@@ -228,6 +253,14 @@ class _World:
             words = words[:-1]
         return name._replace(words=words + self._random.choice(self._phrases) * self._chance(0.6))
 
+    def _redescribed(self, name: Name) -> Name:
+        """Another shop keeps a product's brand, mostly its code, and some of its other words."""
+        brand, *others = name.words
+        words = [x for x in others if self._chance(0.85 if x.slot == "code" else 0.6)]
+        words += [self._word("descriptor") for _ in range(self._random.randint(0, 4))]
+        self._random.shuffle(words)
+        return Name((brand, *words))
+
     def _renamed_in_part(self, name: Name) -> Name:
         slot = self._random.choice(["own", "own", "sponsor", "place"])
         return self._with(name, self._place(name, numbers=0.1), self._word(slot))
@@ -279,9 +312,12 @@ class _World:
         return self._random.choices(range(len(weights)), weights)[0]
 
     def _with(self, name: Name, at: int, *words: Word) -> Name:
-        return name._replace(words=(*name.words[:at], *words, *name.words[at + 1 :]))
+        return name._replace(words=(*name.words[:at], *words, *name.words[at:][1:]))
 
     def _word(self, slot: str) -> Word:
+        if slot == "code":
+            letters = self._coin()[: self._random.randint(2, 4)].upper()
+            return Word(f"{letters}{self._random.randrange(100, 10_000)}", slot)
         return Word(self._coin() if slot == "own" else self._pools[slot].draw(), slot)
 
     def _coin(self) -> str:

@@ -29,6 +29,12 @@ class Answer(Struct, frozen=True):
     def none_of(cls, values: Values, candidate_ids: Iterable[str]) -> Self:
         return cls(values, None, tuple(candidate_ids))
 
+    def verdict_on(self, candidate_id: str) -> int:
+        """Gives 1 for the match, -1 for a candidate that is not, and 0 for one that is open."""
+        if self.match_id is not None:
+            return 1 if candidate_id == self.match_id else -1
+        return -1 if candidate_id in self.rejected or not self.rejected else 0
+
 
 def values_at(records: Records, row: int) -> Values:
     paired = records.schema.sources[0].feeds

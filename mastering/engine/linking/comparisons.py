@@ -16,7 +16,7 @@ from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.pairs import Pairs, directed_keys
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import Tag
+from mastering.engine.core.schema import Tag, legal_form_of
 from mastering.engine.core.values import crossings, first, offsets_of, owners
 from mastering.engine.linking.names import NamePairs
 from mastering.engine.linking.reference import ReferenceList
@@ -42,6 +42,8 @@ class Comparisons:
     """For each row, rows of the list, padded with -1."""
     names: NamePairs | None
     levels: dict[str, Levels]
+    are_other_kinds: Mask
+    """As a person and her foundation are, or a Junior and a Senior."""
 
 
 def compare_rows(
@@ -56,7 +58,7 @@ def compare_rows(
 
     Rows that `are_listed` are compared as if each had been taken out of the list.
     """
-    cells, attributes = candidates >= 0, [*rows.cleaned.values]
+    cells, attributes = candidates >= 0, rows.attributes
     listed, places = np.unique(candidates[cells], return_inverse=True)
     theirs = reference.rows.keeping(attributes).take(listed)
     pairs = _Pairs(rows, theirs, np.nonzero(cells)[0], len(rows) + places, reference)
@@ -68,12 +70,11 @@ def compare_rows(
 
     levels = {
         each: Levels(tabled(pairs.levels(each), MISSING), tabled(pairs.holders(each), 0))
-        for each in attributes
+        for each in rows.cleaned.values
         if each != name
     }
-    return Comparisons(
-        candidates, pairs.names(name, cells, are_listed=are_listed) if name else None, levels
-    )
+    names = pairs.names(name, cells, are_listed=are_listed) if name else None
+    return Comparisons(candidates, names, levels, tabled(pairs.are_other_kinds(), False))
 
 
 class _Pairs:
@@ -100,6 +101,11 @@ class _Pairs:
             return self._levels[attribute]
         return self._levels_by_words(attribute)
 
+    def are_other_kinds(self) -> Mask:
+        kinds = self._records.known_kinds
+        differ: Mask = kinds[self._left] & kinds[self._right] == 0
+        return differ
+
     def holders(self, attribute: str) -> Ints:
         """Of a candidate's several values, the commonest counts."""
         most = np.zeros(len(self._records), np.int32)
@@ -120,8 +126,8 @@ class _Pairs:
         holders = self._reference.holders(attribute, WORDS, names.vocabulary)
         named = np.zeros(cells.shape, bool)
         named.flat[np.flatnonzero(cells)[pair]] = True
-        if self._records.schema.tag_of(attribute) is Tag.FULL_NAME:
-            are_equivalent = self._levels[attribute] >= Level.CONTAINED
+        if attribute in self._levels:
+            are_equivalent = self._levels[attribute] >= Level.CLOSE
         else:
             are_equivalent = self._are_equal(attribute)
         alignment = align(names, left, right, holders, are_listed=are_listed)
@@ -129,20 +135,28 @@ class _Pairs:
 
     def _levels_by_spelling(self) -> dict[str, Ints]:
         """Takes the pipeline's levels, of the attributes for which they weigh no tokens."""
-        features = [
-            Feature(each.name, Measure.LEVEL)
+        compared_as = {
+            each.name: Feature(each.name, Measure.LEVEL)
             for each in self._records.schema.compared
-            if each.tag not in (Tag.TEXT, Tag.COMPANY)
-        ]
-        if not features:
+            if each.tag is not Tag.TEXT
+        }
+        compared_as |= {
+            legal_form_of(name): Feature(name, Measure.LEGAL_FORM)
+            for name in compared_as
+            if legal_form_of(name) in self._records.values
+        }
+        if not compared_as:
             return {}
         index = RecordIndex(self._records, self._reference.statistics, self._counts)
         keys = directed_keys(self._left, self._right)
         pairs = Pairs(np.sort(keys))
-        places, compared = pairs.find(Pairs(keys)), compare(index, pairs, features).values
+        places, compared = (
+            pairs.find(Pairs(keys)),
+            compare(index, pairs, compared_as.values()).values,
+        )
         return {
-            str(each.attribute): np.nan_to_num(compared[each], nan=MISSING).astype(np.int8)[places]
-            for each in features
+            name: np.nan_to_num(compared[feature], nan=MISSING).astype(np.int8)[places]
+            for name, feature in compared_as.items()
         }
 
     def _levels_by_words(self, attribute: str) -> Ints:

@@ -21,6 +21,10 @@ from mastering.engine.preparing.formats import ColumnFormat
 NameWeights = dict[str, tuple[float, float]]
 """For each feature of two names, its weight for a match and for a sibling."""
 
+_MOVED = 0.02
+_SIBLINGS_AT_ONE_PLACE = 0.25
+_KIND_MISREAD = 0.01
+
 
 @cache
 def prior_name_weights() -> NameWeights:
@@ -38,6 +42,7 @@ class AttributeModel(Struct, frozen=True):
     coincidence: float
     """The chance that a stranger has a value which only one row of the list has."""
     filled: int
+    is_place: bool
 
     def ratios(self, compared: Levels) -> tuple[Floats, Floats]:
         """Gives each pair's likelihood ratios for the two classes, and the misses' part in them."""
@@ -99,8 +104,13 @@ class LinkModel(Struct, frozen=True):
         log_odds = np.full((*compared.candidates.shape, 2), -np.log(self.list_size))
         if compared.names:
             log_odds[compared.names.cells] = name_features @ np.array([*self.name_weights.values()])
+        of_places = np.zeros(log_odds.shape)
         for name, levels in compared.levels.items():
-            log_odds += np.log(self.attributes[name].ratios(levels)[0])
+            attribute = self.attributes[name]
+            total = of_places if attribute.is_place else log_odds
+            total += np.log(attribute.ratios(levels)[0])
+        log_odds += _as_one_place(of_places)
+        log_odds[compared.are_other_kinds, 0] += np.log(_KIND_MISREAD)
         unmatched, siblings = 1 - self.match_share, self.sibling_share
         log_odds += np.log(np.array([self.match_share / unmatched, siblings]) / (1 - siblings))
         log_odds[compared.candidates < 0] = -np.inf
@@ -109,3 +119,12 @@ class LinkModel(Struct, frozen=True):
     def scores(self, compared: Comparisons) -> Floats:
         """For each row and candidate, the probability that they match."""
         return Posterior.of(self.log_odds(compared, self.name_features(compared))).match
+
+
+def _as_one_place(log_ratios: Floats) -> Floats:
+    """An address, a town and a phone change together, and a household or group shares them."""
+    as_match, as_sibling = np.moveaxis(np.exp(log_ratios), -1, 0)
+    as_match = (1 - _MOVED) * as_match + _MOVED
+    as_sibling += _SIBLINGS_AT_ONE_PLACE * (as_match - as_sibling)
+    together: Floats = np.log(np.stack([as_match, as_sibling], axis=-1))
+    return together

@@ -9,10 +9,15 @@ from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cpdist
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
-from mastering.engine.core.values import codes_of
+from mastering.engine.core.values import codes_of, offsets_of
 from mastering.engine.linking.words import Alignment, Side
 
+EQUALITIES = ("same letters", "equivalent once cleaned", "same code")
+"""The features that say that two names are one."""
+
 _AS_NEAR = 0.05
+_SHORT_LIST = 200
+"""A shorter list cannot show which words are common."""
 
 
 class NamePairs:
@@ -26,14 +31,14 @@ class NamePairs:
 
     def features(self, optional_words: Mapping[str, float]) -> dict[str, np.ndarray]:
         """Each has a value for every pair. A word's weight falls as far as it is optional."""
-        alignment, size = self.alignment, self._list_size
+        alignment, size = self.alignment, max(self._list_size, _SHORT_LIST)
         listed = pc.index_in(alignment.names.vocabulary, pa.array([*optional_words], pa.string()))
         optional = np.array([*optional_words.values(), 0])[listed.fill_null(-1).to_numpy()]
         row, candidate = (
             _Weighed(alignment, side, size, optional.astype(np.float32)) for side in alignment.sides
         )
         shared = np.minimum(row.shared, candidate.shared)
-        spelling = self._of_spelling
+        spelling, shortness = self._of_spelling, np.log10(size / self._list_size)
         likeness = (row.coverage + candidate.coverage + spelling["letters in common"]) / 3
         return {
             "start": np.ones(len(shared)),
@@ -49,6 +54,8 @@ class NamePairs:
             **{f"row: {name}": each for name, each in row.features().items()},
             **{f"candidate: {name}": each for name, each in candidate.features().items()},
             "both have words of their own": np.minimum(row.most_missing, candidate.most_missing),
+            "own words in a short list": np.minimum(row.most_missing, candidate.most_missing)
+            * shortness,
             "qualifiers differ": np.minimum(row.qualifier, candidate.qualifier),
             "numbers differ": row.has_own_number & candidate.has_own_number,
             "lead in shared words": self._lead(candidate.shared).clip(-1, 1),
@@ -63,6 +70,8 @@ class NamePairs:
         lengths = pc.utf8_length(names.squeezed).to_numpy().clip(min=1)
         common = cpdist(letters[left], letters[right], scorer=LCSseq.similarity)
         in_common = 2 * common / (lengths[left] + lengths[right])
+        shares_code = names.hold_a_code_of(left, right) | names.hold_a_code_of(right, left)
+        has_code = np.diff(offsets_of(names.model_codes)) > 0
 
         def same(texts: pa.Array) -> Mask:
             codes = codes_of(texts)
@@ -76,6 +85,9 @@ class NamePairs:
             "same letters": same(names.squeezed),
             "same as written": same(names.written),
             "same but for qualifiers": same(names.mains),
+            "same code": shares_code,
+            "same code in other words": shares_code * (1 - in_common) * 4,
+            "codes differ": has_code[left] & has_code[right] & ~shares_code,
         }
 
     def _by_row(self, values: Floats) -> Floats:

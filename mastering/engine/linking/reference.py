@@ -1,7 +1,7 @@
 """A reference list, cleaned and indexed once. Saved, it is mapped into memory rather than read."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal, Self
 
@@ -68,7 +68,8 @@ class ReferenceList:
     def save(self, folder: Path) -> None:
         """Writes files into a folder that exists."""
         written, cleaned = self.rows.written.values, self.rows.cleaned.values
-        tables = {"id": self.ids}, self.columns, dict(written), dict(cleaned)
+        numbered = {"id": self.ids, "kinds": self.rows.cleaned.known_kinds}
+        tables = numbered, self.columns, dict(written), dict(cleaned)
         for name, table in zip(_TABLES, map(pa.table, tables), strict=True):
             with pa.ipc.new_file(folder / name, table.schema) as file:
                 file.write_table(table)
@@ -96,7 +97,7 @@ class ReferenceList:
             key: Postings(*(np.load(folder / f"{number}-{x}.npy", "r") for x in Postings._fields))
             for number, key in enumerate(contents.indexes)
         }
-        rows = Rows(written, cleaned)
+        rows = Rows(written, replace(cleaned, kinds=numbered["kinds"].to_numpy()))
         return cls(ids, columns, rows, contents.formats, contents.totals, postings)
 
     def __len__(self) -> int:
@@ -108,7 +109,7 @@ class ReferenceList:
 
     @property
     def statistics(self) -> Statistics:
-        return Statistics((len(self),), self.totals)
+        return Statistics((len(self),), {x: self.totals[x] for x in self.rows.attributes})
 
     def holders(self, attribute: str, kind: str, texts: pa.Array) -> Ints:
         """Counts the rows that hold each of some values, or of some words."""

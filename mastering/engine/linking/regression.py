@@ -26,7 +26,7 @@ class Examples(NamedTuple):
 
 
 def fit_weights(
-    examples: Examples, prior: Floats, deviation: float, start: Floats, most_steps: int
+    examples: Examples, prior: Floats, deviation: Floats | float, start: Floats, most_steps: int
 ) -> Floats:
     """Moves the weights from `start` toward their posterior mode."""
     features = examples.features.reshape(-1, len(prior))
@@ -46,7 +46,7 @@ def fit_weights(
         errors[..., 0] -= matches
         errors[..., 1] -= unmatched * odds[..., 1] / of_none
         errors = errors.reshape(-1, 2).astype(np.float32)
-        gradient = (features.T @ errors).ravel() * deviation + steps
+        gradient = (features.T @ errors * deviation).ravel() + steps
         return surprise.sum() + steps @ steps / 2, gradient
 
     steps, options = ((start - prior) / deviation).ravel(), {"maxiter": most_steps}

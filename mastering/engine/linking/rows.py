@@ -12,7 +12,7 @@ from msgspec import structs
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import Schema, Tag
+from mastering.engine.core.schema import Schema, Tag, legal_form_of
 from mastering.engine.core.values import as_mask, first, joined, owners
 from mastering.engine.linking.search import Tokens, ngrams, single_words, whole_values
 from mastering.engine.linking.words import in_words
@@ -35,8 +35,8 @@ class Rows:
 
     @classmethod
     def of(cls, originals: Records, prepared: Prepared) -> Self:
-        names = [each.name for each in originals.schema.compared]
-        return cls(prepared.usable(originals).keeping(names), prepared.records.keeping(names))
+        whole = cls(prepared.usable(originals), prepared.records)
+        return whole._with_values([each.name for each in originals.schema.compared])
 
     def __len__(self) -> int:
         return len(self.cleaned)
@@ -50,9 +50,13 @@ class Rows:
         return self.cleaned.schema
 
     @property
+    def attributes(self) -> list[str]:
+        return [*self.written.values]
+
+    @property
     def filled(self) -> list[str]:
         """The attributes of which some row has a value."""
-        return [name for name, values in self.cleaned.values.items() if len(values.flatten())]
+        return [name for name in self.attributes if len(self.cleaned.values[name].flatten())]
 
     def take(self, rows: Ints) -> Self:
         return type(self)(self.written.take(rows), self.cleaned.take(rows))
@@ -60,8 +64,17 @@ class Rows:
     def keeping(self, attributes: list[str]) -> Self:
         kept = tuple(each for each in self.schema.compared if each.name in attributes)
         schema = structs.replace(self.schema, attributes=kept)
-        sides = (x.keeping(attributes) for x in (self.written, self.cleaned))
-        return type(self)(*(replace(each, schema=schema) for each in sides))
+        rows = self._with_values(attributes)
+        return type(self)(
+            replace(rows.written, schema=schema), replace(rows.cleaned, schema=schema)
+        )
+
+    def _with_values(self, attributes: list[str]) -> Self:
+        """A company's legal form stays with its name."""
+        forms = [x for x in map(legal_form_of, attributes) if x in self.cleaned.values]
+        return type(self)(
+            self.written.keeping(attributes), self.cleaned.keeping(attributes + forms)
+        )
 
     def texts(self, attribute: str) -> pa.ListArray:
         """Gives the values whose words are compared."""
@@ -80,6 +93,9 @@ class Rows:
         for name in self.filled:
             tag, values = self.schema.tag_of(name), self.cleaned.values[name]
             yield (name, VALUES), partial(whole_values, owners(values), values.flatten())
+            if forms := self.cleaned.values.get(legal_form_of(name)):
+                key = legal_form_of(name), VALUES
+                yield key, partial(whole_values, owners(forms), forms.flatten())
             rows, texts = owners(self.texts(name)), self.texts(name).flatten()
             if tag in (*WORDED_TAGS, Tag.ADDRESS):
                 texts = in_words(texts)

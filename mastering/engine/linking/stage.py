@@ -68,7 +68,7 @@ def link(
         progress("Learning", 0)
         unanswered = rows.take(np.flatnonzero(answered < 0)[:_BATCH_ROWS])
         taught = _cleaned(answered_records(answers, originals.schema), formats).keeping(attributes)
-        model = _trained(taught + unanswered, listed, reference)
+        model = _trained(taught + unanswered, answers, reference)
         model = replace(model, formats=formats.by_source[0])
 
     # Score, and let the answers overrule the scores.
@@ -127,17 +127,23 @@ def _cleaned(originals: Records, formats: InferredFormats) -> Rows:
 
 
 def _compared(rows: Rows, reference: ReferenceList, name: str | None) -> Comparisons:
-    name = name if name in rows.cleaned.values else None
+    name = name if name in rows.attributes else None
     return compare_rows(rows, reference.nearest(rows, CANDIDATES), reference, name)
 
 
-def _trained(rows: Rows, listed: Ints, reference: ReferenceList) -> LinkModel:
-    """The first rows have answers, whose rows of the list are `listed`."""
-    trainer = Trainer(reference, [*rows.cleaned.values])
+def _trained(rows: Rows, answers: Sequence[Answer], reference: ReferenceList) -> LinkModel:
+    """The first rows are those of the answers."""
+    trainer = Trainer(reference, rows.attributes)
     compared = _compared(rows, reference, trainer.name)
-    is_chosen = (compared.candidates[: len(listed)] == listed[:, None]) & (listed >= 0)[:, None]
-    chosen = np.where(is_chosen.any(axis=1), is_chosen.argmax(axis=1), -1)
-    return trainer.train(compared, chosen, prior_name_weights())
+    verdicts = _verdicts(compared.candidates[: len(answers)], answers, reference)
+    return trainer.train(compared, verdicts, prior_name_weights())
+
+
+def _verdicts(candidates: Ints, answers: Sequence[Answer], reference: ReferenceList) -> Ints:
+    """Gives what each row's answer says of each of its candidates."""
+    ids = iter(reference.ids.take(candidates.clip(min=0).ravel()).to_pylist())
+    said = [each.verdict_on(next(ids)) for each in answers for _ in range(CANDIDATES)]
+    return np.array(said, int).reshape(candidates.shape)
 
 
 def _scored(
@@ -173,7 +179,6 @@ def _settle(
             own[-1] = own[-1] if match in own else match
             scores[group] = own == match
         else:
-            ids = reference.ids.take(own.clip(min=0)).to_pylist()
-            dropped = np.isin(ids, answer.rejected) | (not answer.rejected)
+            dropped = _verdicts(own[None], [answer], reference)[0] < 0
             own[dropped], scores[group, dropped] = -1, 0
     return is_refused

@@ -18,17 +18,21 @@ from mastering.engine.learning.priors import PRIORS
 from mastering.engine.learning.roles import roles_of
 from mastering.engine.linking.comparisons import CANDIDATES, Comparisons, Levels, compare_rows
 from mastering.engine.linking.model import AttributeModel, LinkModel, NameWeights, Posterior
+from mastering.engine.linking.names import EQUALITIES
 from mastering.engine.linking.reference import ReferenceList
 from mastering.engine.linking.regression import Examples, fit_weights
 from mastering.engine.linking.rows import WORDED_TAGS
 
 _SAMPLED_ROWS, _DECOYS = 2_000, 500
+_CERTAIN = 1_000
 _ROUNDS = 10
 _ROUND_OF_WORDS = 3
 _SHARE_ROWS = 10
 """The shares start at a half, with the worth of twice this many rows."""
 _DEVIATION, _STEPS_A_ROUND = 0.06, 8
 """A weight moves little without answers, since the file differs from the decoys in style too."""
+_DEVIATION_OF_EQUALITY = 0.7
+"""No style makes a row equal to one of the list, so the file may show how much that tells."""
 _DEVIATION_BY_ANSWERS, _STEPS_BY_ANSWERS = 0.2, 30
 
 
@@ -41,6 +45,7 @@ class Trainer:
         sample = listed.take(places)
         roles = roles_of(RecordIndex(sample.cleaned)).items()
         self._roles = {x.attribute: role for x, role in roles if x.measure is Measure.LEVEL}
+        self._tags = {each.name: each.tag for each in listed.schema.attributes}
         self.name = self._name_among(attributes)
 
         others = places[np.argsort(mixed(places))]
@@ -54,14 +59,17 @@ class Trainer:
         near = np.take_along_axis(near, np.argsort(is_self, 1, kind="stable")[:, :-1], 1)
         self._decoys = compare_rows(decoys, near, reference, self.name, are_listed=True)
 
-    def train(self, compared: Comparisons, chosen: Ints, prior: NameWeights) -> LinkModel:
-        """The first rows have answers: `chosen` has the place of each one's match, or -1."""
+    def train(self, compared: Comparisons, verdicts: Ints, prior: NameWeights) -> LinkModel:
+        """The first rows have `verdicts` on their candidates: 1 for a match, -1 for none, or 0."""
         attributes = {name: self._first_guess(name) for name in compared.levels}
         model = LinkModel(self.name, prior, {}, attributes, 0.5, 0.5, len(self._reference))
-        unmatched = np.full(len(self._decoys.candidates), -1)
+        unmatched = np.full(self._decoys.candidates.shape, -1)
         features = [model.name_features(each) for each in (compared, self._decoys)]
+        deviations = np.where(np.isin([*prior], EQUALITIES), _DEVIATION_OF_EQUALITY, _DEVIATION)[
+            :, None
+        ]
         for number in range(_ROUNDS):
-            ours = _given(model.log_odds(compared, features[0]), chosen)
+            ours = _given(model.log_odds(compared, features[0]), verdicts)
             decoys = _given(model.log_odds(self._decoys, features[1]), unmatched)
             model = self._maximised(model, compared, ours, decoys)
             if number == _ROUND_OF_WORDS:
@@ -69,9 +77,9 @@ class Trainer:
                 features = [model.name_features(each) for each in (compared, self._decoys)]
             if compared.names and self._decoys.names:
                 examples = self._against_decoys(model, compared, features, ours.match)
-                model = _refitted(model, examples, prior, _DEVIATION, _STEPS_A_ROUND)
-        if compared.names and len(chosen):
-            examples = examples_of(model, compared, features[0], ours.match).first(len(chosen))
+                model = _refitted(model, examples, prior, deviations, _STEPS_A_ROUND)
+        if compared.names and len(verdicts):
+            examples = examples_of(model, compared, features[0], ours.match).first(len(verdicts))
             learnt = model.name_weights
             model = _refitted(model, examples, learnt, _DEVIATION_BY_ANSWERS, _STEPS_BY_ANSWERS)
         return model
@@ -87,8 +95,8 @@ class Trainer:
         return Examples.concat([ours, examples_of(pooled, self._decoys, features[1], unmatched)])
 
     def _name_among(self, attributes: list[str]) -> str | None:
-        schema = self._reference.schema
-        if len(attributes) == 1 and schema.tag_of(attributes[0]) in (*WORDED_TAGS, Tag.ADDRESS):
+        """People, and companies that have more than a name, go by the pipeline's levels."""
+        if len(attributes) == 1 and self._tags[attributes[0]] in (*WORDED_TAGS, Tag.ADDRESS):
             return attributes[0]
         return next((name for name, role in self._roles.items() if role is Role.NAME), None)
 
@@ -96,16 +104,19 @@ class Trainer:
         prior, levels = PRIORS[self._role(attribute)], self._strangers[attribute].levels
         counts = np.bincount(levels[levels >= 0], minlength=len(Level)) + 0.5
         filled = max(self._reference.totals[attribute].filled, 1)
-        usual = self._reference.schema.tag_of(attribute).spec.coincidence
+        usual = self._tags.get(attribute, Tag.TEXT).spec.coincidence
         return AttributeModel(
             (tuple(prior.match.chances.tolist()), tuple(prior.sibling.chances.tolist())),
             tuple((counts / counts.sum()).tolist()),
             min(usual, 1 / filled),
             filled,
+            self._role(attribute) in (Role.PLACE, Role.SITE, Role.WEB),
         )
 
     def _role(self, attribute: str) -> Role:
         """A full name beside its parts has none, and must not count twice."""
+        if attribute not in self._tags:
+            return Role.LEGAL_FORM
         return self._roles.get(attribute, Role.BOOKKEEPING)
 
     def _maximised(
@@ -135,11 +146,9 @@ def _share(these: float, others: float) -> float:
     return float((these + _SHARE_ROWS) / (these + others + 2 * _SHARE_ROWS))
 
 
-def _given(log_odds: Floats, chosen: Ints) -> Posterior:
-    """Gives the posterior, where the outcome of the first rows is known."""
-    known = log_odds[: len(chosen)]
-    known[..., 0] = -np.inf
-    known[chosen >= 0, chosen[chosen >= 0], 0] = 1e3
+def _given(log_odds: Floats, verdicts: Ints) -> Posterior:
+    """Gives the posterior, in the light of the verdicts on the first rows' candidates."""
+    log_odds[: len(verdicts), :, 0] += _CERTAIN * verdicts
     return Posterior.of(log_odds)
 
 
@@ -180,7 +189,7 @@ def examples_of(
 
 
 def _refitted(
-    model: LinkModel, examples: Examples, prior: NameWeights, deviation: float, steps: int
+    model: LinkModel, examples: Examples, prior: NameWeights, deviation: Floats | float, steps: int
 ) -> LinkModel:
     centre, start = (np.array([*each.values()]) for each in (prior, model.name_weights))
     fitted = fit_weights(examples, centre, deviation, start, steps).tolist()

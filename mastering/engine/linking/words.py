@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from mastering.engine.comparing.edits import edit_similarities
 from mastering.engine.core.arrays import Floats, Ints, Mask, ranges
 from mastering.engine.core.pairs import directed_keys, split_keys
-from mastering.engine.core.values import as_mask, codes_of, offsets_of, owners
+from mastering.engine.core.values import as_mask, codes_of, gather, offsets_of, owners
 from mastering.engine.preparing.scripts import respelled
 from mastering.engine.preparing.text import clean_text, replaced_where, without_dots
 
@@ -19,6 +19,7 @@ _MOST_WORDS = 30
 _LONGEST_TEXT = 600
 _ROMAN_NUMERAL = "X{0,3}(IX|IV|V?I{0,3})"
 _JOINING_WORDS = pa.array(["OF", "THE", "AND", "FOR", "IN", "ON", "DE", "LA", "DU", "DER", "UND"])
+_CODE, _SHORTEST_CODE = r"[A-Z].*\d\d|\d\d.*[A-Z].*[A-Z].*[A-Z]|\d{7}|[A-Z]\d[A-Z]", 5
 _LONGEST_ACRONYM = 7
 _SHORTEST_PART = 3
 _TYPO_RANGE = (0.5, 0.85)
@@ -70,6 +71,24 @@ class Names:
         spaces = pc.count_substring(self.mains, " ").to_numpy()
         beyond: Mask = np.arange(len(name_of)) - self.offsets[name_of] > spaces[name_of]
         return beyond
+
+    @cached_property
+    def model_codes(self) -> pa.ListArray:
+        """Each name's long words that hold a digit, such as KX-TG1032."""
+        words = pc.split_pattern(
+            clean_text(pc.utf8_slice_codeunits(self.written, 0, _LONGEST_TEXT)), " "
+        )
+        is_code = as_mask(pc.match_substring_regex(words.flatten(), _CODE))
+        is_code &= pc.utf8_length(words.flatten()).to_numpy() >= _SHORTEST_CODE
+        return gather(owners(words)[is_code], words.flatten().filter(is_code), len(words))
+
+    def hold_a_code_of(self, texts: Ints, others: Ints) -> Mask:
+        """Tells whether each name holds a code of the other, however it is spaced."""
+        offsets = offsets_of(self.model_codes)
+        pairs, places = ranges(offsets[others], np.diff(offsets)[others])
+        codes = _strings(self.model_codes.flatten())[places]
+        is_found = _find(_strings(self.squeezed)[texts[pairs]], codes) >= 0
+        return np.bincount(pairs[is_found], minlength=len(texts)) > 0
 
     def initials(self, counted: Mask) -> tuple[np.ndarray, Ints]:
         """Gives the initials of each name's counted words, and how many come before each word."""
