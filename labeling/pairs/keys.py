@@ -8,6 +8,7 @@ class Place(StrEnum):
     DESK = "desk"
     VERIFY = "verify"
     CLUSTERS = "clusters"
+    LINKS = "links"
 
 
 class Key(NamedTuple):
@@ -41,6 +42,8 @@ KEYS = {
     "next": Key("n", "Go on to the next cluster.", _CLUSTERS, False),
     "replace": Key("p", "Replace the decisions that your edit goes against.", _CLUSTERS),
     "keep": Key("k", "Keep those decisions, and drop your edit.", _CLUSTERS, False),
+    "choose": Key("123", "Choose a candidate from the list.", (Place.LINKS,)),
+    "none": Key("0", "None of these candidates is the row.", (Place.LINKS,)),
     "undo": Key("z", "Undo the last thing that you did on this page.", _ALL),
     "redo": Key("y", "Redo what you have just undone.", _ALL),
     "help": Key("?", "Open or close this help.", _ALL, False),

@@ -31,6 +31,8 @@ class Kind(models.TextChoices):
     REFRESH = "refresh", "Refresh"
     ERASURE = "erasure", "Erase"
     MATCH_FILE = "match file", "Match the file"
+    LIST_IMPORT = "list import", "Read the list"
+    LINK = "link", "Match"
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)

@@ -139,6 +139,27 @@ class MatchFileResult(TypedDict):
     notes: list[str]
 
 
+class ListImportResult(TypedDict):
+    rows: int
+    id_column: str
+    notes: list[str]
+
+
+class LinkCounts(TypedDict):
+    match: int
+    review: int
+    none: int
+
+
+class LinkResult(TypedDict):
+    """It has no counts if no column is paired."""
+
+    rows: int
+    counts: LinkCounts | None
+    columns: list[MatchedColumn]
+    notes: list[str]
+
+
 RESULTS: dict[Kind, type] = {
     Kind.QUERY: QueryResult,
     Kind.IMPORT: ImportResult,
@@ -153,4 +174,6 @@ RESULTS: dict[Kind, type] = {
     Kind.REFRESH: RefreshResult,
     Kind.ERASURE: ErasureResult,
     Kind.MATCH_FILE: MatchFileResult,
+    Kind.LIST_IMPORT: ListImportResult,
+    Kind.LINK: LinkResult,
 }

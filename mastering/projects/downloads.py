@@ -1,11 +1,12 @@
 """A project's files, from a page or from the API. A table comes as CSV, XLSX or Parquet."""
 
 import mimetypes
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
-from typing import Any
+from typing import IO, Any
 
 import pyarrow.parquet as pq
 from django.http import FileResponse, Http404, HttpRequest, StreamingHttpResponse
@@ -13,7 +14,13 @@ from django.utils.http import content_disposition_header
 from rest_framework.request import Request
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.writing import Rows, csv_pieces, write_parquet, write_workbook
+from mastering.engine.core.writing import (
+    Rows,
+    csv_pieces,
+    write_parquet,
+    write_sheets,
+    write_workbook,
+)
 from mastering.projects.models import Member, Project
 from mastering.projects.routes import ProjectRoute
 from mastering.projects.services.audit import EXPORTED, audit
@@ -32,6 +39,8 @@ class Export:
     """Raises the same, quickly."""
     formats: tuple[str, ...] = TABLE_FORMATS
     """Just one for what is not a table."""
+    sheets: Callable[[Project], Mapping[str, Rows]] | None = None
+    """Divides the table for a workbook."""
 
     @property
     def is_table(self) -> bool:
@@ -55,19 +64,21 @@ class Export:
         elif format == "csv":
             pieces = csv_pieces(content, for_spreadsheet=request.GET.get("for") == "spreadsheet")
             response = StreamingHttpResponse(pieces, "text/csv; charset=utf-8")
+        elif format == "xlsx" and self.sheets:
+            response = _through_a_file(partial(write_sheets, self.sheets(member.project)), format)
         else:
-            response = _through_a_file(content, format)
+            response = _through_a_file(partial(_WRITERS[format], content), format)
         saved_as = PurePosixPath(file_name).name
         response["Content-Disposition"] = content_disposition_header(True, saved_as) or ""
         audit(member, EXPORTED, file=file_name)
         return response
 
 
-def _through_a_file(rows: Rows, format: str) -> FileResponse:
+def _through_a_file(write: Callable[[IO[bytes]], object], format: str) -> FileResponse:
     """These formats end with an index, and a refusal must come before the first byte."""
     file = TemporaryFile()  # noqa: SIM115 - the response closes it
     try:
-        _WRITERS[format](rows, file)
+        write(file)
     except BaseException:
         file.close()
         raise

@@ -70,6 +70,7 @@ INSTALLED_APPS = [
     "mastering.upkeep",
     "mastering.workflow",
     "mastering.graded",
+    "mastering.linking",
     "mastering.merging",
     "mastering.related",
     "labeling.training",

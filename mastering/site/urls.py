@@ -7,6 +7,7 @@ from mastering.blocking import urls as blocking
 from mastering.entities import urls as entities
 from mastering.graded import urls as graded
 from mastering.jobs import urls as jobs
+from mastering.linking import urls as linking
 from mastering.merging import urls as merging
 from mastering.projects import urls as projects
 from mastering.related import urls as related
@@ -27,6 +28,7 @@ _APPS = (
     graded,
     merging,
     related,
+    linking,
     workflow,
     upkeep,
 )
@@ -37,6 +39,7 @@ urlpatterns = [
     path("api/docs/", openapi.docs, name="api-docs"),
     path("api/openapi.json", openapi.description, name="openapi"),
     *projects.pages,
+    *linking.pages,
     path("projects/<int:project_id>/", include(_project_pages)),
     path("api/v1/", include([*projects.routes, *jobs.routes])),
     path("api/v1/projects/<int:project_id>/", include(_project_routes)),

@@ -7,12 +7,12 @@ from django.shortcuts import get_object_or_404
 
 from labeling.clusters.subjects import shown_cluster
 from mastering.engine.core.records import RecordRef
-from mastering.entities.queries.arrivals import match_record
 from mastering.entities.queries.ledger import current_entity
 from mastering.jobs.api import JobOut, StartedJob, job_out
 from mastering.jobs.models import Delivery, Kind, Webhook
 from mastering.jobs.results import RecordChanges
 from mastering.jobs.webhooks import set_webhook
+from mastering.linking.queries.matches import match_values
 from mastering.projects.downloads import DownloadRoute
 from mastering.projects.models import Role
 from mastering.projects.pages import or_404
@@ -116,7 +116,7 @@ class MatchRecord(ProjectRoute):
     writes_need = Role.CURATOR
 
     def post(self, body: inputs.ValuesToMatch) -> MatchesOut:
-        return MatchesOut(**match_record(self.project, body.values))
+        return MatchesOut(**match_values(self.project, body.values))
 
 
 class MatchFiles(VerifierRoute):

@@ -21,6 +21,8 @@ from mastering.entities.models import Publication
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.freshness import Freshness
 from mastering.graded.exports import GRADED_PAIRS_EXPORT, GRADED_RULES_EXPORT
+from mastering.linking.exports import LINKS_EXPORT
+from mastering.linking.models import LinkRun
 from mastering.merging.exports import (
     MERGE_EXPORTS,
     PUBLISHED_MERGE_LIST,
@@ -63,6 +65,7 @@ SETTINGS_EXPORT = Export(
 def exports_by_heading(project: Project) -> dict[str, list[Export]]:
     related = related_tables(project)
     return {
+        **({"Matched to the master list": [LINKS_EXPORT]} if LinkRun.current(project) else {}),
         _RESULTS: [
             *RUN_EXPORTS,
             *GOLDEN_LIST_EXPORTS,

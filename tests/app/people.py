@@ -86,6 +86,14 @@ class Person:
         body = {"source": source, "file": file, **options}
         return self.job("refreshes/", body, "multipart", expect)
 
+    def link(self, rows, listed=None):
+        """Matches a file to the project's list, or to a new one."""
+        for route, text in (("list/", listed), ("links/file/", rows)):
+            if text:
+                file = SimpleUploadedFile("rows.csv", text.encode())
+                result = self.job(route, {"file": file}, "multipart")["result"]
+        return result
+
     def question(self):
         response = self.call("post", "questions/next/")
         return None if response.status_code == 204 else pair_of(response.json())

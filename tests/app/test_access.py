@@ -1,8 +1,10 @@
 """Walks every page and route of a project as each kind of visitor."""
 
 import re
+from uuid import uuid4
 
 import pytest
+from django.contrib.auth.models import User
 from django.core.files.base import ContentFile
 from django.test import Client
 from django.urls import get_resolver
@@ -11,6 +13,7 @@ from django.urls.resolvers import URLResolver
 from labeling.clusters.models import Edit
 from labeling.pairs.models import LabelImport
 from mastering.blocking.models import Estimate
+from mastering.linking.models import LinkAnswer
 from mastering.projects.models import AuditEntry
 from mastering.projects.services.projects import create_project
 from mastering.sources.models import Source
@@ -60,12 +63,18 @@ def requests_to_try(manager, with_clusters):
     ids["audit_id"] = manager.call("post", "audits/", {"size": 50}).json()["id"]
     ids["edit_id"] = Edit.objects.get().pk
 
+    manager.link("name\nAda\n", "id,name\nA,Ada\n")
+
     def url(path):
         # New ones each time, because some requests remove them.
         if "<upload_id>" in path:
             ids["upload_id"] = add_upload(manager.member, ContentFile(b"name\nAda\n"), "more").pk
         if "<import_id>" in path:
             ids["import_id"] = LabelImport.objects.create(project=manager.project, entries=[]).pk
+        if "<answer_id>" in path:
+            curator = User.objects.filter(username="curator").first() or manager.user
+            own = {"values": {"name": ["Ada"]}, "key": uuid4().hex, "user": curator}
+            ids["answer_id"] = LinkAnswer.objects.create(project=manager.project, **own).pk
         if "<table_id>" in path:
             ids["table_id"] = related_table(ids["source_id"]).pk
         return "/" + re.sub(r"<(\w+)>", lambda name: str(ids[name[1]]), path) + query

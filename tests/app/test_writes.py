@@ -25,7 +25,7 @@ from mastering.sources.models import RelatedTable, Source
 from mastering.upkeep.models import Recheck
 from tests.app.access_rules import OUTSIDE_PROJECTS, RULES
 from tests.app.forms import form_in
-from tests.app.people import pair_form, pair_of
+from tests.app.people import pair_form, pair_of, run_jobs
 from tests.app.test_access import all_paths
 from tests.app.write_rules import HOOKS, MASTER, PASSWORD, Guard, file, pairs_file, writes
 
@@ -61,6 +61,9 @@ def at(manager, curator, with_clusters, settings, url):
     gifts = f"crm_id,amount\n{next(key for x, key in manager.entities() if x == 'crm')},5\n"
     manager.job("related-tables/", {"file": file(gifts), "name": "gifts"}, "multipart")
     manager.job("publications/")
+    manager.link("name\nAcme Tool\n", "id,name\nA,Acme Tools\nB,Acme Toys\n")
+    linked = manager.call("post", "links/answers/", {"values": {"name": ["Other"]}}).json()["id"]
+    run_jobs()
     manager.call("post", f"entities/{other_id}/overrides/", {"attribute": "city", "value": "Rome"})
     manager.call("post", f"clusters/{entity_id}/approval/")
     manager.page("verify/label/", {**pair_form(curator.question()), "verdict": "unsure"})
@@ -97,6 +100,7 @@ def at(manager, curator, with_clusters, settings, url):
         token="set-password",
         source_id=source.pk,
         gifts=gifts,
+        answer_id=linked,
         table_id=RelatedTable.objects.get().pk,
         upload_id=made("uploads/", name="more", file=file("city\nOslo\n")),
         import_id=imported.json()["id"],

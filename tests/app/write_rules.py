@@ -90,6 +90,11 @@ def pages(at):
         "sources/uploads/<upload_id>/": once({"import": ""}),
         "sources/uploads/<upload_id>/discard/": once(on="sources/"),
         "sources/<source_id>/remove/": once(),
+        "links/settings/": starts({"precision": "0.95"}, "links/"),
+        "links/files/": adds({"file-file": file("name\nAcme\n")}),
+        "links/connect/": once(),
+        "links/question/answer/": once({"match_id": "A"}, "links/question/"),
+        "links/answers/<answer_id>/undo/": once(on="links/answers/"),
         "sources/related/": starts({"file": file(at.gifts), "source": "crm"}),
         "sources/related/<table_id>/": Write({"remove": ""}, "sources/related/"),
         "sources/parties/": Write(PARTY | {"columns": "city"}),
@@ -213,6 +218,11 @@ def routes(at):
         "delete relationships/": Write(
             after=[("post", "relationships/", {"file": pairs_file(at.pair)}, "multipart")]
         ),
+        "post list/": adds({"file": file("name\nAcme\n")}),
+        "post links/": starts({"precision": 0.95}),
+        "post links/file/": adds({"file": file("name\nAcme\n")}),
+        "post links/answers/": once({"values": {"name": ["Acme"]}, "match_id": "A"}),
+        "delete links/answers/<answer_id>/": once(),
         "post related-tables/": starts({"file": file(at.gifts)}),
         "put related-tables/<table_id>/": Write({"sums": [], "latest": []}, "related-tables/"),
         "delete related-tables/<table_id>/": Write(on="related-tables/"),

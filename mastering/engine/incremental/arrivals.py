@@ -212,7 +212,7 @@ class Arrivals:
         # Arrivals share the entity -1, and records of one entity do not compete with each other.
         pairs = Pairs(found.keys[is_wanted & ~found.share(self._entity_of)])
         similarities = compare(index, pairs, model.unsupervised.features)
-        return Candidates(index, similarities, model.unsupervised)
+        return Candidates(index, similarities, model.unsupervised.for_arrivals())
 
 
 def _together(records: Records, arriving: Records, sources: list[int]) -> tuple[Records, Ints]:

@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.similarities import Feature, Similarities
@@ -138,6 +139,12 @@ class UnsupervisedModel(Struct, frozen=True):
     @property
     def is_of_companies(self) -> bool:
         return any(each.role is Role.COMPANY for each in self.comparisons)
+
+    def for_arrivals(self) -> "UnsupervisedModel":
+        """A record that is looked up is often there, however seldom the data repeats itself."""
+        least = float(np.log(priors.KNOWN_ARRIVALS / self.statistics.records))
+        match = replace(self.kinds[0], priors=tuple(max(x, least) for x in self.kinds[0].priors))
+        return replace(self, kinds=(match, *self.kinds[1:]), ceilings=(1.0,) * len(self.ceilings))
 
     def observe(
         self, records: Records, similarities: Similarities, leads: Floats | None

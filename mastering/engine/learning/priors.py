@@ -108,6 +108,8 @@ RELATIVES_A_RECORD = 0.013
 LOOKALIKES_A_RECORD = 0.1
 MATCHES = 2.5
 """In a file of any size, so that their share may be next to none."""
+KNOWN_ARRIVALS = 0.5
+"""The share of the records that are looked up which are taken to be in the data."""
 START_A_RECORD = 0.1
 """Of each kind, where the fit starts."""
 

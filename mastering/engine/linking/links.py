@@ -25,7 +25,7 @@ class Status(StrEnum):
     NONE = "none"
 
 
-_SHEETS = {Status.MATCH: "Matched", Status.REVIEW: "To review", Status.NONE: "Unmatched"}
+SHEETS = {Status.MATCH: "Matched", Status.REVIEW: "To review", Status.NONE: "Unmatched"}
 
 
 class Candidate(NamedTuple):
@@ -112,7 +112,7 @@ class Links:
     def sheets(self, rows: pa.Table) -> dict[str, pa.Table]:
         """Parts `table` into the sheets of the workbook."""
         table, statuses = self.table(rows), self.statuses[self.group_of]
-        return {title: table.filter(statuses == status) for status, title in _SHEETS.items()}
+        return {title: table.filter(statuses == status) for status, title in SHEETS.items()}
 
     def table(
         self, rows: pa.Table, ids: pa.Array | None = None, listed: pa.Table | None = None

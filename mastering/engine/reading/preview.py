@@ -55,7 +55,7 @@ def preview_source(path: Path, options: ReadOptions = _FOUND_OUT) -> Preview:
         columns=table.values.column_names if table else [],
         rows=[list(row.values()) for row in shown],
         first_lines=findings.first_lines,
-        suggested_id_column=_likely_id_column(table) if table and shown else "",
+        suggested_id_column=likely_id_column(table) if table and shown else "",
         problems=([about_ragged(findings.ragged)] if findings.ragged else []) + id_problems,
         notes=findings.notes,
         error=error,
@@ -68,7 +68,7 @@ def _id_problems(table: TextTable, findings: Findings) -> list[str]:
     return repeats + ([faults.about_missing()] if len(faults.missing) else [])
 
 
-def _likely_id_column(table: TextTable) -> str:
+def likely_id_column(table: TextTable) -> str:
     values = table.values
     fitting: list[str] = [
         name

@@ -25,8 +25,9 @@ class InputForm(forms.Form, Generic[_Input]):
         *,
         initial: Mapping[str, Any] | None = None,
         without: Collection[str] = (),
+        prefix: str | None = None,
     ) -> None:
-        super().__init__(data, files, initial=dict(initial or {}), label_suffix="")
+        super().__init__(data, files, initial=dict(initial or {}), label_suffix="", prefix=prefix)
         self._spec = spec
         self._declared = {x: each for x, each in fields_of(spec).items() if x not in without}
         self.fields = {name: _field(each) for name, each in self._declared.items()}

@@ -6,8 +6,10 @@ from labeling.clusters.queries.review import outcome_of
 from mastering.entities.models import ClusterRun
 from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
+from mastering.linking.models import MasterList
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import member_page
+from mastering.sources.queries import sources_of
 from mastering.workflow.queries.stages import next_stage, stages
 
 _LANDING_PAGES = {
@@ -19,6 +21,8 @@ _LANDING_PAGES = {
 
 @member_page(Role.CURATOR)
 def land(request: HttpRequest, member: Member) -> HttpResponseBase:
+    if MasterList.current(member.project) and not sources_of(member.project).exists():
+        return redirect("links", member.project_id)
     return redirect(_LANDING_PAGES[Role(member.role)], member.project_id)
 
 

@@ -1,0 +1,1 @@
+"""Each change to a list, a file or an answer."""

@@ -1,0 +1,1 @@
+"""The pages of matching a file to a list, and the service that OpenRefine calls."""
