@@ -91,7 +91,7 @@ def write_sheets(sheets: Mapping[str, Rows], file: IO[bytes]) -> None:
 
     for rows in sheets.values():
         _check_fits_a_sheet(rows.count or 0, len(rows.header))
-    with Workbook(file, {"constant_memory": True}) as workbook:
+    with Workbook(file, {"constant_memory": True, "use_zip64": True}) as workbook:
         for title, rows in sheets.items():
             _fill(workbook.add_worksheet(title), rows)
 
