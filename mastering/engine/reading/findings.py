@@ -22,8 +22,14 @@ _LISTED_NUMBERS = 5
 class Format(StrEnum):
     CSV = "csv"
     XLSX = "xlsx"
+    XLS = "xls"
+    ODS = "ods"
     PARQUET = "parquet"
     JSONL = "jsonl"
+    JSON = "json"
+
+
+WORKBOOKS = (Format.XLSX, Format.XLS, Format.ODS)
 
 
 class SetAside(NamedTuple):
@@ -51,6 +57,8 @@ class Findings:
     @property
     def unit(self) -> str:
         """What the user's editor numbers."""
+        if self.format is Format.JSON:
+            return "item"
         return "line" if self.format in (Format.CSV, Format.JSONL) else "row"
 
     def settle(self, **options: object) -> None:
@@ -74,7 +82,7 @@ class Findings:
         if len(self.ragged) > limits.MAX_SET_ASIDE_ROWS:
             raise InputError(
                 f"More than {limits.MAX_SET_ASIDE_ROWS:,} rows are ragged, too many to set aside. "
-                f"Line {self.ragged[0].line:,} {self.ragged[0].reason}. "
+                f"{self.unit.capitalize()} {self.ragged[0].line:,} {self.ragged[0].reason}. "
                 "Check the separator, the quote and the header row."
             )
 

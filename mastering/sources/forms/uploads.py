@@ -2,18 +2,18 @@ from typing import Any
 
 from django import forms
 
-from mastering.engine.reading.findings import Format
+from mastering.engine.reading.findings import WORKBOOKS, Format
 from mastering.engine.reading.preview import Preview
 from mastering.projects.shapes.forms import InputForm
 from mastering.sources.inputs import ImportChoices
 
-_SHOWN_FOR = {
-    "sheet": [Format.XLSX],
+_SHOWN_FOR: dict[str, list[Format]] = {
+    "sheet": [*WORKBOOKS],
     "separator": [Format.CSV],
     "quote": [Format.CSV],
-    "encoding": [Format.CSV, Format.JSONL],
-    "header_row": [Format.CSV, Format.XLSX],
-    "ragged_rows": [Format.CSV, Format.XLSX, Format.JSONL],
+    "encoding": [Format.CSV, Format.JSONL, Format.JSON],
+    "header_row": [Format.CSV, *WORKBOOKS],
+    "ragged_rows": [Format.CSV, Format.JSONL, Format.JSON],
 }
 
 
@@ -33,7 +33,8 @@ class UploadForm(forms.Form):
     uploads = _SeveralFiles(
         label="Files",
         allow_empty_file=True,
-        help_text="CSV or TSV (also gzipped), Excel workbooks, Parquet or JSON Lines. "
+        help_text="CSV or TSV (also gzipped), Excel or ODS workbooks, Parquet, JSON, or a zip of "
+        "such files. "
         "You see how each is read before it is imported.",
     )
 
