@@ -9,7 +9,7 @@ from django.http import QueryDict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.graded.checking import MAX_FIELDS, MAX_PATTERNS, MAX_THRESHOLDS
 from mastering.engine.graded.routines import Routine
-from mastering.engine.graded.rules import WILDCARD, Category, Field, GradedRules, Level
+from mastering.engine.graded.rules import WILDCARD, Category, GradedComparison, GradedRules, Level
 
 
 def _typed(posted: QueryDict, name: str) -> list[str]:
@@ -28,9 +28,9 @@ class FieldDraft:
 
     @property
     def title(self) -> str:
-        return Field(self.attribute, self.routine, ()).title.replace("_", " ")
+        return GradedComparison(self.attribute, self.routine, ()).title.replace("_", " ")
 
-    def parse(self) -> Field:
+    def parse(self) -> GradedComparison:
         given = list(self.thresholds)
         while given and not given[-1]:
             given.pop()
@@ -39,7 +39,7 @@ class FieldDraft:
                 f"The thresholds of {quoted(self.attribute)} must be whole numbers from 0 to 100, "
                 "from grade A on with none left out."
             )
-        return Field(self.attribute, self.routine, tuple(map(int, given)))
+        return GradedComparison(self.attribute, self.routine, tuple(map(int, given)))
 
 
 @dataclass

@@ -3,7 +3,7 @@ from msgspec.inspect import StrType, StructType, Type, type_info
 
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec, Tag
-from mastering.engine.graded.rules import Field, GradedRules, Level
+from mastering.engine.graded.rules import GradedComparison, GradedRules, Level
 from mastering.engine.preparing.continuity import lasting_names, new_names, successors
 from mastering.engine.settings import Matching, Method, Outputs
 from mastering.engine.settings.dependants import Pruning
@@ -12,7 +12,13 @@ from mastering.engine.settings.renaming import Renaming, references_of
 # The texts that name no attribute. Sources and columns keep their names for good.
 PLAIN_TEXTS = {
     *("Attribute.pattern", "Feed.columns", "SourceSpec.name", "ValueRule.value", "Schema.lookups"),
-    *("Similar.pattern", "Field.routine", "Level.name", "Level.patterns", "Outputs.first_ids_from"),
+    *(
+        "Similar.pattern",
+        "GradedComparison.routine",
+        "Level.name",
+        "Level.patterns",
+        "Outputs.first_ids_from",
+    ),
     *("Pick.value", "Pick.sources", "Criterion.value", "Criterion.sources", "Criterion.name"),
     *("SourceSpec.country", "SourceSpec.of", "Survivorship.preferred_sources"),
 }
@@ -67,7 +73,7 @@ def test_an_equality_rule_goes_on_meaning_the_same(names, rule, expected):
 
 
 def graded(*names, keys=()):
-    fields = tuple(Field(name, "SPELLING", (90,)) for name in names)
+    fields = tuple(GradedComparison(name, "SPELLING", (90,)) for name in names)
     level = Level("person", fields, (f"P1 {'-' * len(names)}",))
     return GradedRules(window_keys=keys, levels=(level,))
 

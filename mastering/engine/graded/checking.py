@@ -14,7 +14,7 @@ from mastering.engine.graded.rules import (
     GRADES,
     NO_GRADE,
     Category,
-    Field,
+    GradedComparison,
     GradedRules,
     Level,
     Pattern,
@@ -95,7 +95,7 @@ def _check_level(level: Level, path: str, schema: Schema) -> None:
             ids.add(pattern.id)
 
 
-def _check_grades(pattern: Pattern, fields: Sequence[Field]) -> None:
+def _check_grades(pattern: Pattern, fields: Sequence[GradedComparison]) -> None:
     if len(pattern.grades) != len(fields):
         raise InputError(
             f"it needs one grade for each of the {len(fields)} fields, "
@@ -134,7 +134,7 @@ def _is_there(name: str, schema: Schema) -> bool:
     return bool(origin and origin.attributes)
 
 
-def possible_grades(field: Field, schema: Schema) -> frozenset[str]:
+def possible_grades(field: GradedComparison, schema: Schema) -> frozenset[str]:
     scoring = field.compared_by.scoring
     scores = scoring.possible if _is_there(field.attribute, schema) else {scoring.both_blank}
     return frozenset(map(field.grade_of, scores))

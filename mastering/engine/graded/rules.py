@@ -64,7 +64,9 @@ class _Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
     pass
 
 
-class Field(_Spec, frozen=True):
+class GradedComparison(_Spec, frozen=True):
+    """One of a level's `fields`: an attribute, the routine that scores it, and its grades."""
+
     attribute: GradedName
     routine: str
     thresholds: tuple[int, ...]
@@ -86,7 +88,7 @@ class Field(_Spec, frozen=True):
 
 class Level(_Spec, frozen=True, dict=True):
     name: str
-    fields: tuple[Field, ...]
+    fields: tuple[GradedComparison, ...]
     patterns: tuple[str, ...]
     """Tried from the top. The first that fits decides, and a pair that fits none fails."""
 

@@ -10,7 +10,7 @@ from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.engine.core.records import Records
 from mastering.engine.core.writing import Rows
 from mastering.engine.graded.grading import Grading
-from mastering.engine.graded.rules import Category, Field, Level
+from mastering.engine.graded.rules import Category, GradedComparison, Level
 
 _BATCH_PAIRS = 100_000
 _SCORES = pa.array(map(str, range(101)))
@@ -57,5 +57,5 @@ def _titles(levels: Sequence[Level]) -> list[str]:
     return [*dict.fromkeys(_title(field) for level in levels for field in level.fields)]
 
 
-def _title(field: Field) -> str:
+def _title(field: GradedComparison) -> str:
     return f"{field.title} ({field.compared_by})"

@@ -17,7 +17,7 @@ from mastering.engine.core.schema import Schema, Tag
 from mastering.engine.core.values import gather, owners
 from mastering.engine.graded.routines import Routine, Scorer, changed
 from mastering.engine.graded.routines.places import bare_streets, house_numbers
-from mastering.engine.graded.rules import Field
+from mastering.engine.graded.rules import GradedComparison
 from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.lookups import Lookups
@@ -115,13 +115,13 @@ class Values:
     def origin(self, name: str) -> Origin:
         return origin_of(name, self.records.schema) or Origin(())
 
-    def scorer(self, field: Field) -> Scorer:
+    def scorer(self, field: GradedComparison) -> Scorer:
         key = self.origin(field.attribute), field.compared_by
         if key not in self._scorers:
             self._scorers[key] = Scorer(field.compared_by, self.of_field(field), self._lookups)
         return self._scorers[key]
 
-    def of_field(self, field: Field) -> pa.ListArray:
+    def of_field(self, field: GradedComparison) -> pa.ListArray:
         return self._of(self.origin(field.attribute), field.compared_by.scoring.reads_written)
 
     def for_keys(self, name: str) -> pa.ListArray:

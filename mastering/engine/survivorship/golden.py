@@ -159,12 +159,12 @@ class Golden:
     def _apply_overrides(self, overrides: Sequence[Override]) -> None:
         """The latest wins where two meet in one cluster."""
         picker, reason = self._picker, self._reason(OVERRIDDEN)
-        homes = homes_of(overrides, picker.originals, picker.cluster_of)
+        targets = overridden_clusters(overrides, picker.originals, picker.cluster_of)
         for name in {each.attribute for each in overrides} & self.columns.keys():
             given = {
-                home: each.value or None
-                for each, home in zip(overrides, homes, strict=True)
-                if each.attribute == name and home != NONE
+                target: each.value or None
+                for each, target in zip(overrides, targets, strict=True)
+                if each.attribute == name and target != NONE
             }
             places = np.full(picker.clusters, NONE)
             places[list(given)] = np.arange(len(given))
@@ -189,12 +189,14 @@ class Golden:
         return self.reasons.index(text)
 
 
-def homes_of(overrides: Sequence[Override], records: Records, cluster_of: Ints) -> list[int]:
+def overridden_clusters(
+    overrides: Sequence[Override], records: Records, cluster_of: Ints
+) -> list[int]:
     """For each override, the cluster that holds most of the records that it was made for."""
     rows = records.rows_of([ref for each in overrides for ref in each.records])
     ends = np.cumsum([len(each.records) for each in overrides], dtype=int)
-    homes = []
+    targets = []
     for theirs in np.split(rows, ends)[:-1]:
         clusters = cluster_of[np.sort(theirs[theirs >= 0])].tolist()
-        homes.append(Counter(clusters).most_common(1)[0][0] if clusters else NONE)
-    return homes
+        targets.append(Counter(clusters).most_common(1)[0][0] if clusters else NONE)
+    return targets

@@ -17,7 +17,7 @@ from mastering.engine.core.values import owners
 from mastering.engine.preparing.prepare import IGNORED, Prepared
 from mastering.engine.survivorship.entities import Entities
 from mastering.engine.survivorship.formats import formats_of_all
-from mastering.engine.survivorship.golden import homes_of
+from mastering.engine.survivorship.golden import overridden_clusters
 from mastering.engine.survivorship.meanings import dates_of_change
 from mastering.engine.survivorship.picking import NONE
 from mastering.engine.survivorship.rules import Action, Survivorship
@@ -89,6 +89,8 @@ def _in_one_cluster(
     firsts = first_of.gather(rows)
     return [
         structs.replace(each, records=(named.ref(int(np.argmax(firsts == first))),))
-        for each, first in zip(overrides, homes_of(overrides, named, firsts), strict=True)
+        for each, first in zip(
+            overrides, overridden_clusters(overrides, named, firsts), strict=True
+        )
         if first != NONE
     ]

@@ -13,7 +13,7 @@ from mastering.engine.core.pairs import Pairs
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.graded.files import read_rules, shipped_file
-from mastering.engine.graded.rules import Field, GradedRules, Level
+from mastering.engine.graded.rules import GradedComparison, GradedRules, Level
 from mastering.engine.graded.tables import graded_pairs
 from mastering.engine.graded.values import Values
 from mastering.engine.preparing.pieces import Piece, pieces_of
@@ -86,12 +86,12 @@ def test_the_worked_example_of_a_company_level():
         )
     )
     fields = (
-        Field("company", "BUSNAME", (100, 90, 80)),
-        Field("street", "STREETS", (100, 90)),
-        Field("house", "HOUSENO", (100, 98)),
-        Field("box", "PARTIAL1", (100, 65)),
-        Field("zip", "ABSOLUTE", (100, 0)),
-        Field("city", "ABSOLUTE", (100, 0)),
+        GradedComparison("company", "BUSNAME", (100, 90, 80)),
+        GradedComparison("street", "STREETS", (100, 90)),
+        GradedComparison("house", "HOUSENO", (100, 98)),
+        GradedComparison("box", "PARTIAL1", (100, 65)),
+        GradedComparison("zip", "ABSOLUTE", (100, 0)),
+        GradedComparison("city", "ABSOLUTE", (100, 0)),
     )
     level = Level("company", fields, ("F990 - - - - BB", "P100 AAAA - -"))
     matches = matched(data, GradedRules(levels=(level,)))
@@ -117,7 +117,7 @@ def test_a_record_that_fits_father_and_son_does_not_join_them():
 
 def test_a_chain_of_passes_is_one_cluster():
     cells = {"x": [str(n // 2) for n in range(1, 13)], "y": [str(n // 2) for n in range(2, 14)]}
-    fields = tuple(Field(name, "ABSOLUTE", (100,)) for name in cells)
+    fields = tuple(GradedComparison(name, "ABSOLUTE", (100,)) for name in cells)
     rules = GradedRules(levels=(Level("x", fields, ("P1 A-", "P2 -A")),))
     assert set(levels_of(matched(data_of(a=cells), rules))[1]) == {0}
 
@@ -143,8 +143,8 @@ def test_a_suspect_is_scored_as_one_and_not_linked():
 def test_a_pass_in_a_suspect_household_is_a_suspect():
     rows = [f"Ann|{name}|1 Oak St|60617||" for name in ("Lee", "Ray")]
     levels = (
-        Level("home", (Field("address", "ABSOLUTE", (100,)),), ("S1 A", "P2 0")),
-        Level("person", (Field("given_name", "ABSOLUTE", (100,)),), ("P1 A",)),
+        Level("home", (GradedComparison("address", "ABSOLUTE", (100,)),), ("S1 A", "P2 0")),
+        Level("person", (GradedComparison("given_name", "ABSOLUTE", (100,)),), ("P1 A",)),
     )
     matches = matched(data_of(a=columns_of(PEOPLE, *rows)), GradedRules(levels=levels))
     assert (matches.clusters.scored.only().scores.tolist(), levels_of(matches)) == (
@@ -198,7 +198,9 @@ def test_the_parts_of_an_address(address, parts):
     data = data_of(a={"address": [address]})
     values = Values(data.usable, data.prepared)
     names = ("house_number", "street_name", "unit", "po_box")
-    found = (values.of_field(Field(name, "ABSOLUTE", (100,)))[0].as_py() for name in names)
+    found = (
+        values.of_field(GradedComparison(name, "ABSOLUTE", (100,)))[0].as_py() for name in names
+    )
     assert [each[0] if each else None for each in found] == parts
 
 
@@ -247,6 +249,6 @@ def test_a_clause_of_window_terms_pairs_the_records_with_one_key(piece, customer
 
 
 def test_a_run_refuses_a_field_whose_attribute_is_gone():
-    level = Level("x", (Field("nickname", "ABSOLUTE", (100,)),), ("P1 -",))
+    level = Level("x", (GradedComparison("nickname", "ABSOLUTE", (100,)),), ("P1 -",))
     with pytest.raises(InputError, match='"nickname" is not an attribute'):
         matched(data_of(a=FAMILY), GradedRules(levels=(level,)))

@@ -11,7 +11,7 @@ from mastering.engine.core.schema import Attribute, Schema, Tag
 from mastering.engine.graded.checking import never_firing, possible_grades
 from mastering.engine.graded.files import SHIPPED, read_rules, shipped_file
 from mastering.engine.graded.grading import Grading
-from mastering.engine.graded.rules import GRADES, Field, Level
+from mastering.engine.graded.rules import GRADES, GradedComparison, Level
 from mastering.engine.settings import Matching, Method
 from mastering.engine.settings.file import Settings, read_settings, write_settings
 from tests.engine.made_up import records_of
@@ -82,7 +82,10 @@ def test_rules_that_can_pass_nothing_say_what_the_project_lacks():
 
 
 def test_each_reason_for_never_firing():
-    fields = (Field("email", "ABSOLUTE", (100, 50)), Field("phone", "ABSOLUTE", (100,)))
+    fields = (
+        GradedComparison("email", "ABSOLUTE", (100, 50)),
+        GradedComparison("phone", "ABSOLUTE", (100,)),
+    )
     level = Level("x", fields, ("P1 B-", "P2 -A", "P3 A-", "S4 A0", "F5 0-", "F6 --"))
     assert never_firing(level, Schema((Attribute("email", Tag.EMAIL),))) == {
         0: "ABSOLUTE gives no score that is grade B of email.",
@@ -95,7 +98,9 @@ def test_each_reason_for_never_firing():
 @pytest.mark.parametrize("seed", range(20))
 def test_deciding_and_warning_agree_with_trying_every_row_of_scores(seed):
     random = Random(seed)
-    fields = tuple(Field(tag, "PARTIAL1", (100, 70, 60)) for tag in ("email", "phone", "city"))
+    fields = tuple(
+        GradedComparison(tag, "PARTIAL1", (100, 70, 60)) for tag in ("email", "phone", "city")
+    )
     cells = ["-", "-", "-", "A", "B", "0", "[AB]", "[C0]", "[BC0]"]
     patterns = (f"P{n} {''.join(random.choices(cells, k=3))}" for n in range(12))
     level = Level("x", fields, tuple(patterns))
