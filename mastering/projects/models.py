@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import cached_property
 from pathlib import Path
 
 from django.conf import settings
@@ -75,6 +76,11 @@ class Member(models.Model):
     @property
     def is_manager(self) -> bool:
         return self.has(Role.MANAGER)
+
+    @cached_property
+    def works_alone(self) -> bool:
+        """Tells whether the project has no other member. Pages then show no roles or queues."""
+        return self.project.members.count() == 1
 
 
 class AuditEntry(models.Model):

@@ -11,11 +11,12 @@ def press(page, name):
     page.get_by_role("button", name=name, exact=True).click()
 
 
-def go_to(page, stage):
-    page.get_by_role("navigation", name="Project").get_by_role(
-        "link", name=re.compile(stage)
-    ).click()
-    page.wait_for_load_state()
+def go_to(page, *titles):
+    """Opens a place in the side bar, and then perhaps one of its sections."""
+    for title in titles:
+        side = page.get_by_role("navigation", name="Project")
+        with page.expect_navigation():
+            side.get_by_role("link", name=re.compile(rf"^\s*{title}\b")).first.click()
 
 
 def pair_on(page, form=".question:visible"):

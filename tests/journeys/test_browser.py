@@ -25,13 +25,13 @@ def set_up_project(manager, files):
     manager.goto("/")
     manager.get_by_label("Name of a new project").fill("Customers")
     press(manager, "Create project")
-    go_to(manager, "Members")
+    go_to(manager, "Settings", "Invite people")
     for role in ("curator", "verifier"):
         manager.get_by_label("Username").fill(role)
         manager.get_by_label("Role").select_option(role)
         press(manager, "Add member")
 
-    go_to(manager, "Sources")
+    go_to(manager, "Data")
     manager.get_by_label("Files").set_input_files(files)
     press(manager, "Upload")
     manager.get_by_label("Separator").fill(";")
@@ -107,7 +107,7 @@ def test_a_manager_a_curator_and_a_verifier_go_from_upload_to_approved_clusters(
     verifier.get_by_role("link", name="Customers", exact=True).click()
     for waiting in range(ANSWERS, 0, -1):
         expect(verifier.get_by_role("link", name=re.compile("Verify.*waiting"))).to_contain_text(
-            f"Verify{waiting} waiting"
+            f"{waiting} waiting"
         )
         # The unsure answer comes first, and has no verdict to confirm.
         desk_key(verifier, "u" if waiting == ANSWERS else "a")
@@ -120,7 +120,7 @@ def test_a_manager_a_curator_and_a_verifier_go_from_upload_to_approved_clusters(
     expect(verifier.get_by_text(f"{entity} is approved.")).to_be_visible()
     expect(verifier.get_by_role("navigation", name="Project")).to_contain_text("1 approved")
 
-    go_to(curator, "Downloads")
+    go_to(curator, "Results", "Downloads")
     assert len(download(curator, "pairs")) == estimated
     labels = {
         ((row["left_source"], row["left_id"]), (row["right_source"], row["right_id"])): row[

@@ -121,7 +121,7 @@ def test_the_job_in_the_browser(server, sign_in, donors, folder):
     page = sign_in("admin", server.password)
     page.get_by_label("Name of a new project").fill("Donors")
     press(page, "Create project")
-    go_to(page, "Sources")
+    go_to(page, "Data")
     page.get_by_label("Files").set_input_files(folder / "donors.csv")
     press(page, "Upload")
     finish_job(page, "Import")
@@ -130,16 +130,15 @@ def test_the_job_in_the_browser(server, sign_in, donors, folder):
     finish_job(page, "Attach")
     files = {"gifts-unknown-ids.csv": download(page, "Download these rows").read_text("utf-8-sig")}
 
-    go_to(page, "Blocking")
+    go_to(page, "Match")
     finish_job(page, "Suggest a model")
     finish_job(page, "Generate pairs")
-    go_to(page, "Clusters")
-    page.get_by_role("link", name="Graded rules").click()
+    go_to(page, "Graded rules")
     press(page, "Consumer rules")
     page.get_by_label("How to use the rules").select_option("groups")
     finish_job(page, "Save and cluster")
 
-    go_to(page, "Merge list")
+    go_to(page, "Results", "Merge list")
     page.get_by_role("link", name="Load back").click()
     with ZipFile(download(page, "Download the load-back files")) as archive:
         files |= {name: archive.read(name).decode() for name in archive.namelist()}

@@ -23,15 +23,6 @@ from mastering.sources.models import PreparedRun
 from mastering.sources.queries import current_schema, records_fingerprint, sources_of
 
 SUGGESTED_ANSWERS = 100
-_SECTIONS = {
-    "desk": "label",
-    "verification-queue": "verify",
-    "clusters": "cluster",
-    "overrides": "golden",
-    "golden-warnings": "golden",
-    "mailing-list": "golden",
-    "publications": "publish",
-}
 
 
 class Status(StrEnum):
@@ -53,11 +44,6 @@ class Stage:
     fingerprint: Fingerprint | None = None
     """That of its result, if it has one."""
     is_needed: bool = True
-
-    @property
-    def section(self) -> str:
-        """What the addresses of its pages start with."""
-        return _SECTIONS.get(self.page, self.page)
 
 
 def stages(member: Member) -> list[tuple[Stage, bool]]:

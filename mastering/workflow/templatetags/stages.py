@@ -1,18 +1,18 @@
 from django import template
-from django.http import HttpRequest
 
 from mastering.entities.queries.freshness import Freshness
 from mastering.projects.models import Project
+from mastering.workflow.places import places_for
 from mastering.workflow.queries.stages import stages
 
 register = template.Library()
-register.simple_tag(stages, name="stages_for")
 
 
-@register.filter
-def is_in(request: HttpRequest, section: str) -> bool:
-    """By what follows /projects/<id>/ in the address."""
-    return request.path.split("/", 3)[-1].startswith(section)
+@register.simple_tag(takes_context=True)
+def side_bar(context: template.Context) -> dict[str, object]:
+    member, address = context["member"], context["request"].path.split("/", 3)[-1]
+    listed = [stage for stage, _ in stages(member)]
+    return {"places": [*places_for(member, listed, address)]}
 
 
 @register.simple_tag
