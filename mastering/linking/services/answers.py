@@ -1,4 +1,5 @@
 from django.db import transaction
+from django.shortcuts import get_object_or_404
 
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.pairing.attributes import choices
@@ -44,8 +45,8 @@ def give_answer(member: Member, new: NewLinkAnswer) -> LinkAnswer:
 @transaction.atomic
 def take_back(member: Member, answer_id: int) -> LinkAnswer:
     member.project.lock()
-    answer = answers_of(member.project).filter(pk=answer_id).first()
-    if answer is None:
+    answer = get_object_or_404(LinkAnswer, project=member.project, pk=answer_id)
+    if not answer.in_force:
         raise StaleError("That answer has been taken back already.")
     _take_back(member, answer)
     match_again(member)
