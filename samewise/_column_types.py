@@ -13,6 +13,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from mastering.engine.core.own_columns import name_among
 from mastering.engine.core.schema import Schema
 from mastering.engine.reading.files import Origin
 from mastering.engine.reading.findings import Format
@@ -88,7 +89,8 @@ class ColumnTypes:
     ) -> pa.Table:
         """Types the rows of a source or a related table. `also` types a column as another is."""
         own = {x: x for x in self._readings[name].header if name in self._typed}
-        for column, like in {**own, **(also if own else {})}.items():
+        for original, like in {**own, **(also if own else {})}.items():
+            column = name_among(original, table.column_names)
             if column in table.column_names:
                 typed = self._column(name, like)
                 table = _with_column(table, column, _typed_as(typed, table[column], [typed]))

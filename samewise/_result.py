@@ -48,13 +48,13 @@ class Result:
 
     @cached_property
     def clusters(self) -> Table:
-        """Every record once: `source`, `id` and `entity_id`."""
+        """Every record once: `source`, `id`, `entity_id`, and how sure it is to belong there."""
         return self._naming_records(self._run.clusters())
 
     @cached_property
     @raising_error()
     def golden(self) -> Table:
-        """Every entity once: `entity_id`, then the attributes."""
+        """Every entity once: `entity_id`, the attributes, and how sure its weakest record is."""
         table = self._types.with_attributes(pa.concat_tables(self._run.golden()))
         return in_kind(without_two_ids(table, self._inputs.readings), self._kind)
 
@@ -104,7 +104,7 @@ class Result:
 
     @cached_property
     def sources(self) -> dict[str, Table]:
-        """Each source by name: its own rows and columns, then `entity_id`."""
+        """Each source by name: its own rows and columns, then `entity_id` and how sure it is."""
         return {
             each.source: self._own_rows(self._run.source_with_ids(each), each.source)
             for each in self._inputs.headings

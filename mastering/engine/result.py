@@ -20,12 +20,14 @@ from mastering.engine.clustering.stage import Clusters, Components
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, RefPair
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.own_columns import with_certainty
 from mastering.engine.core.pairs import Scored
 from mastering.engine.core.records import Records
 from mastering.engine.evidence.stage import evidence_tables
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.stage import Graded
 from mastering.engine.graded.tables import graded_table
+from mastering.engine.identity.confidence import by_weakest_record, certainty_table
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.explanations import Explanation, explain_among
 from mastering.engine.learning.learner import Learner
@@ -104,18 +106,21 @@ class Result:
         return self.matches.clusters.count
 
     def clusters(self) -> Iterator[pa.Table]:
-        return self._clusters_table.stream()
+        return self._clusters_table.join(self._by_record, with_certainty).stream()
 
     def source_with_ids(self, heading: Heading) -> Iterator[pa.Table]:
         """Gives a source's rows as they were read, each with its entity's id and its parties'."""
         parties = self.settings.schema.parties_of(heading.source)
         theirs = (ids_of_party(x, self._tables, self.originals, self.ids) for x in parties)
 
-        def columns(clusters: pa.Table, *more: pa.Array) -> pa.Table:
+        def columns(clusters: pa.Table, certainty: pa.Table, *more: pa.Array) -> pa.Table:
             own = {name: clusters[name] for name in clusters.column_names[2:]}
-            return pa.table(own | {x.id_column: y for x, y in zip(parties, more, strict=True)})
+            own |= {x.id_column: y for x, y in zip(parties, more, strict=True)}
+            return with_certainty(pa.table(own), certainty)
 
-        ids = self.originals.beside(zip_with(columns, self._clusters_table, *theirs))
+        ids = self.originals.beside(
+            zip_with(columns, self._clusters_table, self._by_record, *theirs)
+        )
         return map_rows(with_outcomes, heading, self._tables, self.originals, ids).stream()
 
     def golden(self) -> Iterator[pa.Table]:
@@ -241,6 +246,24 @@ class Result:
         columns = [self.originals, self.ids, *([self.group_ids] if self.group_ids else [])]
         return zip_with(clusters_table, *(each.partitions for each in columns))
 
+    @cached_property
+    def _certainty(self) -> Partitions[pa.Table]:
+        """How sure each record is, in the partitions of the clusters."""
+        clusters, decisions = self.matches.clusters, self.decisions
+        threshold = clusters.scores.threshold
+        has_doubts = self.settings.matching.method is not Method.RULES
+
+        def table(own: Components) -> pa.Table:
+            review = own.to_review(threshold) if has_doubts else Review.none()
+            return certainty_table(own.records, own.scored, own.cluster_of, decisions, review)
+
+        return clusters.components.map(table).persist()
+
+    @cached_property
+    def _by_record(self) -> Partitions[pa.Table]:
+        """The same, in the partitions of the records."""
+        return self.matches.clusters.grouping.scatter(self._certainty).partitions.persist()
+
     @property
     def _gradings(self) -> Partitions[Grading] | None:
         """Those that made the clusters, if graded rules did."""
@@ -273,14 +296,15 @@ class Result:
     def _golden(self) -> Partitions[_GoldenTables]:
         layout = self._layout if self.has_mailing_list else None
 
-        def tables(own: Components, entities: Entities) -> _GoldenTables:
+        def tables(own: Components, entities: Entities, certainty: pa.Table) -> _GoldenTables:
             firsts, (warned, warnings) = own.rows[own.firsts], entities.warnings()
             members = members_of(entities, layout, firsts) if layout else None
-            return _GoldenTables(
-                (firsts, entities.golden_table()), (firsts[warned], warnings), members
-            )
+            weakest = by_weakest_record(certainty, own.cluster_of)
+            golden = with_certainty(entities.golden_table(), weakest)
+            return _GoldenTables((firsts, golden), (firsts[warned], warnings), members)
 
-        return self.matches.clusters.components.join(self._entities, tables).persist()
+        components = self.matches.clusters.components
+        return zip_with(tables, components, self._entities, self._certainty).persist()
 
     @cached_property
     def _patterns(self) -> pa.Table:

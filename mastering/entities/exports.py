@@ -2,53 +2,24 @@
 
 import re
 
-import pyarrow as pa
-import pyarrow.compute as pc
 from django.http import Http404
 
+from mastering.blocking.exports import pair_rows, pair_run_or_404
+from mastering.blocking.store import load_scores
 from mastering.engine.core.writing import Rows
-from mastering.engine.survivorship.entities import beside
 from mastering.entities.models import Publication, Series
 from mastering.entities.queries import check_on_run, current_outputs, run_or_404
-from mastering.entities.queries.clusters import Clusters
-from mastering.entities.queries.golden import all_entities
 from mastering.entities.queries.golden_lists import mailing_layout, mailing_rows, warning_rows
-from mastering.entities.queries.groups import table_with_groups
 from mastering.entities.queries.published import Published
+from mastering.entities.queries.scores import scored_run
 from mastering.projects.downloads import Export, parquet_rows
 from mastering.projects.models import Project
-from mastering.sources.models import Source
-from mastering.sources.store import load_table
 
 
-def _clusters(project: Project) -> Clusters:
-    return Clusters(run_or_404(project))
-
-
-def _check_rules(project: Project) -> None:
+def check_rules(project: Project) -> None:
     check_on_run(current_outputs(project).survivorship, run_or_404(project))
 
 
-RUN_EXPORTS = (
-    Export(
-        "clusters",
-        "Every record, with the id of its entity.",
-        lambda project: Rows.of_table(table_with_groups(_clusters(project))),
-        run_or_404,
-    ),
-    Export(
-        "golden",
-        "One row for each entity, with its best values.",
-        lambda project: Rows.of_table(all_entities(_clusters(project)).golden_table()),
-        _check_rules,
-    ),
-    Export(
-        "lineage",
-        "The record and the rule behind each golden value, and the values that it beat.",
-        lambda project: all_entities(_clusters(project)).lineage(),
-        _check_rules,
-    ),
-)
 GOLDEN_LIST_EXPORTS = (
     Export(
         "mailing-list",
@@ -60,34 +31,22 @@ GOLDEN_LIST_EXPORTS = (
         "warnings",
         "The golden values that a minority holds, and the totals that leave out an amount.",
         lambda project: Rows.of_table(warning_rows(run_or_404(project)).table()),
-        _check_rules,
+        check_rules,
     ),
 )
 
 
-def source_export(source: Source) -> Export:
-    def check(project: Project) -> None:
-        if source.created_at > run_or_404(project).created_at:
-            raise Http404("The source is newer than the clusters.")
-
-    def read(project: Project) -> Rows:
-        check(project)
-        return Rows.of_table(_with_entities(source, _clusters(project)))
-
-    return Export(f"sources/{source.name}", "As uploaded, with an entity_id column.", read, check)
+def _pair_rows(project: Project) -> Rows:
+    run = pair_run_or_404(project)
+    return pair_rows(run, load_scores(scored_run(project) or run))
 
 
-def _with_entities(source: Source, clusters: Clusters) -> pa.Table:
-    table, every = load_table(source), table_with_groups(clusters)
-
-    def ids_in(name: str) -> pa.Table:
-        theirs = every.filter(pc.field("source") == name)
-        return theirs.take(pc.index_in(table.ids, theirs["id"].combine_chunks()))
-
-    own, parties = ids_in(source.name), clusters.run.records.schema.parties_of(source.name)
-    ids = {name: own[name] for name in own.column_names[2:]}
-    ids |= {each.id_column: ids_in(each.name)["entity_id"] for each in parties}
-    return beside(source.heading.cells_of(table), ids)
+PAIRS_EXPORT = Export(
+    "pairs",
+    "Every pair that was compared, with its score and the blocking clauses that found it.",
+    _pair_rows,
+    pair_run_or_404,
+)
 
 
 def _publication_or_404(project: Project) -> Publication:
@@ -128,8 +87,7 @@ def changes_since(name: str) -> Export | None:
     return _changes_export(name, series, "", int(found[2])) if found else None
 
 
-PUBLISHED_EXPORTS = (
-    *(published_export(each.name, each.description) for each in RUN_EXPORTS),
+CHANGES_EXPORTS = (
     _changes_export(
         "published/changes",
         Series.ENTITY,

@@ -9,13 +9,12 @@ import pyarrow.compute as pc
 
 from mastering.engine.clustering.cluster import Overruled
 from mastering.engine.core.errors import quoted
+from mastering.engine.core.own_columns import IN_THE_FILE
 from mastering.engine.core.schema import Schema, Tag
 from mastering.engine.preparing.company_lists import listed_company
 from mastering.engine.preparing.formats import DateDoubt
 from mastering.engine.reading.sources import Reading, set_aside_rows
 from mastering.engine.survivorship.totals import UNREADABLE
-
-_IN_THE_FILE = "{} (in the file)"
 
 
 class Naming(Protocol):
@@ -86,7 +85,7 @@ def warning_notes(warnings: Iterable[pa.Table], where: str) -> list[str]:
 def without_two_ids(table: pa.Table, readings: dict[str, Reading]) -> pa.Table:
     """Renames a file's own `id` where rows are numbered, so that nobody joins one to the other."""
     own = set(_unused_ids(readings).values())
-    return table.rename_columns({x: _IN_THE_FILE.format(x) for x in own & {*table.column_names}})
+    return table.rename_columns({x: IN_THE_FILE.format(x) for x in own & {*table.column_names}})
 
 
 def rows_set_aside(readings: dict[str, Reading]) -> tuple[list[str], list[list[str]]]:

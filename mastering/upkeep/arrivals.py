@@ -10,6 +10,7 @@ from django.db import transaction
 from django.http import Http404
 
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.own_columns import giving_way
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.writing import Rows, write_parquet
 from mastering.engine.reading.limits import check_file_size
@@ -55,7 +56,8 @@ def match_file(job: Job, progress: Progress) -> dict[str, Any]:
     folder.mkdir(parents=True, exist_ok=True)
     result, upload = (folder / f"{job.pk}.{ending}" for ending in ("parquet", "upload"))
     with result.open("wb") as file:
-        table = beside(dict(zip(values.column_names, values.columns, strict=True)), found)
+        theirs = dict(zip(values.column_names, values.columns, strict=True))
+        table = beside(giving_way(theirs, found), found)
         write_parquet(Rows.of_table(table), file)
     upload.unlink(missing_ok=True)
     upload.hardlink_to(job.upload)

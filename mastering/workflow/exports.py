@@ -5,17 +5,15 @@ from django.http import Http404
 
 from labeling.clusters.exports import DECISIONS_EXPORT, REVIEW_EXPORT
 from labeling.pairs.exports import LABELS_EXPORT, TRAINING_EXPORT
-from mastering.blocking.exports import PAIRS_EXPORT
 from mastering.blocking.models import PairRun
 from mastering.blocking.queries import current_blocking, why_pairs_are_stale
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.settings.file import Settings, write_settings
 from mastering.entities.exports import (
+    CHANGES_EXPORTS,
     GOLDEN_LIST_EXPORTS,
-    PUBLISHED_EXPORTS,
-    RUN_EXPORTS,
+    PAIRS_EXPORT,
     changes_since,
-    source_export,
 )
 from mastering.entities.models import Publication
 from mastering.entities.queries import current_outputs
@@ -34,6 +32,7 @@ from mastering.projects.models import Project
 from mastering.sources.exports import IGNORED_EXPORT, PREPARED_EXPORT, unknown_ids_export
 from mastering.sources.queries import current_schema, sources_of
 from mastering.sources.queries.related import related_specs, related_tables
+from mastering.workflow.result_tables import PUBLISHED_RUN_EXPORTS, RUN_EXPORTS, source_export
 
 _RESULTS, _PUBLISHED = "Latest results", "Published results"
 
@@ -75,7 +74,7 @@ def exports_by_heading(project: Project) -> dict[str, list[Export]]:
             *map(source_export, sources_of(project)),
             *map(rekeyed_export, related),
         ],
-        _PUBLISHED: [*PUBLISHED_EXPORTS, PUBLISHED_MERGE_LIST],
+        _PUBLISHED: [*PUBLISHED_RUN_EXPORTS, *CHANGES_EXPORTS, PUBLISHED_MERGE_LIST],
         "Decisions and settings": [
             LABELS_EXPORT,
             TRAINING_EXPORT,

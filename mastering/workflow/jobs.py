@@ -40,13 +40,13 @@ from mastering.entities.services.publications import publish
 from mastering.entities.services.runs import make_cluster_run
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
-from mastering.merging.exports import published_tables
 from mastering.projects.services.engine import backend_of
 from mastering.sources.models import PreparedRun
 from mastering.sources.prepared import prepared_run, stored_records
 from mastering.sources.queries import required_version
 from mastering.sources.table_export import replace_table
 from mastering.workflow.exports import export_named
+from mastering.workflow.result_tables import tables_to_publish
 from mastering.workflow.services.review import ask_for_review
 
 
@@ -172,7 +172,7 @@ def conclude(run: ClusterRun) -> dict[str, Any]:
 
 @runs(Kind.PUBLICATION)
 def publish_run(job: Job, progress: Progress) -> dict[str, Any]:
-    publication, warning = publish(job, published_tables, progress)
+    publication, warning = publish(job, tables_to_publish, progress)
     return {
         "publication": publication.number,
         "records": publication.record_count,

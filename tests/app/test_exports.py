@@ -29,9 +29,9 @@ def test_a_source_comes_back_as_uploaded_with_its_entities(manager):
     assert manager.call("get", "exports/sources/q.csv").status_code == 404
     manager.job("cluster-runs/")
     assert manager.download("sources/q.csv").replace('"', "").split() == [
-        "Team,Key,Note,entity_id",
-        "red,007,N/A,E0000001",
-        "none,008,,E0000004",
+        "Team,Key,Note,entity_id,cluster_size,confidence,cluster_approved",
+        "red,007,N/A,E0000001,4,1,false",
+        "none,008,,E0000004,1,1,false",
     ]
 
 

@@ -48,6 +48,10 @@ class LeftApart:
     def table(self) -> pa.Table:
         return self._review.table(self._records)
 
+    def among_all(self) -> Review:
+        """Gives the pairs by their records' rows in the whole run."""
+        return Review(Pairs(self._review.keys).through(self._rows).keys, self._review.scores)
+
     def unasked(self) -> Ints:
         """Gives the key of the best pair between any two clusters that nobody has answered for."""
         records = self._records

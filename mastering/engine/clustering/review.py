@@ -28,6 +28,10 @@ class Review(NamedTuple):
     scores: Floats
     """They are rounded as they are written, so that a reader sees the ties that the order had."""
 
+    @classmethod
+    def none(cls) -> "Review":
+        return cls(np.empty(0, np.int64), np.empty(0))
+
     def table(self, records: Records) -> pa.Table:
         columns = [*records.names_of(*split_keys(self.keys)), self.scores]
         return pa.table(columns, schema=REVIEW)

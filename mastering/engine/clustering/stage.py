@@ -19,7 +19,7 @@ from mastering.engine.backends.shuffles import links_between_equal, tables_in_or
 from mastering.engine.clustering.cluster import Clustering, Overruled, cluster_under_rules
 from mastering.engine.clustering.reclustering import are_bound, recluster
 from mastering.engine.clustering.related import Related, Relationships
-from mastering.engine.clustering.review import likely, pairs_to_review
+from mastering.engine.clustering.review import Review, likely, pairs_to_review
 from mastering.engine.core.arrays import Ints, Mask, first_positions, places_in
 from mastering.engine.core.decisions import Constraints, Decisions
 from mastering.engine.core.keys import Entries, keys_of_attributes
@@ -73,6 +73,11 @@ class Components:
         """The position of each cluster's first record."""
         return np.flatnonzero(first_positions(self.cluster_of) == np.arange(len(self.rows)))
 
+    def to_review(self, threshold: float) -> Review:
+        return pairs_to_review(
+            self.records, self.scored, self.cluster_of, self.constraints, threshold, self.related
+        )
+
 
 @dataclass(frozen=True)
 class Clusters:
@@ -120,9 +125,7 @@ class Clusters:
         threshold = self.scores.threshold
 
         def table(own: Components) -> tuple[Ints, pa.Table]:
-            review = pairs_to_review(
-                own.records, own.scored, own.cluster_of, own.constraints, threshold, own.related
-            )
+            review = own.to_review(threshold)
             return review.ranks(own.rows), review.table(own.records)
 
         return tables_in_order(self.components.map(table))

@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints, Mask, places_within
+from mastering.engine.core.own_columns import giving_way
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.values import as_mask
 from mastering.engine.load_back.sources import Heading, Rows, Selection
@@ -67,7 +68,8 @@ def targets_in(schema: Schema, source: str, summed: Collection[str]) -> Iterator
 def retired_records(heading: Heading, rows: Rows) -> Selection:
     is_listed = _is_retired(heading, rows) & (places_within(rows.record_of) == 0)
     outcomes = {name: rows.outcome(name) for name in ("survivor_id", "entity_id")}
-    return _only(is_listed, beside({heading.id_column: rows.cells[heading.id_column]}, outcomes))
+    ids = giving_way({heading.id_column: rows.cells[heading.id_column]}, outcomes)
+    return _only(is_listed, beside(ids, outcomes))
 
 
 def retired_rows(heading: Heading, rows: Rows) -> Selection:

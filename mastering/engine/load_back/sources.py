@@ -11,6 +11,7 @@ from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.partitions import Partitions, zip_with
 from mastering.engine.backends.shuffles import tables_in_order
 from mastering.engine.core.arrays import Ints
+from mastering.engine.core.own_columns import giving_way
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.reading.options import ReadOptions, RepeatedIds
 from mastering.engine.reading.sources import Reading
@@ -101,7 +102,7 @@ def map_rows(
 def with_outcomes(heading: Heading, rows: Rows) -> Selection:
     """Gives every row, and after its own columns those of its record's outcome."""
     outcomes = {name: rows.outcome(name) for name in rows.outcomes.column_names}
-    return np.arange(len(rows.record_of)), beside(rows.cells, outcomes)
+    return np.arange(len(rows.record_of)), beside(giving_way(rows.cells, outcomes), outcomes)
 
 
 def _rows_of(heading: Heading, table: SourceTable, records: Records, outcomes: pa.Table) -> Rows:

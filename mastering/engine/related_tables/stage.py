@@ -14,6 +14,7 @@ from mastering.engine.backends.shuffles import exchange
 from mastering.engine.core.amounts import sum_amounts
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.errors import quoted
+from mastering.engine.core.own_columns import giving_way, name_among
 from mastering.engine.core.records import Records
 from mastering.engine.core.values import as_mask, gather
 from mastering.engine.related_tables.rows import RelatedRows
@@ -70,7 +71,8 @@ class Attached:
             found = found.take(pa.array(np.cumsum(rows >= 0) - 1, mask=rows < 0))
             columns = dict(zip(own.column_names, own.columns, strict=True))
             columns[column] = pc.coalesce(found["survivor_id"], own[column])
-            return beside(columns, {f"old_{column}": own[column], "entity_id": found["entity_id"]})
+            ours = {f"old_{column}": own[column], "entity_id": found["entity_id"]}
+            return beside(giving_way(columns, ours), ours)
 
         named = survivors.map(lambda own: own.select(["survivor_id", "entity_id"]))
         found = named.look_up(self.record_of.map(lambda rows: rows[rows >= 0]))
@@ -79,7 +81,11 @@ class Attached:
     def moved(self, survivors: Dataset[pa.Table]) -> Partitions[pa.Table]:
         """Gives those of the re-keyed rows whose id changes."""
         column = self.table.column
-        return self.rekeyed(survivors).map(lambda x: x.filter(pc.not_equal(x[column], x[-2])))
+
+        def changed(own: pa.Table) -> pa.Table:
+            return own.filter(pc.not_equal(own[name_among(column, own.column_names)], own[-2]))
+
+        return self.rekeyed(survivors).map(changed)
 
 
 def attach(related: Sequence[RelatedRows], records: Dataset[Records]) -> list[Attached]:

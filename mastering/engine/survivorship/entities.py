@@ -11,6 +11,7 @@ import pyarrow.compute as pc
 from mastering.engine.core.amounts import LIKE_AN_AMOUNT
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Override
+from mastering.engine.core.own_columns import giving_way
 from mastering.engine.core.records import BETWEEN_VALUES, Records
 from mastering.engine.core.values import as_mask, gather
 from mastering.engine.core.writing import Rows
@@ -72,11 +73,9 @@ class Entities:
 
     def golden_table(self) -> pa.Table:
         values = {name: column.values for name, column in self.golden.columns.items()}
-        table = beside({"entity_id": self.ids}, values)
-        if self.group_ids is None:
-            return table
-        columns = dict(zip(table.column_names, table.columns, strict=True))
-        return beside(columns, {"group_id": self.groups})
+        groups = {} if self.group_ids is None else {"group_id": self.groups}
+        values = giving_way(values, ["entity_id", *groups])
+        return pa.table({"entity_id": self.ids, **values, **groups})
 
     def warnings(self) -> tuple[Ints, pa.Table]:
         """Lists the golden values that a person should look at, and gives each one's cluster."""

@@ -14,6 +14,7 @@ from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_unsupervised
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.own_columns import without_certainty
 from mastering.engine.core.threads import without_threads
 from mastering.engine.incremental.arrivals import Arrivals, Known
 from mastering.engine.learning.trained import TrainedModel
@@ -127,7 +128,8 @@ def _load(publication: Publication, written: int) -> _Published:
     # The known records must be cleaned as the arrivals will be.
     prepared = files.prepared if run.is_cleaned_as_now else partial(prepare, originals)
     known = Known(originals, entity_of, run.matching, model, prepared, _graded_blocking(run))
-    return _Published(run, known, pq.ParquetFile(publication.folder / "golden.parquet").read())
+    golden = pq.ParquetFile(publication.folder / "golden.parquet").read()
+    return _Published(run, known, without_certainty(golden))
 
 
 def _graded_blocking(run: ClusterRun) -> BlockingModel | None:

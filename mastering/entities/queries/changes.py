@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from mastering.engine.core.own_columns import without_certainty
 from mastering.engine.core.values import codes_of
 from mastering.engine.identity.changes import Change, changes, id_changes
 from mastering.engine.identity.claims import ids_for
@@ -78,7 +79,7 @@ class Comparison:
 def published_clusters(publication: Publication | None) -> pa.Table:
     if publication is None:
         return pa.schema(dict.fromkeys(CLUSTER_COLUMNS, pa.string())).empty_table()
-    return pq.ParquetFile(publication.folder / PUBLISHED_CLUSTERS).read()
+    return without_certainty(pq.ParquetFile(publication.folder / PUBLISHED_CLUSTERS).read())
 
 
 @dataclass(frozen=True)

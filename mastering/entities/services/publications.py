@@ -9,6 +9,7 @@ from mastering.blocking.store import UNSUPERVISED_FILE
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.writing import Rows, write_parquet
+from mastering.engine.survivorship.entities import Entities
 from mastering.entities.models import ClusterRun, Happening, Publication, Series
 from mastering.entities.queries.changes import Unpublished, published_clusters
 from mastering.entities.queries.clusters import Clusters
@@ -34,7 +35,7 @@ def start_publication(manager: Member, seen: str | None = None) -> Job:
 
 
 def publish(
-    job: Job, more_tables: Callable[[ClusterRun], Mapping[str, Rows]], progress: Progress
+    job: Job, tables_of: Callable[[Clusters, Entities], Mapping[str, Rows]], progress: Progress
 ) -> tuple[Publication, str]:
     """The job's work. Also returns a warning, if many ids changed."""
     project = job.project
@@ -48,7 +49,8 @@ def publish(
         return current, ""  # another would only empty the file of changes
     publishable.read(project).require(job.arguments.get("seen"))
     progress("Making golden records", 0)
-    entities = all_entities(Clusters(run))
+    clusters = Clusters(run)
+    entities = all_entities(clusters)
     difference = Unpublished(entities.clusters_table(), published_clusters(current))
     publication = Publication.objects.create(
         project=project,
@@ -65,12 +67,7 @@ def publish(
     run.records.link_into(publication.folder)
     if run.pair_run:
         (publication.folder / UNSUPERVISED_FILE).hardlink_to(run.folder / UNSUPERVISED_FILE)
-    tables = {
-        "clusters": Rows.of_table(difference.clusters),
-        "golden": Rows.of_table(entities.golden_table()),
-        "lineage": entities.lineage(),
-        **more_tables(run),
-    }
+    tables = tables_of(clusters, entities)
     for done, (name, rows) in enumerate(tables.items()):
         progress("Writing the files", 0.4 + 0.6 * done / len(tables))
         with (publication.folder / f"{name}.parquet").open("wb") as file:

@@ -10,6 +10,7 @@ import pyarrow.dataset
 import pyarrow.parquet as pq
 
 from mastering.blocking.models import PairRun
+from mastering.engine.core.own_columns import name_among
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import RecordRef
 from mastering.entities.models import ClusterRun, EditedCluster, Ledger, Publication
@@ -76,9 +77,10 @@ def _scrub_publication(publication: Publication, scope: Scope) -> None:
     )
     is_tainted = theirs & (_names_one(lineage, refs) | pc.field("id").is_null())
     for cell in lineage.filter(is_tainted).to_pylist():
-        place = golden.column_names.index(cell["attribute"], 1)
+        name = name_among(cell["attribute"], golden.column_names)
+        place = golden.column_names.index(name, 1)
         blanked = pc.if_else(pc.equal(golden["entity_id"], cell["entity_id"]), None, golden[place])
-        golden = golden.set_column(place, cell["attribute"], blanked)
+        golden = golden.set_column(place, name, blanked)
     if "warning" in lineage.column_names:  # These quote the values that lost, whoever's they are.
         lineage = _blanked(lineage, theirs, "other_values", "warning")
     _rewrite(folder / "golden.parquet", golden.filter(lasting))
