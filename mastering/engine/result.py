@@ -249,15 +249,18 @@ class Result:
     @cached_property
     def _certainty(self) -> Partitions[pa.Table]:
         """How sure each record is, in the partitions of the clusters."""
-        clusters, decisions = self.matches.clusters, self.decisions
-        threshold = clusters.scores.threshold
-        has_doubts = self.settings.matching.method is not Method.RULES
+        decisions = self.decisions
 
-        def table(own: Components) -> pa.Table:
-            review = own.to_review(threshold) if has_doubts else Review.none()
-            return certainty_table(own.records, own.scored, own.cluster_of, decisions, review)
+        def table(own: Components, in_doubt: Review) -> pa.Table:
+            return certainty_table(own.records, own.scored, own.cluster_of, decisions, in_doubt)
 
-        return clusters.components.map(table).persist()
+        return self.matches.clusters.components.join(self._in_doubt, table).persist()
+
+    @property
+    def _in_doubt(self) -> Partitions[Review]:
+        if self.settings.matching.method is Method.RULES:  # equality is never in doubt
+            return self.matches.clusters.components.map(lambda _: Review.none())
+        return self.matches.clusters.in_doubt
 
     @cached_property
     def _by_record(self) -> Partitions[pa.Table]:

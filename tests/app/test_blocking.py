@@ -33,10 +33,9 @@ def test_an_edited_model_decides_the_pairs(manager):
     manager.upload("people", "name,zip\nAnn,1\nBob,2\nCy,1\nDi,\nEd,\n")
     assert manager.call("put", "blocking-model/", SAME_ZIP).status_code == 200
     manager.job("pair-runs/")
-    assert (
-        manager.download("pairs.csv")
-        == "left_source,left_id,right_source,right_id,clauses\npeople,1,people,3,1\n"
-    )
+    header, row = manager.download("pairs.csv").split()
+    assert header == "left_source,left_id,right_source,right_id,clauses,score"
+    assert row.startswith("people,1,people,3,1,")
 
 
 @pytest.mark.parametrize(

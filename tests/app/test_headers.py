@@ -47,7 +47,7 @@ def with_people(manager):
 
 
 def stored(person):
-    return {row.pop("id"): [*row.values()][:-1] for row in person.export("sources/p.csv")}
+    return {row.pop("id"): [*row.values()][:-4] for row in person.export("sources/p.csv")}
 
 
 def confirm(person, halted, expect="succeeded", **body):

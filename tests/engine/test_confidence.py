@@ -6,7 +6,7 @@ from statistics import mean
 import numpy as np
 import pytest
 
-from mastering.engine.clustering.review import pairs_to_review
+from mastering.engine.clustering.review import pairs_in_doubt
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.records import RecordRef
@@ -30,7 +30,7 @@ def certainty(scores, cluster_of, decisions=UNDECIDED, leader_of=None):
     records = replace(records_of(a={"name": ["x"] * len(cluster_of)}), leader_of=leader_of)
     pairs = Pairs.of(*np.array(sorted(scores)).T)
     scored = Scored(pairs, np.array([scores[each] for each in sorted(scores)]))
-    review = pairs_to_review(records, scored, cluster_of, decisions.among(records), 0.7)
+    review = pairs_in_doubt(records, scored, cluster_of, decisions.among(records), 0.7)
     return certainty_table(records, scored, cluster_of, decisions, review)
 
 

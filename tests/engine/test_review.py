@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from mastering.engine.clustering.related import Related
-from mastering.engine.clustering.review import pairs_to_review
+from mastering.engine.clustering.review import pairs_in_doubt
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs, Scored, split_keys
 from mastering.engine.core.records import RecordRef
@@ -30,7 +30,8 @@ def reviewed(scores, cluster_of, decisions=UNDECIDED, threshold=0.7, records=Non
     pairs = Pairs.of(*np.array(sorted(scores)).T)
     scored = Scored(pairs, np.array([scores[each] for each in sorted(scores)]))
     constraints = decisions.among(records)
-    return pairs_to_review(records, scored, np.array(cluster_of), constraints, threshold, related)
+    found = pairs_in_doubt(records, scored, np.array(cluster_of), constraints, threshold, related)
+    return found.without(constraints.unsure)
 
 
 def rows_of(keys):

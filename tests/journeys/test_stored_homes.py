@@ -65,7 +65,7 @@ def test_a_stored_project_keeps_the_survivorship_rules_that_a_person_set(api, se
     rules = seen["routes"]["rules/"]["survivorship"]
     assert rules["base_rules"]
     assert api.call("GET", f"{PROJECT}rules/").json()["survivorship"] == rules
-    assert table(api, "golden") == seen["tables"]["golden"]
+    assert as_known_to(seen["tables"]["golden"], table(api, "golden")) == seen["tables"]["golden"]
     by_default = api.call("POST", f"{PROJECT}golden-preview/", json={}).json()
     assert by_default != api.call("POST", f"{PROJECT}golden-preview/", json=rules).json()
 
@@ -73,6 +73,11 @@ def test_a_stored_project_keeps_the_survivorship_rules_that_a_person_set(api, se
 def test_a_stored_home_shows_all_that_it_did_and_the_work_goes_on(api, seen):
     for name, then in seen["tables"].items():
         assert as_known_to(then, table(api, name)) == then != [], name
+    rows = table(api, "clusters")
+    assert 0 <= min(float(each["confidence"]) for each in rows) < 1
+    assert {each["entity_id"] for each in rows if each["cluster_approved"] == "true"} == {
+        each["entity_id"] for each in seen["routes"]["clusters/?show=approved"]["results"]
+    }
     # An upgrade may refit the model. Its threshold and its report stay.
     trained = seen["routes"]["model/"]
     trained["model"] = {"threshold": trained["model"]["threshold"]}

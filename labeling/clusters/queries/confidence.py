@@ -12,10 +12,9 @@ import pyarrow.parquet as pq
 from labeling.clusters.models import Mode
 from labeling.clusters.queries import approvals_holding, decisions_of, labels_among
 from labeling.clusters.queries.review import LeftApart
-from labeling.pairs.queries import settled
 from mastering.blocking.store import PAIRS_FILE, load_leaders
 from mastering.engine.core.arrays import Ints, first_positions
-from mastering.engine.core.decisions import PAIR_COLUMNS, Decisions, Verdict
+from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.own_columns import CERTAINTY
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.records import RecordRef
@@ -26,7 +25,6 @@ from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.scores import pairs_touching
 from mastering.entities.queries.stored_tables import stored
-from mastering.projects.fingerprints import Input, RowsDigest, digest
 from mastering.projects.sql import query
 
 _PAIRS_A_BATCH = 1_000_000
@@ -47,18 +45,15 @@ def certainty_of(clusters: Clusters) -> pa.Table:
 def certainty_file(clusters: Clusters) -> Path:
     """Gives the file that keeps `certainty_of`, with each `entity_id`, until its inputs change."""
     run = clusters.run
-    unsure = settled(run.project).filter(verdict=Verdict.UNSURE)
-    answers = digest(unsure.aggregate(all=RowsDigest(*PAIR_COLUMNS)))
-    inputs = Freshness(run).results | {Input.LABELS: answers}
 
     def make() -> list[pa.Table]:
         ids = clusters.every_id()
         cluster_of, records = codes_of(ids), replace(run.records.names(), leader_of=_leaders(run))
-        scored, review = _scores_inside(run, cluster_of), LeftApart(clusters).among_all()
+        scored, review = _scores_inside(run, cluster_of), LeftApart(clusters).in_doubt()
         table = certainty_table(records, scored, cluster_of, decisions_of(run.project), review)
         return [table.append_column("entity_id", ids)]
 
-    return stored(run, "confidence", inputs, ["rows"], make)[0]
+    return stored(run, "confidence", Freshness(run).results, ["rows"], make)[0]
 
 
 def least_sure(clusters: Clusters, count: int) -> list[Unsure]:

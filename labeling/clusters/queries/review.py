@@ -1,6 +1,6 @@
 """The likely matches that the current clusters leave apart, after edits and later labels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -12,7 +12,7 @@ from labeling.pairs.models import Why
 from labeling.pairs.queries import latest_verdicts, open_questions, settled, verdicts_of
 from mastering.blocking.store import LEFT_ROW, PAIRS_FILE, RIGHT_ROW
 from mastering.engine.clustering.related import Related
-from mastering.engine.clustering.review import Review, lowest_score, pairs_to_review
+from mastering.engine.clustering.review import Review, lowest_score, pairs_in_doubt
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.pairs import Pairs, Scored
@@ -48,9 +48,9 @@ class LeftApart:
     def table(self) -> pa.Table:
         return self._review.table(self._records)
 
-    def among_all(self) -> Review:
-        """Gives the pairs by their records' rows in the whole run."""
-        return Review(Pairs(self._review.keys).through(self._rows).keys, self._review.scores)
+    def in_doubt(self) -> Review:
+        """Gives the pairs by their rows in the run, with those that a person could not tell."""
+        return self._in_doubt.through(self._rows)
 
     def unasked(self) -> Ints:
         """Gives the key of the best pair between any two clusters that nobody has answered for."""
@@ -61,12 +61,16 @@ class LeftApart:
 
     @cached_property
     def _review(self) -> Review:
+        unsure = settled(self.clusters.run.project).filter(verdict=Verdict.UNSURE)
+        said = Decisions(verdicts_of(unsure)).within(self._records).among(self._records)
+        return self._in_doubt.without(said.unsure)
+
+    @cached_property
+    def _in_doubt(self) -> Review:
         run, records = self.clusters.run, self._records
-        project, decisions = run.project, decisions_of(run.project)
-        unsure = verdicts_of(settled(project).filter(verdict=Verdict.UNSURE))
-        decisions = replace(decisions, verdicts=decisions.verdicts | unsure).within(records)
+        decisions = decisions_of(run.project).within(records)
         scored = Scored(self._scored.pairs.among(self._rows), self._scored.scores)
-        return pairs_to_review(
+        return pairs_in_doubt(
             records,
             scored,
             self._cluster_of,

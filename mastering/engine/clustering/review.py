@@ -32,6 +32,14 @@ class Review(NamedTuple):
     def none(cls) -> "Review":
         return cls(np.empty(0, np.int64), np.empty(0))
 
+    def without(self, pairs: Pairs) -> "Review":
+        is_kept = pairs.find(Pairs(self.keys)) < 0
+        return Review(self.keys[is_kept], self.scores[is_kept])
+
+    def through(self, rows: Ints) -> "Review":
+        """Names the records by their `rows` among all, in place of their positions here."""
+        return Review(Pairs(self.keys).through(rows).keys, self.scores)
+
     def table(self, records: Records) -> pa.Table:
         columns = [*records.names_of(*split_keys(self.keys)), self.scores]
         return pa.table(columns, schema=REVIEW)
@@ -56,7 +64,7 @@ def likely(scored: Scored, threshold: float) -> Scored:
     return scored.take(np.flatnonzero(scored.scores >= lowest_score(threshold)))
 
 
-def pairs_to_review(
+def pairs_in_doubt(
     records: Records,
     scored: Scored,
     cluster_of: Ints,
@@ -70,7 +78,7 @@ def pairs_to_review(
     # A match that is newer than the run will join its two clusters in the next.
     joining = _between(constraints.matches | constraints.implied_matches, cluster_of)
     is_open = ~pairs.share(cluster_of) & ~np.isin(between, joining)
-    at = np.flatnonzero(is_open & (constraints.unsure.find(pairs) < 0))
+    at = np.flatnonzero(is_open)
     if len(at):
         vetoes = vetoes_between(records, pairs.take(at), cluster_of, constraints, related)
         at = at[~np.logical_or.reduce([*vetoes.values()])]

@@ -19,7 +19,7 @@ from mastering.engine.backends.shuffles import links_between_equal, tables_in_or
 from mastering.engine.clustering.cluster import Clustering, Overruled, cluster_under_rules
 from mastering.engine.clustering.reclustering import are_bound, recluster
 from mastering.engine.clustering.related import Related, Relationships
-from mastering.engine.clustering.review import Review, likely, pairs_to_review
+from mastering.engine.clustering.review import Review, likely, pairs_in_doubt
 from mastering.engine.core.arrays import Ints, Mask, first_positions, places_in
 from mastering.engine.core.decisions import Constraints, Decisions
 from mastering.engine.core.keys import Entries, keys_of_attributes
@@ -73,11 +73,6 @@ class Components:
         """The position of each cluster's first record."""
         return np.flatnonzero(first_positions(self.cluster_of) == np.arange(len(self.rows)))
 
-    def to_review(self, threshold: float) -> Review:
-        return pairs_to_review(
-            self.records, self.scored, self.cluster_of, self.constraints, threshold, self.related
-        )
-
 
 @dataclass(frozen=True)
 class Clusters:
@@ -120,15 +115,26 @@ class Clusters:
     def overruled(self) -> list[Overruled]:
         return sorted(each for _, overruled in self._outcomes for each in overruled)
 
-    def to_review(self) -> Partitions[pa.Table]:
-        """Lists the likely matches that were left apart, the likeliest first."""
+    @cached_property
+    def in_doubt(self) -> Partitions[Review]:
+        """The likely matches that were left apart, by position in each partition of components."""
         threshold = self.scores.threshold
 
-        def table(own: Components) -> tuple[Ints, pa.Table]:
-            review = own.to_review(threshold)
+        def found(own: Components) -> Review:
+            return pairs_in_doubt(
+                own.records, own.scored, own.cluster_of, own.constraints, threshold, own.related
+            )
+
+        return self.components.map(found).persist()
+
+    def to_review(self) -> Partitions[pa.Table]:
+        """Lists those of the pairs in doubt that nobody has answered, the likeliest first."""
+
+        def table(own: Components, in_doubt: Review) -> tuple[Ints, pa.Table]:
+            review = in_doubt.without(own.constraints.unsure)
             return review.ranks(own.rows), review.table(own.records)
 
-        return tables_in_order(self.components.map(table))
+        return tables_in_order(self.components.join(self.in_doubt, table))
 
 
 def cluster_records(

@@ -1,6 +1,6 @@
 """How sure it is that each record belongs in its cluster, and whether a person approved that.
 
-A record's confidence depends only on its own cluster's pairs and on the pairs to review. So any
+A record's confidence depends only on its own cluster's pairs and on the pairs in doubt. So any
 records that hold its cluster whole give the same answer as all the records do.
 """
 
@@ -24,17 +24,17 @@ _LEAST_DOUBT = 1e-6
 
 
 def certainty_table(
-    records: Records, scored: Scored, cluster_of: Ints, decisions: Decisions, review: Review
+    records: Records, scored: Scored, cluster_of: Ints, decisions: Decisions, in_doubt: Review
 ) -> pa.Table:
     """Gives each record its cluster's size, its confidence, and whether the cluster is approved.
 
-    A record that is alone is as doubtful as its likeliest pair to review is likely.
+    A record that is alone is as doubtful as its likeliest pair in doubt is likely.
     """
     sizes = np.bincount(cluster_of)[cluster_of]
     constraints = decisions.within(records).among(records)
     pull = np.zeros(len(records))
-    for rows in split_keys(review.keys):
-        np.maximum.at(pull, rows, review.scores)
+    for rows in split_keys(in_doubt.keys):
+        np.maximum.at(pull, rows, in_doubt.scores)
     belongs = confidence_inside(scored, cluster_of, constraints, records.leader_of)
     is_approved = _are_approved(records, cluster_of, decisions)
     confidence = np.where(sizes > 1, belongs, (1 - pull).round(SCORE_DECIMALS))

@@ -5,6 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.own_columns import without_certainty
 from mastering.engine.core.schema import Feed, Tag
 from mastering.engine.pipeline import run
 from mastering.engine.preparing.mapping import with_columns, without_source
@@ -97,7 +98,7 @@ def test_every_column_reaches_the_golden_record_under_its_own_name():
     matching = Matching(method=Method.RULES, rules=("clean(home_phone)",))
     (golden,) = run(tables, replace(settings, matching=matching), Decisions({})).golden()
     expected = {name: one or other for name, (one, other) in columns.items()}
-    assert golden.drop_columns("entity_id").to_pylist() == [expected]
+    assert without_certainty(golden).drop_columns("entity_id").to_pylist() == [expected]
 
 
 def test_a_column_meets_only_one_of_its_own_kind():
