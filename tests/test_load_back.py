@@ -90,7 +90,7 @@ def test_each_source_gets_its_own_survivor_its_own_money_and_every_opt_out(resol
     assert 'no id of "crm": 2.' in said
     assert 'leave out 1 value of "amount"' in said
     assert [
-        line.rpartition(",")[0] for line in files["crm-with-ids.csv"].splitlines()
+        line.rsplit(",", 4)[0] for line in files["crm-with-ids.csv"].splitlines()
     ] == CRM.splitlines()
 
     with closing(Database(crm=CRM, gifts=GIFTS)) as database:
@@ -219,7 +219,13 @@ def test_python_gives_the_tables_back_in_the_callers_types():
         related_tables={"gifts": (gifts, "who")},
         progress=False,
     )
-    assert result.sources["records"].equals(people.assign(entity_id="E0000001"))
+    ours = {
+        "entity_id": "E0000001",
+        "cluster_size": 2,
+        "confidence": 1.0,
+        "cluster_approved": False,
+    }
+    assert result.sources["records"].equals(people.assign(**ours))
     rekeyed = result.related_tables["gifts"]
     assert rekeyed[["who", "amount", "old_who"]].equals(
         gifts.assign(who=[3, 3, 99], old_who=gifts["who"])

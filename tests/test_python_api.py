@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import samewise
+from mastering.engine.core.own_columns import CERTAINTY
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
 
@@ -118,7 +119,8 @@ def test_the_command_gives_the_same_and_neither_imports_what_it_does_not_need(
     subprocess.run(command, cwd=tmp_path, check=True)
 
     for name in ("clusters", "golden", "review"):
-        assert getattr(result, name).to_csv(index=False).splitlines() == (
+        table = getattr(result, name).replace({"cluster_approved": {False: "false"}})
+        assert table.to_csv(index=False, float_format="%g").splitlines() == (
             (tmp_path / f"out/{name}.csv").read_text().splitlines()
         )
     result.model.save(tmp_path / "model.json")
@@ -151,7 +153,7 @@ def test_arrow_parquet_and_polars_keep_their_types_and_nulls(tmp_path):
 
     in_arrow = samewise.resolve(TYPED, id_column="id", rule="email")
     assert in_arrow.clusters["id"].to_pylist() == [4, 30, BIG]
-    assert in_arrow.golden.drop(["entity_id"]) == expected
+    assert in_arrow.golden.drop(["entity_id", *CERTAINTY.names]) == expected
     assert in_arrow.merge_list.select(["keep_id", "drop_id"]).to_pylist() == [
         {"keep_id": 30, "drop_id": 4}
     ]
@@ -160,7 +162,7 @@ def test_arrow_parquet_and_polars_keep_their_types_and_nulls(tmp_path):
     assert from_file.golden.to_pylist() == in_arrow.golden.to_pylist()
     for polars in (pl.from_arrow(TYPED), pl.from_arrow(TYPED).lazy()):
         in_polars = samewise.resolve(polars, id_column="id", rule="email")
-        assert in_polars.golden.drop("entity_id").equals(pl.from_arrow(expected))
+        assert in_polars.golden.drop("entity_id", *CERTAINTY.names).equals(pl.from_arrow(expected))
         assert in_polars.review.schema["left_id"] == pl.Int64
 
 
@@ -185,7 +187,7 @@ def test_pandas_keeps_its_types_and_may_mix_them():
     assert [*result.clusters["id"]] == ["a", " b", "c"]
     expected = frame.iloc[[0, 2]].reset_index(drop=True).assign(code=["7", "x7"])
     expected["band"] = expected["band"].cat.rename_categories(str)
-    pd.testing.assert_frame_equal(result.golden.iloc[:, 1:], expected.rename(columns=str))
+    pd.testing.assert_frame_equal(result.golden.iloc[:, 1:-3], expected.rename(columns=str))
     pd.testing.assert_frame_equal(frame, before)
 
 

@@ -207,7 +207,7 @@ def test_a_copy_of_a_shipped_rule_set_finds_both_levels(resolve, capsys, monkeyp
     main()
     files = {"a.csv": FAMILY, "mine.yaml": capsys.readouterr().out.replace("P100", "P777")}
     resolve(files, "a.csv --id-column id --graded-rules mine.yaml")
-    assert [row[2:] for row in rows_in("clusters.csv")[:5]] == [
+    assert [row[2:4] for row in rows_in("clusters.csv")[:5]] == [
         ["entity_id", "group_id"],
         ["E0000001", "G0000001"],
         ["E0000001", "G0000001"],
@@ -222,7 +222,7 @@ def test_households_hold_the_individuals_that_the_learner_finds(resolve, custome
     resolve(files, f"{' '.join(files)} --id-column id --groups consumer --merge-list")
     rows = rows_in("clusters.csv")[1:]
     entities, groups = ({row[place] for row in rows} for place in (2, 3))
-    assert len({tuple(row[2:]) for row in rows}) == len(entities) > len(groups)
+    assert len({tuple(row[2:4]) for row in rows}) == len(entities) > len(groups)
     merges = rows_in("merge-list.csv")[1:]
     assert len(merges) == len(rows) - len(entities)
     assert all(0 <= float(row[7]) <= 1 for row in merges if row[7])
@@ -315,7 +315,7 @@ def test_golden_records_the_merge_list_and_the_mailing_list_agree(resolve, capsy
         "a.csv --id-column id --repeated-ids combine --rule email --config s.yaml --merge-list"
         " --lineage",
     )
-    assert [[row[1], row[2], *row[-3:]] for row in rows_in("golden.csv")[1:]] == [
+    assert [[row[1], row[2], *row[-6:-3]] for row in rows_in("golden.csv")[1:]] == [
         ["Ann Lee", "lee@example.org", "Y", "N", "60.00"],
         ["Amy Lee", "lee@example.org", "N", "N", "7.25"],
         ["Bob Ray", "info@ray.example", "N", "Y", "ten"],
