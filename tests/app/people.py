@@ -19,7 +19,7 @@ from tests.app.contract import CheckedClient
 
 def run_jobs():
     """Do a worker's work here, through the same runner."""
-    app.loader.import_default_modules()
+    app.loader.init_worker()
     for job in Job.objects.filter(state=State.QUEUED).order_by("pk"):
         run_job(job.pk)
 

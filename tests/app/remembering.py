@@ -12,7 +12,7 @@ from django.conf import settings
 from django.contrib.sessions.models import Session
 from django.db import connection
 
-from mastering.projects.models import ApiToken
+from mastering.projects.models import ApiToken, Member
 from tests.database import Snapshot, last_ids
 
 _outcomes = {}
@@ -38,7 +38,8 @@ def remembered(set_up):
     def run_or_copy(**fixtures):
         data = [each for each in fixtures.values() if isinstance(each, list | dict)]
         patches = [(x, getattr(owner, x)) for owner, x, _ in _this_test.monkeypatch._setattr]
-        _this_test.set_ups += (set_up, repr(data), repr(patches), last_ids())
+        cast = tuple(Member.objects.order_by("pk").values_list("user__username", "role"))
+        _this_test.set_ups += (set_up, repr(data), repr(patches), last_ids(), cast)
         start, home = _this_test.set_ups, settings.HOME
         if start in _outcomes:
             rows, files, result = _outcomes[start]

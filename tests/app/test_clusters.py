@@ -139,7 +139,7 @@ def test_a_filtered_list_is_approved_at_once_and_undone_at_once(verifier):
 def test_what_each_mode_does_when_the_model_comes_to_disagree(
     manager, mode, holds, is_back_in_the_queue
 ):
-    clusters = manager.results("clusters/?show=to-approve&largest=2")
+    clusters = manager.results("clusters/?show=to-approve")
     moving = "Model would move a record"
     entity = min(
         (x for x in clusters if x["score"] and moving not in x["warnings"]),

@@ -54,6 +54,8 @@ def stored(project):
         )
     # Links may be chains or stars.
     del tables[run.folder_name, "links.parquet"]
+    # One partition also marks the ends of a label between two components, which binds nothing.
+    del tables[run.folder_name, "members.parquet"]["is_bound"]
     events = EntityEvent.objects.filter(project=project)
     return tables | {
         "sets": [each.components(run.record_count).tolist() for each in load_links(run)],
@@ -123,7 +125,7 @@ def check_same_runs(manager, twin, *steps):
 
 def test_a_manager_chooses_only_among_the_allowed_masters(manager, allowed, settings):
     assert manager.call("put", "engine/", {"spark_master": "local[3]"}).status_code == 400
-    assert "Select a valid choice" in manager.page("engine/", {"spark_master": "local[3]"}).text
+    assert "not one of the choices" in manager.page("engine/", {"spark_master": "local[3]"}).text
     manager.page("engine/", {"spark_master": MASTER})
     assert manager.call("get", "engine/").json() == {"spark_master": MASTER, "allowed": [MASTER]}
     assert AuditEntry.objects.get(action="engine set").details == {"spark_master": MASTER}
