@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 import narwhals as nw
@@ -11,6 +12,8 @@ from mastering.engine import result as engine
 from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import RecordRef, Records
+from mastering.engine.handover.report import report_page
+from mastering.engine.handover.workbook import write_results
 from mastering.engine.mailing_list.stage import MAILING_COLUMNS
 from mastering.engine.preparing.stage import cleaning_notes
 from mastering.engine.reading.stage import records_named
@@ -35,7 +38,7 @@ from samewise._errors import Error, raising_error
 from samewise._explanation import Contribution, Explanation
 from samewise._learning import import_learning
 from samewise._model import Model
-from samewise._tables import Table, in_kind
+from samewise._tables import FilePath, Table, in_kind
 
 
 class Result:
@@ -172,6 +175,18 @@ class Result:
         if self._run.model is None:
             raise Error("Rules made these clusters, so there is no model.")
         return Model(self._run.model)
+
+    @raising_error()
+    def save_workbook(self, path: FilePath) -> None:
+        """Writes an XLSX file: a summary, the clean list, the duplicates and what is doubtful."""
+        run, account = self._run, self._inputs.account_of(self._run)
+        with Path(path).open("wb") as file:
+            write_results(run.outcome, account, run.golden(), file)
+
+    @raising_error()
+    def save_report(self, path: FilePath) -> None:
+        """Writes one printable HTML page that gives an account of the run."""
+        Path(path).write_bytes(report_page(self._run.outcome, self._inputs.account_of(self._run)))
 
     @raising_error()
     def questions(self, count: int = 10) -> Table:

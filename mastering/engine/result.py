@@ -3,7 +3,7 @@
 So a result can be used only while its backend is open.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -18,7 +18,7 @@ from mastering.engine.clustering.related import Relationships
 from mastering.engine.clustering.review import REVIEW, Review
 from mastering.engine.clustering.stage import Clusters, Components
 from mastering.engine.core.arrays import Ints
-from mastering.engine.core.decisions import Decisions, RefPair
+from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.own_columns import with_certainty
 from mastering.engine.core.pairs import Scored
@@ -27,10 +27,13 @@ from mastering.engine.evidence.stage import evidence_tables
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.stage import Graded
 from mastering.engine.graded.tables import graded_table
+from mastering.engine.handover.account import Account, Background
+from mastering.engine.handover.outcome import Outcome, with_cluster_facts
 from mastering.engine.identity.confidence import by_weakest_record, certainty_table
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.explanations import Explanation, explain_among
 from mastering.engine.learning.learner import Learner
+from mastering.engine.learning.reporting import importances_of
 from mastering.engine.learning.stage import Learnt
 from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.load_back.sources import Heading, map_rows, with_outcomes
@@ -216,6 +219,26 @@ class Result:
             entities = entities.join(self._merge_lists, lambda x, y: as_listed(x, y.suppressed))
         return LoadBack(self._tables, self.originals, grouping, entities, outputs, self.attached)
 
+    @cached_property
+    def outcome(self) -> Outcome:
+        """What the workbook and the report are made from."""
+
+        def to_review(own: Components, in_doubt: Review) -> Review:
+            return in_doubt.without(own.constraints.unsure).through(own.rows)
+
+        reviews = self.matches.clusters.components.join(self._in_doubt, to_review).collect()
+        certainty = self.originals.beside(self._by_record)
+        standings = certainty.join(self.ids, lambda own, ids: own.append_column("entity_id", ids))
+        return Outcome(self.originals, standings, Review.concat(reviews))
+
+    def account(self, title: str, set_aside: Mapping[str, int]) -> Account:
+        """Gives the figures of the report. `set_aside` counts the rows that each source lost."""
+        decisions, settings = self.decisions, self.settings
+        importances = importances_of(self.learnt, decisions, settings.seed) if self.learnt else ()
+        labels = sum(each != Verdict.UNSURE for each in decisions.verdicts.values())
+        background = Background(title, settings.matching, importances, labels, set_aside)
+        return Account.of(self.outcome, background)
+
     def questions(self, count: int) -> list[RefPair]:
         """Chooses the pairs whose labels would teach the most, beyond the run's own labels."""
         decisions, seed = self.decisions, self.settings.seed
@@ -252,7 +275,10 @@ class Result:
         decisions = self.decisions
 
         def table(own: Components, in_doubt: Review) -> pa.Table:
-            return certainty_table(own.records, own.scored, own.cluster_of, decisions, in_doubt)
+            certainty = certainty_table(
+                own.records, own.scored, own.cluster_of, decisions, in_doubt
+            )
+            return with_cluster_facts(certainty, own.cluster_of, own.rows)
 
         return self.matches.clusters.components.join(self._in_doubt, table).persist()
 

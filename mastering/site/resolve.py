@@ -15,6 +15,9 @@ from mastering.engine.backends.spark import on_spark
 from mastering.engine.core.errors import quoted
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import Category
+from mastering.engine.handover.account import Account
+from mastering.engine.handover.report import report_page
+from mastering.engine.handover.workbook import write_results
 from mastering.engine.load_back.stage import README, check_headings, readme
 from mastering.engine.preparing.stage import cleaning_notes
 from mastering.engine.result import Result
@@ -37,11 +40,15 @@ from mastering.site.resolve_outputs import (
     say,
 )
 
+USUAL_WORKBOOK_ROWS = 100_000
+"""Of each table. More would slow a large run, for a file that Excel takes minutes to open."""
+
 
 class Wanted(NamedTuple):
     """The options that choose which files are written."""
 
     no_golden: bool
+    whole_workbook: bool
     lineage: bool
     prepared: bool
     merge_list: bool
@@ -87,8 +94,11 @@ def resolve(
     progress("Writing", 0)
     drafts.write_tables("clusters.csv", result.clusters())
     to_review = drafts.write_tables("review.csv", result.review())
+    account = inputs.account_of(result)
+    drafts.write_bytes("report.html", [report_page(result.outcome, account)])
     if not wanted.no_golden:
         _write_golden(result, inputs, drafts)
+        _write_workbook(result, account, drafts, wanted.whole_workbook)
         for heading in inputs.headings:
             drafts.write_tables(WITH_IDS.format(heading.source), result.source_with_ids(heading))
     if wanted.lineage:
@@ -125,6 +135,16 @@ def _write_golden(result: Result, inputs: Inputs, drafts: Drafts) -> None:
     if result.has_mailing_list:
         groups = drafts.write_tables("mailing-list.csv", result.mailing_list())
         say(f"Households or groups in mailing-list.csv: {groups:,}.")
+
+
+def _write_workbook(result: Result, account: Account, drafts: Drafts, is_whole: bool) -> None:
+    most_rows = None if is_whole else USUAL_WORKBOOK_ROWS
+    with drafts.opened("results.xlsx") as file:
+        if not write_results(result.outcome, account, result.golden(), file, most_rows):
+            say(
+                f"results.xlsx has only the first {most_rows:,} rows of its long sheets. The CSV "
+                "files have them all, and so does the workbook with --whole-workbook."
+            )
 
 
 def _write_load_back(result: Result, inputs: Inputs, drafts: Drafts) -> None:

@@ -110,7 +110,12 @@ def add_options(resolve: argparse.ArgumentParser) -> None:
     resolve.add_argument(
         "--no-golden",
         action="store_true",
-        help="write no golden records, mailing list or sources with their ids",
+        help="write no golden records, workbook, mailing list or sources with their ids",
+    )
+    resolve.add_argument(
+        "--whole-workbook",
+        action="store_true",
+        help="put every row in results.xlsx, however many; default: 100,000 of each table",
     )
     resolve.add_argument(
         "--lineage",

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import IO
 
 import pyarrow as pa
 
@@ -30,6 +31,8 @@ _RESULTS = (
     "suppressed.csv",
     "match-patterns.csv",
     "evidence.csv",
+    "results.xlsx",
+    "report.html",
     *(each.format("*") for each in (WITH_IDS, UNKNOWN_IDS, LOAD_BACK)),
     "questions.csv",
     "links.xlsx",
@@ -48,11 +51,16 @@ class Drafts:
         self.write_bytes(name, csv_pieces(rows))
 
     def write_bytes(self, name: str, pieces: Iterable[bytes]) -> None:
+        with self.opened(name) as file:
+            file.writelines(pieces)
+
+    @contextmanager
+    def opened(self, name: str) -> Iterator[IO[bytes]]:
         assert any(fnmatchcase(name, each) for each in _RESULTS)
         with naming_a_full_disk(self.out):
             (self._folder / name).parent.mkdir(exist_ok=True)
             with (self._folder / name).open("wb") as file:
-                file.writelines(pieces)
+                yield file
 
     def write_tables(self, name: str, tables: Iterator[pa.Table]) -> int:
         """Writes one after another, under the first one's header, and counts their rows."""

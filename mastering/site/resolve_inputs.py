@@ -21,6 +21,7 @@ from mastering.engine.core.threads import in_threads
 from mastering.engine.core.yaml_files import MAX_BYTES
 from mastering.engine.graded.files import SHIPPED, read_rules, shipped_file
 from mastering.engine.graded.rules import GradedRules
+from mastering.engine.handover.account import Account
 from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.load_back.sources import Heading
 from mastering.engine.merge_list.exact import exact_rule
@@ -106,6 +107,10 @@ class Inputs:
     @property
     def headings(self) -> list[Heading]:
         return [Heading.of_reading(name, each) for name, each in self.readings.items()]
+
+    def account_of(self, result: Result) -> Account:
+        set_aside = {name: len(each.set_aside) for name, each in self.readings.items()}
+        return result.account(", ".join(self.readings), set_aside)
 
     def run(self, backend: Backend, progress: Progress) -> Result:
         return run(

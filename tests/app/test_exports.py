@@ -5,7 +5,7 @@ import pytest
 from django.db import connection
 from python_calamine import CalamineWorkbook
 
-from mastering.engine.core import writing
+from mastering.engine.core import workbooks
 
 pytestmark = pytest.mark.usefixtures("with_teams")
 
@@ -36,7 +36,7 @@ def test_a_source_comes_back_as_uploaded_with_its_entities(manager):
 
 
 def test_a_table_too_large_for_a_workbook_says_so(manager, monkeypatch):
-    monkeypatch.setattr(writing, "_SHEET_ROWS", 3)
+    monkeypatch.setattr(workbooks, "SHEET_ROWS", 2)
     assert "XLSX" in manager.call("get", "exports/clusters.xlsx").json()["detail"]
     assert "notice error" in manager.page("downloads/clusters.xlsx").text
 

@@ -48,6 +48,10 @@ class LeftApart:
     def table(self) -> pa.Table:
         return self._review.table(self._records)
 
+    def to_review(self) -> Review:
+        """Gives the pairs of `table` by their rows in the run."""
+        return self._review.through(self._rows)
+
     def in_doubt(self) -> Review:
         """Gives the pairs by their rows in the run, with those that a person could not tell."""
         return self._in_doubt.through(self._rows)

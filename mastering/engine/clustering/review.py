@@ -4,6 +4,7 @@ Whether a pair is among them depends only on its score and on its two clusters. 
 hold those clusters whole give the same answer as all the records do.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +32,13 @@ class Review(NamedTuple):
     @classmethod
     def none(cls) -> "Review":
         return cls(np.empty(0, np.int64), np.empty(0))
+
+    @classmethod
+    def concat(cls, parts: Sequence["Review"]) -> "Review":
+        """Takes at least one part, all of which name records by their rows among all."""
+        keys, scores = map(np.concatenate, zip(*parts, strict=True))
+        order = np.lexsort((keys, -scores))
+        return cls(keys[order], scores[order])
 
     def without(self, pairs: Pairs) -> "Review":
         is_kept = pairs.find(Pairs(self.keys)) < 0

@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice, zip_longest
-from typing import IO, Any, Self
+from typing import IO, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
-from mastering.engine.core.errors import InputError
+from mastering.engine.core.workbooks import Sheet, write_book
 
 Row = Sequence[str | None]
 
 _BATCH_ROWS = 50_000
-_SHEET_ROWS, _SHEET_COLUMNS, _SHEET_CELL_CHARACTERS = 1_048_576, 16_384, 32_767
 
 
 @dataclass(frozen=True)
@@ -87,33 +86,10 @@ def write_workbook(rows: Rows, file: IO[bytes]) -> None:
 
 def write_sheets(sheets: Mapping[str, Rows], file: IO[bytes]) -> None:
     """Every cell is written as text, so none is a formula and no zero is lost."""
-    from xlsxwriter import Workbook
 
-    for rows in sheets.values():
-        _check_fits_a_sheet(rows.count or 0, len(rows.header))
-    with Workbook(file, {"constant_memory": True, "use_zip64": True}) as workbook:
-        for title, rows in sheets.items():
-            _fill(workbook.add_worksheet(title), rows)
+    def sheet(title: str, rows: Rows) -> Sheet:
+        batches = iter(rows.batches)
+        first = next(batches, [pa.array([], pa.string())] * len(rows.header))
+        return Sheet(title, rows.header, chain([first], batches), rows.count, first)
 
-
-def _fill(sheet: Any, rows: Rows) -> None:
-    sheet.freeze_panes(1, 0)
-    lines = (zip(*(each.to_pylist() for each in batch), strict=True) for batch in rows.batches)
-    for number, cells in enumerate(chain([rows.header], chain.from_iterable(lines))):
-        _check_fits_a_sheet(number, len(cells))
-        for place, cell in enumerate(cells):
-            if cell and len(cell) > _SHEET_CELL_CHARACTERS:
-                raise InputError(
-                    f"Row {number:,} has a value of more than {_SHEET_CELL_CHARACTERS:,} "
-                    "characters, which is too long for XLSX. Take CSV or Parquet."
-                )
-            if cell:
-                sheet.write_string(number, place, cell)
-
-
-def _check_fits_a_sheet(rows: int, columns: int) -> None:
-    if rows >= _SHEET_ROWS or columns > _SHEET_COLUMNS:
-        raise InputError(
-            f"The export is too large for XLSX, which holds {_SHEET_ROWS - 1:,} rows and "
-            f"{_SHEET_COLUMNS:,} columns. Take CSV or Parquet."
-        )
+    write_book([sheet(*each) for each in sheets.items()], file)

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from mastering.engine.core.arrays import Floats, Ints, Mask, distinct
 from mastering.engine.core.decisions import Constraints, RefPair, Verdict
+from mastering.engine.core.references import AttributeName
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.categories import lowest_scores
 from mastering.engine.learning.causes import Cause
@@ -23,7 +24,7 @@ _MOST_DOUBTS = 20
 
 
 class Importance(Struct, frozen=True):
-    attribute: str | None
+    attribute: AttributeName | None
     """None for the whole record."""
     log_odds: float
     """How far it moves a typical pair's score."""
@@ -85,7 +86,7 @@ def report_on(
         matches=len(constraints.matches),
         distincts=len(constraints.distincts),
         threshold=model.threshold,
-        importances=_importances(candidates, model, together, seed),
+        importances=importances_among(candidates, model, together, seed),
         histogram=tuple(counts[:_BINS].tolist()),
         categories=tuple(counts[_BINS:].tolist()),
         doubts=_doubts(candidates, constraints, together, seed),
@@ -93,7 +94,7 @@ def report_on(
     )
 
 
-def _importances(
+def importances_among(
     candidates: Candidates, model: Model, together: Mask, seed: int
 ) -> tuple[Importance, ...]:
     """The spread of each attribute's term, over pairs within clusters and between them."""

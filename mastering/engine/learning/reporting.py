@@ -9,10 +9,18 @@ from mastering.engine.backends.dataset import Dataset
 from mastering.engine.clustering.cluster import cluster
 from mastering.engine.clustering.stage import Scores, cluster_records
 from mastering.engine.core.arrays import Ints, distinct
-from mastering.engine.core.decisions import Decisions, Verdict
+from mastering.engine.core.decisions import Constraints, Decisions, Verdict
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.learning.report import Change, ModelReport, counts_by_score, report_on
+from mastering.engine.learning.model import Model
+from mastering.engine.learning.report import (
+    Change,
+    Importance,
+    ModelReport,
+    counts_by_score,
+    importances_among,
+    report_on,
+)
 from mastering.engine.learning.stage import Learnt
 
 _LABELS_A_STEP = 10
@@ -30,14 +38,29 @@ def model_report(
     counts = np.sum(by_partition.collect(), axis=0)
 
     def report(few: Candidates) -> ModelReport:
-        constraints, scores = decisions.within(few.records).among(few.records), model.score(few)
-        cluster_of = cluster(
-            few.records, few.pairs, scores, constraints, model.threshold
-        ).cluster_of
+        constraints = decisions.within(few.records).among(few.records)
+        cluster_of = _clustered(few, constraints, model)
         in_use = structs.replace(model, threshold=threshold)
         return report_on(few, constraints, in_use, cluster_of, counts, changes, seed)
 
     return learnt.pairs.training_set(decisions, seed).map(report).only()
+
+
+def importances_of(learnt: Learnt, decisions: Decisions, seed: int) -> tuple[Importance, ...]:
+    """Gives only the part of `model_report` that says how much each attribute counts."""
+    model = learnt.model
+
+    def importances(few: Candidates) -> tuple[Importance, ...]:
+        cluster_of = _clustered(few, decisions.within(few.records).among(few.records), model)
+        return importances_among(few, model, few.pairs.share(cluster_of), seed)
+
+    return learnt.pairs.training_set(decisions, seed).map(importances).only()
+
+
+def _clustered(few: Candidates, constraints: Constraints, model: Model) -> Ints:
+    return cluster(
+        few.records, few.pairs, model.score(few), constraints, model.threshold
+    ).cluster_of
 
 
 def records_changed(before: Dataset[Ints], after: Dataset[Ints]) -> int:
