@@ -7,11 +7,11 @@ from django.http import Http404
 from mastering.blocking.exports import pair_rows, pair_run_or_404
 from mastering.blocking.store import load_scores
 from mastering.engine.core.writing import Rows
-from mastering.entities.models import Publication, Series
+from mastering.entities.models import ClusterRun, Publication, Series
 from mastering.entities.queries import check_on_run, current_outputs, run_or_404
 from mastering.entities.queries.golden_lists import mailing_layout, mailing_rows, warning_rows
 from mastering.entities.queries.published import Published
-from mastering.entities.queries.scores import scored_run
+from mastering.entities.queries.scores import scored_run, trained_model
 from mastering.projects.downloads import Export, parquet_rows
 from mastering.projects.models import Project
 
@@ -46,6 +46,22 @@ PAIRS_EXPORT = Export(
     "Every pair that was compared, with its score and the blocking clauses that found it.",
     _pair_rows,
     pair_run_or_404,
+)
+
+
+def _run_with_a_model(project: Project) -> ClusterRun:
+    run = run_or_404(project)
+    if run.pair_run is None:
+        raise Http404("Rules made these results, so there is no model.")
+    return run
+
+
+MODEL_EXPORT = Export(
+    "model",
+    "What was learnt here, to apply to other files with resolve --model.",
+    lambda project: trained_model(_run_with_a_model(project)).to_json(),
+    _run_with_a_model,
+    formats=("json",),
 )
 
 

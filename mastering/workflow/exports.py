@@ -1,5 +1,7 @@
 """All that a project has to download."""
 
+from typing import NamedTuple
+
 import msgspec
 from django.http import Http404
 
@@ -12,6 +14,7 @@ from mastering.engine.settings.file import Settings, write_settings
 from mastering.entities.exports import (
     CHANGES_EXPORTS,
     GOLDEN_LIST_EXPORTS,
+    MODEL_EXPORT,
     PAIRS_EXPORT,
     changes_since,
 )
@@ -32,9 +35,11 @@ from mastering.projects.models import Project
 from mastering.sources.exports import IGNORED_EXPORT, PREPARED_EXPORT, unknown_ids_export
 from mastering.sources.queries import current_schema, sources_of
 from mastering.sources.queries.related import related_specs, related_tables
+from mastering.workflow.handover import REPORT_EXPORT, WORKBOOK_EXPORT
 from mastering.workflow.result_tables import PUBLISHED_RUN_EXPORTS, RUN_EXPORTS, source_export
 
-_RESULTS, _PUBLISHED = "Latest results", "Published results"
+_RESULTS, _LOADING_BACK = "The results, one table at a time", "Merging in your own system"
+_REASONS, _PUBLISHED = "The reasons behind the results", "Published results"
 
 
 def _settings(project: Project) -> bytes:
@@ -61,46 +66,111 @@ SETTINGS_EXPORT = Export(
 )
 
 
-def exports_by_heading(project: Project) -> dict[str, list[Export]]:
+class Shelf(NamedTuple):
+    """Some downloads that serve one purpose, each under a title in plain words."""
+
+    heading: str
+    about: str
+    exports: dict[str, Export]
+
+
+def shelves(project: Project) -> list[Shelf]:
+    """Lists all the downloads but the workbook and the report, which stand in front of them."""
     related = related_tables(project)
-    return {
-        **({"Matched to the master list": [LINKS_EXPORT]} if LinkRun.current(project) else {}),
-        _RESULTS: [
-            *RUN_EXPORTS,
-            *GOLDEN_LIST_EXPORTS,
-            REVIEW_EXPORT,
-            *MERGE_EXPORTS,
-            GRADED_PAIRS_EXPORT,
-            *map(source_export, sources_of(project)),
-            *map(rekeyed_export, related),
-        ],
-        _PUBLISHED: [*PUBLISHED_RUN_EXPORTS, *CHANGES_EXPORTS, PUBLISHED_MERGE_LIST],
-        "Decisions and settings": [
-            LABELS_EXPORT,
-            TRAINING_EXPORT,
-            DECISIONS_EXPORT,
-            RELATIONSHIPS_EXPORT,
-            SETTINGS_EXPORT,
-            GRADED_RULES_EXPORT,
-        ],
-        "Earlier stages": [
-            PAIRS_EXPORT,
-            PREPARED_EXPORT,
-            IGNORED_EXPORT,
-            *map(unknown_ids_export, related),
-        ],
-    }
+    fixed = (*RUN_EXPORTS, *GOLDEN_LIST_EXPORTS, *MERGE_EXPORTS, *PUBLISHED_RUN_EXPORTS)
+    named = {each.name: each for each in (*fixed, *CHANGES_EXPORTS)}
+    matched = Shelf(
+        "Your file, matched to the master list",
+        "Each row of your file, beside the entry that it matched.",
+        {"Your file with its matches": LINKS_EXPORT},
+    )
+    return [
+        *([matched] if LinkRun.current(project) else []),
+        Shelf(
+            _RESULTS,
+            "The clean list, your own files with an id on each row, and a mailing list.",
+            {
+                "Which records belong together": named["clusters"],
+                "The clean list": named["golden"],
+                **{f"{x.name}, with ids": source_export(x) for x in sources_of(project)},
+                "The mailing list": named["mailing-list"],
+                "Pairs that might match": REVIEW_EXPORT,
+            },
+        ),
+        Shelf(
+            _LOADING_BACK,
+            "Which records to keep and which to drop, and the updates to load.",
+            {
+                "The merge list": named["merge-list"],
+                "Updates to load back": named["load-back"],
+                "Relatives who are not to be merged": named["suppressed"],
+                **{f"{x.name}, with new ids": rekeyed_export(x) for x in related},
+            },
+        ),
+        Shelf(
+            _REASONS,
+            "Why records were merged, and where each value of the clean list came from.",
+            {
+                "The reason for each match": named["evidence"],
+                "Where each value came from": named["lineage"],
+                "Values to check": named["warnings"],
+                "Which columns tend to agree": named["match-patterns"],
+                "Grades of each pair": GRADED_PAIRS_EXPORT,
+            },
+        ),
+        Shelf(
+            _PUBLISHED,
+            "The results as they were last published, for other systems to rely on.",
+            {
+                "Which records belong together, as published": named["published/clusters"],
+                "The clean list, as published": named["published/golden"],
+                "Where each value came from, as published": named["published/lineage"],
+                "The merge list, as published": PUBLISHED_MERGE_LIST,
+                "Entity ids that changed": named["published/changes"],
+                "Household or company ids that changed": named["published/group-changes"],
+            },
+        ),
+        Shelf(
+            "Your work, to use again",
+            "The settings, the trained model, and what people have decided.",
+            {
+                "The settings": SETTINGS_EXPORT,
+                "The trained model": MODEL_EXPORT,
+                "Verified answers": LABELS_EXPORT,
+                "Verified answers, for dedupe": TRAINING_EXPORT,
+                "All decisions": DECISIONS_EXPORT,
+                "Known relatives": RELATIONSHIPS_EXPORT,
+                "The graded rules": GRADED_RULES_EXPORT,
+            },
+        ),
+        Shelf(
+            "The steps on the way",
+            "The cleaned values and the compared pairs, for looking into a result.",
+            {
+                "Compared pairs": PAIRS_EXPORT,
+                "Cleaned values": PREPARED_EXPORT,
+                "Values that were ignored": IGNORED_EXPORT,
+                **{f"{x.name}: rows with no record": unknown_ids_export(x) for x in related},
+            },
+        ),
+    ]
 
 
 def all_exports(project: Project) -> list[Export]:
-    return [export for listed in exports_by_heading(project).values() for export in listed]
+    shelved = (export for shelf in shelves(project) for export in shelf.exports.values())
+    return [*shelved, WORKBOOK_EXPORT, REPORT_EXPORT]
 
 
 def stale_exports(project: Project) -> dict[str, str]:
     """By name, each with the reason of the stage that makes it."""
-    freshness, listed = Freshness.of(project), exports_by_heading(project)
+    freshness = Freshness.of(project)
+    listed = {shelf.heading: [*shelf.exports.values()] for shelf in shelves(project)}
+    latest = [*listed[_RESULTS], *listed[_LOADING_BACK], *listed[_REASONS]]
     stages = (
-        (listed[_RESULTS], freshness and freshness.why_stale),
+        (
+            [*latest, WORKBOOK_EXPORT, REPORT_EXPORT, MODEL_EXPORT],
+            freshness and freshness.why_stale,
+        ),
         (listed[_PUBLISHED], freshness and freshness.why_behind(Publication.current(project))),
         ([PAIRS_EXPORT], why_pairs_are_stale(PairRun.current(project))),
     )

@@ -58,3 +58,18 @@ def test_a_postgres_table_is_replaced_whole_or_not_at_all(manager, url):
         assert "check" in manager.job("table-exports/", body, expect="failed")["error"]
         assert count() == 2
         cursor.execute('DROP TABLE "gold ""records"""')
+
+
+def test_the_workbook_and_the_report_follow_what_people_have_done(manager):
+    manager.edit("E0000003", "merge", target="E0000002")
+    manager.call("post", "clusters/E0000001/approval/")
+    book = CalamineWorkbook.from_filelike(content(manager, "results.xlsx"))
+    summary = dict(book.get_sheet_by_name("Summary").to_python())
+    assert summary["Rows in the clean list"] == 2
+    assert summary["Groups that a person approved"] == "1 (50%)"
+    rows = book.get_sheet_by_name("Duplicates side by side").to_python()[1:]
+    assert [(x[0], x[3]) for x in rows] == [("E0000001", True)] * 3 + [("E0000002", False)] * 3
+    report = manager.download("report.html")
+    assert "1 of 2 (50%)" in report
+    assert "out of date, because labels have changed" in report
+    assert "downloads/results.xlsx" in manager.page("downloads/").text

@@ -24,7 +24,7 @@ def stale(manager):
     publishing, downloads = manager.page("publish/").text, manager.page("downloads/").text
     assert publishing.count(", stale</small>") == len(found)
     assert ("up to date" in publishing) == (stages["Publish"]["status"] == "done")
-    assert (">Stale<" in downloads) == bool(found)
+    assert (">Out of date<" in downloads) == bool(found)
     assert ("clusters are stale" in manager.page("clusters/").text) == ("Clusters" in found)
     return found
 

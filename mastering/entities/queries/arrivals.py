@@ -11,13 +11,11 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import load_unsupervised
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.own_columns import without_certainty
 from mastering.engine.core.threads import without_threads
 from mastering.engine.incremental.arrivals import Arrivals, Known
-from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.pairing.attributes import Placing
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.preparing.text import blank_to_null
@@ -25,7 +23,7 @@ from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import outputs_to_run
 from mastering.entities.queries.changes import PUBLISHED_CLUSTERS, published_clusters
 from mastering.entities.queries.clusters import numbered
-from mastering.entities.queries.scores import model_of
+from mastering.entities.queries.scores import trained_model
 from mastering.projects.fingerprints import Input
 from mastering.projects.models import Project
 from mastering.sources.queries import current_schema, sources_of
@@ -118,10 +116,8 @@ def _published(project: Project) -> _Published:
 @lru_cache(2)
 def _load(publication: Publication, written: int) -> _Published:
     """An erasure rewrites the files, so their time is in the key."""
-    run, model = publication.run, None
-    if run.pair_run:
-        unsupervised, blocking = load_unsupervised(publication), run.pair_run.blocking_model
-        model = TrainedModel(run.schema_version.schema, blocking, unsupervised, model_of(run))
+    run = publication.run
+    model = trained_model(run, publication) if run.pair_run else None
     entity_of, _ = numbered(published_clusters(publication)["entity_id"].combine_chunks())
     files = publication.records
     originals = files.originals()

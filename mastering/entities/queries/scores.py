@@ -9,15 +9,23 @@ from msgspec import structs
 
 from mastering.blocking.excerpts import around, has_excerpts
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import LEFT_ROW, PAIRS_FILE, RIGHT_ROW, load_candidates
+from mastering.blocking.store import (
+    LEFT_ROW,
+    PAIRS_FILE,
+    RIGHT_ROW,
+    load_candidates,
+    load_unsupervised,
+)
 from mastering.engine.core.arrays import Floats
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.pairs import Pairs, pair_keys
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.explanations import Explanation, explain
 from mastering.engine.learning.model import Model
+from mastering.engine.learning.trained import TrainedModel
 from mastering.entities.models import ClusterRun
 from mastering.projects.models import Project
+from mastering.projects.runs import Run
 from mastering.projects.sql import query
 from mastering.sources.models import RunWithRecords
 
@@ -35,6 +43,13 @@ def model_of(run: ScoredRun) -> Model:
     if isinstance(run, ClusterRun):
         return structs.replace(run.model, threshold=run.threshold)
     return Model()
+
+
+def trained_model(run: ClusterRun, stored_in: Run | None = None) -> TrainedModel:
+    """Gives all that scores other records as the run did. A publication stores its own copy."""
+    assert run.pair_run
+    unsupervised, blocking = load_unsupervised(stored_in or run), run.pair_run.blocking_model
+    return TrainedModel(run.schema_version.schema, blocking, unsupervised, model_of(run))
 
 
 def threshold_of(run: ScoredRun) -> float:

@@ -1,3 +1,6 @@
+from itertools import starmap
+from typing import NamedTuple
+
 from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
@@ -7,12 +10,21 @@ from django.template.response import TemplateResponse
 from mastering.engine.core.errors import InputError
 from mastering.jobs.models import Job, Kind, State
 from mastering.jobs.queries import jobs_to_show
+from mastering.projects.downloads import Export
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import errors_shown_on, member_page
 from mastering.projects.shapes.forms import posted_form
-from mastering.workflow.exports import export_or_404, exports_by_heading, stale_exports
+from mastering.workflow.exports import export_or_404, shelves, stale_exports
+from mastering.workflow.handover import REPORT_EXPORT, WORKBOOK_EXPORT
 from mastering.workflow.inputs import TableExport
 from mastering.workflow.services.tables import start_table_export
+
+
+class _Offer(NamedTuple):
+    title: str
+    export: Export
+    why_missing: str
+    why_stale: str
 
 
 @member_page(Role.CURATOR)
@@ -26,15 +38,18 @@ def downloads(request: HttpRequest, member: Member) -> HttpResponseBase:
             start_table_export(member, form.value.export, form.value.url, form.value.table)
             return redirect("downloads", project.pk)
     stale = stale_exports(project)
-    sections = {
-        heading: [(each, each.why_missing(project), stale.get(each.name)) for each in listed]
-        for heading, listed in exports_by_heading(project).items()
-    }
-    ready = [x for listed in sections.values() for x, missing, _ in listed if not missing]
+
+    def offer(title: str, export: Export) -> _Offer:
+        return _Offer(title, export, export.why_missing(project), stale.get(export.name, ""))
+
+    shelved = [(x, [*starmap(offer, x.exports.items())]) for x in shelves(project)]
+    ready = [each.export for _, offers in shelved for each in offers if not each.why_missing]
     form.offer("export", {x.name: x.name for x in ready if x.is_table})
     written = Job.objects.filter(project=project, kind=Kind.TABLE_EXPORT, state=State.SUCCEEDED)
     context = {
-        "sections": sections,
+        "workbook": offer("", WORKBOOK_EXPORT),
+        "report": offer("", REPORT_EXPORT),
+        "shelves": shelved,
         "form": form,
         "has_hosts": bool(settings.DATABASE_HOSTS),
         "jobs": jobs_to_show(project, Kind.TABLE_EXPORT),
