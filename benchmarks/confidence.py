@@ -3,7 +3,7 @@
 import argparse
 
 import numpy as np
-from markdown_table import print_table
+from markdown_table import head, row
 
 import samewise
 from mastering.engine.core.arrays import first_positions
@@ -14,7 +14,7 @@ from mastering.engine.evaluation.world import USUAL_WORLD, World
 
 _RECORDS_A_PERSON = 2
 _BANDS = (0.7, 0.9, 0.99)
-HEADER = ("Records", "World", "Seed", "Merged", "Wrong clusters", "Touched", "Share")
+HEADER = ("Records", "Seed", "Merged", "Wrong clusters", "Touched", "Share")
 
 
 def measured(size: int, world: World, seed: int) -> tuple[int, int, int, np.ndarray]:
@@ -53,19 +53,17 @@ def main() -> None:
             for name, world in (("usual", USUAL_WORLD), ("drawn", World.drawn(seed))):
                 merged, wrong, touched, each = measured(size, world, seed)
                 share = f"{touched / wrong:.0%}" if wrong else ""
-                rows.append([f"{size:,}", name, seed, f"{merged:,}", wrong, touched, share])
+                counts = (f"{x:,}" for x in (size, seed, merged, wrong, touched))
+                rows.append([name, *counts, share])
                 records.append(each)
-    print_table(HEADER, rows)
+    print(head(["World"], HEADER), *map(row, rows), "", sep="\n")
 
     confidence, belongs = np.hstack(records)
-    bands = (np.digitize(confidence, _BANDS) == n for n in range(len(_BANDS) + 1))
-    print_table(
-        ("Confidence from", "Records", "Mean confidence", "Share that belong"),
-        [
-            [start, f"{x.sum():,}", f"{confidence[x].mean():.3f}", f"{belongs[x].mean():.3f}"]
-            for start, x in zip((0, *_BANDS), bands, strict=True)
-        ],
-    )
+    print(head(["Confidence from"], ["Records", "Mean confidence", "Share that belong"]))
+    for band, start in enumerate((0, *_BANDS)):
+        within = np.digitize(confidence, _BANDS) == band
+        means = (f"{each[within].mean():.3f}" for each in (confidence, belongs))
+        print(row([str(start), f"{within.sum():,}", *means]))
 
 
 if __name__ == "__main__":
