@@ -13,6 +13,7 @@ from python_calamine import CalamineWorkbook
 import samewise
 from mastering.engine.core import workbooks
 from mastering.engine.core.writing import Rows, write_workbook
+from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.handover.workbook import write_results
 
 AWKWARD = ["007", "=1+1", "<b>&amp;</b>", "a\x01b", "_x0041_", "a\r\nb", " padded ", "名前 😀"]
@@ -35,9 +36,10 @@ def written(result, most_rows=None):
 
 
 @pytest.fixture(scope="module")
-def result(customers):
-    """The threshold is low enough to merge some doubtful records, and leaves others apart."""
-    return samewise.resolve(customers.sources, id_column="id", threshold=0.5, progress=False)
+def result():
+    """There are enough customers for some doubtful merges, and some pairs that are left apart."""
+    sources = generate_customers(400, seed=7).sources
+    return samewise.resolve(sources, id_column="id", threshold=0.7, progress=False)
 
 
 def test_the_workbook_holds_the_tables_that_the_run_gives(result, tmp_path):
