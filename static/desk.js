@@ -17,6 +17,7 @@
   let lastActed = Date.now();
   let isSending = false;
   let isClosed = false;
+  let wantsResults = false; // they must include the answers that are still on their way
 
   const outbox = () => JSON.parse(localStorage.getItem(storageKey) ?? "[]");
   const store = (entries) =>
@@ -52,12 +53,12 @@
   }
 
   // The card on show stays unless it `mustGo`: someone is reading it.
-  function update(html, mustGo) {
+  function update(html, mustGo, isAnswered) {
     const sent = new DOMParser().parseFromString(html, "text/html");
     const typed = new Map([...cards.children].map((card) => [card.dataset.pair, card.elements.comment.value]));
     const before = cards.firstElementChild?.dataset.pair;
     const progress = sent.getElementById("progress");
-    if (!progress.isEqualNode(byId("progress"))) byId("progress").replaceWith(progress);
+    if (progress.textContent !== byId("progress").textContent || mustGo || isAnswered) byId("progress").replaceWith(progress);
     for (const button of sent.querySelectorAll("#steps button")) {
       offer(button.name, button.value, button.querySelector(".summary").textContent);
     }
@@ -138,7 +139,7 @@
     store(outbox().filter(({ receipt }) => receipt !== entry?.receipt));
     say("unsaved", "");
     if (isRefused) sayRefused(entry, reply.isPlain ? reply.text : "");
-    if (status === 200) update(text, isRefused || (entry && isRetracing(entry)));
+    if (status === 200) update(text, isRefused || (entry && isRetracing(entry)), Boolean(entry));
   }
 
   // One request at a time, so that no reply is older than the one before.
@@ -150,6 +151,7 @@
       show();
     } while (outbox().length && !isClosed);
     isSending = false;
+    if (wantsResults && !isClosed) byId("see-results").submit();
   }
 
   function entryOf({ target: form, submitter }) {
@@ -161,6 +163,8 @@
 
   byId("desk").addEventListener("submit", (event) => {
     event.preventDefault();
+    wantsResults = event.target.id === "see-results";
+    if (wantsResults) return void send();
     store([...outbox(), { ...entryOf(event), receipt: crypto.getRandomValues(new Uint32Array(3)).join("x") }]);
     if (event.target.matches(".question")) event.target.remove();
     for (const id of ["said", "refused"]) byId(id).replaceChildren();

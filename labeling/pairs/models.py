@@ -10,6 +10,7 @@ from django.utils import timezone
 from labeling.pairs.life import Move
 from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair, Verdict
 from mastering.engine.core.records import RecordRef
+from mastering.engine.learning.stopping import Headway
 from mastering.projects.models import Project
 
 VERDICTS = [(verdict.value, verdict.value) for verdict in Verdict]
@@ -231,8 +232,32 @@ class Team(models.Model):
     opinions = models.PositiveSmallIntegerField(default=2)
 
 
+class Learning(models.Model):
+    """How much the latest answers changed, as the learner last worked it out for the desk."""
+
+    project = models.OneToOneField(Project, models.CASCADE, related_name="+")
+    answers = models.PositiveIntegerField()
+    clustered = models.PositiveIntegerField()
+    moved = models.PositiveIntegerField()
+
+    @property
+    def headway(self) -> Headway:
+        return Headway(self.answers, self.clustered, self.moved)
+
+    @classmethod
+    def store(cls, project: Project, headway: Headway) -> None:
+        cls.objects.bulk_create(
+            [cls(project=project, **headway._asdict())],
+            update_conflicts=True,
+            unique_fields=["project"],
+            update_fields=Headway._fields,
+        )
+
+
 class LabelImport(models.Model):
     """A file's labels, while a verifier looks at what they would do."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     entries = models.JSONField()
+    sources = models.JSONField(default=dict)
+    """For a source that the file calls by another name, the project's name of it."""

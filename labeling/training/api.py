@@ -51,5 +51,5 @@ def audit_out(state: AuditState) -> AuditOut:
         state=state.status,
         run=state.audit.run.number,
         precision=findings and FigureOut.of(findings.precision),
-        recall=findings and FigureOut.of(findings.recall),
+        recall=findings and findings.recall and FigureOut.of(findings.recall),
     )

@@ -5,6 +5,6 @@ from mastering.projects.shapes import Input, about
 
 
 class NewAudit(Input):
-    size: Annotated[int, about("Pairs in the sample", ge=SMALLEST_SAMPLE, le=LARGEST_SAMPLE)] = (
-        USUAL_SAMPLE
-    )
+    size: Annotated[
+        int, about("Number of pairs to check", ge=SMALLEST_SAMPLE, le=LARGEST_SAMPLE)
+    ] = USUAL_SAMPLE

@@ -6,14 +6,15 @@ from functools import lru_cache
 from celery import shared_task
 
 from labeling.clusters.queries import decisions_of
-from labeling.pairs.queries import latest_verdicts
+from labeling.pairs import queries
+from labeling.pairs.models import Learning
 from labeling.pairs.services.copies import copy_keys, renew_copy_keys
 from labeling.pairs.services.questions import RANK_TASK
 from labeling.pairs.services.queue import QUEUE_LENGTH, offer_questions
 from mastering.blocking.excerpts import Pool, has_excerpts
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_candidates
-from mastering.engine.core.decisions import Decisions
+from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.learner import Learner
 from mastering.projects.models import Project
@@ -33,15 +34,28 @@ class Ranker:
         """Every answer asks for this, so a burst of them is served by one refit."""
         project, pairs = self._project, self._pairs
         # Unverified answers steer the questions, though they never train the clusters' model.
-        answers = replace(decisions_of(project), verdicts=latest_verdicts(project))
+        answers = replace(decisions_of(project), verdicts=_in_order_of_answering(project))
         if answers == self._ranked_for:
             return
         candidates = pairs.holding(answers.records) if isinstance(pairs, Pool) else pairs
         if self._learner is None or self._learner.candidates is not candidates:
             self._learner = Learner(candidates, project.seed)
-        ranked = self._learner.questions(answers.within(candidates.records), 2 * QUEUE_LENGTH)
+        known = answers.within(candidates.records)
+        ranked = self._learner.questions(known, 2 * QUEUE_LENGTH)
         offer_questions(project, copy_keys(project, ranked), replace=True)
+        # Last, since it may train once more, and nobody waits for it.
+        Learning.store(project, self._learner.headway(known))
         self._ranked_for = answers
+
+
+def _in_order_of_answering(project: Project) -> dict[RefPair, Verdict]:
+    """Gives the latest verdicts. Those that were never an answer, such as imports, come first."""
+    answered, latest = (
+        queries.verdicts_of(queries.answers(project)),
+        queries.latest_verdicts(project),
+    )
+    place_of = {pair: place for place, pair in enumerate(answered)}
+    return dict(sorted(latest.items(), key=lambda each: place_of.get(each[0], -1)))
 
 
 @shared_task(name=RANK_TASK)

@@ -73,7 +73,13 @@ class AuditState:
             return None
         said = {pair: self._said[pair] for pair in self.audit.pairs if pair in self._said}
         doubted = dict.fromkeys(self.passed_over, Verdict.UNSURE)
-        return audit_findings(self.audit.strata, said | doubted)
+        found = audit_findings(self.audit.strata, said | doubted)
+        return found._replace(recall=None) if found and not self.measures_recall else found
+
+    @property
+    def measures_recall(self) -> bool:
+        """Tells whether it could look for missed matches, which rules alone give no pairs for."""
+        return bool(self.audit.run.pair_run_id) or not all(x.together for x in self.audit.strata)
 
     @property
     def _unanswered(self) -> set[RefPair]:

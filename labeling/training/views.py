@@ -20,7 +20,7 @@ def audits(request: HttpRequest, member: Member) -> HttpResponseBase:
     if form.is_valid():
         with errors_shown_on(form):
             services.start_audit(member, form.value.size)
-            return redirect("audits", member.project_id)
+            return redirect("desk" if member.works_alone else "audits", member.project_id)
     states = audit_states(member.project)
     context = {
         "form": form,

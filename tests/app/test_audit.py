@@ -55,14 +55,14 @@ def test_only_a_finished_audit_speaks_for_the_run_and_later_ones_can_be_cancelle
     (partial,) = manager.results("audits/")
     assert (partial["state"], partial["waiting"]) == ("under way", 1)
     assert partial["precision"]["low"] < partial["precision"]["value"]
-    assert "Partial: " in manager.page("dashboard/audits/").text
+    assert "So far: " in manager.page("dashboard/audits/").text
     assert "Not known" in manager.page("dashboard/").text
 
     curator.about("questions/skip/", last)
     assert manager.about("answers/return/", returned).json() == {"returned": 1}
     (finished,) = manager.results("audits/")
     assert (finished["state"], finished["answered"]) == ("finished", finished["pairs"] - 2)
-    assert "Partial: " not in manager.page("dashboard/audits/").text
+    assert "So far: " not in manager.page("dashboard/audits/").text
     assert "has finished" in cancel(first).json()["detail"]
 
     replaced, second = start(), start()
@@ -79,3 +79,31 @@ def test_only_a_finished_audit_speaks_for_the_run_and_later_ones_can_be_cancelle
     assert states() == ["cancelled", "cancelled", "finished"]
     assert not audit_questions()
     assert len(manager.results("audit-log/?action=audit cancelled")) == 1
+
+
+@pytest.mark.parametrize("has_pairs", [True, False])
+def test_a_manager_audits_the_clusters_of_rules_in_one_sitting(
+    manager, customers, verdict_on, request, has_pairs
+):
+    request.getfixturevalue("with_pairs" if has_pairs else "with_sources")
+    manager.set_rules(matching={"method": "rules", "rules": ["address"]})
+    manager.job("cluster-runs/")
+    manager.page("label/")  # the questions that are on the desk must make way
+    pairs = manager.call("post", "audits/", {"size": 50}).json()["pairs"]
+    page = manager.page("label/").text
+    assert f"0 of {pairs} pairs answered" in page
+    assert "label/opinion/" not in page
+    for _ in range(pairs):
+        pair = manager.question()
+        manager.answer(pair, verdict_on(pair))
+
+    assert "The audit is finished" in manager.page("label/").text
+    (audit,), entities = manager.results("audits/"), manager.entities()
+    truth = pairwise_accuracy([*entities.values()], [customers.person_of[x] for x in entities])
+    assert audit["state"] == "finished"
+    assert audit["precision"]["low"] <= truth.precision <= audit["precision"]["high"] < 1
+    if has_pairs:
+        assert audit["recall"]["low"] <= truth.recall <= audit["recall"]["high"] < 1
+    else:
+        assert audit["recall"] is None
+    assert ("Not measured" in manager.page("dashboard/audits/").text) != has_pairs

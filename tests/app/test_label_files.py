@@ -4,14 +4,16 @@ from itertools import combinations
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
+from tests.app.forms import form_in
+
 A, B, C, D = (("people", str(number)) for number in range(1, 5))
 HEADER = "left_source,left_id,right_source,right_id,verdict\n"
 pytestmark = pytest.mark.usefixtures("with_four_records")
 
 
-def preview(person, text):
+def preview(person, text, **options):
     file = SimpleUploadedFile("labels", text.encode())
-    return person.call("post", "label-imports/", {"file": file}, "multipart").json()
+    return person.call("post", "label-imports/", {"file": file, **options}, "multipart").json()
 
 
 def verdicts(person):
@@ -47,6 +49,21 @@ def test_dedupes_own_file_is_matched_to_records_by_their_values(verifier):
     assert (plan["new"], len(plan["unknown"])) == (1, 1)
     verifier.call("post", f"label-imports/{plan['id']}/")
     assert verdicts(verifier) == {"3": "match"}
+
+
+def test_labels_from_a_source_of_another_name_are_imported_once_it_is_named(verifier):
+    text = HEADER + "last year,1,last year,2,match\nlast year,1,last year,4,distinct"
+    plan = preview(verifier, text)
+    assert plan["new"] == 0
+    assert plan["other_sources"] == [{"name": "last year", "suggested": "people", "same_as": None}]
+    assert preview(verifier, text, sources='{"last year": "people"}')["new"] == 2
+    assert "no source" in preview(verifier, text, sources='{"last year": "nobody"}')["detail"]
+
+    page = verifier.page("verify/import/", {"file": SimpleUploadedFile("labels", text.encode())})
+    assert "Bo Lee" in page.text
+    path = page.request["PATH_INFO"]
+    verifier.browser.post(path, form_in(page, path))
+    assert verdicts(verifier) == {"2": "match", "4": "distinct"}
 
 
 def test_a_discarded_import_cannot_be_finished(verifier):

@@ -4,8 +4,11 @@ import pytest
 from django.utils import timezone
 
 from labeling.pairs.models import Answer, Label, Question
-from labeling.pairs.side_by_side import Line
-from labeling.training.jobs import rank_questions
+from labeling.pairs.side_by_side import Line, SideBySide
+from labeling.training.jobs import Ranker, rank_questions
+from mastering.blocking.models import PairRun
+from mastering.engine.core.decisions import RefPair
+from mastering.engine.core.records import RecordRef
 from tests.app.people import pair_form
 
 PAIR = (("people", "1"), ("people", "2"))
@@ -138,6 +141,7 @@ def test_a_wrong_answer_is_refused_with_its_cause(curator, with_four_records, pa
     [
         ("12 Elm Street", "14 elm street", ["2", "4"], "different"),
         ("Jonathan Oak", "Jonathon Elm", ["a", "Oak", "o", "Elm"], "different"),
+        ("5", "-5", ["-"], "different"),
         ("Ann Lee", "ANN LEE", [], "same"),
         ("Ann", "", [], "missing"),
     ],
@@ -147,3 +151,49 @@ def test_only_the_characters_that_differ_are_marked(left, right, marked, relatio
     assert [span.text for side in line.sides for span in side if span.differs] == marked
     assert ["".join(span.text for span in side) for side in line.sides] == [left, right]
     assert line.relation == relation
+
+
+def test_values_are_marked_as_different_only_if_they_differ_once_cleaned(manager, project):
+    def shown(other):
+        pair = RefPair.of(RecordRef("p", "1"), RecordRef("p", other))
+        return {
+            x.attribute: (x.relation, *(y.text for y in x.left + x.right if y.differs))
+            for x in SideBySide.of(project, pair).lines
+        }
+
+    rows = [
+        "full name,phone,address,email",
+        "John Smith Jr.,(312) 555-0142,12 W Elm Street,js@example.org",
+        "John Smith Jr,312.555.0142,12 W. Elm St.,n/a",
+        "John Smith Sr.,312.555.0143,14 W. Elm St.,JS@example.org",
+    ]
+    manager.upload("p", "\n".join(rows))
+    manager.set_rules(matching={"method": "rules", "rules": ["phone"]})
+    manager.job("cluster-runs/")
+    alike = dict.fromkeys(["full name", "phone", "address"], ("equivalent",))
+    assert shown("2") == alike | {"email": ("missing",)}
+    assert shown("3") == {
+        "full name": ("different", "J", "S"),
+        "phone": ("different", "2", "3"),
+        "address": ("different", "2", "4"),
+        "email": ("same",),
+    }
+
+
+def test_the_desk_says_to_stop_once_the_last_ten_answers_have_changed_little(
+    manager, project, customers, with_pairs
+):
+    ranker = Ranker(PairRun.current(project))
+    assert "0 of about 30 answers" in manager.page("label/").text
+    for count in range(10, 101, 10):
+        for _ in range(10):
+            pair = manager.question()
+            is_match = len({customers.person_of[each] for each in pair}) == 1
+            manager.answer(pair, "match" if is_match else "distinct")
+        ranker.rank()
+        page = manager.page("label/").text
+        assert "The last ten answers moved" in page
+        if "You can stop here" in page:
+            break
+        assert f"{count} of about {max(count + 10, 30)} answers" in page
+    assert 30 <= count < 100

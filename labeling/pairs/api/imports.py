@@ -1,6 +1,6 @@
 from django.shortcuts import get_object_or_404
 
-from labeling.pairs.inputs import Replacing
+from labeling.pairs.inputs import LabelFile, Replacing
 from labeling.pairs.models import LabelImport
 from labeling.pairs.queries.review import contradictions_through
 from labeling.pairs.services import imports
@@ -8,12 +8,20 @@ from labeling.pairs.subjects import planned_import
 from mastering.engine.core.decisions import Verdict
 from mastering.projects.routes import VerifierRoute
 from mastering.projects.shapes import Created, Output
-from mastering.projects.shapes.common import OneFile, PairOut, sides
+from mastering.projects.shapes.common import PairOut, sides
 
 
 class LabelConflictOut(PairOut):
     verdict: Verdict
     in_force: Verdict
+
+
+class OtherSourceOut(Output):
+    """A source of the file that the project has none of the name of."""
+
+    name: str
+    suggested: str | None
+    same_as: str | None
 
 
 class LabelImportOut(Output):
@@ -23,6 +31,7 @@ class LabelImportOut(Output):
     new: int
     known: int
     unknown: list[str]
+    other_sources: list[OtherSourceOut]
     conflicts: list[LabelConflictOut]
     contradictions: int
 
@@ -35,8 +44,9 @@ class ImportedOut(Output):
 class LabelImports(VerifierRoute):
     takes_version = True
 
-    def post(self, body: OneFile) -> Created[LabelImportOut]:
-        waiting = imports.start_import(self.member, body.file)
+    def post(self, body: LabelFile) -> Created[LabelImportOut]:
+        """A source of another name is used only if `sources` says which it is."""
+        waiting = imports.start_import(self.member, body.file, body.sources)
         self.give_version(planned_import.read(self.project, waiting.pk).version)
         return import_out(waiting)
 
@@ -59,6 +69,7 @@ def import_out(waiting: LabelImport) -> LabelImportOut:
         new=len(plan.new),
         known=plan.known,
         unknown=plan.unknown,
+        other_sources=[*map(OtherSourceOut.of, imports.other_sources(waiting))],
         conflicts=[
             LabelConflictOut(**sides(label.pair), verdict=verdict, in_force=Verdict(label.verdict))
             for label, verdict in plan.conflicts

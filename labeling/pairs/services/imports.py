@@ -1,5 +1,7 @@
 """Labels from a file: first what they would do, then the doing."""
 
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -15,10 +17,11 @@ from labeling.pairs.queries.review import contradictions_through
 from labeling.pairs.services.labels import settle
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.records import RecordRef
 from mastering.engine.reading.labels import read_labels
 from mastering.engine.reading.training_json import read_training
 from mastering.projects.models import Member, Project, Role
-from mastering.sources.queries import required_version
+from mastering.sources.queries import current_schema, required_version
 from mastering.sources.queries.records import known_records
 from mastering.sources.services.records import lock_records
 from mastering.sources.store import load_originals
@@ -26,6 +29,9 @@ from mastering.sources.store import load_originals
 MAX_LABELS = 100_000
 MAX_BYTES = 2**27
 
+_MOST_OTHER_SOURCES = 20
+_IDS_TRIED = 200
+_NEARLY_ALL = 0.9
 _Entry = tuple[str, RefPair | None, Verdict]
 
 
@@ -38,13 +44,24 @@ class Plan:
     unknown: list[str] = field(default_factory=list)
 
 
+class OtherSource(NamedTuple):
+    name: str
+    suggested: str | None
+    same_as: str | None
+    """The project's source that a verifier has said it is."""
+
+
 class Imported(NamedTuple):
     imported: int
     contradictions: int
     """Those that the new labels are part of."""
 
 
-def start_import(verifier: Member, file: "File[bytes]") -> LabelImport:
+@transaction.atomic
+def start_import(
+    verifier: Member, file: "File[bytes]", same_as: Mapping[str, str | None] | None = None
+) -> LabelImport:
+    """Without `same_as`, each source of another name is taken for the one that is guessed."""
     verifier.require(Role.VERIFIER)
     if file.size > MAX_BYTES:
         raise InputError(f"A file of labels may have {MAX_BYTES // 2**20} MiB at most.")
@@ -52,7 +69,13 @@ def start_import(verifier: Member, file: "File[bytes]") -> LabelImport:
     if len(entries) > MAX_LABELS:
         raise InputError(f"A file may have {MAX_LABELS:,} labels at most.")
     stored = msgspec.json.encode(entries).replace(rb"\u0000", b"")
-    return LabelImport.objects.create(project=verifier.project, entries=msgspec.json.decode(stored))
+    made = LabelImport.objects.create(project=verifier.project, entries=msgspec.json.decode(stored))
+    if same_as is None:
+        others = other_sources(made)
+        wanted = Counter(each.suggested for each in others)
+        same_as = {each.name: each.suggested for each in others if wanted[each.suggested] == 1}
+    name_sources(verifier, made, same_as)
+    return made
 
 
 def _read(project: Project, content: bytes) -> list[_Entry]:
@@ -65,9 +88,51 @@ def _read(project: Project, content: bytes) -> list[_Entry]:
         return [("", *each) for each in read_labels(Path(file.name)).verdicts.items()]
 
 
+def other_sources(waiting: LabelImport) -> list[OtherSource]:
+    """Lists the file's sources that the project has none of the name of, each with a guess.
+
+    The guess is the one source, not named in the file, that has nearly all of those ids.
+    """
+    ids_in: dict[str, set[str]] = defaultdict(set)
+    for _, pair, _ in msgspec.convert(waiting.entries, list[_Entry]):
+        for ref in pair or ():
+            ids_in[ref.source].add(ref.id)
+    ours = [each.name for each in current_schema(waiting.project).sources]
+
+    def guess(ids: list[str]) -> str | None:
+        refs = [RecordRef(name, key) for name in ours if name not in ids_in for key in ids]
+        held = Counter(ref.source for ref in known_records(waiting.project, refs))
+        fitting = [name for name, count in held.items() if count >= _NEARLY_ALL * len(ids)]
+        return fitting[0] if len(fitting) == 1 else None
+
+    return [
+        OtherSource(name, guess(sorted(ids_in[name])[:_IDS_TRIED]), waiting.sources.get(name))
+        for name in sorted(ids_in.keys() - {*ours})[:_MOST_OTHER_SOURCES]
+    ]
+
+
+def name_sources(verifier: Member, waiting: LabelImport, same_as: Mapping[str, str | None]) -> None:
+    """Says which of the project's sources each of the file's other sources is, if any."""
+    verifier.require(Role.VERIFIER)
+    ours = {each.name for each in current_schema(waiting.project).sources}
+    chosen = {theirs: name for theirs, name in same_as.items() if name and theirs not in ours}
+    if unknown := sorted({*chosen.values()} - ours):
+        raise InputError(f"The project has no source {quoted(unknown[0])}.")
+    if len({*chosen.values()}) < len(chosen):
+        raise InputError("Two of the file's sources cannot both be the same one here.")
+    waiting.sources = chosen
+    waiting.save(update_fields=["sources"])
+
+
+def _entries(waiting: LabelImport) -> Iterator[_Entry]:
+    """Gives the file's labels under the project's names for their sources."""
+    for place, pair, verdict in msgspec.convert(waiting.entries, list[_Entry]):
+        refs = {RecordRef(waiting.sources.get(x.source, x.source), x.id) for x in pair or ()}
+        yield place, RefPair.of(*refs) if len(refs) == 2 else pair, verdict
+
+
 def plan_of(waiting: LabelImport) -> Plan:
-    project, plan = waiting.project, Plan()
-    entries = msgspec.convert(waiting.entries, list[_Entry])
+    project, plan, entries = waiting.project, Plan(), [*_entries(waiting)]
     pairs = [pair for _, pair, _ in entries if pair]
     records = known_records(project, {ref for pair in pairs for ref in pair})
     labels = queries.labels_on(project, pairs)

@@ -67,6 +67,12 @@ def mix_in_audit(project: Project, pairs: Sequence[RefPair]) -> None:
             question.why, question.rank = Why.AUDIT, rank
 
 
+def clear_desk(member: Member) -> None:
+    """Gives back the questions that a member holds, so that their next ones are chosen afresh."""
+    held = Question.objects.filter(project=member.project, leased_to=member.user)
+    held.update(leased_to=None, leased_at=None, leased_until=None)
+
+
 def replace_suspects(project: Project, notes: Mapping[RefPair, str]) -> None:
     """They are asked ahead of the learner's questions. The caller holds the project's lock."""
     _free(project).filter(why=Why.SUSPECT).delete()

@@ -64,6 +64,7 @@ WITH moot AS (
 ) SELECT * FROM held ORDER BY leased_at, id
 """
 # A person's own come first. Audit questions come first or last by lot, so that none stands out.
+# A manager knows of the audit anyway, and always gets them first, to finish it in one sitting.
 # The learner takes no lock, so one of its questions may have been answered while it was added.
 # What waits for someone who has left goes to whoever asks next, who then passes it on.
 _LEASE = f"""
@@ -116,7 +117,8 @@ def lease(member: Member, count: int) -> list[Question]:
     about = {"project": member.project_id, "user": member.user_id, "lease": LEASE}
     held = [*Question.objects.raw(_RENEW, about)]
     for _ in range(count - len(held)):
-        held += Question.objects.raw(_LEASE, about | {"lot": choice([-1, 1])})
+        lot = -1 if member.is_manager else choice([-1, 1])
+        held += Question.objects.raw(_LEASE, about | {"lot": lot})
     return held[:count]
 
 

@@ -8,12 +8,13 @@ from django.template.response import TemplateResponse
 from django.views.decorators.cache import never_cache
 
 from labeling.pairs import life, queries, shown
-from labeling.pairs.forms import named_pair, named_verdict, typed_comment
+from labeling.pairs.forms import named_pair
+from labeling.pairs.inputs import DeskAnswer, DeskButton, DeskOwner
 from labeling.pairs.life import Move
 from labeling.pairs.models import Label, Page, Question
+from labeling.pairs.queries.progress import audit_progress, headway_of
 from labeling.pairs.queries.steps import offers, wording
 from labeling.pairs.services.answers import answer_pair, skip_pair
-from labeling.pairs.services.moves import Action
 from labeling.pairs.services.questions import lease_questions
 from labeling.pairs.side_by_side import SideBySide
 from labeling.pairs.standing import standings
@@ -24,8 +25,9 @@ from mastering.engine.core.errors import InputError
 from mastering.entities.queries.scores import explanation, scored_run, scores_of
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import member_action, member_page, or_404
+from mastering.projects.shapes.parsing import parse_posted
 from mastering.projects.versions import StaleError
-from mastering.sources.queries.records import record_values
+from mastering.sources.queries.records import record_names, record_values
 
 _CARDS = 2  # one on show, and the next ready behind it
 _RECENT = 6
@@ -103,19 +105,17 @@ def _in_plain_text(refusal: Exception, status: HTTPStatus) -> HttpResponse:
 
 
 def _act(request: HttpRequest, member: Member) -> None:
-    posted = request.POST
     member.project.require_open()
-    if posted.get("owner", str(member.user_id)) != str(member.user_id):
+    if parse_posted(request, DeskOwner).owner not in (None, member.user_id):
         raise PermissionDenied("Someone else has signed in here since.")
     if retrace_if_asked(request, member):
         return
-    pair, seen, key = named_pair(posted), posted.get("version"), posted.get("step", "")
-    action = Action(Page.DESK, key[:40]) if key.isalnum() else Action(Page.DESK)
-    comment = typed_comment(posted) if "comment" in posted else None
-    if posted.get("verdict") == "skip":
-        skip_pair(member, pair, comment or "", seen, action)
+    said = parse_posted(request, DeskAnswer)
+    if said.verdict is DeskButton.SKIP:
+        skip_pair(member, said.pair, said.comment or "", said.version, said.action)
     else:
-        answer_pair(member, pair, named_verdict(posted), None, comment, seen, action)
+        verdict = Verdict(said.verdict)
+        answer_pair(member, said.pair, verdict, None, said.comment, said.version, said.action)
 
 
 def _state(member: Member) -> dict[str, Any]:
@@ -124,23 +124,27 @@ def _state(member: Member) -> dict[str, Any]:
     labels = queries.labels_on(project, [each.pair for each in questions if works_alone])
     mine = queries.answers(project).filter(user=member.user)
     recent = list(mine.reverse()[:_RECENT])
-    firsts = record_values(project, [each.pair.left for each in recent])
+    names = record_names(project, [ref for each in recent for ref in each.pair])
     return {
         "cards": [_card(member, each, labels.get(each.pair)) for each in questions],
         "offers": offers(member, Page.DESK),
         "works_alone": works_alone,
+        "headway": headway_of(project),
+        "audit": audit_progress(member, recent[0] if recent else None),
         "answered": mine.count(),
         "team_answered": queries.answers(project).count(),
         "lacks_a_match": queries.lacks_a_match(project),
         "assigned": queries.open_questions(project).filter(for_user=member.user).count(),
-        "recent": [*zip(recent, firsts, strict=True)],
+        "recent": [*zip(recent, names[::2], names[1::2], strict=True)],
     }
 
 
 def _card(member: Member, question: Question, label: Label | None) -> Card:
     records = record_values(member.project, question.pair)
     version = shown.as_asked(records, question, label).version
-    return Card(SideBySide.of_records(question.pair, records), version, question.note, label)
+    return Card(
+        SideBySide.of(member.project, question.pair, records), version, question.note, label
+    )
 
 
 def _card_to_change(member: Member, pair: RefPair, works_alone: bool) -> Card:
@@ -148,7 +152,7 @@ def _card_to_change(member: Member, pair: RefPair, works_alone: bool) -> Card:
     standing.records = record_values(member.project, pair)
     own = standing.question_for(user)
     card = Card(
-        SideBySide.of_records(pair, standing.records),
+        SideBySide.of(member.project, pair, standing.records),
         shown.to_curator(standing, user, verifies=works_alone).version,
         own.note if own else "",
         standing.label if works_alone else None,

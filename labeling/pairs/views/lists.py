@@ -1,3 +1,4 @@
+from itertools import islice
 from typing import Any
 
 from django.contrib import messages
@@ -6,9 +7,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
 from labeling.pairs.forms import filter_form
-from labeling.pairs.inputs import Replacing
+from labeling.pairs.inputs import ImportButton, ImportChoice, ListedAssignment
 from labeling.pairs.models import LabelImport, Page
-from labeling.pairs.queries.review import contradictions_through
+from labeling.pairs.queries.review import PairState, contradictions_through, with_records
 from labeling.pairs.queries.search import PairList
 from labeling.pairs.services import imports
 from labeling.pairs.services.questions import MAX_ASSIGNED, assign_pairs
@@ -28,8 +29,10 @@ from mastering.projects.pages import (
 )
 from mastering.projects.queries import members_of
 from mastering.projects.shapes.parsing import parse_posted
+from mastering.sources.queries import current_schema
 
 _PAIRS_A_PAGE = 25
+_EXAMPLES = 5
 
 
 @member_page(Role.VERIFIER, also_shows=[listed_pairs])
@@ -52,15 +55,14 @@ def pairs(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_action(Role.MANAGER, subject=listed_pairs)
 def assign(request: HttpRequest, member: Member) -> HttpResponseBase:
-    run, count = scored_run(member.project), request.POST.get("count", "")
-    if run is None or count not in map(str, range(1, MAX_ASSIGNED + 1)):
-        raise InputError(f"Assign from 1 to {MAX_ASSIGNED:,} of the generated pairs.")
+    run, asked = scored_run(member.project), parse_posted(request, ListedAssignment)
+    if run is None:
+        raise InputError("There are no pairs to assign yet. Find duplicates first.")
     found = PairList(run, filter_form(request.GET, run).value)
-    listed = [each.pair for each in found[: int(count)]]
-    username = request.POST.get("username", "")
-    assigned = assign_pairs(member, username, listed)
+    listed = [each.pair for each in found[: asked.count]]
+    assigned = assign_pairs(member, asked.username, listed)
     rest = f" They have had the other {len(listed) - assigned:,}." * (assigned < len(listed))
-    messages.success(request, f"Pairs assigned to {username}: {assigned:,}.{rest}")
+    messages.success(request, f"Pairs assigned to {asked.username}: {assigned:,}.{rest}")
     return back(request)
 
 
@@ -76,19 +78,37 @@ def upload_labels(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_page(Role.VERIFIER, subject=planned_import, advice="This is what the file would do now.")
 def label_import(request: HttpRequest, member: Member, import_id: int) -> HttpResponseBase:
-    waiting = get_object_or_404(LabelImport, project=member.project, pk=import_id)
+    project = member.project
+    if request.method == "GET" and not LabelImport.objects.filter(pk=import_id).exists():
+        return redirect("upload-labels", project.pk)  # Back, after it was imported or discarded
+    waiting = get_object_or_404(LabelImport, project=project, pk=import_id)
     context: dict[str, Any] = {}
-    if "discard" in request.POST:
-        waiting.delete()
-        return redirect("upload-labels", member.project_id)
     if request.method == "POST":
         with error_shown_in(context):
-            replace = parse_posted(request, Replacing).replace
-            done = imports.finish_import(member, waiting, replace=replace)
-            then = " They take effect when you next train and cluster." * bool(done.imported)
-            messages.success(request, f"Labels imported: {done.imported:,}.{then}")
-            warn_of_contradictions(request, done.contradictions)
-            return redirect("upload-labels", member.project_id)
+            return _pressed(request, member, waiting)
     plan = imports.plan_of(waiting)
-    context |= {"plan": plan, "contradictions": contradictions_through(member.project, plan.new)}
+    examples = [PairState(x, [], None, suggested=plan.new[x]) for x in islice(plan.new, _EXAMPLES)]
+    context |= {
+        "plan": plan,
+        "examples": with_records(project, examples),
+        "other_sources": imports.other_sources(waiting),
+        "sources": current_schema(project).sources,
+        "contradictions": contradictions_through(project, plan.new),
+    }
     return TemplateResponse(request, "pairs/import.html", context)
+
+
+def _pressed(request: HttpRequest, member: Member, waiting: LabelImport) -> HttpResponseBase:
+    """Another choice of sources is always previewed before anything is imported."""
+    asked = parse_posted(request, ImportChoice)
+    if asked.button is ImportButton.DISCARD:
+        waiting.delete()
+    elif asked.button is ImportButton.PREVIEW or asked.same_as != waiting.sources:
+        imports.name_sources(member, waiting, asked.same_as)
+        return redirect("label-import", member.project_id, waiting.pk)
+    else:
+        done = imports.finish_import(member, waiting, replace=asked.replace)
+        then = " They take effect when you next update the results." * bool(done.imported)
+        messages.success(request, f"Labels imported: {done.imported:,}.{then}")
+        warn_of_contradictions(request, done.contradictions)
+    return redirect("upload-labels", member.project_id)

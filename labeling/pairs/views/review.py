@@ -63,4 +63,4 @@ def verifying_on(member: Member, page: Page, pair: RefPair | None = None) -> dic
 
 def _to_verify(member: Member, state: review.PairState) -> dict[str, Any]:
     review.with_records(member.project, [state])
-    return {"shown": SideBySide.of_records(state.pair, state.records), "state": state}
+    return {"shown": SideBySide.of(member.project, state.pair, state.records), "state": state}

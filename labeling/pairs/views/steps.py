@@ -1,11 +1,12 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 
-from labeling.pairs.life import Move
+from labeling.pairs.inputs import Retracing
 from labeling.pairs.services.steps import retrace
 from mastering.engine.core.errors import InputError
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import back, member_action
+from mastering.projects.shapes.parsing import parse_posted
 
 
 @member_action(Role.VERIFIER)
@@ -16,9 +17,7 @@ def undo_or_redo(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 
 def retrace_if_asked(request: HttpRequest, member: Member) -> bool:
-    for move in (Move.UNDO, Move.REDO):
-        if move in request.POST:
-            summary = retrace(member, move, request.POST.get(move, "").replace("\0", ""))
-            messages.success(request, f"{move.capitalize()}ne: {summary}.")
-            return True
-    return False
+    if asked := parse_posted(request, Retracing).asked:
+        move, key = asked
+        messages.success(request, f"{move.capitalize()}ne: {retrace(member, move, key)}.")
+    return asked is not None

@@ -7,8 +7,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.template.defaultfilters import pluralize
 
-from labeling.pairs.forms import named_pair, named_verdict, ticked_pairs, typed_comment
-from labeling.pairs.models import Page
+from labeling.pairs.inputs import ShownVerdict, TickedVerdict, VerifierButton, Verifying
 from labeling.pairs.queries.review import contradictions_through
 from labeling.pairs.queries.steps import pair_name
 from labeling.pairs.services.moves import Action
@@ -16,6 +15,7 @@ from labeling.pairs.services.verifying import Refusals, Seen, Verified, return_a
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import back, member_action
+from mastering.projects.shapes.parsing import parse_posted
 
 _NAMED = 3
 _OPPOSITES: dict[Verdict | None, Verdict] = {
@@ -26,33 +26,33 @@ _OPPOSITES: dict[Verdict | None, Verdict] = {
 
 @member_action(Role.VERIFIER)
 def verify(request: HttpRequest, member: Member) -> HttpResponseBase:
-    pair = named_pair(request.POST)
-    seen = {pair: request.POST.get("version")}
-    if request.POST.get("verdict") == "return":
-        stale = _return(request, member, seen)
+    said = parse_posted(request, ShownVerdict)
+    seen = {said.pair: said.version}
+    if said.verdict is VerifierButton.RETURN:
+        stale = _return(request, member, said, seen)
     else:
-        stale = _verify(request, member, {pair: named_verdict(request.POST)}, seen).stale
+        stale = _verify(request, member, said, {said.pair: Verdict(said.verdict)}, seen).stale
     if stale:
-        messages.error(request, stale[pair])
+        messages.error(request, stale[said.pair])
     return back(request)
 
 
 @member_action(Role.VERIFIER)
 def verify_ticked(request: HttpRequest, member: Member) -> HttpResponseBase:
-    ticked, asked = ticked_pairs(request.POST), request.POST.get("verdict")
+    said = parse_posted(request, TickedVerdict)
+    ticked = said.ticked
     seen = {each.pair: each.version for each in ticked}
-    match asked:
-        case "return":
-            _say_passed_over(request, _return(request, member, seen))
+    match said.verdict:
+        case VerifierButton.RETURN:
+            _say_passed_over(request, _return(request, member, said, seen))
             return back(request)
-        case "confirm":
+        case VerifierButton.CONFIRM:
             verdicts = {each.pair: each.proposed for each in ticked if each.proposed}
-        case "overturn":
+        case VerifierButton.OVERTURN:
             verdicts = {x.pair: _OPPOSITES[x.proposed] for x in ticked if x.proposed in _OPPOSITES}
-        case _:
-            verdicts = dict.fromkeys(seen, named_verdict(request.POST))
-    # Only a verdict that the verifier has named may reverse a label.
-    done = _verify(request, member, verdicts, seen, replace=asked not in ("confirm", "overturn"))
+        case named:
+            verdicts = dict.fromkeys(seen, Verdict(named))
+    done = _verify(request, member, said, verdicts, seen)
     level = messages.SUCCESS if done.pairs else messages.WARNING
     messages.add_message(request, level, f"Pairs verified: {len(done.pairs):,}.")
     _say_passed_over(request, done.stale)
@@ -71,13 +71,13 @@ def warn_of_contradictions(request: HttpRequest, count: int) -> None:
 def _verify(
     request: HttpRequest,
     member: Member,
+    said: Verifying,
     verdicts: Mapping[RefPair, Verdict],
     seen: Seen,
-    *,
-    replace: bool = True,
 ) -> Verified:
-    comment = typed_comment(request.POST)
-    done = verify_pairs(member, verdicts, comment, seen, _action(request), replace=replace)
+    # Only a verdict that the verifier has named may reverse a label.
+    replace = said.verdict not in (VerifierButton.CONFIRM, VerifierButton.OVERTURN)
+    done = verify_pairs(member, verdicts, said.comment, seen, Action(said.page), replace=replace)
     overturned = done.settled.overturned
     for label in overturned[:_NAMED]:
         earlier = f"{label.user.username}'s earlier label, {label.verdict}"
@@ -88,16 +88,11 @@ def _verify(
     return done
 
 
-def _return(request: HttpRequest, member: Member, seen: Seen) -> Refusals:
-    count, stale = return_answers(member, seen, typed_comment(request.POST), _action(request))
+def _return(request: HttpRequest, member: Member, said: Verifying, seen: Seen) -> Refusals:
+    count, stale = return_answers(member, seen, said.comment, Action(said.page))
     if count or not stale:
         messages.success(request, f"Answers returned for another look: {count:,}.")
     return stale
-
-
-def _action(request: HttpRequest) -> Action:
-    page = request.POST.get("page", "")
-    return Action(Page(page) if page in Page.values else Page.QUEUE)
 
 
 def _say_passed_over(request: HttpRequest, stale: Refusals) -> None:

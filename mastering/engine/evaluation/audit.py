@@ -37,7 +37,8 @@ class Figure(NamedTuple):
 
 class Findings(NamedTuple):
     precision: Figure
-    recall: Figure
+    recall: Figure | None
+    """It is None where there were no candidate pairs to look for missed matches among."""
 
 
 class _Tally(NamedTuple):

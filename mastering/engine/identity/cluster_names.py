@@ -1,6 +1,7 @@
 """Names each cluster as a reader would: by the person, company or thing that it is about."""
 
 import re
+from collections.abc import Mapping
 
 import numpy as np
 import pyarrow as pa
@@ -31,6 +32,12 @@ def cluster_names(originals: Records, cluster_of: Ints) -> pa.Array:
     order = np.lexsort([-lengths, is_one_case, -np.bincount(same)[same], ranks, cluster_of])
     best = order[np.unique(cluster_of[order], return_index=True)[1]]
     return pc.utf8_slice_codeunits(names.take(best), 0, _LONGEST)
+
+
+def record_name(schema: Schema, values: Mapping[str, str]) -> str:
+    """Names one record in the same way, from its text for each attribute. It may be empty."""
+    names = (" ".join(values[each] for each in way).split() for way in _ways_of_naming(schema))
+    return " ".join(next(filter(None, names), []))[:_LONGEST]
 
 
 def _record_names(originals: Records) -> tuple[pa.Array, Ints]:

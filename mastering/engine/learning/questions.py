@@ -38,9 +38,7 @@ def choose_questions(
     seed: int,
 ) -> list[tuple[int, int]]:
     """The rows of each, best first. `group_of` is a clustering that leaves the matches out."""
-    pairs, matches = candidates.pairs, answers.matches
-    joined = Pairs.of(group_of[matches.left], group_of[matches.right])
-    cluster_of = joined.components(int(group_of.max()) + 1)[group_of]
+    pairs, cluster_of = candidates.pairs, joined_by(answers.matches, group_of)
     answered = answers.labelled | answers.unsure
     turn = len(answered)
     doubt = np.minimum(scores, 1 - scores)
@@ -75,6 +73,12 @@ def choose_questions(
     turns = islice(cycle(kinds), turn % len(kinds), len(kinds) * (count + 1))
     chosen += islice(filter(None, (next(kind, None) for kind in turns)), count - len(chosen))
     return chosen
+
+
+def joined_by(matches: Pairs, group_of: Ints) -> Ints:
+    """Gives each record's cluster once the matches have joined their records' groups."""
+    joined = Pairs.of(group_of[matches.left], group_of[matches.right])
+    return joined.components(int(group_of.max()) + 1)[group_of]
 
 
 def _highest(values: Floats, count: int) -> Ints:

@@ -72,6 +72,8 @@ UNTRIMMED = Meta(extra={"is_untrimmed": True})
 """Marks a text whose outer spaces count."""
 AS_JSON = Meta(extra={"is_json": True})
 """Marks a field that is taken as it is. Beside a file, it is sent as a text that holds JSON."""
+JSON_TEXT = Meta(extra={"is_json_text": True})
+"""Marks a value with parts that one button or tick box of a page sends, as a text of JSON."""
 
 Created = Annotated[_Item, HTTPStatus.CREATED]
 Accepted = Annotated[_Item, HTTPStatus.ACCEPTED]

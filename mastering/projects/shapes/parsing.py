@@ -4,6 +4,7 @@ DRF's fields read the values, so a number may come as text and every faulty fiel
 """
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar, cast
 
@@ -72,6 +73,14 @@ class _ChoiceField(serializers.ChoiceField):
         return super().validate_empty_values(empty if data == "" else data)
 
 
+class _JsonTextField(serializers.Field[object, str, str, Any]):
+    def to_internal_value(self, data: str) -> object:
+        with suppress(msgspec.DecodeError):
+            if "\\u0000" not in data.replace("\\\\", ""):  # Postgres cannot store a NUL
+                return msgspec.json.decode(data)
+        raise serializers.ValidationError("The page did not send this. Load it again.")
+
+
 def _field(field: Declared) -> Any:
     options = {"allow_null": field.allows_null, **field.limits}
     if not field.is_required:
@@ -79,6 +88,8 @@ def _field(field: Declared) -> Any:
     match field.kind:
         case _ if "is_json" in field.notes:
             return serializers.JSONField(**options)
+        case _ if "is_json_text" in field.notes:
+            return _JsonTextField(**options)
         case _ if field.choices:
             return _ChoiceField([*field.choices], **options)
         case inspect.StrType():

@@ -13,6 +13,7 @@ from django.db import connection
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import BETWEEN_VALUES, RecordRef, separator_of_parts
 from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec
+from mastering.engine.identity.cluster_names import record_name
 from mastering.projects.models import Project
 from mastering.sources.models import PastRow, Source
 from mastering.sources.queries import current_schema, sources_of
@@ -56,6 +57,12 @@ def record_values(project: Project, refs: Sequence[RecordRef]) -> list[RecordVal
         if ref not in found:
             raise InputError(f"There is no record {quoted(ref.id)} in {quoted(ref.source)}.")
     return [found[ref] for ref in refs]
+
+
+def record_names(project: Project, refs: Sequence[RecordRef]) -> list[str]:
+    """Gives the name of the person, company or thing in each record, or else its id."""
+    schema = current_schema(project)
+    return [record_name(schema, each.values) or each.id for each in record_values(project, refs)]
 
 
 def known_records(project: Project, refs: Collection[RecordRef]) -> dict[RecordRef, RecordValues]:
