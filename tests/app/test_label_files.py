@@ -66,6 +66,15 @@ def test_labels_from_a_source_of_another_name_are_imported_once_it_is_named(veri
     assert verdicts(verifier) == {"2": "match", "4": "distinct"}
 
 
+def test_an_imported_label_keeps_who_first_decided_it_and_their_note(verifier):
+    header = HEADER.replace("\n", ",decided_by,decided_at,note\n")
+    plan = preview(verifier, header + "people,1,people,2,match,kim,2020-01-02,A typo")
+    verifier.call("post", f"label-imports/{plan['id']}/")
+    (row,) = verifier.export("labels.csv")
+    assert row["decided_by"] == "verifier"
+    assert row["note"] == "A typo (first decided by kim, 2020-01-02)"
+
+
 def test_a_discarded_import_cannot_be_finished(verifier):
     route = f"label-imports/{preview(verifier, HEADER + 'people,1,people,2,match')['id']}/"
     assert verifier.call("delete", route).status_code == 204

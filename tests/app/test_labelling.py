@@ -192,7 +192,7 @@ def test_the_desk_says_to_stop_once_the_last_ten_answers_have_changed_little(
             manager.answer(pair, "match" if is_match else "distinct")
         ranker.rank()
         page = manager.page("label/").text
-        assert "The last ten answers moved" in page
+        assert "The last 10 answers moved" in page
         if "You can stop here" in page:
             break
         assert f"{count} of about {max(count + 10, 30)} answers" in page

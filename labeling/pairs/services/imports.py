@@ -14,8 +14,9 @@ from django.db import transaction
 from labeling.pairs import queries
 from labeling.pairs.models import Label, LabelImport, Origin
 from labeling.pairs.queries.review import contradictions_through
+from labeling.pairs.services.answers import MAX_COMMENT_CHARACTERS
 from labeling.pairs.services.labels import settle
-from mastering.engine.core.decisions import RefPair, Verdict
+from mastering.engine.core.decisions import RefPair, Signature, Verdict
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import RecordRef
 from mastering.engine.reading.labels import read_labels
@@ -32,7 +33,13 @@ MAX_BYTES = 2**27
 _MOST_OTHER_SOURCES = 20
 _IDS_TRIED = 200
 _NEARLY_ALL = 0.9
-_Entry = tuple[str, RefPair | None, Verdict]
+
+
+class _Entry(NamedTuple):
+    place: str
+    pair: RefPair | None
+    verdict: Verdict
+    comment: str = ""
 
 
 @dataclass
@@ -81,11 +88,23 @@ def start_import(
 def _read(project: Project, content: bytes) -> list[_Entry]:
     start = content[:4_096].removeprefix(b"\xef\xbb\xbf").lstrip()
     if start.startswith(b"{") and b'"left_id"' not in start:
-        return list(read_training(content, lambda: load_originals(required_version(project))))
+        found = read_training(content, lambda: load_originals(required_version(project)))
+        return [_Entry(*each) for each in found]
     with NamedTemporaryFile() as file:
         file.write(content)
         file.flush()
-        return [("", *each) for each in read_labels(Path(file.name)).verdicts.items()]
+        given = read_labels(Path(file.name))
+    return [
+        _Entry("", pair, verdict, _as_comment(given.signatures.get(pair, Signature())))
+        for pair, verdict in given.verdicts.items()
+    ]
+
+
+def _as_comment(signature: Signature) -> str:
+    """The importer answers for a label, so its comment keeps who first decided it, and when."""
+    who, when, note = signature
+    first = ", ".join(filter(None, [who and f"by {who}", when]))
+    return f"{note} {first and f'(first decided {first})'}".strip()[:MAX_COMMENT_CHARACTERS]
 
 
 def other_sources(waiting: LabelImport) -> list[OtherSource]:
@@ -94,8 +113,8 @@ def other_sources(waiting: LabelImport) -> list[OtherSource]:
     The guess is the one source, not named in the file, that has nearly all of those ids.
     """
     ids_in: dict[str, set[str]] = defaultdict(set)
-    for _, pair, _ in msgspec.convert(waiting.entries, list[_Entry]):
-        for ref in pair or ():
+    for entry in msgspec.convert(waiting.entries, list[_Entry]):
+        for ref in entry.pair or ():
             ids_in[ref.source].add(ref.id)
     ours = [each.name for each in current_schema(waiting.project).sources]
 
@@ -126,18 +145,18 @@ def name_sources(verifier: Member, waiting: LabelImport, same_as: Mapping[str, s
 
 def _entries(waiting: LabelImport) -> Iterator[_Entry]:
     """Gives the file's labels under the project's names for their sources."""
-    for place, pair, verdict in msgspec.convert(waiting.entries, list[_Entry]):
-        refs = {RecordRef(waiting.sources.get(x.source, x.source), x.id) for x in pair or ()}
-        yield place, RefPair.of(*refs) if len(refs) == 2 else pair, verdict
+    for entry in msgspec.convert(waiting.entries, list[_Entry]):
+        refs = {RecordRef(waiting.sources.get(x.source, x.source), x.id) for x in entry.pair or ()}
+        yield entry._replace(pair=RefPair.of(*refs)) if len(refs) == 2 else entry
 
 
 def plan_of(waiting: LabelImport) -> Plan:
     project, plan, entries = waiting.project, Plan(), [*_entries(waiting)]
-    pairs = [pair for _, pair, _ in entries if pair]
+    pairs = [each.pair for each in entries if each.pair]
     records = known_records(project, {ref for pair in pairs for ref in pair})
     labels = queries.labels_on(project, pairs)
     seen: dict[RefPair, Verdict] = {}
-    for place, pair, verdict in entries:
+    for place, pair, verdict, _ in entries:
         if pair is None:
             plan.unknown.append(f"No two records have the values of {place}.")
         elif missing := [ref for ref in pair if ref not in records]:
@@ -165,5 +184,9 @@ def finish_import(verifier: Member, waiting: LabelImport, *, replace: bool) -> I
     verdicts = plan.new | {label.pair: verdict for label, verdict in plan.conflicts if replace}
     lock_records(verifier.project, [ref for pair in verdicts for ref in pair])
     made = settle(verifier, verdicts, Origin.IMPORT).made
+    comments = {each.pair: each.comment for each in _entries(waiting)}
+    for label in made:
+        label.comment = comments[label.pair]
+    Label.objects.bulk_update([each for each in made if each.comment], ["comment"], batch_size=500)
     waiting.delete()
     return Imported(len(made), contradictions_through(verifier.project, verdicts))
