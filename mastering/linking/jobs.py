@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.names import names_like
 from mastering.engine.core.progress import Progress, part_of
+from mastering.engine.core.records import SourceTable
 from mastering.engine.linking.columns import list_schema, pair_columns
 from mastering.engine.linking.links import Links, Status
 from mastering.engine.linking.list_ids import with_lasting_ids
@@ -21,8 +22,9 @@ from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import read_rows
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
-from mastering.linking.models import LinkRun, MasterList
+from mastering.linking.models import ErasedListRow, LinkRun, MasterList
 from mastering.linking.queries import NO_LIST, answers_mark, answers_of
+from mastering.projects.models import Project
 
 _QUESTIONS_KEPT = 200
 _SURE, _HOPELESS = 0.98, 0.05
@@ -32,6 +34,7 @@ _SURE, _HOPELESS = 0.98, 0.05
 def import_list(job: Job, progress: Progress) -> dict[str, Any]:
     findings = Findings(msgspec.convert(job.arguments["options"], ReadOptions))
     table = with_lasting_ids(read_rows(job.upload, findings, part_of(progress, 0, 0.3)), findings)
+    table = _without_erased(job.project, table, findings)
     schema = list_schema(table.values)
     reference = ReferenceList.of(table, schema, progress=part_of(progress, 0.3, 1))
     listed = MasterList.objects.create(
@@ -44,6 +47,18 @@ def import_list(job: Job, progress: Progress) -> dict[str, Any]:
     listed.create_folder()
     reference.save(listed.folder)
     return {"rows": listed.row_count, "id_column": listed.id_column, "notes": listed.notes}
+
+
+def _without_erased(project: Project, table: SourceTable, findings: Findings) -> SourceTable:
+    erased = {*ErasedListRow.objects.filter(project=project).values_list("digest", flat=True)}
+    if not erased:
+        return table
+    kept = [x not in erased for x in ErasedListRow.digests(project, table.ids.to_pylist())]
+    if not any(kept):
+        raise InputError("Every row of that list has been erased from this project.")
+    if not all(kept):
+        findings.notes.append(f"Rows that were erased, and are kept out: {kept.count(False):,}.")
+    return SourceTable(table.ids.filter(kept), table.values.filter(kept))
 
 
 @runs(Kind.LINK)
@@ -64,7 +79,7 @@ def link_file(job: Job, progress: Progress) -> dict[str, Any]:
 
 
 def _next_run(job: Job, listed: MasterList, progress: Progress) -> tuple[LinkRun, pa.Table]:
-    last = LinkRun.current(job.project)
+    last = LinkRun.objects.filter(project=job.project).order_by("pk").last()
     # The mark is read before the answers, so it never claims one that the run lacks.
     run = LinkRun(project=job.project, master_list=listed, answers_mark=answers_mark(job.project))
     run.precision = job.arguments.get("precision") or (last and last.precision) or DEFAULT_PRECISION
@@ -73,7 +88,7 @@ def _next_run(job: Job, listed: MasterList, progress: Progress) -> tuple[LinkRun
         findings = Findings(msgspec.convert(job.arguments["options"], ReadOptions))
         rows = read_rows(job.upload, findings, progress).values
         run.file_name, run.notes = job.arguments["name"], findings.notes
-    elif last:
+    elif last and last.folder.exists():  # an erasure deletes it
         rows, run.file_name, run.notes = pq.read_table(last.rows_file), last.file_name, last.notes
     else:
         raise InputError("There is no file to match. Upload one.")

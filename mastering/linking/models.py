@@ -1,4 +1,6 @@
+from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from hashlib import sha256
 from pathlib import Path
 
 import msgspec
@@ -33,6 +35,18 @@ class MasterList(Run):
 @lru_cache(8)
 def _opened(folder: Path) -> ReferenceList:
     return ReferenceList.open(folder)
+
+
+class ErasedListRow(models.Model):
+    """Keeps an erased row out of later uploads of the list, by a salted digest of its id."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    digest = models.CharField(max_length=64)
+
+    @staticmethod
+    def digests(project: Project, ids: Iterable[str]) -> Iterator[str]:
+        salt = project.created_at.isoformat()
+        return (sha256(f"{salt}{each}".encode()).hexdigest() for each in ids)
 
 
 class LinkRun(Run):

@@ -1,5 +1,7 @@
 import csv
+from itertools import cycle, product
 
+import pytest
 from django.core.files.base import ContentFile
 
 from mastering.upkeep import arrivals
@@ -46,6 +48,29 @@ def test_known_people_are_found_with_reasons_and_a_stranger_is_not(
     assert matched(manager, job) == expected[:-1]
     guessed = {each["name"]: each["attribute"] for each in job["result"]["columns"]}
     assert (guessed["Kunde"], guessed["id"]) == ("full_name", None)
+
+
+@pytest.mark.parametrize("columns", [["Supplier"], ["Supplier", "Town"]], ids=len)
+def test_a_project_with_no_duplicates_knows_its_own_records_under_other_headers(manager, columns):
+    firms = product(
+        ["Acme", "Borealis", "Cobalt", "Dunmore", "Everglade", "Foxglove", "Gannet", "Halcyon"],
+        ["Tools Ltd", "Paper GmbH", "Freight Inc", "Dairy", "Windows LLC"],
+    )
+    towns = cycle(["Leeds", "York", "Ulm", "Reno", "Cork", "Bath", "Oslo"])
+    values = [(" ".join(each), next(towns))[: len(columns)] for each in firms]
+    rows = [dict(zip(columns, each, strict=True)) for each in values]
+    file = ContentFile(as_csv(rows).encode(), "suppliers.csv")
+    manager.job("sources/", {"file": file, "name": "suppliers"}, "multipart")
+    for step in ("blocking-model/suggest/", "pair-runs/", "cluster-runs/", "publications/"):
+        manager.job(step)
+    own = [manager.entities()["suppliers", str(number + 1)] for number in range(len(rows))]
+    assert len({*own}) == len(rows)
+
+    values.append(("Zenith Plumbing", "Leeds"))
+    invoices = [dict(zip(["Payee", "Ort"][: len(columns)], x, strict=False)) for x in values]
+    assert matched(manager, match_file(manager, invoices)) == [*own, ""]
+    for row in (rows[7], invoices[7]):
+        assert [each["entity_id"] for each in matches(manager, row)] == [own[7]]
 
 
 def test_a_files_columns_can_be_corrected_and_its_result_outlasts_a_failure(

@@ -59,6 +59,8 @@ def test_an_erased_record_is_nowhere_and_does_not_come_back(
         "post", f"entities/{entity}/overrides/", {"attribute": "city", "value": "Zebulonq"}
     )
     manager.page("cleaning/rules/", {"attribute": "email", "value": SECRETS["email"]})
+    manager.link("name\nZebulonq\n", "id,name\nA,Ada\n")
+    manager.call("post", "links/answers/", {"values": {"name": ["Zebulonq"]}})
     manager.refresh("crm", everyone)
     manager.call("post", "audits/", {"size": 2000})
     for route in ("estimates/", "publications/"):
@@ -77,6 +79,32 @@ def test_an_erased_record_is_nowhere_and_does_not_come_back(
 
     assert manager.refresh("crm", everyone)["result"]["kept_out"] == 1
     assert places_holding_a_telltale(home) == []
+
+
+def test_an_erased_row_of_a_list_takes_its_answers_and_stays_out(manager, home):
+    def answer(name, **said):
+        return manager.call("post", "links/answers/", {"values": {"name": [name]}, **said}).json()
+
+    listed = "id,name\nQx77Erased,Zebulonq Vexmoor\nB,Ada Lovelace\nC,Grace Hopper\n"
+    manager.link("Payee\nZebulonq V\nAda L\nQuillpost\n", listed)
+    manager.job("links/", {"precision": 0.95})
+    answer("Zebulonq V", match_id="Qx77Erased")
+    answer("Ada L", match_id="B")
+    answer("Nobody", rejected=["Qx77Erased"])
+    manager.call("delete", f"links/answers/{answer('Xanaduq')['id']}/")
+    stranger = answer("Quillpost")["id"]
+    assert "Zebulonq Vexmoor" in manager.page("upkeep/erasure/?source=rows&id=Qx77Erased").text
+    assert "no record" in manager.call("post", "erasures/", {"source": "rows", "id": "Z"}).text
+
+    manager.job("erasures/", {"source": "answered rows", "id": str(stranger)})
+    erased = manager.job("erasures/", {"source": "rows", "id": "Qx77Erased"})
+    assert (erased["result"], places_holding_a_telltale(home)) == ({"erased": 1}, [])
+    kept = [(x["match_id"], x["rejected"]) for x in manager.results("links/answers/")]
+    assert kept == [("B", []), (None, ["[erased]"])]
+
+    manager.link("Payee\nZebulonq Vexmoor\nAda L\n", listed)
+    assert [row["match_id"] for row in manager.export("links.csv")] == ["", "B"]
+    assert manager.call("get", "links/").json()["precision"] == 0.95
 
 
 def test_an_entity_is_erased_whole_and_stays_out_of_a_file_with_no_ids(manager, with_teams):

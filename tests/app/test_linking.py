@@ -65,6 +65,7 @@ def test_every_row_comes_back_once_and_an_answer_holds_for_next_months_file(
     manager.link("Vendor\nCobalt Freight Inc\nACME\n")
     assert ids(manager) == ["S4", "S2"]
     assert matched(curator, Vendor="acme") == matched(curator, Supplier="Acme") == ["S2"]
+    assert matched(curator, Lieferant="Dunmore Dairy") == ["S5"]
     manager.link(None, SUPPLIERS.replace("S2,", "S9,"))
     assert (ids(manager), manager.call("get", "links/").json()["lost_answers"]) == (["S4", None], 1)
 

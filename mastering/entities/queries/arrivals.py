@@ -57,6 +57,8 @@ def _match_record(
     cells = {name: blank_to_null(pc.utf8_trim_whitespace(each)) for name, each in cells.items()}
     schema = published.known.originals.schema
     placing = Placing.by_name(schema, pa.table(cells), _other_names(project))
+    if len(placing.unused) == len(cells):  # only then, since a guess reads all the known values
+        placing = placing.with_guesses(published.known.originals)
     arrivals, matches = published.beside(placing), []
     for match in arrivals.matches():
         (golden,) = published.golden.slice(match.entity, 1).to_pylist()

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.threads import without_threads
-from mastering.engine.linking.columns import searched_attributes
+from mastering.engine.linking.columns import pair_columns, searched_attributes
 from mastering.engine.linking.links import Links
 from mastering.engine.linking.model import LinkModel
 from mastering.engine.linking.stage import DEFAULT_PRECISION, link
@@ -22,7 +22,7 @@ _SAMPLED_ROWS = 100
 def find_in_list(
     listed: MasterList, rows: Sequence[Mapping[str, str | None]]
 ) -> tuple[Links, Placing]:
-    """A value may be under a header of the list, or under one of the latest file."""
+    """Headers are the list's or the latest file's. If none is, the values show what they hold."""
     headers = dict.fromkeys(name for row in rows for name in row)
     columns = {x: pa.array([row.get(x) for row in rows], pa.string()) for x in headers}
     table = pa.table({x: blank_to_null(pc.utf8_trim_whitespace(y)) for x, y in columns.items()})
@@ -31,6 +31,8 @@ def find_in_list(
     of_file = {x["name"]: x["attribute"] for x in run.columns if x["attribute"]} if run else {}
     said = {name: of_file[name] for name in headers if name in of_file}
     paired = Placing.by_name(listed.reference.schema, table, said=said)
+    if table.num_columns and len(paired.unused) == table.num_columns:
+        paired = pair_columns(table, listed.reference.columns, listed.reference.schema)
 
     model = run.model if run else None
     if not model or not {x.attribute for x in paired.columns.values()} <= {*of_file.values(), None}:

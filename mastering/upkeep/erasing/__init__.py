@@ -1,7 +1,7 @@
 """Erasure: first the database, in the job's transaction; then the files, which have none.
 
 `scope` says which records an entity is. `mentions` removes what names them, `values` what quotes
-them, and `files` and `postgres` what is left on disk.
+them, `lists` what a master list holds, and `files` and `postgres` what is left on disk.
 """
 
 from collections import defaultdict
@@ -22,6 +22,7 @@ from mastering.sources.queries import required_version, sources_of
 from mastering.sources.services.related import delete_related_rows
 from mastering.sources.services.rows import Patch, patch_source
 from mastering.sources.store import load_table
+from mastering.upkeep.erasing.lists import remove_from_list
 from mastering.upkeep.erasing.mentions import (
     remove_from_history,
     remove_from_ledger,
@@ -38,6 +39,22 @@ from mastering.upkeep.tombstones import bury
 def erase(job: Job, progress: Progress) -> dict[str, Any]:
     project, scope = job.project, msgspec.convert(job.arguments, Scope)
     progress("Removing the records", 0)
+    of_the_list = remove_from_list(project, scope.list_ids, part_of(progress, 0, 0.1))
+    if scope.records:
+        count = _erase_records(job, scope, of_the_list, progress)
+    else:
+        count = len(scope.list_ids) + len(scope.answers)
+        remove_values(project, scope, [], of_the_list)
+    AuditEntry.objects.create(
+        project=project, user=job.started_by, action="erased", details={"records": count}
+    )
+    spared = {"now_elsewhere": [ref._asdict() for ref in scope.elsewhere]}
+    return {"erased": count, **(spared if scope.elsewhere else {})}
+
+
+def _erase_records(job: Job, scope: Scope, of_the_list: list[str], progress: Progress) -> int:
+    """Erases the sources' records, makes the run again, and tells how many there were."""
+    project = job.project
     patches, versions, erased = {}, [], _by_source(project, scope.records)
     outgrown = _by_source(project, scope.outgrown)
     # Each source is profiled again, since a profile quotes values.
@@ -62,7 +79,7 @@ def erase(job: Job, progress: Progress) -> dict[str, Any]:
         versions.append((source, _take_past_rows(source, keys)))
 
     progress("Removing what mentions them", 0.1)
-    remove_values(project, scope, versions)
+    remove_values(project, scope, versions, of_the_list)
     for name in {ref.source for ref in scope.records}:
         remove_mentions(project, name, [ref.id for ref in scope.records if ref.source == name])
     for source, keys in erased.items():
@@ -71,12 +88,7 @@ def erase(job: Job, progress: Progress) -> dict[str, Any]:
     base = required_version(project)
     rework(job, patches, base, base.schema, part_of(progress, 0.2, 0.8), erasing=True)
     remove_from_history(project, scope.records)
-    count = sum(map(len, erased.values())) + len(scope.naming)
-    AuditEntry.objects.create(
-        project=project, user=job.started_by, action="erased", details={"records": count}
-    )
-    spared = {"now_elsewhere": [ref._asdict() for ref in scope.elsewhere]}
-    return {"erased": count, **(spared if scope.elsewhere else {})}
+    return sum(map(len, erased.values())) + len(scope.naming)
 
 
 def _by_source(project: Project, refs: Iterable[RecordRef]) -> dict[Source, list[str]]:

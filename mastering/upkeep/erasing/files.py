@@ -17,6 +17,7 @@ from mastering.entities.models import ClusterRun, EditedCluster, Ledger, Publica
 from mastering.entities.queries.changes import PUBLISHED_CLUSTERS
 from mastering.entities.queries.published import refs_in
 from mastering.jobs.models import ACTIVE, Job, Kind, State
+from mastering.linking.models import LinkRun, MasterList
 from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun
 from mastering.upkeep.arrivals import results_folder
@@ -29,7 +30,7 @@ def scrub(job: Job, progress: Progress) -> None:
     """It can be run again from any point, and also finishes any earlier one that failed."""
     project, scope = job.project, unscrubbed(job.project)
     progress("Removing old files", 0.8)
-    for kind in (PreparedRun, PairRun, ClusterRun, Ledger):
+    for kind in (PreparedRun, PairRun, ClusterRun, Ledger, MasterList):
         current = kind.current(project)
         for folder in (project.folder / kind.folder_name).glob("*"):
             if not current or folder != current.folder:
@@ -37,7 +38,8 @@ def scrub(job: Job, progress: Progress) -> None:
     # They lay over those files, and each names its cluster's first record.
     edited = EditedCluster.objects.filter(run__project=project)
     edited.exclude(run=ClusterRun.current(project)).delete()
-    shutil.rmtree(results_folder(project), ignore_errors=True)
+    for folder in (results_folder(project), project.folder / LinkRun.folder_name):
+        shutil.rmtree(folder, ignore_errors=True)
     for refresh in Refresh.objects.filter(source__project=project).exclude(job__state__in=ACTIVE):
         refresh.path.unlink(missing_ok=True)
     standing = {each.folder: each for each in Publication.standing(project)}

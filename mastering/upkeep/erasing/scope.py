@@ -33,6 +33,14 @@ class Scope(Struct, frozen=True):
     """Another entity's records that have changed since it held them. Their old versions go."""
     naming: list[RecordRef] = []
     """The rows that stay, and that named one of the records as a second party."""
+    list_ids: list[str] = []
+    """The ids of rows of the master list."""
+    answers: list[int] = []
+    """The numbers of answers on rows that were matched to that list."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.records or self.list_ids or self.answers)
 
     def with_only(self, chosen: list[RecordRef]) -> "Scope":
         """If any of the entity's records is to stay, so is the entity."""

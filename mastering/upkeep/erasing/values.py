@@ -21,6 +21,7 @@ from mastering.sources.models import PreparedRun, SchemaVersion, SetAsideRow, So
 from mastering.sources.queries import current_schema, sources_of
 from mastering.sources.services.uploads import delete_upload
 from mastering.sources.store import load_table
+from mastering.upkeep.erasing.lists import forget_matched_file, remove_from_answers
 from mastering.upkeep.erasing.mentions import tables_about_pairs
 from mastering.upkeep.erasing.redacting import ERASED, NATIONAL_DIGITS, Redactor, numbers_in
 from mastering.upkeep.erasing.scope import Scope
@@ -29,20 +30,24 @@ _NAMES = (Tag.GIVEN_NAME, Tag.SURNAME, Tag.FULL_NAME)
 
 
 def remove_values(
-    project: Project, scope: Scope, versions: Sequence[tuple[Source, SourceTable]]
+    project: Project,
+    scope: Scope,
+    versions: Sequence[tuple[Source, SourceTable]],
+    of_the_list: Sequence[str],
 ) -> None:
-    """Those of the versions, and of the entity's overrides, that no remaining record has."""
+    """Those of the versions, the entity's overrides and the list that no remaining record has."""
     _remove_derived(project)
     overrides = [*Override.objects.filter(project=project)]
     run = ClusterRun.current(project)
     living = Clusters(run).named({each.entity_id for each in overrides}) if run else {}
     own = [each for each in overrides if _is_theirs(each, scope, each.entity_id in living)]
-    values = {ref.id for ref in scope.records} | {each.value for each in own}
+    values = {ref.id for ref in scope.records} | {each.value for each in own} | {*of_the_list}
     for source, table in versions:
         values.update(x for each in _with_names_in_words(source, table) for x in each.to_pylist())
     values |= {number for each in values if each for number in numbers_in(each)}
     redact = Redactor(_distinctive(project, [each for each in values if each]))
 
+    remove_from_answers(project, scope, redact)
     for each in overrides:
         if each in own or (redact.finds(each.value) and {*each.refs} & {*scope.records}):
             each.delete()
@@ -109,6 +114,7 @@ def _redact_texts(project: Project, model: type[Model], redact: Redactor) -> Non
 def _remove_derived(project: Project) -> None:
     """Whatever quotes values in a form that a search could miss."""
     forget_outcomes(project)
+    forget_matched_file(project)
     Estimate.objects.filter(project=project).delete()
     PreparedRun.objects.filter(project=project).update(doubts=[])
     for upload in Upload.objects.filter(project=project):

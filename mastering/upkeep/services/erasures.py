@@ -7,6 +7,7 @@ from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Role
 from mastering.sources.queries.records import record_values
 from mastering.upkeep.erasing.files import unscrubbed
+from mastering.upkeep.erasing.lists import with_list_rows
 from mastering.upkeep.erasing.parties import with_parties
 from mastering.upkeep.erasing.scope import Scope
 
@@ -15,8 +16,8 @@ from mastering.upkeep.erasing.scope import Scope
 def start_erasure(manager: Member, scope: Scope) -> Job:
     """A record that a refresh has removed can be erased too. Any erasure ends a failed one."""
     manager.require(Role.MANAGER)
-    unfinished = unscrubbed(manager.project)
-    if not (scope.records or unfinished.records):
+    scope, unfinished = with_list_rows(manager.project, scope), unscrubbed(manager.project)
+    if scope.is_empty and unfinished.is_empty:
         raise InputError("Name a record, or an entity that has one left to erase.")
     record_values(manager.project, [*{*scope.records} - {*unfinished.records}])
     manager.project.lock()

@@ -15,6 +15,7 @@ from mastering.projects.shapes.parsing import parse
 from mastering.sources.queries import current_schema
 from mastering.sources.queries.records import known_records, record_values
 from mastering.upkeep.erasing.files import unscrubbed
+from mastering.upkeep.erasing.lists import list_sources, list_values
 from mastering.upkeep.erasing.scope import Scope, scope_of_entity
 from mastering.upkeep.inputs import RecordOrEntity
 from mastering.upkeep.services.erasures import start_erasure
@@ -27,10 +28,11 @@ def erasure(request: HttpRequest, member: Member) -> HttpResponseBase:
     """What was found is shown first, and exactly that is erased."""
     project = member.project
     erased = Job.objects.filter(project=project, kind=Kind.ERASURE, state=State.SUCCEEDED)
+    sources = [each.name for each in current_schema(project).sources] + list_sources(project)
     context: dict[str, Any] = {
-        "sources": current_schema(project).sources,
+        "sources": [*dict.fromkeys(sources)],
         "jobs": jobs_to_show(project, Kind.ERASURE),
-        "is_unfinished": bool(unscrubbed(project).records),
+        "is_unfinished": not unscrubbed(project).is_empty,
         "done": erased.select_related("started_by").order_by("-pk")[:_A_PAGE],
     }
     with error_shown_in(context):
@@ -39,10 +41,11 @@ def erasure(request: HttpRequest, member: Member) -> HttpResponseBase:
             start_erasure(member, scope.with_only(ticked_records(request.POST)))
             return done(request, member, "The erasure has started.", "erasure")
         refs = [*scope.records, *scope.elsewhere]
-        present = known_records(project, refs)
+        present = list_values(project, refs) | known_records(project, refs)
+        removed = record_values(project, [ref for ref in refs if ref not in present])
         context["found"] = [
             (x, json.dumps(x.ref), x.ref in scope.records, x.ref in present)
-            for x in record_values(project, refs)
+            for x in (*(present[ref] for ref in refs if ref in present), *removed)
         ]
         if scope.entity_ids and not refs:
             raise InputError("That entity has no record left to erase.")
