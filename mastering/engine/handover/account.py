@@ -148,7 +148,7 @@ class Account:
     def method(self) -> str:
         """Says in a sentence how the records were matched."""
         return {
-            Method.LEARNER: "A model learnt from these records how much each column tells.",
+            Method.LEARNER: "A statistical model scored each pair of records that might match.",
             Method.RULES: "Records were merged where a rule found them equal.",
             Method.GRADED: "Records were merged where they passed the graded rules.",
         }[self.background.matching.method]

@@ -22,7 +22,7 @@ from mastering.engine.identity.cluster_names import cluster_names
 _TEMPLATE = Path(__file__).with_name("report.html")
 _EXAMPLES = 3
 _MOST_RECORDS = 5
-_MOST_COLUMNS = 7
+_MOST_COLUMNS = 6
 _LONGEST_VALUE = 120
 
 
