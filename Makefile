@@ -2,6 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
 SPARK := .venv/spark-installed
+SERVICES := .venv/services-installed
 # Two processes fill two cores, and threads that wait by spinning would take time from them.
 # In their own order, the journeys share a server.
 PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder \
@@ -9,7 +10,7 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile 
 # Without cached bytecode, each process that a test starts would compile the whole program.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-slow test-long lint lock bench
+.PHONY: run test test-slow test-long test-services lint lock bench
 
 run: $(INSTALLED)
 	@exec $(BIN)/samewise serve --demo $(if $(PORT),--port $(PORT))
@@ -22,10 +23,14 @@ test-slow: $(INSTALLED) $(SPARK)
 
 # The stateful tests, LENGTH times as long as in `make test-slow`, and from another SEED. Then
 # the seeds and variants that CI has no time for.
-test-long: $(INSTALLED) $(SPARK)
+test-long: $(INSTALLED) $(SPARK) $(SERVICES)
 	STATEFUL_LENGTH=$(or $(LENGTH),40) STATEFUL_SEED=$(or $(SEED),1) \
 		$(PYTEST) tests/stateful
 	$(PYTEST) -m long
+
+# The part of `make test-long` that meets real MariaDB, S3, mail and sign-on servers.
+test-services: $(INSTALLED) $(SERVICES)
+	$(PYTEST) tests/services
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check
@@ -57,4 +62,12 @@ $(INSTALLED): pyproject.toml requirements.lock
 # Half a gigabyte, which only the slow tests and the Spark benchmark need.
 $(SPARK): $(INSTALLED)
 	@$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[spark]'
+	@touch $@
+
+# The drivers, and the servers that tests/services starts on loopback. It needs Debian and micromamba.
+$(SERVICES): $(INSTALLED)
+	@$(BIN)/pip install --quiet --constraint requirements.lock --editable '.[mssql,mysql,s3]'
+	@micromamba create --quiet --yes --prefix ./.venv/services --channel conda-forge mailpit minio-server
+	@$$([ "$$(id -u)" = 0 ] || echo sudo) sh -c 'apt-get update -qq && DEBIAN_FRONTEND=noninteractive \
+		apt-get install -y -qq --no-install-recommends mariadb-server-core mariadb-client-core glewlwyd'
 	@touch $@

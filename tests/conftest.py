@@ -14,6 +14,8 @@ from mastering.engine.evaluation.customers import generate_customers
 from mastering.site.postgres import EmbeddedPostgres
 from tests.database import statements_to_empty
 
+pytest.register_assert_rewrite("tests.connectors")
+
 
 def pytest_collection_finish():
     gc.freeze()  # or each full collection would walk every imported module

@@ -11,7 +11,7 @@ from mastering.projects.shapes.common import PairOut, Record
 
 class QueryResult(TypedDict):
     upload: int
-    rows: int
+    rows: int | None
 
 
 class ImportResult(TypedDict):

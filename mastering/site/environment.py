@@ -20,6 +20,10 @@ def words(name: str) -> list[str]:
     return os.environ.get(name, "").replace(",", " ").split()
 
 
+def folders(name: str) -> list[str]:
+    return [*filter(None, os.environ.get(name, "").split(os.pathsep))]
+
+
 def networks(name: str, default: str) -> list[IPv4Network | IPv6Network]:
     listed = os.environ.get(name, default).replace("*", "0.0.0.0/0 ::/0").replace(",", " ").split()
     try:

@@ -49,9 +49,11 @@ DATABASES = {
     )
 }
 DATABASE_HOSTS = environment.words("SAMEWISE_DATABASE_HOSTS")
+DATABASE_FOLDERS = environment.folders("SAMEWISE_DATABASE_FOLDERS")
+DATABASE_DRIVERS = environment.words("SAMEWISE_DATABASE_DRIVERS")
 SPARK_MASTERS = os.environ.get("SAMEWISE_SPARK_MASTERS", "").split()
 WEBHOOK_TARGETS = environment.words("SAMEWISE_WEBHOOK_TARGETS")
-WATCHED_FOLDERS = [*filter(None, os.environ.get("SAMEWISE_WATCHED_FOLDERS", "").split(os.pathsep))]
+WATCHED_FOLDERS = environment.folders("SAMEWISE_WATCHED_FOLDERS")
 OUTSIDE_BROKER_URL = os.environ.get("CELERY_BROKER_URL")
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 

@@ -9,11 +9,16 @@ from mastering.engine.settings.parties import Party
 from mastering.projects.shapes import UNTRIMMED, Input, TableFile, Text, about
 from mastering.sources.models import MAX_NAME_CHARACTERS
 
+ADDRESS_FORMS = (
+    "postgresql://user:password@host:port/name, and likewise mysql:// and mssql://; "
+    "sqlite:///folder/file or duckdb:///folder/file on the server; or s3://key:secret@host/bucket."
+)
+QUERY_HELP = "One SELECT or, in a bucket, the path of a file, such as exports/crm.csv."
 DatabaseUrl = Annotated[
     Text,
     about(
-        "Database",
-        "postgresql://user:password@host:5432/name. It is used once, and not kept.",
+        "Address",
+        f"{ADDRESS_FORMS} It is used once, and not kept.",
         max_length=2_000,
         widget=forms.TextInput({"class": "wide", "autocomplete": "off"}),
     ),
@@ -41,7 +46,7 @@ class NewQuery(_Named):
     query: Annotated[
         Text,
         about(
-            help="One SELECT. It runs in a read-only transaction.",
+            help=QUERY_HELP,
             max_length=100_000,
             widget=forms.Textarea({"rows": 4}),
         ),

@@ -7,7 +7,7 @@ from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import read_source
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
-from mastering.sources.database import fetch
+from mastering.sources.connectors import connector_for
 from mastering.sources.prepared import prepared_run
 from mastering.sources.queries import required_version
 from mastering.sources.services.imports import add_source
@@ -19,7 +19,7 @@ def run_query(job: Job, progress: Progress) -> dict[str, Any]:
     url = job.upload.read_text("utf-8")
     upload = create_upload(job.project, job.arguments["name"])
     try:
-        rows = fetch(url, job.arguments["query"], upload.path, progress)
+        rows = connector_for(url).fetch(job.arguments["query"], upload.path, progress)
     except BaseException:
         upload.path.unlink(missing_ok=True)
         raise

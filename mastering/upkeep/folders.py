@@ -7,6 +7,7 @@ from pathlib import Path
 from django.conf import settings
 
 from mastering.engine.core.errors import InputError, quoted
+from mastering.sources.folders import allowed_path
 
 _SETTLED_SECONDS = 10
 
@@ -27,9 +28,4 @@ def watched_files(files: str) -> list[tuple[str, Path]]:
 
 
 def check_allowed(path: Path) -> None:
-    """Links are followed first, so none leads out."""
-    if not any(path.resolve().is_relative_to(Path(x).resolve()) for x in settings.WATCHED_FOLDERS):
-        raise InputError(
-            f"{quoted(str(path), 200)} is not in an allowed folder. "
-            "An administrator can add one to SAMEWISE_WATCHED_FOLDERS."
-        )
+    allowed_path(path, settings.WATCHED_FOLDERS, "SAMEWISE_WATCHED_FOLDERS")

@@ -7,6 +7,7 @@ from django import forms
 from mastering.engine.core.errors import InputError
 from mastering.projects.shapes import AS_JSON, Input, TableFile, Text, about
 from mastering.projects.shapes.common import OneFile
+from mastering.sources.inputs import ADDRESS_FORMS, QUERY_HELP
 from mastering.upkeep.models import Mode
 
 LONGEST_VALUE = 10_000
@@ -46,12 +47,12 @@ class FeedSettings(Input):
     url: Annotated[
         str,
         about(
-            "Or a database",
-            "postgresql://user:password@host:port/name. Empty keeps the saved one.",
+            "Or a database or bucket",
+            f"{ADDRESS_FORMS} Empty keeps the saved one.",
             widget=forms.PasswordInput({"class": "wide", "autocomplete": "off"}, render_value=True),
         ),
     ] = ""
-    query: Annotated[str, about(widget=forms.Textarea({"rows": 3}))] = ""
+    query: Annotated[str, about(help=QUERY_HELP, widget=forms.Textarea({"rows": 3}))] = ""
     every_minutes: Annotated[
         Annotated[int, about(ge=1, le=_LONGEST_PAUSE_MINUTES)] | None,
         about(

@@ -13,7 +13,7 @@ from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
 from mastering.jobs.secrets import unseal
 from mastering.related.services import attach_table
-from mastering.sources.database import fetch
+from mastering.sources.connectors import connector_for
 from mastering.upkeep.arrivals import match_file
 from mastering.upkeep.erasing import erase
 from mastering.upkeep.erasing.files import scrub
@@ -57,7 +57,7 @@ def _fetch(job: Job, refresh: Refresh, progress: Progress) -> None:
         except OSError as error:
             raise InputError(f"{path} cannot be copied: {error.strerror}.") from error
     elif (feed := feed_of(refresh.source)).query:
-        fetch(unseal(feed.sealed_url), feed.query, job.upload, progress)
+        connector_for(unseal(feed.sealed_url)).fetch(feed.query, job.upload, progress)
     else:
         raise InputError("The source no longer has a query.")
     job.upload.replace(refresh.path)

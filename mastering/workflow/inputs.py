@@ -7,4 +7,7 @@ from mastering.sources.inputs import DatabaseUrl
 class TableExport(Input):
     export: Annotated[Text, about("What to write")]
     url: DatabaseUrl
-    table: Annotated[Text, about(help="A table of this name is replaced, in one transaction.")]
+    table: Annotated[
+        Text,
+        about(help="Its rows are replaced at one moment. In a bucket, a path: results/golden.csv"),
+    ]

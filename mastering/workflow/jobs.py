@@ -41,10 +41,10 @@ from mastering.entities.services.runs import make_cluster_run
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
 from mastering.projects.services.engine import backend_of
+from mastering.sources.connectors import connector_for
 from mastering.sources.models import PreparedRun
 from mastering.sources.prepared import prepared_run, stored_records
 from mastering.sources.queries import required_version
-from mastering.sources.table_export import replace_table
 from mastering.workflow.exports import export_named
 from mastering.workflow.result_tables import tables_to_publish
 from mastering.workflow.services.review import ask_for_review
@@ -192,5 +192,5 @@ def write_table(job: Job, progress: Progress) -> dict[str, Any]:
     assert isinstance(rows, Rows)
     return {
         "table": table,
-        "rows": replace_table(job.upload.read_text("utf-8"), table, rows, progress),
+        "rows": connector_for(job.upload.read_text("utf-8")).replace_table(table, rows, progress),
     }

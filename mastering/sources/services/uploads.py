@@ -11,7 +11,7 @@ from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
-from mastering.sources.database import allowed_parameters
+from mastering.sources.connectors import connector_for
 from mastering.sources.models import Upload
 
 
@@ -29,7 +29,7 @@ def add_upload(manager: Member, file: "File[bytes]", name: str) -> Upload:
 def start_query(manager: Member, name: str, url: str, query: str) -> Job:
     """The address holds a password, so it goes in the job's file, which ends with the job."""
     manager.require(Role.MANAGER)
-    allowed_parameters(url)
+    connector_for(url)
     return start_job(manager, Kind.QUERY, ContentFile(url.encode()), name=name, query=query)
 
 

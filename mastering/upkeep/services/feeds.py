@@ -11,7 +11,7 @@ from mastering.jobs.secrets import seal
 from mastering.projects.models import Member, Role
 from mastering.projects.queries import active_managers
 from mastering.projects.services.audit import audit
-from mastering.sources.database import allowed_parameters
+from mastering.sources.connectors import connector_for
 from mastering.sources.models import Source
 from mastering.upkeep.folders import watched_files
 from mastering.upkeep.inputs import NewRefresh
@@ -45,7 +45,7 @@ def set_feed(
     if folder:
         watched_files(folder)
     if query and (url or not feed.sealed_url):
-        allowed_parameters(url)
+        connector_for(url)
         feed.sealed_url = seal(url)
     feed.sealed_url = feed.sealed_url if query else ""
     feed.last_file = feed.last_file if folder == feed.folder else []

@@ -22,6 +22,7 @@ from mastering.projects.pages import (
 )
 from mastering.projects.shapes.forms import posted_form
 from mastering.projects.shapes.parsing import parse_posted
+from mastering.sources.connectors.addresses import allowed_places
 from mastering.sources.queries import sources_of
 from mastering.upkeep.inputs import FeedSettings, NewRefresh, WebhookTarget, posted_columns
 from mastering.upkeep.models import Refresh
@@ -84,7 +85,7 @@ def feed(request: HttpRequest, member: Member, source_id: int) -> HttpResponseBa
         with errors_shown_on(form):
             set_feed(member, source, **vars(form.value))
             return redirect("refreshes", member.project_id)
-    allowed = {"folders": settings.WATCHED_FOLDERS, "hosts": settings.DATABASE_HOSTS}
+    allowed = {"folders": settings.WATCHED_FOLDERS, "places": allowed_places()}
     return TemplateResponse(
         request, "upkeep/feed.html", {"source": source, "form": form, **allowed}
     )

@@ -1,5 +1,3 @@
-import re
-
 from django.core.files.base import ContentFile
 
 from mastering.engine.core.errors import InputError, quoted
@@ -7,8 +5,7 @@ from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import EXPORTED, audit
-from mastering.sources.database import allowed_parameters
-from mastering.sources.table_export import LONGEST_NAME
+from mastering.sources.connectors import connector_for
 from mastering.workflow.exports import export_named
 
 
@@ -20,9 +17,6 @@ def start_table_export(manager: Member, name: str, url: str, table: str) -> Job:
         raise InputError(f"{quoted(name)} is not one of the project's tables.")
     if reason := export.why_missing(manager.project):
         raise InputError(reason)
-    is_short = all(len(part.encode()) <= LONGEST_NAME for part in table.split("."))
-    if not is_short or not re.fullmatch(r"[^.]+(\.[^.]+)?", table):
-        raise InputError(f"Write table or schema.table, each of {LONGEST_NAME} bytes at most.")
-    allowed_parameters(url)
+    connector_for(url).check_table_name(table)
     audit(manager, EXPORTED, file=name, table=table)
     return start_job(manager, Kind.TABLE_EXPORT, ContentFile(url.encode()), name=table, export=name)
