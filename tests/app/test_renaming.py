@@ -63,7 +63,11 @@ def with_settings(manager, with_teams):
             "base_rules": [{"test": "max", "attribute": "points"}],
             "column_rules": [{"attributes": ["team", "master"], "action": "collect"}],
         },
-        merge_list={"criteria": [{"test": "shortest", "attribute": "name"}], "household": "master"},
+        merge_list={
+            "criteria": [{"test": "shortest", "attribute": "name"}],
+            "household": "master",
+            "keep_apart": False,
+        },
     )
     manager.job("cluster-runs/")
     override(manager, "E0000002", "Robert")

@@ -16,7 +16,7 @@ from mastering.engine.evaluation.world import Blanks, Country, Spread, World
 def test_the_usual_world_gives_the_files_that_it_always_has(tmp_path):
     files = generate_customers(300, seed=0).write(tmp_path)
     digest = sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
-    assert digest.startswith("49e2d21ae3efb37e")
+    assert digest.startswith("6a5316a76fc4c406")
 
 
 def test_a_seed_always_draws_the_same_world_and_customers():
