@@ -1,8 +1,8 @@
-"""The quick way to find partners, for when no record is in more than one block."""
+"""The quick way to find partners, for when any two records of a block may pair."""
 
 import numpy as np
 
-from mastering.engine.core.arrays import Ints, ranges
+from mastering.engine.core.arrays import Ints, distinct, offsets_for, ranges
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.pairs import directed_keys, split_keys
 
@@ -11,24 +11,27 @@ class LineUp:
     """The records in order of their blocks, so that a record's partners stand beside it."""
 
     def __init__(self, blocks: Blocks) -> None:
-        shared = np.flatnonzero(blocks.sizes[blocks.codes] > 1)
-        codes, rows = split_keys(np.sort(directed_keys(blocks.codes[shared], blocks.rows[shared])))
+        shared = np.flatnonzero((blocks.sizes > 1)[blocks.codes])
+        codes, rows = split_keys(distinct(directed_keys(blocks.codes[shared], blocks.rows[shared])))
         firsts = np.flatnonzero(np.diff(codes, prepend=-1)).astype(np.int32)
-        sizes = blocks.sizes[codes[firsts]].astype(np.int32)
+        sizes = np.diff(firsts, append=np.int32(len(codes)))
         self._rows = rows.astype(np.int32)
         self._starts, self._ends = np.repeat(firsts, sizes), np.repeat(firsts + sizes, sizes)
-        self._place_of = np.full(len(blocks.per_record), -1, np.int32)
-        self._place_of[rows] = np.arange(len(rows))
+        # Record n stands at the places _places[_offsets[n] : _offsets[n + 1]], one for each block.
+        _, places = split_keys(np.sort(directed_keys(rows, np.arange(len(rows)))))
+        self._places = places.astype(np.int32)
+        self._offsets = offsets_for(rows, len(blocks.offsets) - 1).astype(np.int32)
 
     def partner_counts(self) -> Ints:
-        counts = np.zeros(len(self._place_of), np.int64)
-        counts[self._rows] = self._ends - self._starts - 1
-        return counts
+        """Counts a partner once for each block that it shares."""
+        others = (self._ends - self._starts - 1)[self._places]
+        return np.diff(np.concatenate([[0], np.cumsum(others)])[self._offsets])
 
     def partners(self, rows: Ints, *, later_only: bool) -> tuple[Ints, Ints]:
-        rows = rows[self._place_of[rows] >= 0]
-        places = self._place_of[rows]
+        firsts = self._offsets[rows]
+        whose, at = ranges(firsts, self._offsets[rows + 1] - firsts)
+        places = self._places[at]
         starts = places + 1 if later_only else self._starts[places]
         which, others = ranges(starts, self._ends[places] - starts)
-        left, right = rows[which], self._rows[others].astype(np.int64)
-        return (left, right) if later_only else (left[left != right], right[left != right])
+        left, right = rows[whose][which], self._rows[others]
+        return split_keys(distinct(directed_keys(left, right)[left != right]))

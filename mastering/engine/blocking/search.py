@@ -37,10 +37,7 @@ class ClauseSearch:
         else:
             self._cut_by_a_threshold()
             self.blocks_per_record = len(self.blocks.codes) / len(searched)
-            if (
-                self.blocks.per_record.max(initial=0) <= 1
-                and not self._records.no_pairs_within.any()
-            ):
+            if not self._records.no_pairs_within.any():
                 self._line_up = LineUp(self.blocks)
                 return
             self._tokens = self.blocks.matrix()

@@ -17,8 +17,7 @@ _WITHOUT_AREA_CODE = 0.95
 
 def local_part_similarities(emails: pa.Array, left: Ints, right: Ints) -> Floats:
     """People keep the name before the @ when they change provider, and strangers share domains."""
-    names = pc.list_element(pc.split_pattern(emails, "@", max_splits=1), 0)
-    return edit_similarities(names, left, right)
+    return edit_similarities(_mailboxes(emails), left, right)
 
 
 def mailbox_levels(emails: pa.Array, left: Ints, right: Ints) -> Ints:
@@ -26,17 +25,21 @@ def mailbox_levels(emails: pa.Array, left: Ints, right: Ints) -> Ints:
 
     Namesakes tell their mailboxes apart by numbers, so another number is no typo.
     """
-    names = without(emails, "@.*")
-    edits, domain_edits = (_edits(x, left, right) for x in (names, without(emails, "^[^@]*@")))
-    digits = without(names, r"\D+")
-    number_of, is_numbered = codes_of(digits), as_mask(pc.not_equal(digits, ""))
-    is_mistyped = (edits <= 1) & (number_of[left] == number_of[right])
-    is_mistyped &= domain_edits <= _DOMAIN_TYPOS
-    levels = {
-        Level.CLOSE: is_mistyped | (edits == 0) & is_numbered[left],
-        Level.ALIKE: edit_similarities(emails, left, right) >= _ALIKE_ADDRESS,
-    }
-    return np.select([*levels.values()], [*levels], Level.DIFFERENT)
+    edits = _edits(_mailboxes(emails), left, right)
+    is_close = edits <= 1
+    near = emails.take(np.concatenate([left[is_close], right[is_close]]))
+    one, other = np.arange(len(near)).reshape(2, -1)
+    digits = without(_mailboxes(near), r"\D+")
+    is_mistyped = as_mask(pc.equal(digits.take(one), digits.take(other)))
+    is_mistyped &= _edits(without(near, "^[^@]*@"), one, other) <= _DOMAIN_TYPOS
+    is_numbered = as_mask(pc.not_equal(digits, ""))[one]
+    is_close[is_close] = is_mistyped | (edits[is_close] == 0) & is_numbered
+    is_alike = edit_similarities(emails, left, right) >= _ALIKE_ADDRESS
+    return np.select([is_close, is_alike], [Level.CLOSE, Level.ALIKE], Level.DIFFERENT)
+
+
+def _mailboxes(emails: pa.Array) -> pa.Array:
+    return pc.list_element(pc.split_pattern(emails, "@", max_splits=1), 0)
 
 
 def _edits(texts: pa.Array, left: Ints, right: Ints) -> Floats:

@@ -44,6 +44,8 @@ _OF_THE_WHOLE = (
     Measure.CODE_TRIGRAMS,
     Measure.SHORT_NUMBERS,
 )
+# One attribute's level may correct another's, and the other two say that a level goes by tokens.
+_BEHIND_LEVELS = (Measure.LEVEL, Measure.TRIGRAM_CONTAINMENT, Measure.CHOSEN)
 _OF_MORE_THAN_VALUES = (Measure.LEGAL_FORM, Measure.GENERATION)
 # With this many pairs for each distinct value, most pairs of values repeat.
 _WORTH_ENCODING = 20
@@ -117,6 +119,19 @@ def features_for(index: RecordIndex, plan: Plan) -> list[Feature]:
             measures += similarities
         features += [Feature(column.name, each) for each in measures]
     return features if is_lean else [*features, *(Feature(None, each) for each in _OF_THE_WHOLE)]
+
+
+def needed_for(wanted: Collection[Feature], features: Sequence[Feature]) -> list[Feature]:
+    """Leaves out the features that have no bearing on the values of the wanted ones."""
+    has_whole = any(each.attribute is None for each in wanted)
+    return [
+        each
+        for each in features
+        if each in wanted
+        or (
+            each.measure in _BEHIND_LEVELS if each.attribute else has_whole and each == WHOLE_RECORD
+        )
+    ]
 
 
 def may_name_a_thing(index: RecordIndex, column: Column) -> bool:

@@ -18,7 +18,7 @@ from mastering.engine.backends.shuffles import NO_ROWS, coalesced
 from mastering.engine.clustering.cluster import cluster
 from mastering.engine.clustering.stage import Scores
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import Similarities, weighs_tokens
+from mastering.engine.comparing.similarities import Similarities, needed_for, weighs_tokens
 from mastering.engine.comparing.stage import Compared, Indexed, similarities_of
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Constraints, Decisions
@@ -31,6 +31,7 @@ from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.linked_pairs import score_linked_pairs
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.partitioned_one_to_one import constrained_scores
+from mastering.engine.learning.roles import roles_of
 from mastering.engine.learning.sampling import draw_sample, random_pairs
 from mastering.engine.plan import Plan
 
@@ -143,7 +144,8 @@ def fit_unsupervised(
     by_chance = records.backend.distribute(
         [random_pairs(records.schema, records.layout.source_sizes, seed)]
     )
-    random = similarities_of(records, by_chance, compared.features).only()
+    modelled = needed_for(roles_of(sample.index), compared.features)
+    random = similarities_of(records, by_chance, modelled).only()
     few, pairs = sample.index.records, sample.similarities.pairs
     clusterer = _clusterer(few, pairs, Decisions({}).among(few), _SURE)
     return estimation.fit_unsupervised(sample, random, plan, clusterer, progress)

@@ -23,6 +23,7 @@ MOST_SHARERS = {Tag.EMAIL: 20, Tag.PHONE: 20, Tag.ADDRESS: 40, Tag.BIRTHDATE: 8}
 """How many different given names may share one value."""
 
 _RECORDS_A_DEFAULT = 32
+_FIRST_LETTERS = 3
 _NAMES = ["Na", "Nan", "Nil", "Null"]
 _REAL_VALUES = {Tag.GIVEN_NAME: [*_NAMES, "Nat"], Tag.SURNAME: [*_NAMES, "Blank", "BLANK"]}
 """They look like placeholders. A program that has no value writes NA, NaN or NULL."""
@@ -113,13 +114,15 @@ def _junk_emails(cleaned: pa.Array, tag: Tag, lookups: Lookups) -> Mask:
 
 def _among(texts: pa.Array, entries: Iterable[str]) -> Mask:
     """Whatever their letter case and punctuation."""
-    squeezed = pa.array([entry.replace(" ", "") for entry in entries])
+    squeezed = [entry.replace(" ", "") for entry in entries]
     # Most values can be passed over by their first letters, which is quicker than cleaning them.
-    starts = pc.utf8_upper(pc.utf8_slice_codeunits(texts, 0, 3))
-    known = pc.is_in(starts, pc.utf8_slice_codeunits(squeezed, 0, 3))
-    found = as_mask(pc.or_(known, pc.invert(pc.ascii_is_alnum(starts))))
+    starts = pc.utf8_slice_codeunits(texts, 0, _FIRST_LETTERS).dictionary_encode()
+    known = {entry[:length] for entry in squeezed for length in range(_FIRST_LETTERS + 1)}
+    is_plain = pc.string_is_ascii(starts.dictionary)
+    plain = squeeze(pc.if_else(is_plain, starts.dictionary, ""))
+    found = as_mask(pc.is_in(plain, pa.array(known)).take(starts.indices))
     if found.any():
-        found[found] = as_mask(pc.is_in(squeeze(texts.filter(found)), squeezed))
+        found[found] = as_mask(pc.is_in(squeeze(texts.filter(found)), pa.array(squeezed)))
     return found
 
 

@@ -21,17 +21,17 @@ _WHOLE_HEADER = "^"
 @lru_cache(4_096)
 def header_words(header: str) -> str:
     """`FirstName`, `first_name`, `Vorname` and SAP's `NAME_FIRST` all become `first name`."""
-    words = _words(visible(header))
+    [words] = _words([visible(header)])
     for prefix, plain in _PREFIXES.items():
         words = re.sub(prefix, plain, words)
     pattern, meanings = _glossary()
     return pattern.sub(lambda found: meanings[found[0]], words) or header
 
 
-def _words(text: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", text)
-    folded = fold(pa.array([spaced]))[0].as_py().lower()
-    return " ".join(re.findall(r"[^\W\d_]+|\d+", folded))
+def _words(texts: list[str]) -> list[str]:
+    spaced = [re.sub(r"(?<=[a-z])(?=[A-Z0-9])", " ", text) for text in texts]
+    folded = fold(pa.array(spaced)).to_pylist()
+    return [" ".join(re.findall(r"[^\W\d_]+|\d+", text.lower())) for text in folded]
 
 
 @cache
@@ -39,11 +39,10 @@ def _glossary() -> tuple[re.Pattern[str], dict[str, str]]:
     """Gives a pattern that finds the longest entry at each place, and what each entry means."""
     text = (files(__package__) / "tables" / "headers.txt").read_text("utf-8")
     lines = (line.split(" = ") for line in text.splitlines() if " = " in line)
+    listed = [(entry, meaning) for entries, meaning in lines for entry in entries.split(", ")]
     meanings, patterns = {}, {}
-    for entries, meaning in lines:
-        for entry in entries.split(", "):
-            words = _words(entry)
-            meanings[words] = meaning
-            patterns[words] = f"^{words}$" if entry.startswith(_WHOLE_HEADER) else rf"\b{words}\b"
+    for (entry, meaning), words in zip(listed, _words([x for x, _ in listed]), strict=True):
+        meanings[words] = meaning
+        patterns[words] = f"^{words}$" if entry.startswith(_WHOLE_HEADER) else rf"\b{words}\b"
     longest_first = (patterns[words] for words in sorted(patterns, key=len, reverse=True))
     return re.compile("|".join(longest_first)), meanings

@@ -65,10 +65,9 @@ def parse_table(lookup: Lookup, text: str) -> dict[str, str]:
     ]
     if len(lines) > MAX_ADDED_ENTRIES:
         raise InputError(f"A table may add at most {MAX_ADDED_ENTRIES:,} entries.")
-    entries, meanings = (
-        clean_text(without_dots(pa.array([line[part] for line in lines], pa.string()))).to_pylist()
-        for part in (1, 2)
-    )
+    sides = pa.array([side for _, *both in lines for side in both], pa.string())
+    cleaned = clean_text(without_dots(sides)).to_pylist()
+    entries, meanings = cleaned[0::2], cleaned[1::2]
     for (number, written, _), entry, meaning in zip(lines, entries, meanings, strict=True):
         if fault := _fault(lookup, entry, meaning):
             raise InputError(f"Line {number}: {quoted(written.strip())} {fault}.")
