@@ -8,8 +8,11 @@ from mastering.engine.core.statistics import Statistics
 
 MANY_RECORDS = 75_000
 """Beyond this, nearest neighbours and tokens take most of the time and add little."""
+MANY_PEOPLE = 2_000
+"""The same, for people who have enough identifiers for keys to find their duplicates."""
 
 _ENOUGH_ATTRIBUTES = 4
+_ENOUGH_IDENTIFIERS = 2.25
 
 
 class Choice(NamedTuple):
@@ -30,14 +33,12 @@ class Plan(Struct, frozen=True):
 
     @classmethod
     def of(cls, statistics: Statistics) -> Self:
-        attributes, is_large = len(statistics.filled), statistics.records > MANY_RECORDS
+        attributes, size = len(statistics.filled), statistics.records
         needs_tokens = statistics.has_free_text or attributes < _ENOUGH_ATTRIBUTES
+        has_keys = not needs_tokens and statistics.identifiers >= _ENOUGH_IDENTIFIERS * size
+        is_large = size > MANY_RECORDS or (has_keys and size > MANY_PEOPLE)
         return cls(
-            statistics.records,
-            attributes,
-            statistics.has_free_text,
-            is_large,
-            needs_tokens or not is_large,
+            size, attributes, statistics.has_free_text, is_large, needs_tokens or not is_large
         )
 
     @property
@@ -45,6 +46,11 @@ class Plan(Struct, frozen=True):
         """Puts the plan in words, for the user."""
         than = "more than" if self.blocks_by_keys else "no more than"
         size = f"The data has {self.records:,} records, which is {than} {MANY_RECORDS:,}."
+        if self.blocks_by_keys and self.records <= MANY_RECORDS:
+            size = (
+                f"The data has more than {MANY_PEOPLE:,} records of people, who tend to have "
+                "several of email, phone, address and birthdate."
+            )
         if not self.blocks_by_keys:
             blocking, shape = Choice("Suggested blocking", "by nearest neighbours", size), size
         elif self.has_free_text:

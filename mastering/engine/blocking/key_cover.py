@@ -5,6 +5,7 @@ chance would give are taken for matches, and the keys that find most of them che
 """
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import combinations
 
 import numpy as np
@@ -26,7 +27,8 @@ _MOST_KEYS_TRIED = 150
 _MOST_CLAUSES = 14
 _MOST_PARTNERS = 8
 _MOST_PAIRS_A_RECORD = 12
-_LEAST_YIELD = 0.015
+_LEAST_YIELDS = {20_000: 0.002, 150_000: 0.015}
+"""By the number of records. The fewer they are, the less time a key that finds little takes."""
 _SEARCH_PRICE = 0.15
 _FEW_PARTNERS = 2
 _SURE_LOG_ODDS = 2
@@ -59,14 +61,19 @@ def covering_keys(
     }
     # Costs are counted in full, because a sample can miss one huge block; and many at a time.
     costs: dict[WholeKey, float] = {}
-    while unknown := [key for key in _cover(finds, price, costs) if key not in costs]:
+    least_yield = float(np.interp(size, [*_LEAST_YIELDS], [*_LEAST_YIELDS.values()]))
+    cover = partial(_cover, finds, price, costs, least_yield)
+    while unknown := [key for key in cover() if key not in costs]:
         counted = survey.crowding(unknown)
         costs |= {key: x.comparisons / size for key, x in zip(unknown, counted, strict=True)}
-    return [*map(Clause, _cover(finds, price, costs))]
+    return [*map(Clause, cover())]
 
 
 def _cover(
-    finds: dict[WholeKey, Mask], price: dict[WholeKey, float], costs: dict[WholeKey, float]
+    finds: dict[WholeKey, Mask],
+    price: dict[WholeKey, float],
+    costs: dict[WholeKey, float],
+    least_yield: float,
 ) -> list[WholeKey]:
     """Chooses keys greedily. One whose cost is not known yet is taken to be affordable."""
     chosen: list[WholeKey] = []
@@ -75,7 +82,7 @@ def _cover(
     while left and len(chosen) < _MOST_CLAUSES:
         key = max(left, key=lambda each: (left[each] & missed).sum() / (price[each] + 1))
         found, cost = left.pop(key), costs.get(key, 0)
-        if (found & missed).sum() <= _LEAST_YIELD * price[key]:
+        if (found & missed).sum() <= least_yield * price[key]:
             break
         if cost <= _MOST_PARTNERS and spent + cost <= _MOST_PAIRS_A_RECORD:
             chosen.append(key)

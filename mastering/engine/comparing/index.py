@@ -26,6 +26,7 @@ from mastering.engine.core.values import offsets_of
 _TOKENIZED_CHARACTERS = 600
 _FULL_WEIGHT_CHARACTERS = 60
 _SHORT_NUMBER_CHARACTERS = 3
+_IDENTIFYING = (Tag.EMAIL, Tag.PHONE, Tag.ADDRESS, Tag.BIRTHDATE)
 
 
 def inverse_frequencies(counts: Ints, filled: int) -> Floats:
@@ -170,7 +171,21 @@ class RecordIndex:
         )
         attributes |= {name: column.totals for name, column in self.columns.items()}
         sizes = tuple(x.stop - x.start for x in self.records.source_rows)
-        return Statistics(sizes, attributes, int(np.count_nonzero(self.generation_of)))
+        generations = int(np.count_nonzero(self.generation_of))
+        return Statistics(sizes, attributes, generations, self._identifiers)
+
+    @cached_property
+    def _identifiers(self) -> int:
+        schema = self.records.schema
+        # Beside a company's name, or a text that may name a thing, a person may be only a contact.
+        is_named = schema.tagged(Tag.FULL_NAME) and not schema.tagged(Tag.TEXT)
+        if schema.tagged(Tag.COMPANY) or not (is_named or schema.tagged(Tag.GIVEN_NAME)):
+            return 0
+        has_one = np.zeros((len(_IDENTIFYING), len(self.records)), bool)
+        for column in self.columns.values():
+            if column.tag in _IDENTIFYING:
+                has_one[_IDENTIFYING.index(column.tag)] |= np.diff(column.offsets) > 0
+        return int(np.count_nonzero(has_one))
 
     @cached_property
     def generation_of(self) -> Kinds:

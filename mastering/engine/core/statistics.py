@@ -27,6 +27,8 @@ class Statistics:
     """The totals of every compared attribute."""
     generations: int = 0
     """The number of records whose name has a Jr., a Sr. or the like."""
+    identifiers: int = 0
+    """In a list of people, the emails, phones, addresses and birthdates: one of each a record."""
 
     def __add__(self, other: "Statistics") -> "Statistics":
         attributes = {
@@ -34,7 +36,8 @@ class Statistics:
             for name, mine in self.attributes.items()
         }
         sizes = _sums(self.source_sizes, other.source_sizes)
-        return Statistics(sizes, attributes, self.generations + other.generations)
+        generations = self.generations + other.generations
+        return Statistics(sizes, attributes, generations, self.identifiers + other.identifiers)
 
     @property
     def records(self) -> int:
