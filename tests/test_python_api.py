@@ -106,6 +106,8 @@ def test_the_command_gives_the_same_and_neither_imports_what_it_does_not_need(
     program = """if True:
         import random, sys
         from mastering.site.cli import main
+        # Both read their settings as they are imported, and the command is yet to make those.
+        assert not {"numpy", "pyarrow"} & sys.modules.keys()
         main()
         assert "pandas" not in sys.modules
         before = random.getstate()

@@ -13,7 +13,7 @@ from sparse_dot_topn import sp_matmul_topn
 from mastering.engine.blocking.line_up import LineUp
 from mastering.engine.blocking.model import Clause, KeyTerm, Nearest, TestTerm
 from mastering.engine.blocking.terms import Terms
-from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.arrays import Ints, Mask, narrowed
 from mastering.engine.core.blocks import Blocks
 
 _FEW_COMPARISONS_A_RECORD = 5
@@ -64,14 +64,14 @@ class ClauseSearch:
         """Records with many values of several attributes would have too many combinations."""
         if term.is_null or not self.blocked_on:
             return not term.is_null
-        entries = self.blocks.per_record @ self._terms.blocks(term).per_record
+        entries = self.blocks.per_record.astype(int) @ self._terms.blocks(term).per_record
         return bool(entries <= _MOST_BLOCKS_A_RECORD * len(self._records))
 
     @cached_property
     def work(self) -> Ints:
         """For each record, the others that it meets: one for each block that they share."""
         if self._line_up:
-            return self._line_up.partner_counts()
+            return narrowed(self._line_up.partner_counts())
         tokens, records = self._tokens, self._records
         present = csr_matrix(
             (np.ones(tokens.nnz, np.int64), tokens.indices, tokens.indptr), tokens.shape

@@ -40,9 +40,9 @@ class Blocks:
 
     @cached_property
     def per_record(self) -> Ints:
-        return np.diff(self.offsets).astype(np.int64)
+        return np.diff(self.offsets).astype(np.int32, copy=False)
 
-    @cached_property
+    @property
     def rows(self) -> Ints:
         """The record of each of `codes`."""
         return repeated_rows(self.per_record)
@@ -65,7 +65,7 @@ class Blocks:
 
     def crossed_with(self, other: "Blocks") -> tuple[Ints, Ints, Ints]:
         """Each record's blocks here with each of its blocks there: the record, and both places."""
-        counts = self.per_record * other.per_record
+        counts = np.multiply(self.per_record, other.per_record, dtype=np.int64)
         if counts.max(initial=0) <= 1:
             both = np.flatnonzero(counts)
             return both, self.offsets[both], other.offsets[both]

@@ -1,54 +1,14 @@
-"""Who a record is about: a person, a couple or an organisation.
-
-A name seldom settles it, so a record has the set of all that it may be, as bits.
-Records may share a cluster only if there is something that all of them may be.
-"""
-
-from enum import IntFlag, StrEnum, auto
+"""What many records may be, as arrays. `may_be.py` has the kinds, and needs no NumPy."""
 
 import numpy as np
 import pyarrow as pa
 from numpy.typing import NDArray
 
+from mastering.engine.core.may_be import Kind as Kind
+from mastering.engine.core.may_be import MayBe as MayBe
+
 Kinds = NDArray[np.uint16]
 """A `MayBe` for each record."""
-
-
-class MayBe(IntFlag):
-    SENIOR = auto()
-    JUNIOR = auto()
-    THIRD = auto()
-    """The third or a later man of his name."""
-    WOMAN = auto()
-    WIFE = auto()
-    """A woman who goes by her husband's name, as Mrs. John Smith does."""
-    COUPLE = auto()
-    COMPANY = auto()
-    """It is often written without the words that show it to be one, as Walt Disney is."""
-    INSTITUTION = auto()
-    """It never is: the Victor Wolfe Foundation is not called Victor Wolfe."""
-    ITS_COMPANY = auto()
-    """The company in another column, of which the person whom it names is only the contact."""
-
-    MAN = SENIOR | JUNIOR | THIRD
-    PERSON = MAN | WOMAN
-    PEOPLE = PERSON | WIFE | COUPLE
-    ORGANISATION = COMPANY | INSTITUTION
-    ANYTHING = PEOPLE | ORGANISATION | ITS_COMPANY
-
-
-class Kind(StrEnum):
-    PERSON = "person"
-    COUPLE = "couple"
-    ORGANISATION = "organisation"
-
-    @property
-    def bits(self) -> MayBe:
-        return {
-            Kind.PERSON: MayBe.PERSON | MayBe.WIFE,
-            Kind.COUPLE: MayBe.COUPLE,
-            Kind.ORGANISATION: MayBe.ORGANISATION | MayBe.ITS_COMPANY,
-        }[self]
 
 
 def kind_of(bits: int) -> Kind | None:

@@ -5,8 +5,8 @@ from typing import Literal
 
 from msgspec import Struct
 
-from mastering.engine.core.kinds import Kind
 from mastering.engine.core.lookups import Lookup as Lookup
+from mastering.engine.core.may_be import Kind
 from mastering.engine.core.references import AttributeName
 from mastering.engine.core.tags import Tag as Tag
 

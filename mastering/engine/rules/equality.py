@@ -80,7 +80,7 @@ def _keys(
     )
     for other in others:
         limit = _MOST_COMBINATIONS_A_RECORD * max(len(other.per_record), 10_000)
-        if keys.per_record @ other.per_record > limit:
+        if keys.per_record.astype(int) @ other.per_record > limit:
             raise InputError("A rule joins too many values by AND. Use fewer names in it.")
         keys = chained(keys, other)
     return keys
