@@ -15,6 +15,7 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
 from mastering.jobs.models import ACTIVE, Job, Kind, State
 from mastering.jobs.services import RUN_TASK, end_job
+from mastering.projects.cancelling import cancel_check
 from mastering.projects.outages import DISK_FULL, is_database_gone, is_disk_full
 from mastering.projects.sql import remove_abandoned_spills
 from mastering.projects.transactions import NO_TIMEOUTS
@@ -116,9 +117,12 @@ class _Heartbeat(threading.Thread):
         self._ended = threading.Event()
         self._lost = False
 
-    def report(self, stage: str, done: float) -> None:
+    def check(self) -> None:
         if self._lost:
             raise _NoLongerOursError
+
+    def report(self, stage: str, done: float) -> None:
+        self.check()
         self._latest = (stage, float(done))
 
     def run(self) -> None:
@@ -132,9 +136,11 @@ class _Heartbeat(threading.Thread):
             connection.close()
 
     def __enter__(self) -> Self:
+        self._outer_check = cancel_check.set(self.check)
         self.start()
         return self
 
     def __exit__(self, *_: object) -> None:
+        cancel_check.reset(self._outer_check)
         self._ended.set()
         self.join()

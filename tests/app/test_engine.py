@@ -31,7 +31,7 @@ def allowed(settings):
 def on_small_parts(monkeypatch):
     """The disk's workers stand in for Spark's, which the slow test has."""
     monkeypatch.setattr(disk, "_PARTITION_MEMORY", (1, 300_000))
-    monkeypatch.setattr(engine, "on_spark", lambda _, within: on_disk(10**9, within))
+    monkeypatch.setattr(engine, "on_spark", lambda _, within, check: on_disk(10**9, within))
 
 
 @pytest.fixture

@@ -11,6 +11,7 @@ from mastering.jobs.models import Job, Kind, State
 from mastering.jobs.runner import run_job
 from mastering.jobs.services import start_job
 from mastering.jobs.sweeper import MOST_ATTEMPTS, sweep
+from mastering.projects.cancelling import cancel_check
 from mastering.projects.models import Project
 from tests.app.people import run_jobs
 
@@ -86,12 +87,13 @@ def test_stage_and_progress_show_while_the_job_runs(job_doing, manager):
     assert "Halfway there" in reloaded(job).result["page"]
 
 
-def test_cancel_stops_a_running_job_and_undoes_its_writes(job_doing, manager):
+@pytest.mark.parametrize("reports_progress", [True, False])
+def test_cancel_stops_a_running_job_and_undoes_its_writes(job_doing, manager, reports_progress):
     def work(job, progress):
         write_something(job, progress)
         elsewhere(lambda: manager.api.post(f"/api/v1/jobs/{job.pk}/cancel/"))
         for _ in range(600):
-            progress("Working", 0.5)
+            progress("Working", 0.5) if reports_progress else cancel_check.get()()
             time.sleep(0.05)
         pytest.fail("The job was not stopped")
 

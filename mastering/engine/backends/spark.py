@@ -31,13 +31,20 @@ if TYPE_CHECKING:
 
 @contextmanager
 def on_spark(
-    master: str, within: Path, log: Path | None = None, task_memory: int | None = None
+    master: str,
+    within: Path,
+    log: Path | None = None,
+    task_memory: int | None = None,
+    check: Callable[[], None] = lambda: None,
 ) -> Iterator[Backend]:
-    """The executors must be able to read what is put `within`, under the same path."""
+    """The executors must be able to read what is put `within`, under the same path.
+
+    `check` is called twice a second. If it raises, the work stops and the executors are given back.
+    """
     task_memory = checked_limit(LEAST_MEMORY if task_memory is None else task_memory)
     with (
         scratch_folder(within) as folder,
-        spark_context(master, folder, log or folder / "spark.log") as context,
+        spark_context(master, folder, log or folder / "spark.log", task_memory, check) as context,
     ):
         yield Spark(context, folder, task_memory)
 

@@ -5,13 +5,18 @@ import re
 import shutil
 import socket
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from importlib.util import find_spec
 from pathlib import Path
 from threading import Lock
-from typing import IO, TYPE_CHECKING
+from typing import IO, TYPE_CHECKING, Any
 
+from mastering.engine.backends.spark_executors import (
+    Watchdog,
+    make_room_for_python,
+    wait_for_executors,
+)
 from mastering.engine.core.errors import InputError, quoted
 
 if TYPE_CHECKING:
@@ -37,8 +42,10 @@ def _check_is_installed() -> None:
 
 
 @contextmanager
-def spark_context(master: str, folder: Path, log: Path) -> Iterator["SparkContext"]:
-    """What Java says goes to `log`. Local masters spill into `folder`."""
+def spark_context(
+    master: str, folder: Path, log: Path, task_memory: int, check: Callable[[], None]
+) -> Iterator["SparkContext"]:
+    """What Java says goes to `log`. Local masters spill into `folder`. `check` raises to stop."""
     _check_master(master)
     _check_is_installed()
     from py4j.protocol import Py4JError
@@ -47,9 +54,15 @@ def spark_context(master: str, folder: Path, log: Path) -> Iterator["SparkContex
     with _ONE_AT_A_TIME, log.open("wb") as said, ExitStack() as running:
         failure = f"Spark did not start on {quoted(master)}"
         try:
-            context = _started(master, folder, said, running)
-            failure = "Spark failed"
-            yield context
+            gateway = _java(master, folder, said, running)
+            # Java has read spark-defaults.conf, so these are the user's settings too.
+            settings = gateway.jvm.org.apache.spark.SparkConf(True)
+            make_room_for_python(settings, task_memory)
+            with Watchdog(gateway.proc, settings, check) as watchdog:
+                watchdog.context = context = running.enter_context(_context(gateway, settings))
+                wait_for_executors(context)
+                failure = "Spark failed"
+                yield context
         except (Py4JError, PySparkException) as error:
             if refusal := _OUR_REFUSAL.search(str(error)):
                 raise InputError(refusal[1]) from error
@@ -76,7 +89,7 @@ def _check_master(master: str) -> None:
     raise InputError(f"No Spark master answers at {quoted(master)}. Check its host and port.")
 
 
-def _started(master: str, folder: Path, said: IO[bytes], running: ExitStack) -> "SparkContext":
+def _java(master: str, folder: Path, said: IO[bytes], running: ExitStack) -> Any:
     from pyspark import SparkConf, SparkContext
     from pyspark.java_gateway import launch_gateway
 
@@ -97,7 +110,13 @@ def _started(master: str, folder: Path, said: IO[bytes], running: ExitStack) -> 
         gateway.proc.communicate()  # it ends when its input does
         SparkContext._gateway = SparkContext._jvm = SparkContext._active_spark_context = None
 
+    return gateway
+
+
+def _context(gateway: Any, settings: Any) -> "SparkContext":
+    from pyspark import SparkConf, SparkContext
+
     # With batches of one size, partitions are zipped without being packed again.
-    context = running.enter_context(SparkContext(gateway=gateway, batchSize=1))
+    context = SparkContext(conf=SparkConf(_jconf=settings), gateway=gateway, batchSize=1)
     context.pythonExec = os.environ.get("PYSPARK_PYTHON", sys.executable)
     return context

@@ -10,6 +10,7 @@ from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Backend
 from mastering.engine.backends.spark import on_spark
 from mastering.engine.core.errors import InputError, quoted
+from mastering.projects.cancelling import cancel_check
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 
@@ -33,7 +34,7 @@ def backend_of(project: Project) -> Iterator[Backend]:
         yield IN_MEMORY
         return
     _check_allowed(project.spark_master)
-    with on_spark(project.spark_master, project.scratch) as backend:
+    with on_spark(project.spark_master, project.scratch, check=cancel_check.get()) as backend:
         yield backend
 
 
