@@ -21,22 +21,35 @@ _SPILLS = "spills"
 def query(sql: str, parameters: Sequence[object] = (), **tables: Path | pa.Table) -> list[Any]:
     """Run SQL over Parquet files and Arrow tables, under the names given."""
     with _cursor(tables) as cursor:
-        return cursor.execute(sql, parameters).fetchall()
+        return cursor.execute(_with_files(sql, tables), parameters).fetchall()
 
 
 def query_table(sql: str, parameters: Sequence[object] = (), **tables: Path | pa.Table) -> pa.Table:
     """For a result that may be long."""
     with _cursor(tables) as cursor:
-        return pa.table(cursor.sql(sql, params=parameters or None))
+        return pa.table(cursor.sql(_with_files(sql, tables), params=parameters or None))
 
 
 def _cursor(tables: dict[str, Path | pa.Table]) -> duckdb.DuckDBPyConnection:
     cursor = _database(os.getpid())[0].cursor()
     for name, table in tables.items():
-        # Registered names last only as long as the cursor.
-        is_file = isinstance(table, Path)
-        cursor.register(name, cursor.read_parquet(glob.escape(str(table))) if is_file else table)
+        if not isinstance(table, Path):
+            cursor.register(name, table)  # The name lasts only as long as the cursor.
     return cursor
+
+
+def _with_files(sql: str, tables: dict[str, Path | pa.Table]) -> str:
+    """Names the files in the query itself. A view would open its file even if it is not used."""
+    files = [
+        f"{name} AS NOT MATERIALIZED (FROM read_parquet({_literal(glob.escape(str(path)))}))"
+        for name, path in tables.items()
+        if isinstance(path, Path)
+    ]
+    return f"WITH {', '.join(files)} FROM ({sql})" if files else sql
+
+
+def _literal(text: str) -> str:
+    return str(duckdb.ConstantExpression(text))
 
 
 @cache
