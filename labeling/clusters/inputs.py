@@ -1,7 +1,6 @@
-from typing import Annotated
-
-import msgspec
-from django.http import QueryDict
+from dataclasses import field
+from enum import StrEnum
+from typing import Annotated, NamedTuple
 
 from labeling.clusters.models import Mode
 from labeling.clusters.services.edits import Replacing
@@ -9,7 +8,7 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.engine.settings import HIGHEST_THRESHOLD, LOWEST_THRESHOLD
 from mastering.entities.forms.matching import rules_in
-from mastering.projects.shapes import Input, Text, about
+from mastering.projects.shapes import JSON_TEXT, Input, Text, about
 from mastering.projects.shapes.common import Record
 
 
@@ -66,8 +65,55 @@ class ThresholdTrial(Input):
         return None if self.is_automatic else self.threshold, rules
 
 
-def ticked_records(data: QueryDict) -> list[RecordRef]:
-    try:
-        return [msgspec.json.decode(each, type=RecordRef) for each in data.getlist("record")]
-    except msgspec.DecodeError:
-        raise InputError("The request does not name records. Load the page again.") from None
+class TickedRecords(Input):
+    record: list[Annotated[RecordRef, JSON_TEXT]] = field(default_factory=list)
+
+
+class EditAction(StrEnum):
+    SPLIT = "split"
+    MOVE = "move"
+    MERGE = "merge"
+
+
+class SeenCluster(NamedTuple):
+    entity_id: str
+    fingerprint: str | None
+
+
+class PageEdit(TickedRecords):
+    """A press of one of a cluster page's buttons. Each sends one of the first four fields."""
+
+    action: EditAction | None = None
+    weakest: Annotated[RecordRef, JSON_TEXT] | None = None
+    move_to: Annotated[SeenCluster, JSON_TEXT] | None = None
+    merge_with: Annotated[SeenCluster, JSON_TEXT] | None = None
+    target: str = ""
+    folded: bool = False
+    """Whether each record stands for all those that are identical to it."""
+    replace: str = ""
+    """The version of the conflicts that the verifier has agreed to replace."""
+
+    def __post_init__(self) -> None:
+        if not (self.action or self.weakest or self.move_to or self.merge_with):
+            raise InputError("Choose split, move or merge.")
+
+    @property
+    def leaving(self) -> list[RecordRef] | None:
+        """Gives the records that leave the cluster, or None if it is merged whole."""
+        if self.merge_with or self.action is EditAction.MERGE:
+            return None
+        return [self.weakest] if self.weakest else self.record
+
+    @property
+    def destination(self) -> SeenCluster | None:
+        """Gives the cluster that they join, or None if they are split off."""
+        if self.weakest or self.action is EditAction.SPLIT:
+            return None
+        return self.move_to or self.merge_with or SeenCluster(self.target, None)
+
+
+class EditToRetrace(Input):
+    """A press of Undo or Redo, each of which sends the number of its edit."""
+
+    undo: Annotated[int, about(ge=1, le=2**62)] | None = None
+    redo: Annotated[int, about(ge=1, le=2**62)] | None = None

@@ -5,6 +5,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 
 from mastering.engine.core.records import RecordRef
+from mastering.engine.identity.changes import Change
 from mastering.projects.models import Project
 
 Grouping = dict[str, list[RecordRef]]
@@ -12,9 +13,9 @@ Grouping = dict[str, list[RecordRef]]
 
 
 class Mode(models.TextChoices):
-    LOCK = "lock", "Lock: never moved"
-    SUGGEST = "suggest", "Suggest: the model may propose a move"
-    MOVABLE = "movable", "Movable: the model may move them"
+    LOCK = "lock", "Keep this group as approved"
+    SUGGEST = "suggest", "Keep it, but ask me again if doubt arises"
+    MOVABLE = "movable", "Learn from it, but allow later changes"
 
 
 class Approval(models.Model):
@@ -47,6 +48,22 @@ class ApprovedRecord(models.Model):
     approval = models.ForeignKey(Approval, models.CASCADE, related_name="records")
     source = models.TextField()
     key = models.TextField(db_index=True)
+
+
+class ChangedCluster(models.Model):
+    """A cluster that a refresh changed. It is in the inbox until it is approved or cleared."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    entity_id = models.TextField()
+    change = models.CharField(max_length=10, choices=[(x.value, x.value) for x in Change])
+    new_records = models.PositiveIntegerField()
+    came_from = ArrayField(models.TextField())
+    """The entities that its other records were in before."""
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["project", "entity_id"], name="in_inbox_once")
+        ]
 
 
 class Edit(models.Model):

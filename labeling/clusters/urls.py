@@ -10,6 +10,7 @@ project_pages = [
     path("clusters/<str:entity_id>/approve/", cluster.approve, name="approve"),
     path("clusters/<str:entity_id>/withdraw/", cluster.withdraw, name="withdraw"),
     path("clusters/<str:entity_id>/edit/", cluster.edit, name="edit-cluster"),
+    path("clustering/doubtful/", queue.first_doubtful, name="review-doubtful"),
     path("clustering/approve/", queue.approve_all, name="approve-all"),
     path("clustering/undo/", steps.undo_or_redo, name="undo-edit"),
     path("clustering/why/", explaining.why, name="why"),

@@ -23,6 +23,7 @@ from mastering.sources.queries import sources_of
 from mastering.upkeep import inputs
 from mastering.upkeep.arrivals import matched_export, start_matching
 from mastering.upkeep.erasing.scope import Scope, scope_of_entity
+from mastering.upkeep.inbox import clear_inbox
 from mastering.upkeep.models import Mode, Recheck, Refresh
 from mastering.upkeep.rechecks import mark_checked, open_rechecks
 from mastering.upkeep.services.erasures import start_erasure
@@ -176,6 +177,12 @@ class Rechecks(VerifierRoute):
 class RecheckDetail(VerifierRoute):
     def delete(self, recheck_id: int) -> None:
         mark_checked(self.member, recheck_id)
+
+
+class InboxClearing(VerifierRoute):
+    def post(self, body: inputs.Clearing) -> None:
+        """The inbox is `rechecks/` and `clusters/?show=changed`. Clearing decides nothing."""
+        clear_inbox(self.member, *body.chosen)
 
 
 class Erasures(ManagerRoute):

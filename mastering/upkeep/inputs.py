@@ -83,6 +83,22 @@ class NewErasure(RecordOrEntity):
             raise InputError("Give source and id, or else entity_id.")
 
 
+class Clearing(Input):
+    """What to take out of the inbox: `everything`, or some entities and some rechecks."""
+
+    everything: bool = False
+    entity_ids: list[Text] = field(default_factory=list)
+    rechecks: list[Annotated[int, about(ge=1, le=2**62)]] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        if not (self.everything or self.entity_ids or self.rechecks):
+            raise InputError("Choose what to clear first.")
+
+    @property
+    def chosen(self) -> tuple[list[str] | None, list[int] | None]:
+        return (None, None) if self.everything else (self.entity_ids, self.rechecks)
+
+
 class WebhookTarget(Input):
     """An empty address removes the webhook."""
 

@@ -12,7 +12,7 @@ from django.shortcuts import get_object_or_404
 from labeling.clusters.models import Approval
 from labeling.clusters.queries import approvals_holding, decisions_of
 from labeling.pairs.models import Answer, Label
-from labeling.pairs.queries import binding, unverified_answers, verdicts_of
+from labeling.pairs.queries import binding, naming, unverified_answers, verdicts_of
 from mastering.engine.core.records import BETWEEN_VALUES, RecordRef, SourceTable
 from mastering.engine.core.schema import Schema
 from mastering.engine.preparing.text import squeeze
@@ -25,7 +25,6 @@ from mastering.sources.models import Source
 from mastering.sources.queries.parties import names_within
 from mastering.sources.services.rows import Patch
 from mastering.upkeep.models import Recheck
-from mastering.upkeep.reworking import naming
 
 _LABELS_SHOWN = 5
 

@@ -2,10 +2,9 @@
 
 from typing import Any
 
-from django.db.models import Q
-
 from labeling.clusters.queries import decisions_of, digests_of
 from labeling.pairs.models import Question
+from labeling.pairs.queries import naming
 from labeling.pairs.services.questions import wake_learner
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import refresh_pair_run
@@ -22,14 +21,14 @@ from mastering.entities.queries import current_outputs
 from mastering.entities.queries.changes import entity_changes
 from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.services.runs import refresh_cluster_run
-from mastering.jobs.models import Job
+from mastering.jobs.models import Job, Kind
 from mastering.projects.confirmations import ANYTHING
-from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun, RunWithRecords, SchemaVersion, Source
 from mastering.sources.prepared import new_prepared_run, patch_prepared_run, prepared_run
 from mastering.sources.services.dependants import Orphans
 from mastering.sources.services.rows import Patch
 from mastering.sources.services.schema import add_version
+from mastering.upkeep.inbox import note_changes
 from mastering.workflow.jobs import conclude, generate_pairs, train_and_cluster
 
 
@@ -101,7 +100,10 @@ def _cluster(
         summary = train_and_cluster(job, progress)
         run = ClusterRun.objects.filter(project=project).latest("pk")
         before = ids_for(run.records.names(), Clusters(previous).table())
-    changed = entity_changes(before, Clusters(run).every_id(), cluster_count(previous))
+    after = Clusters(run).every_id()
+    changed = entity_changes(before, after, cluster_count(previous))
+    if job.kind == Kind.REFRESH:
+        note_changes(project, before, after)
     retrained = bool(previous.pair_run) and not pairs
     return {**summary, "retrained": retrained, "run": run.number, **changed}
 
@@ -113,9 +115,3 @@ def _withdraw_questions(patches: dict[Source, Patch], schema: Schema) -> None:
         for name, leaving in before.items():
             gone = rows_with(leaving, after[name].ids, invert=True).ids.to_pylist()
             Question.objects.filter(naming(source.project, [name], gone)).delete()
-
-
-def naming(project: Project, sources: list[str], keys: list[str]) -> Q:
-    """Selects the rows about a pair that has one of these records."""
-    left = Q(left_source__in=sources, left_id__in=keys)
-    return Q(project=project) & (left | Q(right_source__in=sources, right_id__in=keys))

@@ -1,9 +1,10 @@
 from django.forms import model_to_dict
 
+from mastering.jobs.models import State as JobState
 from mastering.jobs.models import Webhook
 from mastering.projects.models import Project
 from mastering.projects.versions import State, Subject, last_to
-from mastering.upkeep.models import Feed
+from mastering.upkeep.models import Feed, Refresh
 
 _FEED_PARTS = {
     "mode": "the mode",
@@ -29,3 +30,10 @@ def saved_webhook(project: Project) -> State:
     saved = Webhook.objects.filter(project=project).first() or Webhook()
     by = last_to(project, "webhook set", "webhook removed")
     return State({"the address": saved.url, "the secret": saved.sealed_secret}, by)
+
+
+@Subject
+def shown_inbox(project: Project) -> State:
+    """Clearing all of it must not take what a later refresh has added."""
+    done = Refresh.objects.filter(source__project=project, job__state=JobState.SUCCEEDED)
+    return State({"the latest refresh": done.count()})

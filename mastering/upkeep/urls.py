@@ -1,7 +1,7 @@
 from django.urls import path
 
 from mastering.upkeep import api
-from mastering.upkeep.views import erasure, lookups, refreshes
+from mastering.upkeep.views import erasure, inbox, lookups, refreshes
 
 project_pages = [
     path("upkeep/", refreshes.refreshes, name="refreshes"),
@@ -18,8 +18,8 @@ project_pages = [
     path("look-up/", lookups.look_up, name="look-up"),
     path("look-up/files/", lookups.match_file, name="match-file"),
     path("look-up/files/<int:match_job_id>.csv", lookups.matched_file, name="matched-file"),
-    path("verify/changed/", refreshes.rechecks, name="rechecks"),
-    path("verify/changed/<int:recheck_id>/", refreshes.checked, name="recheck"),
+    path("inbox/", inbox.inbox, name="inbox"),
+    path("inbox/clear/", inbox.clear, name="clear-inbox"),
 ]
 project_routes = [
     path("refreshes/", api.Refreshes.as_view()),
@@ -28,6 +28,7 @@ project_routes = [
     path("sources/<int:source_id>/feed/", api.FeedDetail.as_view()),
     path("rechecks/", api.Rechecks.as_view()),
     path("rechecks/<int:recheck_id>/", api.RecheckDetail.as_view()),
+    path("inbox/clear/", api.InboxClearing.as_view()),
     path("match/", api.MatchRecord.as_view()),
     path("match-files/", api.MatchFiles.as_view()),
     path("match-files/<int:match_job_id>.csv", api.MatchedFile.as_view()),

@@ -59,6 +59,7 @@ PLACES = {
         Section("Verify answers", "verification-queue", _VERIFIER, ("verify/",), _TEAM, "Verify"),
         Section("Your answers", "pairs", _VERIFIER, ("verify/",), _ALONE),
         Section("Groups", "clusters", _VERIFIER, ("clusters/", "clustering/"), stage="Clusters"),
+        Section("Inbox", "inbox", _VERIFIER, ("inbox/",)),
         Section("Blind audit", "audits", _MANAGER, ("dashboard/audits/",)),
         Section("Progress", "dashboard", _MANAGER, ("dashboard/",)),
         Section("Doubtful rows", "link-question", _CURATOR, ("links/question/",), _LIST),

@@ -124,7 +124,7 @@ def test_decisions_on_changed_records_are_flagged_and_wait_for_removed_ones(mana
     assert changed["changes"] == [{"column": "name", "old": "Name2", "new": "Someone else"}]
     assert (removed["record"]["id"], removed["removed"]) == ("4", True)
     assert len(manager.export("labels.csv")) == 1
-    assert "removed from its source" in manager.page("verify/changed/").text
+    assert "removed from its source" in manager.page("inbox/").text
     assert manager.page("label/").status_code == 200
     manager.call("delete", f"rechecks/{changed['id']}/")
     assert manager.results("rechecks/") == [removed]
@@ -145,7 +145,7 @@ def test_a_waiting_answer_is_flagged_once_its_record_changes_or_goes(manager, cu
     flag = "Record changed or gone"
     assert concerns() == [("2", flag), ("4", flag), ("0", None)]
     assert "See what changed" in manager.page("verify/").text
-    assert manager.page("verify/changed/").text.count("waits for a verifier") == 2
+    assert manager.page("inbox/").text.count("waits for a verifier") == 2
     curator.answer([("p", "2"), ("p", "3")], "match")  # the same again, of the new values
     assert dict(concerns())["2"] is None
 

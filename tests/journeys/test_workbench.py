@@ -18,7 +18,7 @@ PAGES = [
     *("log/", "archive/", "../../accounts/", "../../accounts/1/", "../../tokens/"),
     *("clustering/graded/", "merge-list/", "merge-list/patterns/", "merge-list/settings/"),
     *("merge-list/suppressed/", "merge-list/files/", "golden/overrides/"),
-    *("golden/warnings/", "golden/mailing-list/"),
+    *("golden/warnings/", "golden/mailing-list/", "inbox/"),
 ]
 
 
@@ -41,7 +41,7 @@ def test_a_verifier_splits_merges_and_undoes_by_keyboard(page, api, project):
     before = clusters()
     listed = api.call("GET", f"{project}clusters/?lowest=0.99").json()["results"]
     entity = next(each["entity_id"] for each in listed if each["size"] == 3)
-    page.goto(f"/{project}clusters/{entity}/")
+    page.goto(f"/{project}clusters/{entity}/?unfolded=1")
     page.keyboard.press("2")
     desk_key(page, "a")  # it would approve the unticked records too
     page_key(page, "x")
@@ -51,15 +51,40 @@ def test_a_verifier_splits_merges_and_undoes_by_keyboard(page, api, project):
     page_key(page, "j")
     expect(page.get_by_role("heading", name="Replace earlier decisions?")).to_be_visible()
     page_key(page, "p")
-    expect(page.get_by_text("3 records, with a mean score")).to_be_visible()
+    expect(page.get_by_text("Are these 3 records all the same?")).to_be_visible()
     for key in "zzyyzz":
         page_key(page, key)
     assert clusters() == before
 
     page.locator(".golden summary").first.click()
     page.get_by_label("Golden first_name").fill("Augusta")
-    press(page, "Override")
-    expect(page.locator(".golden summary").first).to_contain_text("Augusta Overridden")
+    press(page, "Use this value")
+    expect(page.locator(".golden summary").first).to_contain_text("Augusta Set by hand")
+
+
+def test_one_key_settles_a_doubtful_cluster_and_shows_the_next(page, api, project):
+    def doubtful():
+        listed = api.call("GET", f"{project}clusters/?show=doubtful").json()["results"]
+        return {each["entity_id"]: each["size"] for each in listed}
+
+    before = doubtful()
+    first, second, *_ = before
+    page.goto(f"/{project}clustering/doubtful/")
+    expect(page.get_by_text(f"Groups / {first}")).to_be_visible()
+    page_key(page, "a")
+    expect(page.get_by_text(f"Groups / {second}")).to_be_visible()
+    assert before.keys() - doubtful().keys() == {first}
+    page_key(page, "z")
+
+    pair = next(entity for entity, size in before.items() if size == 2)
+    page.goto(f"/{project}clusters/{pair}/?unfolded=1")
+    expect(page.get_by_role("row").filter(has_text="Weakest")).to_have_count(1)
+    page_key(page, "x")
+    expect(page.get_by_text(f"{len(before) - 1} doubtful groups left")).to_be_visible()
+    assert pair not in page.url
+    assert before.keys() - doubtful().keys() == {pair}
+    page_key(page, "z")
+    assert doubtful() == before
 
 
 def test_the_editors_preview_as_a_manager_types(page, project):

@@ -1,45 +1,65 @@
 """The lists of clusters that a verifier works through."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
 from django import forms
 from django.db.models import TextChoices
 
-from labeling.clusters.models import Mode
+from labeling.clusters.models import ChangedCluster, Mode
 from labeling.clusters.queries import approvals
+from labeling.clusters.queries.confidence import confidence_in
 from mastering.engine.clustering.risks import Flag
-from mastering.entities.queries.clusters import ClusterList, Clusters, texts
+from mastering.entities.queries.clusters import Cluster, ClusterList, Clusters, texts
+from mastering.entities.queries.names import names_of
 from mastering.projects.shapes import Input, about
 
 
 class Show(TextChoices):
-    TO_APPROVE = "to-approve", "To approve"
+    DOUBTFUL = "doubtful", "Doubtful"
+    TO_APPROVE = "to-approve", "Not yet approved"
     APPROVED = "approved", "Approved"
     SINGLE = "single", "Single records"
     ALL = "all", "All"
+    CHANGED = "changed", "Changed by a refresh"
+
+    @property
+    def waits(self) -> bool:
+        """Tells whether approving a cluster takes it off this list."""
+        return self in (Show.DOUBTFUL, Show.TO_APPROVE, Show.CHANGED)
 
 
 _PROPOSED = f"flags & {Flag.MODEL_WOULD_MOVE_A_RECORD:d} != 0 AND fingerprint IN (FROM suggesting)"
+_UNAPPROVED = "fingerprint NOT IN (FROM approved)"
 _WHERE = {
-    Show.TO_APPROVE: f"""(fingerprint NOT IN (FROM approved) AND (size > 1 OR flags != 0))
-        OR ({_PROPOSED})""",
+    Show.DOUBTFUL: f"({_UNAPPROVED} AND size > 1 AND flags != 0) OR ({_PROPOSED})",
+    Show.TO_APPROVE: f"({_UNAPPROVED} AND (size > 1 OR flags != 0)) OR ({_PROPOSED})",
     Show.APPROVED: "fingerprint IN (FROM approved)",
     Show.SINGLE: "size = 1",
     Show.ALL: "true",
+    Show.CHANGED: f"{_UNAPPROVED} AND entity_id IN (FROM changed)",
 }
-_WARNINGS = {0: "None"} | {each.value: each.labels[0] for each in Flag}
+_WARNINGS = {0: "No doubt"} | {each.value: each.in_words[0] for each in Flag}
 
 
 class ClusterFilter(Input):
     """A `warning` is the number of a flag, or 0 for the clusters that have none."""
 
     show: Annotated[Show | None, about(widget=forms.HiddenInput)] = None
-    q: Annotated[str, about("Record or entity", max_length=200, widget=forms.SearchInput)] = ""
-    warning: Annotated[int | None, about(choices=_WARNINGS, unchosen="Any or none")] = None
-    lowest: Annotated[float, about("Mean score from", ge=0, le=1)] | None = None
-    largest: Annotated[int, about("Records up to", ge=1, le=10**9)] | None = None
+    q: Annotated[
+        str, about("Search for a name or an id", max_length=200, widget=forms.SearchInput)
+    ] = ""
+    warning: Annotated[int | None, about("Reason for doubt", choices=_WARNINGS, unchosen="Any")] = (
+        None
+    )
+    lowest: Annotated[float, about("Lowest average score (0 to 1)", ge=0, le=1)] | None = None
+    largest: Annotated[int, about("Most records in a group", ge=1, le=10**9)] | None = None
+
+    def waiting(self, otherwise: Show) -> Show:
+        """Gives the list that is asked for if it is one of clusters to approve."""
+        return self.show if self.show and self.show.waits else otherwise
 
     @property
     def conditions(self) -> list[str]:
@@ -71,5 +91,25 @@ class Queue:
             "approved": texts(self.approved),
             "suggesting": texts(each for each, suggests in self.approved.items() if suggests),
         }
+        if show is Show.CHANGED:
+            changed = ChangedCluster.objects.filter(project=self.clusters.run.project)
+            tables["changed"] = texts(changed.values_list("entity_id", flat=True))
         where = " AND ".join([f"({_WHERE[show]})", *self.only.conditions])
         return ClusterList(self.clusters, where, tables, self.only.q)
+
+
+class Named(NamedTuple):
+    cluster: Cluster
+    name: str
+    confidence: float | None
+    """That of its least confident record. A single record has none here."""
+
+
+def named(clusters: Clusters, listed: Sequence[Cluster]) -> list[Named]:
+    """Gives a page of clusters as a list shows them."""
+    ids = [each.entity_id for each in listed]
+    names, confidence = names_of(clusters, ids), confidence_in(clusters, ids)
+    lowest: dict[str, float] = {}
+    for ref, entity_id in clusters.entities_of(confidence).items():
+        lowest[entity_id] = min(lowest.get(entity_id, 1), confidence[ref])
+    return [Named(each, names[each.entity_id], lowest.get(each.entity_id)) for each in listed]

@@ -30,7 +30,7 @@ def approve_cluster(
     if not is_same and not _approve(verifier, clusters, [cluster], mode):
         raise InputError(
             "Two of its records are verified as distinct, so it was not approved. "
-            "Split it, or change that label."
+            "Split one of them off, or change that label."
         )
     return cluster
 
@@ -39,7 +39,7 @@ def approve_cluster(
 def approve_listed(verifier: Member, only: ClusterFilter, mode: Mode) -> tuple[int, int]:
     """Returns how many were approved, and how many were passed over for a distinct inside."""
     clusters = clusters_to_change(verifier)
-    listed = Queue(clusters, only).listed(Show.TO_APPROVE)[: MOST_AT_ONCE + 1]
+    listed = Queue(clusters, only).listed(only.waiting(Show.TO_APPROVE))[: MOST_AT_ONCE + 1]
     if len(listed) > MOST_AT_ONCE:
         raise InputError(f"Narrow the filter: {MOST_AT_ONCE:,} can be approved at once.")
     approved = _approve(verifier, clusters, listed, mode)
@@ -90,8 +90,8 @@ def _approve(verifier: Member, clusters: Clusters, chosen: Sequence[Cluster], mo
         for approval, each in zip(made, chosen, strict=True)
         for ref in records[each.entity_id]
     )
-    what = chosen[0].entity_id if len(chosen) == 1 else f"{len(chosen):,} clusters"
-    _note(verifier, f"approved {what} ({mode})", [*records], [each.pk for each in made], outgrown)
+    what = chosen[0].entity_id if len(chosen) == 1 else f"{len(chosen):,} groups"
+    _note(verifier, f"approved {what}", [*records], [each.pk for each in made], outgrown)
     return len(made)
 
 

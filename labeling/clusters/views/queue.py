@@ -2,11 +2,12 @@ from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from labeling.clusters.inputs import NewApproval
 from labeling.clusters.models import Mode
-from labeling.clusters.queries.queue import ClusterFilter, Queue, Show
+from labeling.clusters.queries.queue import ClusterFilter, Queue, Show, named
 from labeling.clusters.queries.review import outcome_of
 from labeling.clusters.services.approvals import MOST_AT_ONCE, approve_listed
 from labeling.clusters.subjects import listed_clusters
@@ -24,7 +25,6 @@ from mastering.projects.models import Member, Role
 from mastering.projects.pages import back, member_action, member_page, page_of
 from mastering.projects.shapes.forms import InputForm
 from mastering.projects.shapes.parsing import parse, parse_posted
-from mastering.sources.queries.records import record_values
 
 _CLUSTERS_A_PAGE = 30
 
@@ -45,18 +45,26 @@ def clusters(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "clusters/clusters.html", context)
 
 
+@member_page(Role.VERIFIER)
+def first_doubtful(request: HttpRequest, member: Member) -> HttpResponseBase:
+    """Starts the review at the most doubtful cluster, or shows the list if none is left."""
+    if run := ClusterRun.current(member.project):
+        for first in Queue(Clusters(run), ClusterFilter()).listed(Show.DOUBTFUL)[:1]:
+            return redirect("cluster", member.project_id, first.entity_id)
+    return redirect("clusters", member.project_id)
+
+
 def _listing(request: HttpRequest, member: Member, run: ClusterRun) -> dict[str, Any]:
     form = InputForm(ClusterFilter, request.GET)
     only = form.value
-    queue, show = Queue(Clusters(run), only), only.show or (Show.ALL if only.q else Show.TO_APPROVE)
-    lists = {each: queue.listed(each) for each in Show}
+    queue, show = Queue(Clusters(run), only), only.show or (Show.ALL if only.q else Show.DOUBTFUL)
+    lists = {each: queue.listed(each) for each in Show if each is not Show.CHANGED or each is show}
     page = page_of(request, lists[show], _CLUSTERS_A_PAGE)
-    firsts = record_values(member.project, [each.first for each in page])
     return {
         "form": form,
         "show": show,
         "page": page,
-        "rows": [*zip(page, firsts, strict=True)],
+        "rows": named(queue.clusters, [*page]),
         "tabs": [(each, len(listed)) for each, listed in lists.items()],
         "became": only.q and not page and successor(queue.clusters, only.q),
         "approved": queue.approved,
@@ -73,7 +81,9 @@ def _listing(request: HttpRequest, member: Member, run: ClusterRun) -> dict[str,
 def approve_all(request: HttpRequest, member: Member) -> HttpResponseBase:
     only = parse(ClusterFilter, request.GET)  # to ignore a faulty field would approve too many
     approved, passed = approve_listed(member, only, parse_posted(request, NewApproval).mode)
-    messages.success(request, f"Clusters approved: {approved:,}.")
+    messages.success(request, f"Groups approved: {approved:,}.")
     if passed:
-        messages.warning(request, f"Left out, for holding a verified distinct: {passed:,}.")
+        messages.warning(
+            request, f"Left out, because two of their records are distinct: {passed:,}."
+        )
     return back(request)

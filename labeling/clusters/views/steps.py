@@ -11,12 +11,14 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from labeling.clusters import queries
+from labeling.clusters.inputs import EditToRetrace
 from labeling.clusters.models import Edit
 from labeling.clusters.services.undo import note_pages, redo_edit, undo_edit
 from labeling.pairs.queries.steps import Offer
 from mastering.engine.core.errors import InputError
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import View, back, member_action
+from mastering.projects.shapes.parsing import parse_posted
 
 
 def undoable(view: View) -> Callable[..., HttpResponseBase]:
@@ -51,17 +53,19 @@ def offers(request: HttpRequest, member: Member) -> dict[str, Offer | None]:
 
 @member_action(Role.VERIFIER)
 def undo_or_redo(request: HttpRequest, member: Member) -> HttpResponseBase:
-    move = "redo" if "redo" in request.POST else "undo"
-    if not (edit_id := request.POST.get(move, "")).isdecimal():
-        raise InputError(f"There is nothing to {move}.")
-    if move == "redo":
-        edit = redo_edit(member, int(edit_id))
+    asked = parse_posted(request, EditToRetrace)
+    if asked.redo:
+        edit = redo_edit(member, asked.redo)
         messages.success(request, f"Redone: {edit.user.username} {edit.summary}.")
         return _go_to(request, edit, edit.led_to)
-    edit, is_restored = undo_edit(member, int(edit_id))
+    if not asked.undo:
+        raise InputError("There is nothing to undo.")
+    edit, is_restored = undo_edit(member, asked.undo)
     messages.success(request, f"Undone: {edit.user.username} {edit.summary}.")
     if not is_restored:
-        messages.warning(request, "A run has changed those clusters, so the next run applies this.")
+        messages.warning(
+            request, "Those groups have changed since, so this takes effect at the next update."
+        )
     return _go_to(request, edit, edit.made_on)
 
 

@@ -28,6 +28,12 @@ def about(rows: QuerySet[_Row], pairs: Collection[RefPair]) -> list[_Row]:
     return [row for row in near if row.pair in wanted]
 
 
+def naming(project: Project, sources: list[str], keys: list[str]) -> Q:
+    """Selects the rows about a pair that has one of these records."""
+    left = Q(left_source__in=sources, left_id__in=keys)
+    return Q(project=project) & (left | Q(right_source__in=sources, right_id__in=keys))
+
+
 def open_questions(project: Project) -> QuerySet[Question]:
     return Question.objects.filter(project=project, is_open=True)
 

@@ -37,7 +37,21 @@ class Flag(IntFlag):
     def labels(self) -> list[str]:
         return [str(flag.name).replace("_", " ").capitalize() for flag in self]
 
+    @property
+    def in_words(self) -> list[str]:
+        """Gives what screens say of each flag, where `labels` are the API's names."""
+        return [_WORDS[flag] for flag in self]
 
+
+_WORDS = {
+    Flag.WEAK_LINK: "A record barely fits",
+    Flag.CONFLICTING_VALUES: "Values disagree",
+    Flag.UNUSUAL_SIZE: "Unusually large",
+    Flag.NEAR_MISS: "Close to another group",
+    Flag.TOO_MANY_NAMES_OR_PLACES: "Many names or places",
+    Flag.SAME_NAME_AND_CONTACT_ELSEWHERE: "Same name and contact elsewhere",
+    Flag.MODEL_WOULD_MOVE_A_RECORD: "A record may belong elsewhere",
+}
 _WEIGHTS = {
     Flag.CONFLICTING_VALUES: 0.25,
     Flag.UNUSUAL_SIZE: 0.3,

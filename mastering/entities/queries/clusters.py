@@ -48,6 +48,11 @@ class Cluster(NamedTuple):
         return Flag(self.flags).labels
 
     @property
+    def doubts(self) -> list[str]:
+        """Gives the warnings in a user's words."""
+        return Flag(self.flags).in_words
+
+    @property
     def first(self) -> RecordRef:
         return RecordRef(self.source, self.id)
 

@@ -57,6 +57,7 @@ class GoldenLine(NamedTuple):
     """Those that it beat, or that were added up to give it."""
     written: dict[RecordRef, str]
     """What each record has."""
+    cleaned: dict[RecordRef, str | None]
     relation: str
     """Whether the records' cleaned values are the same, different, or mostly missing."""
     odd: set[RecordRef]
@@ -123,6 +124,7 @@ def _lines(entities: Entities, cluster: int) -> list[GoldenLine]:
                 column.warnings[cluster].as_py() or "",
                 entities.other_values(name)[cluster].as_py() or "",
                 dict(zip(refs, map(BETWEEN_VALUES.join, written), strict=True)),
+                cleaned,
                 *_agreement(
                     {ref: each for ref, each in cleaned.items() if each and name not in golden.sums}
                 ),

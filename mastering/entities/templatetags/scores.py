@@ -33,3 +33,11 @@ def explanation_chart(explanation: Explanation, stored_score: float | None) -> d
 @register.filter
 def percent(share: float, digits: int = 0) -> str:
     return f"{share:.{digits}%}"
+
+
+@register.filter
+def sureness(chance: float | None) -> str:
+    """Gives a whole percentage, which is 0 or 100 only if the chance is just that."""
+    if chance is None:
+        return ""
+    return f"{chance if chance in (0, 1) else min(max(chance, 0.01), 0.99):.0%}"

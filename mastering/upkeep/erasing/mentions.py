@@ -8,6 +8,7 @@ from django.apps import apps
 from labeling.clusters.models import Approval, ApprovedRecord, Edit
 from labeling.clusters.queries import approved_records
 from labeling.pairs.models import AboutPair, LabelImport
+from labeling.pairs.queries import naming
 from labeling.training.models import Audit
 from mastering.engine.core.records import RecordRef
 from mastering.engine.identity.fingerprints import fingerprint
@@ -16,7 +17,6 @@ from mastering.entities.models import ClusterRun, EntityEvent, Override, Relatio
 from mastering.entities.services.ledger import erase_from_ledger
 from mastering.projects.models import Project
 from mastering.upkeep.erasing.scope import Scope, events_naming
-from mastering.upkeep.reworking import naming
 
 
 def tables_about_pairs() -> list[Any]:

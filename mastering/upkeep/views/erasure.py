@@ -4,14 +4,14 @@ from typing import Any
 from django.http import HttpRequest, HttpResponseBase
 from django.template.response import TemplateResponse
 
-from labeling.clusters.inputs import ticked_records
+from labeling.clusters.inputs import TickedRecords
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.jobs.models import Job, Kind, State
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.pages import done, error_shown_in, member_page
-from mastering.projects.shapes.parsing import parse
+from mastering.projects.shapes.parsing import parse, parse_posted
 from mastering.sources.queries import current_schema
 from mastering.sources.queries.records import known_records, record_values
 from mastering.upkeep.erasing.files import unscrubbed
@@ -38,7 +38,7 @@ def erasure(request: HttpRequest, member: Member) -> HttpResponseBase:
     with error_shown_in(context):
         scope = _asked_for(project, parse(RecordOrEntity, request.GET))
         if request.method == "POST":
-            start_erasure(member, scope.with_only(ticked_records(request.POST)))
+            start_erasure(member, scope.with_only(parse_posted(request, TickedRecords).record))
             return done(request, member, "The erasure has started.", "erasure")
         refs = [*scope.records, *scope.elsewhere]
         present = list_values(project, refs) | known_records(project, refs)

@@ -13,7 +13,6 @@ from mastering.jobs.queries import jobs_to_show
 from mastering.jobs.webhooks import set_webhook
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import (
-    back,
     error_shown_in,
     errors_shown_on,
     member_action,
@@ -24,9 +23,10 @@ from mastering.projects.shapes.forms import posted_form
 from mastering.projects.shapes.parsing import parse_posted
 from mastering.sources.connectors.addresses import allowed_places
 from mastering.sources.queries import sources_of
+from mastering.upkeep.inbox import changed_clusters
 from mastering.upkeep.inputs import FeedSettings, NewRefresh, WebhookTarget, posted_columns
 from mastering.upkeep.models import Refresh
-from mastering.upkeep.rechecks import decided_about, mark_checked, open_rechecks
+from mastering.upkeep.rechecks import open_rechecks
 from mastering.upkeep.services.feeds import feed_of, fetch_now, refresh_as_asked, set_feed
 from mastering.upkeep.services.refreshes import (
     confirm_refresh,
@@ -46,7 +46,7 @@ def refreshes(request: HttpRequest, member: Member) -> HttpResponseBase:
         with errors_shown_on(form):
             refresh_as_asked(member, form.value)
             return redirect("refreshes", project.pk)
-    sources = sources_of(project)
+    sources, run = sources_of(project), ClusterRun.current(project)
     form.offer("source", {each.name: each.name for each in sources})
     listed = Refresh.objects.filter(source__project=project).select_related("job", "source")
     context = {
@@ -54,7 +54,8 @@ def refreshes(request: HttpRequest, member: Member) -> HttpResponseBase:
         "feeds": [*map(feed_of, sources)],
         "jobs": [each for each in jobs_to_show(project, Kind.REFRESH) if each.is_active],
         "page": page_of(request, listed.order_by("-pk"), _A_PAGE),
-        "flagged": open_rechecks(project).count(),
+        "in_inbox": open_rechecks(project).count()
+        + (len(changed_clusters(Clusters(run))) if run else 0),
     }
     return TemplateResponse(request, "upkeep/refreshes.html", context)
 
@@ -89,23 +90,6 @@ def feed(request: HttpRequest, member: Member, source_id: int) -> HttpResponseBa
     return TemplateResponse(
         request, "upkeep/feed.html", {"source": source, "form": form, **allowed}
     )
-
-
-@member_page(Role.VERIFIER)
-def rechecks(request: HttpRequest, member: Member) -> HttpResponseBase:
-    page, run = (
-        page_of(request, open_rechecks(member.project), _A_PAGE),
-        ClusterRun.current(member.project),
-    )
-    entity_of = Clusters(run).entities_of(each.ref for each in page) if run else {}
-    rows = [(decided_about(each), entity_of.get(each.ref)) for each in page]
-    return TemplateResponse(request, "upkeep/rechecks.html", {"page": page, "rows": rows})
-
-
-@member_action(Role.VERIFIER)
-def checked(request: HttpRequest, member: Member, recheck_id: int) -> HttpResponseBase:
-    mark_checked(member, recheck_id)
-    return back(request)
 
 
 @member_page(Role.MANAGER, subject=saved_webhook)

@@ -1,0 +1,70 @@
+"""What refreshes have changed and nobody has looked at: clusters, and records under a decision."""
+
+from collections.abc import Collection, Iterator
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from django.db import transaction
+
+from labeling.clusters.models import ChangedCluster
+from labeling.clusters.queries.queue import ClusterFilter, Queue, Show
+from mastering.engine.core.values import codes_of
+from mastering.engine.identity.changes import Change, changes
+from mastering.entities.queries.clusters import ClusterList, Clusters
+from mastering.projects.models import Member, Project, Role
+from mastering.projects.services.audit import audit
+from mastering.upkeep.rechecks import open_rechecks
+
+_MOST_ORIGINS = 5
+
+
+def changed_clusters(clusters: Clusters) -> ClusterList:
+    return Queue(clusters, ClusterFilter()).listed(Show.CHANGED)
+
+
+def note_changes(project: Project, before: pa.Array, after: pa.Array) -> None:
+    """Puts the clusters that a refresh changed in the inbox, given each record's two ids."""
+    made = [*_changed(project, before, after)]
+    ours = ChangedCluster.objects.filter(project=project)
+    ours.filter(entity_id__in=[each.entity_id for each in made]).delete()
+    ChangedCluster.objects.bulk_create(made, batch_size=5_000)
+
+
+def _changed(project: Project, before: pa.Array, after: pa.Array) -> Iterator[ChangedCluster]:
+    """A new record that matches nothing leaves nothing to check, and is passed over."""
+    has_moved = pc.not_equal(before, after).fill_null(True)
+    is_near = pc.is_in(after, pa.concat_arrays([before.filter(has_moved), after.filter(has_moved)]))
+    before, after = before.filter(is_near), after.filter(is_near)
+    if not len(after):
+        return
+    cluster_of = codes_of(after)
+    change = changes(codes_of(before), cluster_of).take(cluster_of)
+    records = pa.table({"id": after, "change": change, "before": before})
+    listed = records.group_by(["id", "change"], use_threads=False).aggregate([("before", "list")])
+    for entity_id, kind, earlier in zip(*listed.to_pydict().values(), strict=True):
+        if kind != Change.UNCHANGED and earlier != [None]:
+            yield ChangedCluster(
+                project=project,
+                entity_id=entity_id,
+                change=kind,
+                new_records=earlier.count(None),
+                came_from=sorted({*filter(None, earlier)})[:_MOST_ORIGINS],
+            )
+
+
+@transaction.atomic
+def clear_inbox(
+    verifier: Member, entity_ids: Collection[str] | None, recheck_ids: Collection[int] | None
+) -> None:
+    """Takes these out of the inbox, where None stands for all. It decides nothing about them."""
+    verifier.require(Role.VERIFIER)
+    project = verifier.project
+    project.lock()
+    clusters, rechecks = ChangedCluster.objects.filter(project=project), open_rechecks(project)
+    if entity_ids is not None:
+        clusters = clusters.filter(entity_id__in=entity_ids)
+    if recheck_ids is not None:
+        rechecks = rechecks.filter(pk__in=recheck_ids)
+    cleared, checked = clusters.delete()[0], rechecks.update(checked_by=verifier.user)
+    if cleared or checked:
+        audit(verifier, "inbox cleared", clusters=cleared, records=checked)
