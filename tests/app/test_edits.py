@@ -94,7 +94,7 @@ def test_a_page_offers_to_undo_only_what_was_done_on_it_or_led_to_it(manager, ve
         in verifier.page("clustering/undo/", offered("clusters/")).text
     )
 
-    following = verifier.page(f"clusters/{RED}/approve/", {"mode": "lock"}).context["cluster"]
+    following = verifier.page(f"clusters/{RED}/approve/?show=to-approve", {}).context["cluster"]
     assert offered("clusters/") == {}
     verifier.page("clustering/undo/", offered(f"clusters/{following.entity_id}/"))
     redo = offered(f"clusters/{RED}/")

@@ -67,7 +67,8 @@ class ClusterTable:
 
         folds = self.folds() if folded else [[ref] for ref in self.lines[0].written]
         rows = [Row(x, min(confidence[ref] for ref in x) if confidence else None) for x in folds]
-        return sorted(rows[::-1], key=strength)
+        rows.reverse()  # of two that are equal in all else, the later one is the one to leave
+        return sorted(rows, key=strength)
 
     def cells(self, ref: RecordRef) -> list[list[Span]]:
         """Gives a record's values, marked where they differ from the cluster's usual ones."""

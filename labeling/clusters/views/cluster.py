@@ -1,4 +1,5 @@
 import json
+from collections.abc import Iterable
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
@@ -132,7 +133,7 @@ def edit(request: HttpRequest, member: Member, entity_id: str) -> HttpResponseBa
     new = [each for each in made.after if each not in made.before]
     messages.success(request, " ".join([f"You {made.summary}.", *(f"{x} is new." for x in new)]))
     if shown and asked.weakest and len(next(iter(made.after.values()))) == 1:
-        return _go_on(request, member, shown)  # nothing is left to approve
+        return _go_on(request, member, shown, made.after)  # nothing is left to approve
     return _go_to(request, member, next(iter(made.after)))
 
 
@@ -170,9 +171,13 @@ def _waiting(request: HttpRequest, clusters: Clusters) -> ClusterList:
     return Queue(clusters, only).listed(only.waiting(Show.DOUBTFUL))
 
 
-def _go_on(request: HttpRequest, member: Member, settled: Cluster) -> HttpResponseBase:
+def _go_on(
+    request: HttpRequest, member: Member, settled: Cluster, its_parts: Iterable[str] = ()
+) -> HttpResponseBase:
     """Leads to the next cluster of the list that is being worked through, or back to that list."""
-    if following := _waiting(request, Clusters(run_or_404(member.project))).after(settled):
+    if following := _waiting(request, Clusters(run_or_404(member.project))).after(
+        settled, its_parts
+    ):
         return _go_to(request, member, following.entity_id)
     if _filter(request).show is Show.CHANGED:
         return redirect("inbox", member.project_id)

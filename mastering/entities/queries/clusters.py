@@ -207,10 +207,11 @@ class ClusterList:
         order = f"ORDER BY -risk, entity_id LIMIT {part.stop - start:d} OFFSET {start:d}"
         return [Cluster(*row) for row in self._query("", order)]
 
-    def after(self, cluster: Cluster) -> Cluster | None:
-        """The next one in the list's order, or else its first."""
-        order = "AND entity_id != ? ORDER BY (-risk, entity_id) < (?, ?), -risk, entity_id LIMIT 1"
-        rows = self._query("", order, cluster.entity_id, -cluster.risk, cluster.entity_id)
+    def after(self, cluster: Cluster, but: Iterable[str] = ()) -> Cluster | None:
+        """Gives the next one in the list's order, or else its first, passing over some ids."""
+        ending = """AND NOT list_contains(?, entity_id)
+            ORDER BY (-risk, entity_id) < (?, ?), -risk, entity_id LIMIT 1"""
+        rows = self._query("", ending, [cluster.entity_id, *but], -cluster.risk, cluster.entity_id)
         return Cluster(*rows[0]) if rows else None
 
     def _query(self, select: str, ending: str = "", *last: object) -> list[Any]:
