@@ -9,6 +9,26 @@ document.addEventListener("input", ({ target }) => {
   if (target.type === "range") target.nextElementSibling.value = target.valueAsNumber.toFixed(2);
 });
 
+// Choosing or dropping files is the whole of the first step, so it sends their form.
+document.addEventListener("change", ({ target }) => {
+  if (!("sends" in target.dataset && target.files.length)) return;
+  target.form.dataset.sent = "";
+  target.form.requestSubmit();
+});
+addEventListener("pageshow", () => {
+  for (const form of document.querySelectorAll("[data-sent]")) {
+    delete form.dataset.sent;
+    form.reset();
+  }
+});
+
+// A preview is drawn again without its fields, which may be in use, so it brings their new hints.
+document.addEventListener("htmx:afterSettle", () => {
+  for (const hint of document.querySelectorAll("[data-hint-for]")) {
+    document.getElementById(hint.dataset.hintFor).placeholder = hint.textContent;
+  }
+});
+
 // htmx leaves the page as it is when a request fails, so say that it did.
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   const notice = document.getElementById("request-failed");

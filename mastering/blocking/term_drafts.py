@@ -50,7 +50,7 @@ COMPARISONS = {
     Key.FIRST_WORD: Comparison("Keys", "has the same first word"),
     Key.PO_BOX: Comparison("Keys", "has the same PO box"),
     **{
-        kind: Comparison("Window keys", f"has the same {piece.label}", "at most", "4")
+        kind: Comparison("Window keys", f"has the same {piece.label}", "characters at most", "4")
         for kind, piece in _WINDOWS.items()
     },
     Function.COSINE: Comparison("Similarity", "has a cosine of at least", "%", "70", (*Tokenizer,)),
@@ -61,7 +61,7 @@ COMPARISONS = {
     Unit.PERCENT: Comparison("Tolerance", "differs by a share of at most", "%", "5"),
     Unit.DAYS: Comparison("Tolerance", "is a date within", "days", "7"),
     Unit.KILOMETRES: Comparison("Tolerance", "is a place within", "km", "1"),
-    "nearest": Comparison("Neighbours", "is among the nearest", "records", "5", _NEAREST_BY),
+    "nearest": Comparison("Neighbours", "is among the most similar", "rows", "5", _NEAREST_BY),
 }
 
 
@@ -128,7 +128,7 @@ class TermDraft:
             k = whole_number(self.number, blocking.MAX_NEIGHBOURS, subject)
             return Nearest(attribute or None, k, self._tokenizer())
         if attribute == WHOLE_RECORD:
-            raise InputError(f"{subject} needs one attribute, not the whole record.")
+            raise InputError(f"{subject} needs one column, not the whole row.")
         if self.kind == "prefix":
             length = whole_number(self.number, blocking.MAX_PREFIX, subject)
             return Prefix(attribute, length, is_null=is_null)

@@ -43,7 +43,7 @@ def blocking(request: HttpRequest, member: Member) -> HttpResponseBase:
             except InputError as refusal:
                 error = str(refusal)
 
-    jobs = jobs_to_show(project, Kind.SUGGESTION, Kind.ESTIMATE, Kind.PAIR_RUN)
+    jobs = jobs_to_show(project, Kind.SUGGESTION, Kind.ESTIMATE, Kind.PAIR_RUN, Kind.RESOLUTION)
     pair_run = PairRun.current(project)
     context: dict[str, Any] = {
         "version": version,

@@ -15,6 +15,7 @@ class JobOut(Output):
     error: str | None
     result: Any
     question: Any
+    project: int
     kind: Kind
     stage: str
     progress: float
@@ -24,7 +25,7 @@ StartedJob = Accepted[JobOut]
 
 
 def job_out(job: Job) -> JobOut:
-    return JobOut.of(job, error=job.error or None)
+    return JobOut.of(job, error=job.error or None, project=job.project_id)
 
 
 class Jobs(ProjectRoute):

@@ -26,6 +26,7 @@ class Kind(models.TextChoices):
     ESTIMATE = "estimate", "Estimate pairs"
     PAIR_RUN = "pair run", "Generate pairs"
     CLUSTER_RUN = "cluster run", "Train and cluster"
+    RESOLUTION = "resolution", "Find duplicates"
     PUBLICATION = "publication", "Publish"
     TABLE_EXPORT = "table export", "Write the table"
     REFRESH = "refresh", "Refresh"
@@ -36,7 +37,7 @@ class Kind(models.TextChoices):
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)
-MAKING_CLUSTERS = {Kind.CLUSTER_RUN, Kind.REFRESH, Kind.ERASURE}
+MAKING_CLUSTERS = {Kind.CLUSTER_RUN, Kind.RESOLUTION, Kind.REFRESH, Kind.ERASURE}
 
 
 class Job(models.Model):

@@ -169,6 +169,7 @@ RESULTS: dict[Kind, type] = {
     Kind.ESTIMATE: EstimateResult,
     Kind.PAIR_RUN: PairRunResult,
     Kind.CLUSTER_RUN: ClusterRunResult,
+    Kind.RESOLUTION: ClusterRunResult,
     Kind.PUBLICATION: PublicationResult,
     Kind.TABLE_EXPORT: TableExportResult,
     Kind.REFRESH: RefreshResult,

@@ -5,12 +5,18 @@ from django import forms
 from mastering.projects.models import MAX_SEED, Role
 from mastering.projects.shapes import UNTRIMMED, Email, Input, Text, about
 
+MAX_PROJECT_NAME = 200
+
 Password = Annotated[Text, UNTRIMMED]
 
 
 class NewProject(Input):
-    name: Annotated[Text, about("Name of a new project", max_length=200)]
+    name: Annotated[Text, about("Name of a new project", max_length=MAX_PROJECT_NAME)]
     seed: Annotated[int, about(ge=0, le=MAX_SEED)] = 0
+
+
+class ProjectName(Input):
+    name: Annotated[Text, about("Name of the project", max_length=MAX_PROJECT_NAME)]
 
 
 class NewMember(Input):

@@ -20,6 +20,12 @@ def chosen_engine(project: Project) -> State:
 
 
 @Subject
+def naming(project: Project) -> State:
+    name = Project.objects.get(pk=project.pk).name
+    return State({"the project's name": name}, last_to(project, "project renamed"))
+
+
+@Subject
 def archival(project: Project) -> State:
     is_archived = Project.objects.get(pk=project.pk).is_archived
     by = last_to(project, "project archived", "project reopened")

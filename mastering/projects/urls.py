@@ -6,7 +6,6 @@ from mastering.projects.api import projects as api
 from mastering.projects.views import accounts, projects, sign_in, single_sign_on
 
 pages = [
-    path("", projects.projects, name="projects"),
     path("sign-in/", sign_in.SignIn.as_view(), name="sign-in"),
     path("sign-in/oidc/", single_sign_on.step, {"is_back": False}, name="oidc"),
     path(
@@ -26,6 +25,7 @@ pages = [
     path("accounts/log/", accounts.log, name="account-log"),
 ]
 project_pages = [
+    path("name/", projects.name, name="project-name"),
     path("members/", projects.members, name="members"),
     path("members/<int:member_id>/remove/", projects.remove, name="remove-member"),
     path("engine/", projects.engine, name="engine"),

@@ -9,19 +9,19 @@ class NewRelatedTable(FileLayout):
     """It replaces a table of the same name. What is left empty is found out from the file."""
 
     file: TableFile
-    source: Annotated[str, about("Source that its rows belong to")] = ""
+    source: Annotated[str, about("File whose records its rows belong to")] = ""
     column: Annotated[
         str,
         about(
-            "Column with that source's ids",
-            "Leave it empty if it is named after the source, as donor_id is after donors.",
+            "Column with those records' ids",
+            "Leave it empty if it is named after that file, as donor_id is after donors.",
         ),
     ] = ""
     name: Annotated[
         str,
         about(
             "Name of the table",
-            "Empty takes the file's name. A table of the same name is replaced.",
+            "Leave it empty to use the file's name. A table of the same name is replaced.",
             max_length=MAX_NAME_CHARACTERS,
         ),
     ] = ""

@@ -40,8 +40,9 @@ urlpatterns = [
     path("api/openapi.json", openapi.description, name="openapi"),
     *projects.pages,
     *linking.pages,
+    *workflow.pages,
     path("projects/<int:project_id>/", include(_project_pages)),
-    path("api/v1/", include([*projects.routes, *jobs.routes])),
+    path("api/v1/", include([*projects.routes, *jobs.routes, *workflow.routes])),
     path("api/v1/projects/<int:project_id>/", include(_project_routes)),
 ]
 handler400 = "mastering.site.errors.bad_request"

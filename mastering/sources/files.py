@@ -230,6 +230,21 @@ class RecordFiles:
         words = tuple(text.split()[:_MOST_WORDS])
         return _rows_holding(self._originals, self.names_path.stat().st_mtime_ns, words)
 
+    def rows_holding_in_any_form(self, text: str) -> Ints:
+        """Gives the rows that hold each of the text's words, either as written or as cleaned."""
+        columns = self.cleaned(briefly=True).values.values()
+        is_found = np.ones(self.size, bool)
+        for word in text.split()[:_MOST_WORDS]:
+            has_word = np.zeros(self.size, bool)
+            has_word[self.rows_holding(word)["row"].to_numpy()] = True
+            for lists in columns:
+                values = lists.flatten().dictionary_encode()
+                holds = pc.match_substring(values.dictionary, word, ignore_case=True)
+                rows = pc.list_parent_indices(lists).filter(holds.take(values.indices))
+                has_word[rows.to_numpy()] = True
+            is_found &= has_word
+        return np.flatnonzero(is_found)
+
     def _where(self, condition: str, **tables: pa.Table) -> dict[int, RecordRef]:
         sql = f"SELECT row, source_of, id FROM records WHERE {condition} ORDER BY row"
         return {

@@ -5,6 +5,7 @@ import msgspec
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import read_source
+from mastering.engine.reading.unseen import read_with_found_ids
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
 from mastering.sources.connectors import connector_for
@@ -29,7 +30,8 @@ def run_query(job: Job, progress: Progress) -> dict[str, Any]:
 @runs(Kind.IMPORT)
 def import_source(job: Job, progress: Progress) -> dict[str, Any]:
     options = msgspec.convert(job.arguments["options"], ReadOptions)
-    reading = read_source(job.upload, options, part_of(progress, 0, 0.3))
+    read = read_with_found_ids if job.arguments.get("finds_ids") else read_source
+    reading = read(job.upload, options, part_of(progress, 0, 0.3))
     source = add_source(job, reading, part_of(progress, 0.3, 1))
     return {
         "source": source.name,

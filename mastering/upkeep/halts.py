@@ -13,6 +13,7 @@ from mastering.upkeep.incoming import ArrivingFile, Change
 from mastering.upkeep.models import HALTED, ColumnQuestion, Mode, NewColumn, Refresh
 
 MOST_VANISHING = 0.1
+EMPTY_FILE = "The file is empty."
 _FEW_VALUES = 10
 
 
@@ -62,7 +63,7 @@ def _about_rows(refresh: Refresh, change: Change) -> Iterator[str]:
         yield f"The file has no values in {_named(emptied)}, and the source's would be blanked."
     if file.is_empty:
         if not refresh.is_in_turn:
-            yield "The file is empty."
+            yield EMPTY_FILE
     elif len(missing) > MOST_VANISHING * records:
         yield (
             f"{len(missing):,} of the source's {records:,} records ({len(missing) / records:.0%}) "

@@ -1,9 +1,11 @@
 from django.urls import path
 
 from mastering.upkeep import api
-from mastering.upkeep.views import erasure, inbox, lookups, refreshes
+from mastering.upkeep.views import erasure, inbox, lookups, refreshes, replacing
 
 project_pages = [
+    path("sources/<int:source_id>/replace/", replacing.replace, name="replace-source"),
+    path("sources/<int:source_id>/empty/", replacing.empty, name="empty-source"),
     path("upkeep/", refreshes.refreshes, name="refreshes"),
     path(
         "upkeep/refreshes/<int:refresh_job_id>/confirm/", refreshes.confirm, name="confirm-refresh"

@@ -5,17 +5,18 @@ from labeling.training.api import AuditOut, audit_out
 from mastering.jobs.api import StartedJob, job_out
 from mastering.projects.api.projects import ProjectOut, project_out
 from mastering.projects.downloads import DownloadRoute, Export
-from mastering.projects.routes import ManagerRoute, ProjectRoute
+from mastering.projects.routes import ManagerRoute, ProjectRoute, Route, VerifierRoute
 from mastering.projects.shapes import Output, Page
 from mastering.projects.shapes.common import Confirmation, OneFile
 from mastering.projects.subjects import archival
 from mastering.sources.queries import sources_of
 from mastering.workflow.exports import all_exports, export_or_404, stale_exports
-from mastering.workflow.inputs import TableExport
+from mastering.workflow.inputs import NewResolution, TableExport
 from mastering.workflow.queries.dashboard import Dashboard
 from mastering.workflow.queries.stages import Stage, Status, stages
 from mastering.workflow.queries.team import Work
 from mastering.workflow.services.archive import delete_project, set_archived
+from mastering.workflow.services.resolution import resolve_files, start_resolution
 from mastering.workflow.services.settings import import_settings
 from mastering.workflow.services.sources import remove_source
 from mastering.workflow.services.tables import start_table_export
@@ -80,6 +81,18 @@ class Archive(ProjectRoute):
 class Stages(ProjectRoute):
     def get(self) -> Page[StageOut]:
         return self.paged([stage for stage, _ in stages(self.member)], _stage)
+
+
+class NewResolutions(Route):
+    def post(self, body: NewResolution) -> StartedJob:
+        """Makes a project of the files, and finds their duplicates. The job names the project."""
+        return job_out(resolve_files(self.user, body))
+
+
+class Resolutions(VerifierRoute):
+    def post(self) -> StartedJob:
+        """Runs each stage up to the clusters that is missing or stale. It publishes nothing."""
+        return job_out(start_resolution(self.member))
 
 
 class DashboardDetail(ManagerRoute):

@@ -7,11 +7,10 @@ from django.contrib.auth.models import User
 from django.core.files import File
 from django.db import transaction
 
-from mastering.blocking import services as blocking
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.reading.options import ReadOptions
-from mastering.entities.services.runs import start_cluster_run
-from mastering.jobs.models import Job
+from mastering.jobs.models import Job, Kind
+from mastering.jobs.services import start_job
 from mastering.projects.queries import memberships
 from mastering.projects.services.projects import create_project
 from mastering.sources.services.imports import start_import
@@ -30,7 +29,4 @@ def add_demo(user: User) -> Job | None:
         for path in generate_customers(_PEOPLE, seed=0).write(Path(folder)):
             with path.open("rb") as file:
                 start_import(manager, File(file), path.stem, ReadOptions(id_column="id"))
-    blocking.start_suggestion(manager)
-    blocking.start_estimate(manager)
-    blocking.start_pair_run(manager)
-    return start_cluster_run(manager)
+    return start_job(manager, Kind.RESOLUTION)

@@ -1,7 +1,32 @@
 from typing import Annotated
 
-from mastering.projects.shapes import Input, Text, about
+from mastering.engine.core.errors import InputError
+from mastering.projects.inputs import MAX_PROJECT_NAME
+from mastering.projects.models import MAX_SEED
+from mastering.projects.shapes import Input, TableFile, Text, about
 from mastering.sources.inputs import DatabaseUrl
+
+
+class NewResolution(Input):
+    """Each file becomes a source that is named after it. Send `files` once for each."""
+
+    files: list[TableFile]
+    name: Annotated[
+        str, about(help="Without one, it is named after the files.", max_length=MAX_PROJECT_NAME)
+    ] = ""
+    id_column: Annotated[str, about(help="Without one, each file's own is looked for.")] = ""
+    seed: Annotated[int, about(ge=0, le=MAX_SEED)] = 0
+
+    def __post_init__(self) -> None:
+        if not self.files:
+            raise InputError("Send at least one file, as `files`.")
+
+
+class FileAndList(Input):
+    master_list: Annotated[
+        TableFile, about("Master list", "Each of its rows is a different thing.")
+    ]
+    file: Annotated[TableFile, about("File to match", "Its rows are looked for in the list.")]
 
 
 class TableExport(Input):

@@ -29,16 +29,17 @@ from mastering.engine.blocking.stage import find_pairs
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.stage import index_records
 from mastering.engine.core.decisions import Verdict
-from mastering.engine.core.errors import InputError
+from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.writing import Rows
 from mastering.engine.plan import Plan
 from mastering.entities.models import ClusterRun
+from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.scores import keys_of
 from mastering.entities.services.publications import publish
 from mastering.entities.services.runs import make_cluster_run
-from mastering.jobs.models import Job, Kind
+from mastering.jobs.models import Job, Kind, State
 from mastering.jobs.runner import runs
 from mastering.projects.services.engine import backend_of
 from mastering.sources.connectors import connector_for
@@ -47,6 +48,7 @@ from mastering.sources.prepared import prepared_run, stored_records
 from mastering.sources.queries import required_version
 from mastering.workflow.exports import export_named
 from mastering.workflow.result_tables import tables_to_publish
+from mastering.workflow.services.resolution import pairs_are_due
 from mastering.workflow.services.review import ask_for_review
 
 
@@ -159,9 +161,42 @@ def train_and_cluster(job: Job, progress: Progress) -> dict[str, Any]:
     return conclude(make_cluster_run(project, decisions, digests, progress))
 
 
+@runs(Kind.RESOLUTION)
+def resolve(job: Job, progress: Progress) -> dict[str, Any]:
+    """Runs each stage up to the clusters that is missing or stale, under one progress bar."""
+    project, started = job.project, 0.0
+    _require_imports(job)
+    if pairs_are_due(project):
+        data, blocking, started = required_version(project), current_blocking(project), 0.65
+        prepared_run(data, part_of(progress, 0, 0.15))
+        # A manager's own model stays. A suggested one follows the columns.
+        if not blocking or (
+            blocking.is_suggested and blocking.schema_version.schema != data.schema
+        ):
+            suggest_blocking(job, part_of(progress, 0.15, 0.25))
+        estimate(job, part_of(progress, 0.25, 0.35))
+        generate_pairs(job, part_of(progress, 0.35, started))
+    freshness = Freshness.of(project)
+    if freshness and not freshness.why_stale:
+        return _figures(freshness.run)
+    return train_and_cluster(job, part_of(progress, started, 1))
+
+
+def _require_imports(job: Job) -> None:
+    """Results that lack one of the files would look complete."""
+    imports = Job.objects.filter(pk__in=job.arguments.get("imports", [])).order_by("pk")
+    if failed := imports.exclude(state=State.SUCCEEDED).first():
+        name, cause = quoted(failed.arguments["name"]), failed.error or "It was cancelled."
+        raise InputError(f"The file {name} could not be imported. {cause}")
+
+
 def conclude(run: ClusterRun) -> dict[str, Any]:
     """Gives the job's result."""
     ask_for_review(run)
+    return _figures(run)
+
+
+def _figures(run: ClusterRun) -> dict[str, Any]:
     return {
         "records": run.record_count,
         "clusters": run.cluster_count,

@@ -40,7 +40,7 @@ _TEAM, _ALONE, _LIST = Use.DUPLICATES | Use.TEAM, Use.DUPLICATES | Use.ALONE, Us
 PLACES = {
     "Data": [
         Section("Files", "sources", _MANAGER, ("sources/",), stage="Sources"),
-        Section("Columns", "attributes", _MANAGER, ("attributes/",)),
+        Section("Columns", "columns", _MANAGER, ("columns/", "attributes/")),
         Section("Cleaning", "cleaning", _MANAGER, ("cleaning/",), stage="Cleaning"),
         Section("Refresh and erase", "refreshes", _MANAGER, ("upkeep/",)),
         Section("List and file", "link-files", _MANAGER, ("links/files/",), _LIST),
@@ -58,7 +58,7 @@ PLACES = {
         Section("Questions", "desk", _CURATOR, ("label/",), stage="Label"),
         Section("Verify answers", "verification-queue", _VERIFIER, ("verify/",), _TEAM, "Verify"),
         Section("Your answers", "pairs", _VERIFIER, ("verify/",), _ALONE),
-        Section("Groups", "clusters", _VERIFIER, ("clusters/", "clustering/"), stage="Clusters"),
+        Section("Groups", "clusters", _VERIFIER, ("clusters/", "clustering/")),
         Section("Inbox", "inbox", _VERIFIER, ("inbox/",)),
         Section("Blind audit", "audits", _MANAGER, ("dashboard/audits/",)),
         Section("Progress", "dashboard", _MANAGER, ("dashboard/",)),
@@ -66,6 +66,7 @@ PLACES = {
         Section("Answered rows", "link-answers", _CURATOR, ("links/answers/",), _LIST),
     ],
     "Results": [
+        Section("Summary", "results", _CURATOR, ("results/",), stage="Clusters"),
         Section("Downloads", "downloads", _CURATOR, ("downloads/",)),
         Section("Golden records", "golden-warnings", _VERIFIER, ("golden/",)),
         Section("Merge list", "merge-list", _VERIFIER, ("merge-list/",)),
@@ -75,10 +76,11 @@ PLACES = {
         Section("OpenRefine and API", "link-connect", _CURATOR, ("links/connect/",), _LIST),
     ],
     "Settings": [
+        Section("Name", "project-name", _MANAGER, ("name/",), Use.ANY),
         Section("Members", "members", _MANAGER, ("members/",), Use.TEAM),
-        Section("Settings file", "settings-file", _MANAGER, ("settings/",)),
         Section("Invite people", "members", _MANAGER, ("members/",), Use.ALONE),
         Section("Team guidelines", "team", _MANAGER, ("dashboard/team/",), _TEAM),
+        Section("Settings file", "settings-file", _MANAGER, ("settings/",)),
         Section("Engine", "engine", _MANAGER, ("engine/",)),
         Section("Activity log", "audit-log", _MANAGER, ("log/",), Use.ANY),
         Section("Archive or delete", "archive", _MANAGER, ("archive/",), Use.ANY),

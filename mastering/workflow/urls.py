@@ -1,10 +1,24 @@
 from django.urls import path
 
 from mastering.workflow import api
-from mastering.workflow.views import archive, dashboard, downloads, overview, settings, sources
+from mastering.workflow.views import (
+    archive,
+    dashboard,
+    downloads,
+    overview,
+    resolution,
+    settings,
+    sources,
+    start,
+)
 
+pages = [path("", start.first_page, name="projects")]
+routes = [path("resolutions/", api.NewResolutions.as_view())]
 project_pages = [
     path("", overview.land, name="project"),
+    path("columns/", resolution.columns, name="columns"),
+    path("results/", resolution.results, name="results"),
+    path("results/update/", resolution.find_duplicates, name="find-duplicates"),
     path("overview/", overview.overview, name="overview"),
     path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("dashboard/team/", dashboard.team, name="team"),
@@ -18,6 +32,7 @@ project_routes = [
     path("", api.ProjectDetail.as_view()),
     path("archive/", api.Archive.as_view()),
     path("sources/<int:source_id>/", api.SourceDetail.as_view()),
+    path("resolutions/", api.Resolutions.as_view()),
     path("stages/", api.Stages.as_view()),
     path("dashboard/", api.DashboardDetail.as_view()),
     path("exports/", api.ExportList.as_view()),

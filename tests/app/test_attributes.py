@@ -65,7 +65,7 @@ def test_a_program_puts_a_whole_schema_and_a_wrong_one_is_refused(manager, two_s
     schema["attributes"][0]["tag"] = "foreign_key"
     assert manager.call("put", "schema/", schema).json() == schema
     schema["sources"][0]["feeds"]["email"]["columns"] = ["name"]
-    assert "must feed one attribute" in manager.call("put", "schema/", schema).json()["detail"]
+    assert "must belong to one attribute" in manager.call("put", "schema/", schema).json()["detail"]
 
 
 def test_bad_values_are_listed_and_a_manager_allows_one_and_marks_others(manager, two_sources):

@@ -82,10 +82,10 @@ def test_the_editor_keeps_a_wrong_number_and_says_what_it_needs(manager, with_pa
 def test_changing_the_model_makes_the_estimate_and_the_pairs_stale(manager, with_pairs):
     manager.job("estimates/")
     manager.job("blocking-model/suggest/")
-    assert "stale" not in manager.page("blocking/").text.lower()
+    assert "out of date" not in manager.page("blocking/").text.lower()
     manager.call("put", "blocking-model/", SAME_ZIP)
     page = manager.page("blocking/").text
-    assert "pairs are stale" in page
+    assert "pairs are out of date" in page
     assert "has changed since this estimate" in page
 
 
@@ -158,7 +158,7 @@ def test_versions_are_compared_and_restored(manager, with_pairs):
     manager.call("put", "blocking-model/", SAME_ZIP)
     page = manager.page("blocking/versions/?from=1&to=2").text
     assert "Added</span> same zip" in page
-    assert "Removed</span> 6 nearest" in page
+    assert "Removed</span> each row&#x27;s 6 most similar" in page
     changes = manager.call("get", "blocking-model/versions/2/changes/1/").json()
     assert (changes["added"], len(changes["removed"])) == (["same zip"], len(suggested["clauses"]))
     assert manager.call("get", "blocking-model/versions/3/changes/1/").status_code == 404

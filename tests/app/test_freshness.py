@@ -22,8 +22,11 @@ def stale(manager):
     assert exports["golden.csv"] == stages["Clusters"]["why_stale"]
     assert exports["published/golden.csv"] == stages["Publish"]["why_stale"]
     publishing, downloads = manager.page("publish/").text, manager.page("downloads/").text
-    assert publishing.count(", stale</small>") == len(found)
-    assert ("up to date" in publishing) == (stages["Publish"]["status"] == "done")
+    assert manager.page("overview/").text.count(">Out of date<") == len(found)
+    assert ("Bring up to date" in publishing) == ("Clusters" in found)
+    assert ("up to date" in publishing.partition("<main")[2]) == (
+        stages["Publish"]["status"] == "done"
+    )
     assert (">Out of date<" in downloads) == bool(found)
     assert ("clusters are stale" in manager.page("clusters/").text) == ("Clusters" in found)
     return found

@@ -62,7 +62,7 @@ def test_each_role_lands_on_its_own_work(manager, verifier, curator):
         person.page("").request["PATH_INFO"].split("/")[-2]
         for person in (manager, verifier, curator)
     ]
-    assert landed == ["overview", "verify", "label"]
+    assert landed == ["sources", "verify", "label"]
 
 
 def test_usernames_that_differ_only_in_case_are_refused(manager):
@@ -77,3 +77,8 @@ def test_a_token_is_not_stored(manager):
 def test_the_migrations_match_the_models(capsys):
     call_command("makemigrations", check=True, dry_run=True)
     assert "No changes detected" in capsys.readouterr().out
+
+
+def test_a_manager_renames_the_project(manager):
+    manager.page("name/", {"name": "Donors"})
+    assert manager.call("get", "").json()["name"] == "Donors"

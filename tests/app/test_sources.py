@@ -76,6 +76,7 @@ def test_a_failed_import_keeps_its_file_and_choices_for_another_try(manager, hom
     run_jobs()
     assert "1 row is ragged" in manager.page("sources/").text
     assert '<option value="ID" selected>' in manager.page(path).text
+    assert "The last import failed" in manager.page(path).text
 
     manager.page(path, {**form, "ragged_rows": "set-aside", "repeated_ids": "set-aside"})
     run_jobs()
@@ -88,6 +89,7 @@ def test_a_failed_import_keeps_its_file_and_choices_for_another_try(manager, hom
     assert lines[2].endswith("007,Ada Q,02135")
     assert (source.record_count, Upload.objects.count()) == (2, 0)
     assert not list(home.glob("projects/*/uploads/*"))
+    assert "imported or discarded already" in manager.page(path).text, "as after Back"
 
 
 def test_rows_that_share_an_id_can_be_one_record(manager):
@@ -145,7 +147,9 @@ def test_a_source_that_people_have_answered_about_stays(manager):
     manager.upload("people", "name\nAda\nBo\n")
     manager.answer((("people", "1"), ("people", "2")), "distinct")
     page = manager.page(f"sources/{Source.objects.get().pk}/remove/", {})
-    assert "their answers must stay" in page.text
+    assert "Replace them with another file" in page.text
+    refusal = manager.call("delete", f"sources/{Source.objects.get().pk}/")
+    assert "their answers must stay" in refusal.json()["detail"]
     assert Source.objects.exists()
 
 
@@ -157,3 +161,13 @@ def test_a_sources_country_reads_the_phones_of_rows_that_name_none(manager):
     assert '<option value="HU" selected>Hungary' in manager.page("sources/").text
     manager.job("cleanings/")
     assert manager.export("prepared.csv")[0]["phone"] == "12345678"
+
+
+@pytest.mark.parametrize(
+    ("text", "found"),
+    [("(617)", ["1"]), ("6175550142", ["1"]), ("ada street", ["1"]), ("bo 6175550142", [])],
+)
+def test_a_search_finds_values_as_written_and_as_cleaned(manager, text, found):
+    manager.upload("p", "name,phone,address\nAda,(617) 555-0142,1 Elm St\nBo,,2 Oak Rd\n")
+    manager.job("cleanings/")
+    assert [ref.id for ref, _ in manager.page(f"cleaning/?q={text}").context["page"]] == found

@@ -162,7 +162,7 @@ class Program(Sender):
     def _send(self, is_stale=False, key="first"):
         body = self.write.body | (self.write.stale if is_stale else {})
         headers = self.headers | {"Idempotency-Key": key} | ({"If-Match": _OLD} if is_stale else {})
-        format = "multipart" if "file" in body else "json"
+        format = "multipart" if body.keys() & {"file", "files"} else "json"
         url = self.url + self.write.query
         return getattr(self.manager.api, self.method)(url, body, format, headers=headers)
 

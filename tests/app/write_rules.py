@@ -71,9 +71,16 @@ def pairs_file(pair, **more):
 def pages(at):
     cluster, database = f"clusters/{at.entity_id}/", {"url": at.database}
     unapproved = ("delete", f"{cluster}approval/")
+    spare = pair_json((("spare", "1"), at.record)) | {"verdict": "distinct"}
+    labelled = ("post", "labels/", spare)
     queued, with_feed = ("post", "cleanings/"), ("put", f"sources/{at.source_id}/feed/", at.feed)
     return {
         "archive/": Write({"action": "archive"}),
+        "name/": Write({"name": "Renamed"}),
+        "columns/": Write({'["tag", "city"]': "text"}),
+        "results/update/": adds(on="overview/"),
+        "sources/<source_id>/replace/": adds({"file": file("city\nRome\n")}),
+        "sources/<source_id>/empty/": adds(on=f"sources/{at.source_id}/remove/", after=[labelled]),
         "engine/": Write({"spark_master": MASTER}),
         "members/": Write({"username": "curator", "role": "verifier"}),
         "members/<member_id>/remove/": Write(on="members/"),
@@ -166,6 +173,7 @@ def routes(at):
     return {
         "delete ": starts(after=[archived]),
         "post archive/": Write(on=""),
+        "post resolutions/": adds(),
         "delete archive/": Write(on="", after=[archived]),
         "put engine/": Write({"spark_master": MASTER}),
         "post members/": Write({"username": "curator", "role": "verifier"}),
@@ -267,6 +275,7 @@ def outside_projects(at):
         "post accounts/": once({"username": "new"}),
         "post accounts/<user_id>/": Write({"email": "curator@example.test"}),
         "post api/v1/projects/": adds({"name": "Another"}),
+        "post api/v1/resolutions/": adds({"files": file("name\nAda\n")}),
         "post api/v1/password/": once({"old_password": PASSWORD, "new_password": f"{PASSWORD}!"}),
         "post api/v1/tokens/": adds({"name": "Another"}),
         "delete api/v1/tokens/<token_id>/": once(),

@@ -19,6 +19,12 @@ def go_to(page, *titles):
             side.get_by_role("link", name=re.compile(rf"^\s*{title}\b")).first.click()
 
 
+def start_empty_project(page, name):
+    page.get_by_text("Start an empty project").click()
+    page.get_by_label("Name of a new project").fill(name)
+    press(page, "Create project")
+
+
 def pair_on(page, form=".question:visible"):
     card = page.locator(form)
     return tuple(

@@ -4,7 +4,15 @@ import re
 from playwright.sync_api import expect
 
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
-from tests.journeys.pages import PASSWORD, desk_key, expect_answers, go_to, pair_on, press
+from tests.journeys.pages import (
+    PASSWORD,
+    desk_key,
+    expect_answers,
+    go_to,
+    pair_on,
+    press,
+    start_empty_project,
+)
 
 ANSWERS = 20
 
@@ -23,8 +31,7 @@ def set_up_project(manager, files):
         manager.get_by_label("First password").fill(PASSWORD)
         press(manager, "Add account")
     manager.goto("/")
-    manager.get_by_label("Name of a new project").fill("Customers")
-    press(manager, "Create project")
+    start_empty_project(manager, "Customers")
     go_to(manager, "Settings", "Invite people")
     for role in ("curator", "verifier"):
         manager.get_by_label("Username").fill(role)
@@ -32,26 +39,28 @@ def set_up_project(manager, files):
         press(manager, "Add member")
 
     go_to(manager, "Data")
-    manager.get_by_label("Files").set_input_files(files)
+    manager.get_by_label("Files", exact=True).set_input_files(files)
     press(manager, "Upload")
     manager.get_by_label("Separator").fill(";")
     manager.keyboard.press("Tab")
     expect(manager.locator("#preview th")).to_have_count(1)
+    expect(manager.get_by_label("Separator")).to_have_attribute("placeholder", ";")
     manager.get_by_label("Separator").fill("")
     manager.keyboard.press("Tab")
+    expect(manager.get_by_label("Separator")).to_have_attribute("placeholder", ",")
     manager.get_by_label("Id column").select_option("id")
     for path in files:
         expect(manager.get_by_label("Name of the source")).to_have_value(path.stem)
         expect(manager.locator("#preview th").first).to_have_text("id ids")
         press(manager, "Import")
-    expect(manager.get_by_label("Within itself")).to_have_count(len(files))
+    expect(manager.get_by_label("Duplicates within")).to_have_count(len(files))
     expect(manager.get_by_role("button", name="Cancel")).to_have_count(0)
-    press(manager, "Save and go to attributes")
-    expect(manager.get_by_label("Tag of email")).to_have_value("email")
-    press(manager, "Save and go to cleaning")
+    press(manager, "Save and check the columns")
+    expect(manager.get_by_label("Kind of value in email")).to_have_value("email")
+    go_to(manager, "Cleaning")
     expect(manager.locator(".prepared").first).to_be_visible()
     expect(manager.get_by_role("button", name="Cancel")).to_have_count(0)
-    manager.get_by_role("link", name="Go to blocking").click()
+    go_to(manager, "Match")
 
 
 def block(manager):
@@ -64,7 +73,7 @@ def block(manager):
 
     press(manager, "Add clause")
     term = manager.get_by_role("group", name=f"Clause {suggested + 1}, term 1")
-    term.get_by_label("Attribute").select_option("last_name")
+    term.get_by_label("Column").select_option("last_name")
     term.get_by_label("Comparison").select_option("prefix")
     term.get_by_label("characters").fill("4")
     term.get_by_role("button", name="Move", exact=True).press("ArrowUp")

@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mastering.engine.evaluation.donors import generate_donors
-from tests.journeys.pages import go_to, press
+from tests.journeys.pages import go_to, press, start_empty_project
 from tests.loading_back import Database, rows_of
 
 GIFTS = [("gifts", "gift_id", "donor_id")]
@@ -119,10 +119,8 @@ def finish_job(page, button):
 
 def test_the_job_in_the_browser(server, sign_in, donors, folder):
     page = sign_in("admin", server.password)
-    page.get_by_label("Name of a new project").fill("Donors")
-    press(page, "Create project")
-    go_to(page, "Data")
-    page.get_by_label("Files").set_input_files(folder / "donors.csv")
+    start_empty_project(page, "Donors")
+    page.get_by_label("Files", exact=True).set_input_files(folder / "donors.csv")
     press(page, "Upload")
     finish_job(page, "Import")
     page.get_by_role("link", name="Related tables").click()

@@ -35,10 +35,12 @@ def test_a_double_click_a_reload_and_back_do_it_once(page, api):
     def named(route):
         return [x for x in api.call("GET", route).json()["results"] if x["name"] == "Once"]
 
+    page.get_by_text("Start an empty project").click()
     page.get_by_label("Name of a new project").fill("Once")
     page.get_by_role("button", name="Create project").dblclick()
-    expect(page.get_by_role("heading", name="Sources")).to_be_visible()
+    expect(page.get_by_role("heading", name="Files")).to_be_visible()
     page.go_back()
+    page.locator("details", has_text="Start an empty").evaluate("each => each.open = true")
     press(page, "Create project")
     expect(page.get_by_text("sent more than once, and done once")).to_be_visible()
     assert len(named("projects/")) == 1
@@ -97,13 +99,13 @@ def test_unsaved_clauses_outlast_other_buttons_and_their_jobs(page, project):
     count = clauses.count() + 1
     press(page, "Add clause")
     expect(clauses).to_have_count(count)
-    page.get_by_label("Stop past").fill("many")
+    page.get_by_label("Most pairs to generate").fill("many")
     page.locator("#blocks").evaluate("(details) => (details.open = true)")
     for name in ("Mark as bad", "Suggest again"):
         with page.expect_navigation():
             page.get_by_role("button", name=name).first.click()
         expect(page.get_by_role("button", name="Cancel")).to_have_count(0)
-        expect(page.get_by_label("Stop past")).to_have_value("many")
+        expect(page.get_by_label("Most pairs to generate")).to_have_value("many")
         expect(clauses).to_have_count(count)
     press(page, "Save and estimate")
     expect_refusal(page, "needs a whole number")
@@ -115,12 +117,12 @@ def test_typing_and_a_chosen_file_outlast_a_job(server, page, api, project):
         holding_the_job.execute("SELECT FROM projects_project FOR NO KEY UPDATE")
         api.call("POST", f"{project}sources/", data={"name": "two"}, files={"file": PEOPLE})
         page.goto(f"/{project}sources/")
-        page.get_by_label("Files").set_input_files(more)
-        within = page.get_by_label("Within itself, people")
+        page.get_by_label("Files", exact=True).set_input_files(more)
+        within = page.get_by_label("Duplicates within people")
         (chosen,) = within.select_option(index=1)
         within.focus()
-    expect(page.get_by_label("Within itself, two")).to_be_visible()
+    expect(page.get_by_label("Duplicates within two")).to_be_visible()
     expect(within).to_have_value(chosen)
     expect(within).to_be_focused()
     press(page, "Upload")
-    expect(page.get_by_role("heading", name="Sources / more")).to_be_visible()
+    expect(page.get_by_role("heading", name="Files / more")).to_be_visible()

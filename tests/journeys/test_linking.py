@@ -11,9 +11,8 @@ def test_invoices_get_their_suppliers_in_ten_clicks_and_one_key(server, sign_in,
         clicks.append(name)
         page.get_by_role(role, name=name, exact=True).click()
 
-    page.get_by_label("Name of a new project").fill("Invoices")
-    click("button", "Create project")
-    click("link", "Match a file to a master list")
+    clicks.append("Match a file to a master list")
+    page.get_by_text(clicks[-1]).click()
     for label, text in (("Master list", SUPPLIERS), ("File to match", INVOICES)):
         (path := tmp_path / f"{label}.csv").write_text(text)
         clicks.append(label)

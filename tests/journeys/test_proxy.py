@@ -43,7 +43,7 @@ def test_people_sign_in_over_tls_and_the_deployment_check_is_clean(behind_nginx,
         token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', form.text)[1]
         typed = {"username": "admin", "password": server.password, "csrfmiddlewaretoken": token}
         page = browser.post(f"{url}/sign-in/", typed, headers={"Origin": url}, **tls)
-        assert (page.url, "<h1>Projects</h1>" in page.text) == (f"{url}/", True)
+        assert (page.url, "<h2>Projects</h2>" in page.text) == (f"{url}/", True)
         assert "max-age" in page.headers["Strict-Transport-Security"]
         assert [cookie.secure for cookie in browser.cookies] == [True, True]
     assert requests.get(server.url, allow_redirects=False).headers["Location"] == f"{url}/"

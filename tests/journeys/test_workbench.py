@@ -9,6 +9,7 @@ from tests.journeys.pages import desk_key, page_key, press
 PAIR = "left_source=crm&left_id=C10001&right_source=crm&right_id=C10002"
 PAGES = [
     *("overview/", "dashboard/", "dashboard/audits/", "dashboard/team/", "members/", "settings/"),
+    *("../../", "columns/", "results/", "name/"),
     *("sources/", "attributes/", "cleaning/", "cleaning/bad-values/", "cleaning/lookups/"),
     *("blocking/", "blocking/estimates/", "blocking/versions/", "label/", f"verify/pair/?{PAIR}"),
     *("verify/", "verify/pairs/", "verify/contradictions/", "verify/import/", "clusters/"),

@@ -32,7 +32,7 @@ def _clause_fault(clause: Clause) -> str:
     if sum(isinstance(term, Nearest) for term in clause.terms) > 1:
         return "has two nearest terms, and may have only one"
     if all(not isinstance(term, Nearest) and term.is_null for term in clause.terms):
-        return "needs one term without Is Null, or it would pair an empty record with every other"
+        return "needs one term that an empty value does not pass, or an empty record would meet all"
     return ""
 
 

@@ -9,6 +9,7 @@ from msgspec import Struct
 from mastering.engine.blocking.block_sizes import LargeBlock, SizeBand, largest_blocks, size_bands
 from mastering.engine.blocking.blocker import Blocker
 from mastering.engine.blocking.counting import LIMITS, count_pairs
+from mastering.engine.blocking.empty_clauses import why_no_pairs
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.blocking.sampling import Limits
 from mastering.engine.comparing.index import RecordIndex
@@ -41,6 +42,8 @@ class ClauseEstimate(Struct, frozen=True):
     only_here_interval: Interval
     comparisons: int
     blocks_per_record: float
+    why_none: str = ""
+    """Why it finds no pairs, if it finds none."""
 
 
 class LostMatch(Struct, frozen=True):
@@ -96,6 +99,7 @@ def estimate_pairs(
     lows = np.floor(totals.values - totals.margins + 1e-3).clip(min=0).astype(int).tolist()
     highs = np.ceil(totals.values + totals.margins - 1e-3).astype(int).tolist()
     intervals = list(zip(lows, highs, strict=True))
+    is_sampled = totals.sampled < len(sizes)
     clauses = [
         ClauseEstimate(
             clause=str(search.clause),
@@ -105,6 +109,11 @@ def estimate_pairs(
             only_here_interval=intervals[2 + count + number],
             comparisons=search.comparisons,
             blocks_per_record=round(search.blocks_per_record, 2),
+            why_none=""
+            if figures[2 + number]
+            else why_no_pairs(
+                search.clause, index.records, search.comparisons, is_sampled=is_sampled
+            ),
         )
         for number, search in enumerate(blocker.searches)
     ]

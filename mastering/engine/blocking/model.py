@@ -129,8 +129,10 @@ class Nearest(_Spec, frozen=True, tag="nearest", tag_field="kind"):
     tokenizer: Tokenizer = Tokenizer.TRIGRAMS
 
     def __str__(self) -> str:
-        by_words = "the words of " if self.tokenizer is Tokenizer.WORDS else ""
-        return f"{self.k} nearest by {by_words}{self.attribute or 'the whole record'}"
+        rows = "most similar row" if self.k == 1 else f"{self.k} most similar rows"
+        if self.tokenizer is Tokenizer.WORDS:
+            return f"each row's {rows} by the words of {self.attribute or 'the whole row'}"
+        return f"each row's {rows}{f' by {self.attribute}' if self.attribute else ''}"
 
 
 KeyTerm = Equal | Prefix | SameKey | Window

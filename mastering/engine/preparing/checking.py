@@ -96,10 +96,12 @@ def _check_feeds(source: SourceSpec, columns: Sequence[str], attributes: list[st
                 f"In {quoted(source.name)}, {quoted(attribute)} is not an attribute with columns."
             )
     used, required = Counter(source.columns), Counter(() if source.of else columns)
+    if absent := used.keys() - set(columns):
+        raise InputError(f"The file {quoted(source.name)} has no column {quoted(min(absent))}.")
     if wrong := (used - Counter(columns)) or (required - used):
         raise InputError(
-            f"Each column of {quoted(source.name)} must feed one attribute, and "
-            f"{quoted(min(wrong))} feeds {used[min(wrong)]} or is not a column."
+            f"Each column of {quoted(source.name)} must belong to one attribute, and "
+            f"{quoted(min(wrong))} belongs to {used[min(wrong)] or 'none'}."
         )
 
 

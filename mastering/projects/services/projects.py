@@ -16,6 +16,15 @@ def create_project(user: User, name: str, seed: int = 0) -> Member:
 
 
 @transaction.atomic
+def rename_project(manager: Member, name: str) -> None:
+    manager.require(Role.MANAGER)
+    manager.project.lock()
+    manager.project.name = name
+    manager.project.save(update_fields=["name"])
+    audit(manager, "project renamed")
+
+
+@transaction.atomic
 def set_member(manager: Member, username: str, role: Role) -> Member:
     """Add a user to the project, or change the role of one who is in it."""
     manager.require(Role.MANAGER)

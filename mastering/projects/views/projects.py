@@ -5,30 +5,31 @@ from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
 
 from mastering.projects import queries
-from mastering.projects.inputs import EngineChoice, LogFilter, NewMember, NewProject
+from mastering.projects.inputs import EngineChoice, LogFilter, NewMember, ProjectName
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.pages import (
-    SignedInRequest,
+    done,
     errors_shown_on,
     member_action,
     member_page,
     page_of,
 )
 from mastering.projects.services.engine import set_engine
-from mastering.projects.services.projects import create_project, remove_member, set_member
+from mastering.projects.services.projects import remove_member, rename_project, set_member
 from mastering.projects.shapes.forms import InputForm, posted_form
-from mastering.projects.subjects import chosen_engine, membership
+from mastering.projects.subjects import chosen_engine, membership, naming
 
 _ENTRIES_A_PAGE = 50
 
 
-def projects(request: SignedInRequest) -> HttpResponseBase:
-    form = posted_form(request, NewProject, without=["seed"])
+@member_page(Role.MANAGER, subject=naming)
+def name(request: HttpRequest, member: Member) -> HttpResponseBase:
+    form = posted_form(request, ProjectName, initial={"name": member.project.name})
     if form.is_valid():
-        manager = create_project(request.user, form.value.name)
-        return redirect("sources", manager.project_id)
-    mine = queries.memberships(request.user).order_by("project__is_archived", "-project_id")
-    return TemplateResponse(request, "projects/list.html", {"memberships": mine, "form": form})
+        with errors_shown_on(form):
+            rename_project(member, form.value.name)
+            return done(request, member, "The name is saved.", "project-name")
+    return TemplateResponse(request, "projects/name.html", {"form": form})
 
 
 @member_page(Role.MANAGER, changes_archived=True, subject=membership)

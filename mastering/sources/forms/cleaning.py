@@ -9,43 +9,53 @@ from mastering.engine.preparing.checking import MAX_RULE_CHARACTERS
 from mastering.engine.preparing.lookups import built_in, parse_table, table_text
 
 _TABLES = {
-    Lookup.PLACEHOLDERS: ("Placeholders", "Ways to say that there is no value.", "keine Angabe"),
-    Lookup.JUNK_EMAIL_NAMES: ("Junk email names", "Before the @ of nobody's mailbox.", "frontdesk"),
-    Lookup.NICKNAMES: ("Nicknames", "Each with its formal names.", "Sasha = Alexander Alexandra"),
-    Lookup.TITLES: ("Titles", "Left out of names.", "Pani = Pani"),
+    Lookup.PLACEHOLDERS: ("Placeholders", "These stand for no value.", "keine Angabe"),
+    Lookup.JUNK_EMAIL_NAMES: (
+        "Junk email names",
+        "An email with one of these before its @ counts as missing.",
+        "frontdesk",
+    ),
+    Lookup.NICKNAMES: ("Nicknames", "Give each its formal names.", "Sasha = Alexander Alexandra"),
+    Lookup.TITLES: ("Titles", "These are left out of names.", "Pani = Pani"),
     Lookup.NAME_SUFFIXES: ("Name suffixes", "They tell generations apart.", "fils = Jr"),
-    Lookup.DEGREES: ("Degrees", "Left off the end of a name.", "FRCS"),
-    Lookup.GENDERS: ("Genders", "Each with its code.", "mujer = F"),
+    Lookup.DEGREES: ("Degrees", "These are left off the end of a name.", "FRCS"),
+    Lookup.GENDERS: ("Genders", "Give each its code.", "mujer = F"),
     Lookup.KINDS: ("Types", "Each is a person, a couple or an organisation.", "Fam = couple"),
     Lookup.ORGANISATION_WORDS: ("Organisation words", "No person's name has them.", "Sangha"),
-    Lookup.ADDRESS_WORDS: ("Address words", "Abbreviations, written out.", "Gs = Gasse"),
-    Lookup.STATES: ("States", "Each with its code.", "Bayern, Bavaria = BY"),
-    Lookup.COUNTRIES: ("Countries", "Each with its code.", "Ελλάδα = GR"),
+    Lookup.ADDRESS_WORDS: ("Address words", "Give each abbreviation in full.", "Gs = Gasse"),
+    Lookup.STATES: ("States", "Give each its code.", "Bayern, Bavaria = BY"),
+    Lookup.COUNTRIES: ("Countries", "Give each its code.", "Ελλάδα = GR"),
     Lookup.COMPANY_SUFFIXES: (
         "Legal forms",
-        "Compared apart from the name.",
+        "These are compared apart from the name.",
         "SCCL = SCoop",
     ),
-    Lookup.COMPANY_WORDS: ("Company words", "Abbreviations, written out.", "Whse = Warehouse"),
-    Lookup.COMPANY_ALIASES: ("Company aliases", "Other names of one company.", "Facebook = Meta"),
+    Lookup.COMPANY_WORDS: ("Company words", "Give each abbreviation in full.", "Whse = Warehouse"),
+    Lookup.COMPANY_ALIASES: (
+        "Company aliases",
+        "Give the names that one company goes by.",
+        "Facebook = Meta",
+    ),
 }
 
 
 class RuleForm(forms.Form):
     attribute = forms.ChoiceField()
     value = forms.CharField(max_length=MAX_RULE_CHARACTERS)
-    is_pattern = forms.BooleanField(required=False, label="* and ? are wildcards")
+    is_pattern = forms.BooleanField(required=False, label="Treat * and ? as wildcards")
     allowed = forms.BooleanField(required=False, widget=forms.HiddenInput)
 
     def __init__(self, schema: Schema, data: Any = None) -> None:
         super().__init__(data)
         names = [(each.name, each.name) for each in schema.attributes]
-        self.fields["attribute"] = forms.ChoiceField(choices=[("", "Any"), *names], required=False)
+        self.fields["attribute"] = forms.ChoiceField(
+            label="Column", choices=[("", "Any"), *names], required=False
+        )
 
     def rule(self) -> ValueRule:
         if not self.is_valid():
             raise InputError(
-                f"Choose an attribute, and give a value of 1 to {MAX_RULE_CHARACTERS} characters."
+                f"Choose a column, and give a value of 1 to {MAX_RULE_CHARACTERS} characters."
             )
         # Browsers send a line break as two characters, and files are read with one.
         value = self.cleaned_data["value"].replace("\r\n", "\n")

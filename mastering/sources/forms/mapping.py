@@ -22,6 +22,7 @@ from mastering.engine.core.schema import (
     SourceSpec,
     Tag,
 )
+from mastering.engine.preparing.company_lists import listed_company
 from mastering.engine.preparing.tagging import suggest_tag
 
 OWN_ATTRIBUTE = ""
@@ -32,6 +33,12 @@ WITHIN_CHOICES = {
     "has one record per cluster at most": (False, True),
 }
 """What holds within a source, as its `no_pairs_within` and `one_per_cluster`."""
+WITHIN_LABELS = {
+    "may have duplicates": "This file may have duplicates",
+    "has no duplicates": "This file has no duplicates",
+    "makes no pairs": "Don't compare this file's rows with each other",
+    "has one record per cluster at most": "Never put two of this file's rows in one group",
+}
 
 _JOINED_UNLESS_TOLD = {Tag.FULL_NAME, Tag.ADDRESS, Tag.COORDINATES, Tag.BIRTHDATE, Tag.TEXT}
 _ORDER_IN_A_NAME = {Tag.GIVEN_NAME: -1, Tag.SURNAME: 1, Tag.SUFFIX: 2}
@@ -40,6 +47,14 @@ _Choice = TypeVar("_Choice", bound=StrEnum)
 
 def field_name(*parts: str) -> str:
     return json.dumps(parts)
+
+
+def branches_field(schema: Schema, posted: Mapping[str, str]) -> dict[str, str] | None:
+    """Gives the question about a company's branches, if the records are a list of companies."""
+    if not (company := listed_company(schema)):
+        return None
+    name = field_name("branches", company.name)
+    return {"name": name, "value": posted.get(name, company.branches or "")}
 
 
 def with_source_settings(schema: Schema, posted: Mapping[str, str]) -> Schema:

@@ -34,8 +34,7 @@ class UploadForm(forms.Form):
         label="Files",
         allow_empty_file=True,
         help_text="CSV or TSV (also gzipped), Excel or ODS workbooks, Parquet, JSON, or a zip of "
-        "such files. "
-        "You see how each is read before it is imported.",
+        "such files.",
     )
 
 

@@ -4,7 +4,7 @@ from django.db.models import QuerySet
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Schema, SourceSpec
-from mastering.jobs.models import ACTIVE, Job, Kind
+from mastering.jobs.models import ACTIVE, Job, Kind, State
 from mastering.projects.fingerprints import Fingerprint
 from mastering.projects.models import Project
 from mastering.sources.models import SchemaVersion, Source, Upload
@@ -19,6 +19,17 @@ def waiting_uploads(project: Project) -> QuerySet[Upload]:
     imports = Job.objects.filter(project=project, kind=Kind.IMPORT, state__in=ACTIVE)
     importing = [job.arguments["upload_id"] for job in imports if "upload_id" in job.arguments]
     return Upload.objects.filter(project=project).exclude(pk__in=importing).order_by("pk")
+
+
+def waiting_with_errors(project: Project) -> list[tuple[Upload, str]]:
+    return [(each, why_not_imported(each)) for each in waiting_uploads(project)]
+
+
+def why_not_imported(upload: Upload) -> str:
+    """Gives the error of its last import, if that failed."""
+    imports = Job.objects.filter(project=upload.project_id, kind=Kind.IMPORT)
+    last = imports.filter(arguments__upload_id=upload.pk).order_by("pk").last()
+    return last.error if last and last.state == State.FAILED else ""
 
 
 def current_version(project: Project) -> SchemaVersion | None:

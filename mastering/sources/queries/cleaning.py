@@ -65,7 +65,7 @@ class PreparedList:
     def _found(self) -> list[int] | range:
         if not self.containing:
             return range(self.run.record_count)
-        return sorted(self.run.records.rows_holding(self.containing)["row"].to_pylist())
+        return [*map(int, self.run.records.rows_holding_in_any_form(self.containing))]
 
     def __len__(self) -> int:
         return len(self._found)

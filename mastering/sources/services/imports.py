@@ -1,4 +1,6 @@
+from collections.abc import Iterable
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain, count
 
 import msgspec
 import pyarrow.compute as pc
@@ -9,6 +11,7 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.progress import Progress
 from mastering.engine.preparing.mapping import with_source, without_source
 from mastering.engine.preparing.profile import profile_column
+from mastering.engine.reading.files import source_name
 from mastering.engine.reading.limits import check_file_size
 from mastering.engine.reading.options import ReadOptions, RepeatedIds
 from mastering.engine.reading.sources import Reading
@@ -16,13 +19,13 @@ from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
-from mastering.sources.models import SetAsideRow, Source, Upload
+from mastering.sources.models import MAX_NAME_CHARACTERS, SetAsideRow, Source, Upload
 from mastering.sources.queries import current_schema, required_version, sources_of, waiting_uploads
 from mastering.sources.queries.parties import past_and_present_parties
 from mastering.sources.queries.related import related_tables
 from mastering.sources.services.dependants import Orphans
 from mastering.sources.services.schema import add_version
-from mastering.sources.services.uploads import delete_upload, remember_choices
+from mastering.sources.services.uploads import add_upload, delete_upload, remember_choices
 from mastering.sources.store import save_rows
 
 
@@ -33,10 +36,13 @@ def start_import(
     name: str,
     options: ReadOptions,
     duplicate_free: bool = False,
+    *,
+    finds_ids: bool = False,
 ) -> Job:
     manager.require(Role.MANAGER)
     _check_name_is_free(manager.project, name)
     choices = {"options": msgspec.to_builtins(options), "duplicate_free": duplicate_free}
+    choices |= {"finds_ids": True} if finds_ids else {}
     if isinstance(file, Upload):
         manager.project.lock()
         if not waiting_uploads(manager.project).filter(pk=file.pk).exists():
@@ -47,16 +53,33 @@ def start_import(
     return start_job(manager, Kind.IMPORT, file, name=name, **choices)
 
 
+@transaction.atomic
+def import_unseen(
+    manager: Member, files: "Iterable[File[bytes]]", id_column: str = ""
+) -> list[Job]:
+    """Imports files with no preview. One that fails stays an upload, to be read in another way."""
+    options, names, jobs = ReadOptions(id_column=id_column), set[str](), []
+    for file in files:
+        upload = add_upload(manager, file, source_name(file.name or "")[:MAX_NAME_CHARACTERS])
+        stem = upload.name[: MAX_NAME_CHARACTERS - len(" (1000)")]
+        numbered = (f"{stem} ({number})" for number in count(2))
+        name = next(each for each in chain([upload.name], numbered) if each not in names)
+        names.add(name)
+        jobs.append(start_import(manager, upload, name, options, finds_ids=not id_column))
+    return jobs
+
+
 def add_source(job: Job, reading: Reading, progress: Progress) -> Source:
     """The import job's write, inside its transaction."""
     project, name, table = job.project, job.arguments["name"], reading.table
     _check_name_is_free(project, name)
     is_combined = reading.options.repeated_ids is RepeatedIds.COMBINE
+    ids = reading.options.id_column if job.arguments.get("finds_ids") else ""
     source = Source.objects.create(
         project=project,
         name=name,
         read_with=msgspec.to_builtins(reading.options),
-        chosen_options=job.arguments["options"],
+        chosen_options=job.arguments["options"] | ({"id_column": ids} if ids else {}),
         columns=table.values.column_names,
         profiles=[],
         notes=reading.notes,

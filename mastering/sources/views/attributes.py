@@ -8,12 +8,17 @@ from django.template.response import TemplateResponse
 from django.utils.html import format_html_join
 
 from mastering.engine.core.schema import Attribute, SourceSpec, Tag
-from mastering.engine.preparing.company_lists import listed_company
 from mastering.engine.preparing.profile import ColumnProfile
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, error_shown_in, member_page
 from mastering.sources import queries
-from mastering.sources.forms.mapping import OWN_ATTRIBUTE, field_name, posted_names, with_mapping
+from mastering.sources.forms.mapping import (
+    OWN_ATTRIBUTE,
+    branches_field,
+    field_name,
+    posted_names,
+    with_mapping,
+)
 from mastering.sources.models import Source
 from mastering.sources.services.schema import change_schema, start_cleaning
 from mastering.sources.subjects import saved_schema
@@ -33,17 +38,16 @@ def attributes(request: HttpRequest, member: Member) -> HttpResponseBase:
             )
             start_cleaning(member)
             page = "cleaning" if "continue" in posted else "attributes"
-            return done(request, member, "The attributes are saved.", page)
+            return done(request, member, "The columns are saved.", page)
 
     sources = queries.sources_with_specs(member.project, schema)
     choices = [(each.name, each.name) for each in schema.attributes]
-    if company := listed_company(schema):
-        context["branches"] = _field(posted, company.branches or "", "branches", company.name)
     context |= {
+        "branches": branches_field(schema, posted),
         "tags": [(tag.value, tag.label) for tag in sorted(Tag, key=lambda tag: tag.label)],
         # Rendered once, because every column's list repeats it.
         "attribute_options": format_html_join(
-            "", '<option value="{}">{}</option>', [(OWN_ATTRIBUTE, "A new attribute"), *choices]
+            "", '<option value="{}">{}</option>', [(OWN_ATTRIBUTE, "A column of its own"), *choices]
         ),
         "attributes": [
             {

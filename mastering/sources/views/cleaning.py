@@ -54,7 +54,7 @@ def lookups(request: HttpRequest, member: Member) -> HttpResponseBase:
         with errors_shown_on(form), transaction.atomic():
             change_schema(member, lambda schema: replace(schema, lookups=form.cleaned_data))
             start_cleaning(member)
-            return done(request, member, "The tables are saved.", "lookups")
+            return done(request, member, "The lists are saved.", "lookups")
     return TemplateResponse(request, "sources/lookups.html", context | {"form": form})
 
 

@@ -1,10 +1,11 @@
 import msgspec
-from django.conf import settings
 from django.contrib import messages
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.template.response import TemplateResponse
+from django.urls import reverse
+from django_htmx.http import HttpResponseClientRedirect
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import DATE_TAGS, Tag
@@ -12,20 +13,28 @@ from mastering.engine.preparing.countries import country_names
 from mastering.engine.reading.files import source_name
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.preview import preview_source
-from mastering.jobs.models import Kind
+from mastering.jobs.models import Job, Kind
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import errors_shown_on, member_action, member_page
 from mastering.projects.shapes.forms import InputForm
 from mastering.sources import queries
+from mastering.sources.connectors.addresses import allowed_places
 from mastering.sources.exports import set_aside_export
-from mastering.sources.forms.mapping import WITHIN_CHOICES, field_name, with_source_settings
+from mastering.sources.forms.mapping import (
+    WITHIN_CHOICES,
+    WITHIN_LABELS,
+    field_name,
+    with_source_settings,
+)
 from mastering.sources.forms.uploads import UploadForm, fit_to_file
 from mastering.sources.inputs import ImportChoices, NewQuery
 from mastering.sources.models import MAX_NAME_CHARACTERS, Upload
 from mastering.sources.services import imports, uploads
 from mastering.sources.services.schema import change_schema, start_cleaning
 from mastering.sources.subjects import saved_schema
+
+_GONE = "That file has been imported or discarded already."
 
 
 @member_page(Role.MANAGER, also_shows=[saved_schema])
@@ -46,14 +55,15 @@ def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
             uploads.start_query(member, **vars(query.value))
             return redirect("sources", project.pk)
 
+    jobs = jobs_to_show(project, Kind.IMPORT, Kind.QUERY, Kind.REFRESH)
     schema = queries.current_schema(project)
     context = {
         "upload": upload,
         "query": query,
-        "database_hosts": settings.DATABASE_HOSTS,
-        "jobs": jobs_to_show(project, Kind.IMPORT, Kind.QUERY),
-        "waiting": queries.waiting_uploads(project),
-        "within_choices": WITHIN_CHOICES,
+        "allowed_places": allowed_places(),
+        "jobs": [x for x in jobs if x.is_active or not _is_told_elsewhere(x)],
+        "waiting": queries.waiting_with_errors(project),
+        "within_choices": [(x, WITHIN_LABELS[x], flags) for x, flags in WITHIN_CHOICES.items()],
         "countries": country_names,
         "sources": [
             {
@@ -75,18 +85,32 @@ def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
     return TemplateResponse(request, "sources/sources.html", context)
 
 
+def _is_told_elsewhere(job: Job) -> bool:
+    """A waiting file shows its own import's error, and the refreshes' page has theirs."""
+    return job.kind == Kind.REFRESH or (bool(job.error) and "upload_id" in job.arguments)
+
+
 @member_action(Role.MANAGER, subject=saved_schema)
 @transaction.atomic
 def save_settings(request: HttpRequest, member: Member) -> HttpResponseBase:
     change_schema(member, lambda schema: with_source_settings(schema, request.POST.dict()))
     start_cleaning(member)
-    messages.success(request, "The sources' settings are saved.")
-    return redirect("attributes" if "continue" in request.POST else "sources", member.project_id)
+    messages.success(request, "The files' settings are saved.")
+    return redirect("columns" if "continue" in request.POST else "sources", member.project_id)
 
 
 @member_page(Role.MANAGER)
 def preview(request: HttpRequest, member: Member, upload_id: int) -> HttpResponseBase:
-    upload = get_object_or_404(Upload, project=member.project, pk=upload_id)
+    upload = Upload.objects.filter(project=member.project, pk=upload_id).first()
+    if upload is None:  # as after Back
+        level = messages.ERROR if request.method == "POST" else messages.INFO
+        messages.add_message(request, level, _GONE)
+        files = reverse("sources", args=[member.project_id])
+        return (
+            HttpResponseClientRedirect(files)
+            if "HX-Request" in request.headers
+            else redirect(files)
+        )
     form = InputForm(
         ImportChoices, request.POST if request.method == "POST" else _first_choices(upload)
     )
@@ -107,6 +131,7 @@ def preview(request: HttpRequest, member: Member, upload_id: int) -> HttpRespons
         "upload": upload,
         "form": form,
         "preview": shown,
+        "last_error": queries.why_not_imported(upload),
         "others": queries.waiting_uploads(member.project).exclude(pk=upload.pk).count(),
     }
     return TemplateResponse(request, "sources/preview.html", context)
@@ -116,7 +141,7 @@ def preview(request: HttpRequest, member: Member, upload_id: int) -> HttpRespons
 def discard(request: HttpRequest, member: Member, upload_id: int) -> HttpResponseBase:
     upload = Upload.objects.filter(project=member.project, pk=upload_id).first()
     if upload is None:
-        raise InputError("That file has been imported or discarded already.")
+        raise InputError(_GONE)
     uploads.discard_upload(member, upload)
     return redirect("sources", member.project_id)
 

@@ -1,4 +1,5 @@
 from django.core.files import File
+from django.core.files.base import ContentFile
 from django.db import transaction
 from django.shortcuts import get_object_or_404
 
@@ -10,6 +11,7 @@ from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.models import Source
 from mastering.sources.queries import sources_of
+from mastering.upkeep.halts import EMPTY_FILE
 from mastering.upkeep.incoming import Answers, checked_answers
 from mastering.upkeep.models import WATCHED_FOLDER, ColumnQuestion, Mode, Refresh
 
@@ -39,6 +41,12 @@ def start_refresh(
         with refresh.path.open("wb") as stored:
             stored.writelines(file.chunks())
     return _start(manager, refresh, **fetching)
+
+
+def start_emptying(manager: Member, source: Source) -> Job:
+    """Takes all of a source's records out, as a confirmed refresh with an empty file does."""
+    nothing = ContentFile(b"", "empty.csv")
+    return start_refresh(manager, source, Mode.REPLACE, nothing, confirms=EMPTY_FILE)
 
 
 @transaction.atomic

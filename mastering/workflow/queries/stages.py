@@ -23,6 +23,14 @@ from mastering.sources.models import PreparedRun
 from mastering.sources.queries import current_schema, records_fingerprint, sources_of
 
 SUGGESTED_ANSWERS = 100
+_LABELS = {
+    "Sources": "Files",
+    "Attributes": "Columns",
+    "Blocking": "Pairs",
+    "Label": "Questions",
+    "Verify": "Verify answers",
+    "Clusters": "Groups",
+}
 
 
 class Status(StrEnum):
@@ -44,6 +52,11 @@ class Stage:
     fingerprint: Fingerprint | None = None
     """That of its result, if it has one."""
     is_needed: bool = True
+
+    @property
+    def label(self) -> str:
+        """Gives what the pages call it. Programs know it by its title."""
+        return _LABELS.get(self.title, self.title)
 
 
 def stages(member: Member) -> list[tuple[Stage, bool]]:
@@ -88,11 +101,11 @@ def _attributes(project: Project) -> Stage:
     count = len(current_schema(project).attributes)
     return Stage(
         "Attributes",
-        "attributes",
+        "columns",
         Role.MANAGER,
         _status(done=count > 0),
-        _count(count, "attribute"),
-        "Check which columns hold the same thing, and what it is.",
+        _count(count, "column"),
+        "Check which columns are compared, and what each holds.",
     )
 
 
@@ -105,7 +118,7 @@ def _cleaning(project: Project, running: set[str]) -> Stage:
         Role.MANAGER,
         _status(running=Kind.CLEANING in running, done=run is not None, stale=stale),
         _count(run.ignored_count if run else 0, "bad value"),
-        "See how values are prepared, and which count as missing.",
+        "See how values are cleaned, and which count as missing.",
         stale,
         run.schema_version.fingerprint if run else None,
     )
@@ -118,7 +131,8 @@ def _pairs(run: PairRun | None, running: set[str]) -> Stage:
         "blocking",
         Role.MANAGER,
         _status(
-            running=bool(running & {Kind.SUGGESTION, Kind.ESTIMATE, Kind.PAIR_RUN}),
+            running=bool(running & {Kind.SUGGESTION, Kind.ESTIMATE, Kind.PAIR_RUN})
+            or (Kind.RESOLUTION in running and (run is None or bool(stale))),
             done=run is not None,
             stale=stale,
         ),
@@ -161,7 +175,8 @@ def _verifying(project: Project) -> Stage:
 
 def _clusters(project: Project, freshness: Freshness | None, running: set[str]) -> Stage:
     run, stale = (freshness.run, freshness.why_stale) if freshness else (None, "")
-    summary = _count(cluster_count(run) if run else 0, "cluster")
+    count = cluster_count(run) if run else 0
+    summary = "1 entity" if count == 1 else f"{count:,} entities"
     if approved := approvals(project).count():
         summary += f", {approved:,} approved"
     return Stage(
@@ -170,7 +185,7 @@ def _clusters(project: Project, freshness: Freshness | None, running: set[str]) 
         Role.VERIFIER,
         _status(running=bool(running & MAKING_CLUSTERS), done=run is not None, stale=stale),
         summary,
-        "Train on the labels, group the records, and approve the groups.",
+        "Group the records, and check the doubtful groups.",
         stale,
         freshness.clusters if freshness else None,
     )

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from itertools import pairwise
 from statistics import median
 
@@ -83,6 +83,14 @@ def work_of_team(project: Project) -> list[Work]:
         )
         for user in sorted(people, key=lambda each: (each.pk not in roles, each.username))
     ]
+
+
+def answers_by_day(project: Project) -> list[tuple[date, int]]:
+    """Counts the answers in force that were given on each of the last seven days."""
+    days = [timezone.localdate() - timedelta(days=ago) for ago in reversed(range(7))]
+    recent = queries.answers(project).filter(created_at__date__gte=days[0]).order_by()
+    counts = dict(recent.values_list("created_at__date").annotate(count=Count("pk")))
+    return [(day, counts.get(day, 0)) for day in days]
 
 
 def _count_by(field: str, rows: QuerySet[Model]) -> Counter[int]:

@@ -14,17 +14,25 @@ from mastering.sources.queries.parties import names_within
 from mastering.sources.services.imports import delete_source
 from mastering.sources.services.schema import orphaned_by
 
+_EMPTY_IT = "To take its records out, refresh it with an empty file."
 
-def why_source_must_stay(source: Source) -> str:
-    """Empty if nothing that people decided, and no entity id, rests on it."""
+
+def why_in_use(source: Source) -> str:
+    """Says which decisions or entity ids name the source's records. It is empty if none do."""
     project, naming = source.project, _naming(source)
     if Answer.objects.filter(naming).exists() or Label.objects.filter(naming).exists():
-        return "People have answered questions about its records, and their answers must stay."
+        return f"People have answered questions about it, and their answers must stay. {_EMPTY_IT}"
     if ClusterRun.objects.filter(project=project, created_at__gte=source.created_at).exists():
-        return "Its records have been clustered, and their entity ids must stay."
+        return f"Its records have been clustered, and their entity ids must stay. {_EMPTY_IT}"
+    return ""
+
+
+def why_source_must_stay(source: Source) -> str:
+    if in_use := why_in_use(source):
+        return in_use
     if source.related_tables.exists():
         return "It has related tables. Remove those first."
-    if active_kinds(project):
+    if active_kinds(source.project):
         return "A job is running. Wait until it ends, or cancel it."
     return ""
 

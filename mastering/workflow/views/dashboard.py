@@ -12,13 +12,19 @@ from mastering.projects.pages import done, errors_shown_on, member_page
 from mastering.projects.shapes.forms import posted_form
 from mastering.workflow.queries.dashboard import Dashboard
 from mastering.workflow.queries.stages import SUGGESTED_ANSWERS
+from mastering.workflow.queries.team import answers_by_day
 
 
 @member_page(Role.MANAGER)
 def dashboard(request: HttpRequest, member: Member) -> HttpResponseBase:
-    estimate = current_estimate(member.project)
+    shown, estimate = Dashboard.of(member), current_estimate(member.project)
     context = {
-        **Dashboard.of(member)._asdict(),
+        **shown._asdict(),
+        "days": [
+            (f"{day:%a} {day.day} {day:%b}", count, True)
+            for day, count in answers_by_day(member.project)
+        ],
+        "groups": [("Approved", shown.approved, True), ("Not approved", shown.to_approve, False)],
         "estimate": estimate,
         "stale_estimate": why_estimate_is_stale(estimate),
         "suggested_answers": SUGGESTED_ANSWERS,

@@ -19,9 +19,12 @@ def remove_source(request: HttpRequest, member: Member, source_id: int) -> HttpR
         with error_shown_in(context):
             services.remove_source(member, source, request.POST.get("confirm", ""))
             return redirect("sources", member.project_id)
+    others = sources_of(member.project).exclude(pk=source.pk)
     losses = services.losses_without(source)
     context |= {
         "obstacle": context.get("error") or services.why_source_must_stay(source),
+        "in_use": services.why_in_use(source),
+        "is_last": source.record_count > 0 and not others.filter(record_count__gt=0).exists(),
         "assignments": services.assignments_about(source),
         "losses": losses,
         "confirmation": confirmation_of(losses),

@@ -111,7 +111,7 @@ def test_a_lost_match_is_listed_with_the_terms_that_it_fails():
         index, model, Pairs.of(np.array([0, 0, 3]), np.array([1, 2, 4])), seed=0
     )
     assert [(each.right.id, each.failed_terms) for each in estimate.lost] == [
-        ("2", [["same first 1 of name"], ["1 nearest by name"]]),
+        ("2", [["same first 1 of name"], ["each row's most similar row by name"]]),
         ("1", []),
     ]
 
@@ -137,3 +137,25 @@ def test_a_sound_model_gets_no_advice():
     )
     assert not [*clause_advice(Clause(terms), {"long": 200}), *model_advice(model_of(terms))]
     assert [*model_advice(model_of(terms, terms))]
+
+
+@pytest.mark.parametrize(
+    ("terms", "why"),
+    [
+        ([Equal("town")], ""),
+        ([Equal("empty")], 'No record has a value in "empty"'),
+        ([Equal("code"), Equal("name")], 'Fewer than two records have values in "code" and "name"'),
+        ([Equal("code")], 'Only "b" has values in "code", and its rows are not compared'),
+        ([Equal("name")], "No two records that may be compared have alike values"),
+        ([Equal("town"), Equal("name", is_null=True)], "no two pass every term"),
+    ],
+)
+def test_a_clause_that_finds_no_pairs_says_why(terms, why):
+    index = index_of(
+        ["b"],
+        a={"name": ["ada", "bo"], "town": ["oslo", "oslo"], "empty": ["", ""]},
+        b={"code": ["k1", "k1"]},
+    )
+    (clause,) = estimate_pairs(index, model_of(terms), NO_MATCHES, seed=0).clauses
+    assert why in clause.why_none
+    assert bool(clause.pairs) != bool(clause.why_none)

@@ -160,7 +160,7 @@ def test_past_the_budget_it_stops_and_names_the_clause_and_the_value():
 @pytest.mark.parametrize(
     ("terms", "cause"),
     [
-        ([Equal("word", is_null=True)], "one term without Is Null"),
+        ([Equal("word", is_null=True)], "one term that an empty value does not pass"),
         ([Nearest(None, 1), Nearest("text", 1)], "two nearest"),
         ([Within("text", 1)], "needs the tag Number"),
         ([Within("amount", 100, Unit.PERCENT)], "100%"),
