@@ -1,4 +1,4 @@
-"""Connected components of links between records, and partitions that hold whole components."""
+"""Finds the connected components of links, and makes partitions that hold whole components."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -67,7 +67,7 @@ def _as_stars(links: Pairs) -> Pairs:
 
 @dataclass(frozen=True)
 class Grouping:
-    """Other partitions of the records, none empty, in which each group of records is whole."""
+    """Divides the records anew into partitions, none empty, that keep each group whole."""
 
     partition_of: Dataset[Ints]
     count: int
@@ -85,7 +85,7 @@ class Grouping:
 
     @cached_property
     def rows(self) -> Partitions[Ints]:
-        """The rows of each partition's records, in rising order."""
+        """Gives the rows of each partition's records, in rising order."""
         return self.gather(self.partition_of.rows()).persist()
 
     def gather(self, column: Dataset[Rows]) -> Partitions[Rows]:
@@ -100,7 +100,7 @@ class Grouping:
             return records.beside(column)
 
         def in_order(values: Rows, origins: Ints) -> Rows:
-            """The values come by the partition that they were in, and then by row."""
+            """Puts in order of row the values that came in order of partition."""
             positions = np.empty(len(origins), np.int64)
             positions[np.argsort(origins, kind="stable")] = np.arange(len(origins))
             ordered: Rows = values.take(positions)

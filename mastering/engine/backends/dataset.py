@@ -1,4 +1,4 @@
-"""A table with a row for each record, of which each partition holds a range of rows."""
+"""Defines a table with a row for each record, of which each partition holds a range of rows."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -31,20 +31,20 @@ _MEMORY_A_BYTE_OF_TOKENS = 50
 
 
 class Subset(NamedTuple, Generic[T]):
-    """Something about some of the records, which numbers them from 0 again."""
+    """Holds values for some of the records, which it numbers from 0 again."""
 
     rows: Ints
-    """Their rows among all the records, in rising order."""
+    """These are their rows among all the records, in rising order."""
     values: T
 
 
 @dataclass(frozen=True)
 class Layout:
-    """How the records are divided. It is small, so work on a partition may refer to it."""
+    """Tells how the records are divided. It is small, so work on a partition may refer to it."""
 
     schema: Schema
     edges: Ints
-    """The first row of each partition, and then the number of records."""
+    """Holds the first row of each partition, and then the number of records."""
     source_sizes: tuple[int, ...]
     text_bytes: int
 

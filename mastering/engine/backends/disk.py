@@ -1,4 +1,4 @@
-"""The backend for a memory limit: partitions wait on disk, and few are worked on at once."""
+"""Works under a memory limit: partitions wait on disk, and few are worked on at once."""
 
 import pickle
 import weakref
@@ -27,7 +27,7 @@ from mastering.engine.core.threads import in_threads
 LEAST_MEMORY = 10**9
 
 _BESIDE_THE_PARTITIONS = 500_000_000
-"""The program itself, and the samples that models are fitted on."""
+"""This memory is for the program itself, and the samples that models are fitted on."""
 _PARTITION_MEMORY = (200_000_000, 1_000_000_000)
 
 
@@ -51,7 +51,7 @@ def scratch_folder(within: Path) -> Iterator[Path]:
 
 
 class Shelf:
-    """Files in a private folder of their own, which goes when nothing needs them any more."""
+    """Keeps files in a private folder, which goes when nothing needs them any more."""
 
     def __init__(self, within: Path) -> None:
         self.folder = Path(mkdtemp(dir=within))

@@ -1,4 +1,4 @@
-"""The backend for data that fits in memory: one partition, worked on in the caller's thread."""
+"""Works on data that fits in memory, as one partition, in the caller's thread."""
 
 import sys
 from collections.abc import Callable, Iterable, Iterator
@@ -26,7 +26,7 @@ IN_MEMORY = InMemory()
 
 
 class _Lazy(Generic[T]):
-    """A value that is made when it is first needed, and then lets go of what it was made from."""
+    """Makes a value when it is first needed, and then lets go of what it was made from."""
 
     def __init__(self, make: Callable[[], T]) -> None:
         self._make: Callable[[], T] | None = make

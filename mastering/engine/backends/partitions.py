@@ -1,4 +1,4 @@
-"""The interface of a backend: data in partitions, and the few operations on it.
+"""Defines the interface of a backend: data in partitions, and the few operations on it.
 
 Work must give the same result each time, because it is done again when a worker is lost. It is
 sent to other processes, so it may not refer to `Partitions` or to anything that holds them.
@@ -17,14 +17,17 @@ Other = TypeVar("Other")
 Value = TypeVar("Value")
 
 Addressed = Iterable[tuple[int, Value]]
-"""Values, each after the index of the partition that it is for."""
+"""Each value comes after the index of the partition that it is for."""
 
 MEMORY_A_BYTE = 20
-"""The bytes of memory that work on records takes, for each byte of their text."""
+"""Work on records takes this many bytes of memory for each byte of their text."""
 
 
 class Partitions(ABC, Generic[T]):
-    """A value for each of `count` partitions. Unless persisted, it may be made anew at each use."""
+    """Holds a value for each of `count` partitions.
+
+    Unless persisted, it may be made anew at each use.
+    """
 
     count: int
 
@@ -80,9 +83,9 @@ def zip_with(work: Callable[..., Value], *arguments: Partitions[Any]) -> Partiti
 
 class Backend(ABC):
     at_once: int
-    """How many partitions are worked on at a time."""
+    """This many partitions are worked on at a time."""
     partition_bytes: int
-    """The most text that one partition should hold."""
+    """One partition should hold no more text than this."""
 
     @abstractmethod
     def distribute(self, values: Iterable[Value]) -> Partitions[Value]:

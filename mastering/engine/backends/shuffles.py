@@ -24,7 +24,7 @@ class _Rows(Protocol):
 
 
 class _PairRows(Protocol):
-    """A row for each of some pairs, in the order of the pairs' keys."""
+    """Has a row for each of some pairs, in the order of the pairs' keys."""
 
     @property
     def keys(self) -> Ints: ...
@@ -33,7 +33,7 @@ class _PairRows(Protocol):
 
 
 Rows = TypeVar("Rows", bound=_Rows)
-"""An array, an Arrow table, or one of the engine's own tables, whose classes have `concat`."""
+"""Rows are an array, an Arrow table, or one of the engine's own tables, which have `concat`."""
 PairRows = TypeVar("PairRows", bound=_PairRows)
 
 
@@ -50,7 +50,10 @@ def hash_partitions(keys: Ints, count: int) -> Ints:
 
 
 def sent(sender: int, rows: Rows, destinations: Ints, count: int) -> Addressed[Rows]:
-    """The first sender sends to every partition, so that even an empty one knows its columns."""
+    """Addresses rows to their partitions.
+
+    The first sender sends to every partition, so that even an empty one knows its columns.
+    """
     positions = dict.fromkeys(range(0 if sender else count), NO_ROWS) | dict(by_place(destinations))
     return ((to, rows.take(at)) for to, at in positions.items())
 

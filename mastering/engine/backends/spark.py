@@ -1,4 +1,4 @@
-"""The backend for a cluster. Spark shuffles the partitions of an RDD, and makes lost ones again."""
+"""Works on a Spark cluster. Spark shuffles the partitions of an RDD, and makes lost ones again."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -37,7 +37,9 @@ def on_spark(
     task_memory: int | None = None,
     check: Callable[[], None] = lambda: None,
 ) -> Iterator[Backend]:
-    """The executors must be able to read what is put `within`, under the same path.
+    """Opens the backend.
+
+    The executors must be able to read what is put `within`, under the same path.
 
     `check` is called twice a second. If it raises, the work stops and the executors are given back.
     """
@@ -68,7 +70,7 @@ class Spark(Backend):
 
 
 class _OnSpark(Partitions[T]):
-    """A function of some stored or shuffled RDDs.
+    """Computes partitions as a function of some stored or shuffled RDDs.
 
     Maps and zips only compose functions, so that all the work between two shuffles is one call
     into Python. Spark's own `zip` would pass each side through Java and a worker of its own.

@@ -45,7 +45,10 @@ def _check_is_installed() -> None:
 def spark_context(
     master: str, folder: Path, log: Path, task_memory: int, check: Callable[[], None]
 ) -> Iterator["SparkContext"]:
-    """What Java says goes to `log`. Local masters spill into `folder`. `check` raises to stop."""
+    """Starts Spark.
+
+    What Java says goes to `log`. Local masters spill into `folder`. `check` raises to stop.
+    """
     _check_master(master)
     _check_is_installed()
     from py4j.protocol import Py4JError
@@ -72,7 +75,7 @@ def spark_context(
 
 
 def _check_master(master: str) -> None:
-    """Spark itself would try a silent one for a minute."""
+    """Refuses a malformed or silent master, which Spark itself would try for a minute."""
     if not (found := _MASTER.fullmatch(master)):
         raise InputError(
             f"{quoted(master)} is not a Spark master. One looks like spark://host:7077, "

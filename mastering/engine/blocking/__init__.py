@@ -1,1 +1,1 @@
-"""Which pairs of records are worth comparing."""
+"""Decides which pairs of records are worth comparing."""

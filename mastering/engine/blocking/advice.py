@@ -1,4 +1,4 @@
-"""Rules of thumb for a blocking model, given where they apply."""
+"""Advises on a blocking model, by the rules of thumb that apply to it."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -14,7 +14,7 @@ _CHARACTER_RUNS = (Tokenizer.BIGRAMS, Tokenizer.TRIGRAMS)
 
 
 def clause_advice(clause: Clause, lengths: Mapping[str, float]) -> Iterator[str]:
-    """`lengths` has each attribute's mean number of characters."""
+    """Yields advice on one clause. `lengths` has each attribute's mean number of characters."""
     if len(clause.terms) > _MOST_TERMS:
         yield "More than four terms make generating slow. Two or three usually do."
     for term in clause.terms:
@@ -36,7 +36,10 @@ def model_advice(model: BlockingModel) -> Iterator[str]:
 
 
 def estimate_advice(model: BlockingModel, estimate: Estimate) -> Iterator[str]:
-    """Nearest neighbours are left out: their comparisons are cheap, and capped."""
+    """Yields advice on an estimate.
+
+    Nearest neighbours are left out: their comparisons are cheap, and capped.
+    """
     if estimate.pairs_to_score > model.pair_budget:
         yield f"That is past the budget of {model.pair_budget:,} pairs, so generating would stop."
     both = zip(model.clauses, estimate.clauses, strict=True)

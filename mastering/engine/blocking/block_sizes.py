@@ -1,4 +1,4 @@
-"""How large the blocks are, and what causes the largest."""
+"""Tells how large the blocks are, and what causes the largest."""
 
 import numpy as np
 import pyarrow as pa
@@ -34,21 +34,21 @@ class SizeBand(Struct, frozen=True):
 class Blame(Struct, frozen=True):
     attribute: str
     value: str
-    """The commonest prepared value in the block."""
+    """This is the commonest prepared value in the block."""
     records: int
 
 
 class LargeBlock(Struct, frozen=True):
     clause: int
-    """From 1."""
+    """Clauses are numbered from 1."""
     records: int
     values: tuple[Blame, ...]
     keys: tuple[str, ...] = ()
-    """In words, what its records share where no one value is the cause."""
+    """These say in words what the block's records share, where no one value is the cause."""
 
     @property
     def causes(self) -> list[Blame]:
-        """All of `values`, unless an earlier release stored them."""
+        """Gives the values that cause the block. An earlier release stored others too."""
         return [each for each in self.values if _is_cause(each.records, self.records)]
 
     def __str__(self) -> str:
@@ -58,7 +58,10 @@ class LargeBlock(Struct, frozen=True):
 
 
 def size_bands(blocker: Blocker) -> list[SizeBand]:
-    """Blocks of 2, of 3 to 4, of 5 to 8 and so on. Nearest neighbours count by their keys."""
+    """Counts the blocks of 2, of 3 to 4, of 5 to 8 and so on.
+
+    Nearest neighbours count by their keys.
+    """
     keyed = [each for each in blocker.searches if each.blocked_on or not each.clause.nearest]
     sizes = np.concatenate(
         [np.empty(0, int), *(each.blocks.sizes[each.blocks.sizes > 1] for each in keyed)]

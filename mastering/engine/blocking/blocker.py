@@ -1,4 +1,4 @@
-"""A blocking model at work on one set of records. Estimates and pair runs both go through it."""
+"""Applies a blocking model to one set of records. Estimates and pair runs both go through it."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -24,7 +24,7 @@ _NEAREST_DISCOUNT = 20
 
 
 class Finds(NamedTuple):
-    """Sorted, distinct keys of pairs, and for each a bit for every clause that found it."""
+    """Holds sorted, distinct keys of pairs, each with a bit for every clause that found it."""
 
     keys: Ints
     clauses: Ints
@@ -62,14 +62,14 @@ class Blocker:
         progress: Progress = unwatched,
         leader_of: Ints | None = None,
     ) -> None:
-        """It groups identical records by itself, unless it is given their leaders."""
+        """Groups identical records by itself, unless it is given their leaders."""
         check_model(model, index.records.schema)
         self.model, self.records, self.terms = model, index.records, Terms(index)
         if leader_of is None:
             leader_of = leaders_for(model, in_memory(self.records)).partitions.only()
         self.leader_of = leader_of
         self.group_sizes = np.bincount(leader_of, minlength=len(leader_of))
-        """0 for a record that its group's leader stands for."""
+        """The size is 0 for a record that its group's leader stands for."""
         self.searches: list[ClauseSearch] = []
         progress("Building blocks", 0)
         search_of = partial(ClauseSearch, self.terms, searched=self.group_sizes > 0)
@@ -108,7 +108,10 @@ class Blocker:
     def all_pairs(
         self, progress: Progress = unwatched, task: int = 0, tasks: int = 1
     ) -> Iterator[Finds]:
-        """Each pair once, in order, a bounded batch at a time. Tasks may share the search out."""
+        """Yields each pair once, in order, a bounded batch at a time.
+
+        Tasks may share the search out.
+        """
         everyone = np.arange(len(self.records))
         share, is_own = len(self.one_way) / len(self.searches), everyone % tasks == task
         # Either record may find a neighbour, so all those pairs must be known before any is given.

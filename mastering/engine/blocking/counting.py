@@ -54,7 +54,7 @@ def _count_all(blocker: Blocker, progress: Progress) -> Totals:
 def _credits(
     blocker: Blocker, rows: Ints, random: np.random.Generator, progress: Progress
 ) -> Floats:
-    """Each record's share of each figure."""
+    """Gives each record's share of each figure."""
     place_of = np.zeros(len(blocker.records), int)
     place_of[rows] = np.arange(len(rows))
     credits = np.zeros((len(rows), 2 + 2 * len(blocker.searches)))
@@ -86,7 +86,7 @@ def _credits(
 
 
 def _figures(blocker: Blocker, forth: Ints, back: Ints, share: Floats) -> Floats:
-    """A row per pair, from the clauses by which a record finds it and by which its partner does."""
+    """Gives a row of figures for each pair, from the clauses by which each end finds it."""
     bits = [1 << number for number in range(len(blocker.searches))]
     whole = np.where(back > 0, share, 1)
     by_clause = [np.where(back & bit, share, 1) * (forth & bit > 0) for bit in bits]

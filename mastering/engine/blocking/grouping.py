@@ -57,7 +57,10 @@ def _value_keys(records: Records, portable: bool) -> Ints:
 
 
 def _record_keys(records: Records, values: Ints) -> Ints:
-    """Cleaning makes Mr. and Mrs. John Smith identical but for their kinds."""
+    """Gives each record a key of its values and its kind.
+
+    Cleaning makes Mr. and Mrs. John Smith identical but for their kinds.
+    """
     keys: Ints = records.known_kinds.astype(np.int64)
     for attribute in values:
         keys = mixed(keys + attribute)

@@ -1,4 +1,4 @@
-"""Keys as hashes, by which records can meet that are not in one table.
+"""Turns keys into hashes, by which records can meet that are not in one table.
 
 A key of several terms is the sum of their hashes.
 """
@@ -29,13 +29,16 @@ _MARK = 2**21 - 1
 
 class HashedKeys:
     def __init__(self, blocks: Mapping[KeyTerm, Blocks]) -> None:
-        """Equal values of a term have the same code: a hash, or any other number."""
+        """Takes each term's blocks, where equal values have one code, such as a hash."""
         self._blocks = blocks
         self._marks: dict[KeyTerm, tuple[Ints, Ints]] = {}
 
     @classmethod
     def of_terms(cls, index: RecordIndex, terms: Collection[KeyTerm], *, portable: bool) -> Self:
-        """Portable keys hold among other records too. The others are quicker to make."""
+        """Makes the keys of some terms.
+
+        Portable keys hold among other records too. The others are quicker to make.
+        """
         blocks_of = partial(hashed_term, index) if portable else Terms(index).blocks
         return cls(dict(zip(terms, in_threads(blocks_of, terms), strict=True)))
 

@@ -28,7 +28,10 @@ _MOST_CLAUSES = 14
 _MOST_PARTNERS = 8
 _MOST_PAIRS_A_RECORD = 12
 _LEAST_YIELDS = {20_000: 0.002, 150_000: 0.015}
-"""By the number of records. The fewer they are, the less time a key that finds little takes."""
+"""A key must find this share of pairs, by the number of records.
+
+The fewer they are, the less time a key that finds little takes.
+"""
 _SEARCH_PRICE = 0.15
 _FEW_PARTNERS = 2
 _SURE_LOG_ODDS = 2
@@ -91,7 +94,7 @@ def _cover(
 
 
 def _terms_on(name: str, tag: Tag) -> list[KeyTerm]:
-    """The whole value, and what is left of it after a typo."""
+    """Gives terms for the whole value, and for what is left of it after a typo."""
     if tag is Tag.EMAIL:
         return [Equal(name), SameKey(name, Key.EMAIL_NAME)]
     if tag is Tag.ADDRESS:
@@ -104,7 +107,7 @@ def _terms_on(name: str, tag: Tag) -> list[KeyTerm]:
 def _selective_keys(
     survey: Survey, crowding: dict[KeyTerm, Crowding], sample: Ints, size: int, progress: Progress
 ) -> Iterator[tuple[WholeKey, Pairs]]:
-    """The shortest keys that give a record few partners, each with the sample's pairs."""
+    """Yields the shortest keys that give a record few partners, each with the sample's pairs."""
 
     def chance(key: WholeKey) -> float:
         return float(np.prod([2 * crowding[term].comparisons / size**2 for term in key]))
@@ -142,7 +145,7 @@ def _pairs_of(own: Entries, holders: Entries, most: int) -> Pairs | None:
 
 
 def _agreement(survey: Survey, crowding: dict[KeyTerm, Crowding], pool: Pairs) -> Floats:
-    """The log of how unlikely each pair's agreements are by chance, less 1 for each conflict."""
+    """Gives the log of how unlikely each pair's agreements are, less 1 for each conflict."""
     terms, pairs = survey.about(pool)
     total = np.zeros(len(pairs))
     for attribute in dict.fromkeys(term.attribute for term in crowding):

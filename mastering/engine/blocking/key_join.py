@@ -1,4 +1,4 @@
-"""The pairs that share a key, for records in several partitions.
+"""Finds the pairs that share a key, for records in several partitions.
 
 Records meet by the hashes of their keys. The pairs of a block are then made in runs of bounded
 size, so a huge block is shared out among the workers. In memory `Blocker` finds the same pairs
@@ -26,19 +26,22 @@ from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.values import codes_of
 
 _KEYS_FOR_A_RECORD = 10
-"""Making so many pairs takes the memory that comparing one does."""
+"""Making this many pairs takes the memory that comparing one does."""
 _RUNS_A_PARTITION = 4
 
 
 class Runs(NamedTuple):
-    """Blocks end to end. The record at each place pairs with `counts` others, from `starts` on."""
+    """Holds blocks end to end.
+
+    The record at each place pairs with `counts` others, from `starts` on.
+    """
 
     rows: Ints
     starts: Ints
     counts: Ints
 
     def cut(self, most_pairs: int) -> Iterator["Runs"]:
-        """Each has the partners that it needs, and no more pairs than about `most_pairs`."""
+        """Cuts the runs into pieces of about `most_pairs`, each with the partners that it needs."""
         for span in slices_by_cost(self.counts, most_pairs):
             starts, counts = self.starts[span], self.counts[span]
             end = max(span.stop, int((starts + counts).max()))
@@ -89,7 +92,10 @@ def join_on_keys(
 
 
 def _runs(entries: Entries, source_ends: Ints, is_barred: Mask) -> Runs:
-    """A record pairs with the later ones of its block, or only with those of later sources."""
+    """Lays out who pairs with whom.
+
+    A record pairs with the later ones of its block, or only with those of later sources.
+    """
     codes = codes_of(pa.array(entries.keys))
     is_shared = np.bincount(codes)[codes] > 1
     keys = distinct(directed_keys(codes[is_shared], entries.rows[is_shared]))

@@ -1,4 +1,4 @@
-"""Terms that two records pass by having the same key."""
+"""Implements the terms that two records pass by having the same key."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -59,7 +59,10 @@ def _keys(texts: pa.Array, term: Prefix | SameKey | Window) -> pa.Array:
 
 
 def _sound(text: str) -> str:
-    """Double Metaphone knows only Latin letters, so other texts are their own key."""
+    """Gives a text's Double Metaphone.
+
+    That knows only Latin letters, so other texts are their own key.
+    """
     return (text.isascii() and doublemetaphone(text)[0]) or text
 
 
@@ -71,7 +74,7 @@ def _sorted_words(texts: pa.Array) -> pa.Array:
 
 
 def _with_other_name(index: RecordIndex, attribute: str, rows: Ints) -> tuple[pa.Array, Ints]:
-    """A given name with its surname, or the reverse, so that swapping them changes nothing."""
+    """Joins a given name with its surname, or the reverse, so that a swap changes nothing."""
     records = index.records
     texts = decoded(records.values[attribute]).flatten()
     if other := _OTHER_NAME.get(records.schema.tag_of(attribute)):

@@ -1,4 +1,4 @@
-"""The quick way to find partners, for when any two records of a block may pair."""
+"""Finds partners quickly, where any two records of a block may pair."""
 
 import numpy as np
 
@@ -8,7 +8,7 @@ from mastering.engine.core.pairs import directed_keys, split_keys
 
 
 class LineUp:
-    """The records in order of their blocks, so that a record's partners stand beside it."""
+    """Orders the records in order of their blocks, so that a record's partners stand beside it."""
 
     def __init__(self, blocks: Blocks) -> None:
         shared = np.flatnonzero((blocks.sizes > 1)[blocks.codes])

@@ -1,4 +1,4 @@
-"""The usual blocking keys for people, on whichever of their attributes a project has."""
+"""Suggests the usual blocking keys for people, on whichever of their attributes a project has."""
 
 from mastering.engine.blocking.model import Clause, Equal, Key, Prefix, SameKey
 from mastering.engine.core.schema import Schema, Tag

@@ -16,7 +16,7 @@ _MOST_DOUBLINGS = 6
 class Totals(NamedTuple):
     values: Floats
     margins: Floats
-    """Half the width of each 95% interval."""
+    """Each margin is half the width of a 95% interval."""
     sampled: int
 
 
@@ -34,7 +34,9 @@ def estimate_totals(
     limits: Limits,
     random: np.random.Generator,
 ) -> Totals:
-    """`measure` gives a row of figures for each record. The sample grows until the first is sure.
+    """Estimates totals from a sample that grows until the first is sure.
+
+    `measure` gives a row of figures for each record.
 
     `scales` is about how large a record's figures may be. Records of stratum -1 count as zero.
     """

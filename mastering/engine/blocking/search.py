@@ -61,7 +61,10 @@ class ClauseSearch:
             self.blocked_on.append(term)
 
     def _may_cut_by(self, term: TestTerm) -> bool:
-        """Records with many values of several attributes would have too many combinations."""
+        """Tells whether a term may divide the blocks further.
+
+        Records with many values of several attributes would have too many combinations.
+        """
         if term.is_null or not self.blocked_on:
             return not term.is_null
         entries = self.blocks.per_record.astype(int) @ self._terms.blocks(term).per_record
@@ -69,7 +72,7 @@ class ClauseSearch:
 
     @cached_property
     def work(self) -> Ints:
-        """For each record, the others that it meets: one for each block that they share."""
+        """Counts the others that each record meets, once for each block that they share."""
         if self._line_up:
             return narrowed(self._line_up.partner_counts())
         tokens, records = self._tokens, self._records
@@ -85,11 +88,14 @@ class ClauseSearch:
 
     @property
     def comparisons(self) -> int:
-        """Both records of a pair look for their nearest, and only one tests the other terms."""
+        """Counts the comparisons.
+
+        Both records of a pair look for their nearest, and only one tests the other terms.
+        """
         return int(self.work.sum()) // (1 if self.clause.nearest else 2)
 
     def partners(self, rows: Ints, *, later_only: bool = False) -> tuple[Ints, Ints]:
-        """Some of the records, and a partner beside each. Memory grows with their `work`."""
+        """Gives some of the records, with a partner beside each. Memory grows with their `work`."""
         if self._line_up:
             left, right = self._line_up.partners(rows, later_only=later_only)
         else:
@@ -123,7 +129,7 @@ class ClauseSearch:
 
 
 def _within_blocks(vectors: csr_matrix, blocks: Blocks) -> csr_matrix:
-    """Give each block its own copy of every token, so that products never cross blocks."""
+    """Gives each block its own copy of every token, so that products never cross blocks."""
     if len(blocks.sizes) == 1 and len(blocks.codes) == vectors.shape[0]:
         return vectors
     is_shared = blocks.sizes[blocks.codes] > 1
@@ -136,7 +142,7 @@ def _within_blocks(vectors: csr_matrix, blocks: Blocks) -> csr_matrix:
 
 
 def _without_commonest(tokens: csr_matrix) -> csr_matrix:
-    """Leave out the commonest tokens until the work is in bounds, and those that nobody shares."""
+    """Drops the tokens that nobody shares, and the commonest until the work is in bounds."""
     frequency = np.bincount(tokens.indices, minlength=tokens.shape[1])
     order = np.argsort(frequency, kind="stable")
     order = order[frequency[order] > 1]

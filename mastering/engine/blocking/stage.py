@@ -1,4 +1,4 @@
-"""The stage that finds the pairs worth comparing."""
+"""Finds the pairs that are worth comparing."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ from mastering.engine.core.progress import Progress, part_of, unwatched
 
 class Blocked(NamedTuple):
     finds: Partitions[Finds]
-    """The pairs to score, partitioned by their left records, with the clauses that found them."""
+    """These are the pairs to score, by their left records, with the clauses that found them."""
     leader_of: Dataset[Ints] | None
     """Where identical records are grouped, a pair is of two leaders, or a leader and a member."""
 
@@ -94,7 +94,7 @@ def _search(
     tasks: int,
     progress: Progress,
 ) -> Partitions[Finds]:
-    """Each task holds all the records, and searches from a share of them."""
+    """Finds pairs in tasks that each hold all the records, and search from a share of them."""
     watched = records.backend.watching(progress)
 
     def search(task: int, both: tuple[RecordIndex, Ints]) -> Finds:

@@ -1,4 +1,4 @@
-"""What choosing keys needs to ask of all the records."""
+"""Answers the questions that choosing keys asks of all the records."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -56,7 +56,9 @@ class Survey:
     def neighbours(
         self, keys: Sequence[WholeKey], rows: Ints, most: int
     ) -> list[tuple[Entries, Entries] | None]:
-        """For each key, gives these records' entries and all that equal one; None for over `most`.
+        """Gives these records' entries for each key, and all that equal one of them.
+
+        A key with over `most` gives None.
 
         The holders are counted first, so that those of a wide key never leave their partitions.
         """

@@ -1,4 +1,4 @@
-"""The tests of terms on one set of records. Clauses that share a term share its work."""
+"""Tests terms on one set of records. Clauses that share a term share its work."""
 
 from threading import Lock
 from typing import Protocol
@@ -17,7 +17,7 @@ from mastering.engine.core.values import offsets_of
 class _Test(Protocol):
     @property
     def blocks(self) -> Blocks:
-        """Any two records that pass share one."""
+        """Gives blocks such that any two records that pass share one."""
 
     def passes(self, left: Ints, right: Ints) -> Mask: ...
 

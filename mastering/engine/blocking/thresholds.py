@@ -1,4 +1,7 @@
-"""Terms that two records pass by coming close enough. Their blocks never lose such a pair."""
+"""Implements the terms that two records pass by coming close enough.
+
+Their blocks never lose such a pair.
+"""
 
 from functools import cached_property
 from itertools import product
@@ -48,7 +51,10 @@ class _ValueTest:
 
 
 class SimilarTest(_ValueTest):
-    """Each token has a mass: its weight for Jaccard, and the square of that for cosine."""
+    """Tests whether two values share enough tokens.
+
+    Each token has a mass: its weight for Jaccard, and the square of that for cosine.
+    """
 
     def __init__(self, column: Column, term: Similar) -> None:
         super().__init__(column)
@@ -63,7 +69,7 @@ class SimilarTest(_ValueTest):
         self._totals = self._tokens @ self._masses
 
     def _blocks_of_values(self) -> csr_matrix:
-        """A value's prefix: its rarest tokens, until the rest could not reach the threshold."""
+        """Blocks each value by its rarest tokens, until the rest could not reach the threshold."""
         tokens = self._tokens
         counts = np.diff(tokens.indptr)
         shares = self._masses[tokens.indices] / np.repeat(self._totals, counts)
@@ -89,7 +95,10 @@ class SimilarTest(_ValueTest):
 
 
 class WithinTest(_ValueTest):
-    """Values lie on a grid of cells as wide as the tolerance, so close ones are in next cells."""
+    """Tests whether two values are within a tolerance.
+
+    Values lie on a grid of cells as wide as the tolerance, so close ones are in next cells.
+    """
 
     def __init__(self, column: Column, term: Within) -> None:
         super().__init__(column)

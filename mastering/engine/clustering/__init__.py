@@ -1,1 +1,1 @@
-"""From scored pairs and decisions to clusters."""
+"""Turns scored pairs and decisions into clusters."""

@@ -1,4 +1,4 @@
-"""The pairs of records that are connected only through others, and so have no score yet."""
+"""Finds the pairs of records that are connected only through others, and so have no score yet."""
 
 import numpy as np
 

@@ -33,7 +33,7 @@ class Overruled(NamedTuple):
 @dataclass(frozen=True)
 class Clustering:
     cluster_of: Ints
-    """For each record, its cluster, numbered from 0 in the order of the records."""
+    """Each record has its cluster's number, from 0 in the order of the records."""
     overruled: list[Overruled]
 
 
@@ -106,7 +106,10 @@ def cluster_under_rules(
 def _link_leaders(
     groups: Groups, leader_of: Ints, pairs: Pairs, scores: Floats, threshold: float
 ) -> None:
-    """Only leaders have pairs, so a group of identical records must weigh as one record."""
+    """Links the leaders of groups.
+
+    Only leaders have pairs, so a group of identical records must weigh as one record.
+    """
     is_leader = leader_of == np.arange(len(leader_of))
     groups.sizes = np.bincount(groups.names()[is_leader], minlength=len(leader_of))
     kept = is_leader[pairs.left] & is_leader[pairs.right]
@@ -119,7 +122,7 @@ def _join(groups: Groups, pairs: list[tuple[int, int]]) -> dict[tuple[int, int],
 
 
 def _locked_pairs(lock_of: Ints) -> list[tuple[int, int]]:
-    """Each locked record with the first record of its lock."""
+    """Pairs each locked record with the first record of its lock."""
     leaders: dict[int, int] = {}
     locked = np.flatnonzero(lock_of >= 0).tolist()
     return [(leaders.setdefault(int(lock_of[row]), row), row) for row in locked]

@@ -17,9 +17,9 @@ from mastering.engine.core.schema import REGISTRATION_TAGS, Attribute, Schema, T
 from mastering.engine.core.values import gather, owners
 
 _FIRST_WORD, _ANY_WORD = "\tfirst word", "\tany word"
-"""The keys of the values that are made here. No attribute's name has a tab."""
+"""These are the keys of the values that are made here. No attribute's name has a tab."""
 _CHINESE_BRAND = r"^(\p{Han}{4}).*"
-"""It has no spaces, and its town often comes first."""
+"""A Chinese name has no spaces, and its town often comes first."""
 
 
 def company_groups(
@@ -32,7 +32,10 @@ def company_groups(
 
 
 def _keys(schema: Schema) -> Iterator[tuple[str, ...]]:
-    """One thing alone may be an office block's or an agent's, so it takes two, or a number."""
+    """Yields the keys that put companies in one group.
+
+    One thing alone may be an office block's or an agent's, so it takes two, or a number.
+    """
 
     def named(*tags: Tag) -> list[str]:
         return [each.name for each in schema.compared if each.tag in tags]

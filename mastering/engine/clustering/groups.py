@@ -1,4 +1,4 @@
-"""Groups of records as they merge, and what forbids a merge."""
+"""Tracks groups of records as they merge, and what forbids a merge."""
 
 from collections import defaultdict
 from collections.abc import Callable
@@ -18,7 +18,7 @@ from mastering.engine.core.schema import Tag
 
 
 class Veto(StrEnum):
-    """What can keep two groups apart, strongest first."""
+    """Lists what can keep two groups apart, strongest first."""
 
     DISTINCT = "a verified distinct"
     LOCK = "an approved cluster"
@@ -34,11 +34,11 @@ _WEAKER_THAN_A_PERSON = (Veto.SEPARATION, Veto.KIND, Veto.RELATED)
 class Obstacle(NamedTuple):
     veto: Veto
     subject: str = ""
-    """The source or the separation key that it is about."""
+    """This names the source or the separation key that it is about."""
 
 
 class _Apart:
-    """Pairs of records that may not share a group."""
+    """Holds the pairs of records that may not share a group."""
 
     def __init__(self, pairs: Pairs, records: int) -> None:
         self._pairs, self._touches = pairs, np.zeros(records, bool)
@@ -71,7 +71,10 @@ class _Apart:
 
 
 class Groups:
-    """A group is named by one of its rows, and the arrays hold its facts at that row."""
+    """Merges groups of records.
+
+    A group is named by one of its rows, and the arrays hold its facts at that row.
+    """
 
     def __init__(self, records: Records, constraints: Constraints) -> None:
         self.sizes = np.ones(len(records), np.int64)
@@ -126,7 +129,7 @@ class Groups:
         }
 
     def _sources_in_both(self, first: Ints, second: Ints) -> NDArray[np.uint8]:
-        """An approval outranks a source's limit."""
+        """Gives the limited sources that both groups hold. An approval outranks the limit."""
         is_open = (self._lock[first] < 0) | (self._lock[second] < 0)
         bits: NDArray[np.uint8] = (self._sources[first] & self._sources[second]) * is_open[:, None]
         return bits
@@ -135,7 +138,7 @@ class Groups:
         return _conflict(self._separation[first], self._separation[second])
 
     def merge(self, kept: Ints, absorbed: Ints) -> None:
-        """No group may be named twice."""
+        """Merges groups in pairs. No group may be named twice."""
         self._parent[absorbed] = kept
         self.sizes[kept] += self.sizes[absorbed]
         self._lock[kept] = np.maximum(self._lock[kept], self._lock[absorbed])
@@ -146,7 +149,7 @@ class Groups:
         self._separation[kept] = np.maximum(self._separation[kept], self._separation[absorbed])
 
     def join(self, left: int, right: int, *, by_a_person: bool) -> Veto | None:
-        """Merge the groups of two records, or say what forbids it. A person outranks any key."""
+        """Merges the groups of two records, or says what forbids it. A person outranks any key."""
         first, second = self.names_of(np.array([[left], [right]]))
         if first == second:
             return None
@@ -158,6 +161,6 @@ class Groups:
 
 
 def _conflict(one: Ints, other: Ints) -> Mask:
-    """Both have a number, and not the same one."""
+    """Tells where both have a number, and not the same one."""
     differ: Mask = (one >= 0) & (other >= 0) & (one != other)
     return differ

@@ -1,4 +1,4 @@
-"""Foreign and separation keys, as links and classes of records."""
+"""Turns foreign and separation keys into links and classes of records."""
 
 import numpy as np
 import pyarrow as pa
@@ -18,5 +18,5 @@ def key_links(values: pa.ListArray) -> Pairs:
 
 
 def key_classes(values: pa.ListArray) -> Ints:
-    """A number shared by records whose values overlap, or -1 for one with none."""
+    """Gives one number to records whose values overlap, and -1 to those with none."""
     return np.where(np.diff(offsets_of(values)) > 0, key_links(values).components(len(values)), -1)

@@ -1,4 +1,4 @@
-"""Average linkage, in rounds: all groups that are each other's best choice merge at once.
+"""Clusters by average linkage: in each round, groups that are each other's best choice merge.
 
 Two records merge when their score passes the threshold. Two groups need a sure pair to connect
 them, and a mean score that may be lower the more pairs it rests on. Pairs that blocking never
@@ -25,7 +25,7 @@ _TIE = 1e-9
 
 
 class _Links(NamedTuple):
-    """For two groups, the sum and the number of the scores between them."""
+    """Holds the sum and the number of the scores between two groups."""
 
     first: Ints
     second: Ints
@@ -98,7 +98,7 @@ def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None
 
 
 def _best_for_both(first: Ints, second: Ints, appeal: Floats, size: int) -> Ints:
-    """The positions of the links that neither group has a better one than."""
+    """Gives the positions of the links that neither group has a better one than."""
     best, choice = np.zeros(size), np.zeros(size, int)
     for ends in (first, second):
         np.maximum.at(best, ends, appeal)

@@ -1,4 +1,4 @@
-"""Records that are related, and so not the same: by a household column, or by a list."""
+"""Finds the records that are related, and so not the same, by a household column or a list."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -32,7 +32,10 @@ class Related:
 
     @classmethod
     def among(cls, originals: Records, household: str, listed: Sequence[RefPair]) -> Self:
-        """A relationship with a record that is not here is left out."""
+        """Finds the relatives among some records.
+
+        A relationship with a record that is not here is left out.
+        """
         rows = originals.rows_of([ref for pair in listed for ref in pair]).reshape(-1, 2)
         pairs = Pairs.of(*rows[(rows >= 0).all(axis=1)].T)
         if not household:
@@ -46,7 +49,7 @@ class Related:
 
     @property
     def rows(self) -> Ints:
-        """The records that are related to another."""
+        """Gives the records that are related to another."""
         households = self.households
         return self.listed.rows(households.rows[households.sizes[households.codes] > 1])
 
@@ -55,7 +58,7 @@ class Related:
         return Related(self.households.of_records(rows), self.listed.among(rows))
 
     def within(self, cluster_of: Ints) -> Pairs:
-        """The related records that share a cluster."""
+        """Gives the related records that share a cluster."""
         blocks = self.households & Blocks(np.arange(len(cluster_of) + 1), cluster_of)
         if blocks.comparisons > _MOST_PAIRS:
             raise InputError(
@@ -71,7 +74,7 @@ class Related:
 
 
 class Relationships(NamedTuple):
-    """What makes records related, wherever they are."""
+    """Holds what makes records related, wherever they are."""
 
     originals: Dataset[Records]
     household: str

@@ -1,4 +1,4 @@
-"""The likely matches that a run left apart, which wait for a person.
+"""Finds the likely matches that a run left apart, which wait for a person.
 
 Whether a pair is among them depends only on its score and on its two clusters. So any records that
 hold those clusters whole give the same answer as all the records do.
@@ -23,11 +23,11 @@ REVIEW = pa.schema({**dict.fromkeys(PAIR_COLUMNS, pa.string()), "score": pa.floa
 
 
 class Review(NamedTuple):
-    """Pairs, the likeliest first. Equal scores are in the order of their records."""
+    """Lists pairs, the likeliest first. Equal scores are in the order of their records."""
 
     keys: Ints
     scores: Floats
-    """They are rounded as they are written, so that a reader sees the ties that the order had."""
+    """Scores are rounded as they are written, so that a reader sees the ties in the order."""
 
     @classmethod
     def none(cls) -> "Review":

@@ -1,4 +1,4 @@
-"""Which clusters a verifier should look at first, by checks that need no truth."""
+"""Tells which clusters a verifier should look at first, by checks that need no truth."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -61,20 +61,20 @@ _WEIGHTS = {
 
 
 class Tally(NamedTuple):
-    """Of some clusters."""
+    """Counts what is usual in some of the clusters."""
 
     sizes: Counter[int]
-    """Of those with several records, which are the only ones counted."""
+    """Only the clusters of several records are counted."""
     filled: Counter[str]
     conflicting: Counter[str]
 
 
 class Norms(Struct, frozen=True):
-    """What is usual among all the clusters of a run."""
+    """Describes what is usual among all the clusters of a run."""
 
     unusual_size: float
     steady: tuple[str, ...]
-    """The attributes on which few clusters have two values."""
+    """Few clusters have two values of these attributes."""
 
     @classmethod
     def of(cls, tallies: Sequence[Tally]) -> "Norms":
@@ -88,10 +88,10 @@ class Norms(Struct, frozen=True):
 
 
 class Risks(NamedTuple):
-    """An entry for each cluster."""
+    """Holds the risks of each cluster."""
 
     mean_score: Floats
-    """NaN if no pair inside it has a score."""
+    """It is NaN if no pair inside the cluster has a score."""
     flags: Ints
     risk: Floats
     norms: Norms
@@ -105,7 +105,7 @@ def assess(
     threshold: float,
     norms: Norms | None = None,
 ) -> Risks:
-    """A part of the clusters needs the norms of them all."""
+    """Works out each cluster's risks. A part of the clusters needs the norms of them all."""
     sizes = np.bincount(cluster_of)
     inside = pairs.share(cluster_of)
     ends, both_ways = np.concatenate([pairs.left, pairs.right]), np.tile(scores, 2)
@@ -185,14 +185,14 @@ def _too_many(records: Records, values: dict[str, Ints], clusters: int) -> Mask:
 
 
 def telling_keys(schema: Schema) -> list[tuple[str, ...]]:
-    """The attributes of a name, with each email, phone or address."""
+    """Combines the attributes of a name with each email, phone or address."""
     parts = schema.tagged(Tag.GIVEN_NAME)[:1] + schema.tagged(Tag.SURNAME)[:1]
     names = parts if len(parts) == 2 else schema.tagged(Tag.FULL_NAME)[:1]
     return [(*names, contact) for contact in schema.tagged(*_CONTACTS) if names]
 
 
 def _under_merged(records: Records, cluster_of: Ints, clusters: int) -> Mask:
-    """Records with the same telling key are in several clusters."""
+    """Tells which clusters share a telling key with another cluster."""
 
     @cache
     def blocks(*attributes: str) -> Blocks:

@@ -1,4 +1,4 @@
-"""The stage that turns scored pairs, rules and decisions into clusters.
+"""Turns scored pairs, rules and decisions into clusters.
 
 No merge leaves a connected component of the links that could cause one. So whole components are
 brought together, and each partition is then clustered as it would be among all the records. Likely
@@ -33,32 +33,35 @@ MorePairs = Callable[[Grouping, Partitions[Records], Partitions[Scored]], Partit
 
 @dataclass(frozen=True)
 class Scores:
-    """What a scorer gives, be it the model, equality rules or graded rules."""
+    """Holds what a scorer gives, be it the model, equality rules or graded rules."""
 
     scored: Partitions[Scored]
     threshold: float
     signed: Partitions[Scored] | None = None
     """Rules give 1 or -1 in place of a score, and two groups join if theirs sum above 0."""
     leader_of: Dataset[Ints] | None = None
-    """For each record, the first of its group of identical records."""
+    """Each record has the row of the first of its group of identical records."""
     more_pairs: MorePairs | None = None
     """Scores further pairs, once it has whole components with their records and known pairs."""
     is_indivisible: bool = False
-    """Whether `more_pairs` needs all the records in one partition."""
+    """Tells whether `more_pairs` needs all the records in one partition."""
     old_cluster_of: Dataset[Ints] | None = None
-    """In a refresh, each record's cluster in the run before, or -1 if it may have to move."""
+    """In a refresh, each record has its cluster in the run before, or -1 if it may move."""
 
 
 @dataclass(frozen=True)
 class Components:
-    """One partition of whole components, clustered. All but `rows` is by position among them."""
+    """Holds one partition of whole components, clustered.
+
+    All but `rows` is by position among them.
+    """
 
     rows: Ints
     records: Records
-    """They have only the values of their keys."""
+    """The records have only the values of their keys."""
     scored: Scored
     added: Scored
-    """Those of the scored pairs that came from `Scores.more_pairs`."""
+    """These are the scored pairs that came from `Scores.more_pairs`."""
     rule_links: Sequence[Pairs]
     constraints: Constraints
     related: Related | None
@@ -70,7 +73,7 @@ class Components:
 
     @property
     def firsts(self) -> Ints:
-        """The position of each cluster's first record."""
+        """Gives the position of each cluster's first record."""
         return np.flatnonzero(first_positions(self.cluster_of) == np.arange(len(self.rows)))
 
 
@@ -83,13 +86,13 @@ class Clusters:
 
     @cached_property
     def first_of(self) -> Dataset[Ints]:
-        """For each record, the row of the first record of its cluster."""
+        """Gives each record the row of the first record of its cluster."""
         firsts = self.components.map(lambda own: own.rows[first_positions(own.cluster_of)])
         return self.grouping.scatter(firsts).persist()
 
     @property
     def is_bound(self) -> Dataset[Mask]:
-        """Whether more than scores bear on each record, so that a refresh must cluster it again."""
+        """Tells which records more than scores bear on, so that a refresh clusters them again."""
         return self.grouping.scatter(
             self.components.map(
                 lambda x: are_bound(x.records, x.rule_links, x.constraints, x.related)
@@ -98,7 +101,7 @@ class Clusters:
 
     @property
     def scored(self) -> Partitions[Scored]:
-        """All the pairs that have a score, in no particular partitions."""
+        """Gives all the pairs that have a score, in no particular partitions."""
         if self.scores.more_pairs is None:
             return self.scores.scored
         return self.scores.scored.concat(self.components.map(lambda x: x.added.through(x.rows)))
@@ -117,7 +120,7 @@ class Clusters:
 
     @cached_property
     def in_doubt(self) -> Partitions[Review]:
-        """The likely matches that were left apart, by position in each partition of components."""
+        """Gives the likely matches left apart, by position in each partition of components."""
         threshold = self.scores.threshold
 
         def found(own: Components) -> Review:
@@ -221,7 +224,10 @@ def _decided_links(records: Dataset[Records], decisions: Decisions) -> Pairs:
 
 
 def _key_links(records: Dataset[Records]) -> list[Partitions[Pairs]]:
-    """Foreign keys link records. So does a separation key, once a record has two of its values."""
+    """Links records by their keys.
+
+    A foreign key does so always, and a separation key once a record has two of its values.
+    """
 
     def has_several(name: str) -> bool:
         offsets = records.partitions.map(lambda own: offsets_of(own.values[name]))

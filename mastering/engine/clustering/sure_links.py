@@ -13,7 +13,7 @@ _MOST_PARTS_TRIED = 10
 
 
 def join_classes(groups: Groups, class_of: Ints) -> None:
-    """A class of k records costs k - 1 links. Those in class -1 are left alone."""
+    """Joins the records of each class, except class -1. A class of k costs k - 1 links."""
     rows = np.flatnonzero(class_of >= 0)
     rows = rows[np.argsort(class_of[rows], kind="stable")]
     is_linked = np.diff(class_of[rows]) == 0

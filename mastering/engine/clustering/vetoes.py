@@ -1,4 +1,4 @@
-"""What keeps finished clusters apart, by the same checks that clustering makes."""
+"""Tells what keeps finished clusters apart, by the same checks that clustering makes."""
 
 from dataclasses import replace
 

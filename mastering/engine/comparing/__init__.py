@@ -1,1 +1,1 @@
-"""How alike two prepared records are."""
+"""Measures how alike two prepared records are."""

@@ -1,4 +1,7 @@
-"""A Chinese company's English name spells its town and its brand, and translates its trade."""
+"""Matches Chinese companies to their English names.
+
+A Chinese company's English name spells its town and its brand, and translates its trade.
+"""
 
 import re
 
@@ -24,7 +27,7 @@ _TRADES = {
 }  # fmt: skip
 _LETTERS_A_TYPO = 18
 _MOST_CUT = 6
-"""So many letters may be missing at the end, as in Tech."""
+"""This many letters may be missing at the end, as in Tech."""
 
 
 def are_translations(letters: pa.Array, left: Ints, right: Ints) -> Mask:

@@ -1,4 +1,4 @@
-"""The comparison that a manager has chosen for an attribute, in place of those of its tag."""
+"""Makes the comparison that a manager has chosen for an attribute, in place of its tag's."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from mastering.engine.core.schema import Similarity, Tokenizer
 
 
 def chosen_similarities(column: Column, left: Ints, right: Ints) -> Floats:
-    """Whichever of the two settings is left open, it is the cosine, or words."""
+    """Compares as the manager chose. A setting left open means the cosine, or words."""
     tokenizer = column.attribute.tokenizer or Tokenizer.WORDS
     match column.attribute.similarity or Similarity.COSINE:
         case Similarity.COSINE:

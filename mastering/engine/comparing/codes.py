@@ -1,4 +1,4 @@
-"""Numbers and codes, alone or inside a text, which tell one firm, flat or model from the next."""
+"""Compares numbers and codes, alone or in a text, which tell one firm or model from the next."""
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +19,7 @@ _AS_A_PART, _AS_A_TYPO = 0.7, 0.9
 
 
 def registration_similarities(numbers: pa.Array, left: Ints, right: Ints) -> Floats:
-    """Two numbers from a register are unrelated, however many digits they share.
+    """Compares numbers from a register, which are unrelated however many digits they share.
 
     The exceptions are one slip, by which valid check digits never differ, and a longer form of the
     same number, as a French VAT number is of its SIREN.
@@ -33,7 +33,7 @@ def registration_similarities(numbers: pa.Array, left: Ints, right: Ints) -> Flo
 
 
 def number_levels(texts: pa.Array, left: Ints, right: Ints, *, are_addresses: bool) -> Floats:
-    """Whether two texts hold the same numbers, one has more, or each has one that the other lacks.
+    """Tells whether two texts hold the same numbers, one has more, or each has its own.
 
     It is NaN where either has none.
     """

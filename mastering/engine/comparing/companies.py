@@ -1,4 +1,4 @@
-"""Names of companies, word by word, and their legal forms.
+"""Compares names of companies, word by word, and their legal forms.
 
 One company's names differ in how words are written. Sister companies' differ in the words.
 """
@@ -29,7 +29,7 @@ _ARMS = (
     r"|FOUNDATION|TRUST|NORTH|SOUTH|EAST|WEST|NORD|SUD|SUED|OST|II|III|IV)\b"
     r"| (?:ХОЛДИНГ|KHOLDING|ИНВЕСТ)(?: |$)|控股|投资|ホールディングス"
 )
-"""These make a name another company's, as Logistics after a brand need not."""
+"""These words make a name another company's, as Logistics after a brand need not."""
 _IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _COUNTS = r"\d|^[IVX]+$"
 _MOST_WORDS = 20
@@ -89,7 +89,10 @@ def _by_words(names: pa.Array, words: "_Words", left: Ints, right: Ints) -> Rese
 
 
 def legal_form_levels(records: Records, company: str, pairs: Pairs) -> Floats:
-    """A form is close to its usual translation. It is NaN where either name has none."""
+    """Compares two companies' legal forms.
+
+    A form is close to its usual translation. It is NaN where either name has none.
+    """
     if legal_form_of(company) not in records.values:
         return np.full(len(pairs), np.nan, np.float32)
     encoded = first(decoded(records.values[legal_form_of(company)])).dictionary_encode()
@@ -107,7 +110,7 @@ def legal_form_levels(records: Records, company: str, pairs: Pairs) -> Floats:
 
 
 class _Words:
-    """The words of some names. In a script without spaces, each character is one."""
+    """Holds the words of some names. In a script without spaces, each character is one."""
 
     def __init__(self, names: pa.Array) -> None:
         texts = pc.replace_substring_regex(names, _LINKING_WORDS, " ")
@@ -138,7 +141,7 @@ class _Words:
         )
 
         def count(is_partner: Mask) -> Ints:
-            """Of the name that has fewer such words, since no word is the partner of two."""
+            """Counts matched words in the name that has fewer, as no word is the partner of two."""
             sides = (
                 np.unique(directed_keys(pair[is_partner], x[is_partner])) for x in (mine, theirs)
             )
@@ -152,7 +155,10 @@ class _Words:
         return every * (spelled > 0), every - spelled
 
     def are_acronyms(self, short: Ints, long: Ints) -> Mask:
-        """The last letter may stand for a Company or Corporation that cleaning took off."""
+        """Tells which short names are acronyms of the long ones.
+
+        The last letter may stand for a Company or Corporation that cleaning took off.
+        """
         letters, initials = self._letters.take(short), self._acronyms.take(long)
         fits = pc.or_(pc.equal(letters, initials), pc.equal(without(letters, "C$"), initials))
         is_enough = self._sizes[short] >= _SHORTEST_ACRONYM
@@ -160,7 +166,7 @@ class _Words:
         return found
 
     def are_split(self, whole: Ints, split: Ints) -> Mask:
-        """A compound word is in parts, which may be abbreviated: Mach.fabr., Machinefabriek."""
+        """Tells where a compound is split or abbreviated, as Mach.fabr. is of Machinefabriek."""
         sides = (self._letters.take(each).to_pylist() for each in (whole, split))
         kept = cpdist(*sides, scorer=LCSseq.similarity)
         found: Mask = (kept == self._sizes[split]) & (kept >= _KEPT_IN_PARTS * self._sizes[whole])

@@ -1,4 +1,4 @@
-"""Email addresses, phone numbers and street addresses, part by part."""
+"""Compares email addresses, phone numbers and street addresses, part by part."""
 
 import numpy as np
 import pyarrow as pa
@@ -16,12 +16,17 @@ _WITHOUT_AREA_CODE = 0.95
 
 
 def local_part_similarities(emails: pa.Array, left: Ints, right: Ints) -> Floats:
-    """People keep the name before the @ when they change provider, and strangers share domains."""
+    """Compares the part before the @.
+
+    People keep the name before the @ when they change provider, and strangers share domains.
+    """
     return edit_similarities(_mailboxes(emails), left, right)
 
 
 def mailbox_levels(emails: pa.Array, left: Ints, right: Ints) -> Ints:
-    """A typo is close, and so is another provider for a mailbox with a number of its own.
+    """Gives the level of two email addresses.
+
+    A typo is close, and so is another provider for a mailbox with a number of its own.
 
     Namesakes tell their mailboxes apart by numbers, so another number is no typo.
     """
@@ -48,7 +53,7 @@ def _edits(texts: pa.Array, left: Ints, right: Ints) -> Floats:
 
 
 def phone_similarities(phones: pa.Array, left: Ints, right: Ints) -> Floats:
-    """Edit similarity, or more for the same number with and without its area code."""
+    """Gives the edit similarity, or more for the same number with and without its area code."""
     similarities, lengths = (
         edit_similarities(phones, left, right),
         pc.utf8_length(phones).to_numpy(),
@@ -60,13 +65,13 @@ def phone_similarities(phones: pa.Array, left: Ints, right: Ints) -> Floats:
 
 
 def same_house_numbers(addresses: pa.Array, left: Ints, right: Ints) -> Floats:
-    """1 or 0 for the first number of each address; NaN where either has none."""
+    """Tells by 1 or 0 whether the first numbers agree. It is NaN where either has none."""
     numbers = codes_of(pc.extract_regex(addresses, r"(?P<number>\d+)").flatten()[0])
     has_both = (numbers[left] >= 0) & (numbers[right] >= 0)
     return np.where(has_both, numbers[left] == numbers[right], np.nan)
 
 
 def street_similarities(addresses: pa.Array, left: Ints, right: Ints) -> Floats:
-    """Without the house number before or after the street, and without a flat or suite."""
+    """Compares streets without the house number, before or after, and without a flat or suite."""
     streets = without(addresses, r" (APARTMENT|SUITE|UNIT|FLOOR|ROOM|FLAT)\b.*")
     return edit_similarities(without(streets, r"^\d+\pL? | \d+\pL?$"), left, right)

@@ -1,4 +1,4 @@
-"""Dates, which may be mistyped, partly known, or have their day and month the wrong way round."""
+"""Compares dates, which may be mistyped, partly known, or have day and month swapped."""
 
 import numpy as np
 import pyarrow as pa

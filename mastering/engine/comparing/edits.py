@@ -1,4 +1,4 @@
-"""Edit similarity, over many pairs of texts at once."""
+"""Computes edit similarity, over many pairs of texts at once."""
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ _BATCH_PAIRS = 8_192
 
 
 def edit_similarities(texts: pa.Array, left: Ints, right: Ints) -> Floats:
-    """1 less the share of characters to insert, drop, change or swap with a neighbour."""
+    """Gives 1 less the share of characters to insert, drop, change or swap with a neighbour."""
     strings, differing = texts.to_numpy(zero_copy_only=False), np.flatnonzero(left != right)
     similarities = np.ones(len(left), np.float32)
     # Small batches stay in the processor's cache, and let other threads have their turn.

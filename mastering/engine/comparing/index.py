@@ -1,4 +1,4 @@
-"""Prepared records, encoded once for blocking and for comparing.
+"""Encodes prepared records once, for blocking and for comparing.
 
 Each attribute is dictionary-encoded, so that a value is tokenized once however often it occurs.
 """
@@ -36,7 +36,7 @@ def inverse_frequencies(counts: Ints, filled: int) -> Floats:
 
 
 class Column:
-    """One attribute of all the records."""
+    """Holds one attribute of all the records."""
 
     def __init__(self, attribute: Attribute, values: pa.ListArray) -> None:
         encoded = values.flatten().dictionary_encode()
@@ -57,7 +57,7 @@ class Column:
         self._vectors: dict[Tokenizer, csr_matrix] = {}
 
     def as_part(self, totals: ColumnTotals, counts: Ints | None) -> "Column":
-        """Of more records, among which each of its values, flattened, occurs `counts` times."""
+        """Treats it as part of more records, among which its values occur `counts` times."""
         self.totals = totals
         if counts is not None:
             self.idf = np.zeros(len(self.values), np.float32)
@@ -70,7 +70,7 @@ class Column:
 
     @property
     def chance_of_agreeing(self) -> float:
-        """How often two random records that both have a value have the same one."""
+        """Tells how often two random records that both have a value have the same one."""
         return float(self.counts @ (self.counts - 1) / max(self.filled * (self.filled - 1), 1))
 
     @cached_property
@@ -79,12 +79,12 @@ class Column:
 
     @cached_property
     def first_codes(self) -> Ints:
-        """Each record's first value, or -1."""
+        """Gives the code of each record's first value, or -1."""
         padded = np.append(self.codes, np.int32(-1))
         return np.where(np.diff(self.offsets) > 0, padded[self.offsets[:-1]], -1)
 
     def vectors(self, tokenizer: Tokenizer) -> csr_matrix:
-        """A row for each distinct value."""
+        """Gives a TF-IDF vector for each distinct value."""
         if tokenizer not in self._vectors:
             tokens = tokenize(self.texts, tokenizer, self.attribute.pattern).matrix
             self._vectors[tokenizer] = unit_length(with_idf(tokens, self.counts))
@@ -92,11 +92,11 @@ class Column:
 
     @cached_property
     def code_vectors(self) -> csr_matrix:
-        """A row for each distinct value."""
+        """Gives a vector of the codes within each distinct value."""
         return _code_vectors(*words(self.texts), self.counts)
 
     def spread(self, weights: np.ndarray) -> csr_matrix:
-        """A row per record, with each of its values' weights in that value's column."""
+        """Gives a row per record, with each of its values' weights in that value's column."""
         entries = (weights[self.codes].astype(np.float32), self.codes, self.offsets)
         return csr_matrix(entries, shape=(self.size, len(self.values)), copy=True)
 
@@ -147,7 +147,7 @@ class RecordIndex:
 
     @property
     def columns(self) -> dict[str, Column]:
-        """Of the attributes that have values. Scoring needs none, so they are made on demand."""
+        """Gives the columns that have values. Scoring needs none, so they are made on demand."""
         with self._lock:
             if self._columns is None:
                 columns = in_threads(self._column, self.records.schema.compared)
@@ -192,7 +192,11 @@ class RecordIndex:
         return generations(self.records.known_kinds)
 
     def is_mostly_filled(self, attribute: str) -> bool:
-        """With second parties the records are of several kinds, so only its own sources count."""
+        """Tells whether most records have a value.
+
+        With second parties the records are of several kinds, so only the attribute's own sources
+        count.
+        """
         schema, statistics = self.records.schema, self.statistics
         if not schema.parties:
             return statistics.is_mostly_filled(attribute)
@@ -202,7 +206,7 @@ class RecordIndex:
 
     @cached_property
     def original_of(self) -> Ints:
-        """For each record, the first whose compared values are all the same as its own."""
+        """Gives each record the first one whose compared values are all the same as its own."""
         random, sums = np.random.default_rng(0), np.zeros(len(self.records), np.uint64)
         for column in self.columns.values():
             # Each value draws a number. Two sums of such numbers are equal only if the values are.
@@ -217,7 +221,7 @@ class RecordIndex:
         return [each for each in columns if each.tag is not Tag.NUMBER] or columns
 
     def vectors(self, attribute: str | None, tokenizer: Tokenizer) -> csr_matrix:
-        """A row of unit length per record, for one attribute or else for the whole record."""
+        """Gives a row of unit length per record, for one attribute or for the whole record."""
         if attribute is None:
             return self._words if tokenizer is Tokenizer.WORDS else self._trigrams
         if attribute not in self.columns:
@@ -232,7 +236,7 @@ class RecordIndex:
 
     @cached_property
     def short_number_vectors(self) -> csr_matrix:
-        """Short words that hold a digit, such as versions and sizes."""
+        """Gives vectors of the short words that hold a digit, such as versions and sizes."""
         return unit_length(with_idf(_holding_digits(*self._word_counts, short=True)[0]))
 
     @cached_property
@@ -255,7 +259,7 @@ class RecordIndex:
         )
 
     def _per_record(self, tokens: csr_matrix) -> csr_matrix:
-        """Pool the tokens of each record's values, so that a word may move between attributes."""
+        """Pools the tokens of each record's values, so that a word may move between attributes."""
         pooled = csr_matrix((len(self.records), tokens.shape[1]), dtype=np.float32)
         start = 0
         for column in self._textual:

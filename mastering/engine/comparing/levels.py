@@ -1,4 +1,4 @@
-"""Comparison levels: how far two values agree, on one scale for every kind of value."""
+"""Defines comparison levels: how far two values agree, on one scale for every kind of value."""
 
 from enum import IntEnum
 
@@ -15,12 +15,12 @@ class Level(IntEnum):
     CONTAINED = 4
     """One says less than the other: an initial, a year alone, a title without its subtitle."""
     CLOSE = 5
-    """Another spelling of the same: a typo, a nickname, names in each other's place."""
+    """One is another spelling of the other: a typo, a nickname, or names in swapped places."""
     EQUAL = 6
 
 
 Cuts = tuple[float, float, float, float]
-"""The similarities at which slightly alike, partly alike, alike and close begin."""
+"""Slightly alike, partly alike, alike and close begin at these similarities."""
 
 EDIT_CUTS: Cuts = (0.3, 0.55, 0.65, 0.8)
 TOKEN_CUTS: Cuts = (0.15, 0.35, 0.6, 0.9)
@@ -30,7 +30,7 @@ RATIO_CUTS: Cuts = (0.4, 0.6, 0.8, 0.95)
 DISTANCE_CUTS: Cuts = (0.3, 0.45, 0.6, 0.8)
 
 CONTAINED_SHARE = 0.9
-"""Of the weight of one text's tokens, what the other text must have too."""
+"""A text is contained in another that has this share of the weight of its tokens."""
 
 _SHORTEST_PART = 3
 _CHARACTERS_A_TYPO = 10
@@ -52,7 +52,7 @@ def at_most(levels: Ints, level: Level, where: Mask) -> Ints:
 
 
 class Spelling:
-    """What the edit similarity of two values tells, given their lengths."""
+    """Interprets the edit similarity of two values, given their lengths."""
 
     def __init__(self, similarities: Floats, one: Ints, other: Ints) -> None:
         self._shorter, self._longer = np.minimum(one, other), np.maximum(one, other)
@@ -60,14 +60,17 @@ class Spelling:
 
     @property
     def is_typo(self) -> Mask:
-        """A longer value has room for more. One edit in two characters is another value."""
+        """Tells which pairs differ by a typo.
+
+        A longer value has room for more. One edit in two characters is another value.
+        """
         allowed = np.maximum(1, self._longer // _CHARACTERS_A_TYPO)
         typo: Mask = (self.edits <= allowed) & (self._longer >= _SHORTEST_PART)
         return typo
 
     @property
     def is_part(self) -> Mask:
-        """Then the only edits are the characters that the shorter value leaves out."""
+        """Tells where the only edits are the characters that the shorter value leaves out."""
         is_enough = (self._shorter >= _SHORTEST_PART) & (3 * self._shorter >= self._longer)
         part: Mask = is_enough & (self.edits == self._longer - self._shorter)
         return part

@@ -1,4 +1,4 @@
-"""How each measure is taken of two values."""
+"""Takes each measure of two values."""
 
 from collections.abc import Callable
 from functools import cached_property
@@ -19,7 +19,7 @@ from mastering.engine.preparing.lookups import Lookups
 
 _OF_TEXT = (Measure.TRIGRAMS, Measure.WORDS, Measure.CONTAINMENT, Measure.TRIGRAM_CONTAINMENT)
 BY_TOKENS = (*_OF_TEXT, Measure.CODES, Measure.CODE_TRIGRAMS, Measure.SHORT_NUMBERS, Measure.CHOSEN)
-"""These may weigh a token by how rare it is among all the records."""
+"""These measures may weigh a token by how rare it is among all the records."""
 
 _BY_SPELLING: dict[Measure, Callable[[pa.Array, Ints, Ints], Floats]] = {
     Measure.EDITS: edit_similarities,
@@ -36,14 +36,14 @@ _BY_SPELLING: dict[Measure, Callable[[pa.Array, Ints, Ints], Floats]] = {
 
 
 def measures_of(column: Column) -> tuple[Measure, ...]:
-    """The column's similarities. The first is the one that says the most by itself."""
+    """Gives the measures that suit a column. The first is the one that says the most by itself."""
     if column.attribute.tokenizer or column.attribute.similarity:
         return (Measure.CHOSEN,)
     return column.tag.spec.measures or ((Measure.EDITS, *_OF_TEXT) if column.is_short else _OF_TEXT)
 
 
 class ValuePairs:
-    """Pairs of one column's distinct values. Each measure of them is taken once."""
+    """Holds pairs of one column's distinct values, and takes each measure of them once."""
 
     def __init__(self, column: Column, left: Ints, right: Ints, lookups: Lookups) -> None:
         self.column, self.left, self.right, self._lookups = column, left, right, lookups
@@ -68,7 +68,7 @@ class ValuePairs:
 
     @cached_property
     def _spelled(self) -> tuple[pa.Array, Ints, Ints]:
-        """Only the values in these pairs are taken apart, so that a few pairs cost little."""
+        """Takes apart only the values in these pairs, so that a few pairs cost little."""
         is_used = np.zeros(len(self.column.texts), bool)
         is_used[self.left] = is_used[self.right] = True
         place = np.cumsum(is_used, dtype=np.int32) - 1

@@ -1,4 +1,4 @@
-"""People's names, which one person writes in several ways."""
+"""Compares people's names, which one person writes in several ways."""
 
 import numpy as np
 import pyarrow as pa
@@ -47,7 +47,7 @@ def compare_full_names(names: pa.Array, left: Ints, right: Ints) -> Resemblance:
 
 
 def last_word_similarities(names: pa.Array, left: Ints, right: Ints) -> Floats:
-    """Of two surnames, as Spaniards have, the second may be left out."""
+    """Compares last words. Of two surnames, as Spaniards have, the second may be left out."""
     last = without(names, r"^.* ")
     before = pc.coalesce(pc.extract_regex(names, r" (?P<word>\S+) \S+$").flatten()[0], last)
     last_of, before_of = np.split(codes_of(pa.concat_arrays([last, before])), 2)
@@ -56,7 +56,7 @@ def last_word_similarities(names: pa.Array, left: Ints, right: Ints) -> Floats:
 
 
 def are_swapped(given: Column, surname: Column, pairs: Pairs, lookups: Lookups) -> Mask:
-    """Each record's given name is the other's surname: one exactly, the other nearly."""
+    """Tells where each given name is the other's surname: one exactly, the other nearly."""
     texts = pa.concat_arrays([given.texts, surname.texts])
     same = codes_of(texts)
     first, last = given.first_codes, surname.first_codes + len(given.texts)

@@ -1,4 +1,4 @@
-"""Amounts and coordinates, which are compared as numbers and not as text."""
+"""Compares amounts and coordinates as numbers, and not as text."""
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +12,7 @@ _TINY = 1e-12
 
 
 def ratios(numbers: pa.Array, left: Ints, right: Ints) -> Floats:
-    """The smaller amount over the larger, whatever their signs."""
+    """Divides the smaller amount by the larger, whatever their signs."""
     amounts = np.abs(numbers.cast(pa.float64()).to_numpy()) + _TINY
     first, second = amounts[left], amounts[right]
     ratio: Floats = np.minimum(first, second) / np.maximum(first, second)
@@ -20,13 +20,19 @@ def ratios(numbers: pa.Array, left: Ints, right: Ints) -> Floats:
 
 
 def place_closeness(coordinates: pa.Array, left: Ints, right: Ints) -> Floats:
-    """A value with one coordinate can only be equal to another, or not."""
+    """Tells how close two places are.
+
+    A value with one coordinate can only be equal to another, or not.
+    """
     points = points_in_space(coordinates)
     close = closeness(kilometres_apart(points[left], points[right]), _DOORSTEP_KM, _CONTINENT_KM)
     return np.where(np.isnan(close), left == right, close)
 
 
 def closeness(distances: Floats, unit: float, farthest: float) -> Floats:
-    """From 1 down to 0. Beyond a `unit`, each doubling of the distance costs the same."""
+    """Turns distances into closeness, from 1 down to 0.
+
+    Beyond a `unit`, each doubling of the distance costs the same.
+    """
     close: Floats = (1 - np.log1p(distances / unit) / np.log1p(farthest / unit)).clip(min=0)
     return close

@@ -1,4 +1,4 @@
-"""Whether a name in Latin letters spells one in Chinese, Korean, Japanese kana or Arabic.
+"""Tells whether a name in Latin letters spells one in Chinese, Korean, Japanese kana or Arabic.
 
 These get no Latin form when they are cleaned, as Cyrillic names do, because different names would
 share it: 王伟 and 王薇 are both Wang Wei. So they are romanised only against a Latin name.
@@ -22,7 +22,10 @@ _ARABIC_LETTERS = range(0x600, 0x700)
 
 
 def are_romanisations(texts: pa.Array, left: Ints, right: Ints) -> Mask:
-    """The Latin name may have its surname at the other end."""
+    """Tells where one name is the other in Latin letters.
+
+    The Latin name may have its surname at the other end.
+    """
     found, is_latin = np.zeros(len(left), bool), as_mask(pc.string_is_ascii(texts))
     if is_latin.all():
         return found
@@ -43,7 +46,7 @@ def are_romanisations(texts: pa.Array, left: Ints, right: Ints) -> Mask:
 
 
 def are_syllabic(texts: pa.Array) -> Mask:
-    """In these scripts a character is a syllable, so one that differs is no typo."""
+    """Tells which texts have a syllable for each character, where one that differs is no typo."""
     if not pc.string_is_ascii(texts).false_count:
         return np.zeros(len(texts), bool)
     return _consist_of(texts, _SYLLABLE)

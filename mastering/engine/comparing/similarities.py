@@ -1,4 +1,4 @@
-"""The similarities of pairs of records: a few measures per attribute and a few of the whole."""
+"""Measures pairs of records: a few similarities for each attribute, and a few for the whole."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -30,7 +30,7 @@ from mastering.engine.preparing.lookups import Lookups
 
 class Feature(NamedTuple):
     attribute: str | None
-    """None for the whole record."""
+    """It is None for the whole record."""
     measure: Measure
 
 
@@ -55,11 +55,11 @@ _WORTH_ENCODING = 20
 class Similarities:
     pairs: Pairs
     values: dict[Feature, Floats]
-    """NaN where either record lacks the value."""
+    """A value is NaN where either record lacks the attribute."""
 
     @classmethod
     def concat(cls, parts: Sequence["Similarities"]) -> "Similarities":
-        """Of at least one. No pair may be in two."""
+        """Joins at least one part. No pair may be in two."""
         keys = np.concatenate([each.pairs.keys for each in parts])
         order = np.argsort(keys, kind="stable")
         values = {
@@ -81,11 +81,11 @@ class Similarities:
 
     @property
     def is_lean(self) -> bool:
-        """Then a pair's log-odds owe nothing to other pairs."""
+        """Tells whether whole records go uncompared, so no pair's log-odds depend on others."""
         return WHOLE_RECORD not in self.values
 
     def likeness(self) -> Floats:
-        """Of the whole records, from 0 to 1: by their trigrams, or else by their values' mean."""
+        """Rates whole records from 0 to 1, by their trigrams or else by their values' mean."""
         if not self.is_lean:
             return np.nan_to_num(self.values[WHOLE_RECORD])
         total, count = np.zeros((2, len(self.pairs)), np.float32)
@@ -98,13 +98,16 @@ class Similarities:
         return mean
 
     def take(self, positions: Ints) -> "Similarities":
-        """The positions must be in rising order."""
+        """Takes some of the pairs, whose positions must be in rising order."""
         values = {feature: each[positions] for feature, each in self.values.items()}
         return Similarities(Pairs(self.pairs.keys[positions]), values)
 
 
 def features_for(index: RecordIndex, plan: Plan) -> list[Feature]:
-    """Lean data has only what the model needs with no labels. Labels can use the rest."""
+    """Chooses what to measure.
+
+    Lean data has only what the model needs with no labels. Labels can use the rest.
+    """
     features, is_lean = [], not plan.compares_tokens
     for column in index.columns.values():
         similarities = measures_of(column)
@@ -135,7 +138,7 @@ def needed_for(wanted: Collection[Feature], features: Sequence[Feature]) -> list
 
 
 def may_name_a_thing(index: RecordIndex, column: Column) -> bool:
-    """Whether it could hold the name of a company, a place or a product."""
+    """Tells whether a column could hold the name of a company, a place or a product."""
     if people_in_own_rows(index, Tag.GIVEN_NAME):
         return False
     is_textual = column.tag in (Tag.TEXT, Tag.COMPANY, Tag.ADDRESS)
@@ -143,7 +146,7 @@ def may_name_a_thing(index: RecordIndex, column: Column) -> bool:
 
 
 def people_in_own_rows(index: RecordIndex, *tags: Tag) -> bool:
-    """Whether most rows have a name with one of these tags, and not just their second parties."""
+    """Tells whether most rows, and not just their second parties, have a name with these tags."""
     fed = {name for each in index.records.schema.sources if not each.of for name in each.feeds}
     names = (x.name for x in index.columns.values() if x.tag in tags and x.name in fed)
     return any(map(index.is_mostly_filled, names))
@@ -155,7 +158,7 @@ def name_of_people(index: RecordIndex) -> Column | None:
 
 
 def weighs_tokens(features: Collection[Feature]) -> bool:
-    """Then comparing two records takes all the others."""
+    """Tells whether tokens are weighed, so that comparing two records takes all the others."""
     return any(each.measure in BY_TOKENS for each in features)
 
 
@@ -198,7 +201,7 @@ def compare(
 def _compare_attribute(
     column: Column, measures: list[Measure], pairs: Pairs, lookups: Lookups
 ) -> Iterator[tuple[Feature, Floats]]:
-    """Records with several values compare by their best two."""
+    """Yields an attribute's measures. Records with several values compare by their best two."""
     if is_single := column.filled == len(column.codes):
         left, right = column.first_codes[pairs.left], column.first_codes[pairs.right]
         pair: Ints = np.flatnonzero((left >= 0) & (right >= 0))
@@ -246,7 +249,10 @@ def _forgive_swapped_names(index: RecordIndex, pairs: Pairs, values: dict[Featur
 
 
 def _count_names_once(index: RecordIndex, values: dict[Feature, Floats]) -> None:
-    """Email addresses that are merely alike repeat a name, so they count only if it is missing."""
+    """Discounts email addresses that are merely alike.
+
+    They repeat a name, so they count only if it is missing.
+    """
 
     def levels(*tags: Tag) -> list[Floats]:
         features = (Feature(name, Measure.LEVEL) for name in index.records.schema.tagged(*tags))

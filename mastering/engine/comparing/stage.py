@@ -1,4 +1,4 @@
-"""The stage that compares pairs of records, and the statistics of values that it goes by."""
+"""Compares pairs of records, and gathers the statistics of values that this needs."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -34,7 +34,7 @@ _BY_TOKENS = "Records that are few, or have free text or few attributes, are com
 
 @dataclass(frozen=True)
 class Indexed(Dataset[RecordIndex]):
-    """Cleaned records, each of whose values knows how often it occurs among all."""
+    """Holds cleaned records, each of whose values knows how often it occurs among all."""
 
     records: Dataset[Records]
     statistics: Statistics
@@ -67,13 +67,13 @@ def index_records(records: Dataset[Records]) -> Indexed:
 
 
 class _DistinctValues(NamedTuple):
-    """The distinct values of one partition's attributes, end to end."""
+    """Holds the distinct values of one partition's attributes, end to end."""
 
     statistics: Statistics
     hashes: Ints
     counts: Ints
     places: dict[str, Ints]
-    """For each attribute, which of them each value of each record is."""
+    """Each attribute has the place here of each value of each record."""
 
     @classmethod
     def of(cls, records: Records) -> "_DistinctValues":
@@ -97,7 +97,7 @@ class Compared:
     records: Indexed
     features: Sequence[Feature]
     similarities: Partitions[Similarities]
-    """They are partitioned by the hash of the left record."""
+    """The similarities are partitioned by the hash of the left record."""
 
     @classmethod
     def of(
@@ -133,7 +133,7 @@ def compare_pairs(
     features: Sequence[Feature],
     progress: Progress = unwatched,
 ) -> Compared:
-    """The pairs must be partitioned by their left records."""
+    """Measures the pairs, which must be partitioned by their left records."""
     progress("Comparing records", 0)
     if not weighs_tokens(features):
         return Compared(

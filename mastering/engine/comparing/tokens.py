@@ -20,11 +20,11 @@ _CHARACTERS_FOR_A_PATTERN = 2_000
 class Tokens(NamedTuple):
     matrix: csr_matrix
     vocabulary: pa.Array
-    """The token of each column."""
+    """Each column of the matrix has its token here."""
 
 
 def tokenize(texts: pa.Array, tokenizer: Tokenizer, pattern: str = "") -> Tokens:
-    """The regex tokenizer cuts wherever `pattern` matches."""
+    """Cuts texts into tokens. The regex tokenizer cuts wherever `pattern` matches."""
     match tokenizer:
         case Tokenizer.WORDS:
             return words(texts)
@@ -70,7 +70,7 @@ def _stems(texts: pa.Array) -> Tokens:
 
 
 def _biwords(texts: pa.Array) -> Tokens:
-    """Each word with the next. A text of one word has that word."""
+    """Joins each word with the next. A text of one word has that word."""
     rows, pieces = _words(texts)
     has_next = np.flatnonzero(rows[:-1] == rows[1:])
     alone = np.flatnonzero(np.bincount(rows)[rows] == 1)
@@ -80,7 +80,7 @@ def _biwords(texts: pa.Array) -> Tokens:
 
 
 def _character_runs(texts: pa.Array, length: int) -> Tokens:
-    """A space pads each end, so that short texts have some too."""
+    """Cuts texts into n-grams. A space pads each end, so that short texts have some too."""
     padded = pc.binary_join_element_wise("", texts, "", " ")
     whole = pc.binary_join(pa.ListArray.from_arrays([0, len(padded)], padded), "")[0].as_py()
     points = np.frombuffer(whole.encode("utf-32-le"), np.uint32)

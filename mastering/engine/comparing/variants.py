@@ -1,4 +1,4 @@
-"""The known ways in which people write one value differently."""
+"""Recognises the known ways in which people write one value differently."""
 
 from collections.abc import Mapping
 from enum import IntEnum
@@ -38,7 +38,7 @@ LEAST_SIMILARITY = {
 class Resemblance(NamedTuple):
     similarities: Floats
     variants: Ints
-    """The variant that gave each pair its similarity, or none where the spelling gave more."""
+    """Each pair has the variant that gave its similarity, or none if the spelling gave more."""
 
 
 def allowing_for(variants: Mapping[Variant, Mask], by_spelling: Floats) -> Resemblance:

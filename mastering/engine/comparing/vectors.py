@@ -1,4 +1,4 @@
-"""TF-IDF vectors, and their products over many pairs at once."""
+"""Makes TF-IDF vectors, and their products over many pairs at once."""
 
 import numpy as np
 from scipy.sparse import csr_matrix
@@ -9,7 +9,7 @@ _BATCH_TOKENS = 2_000_000
 
 
 def with_idf(tokens: csr_matrix, repeats: Ints | None = None) -> csr_matrix:
-    """Weight rare tokens up. `repeats` says how many records each row stands for."""
+    """Gives rare tokens more weight. `repeats` says how many records each row stands for."""
     if repeats is None:
         repeats = np.ones(tokens.shape[0], int)
     per_entry = np.repeat(repeats, np.diff(tokens.indptr))
@@ -33,7 +33,7 @@ def row_sums(matrix: csr_matrix) -> Floats:
 
 
 def dots(first: csr_matrix, left: Ints, second: csr_matrix, right: Ints) -> Floats:
-    """The product of each row `left` of the first matrix and row `right` of the second."""
+    """Gives the product of each row `left` of one matrix and row `right` of the other."""
     products = np.empty(len(left), np.float32)
     sizes = np.diff(first.indptr)[left] + np.diff(second.indptr)[right] + 1
     for batch in slices_by_cost(sizes, _BATCH_TOKENS):
@@ -42,7 +42,7 @@ def dots(first: csr_matrix, left: Ints, second: csr_matrix, right: Ints) -> Floa
 
 
 def cosines(vectors: csr_matrix, left: Ints, right: Ints) -> Floats:
-    """For rows of unit length; NaN where either is empty."""
+    """Gives the cosines of rows of unit length, and NaN where either is empty."""
     filled = np.diff(vectors.indptr) > 0
     both = filled[left] & filled[right]
     result = np.full(len(left), np.nan, np.float32)
@@ -51,7 +51,7 @@ def cosines(vectors: csr_matrix, left: Ints, right: Ints) -> Floats:
 
 
 def containments(vectors: csr_matrix, left: Ints, right: Ints) -> Floats:
-    """For rows of unit length: how much of one row's weight is on tokens that the other has too.
+    """Tells how much of one unit row's weight is on tokens that the other has too.
 
     It is taken of whichever row is covered more.
     """

@@ -1,1 +1,1 @@
-"""The types that every stage shares."""
+"""Defines the types that every stage shares."""

@@ -12,10 +12,10 @@ import pyarrow.compute as pc
 from mastering.engine.core.arrays import Ints, distinct
 
 LIKE_AN_AMOUNT = r"^\D{0,9}\d[\d.,'’\pZ]*([eE][-+]?\d+)?\D{0,9}$"
-"""A quick test, which every text that can be read passes."""
+"""This pattern is a quick test, which every readable amount passes."""
 
 _MOST_DIGITS = 30
-"""On either side of the point."""
+"""An amount may have this many digits on either side of the point."""
 _WHOLE_NUMBER = pa.decimal256(76, 0)
 
 _RESPELLINGS = (

@@ -1,4 +1,4 @@
-"""The ways in which a column of flags says yes or no, as patterns that ignore letter case."""
+"""Lists the ways in which a column of flags says yes or no, as patterns in any letter case."""
 
 YES = (
     r"y|yes|t|true|-?1(\.0+)?|x|on|checked|ticked|j|ja|wahr|oui|o|vrai|s|s[ií]|sim|verdadero|vero"
@@ -16,4 +16,4 @@ REFUSAL = (
 CONSENT = r"(opt(ed)?[ _-]?)?in|subscribed|allow(ed)?|granted|given|consented|ok|alive|living"
 
 ANY_ANSWER = rf"(?i)^(({YES}|{NO}|{REFUSAL}|{CONSENT})(\s*[-,;:(].*)?|\pL{{1,3}})$"
-"""A remark may follow it, and short codes such as DNM count too."""
+"""This matches any yes or no, even with a remark after it, and short codes such as DNM."""

@@ -1,4 +1,4 @@
-"""Names for the array types, and the few array moves that several stages make."""
+"""Names the array types, and holds the few array operations that several stages use."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -19,13 +19,13 @@ def distinct(values: Ints) -> Ints:
 
 
 def renumber(values: Ints) -> Ints:
-    """Number the distinct values from 0, in order of first appearance."""
+    """Numbers the distinct values from 0, in order of first appearance."""
     numbers: Ints = pa.array(values).dictionary_encode().indices.to_numpy().astype(np.int64)
     return numbers
 
 
 def ranks(values: Ints) -> Ints:
-    """Number the distinct values, which are 0 and up, from 0 in rising order."""
+    """Numbers the distinct values, which are 0 and up, from 0 in rising order."""
     place_bits = len(values).bit_length()
     if int(values.max(initial=0)).bit_length() + place_bits > 63:
         return np.unique(values, return_inverse=True)[1]
@@ -49,14 +49,14 @@ def offsets_for(rows: Ints, records: int) -> Ints:
 
 
 def repeated_rows(counts: Ints) -> Ints:
-    """Each row's number, as many times as its count."""
+    """Repeats each row's number as many times as its count."""
     if counts.max(initial=0) <= 1:
         return np.flatnonzero(counts > 0)
     return np.repeat(np.arange(len(counts)), counts)
 
 
 def slices_by_cost(costs: Ints, limit: int) -> Iterator[slice]:
-    """Cut a sequence into runs that each cost about `limit`."""
+    """Cuts a sequence into runs that each cost about `limit`."""
     batch = (np.cumsum(costs) - costs) // limit
     starts = np.flatnonzero(np.diff(batch, prepend=-1)).tolist()
     for start, stop in zip(starts, [*starts[1:], len(costs)], strict=False):
@@ -64,7 +64,7 @@ def slices_by_cost(costs: Ints, limit: int) -> Iterator[slice]:
 
 
 def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """Many ranges laid end to end: which range each number is from, and the number."""
+    """Lays many ranges end to end, and gives each number's range and the number itself."""
     which = repeated_rows(counts)
     return which, np.arange(len(which)) + (starts - (np.cumsum(counts) - counts))[which]
 
@@ -80,7 +80,7 @@ def places_within(group_of: Ints) -> Ints:
 
 
 def by_place(places: Ints) -> Iterator[tuple[int, Ints]]:
-    """Each place that occurs, and the positions where it does, in rising order."""
+    """Yields each place that occurs, and the positions where it does, in rising order."""
     ordered = np.sort(places.astype(np.int64) << 32 | np.arange(len(places)))
     starts = np.flatnonzero(np.diff(ordered >> 32, prepend=-1))
     for run in np.split(ordered, starts)[1:]:

@@ -1,4 +1,7 @@
-"""Blocks: groups of records that may hold a pair. Only records that share one are compared."""
+"""Defines blocks, the groups of records that may hold a pair.
+
+Only records that share one are compared.
+"""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -29,7 +32,7 @@ class Blocks:
 
     @classmethod
     def of(cls, rows: Ints, keys: Ints, records: int) -> Self:
-        """Equal keys share a block. The rows must be in order."""
+        """Makes blocks from each row's key. Equal keys share a block. The rows must be in order."""
         are_small = keys.max(initial=0) < len(keys)  # then they serve as they are, unhashed
         codes = keys if are_small else codes_of(pa.array(keys))
         return cls(narrowed(offsets_for(rows, records)), narrowed(codes))
@@ -44,7 +47,7 @@ class Blocks:
 
     @property
     def rows(self) -> Ints:
-        """The record of each of `codes`."""
+        """Gives the record that each of `codes` belongs to."""
         return repeated_rows(self.per_record)
 
     @cached_property
@@ -56,7 +59,7 @@ class Blocks:
         return int(self.sizes @ (self.sizes - 1)) // 2
 
     def __and__(self, other: "Blocks") -> "Blocks":
-        """Two records share one of these if they share one of each."""
+        """Intersects the blocks: two records share one of the result if they share one of each."""
         if len(self.sizes) == 1 and (self.per_record == 1).all():
             return other
         rows, mine, theirs = self.crossed_with(other)
@@ -64,7 +67,10 @@ class Blocks:
         return Blocks.of(rows, ranks(keys), len(self.per_record))
 
     def crossed_with(self, other: "Blocks") -> tuple[Ints, Ints, Ints]:
-        """Each record's blocks here with each of its blocks there: the record, and both places."""
+        """Crosses each record's blocks here with its blocks there.
+
+        It gives the record, and the places of both blocks.
+        """
         counts = np.multiply(self.per_record, other.per_record, dtype=np.int64)
         if counts.max(initial=0) <= 1:
             both = np.flatnonzero(counts)
@@ -74,7 +80,7 @@ class Blocks:
         return rows, self.offsets[rows] + down, other.offsets[rows] + across
 
     def of_records(self, rows: Ints) -> "Blocks":
-        """The blocks of some records, which are numbered from 0 again."""
+        """Keeps the blocks of some records, which are numbered from 0 again."""
         which, places = ranges(self.offsets[rows], self.per_record[rows])
         return Blocks.of(which, self.codes[places], len(rows))
 
@@ -90,7 +96,10 @@ class Blocks:
         return found
 
     def matrix(self) -> csr_matrix:
-        """A row per record and a column per block. A block of one record is left out."""
+        """Gives a matrix with a row per record and a column per block.
+
+        A block of one record is left out.
+        """
         is_shared = self.sizes > 1
         kept = is_shared[self.codes]
         offsets = np.concatenate([[0], np.cumsum(kept)])[self.offsets]

@@ -13,14 +13,14 @@ _Node = TypeVar("_Node", bound=Hashable)
 
 class Links(Generic[_Node]):
     def __init__(self, links: Iterable[tuple[_Node, _Node, float]]) -> None:
-        """Each link has two ends and a cost."""
+        """Builds the graph from links, each of which has two ends and a cost."""
         self._from: dict[_Node, list[tuple[_Node, float]]] = defaultdict(list)
         for one, other, cost in links:
             self._from[one].append((other, cost))
             self._from[other].append((one, cost))
 
     def chain(self, start: _Node, end: _Node) -> list[_Node]:
-        """The cheapest, with both its ends; empty if there is none."""
+        """Finds the cheapest chain, with both its ends. It is empty if there is none."""
         before: dict[_Node, _Node] = {}
         turns = count(1)
         waiting = [(0.0, 0, start, start)]
@@ -37,7 +37,10 @@ class Links(Generic[_Node]):
 
 
 def contradictions(verdicts: Mapping[RefPair, Verdict]) -> list[list[RefPair]]:
-    """Each is a chain of matches, and last the distinct pair between its two ends."""
+    """Finds the chains of matches whose two ends are called distinct.
+
+    Each list ends with that distinct pair.
+    """
     matches = Links((*pair, 1.0) for pair, verdict in verdicts.items() if verdict is Verdict.MATCH)
     return [
         [*map(RefPair.of, chain, chain[1:]), pair]

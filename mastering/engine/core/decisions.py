@@ -1,4 +1,4 @@
-"""What people have decided, by lasting name (`Decisions`) and by row (`Constraints`)."""
+"""Holds what people have decided, by lasting name (`Decisions`) and by row (`Constraints`)."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
@@ -15,7 +15,7 @@ from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef, Records
 
 PAIR_COLUMNS = ("left_source", "left_id", "right_source", "right_id")
-"""The columns by which files name the two records of a pair."""
+"""Files name the two records of a pair by these columns."""
 
 
 class Verdict(StrEnum):
@@ -30,7 +30,7 @@ class RefPair(NamedTuple):
 
     @classmethod
     def of(cls, first: RecordRef, second: RecordRef) -> "RefPair":
-        """The same pair whichever record is named first."""
+        """Gives the same pair whichever record is named first."""
         if first == second:
             raise InputError("A pair needs two different records.")
         return cls(min(first, second), max(first, second))
@@ -42,13 +42,13 @@ class Constraints:
     distincts: Pairs
     unsure: Pairs
     lock_of: Ints
-    """For each record, the number of the approved cluster that holds it, or -1."""
+    """Each record has the number of the approved cluster that holds it, or -1."""
     is_movable: Mask
-    """Whether its approval only teaches the model, and does not hold it in place."""
+    """It is true where an approval only teaches the model, and does not hold the record."""
     implied_matches: Pairs
     implied_distincts: Pairs
     related: Pairs = field(default_factory=lambda: Pairs.union([]))
-    """Kept apart unless a person has put them together."""
+    """These pairs are kept apart unless a person has put them together."""
 
     @property
     def labelled(self) -> Pairs:
@@ -56,12 +56,12 @@ class Constraints:
 
     @property
     def decided(self) -> Pairs:
-        """The pairs on which a label, a merge or a split has a verdict that binds clusters."""
+        """Gives the pairs on which a label, merge or split has a verdict that binds clusters."""
         return Pairs.union([self.labelled, self.implied_matches, self.implied_distincts])
 
     @property
     def teaching_rows(self) -> Ints:
-        """The records that a label or an approval is about."""
+        """Gives the records that a label or an approval is about."""
         return self.labelled.rows(np.flatnonzero(self.lock_of >= 0))
 
     def among(self, rows: Ints) -> "Constraints":
@@ -78,7 +78,7 @@ class Constraints:
 
 
 class Override(Struct, frozen=True, forbid_unknown_fields=True):
-    """A golden value that a verifier set, for the entity that these records made up."""
+    """Holds a golden value that a verifier set, for the entity that these records made up."""
 
     records: tuple[RecordRef, ...]
     attribute: str
@@ -86,7 +86,7 @@ class Override(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Signature(NamedTuple):
-    """Who made a decision, when, and with what note. Any of them may be unknown."""
+    """Tells who made a decision, when, and with what note. Any of them may be unknown."""
 
     decided_by: str = ""
     decided_at: str = ""
@@ -94,21 +94,24 @@ class Signature(NamedTuple):
 
 
 Signatures = dict[tuple[RecordRef, ...], Signature]
-"""By the pair that was labelled, or by the records that were approved together."""
+"""A key is the pair that was labelled, or the records that were approved together."""
 
 
 @dataclass(frozen=True)
 class Decisions:
     verdicts: dict[RefPair, Verdict]
     locks: Sequence[Sequence[RecordRef]] = ()
-    """The records of each approved cluster that must stay together."""
+    """Lists the records of each approved cluster that must stay together."""
     movable: Sequence[Sequence[RecordRef]] = ()
-    """Those of the other approved clusters."""
+    """Lists the records of each approved cluster that the model may change."""
     implied: dict[RefPair, Verdict] = field(default_factory=dict)
-    """What a merge or a split says of its many pairs. They bind clusters, and train nothing."""
+    """Holds what a merge or a split says of its many pairs.
+
+    They bind clusters, and train nothing.
+    """
     overrides: Sequence[Override] = ()
     signatures: Signatures = field(default_factory=dict)
-    """They are only shown, and change no result."""
+    """Signatures are only shown, and change no result."""
 
     @property
     def records(self) -> set[RecordRef]:
@@ -116,7 +119,7 @@ class Decisions:
         return {ref for each in named for ref in each}
 
     def only(self, present: set[RecordRef]) -> "Decisions":
-        """A decision on a record that is not there waits, in case it comes."""
+        """Keeps the decisions about these records. The others wait, in case theirs come."""
         verdicts, implied = (
             {pair: said for pair, said in each.items() if present.issuperset(pair)}
             for each in (self.verdicts, self.implied)

@@ -1,4 +1,4 @@
-"""An attribute's values as codes into a list of distinct texts, which may have some to spare.
+"""Encodes an attribute's values as codes into a list of distinct texts, some perhaps unused.
 
 A refresh keeps all the cleaned values so, since moving and indexing codes costs little.
 """
@@ -40,7 +40,7 @@ def appended(values: pa.ListArray, more: pa.ListArray) -> pa.ListArray:
 
 
 class OnDemand(Mapping[str, pa.ListArray]):
-    """Each attribute's values are made when they are first asked for."""
+    """Makes each attribute's values when they are first asked for."""
 
     def __init__(self, names: Collection[str], make: Callable[[str], pa.ListArray]) -> None:
         self._names, self._make = names, cache(make)

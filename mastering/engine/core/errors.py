@@ -1,12 +1,15 @@
-"""The one error that users are meant to read."""
+"""Defines the one error that users are meant to read."""
 
 
 class InputError(Exception):
-    """Something that the user can put right. The message names the cause and is shown as it is."""
+    """Reports something that the user can put right.
+
+    The message names the cause and is shown as it is.
+    """
 
 
 def quoted(text: str, limit: int = 60) -> str:
-    """A user's text, made short and kept to one line for a message."""
+    """Quotes a user's text for a message, cut short and kept to one line."""
     line = "".join(char if char.isprintable() else " " for char in text[: limit + 1])
     return f'"{line[:limit]}…"' if len(line) > limit else f'"{line}"'
 

@@ -1,4 +1,7 @@
-"""Keys as 64-bit numbers, by which records meet. Two different keys clash once in 2**64 times."""
+"""Turns keys into 64-bit numbers, by which records meet.
+
+Two different keys clash once in 2**64 times.
+"""
 
 from collections.abc import Iterable, Sequence
 from functools import cache, reduce
@@ -16,7 +19,7 @@ from mastering.engine.core.values import owners
 
 
 class Entries(NamedTuple):
-    """Records, each beside a key that it has."""
+    """Lists records, each beside a key that it has."""
 
     rows: Ints
     keys: Ints

@@ -1,4 +1,4 @@
-"""What many records may be, as arrays. `may_be.py` has the kinds, and needs no NumPy."""
+"""Holds what many records may be, as arrays. `may_be.py` has the kinds, and needs no NumPy."""
 
 import numpy as np
 import pyarrow as pa
@@ -8,7 +8,7 @@ from mastering.engine.core.may_be import Kind as Kind
 from mastering.engine.core.may_be import MayBe as MayBe
 
 Kinds = NDArray[np.uint16]
-"""A `MayBe` for each record."""
+"""The array has a `MayBe` for each record."""
 
 
 def kind_of(bits: int) -> Kind | None:

@@ -1,10 +1,10 @@
-"""The names of the lookup tables. `preparing/lookups.py` reads them."""
+"""Names the lookup tables. `preparing/lookups.py` reads them."""
 
 from enum import StrEnum
 
 
 class Lookup(StrEnum):
-    """The tables that cleaning consults."""
+    """Names the tables that cleaning consults."""
 
     PLACEHOLDERS = "placeholders"
     JUNK_EMAIL_NAMES = "junk_email_names"

@@ -1,4 +1,4 @@
-"""Who a record is about: a person, a couple or an organisation.
+"""Tells who a record is about: a person, a couple or an organisation.
 
 A name seldom settles it, so a record has the set of all that it may be, as bits.
 Records may share a cluster only if there is something that all of them may be.
@@ -11,17 +11,17 @@ class MayBe(IntFlag):
     SENIOR = auto()
     JUNIOR = auto()
     THIRD = auto()
-    """The third or a later man of his name."""
+    """He is the third or a later man of his name."""
     WOMAN = auto()
     WIFE = auto()
-    """A woman who goes by her husband's name, as Mrs. John Smith does."""
+    """She goes by her husband's name, as Mrs. John Smith does."""
     COUPLE = auto()
     COMPANY = auto()
-    """It is often written without the words that show it to be one, as Walt Disney is."""
+    """A company is often written without the words that show it to be one, as Walt Disney is."""
     INSTITUTION = auto()
-    """It never is: the Victor Wolfe Foundation is not called Victor Wolfe."""
+    """An institution keeps those words: the Victor Wolfe Foundation is not Victor Wolfe."""
     ITS_COMPANY = auto()
-    """The company in another column, of which the person whom it names is only the contact."""
+    """The record is about the company in another column, and its person is only the contact."""
 
     MAN = SENIOR | JUNIOR | THIRD
     PERSON = MAN | WOMAN

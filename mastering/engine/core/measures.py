@@ -1,24 +1,33 @@
-"""The ways to compare two values. `comparing/measures.py` says how each is taken."""
+"""Names the ways to compare two values. `comparing/measures.py` says how each is taken."""
 
 from enum import StrEnum
 
 
 class Measure(StrEnum):
-    """The model weighs the first five, and the sixth explains. The others run from 0 to 1."""
+    """Names a way to compare two values.
+
+    The model weighs the first five, and the sixth explains. The others run from 0 to 1.
+    """
 
     LEVEL = "level"
     IDF = "idf"
-    """The inverse document frequency of the commoner value, for the term-frequency adjustment."""
+    """This is the inverse document frequency of the commoner value.
+
+    The term-frequency adjustment reads it.
+    """
     NUMBERS = "numbers"
-    """The level of the numbers within two texts."""
+    """This is the comparison level of the numbers within two texts."""
     CODES = "codes"
-    """The level of their longer words that hold a digit, such as model numbers."""
+    """This is the level of two texts' longer words with a digit, such as model numbers."""
     LEGAL_FORM = "legal form"
-    """The level of two companies' legal forms."""
+    """This is the comparison level of two companies' legal forms."""
     GENERATION = "generation"
-    """Different if only one name has a Jr., Sr. or III, or if they have two. Else missing."""
+    """Two names differ if only one has a Jr., Sr. or III, or each has another.
+
+    Otherwise this is missing.
+    """
     VARIANT = "variant"
-    """The known way, such as a nickname, in which two values are spellings of one."""
+    """This is the known way, such as a nickname, in which two values are spellings of one."""
     TRIGRAMS = "trigrams"
     WORDS = "words"
     CONTAINMENT = "containment"

@@ -1,4 +1,4 @@
-"""Names of columns and attributes, which people retype and programs pad with unseen characters."""
+"""Compares the names of columns and attributes, which people retype and programs pad."""
 
 import re
 import unicodedata
@@ -17,7 +17,7 @@ def visible(name: str) -> str:
 
 
 def name_key(name: str) -> str:
-    """The same for `First name`, `first_name` and `FirstName`."""
+    """Gives one key for `First name`, `first_name` and `FirstName`."""
     return re.sub(r"[ _-]", "", _in_any_case(name))
 
 
@@ -44,4 +44,4 @@ def _in_any_case(name: str) -> str:
 
 
 SPELLINGS: tuple[Callable[[str], str], ...] = (str, _in_any_case, name_key)
-"""From the strictest way to compare two names to the loosest."""
+"""These ways to compare two names run from the strictest to the loosest."""

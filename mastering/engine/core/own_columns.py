@@ -1,4 +1,4 @@
-"""The columns that Samewise adds to a user's, and what happens when the user has one so named.
+"""Names the columns that Samewise adds to a user's, and settles a clash with one of theirs.
 
 `entity_id` is Samewise's id in every table. A file's own is then `entity_id (in the file)`.
 """

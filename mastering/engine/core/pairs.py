@@ -1,4 +1,4 @@
-"""A set of pairs of records. The lower row is always on the left, and pairs are sorted."""
+"""Defines sets of pairs of records. The lower row is always on the left, and pairs are sorted."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
@@ -44,7 +44,7 @@ class Pairs:
     concat = union
 
     def __reduce__(self) -> tuple[type[Self], tuple[Ints]]:
-        """Sent to a worker without the rows, which are twice as large."""
+        """Pickles the pairs without their rows, which are twice as large."""
         return type(self), (self.keys,)
 
     @cached_property
@@ -69,7 +69,7 @@ class Pairs:
         return Pairs(self.keys[other.find(self) < 0])
 
     def find(self, other: "Pairs") -> Ints:
-        """The position here of each of the other pairs, or -1."""
+        """Gives the position here of each of the other pairs, or -1."""
         if not len(self):
             return np.full(len(other), -1)
         at = np.searchsorted(self.keys, other.keys).clip(max=len(self) - 1)
@@ -79,7 +79,7 @@ class Pairs:
         return Pairs(self.keys[positions])
 
     def rows(self, *more: Ints) -> Ints:
-        """The records that are in these pairs, and some more."""
+        """Gives the rows that are in these pairs or in `more`, in rising order."""
         return distinct(np.concatenate([self.left, self.right, *more]))
 
     def among(self, rows: Ints) -> "Pairs":
@@ -96,7 +96,7 @@ class Pairs:
         return Pairs(directed_keys(*places)[kept]), kept
 
     def through(self, rows: Ints) -> "Pairs":
-        """The reverse of `among`."""
+        """Turns positions among `rows` back into rows, which undoes `among`."""
         return self if are_all(rows) else Pairs(directed_keys(rows[self.left], rows[self.right]))
 
     def share(self, groups: Ints) -> Mask:
@@ -154,11 +154,11 @@ class Scored(NamedTuple):
 
 
 class Listed(NamedTuple):
-    """Pairs as a run lists them."""
+    """Holds pairs as a run lists them."""
 
     keys: Ints
     clauses: Ints
-    """For each, a bit for every clause that found it."""
+    """Each pair has a bit for every clause that found it."""
     scores: Floats
 
     @classmethod

@@ -1,4 +1,4 @@
-"""Records, as one source holds them and as the union of all sources.
+"""Defines records, as one source holds them and as the union of all sources.
 
 Inside the engine a record is its row in `Records`. Rows are ordered by source and id, and mean
 nothing outside one `Records`; whatever must last names a record by `RecordRef`.
@@ -23,7 +23,7 @@ from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, gather, joined
 
 BETWEEN_VALUES = " | "
-"""How one attribute's several values are shown as one text."""
+"""This separates an attribute's several values where they are shown as one text."""
 
 
 class RecordRef(NamedTuple):
@@ -33,7 +33,7 @@ class RecordRef(NamedTuple):
 
 @dataclass(frozen=True)
 class SourceTable:
-    """One source as it was written: an id per row, and text columns with null for empty.
+    """Holds one source as it was written: an id per row, and text columns with null for empty.
 
     Rows that share an id are one record with several values.
     """
@@ -41,7 +41,7 @@ class SourceTable:
     ids: pa.Array
     values: pa.Table
     lines: Ints | None = None
-    """Each row's place in its file, so that rows which are divided by id get their order back."""
+    """Each row has its place in its file, so that rows divided by id get their order back."""
 
     def __len__(self) -> int:
         return len(self.ids)
@@ -56,14 +56,14 @@ class SourceTable:
 class Records:
     schema: Schema
     source_of: Ints
-    """Each record's position in `schema.sources`."""
+    """Each record has the position of its source in `schema.sources`."""
     ids: pa.Array
     values: Mapping[str, pa.ListArray]
-    """For each attribute, each record's values."""
+    """Each attribute has a list of values for each record."""
     leader_of: Ints | None = None
-    """Where identical records are grouped: for each, the first of its group."""
+    """Where identical records are grouped, each has the row of the first of its group."""
     kinds: Kinds | None = None
-    """Who each may be about, once they are prepared."""
+    """Tells who each record may be about, once the records are prepared."""
 
     @classmethod
     def union(cls, schema: Schema, tables: Mapping[str, SourceTable]) -> Self:
@@ -121,7 +121,10 @@ class Records:
         }
 
     def take(self, rows: Ints) -> Self:
-        """The rows must keep the order of sources and ids. Groups are left behind."""
+        """Takes some of the records.
+
+        The rows must keep the order of sources and ids. Groups are left behind.
+        """
         values = {name: decoded(each.take(rows)) for name, each in self.values.items()}
         ids, kinds = self.ids.take(rows), None if self.kinds is None else self.kinds[rows]
         return type(self)(self.schema, self.source_of[rows], ids, values, kinds=kinds)
@@ -165,27 +168,27 @@ class Records:
 
     @cached_property
     def sources(self) -> pa.Array:
-        """Each record's source, by name."""
+        """Gives the name of each record's source."""
         return pa.array([each.name for each in self.schema.sources]).take(self.source_of)
 
     @cached_property
     def no_pairs_within(self) -> Mask:
-        """Whether each record is never paired with another of its source."""
+        """Tells whether each record is never paired with another of its source."""
         return np.array([each.no_pairs_within for each in self.schema.sources])[self.source_of]
 
     @cached_property
     def one_per_cluster(self) -> Mask:
-        """Whether each record never shares a cluster with another of its source."""
+        """Tells whether each record never shares a cluster with another of its source."""
         return np.array([each.one_per_cluster for each in self.schema.sources])[self.source_of]
 
     @property
     def is_party(self) -> Mask:
-        """Whether each record is a second party, which another record's row names."""
+        """Tells whether each record is a second party, which another record's row names."""
         return np.array([bool(each.of) for each in self.schema.sources])[self.source_of]
 
     @cached_property
     def source_rows(self) -> list[slice]:
-        """The rows of each source."""
+        """Gives the rows of each source."""
         edges = np.searchsorted(self.source_of, np.arange(len(self.schema.sources) + 1)).tolist()
         return [slice(edges[n], edges[n + 1]) for n in range(len(self.schema.sources))]
 
@@ -193,7 +196,10 @@ class Records:
         return self.source_rows[[each.name for each in self.schema.sources].index(source)]
 
     def may_pair(self, left: Ints, right: Ints) -> Mask:
-        """False for a record with itself, and for two of a source that has no pairs within."""
+        """Tells which pairs are allowed.
+
+        A record never pairs with itself, or within a source that has no pairs within.
+        """
         barred = (self.source_of[left] == self.source_of[right]) & self.no_pairs_within[left]
         allowed: Mask = (left != right) & ~barred
         return allowed
@@ -202,7 +208,7 @@ class Records:
         return RecordRef(self.schema.sources[self.source_of[row]].name, self.ids[row].as_py())
 
     def rows_of(self, refs: Sequence[RecordRef]) -> Ints:
-        """The row of each record, or -1 for one that is not here."""
+        """Finds the row of each record, or -1 for one that is not here."""
         found = np.full(len(refs), -1)
         for source, rows in zip(self.schema.sources, self.source_rows, strict=True):
             asked = [n for n, ref in enumerate(refs) if ref.source == source.name]
@@ -234,7 +240,7 @@ def separator_of_parts(attribute: Attribute) -> str:
 def column_values(
     originals: Records, column: str, tables: Callable[[], Mapping[str, SourceTable]]
 ) -> pa.ListArray:
-    """Each record's values in the columns of this name, as they were written."""
+    """Gives each record's values in the columns of this name, as they were written."""
     parts = []
     for source, rows in zip(originals.schema.sources, originals.source_rows, strict=True):
         fed = next((name for name, feed in source.feeds.items() if column in feed.columns), None)
@@ -250,13 +256,13 @@ def column_values(
 
 
 def id_order(ids: pa.Array) -> pa.Array:
-    """Shorter ids come first, so that 2 comes before 10."""
+    """Gives the order that sorts ids, the shorter first, so that 2 comes before 10."""
     keys = pa.table({"length": pc.binary_length(ids), "id": ids})
     return pc.sort_indices(keys, [("length", "ascending"), ("id", "ascending")])
 
 
 class _SortedRows:
-    """A source's rows by id."""
+    """Finds a source's rows by id."""
 
     def __init__(self, table: SourceTable) -> None:
         self._table, self._order = table, id_order(table.ids)

@@ -5,7 +5,7 @@ from typing import Annotated
 
 
 class Reference(Enum):
-    """The language in which a text names attributes."""
+    """Names the language in which a text names attributes."""
 
     NAME = auto()
     EQUALITY_RULE = auto()

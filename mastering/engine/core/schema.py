@@ -1,4 +1,4 @@
-"""What a project compares: its attributes, the columns that feed them, and how they are cleaned."""
+"""Describes a project's attributes, the columns that feed them, and how they are cleaned."""
 
 from enum import StrEnum
 from typing import Literal
@@ -14,9 +14,9 @@ KEY_TAGS = (Tag.FOREIGN_KEY, Tag.SEPARATION_KEY)
 CARRIED_TAGS = (Tag.IGNORE, Tag.FLAG, Tag.OPT_IN, Tag.DECEASED, Tag.TOTAL)
 """Their values reach the golden record, and are neither cleaned nor compared."""
 ADDRESS_TAGS = (Tag.ADDRESS, Tag.POSTAL_CODE, Tag.CITY, Tag.ADDRESS_2, Tag.STATE, Tag.COUNTRY)
-"""The parts of an address, the most telling first."""
+"""These are the parts of an address, the most telling first."""
 AMOUNT_TAGS = (Tag.TOTAL, Tag.NUMBER, Tag.TEXT, Tag.IDENTIFIER, Tag.IGNORE)
-"""Their values may be amounts to add up."""
+"""The values of these tags may be amounts to add up."""
 REGISTRATION_TAGS = (Tag.TAX_NUMBER, Tag.REGISTRATION_NUMBER)
 ID_TAGS = (Tag.IDENTIFIER, *REGISTRATION_TAGS, Tag.BANK_ACCOUNT, Tag.PRODUCT_CODE)
 DATE_TAGS = (Tag.BIRTHDATE, Tag.DATE)
@@ -37,7 +37,7 @@ class DateOrder(StrEnum):
 
 
 class Similarity(StrEnum):
-    """The ways to compare two values that a manager may choose for learning."""
+    """Names the ways to compare two values that a manager may choose for learning."""
 
     COSINE = "cosine"
     JACCARD = "jaccard"
@@ -56,7 +56,7 @@ class Similarity(StrEnum):
 
 
 class Branches(StrEnum):
-    """Whether the records of one company at different addresses are one entity."""
+    """Says whether the records of one company at different addresses are one entity."""
 
     TOGETHER = "together"
     APART = "apart"
@@ -69,11 +69,14 @@ class Attribute(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     similarity: Similarity | None = None
     """With either setting, learning makes this one comparison in place of those of the tag."""
     pattern: str = ""
-    """Where the regex tokenizer cuts."""
+    """The regex tokenizer cuts wherever this matches."""
     pooled: bool = False
-    """Whether it is compared as one with the other pooled attributes of its tag."""
+    """Tells whether it is compared as one with the other pooled attributes of its tag."""
     branches: Branches | None = None
-    """For the names in a list of companies. With no answer, a shared tax number joins them."""
+    """This is asked of the names in a list of companies.
+
+    With no answer, a shared tax number joins branches.
+    """
 
 
 def legal_form_of(company: str) -> str:
@@ -82,27 +85,27 @@ def legal_form_of(company: str) -> str:
 
 
 class Feed(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """The columns of one source that hold an attribute."""
+    """Names the columns of one source that hold an attribute."""
 
     columns: tuple[str, ...]
     joined: bool = False
-    """Whether they are parts of one value, in this order, rather than a value each."""
+    """Tells whether they are parts of one value, in this order, rather than a value each."""
 
 
 class SourceSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
     name: str
     feeds: dict[AttributeName, Feed]
-    """For each attribute that the source has."""
+    """Each attribute that the source has is given its columns here."""
     no_pairs_within: bool = False
     one_per_cluster: bool = False
     date_order: DateOrder | None = None
-    """For a column in which no date shows the order."""
+    """This order applies to a column in which no date shows its own."""
     country: str = ""
-    """The two-letter code for the phone numbers of rows that name no country."""
+    """This two-letter code applies to the phone numbers of rows that name no country."""
     of: str = ""
-    """For a second party, such as an employer: the source in whose rows it is named."""
+    """A second party, such as an employer, is named in the rows of this source."""
     kind: Kind | None = None
-    """What every one of its records is about."""
+    """If it is set, every record of the source is of this kind."""
 
     @staticmethod
     def name_of_party(source: str, role: str) -> str:
@@ -110,12 +113,12 @@ class SourceSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
 
     @property
     def role(self) -> str:
-        """What a second party is to the row that names it."""
+        """Tells what a second party is to the row that names it."""
         return self.name.removeprefix(self.name_of_party(self.of, ""))
 
     @property
     def id_column(self) -> str:
-        """The column of entity ids that an export adds to the rows."""
+        """Names the column of entity ids that an export adds to the rows."""
         return f"{self.role.replace(' ', '_')}_entity_id" if self.of else "entity_id"
 
     @property
@@ -124,23 +127,23 @@ class SourceSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=
 
 
 class ValueRule(Struct, frozen=True, forbid_unknown_fields=True):
-    """A manager's word that a value is bad, or that a flagged one is not."""
+    """Holds a manager's word that a value is bad, or that a flagged one is not."""
 
     attribute: AttributeName | None
-    """None for all attributes."""
+    """With None, the rule holds for all attributes."""
     value: str
     is_pattern: bool = False
-    """Then * stands for any characters and ? for one."""
+    """In a pattern, * stands for any characters and ? for one."""
     allowed: bool = False
 
 
 class Schema(Struct, frozen=True, forbid_unknown_fields=True):
     attributes: tuple[Attribute, ...] = ()
     sources: tuple[SourceSpec, ...] = ()
-    """In order of name, so that the order of uploads does not change a result."""
+    """They are in order of name, so that the order of uploads does not change a result."""
     value_rules: tuple[ValueRule, ...] = ()
     lookups: dict[Lookup, dict[str, str]] = {}
-    """What the project adds to the built-in tables."""
+    """The project adds these entries to the built-in tables."""
     format: Literal[1] = 1
 
     @property
@@ -149,14 +152,17 @@ class Schema(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def compared(self) -> tuple[Attribute, ...]:
-        """Those that the model weighs. Keys and types decide by themselves; a pool counts once."""
+        """Gives the attributes that the model weighs.
+
+        Keys and types decide by themselves, and a pool counts once.
+        """
         in_pools = {name for others in self.pools.values() for name in others}
         deciding = (*KEY_TAGS, Tag.KIND)
         return tuple(x for x in self.cleaned if x.tag not in deciding and x.name not in in_pools)
 
     @property
     def pools(self) -> dict[str, list[str]]:
-        """The first attribute of each pool, which stands for it, and the pool's others."""
+        """Maps the first attribute of each pool, which stands for it, to the pool's others."""
         by_tag: dict[Tag, list[str]] = {}
         for each in self.cleaned:
             if each.pooled:
@@ -165,7 +171,7 @@ class Schema(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def parties(self) -> tuple[SourceSpec, ...]:
-        """The sources that are second parties of others, and have no file of their own."""
+        """Gives the sources that are second parties of others, and have no file of their own."""
         return tuple(each for each in self.sources if each.of)
 
     def parties_of(self, source: str) -> list[SourceSpec]:

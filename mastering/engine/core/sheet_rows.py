@@ -21,7 +21,7 @@ NO_DATE = datetime(1980, 1, 2)
 
 _END_OF_ROWS = b"</sheetData>"
 _DIMENSION = re.compile(rb"<dimension [^>]*/>")
-"""It is optional, and would say that the sheet has only its header."""
+"""This element is optional, and would say that the sheet has only its header."""
 _NOT_FOR_XML = "[\x00-\x08\x0b-\x1f\ufffe\uffff]|_(?=x[0-9A-Fa-f]{4}_)"
 _MAY_BE_NOT_FOR_XML = r"[\x00-\x08\x0b-\x1f\x{fffe}\x{ffff}]|_x[0-9A-Fa-f]{4}_"
 _ENTITIES = {"&": "&amp;", "<": "&lt;", ">": "&gt;"}
@@ -60,7 +60,7 @@ def _write_rows(batches: Iterable[Sequence[pa.Array]], part: IO[bytes]) -> None:
 
 
 def _cells(values: pa.Array) -> pa.Array:
-    """Text is written as text, so that none is a formula and no zero is lost."""
+    """Gives each cell's XML. Text stays text, so that none is a formula or loses a zero."""
     if pa.types.is_boolean(values.type):
         cells = pc.if_else(values, '<c t="b"><v>1</v></c>', '<c t="b"><v>0</v></c>')
     elif pa.types.is_string(values.type):

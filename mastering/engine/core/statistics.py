@@ -1,4 +1,4 @@
-"""The few facts about all the records that decide how any two of them are compared."""
+"""Holds the few facts about all the records that decide how any two of them are compared."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,7 +7,7 @@ _SHORT_VALUE_CHARACTERS = 30
 
 
 class ColumnTotals(NamedTuple):
-    """How many records fill an attribute, with how many values and characters."""
+    """Counts how many records fill an attribute, with how many values and characters."""
 
     filled: int = 0
     values: int = 0
@@ -24,11 +24,14 @@ class Statistics:
 
     source_sizes: tuple[int, ...]
     attributes: dict[str, ColumnTotals]
-    """The totals of every compared attribute."""
+    """Every compared attribute has its totals here."""
     generations: int = 0
-    """The number of records whose name has a Jr., a Sr. or the like."""
+    """This many records have a name with a Jr., a Sr. or the like."""
     identifiers: int = 0
-    """In a list of people, the emails, phones, addresses and birthdates: one of each a record."""
+    """In a list of people, this counts emails, phones, addresses and birthdates.
+
+    A record adds one of each at most.
+    """
 
     def __add__(self, other: "Statistics") -> "Statistics":
         attributes = {
@@ -45,7 +48,7 @@ class Statistics:
 
     @property
     def filled(self) -> list[str]:
-        """The attributes that some record has."""
+        """Gives the attributes that some record has."""
         return [name for name, totals in self.attributes.items() if totals.filled]
 
     def is_mostly_filled(self, attribute: str) -> bool:

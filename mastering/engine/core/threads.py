@@ -1,4 +1,7 @@
-"""Arrow, NumPy and RapidFuzz let go of the interpreter, so threads put every core to work."""
+"""Runs work in threads.
+
+Arrow, NumPy and RapidFuzz let go of the interpreter, so threads put every core to work.
+"""
 
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""An attribute's values: for each record a list of distinct texts, most often of one or none."""
+"""Works on an attribute's values: a list of distinct texts for each record, mostly one or none."""
 
 import numpy as np
 import pyarrow as pa
@@ -36,19 +36,22 @@ def offsets_of(values: pa.ListArray) -> Ints:
 
 
 def owners(values: pa.ListArray) -> Ints:
-    """The row of each text of `values.flatten()`."""
+    """Gives the row of each text of `values.flatten()`."""
     return repeated_rows(np.diff(offsets_of(values)))
 
 
 def first(values: pa.ListArray, rows: pa.Array | None = None) -> pa.Array:
-    """Each record's first value, or null; of all records, or of those at `rows`."""
+    """Gives the first value, or null, of every record or of those at `rows`."""
     offsets = offsets_of(values)
     places = pa.array(offsets[:-1], mask=np.diff(offsets) == 0)
     return values.flatten().take(places if rows is None else places.take(rows))
 
 
 def crossings(offsets: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]:
-    """Every value of a left record with every value of its right one: the pair, and both places."""
+    """Crosses every value of a left record with every value of its right one.
+
+    It gives the pair, and the places of both values.
+    """
     lefts, rights = offsets[left + 1] - offsets[left], offsets[right + 1] - offsets[right]
     counts = lefts * rights
     if counts.max(initial=0) <= 1:
@@ -60,13 +63,13 @@ def crossings(offsets: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]
 
 
 def codes_of(texts: pa.Array) -> Ints:
-    """A number from 0 for each distinct text, and -1 for null."""
+    """Numbers the distinct texts from 0, and gives -1 for null."""
     codes: Ints = texts.dictionary_encode().indices.fill_null(-1).to_numpy()
     return codes
 
 
 def combined_codes(columns: list[Ints]) -> Ints:
-    """A number from 0 for each distinct row of several columns of codes."""
+    """Numbers the distinct rows of several columns of codes, from 0."""
     combined: Ints = np.zeros(len(columns[0]), np.int64)
     for codes in columns:
         combined = codes_of(pa.array(directed_keys(combined, codes + 1)))
@@ -79,7 +82,7 @@ def as_mask(flags: pa.Array) -> Mask:
 
 
 def joined(columns: list[pa.Array], separator: str) -> pa.Array:
-    """Row by row, the texts that are there; null where none is."""
+    """Joins the texts that are there, row by row. A row with none gives null."""
     text = columns[0]
     for column in columns[1:]:
         text = pc.coalesce(pc.binary_join_element_wise(text, column, separator), text, column)

@@ -11,10 +11,10 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.sheet_rows import NO_DATE, insert_rows
 
 Batch = Sequence[pa.Array]
-"""A column for each name in a header. Numbers and truth values keep their types."""
+"""A batch has a column for each name in a header. Numbers and truth values keep their types."""
 
 SHEET_ROWS, SHEET_COLUMNS, CELL_CHARACTERS = 1_048_575, 16_384, 32_767
-"""The most that Excel holds. The header is one more row."""
+"""Excel holds no more than this. The header is one more row."""
 
 _BATCH_ROWS = 10_000
 _ROWS_FOR_WIDTHS = 1_000
@@ -27,17 +27,20 @@ class Sheet(NamedTuple):
     header: Sequence[str]
     batches: Iterable[Batch]
     count: int | None
-    """Of its rows, if that is known beforehand."""
+    """This is the number of rows, if that is known beforehand."""
     sample: Batch
-    """Some rows, which the widths are fitted to."""
+    """The widths of the columns are fitted to these rows."""
     is_grouped: bool = False
-    """Whether a line is drawn wherever the first column changes."""
+    """Tells whether a line is drawn wherever the first column changes."""
 
 
 def write_book(
     sheets: Sequence[Sheet], file: IO[bytes], draw_cover: Callable[[Any], None] | None = None
 ) -> None:
-    """`draw_cover` is given XlsxWriter's workbook, and adds a sheet that comes before the rest."""
+    """Writes a workbook.
+
+    `draw_cover` is given XlsxWriter's workbook, and adds a sheet that comes before the rest.
+    """
     from xlsxwriter import Workbook
 
     for sheet in sheets:

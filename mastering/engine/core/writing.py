@@ -20,9 +20,9 @@ _BATCH_ROWS = 50_000
 class Rows:
     header: Sequence[str]
     batches: Iterable[Sequence[pa.Array]]
-    """Each has a column of text for every name in the header."""
+    """Each batch has a column of text for every name in the header."""
     count: int | None = None
-    """If it is known beforehand."""
+    """This is the number of rows, if that is known beforehand."""
 
     @classmethod
     def of_table(cls, table: pa.Table) -> Self:
@@ -32,7 +32,7 @@ class Rows:
 
     @classmethod
     def of_lists(cls, header: Sequence[str], rows: Iterable[Row]) -> Self:
-        """A short row is filled with nulls."""
+        """Makes rows from lists, and fills a short one with nulls."""
 
         def batches() -> Iterator[list[pa.Array]]:
             remaining = iter(rows)
@@ -43,7 +43,10 @@ class Rows:
 
 
 def csv_pieces(rows: Rows, *, for_spreadsheet: bool = False) -> Iterator[bytes]:
-    """Exact by default. For a spreadsheet, text that would run as a formula gets an apostrophe."""
+    """Yields the bytes of a CSV file, with every value exact by default.
+
+    For a spreadsheet, text that would run as a formula gets an apostrophe.
+    """
     if for_spreadsheet:
         yield b"\xef\xbb\xbf"  # without it Excel does not read UTF-8
     for columns in chain([[pa.array([name]) for name in rows.header]], rows.batches):
@@ -60,7 +63,7 @@ def _as_bytes(texts: pa.Array, separator: str) -> bytes:
 
 
 def _as_cells(texts: pa.Array) -> pa.Array:
-    """Quoted only where they must be. Arrow's own writer quotes all or none."""
+    """Quotes only the cells that need it. Arrow's own writer quotes all or none."""
     cells = texts.fill_null("")
     # One search through all the bytes is many times quicker than one in each cell.
     whole = _as_bytes(cells, "")
@@ -85,7 +88,7 @@ def write_workbook(rows: Rows, file: IO[bytes]) -> None:
 
 
 def write_sheets(sheets: Mapping[str, Rows], file: IO[bytes]) -> None:
-    """Every cell is written as text, so none is a formula and no zero is lost."""
+    """Writes a workbook whose cells are all text, so none is a formula or loses a zero."""
 
     def sheet(title: str, rows: Rows) -> Sheet:
         batches = iter(rows.batches)

@@ -1,4 +1,4 @@
-"""Settings as YAML. A fault is named by its key and its line."""
+"""Reads and writes settings as YAML. A fault is named by its key and its line."""
 
 import re
 from collections.abc import Mapping
@@ -16,7 +16,7 @@ _T = TypeVar("_T")
 
 
 class SettingError(InputError):
-    """A fault at a path, such as `levels[0].fields[2]`, inside the settings that were checked."""
+    """Reports a fault at a path, such as `levels[0].fields[2]`, in the checked settings."""
 
     def __init__(self, message: str, path: str) -> None:
         super().__init__(message)
@@ -55,7 +55,7 @@ def read_yaml(content: bytes, kind: type[_T]) -> tuple[_T, dict[str, int]]:
 
 
 def _choices(kind: type, path: str) -> list[str]:
-    """The values of the enum or literal at a path, by the type's JSON schema."""
+    """Gives the values of the enum or literal at a path, by the type's JSON schema."""
     root = msgspec.json.schema(kind)
 
     def within(schema: dict[str, Any]) -> list[dict[str, Any]]:
@@ -107,6 +107,9 @@ def _plain(node: yaml.Node | None, path: str, lines: dict[str, int]) -> Any:
 
 
 def error_at(path: str, lines: Mapping[str, int], message: str) -> InputError:
-    """msgspec writes `[...]` for a dictionary's key, so the nearest known path gives the line."""
+    """Makes an error that names the key and its line.
+
+    As msgspec writes `[...]` for a dictionary's key, the nearest known path gives the line.
+    """
     known = max((each for each in lines if path.startswith(each)), key=len, default="")
     return InputError(f"Line {lines.get(known, 1)}, {quoted(path or 'the file', 120)}: {message}")

@@ -1,1 +1,1 @@
-"""From one run's clusters to lasting entity ids."""
+"""Gives one run's clusters their lasting entity ids."""

@@ -1,4 +1,4 @@
-"""How one clustering differs from an earlier one."""
+"""Tells how one clustering differs from an earlier one."""
 
 from enum import StrEnum
 
@@ -12,18 +12,18 @@ from mastering.engine.core.pairs import directed_keys, split_keys
 
 class Change(StrEnum):
     MERGED = "merged"
-    """Two or more earlier clusters, whole."""
+    """The cluster holds two or more earlier clusters, whole."""
     SPLIT = "split"
-    """A part of one earlier cluster."""
+    """The cluster is a part of one earlier cluster."""
     MOVED = "moved"
-    """It has records of several, and not all of them."""
+    """The cluster has records of several earlier ones, and not all of them."""
     NEW = "new"
-    """It has new records, alone or with one whole earlier cluster."""
+    """The cluster has new records, alone or with one whole earlier cluster."""
     UNCHANGED = "unchanged"
 
 
 def changes(before: Ints, after: Ints) -> pa.Array:
-    """A `Change` for each later cluster. `before` is -1 for a new record."""
+    """Gives a `Change` for each later cluster. `before` is -1 for a new record."""
     known, sizes = before >= 0, np.bincount(after)
     keys, overlaps = np.unique(directed_keys(before[known], after[known]), return_counts=True)
     old, new = split_keys(keys)
@@ -35,7 +35,7 @@ def changes(before: Ints, after: Ints) -> pa.Array:
 
 
 def id_changes(before: pa.Table, after: pa.Table, column: str = "entity_id") -> pa.Table:
-    """The records that are new, removed, or under another id. Both are tables of clusters."""
+    """Lists the records that are new, removed, or under another id. Both are tables of clusters."""
     names, was = ["source", "id"], f"old_{column}"
     earlier = before.select([*names, column]).rename_columns({column: was})
     both = after.join(earlier, names, join_type="full outer")

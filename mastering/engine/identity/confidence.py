@@ -1,4 +1,4 @@
-"""How sure it is that each record belongs in its cluster, and whether a person approved that.
+"""Tells how surely each record belongs in its cluster, and whether a person approved that.
 
 A record's confidence depends only on its own cluster's pairs and on the pairs in doubt. So any
 records that hold its cluster whole give the same answer as all the records do.

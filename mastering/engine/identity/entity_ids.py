@@ -15,13 +15,13 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.values import as_mask, codes_of, owners
 
 ENTITY, GROUP = "E", "G"
-"""The letters that ids start with."""
+"""Ids start with these letters."""
 
 _ADOPTABLE = r"^[\pL\pN][\pL\pN_.:@+-]{0,99}$"
 _DIGITS = 7
 
 _Entries = tuple[Ints, pa.Array]
-"""The ids that one claim names, each after the cluster of its record."""
+"""Lists the ids that one claim names, each after the cluster of its record."""
 
 
 def assign_ids(
@@ -63,7 +63,7 @@ def claimed(claim: pa.Array) -> tuple[Ints, pa.Array]:
 
 
 def minted_ids(numbers: Ints, letter: str = ENTITY) -> pa.Array:
-    """The letter keeps spreadsheets from taking an id for a number."""
+    """Writes numbers as ids. The letter keeps spreadsheets from taking one for a number."""
     digits = pc.utf8_lpad(pa.array(numbers, pa.int64()).cast(pa.string()), _DIGITS, "0")
     return pc.binary_join_element_wise(letter, digits, "")
 

@@ -1,4 +1,4 @@
-"""A cluster's fingerprint: the same for the same records, in any run and any order."""
+"""Gives a cluster a fingerprint that is the same for the same records, in any run and order."""
 
 from collections.abc import Collection
 
@@ -20,7 +20,7 @@ def fingerprints(sources: pa.Array, ids: pa.Array, cluster_of: Ints) -> pa.Array
 
 
 def fingerprint(records: Collection[tuple[str, str]]) -> str:
-    """The records are given as source and id."""
+    """Gives the fingerprint of one cluster, whose records are given as source and id."""
     if not records:
         return ""
     sources, ids = map(pa.array, zip(*records, strict=True))

@@ -1,4 +1,4 @@
-"""The stage that gives each cluster its id: one that its records had before, or a new one.
+"""Gives each cluster its id: one that its records had before, or a new one.
 
 Clusters contend for an id only if their records held it. So those that earlier ids connect are
 brought together, and each partition then assigns its ids as it would among all the records.

@@ -1,4 +1,4 @@
-"""What lists of clusters show of each: its size, score, risks, fingerprint and first record."""
+"""Works out each cluster's size, score, risks, fingerprint and first record, for the lists."""
 
 from typing import NamedTuple
 
@@ -31,7 +31,7 @@ SUMMARY = pa.schema(
 
 class Summaries(NamedTuple):
     table: pa.Table
-    """A row for each cluster, in the columns of `SUMMARY`."""
+    """It has a row for each cluster, in the columns of `SUMMARY`."""
     norms: Norms
 
 

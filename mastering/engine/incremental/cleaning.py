@@ -36,9 +36,9 @@ from mastering.engine.preparing.prepare import Prepared, prepare
 class Recleaned(NamedTuple):
     delta: Delta
     prepared: Prepared
-    """All the new records."""
+    """These are all the new records, prepared."""
     originals: Records
-    """The fresh records, as they were written."""
+    """These are the fresh records, as they were written."""
 
 
 def refresh_cleaning(

@@ -1,4 +1,4 @@
-"""Which phone numbers' digits are held in two countries, once some records have come and gone."""
+"""Finds the phone digits that two countries hold, once some records have come and gone."""
 
 import numpy as np
 import pyarrow as pa

@@ -1,4 +1,4 @@
-"""How a project's records differ from those of the run before."""
+"""Tells how a project's records differ from those of the run before."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -16,23 +16,26 @@ from mastering.engine.core.values import as_mask
 
 class KeptPairs(NamedTuple):
     pairs: Pairs
-    """The pairs between unchanged records, by their new rows."""
+    """These are the pairs between unchanged records, by their new rows."""
     places: Ints
-    """The position of each among the old pairs."""
+    """Each pair has its position among the old pairs."""
     affected: Ints
-    """The new rows of the unchanged records that lost a pair."""
+    """These are the new rows of the unchanged records that lost a pair."""
 
 
 @dataclass(frozen=True)
 class Delta:
-    """Both sets of records have one schema, and their values may be dictionary-encoded."""
+    """Relates the old records to the new.
+
+    Both sets of records have one schema, and their values may be dictionary-encoded.
+    """
 
     old: Records
     new: Records
     old_row_of: Ints
-    """For each new record, the old one with its source and id, or -1."""
+    """Each new record has the row of the old one with its source and id, or -1."""
     is_fresh: Mask
-    """Whether each new record was added or has changed."""
+    """Tells whether each new record was added or has changed."""
 
     @classmethod
     def between(cls, old: Records, new: Records) -> Self:
@@ -51,12 +54,12 @@ class Delta:
 
     @cached_property
     def origin_of(self) -> Ints:
-        """For each new record, its old row if it is unchanged, or else -1."""
+        """Gives each new record its old row if it is unchanged, or else -1."""
         return np.where(self.is_fresh, -1, self.old_row_of)
 
     @cached_property
     def new_row_of(self) -> Ints:
-        """For each old record, its new row, or -1 if it has changed or gone."""
+        """Gives each old record its new row, or -1 if it has changed or gone."""
         rows, staying = np.full(len(self.old), -1, np.int32), np.flatnonzero(~self.is_fresh)
         rows[self.old_row_of[staying]] = staying
         return rows

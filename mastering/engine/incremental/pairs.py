@@ -22,24 +22,24 @@ from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 
 class OldPairs(NamedTuple):
     listed: Listed
-    """The pairs, with the scores of the unsupervised model."""
+    """These are the pairs, with the scores of the unsupervised model."""
     leader_of: Ints
     unsupervised: UnsupervisedModel
     similarities: Callable[[], dict[Feature, Floats]]
-    """They are read only if a pair's score depends on its competitors."""
+    """This reads the similarities, which are needed only if a score depends on competitors."""
 
 
 class NewPairs(NamedTuple):
     delta: Delta
     blocked: Blocked
     scored: Scored
-    """All the pairs, with the scores of the unsupervised model."""
+    """These are all the pairs, with the scores of the unsupervised model."""
     origin_of: Ints
-    """Each pair's position among the old pairs, or -1."""
+    """Each pair has its position among the old pairs, or -1."""
     added: Similarities
-    """The similarities of the pairs that are not among the old ones."""
+    """These are the similarities of the pairs that are not among the old ones."""
     candidates: Candidates
-    """All the pairs if a score depends on its competitors, or else only the added ones."""
+    """These are all the pairs if a score depends on its competitors, or else the added ones."""
 
 
 def refresh_pairs(
@@ -96,7 +96,10 @@ def has_competitors(candidates: Candidates) -> bool:
 
 
 def _still_blocked(finds: Finds, leader_of: Ints) -> Ints:
-    """A clause pairs only leaders, and a pair with no clause joins a leader to one of its group."""
+    """Finds the pairs that the blocking still gives.
+
+    A clause pairs only leaders, and a pair with no clause joins a leader to one of its group.
+    """
     left, right = split_keys(finds.keys)
     right_leader = np.where(finds.clauses, right, left)
     return np.flatnonzero((leader_of[left] == left) & (leader_of[right] == right_leader))

@@ -1,4 +1,4 @@
-"""The scorer of a refresh. It keeps the scores between unchanged records, and trains nothing."""
+"""Scores a refresh. It keeps the scores between unchanged records, and trains nothing."""
 
 from typing import NamedTuple
 
@@ -15,16 +15,16 @@ from mastering.engine.learning.model import Model
 
 
 class OldClusters(NamedTuple):
-    """What the cluster run on the old pairs stored."""
+    """Holds what the cluster run on the old pairs stored."""
 
     model: Model
     threshold: float
     scored: Scored
     cluster_of: Ints
     is_bound: Mask
-    """Whether more than scores bore on each record."""
+    """Tells whether more than scores bore on each record."""
     is_refitted: bool = False
-    """Whether another model gave the scores."""
+    """Tells whether another model gave the scores."""
 
 
 def refresh_scores(

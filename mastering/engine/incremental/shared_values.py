@@ -1,4 +1,4 @@
-"""Which values are widely shared, once some records have come and gone."""
+"""Tells which values are widely shared, once some records have come and gone."""
 
 from dataclasses import replace
 from typing import NamedTuple
@@ -23,7 +23,7 @@ _HOLDERS_A_NAME = 3
 
 
 class _Holders(NamedTuple):
-    """An entry for each value of one attribute, whether it was left out or not."""
+    """Has an entry for each value of one attribute, whether it was left out or not."""
 
     rows: Ints
     texts: pa.Array
@@ -52,7 +52,7 @@ class SharedValues(NamedTuple):
     stays: Mask
     arriving: Records
     newcomers: Prepared
-    """The arriving records, cleaned as if no value were widely shared."""
+    """These are the arriving records, cleaned as if no value were widely shared."""
     formats: InferredFormats
 
     @property

@@ -1,4 +1,4 @@
-"""The old records, as a refresh reads them."""
+"""Reads the old records for a refresh."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace

@@ -24,7 +24,7 @@ from mastering.engine.incremental.pairs import NewPairs
 class Summarizer:
     new: NewPairs
     is_affected: Mask
-    """Whether each record is fresh, or has a pair that came, went or changed."""
+    """Tells whether each record is fresh, or has a pair that came, went or changed."""
     old_cluster_of: Ints
     old: Summaries
 
@@ -70,7 +70,7 @@ class Summarizer:
 
     @cached_property
     def _lookalikes(self) -> Callable[[Ints], Ints]:
-        """A search for the records that have the name and a contact of one of some rows."""
+        """Makes a search for the records that have the name and a contact of one of some rows."""
         index = self.new.candidates.index
         keys = [tuple(map(Equal, key)) for key in telling_keys(index.records.schema)]
         return partial(
