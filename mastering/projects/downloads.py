@@ -14,6 +14,7 @@ from django.utils.http import content_disposition_header
 from rest_framework.request import Request
 
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.names import visible
 from mastering.engine.core.writing import (
     Rows,
     csv_pieces,
@@ -68,7 +69,7 @@ class Export:
             response = _through_a_file(partial(write_sheets, self.sheets(member.project)), format)
         else:
             response = _through_a_file(partial(_WRITERS[format], content), format)
-        saved_as = PurePosixPath(file_name).name
+        saved_as = visible(PurePosixPath(file_name).name)
         response["Content-Disposition"] = content_disposition_header(True, saved_as) or ""
         audit(member, EXPORTED, file=file_name)
         return response

@@ -5,15 +5,18 @@ from typing import IO, Any
 
 import msgspec
 from rest_framework.exceptions import ParseError
-from rest_framework.parsers import JSONParser
+from rest_framework.parsers import BaseParser
 
 _MAX_BODY_BYTES = 2**24
 _DEEPEST = 30
 _ESCAPED_NUL = re.compile(rb"(?<!\\)(?:\\\\)*+\\u0000")
 
 
-class StorableJson(JSONParser):
+class StorableJson(BaseParser):
     """Refuses at the door what Postgres could not store, or what is too large or deep to walk."""
+
+    # Not a JSONParser: DRF reads the body for those itself, under Django's lower limit for forms.
+    media_type = "application/json"
 
     def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
         content = stream.read(_MAX_BODY_BYTES + 1)

@@ -12,10 +12,10 @@ from django.core.management import call_command
 from django.db import connections
 
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.without_pandas import keep_arrow_from_importing_pandas
 from mastering.projects.transactions import NO_TIMEOUTS
 from mastering.site.postgres import EmbeddedPostgres
 from mastering.site.processes import Kept
-from mastering.site.without_pandas import keep_arrow_from_importing_pandas
 
 _MIGRATION_LOCK = 0x5A3E
 _MAY_NOT_CREATE = (

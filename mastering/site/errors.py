@@ -1,5 +1,6 @@
 """Errors that no view answers itself, as a page or in the API's shape."""
 
+from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import render
@@ -17,7 +18,8 @@ def refusal(request: HttpRequest, status: int, detail: str) -> HttpResponse:
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
     if isinstance(exception, RequestDataTooBig):
-        return refusal(request, 400, "The form is too large.")
+        most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE / 2**20
+        return refusal(request, 400, f"A form may have {most:g} MiB at most, beside its files.")
     return refusal(request, 400, "The request is malformed, or names another host.")
 
 

@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from mastering.engine.core.without_pandas import keep_arrow_from_importing_pandas
 from mastering.engine.reading.options import ReadOptions
 from mastering.site.memory import reuse_freed_memory
 from mastering.site.resolve_command import add_reading_options, number_up_to
-from mastering.site.without_pandas import keep_arrow_from_importing_pandas
 
 
 def run(

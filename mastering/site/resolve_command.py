@@ -8,9 +8,9 @@ from typing import Any
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Branches, DateOrder
+from mastering.engine.core.without_pandas import keep_arrow_from_importing_pandas
 from mastering.engine.reading.options import SEPARATOR_WORDS, RaggedRows, ReadOptions, RepeatedIds
 from mastering.site.memory import reuse_freed_memory
-from mastering.site.without_pandas import keep_arrow_from_importing_pandas
 
 
 def run(
@@ -30,8 +30,8 @@ def run(
     from mastering.site.resolve_inputs import (
         Given,
         MatchingOptions,
-        by_source_name,
         read_inputs,
+        source_files,
         tables_named,
     )
     from mastering.site.resolve_notes import as_flag
@@ -51,7 +51,8 @@ def run(
     ):
         if save_model:
             check_model_file(save_model, out, [*files, *given.paths])
-        inputs = read_inputs(by_source_name(files), given, backend)
+        with source_files(files) as sources:
+            inputs = read_inputs(sources, given, backend)
         resolve(inputs, backend, drafts, wanted, save_model)
 
 

@@ -1,7 +1,7 @@
 """Reads and checks all that the command or `samewise.resolve` is given, before any work."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -29,6 +29,7 @@ from mastering.engine.pipeline import run
 from mastering.engine.preparing.checking import checked_schema
 from mastering.engine.preparing.company_lists import with_branches
 from mastering.engine.preparing.countries import checked_country
+from mastering.engine.reading.archives import unpacked
 from mastering.engine.reading.decisions import read_decisions
 from mastering.engine.reading.files import Origin, source_name
 from mastering.engine.reading.labels import read_labels
@@ -131,6 +132,17 @@ def by_source_name(files: Sequence[Path]) -> dict[str, Path]:
         if names.count(name) > 1:
             raise InputError(f"Two files would both be the source {quoted(name)}. Rename one.")
     return dict(zip(names, files, strict=True))
+
+
+@contextmanager
+def source_files(files: Sequence[Path]) -> Iterator[dict[str, Path]]:
+    """Gives the files by their sources' names. Each file in a zip is a source of its own."""
+    with ExitStack() as copies:
+        plain: list[Path] = []
+        for file in files:
+            with about(file):
+                plain += copies.enter_context(unpacked(file))
+        yield by_source_name(plain)
 
 
 def tables_named(arguments: Sequence[Sequence[str]]) -> dict[str, GivenTable]:

@@ -14,8 +14,8 @@ from celery.exceptions import SecurityWarning
 from celery.signals import task_postrun, worker_ready
 from django.conf import settings
 
+from mastering.engine.core.without_pandas import keep_arrow_from_importing_pandas
 from mastering.site.memory import give_back_freed_memory, reuse_freed_memory
-from mastering.site.without_pandas import keep_arrow_from_importing_pandas
 
 _NICENESS = 19  # so that people at the desk never wait behind a job
 

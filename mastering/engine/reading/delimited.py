@@ -153,7 +153,7 @@ def _header_and_body(whole: _Body, layout: Layout, findings: Findings) -> tuple[
         for number, words in enumerate(lines_above, 1)
         if words.replace(layout.dialect.separator, "").strip()
     ]
-    note_header((line, titles), above, findings)
+    note_header(layout.rows[layout.header_at :], above, findings)
     return titles, replace(whole, first_line=line + 1 + "".join(titles).count("\n"))
 
 

@@ -53,6 +53,13 @@ class Findings:
     empty_rows: int = 0
     lines_by_keys: dict[tuple[int, ...], list[int]] | None = None
     """If it is wanted: the lines of JSON that have the keys at some places in the header."""
+    is_sample: bool = False
+    """Whether only the file's first rows are read."""
+    file_bytes: int = 0
+
+    @property
+    def cap(self) -> limits.Cap:
+        return limits.Cap.of_file(self.file_bytes, sample=self.is_sample)
 
     @property
     def unit(self) -> str:

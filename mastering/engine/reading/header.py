@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from mastering.engine.core.errors import quoted
 from mastering.engine.core.names import visible
@@ -65,16 +66,34 @@ def no_such_header(row: int, findings: Findings) -> OptionError:
     )
 
 
-def note_header(header: Row, above: Sequence[Row], findings: Findings) -> None:
-    line, titles = header
+def note_header(rows: Sequence[Row], above: Sequence[Row], findings: Findings) -> None:
+    """`rows` are the header and the first rows under it."""
+    (line, titles), *below = rows
     if above:
         where = listed(findings.unit, [number for number, _ in above])
         words = quoted(" ".join(" ".join(above[0][1]).split()))
         findings.notes.append(f"Skipped {where} above the header, starting {words}.")
-    values = [title for title in map(str.strip, titles) if _VALUE.fullmatch(title)]
-    if values and not usual_names(titles) and findings.options.header_row is None:
+    if findings.options.header_row is None and _may_be_a_record(titles, below):
         findings.notes.append(
-            f"{findings.unit.capitalize()} {line:,} was read as the header, though "
-            f"{quoted(values[0])} looks like a value. If there is no header, make the header row 0."
+            f"{findings.unit.capitalize()} {line:,} was read as the header, though it looks like a "
+            "record. If there is no header, make the header row 0."
         )
     findings.settle(header_row=line)
+
+
+def _may_be_a_record(titles: Sequence[str], below: Sequence[Row]) -> bool:
+    """Tells whether the titles hold a value, or are written just as the values under them are."""
+    has_a_value = any(_VALUE.fullmatch(title.strip()) for title in titles)
+    columns = zip_longest(titles, *(cells for _, cells in below), fillvalue="")
+    shapes = ([_shape(cell) for cell in column] for column in columns)
+    stands_out = any(title and any(rest) and title not in rest for title, *rest in shapes)
+    signs_of_a_header = usual_names(titles) + stands_out
+    return signs_of_a_header <= has_a_value
+
+
+def _shape(cell: str) -> str:
+    if not (text := cell.strip()):
+        return ""
+    if _VALUE.fullmatch(text):
+        return "value"
+    return "capitals" if text.isupper() else "small letters" if text.islower() else "mixed"

@@ -1,7 +1,8 @@
-"""Reads JSON Lines: one object on each line, its keys being the columns."""
+"""Reads JSON Lines or a JSON array: an object for each row, its keys being the columns."""
 
 import io
 import json
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -13,6 +14,11 @@ from mastering.engine.reading import limits
 from mastering.engine.reading.findings import Findings
 from mastering.engine.reading.table import STAGE, Row, TextTable, table_of_rows
 
+_NEXT_BRACKET = re.compile(rb'(?:[^"\[\]{}]++|"(?:[^"\\]++|\\.)*+")*+([\[\]{}])')
+_FIRST_ITEM = re.compile(rb"\s*+\[\s*+")
+_NEXT_ITEM = re.compile(rb"\s*+,\s*+")
+_END = re.compile(rb"\s*+\]\s*+\Z")
+
 
 class _RepeatedKeyError(Exception):
     """One of the key's two values would be lost."""
@@ -21,7 +27,7 @@ class _RepeatedKeyError(Exception):
 def read_json_lines(text: bytes, findings: Findings, progress: Progress) -> TextTable:
     titles: list[str] = []
     last_line = text.count(b"\n") + 1
-    rows = _rows(text, titles, findings)
+    rows = _rows(io.BytesIO(text), titles, findings)
     return table_of_rows(titles, rows, findings, lambda line: progress(STAGE, line / last_line))
 
 
@@ -30,20 +36,60 @@ def json_lines_pieces(texts: Iterable[bytes], findings: Findings) -> Iterator[Te
     titles: list[str] = []
     first_line = 1
     for text in texts:
-        rows = _rows(text, titles, findings, first_line)
+        rows = _rows(io.BytesIO(text), titles, findings, first_line)
         yield table_of_rows(titles, rows, findings, lambda _: None)
         first_line += text.count(b"\n")
 
 
-def _rows(text: bytes, titles: list[str], findings: Findings, first_line: int = 1) -> Iterator[Row]:
+def read_json_array(
+    text: bytes, findings: Findings, progress: Progress, *, is_cut: bool
+) -> TextTable:
+    titles: list[str] = []
+    most_items = text.count(b"{") + text.count(b"[")
+    rows = _rows(_items(text, is_cut=is_cut), titles, findings)
+    return table_of_rows(titles, rows, findings, lambda item: progress(STAGE, item / most_items))
+
+
+def _items(text: bytes, *, is_cut: bool) -> Iterator[bytes]:
+    """Splits an array at its brackets, since parsed whole it would take many times its size."""
+    end = count = 0
+    while before := (_NEXT_ITEM if count else _FIRST_ITEM).match(text, end):
+        start = before.end()
+        if _END.match(text, start):
+            return
+        if not (end := _end_of_item(text, start)):
+            break
+        count += 1
+        yield text[start:end]
+    if not (_END.match(text, end) or (is_cut and count)):
+        raise InputError(
+            f"Item {count + 1:,} of the JSON array is not an object, is cut short, or is longer "
+            f"than the limit of {limits.MAX_LINE_BYTES // 2**20} MiB."
+        )
+
+
+def _end_of_item(text: bytes, start: int) -> int:
+    """Gives 0 unless an object or a list opens at `start` and closes within the limit."""
+    at, depth, limit = start, 0, start + limits.MAX_LINE_BYTES
+    while (depth or text[at : at + 1] in b"{[") and (found := _NEXT_BRACKET.match(text, at, limit)):
+        at, depth = found.end(), depth + (1 if found[1] in b"{[" else -1)
+        if not depth:
+            return at
+    return 0
+
+
+def _rows(
+    objects: Iterable[bytes], titles: list[str], findings: Findings, first_line: int = 1
+) -> Iterator[Row]:
     """Adds each new key to `titles`."""
     known = set(titles)
-    for line, raw in enumerate(map(bytes.decode, io.BytesIO(text)), first_line):
+    for line, raw in enumerate(map(bytes.decode, objects), first_line):
         try:
             values = _values(raw) if raw.strip() else {}
         except RecursionError:
             raise InputError(
-                f"Line {line:,} is nested more than {limits.MAX_NESTING} levels deep."
+                f"{findings.unit.capitalize()} {line:,} is nested more than "
+                f"{limits.MAX_NESTING} levels deep."
             ) from None
         except _RepeatedKeyError as error:
             findings.add_ragged(line, f"has the key {quoted(str(error))} twice", [raw.strip()])

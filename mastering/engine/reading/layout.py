@@ -60,7 +60,8 @@ def find_layout(text: bytes, options: ReadOptions) -> Layout:
         rows: list[Row] = []
         # A wrong dialect may trip over a limit. The full read reports the faults of the right one.
         with suppress(InputError):
-            rows.extend(islice((row for row in every if filled(row[1])), SAMPLED_ROWS))
+            top = islice(every, limits.SAMPLE_ROWS)
+            rows.extend(islice((row for row in top if filled(row[1])), SAMPLED_ROWS))
         is_open = options.header_row is None and bool(rows)
         return Layout(dialect, rows, header_position(rows) if is_open else 0)
 

@@ -13,6 +13,7 @@ from mastering.engine.reading.findings import Findings, Format
 from mastering.engine.reading.ids import find_id_faults
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import about_ragged, check_rows, settle_id_column
+from mastering.engine.reading.summary_rows import without_summary_rows
 from mastering.engine.reading.table import TextTable
 
 _SHOWN_ROWS = 10
@@ -38,16 +39,17 @@ class Preview:
 
 
 def preview_source(path: Path, options: ReadOptions = _FOUND_OUT) -> Preview:
-    findings = Findings(options)
+    findings = Findings(options, is_sample=True)
     table, id_problems, error = None, [], ""
     try:
-        table = read_table(path, findings, sample=True)
+        table = without_summary_rows(read_table(path, findings), findings)
         check_rows(table, findings)
         if options.id_column:
             id_problems = _id_problems(table, findings)
     except InputError as refusal:
         error = str(refusal)
     shown = table.values.slice(0, _SHOWN_ROWS).to_pylist() if table else []
+    ragged = [about_ragged(findings.ragged, findings.unit)] if findings.ragged else []
     return Preview(
         format=findings.format,
         options=findings.options,
@@ -56,7 +58,7 @@ def preview_source(path: Path, options: ReadOptions = _FOUND_OUT) -> Preview:
         rows=[list(row.values()) for row in shown],
         first_lines=findings.first_lines,
         suggested_id_column=likely_id_column(table) if table and shown else "",
-        problems=([about_ragged(findings.ragged)] if findings.ragged else []) + id_problems,
+        problems=ragged + id_problems,
         notes=findings.notes,
         error=error,
     )

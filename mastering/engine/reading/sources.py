@@ -1,6 +1,5 @@
 """Reads a source. Each row of the file becomes a record, is set aside, or is named in a note."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
@@ -14,10 +13,10 @@ from mastering.engine.reading.files import Origin, read_table
 from mastering.engine.reading.findings import Findings, Format, SetAside, counted, listed
 from mastering.engine.reading.ids import find_id_faults
 from mastering.engine.reading.options import OptionError, RaggedRows, ReadOptions, RepeatedIds
+from mastering.engine.reading.summary_rows import TOTAL, without_summary_rows
 from mastering.engine.reading.table import TextTable
 
 _FOUND_OUT = ReadOptions()
-_TOTAL = re.compile(r"(grand )?totals?:?|sum", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -41,6 +40,7 @@ def read_source(
 
 def read_rows(origin: Origin, findings: Findings, progress: Progress) -> TextTable:
     table = read_table(origin, findings, progress)
+    table = without_summary_rows(table, findings)
     refuse_ragged(findings)
     check_rows(table, findings)
     return table
@@ -60,8 +60,8 @@ def refuse_ragged(findings: Findings) -> None:
         is_csv = findings.format is Format.CSV
         check = "name the right separator, quote or header row, " * is_csv
         raise OptionError(
-            f"{about_ragged(findings.ragged)} Correct the file, {check}or choose to set such "
-            "rows aside.",
+            f"{about_ragged(findings.ragged, findings.unit)} Correct the file, {check}or choose "
+            "to set such rows aside.",
             *("separator", "quote", "header_row") * is_csv,
             "ragged_rows",
         )
@@ -81,24 +81,22 @@ def set_aside_rows(
     return header, [[str(row.line), row.reason, *row.cells] for row in set_aside]
 
 
-def about_ragged(ragged: Sequence[SetAside]) -> str:
-    first = f"Line {ragged[0].line} {ragged[0].reason}."
+def about_ragged(ragged: Sequence[SetAside], unit: str = "line") -> str:
+    first = f"{unit.capitalize()} {ragged[0].line} {ragged[0].reason}."
     if len(ragged) == 1:
         return f"1 row is ragged. {first}"
-    return (
-        f"{len(ragged):,} rows are ragged: {listed('line', [row.line for row in ragged])}. {first}"
-    )
+    return f"{len(ragged):,} rows are ragged: {listed(unit, [row.line for row in ragged])}. {first}"
 
 
 def check_rows(table: TextTable, findings: Findings) -> None:
     if not len(table.values):
         if findings.ragged:
-            raise InputError(f"No row can be read. {about_ragged(findings.ragged)}")
+            raise InputError(f"No row can be read. {about_ragged(findings.ragged, findings.unit)}")
         raise EmptyFileError(
             "The file has no rows: there is at most a header, and nothing under it."
         )
     last = (column[-1].as_py() for column in table.values.columns)
-    if _TOTAL.fullmatch(word := next(filter(None, last), "")):
+    if TOTAL.fullmatch(word := next(filter(None, last), "")):
         findings.notes.append(
             f"The last row starts with {quoted(word)}, and was read as a record. "
             "If it is a row of totals, delete it from the file."

@@ -29,6 +29,7 @@ from mastering.engine.reading.sources import (
     settle_id_column,
     with_ids,
 )
+from mastering.engine.reading.summary_rows import pieces_without_summary_rows
 from mastering.engine.reading.table import TextTable
 
 _IDS_SAMPLED_A_PIECE = 200
@@ -83,9 +84,8 @@ def read_on(backend: Backend, origin: Origin, options: ReadOptions) -> Source:
         return Source(reading, reading.table)
     findings = Findings(options)
     skimmer = _Skimmer(findings)
-    pieces = backend.distribute(
-        skimmer.passing(read_pieces(origin, findings, backend.partition_bytes))
-    )
+    reader = partial(read_pieces, origin, size=backend.partition_bytes)
+    pieces = backend.distribute(skimmer.passing(pieces_without_summary_rows(reader, findings)))
     refuse_ragged(findings)
     check_rows(skimmer.last, findings)
     header, starts = skimmer.last.header, skimmer.starts

@@ -45,6 +45,8 @@ def table_of_rows(
     batches: list[pa.Table] = []
     starts: list[Ints] = [np.empty(0, np.int64)]
     size = 0
+    if findings.is_sample:
+        rows = islice(rows, limits.SAMPLE_ROWS)
     while batch := list(islice(rows, BATCH_ROWS)):
         width = len(titles)
         cells = (row if len(row) == width else (row + [""] * width)[:width] for _, row in batch)
@@ -53,6 +55,7 @@ def table_of_rows(
         starts.append(np.array([line for line, _ in batch]))
         size += batches[-1].nbytes
         limits.check_table_size(size)
+        findings.cap.check_content(size)
         reached(batch[-1][0])
     empty = pa.table({str(n): pa.array([], pa.string()) for n in range(len(titles))})
     columns = pa.concat_tables([empty, *batches], promote_options="default").columns

@@ -8,32 +8,28 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-import charset_normalizer
-
 from mastering.engine.core.errors import InputError
 from mastering.engine.reading import limits
 from mastering.engine.reading.findings import Findings
 from mastering.engine.reading.options import OptionError
 
-# Among all code pages, a short Western file is often taken for another alphabet's.
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 _NOT_A_TABLE = "If it is a picture, an archive or a document, save the data as CSV or XLSX."
 
 
 def read_text(path: Path, findings: Findings, *, sample: bool) -> tuple[bytes, bool]:
     """The text, and whether a sample has cut it short."""
+    size = path.stat().st_size
     with _opened(path) as file:
-        data = file.read((limits.SAMPLE_BYTES if sample else limits.MAX_FILE_BYTES) + 1)
-    limits.check_unpacked_size(len(data))
+        data = file.read((limits.SAMPLE_BYTES if sample else limits.most_unpacked_bytes(size)) + 1)
+    limits.check_unpacked_size(len(data), size)
     is_cut = sample and len(data) > limits.SAMPLE_BYTES
-    if is_cut and (end := max(data.rfind(b"\n"), data.rfind(b"\r"))) > 0:
-        data = data[: end + end % 2]  # even, or the last character of UTF-16 would be split
-    text = _as_utf8(data, findings).removeprefix(codecs.BOM_UTF8)
+    encoding = findings.options.encoding or _encoding_of(data, findings)
+    text = _as_utf8(data, encoding, is_cut=is_cut).removeprefix(codecs.BOM_UTF8)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     head = io.BytesIO(text[: limits.SAMPLE_BYTES])
     findings.show(line.decode(errors="ignore").rstrip("\n") for line in head)
-    _check_lines(text)
+    _check_no_nul(text)
     return text, is_cut
 
 
@@ -43,7 +39,8 @@ def text_pieces(path: Path, encoding: str, size: int) -> Iterator[bytes]:
     with _opened(path) as file, io.TextIOWrapper(file, encoding) as text:
         try:
             while piece := (text.read(size) + text.readline(limits.MAX_LINE_BYTES + 1)).encode():
-                _check_lines(piece, lines)
+                _check_no_nul(piece, lines)
+                check_line_lengths(piece, lines)
                 yield piece if lines else piece.removeprefix(codecs.BOM_UTF8)
                 lines += piece.count(b"\n")
         except UnicodeError as error:
@@ -63,40 +60,39 @@ def _opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
             raise InputError("The gzip file is damaged or cut short. Pack it again.") from error
 
 
-def _as_utf8(data: bytes, findings: Findings) -> bytes:
-    if encoding := findings.options.encoding:
-        try:
-            return data.decode(encoding).encode()
-        except UnicodeError as error:
-            line = _line_at(data, getattr(error, "start", 0))
-            raise OptionError(
-                f"Line {line:,} is not text in {encoding}. Name another encoding.", "encoding"
-            ) from error
-    # Judging one byte for "mess" leaves validity to decide: symbols must not count against UTF-8.
-    match = charset_normalizer.from_bytes(
-        data,
-        steps=1,
-        chunk_size=1,
-        threshold=10,
-        cp_isolation=_ENCODINGS,
-        preemptive_behaviour=False,
-    ).best()
-    if match is None:
+def _encoding_of(data: bytes, findings: Findings) -> str:
+    if data.isascii() and b"\0" not in data:  # nothing to detect, and UTF-8 may follow a sample
+        findings.settle(encoding="utf-8")
+        return "utf-8"
+    import chardet  # late, for a quick start
+
+    found = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
+    if found is None:
+        _check_no_nul(data)
         raise OptionError(
-            "The file is not text in UTF-8, UTF-16 or Windows-1252. If it is text, name its "
-            f"encoding. {_NOT_A_TABLE}",
+            f"The file does not look like text. If it is, name its encoding. {_NOT_A_TABLE}",
             "encoding",
         )
-    findings.settle(encoding=match.encoding)
-    if match.encoding == "cp1252":
+    findings.settle(encoding=found)
+    if not (encoding := findings.options.encoding).startswith("utf"):
         findings.notes.append(
-            "The file is not UTF-8, and was read as Windows-1252. "
+            f"The file is not UTF-8, and was read as {found}. "
             "If letters look wrong, name its encoding."
         )
-    return data if match.encoding == "utf_8" else str(match).encode()
+    return encoding
 
 
-def _check_lines(text: bytes, lines_before: int = 0) -> None:
+def _as_utf8(data: bytes, encoding: str, *, is_cut: bool) -> bytes:
+    try:
+        return codecs.getincrementaldecoder(encoding)().decode(data, final=not is_cut).encode()
+    except UnicodeError as error:
+        line = _line_at(data, getattr(error, "start", 0))
+        raise OptionError(
+            f"Line {line:,} is not text in {encoding}. Name another encoding.", "encoding"
+        ) from error
+
+
+def _check_no_nul(text: bytes, lines_before: int = 0) -> None:
     if (at := text.find(b"\0")) >= 0:
         line = lines_before + _line_at(text, at)
         message = f"Line {line:,} has a NUL character, which cannot be stored."
@@ -106,6 +102,9 @@ def _check_lines(text: bytes, lines_before: int = 0) -> None:
             f"{message} If the file is text in UTF-16, name its encoding. {_NOT_A_TABLE}",
             "encoding",
         )
+
+
+def check_line_lengths(text: bytes, lines_before: int = 0) -> None:
     start = 0
     while len(text) - start > limits.MAX_LINE_BYTES:
         end = text.rfind(b"\n", start, start + limits.MAX_LINE_BYTES + 1)

@@ -50,7 +50,26 @@ def as_text(values: pa.Array) -> pa.Array:
         return values.cast(pa.string())
     elif pa.types.is_integer(kind):
         return values.cast(pa.string())
+    elif pa.types.is_duration(kind) and kind.unit == "ns":
+        values = values.cast(pa.duration("us"), safe=False)
+    elif (plain := _without_nanoseconds(kind)) != kind:
+        values = values.cast(plain)
     return pa.array(map(spelled, values.to_pylist()), pa.string())
+
+
+def _without_nanoseconds(kind: pa.DataType) -> pa.DataType:
+    """Gives a nested type with text in place of the times that Python's types cannot hold."""
+
+    def plain(field: pa.Field) -> pa.Field:
+        return field.with_type(_without_nanoseconds(field.type))
+
+    if pa.types.is_struct(kind):
+        return pa.struct(map(plain, kind))
+    if pa.types.is_map(kind):
+        return pa.map_(plain(kind.key_field), plain(kind.item_field))
+    if pa.types.is_list(kind) or pa.types.is_large_list(kind) or pa.types.is_fixed_size_list(kind):
+        return pa.large_list(plain(kind.value_field))
+    return pa.string() if getattr(kind, "unit", "") == "ns" else kind
 
 
 def column_as_text(column: pa.ChunkedArray) -> pa.ChunkedArray:

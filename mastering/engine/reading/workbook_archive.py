@@ -2,88 +2,65 @@
 
 import io
 import re
-import zlib
 from pathlib import Path
-from xml.etree.ElementTree import ParseError
-from zipfile import BadZipFile, ZipFile
+from typing import BinaryIO
+from zipfile import ZipFile
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.reading import limits
-from mastering.engine.reading.padded_numbers import padded_styles, with_zeros
+from mastering.engine.reading import cell_xml, limits
+from mastering.engine.reading.archives import ODS_PART, ZIP_START, opened_zip
 
-DAMAGED = "The workbook cannot be read: it is damaged or cut short. Save it again as XLSX."
-
-_DAMAGE = (
-    BadZipFile,
-    zlib.error,
-    ParseError,
-    EOFError,
-    LookupError,
-    RuntimeError,
-    ValueError,
-    OSError,
+DAMAGED = (
+    "The workbook cannot be read: it is damaged, cut short or has a password. "
+    "Save it as XLSX with no password, or as CSV."
 )
+
 _STYLES = "xl/styles.xml"
 _BLOCK_BYTES = 2**22
 _SHEET_START = re.compile(rb"<(\w{1,20}:|)sheetData>")
 _FILLED_CELL = re.compile(rb' r="([A-Z]{1,7})(\d{1,10})"[^<>]*+(?<!/)><(?!/)')
 
 
-def checked_archive(path: Path, *, sample: bool) -> io.BytesIO:
-    """The workbook, or for a sample a copy in which long sheets keep only their first rows."""
-    try:
-        with ZipFile(path) as archive:
-            if "xl/workbook.xml" not in archive.namelist():
-                raise InputError(
-                    "The file is a zip archive or a document, and not an XLSX workbook. "
-                    "Unpack it, or save the data as XLSX or CSV."
-                )
-            limits.check_unpacked_size(sum(each.file_size for each in archive.infolist()))
-            has_styles = _STYLES in archive.namelist()
-            padded = padded_styles(archive.read(_STYLES)) if has_styles else {}
-            if sample or padded:
-                content = _rewritten(archive, padded, sample=sample)
-            else:
-                content = io.BytesIO(path.read_bytes())
-        with ZipFile(content) as archive:
-            for name in archive.namelist():
-                _check_extent(archive, name)
-    except _DAMAGE as error:
-        raise InputError(DAMAGED) from error
+def checked_workbook(path: Path, *, sample: bool) -> BinaryIO:
+    """Gives a copy for calamine to read. In a sample, long XLSX sheets have only their top."""
+    file = path.open("rb")
+    if not file.peek().startswith(ZIP_START):
+        return file
+    content = io.BytesIO()
+    with file, opened_zip(path) as archive, ZipFile(content, "w") as copy:
+        has_styles = _STYLES in archive.namelist()
+        padded = cell_xml.padded_styles(archive.read(_STYLES)) if has_styles else {}
+        for name in dict.fromkeys(filter(None, archive.namelist())):
+            data = _part(archive, name, sample=sample)
+            if name == ODS_PART:
+                data = cell_xml.ods_with_zeros(data)
+            elif _SHEET_START.search(data, 0, _BLOCK_BYTES):
+                _check_extent(data)
+                data = cell_xml.with_unsaved_results_marked(cell_xml.with_zeros(data, padded))
+            copy.writestr(name, data)
     content.seek(0)
     return content
 
 
-def _rewritten(archive: ZipFile, padded: dict[int, int], *, sample: bool) -> io.BytesIO:
-    content = io.BytesIO()
-    with ZipFile(content, "w") as copy:
-        for name in dict.fromkeys(filter(None, archive.namelist())):
-            with archive.open(name) as member:
-                data = member.read(limits.SAMPLE_BYTES)
-                start = _SHEET_START.search(data)
-                is_long = sample and len(data) == limits.SAMPLE_BYTES
-                if is_long and start and (end := data.rfind(b"</%srow>" % start[1])) > 0:
-                    data = data[:end] + b"</_row></_sheetData></_worksheet>".replace(b"_", start[1])
-                else:
-                    data += member.read()
-            copy.writestr(name, with_zeros(data, padded) if start else data)
-    return content
+def _part(archive: ZipFile, name: str, *, sample: bool) -> bytes:
+    with archive.open(name) as member:
+        data = member.read(limits.SAMPLE_BYTES)
+        start = _SHEET_START.search(data)
+        is_long = sample and len(data) == limits.SAMPLE_BYTES
+        if is_long and start and (end := data.rfind(b"</%srow>" % start[1])) > 0:
+            return data[:end] + b"</_row></_sheetData></_worksheet>".replace(b"_", start[1])
+        return data + member.read()
 
 
-def _check_extent(archive: ZipFile, name: str) -> None:
+def _check_extent(sheet: bytes) -> None:
     """One stray value in a far corner would have calamine allocate every cell up to it."""
     rows = columns = 0
-    with archive.open(name) as member:
-        data = member.read(_BLOCK_BYTES)
-        if not _SHEET_START.search(data):
-            return
-        while data:
-            if cells := _FILLED_CELL.findall(data):
-                letters, numbers = map(set, zip(*cells, strict=True))
-                rows = max(rows, *map(int, numbers))
-                columns = max(columns, *map(_column_number, letters))
-            more = member.read(_BLOCK_BYTES)
-            data = more and data[-200:] + more  # the overlap holds a cell that was cut in two
+    for start in range(0, len(sheet), _BLOCK_BYTES):
+        # The overlap holds a cell that was cut in two.
+        if cells := _FILLED_CELL.findall(sheet, start, start + _BLOCK_BYTES + 200):
+            letters, numbers = map(set, zip(*cells, strict=True))
+            rows = max(rows, *map(int, numbers))
+            columns = max(columns, *map(_column_number, letters))
     if rows * columns > limits.MAX_SHEET_CELLS:
         raise InputError(
             f"A sheet reaches row {rows:,} and column {columns:,}, and the limit is "

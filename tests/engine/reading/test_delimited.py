@@ -28,7 +28,7 @@ SAME_AS_CLEAN = {
     "no last line end": (CLEAN.rstrip("\n"), ""),
     "BOM": (CLEAN.encode("utf-8-sig"), ""),
     "UTF-16": (written("\t", "\r\n").encode("utf-16"), ""),
-    "Windows-1252": (CLEAN.encode("cp1252"), "Windows-1252"),
+    "UTF-16 with no BOM": (CLEAN.encode("utf-16-le"), ""),
     "gzip": (gzip.compress(CLEAN.encode()), ""),
     "all quoted": (written(around='"'), ""),
     "single quotes": (written(around="'"), "single quotes"),
@@ -87,7 +87,7 @@ READ_AS = {
     "a backslash that is a value's": ('a,b\n"C:\\",x\n', {}, {"a": ["C:\\"], "b": ["x"]}),
     "words for missing": ("a,b\nNA,null\n", {}, {"a": ["NA"], "b": ["null"]}),
     "symbols in UTF-8": ("a,b\n§¤‡€,№℃™\n", {}, {"a": ["§¤‡€"], "b": ["№℃™"]}),
-    "a Windows-1252 symbol": ("§,b\n1,é\n".encode("cp1252"), {}, {"§": ["1"], "b": ["é"]}),
+    "control characters": ("a,b\n1,\x1b[0m\n", {}, {"a": ["1"], "b": ["\x1b[0m"]}),
     "repeated and blank names": (
         "a,A,,b\n1,2,3,\n",
         {},
@@ -122,9 +122,31 @@ def test_values_come_through_as_written(read, content, options, values):
 
 
 @pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1252", ["Jürgen Müller", "Günther Weiß", "Bäckerei Schröder", "O’Brien"]),
+        ("cp1251", ["Иван Петров", "Мария Смирнова", "Ольга Кузнецова"]),
+        ("cp1250", ["Łukasz Wiśniewski", "Małgorzata Dąbrowska", "Paweł Woźniak"]),
+    ],
+)
+def test_a_code_page_is_found_out_and_named(read, encoding, names):
+    reading = read("\n".join(["name", *names]).encode(encoding))
+    assert reading.table.values["name"].to_pylist() == names
+    assert reading.options.encoding == encoding
+    assert f"read as Windows-{encoding[2:]}" in reading.notes[0]
+
+
+@pytest.mark.parametrize("text", [CLEAN, "§,b\n1,é\n"])
+def test_a_guess_from_few_letters_is_noted_and_can_be_corrected(read, text):
+    assert "name its encoding" in read(text.encode("cp1252")).notes[0]
+    assert read(text.encode("cp1252"), encoding="cp1252").table.values == read(text).table.values
+
+
+@pytest.mark.parametrize(
     ("content", "note"),
     [
         ("1,ann@example.com\n2,bob@example.com\n", "make the header row 0"),
+        ("Ann Lee,Boston\nBob Ray,Salem\nCy Day,Dover\n", "make the header row 0"),
         ("name,amount\nAnn,1\nTotal,1\n", "row of totals"),
         ("a b\n1 2\n", "read as one column"),
     ],
@@ -139,7 +161,6 @@ REFUSED = {
     "a header alone": ("a,b\n", {}, "no rows"),
     "an unusual separator": ("a%b\n1%x, y\n2%z, w\n", {}, '"%" between its columns'),
     "a NUL": ("a,b\n1,2\n3,4\0\n", {}, "Line 3 has a NUL"),
-    "UTF-16 with no BOM": (CLEAN.encode("utf-16-le"), {}, "name its encoding"),
     "the wrong encoding": (CLEAN.encode("cp1252"), {"encoding": "utf8"}, "Line 2 is not text in"),
     "a picture": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81", {}, "picture"),
     "a web page": ("<!doctype html>\n<p>a,b</p>", {}, "web page"),
@@ -196,7 +217,7 @@ def test_a_tab_can_be_spelled_out(spelling):
 
 @pytest.mark.parametrize(
     ("file_name", "name"),
-    [("people.csv.gz", "people"), ("people.v2.CSV", "people.v2"), ("people", "people")],
+    [("people.csv.gz", "people"), ("people.v2.CSV", "people.v2"), ("a\nb", "a b")],
 )
 def test_a_source_is_named_after_its_file(file_name, name):
     assert source_name(file_name) == name

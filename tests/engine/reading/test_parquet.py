@@ -17,6 +17,7 @@ def parquet(**columns):
     return file.getvalue()
 
 
+FIRST_NANOSECOND = "1970-01-01 00:00:00.000000001"
 SPELLINGS = [
     (pa.string(), " 007 ", "007"),
     (pa.large_string(), "é", "é"),
@@ -31,7 +32,7 @@ SPELLINGS = [
     (pa.bool_(), False, "false"),
     (pa.date32(), date(1980, 2, 3), "1980-02-03"),
     (pa.timestamp("ns"), datetime(1980, 2, 3), "1980-02-03"),
-    (pa.timestamp("ns"), 1, "1970-01-01 00:00:00.000000001"),
+    (pa.timestamp("ns"), 1, FIRST_NANOSECOND),
     (pa.timestamp("ms", "UTC"), datetime(1980, 2, 3, 4, tzinfo=UTC), "1980-02-03 04:00:00Z"),
     (pa.time64("us"), time(4, 5), "04:05:00"),
     (pa.duration("s"), timedelta(minutes=90), "1:30:00"),
@@ -41,15 +42,18 @@ SPELLINGS = [
     (pa.list_(pa.string()), ["é", None], '["é",null]'),
     (pa.struct({"on": pa.date32()}), {"on": date(1980, 2, 3)}, '{"on":"1980-02-03"}'),
     (pa.map_(pa.string(), pa.int8()), [("a", 1)], '[["a",1]]'),
+    (pa.list_(pa.timestamp("ns")), [1], f'["{FIRST_NANOSECOND}"]'),
+    (pa.struct({"at": pa.list_(pa.time64("ns"))}), {"at": [1]}, '{"at":["00:00:00.000000001"]}'),
+    (pa.map_(pa.string(), pa.timestamp("ns", "UTC")), [("a", 1)], f'[["a","{FIRST_NANOSECOND}Z"]]'),
     (pa.null(), None, None),
 ]
 
 
-@pytest.mark.parametrize(("kind", "value", "text"), SPELLINGS, ids=str)
-def test_every_type_becomes_text(read, kind, value, text):
-    reading = read(parquet(id=[1, 2], v=pa.array([value, None], kind)), id_column="id")
+def test_every_type_becomes_text(read):
+    columns = {f"v{n}": pa.array([x, None], kind) for n, (kind, x, _) in enumerate(SPELLINGS)}
+    reading = read(parquet(id=[1, 2], **columns), id_column="id")
     assert reading.format == "parquet"
-    assert reading.table.values.to_pydict() == {"v": [text, None]}
+    assert [*reading.table.values.to_pydict().values()] == [[text, None] for *_, text in SPELLINGS]
 
 
 REFUSED = {

@@ -1,5 +1,5 @@
-import io
-import zipfile
+import shutil
+import subprocess
 from datetime import date, datetime, time
 
 import pytest
@@ -8,63 +8,87 @@ import xlsxwriter
 from mastering.engine.core.errors import InputError
 from mastering.engine.reading import limits
 from mastering.engine.reading.preview import preview_source
+from tests.engine.reading.packed import formatted, with_rows, workbook, zipped
 
 STAFF = {"A1": ["id", "name"], "A2": [1, "Ann"]}
 
 
-def workbook(**sheets):
-    """Each sheet maps a cell to the row of values that starts there."""
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True, "default_date_format": "d/m/yy"}) as book:
-        for name, rows in sheets.items():
-            sheet = book.add_worksheet(name)
-            for cell, values in rows.items():
-                sheet.write_row(cell, values)
-    return file.getvalue()
+CELLS = [
+    ("01234", "01234"),
+    (4155550123, "4155550123"),
+    (1234567890123456, "1234567890123456"),
+    (1e21, "1000000000000000000000"),
+    (1.1 * 3 - 1e-15, "3.3"),
+    (1.5e-7, "0.00000015"),
+    (0, "0"),
+    (True, "true"),
+    (date(1980, 2, 3), "1980-02-03"),
+    (datetime(1980, 2, 3, 4, 5), "1980-02-03 04:05:00"),
+    (time(4, 5), "04:05:00"),
+]
 
 
-def formatted(value, number_format):
-    file = io.BytesIO()
-    with xlsxwriter.Workbook(file, {"in_memory": True}) as book:
-        sheet = book.add_worksheet()
-        sheet.write_column("A1", ["v", value], book.add_format({"num_format": number_format}))
-    return file.getvalue()
-
-
-def archive(name):
-    file = io.BytesIO()
-    with zipfile.ZipFile(file, "w") as packed:
-        packed.writestr(name, "a,b\n1,2\n")
-    return file.getvalue()
+def test_a_cell_becomes_plain_text(read):
+    values, texts = zip(*CELLS, strict=True)
+    reading = read(workbook(S={"A1": values}), header_row=0)
+    assert tuple(column[0].as_py() for column in reading.table.values.columns) == texts
 
 
 @pytest.mark.parametrize(
-    ("value", "text"),
-    [
-        ("01234", "01234"),
-        (4155550123, "4155550123"),
-        (1234567890123456, "1234567890123456"),
-        (1e21, "1000000000000000000000"),
-        (1.1 * 3 - 1e-15, "3.3"),
-        (1.5e-7, "0.00000015"),
-        (0, "0"),
-        (True, "true"),
-        (date(1980, 2, 3), "1980-02-03"),
-        (datetime(1980, 2, 3, 4, 5), "1980-02-03 04:05:00"),
-        (time(4, 5), "04:05:00"),
-    ],
-)
-def test_a_cell_becomes_plain_text(read, value, text):
-    reading = read(workbook(S={"A1": ["v"], "A2": [value]}))
-    assert reading.table.values.to_pydict() == {"v": [text]}
-
-
-@pytest.mark.parametrize(
-    ("number_format", "text"),
-    [("00000", "01234"), (r"000\-00\-0000", "000001234"), ("#,##0.00", "1234")],
+    ("number_format", "text"), [(r"000\-00\-0000", "000001234"), ("#,##0.00", "1234")]
 )
 def test_zeros_that_a_number_format_shows_are_kept(read, number_format, text):
     assert read(formatted(1234, number_format)).table.values["v"].to_pylist() == [text]
+
+
+WRITTEN_CELLS = {
+    '<c r="B#" s="1"><v>2134</v></c>': "02134",
+    '<c r="B#" s="1"><v>2134.0</v></c>': "02134",
+    '<c r="B#" s="1"><v>2.134E3</v></c>': "02134",
+    '<c t="n" s="1" r="B#"><v>2134</v></c>': "02134",
+    '<c s="1">\n <v>2134</v>\n</c>': "02134",
+    '<c r="B#" s="1"><f>2000+134</f><v>2134</v></c>': "02134",
+    '<c r="B#" s="1"><f t="shared" si="0"/><v>2134</v></c>': "02134",
+    '<c r="B#" s="1"><v>21.5</v></c>': "21.5",
+    '<c r="B#" s="1" t="b"><v>1</v></c>': "true",
+    '<c r="B#" s="1" t="s"><v>0</v></c>': "v",
+    '<c r="B#"><v>2134</v></c>': "2134",
+    '<c r="B#" t="str"><f>""</f><v></v></c>': None,
+    '<c r="B#"><f>1+1</f><v/></c>': None,
+    '<c r="B#"><f>1+1</f></c>': None,
+}
+
+
+def test_a_cell_is_read_however_its_program_wrote_it(read):
+    rows = "".join(
+        f'<row r="#"><c r="A#"><v>#</v></c>{cell}</row>'.replace("#", str(number))
+        for number, cell in enumerate(WRITTEN_CELLS, 1)
+    )
+    reading = read(with_rows(formatted(1, "00000"), rows), header_row=0)
+    assert reading.table.values["column 2"].to_pylist() == [*WRITTEN_CELLS.values()]
+    [note] = reading.notes
+    assert "A formula in rows 13 and 14 has no saved result" in note
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
+@pytest.mark.parametrize(("ending", "code"), [("ods", "02134"), ("xlsx", "02134"), ("xls", "2134")])
+def test_a_workbook_that_libreoffice_saved_is_read(read, tmp_path, ending, code):
+    with xlsxwriter.Workbook(tmp_path / "given.xlsx", {"default_date_format": "d/m/yy"}) as book:
+        sheet = book.add_worksheet("Staff")
+        sheet.write("A1", "Our staff")
+        sheet.write_row("A3", ["name", "born", "pay", "zip"])
+        sheet.write_row("A4", ["José Núñez", date(1980, 2, 3), 1.5])
+        sheet.write("D4", 2134, book.add_format({"num_format": "00000"}))
+    profile = f"-env:UserInstallation={(tmp_path.parent / 'office').as_uri()}"
+    command = ["soffice", profile, "--convert-to", ending, "--outdir", "saved", "given.xlsx"]
+    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True)
+    reading = read((tmp_path / f"saved/given.{ending}").read_bytes())
+    assert (reading.format, reading.options.sheet) == (ending, "Staff")
+    assert reading.table.values.to_pylist() == [
+        {"name": "José Núñez", "born": "1980-02-03", "pay": "1.5", "zip": code}
+    ]
+    assert ("leading zeros" in " ".join(reading.notes)) == (ending == "xls")
 
 
 def test_a_table_is_found_under_a_title_and_rows_keep_their_numbers(read):
@@ -105,8 +129,8 @@ REFUSED = {
         "name the sheet",
     ),
     "cut short": (workbook(S=STAFF)[:-50], {}, "damaged"),
-    "not a workbook inside": (archive("xl/workbook.xml"), {}, "damaged"),
-    "a zipped CSV": (archive("people.csv"), {}, "Unpack it"),
+    "not a workbook inside": (zipped({"xl/workbook.xml": "a,b"}), {}, "damaged"),
+    "a document": (zipped({"[Content_Types].xml": ""}), {}, "not a table"),
 }
 
 
@@ -123,9 +147,8 @@ def test_a_workbook_that_unpacks_too_far_is_refused(read, monkeypatch):
         read(content)
 
 
-def test_a_preview_loads_only_the_top_of_a_long_sheet(saved, monkeypatch):
-    monkeypatch.setattr(limits, "SAMPLE_BYTES", 4000)
-    rows = STAFF | {f"A{n}": [n, "Bob"] for n in range(3, 200)} | {"XFD9000": [1]}
+def test_a_preview_loads_only_the_top_of_a_long_sheet(saved):
+    rows = STAFF | {f"A{n}": [n] * 200 for n in range(3, 300)} | {"XFD9000": [1]}
     preview = preview_source(saved(workbook(S=rows, T={})))
-    assert (preview.error, preview.sheets, preview.rows[0]) == ("", ["S", "T"], ["1", "Ann"])
+    assert (preview.error, preview.sheets, preview.rows[0][:2]) == ("", ["S", "T"], ["1", "Ann"])
     assert preview.first_lines[:2] == ["id | name", "1 | Ann"]
