@@ -7,6 +7,9 @@ RUN python -m venv /opt/samewise \
     && /opt/samewise/bin/pip install --no-cache-dir --constraint requirements.lock .
 
 FROM python:3.11-slim
+# What is compiled above, for want of a wheel on ARM, may link to OpenMP.
+RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 \
+    && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home samewise && install -d -o samewise -m 0700 /data
 COPY --from=build /opt/samewise /opt/samewise
 ENV PATH=/opt/samewise/bin:$PATH SAMEWISE_HOME=/data

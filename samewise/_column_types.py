@@ -6,6 +6,7 @@ A text is looked up among the caller's own values rather than parsed, so any typ
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from functools import cached_property
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ import pyarrow.parquet as pq
 
 from mastering.engine.core.own_columns import name_among
 from mastering.engine.core.schema import Schema
+from mastering.engine.reading.archives import one_file
 from mastering.engine.reading.files import Origin
 from mastering.engine.reading.findings import Format
 from mastering.engine.reading.sources import Reading
@@ -37,13 +39,18 @@ class _Column(NamedTuple):
         return pc.utf8_trim_whitespace(column_as_text(self.values))
 
 
+def _parquet_table(path: Path) -> pa.Table:
+    with one_file(path) as plain, pq.ParquetFile(plain) as file:
+        return file.read()
+
+
 class ColumnTypes:
     def __init__(
         self, origins: Mapping[str, Origin], readings: Mapping[str, Reading], schema: Schema
     ) -> None:
         self._readings, self._schema = readings, schema
         self._typed = {
-            name: origin if isinstance(origin, pa.Table) else pq.ParquetFile(origin).read()
+            name: origin if isinstance(origin, pa.Table) else _parquet_table(origin)
             for name, origin in origins.items()
             if readings[name].format is Format.PARQUET  # as a table in memory also is
         }

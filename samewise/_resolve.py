@@ -1,7 +1,8 @@
 """`resolve`: turns Python's arguments into the command's, and calls the same pipeline."""
 
 import sys
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -18,6 +19,7 @@ from mastering.site.resolve_inputs import (
     MatchingOptions,
     by_source_name,
     read_inputs,
+    source_files,
 )
 from mastering.site.resolve_notes import as_keyword
 from samewise._arguments import (
@@ -110,29 +112,32 @@ def resolve(
         seed=checked("seed", seed, _Seed | None),
         related_tables=_related(related_tables),
     )
-    named = _by_name(sources)
-    origins = {name: source_origin(each, name, given.reading) for name, each in named.items()}
-    # As in the command: the sums of several threads would differ with their number.
-    with progress_bar(is_shown=progress) as report, threadpool_limits(1, "blas"):
-        inputs = read_inputs(origins, given, IN_MEMORY)
-        if inputs.decisions.records:
-            import_learning()
-        run = inputs.run(IN_MEMORY, report)
-    origins |= {name: each.origin for name, each in given.related_tables.items()}
-    types = ColumnTypes(origins, inputs.readings | inputs.related_readings, run.settings.schema)
+    with ExitStack() as copies:
+        named = _by_name(sources, lambda files: copies.enter_context(source_files(files)))
+        origins = {name: source_origin(each, name, given.reading) for name, each in named.items()}
+        # As in the command: the sums of several threads would differ with their number.
+        with progress_bar(is_shown=progress) as report, threadpool_limits(1, "blas"):
+            inputs = read_inputs(origins, given, IN_MEMORY)
+            if inputs.decisions.records:
+                import_learning()
+            run = inputs.run(IN_MEMORY, report)
+        origins |= {name: each.origin for name, each in given.related_tables.items()}
+        types = ColumnTypes(origins, inputs.readings | inputs.related_readings, run.settings.schema)
     result = Result(run, inputs, types, kind_of(named))
     for note in result.notes if progress else ():
         print(note, file=sys.stderr)
     return result
 
 
-def _by_name(sources: Any) -> Mapping[str, Table | FilePath]:
+def _by_name(
+    sources: Any, name_files: Callable[[list[Path]], dict[str, Path]] = by_source_name
+) -> Mapping[str, Table | FilePath]:
     if is_path(sources):
         sources = [sources]
     if isinstance(sources, list | tuple):
         if not all(map(is_path, sources)):
             raise InputError('Give several tables their names, as in {"crm": one, "shop": other}.')
-        sources = by_source_name([Path(each) for each in sources])
+        sources = name_files([Path(each) for each in sources])
     if not isinstance(sources, Mapping):
         return {_LONE_SOURCE: sources}
     if not sources:

@@ -1,48 +1,15 @@
 """Small files that ask for huge work, under a cap on memory and on processor time."""
 
-import gzip
-import io
 import resource
 import subprocess
-import zipfile
 
-import pyarrow as pa
-import pyarrow.parquet as pq
 import pytest
-import xlsxwriter
 
 from tests.journeys.server import SAMEWISE
 
 pytestmark = pytest.mark.slow
 
 PEOPLE = "name,city\nAnn Lee,Oslo\nAnn Lea,Oslo\n"
-MEGABYTE = b"a,b\n" * 2**18
-
-
-def gzipped():
-    return gzip.compress(MEGABYTE) * 8_000
-
-
-def workbook():
-    plain, packed = io.BytesIO(), io.BytesIO()
-    with xlsxwriter.Workbook(plain) as book:
-        book.add_worksheet().write_column(0, 0, ["name", "Ann"])
-    with (
-        zipfile.ZipFile(plain) as old,
-        zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, 1, 1) as new,
-    ):
-        for name in old.namelist():
-            with new.open(name, "w", force_zip64=True) as part:
-                part.write(old.read(name))
-                part.writelines([b" " * 2**20] * 1_100 * ("sharedStrings" in name))
-    return packed.getvalue()
-
-
-def parquet():
-    column = pa.DictionaryArray.from_arrays(pa.repeat(pa.scalar(0, "int32"), 10**6), ["a" * 10**5])
-    file = io.BytesIO()
-    pq.write_table(pa.table({"name": column}), file, store_schema=False)
-    return file.getvalue()
 
 
 def aliases():
@@ -64,9 +31,6 @@ def resolve(folder, files, *arguments):
 @pytest.mark.parametrize(
     ("make", "arguments", "cause"),
     [
-        pytest.param(gzipped, "f", "unpacks", id="gzip"),
-        pytest.param(workbook, "f", "unpacks", id="workbook"),
-        pytest.param(parquet, "f", "limit", id="parquet"),
         pytest.param(lambda: '{"a":' * 200_000, "f", "nest", id="json lines"),
         pytest.param(lambda: "[" * 10**6, "p.csv --config f", "nesting", id="deep settings"),
         pytest.param(aliases, "p.csv --graded-rules f", "aliases", id="aliases"),

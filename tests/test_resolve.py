@@ -10,6 +10,7 @@ import pytest
 
 from mastering.engine.learning import dedupe_adapter
 from mastering.site.cli import main
+from tests.engine.reading.packed import zipped
 
 PEOPLE = "id,name,city\n01,Ann Lee,Köln\n02,Bob Ray,Rome\n03,Cy Young,Oslo\n"
 LABELS = "left_source,left_id,right_source,right_id,verdict\n"
@@ -35,6 +36,12 @@ def rows_in(name):
         return list(csv.reader(file))
 
 
+def test_each_file_in_a_zip_is_a_source(resolve):
+    resolve({"all.zip": zipped({"2024/crm.csv": PEOPLE, "shop.csv": PEOPLE})}, "all.zip")
+    header, *rows = rows_in("clusters.csv")
+    assert sorted(row[header.index("source")] for row in rows) == ["crm"] * 3 + ["shop"] * 3
+
+
 BAD_INPUT = {
     "no such file": ({}, "b.csv", "b.csv: No such file"),
     "a folder": ({}, ".", "folder"),
@@ -42,7 +49,7 @@ BAD_INPUT = {
     "a picture": ({"a.csv": b"\x89PNG\0\0\0\x81"}, "a.csv", "picture"),
     "a damaged workbook": ({"a.csv": b"PK\x03\x04junk"}, "a.csv", "damaged"),
     "a damaged Parquet file": ({"a.csv": b"PAR1\x15junk"}, "a.csv", "damaged"),
-    "a JSON array": ({"a.csv": '[{"a": 1}]'}, "a.csv", "JSON Lines"),
+    "a JSON array of lists": ({"a.csv": "[[1]]"}, "a.csv", "JSON Lines"),
     "an unusual separator": ({"a.csv": "a%b\n1%2\n"}, "a.csv", "See --separator"),
     "a ragged row": ({"a.csv": PEOPLE + "04\n"}, "a.csv", "Line 5.*--ragged-rows"),
     "a repeated id": ({"a.csv": PEOPLE + "01,,\n"}, "a.csv --id-column id", "5.*--repeated-ids"),

@@ -105,13 +105,23 @@ def _parser() -> tuple[argparse.ArgumentParser, set[str]]:
     return parser, set(commands.choices)
 
 
+def _require_linux() -> None:
+    if sys.platform != "linux":
+        raise InputError(
+            "The server needs Linux. Run it in Docker, or on Windows in WSL. "
+            "`samewise resolve` and `samewise link` need no server."
+        )
+
+
 def _serve(**options: Any) -> None:
+    _require_linux()
     from mastering.site.serve import serve
 
     serve(**options)
 
 
 def _part(name: str, **options: Any) -> None:
+    _require_linux()
     if name == "worker":
         reuse_freed_memory()
     from mastering.site import parts
@@ -183,6 +193,7 @@ def _django_command() -> None:
 
 @contextmanager
 def _django(*, migrated: bool) -> Iterator[None]:
+    _require_linux()
     from mastering.site.database import django_with_database, migrate
     from mastering.site.home import open_home
 
