@@ -1,4 +1,4 @@
-"""Whether a blocking model can run on a schema."""
+"""Checks whether a blocking model can run on a schema."""
 
 from mastering.engine.blocking.model import (
     BlockingModel,

@@ -1,4 +1,4 @@
-"""What a blocking model would generate, and what it would cost and lose."""
+"""Estimates what a blocking model would generate, and what it would cost and lose."""
 
 import time
 from typing import Literal
@@ -38,7 +38,7 @@ class ClauseEstimate(Struct, frozen=True):
     pairs: int
     pairs_interval: Interval
     only_here: int
-    """The pairs that no other clause finds."""
+    """No other clause finds this many of its pairs."""
     only_here_interval: Interval
     comparisons: int
     blocks_per_record: float
@@ -50,7 +50,10 @@ class LostMatch(Struct, frozen=True):
     left: RecordRef
     right: RecordRef
     failed_terms: list[list[str]]
-    """For each clause. Empty if it is a source's exclusion that loses the pair."""
+    """Lists the terms that fail in each clause.
+
+    It is empty if a source's exclusion loses the pair.
+    """
 
 
 class Estimate(Struct, frozen=True):
@@ -62,14 +65,14 @@ class Estimate(Struct, frozen=True):
     blocks_per_record: float
     clauses: list[ClauseEstimate]
     grouped_pairs: int
-    """Those within groups of identical records, which `pairs` includes."""
+    """This many pairs lie within groups of identical records, and `pairs` includes them."""
     pairs_to_score: int
     records: int
     sampled_records: int
     matches: int
     lost_matches: int
     lost: list[LostMatch]
-    """The first of them."""
+    """These are the first few of the lost matches."""
     block_sizes: list[SizeBand]
     largest_blocks: list[LargeBlock]
     expected_seconds: float

@@ -1,1 +1,1 @@
-"""Graded match rules: fields are scored and graded, and patterns of grades decide."""
+"""Applies graded match rules: fields are scored and graded, and patterns of grades decide."""

@@ -1,4 +1,4 @@
-"""Whether a rule set can run on a schema, and which of its patterns can never fire."""
+"""Checks whether a rule set can run on a schema, and which of its patterns can never fire."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -30,7 +30,7 @@ _MAX_LEVEL_NAME = 30
 _MOST_BOXES = 300
 
 _Box = tuple[frozenset[str], ...]
-"""Some grades for each field: all the ways to take one of each."""
+"""A box has some grades for each field, and stands for all the ways to take one of each."""
 
 
 def check_rules(rules: GradedRules, schema: Schema) -> None:
@@ -50,7 +50,10 @@ def check_rules(rules: GradedRules, schema: Schema) -> None:
 
 
 def working_levels(rules: GradedRules, schema: Schema) -> tuple[Level, ...]:
-    """Without a second level that can pass no pair: companies with no contacts are the entities."""
+    """Drops a second level that can pass no pair.
+
+    Companies with no contacts are then the entities.
+    """
     first, *second = rules.levels
     if not _can_pass(first, schema):
         lacking = [x.attribute for x in first.fields if not _is_there(x.attribute, schema)]
@@ -141,7 +144,7 @@ def possible_grades(field: GradedComparison, schema: Schema) -> frozenset[str]:
 
 
 def never_firing(level: Level, schema: Schema) -> dict[int, str]:
-    """The place of each such pattern, and why."""
+    """Gives the place of each pattern that can never fire, and why."""
     possible = [possible_grades(field, schema) for field in level.fields]
     boxes = [_box(pattern, possible) for pattern in level.parsed]
     reasons = {}
@@ -165,7 +168,7 @@ def _box(pattern: Pattern, possible: Sequence[frozenset[str]]) -> _Box:
 
 
 def _covered_by(box: _Box, earlier: Sequence[_Box]) -> list[int]:
-    """The earlier boxes that together leave nothing of it. Empty also if it is too hard to say."""
+    """Gives the earlier boxes that together cover this one, or none if it is hard to say."""
     for place, other in enumerate(earlier):
         if not _without(box, other):
             return [place]

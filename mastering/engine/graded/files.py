@@ -1,4 +1,4 @@
-"""Rule sets as files: the two that ship, and a user's own."""
+"""Reads rule sets as files: the two that ship, and a user's own."""
 
 from importlib.resources import files
 

@@ -22,7 +22,7 @@ class Grading:
     level: Level
     pairs: Pairs
     scores: Ints
-    """A row for each field, with a score for each pair."""
+    """There is a row for each field, with a score for each pair."""
 
     @classmethod
     def of(cls, level: Level, values: Values, pairs: Pairs) -> "Grading":
@@ -50,7 +50,7 @@ class Grading:
 
     @cached_property
     def _kinds(self) -> tuple[Ints, Ints]:
-        """The distinct rows of grades, as a row of places in `GRADES` a field; and each pair's."""
+        """Gives the distinct rows of grades, as places in `GRADES`, and the one of each pair."""
         packed = np.zeros(len(self.pairs), np.int64)
         shifts = _GRADE_BITS * np.arange(len(self.level.fields))
         for field, scores, shift in zip(self.level.fields, self.scores, shifts, strict=True):
@@ -62,7 +62,7 @@ class Grading:
 
     @cached_property
     def pattern_of(self) -> Ints:
-        """For each pair, the place of the first pattern that fits, or `NO_PATTERN`."""
+        """Gives each pair the place of the first pattern that fits, or `NO_PATTERN`."""
         kinds, kind_of = self._kinds
         deciding = np.full(kinds.shape[1], NO_PATTERN, np.int16)
         for place, pattern in reversed([*enumerate(self.level.parsed)]):
@@ -71,13 +71,16 @@ class Grading:
         return deciding[kind_of]
 
     def grades(self) -> pa.Array:
-        """A letter for each field, as one text for each pair."""
+        """Gives a letter for each field, as one text for each pair."""
         kinds, kind_of = self._kinds
         texts = ["".join(GRADES[place] for place in kind) for kind in kinds.T.tolist()]
         return pa.array(texts, pa.string()).take(kind_of)
 
     def decided(self, category: Category) -> Mask:
-        """By a pattern of this category. A pair that fits no pattern is in none."""
+        """Marks the pairs that a pattern of this category decides.
+
+        A pair that fits no pattern is in none.
+        """
         return np.array([*(x.category is category for x in self.level.parsed), False])[
             self.pattern_of
         ]

@@ -1,4 +1,4 @@
-"""What each pattern of a level decides, set against the labels and the learner."""
+"""Sets what each pattern of a level decides against the labels and the learner."""
 
 from typing import NamedTuple
 
@@ -14,7 +14,7 @@ UNMATCHED, NOT_COMPARED = "none", "not compared"
 
 
 class Opinion(NamedTuple):
-    """The learner's."""
+    """Holds the learner's scores and threshold."""
 
     pairs: Pairs
     scores: Floats
@@ -26,14 +26,17 @@ class Tally(NamedTuple):
     pairs: int
     matches: int
     distincts: int
-    """Verified ones, like the matches."""
+    """These pairs are verified, as the matches are."""
     precision: float | None
-    """The share of matches among them. None for groups, whose members may well be distinct."""
+    """This is the share of matches among them.
+
+    It is None for groups, whose members may well be distinct.
+    """
     disagreements: int | None
 
 
 class Outcome:
-    """The level's pairs, and those that only a label or the learner has."""
+    """Holds the level's pairs, and those that only a label or the learner has."""
 
     def __init__(
         self, grading: Grading, is_of_groups: bool, labels: Constraints, opinion: Opinion | None
@@ -47,7 +50,7 @@ class Outcome:
         at = grading.pairs.find(self.pairs)
         self.name_of: Ints = np.append(places, len(self.names) - 1)[at]
         self.scores: Floats = np.append(scores, np.nan)[theirs.find(self.pairs)]
-        """The learner's; NaN where it has none."""
+        """These are the learner's scores, and NaN where it has none."""
         passes = np.append(grading.decided(Category.PASS), False)[at]
         self.disagree: Mask = ~passes & (self.scores > threshold)
         if not is_of_groups:

@@ -1,4 +1,4 @@
-"""A rule set: window keys, and for each level a field list and a pattern list."""
+"""Defines a rule set: window keys, and for each level a field list and a pattern list."""
 
 import re
 from enum import StrEnum
@@ -14,7 +14,7 @@ from mastering.engine.graded.routines import Routine
 from mastering.engine.preparing.pieces import Piece
 
 GRADES = "ABCDE0"
-"""The last is for a score under all of a field's thresholds."""
+"""The last grade is for a score under all of a field's thresholds."""
 NO_GRADE = GRADES[-1]
 WILDCARD = "-"
 
@@ -36,7 +36,7 @@ class Pattern(NamedTuple):
     category: Category
     id: int
     grades: tuple[str, ...]
-    """For each field, the grades that fit."""
+    """Each field has the grades that fit."""
     note: str
 
     @property
@@ -45,14 +45,14 @@ class Pattern(NamedTuple):
 
     @property
     def cells(self) -> list[str]:
-        """The grades as they are written, less the brackets."""
+        """Gives the grades as they are written, less the brackets."""
         return [WILDCARD if each == GRADES else each for each in self.grades]
 
 
 class KeyPiece(NamedTuple):
     attribute: str
     piece: Piece | None = None
-    """None for the whole value."""
+    """With None, the whole value is taken."""
     length: int | None = None
 
     def __str__(self) -> str:
@@ -65,16 +65,16 @@ class _Spec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True)
 
 
 class GradedComparison(_Spec, frozen=True):
-    """One of a level's `fields`: an attribute, the routine that scores it, and its grades."""
+    """Describes one of a level's `fields`: an attribute, its routine, and its grades."""
 
     attribute: GradedName
     routine: str
     thresholds: tuple[int, ...]
-    """The lowest score of grade A, of B, and so on."""
+    """These are the lowest score of grade A, of B, and so on."""
 
     @property
     def title(self) -> str:
-        """Of several names, the first."""
+        """Gives the attribute's name, or the first of several."""
         return self.attribute.partition("|")[0].strip()
 
     @property
@@ -90,7 +90,10 @@ class Level(_Spec, frozen=True, dict=True):
     name: str
     fields: tuple[GradedComparison, ...]
     patterns: tuple[str, ...]
-    """Tried from the top. The first that fits decides, and a pair that fits none fails."""
+    """Patterns are tried from the top.
+
+    The first that fits decides, and a pair that fits none fails.
+    """
 
     @cached_property
     def parsed(self) -> list[Pattern]:
@@ -100,12 +103,12 @@ class Level(_Spec, frozen=True, dict=True):
 class GradedRules(_Spec, frozen=True, kw_only=True):
     window_keys: tuple[WindowKey, ...] = ()
     levels: tuple[Level, ...]
-    """The last finds the entities. One before it finds the groups that they are in."""
+    """The last level finds the entities. One before it finds the groups that they are in."""
     format: Literal[1] = 1
 
 
 def parse_pattern(text: str) -> Pattern:
-    """As in `P100 A [AB] - (a note)`. Spaces between grades are optional."""
+    """Reads a pattern such as `P100 A [AB] - (a note)`. Spaces between grades are optional."""
     parts = _PATTERN.fullmatch(text.strip())
     if parts is None:
         raise InputError(
@@ -127,7 +130,7 @@ def parse_pattern(text: str) -> Pattern:
 
 
 def parse_key(text: str) -> list[KeyPiece]:
-    """As in `postal_code + consonants(surname, 3)`."""
+    """Reads a window key such as `postal_code + consonants(surname, 3)`."""
     pieces = []
     for written in map(str.strip, text.split("+")):
         if (parts := _PIECE.fullmatch(written)) is None:

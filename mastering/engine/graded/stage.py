@@ -1,4 +1,4 @@
-"""The stage that scores by graded rules: pairs make groups, and are compared again inside them."""
+"""Scores by graded rules: pairs make groups, and are compared again inside them."""
 
 from dataclasses import dataclass, replace
 
@@ -27,14 +27,17 @@ SUSPECT_SCORE = 0.5
 class Graded:
     gradings: dict[Level, Partitions[Grading]]
     group_of: Dataset[Ints] | None
-    """If there are two levels, the first record of each one's group by the first level alone."""
+    """With two levels, each record has the first record of its group by the first alone."""
 
     @property
     def last(self) -> Partitions[Grading]:
         return [*self.gradings.values()][-1]
 
     def scores(self) -> Scores:
-        """A pass is only a suspect while the level above only suspects the pair."""
+        """Gives the scores to cluster by.
+
+        A pass is only a suspect while the level above only suspects the pair.
+        """
 
         def scored(own: Grading, is_inside: Mask) -> Scored:
             passes = own.decided(Category.PASS)
@@ -60,7 +63,10 @@ def grade_records(
     blocked: Partitions[Pairs] | None,
     progress: Progress = unwatched,
 ) -> Graded:
-    """The pairs of a blocking model join those of the window keys, or stand in for them."""
+    """Grades the records.
+
+    The pairs of a blocking model join those of the window keys, or stand in for them.
+    """
     levels = working_levels(rules, values.schema)
     progress("Building window keys", 0)
     pairs = window_pairs(rules, values, part_of(progress, 0, 0.4))
@@ -108,7 +114,10 @@ def _grade(
 
 
 def _groups_by(gradings: Partitions[Grading], values: Dataset[Values]) -> Clusters:
-    """What keeps two people apart does not keep them out of one household."""
+    """Clusters records into groups.
+
+    What keeps two people apart does not keep them out of one household.
+    """
     signed = gradings.map(_signed).persist()
     free = values.map(lambda own: unlimited(own.records))
     free = replace(free, layout=replace(free.layout, schema=unlimited_schema(free.schema)))
@@ -124,11 +133,14 @@ def _inside_or_suspect(grading: Grading, is_inside: Mask) -> Pairs:
 
 
 def _pairs_inside(groups: Components) -> Pairs:
-    """The seed is fixed, so that the rules alone say what the result is."""
+    """Gives the pairs within groups.
+
+    The seed is fixed, so that the rules alone say what the result is.
+    """
     return unscored_within(groups.cluster_of, Pairs.union([]), seed=0).through(groups.rows)
 
 
 def _signed(grading: Grading, counts: Mask | bool = True) -> Scored:
-    """Two sets of records join if more pairs between them pass than fail."""
+    """Gives passes 1 and fails -1, so that two sets join if more pairs pass than fail."""
     signed = grading.signs * counts
     return Scored(Pairs(grading.pairs.keys[signed != 0]), signed[signed != 0].astype(float))

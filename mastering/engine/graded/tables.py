@@ -1,4 +1,4 @@
-"""Every graded pair as a table: its scores, its grades and the pattern that decided it."""
+"""Lists every graded pair, with its scores, its grades and the pattern that decided it."""
 
 from collections.abc import Sequence
 
@@ -29,7 +29,7 @@ def graded_pairs(records: Records, gradings: Sequence[Grading]) -> Rows:
 
 
 def graded_table(records: Records, grading: Grading, levels: Sequence[Level]) -> pa.Table:
-    """It has a column for each field of all the levels, which is empty for another level's."""
+    """Makes a table with a column for each field of all levels, empty for another level's."""
     level, pairs = grading.level, grading.pairs
     results = pa.array([*(each.category.label for each in level.parsed), Category.FAIL.label])
     names = pa.array([*(each.name for each in level.parsed), None], pa.string())

@@ -1,4 +1,4 @@
-"""One pair at a time, in full: for trying rules out, and for showing why they decided so."""
+"""Grades one pair in full, for trying rules out and for showing why they decided so."""
 
 from dataclasses import dataclass
 
@@ -32,7 +32,7 @@ class GradedField:
     routine: str
     left: str
     right: str
-    """The values as the routine saw them."""
+    """These are the values as the routine saw them."""
     score: int
     grade: str
 
@@ -47,7 +47,7 @@ class GradedLevel:
 
 
 def grade_pair(level: Level, originals: Records, prepared: Prepared) -> GradedLevel:
-    """Of the only two records."""
+    """Grades the pair of the only two records."""
     values, fields = Values(prepared.usable(originals), prepared.records), []
     grading = Grading.of(level, values, _THE_PAIR)
     for field, (score,) in zip(level.fields, grading.scores.tolist(), strict=True):
@@ -61,7 +61,7 @@ def grade_pair(level: Level, originals: Records, prepared: Prepared) -> GradedLe
 
 
 def score_values(routine: Routine, left: str, right: str, schema: Schema) -> int:
-    """Cleaned first, as the values that the routine is made for would be."""
+    """Scores two values, once they are cleaned as the routine's usual values would be."""
     lookups, texts = Lookups(schema.lookups), pa.array([left, right])
     if not routine.scoring.reads_written:
         texts = clean(texts, _MADE_FOR.get(routine, Tag.TEXT), lookups)

@@ -1,4 +1,4 @@
-"""What the names in a rule set stand for: an attribute, a tag, or a part of an address or name."""
+"""Resolves the names in a rule set: an attribute, a tag, or a part of an address or name."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -34,7 +34,7 @@ PARTS: dict[str, tuple[Tag, ...]] = {
     NATIONAL_ID: (),
     **dict.fromkeys((Tag.GIVEN_NAME, Tag.SURNAME, Tag.SUFFIX), (Tag.FULL_NAME,)),
 }
-"""Each is cut from the first attribute of each of these tags, unless it has its own."""
+"""Each part is cut from the first attribute of these tags, unless it has its own."""
 _HEADERS = {
     HOUSE_NUMBER: r"\b(street|house) n(o|umber)\b",
     # Other identifiers may be an account's or an order's, which several people share.
@@ -56,7 +56,7 @@ _AFTER_THE_STREET = (
 
 class Origin(NamedTuple):
     attributes: tuple[str, ...]
-    """None, if the project has nothing of the kind. Then every record is blank."""
+    """There are none if the project has nothing of the kind. Then every record is blank."""
     part: str = ""
 
     def __str__(self) -> str:
@@ -65,7 +65,10 @@ class Origin(NamedTuple):
 
 
 def origin_of(name: str, schema: Schema) -> Origin | None:
-    """None if it means nothing. Of several names with | between them, the first that is there."""
+    """Resolves a name, or gives None if it means nothing.
+
+    Of several names with | between them, the first that is there counts.
+    """
     if any(each.name == name for each in schema.cleaned):
         return Origin((name,))
     meant = [each for part in name.split("|") if (each := _origin(_loosely(part), schema))]
@@ -92,7 +95,7 @@ def _loosely(name: str) -> str:
 
 
 class Values:
-    """The values that a rule set names, of all records. Each is made once."""
+    """Makes the values that a rule set names, for all records, once each."""
 
     def __init__(self, usable: Records, prepared: Records) -> None:
         """`usable` has the original values, less the bad ones."""

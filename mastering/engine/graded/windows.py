@@ -1,4 +1,7 @@
-"""The pairs that share a window key. The keys become a blocking model, and run as any other."""
+"""Finds the pairs that share a window key.
+
+The keys become a blocking model, and run as any other.
+"""
 
 import re
 from dataclasses import replace
@@ -24,7 +27,7 @@ _BUDGET_A_RECORD = 30
 
 
 def usable_keys(rules: GradedRules, schema: Schema) -> list[list[KeyPiece]]:
-    """Those whose attributes the project has."""
+    """Gives the window keys whose attributes the project has."""
     return [
         key
         for key in map(parse_key, rules.window_keys)
@@ -35,7 +38,10 @@ def usable_keys(rules: GradedRules, schema: Schema) -> list[list[KeyPiece]]:
 def window_pairs(
     rules: GradedRules, values: Dataset[Values], progress: Progress = unwatched
 ) -> Partitions[Pairs]:
-    """Also within a duplicate-free source, whose records may still share a household."""
+    """Finds the pairs that share a window key.
+
+    It looks within a duplicate-free source too, whose records may still share a household.
+    """
     keys = usable_keys(rules, values.schema)
     if not keys:
         return values.backend.distribute([Pairs.union([])])
@@ -65,7 +71,7 @@ def window_pairs(
 
 
 def unlimited(records: Records) -> Records:
-    """The same records with nothing to keep them apart, but that an organisation is not people."""
+    """Frees records of all that keeps them apart, except that an organisation is not people."""
     schema, kinds = unlimited_schema(records.schema), in_households(records.known_kinds)
     return Records(schema, records.source_of, records.ids, {}, kinds=kinds)
 

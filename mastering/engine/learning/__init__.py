@@ -1,1 +1,1 @@
-"""From similarities and labels to scores and questions."""
+"""Turns similarities and labels into scores and questions."""

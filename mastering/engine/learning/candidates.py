@@ -1,4 +1,4 @@
-"""The pairs of one pair run, with all that is known of them before anyone has answered."""
+"""Holds the pairs of one pair run, with all that is known of them before anyone has answered."""
 
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -31,7 +31,7 @@ class Candidates:
         return self.similarities.pairs
 
     def including(self, pairs: Pairs) -> "Candidates":
-        """With these pairs too: people may label a pair that blocking never produced."""
+        """Adds some pairs, since people may label a pair that blocking never produced."""
         outside = pairs - self.pairs
         if not len(outside):
             return self
@@ -45,7 +45,7 @@ class Candidates:
         )
 
     def around(self, pairs: Pairs) -> "Candidates":
-        """These pairs, and enough to score them: their competitors, and if need be theirs."""
+        """Keeps these pairs, and enough to score them: their competitors, and if need be theirs."""
         near = np.empty(0, int)
         is_reached = np.zeros(len(self.records), bool)
         is_reached[pairs.left] = is_reached[pairs.right] = True
@@ -74,5 +74,5 @@ class Candidates:
 
     @cached_property
     def unsupervised_log_odds(self) -> Floats:
-        """Before the one-to-one constraint."""
+        """Gives the unsupervised log-odds, before the one-to-one constraint."""
         return self.unsupervised.log_odds(self.observed)

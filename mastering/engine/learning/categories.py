@@ -1,4 +1,4 @@
-"""Six bands of the score, for people who would rather read a word than a probability."""
+"""Divides the score into six categories, for people who prefer a word to a probability."""
 
 from bisect import bisect_right
 from enum import IntEnum
@@ -21,11 +21,11 @@ class Category(IntEnum):
 class Categorized(NamedTuple):
     category: Category
     strength: float
-    """How far the score is through its band, from 0 to 1."""
+    """Tells how far the score is through its band, from 0 to 1."""
 
 
 def lowest_scores(threshold: float) -> dict[Category, float]:
-    """Where each band starts. All move with the threshold, so that none is ever empty."""
+    """Tells where each category starts. All move with the threshold, so that none is ever empty."""
     return {
         Category.NON_MATCH: 0.0,
         Category.WEAK: threshold / 10,

@@ -12,9 +12,9 @@ class Part(StrEnum):
     ATTRIBUTE = "attribute"
     WHOLE_RECORD = "whole_record"
     ALTERNATIVES = "alternatives"
-    """The chance that the pair is of relatives, lookalikes or namesakes, or of one who moved."""
+    """This is the chance of relatives, lookalikes or namesakes, or of one who moved."""
     CONTEXT = "context"
-    """The one-to-one constraint, and what is known of its sources."""
+    """This is the one-to-one constraint, and what is known of the pair's sources."""
 
 
 class Cause(NamedTuple):
@@ -23,7 +23,7 @@ class Cause(NamedTuple):
 
     @classmethod
     def of(cls, attribute: str | None) -> "Cause":
-        """None is the whole record, as in a `Feature`."""
+        """Gives the cause for an attribute. None is the whole record, as in a `Feature`."""
         return cls(Part.WHOLE_RECORD if attribute is None else Part.ATTRIBUTE, attribute)
 
 
@@ -32,7 +32,7 @@ ALTERNATIVES = Cause(Part.ALTERNATIVES)
 CONTEXT = Cause(Part.CONTEXT)
 
 Term = tuple[Cause, Floats]
-"""A number for each pair, and its cause."""
+"""A term has a cause, and a number for each pair."""
 
 
 def by_cause(terms: Iterable[Term]) -> dict[Cause, Floats]:

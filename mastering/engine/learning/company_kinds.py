@@ -1,4 +1,4 @@
-"""The kinds of pair in a list of companies that have one name and are no match."""
+"""Describes the kinds of pair in a list of companies that have one name and are no match."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -11,9 +11,9 @@ from mastering.engine.learning.fellegi_sunter import Kind
 class Difference(NamedTuple):
     pairs_a_record: float
     unrelated: Mapping[Role, float]
-    """The chance that two values are unrelated. Otherwise they agree as a match's do."""
+    """This is the chance that two values are unrelated. Otherwise they agree as a match's do."""
     pairs: float = 0
-    """In a file of any size, or a small one would take them all for matches."""
+    """So many pairs are expected at any size, or a small file would take them for matches."""
 
     def expected_among(self, records: int) -> float:
         return self.pairs + self.pairs_a_record * records
@@ -35,4 +35,4 @@ COMPANY_KINDS: Mapping[Branches | None, Mapping[Kind, Difference]] = {
         Kind.CHAIN: Difference(0.01, _ELSEWHERE | {Role.WEB: 1}),
     },
 }
-"""By what the user has said of branches."""
+"""The kinds depend on what the user has said of branches."""

@@ -1,4 +1,4 @@
-"""Crowding: where other records are as near as its partner is, a pair's nearness means little."""
+"""Measures crowding: a pair's nearness means little where other records are just as near."""
 
 from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.core.arrays import Floats
@@ -7,7 +7,7 @@ from mastering.engine.learning.one_to_one import Competition
 
 
 def leads_of(records: Records, similarities: Similarities) -> Floats:
-    """How much more alike a record is to its partner than to any other of the partner's source.
+    """Tells how much more alike a record is to its partner than to any other of that source.
 
     A pair has the better lead of its two records, so it takes all their pairs.
     """

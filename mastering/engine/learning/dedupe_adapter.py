@@ -1,4 +1,4 @@
-"""The only module that imports dedupe: its disagreement sampling, and its blocking rules.
+"""Calls dedupe's disagreement sampling and blocking rules. No other module imports dedupe.
 
 dedupe asks where its classifier sees a match that its learnt blocking rules would miss, and
 otherwise spreads questions over the range of scores. Its stock set-up samples and compares pairs
@@ -55,7 +55,7 @@ _drawing = Lock()
 
 
 class _Pair(tuple[_Record, _Record]):
-    """A pair as dedupe wants it, which remembers its place among the candidates."""
+    """Presents a pair as dedupe wants it, and remembers its place among the candidates."""
 
     position: int
 
@@ -120,7 +120,7 @@ class DisagreementSampler:
 
 
 def learn_rules(index: RecordIndex, matches: Pairs, seed: int) -> list[list[tuple[str, str | int]]]:
-    """The cheapest rules that cover the matches: attributes, and what they must agree on."""
+    """Learns the cheapest rules that cover the matches: attributes, and what must agree."""
     attributes = _telling_attributes(index)
     chosen = np.random.default_rng(seed).permutation(len(matches))[:_MOST_MATCHES_FOR_RULES]
     lefts, rights = (

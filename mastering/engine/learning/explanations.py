@@ -1,4 +1,4 @@
-"""Why two records got their score: terms in log-odds that add up to it."""
+"""Explains two records' score by terms in log-odds that add up to it."""
 
 from dataclasses import replace
 from functools import partial
@@ -29,7 +29,7 @@ _SLIGHT = 0.5
 class Contribution(Struct, frozen=True):
     part: Part
     name: str
-    """The attribute's name, or a heading for another part."""
+    """This is the attribute's name, or a heading for another part."""
     phrase: str
     log_odds: float
 
@@ -40,12 +40,12 @@ class Explanation(Struct, frozen=True):
     category: Category
     strength: float
     contributions: tuple[Contribution, ...]
-    """The starting point, each attribute that has values, the whole record, and the rest."""
+    """These are the starting point, each attribute with values, the whole record and the rest."""
     in_blocking: bool
 
 
 def explain(candidates: Candidates, model: Model, pair: RefPair) -> Explanation:
-    """For any two of the records. A label on the pair is not consulted."""
+    """Explains the score of any two of the records. A label on the pair is not consulted."""
     asked = Decisions({pair: Verdict.UNSURE}).among(candidates.records).unsure
     in_blocking = bool(candidates.pairs.find(asked)[0] >= 0)
     near = _all_that_bears_on(asked, candidates, in_blocking)
@@ -101,7 +101,10 @@ def _touching(rows: Ints, own: Similarities) -> Similarities:
 
 
 def _all_that_bears_on(asked: Pairs, candidates: Candidates, in_blocking: bool) -> Candidates:
-    """Under the one-to-one constraint competitors have their own, so far pairs matter too."""
+    """Keeps the pairs that bear on the asked ones.
+
+    Under the one-to-one constraint competitors have their own, so far pairs matter too.
+    """
     is_one_to_one = np.any(candidates.records.one_per_cluster)
     return candidates if in_blocking and is_one_to_one else candidates.around(asked)
 

@@ -1,4 +1,4 @@
-"""Active learning: retrains on the answers so far, and proposes the next questions."""
+"""Learns actively: it retrains on the answers so far, and proposes the next questions."""
 
 from dataclasses import replace
 from itertools import islice
@@ -19,11 +19,11 @@ class _Fit(NamedTuple):
     constraints: Constraints
     scores: Floats
     group_of: Ints
-    """The clusters, but for what the matches among the answers would join."""
+    """These are the clusters, without the joins that the answered matches would make."""
 
 
 class Learner:
-    """It keeps only what is slow to build, so it can be thrown away."""
+    """Proposes questions. It keeps only what is slow to build, so it can be thrown away."""
 
     def __init__(self, candidates: Candidates, seed: int) -> None:
         # dedupe takes a second to import, which a run with no questions can save.

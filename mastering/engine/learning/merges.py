@@ -1,4 +1,4 @@
-"""Questions about whole merges, where one answer settles many pairs.
+"""Chooses questions about whole merges, where one answer settles many pairs.
 
 Both kinds look at the groups that the scores make by themselves, before any match is applied.
 """
@@ -18,7 +18,7 @@ _WORTH_ASKING = 0.001
 def doubtful_merges(
     pairs: Pairs, scores: Floats, cluster_of: Ints, answered: Pairs
 ) -> Iterator[int]:
-    """For two clusters, the key of their best pair; first where most pairs hang on most doubt."""
+    """Yields the best pair of each two clusters, first where most pairs hang on most doubt."""
     left, right = cluster_of[pairs.left], cluster_of[pairs.right]
     between = np.flatnonzero(left != right)
     merges = pair_keys(left[between], right[between])
@@ -37,7 +37,7 @@ def doubtful_merges(
 def unconfirmed_merges(
     pairs: Pairs, scores: Floats, group_of: Ints, answers: Constraints
 ) -> Iterator[int]:
-    """For two large groups that a match joins, the key of their two most typical records.
+    """Yields the two most typical records of each two large groups that a match joins.
 
     The match may be about a stray record in the wrong group, and say nothing of the others.
     """
@@ -62,7 +62,7 @@ def unconfirmed_merges(
 
 
 def _highest_of_each(groups: Ints, values: Floats) -> Ints:
-    """For each group, numbered from 0, the position of its highest value."""
+    """Gives the position of each group's highest value. Groups are numbered from 0."""
     count = int(groups.max(initial=-1)) + 1
     highest, positions = np.zeros(count, values.dtype), np.zeros(count, int)
     np.maximum.at(highest, groups, values)

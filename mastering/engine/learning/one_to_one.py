@@ -1,4 +1,4 @@
-"""The one-to-one constraint, under which a record matches at most one of a source's records.
+"""Applies the one-to-one constraint: a record matches at most one of a source's records.
 
 A pair's competitors are the other pairs that join one of its records to the same source.
 """
@@ -17,7 +17,10 @@ _SUREST = 30
 
 
 class Competition:
-    """Each answer has two rows: as the left record sees the pair, and as the right one does."""
+    """Sets pairs against their competitors.
+
+    Each result has two rows: as the left record sees the pair, and as the right one does.
+    """
 
     def __init__(self, records: Records, pairs: Pairs) -> None:
         self._records, self._pairs = records, pairs
@@ -35,7 +38,7 @@ class Competition:
         return self._records.one_per_cluster[others]
 
     def leads(self, values: Floats) -> Floats:
-        """How far each pair is ahead of its best competitor, for values of 0 and up."""
+        """Tells how far each pair is ahead of its best competitor, for values of 0 and up."""
         both = np.broadcast_to(values, self._contest.shape)
         best, runner_up = np.zeros((2, self._contests), values.dtype)
         np.maximum.at(best, self._contest.ravel(), both.ravel())
@@ -57,7 +60,7 @@ class Competition:
         return discounted(log_odds, self.discounts(log_odds))
 
     def discounts(self, log_odds: Floats) -> Floats:
-        """Where at most one pair can be a match, divide each one's odds by the others' plus 1.
+        """Divides each pair's odds by its competitors' plus 1, where only one can be a match.
 
         A competitor whose other record is spoken for counts for less, so the sharing is repeated
         until that news has spread. This is belief propagation for a matching.
@@ -78,7 +81,7 @@ def odds_of(log_odds: Floats) -> Floats:
 
 
 def kept_shares(contest: Ints, claims: Floats, has_one_winner: Mask) -> Floats:
-    """What is left of each claim beside the others in its contest."""
+    """Tells what is left of each claim beside the others in its contest."""
     totals = np.bincount(contest.ravel(), claims.ravel())
     kept: Floats = 1 / (1 + (totals[contest] - claims).clip(min=0) * has_one_winner)
     return kept

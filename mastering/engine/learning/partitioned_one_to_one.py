@@ -1,4 +1,4 @@
-"""The one-to-one constraint, for competing pairs that are in different partitions.
+"""Applies the one-to-one constraint to competing pairs in different partitions.
 
 A pair has a side at each of its records. The sides of one record are in one partition, and in each
 pass every side tells its twin what it has kept.
@@ -19,7 +19,7 @@ from mastering.engine.learning.one_to_one import PASSES, discounted, kept_shares
 
 class _Sides(NamedTuple):
     keys: Ints
-    """With a side's own record on the left, in rising order."""
+    """The keys have a side's own record on the left, and are in rising order."""
     log_odds: Floats
     twins_kept: Floats
 

@@ -1,4 +1,4 @@
-"""How the values of one pair compare, in plain words."""
+"""Says how the values of one pair compare, in plain words."""
 
 from collections.abc import Mapping
 from math import isclose, isnan, log

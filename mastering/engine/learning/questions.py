@@ -37,7 +37,10 @@ def choose_questions(
     count: int,
     seed: int,
 ) -> list[tuple[int, int]]:
-    """The rows of each, best first. `group_of` is a clustering that leaves the matches out."""
+    """Chooses pairs to ask about, the best first.
+
+    `group_of` is a clustering that leaves the matches out.
+    """
     pairs, cluster_of = candidates.pairs, joined_by(answers.matches, group_of)
     answered = answers.labelled | answers.unsure
     turn = len(answered)
@@ -82,7 +85,7 @@ def joined_by(matches: Pairs, group_of: Ints) -> Ints:
 
 
 def _highest(values: Floats, count: int) -> Ints:
-    """The positions of so many of those from 0 up, the highest first."""
+    """Gives the positions of the `count` highest values from 0 up, the highest first."""
     least = np.partition(values, -count)[-count] if len(values) > count else 0
     at = np.flatnonzero(values >= max(least, 0))
     return at[np.argsort(-values[at], kind="stable")][:count]
@@ -96,7 +99,10 @@ def _dedupe_picks(
     by_doubt: Ints,
     seed: int,
 ) -> Iterator[int]:
-    """Its classifier needs both verdicts, so the surest pairs stand in until answers give them."""
+    """Yields the pairs that dedupe picks.
+
+    Its classifier needs both verdicts, so the surest pairs stand in until answers give them.
+    """
     labelled = answers.labelled
     random = np.random.default_rng(seed)
     sure = (np.flatnonzero(each) for each in (scores > _SURE, scores < 1 - _SURE))

@@ -1,4 +1,4 @@
-"""What a team should know about a model: what it relies on, what it doubts, and if it has settled.
+"""Reports on a model: what it relies on, what it doubts, and whether it has settled.
 
 There is no accuracy here. Questions are chosen for being hard, so their answers cannot measure it.
 """
@@ -25,9 +25,9 @@ _MOST_DOUBTS = 20
 
 class Importance(Struct, frozen=True):
     attribute: AttributeName | None
-    """None for the whole record."""
+    """It is None for the whole record."""
     log_odds: float
-    """How far it moves a typical pair's score."""
+    """Tells how far it moves a typical pair's score."""
     share: float
 
 
@@ -35,16 +35,16 @@ class Doubt(Struct, frozen=True):
     pair: RefPair
     verdict: Verdict
     score: float
-    """From a model that was fitted without this label."""
+    """The score is from a model that was fitted without this label."""
 
 
 class Change(Struct, frozen=True):
-    """What the labels from number `labels_before` to `labels` did to the clusters."""
+    """Tells what the labels from number `labels_before` to `labels` did to the clusters."""
 
     labels_before: int
     labels: int
     records: int
-    """Those whose cluster gained or lost a record."""
+    """This many records' clusters gained or lost a record."""
     share: float
 
 
@@ -53,19 +53,22 @@ class ModelReport(Struct, frozen=True):
     distincts: int
     threshold: float
     importances: tuple[Importance, ...]
-    """The greatest first."""
+    """The greatest importance comes first."""
     histogram: tuple[int, ...]
-    """The pairs in each twentieth of the range of scores."""
+    """Counts the pairs in each twentieth of the range of scores."""
     categories: tuple[int, ...]
-    """The pairs in each `Category`, by its number."""
+    """Counts the pairs in each `Category`, by its number."""
     doubts: tuple[Doubt, ...]
-    """The labels that the model would have got wrong, the surest disagreement first."""
+    """The model would have got these labels wrong. The surest disagreement comes first."""
     changes: tuple[Change, ...]
-    """The earliest first."""
+    """The earliest change comes first."""
 
 
 def counts_by_score(scores: Floats, threshold: float) -> Ints:
-    """The histogram, and then the categories. Those of all the pairs are the sum of the parts'."""
+    """Counts the scores for the histogram, and then by category.
+
+    The counts of all the pairs are the sum of the parts'.
+    """
     edges = [*lowest_scores(threshold).values(), np.inf]
     histogram = np.histogram(scores.clip(0, 1), _BINS, (0, 1))[0]
     return np.concatenate([histogram, np.histogram(scores, edges)[0]])
@@ -80,7 +83,7 @@ def report_on(
     changes: Sequence[Change],
     seed: int,
 ) -> ModelReport:
-    """The candidates may be a sample. `counts` are those of all the scores."""
+    """Makes the report. The candidates may be a sample. `counts` are those of all the scores."""
     together = candidates.pairs.share(cluster_of)
     return ModelReport(
         matches=len(constraints.matches),
@@ -97,7 +100,7 @@ def report_on(
 def importances_among(
     candidates: Candidates, model: Model, together: Mask, seed: int
 ) -> tuple[Importance, ...]:
-    """The spread of each attribute's term, over pairs within clusters and between them."""
+    """Measures the spread of each attribute's term, within clusters and between them."""
     positions = distinct(np.concatenate([sample(together, seed), sample(~together, seed)]))
     terms = model.terms(candidates, positions) if len(positions) else {}
     spreads = {
@@ -141,7 +144,10 @@ def _fitted_without(
     constraints: Constraints,
     pseudo: Sequence[Examples],
 ) -> Model:
-    """A label has shaped its records' clusters, so their pseudo-labels are left out with it."""
+    """Fits the model without some labels.
+
+    A label has shaped its records' clusters, so their pseudo-labels are left out with it.
+    """
     pairs = candidates.pairs
     is_touched = np.zeros(len(candidates.records), bool)
     is_touched[pairs.left[held_out]] = is_touched[pairs.right[held_out]] = True

@@ -31,7 +31,10 @@ _PAIRS_FOR_LOOKING_BACK = 2_000_000
 def model_report(
     learnt: Learnt, decisions: Decisions, seed: int, progress: Progress = unwatched
 ) -> ModelReport:
-    """The decisions must be those that it learnt from, with the verdicts in the order given."""
+    """Reports on a run's model.
+
+    The decisions must be those that it learnt from, with the verdicts in the order given.
+    """
     model, threshold = learnt.model, learnt.scores.threshold
     changes = _changes(learnt, decisions, seed, progress)
     by_partition = learnt.scores.scored.map(lambda own: counts_by_score(own.scores, threshold))

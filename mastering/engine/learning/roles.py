@@ -25,7 +25,7 @@ _NAMING = re.compile(r"name\b|title\b")
 
 
 def roles_of(index: RecordIndex) -> dict[Feature, Role]:
-    """Some of them may be of features that lean data does not have."""
+    """Gives each comparison its role. Some may be of features that lean data does not have."""
     parties = index.records.schema.parties
     if not parties and (company := _name_of_companies(index)):
         return _roles_among_companies(index, company)
@@ -55,7 +55,10 @@ def roles_of(index: RecordIndex) -> dict[Feature, Role]:
 
 
 def _roles_among_companies(index: RecordIndex, company: Column) -> dict[Feature, Role]:
-    """The whole record is not compared, since sister companies share most of it."""
+    """Gives the roles in a list of companies.
+
+    The whole record is not compared, since sister companies share most of it.
+    """
 
     def role(column: Column) -> Role:
         as_a_things = _role(index, column, of_things=True)
@@ -70,7 +73,10 @@ def _roles_among_companies(index: RecordIndex, company: Column) -> dict[Feature,
 
 
 def _name_of_companies(index: RecordIndex) -> Column | None:
-    """A list of contacts names its companies too, but has several people at each."""
+    """Finds the column of names, if the list is of companies.
+
+    A list of contacts names its companies too, but has several people at each.
+    """
     schema, statistics = index.records.schema, index.statistics
     company = listed_company(schema)
     if company is None or not statistics.is_mostly_filled(company.name):
@@ -103,13 +109,16 @@ def _is_repetitive(column: Column) -> bool:
 
 
 def _has_names_in_parts(index: RecordIndex) -> bool:
-    """Then a full name would only say the same again."""
+    """Tells whether given names and surnames are there, which a full name would only repeat."""
     tags = {x.tag for x in index.columns.values() if index.is_mostly_filled(x.name)}
     return tags >= {Tag.GIVEN_NAME, Tag.SURNAME}
 
 
 def _is_bookkeeping(column: Column) -> bool:
-    """A list of owners is still about its owners, so a column of many names is never one."""
+    """Tells whether a column only keeps the books.
+
+    A list of owners is still about its owners, so a column of many names is never one.
+    """
     is_name = column.tag in (Tag.GIVEN_NAME, Tag.SURNAME, Tag.FULL_NAME)
     if is_name and not _is_repetitive(column):
         return False
@@ -118,7 +127,7 @@ def _is_bookkeeping(column: Column) -> bool:
 
 
 def _name_of_things(index: RecordIndex) -> Column | None:
-    """The most varied of the texts, best of all one that is called a name. None for people."""
+    """Finds the most varied text, best of all one that is called a name. People have none."""
 
     def is_called_one(column: Column) -> bool:
         return bool(_NAMING.search(header_words(column.name)))

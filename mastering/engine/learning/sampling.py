@@ -1,4 +1,4 @@
-"""The pairs that models of large data are fitted on, few enough for one machine.
+"""Samples the pairs that models of large data are fitted on, few enough for one machine.
 
 It is a hash sample. A record is drawn by the hash of the first record that it looks like, so an
 entity's records tend to be drawn together, and the sample can be clustered like the whole.
@@ -27,14 +27,14 @@ _ALIKE = 0.5
 @dataclass(frozen=True)
 class Sample:
     rows: Ints
-    """Among all the records."""
+    """These are the sample's rows among all the records."""
     index: RecordIndex
     similarities: Similarities
-    """By rows of the sample."""
+    """These name the records by their rows in the sample."""
     scale: float
-    """How many pairs each stands for."""
+    """Each sampled pair stands for this many."""
     leads: Floats | None = None
-    """As the pairs have them among all the others."""
+    """These are the leads that the pairs have among all the others."""
 
 
 def share_to_draw(pairs: int) -> float:
@@ -46,7 +46,7 @@ def alike_pairs(similarities: Similarities) -> Pairs:
 
 
 def are_drawn(pairs: Pairs, alike: Pairs, share: float, seed: int, wanted: Ints) -> Mask:
-    """Those whose left record is drawn, and all those of the `wanted` records.
+    """Marks the pairs whose left record is drawn, and all those of the `wanted` records.
 
     `alike` must have the alike pairs that end at any of these left records.
     """
@@ -81,7 +81,7 @@ def draw_sample(compared: Compared, seed: int, wanted: Ints) -> Sample:
 
 
 def random_pairs(schema: Schema, source_sizes: tuple[int, ...], seed: int) -> Pairs:
-    """Of records that may pair."""
+    """Draws random pairs of records that may pair."""
     ends = np.random.default_rng(seed).integers(sum(source_sizes), size=(2, _RANDOM_PAIRS))
     sources = np.searchsorted(np.cumsum(source_sizes), ends, "right")
     is_barred = np.array([each.no_pairs_within for each in schema.sources])[sources[0]]

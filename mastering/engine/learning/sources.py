@@ -1,4 +1,4 @@
-"""What a pair's two sources say about it, before any of its values is looked at."""
+"""Weighs what a pair's two sources say about it, before any of its values is looked at."""
 
 import numpy as np
 
@@ -17,13 +17,13 @@ _LOWEST_CEILING = 0.5
 
 
 def source_pairs(records: Records, pairs: Pairs) -> Ints:
-    """A number for the two sources of each pair."""
+    """Gives a number for the two sources of each pair."""
     source_of = records.source_of
     return source_of[pairs.left] * len(records.schema.sources) + source_of[pairs.right]
 
 
 def pair_counts(schema: Schema, statistics: Statistics) -> Floats:
-    """For each two sources, how many pairs of records they could make."""
+    """Counts the pairs of records that each two sources could make."""
     sizes = np.array(statistics.source_sizes, float)
     within = sizes * (sizes - 1) / 2 * [not each.no_pairs_within for each in schema.sources]
     counts: Floats = (np.triu(np.outer(sizes, sizes), 1) + np.diag(within)).ravel()
@@ -33,7 +33,7 @@ def pair_counts(schema: Schema, statistics: Statistics) -> Floats:
 def prior_log_odds(
     schema: Schema, statistics: Statistics, expected: float, found: Floats | float = 0
 ) -> tuple[float, ...]:
-    """For each two sources, the pairs of a kind against all the pairs that they have.
+    """Gives each two sources the log-odds of a kind of pair against all their pairs.
 
     Those `expected` in all are spread evenly, and added to those that were `found`.
     """
@@ -46,7 +46,7 @@ def prior_log_odds(
 def match_log_odds(
     schema: Schema, statistics: Statistics, expected: float, found: Floats
 ) -> tuple[float, ...]:
-    """As `prior_log_odds`, but against the pairs that could still be a match.
+    """Gives the prior log-odds against only the pairs that could still be a match.
 
     A record with a match in a duplicate-free source is out of the running there. So where most
     records have a match, a pair of the remaining ones needs little evidence.
@@ -63,7 +63,7 @@ def match_log_odds(
 
 
 def ceilings(records: Records, pairs: Pairs, likeness: Floats, is_match: Mask) -> Floats:
-    """For each source, the highest score that a pair within it can earn.
+    """Gives each source the highest score that a pair within it can earn.
 
     Different products of one shop can look more alike than one product does in two shops. A
     duplicate-free source is a witness: true duplicates have the same closest match there.
@@ -96,7 +96,7 @@ def ceiling_of(source_pairs: Ints, by_source: tuple[float, ...]) -> Floats:
 
 
 def capped(source_pairs: Ints, by_source: tuple[float, ...], log_odds: Floats) -> Floats:
-    """The log-odds once each probability is multiplied by its ceiling."""
+    """Gives the log-odds once each probability is multiplied by its ceiling."""
     if min(by_source) == 1:
         return log_odds
     ceiling = ceiling_of(source_pairs, by_source)

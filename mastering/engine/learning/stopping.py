@@ -17,9 +17,9 @@ _SETTLED_SHARE = 0.005
 class Headway(NamedTuple):
     answers: int
     clustered: int
-    """The records that have a duplicate, of all or of large data's sample."""
+    """Counts the records that have a duplicate, among all or in large data's sample."""
     moved: int
-    """The records that the latest answers took from one cluster to another."""
+    """Counts the records that the latest answers took from one cluster to another."""
 
     @property
     def latest(self) -> int:

@@ -1,4 +1,4 @@
-"""What random pairs show: how often strangers agree by accident, and on what they agree at once."""
+"""Learns from random pairs how often strangers agree by accident, and on what at once."""
 
 import numpy as np
 
@@ -15,13 +15,13 @@ from mastering.engine.learning.priors import PRIORS
 
 _NAMES = (Role.NAME, Role.COMPANY, Role.ORGANISATION)
 _UNSEEN_PAIRS = 0.3
-"""Added to the count of each level, since few random pairs reach the higher ones."""
+"""This is added to each level's count, since few random pairs reach the higher ones."""
 
 
 def fit_comparisons(
     index: RecordIndex, roles: dict[Feature, Role], random: Similarities, strangers: Floats
 ) -> tuple[Comparison, ...]:
-    """Each random pair counts by its chance of being `strangers`."""
+    """Fits each comparison's u. Each random pair counts by its chance of being `strangers`."""
     levels = np.array([levels_of(random, each) for each in roles]).reshape(
         len(roles), len(strangers)
     )
@@ -49,7 +49,7 @@ def fit_comparisons(
 
 
 def _discounts(levels: Ints, strangers: Floats, is_own: Mask) -> Floats:
-    """One over the sum of each comparison's positive correlations with all of them.
+    """Gives one over the sum of each comparison's positive correlations with all of them.
 
     What names a member gives up nothing to what its group shares.
     """

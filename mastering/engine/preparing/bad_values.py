@@ -1,4 +1,4 @@
-"""Values that say nothing about who a record is, and so count as missing."""
+"""Finds values that say nothing about who a record is, and so count as missing."""
 
 import re
 from collections.abc import Iterable
@@ -20,17 +20,17 @@ from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import fold, squeeze
 
 MOST_SHARERS = {Tag.EMAIL: 20, Tag.PHONE: 20, Tag.ADDRESS: 40, Tag.BIRTHDATE: 8}
-"""How many different given names may share one value."""
+"""This many different given names may share one value."""
 
 _RECORDS_A_DEFAULT = 32
 _FIRST_LETTERS = 3
 _NAMES = ["Na", "Nan", "Nil", "Null"]
 _REAL_VALUES = {Tag.GIVEN_NAME: [*_NAMES, "Nat"], Tag.SURNAME: [*_NAMES, "Blank", "BLANK"]}
-"""They look like placeholders. A program that has no value writes NA, NaN or NULL."""
+"""These real values look like placeholders. A program that has no value writes NA, NaN or NULL."""
 
 
 class Reason(StrEnum):
-    """The first that applies is the one given."""
+    """Names why a value is bad. The first reason that applies is the one given."""
 
     MARKED = "marked as bad"
     PLACEHOLDER = "placeholder"
@@ -49,7 +49,7 @@ def find_bad(
     placeholders: Mask,
     shared: Mask,
 ) -> dict[Reason, Mask]:
-    """For each reason, the values that it applies to. Allowing cannot mend an unreadable one."""
+    """Marks the values that each reason applies to. Allowing cannot mend an unreadable one."""
     lookups, tag = Lookups(schema.lookups), attribute.tag
     rules = [rule for rule in schema.value_rules if rule.attribute in (None, attribute.name)]
     marked, allowed = (
@@ -70,7 +70,7 @@ def find_bad(
 
 
 def most_holders(tag: Tag, records: int) -> int:
-    """A value that no more records hold is not widely shared.
+    """Tells how many records may hold a value before it can count as widely shared.
 
     Every birthdate has many holders in a large file, so a default is one that a few per cent have.
     The count moves in steps, and so stays as it is through most refreshes.
@@ -80,7 +80,7 @@ def most_holders(tag: Tag, records: int) -> int:
 
 
 def shared_widely(values: Ints, names: Ints, attribute: Attribute, records: int) -> Ints:
-    """The values that go with too many different names. Both are given as codes or hashes."""
+    """Finds the values that go with too many different names. Both are given as codes or hashes."""
     most, in_order = most_holders(attribute.tag, records), np.sort(values)
     common = distinct(in_order[most:][in_order[most:] == in_order[:-most]])
     held = np.flatnonzero(np.isin(values, common))
@@ -90,7 +90,7 @@ def shared_widely(values: Ints, names: Ints, attribute: Attribute, records: int)
 
 
 def is_placeholder(written: pa.Array, lookups: Lookups) -> Mask:
-    """Whether each text is a way of saying that there is no value."""
+    """Tells whether each text is a way of saying that there is no value."""
     return _among(written, lookups[Lookup.PLACEHOLDERS])
 
 
@@ -113,7 +113,7 @@ def _junk_emails(cleaned: pa.Array, tag: Tag, lookups: Lookups) -> Mask:
 
 
 def _among(texts: pa.Array, entries: Iterable[str]) -> Mask:
-    """Whatever their letter case and punctuation."""
+    """Tells which texts are among the entries, whatever their letter case and punctuation."""
     squeezed = [entry.replace(" ", "") for entry in entries]
     # Most values can be passed over by their first letters, which is quicker than cleaning them.
     starts = pc.utf8_slice_codeunits(texts, 0, _FIRST_LETTERS).dictionary_encode()
@@ -129,7 +129,10 @@ def _among(texts: pa.Array, entries: Iterable[str]) -> Mask:
 def _covered(
     rules: list[ValueRule], written: pa.Array, cleaned: pa.Array, tag: Tag, lookups: Lookups
 ) -> Mask:
-    """A rule may give a value as written or as cleaned, in any letter case."""
+    """Marks the values that the rules cover.
+
+    A rule may give a value as written or as cleaned, in any letter case.
+    """
     if not rules:
         return np.zeros(len(written), bool)
     values, patterns = (

@@ -26,7 +26,7 @@ _SCHEMES = {
     Tag.BANK_ACCOUNT: {"IBAN": (r"[A-Z]{2}\d\d\w{11,30}", "iban")},
     Tag.PRODUCT_CODE: {"GTIN": (r"\d{12,14}|97[89][\d-]{11,14}", "ean")},
 }
-"""Each scheme's pattern, for a number in upper case without spaces, and its module in stdnum."""
+"""Each scheme has a pattern, for upper case without spaces, and its module in stdnum."""
 CHECKED_TAGS = tuple(_SCHEMES)
 
 _MOST_MISTYPED = 0.1
@@ -42,7 +42,10 @@ def fails_check(written: pa.Array, tag: Tag, unchecked: Collection[str] = ()) ->
 
 
 def share_that_pass(written: pa.Array, tag: Tag) -> float:
-    """One number in ten passes by luck, so a few numbers show nothing."""
+    """Gives the share of numbers with a right check digit.
+
+    One number in ten passes by luck, so a few numbers show nothing.
+    """
     some = written.unique()[:_ENOUGH_TO_TELL]
     return sum(int(x.sum()) for *_, x in _checked(some, tag, ())) / max(len(some), _FEW)
 
@@ -61,7 +64,7 @@ def false_schemes(written: pa.Array, tag: Tag) -> tuple[str, ...]:
 def _checked(
     written: pa.Array, tag: Tag, unchecked: Collection[str]
 ) -> Iterator[tuple[str, Mask, Mask]]:
-    """For each scheme that occurs, gives the numbers that are of it, and which of those pass."""
+    """Yields each scheme that occurs, the numbers that are of it, and which of those pass."""
     texts = pc.replace_substring_regex(pc.ascii_upper(written), r"[\s\pZ]+", "")
     for scheme, (pattern, module) in _SCHEMES.get(tag, {}).items():
         is_of_it = as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$"))

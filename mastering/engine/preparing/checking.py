@@ -21,7 +21,10 @@ MAX_ROLE_CHARACTERS = 40
 
 
 def checked_schema(schema: Schema, columns_of: Mapping[str, Sequence[str]]) -> Schema:
-    """The schema in its one spelling. `columns_of` has each source that it must describe."""
+    """Checks a schema, and gives it in its one spelling.
+
+    `columns_of` has each source that it must describe.
+    """
     names = [each.name for each in schema.attributes]
     for name, count in Counter(names).items():
         if fault := _name_fault(name, count):
@@ -47,7 +50,10 @@ def checked_schema(schema: Schema, columns_of: Mapping[str, Sequence[str]]) -> S
 
 
 def _name_fault(name: str, count: int) -> str:
-    """A name may hold characters that show nothing, as stored sources' headers do."""
+    """Says what is wrong with an attribute's name, if anything.
+
+    A name may hold characters that show nothing, as stored sources' headers do.
+    """
     if not visible(name) or len(name) > MAX_NAME_CHARACTERS:
         return f"An attribute needs a name of 1 to {MAX_NAME_CHARACTERS} characters."
     if re.search(r"[\0\ud800-\udfff]|[^\S ]", name):
@@ -66,7 +72,7 @@ def _columns_in(attribute: str, schema: Schema) -> str:
 
 
 def _respelled(source: SourceSpec, columns: Sequence[str]) -> SourceSpec:
-    """With the source's own spelling of each column."""
+    """Rewrites the feeds with the source's own spelling of each column."""
     feeds = {
         attribute: replace(
             feed, columns=tuple([*names_like(each, columns), each][0] for each in feed.columns)

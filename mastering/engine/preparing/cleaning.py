@@ -22,7 +22,7 @@ def clean(
     column_format: ColumnFormat | DateOrder = DateOrder.MONTH_FIRST,
     countries: pa.Array | None = None,
 ) -> pa.Array:
-    """The values of one column, cleaned; null where nothing is left.
+    """Cleans the values of one column, and gives null where nothing is left.
 
     Given only a date order, it goes by what the values show, and by that order where they do not.
     A cleaner takes the values, and by name any of `tag`, `lookups`, a `ColumnFormat`'s fields and
@@ -40,7 +40,7 @@ def clean(
 
 
 def clean_in_latin(values: pa.Array, tag: Tag, lookups: Lookups) -> pa.Array:
-    """Each name's other spelling, cleaned; null where it has none."""
+    """Cleans each name's other spelling, and gives null where it has none."""
     others = respelled(values) if tag.spec.is_transliterated else pa.nulls(len(values), pa.string())
     if others.null_count == len(others):
         return others

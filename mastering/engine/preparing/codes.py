@@ -1,4 +1,4 @@
-"""Codes, which a spreadsheet may have taken for numbers."""
+"""Cleans codes, which a spreadsheet may have taken for numbers."""
 
 from decimal import Decimal
 
@@ -13,7 +13,10 @@ _SCIENTIFIC = r"^[1-9](?:[.,]\d{1,30}[eE]\+?|[eE]\+)\d\d?$"
 
 
 def as_code(values: pa.Array) -> pa.Array:
-    """`1234567.0` and `1.234567E+06` are `1234567`. `1.23E+06` has lost digits, and is null."""
+    """Restores codes.
+
+    `1234567.0` and `1.234567E+06` are `1234567`. `1.23E+06` has lost digits, and is null.
+    """
     is_scientific = _is_scientific(values)
     numbers = [Decimal(x.replace(",", ".")) for x in values.filter(is_scientific).to_pylist()]
     codes = [str(each) if each.as_tuple().exponent == 0 else None for each in numbers]

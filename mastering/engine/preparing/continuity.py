@@ -1,4 +1,4 @@
-"""Which attributes of a changed schema are those of the schema before.
+"""Tells which attributes of a changed schema are those of the schema before.
 
 A project lists the name of every attribute that it has had. An attribute keeps its place in that
 list for good, so the place is its identity, and two lists say what was renamed between them.
@@ -14,7 +14,7 @@ _Column = tuple[str, str]
 
 
 def successors(before: Schema, after: Schema, told: Mapping[str, str]) -> dict[str, str]:
-    """The name now of each attribute that goes on. `told` has those that are known for sure.
+    """Gives the new name of each attribute that goes on. `told` has those that are known for sure.
 
     Any other needs its name or one of its columns. Where those disagree, as they do when two
     names or two columns are swapped, its place among the attributes decides.
@@ -37,7 +37,10 @@ def successors(before: Schema, after: Schema, told: Mapping[str, str]) -> dict[s
 
 
 def lasting_names(names: Sequence[str], going_on: Mapping[str, str], after: Schema) -> list[str]:
-    """The list after a change. An attribute that comes back by name has its old place again."""
+    """Gives the lasting list of names after a change.
+
+    An attribute that comes back by name has its old place again.
+    """
     present = [each.name for each in after.attributes]
     taken, listed = {*going_on.values()}, list[str]()
     for name in names:
@@ -49,7 +52,7 @@ def lasting_names(names: Sequence[str], going_on: Mapping[str, str], after: Sche
 
 
 def new_names(names: Sequence[str], others: Sequence[str]) -> dict[str, str]:
-    """From one list to another, which may be earlier and so lack some attributes."""
+    """Maps the names of one list to another's, which may be earlier and so lack some."""
     padded = [*others]
     for name in names[len(others) :]:
         padded.append(_aside(name, padded))
@@ -57,7 +60,7 @@ def new_names(names: Sequence[str], others: Sequence[str]) -> dict[str, str]:
 
 
 def with_rules_following(before: Schema, after: Schema, going_on: Mapping[str, str]) -> Schema:
-    """A bad-value rule that was left as it stood goes with its attribute, and with its columns."""
+    """Moves each unchanged bad-value rule along with its attribute, and with its columns."""
     old, new, standing = _columns_of(before), _columns_of(after), set(before.value_rules)
 
     def followed(rule: ValueRule) -> list[ValueRule]:

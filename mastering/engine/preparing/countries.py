@@ -1,4 +1,4 @@
-"""The countries' codes and names, from the Unicode CLDR."""
+"""Gives the countries' codes and names, from the Unicode CLDR."""
 
 from functools import cache
 
@@ -13,7 +13,7 @@ _NO_COUNTRIES = ("EU", "EZ", "QO", "UN", "XA", "XB", "ZZ")
 
 @cache
 def country_names(language: str = "en") -> dict[str, str]:
-    """By two-letter code, in the order of the names."""
+    """Gives the countries' names by two-letter code, in the order of the names."""
     from babel import Locale
 
     named = sorted(Locale.parse(language).territories.items(), key=lambda each: each[1])
@@ -21,7 +21,7 @@ def country_names(language: str = "en") -> dict[str, str]:
 
 
 def codes_by_name() -> dict[str, str]:
-    """The two-letter code for each cleaned name and three-letter code."""
+    """Gives the two-letter code for each cleaned name and three-letter code."""
     from babel.core import get_global
 
     named = [

@@ -1,4 +1,4 @@
-"""The two partners in a couple's name."""
+"""Finds the two partners in a couple's name."""
 
 from typing import NamedTuple
 
@@ -21,7 +21,7 @@ _UNNAMED = "WIFE|HUSBAND|SPOUSE|UX|M"
 
 
 class Partners(NamedTuple):
-    """A part is null where the name does not give it."""
+    """Holds a couple's names. A part is null where the name does not give it."""
 
     given: pa.Array
     surname: pa.Array

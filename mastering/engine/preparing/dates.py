@@ -1,4 +1,4 @@
-"""Dates, as eight digits from the year to the day.
+"""Cleans dates into eight digits, from the year to the day.
 
 Impossible dates keep their digits, because a mistyped date is still evidence.
 """
@@ -32,7 +32,7 @@ _BIRTH_TO_COME = (
 
 
 class DateForm(StrEnum):
-    """What most of a column's dates look like."""
+    """Tells what most of a column's dates look like."""
 
     SEPARATED = "separated"
     SERIAL = "serial"
@@ -43,7 +43,7 @@ _SHAPES = {DateForm.SERIAL: r"\d{5}", DateForm.YEAR_LAST_DIGITS: r"[0-3]\d[0-3]\
 
 
 class DateColumn:
-    """One column's dates, each spelling read once."""
+    """Reads one column's dates, each spelling once."""
 
     def __init__(self, values: pa.Array, form: DateForm | None = None) -> None:
         text = pc.replace_substring_regex(fold(without_decimal_zero(values)), _TIME_OF_DAY, r"\1")
@@ -77,7 +77,7 @@ class DateColumn:
 
     @property
     def order(self) -> DateOrder | None:
-        """What the numbers that are too large for a month show, if any do."""
+        """Infers the order from the numbers that are too large for a month, if any are."""
         counts = Counter((first > 12, second > 12) for first, second, _ in self._numeric)
         lead = counts[True, False] - counts[False, True]
         return DateOrder.DAY_FIRST if lead > 0 else DateOrder.MONTH_FIRST if lead < 0 else None
@@ -121,7 +121,7 @@ def in_iso(prepared: pa.Array) -> pa.Array:
 def _digits(
     pieces: list[str], months: Mapping[str, int | None], order: DateOrder, last_year: int
 ) -> str:
-    """Empty where a word may be a month that cannot be told."""
+    """Writes a date as digits, or nothing where a word may be a month that cannot be told."""
     numbers = [each for each in pieces if each.isdigit()]
     named = [months[each] for each in pieces if months.get(each)]
     if len(named) == len(numbers) == 2 and months.get(pieces[0]):

@@ -1,4 +1,4 @@
-"""Email addresses and web addresses."""
+"""Cleans email addresses and web addresses."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -9,7 +9,7 @@ _GMAIL = "@GMAIL.COM"
 
 
 def clean_email(values: pa.Array) -> pa.Array:
-    """The mailbox alone, as its provider reads it: Gmail takes no notice of dots."""
+    """Keeps the mailbox alone, as its provider reads it: Gmail takes no notice of dots."""
     text = _mailbox(fold(values))
     is_gmail = pc.or_(pc.ends_with(text, _GMAIL), pc.ends_with(text, "@GOOGLEMAIL.COM"))
     is_gmail = is_gmail.fill_null(False)
@@ -19,7 +19,7 @@ def clean_email(values: pa.Array) -> pa.Array:
 
 
 def _mailbox(text: pa.Array) -> pa.Array:
-    """No display name, no spaces, and no +suffix on its name."""
+    """Drops a display name, spaces, and a +suffix on the mailbox's name."""
     is_rough = pc.match_substring_regex(text, r"[^\w.@-]|^[_.@-]+$|\.$").fill_null(False)
     rough = pc.replace_substring_regex(text.filter(is_rough), r"\s*@\s*", "@")
     mailbox = r"""[^\s<>()\[\]:;,"]+"""
@@ -29,7 +29,7 @@ def _mailbox(text: pa.Array) -> pa.Array:
 
 
 def clean_url(values: pa.Array) -> pa.Array:
-    """Without its scheme, www or last slash."""
+    """Drops a web address's scheme, www and last slash."""
     text = pc.replace_substring_regex(
         fold(values), r"^(?:[A-Z]+://)?(?:WWW\.)?", "", max_replacements=1
     )

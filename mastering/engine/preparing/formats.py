@@ -1,4 +1,4 @@
-"""How each source writes its dates, amounts, phones and codes, which no single value shows.
+"""Infers how each source writes dates, amounts, phones and codes, which no one value shows.
 
 Formats are inferred from a bounded sample of a column's spellings. The sample of a column is the
 sample of its partitions' samples, so the partitions can be anywhere.
@@ -30,7 +30,7 @@ _MOST_SPELLINGS = 50_000
 _MOST_CHECKED = 2_000
 
 Spellings = Mapping[str, pa.Array]
-"""One source's, by attribute."""
+"""These are one source's spellings, by attribute."""
 
 
 class ColumnFormat(Struct, frozen=True):
@@ -39,13 +39,13 @@ class ColumnFormat(Struct, frozen=True):
     decimal_commas: bool = False
     five_digits: bool = False
     language: str = ""
-    """Of the months' names, where it matters."""
+    """The months' names are in this language, where it matters."""
     country: str = ""
-    """Of the phone numbers that name none."""
+    """The phone numbers that name no country are in this one."""
     country_codes: bool = False
-    """Then NA is Namibia."""
+    """Tells whether countries are written as codes, so that NA is Namibia."""
     unchecked: tuple[str, ...] = ()
-    """The schemes, such as GTIN, that its numbers only look like."""
+    """The column's numbers only look like those of these schemes, such as GTIN."""
 
 
 class DateDoubt(Struct, frozen=True):
@@ -63,7 +63,7 @@ class DateDoubt(Struct, frozen=True):
 
 class InferredFormats(NamedTuple):
     by_source: list[dict[str, ColumnFormat]]
-    """For each source, by attribute."""
+    """Each source has a format for each attribute."""
     doubts: list[DateDoubt]
 
 
@@ -72,7 +72,7 @@ def formats_of(originals: Records) -> InferredFormats:
 
 
 def spellings_in(originals: Records) -> list[Spellings]:
-    """For each source."""
+    """Gives each source's spellings that could show a format."""
     schema = originals.schema
     names = schema.tagged(*FORMAT_TAGS)
     return [
@@ -96,7 +96,7 @@ def infer_formats(schema: Schema, spellings: Sequence[Spellings]) -> InferredFor
 
 
 def format_of(values: pa.Array, tag: Tag, order: DateOrder = DateOrder.MONTH_FIRST) -> ColumnFormat:
-    """What one column shows by itself. `order` is for dates that show none."""
+    """Infers the format that one column shows by itself. `order` is for dates that show none."""
     if tag in DATE_TAGS:
         dates = DateColumn(values)
         return ColumnFormat(dates.order or order, dates.form, language=dates.language)
@@ -114,7 +114,10 @@ def format_of(values: pa.Array, tag: Tag, order: DateOrder = DateOrder.MONTH_FIR
 def _of_source(
     schema: Schema, source: SourceSpec, spellings: Spellings
 ) -> tuple[dict[str, ColumnFormat], list[DateDoubt]]:
-    """A column that does not show its order takes the one that a person gave, or its source's."""
+    """Infers one source's formats.
+
+    A column that does not show its order takes the one that a person gave, or its source's.
+    """
     columns = {name: DateColumn(spellings[name]) for name in schema.tagged(*DATE_TAGS)}
     own = {name: column.order for name, column in columns.items()}
     shown = set(own.values()) - {None}
@@ -141,7 +144,7 @@ def _has_country_codes(values: pa.Array) -> bool:
 
 
 def _telling(texts: pa.Array, tag: Tag) -> pa.Array:
-    """A sample of the spellings that could show a format."""
+    """Takes a sample of the spellings that could show a format."""
     if tag is Tag.PHONE:
         texts = texts.filter(pc.or_(pc.match_substring(texts, "+"), pc.starts_with(texts, "00")))
     return _sampled(texts)

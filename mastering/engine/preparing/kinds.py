@@ -72,7 +72,10 @@ def _own_companies(schema: Schema) -> list[str]:
 
 
 def _is_own(source: SourceSpec, attribute: str) -> bool:
-    """One source's employers and another's vendors may feed the same attribute."""
+    """Tells whether an attribute is about the row's own subject.
+
+    One source's employers and another's vendors may feed the same attribute.
+    """
     columns = source.feeds.get(attribute, Feed(())).columns
     return bool(source.of) or not any(_SOMEONE_ELSE.search(header_words(x)) for x in columns)
 
@@ -112,7 +115,10 @@ def _by_name(written: dict[Tag, pa.Array], shapes: Shapes) -> Kinds:
 
 
 def _beside_companies(kinds: Kinds, is_named: Mask, prepared: Records) -> Kinds:
-    """A record with only a company's name is that company. One with a contact too may be."""
+    """Adjusts kinds by the company column.
+
+    A record with only a company's name is that company. One with a contact too may be.
+    """
     has_company, has_thing = np.zeros((2, len(prepared)), bool)
     for each in prepared.schema.cleaned:
         if each.tag is Tag.COMPANY:
@@ -133,7 +139,10 @@ def _by_type(types: pa.Array) -> Kinds:
 
 
 def _as_said(kinds: Kinds, said: Kinds) -> Kinds:
-    """Most systems call a new record an individual, so that type alone gives way to a name."""
+    """Applies the type column.
+
+    Most systems call a new record an individual, so that type alone gives way to a name.
+    """
     disputed = np.where(said == Kind.PERSON.bits, kinds, said)
     return np.where((kinds & said > 0) & (said != Kind.ORGANISATION.bits), kinds & said, disputed)
 

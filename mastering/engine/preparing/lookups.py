@@ -1,4 +1,4 @@
-"""The lookup tables: text files here, and what a project adds to them in the same form.
+"""Reads the lookup tables: text files here, and what a project adds in the same form.
 
 A line is an entry alone, or `entry = what it stands for`. Several entries may share a line.
 """
@@ -17,7 +17,7 @@ from mastering.engine.preparing.text import clean_text, without_dots
 
 MAX_ADDED_ENTRIES = 2_000
 LISTS = (Lookup.PLACEHOLDERS, Lookup.JUNK_EMAIL_NAMES, Lookup.DEGREES, Lookup.ORGANISATION_WORDS)
-"""Tables whose entries stand for nothing else."""
+"""The entries of these tables stand for nothing else."""
 
 _MAX_ENTRY_CHARACTERS = 60
 _ONE_WORD_ENTRIES = (
@@ -34,7 +34,7 @@ class Lookups:
         return {**built_in(lookup), **self._added.get(lookup, {})}
 
     def formal_names(self, name: str) -> list[str]:
-        """The given names that this one may be short for."""
+        """Gives the given names that this one may be short for."""
         tables = (built_in(Lookup.NICKNAMES), self._added.get(Lookup.NICKNAMES, {}))
         return [formal for table in tables for formal in table.get(name, "").split()]
 

@@ -1,4 +1,4 @@
-"""The names of the months, in the languages of the Unicode CLDR."""
+"""Knows the names of the months, in the languages of the Unicode CLDR."""
 
 from collections import Counter
 from collections.abc import Collection
@@ -27,7 +27,10 @@ _NO_MONTH = {
 
 
 def month_of(word: str, language: str) -> int | None:
-    """Some words are one month in Polish and another in Croatian. Those need their `language`."""
+    """Gives the month that a word names.
+
+    Some words are one month in Polish and another in Croatian. Those need their `language`.
+    """
     if word in _ROMAN:
         return _ROMAN.index(word) + 1
     if says_nothing(word) or len(word) < _SHORTEST:
@@ -44,7 +47,7 @@ def says_nothing(word: str) -> bool:
 
 
 def language_of(words: Collection[str]) -> str:
-    """The one that knows more of the words than any other, if a word depends on it."""
+    """Gives the language that knows most of the words, if a word's month depends on it."""
     foreign = [x for x in words if len(x) >= _SHORTEST and not (_in_english(x) or says_nothing(x))]
     meanings = [_meanings().get(word, {}) for word in foreign]
     if all(len(set(each.values())) < 2 for each in meanings):
@@ -59,7 +62,7 @@ def _in_english(word: str) -> int | None:
 
 @cache
 def _meanings() -> dict[str, dict[str, int]]:
-    """For each word, its month in each language that has it. Loading takes a fifth of a second."""
+    """Gives each word its month in each language that has it. Loading takes a fifth of a second."""
     from babel import Locale
 
     named = [

@@ -1,4 +1,4 @@
-"""Amounts and coordinates."""
+"""Cleans amounts and coordinates."""
 
 import numpy as np
 import pyarrow as pa
@@ -16,7 +16,7 @@ _POINT = (
 
 
 def clean_number(values: pa.Array, *, decimal_commas: bool) -> pa.Array:
-    """One spelling per amount, with no currency sign, unit or grouping."""
+    """Gives one spelling for each amount, with no currency sign, unit or grouping."""
     text = _signed(values)
     is_scientific = pc.match_substring_regex(text, r"^-?\d[.,]?\d*E[-+]?\d\d?$")
     exponents = pc.replace_substring(pc.if_else(is_scientific, text, None), ",", ".")
@@ -42,7 +42,7 @@ def _without_units(text: pa.Array) -> pa.Array:
 
 
 def has_decimal_commas(values: pa.Array) -> bool:
-    """Settled per column, by the marks that cannot be grouping thousands."""
+    """Tells whether a column has decimal commas, by the marks that cannot group thousands."""
     text = _without_units(_signed(values))
     commas, points = (
         pc.match_substring_regex(
@@ -54,7 +54,7 @@ def has_decimal_commas(values: pa.Array) -> bool:
 
 
 def clean_coordinates(values: pa.Array) -> pa.Array:
-    """Latitude and longitude in degrees, to five places, which is about a metre."""
+    """Gives latitude and longitude in degrees, to five places, which is about a metre."""
     first, south, second, west = pc.extract_regex(fold(values), _POINT).flatten()
     latitude, longitude = _degrees(first, south), _degrees(second, west)
     return pc.coalesce(pc.binary_join_element_wise(latitude, longitude, " "), latitude)
@@ -67,7 +67,7 @@ def _degrees(text: pa.Array, negative: pa.Array) -> pa.Array:
 
 
 def points_in_space(prepared: pa.Array) -> Floats:
-    """A row of x, y and z in km for each prepared value; NaN unless it has both coordinates."""
+    """Gives x, y and z in km for each cleaned value, or NaN unless it has both coordinates."""
     both = pc.extract_regex(prepared, r"^(?P<latitude>\S+) (?P<longitude>\S+)$").flatten()
     latitude, longitude = (
         np.radians(each.cast(pa.float64()).fill_null(np.nan).to_numpy()) for each in both
@@ -79,7 +79,7 @@ def points_in_space(prepared: pa.Array) -> Floats:
 
 
 def kilometres_apart(first: Floats, second: Floats) -> Floats:
-    """Along the earth's surface, between rows of `points_in_space`."""
+    """Measures along the earth's surface, between rows of `points_in_space`."""
     chord = np.linalg.norm(first - second, axis=1)
     arc: Floats = 2 * _EARTH_RADIUS_KM * np.arcsin(np.minimum(chord / (2 * _EARTH_RADIUS_KM), 1))
     return arc

@@ -1,4 +1,4 @@
-"""The comparison routines. Each scores two values from 0 to 100; equal values score 100."""
+"""Lists the comparison routines. Each scores two values from 0 to 100; equal values score 100."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -41,11 +41,14 @@ class Scoring:
     unequal: Callable[[pa.Array, Ints, Ints, Lookups], Floats] | None = None
     """Scores pairs of texts that differ. Without it they score 0."""
     unequal_scores: Sequence[int] = (0,)
-    """All that it can give."""
+    """These are all the scores that it can give."""
     tidy: Callable[[pa.Array], pa.Array] | None = None
     """Comes first. What it leaves empty is blank."""
     reads_written: bool = False
-    """Cleaning removes what these routines score: abbreviations, and the hyphen of a range."""
+    """Tells whether it reads values as written.
+
+    Cleaning removes what these routines score: abbreviations, and the hyphen of a range.
+    """
 
     @property
     def possible(self) -> set[int]:
@@ -121,7 +124,10 @@ _SCORING = {
 
 
 class Scorer:
-    """One routine on the values of all records. Two records score by their best two values."""
+    """Applies one routine to the values of all records.
+
+    Two records score by their best two values.
+    """
 
     def __init__(self, routine: Routine, values: pa.ListArray, lookups: Lookups) -> None:
         self._scoring, self._lookups = routine.scoring, lookups
@@ -151,7 +157,7 @@ class Scorer:
 
 
 def changed(values: pa.ListArray, change: Callable[[pa.Array], pa.Array]) -> pa.ListArray:
-    """Each distinct text is changed once, and left out if nothing remains of it."""
+    """Changes each distinct text once, and leaves it out if nothing remains of it."""
     encoded = values.flatten().dictionary_encode()
     texts = blank_to_null(change(encoded.dictionary)).take(encoded.indices)
     return gather(owners(values), texts, len(values))

@@ -1,4 +1,7 @@
-"""What the routines share. Ours give a blank 50, alike values more and unlike ones 40 at most."""
+"""Holds what the routines share.
+
+Ours give a blank 50, alike values more and unlike ones 40 at most.
+"""
 
 import numpy as np
 import pyarrow as pa
@@ -19,7 +22,7 @@ ALIKE_BY_SPELLING = range(60, 100)
 
 
 def first_that_holds(reasons: dict[int, Mask], otherwise: Floats | Ints | int) -> Floats:
-    """Each reason is under the score that it gives."""
+    """Gives the score of the first reason that holds. Each reason is keyed by its score."""
     return np.select([*reasons.values()], [*reasons], otherwise).astype(float)
 
 
@@ -28,7 +31,7 @@ def unlike(similarities: Floats) -> Floats:
 
 
 def same(keys: pa.Array, left: Ints, right: Ints) -> Mask:
-    """An empty key equals nothing."""
+    """Tells where two keys are equal. An empty key equals nothing."""
     codes = codes_of(blank_to_null(keys))
     equal: Mask = (codes[left] == codes[right]) & (codes[left] >= 0)
     return equal
@@ -39,13 +42,13 @@ def same_but_for_spaces(texts: pa.Array, left: Ints, right: Ints) -> Mask:
 
 
 def sound_alike(texts: pa.Array, left: Ints, right: Ints) -> Mask:
-    """By Double Metaphone, which knows only Latin letters."""
+    """Compares by Double Metaphone, which knows only Latin letters."""
     sounds = [doublemetaphone(text)[0] if text.isascii() else "" for text in texts.to_pylist()]
     return same(pa.array(sounds, pa.string()), left, right)
 
 
 def edits(texts: pa.Array, left: Ints, right: Ints) -> Ints:
-    """The characters to insert, drop, change or swap with a neighbour."""
+    """Counts the characters to insert, drop, change or swap with a neighbour."""
     strings = texts.to_numpy(zero_copy_only=False)
     return cpdist(strings[left], strings[right], scorer=OSA.distance, dtype=np.int32)
 

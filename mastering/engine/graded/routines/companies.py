@@ -1,4 +1,4 @@
-"""Scores for business names that are not equal, word by word."""
+"""Scores business names that are not equal, word by word."""
 
 import numpy as np
 import pyarrow as pa
@@ -31,7 +31,10 @@ def business_name_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Look
 
 
 def _scores(one: Floats, other: Floats) -> Floats:
-    """Words with no partner on both sides stand in each other's place, and cost their share."""
+    """Scores two names' errors.
+
+    Words with no partner on both sides stand in each other's place, and cost their share.
+    """
     words, mistyped, swapped = np.maximum(one[:3], other[:3])
     unpaired = np.stack([one[3] + one[4], other[3] + other[4]])
     replaced, surplus = unpaired.min(axis=0), np.ptp(unpaired, axis=0)
@@ -54,7 +57,7 @@ class _Names:
         self.counts = np.diff(self._starts)
 
     def errors(self, own: Ints, others: Ints) -> Floats:
-        """Five rows: each own name's words, and those mistyped, swapped, inserted and extra."""
+        """Counts each own name's words, and those mistyped, swapped, inserted and extra."""
         pair, place = ranges(self._starts[own], self.counts[own])
         word, across = ranges(self._starts[others[pair]], self.counts[others[pair]])
         # Of equally good partners a word takes the nearest, so that a repeated word is no swap.
@@ -83,7 +86,7 @@ class _Names:
         return np.array([words, mistyped, swapped, reach - count(paired), words - reach], float)
 
     def _alike(self, one: Ints, other: Ints) -> Ints:
-        """2 for the same word, 1 for a typo and otherwise 0. Numbers have no typos."""
+        """Gives 2 for the same word, 1 for a typo and otherwise 0. Numbers have no typos."""
         encoded = pa.array(directed_keys(one, other)).dictionary_encode()
         first, second = split_keys(encoded.dictionary.to_numpy())
         is_typo = edit_similarities(self._words, first, second) > _MISTYPED

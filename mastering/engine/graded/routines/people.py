@@ -1,4 +1,4 @@
-"""Scores for given names, surnames and dates that are not equal."""
+"""Scores given names, surnames and dates that are not equal."""
 
 import numpy as np
 import pyarrow as pa

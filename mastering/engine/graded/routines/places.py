@@ -1,4 +1,4 @@
-"""Scores for streets, house numbers and postal codes that are not equal."""
+"""Scores streets, house numbers and postal codes that are not equal."""
 
 import numpy as np
 import pyarrow as pa
@@ -25,7 +25,7 @@ _A_CHARACTER_ERROR = 20
 
 
 def bare_streets(streets: pa.Array, lookups: Lookups) -> pa.Array:
-    """Written out, and without their kinds and directions."""
+    """Writes streets out, without their kinds and directions."""
     return _street_parts(clean_address_line(streets, lookups))[0]
 
 
@@ -69,7 +69,7 @@ def _conflict(parts: pa.Array, left: Ints, right: Ints) -> Mask:
 
 
 def house_numbers(texts: pa.Array) -> pa.Array:
-    """Without spaces or leading zeros. A range keeps its hyphen."""
+    """Drops spaces and leading zeros. A range keeps its hyphen."""
     text = pc.replace_substring_regex(fold(without_decimal_zero(texts)), r"\p{Pd}", "-")
     return without(without(text, r"[^\pL\pN/-]+"), r"^[0-]+")
 
