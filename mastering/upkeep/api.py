@@ -48,8 +48,19 @@ class MatchOut(Output):
     golden: dict[str, str | None]
 
 
+class NearMissOut(Output):
+    """An entity that is no match, but comes close or has the `same` email, phone or identifier."""
+
+    entity_id: str
+    score: float | None
+    record: Record
+    same: list[str]
+    golden: dict[str, str | None]
+
+
 class MatchesOut(Output):
     matches: list[MatchOut]
+    near_misses: list[NearMissOut]
     unused_columns: list[str]
 
 

@@ -104,3 +104,16 @@ def test_rules_match_against_what_is_published_and_look_ups_follow_edits(manager
     manager.job("erasures/", {"source": "p", "id": "6"})
     assert matches(manager, {"team": "green"}) == []
     assert matches(manager, {"team": "blue"})[0]["entity_id"] == "E0000002"
+
+
+def test_a_look_up_shows_what_shares_an_email_though_no_rule_matches_it(manager):
+    manager.upload("p", "full name,email\nAnn Lee,ann@example.org\nBo Ng,bo@example.org")
+    manager.set_rules(matching={"method": "rules", "rules": ['email AND "full name"']})
+    manager.job("cluster-runs/")
+    manager.job("publications/")
+    found = manager.call("post", "match/", {"values": {"email": "BO@example.org"}}).json()
+    assert found["matches"] == []
+    assert [(x["record"]["id"], x["same"]) for x in found["near_misses"]] == [("2", ["email"])]
+    page = manager.page("look-up/", {"value:email": "bo@example.org"}).text
+    assert ">Bo Ng</a>" in page
+    assert "Same email" in page

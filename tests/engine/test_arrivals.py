@@ -56,6 +56,12 @@ def test_the_directory_gives_the_matches_that_all_the_records_would(monkeypatch,
         matched += bool(found)
     assert 10 < matched < len(arriving)
 
+    emails = data.originals.values["email"].to_pylist()
+    for row in [row for row in range(0, len(emails), 200) if emails[row]]:
+        placing = Placing.by_name(data.originals.schema, pa.table({"email": emails[row][:1]}))
+        for arrivals in (Arrivals(x, placing) for x in (quick, whole)):
+            assert entity_of[row] in [each.entity for each in arrivals.matches()]
+
 
 def test_arrivals_whose_dates_show_their_order_are_read_in_it():
     data = data_of(p={"name": ["Ann", "Bo"], "dob": ["1990-03-04", "1990-04-03"]})

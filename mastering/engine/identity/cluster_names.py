@@ -34,9 +34,9 @@ def cluster_names(originals: Records, cluster_of: Ints) -> pa.Array:
     return pc.utf8_slice_codeunits(names.take(best), 0, _LONGEST)
 
 
-def record_name(schema: Schema, values: Mapping[str, str]) -> str:
+def record_name(schema: Schema, values: Mapping[str, str | None]) -> str:
     """Names one record in the same way, from its text for each attribute. It may be empty."""
-    names = (" ".join(values[each] for each in way).split() for way in _ways_of_naming(schema))
+    names = (" ".join(values.get(x) or "" for x in way).split() for way in _ways_of_naming(schema))
     return " ".join(next(filter(None, names), []))[:_LONGEST]
 
 

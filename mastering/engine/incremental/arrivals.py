@@ -5,14 +5,15 @@ in as a record of the source that its columns resemble, and again as one of anot
 a source that never repeats itself would otherwise hide the very duplicates that are looked for.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import compress
+from itertools import compress, islice
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from msgspec import structs
 
 from mastering.engine import pipeline
@@ -27,11 +28,11 @@ from mastering.engine.comparing.similarities import compare, weighs_tokens
 from mastering.engine.comparing.stage import Indexed
 from mastering.engine.core.arrays import Floats, Ints, Mask, renumber
 from mastering.engine.core.decisions import Decisions, RefPair
-from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Tag
-from mastering.engine.core.values import offsets_of
-from mastering.engine.incremental.directory import ByAttribute, Directory
+from mastering.engine.core.values import codes_of, offsets_of, owners
+from mastering.engine.incremental.directory import MOST_HOLDERS, ByAttribute, Directory, identifiers
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.explanations import explain
 from mastering.engine.learning.trained import TrainedModel
@@ -41,6 +42,9 @@ from mastering.engine.rules.equality import links_by_rule
 from mastering.engine.settings import Matching, Method, Outputs
 
 MOST_MATCHES = 10
+MOST_NEAR_MISSES = 5
+
+_LEAST_NEAR = 0.05
 
 
 @dataclass(frozen=True)
@@ -89,6 +93,15 @@ class Match(NamedTuple):
     rule: str = ""
 
 
+class NearMiss(NamedTuple):
+    entity: int
+    score: float | None
+    """It is None where rules made the entities."""
+    record: RecordRef
+    same: list[str]
+    """The identifiers, such as an email, that this record has in common with the arrival."""
+
+
 class Arrivals:
     def __init__(self, known: Known, placing: Placing, household: str = "") -> None:
         """Records that share a value of the attribute `household` are related, and never match."""
@@ -127,6 +140,28 @@ class Arrivals:
         for each in best.values():
             by_arrival.setdefault(each.arrival, []).append(each)
         return [each for key in sorted(by_arrival) for each in by_arrival[key][:MOST_MATCHES]]
+
+    def near_misses(self, matches: Sequence[Match]) -> list[NearMiss]:
+        """Lists the other entities that come close, or that share an identifier, the best first."""
+        sharing, (pairs, scores) = self._sharing, self._scored
+        near = np.flatnonzero((scores >= _LEAST_NEAR) | (sharing.find(pairs) >= 0))
+        found = [*self._listed(pairs.take(near), scores[near])]
+        found += self._listed(sharing, np.zeros(len(sharing)))
+        best: dict[int, Match] = {}
+        for each in sorted(found, key=lambda x: (sharing.find(x.pair)[0] < 0, -x.score)):
+            best.setdefault(each.entity, each)
+        for each in matches:
+            best.pop(each.entity, None)
+        is_scored = self._known.model is not None
+        return [
+            NearMiss(x.entity, x.score if is_scored else None, self.record_of(x), self._same(x))
+            for x in islice(best.values(), MOST_NEAR_MISSES)
+        ]
+
+    def _same(self, match: Match) -> list[str]:
+        records, rows = self._data.prepared, match.pair.rows()
+        both = ((name, records.values[name].take(rows)) for name in identifiers(records.schema))
+        return [name for name, (one, other) in both if {*one.as_py()} & {*other.as_py()}]
 
     def record_of(self, match: Match) -> RecordRef:
         left, right = int(match.pair.left[0]), int(match.pair.right[0])
@@ -180,10 +215,38 @@ class Arrivals:
                 yield from self._listed(pairs, np.ones(len(pairs)), rule)
 
     def _by_score(self) -> Iterator[Match]:
-        if (trained := self._known.model) and len(self._candidates.pairs):
-            pairs, scores = self._candidates.pairs, trained.supervised.score(self._candidates)
-            passing = (scores > trained.supervised.threshold) & pairs.touch(self._arrival_of >= 0)
+        if trained := self._known.model:
+            pairs, scores = self._scored
+            passing = scores > trained.supervised.threshold
             yield from self._listed(Pairs(pairs.keys[passing]), scores[passing])
+
+    @cached_property
+    def _scored(self) -> Scored:
+        """The model's scores for the pairs of an arrival and a known record."""
+        if not (trained := self._known.model) or not len(pairs := self._candidates.pairs):
+            return Scored.none()
+        scored = Scored(pairs, trained.supervised.score(self._candidates))
+        return scored.take(np.flatnonzero(pairs.touch(self._arrival_of >= 0)))
+
+    @cached_property
+    def _sharing(self) -> Pairs:
+        """The pairs of an arrival and a known record that have an identifier in common.
+
+        Blocking may need more values than someone who looks a record up has to hand.
+        """
+        records, found = self._data.prepared, [Pairs.union([])]
+        for name in identifiers(records.schema):
+            values = records.values[name]
+            held = pa.table({"value": values.flatten(), "row": owners(values)})
+            is_new = self._arrival_of[owners(values)] >= 0
+            new, old = held.filter(is_new), held.filter(~is_new)
+            old = old.filter(pc.is_in(old["value"], new["value"].combine_chunks()))
+            codes = codes_of(old["value"].combine_chunks())
+            old = old.filter(np.bincount(codes)[codes] <= MOST_HOLDERS)
+            if len(old):
+                both = new.join(old, "value", join_type="inner", right_suffix="_known")
+                found.append(Pairs.of(both["row"].to_numpy(), both["row_known"].to_numpy()))
+        return Pairs.union(found)
 
     def _listed(self, pairs: Pairs, scores: Floats, rule: str = "") -> Iterator[Match]:
         arrivals, entities = (
@@ -203,10 +266,9 @@ class Arrivals:
         model, directory = self._known.model, self._known.directory
         assert model
         index = (directory.index_of if directory else RecordIndex)(self._data.prepared)
-        found, is_new = (
-            self._blocked(Indexed.of(index), model.blocking).pairs.only(),
-            self._arrival_of >= 0,
-        )
+        sharing, is_new = self._sharing, self._arrival_of >= 0
+        sharing = Pairs(sharing.keys[index.records.may_pair(sharing.left, sharing.right)])
+        found = self._blocked(Indexed.of(index), model.blocking).pairs.only() | sharing
         # One record of an arrival's pair is of its likeliest source, so each pair is made once.
         is_wanted = found.touch(index.records.source_of == self._source) | ~found.touch(is_new)
         # Arrivals share the entity -1, and records of one entity do not compete with each other.

@@ -22,7 +22,8 @@ from mastering.engine.core.arrays import Ints, distinct, ranges
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.keys import Entries, chained
 from mastering.engine.core.records import Records
-from mastering.engine.core.schema import DATE_TAGS, Tag
+from mastering.engine.core.schema import DATE_TAGS, ID_TAGS, Schema, Tag
+from mastering.engine.core.values import owners
 from mastering.engine.preparing.bad_values import Reason
 from mastering.engine.preparing.dates import DateColumn
 from mastering.engine.preparing.formats import InferredFormats, formats_of
@@ -31,6 +32,9 @@ from mastering.engine.rules.data import Data
 from mastering.engine.rules.equality import rule_keys
 from mastering.engine.rules.names import Condition, Operand, checked_conditions
 from mastering.engine.rules.values import good_attribute_values
+
+MOST_HOLDERS = 20
+"""A value that more records have, such as a house number, identifies none of them."""
 
 
 class ByAttribute(Data):
@@ -48,16 +52,30 @@ class ByAttribute(Data):
         return good_attribute_values(self.usable, fed)
 
 
+def identifiers(schema: Schema) -> list[str]:
+    """Lists the attributes of which one value may be enough to look a record up by."""
+    return schema.tagged(Tag.EMAIL, Tag.PHONE, *ID_TAGS)
+
+
+def _identifier_keys(cleaned: Records) -> Entries:
+    lists = [cleaned.values[name] for name in identifiers(cleaned.schema)]
+    rows = np.concatenate([np.empty(0, np.int64), *map(owners, lists)])
+    texts = pa.concat_arrays([pa.array([], pa.string()), *(each.flatten() for each in lists)])
+    return Entries(rows, hashes(texts))
+
+
 class _Listing:
     """The rows that have each hash."""
 
     def __init__(self, entries: Entries) -> None:
         self._keys, self._rows = _in_order(entries.keys, entries.rows)
 
-    def rows_with(self, entries: Entries) -> Ints:
+    def rows_with(self, entries: Entries, most: float = np.inf) -> Ints:
+        """Passes over a hash that more than `most` rows have."""
         wanted = distinct(entries.keys)
         starts, stops = (np.searchsorted(self._keys, wanted, side) for side in ("left", "right"))
-        return distinct(self._rows[ranges(starts, stops - starts)[1]])
+        counts = np.where(stops - starts <= most, stops - starts, 0)
+        return distinct(self._rows[ranges(starts, counts)[1]])
 
 
 class Directory:
@@ -87,6 +105,7 @@ class Directory:
             *((frozenset([Operand(name, False)]),) for name in schema.tagged(Tag.FOREIGN_KEY)),
         ]
         self._by_clause = _Listing(self._keys(index))
+        self._by_identifier = _Listing(_identifier_keys(self._records))
         self._by_condition = _Listing(self._rule_keys(self._usable, self._records))
 
     def prepared(self, arriving: Records, source: int) -> Prepared:
@@ -102,14 +121,15 @@ class Directory:
         return self._usable.take(rows), self._records.take(rows)
 
     def rows_near(self, arriving: Records, cleaned: Records) -> Ints:
-        """Finds the records that share a key with an arrival, or that rules link to one."""
+        """Finds the records that share a key or an identifier with an arrival, or a rule links."""
         linked = fresh = self._by_condition.rows_with(self._rule_keys(arriving, cleaned))
         while len(fresh):
             reached = self._by_condition.rows_with(self._rule_keys(*self.records_at(fresh)))
             fresh = np.setdiff1d(reached, linked, assume_unique=True)
             linked = np.concatenate([linked, fresh])
         blocked = self._by_clause.rows_with(self._keys(RecordIndex(cleaned)))
-        return distinct(np.concatenate([linked, blocked]))
+        sharing = self._by_identifier.rows_with(_identifier_keys(cleaned), MOST_HOLDERS)
+        return distinct(np.concatenate([linked, blocked, sharing]))
 
     def index_of(self, few: Records) -> RecordIndex:
         """Indexes a few records, whose values occur as often as among all and once more."""

@@ -60,7 +60,7 @@ def _match_record(
     if len(placing.unused) == len(cells):  # only then, since a guess reads all the known values
         placing = placing.with_guesses(published.known.originals)
     arrivals, matches = published.beside(placing), []
-    for match in arrivals.matches():
+    for match in (found := arrivals.matches()):
         (golden,) = published.golden.slice(match.entity, 1).to_pylist()
         reasons = arrivals.reasons(match)
         matches.append(
@@ -74,7 +74,12 @@ def _match_record(
                 "golden": golden,
             }
         )
-    return {"matches": matches, "unused_columns": placing.unused}
+    near_misses = []
+    for entity, score, record, same in arrivals.near_misses(found):
+        (golden,) = published.golden.slice(entity, 1).to_pylist()
+        about = {"score": score, "record": record._asdict(), "same": same}
+        near_misses.append({"entity_id": golden.pop("entity_id"), **about, "golden": golden})
+    return {"matches": matches, "near_misses": near_misses, "unused_columns": placing.unused}
 
 
 def match_table(

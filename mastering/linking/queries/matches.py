@@ -36,7 +36,7 @@ def match_values(project: Project, values: Values) -> dict[str, Any]:
         for each in links.candidates_of(0)[:1]
         if links.status_of(0) is Status.MATCH
     ]
-    return {"matches": matches, "unused_columns": paired.unused}
+    return {"matches": matches, "near_misses": [], "unused_columns": paired.unused}
 
 
 def candidates_for(project: Project, rows: Sequence[Values]) -> list[Found]:

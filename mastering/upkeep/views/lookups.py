@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
+from mastering.engine.identity.cluster_names import record_name
 from mastering.engine.pairing.attributes import choices
 from mastering.entities.models import Publication
 from mastering.entities.queries.arrivals import match_record
@@ -44,7 +45,9 @@ def look_up(request: HttpRequest, member: Member) -> HttpResponseBase:
     }
     with error_shown_in(context):
         if request.method == "POST":
-            context["found"] = match_record(project, typed)
+            context["found"] = answer = match_record(project, typed)
+            for each in (*answer["matches"], *answer["near_misses"]):
+                each["name"] = record_name(schema, each["golden"])
         elif request.GET.get("id") or request.GET.get("entity_id"):
             asked = parse(RecordOrEntity, request.GET)
             found = current_entity(project, asked.source, asked.id, asked.entity_id)
