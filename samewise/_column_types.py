@@ -35,7 +35,7 @@ class _Column(NamedTuple):
         return cls(pa.field("", values.type), pa.chunked_array(values))
 
     def texts(self) -> pa.ChunkedArray:
-        """As the engine read them."""
+        """Gives the values as the engine read them."""
         return pc.utf8_trim_whitespace(column_as_text(self.values))
 
 

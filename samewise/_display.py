@@ -1,4 +1,4 @@
-"""Small tables, as text for a terminal and as HTML for a notebook."""
+"""Shows small tables, as text for a terminal and as HTML for a notebook."""
 
 from collections.abc import Sequence
 from html import escape

@@ -1,4 +1,4 @@
-"""The one error that callers catch."""
+"""Defines the one error that callers catch."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,7 +7,7 @@ from mastering.engine.core.errors import InputError
 
 
 class Error(Exception):
-    """Bad input: a table, a file or an option. The message says what to put right."""
+    """Reports a bad table, file or option. The message says what to put right."""
 
     __module__ = "samewise"
 

@@ -1,4 +1,4 @@
-"""Why two records got their score."""
+"""Tells why two records got their score."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -8,7 +8,7 @@ from samewise._display import Summary
 
 class Contribution(NamedTuple):
     name: str
-    """An attribute, or a heading such as "Starting point"."""
+    """This is an attribute, or a heading such as "Starting point"."""
     phrase: str
     log_odds: float
 
@@ -16,13 +16,13 @@ class Contribution(NamedTuple):
 @dataclass(frozen=True, repr=False)
 class Explanation:
     score: float
-    """The model's probability of a match. A label on the pair is not consulted."""
+    """This is the model's probability of a match. A label on the pair is not consulted."""
     same_entity: bool
     """Labels, keys and the records' other pairs also have a part in this."""
     in_blocking: bool
-    """Whether the run compared the two."""
+    """Tells whether the run compared the two."""
     contributions: tuple[Contribution, ...]
-    """They add up to the score's log-odds."""
+    """These add up to the score's log-odds."""
 
     def __repr__(self) -> str:
         return self._summary().text()

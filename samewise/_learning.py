@@ -1,4 +1,7 @@
-"""The libraries that learn from labels. They take a second to import, so only labels bring them."""
+"""Imports the libraries that learn from labels.
+
+They take a second to import, so only labels bring them.
+"""
 
 import random
 from functools import cache
@@ -7,7 +10,10 @@ from importlib import import_module
 
 @cache
 def import_learning() -> None:
-    """scikit-learn imports rich if it is there, which draws from the caller's generator."""
+    """Imports the learner, and keeps the caller's random state.
+
+    An import of scikit-learn brings rich if it is there, which draws from the generator.
+    """
     state = random.getstate()
     import_module("mastering.engine.learning.dedupe_adapter")
     random.setstate(state)

@@ -1,4 +1,4 @@
-"""`link`: turns Python's arguments into the command's, and keeps the caller's types."""
+"""Defines `link`, which turns Python's arguments into the command's and keeps their types."""
 
 import sys
 from collections.abc import Mapping, Sequence

@@ -1,4 +1,4 @@
-"""A trained model, to be applied to other records."""
+"""Holds a trained model, to be applied to other records."""
 
 from os import PathLike
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""`resolve`: turns Python's arguments into the command's, and calls the same pipeline."""
+"""Defines `resolve`, which turns Python's arguments into the command's and runs the pipeline."""
 
 import sys
 from collections.abc import Callable, Mapping, Sequence
@@ -149,7 +149,10 @@ def _by_name(
 
 
 def _related(given: Any) -> dict[str, GivenTable]:
-    """Each is a table or a file, or a tuple of that, the column of ids and perhaps their source."""
+    """Reads the related tables.
+
+    Each is a table or a file, or a tuple of that, the column of ids and perhaps their source.
+    """
 
     def table(name: str, each: Any) -> GivenTable:
         origin, *names = each if isinstance(each, tuple) and each else (each,)

@@ -1,4 +1,4 @@
-"""What `resolve` gives. Each table is made when it is first asked for."""
+"""Holds what `resolve` gives. Each table is made when it is first asked for."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
@@ -42,7 +42,10 @@ from samewise._tables import FilePath, Table, in_kind
 
 
 class Result:
-    """Its tables are of the kind that `resolve` was given, with the columns of the files."""
+    """Holds the outcome of a run.
+
+    Its tables are of the kind that `resolve` was given, with the columns of the files.
+    """
 
     def __init__(
         self, run: engine.Result, inputs: Inputs, types: ColumnTypes, kind: nw.Implementation
@@ -51,32 +54,32 @@ class Result:
 
     @cached_property
     def clusters(self) -> Table:
-        """Every record once: `source`, `id`, `entity_id`, and how sure it is to belong there."""
+        """Lists every record once: `source`, `id`, `entity_id`, and how sure that is."""
         return self._naming_records(self._run.clusters())
 
     @cached_property
     @raising_error()
     def golden(self) -> Table:
-        """Every entity once: `entity_id`, the attributes, and how sure its weakest record is."""
+        """Lists every entity once: `entity_id`, the attributes, and its lowest confidence."""
         table = self._types.with_attributes(pa.concat_tables(self._run.golden()))
         return in_kind(without_two_ids(table, self._inputs.readings), self._kind)
 
     @cached_property
     @raising_error()
     def lineage(self) -> Table:
-        """The record and the rule behind each golden value, and the values that it beat."""
+        """Gives the record and rule behind each golden value, and the values that it beat."""
         return self._naming_records(self._run.lineage())
 
     @cached_property
     @raising_error()
     def warnings(self) -> Table:
-        """The golden values that a minority holds, and the totals that leave out an amount."""
+        """Lists the golden values that a minority holds, and totals that leave out an amount."""
         return in_kind(pa.concat_tables(self._run.warnings()), self._kind)
 
     @cached_property
     @raising_error()
     def mailing_list(self) -> Table:
-        """Every household or company group once: its addressee, address, totals and flags."""
+        """Lists every household or company group: its addressee, address, totals and flags."""
         table = pa.concat_tables(self._run.mailing_list())
         flags = self._run.settings.schema.tagged(*FLAG_RULES)
         for name in (x for x in table.column_names[len(MAILING_COLUMNS) :] if x not in flags):
@@ -85,29 +88,29 @@ class Result:
 
     @cached_property
     def review(self) -> Table:
-        """The likely matches that were left apart, likeliest first, each with its `score`."""
+        """Lists the likely matches left apart, the likeliest first, each with its `score`."""
         return self._naming_records(self._run.review())
 
     @cached_property
     def pairs(self) -> Table:
-        """Every pair that was scored, with its `score`."""
+        """Lists every pair that was scored, with its `score`."""
         return self._naming_records(self._run.scored_pairs())
 
     @cached_property
     @raising_error()
     def merge_list(self) -> Table:
-        """Which record to keep, and which to drop."""
+        """Says which record to keep, and which to drop."""
         return self._naming_records(self._run.merge_list())
 
     @cached_property
     @raising_error()
     def evidence(self) -> Table:
-        """Why each merged record is in its entity, with the values of both records of its link."""
+        """Tells why each merged record is in its entity, with both linked records' values."""
         return self._naming_records(self._run.evidence())
 
     @cached_property
     def sources(self) -> dict[str, Table]:
-        """Each source by name: its own rows and columns, then `entity_id` and how sure it is."""
+        """Gives each source by name: its own columns, then `entity_id` and how sure it is."""
         return {
             each.source: self._own_rows(self._run.source_with_ids(each), each.source)
             for each in self._inputs.headings
@@ -116,7 +119,7 @@ class Result:
     @cached_property
     @raising_error()
     def related_tables(self) -> dict[str, Table]:
-        """Each by name, with its survivors' ids, and then the old ids and `entity_id`."""
+        """Gives each table by name, with its survivors' ids, the old ids and `entity_id`."""
         tables = {}
         for each in self._run.attached:
             name, column = each.table.name, each.table.column
@@ -126,14 +129,14 @@ class Result:
 
     @cached_property
     def unknown_ids(self) -> dict[str, Table]:
-        """Each related table's rows that belong to no record."""
+        """Gives each related table's rows that belong to no record."""
         attached = ((each.table.name, each) for each in self._run.attached)
         return {name: self._own_rows(each.unknown().stream(), name) for name, each in attached}
 
     @cached_property
     @raising_error()
     def load_back(self) -> dict[str, dict[str, Table]]:
-        """Each source's load-back files as exact text, such as `load_back["crm"]["update"]`."""
+        """Gives each source's load-back files as exact text, as in `["crm"]["update"]`."""
         tables: dict[str, dict[str, Table]] = {}
         for source, part, pieces in self._run.load_back.files(self._inputs.headings):
             tables.setdefault(source, {})[part] = in_kind(pieces.only(), self._kind)
@@ -141,7 +144,7 @@ class Result:
 
     @cached_property
     def set_aside(self) -> Table:
-        """The rows that `ragged_rows` or `repeated_ids` left out, as text, with the reasons."""
+        """Lists the rows that `ragged_rows` or `repeated_ids` left out, with the reasons."""
         header, rows = rows_set_aside(self._inputs.readings)
         columns = [
             pa.array([row[at] if at < len(row) else None for row in rows], pa.string())
@@ -151,7 +154,7 @@ class Result:
 
     @cached_property
     def notes(self) -> list[str]:
-        """What was skipped, guessed or overruled on the way."""
+        """Says what was skipped, guessed or overruled on the way."""
         readings, (doubts, ignored) = self._inputs.readings, cleaning_notes(self._run.prepared)
         set_aside = sum(len(each.set_aside) for each in readings.values())
         return [
@@ -190,7 +193,7 @@ class Result:
 
     @raising_error()
     def questions(self, count: int = 10) -> Table:
-        """The pairs whose labels would teach the most, with both records' values as text.
+        """Gives the pairs whose labels would teach the most, with both records' values as text.
 
         Add a column `verdict`, and pass the table as `labels=`.
         """

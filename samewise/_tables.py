@@ -1,4 +1,4 @@
-"""The caller's kind of table on the outside, and Arrow on the inside."""
+"""Converts between the caller's kind of table on the outside, and Arrow on the inside."""
 
 from collections.abc import Mapping
 from os import PathLike
@@ -14,11 +14,11 @@ from mastering.engine.reading.files import Origin
 from mastering.engine.reading.values import spelled
 
 Table: TypeAlias = Any
-"""A pandas or Polars data frame or an Arrow table."""
+"""A table is a pandas or Polars data frame, or an Arrow table."""
 FilePath: TypeAlias = str | PathLike[str]
 
 _PANDAS_TYPE = b"pandas type"
-"""A field's note of what Arrow does not tell apart, such as `int64` and `Int64`."""
+"""A field notes under this key what Arrow does not tell apart, such as `int64` and `Int64`."""
 
 
 def is_path(given: object) -> bool:
@@ -42,7 +42,7 @@ def origin_of(given: Table | FilePath, name: str, id_column: str = "") -> Origin
 
 
 def kind_of(sources: Mapping[str, Table | FilePath]) -> nw.Implementation:
-    """That of the first table. Files alone give Arrow, which is always installed."""
+    """Gives the kind of the first table. Files alone give Arrow, which is always installed."""
     first = next((each for each in sources.values() if not is_path(each)), None)
     if is_pandas_dataframe(first):
         return nw.Implementation.PANDAS
@@ -57,7 +57,7 @@ def in_kind(table: pa.Table, kind: nw.Implementation) -> Table:
 
 
 def _from_pandas(frame: Table, id_column: str) -> pa.Table:
-    """A column at a time, since pandas lets names repeat and one column mix its types."""
+    """Converts a column at a time, as pandas lets names repeat and a column mix its types."""
     if id_column in frame.index.names and id_column not in frame.columns:
         frame = frame.reset_index(id_column)
     fields, columns = [], []
@@ -83,7 +83,7 @@ def _arrow_column(series: Any) -> pa.Array:
 
 
 def _to_pandas(table: pa.Table) -> Table:
-    """Left to itself, Arrow makes floats of integers that have a null among them."""
+    """Converts to pandas. Left to itself, Arrow makes floats of integers beside a null."""
     frame = table.to_pandas(integer_object_nulls=True)
     for field, column in zip(table.schema, table.columns, strict=True):
         if noted := (field.metadata or {}).get(_PANDAS_TYPE):

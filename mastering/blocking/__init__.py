@@ -1,1 +1,1 @@
-"""Blocking models, their estimates, and pair runs."""
+"""Keeps blocking models, their estimates, and pair runs."""

@@ -64,7 +64,7 @@ class VersionChanges(ProjectRoute):
 
 class Advice(ManagerRoute):
     def get(self) -> AdviceOut:
-        """On the current model, and on each of its clauses."""
+        """Advises on the current model, and on each of its clauses."""
         model = queries.required_blocking(self.project).model
         lengths = queries.mean_lengths(self.project)
         clauses = [[*clause_advice(each, lengths)] for each in model.clauses]

@@ -1,4 +1,4 @@
-"""A few of a large run's pairs, with their records. They score as they do among all."""
+"""Loads a few of a large run's pairs, with their records. They score as they do among all."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -37,7 +37,7 @@ def around(run: PairRun, one: int, other: int) -> Candidates:
 
 
 class Pool:
-    """What the learner chooses its questions from: a sample that keeps entities together."""
+    """Holds what the learner chooses questions from: a sample that keeps entities together."""
 
     def __init__(self, run: PairRun) -> None:
         pairs, scores = store.load_scores(run)
@@ -48,7 +48,7 @@ class Pool:
         self._drawn = self._latest = _excerpt(run, self._places, nobody, may_compare=True)
 
     def holding(self, refs: Collection[RecordRef]) -> Candidates:
-        """The same object, until other records from outside the sample are asked for."""
+        """Gives the sample with these records. It stays the same object until others are added."""
         rows = self._drawn.records.rows_of([*refs])
         outsiders = {ref for ref, row in zip(refs, rows, strict=True) if row < 0}
         if outsiders != self._outsiders:
@@ -60,7 +60,10 @@ class Pool:
 
 
 def _excerpt(run: PairRun, places: Ints, more_rows: Ints, *, may_compare: bool) -> Candidates:
-    """To compare further pairs, it must count how often each of its values occurs in all."""
+    """Loads some pairs with their records.
+
+    To compare further pairs, it must count how often each of its values occurs in all.
+    """
     unsupervised, similarities = store.load_unsupervised(run), store.load_similarities(run, places)
     rows = similarities.pairs.rows(more_rows)
     records = run.records.cleaned(rows)

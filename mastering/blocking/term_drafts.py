@@ -1,4 +1,4 @@
-"""A term as the editor shows it: an attribute, a comparison from one list, and its settings."""
+"""Holds a term as the editor shows it: an attribute, a comparison and its settings."""
 
 import math
 import re
@@ -33,7 +33,7 @@ class Comparison:
     group: str
     label: str
     unit: str | None = None
-    """What the term's number counts; None if it takes none."""
+    """The term's number counts these. It is None if the term takes no number."""
     usual: str = ""
     tokenizers: tuple[Tokenizer, ...] = ()
 
@@ -115,7 +115,7 @@ class TermDraft:
         return self.kind in (*Function,)
 
     def retyped(self) -> Self:
-        """With the usual settings of its new kind."""
+        """Gives the term with the usual settings of its new kind."""
         tokenizer = next(iter(self.comparison.tokenizers), "")
         usual = replace(self, number=self.comparison.usual, tokenizer=tokenizer, pattern="")
         return replace(

@@ -1,1 +1,1 @@
-"""Entity resolution without Django, Celery or Postgres: Arrow tables and specs in and out."""
+"""Resolves entities without Django, Celery or Postgres: Arrow tables and specs go in and out."""

@@ -1,4 +1,4 @@
-"""The path of a record from its source to its entity id.
+"""Follows the path of a record from its source to its entity id.
 
 `run` takes it all the way. The web app's jobs take the same steps, and store what lies between.
 """
@@ -140,7 +140,10 @@ def adopted_ids(data: Dataset[Data], column: str) -> tuple[list[Dataset[pa.Array
 
 
 def needs_blocking(matching: Matching, schema: Schema, *, has_model: bool) -> bool:
-    """Graded rules use a blocking model if there is one, or if none of their window keys fits."""
+    """Tells whether a run needs a blocking model.
+
+    Graded rules use a blocking model if there is one, or if none of their window keys fits.
+    """
     if matching.method is Method.GRADED and matching.graded:
         return has_model or not usable_keys(matching.graded, schema)
     return matching.method is Method.LEARNER

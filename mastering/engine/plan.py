@@ -1,4 +1,7 @@
-"""The choices that the size and shape of the data decide. Stages read these, and not the size."""
+"""Makes the choices that the size and shape of the data decide.
+
+Stages read these, and not the size.
+"""
 
 from typing import NamedTuple, Self
 
@@ -9,7 +12,7 @@ from mastering.engine.core.statistics import Statistics
 MANY_RECORDS = 75_000
 """Beyond this, nearest neighbours and tokens take most of the time and add little."""
 MANY_PEOPLE = 2_000
-"""The same, for people who have enough identifiers for keys to find their duplicates."""
+"""This limit holds instead for people with enough identifiers for keys to find duplicates."""
 
 _ENOUGH_ATTRIBUTES = 4
 _ENOUGH_IDENTIFIERS = 2.25
@@ -24,12 +27,12 @@ class Choice(NamedTuple):
 class Plan(Struct, frozen=True):
     records: int
     attributes: int
-    """The number of compared attributes that hold any value."""
+    """This many compared attributes hold any value."""
     has_free_text: bool
     blocks_by_keys: bool
-    """Whether suggested blocking uses keys, rather than each record's nearest neighbours."""
+    """Tells whether suggested blocking uses keys, rather than nearest neighbours."""
     compares_tokens: bool
-    """Whether comparisons weigh words and trigrams by how rare they are among all the records."""
+    """Tells whether comparisons weigh words and trigrams by how rare they are."""
 
     @classmethod
     def of(cls, statistics: Statistics) -> Self:

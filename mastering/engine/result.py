@@ -1,4 +1,4 @@
-"""What a run gives. A table is made when it is asked for, and comes as one or more pieces.
+"""Holds what a run gives. A table is made when it is asked for, and comes as one or more pieces.
 
 So a result can be used only while its backend is open.
 """
@@ -67,15 +67,15 @@ class Matches(NamedTuple):
     relationships: Relationships
     graded: Graded | None
     group_of: Dataset[Ints] | None
-    """For each record, the first record of its household or company."""
+    """Each record has the first record of its household or company."""
 
 
 Keyed = tuple[Ints, pa.Table]
-"""A table, and for each of its rows the first record of its entity."""
+"""A keyed table has, for each of its rows, the first record of its entity."""
 
 
 class _GoldenTables(NamedTuple):
-    """What one pass over a partition's golden records gives."""
+    """Holds what one pass over a partition's golden records gives."""
 
     records: Keyed
     warnings: Keyed
@@ -89,12 +89,12 @@ class Result:
     data: Dataset[Data]
     originals: Dataset[Records]
     attached: Sequence[Attached]
-    """The related tables."""
+    """These are the related tables."""
     prepared: Dataset[Prepared]
     plan: Plan | None
-    """None where nothing depended on the data's size, as with equality rules."""
+    """It is none where nothing depended on the data's size, as with equality rules."""
     model: TrainedModel | None
-    """None where rules made the clusters."""
+    """It is none where rules made the clusters."""
     learnt: Learnt | None
     matches: Matches
     ids: Dataset[pa.Array]
@@ -221,7 +221,7 @@ class Result:
 
     @cached_property
     def outcome(self) -> Outcome:
-        """What the workbook and the report are made from."""
+        """Gives what the workbook and the report are made from."""
 
         def to_review(own: Components, in_doubt: Review) -> Review:
             return in_doubt.without(own.constraints.unsure).through(own.rows)
@@ -271,7 +271,7 @@ class Result:
 
     @cached_property
     def _certainty(self) -> Partitions[pa.Table]:
-        """How sure each record is, in the partitions of the clusters."""
+        """Tells how sure each record is, in the partitions of the clusters."""
         decisions = self.decisions
 
         def table(own: Components, in_doubt: Review) -> pa.Table:
@@ -290,12 +290,12 @@ class Result:
 
     @cached_property
     def _by_record(self) -> Partitions[pa.Table]:
-        """The same, in the partitions of the records."""
+        """Tells how sure each record is, in the partitions of the records."""
         return self.matches.clusters.grouping.scatter(self._certainty).partitions.persist()
 
     @property
     def _gradings(self) -> Partitions[Grading] | None:
-        """Those that made the clusters, if graded rules did."""
+        """Gives the gradings that made the clusters, if graded rules did."""
         graded = self.matches.graded
         return graded.last if graded and self.settings.matching.method is Method.GRADED else None
 

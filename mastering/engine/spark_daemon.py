@@ -1,4 +1,4 @@
-"""The process that Spark forks its Python workers from. What it imports, they need not."""
+"""Runs the process that Spark forks its Python workers from. What it imports, they need not."""
 
 import gc
 

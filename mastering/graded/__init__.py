@@ -1,1 +1,1 @@
-"""The editor of graded rules, what their patterns decide, and the groups that they find."""
+"""Edits graded rules, and shows what their patterns decide and the groups that they find."""

@@ -80,13 +80,13 @@ class Patterns(VerifierRoute):
 
 class Check(ProjectRoute):
     def post(self, body: inputs.GivenRules) -> PatternsOut:
-        """What each pattern of these rules would decide, without saving them."""
+        """Tells what each pattern of these rules would decide, without saving them."""
         return _patterns(self.project, body.checked(self.project))
 
 
 class Trial(ProjectRoute):
     def post(self, body: inputs.PairTrial) -> PairGrades:
-        """A pair's grades under these rules, without saving them."""
+        """Gives a pair's grades under these rules, without saving them."""
         return grades_of(self.project, body.pair, body.checked(self.project))
 
 

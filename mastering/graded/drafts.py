@@ -1,4 +1,4 @@
-"""A rule set as the editor shows it. It holds what was typed, right or wrong."""
+"""Holds a rule set as the editor shows it: what was typed, right or wrong."""
 
 from dataclasses import dataclass, field
 from itertools import zip_longest
@@ -97,7 +97,7 @@ class LevelDraft:
         return cls(name, fields, patterns)
 
     def take(self, step: str, place: int, attribute: str) -> None:
-        """A field that comes or goes does so in every pattern."""
+        """Applies one step. A field that comes or goes does so in every pattern."""
         if step == "add-field":
             self.fields.append(FieldDraft(attribute))
             for pattern in self.patterns:
@@ -132,7 +132,7 @@ class Draft:
         return cls(posted.get("window_keys", "").replace("\0", ""), levels)
 
     def take(self, step: str, attribute: str) -> None:
-        """A button's value: what to do, the level, and the place in one of its lists."""
+        """Applies a button's value: what to do, the level, and the place in one of its lists."""
         action, *numbers = step.split(" ")
         level, place = (
             int(each) if each.isdecimal() and len(each) < 4 else 0 for each in _padded(numbers, 2)

@@ -17,7 +17,7 @@ _LONGEST_VALUE = 500
 
 
 class GivenRules(Input):
-    """The rules themselves, or a file of them, or the name of a set that comes with Samewise."""
+    """Gives the rules themselves, a file of them, or the name of a set that ships."""
 
     rules: Annotated[GradedRules | None, AS_JSON] = None
     file: File | None = None

@@ -1,1 +1,1 @@
-"""Long work: the job row, its one runner, and the sweeper."""
+"""Runs long work, with the job row, its one runner and the sweeper."""

@@ -17,7 +17,7 @@ def active_kinds(project: Project) -> set[str]:
 
 
 def jobs_to_show(project: Project, *kinds: Kind) -> list[Job]:
-    """Those under way, and those that did not succeed since anyone last started one."""
+    """Gives the jobs under way, and those that did not succeed since one was last started."""
     jobs = Job.objects.filter(project=project, kind__in=kinds).order_by("pk")
     newest = jobs.last()
     if newest is None:

@@ -38,7 +38,7 @@ class HaltError(InputError):
 
 
 def runs(kind: Kind, then: Callable[[Job, Progress], None] | None = None) -> Callable[[Work], Work]:
-    """Register the function that does one kind of job. Workers import each app's `jobs`.
+    """Registers the function that does one kind of job. Workers import each app's `jobs`.
 
     `then` is for what no transaction can hold. It follows the commit, and may be run again.
     """
@@ -95,7 +95,7 @@ def _do(job: Job, ours: QuerySet[Job], progress: Progress) -> None:
 
 
 def _claim(job_id: int) -> Job | None:
-    """A message may arrive twice, or early; only one claim in the job's turn succeeds."""
+    """Claims a job if it is its turn. A message may arrive twice or early, but one claim wins."""
     ahead = Job.objects.filter(project=OuterRef("project"), state__in=ACTIVE, pk__lt=job_id)
     claimed = Job.objects.filter(~Exists(ahead), pk=job_id, state=State.QUEUED).update(
         state=State.RUNNING, stage="Starting", attempt=F("attempt") + 1, heartbeat_at=Now()

@@ -21,7 +21,7 @@ RUN_TASK = "samewise.run_job"
 def start_job(
     member: Member, kind: Kind, upload: "File[bytes] | Path | None" = None, **arguments: Any
 ) -> Job:
-    """The caller has checked the member's role."""
+    """Queues a job. The caller has checked the member's role."""
     job = Job.objects.create(
         project=member.project, started_by=member.user, kind=kind, arguments=arguments
     )
@@ -38,7 +38,7 @@ def start_job(
 
 @transaction.atomic
 def cancel_job(member: Member, job: Job) -> None:
-    """It takes effect at once: a worker that is still busy can no longer commit."""
+    """Cancels a job at once: a worker that is still busy can no longer commit."""
     if job.started_by != member.user:
         member.require(Role.MANAGER)
     uncommitted = Job.objects.filter(state__in=ACTIVE, result__isnull=True)
@@ -48,7 +48,7 @@ def cancel_job(member: Member, job: Job) -> None:
 
 
 def end_job(job: Job, if_among: QuerySet[Job], state: State, **outcome: Any) -> bool:
-    """A conditional update, so that of a result, a failure and a Cancel exactly one wins."""
+    """Ends a job conditionally, so that of a result, a failure and a Cancel exactly one wins."""
     ended = if_among.filter(pk=job.pk).update(state=state, finished_at=Now(), **outcome)
     if ended:
         if state == State.FAILED:
@@ -59,7 +59,7 @@ def end_job(job: Job, if_among: QuerySet[Job], state: State, **outcome: Any) -> 
 
 
 def dispatch_next(project_id: int) -> None:
-    """If the broker is down or loses the message, the sweeper sends it again."""
+    """Sends the next job to a worker. If the message is lost, the sweeper sends it again."""
 
     def send() -> None:
         first = Job.objects.filter(project=project_id, state__in=ACTIVE).order_by("pk").first()

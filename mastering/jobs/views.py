@@ -11,7 +11,10 @@ from mastering.projects.pages import back, member_action, member_page
 
 @member_page(Role.CURATOR)
 def progress(request: HttpRequest, member: Member, job_id: int) -> HttpResponseBase:
-    """Polled while the job runs. Its end changes the whole page, which forms.js draws again."""
+    """Shows a running job to a page that polls.
+
+    Its end changes the whole page, which forms.js draws again.
+    """
     job = get_object_or_404(Job, project=member.project, pk=job_id)
     if not job.is_active:
         return trigger_client_event(reswap(HttpResponseStopPolling(), "none"), "job-ended")

@@ -46,7 +46,7 @@ def set_webhook(manager: Member, url: str) -> str:
 
 
 def announce(project_id: int, event: str, **details: object) -> None:
-    """In the caller's transaction, so that only what happened is announced."""
+    """Queues a webhook in the caller's transaction, so only what happened is announced."""
     if webhook := Webhook.objects.filter(project=project_id).first():
         payload = {"type": event, "project": project_id, **details}
         Delivery.objects.create(webhook=webhook, payload=payload, due_at=timezone.now())
@@ -65,7 +65,7 @@ def deliver_due() -> None:
 
 
 def _claim(delivery: Delivery) -> bool:
-    """Also sets the next try, in case this process dies."""
+    """Claims a delivery, and sets the next try in case this process dies."""
     waits = RETRY_MINUTES[delivery.attempts :]
     delivery.due_at = timezone.now() + timedelta(minutes=waits[0]) if waits else None
     unclaimed = Delivery.objects.filter(pk=delivery.pk, attempts=delivery.attempts)
@@ -75,7 +75,7 @@ def _claim(delivery: Delivery) -> bool:
 class _Outcome(NamedTuple):
     text: str
     retry_after: timedelta | None = timedelta()
-    """The least wait before another try, or None if there is to be no other."""
+    """This is the least wait before another try, or None if there is to be no other."""
 
 
 def _send(delivery: Delivery) -> _Outcome:
@@ -136,7 +136,10 @@ def _check_allowed(url: str) -> None:
 
 
 def _is_under(url: str, target: str) -> bool:
-    """Parsed by the library that sends, which also takes out dot segments."""
+    """Tells whether a URL is under an allowed one.
+
+    The library that sends parses both, and takes out dot segments.
+    """
     try:
         ours, allowed = map(urllib3.util.parse_url, (url, target))
     except urllib3.exceptions.LocationParseError:

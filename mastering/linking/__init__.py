@@ -1,1 +1,1 @@
-"""Matching a file to a master list: the list, the runs over each file, and the answers."""
+"""Matches a file to a master list, and keeps the list, each file's runs and the answers."""

@@ -11,7 +11,7 @@ from mastering.projects.models import Project
 
 
 def _finished_run(project: Project) -> LinkRun:
-    """A download never lacks an answer that has been given."""
+    """Gives the run, unless a download would lack an answer that has been given."""
     run = run_or_404(project)
     if reason := why_stale(run):
         raise Http404(f"{reason} Wait for the job, or match the file again.")

@@ -101,7 +101,7 @@ def _next_run(job: Job, listed: MasterList, progress: Progress) -> tuple[LinkRun
 def _paired(
     run: LinkRun, rows: pa.Table, reference: ReferenceList, newly_said: dict[str, str | None]
 ) -> Placing:
-    """What was said earlier holds where this file and this list still have the columns."""
+    """Pairs the columns. What was said earlier holds where both files still have them."""
     offered = {*choices(reference.schema), None}
     earlier = {
         found[0]: attribute

@@ -16,7 +16,7 @@ from mastering.projects.runs import Run
 
 
 class MasterList(Run):
-    """One upload of the list. Its folder holds the rows, cleaned and indexed."""
+    """Stores one upload of the list. Its folder holds the rows, cleaned and indexed."""
 
     folder_name = "lists"
     kept_folders = 1
@@ -50,7 +50,10 @@ class ErasedListRow(models.Model):
 
 
 class LinkRun(Run):
-    """One matching of a file. Its folder holds the file's rows, the links and the questions."""
+    """Stores one matching of a file.
+
+    Its folder holds the file's rows, the links and the questions.
+    """
 
     folder_name = "links"
     kept_folders = 1
@@ -60,7 +63,7 @@ class LinkRun(Run):
     notes = models.JSONField(default=list)
     precision = models.FloatField()
     said = models.JSONField(default=dict)
-    """A person's pairings of columns, which also hold for later files with those headers."""
+    """These are a person's pairings of columns, which hold for later files with the headers."""
     columns = models.JSONField(default=list)
     answers_mark = models.TextField()
     """It tells which answers the run knew."""
@@ -93,7 +96,7 @@ class LinkRun(Run):
 
 
 class LinkAnswer(models.Model):
-    """A person's word on every row with these values, in any file."""
+    """Stores a person's word on every row with these values, in any file."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     user = models.ForeignKey(User, models.PROTECT, related_name="+")

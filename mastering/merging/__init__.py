@@ -1,1 +1,1 @@
-"""The merge list: its pages, its settings, relationships and past merges."""
+"""Serves the merge list: its pages, its settings, relationships and past merges."""

@@ -1,4 +1,7 @@
-"""The evidence for the matches of the current clusters. It follows edits and labels at once."""
+"""Gives the evidence for the matches of the current clusters.
+
+It follows edits and labels at once.
+"""
 
 from dataclasses import replace
 from functools import partial

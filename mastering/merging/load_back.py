@@ -1,4 +1,4 @@
-"""The load-back files of the current clusters, and the related tables with their new ids."""
+"""Makes the load-back files of the current clusters, and the related tables with their new ids."""
 
 import io
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -25,7 +25,7 @@ from mastering.sources.store import load_tables
 
 
 def check_survivors(run: ClusterRun) -> None:
-    """The files would overwrite whatever has changed in the sources since the run."""
+    """Refuses load-back files that would overwrite what has changed since the run."""
     if run.has_newer_data:
         raise InputError(
             "The sources or their settings have changed. Train and cluster again first."

@@ -1,1 +1,1 @@
-"""The pages and routes of related tables, such as a donor file's gifts."""
+"""Serves the pages and routes of related tables, such as a donor file's gifts."""

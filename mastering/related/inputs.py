@@ -28,7 +28,7 @@ class NewRelatedTable(FileLayout):
 
 
 class TotalsChoice(Input):
-    """The columns whose amounts are added up, and those of whose dates the latest is taken."""
+    """Names the columns whose amounts are added up, and those whose latest date is taken."""
 
     sums: list[str]
     latest: list[str]

@@ -1,4 +1,4 @@
-"""Attaching, replacing and removing related tables, and choosing their totals."""
+"""Attaches, replaces and removes related tables, and chooses their totals."""
 
 from collections.abc import Callable, Sequence
 
@@ -53,7 +53,10 @@ def start_attaching(manager: Member, new: NewRelatedTable) -> Job:
 def attach_table(
     job: Job, are_erased: Callable[[Source, SourceTable], Mask], progress: Progress
 ) -> dict[str, object]:
-    """The job's work. The rows of records that were erased do not come back with a new file."""
+    """Reads and attaches a table, as a job.
+
+    The rows of records that were erased do not come back with a new file.
+    """
     project, name = job.project, job.arguments["name"]
     progress("Reading the file", 0)
     options = msgspec.convert(job.arguments["options"], ReadOptions)
@@ -128,7 +131,7 @@ def remove_table(manager: Member, table: RelatedTable) -> None:
 
 
 def _like(earlier: RelatedSpec, given: RelatedSpec, values: pa.Table) -> RelatedSpec:
-    """A file that replaces a table keeps what was chosen for it, as far as it has the columns."""
+    """Keeps what was chosen for a replaced table, as far as the new file has the columns."""
 
     def still_there(names: Sequence[str]) -> bool:
         return all(names_like(name, values.column_names) for name in names)

@@ -37,7 +37,7 @@ def on_spark(
     task_memory: int | None = None,
     check: Callable[[], None] = lambda: None,
 ) -> Iterator[Backend]:
-    """Opens the backend.
+    """Sets a table's totals, in the transaction of a caller who checks the rules.
 
     The executors must be able to read what is put `within`, under the same path.
 

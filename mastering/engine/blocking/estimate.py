@@ -43,7 +43,7 @@ class ClauseEstimate(Struct, frozen=True):
     comparisons: int
     blocks_per_record: float
     why_none: str = ""
-    """Why it finds no pairs, if it finds none."""
+    """Says why it finds no pairs, if it finds none."""
 
 
 class LostMatch(Struct, frozen=True):

@@ -1,1 +1,1 @@
-"""How close a clustering comes to a known truth."""
+"""Measures how close a clustering comes to a known truth."""

@@ -1,4 +1,4 @@
-"""A blind audit: precision and recall of clusters, from people's verdicts on a stratified sample.
+"""Estimates precision and recall from a blind audit: people's verdicts on a stratified sample.
 
 Precision is over all pairs within clusters. Recall is over those and all pairs between neighbouring
 clusters: two that blocking linked by at least one pair. Matches between others cannot be seen.
@@ -26,7 +26,7 @@ class Stratum(Struct, frozen=True):
     together: bool
     pairs: int
     sample: list[RefPair]
-    """Drawn with replacement, unless it is the whole stratum."""
+    """The sample is drawn with replacement, unless it is the whole stratum."""
 
 
 class Figure(NamedTuple):
@@ -42,7 +42,7 @@ class Findings(NamedTuple):
 
 
 class _Tally(NamedTuple):
-    """A stratum's verdicts, by what they say of the clusters."""
+    """Counts a stratum's verdicts, by what they say of the clusters."""
 
     right: int
     wrong: int
@@ -61,7 +61,7 @@ class _Tally(NamedTuple):
 
 
 class _Cells(NamedTuple):
-    """Each is all the pairs within one cluster, or between two."""
+    """Holds cells, each of which is all the pairs within one cluster or between two."""
 
     first: Ints
     second: Ints
@@ -107,7 +107,7 @@ def draw_audit(
 
 
 def _spans(cells: _Cells, edges: Sequence[float], scale: int) -> list[range]:
-    """With the cells' pairs numbered in order, the numbers of each stratum."""
+    """Numbers the cells' pairs in order, and gives each stratum's range of numbers."""
     total = int(cells.pairs.sum())
     ends = sorted({0, total, *(min(total, round(edge * scale)) for edge in edges)})
     return [*map(range, ends, ends[1:])]
@@ -130,7 +130,7 @@ def _pairs_numbered(
 
 
 def audit_findings(strata: Sequence[Stratum], said: Mapping[RefPair, Verdict]) -> Findings | None:
-    """With 95% intervals. None unless some pair within a cluster has been decided.
+    """Gives figures with 95% intervals, once some pair within a cluster has been decided.
 
     Each end is drawn on its own. The low end allows for mistakes that the sample missed; the high
     end must not, or half a mistake in each of many strata would add up to a false ceiling.
@@ -167,7 +167,10 @@ def audit_findings(strata: Sequence[Stratum], said: Mapping[RefPair, Verdict]) -
 
 
 def _error_rates(strata: Sequence[Stratum], tallies: Sequence[_Tally]) -> list[float]:
-    """Among the decided pairs. A stratum with none takes the rate of the next, less doubtful."""
+    """Gives each stratum's rate of errors among its decided pairs.
+
+    A stratum with none takes the rate of the next, which is less doubtful.
+    """
     rates, of_next = [], {True: 0.0, False: 0.0}
     for stratum, tally in zip(reversed(strata), reversed(tallies), strict=True):
         if tally.decided:

@@ -1,4 +1,4 @@
-"""Whether scores mean what they say: of the pairs that score 0.8, are eight in ten matches?"""
+"""Checks that scores mean what they say: of the pairs that score 0.8, eight in ten match."""
 
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple, Self
@@ -17,7 +17,7 @@ class Calibration(NamedTuple):
 
     pairs: int
     gaps: Floats
-    """For each of ten bins, the sum of its scores less the number of its matches."""
+    """Each of ten bins has the sum of its scores, less the number of its matches."""
 
     @classmethod
     def of(cls, scores: Floats, is_match: Mask) -> Self:
@@ -37,7 +37,7 @@ class Calibration(NamedTuple):
 
 
 def calibration_error(pairs: Pairs, scores: Floats, truth: Sequence[Hashable]) -> float:
-    """The truth names the entity of each record."""
+    """Gives the expected calibration error. The truth names the entity of each record."""
     numbers = {entity: number for number, entity in enumerate(truth)}
     is_match = pairs.share(np.array([numbers[entity] for entity in truth]))
     return Calibration.of(scores, is_match).error

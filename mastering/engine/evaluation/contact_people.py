@@ -27,7 +27,7 @@ _JOBS = (
 )  # fmt: skip
 _COLLEAGUES = {1: 30, 2: 22, 3: 16, 5: 14, 8: 10, 15: 6, 30: 2}
 _AT_WORK = 0.3
-"""Of the groups, the share that are a firm's staff. They hold over half of the people."""
+"""This share of the groups are a firm's staff. They hold over half of the people."""
 
 
 @dataclass(frozen=True)
@@ -45,7 +45,7 @@ class Job:
     title: str
     email: str
     phone: str
-    """A direct line, or the firm's switchboard."""
+    """It is a direct line, or the firm's switchboard."""
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,7 @@ class Contact:
 
 
 class Population:
-    """An endless supply of households and firms. Only a couple may share an email address."""
+    """Invents households and firms without end. Only a couple may share an email address."""
 
     def __init__(self, random: Random) -> None:
         self._random, self._taken = random, set[str]()
@@ -84,7 +84,10 @@ class Population:
             yield next(self._household(country, firm))
 
     def _household(self, country: Country, firm: Firm | None = None) -> Iterator[Contact]:
-        """Its first member may work for the firm. Some sons have their father's name."""
+        """Invents a household.
+
+        Its first member may work for the firm. Some sons have their father's name.
+        """
         random = self._random
         home, family = country.new_address(random), country.surname(random)
         former_home = country.new_address(random) if self._chance(0.1) else None
@@ -164,7 +167,7 @@ class Population:
         )
 
     def _email(self, given: Text, surname: Text, domain: str) -> str:
-        """All of a firm's addresses have one form."""
+        """Invents an email address. All of a firm's addresses have one form."""
         first, last = _plain(given.latin), _plain(surname.latin)
         forms = [f"{first}.{last}", f"{first[0]}{last}", f"{first[0]}.{last}", f"{first}{last}"]
         if domain.endswith(".example"):

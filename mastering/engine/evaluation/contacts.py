@@ -1,4 +1,4 @@
-"""Invented contacts from many countries, as CRMs export them, with the truth about them."""
+"""Invents contacts from many countries, as CRMs export them, with the truth about them."""
 
 import re
 import unicodedata
@@ -35,10 +35,10 @@ SYSTEMS = {
         "Geburtsdatum": "local born", "Betreuer": "owner", "Bemerkung": "note",
     },
 }  # fmt: skip
-"""Each system's headers, and which of a clerk's entries they hold."""
+"""Each system has its headers, and the clerk's entries that they hold."""
 
 _RECORDS_A_PERSON = {1: 87.5, 2: 10.8, 3: 1.4, 4: 0.3}
-"""So one record in eight repeats an earlier one."""
+"""With these shares, one record in eight repeats an earlier one."""
 _OWNERS = ("Ines Duarte", "Colm Hartigan", "Yara Mansour", "Ben Sato", "Olga Lind", "Tom Achebe")
 _SOURCES = ("Web", "Trade Show", "Referral", "Import 2021", "Partner")
 _STATUSES = ("lead", "customer", "subscriber", "opportunity")
@@ -69,7 +69,7 @@ def generate_contacts(records: int, seed: int, systems: Sequence[str] = (*SYSTEM
 
 
 class _Entry:
-    """One occasion on which somebody wrote a contact down, mistakes included."""
+    """Stands for one occasion on which somebody wrote a contact down, mistakes included."""
 
     def __init__(self, contact: Contact, random: Random) -> None:
         self._contact, self._country, self._random = contact, contact.country, random
@@ -192,7 +192,7 @@ class _Entry:
         return self._case(mistyped(self._random, written, typos))
 
     def _unless(self, missing: float, value: str) -> str | None:
-        """A missing value is now and then a placeholder."""
+        """Leaves a value out at this rate, and now and then writes a placeholder for it."""
         if not self._chance(missing):
             return value
         return self._random.choice(_PLACEHOLDERS) if self._chance(0.05) else None

@@ -12,12 +12,12 @@ import msgspec
 import yaml
 
 _SKEW = 0.6
-"""The exponent of Zipf's law, by which the earlier entries of a list are the commoner."""
+"""This is the exponent of Zipf's law, by which the earlier entries of a list are the commoner."""
 _RARE_SURNAMES = 0.6
 
 
 class Text(NamedTuple):
-    """Something as its country writes it, and as it is written for foreigners."""
+    """Holds something as its country writes it, and as it is written for foreigners."""
 
     native: str
     latin: str
@@ -38,7 +38,7 @@ class Text(NamedTuple):
 
 class Address(NamedTuple):
     street: Text
-    """With its house number."""
+    """The street includes its house number."""
     short_street: Text
     city: Text
     postal_code: str
@@ -64,7 +64,7 @@ class Country(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     endings: str = ""
     trunk_prefix: str = "0"
     feminine: dict[str, str] = {}
-    """The endings of a man's surname, and what a woman's has in their place."""
+    """Maps the endings of a man's surname to what a woman's has in their place."""
     two_surnames: bool = False
     surname_first: bool = False
 

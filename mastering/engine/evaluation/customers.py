@@ -1,4 +1,4 @@
-"""Invented customers in three sources, with the truth about them, for the demo and the tests."""
+"""Invents customers in three sources, with the truth about them, for the demo and the tests."""
 
 import csv
 from collections.abc import Callable
@@ -22,11 +22,11 @@ _ROWS_A_WRITE = 50_000
 @dataclass(frozen=True)
 class People:
     sources: dict[str, pa.Table]
-    """Text columns, of which the first is `id`."""
+    """Each table has columns of text, of which the first is `id`."""
     person_of: dict[RecordRef, int]
 
     def write(self, folder: Path) -> list[Path]:
-        """One CSV file per source."""
+        """Writes one CSV file per source."""
         folder.mkdir(parents=True, exist_ok=True)
         paths = [folder / f"{name}.csv" for name in self.sources]
         for path, table in zip(paths, self.sources.values(), strict=True):
@@ -41,11 +41,11 @@ class People:
 @dataclass(frozen=True)
 class Customers(People):
     homes: list[Home]
-    """Of each person. Those with the same one are a household."""
+    """Each person has a home. Those with the same one are a household."""
 
 
 def generate_customers(people: int, seed: int, world: World = USUAL_WORLD) -> Customers:
-    """About two records a person. The same seed and world give the same customers."""
+    """Makes about two records a person. The same seed and world give the same customers."""
     random = Random(seed)
     clerk = _Clerk(random, world)
     forms: dict[str, Callable[[Person], _Row]] = {
@@ -164,7 +164,7 @@ class _Clerk:
         return born.strftime(layout)
 
     def _mistyped(self, text: str, rate: float) -> str:
-        """Two neighbours swapped; or, in a word, a letter dropped or doubled."""
+        """Swaps two neighbouring characters, or drops or doubles a letter of a word."""
         if len(text) < 4 or not self._chance(rate * self._world.typos):
             return text
         at = self._random.randrange(1, len(text) - 1)

@@ -1,4 +1,4 @@
-"""A charity's invented donor file and gifts, a list of contract winners, and the truth of them.
+"""Invents a charity's donor file and gifts, a list of contract winners, and the truth of them.
 
 A household may be on file as each of its people, as a couple and as its foundation, each of them
 more than once. Some donors work for the firms that won the contracts.
@@ -41,7 +41,7 @@ _Row = dict[str, str | None]
 
 
 class Donor(NamedTuple):
-    """What is true of one row of the donor file."""
+    """Holds what is true of one row of the donor file."""
 
     entity: int
     kind: str
@@ -49,13 +49,13 @@ class Donor(NamedTuple):
     household: int
     """An organisation is alone in its own."""
     employer: int | None
-    """The entity that the row names as an employer."""
+    """This is the entity that the row names as an employer."""
     do_not_mail: bool
     deceased: bool
     opt_in: bool | None
     """The flags are what this row says, which its duplicates may not."""
     cents: int
-    """Its total, which is also the sum of its gifts."""
+    """This is the row's total, which is also the sum of its gifts."""
 
 
 @dataclass(frozen=True)
@@ -65,7 +65,7 @@ class Donors:
     """A few have a `donor_id` that is not in the donor file."""
     winners: pa.Table
     truth: dict[str, Donor]
-    """By the donor's `id`."""
+    """The key is the donor's `id`."""
     cents_of_gift: dict[str, int]
     entity_of_winner: dict[str, int]
 
@@ -123,7 +123,7 @@ class _Firm(NamedTuple):
 
 
 class _Contact(NamedTuple):
-    """What one row says of a donor, before it is typed in."""
+    """Holds what one row says of a donor, before it is typed in."""
 
     name: _Name
     home: Home
@@ -312,7 +312,7 @@ class _Office:
         return self._sometimes(1 - blank, self._random.choice(_FALSE))
 
     def _split(self, name: str) -> _Name:
-        """An organisation is typed into the surname's box, or across both boxes."""
+        """Types an organisation into the surname's box, or across both boxes."""
         start, _, end = name.rpartition(" ")
         return _Name(None, start or None, end) if self._chance(0.2) else _Name(last_name=name)
 
@@ -331,7 +331,7 @@ class _Office:
         return f"{role}@{''.join(filter(str.isalpha, name.lower()))}.example"
 
     def _employer(self) -> _Firm:
-        """A few firms employ many of the donors."""
+        """Picks an employer. A few firms employ many of the donors."""
         return self._firms[int(len(self._firms) * self._random.random() ** 2)]
 
     def _home(self, person: Person) -> Home:

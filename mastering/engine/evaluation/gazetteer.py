@@ -1,4 +1,4 @@
-"""Where invented people get their names, homes and phone numbers.
+"""Gives invented people their names, homes and phone numbers.
 
 The short lists give numbers in the 555 exchange. That has too few for millions of people, so a
 country uses area codes whose middle digit is 9, which North America keeps out of service.
@@ -27,7 +27,7 @@ _REOCCUPIED_HOMES = 0.005
 _STREETS_IN_ALL = 100_000
 """Ten million records then have about forty homes in a street."""
 _FLAT_HEAD = 6
-"""Added to ranks, since the commonest few names are closer together than Zipf's law has them."""
+"""This is added to ranks, as the commonest names are closer together than in Zipf's law."""
 
 
 @dataclass(frozen=True)
@@ -80,12 +80,12 @@ class ShortLists:
         return f"{area_code}555{self._random.randrange(10_000):04}"
 
     def _common(self, choices: Sequence[_T]) -> _T:
-        """Earlier choices are likelier."""
+        """Picks one of the choices, of which the earlier are likelier."""
         return choices[int(len(choices) * self._random.random() ** 1.7)]
 
 
 class _District(NamedTuple):
-    """The area of one postal code."""
+    """Stands for the area of one postal code."""
 
     city: str
     postal_code: str

@@ -17,7 +17,10 @@ class PairCounts(NamedTuple):
 
     @classmethod
     def of(cls, found: Ints, truth: Ints) -> Self:
-        """Both arguments number the group of each record from 0, in the same order."""
+        """Counts pairs.
+
+        Both arguments number the group of each record from 0, in the same order.
+        """
         both = directed_keys(found, truth)
         return cls(len(truth), _pairs_within(both), _pairs_within(found), _pairs_within(truth))
 
@@ -39,12 +42,12 @@ class PairCounts(NamedTuple):
 
     @property
     def errors(self) -> int:
-        """False pairs and missed pairs both count."""
+        """Counts the false pairs and the missed ones together."""
         return self.claimed + self.real - 2 * self.right
 
     @property
     def false_per_thousand(self) -> float:
-        """This many false pairs were claimed for each thousand records."""
+        """Counts the false pairs that were claimed for each thousand records."""
         return 1_000 * (self.claimed - self.right) / max(self.records, 1)
 
 

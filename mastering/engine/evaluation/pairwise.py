@@ -1,4 +1,4 @@
-"""Pairwise precision and recall over all records, so a pair lost in blocking is a miss."""
+"""Gives pairwise precision and recall over all records, so a pair lost in blocking is a miss."""
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
@@ -15,7 +15,7 @@ class Accuracy(NamedTuple):
 
 
 def pairwise_accuracy(found: Sequence[Hashable], truth: Sequence[Hashable]) -> Accuracy:
-    """Both arguments name the group of each record, in the same order."""
+    """Scores a clustering. Both arguments name the group of each record, in the same order."""
     right = _pairs_within(zip(found, truth, strict=True))
     claimed, real = _pairs_within(found), _pairs_within(truth)
     return Accuracy(
@@ -26,7 +26,7 @@ def pairwise_accuracy(found: Sequence[Hashable], truth: Sequence[Hashable]) -> A
 
 
 def share_kept_by_chains(pairs: Pairs, truth: Ints) -> float:
-    """Of the true pairs, those that blocking keeps directly or through a chain of true pairs."""
+    """Gives the share of true pairs that blocking keeps, directly or by a chain of true pairs."""
     linked = Pairs(pairs.keys[pairs.share(truth)]).components(len(truth))
     return pairwise_accuracy(linked.tolist(), truth.tolist()).recall
 

@@ -26,7 +26,7 @@ class Person:
 
 
 class Town:
-    """An endless supply of households. No two of its people have the same email address."""
+    """Invents households without end. No two of its people have the same email address."""
 
     def __init__(self, random: Random, world: World) -> None:
         self._random, self._world = random, world

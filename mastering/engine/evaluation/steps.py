@@ -1,4 +1,4 @@
-"""The pipeline a step at a time, on plain arrays, for benchmarks and tests that vary one step."""
+"""Runs the pipeline a step at a time, on plain arrays, for benchmarks and tests that vary one."""
 
 from typing import NamedTuple
 
@@ -28,7 +28,7 @@ class Resolution(NamedTuple):
     pairs: Pairs
     scores: Floats
     with_linked: Scored
-    """Those pairs, and the ones that were scored because other records connect them."""
+    """These are those pairs, and the ones scored because other records connect them."""
     clustering: Clustering
 
 

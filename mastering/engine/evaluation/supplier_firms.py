@@ -1,4 +1,4 @@
-"""Invented companies of many countries, in groups of sisters and with branches."""
+"""Invents companies of many countries, in groups of sisters and with branches."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ _ENDINGS = "va, tex, ron, co, lis, tec, max, dia, nex, ton, via, plan"
 class Trades(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     trades: str
     arms: str
-    """What a sister company adds to the first one's name."""
+    """A sister company adds one of these to the first one's name."""
     tax: tuple[str, str]
     domain: str
     layout: str = "{brand} {trade}"
@@ -52,13 +52,13 @@ class Site:
 @dataclass(frozen=True)
 class Firm:
     code: str
-    """Of its country."""
+    """This is the code of its country."""
     brand: Text
     names: tuple[Text, Text]
-    """In full, and with its words abbreviated."""
+    """The name is given in full, and with its words abbreviated."""
     legal_forms: tuple[Text, Text]
     sites: tuple[Site, ...]
-    """Its seat, and then its branches."""
+    """Its seat comes first, and then its branches."""
     domain: str
     mailbox: str
     tax_number: str
@@ -98,7 +98,7 @@ class Economy:
             yield group
 
     def site(self, code: str) -> Site:
-        """One firm in twelve is in an office block with strangers."""
+        """Invents a site. One firm in twelve is in an office block with strangers."""
         random, country, blocks = self._random, countries()[code], self._office_blocks[code]
         address = country.new_address(random)
         if random.random() < 1 / 12:
@@ -129,7 +129,7 @@ class Economy:
         )
 
     def _sister(self, first: Firm) -> Firm:
-        """It has another trade, or a word more, or only another legal form; or it is abroad."""
+        """Invents a sister, with another trade, word, legal form or country."""
         random = self._random
         kind = random.choices(["trade", "arm", "form", "abroad"], [55, 28, 10, 7])[0]
         if kind == "abroad":

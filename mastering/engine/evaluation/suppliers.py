@@ -1,4 +1,4 @@
-"""Invented suppliers from many countries, as ERPs export them, with the truth about them."""
+"""Invents suppliers from many countries, as ERPs export them, with the truth about them."""
 
 import re
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ SYSTEMS = {
         "USt-IdNr.": "tax", "IBAN": "iban", "Angelegt am": "created",
     },
 }  # fmt: skip
-"""Each system's headers, and which of a clerk's entries they hold."""
+"""Each system has its headers, and the clerk's entries that they hold."""
 
 _RECORDS_A_SEAT = {1: 89.5, 2: 9, 3: 1.2, 4: 0.3}
 """With the branches, one record in eight repeats a company."""
@@ -91,7 +91,7 @@ def _sites_on_file(firm: Firm, economy: Economy, random: Random) -> list[Site]:
 
 
 class _Entry:
-    """One occasion on which a clerk set a supplier up, mistakes included."""
+    """Stands for one occasion on which a clerk set a supplier up, mistakes included."""
 
     def __init__(self, firm: Firm, site: Site, random: Random) -> None:
         self._firm, self._site, self._random = firm, site, random
@@ -200,7 +200,7 @@ class _Entry:
         return mistyped(self._random, written.upper() if self._in_capitals else written, typos)
 
     def _unless(self, missing: float, value: str) -> str | None:
-        """A missing value is now and then a placeholder."""
+        """Leaves a value out at this rate, and now and then writes a placeholder for it."""
         if not self._chance(missing):
             return value
         return self._random.choice(_PLACEHOLDERS) if self._chance(0.05) else None

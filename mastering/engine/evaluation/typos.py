@@ -1,4 +1,4 @@
-"""The typing mistakes in invented files."""
+"""Makes the typing mistakes in invented files."""
 
 from random import Random
 

@@ -1,4 +1,4 @@
-"""The words that invented customers are made of. Names come commonest first."""
+"""Lists the words that invented customers are made of. Names come commonest first."""
 
 from itertools import product
 from random import Random
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 
 class Stock(NamedTuple):
-    """Names for a whole country: some that are written out, and parts to coin rarer ones from."""
+    """Holds a country's names: some that are written out, and parts to coin rarer ones from."""
 
     written: tuple[str, ...]
     parts: tuple[str, ...]

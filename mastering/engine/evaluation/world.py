@@ -1,4 +1,4 @@
-"""What may differ between one firm's customers and another's."""
+"""Describes what may differ between one firm's customers and another's."""
 
 from dataclasses import dataclass, field
 from math import exp, log
@@ -7,31 +7,31 @@ from typing import NamedTuple, Self
 
 
 class Spread(NamedTuple):
-    """How many values there are, and how much of the population the commonest ones take."""
+    """Says how many values there are, and how much of the population the commonest ones take."""
 
     size: int
     skew: float
-    """The exponent of Zipf's law. With 0, all values are equally common."""
+    """This is the exponent of Zipf's law. With 0, all values are equally common."""
 
 
 @dataclass(frozen=True)
 class Country:
-    """The names and places of a population of millions."""
+    """Holds the names and places of a population of millions."""
 
     towns: Spread
     postal_codes: int
-    """In all. Every town has at least one."""
+    """There are this many in all, and every town has at least one."""
     postal_unevenness: float
-    """The standard deviation of the logarithm of a postal code's population."""
+    """This is the standard deviation of the logarithm of a postal code's population."""
     given_names: Spread
-    """Of each sex."""
+    """Each sex has names with this spread."""
     surnames: Spread
     streets: Spread
 
 
 @dataclass(frozen=True)
 class Blanks:
-    """How often each column is left blank, as a multiple of each source's usual rate."""
+    """Says how often each column is left blank, as a multiple of each source's usual rate."""
 
     email: float = 1
     phone: float = 1
@@ -43,33 +43,36 @@ class Blanks:
 
 @dataclass(frozen=True)
 class World:
-    """The defaults are the usual world, which the demo, the tests and the speed benchmarks use."""
+    """Describes a population and its files.
+
+    The defaults are the usual world, which the demo, the tests and the speed benchmarks use.
+    """
 
     country: Country | None = None
     """With none, names and places come from short lists that suit some thousands of people."""
     singles: float = 0.65
-    """The share of households that are one person."""
+    """This share of households are one person."""
     parents: float = 0.5
-    """The share of older couples who have a grown child at home."""
+    """This share of older couples have a grown child at home."""
     namesakes: float = 0.25
-    """The share of those children who are sons with their father's name."""
+    """This share of those children are sons with their father's name."""
     twins: float = 0
-    """The share of those children who have a twin at home."""
+    """This share of those children have a twin at home."""
     changed_surnames: float = 0
-    """The share of people whom some records know by a former surname."""
+    """Some records know this share of people by a former surname."""
     moves: float = 0.2
-    """The share of households that some records know at a former address."""
+    """Some records know this share of households at a former address."""
     other_emails: float = 0.15
-    """The share of email addresses that are a person's second one."""
+    """This share of email addresses are a person's second one."""
     landlines: float = 0.3
-    """The share of phone numbers that are the household's."""
+    """This share of phone numbers are the household's."""
     typos: float = 1
-    """A multiple of each source's usual rates."""
+    """This multiplies each source's usual rates of typos."""
     blanks: Blanks = field(default_factory=Blanks)
 
     @classmethod
     def drawn(cls, seed: int) -> Self:
-        """The same seed gives the same world."""
+        """Draws a world at random. The same seed gives the same world."""
         # A seed of its own keeps the world independent of customers drawn with the same number.
         random = Random(f"world {seed}")
         between = random.uniform

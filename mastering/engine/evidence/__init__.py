@@ -1,1 +1,1 @@
-"""Why each merged record is in its entity, as one table."""
+"""Tells why each merged record is in its entity, as one table."""

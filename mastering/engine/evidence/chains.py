@@ -22,7 +22,7 @@ class Links(NamedTuple):
     reason: str
     entries: Entries
     costs: Ints
-    """For each entry; those of one key are equal. Whole numbers add up alike on every backend."""
+    """Each entry has a cost, the same for one key. Whole numbers add up alike on every backend."""
 
     @classmethod
     def of_keys(cls, reason: str, entries: Entries, cost: int) -> Self:
@@ -30,7 +30,7 @@ class Links(NamedTuple):
 
     @classmethod
     def of_classes(cls, reason: str, class_of: Ints, cost: int) -> Self:
-        """A record in class -1 has no link."""
+        """Links the records of each class. A record in class -1 has no link."""
         rows = np.flatnonzero(class_of >= 0)
         return cls.of_keys(reason, Entries(rows, class_of[rows]), cost)
 
@@ -41,17 +41,20 @@ class Links(NamedTuple):
 
 
 class FirstLinks(NamedTuple):
-    """An entry for each record that is not kept, in the order of the records."""
+    """Holds a link for each record that is not kept, in the order of the records."""
 
     rows: Ints
     linked_to: Ints
-    """The next record on the way to the one that is kept."""
+    """This is the next record on the way to the one that is kept."""
     kinds: Ints
-    """Places in the list of links."""
+    """These are places in the list of links."""
 
 
 def first_links(keeper_of: Ints, links: Sequence[Links]) -> FirstLinks:
-    """The links must connect each record with its keeper. Any between two clusters are ignored."""
+    """Finds each record's first link toward its keeper.
+
+    The links must connect each record with its keeper. Any between two clusters are ignored.
+    """
     rows, set_of, kinds, costs = _sets_within(keeper_of, links)
     size, sets = len(keeper_of), int(set_of.max(initial=-1)) + 1
     if not sets:

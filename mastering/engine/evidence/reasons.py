@@ -1,4 +1,4 @@
-"""The attributes that did most to raise and to lower each pair's score, in words."""
+"""Names the attributes that did most to raise and to lower each pair's score."""
 
 import numpy as np
 import pyarrow as pa

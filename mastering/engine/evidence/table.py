@@ -1,4 +1,4 @@
-"""The table of evidence. It has one row for each record that is merged into another."""
+"""Makes the table of evidence, with one row for each record that is merged into another."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
@@ -27,21 +27,21 @@ _LINK = 10**6
 _VERIFIED, _KEY, _RULE, _SCORE, _APPROVED = (_LINK + 10**4 * rank for rank in range(5))
 _WEAK_SCORE, _NO_LINK = 10**3 * _LINK, 10**6 * _LINK
 _LONGEST_CHAIN = 6
-"""The records that a row names. The row of the last of them carries on."""
+"""A row names this many records at most. The row of the last of them carries on."""
 
 
 @dataclass(frozen=True)
 class Grounds:
-    """All that can have put two records in one cluster."""
+    """Holds all that can have put two records in one cluster."""
 
     keyed: Records
     """They have the cleaned values of foreign keys, and any groups of identical records."""
     decisions: Decisions
     rule_keys: Mapping[str, Entries]
-    """For each equality rule."""
+    """Each equality rule has its keys here."""
     grading: Grading | None = None
     scored: Scored | None = None
-    """By the model, where there is one."""
+    """These are the model's scores, where there is a model."""
     threshold: float = 0
     reasons_for: Callable[[Pairs], pa.Array] | None = None
     """Gives the main reasons for the model's scores."""

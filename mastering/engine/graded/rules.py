@@ -70,7 +70,7 @@ class GradedComparison(_Spec, frozen=True):
     attribute: GradedName
     routine: str
     thresholds: tuple[int, ...]
-    """These are the lowest score of grade A, of B, and so on."""
+    """These are the lowest scores of grade A, of B, and so on."""
 
     @property
     def title(self) -> str:

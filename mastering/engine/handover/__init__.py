@@ -1,1 +1,1 @@
-"""What a run gives to be handed to someone else: one workbook, and one printable report."""
+"""Makes what is handed to someone else after a run: one workbook, and one printable report."""

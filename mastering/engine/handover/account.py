@@ -1,4 +1,7 @@
-"""The figures that give an account of a run. The report and the workbook's summary show them."""
+"""Works out the figures that give an account of a run.
+
+The report and the workbook's summary show them.
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -17,11 +20,14 @@ from mastering.engine.settings import Matching, Method
 
 _SIZES = {"2": 2, "3": 3, "4": 4, "5 to 9": 5, "10 or more": 10}
 _CONFIDENCES = {"Under 70%": 0, "70% to 90%": 0.7, "90% to 99%": SURE, "99% or more": 0.99}
-"""Each band of a chart, and where it starts."""
+"""Each range of the chart has a label, and the confidence at which it starts."""
 
 
 class Accuracy(NamedTuple):
-    """What a blind audit found. A figure is its estimate, and the two ends of its interval."""
+    """Holds what a blind audit found.
+
+    A figure is its estimate, and the two ends of its interval.
+    """
 
     pairs: int
     precision: tuple[float, float, float]
@@ -31,15 +37,15 @@ class Accuracy(NamedTuple):
 
 @dataclass(frozen=True)
 class Background:
-    """What is known of a run beside its records and clusters."""
+    """Holds what is known of a run beside its records and clusters."""
 
     title: str
     matching: Matching
     importances: Sequence[Importance]
-    """Empty where rules made the clusters."""
+    """There are none where rules made the clusters."""
     labels: int
     set_aside: Mapping[str, int] = field(default_factory=dict)
-    """How many rows of each source could not be used."""
+    """Tells how many rows of each source could not be used."""
     accuracy: Accuracy | None = None
     made_on: str = ""
     why_stale: str = ""
@@ -49,7 +55,7 @@ class SourceLine(NamedTuple):
     name: str
     records: int
     merged: int
-    """Those that share an entity with another record."""
+    """This many records share an entity with another."""
     set_aside: int
 
 
@@ -57,7 +63,7 @@ class ColumnLine(NamedTuple):
     name: str
     kind: str
     share: float
-    """Of all that the columns do to the scores."""
+    """This is the column's share of all that the columns do to the scores."""
 
 
 class _Tally(NamedTuple):
@@ -94,11 +100,11 @@ class Account:
     columns: list[ColumnLine]
     by_size: dict[str, int]
     by_confidence: dict[str, int]
-    """How many groups are in each band. A group is as sure as its least confident record."""
+    """Counts the groups in each range. A group is as sure as its least confident record."""
     approved: int
     doubtful: int
     in_doubtful_groups: int
-    """Their records."""
+    """This many records are in the doubtful groups."""
     left_apart: int
 
     @classmethod
@@ -133,7 +139,7 @@ class Account:
 
     @property
     def duplicates(self) -> int:
-        """The records that the clean list does without: all of each group but one."""
+        """Counts the records that the clean list does without: all of each group but one."""
         return sum(each.merged for each in self.sources) - self.groups
 
     @property

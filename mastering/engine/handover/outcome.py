@@ -1,4 +1,4 @@
-"""A run's records beside what became of each, from which the workbook and the report are made."""
+"""Sets a run's records beside what became of each, for the workbook and the report."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -28,9 +28,9 @@ Ranking = Callable[[pa.Table], Ints]
 class Outcome:
     originals: Dataset[Records]
     standings: Dataset[pa.Table]
-    """Each record's `entity_id`, and the columns that `with_cluster_facts` gives."""
+    """Holds each record's `entity_id`, and the columns that `with_cluster_facts` gives."""
     review: Review
-    """The likely matches that were left apart, by their records' rows."""
+    """These are the likely matches that were left apart, by their records' rows."""
 
     def ranks(self, ranking: Ranking, most: int) -> Ints:
         """Gives, in rising order, the ranks of the first `most` records in a ranking."""

@@ -1,4 +1,4 @@
-"""`report.html`: one printable page, which needs no server and loads nothing."""
+"""Writes `report.html`, one printable page that needs no server and loads nothing."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -36,7 +36,7 @@ class _Example(NamedTuple):
     name: str
     size: int
     confidence: float
-    """That of the group's least confident record, or the score of a pair."""
+    """This is the confidence of the group's least sure record, or the score of a pair."""
     columns: list[str]
     lines: list[_Line]
 
@@ -64,7 +64,7 @@ def report_page(outcome: Outcome, account: Account) -> bytes:
 
 
 def percent(share: float) -> str:
-    """Never rounds a doubt away to 100%, nor a little to 0%."""
+    """Writes a percentage, never rounding a doubt away to 100% or a little to 0%."""
     if 0 < share < 0.001:
         return "under 0.1%"
     return f"{min(share, 0.999) if share < 1 else 1:.1%}".replace(".0%", "%")

@@ -53,14 +53,14 @@ class Known:
     entity_of: Ints
     settings: Matching
     model: TrainedModel | None
-    """None where rules made the entities. Its threshold is the one that their run used."""
+    """It is None where rules made the entities. Its threshold is the one that their run used."""
     prepared: Callable[[], Prepared]
     graded_blocking: BlockingModel | None = None
-    """The blocking model whose pairs graded rules took beside those of their window keys."""
+    """Graded rules took this blocking model's pairs beside those of their window keys."""
 
     @cached_property
     def directory(self) -> Directory | None:
-        """It is None if only all the records together can tell what an arrival matches."""
+        """Gives the directory, or None if only all the records can tell what matches."""
         model = self.model
         if self.settings.method is Method.GRADED:
             return None
@@ -77,7 +77,7 @@ class Known:
 
     @cached_property
     def _joins_keys(self) -> Mask:
-        """A record with two values of a separation key makes them count as one."""
+        """Tells which records have two values of a separation key, which then count as one."""
         has_several = np.zeros(len(self.entity_of), bool)
         for name in self.originals.schema.tagged(Tag.SEPARATION_KEY):
             has_several |= np.diff(offsets_of(self.originals.values[name])) > 1
@@ -89,7 +89,7 @@ class Match(NamedTuple):
     entity: int
     score: float
     pair: Pairs
-    """The best pair, by rows among the known and the arriving records together."""
+    """This is the best pair, by rows among the known and the arriving records together."""
     rule: str = ""
 
 
@@ -262,7 +262,7 @@ class Arrivals:
 
     @cached_property
     def _candidates(self) -> Candidates:
-        """The pairs of an arrival and a known record, and their competitors."""
+        """Gives the pairs of an arrival and a known record, and their competitors."""
         model, directory = self._known.model, self._known.directory
         assert model
         index = (directory.index_of if directory else RecordIndex)(self._data.prepared)

@@ -1,4 +1,4 @@
-"""What a new record needs to know of many others, kept so that it need not be put among them all.
+"""Keeps what a new record needs to know of the others, so that it need not join them all.
 
 That is enough for equality rules and foreign keys, and for a model whose blocking is by keys and
 whose comparisons weigh no tokens, as is usual for large data. Texts are looked up by their hashes.
@@ -65,7 +65,7 @@ def _identifier_keys(cleaned: Records) -> Entries:
 
 
 class _Listing:
-    """The rows that have each hash."""
+    """Lists the rows that have each hash."""
 
     def __init__(self, entries: Entries) -> None:
         self._keys, self._rows = _in_order(entries.keys, entries.rows)

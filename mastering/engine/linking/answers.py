@@ -1,4 +1,7 @@
-"""A person's answers. They name a row by its values, so they hold for any file that repeats it."""
+"""Holds a person's answers.
+
+They name a row by its values, so they hold for any file that repeats it.
+"""
 
 from collections.abc import Iterable, Sequence
 from typing import Self
@@ -15,15 +18,15 @@ from mastering.engine.core.schema import Schema
 from mastering.engine.core.values import owners
 
 Values = dict[str, tuple[str, ...]]
-"""A row's values as written, by each attribute of the list that a column is paired with."""
+"""These are a row's values as written, by each paired attribute of the list."""
 
 
 class Answer(Struct, frozen=True):
     values: Values
     match_id: str | None
-    """None for "None of these"."""
+    """It is none for "None of these"."""
     rejected: tuple[str, ...] = ()
-    """The ids of the candidates that "None of these" refused. With none, it refuses them all."""
+    """"None of these" refused the candidates with these ids. With none, it refuses them all."""
 
     @classmethod
     def none_of(cls, values: Values, candidate_ids: Iterable[str]) -> Self:
@@ -62,7 +65,7 @@ def answered_records(answers: Sequence[Answer], schema: Schema) -> Records:
 
 
 def answer_of(records: Records, answers: Sequence[Answer]) -> Ints:
-    """For each record, the last answer all of whose values it has, or -1."""
+    """Gives each record the last answer all of whose values it has, or -1."""
     found, answered = np.full(len(records), -1), answered_records(answers, records.schema)
     by_attributes: dict[frozenset[str], list[int]] = {}
     for number, each in enumerate(answers):

@@ -48,7 +48,10 @@ def searched_attributes(paired: Placing) -> list[str]:
 def pair_columns(
     rows: pa.Table, listed: pa.Table, schema: Schema, said: Mapping[str, str | None] = {}
 ) -> Placing:
-    """`said` gives some columns an attribute of the list, or None to leave them out."""
+    """Pairs columns with the list's attributes.
+
+    `said` gives some columns an attribute of the list, or None to leave them out.
+    """
     offered = {name: x for name, x in choices(schema).items() if x.tag not in CARRIED_TAGS}
     said = {x: name and next(iter(names_like(name, offered)), name) for x, name in said.items()}
     for name in filter(None, said.values()):
@@ -82,7 +85,10 @@ def records_of(paired: Placing) -> Records:
 
 
 def _is_free(attribute: Attribute, taken: list[Attribute]) -> bool:
-    """A name is given whole or in parts. A row may have several emails and phones."""
+    """Tells whether another column may hold this attribute.
+
+    A name is given whole or in parts. A row may have several emails and phones.
+    """
     if attribute in taken:
         return attribute.tag in (Tag.EMAIL, Tag.PHONE)
     tags = {each.tag for each in taken}
@@ -120,7 +126,10 @@ def _guesses(
 
 
 def _values_of(attribute: Attribute, listed: pa.Table, schema: Schema) -> pa.Array:
-    """A name in the form that the list lacks has the values of its other form."""
+    """Gives the list's values of an attribute.
+
+    A name in the form that the list lacks has the values of its other form.
+    """
     feeds = schema.sources[0].feeds
     other_form = schema.tagged(*_NAME_PARTS, Tag.FULL_NAME)
     names = [attribute.name] if attribute.name in feeds else other_form
@@ -131,21 +140,24 @@ def _values_of(attribute: Attribute, listed: pa.Table, schema: Schema) -> pa.Arr
 
 
 def _tokens(values: pa.Array, tag: Tag) -> pa.ListArray:
-    """Names and addresses are known by their words, and the rest by their cleaned values."""
+    """Cuts values into tokens.
+
+    Names and addresses are known by their words, and the rest by their cleaned values.
+    """
     if tag in (*WORDED_TAGS, Tag.ADDRESS):
         return pc.split_pattern(in_words(values), " ")
     return pc.split_pattern(clean(values, tag, Lookups()).fill_null(""), "\0")
 
 
 def _share_known(tokens: pa.ListArray, known: pa.Array) -> float:
-    """Of the distinct tokens' letters, the share in tokens that the list has too."""
+    """Gives the share of the distinct tokens' letters that are in tokens of the list too."""
     distinct = tokens.flatten().unique()
     lengths = pc.utf8_length(distinct).to_numpy()
     return float(lengths[as_mask(pc.is_in(distinct, known))].sum() / max(lengths.sum(), 1))
 
 
 def _may_be_chance(sample: pa.Array) -> bool:
-    """Short numbers, amounts and dates of different kinds overlap by chance."""
+    """Tells whether values are short numbers, amounts or dates, which overlap by chance."""
     pattern = rf"^(\d{{1,{_SHORTEST_CODE - 1}}}|.*\d[.,]\d\d?|\d{{1,4}}([-/.]\d{{1,4}}){{2}})$"
     return bool(pc.match_substring_regex(sample, pattern).true_count > len(sample) / 2)
 

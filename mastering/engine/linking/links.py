@@ -1,4 +1,4 @@
-"""What linking gives: each row's best candidates and status, as tables and as questions."""
+"""Holds what linking gives: each row's best candidates and status, as tables and questions."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -15,7 +15,7 @@ from mastering.engine.linking.reference import ReferenceList
 from mastering.engine.preparing.formats import DateDoubt
 
 SHOWN = 3
-"""The number of candidates that are kept for each row."""
+"""This many candidates are kept for each row."""
 LINK_COLUMNS = ("match_status", "match_id", "match_score", "runner_up_id", "runner_up_score")
 
 
@@ -36,14 +36,14 @@ class Candidate(NamedTuple):
 
 class Question(NamedTuple):
     row: int
-    """The first row of the file that has these values."""
+    """This is the first row of the file that has these values."""
     rows: int
-    """How many rows the answer settles."""
+    """The answer settles this many rows."""
     values: Values
     candidates: list[Candidate]
 
     def answered(self, match_id: str | None) -> Answer:
-        """None stands for "None of these"."""
+        """Makes the answer that names a match. None stands for "None of these"."""
         if match_id is None:
             return Answer.none_of(self.values, (each.id for each in self.candidates))
         return Answer(self.values, match_id)
@@ -56,16 +56,16 @@ class Links:
     reference: ReferenceList
     model: LinkModel
     originals: Records
-    """The first row of each group."""
+    """These hold the first row of each group."""
     group_of: Ints
-    """For each row of the file. The other arrays have an entry for each group."""
+    """Each row of the file has its group. The other arrays have an entry for each group."""
     candidates: Ints
-    """Rows of the list, the best first, padded with -1."""
+    """These are rows of the list, the best first, padded with -1."""
     scores: Floats
     statuses: np.ndarray
     is_answered: Mask
     lost_answers: list[Answer]
-    """Those whose match is no longer in the list."""
+    """These answers name a match that is no longer in the list."""
     date_doubts: list[DateDoubt]
 
     def counts(self) -> dict[Status, int]:
@@ -105,7 +105,7 @@ class Links:
         ]
 
     def listed_rows(self, place: int) -> pa.Array:
-        """For each row, the list's row of its best candidate (0) or runner-up (1), or null."""
+        """Gives each row the list's row of its best candidate (0) or runner-up (1), or null."""
         rows = self.candidates[:, place]
         return pa.array(rows, mask=(rows < 0) | (self.statuses == Status.NONE)).take(self.group_of)
 

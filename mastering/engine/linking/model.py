@@ -1,4 +1,4 @@
-"""The model that shares out a row's probability among its candidates and "none of them".
+"""Divides a row's probability among its candidates and "none of them".
 
 A row is a candidate, or an unlisted sibling of one (a relative, a branch, next year's edition), or
 a stranger to all. Each comparison adds to the log-odds of the first two against the third.
@@ -19,7 +19,7 @@ from mastering.engine.linking.comparisons import MISSING, Comparisons, Levels
 from mastering.engine.preparing.formats import ColumnFormat
 
 NameWeights = dict[str, tuple[float, float]]
-"""For each feature of two names, its weight for a match and for a sibling."""
+"""Each feature of two names has a weight for a match, and one for a sibling."""
 
 _MOVED = 0.02
 _SIBLINGS_AT_ONE_PLACE = 0.25
@@ -33,14 +33,14 @@ def prior_name_weights() -> NameWeights:
 
 
 class AttributeModel(Struct, frozen=True):
-    """The Fellegi-Sunter weights of one attribute's levels, as hit-miss distributions."""
+    """Holds the Fellegi-Sunter weights of one attribute's levels, as hit-miss distributions."""
 
     chances: tuple[tuple[float, ...], tuple[float, ...]]
-    """For a match and for a sibling: the chance of a miss, then of a hit at each higher level."""
+    """A match and a sibling each have the chance of a miss, then of a hit at each level."""
     u: tuple[float, ...]
-    """How often two rows of the list reach each level."""
+    """Tells how often two rows of the list reach each level."""
     coincidence: float
-    """The chance that a stranger has a value which only one row of the list has."""
+    """This is the chance that a stranger has a value which only one row of the list has."""
     filled: int
     is_place: bool
 
@@ -58,7 +58,7 @@ class AttributeModel(Struct, frozen=True):
 
 class Posterior(NamedTuple):
     classes: Floats
-    """For each row and candidate, the probabilities of a match and of a sibling."""
+    """Each row and candidate have the probabilities of a match and of a sibling."""
     stranger: Floats
 
     @classmethod
@@ -73,34 +73,34 @@ class Posterior(NamedTuple):
 
 
 class LinkModel(Struct, frozen=True):
-    """All that is needed to score a row that it has never seen, against the same list."""
+    """Holds all that is needed to score a new row against the same list."""
 
     name: str | None
-    """The attribute that is compared word by word. People's records have none."""
+    """This attribute is compared word by word. People's records have none."""
     name_weights: NameWeights
     optional_words: dict[str, float]
-    """Words that one of two names of the same thing often leaves out, each with how often."""
+    """One of two names of the same thing leaves out each of these words so often."""
     attributes: dict[str, AttributeModel]
     match_share: float
-    """Of the rows."""
+    """This share of the rows have a match."""
     sibling_share: float
-    """Of the rows that match nothing."""
+    """This share of the rows that match nothing have a sibling."""
     list_size: int
     formats: dict[str, ColumnFormat] = {}
-    """How the file writes its values, which one row cannot show."""
+    """Tells how the file writes its values, which one row cannot show."""
     threshold: float = 1
-    """The lowest score of a match."""
+    """This is the lowest score of a match."""
     format: Literal[1] = 1
 
     def name_features(self, compared: Comparisons) -> Floats:
-        """Has a row for each pair in which both have a name."""
+        """Gives a row of features for each pair in which both have a name."""
         if compared.names is None:
             return np.empty((0, len(self.name_weights)), np.float32)
         features = compared.names.features(self.optional_words)
         return np.array([features[each] for each in self.name_weights], np.float32).T
 
     def log_odds(self, compared: Comparisons, name_features: Floats) -> Floats:
-        """For each row and candidate, those of a match and of a sibling against a stranger."""
+        """Gives each row and candidate the log-odds of a match, and of a sibling."""
         log_odds = np.full((*compared.candidates.shape, 2), -np.log(self.list_size))
         if compared.names:
             log_odds[compared.names.cells] = name_features @ np.array([*self.name_weights.values()])
@@ -117,12 +117,15 @@ class LinkModel(Struct, frozen=True):
         return log_odds
 
     def scores(self, compared: Comparisons) -> Floats:
-        """For each row and candidate, the probability that they match."""
+        """Gives each row and candidate the probability that they match."""
         return Posterior.of(self.log_odds(compared, self.name_features(compared))).match
 
 
 def _as_one_place(log_ratios: Floats) -> Floats:
-    """An address, a town and a phone change together, and a household or group shares them."""
+    """Weighs an address, a town and a phone as one place.
+
+    They change together, and a household or group shares them.
+    """
     as_match, as_sibling = np.moveaxis(np.exp(log_ratios), -1, 0)
     as_match = (1 - _MOVED) * as_match + _MOVED
     as_sibling += _SIBLINGS_AT_ONE_PLACE * (as_match - as_sibling)

@@ -1,4 +1,4 @@
-"""The features of a row's name beside the names of its candidates."""
+"""Works out the features of a row's name beside the names of its candidates."""
 
 from collections.abc import Mapping
 
@@ -13,7 +13,7 @@ from mastering.engine.core.values import codes_of, offsets_of
 from mastering.engine.linking.words import Alignment, Side
 
 EQUALITIES = ("same letters", "equivalent once cleaned", "same code")
-"""The features that say that two names are one."""
+"""These features say that two names are one."""
 
 _AS_NEAR = 0.05
 _SHORT_LIST = 200
@@ -21,7 +21,10 @@ _SHORT_LIST = 200
 
 
 class NamePairs:
-    """The pairs in which both have a name. `cells` places them in a table of rows by candidates."""
+    """Holds the pairs in which both have a name.
+
+    `cells` places them in a table of rows by candidates.
+    """
 
     def __init__(
         self, alignment: Alignment, cells: Mask, are_equivalent: Mask, list_size: int
@@ -30,7 +33,10 @@ class NamePairs:
         self._of_spelling = self._compare_spelling() | {"equivalent once cleaned": are_equivalent}
 
     def features(self, optional_words: Mapping[str, float]) -> dict[str, np.ndarray]:
-        """Each has a value for every pair. A word's weight falls as far as it is optional."""
+        """Gives each feature's value for every pair.
+
+        A word's weight falls as far as it is optional.
+        """
         alignment, size = self.alignment, max(self._list_size, _SHORT_LIST)
         listed = pc.index_in(alignment.names.vocabulary, pa.array([*optional_words], pa.string()))
         optional = np.array([*optional_words.values(), 0])[listed.fill_null(-1).to_numpy()]
@@ -109,7 +115,7 @@ class NamePairs:
 
 
 class _Weighed:
-    """What one name of each pair shares with the other, and what it has alone, by word weight."""
+    """Weighs the words that one name of each pair shares with the other, and has alone."""
 
     def __init__(self, alignment: Alignment, side: Side, size: int, optional: Floats) -> None:
         names, self._side = alignment.names, side

@@ -1,4 +1,4 @@
-"""Questions as a table that a person fills in, and the answers that such a table holds."""
+"""Writes questions as a table that a person fills in, and reads the answers in it."""
 
 from collections.abc import Sequence
 
@@ -24,7 +24,7 @@ _OWN_COLUMNS = [
 
 
 def questions_table(questions: Sequence[Question], paired: Placing) -> pa.Table:
-    """Has the file's paired columns, an empty `answer`, the count of rows, and the candidates."""
+    """Lays out the paired columns, an empty `answer`, the count of rows and the candidates."""
     asked = paired.values.select([*_headers(paired)]).rename_columns([*_headers(paired).values()])
     columns = [
         pa.nulls(len(questions), pa.string()),

@@ -1,4 +1,4 @@
-"""A reference list, cleaned and indexed once. Saved, it is mapped into memory rather than read."""
+"""Cleans and indexes a reference list once. Saved, it is mapped into memory rather than read."""
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
@@ -25,7 +25,7 @@ from mastering.engine.preparing.prepare import prepare
 
 
 class _Contents(Struct, frozen=True):
-    """What `list.json` holds."""
+    """Describes what `list.json` holds."""
 
     schema: Schema
     formats: dict[str, ColumnFormat]
@@ -36,11 +36,14 @@ class _Contents(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class ReferenceList:
-    """Its rows are in order of id. Rows of the source that share an id are one row here."""
+    """Holds the list's rows in order of id.
+
+    Rows of the source that share an id are one row here.
+    """
 
     ids: pa.Array
     columns: pa.Table
-    """As the source wrote them."""
+    """These are the columns as the source wrote them."""
     rows: Rows
     formats: dict[str, ColumnFormat]
     totals: dict[str, ColumnTotals]
@@ -54,7 +57,10 @@ class ReferenceList:
         searched: Collection[str] | None = None,
         progress: Progress = unwatched,
     ) -> Self:
-        """The schema has the list as its only source. Only `searched` attributes are indexed."""
+        """Cleans and indexes a list.
+
+        The schema has the list as its only source. Only `searched` attributes are indexed.
+        """
         originals = Records.union(schema, {schema.sources[0].name: table})
         formats = formats_of(originals)
         rows = Rows.of(originals, prepare(originals, progress, formats))

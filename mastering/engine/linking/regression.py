@@ -11,11 +11,11 @@ from mastering.engine.core.arrays import Floats
 
 class Examples(NamedTuple):
     features: Floats
-    """For each row and candidate."""
+    """Each row and candidate have their features here."""
     offsets: Floats
-    """What all else adds to the log-odds of a match and of a sibling."""
+    """This is what all else adds to the log-odds of a match and of a sibling."""
     matches: Floats
-    """The probability that the candidate is the row's match. What is left is for none."""
+    """This is the chance that the candidate is the row's match. What is left is for none."""
 
     def first(self, count: int) -> "Examples":
         return Examples(*(each[:count] for each in self))

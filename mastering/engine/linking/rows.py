@@ -1,4 +1,4 @@
-"""Rows of the file or of the list, as written and as cleaned, and the tokens that find them."""
+"""Holds rows of the file or the list, as written and cleaned, and the tokens that find them."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -30,7 +30,7 @@ _CHARACTERS_IN_NGRAMS = 100
 @dataclass(frozen=True)
 class Rows:
     written: Records
-    """Without the values that count as missing."""
+    """These lack the values that count as missing."""
     cleaned: Records
 
     @classmethod
@@ -55,7 +55,7 @@ class Rows:
 
     @property
     def filled(self) -> list[str]:
-        """The attributes of which some row has a value."""
+        """Gives the attributes of which some row has a value."""
         return [name for name in self.attributes if len(self.cleaned.values[name].flatten())]
 
     def take(self, rows: Ints) -> Self:
@@ -70,7 +70,7 @@ class Rows:
         )
 
     def _with_values(self, attributes: list[str]) -> Self:
-        """A company's legal form stays with its name."""
+        """Keeps some attributes. A company's legal form stays with its name."""
         forms = [x for x in map(legal_form_of, attributes) if x in self.cleaned.values]
         return type(self)(
             self.written.keeping(attributes), self.cleaned.keeping(attributes + forms)

@@ -1,4 +1,4 @@
-"""An inverted index of tokens, and the search for the rows that share the most with a query.
+"""Keeps an inverted index of tokens, and finds the rows that share the most with a query.
 
 Tokens are hashes, so an index is four arrays that can be mapped from disk. A query spends a fixed
 budget on its rarest tokens, so its cost does not grow with the list.
@@ -50,7 +50,7 @@ def ngrams(rows: Ints, texts: pa.Array, length: int) -> Tokens:
 
 
 class Query(NamedTuple):
-    """The tokens of some rows that an index holds, each with its place there."""
+    """Holds the tokens of some rows that an index holds, each with its place there."""
 
     postings: "Postings"
     rows: Ints
@@ -59,10 +59,10 @@ class Query(NamedTuple):
 
 
 class Postings(NamedTuple):
-    """The rows that hold each token, with its weight in their TF-IDF vectors of unit length."""
+    """Lists the rows that hold each token, with its weight in their unit TF-IDF vectors."""
 
     tokens: Ints
-    """In rising order."""
+    """The tokens are in rising order."""
     offsets: Ints
     rows: Ints
     weights: Floats
@@ -81,7 +81,10 @@ class Postings(NamedTuple):
         return self._located(tokens)[1]
 
     def query(self, tokens: Tokens, count: int, size: int) -> Query:
-        """A value weighs as much as it tells, up to what picks one row out of `size`."""
+        """Makes a query.
+
+        A value weighs as much as it tells, up to what picks one row out of `size`.
+        """
         vocabulary, matrix = _by_token(tokens, count)
         places, holders = (np.repeat(x, np.diff(matrix.indptr)) for x in self._located(vocabulary))
         rows, weights = matrix.indices, _idf(holders, size)

@@ -1,4 +1,4 @@
-"""The path of a row from the file to its match: clean, search, compare, score and decide."""
+"""Follows a row from the file to its match: clean, search, compare, score and decide."""
 
 from collections.abc import Sequence
 from itertools import compress
@@ -122,7 +122,10 @@ def threshold_for(scores: Floats, sizes: Ints, precision: float) -> float:
 
 
 def _cleaned(originals: Records, formats: InferredFormats) -> Rows:
-    """No value is too widely shared here: a file may name one row of the list again and again."""
+    """Cleans the file's rows.
+
+    No value is too widely shared here: a file may name one row of the list again and again.
+    """
     return Rows.of(originals, prepare(originals, formats=formats, shared={}))
 
 
@@ -132,7 +135,7 @@ def _compared(rows: Rows, reference: ReferenceList, name: str | None) -> Compari
 
 
 def _trained(rows: Rows, answers: Sequence[Answer], reference: ReferenceList) -> LinkModel:
-    """The first rows are those of the answers."""
+    """Trains the model. The first rows are those of the answers."""
     trainer = Trainer(reference, rows.attributes)
     compared = _compared(rows, reference, trainer.name)
     verdicts = _verdicts(compared.candidates[: len(answers)], answers, reference)

@@ -41,7 +41,7 @@ def in_words(texts: pa.Array) -> pa.Array:
 
 
 class Names:
-    """Some names as written, cut into words."""
+    """Holds some names as written, cut into words."""
 
     def __init__(self, written: pa.Array) -> None:
         self.written, self.texts = written, in_words(written)
@@ -54,19 +54,19 @@ class Names:
 
     @cached_property
     def is_number(self) -> Mask:
-        """For each word of the vocabulary."""
+        """Tells which words of the vocabulary are numbers."""
         return as_mask(pc.match_substring_regex(self.vocabulary, rf"^(\d+|{_ROMAN_NUMERAL})$"))
 
     @cached_property
     def mains(self) -> pa.Array:
-        """Each name before its qualifier, which starts at a bracket, a comma or a dash."""
+        """Gives each name before its qualifier, which starts at a bracket, a comma or a dash."""
         mains = pc.replace_substring_regex(self.written, r"(?s)(\S)(\s*[(\[]|, | [-–] ).*", r"\1")
         differs = pc.not_equal(mains, self.written)
         return pc.replace_with_mask(self.texts, differs, in_words(mains.filter(differs)))
 
     @cached_property
     def is_qualifier(self) -> Mask:
-        """For each word of each name."""
+        """Tells which words of each name are in its qualifier."""
         name_of = owners(self.lists)
         spaces = pc.count_substring(self.mains, " ").to_numpy()
         beyond: Mask = np.arange(len(name_of)) - self.offsets[name_of] > spaces[name_of]
@@ -74,7 +74,7 @@ class Names:
 
     @cached_property
     def model_codes(self) -> pa.ListArray:
-        """Each name's long words that hold a digit, such as KX-TG1032."""
+        """Gives each name's long words that hold a digit, such as KX-TG1032."""
         words = pc.split_pattern(
             clean_text(pc.utf8_slice_codeunits(self.written, 0, _LONGEST_TEXT)), " "
         )
@@ -100,16 +100,16 @@ class Names:
 
 
 class Side(NamedTuple):
-    """The words of one name of each pair, end to end."""
+    """Holds the words of one name of each pair, end to end."""
 
     pairs: Ints
     places: Ints
-    """Among the words of all the names."""
+    """These are places among the words of all the names."""
     codes: Ints
     found: Floats
-    """How surely the other name has the word: 1 if it is the same, less for another form."""
+    """Tells how surely the other name has the word: 1 if it is the same, less for another form."""
     holders: Ints
-    """The rows of the list that have the word."""
+    """This many rows of the list have the word."""
 
 
 @dataclass(frozen=True)
@@ -121,7 +121,10 @@ class Alignment:
 
 
 def align(names: Names, left: Ints, right: Ints, holders: Ints, *, are_listed: bool) -> Alignment:
-    """`holders` counts the list's rows that have each word. A left name does not count itself."""
+    """Lines up each pair's words.
+
+    `holders` counts the list's rows that have each word. A left name does not count itself.
+    """
     one, other = _side(names, left, holders), _side(names, right, holders)
     keys = [each.pairs.astype(np.int64) * len(holders) + each.codes for each in (one, other)]
     for side, mine, theirs in zip((one, other), keys, keys[::-1], strict=True):

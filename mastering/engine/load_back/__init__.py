@@ -1,1 +1,1 @@
-"""What takes a run's results back into the systems that the sources came from."""
+"""Takes a run's results back into the systems that the sources came from."""

@@ -1,4 +1,4 @@
-"""The load-back files of one source: what to change, and what it was before."""
+"""Makes the load-back files of one source: what to change, and what it was before."""
 
 from collections.abc import Collection, Iterator
 from enum import Enum, auto
@@ -24,7 +24,7 @@ _NO_TEXT = pa.scalar(None, pa.string())
 
 
 class Spread(Enum):
-    """Which of a survivor's rows take its new value, where several rows share its id."""
+    """Says which of a survivor's rows take its new value, where several rows share its id."""
 
     FIRST_ROW = auto()
     EVERY_ROW = auto()
@@ -34,7 +34,7 @@ class Spread(Enum):
     """All are emptied, since another column takes the total."""
 
     def over_rows(self, values: pa.Array, places: Ints) -> pa.Array:
-        """`places` count each record's rows from 0."""
+        """Spreads each record's value over its rows, which `places` count from 0."""
         emptied = pc.if_else(values.is_valid(), "", _NO_TEXT)
         first, later = {
             Spread.FIRST_ROW: (values, _NO_TEXT),
@@ -46,11 +46,13 @@ class Spread(Enum):
 
 
 Target = tuple[str, str, Spread]
-"""A column that may change, its attribute, and the rows that take a new value."""
+"""A target is a column that may change, its attribute, and the rows that take a new value."""
 
 
 def targets_in(schema: Schema, source: str, summed: Collection[str]) -> Iterator[Target]:
-    """Columns that feed one attribute together stay, since no value can be traced to one of them.
+    """Yields the columns that may change.
+
+    Those that feed one attribute together stay, since no value can be traced to one of them.
 
     Flags and totals must not be lost, so they are the exception.
     """

@@ -12,7 +12,7 @@ from mastering.engine.core.schema import Tag
 from mastering.engine.survivorship.flags import FLAG_RULES, strictness
 
 FlagSpellings = dict[tuple[str, int, int], str]
-"""The commonest text, by attribute, by the source's place and by how strict the answer is."""
+"""This has the commonest text, by attribute, by the source's place and by strictness."""
 
 
 def flag_spellings(originals: Dataset[Records]) -> FlagSpellings:
@@ -34,7 +34,10 @@ def flag_spellings(originals: Dataset[Records]) -> FlagSpellings:
 def respelt_flags(
     texts: pa.Array, attribute: str, tag: Tag, source_of: Ints, spellings: FlagSpellings
 ) -> pa.Array:
-    """A text stays as it is if the source that it goes to has never given that answer."""
+    """Spells flags as their source does.
+
+    A text stays as it is if that source has never given the answer.
+    """
     levels, respelt = strictness(texts.fill_null(""), tag), texts
     for (name, source, level), text in spellings.items():
         if name == attribute:

@@ -1,4 +1,4 @@
-"""A source's rows under its own headers, each beside what the run made of its record."""
+"""Gives a source's rows under its own headers, each beside what the run made of its record."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Self
@@ -22,12 +22,12 @@ from mastering.engine.survivorship.entities import beside
 class Heading(NamedTuple):
     source: str
     columns: list[str]
-    """In the file's order, with the id column if there is one."""
+    """These are in the file's order, with the id column if there is one."""
     id_column: str
     is_combined: bool
-    """Whether several rows may share an id."""
+    """Tells whether several rows may share an id."""
     lacks_rows: bool
-    """Whether rows were set aside that have the id of one that was read."""
+    """Tells whether rows were set aside that have the id of one that was read."""
 
     @classmethod
     def of(
@@ -39,7 +39,10 @@ class Heading(NamedTuple):
         *,
         lacks_rows: bool,
     ) -> Self:
-        """`columns` are those that were read as values, and `header` all that the file had."""
+        """Describes a source's header.
+
+        `columns` are those that were read as values, and `header` all that the file had.
+        """
         names, id_column = [*columns], options.id_column
         if id_column:
             before = header[: header.index(id_column)] if id_column in header else ()
@@ -57,7 +60,7 @@ class Heading(NamedTuple):
         return cls.of(source, columns, reading.header, reading.options, lacks_rows=lacks_rows)
 
     def cells_of(self, table: SourceTable) -> dict[str, pa.Array]:
-        """A partition's table with no rows may lack columns."""
+        """Gives a table's cells by column. A partition's table with no rows may lack columns."""
         return {
             name: table.values[name] if len(table) and name != self.id_column else table.ids
             for name in self.columns
@@ -65,13 +68,13 @@ class Heading(NamedTuple):
 
 
 class Rows(NamedTuple):
-    """Some of a source's rows."""
+    """Holds some of a source's rows."""
 
     cells: dict[str, pa.Array]
-    """By the columns of its heading."""
+    """The keys are the columns of its heading."""
     record_of: Ints
     outcomes: pa.Table
-    """A row for each record."""
+    """It has a row for each record."""
 
     def outcome(self, name: str) -> pa.Array:
         """Gives one column of the outcomes, for each of the source's rows."""
@@ -79,7 +82,7 @@ class Rows(NamedTuple):
 
 
 Selection = tuple[Ints, pa.Table]
-"""The positions of some rows, and a table with a row for each."""
+"""A selection has the positions of some rows, and a table with a row for each."""
 
 
 def map_rows(

@@ -35,7 +35,7 @@ README = "README.txt"
 class LoadBackFile(NamedTuple):
     source: str
     part: str
-    """Such as `update`, or `move-gifts`."""
+    """This names the file's job, such as `update` or `move-gifts`."""
     tables: Partitions[pa.Table]
 
     @property
@@ -49,13 +49,13 @@ class LoadBack:
     originals: Dataset[Records]
     grouping: Grouping
     entities: Partitions[Entities]
-    """In the partitions of the grouping."""
+    """These are in the partitions of the grouping."""
     outputs: Outputs
     attached: Sequence[Attached]
 
     @cached_property
     def survivors(self) -> Dataset[pa.Table]:
-        """Each record's `survivor_id` and `entity_id`."""
+        """Gives each record's `survivor_id` and `entity_id`."""
         return self.grouping.scatter(self._decided.map(Survivors.names)).persist()
 
     def files(self, headings: Sequence[Heading]) -> Iterator[LoadBackFile]:

@@ -54,7 +54,10 @@ class Survivors:
         self._entities, self._records = entities, entities.originals
         source_of = self._records.source_of
         self._by_source = entities
-        """The entities, cut along the sources. Only its clusters and golden values are used."""
+        """These are the entities, cut along the sources.
+
+        Only its clusters and golden values are used.
+        """
         self._survivor_of = keeper_of = choose_keepers(entities.picker, criteria).keeper_of
         cluster_of = renumber(directed_keys(entities.cluster_of, source_of))
         if cluster_of.max(initial=-1) >= len(entities.ids):  # Some entity spans sources.

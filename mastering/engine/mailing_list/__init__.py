@@ -1,1 +1,1 @@
-"""The golden records of households and company groups: one row to write to for each."""
+"""Makes golden records of households and company groups: one row to write to for each."""

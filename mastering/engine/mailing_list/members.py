@@ -1,4 +1,4 @@
-"""What the mailing list needs of each entity. It comes from its golden record."""
+"""Takes from each entity's golden record what the mailing list needs."""
 
 from functools import partial
 from typing import NamedTuple, Self
@@ -24,14 +24,14 @@ from mastering.engine.survivorship.meanings import addresses
 
 
 class Layout(NamedTuple):
-    """The attributes that the list shows."""
+    """Names the attributes that the list shows."""
 
     schema: Schema
     address: list[str]
     totals: list[str]
     flags: list[str]
     is_of_companies: bool
-    """Whether the groups are companies, and their members its contacts."""
+    """Tells whether the groups are companies, and their members its contacts."""
 
     @classmethod
     def of(cls, schema: Schema, outputs: Outputs) -> Self:

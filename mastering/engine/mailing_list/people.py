@@ -22,7 +22,7 @@ _LETTERS_FOR_A_SLIP = 6
 
 
 class People(NamedTuple):
-    """An entry for each person, with names as they were written. A couple has two."""
+    """Has an entry for each person, with names as they were written. A couple has two."""
 
     member_of: Ints
     given: pa.Array

@@ -21,7 +21,7 @@ from mastering.engine.survivorship.flags import UNANSWERED, UNCLEAR, strictness
 from mastering.engine.survivorship.picking import first_of_each
 
 MAILING_COLUMNS = ("group_id", "addressee", "members", "member_names")
-"""Then come the address, the totals and the flags."""
+"""The address, the totals and the flags come after these."""
 NO_MAILING_LIST = "A mailing list needs a column tagged as an address, or groups."
 
 
@@ -83,7 +83,10 @@ def _flag(answers: pa.Array, tag: Tag, group_of: Ints, groups: int) -> pa.Array:
 
 
 def _leads_first(members: pa.RecordBatch, group_of: Ints, layout: Layout) -> Ints:
-    """The lead gives the address: the one that most living members have, and then the newest."""
+    """Orders members with each group's lead first.
+
+    The lead gives the address: the one that most living members have, and then the newest.
+    """
     is_alive = ~as_mask(members["is_deceased"])
     street_of = combined_codes([group_of, codes_of(members["street"])])
     votes = np.bincount(street_of, is_alive & as_mask(members["street"].is_valid()))[street_of]

@@ -1,1 +1,1 @@
-"""For those who merge by hand: the record to keep of each cluster, and the ones to drop."""
+"""Lists the record to keep of each cluster and the ones to drop, for merging by hand."""

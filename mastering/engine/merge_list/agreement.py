@@ -1,4 +1,4 @@
-"""Match patterns: on which attributes two records agree, partly agree, disagree or are missing."""
+"""Finds match patterns: where two records agree, partly agree, disagree or lack a value."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +17,7 @@ from mastering.engine.preparing.lookups import Lookups
 
 AGREEMENTS = ("agree", "partial", "disagree", "missing")
 REPORT = pa.schema({"pattern": pa.string(), "pairs": pa.int64(), "posterior": pa.float64()})
-"""Then a column for each attribute, with one of `AGREEMENTS`."""
+"""A column for each attribute follows, with one of `AGREEMENTS`."""
 
 _LEAST_PARTIAL = 70
 # Strangers share most of these: an area code, a domain, a prefix.
@@ -32,7 +32,10 @@ _ROUTINES = {
 
 
 class Agreements:
-    """Of some pairs. `kinds` has a row for each distinct pattern, and `kind_of` each pair's."""
+    """Holds the patterns of some pairs.
+
+    `kinds` has a row for each distinct pattern, and `kind_of` each pair's.
+    """
 
     def __init__(self, prepared: Records, left: Ints, right: Ints) -> None:
         lookups, attributes = Lookups(prepared.schema.lookups), prepared.schema.compared
@@ -61,16 +64,16 @@ class Agreements:
 
 
 class Tally(NamedTuple):
-    """The patterns of some pairs."""
+    """Counts the patterns of some pairs."""
 
     table: pa.Table
     """It has the columns of the report, but the sum of the scores for the posterior."""
     first_keys: Ints
-    """The first pair that has each pattern."""
+    """This is the first pair that has each pattern."""
 
 
 def tally_patterns(prepared: Records, scored: Scored, keys: Ints) -> Tally:
-    """`keys` name the pairs among all the records."""
+    """Counts the patterns. `keys` name the pairs among all the records."""
     found = Agreements(prepared, scored.pairs.left, scored.pairs.right)
     totals = np.bincount(found.kind_of), np.bincount(found.kind_of, scored.scores)
     table = pa.table([found.texts, *totals], schema=REPORT)
@@ -82,7 +85,10 @@ def tally_patterns(prepared: Records, scored: Scored, keys: Ints) -> Tally:
 
 
 def pattern_report(tallies: Sequence[Tally]) -> pa.Table:
-    """The commonest first. A pattern's posterior is the mean probability of the pairs with it."""
+    """Lists the patterns, the commonest first.
+
+    A pattern's posterior is the mean probability of the pairs with it.
+    """
     tables, first_keys = zip(*tallies, strict=True)
     table = pa.concat_tables(tables).take(np.argsort(np.concatenate(first_keys)))
     kind_of = codes_of(table["pattern"].combine_chunks())

@@ -1,4 +1,4 @@
-"""The exact second pass. It is an equality rule, so k equal records give k - 1 pairs."""
+"""Makes the exact second pass. It is an equality rule, so k equal records give k - 1 pairs."""
 
 from collections.abc import Sequence
 
@@ -8,7 +8,7 @@ from mastering.engine.core.schema import Schema
 
 
 def exact_rule(names: Sequence[str], schema: Schema) -> str:
-    """Over the cleaned attributes of these columns, so that a placeholder matches nothing."""
+    """Writes a rule over these columns' cleaned attributes, so a placeholder matches nothing."""
     fed = {
         visible(column).casefold(): attribute
         for source in schema.sources

@@ -16,15 +16,18 @@ _TIE = "first by source and id"
 
 
 class Keepers(NamedTuple):
-    """An entry for each record."""
+    """Holds each record's keeper."""
 
     keeper_of: Ints
     reasons: pa.Array
-    """The criterion on which it lost. That of a keeper means nothing."""
+    """This is the criterion on which the record lost. That of a keeper means nothing."""
 
 
 def choose_keepers(picker: Picker, criteria: Sequence[Criterion]) -> Keepers:
-    """Each criterion puts out the records that lose on it. If none wins, all stay in."""
+    """Chooses each cluster's keeper.
+
+    Each criterion puts out the records that lose on it. If none wins, all stay in.
+    """
     cluster_of, criteria = picker.cluster_of, [*criteria, _LAST_CRITERION]
     # A second party has no row of its own in any system, so it is neither kept nor dropped.
     is_party = picker.originals.is_party

@@ -1,4 +1,4 @@
-"""The list itself. A cluster has one record to keep, so no record is both kept and dropped."""
+"""Makes the merge list. A cluster has one record to keep, so no record is both kept and dropped."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -26,24 +26,24 @@ from mastering.engine.survivorship.picking import Picker
 
 @dataclass(frozen=True)
 class Evidence:
-    """Why a run's records are together."""
+    """Holds why a run's records are together."""
 
     pairs: Pairs
     scores: Floats
     threshold: float
     rule_links: Mapping[str, Pairs]
-    """For each equality rule."""
+    """Each equality rule has its links here."""
     grading: Grading | None
     report: pa.Table
-    """From `pattern_report`."""
+    """This comes from `pattern_report`."""
 
 
 class MergeList(NamedTuple):
     rows: pa.Table
     suppressed: pa.Table
-    """The records that would be dropped but for a relationship or a distinct."""
+    """Lists the records that would be dropped but for a relationship or a distinct."""
     keepers: tuple[Ints, ...]
-    """For each of the two tables, the keeper of each row."""
+    """Each of the two tables has the keeper of every row."""
 
 
 def merge_list(
@@ -54,7 +54,7 @@ def merge_list(
     constraints: Constraints,
     evidence: Evidence,
 ) -> MergeList:
-    """Rows are in the order of the keepers."""
+    """Makes the list, with its rows in the order of the keepers."""
     prepared, cluster_of = picker.prepared.records, picker.cluster_of
     rules.check(picker.originals.schema)
     keeper_of, reasons = choose_keepers(picker, rules.criteria)
@@ -128,7 +128,7 @@ def _names(records: Records, columns: tuple[str, ...], *ends: Ints) -> dict[str,
 
 
 def _verified_sets(constraints: Constraints) -> Ints:
-    """A number shared by the records that people have matched, merged or approved together."""
+    """Gives one number to the records that people have matched, merged or approved together."""
     lock_of = constraints.lock_of
     locked = np.flatnonzero(lock_of >= 0)
     links = Entries(locked, lock_of[locked]).chains()
@@ -138,7 +138,7 @@ def _verified_sets(constraints: Constraints) -> Ints:
 def _matched_by(
     keep: Ints, drop: Ints, scores: Floats, verified: Ints, evidence: Evidence
 ) -> pa.Array:
-    """The strongest thing that joins the two."""
+    """Names the strongest thing that joins each two records."""
     causes = {"a person's decision": verified[keep] == verified[drop]}
     for rule, links in evidence.rule_links.items():
         set_of = links.components(len(verified))
@@ -156,7 +156,7 @@ def _matched_by(
 
 
 def suppressors(related: Pairs, rank: Ints) -> Ints:
-    """For each record, the listed one that keeps it off the list, or -1.
+    """Gives each record the listed one that keeps it off the list, or -1.
 
     Records are listed in order of rank, each unless it is related to one that is listed already.
     So no two related records are merged, and suppressing one pair loses no other.

@@ -1,4 +1,4 @@
-"""What a manager says about the merge list."""
+"""Holds what a manager says about the merge list."""
 
 from msgspec import Struct, structs
 
@@ -26,7 +26,7 @@ class Criterion(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
     value: str = ""
     sources: tuple[str, ...] = ()
     name: str = ""
-    """The reason that the list gives, if the usual words will not do."""
+    """The list gives this reason, if the usual words will not do."""
 
     @property
     def pick(self) -> Pick:
@@ -38,11 +38,11 @@ class Criterion(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=T
 
 class MergeRules(Struct, frozen=True, forbid_unknown_fields=True):
     criteria: tuple[Criterion, ...] = ()
-    """The weightiest first."""
+    """The weightiest criterion comes first."""
     household: AttributeName = ""
-    """An attribute. Records that share a value of it are related."""
+    """Records that share a value of this attribute are related."""
     keep_apart: bool = True
-    """Whether related records are also kept out of one cluster, and not only off the list."""
+    """Tells whether related records are kept out of one cluster, and not only off the list."""
 
     def beside_totals(self, survivorship: Survivorship, schema: Schema) -> "MergeRules":
         """Keeps relatives apart wherever amounts are added up, or theirs would count twice."""

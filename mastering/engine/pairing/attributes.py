@@ -1,4 +1,4 @@
-"""Which attribute each column holds, of records that are only looked up."""
+"""Works out which attribute each column holds, for records that are only looked up."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -34,13 +34,13 @@ _IN_PARTS = (Tag.FULL_NAME, Tag.ADDRESS, Tag.COORDINATES)
 
 class Placed(NamedTuple):
     attribute: str | None
-    """One of `choices`, or None for a column that is left out."""
+    """It is one of `choices`, or None for a column that is left out."""
     why: str = ""
-    """Of a guess."""
+    """Says why the attribute was guessed, if it was."""
 
 
 def choices(schema: Schema) -> dict[str, Attribute]:
-    """The attributes, and the other way to give a name: whole, or in parts."""
+    """Gives the attributes, and the other way to give a name: whole, or in parts."""
     tags = {each.tag for each in schema.attributes}
     others = [x for x in _PARTS if Tag.FULL_NAME in tags] + [Tag.FULL_NAME] * (tags >= {*_PARTS})
     found = {str(tag): Attribute(str(tag), tag) for tag in others if tag not in tags}
@@ -115,7 +115,7 @@ class Placing:
 
     @property
     def source(self) -> int:
-        """The place of the source that the columns resemble most."""
+        """Gives the place of the source that the columns resemble most."""
         held = [each.attribute for each in self.columns.values() if each.attribute]
         return self.schema.sources.index(
             _by_likeness(self.schema, self.values.column_names, held)[0]
@@ -139,7 +139,7 @@ class Placing:
         return Records.union(alone, {"": SourceTable(ids, values)})
 
     def _feed(self, attribute: str, columns: list[str]) -> Feed:
-        """The parts of a value are joined in the order that a source has them in."""
+        """Makes a feed whose parts are joined in the order that a source has them in."""
         for source in _by_likeness(self.schema, columns):
             feed = source.feeds.get(attribute, Feed(()))
             if ordered := [x for each in feed.columns for x in names_like(each, columns)]:

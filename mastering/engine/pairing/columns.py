@@ -1,4 +1,4 @@
-"""Which stored column each of a file's columns is: surely by its name, or else perhaps."""
+"""Tells which stored column each of a file's is: surely by its name, or else perhaps."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -17,7 +17,7 @@ _ENOUGH_KNOWN = 0.5
 class Guess(NamedTuple):
     same_as: str
     known: float
-    """The share of the column's values that the stored one has too."""
+    """The stored column has this share of the column's values too."""
 
     @property
     def why(self) -> str:

@@ -1,4 +1,4 @@
-"""Which stored record each row is, in a source without ids.
+"""Tells which stored record each row is, in a source without ids.
 
 A record's id carries people's decisions, so a row takes one only if it is the same individual.
 Someone who shares an address, a phone and a surname with one who left is not.
@@ -31,7 +31,9 @@ _NEARLY_ALL = 0.9
 def ids_by_content(
     old: SourceTable, new: pa.Table, last: int, edited: tuple[Schema, str] | None
 ) -> pa.Array:
-    """An earlier row's id if it is the same in the columns of both, or else a number after `last`.
+    """Gives each row an earlier one's id if it is the same in the columns of both.
+
+    The others get numbers after `last`.
 
     Given the schema and the source's name, a row that has gone also lends its id to its edit.
     """
@@ -107,7 +109,7 @@ def _cleaned(schema: Schema, spec: SourceSpec, *tables: pa.Table) -> dict[str, p
 
 
 def naming_attributes(schema: Schema, spec: SourceSpec, columns: list[str]) -> list[str]:
-    """The attributes that say which member of a household, a firm or a range a row is."""
+    """Names the attributes that say which member of a household, a firm or a range a row is."""
     fed = [each for each in schema.cleaned if each.name in spec.feeds]
     if personal := [x.name for x in fed if x.tag in (Tag.GIVEN_NAME, Tag.FULL_NAME)]:
         return personal

@@ -1,4 +1,4 @@
-"""Which stored records the rows that were set aside stand for. In doubt, a record stays."""
+"""Tells which stored records the rows that were set aside stand for. In doubt, a record stays."""
 
 import re
 from collections.abc import Sequence
@@ -34,7 +34,7 @@ def named_by_set_aside(reading: Reading) -> list[list[str]]:
 
 
 def stood_for(reading: Reading, gone: SourceTable) -> pa.Array:
-    """The ids of those gone records that a row set aside names, or else resembles most."""
+    """Gives the ids of the gone records that a row set aside names, or else resembles most."""
     named = named_by_set_aside(reading)
     ids = pa.array([each for own in named for each in own], pa.string())
     found = ids.filter(pc.is_in(ids, gone.ids))
@@ -53,7 +53,7 @@ def stood_for(reading: Reading, gone: SourceTable) -> pa.Array:
 
 
 def _most_alike(texts: pa.Array, records: pa.Array, header: Sequence[str]) -> pa.Array:
-    """The records that share most words with some text, and half of the shorter one's at least."""
+    """Finds the records that share most words with some text, and half the shorter one's."""
     lines = pa.concat_arrays([texts, records, pa.array([" ".join(header)])]).fill_null("")
     split = pc.split_pattern(clean_text(lines), " ")
     words = gather(owners(split), blank_to_null(split.flatten()), len(lines))

@@ -14,7 +14,10 @@ from mastering.engine.reading.differences import rows_with, stacked, with_only
 
 
 def overlaid(old: SourceTable, given: SourceTable, left_out: Mapping[str, Mask]) -> SourceTable:
-    """`old` has all the columns. `left_out` marks the given rows that do not speak of some."""
+    """Lays new rows over the stored ones.
+
+    `old` has all the columns. `left_out` marks the given rows that do not speak of some.
+    """
     old, names = rows_with(old, given.ids), old.values.column_names
     places = places_among(old.ids, given.ids)
     earlier = old.values.take(pa.array(places, mask=places < 0))

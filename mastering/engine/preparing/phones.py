@@ -1,4 +1,4 @@
-"""Phone numbers, as their national significant number: what follows the country code.
+"""Cleans phone numbers to their national significant number, which follows the country code.
 
 That is the part which every way of writing a number has, so most need no country to be read.
 """
@@ -31,7 +31,7 @@ _EXIT_CODE = r"^(?:\+|0011|00|011)"
 
 
 def clean_phone(values: pa.Array, countries: pa.Array | None = None) -> pa.Array:
-    """`countries` has each number's two-letter code, where that is known."""
+    """Cleans numbers. `countries` has each number's two-letter code, where that is known."""
     dialled = _dialled(as_code(values))
     digits = replaced_where(dialled, pc.match_substring(dialled, "+"), r"\D+", "")
     is_international = _is_international(dialled)
@@ -75,7 +75,7 @@ def calling_codes(values: pa.Array, countries: pa.Array) -> pa.Array:
 
 
 def usual_country(values: pa.Array) -> str:
-    """The one that most of the numbers with a country code have, unless it is North America."""
+    """Gives the country of most numbers with a country code, unless it is North America."""
     dialled = _dialled(values)
     numbers = dialled.filter(_is_international(dialled))
     if not len(numbers):
@@ -99,7 +99,10 @@ def _dialled(values: pa.Array) -> pa.Array:
 
 
 def _is_international(dialled: pa.Array) -> pa.Array:
-    """Outside North America. 0113 and the like are also British area codes, but shorter."""
+    """Marks the numbers with a country code outside North America.
+
+    British area codes such as 0113 look like one, but are shorter.
+    """
     pattern = r"^(?:\+[2-9]\d{6}|00(?:11)?[2-9]\d{8}|011[2-9]\d{9})\d*$"
     return pc.match_substring_regex(dialled, pattern).fill_null(False)
 
@@ -112,7 +115,7 @@ def _calling_codes() -> str:
 
 
 def _read_in(country: str, digits: pa.Array, is_there: pa.Array) -> pa.Array:
-    """The few that need their country: a code that lost its +, or a prefix other than 0."""
+    """Reads the few numbers that need their country: a code without +, or a prefix but 0."""
     if country in ("", "US", "CA"):
         return digits
     import phonenumbers

@@ -1,4 +1,4 @@
-"""The pieces of a value that window keys are made of."""
+"""Cuts the pieces of a value that window keys are made of."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -32,7 +32,7 @@ _LEFT_OUT = {Piece.CONSONANTS: r"[AEIOU]|\PL", Piece.DIGITS: r"\D"}
 
 
 def pieces_of(texts: pa.Array, piece: Piece, length: int | None) -> pa.Array:
-    """Of cleaned texts, without their spaces; null for a text that has no such piece."""
+    """Cuts a piece from each cleaned text, less its spaces. One with no such piece gives null."""
     if piece is Piece.INITIALS:
         texts = pc.replace_substring_regex(texts, r"(\S)\S*", r"\1")
     texts = pc.replace_substring_regex(texts, _LEFT_OUT.get(piece, " "), "")
@@ -47,6 +47,9 @@ def pieces_of(texts: pa.Array, piece: Piece, length: int | None) -> pa.Array:
 
 
 def _coded(texts: pa.Array, code: Callable[[str], str]) -> pa.Array:
-    """The codes are made for words in Latin letters, so any other text is its own code."""
+    """Gives each text's phonetic code.
+
+    The codes are made for words in Latin letters, so any other text is its own code.
+    """
     words = texts.to_pylist()
     return pa.array([code(x) if x.isascii() and x.isalpha() else x for x in words], pa.string())

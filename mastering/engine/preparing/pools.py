@@ -25,6 +25,6 @@ def with_pools(prepared: Records) -> Records:
 
 
 def _points(members: list[pa.ListArray]) -> pa.Array:
-    """A latitude and a longitude are one value, so a record's point is its first two numbers."""
+    """Joins each record's first two numbers, as a latitude and a longitude are one value."""
     numbers = joined([first(each) for each in members], " ")
     return pc.replace_substring_regex(numbers, r"^(\S+ \S+) .*", r"\1")

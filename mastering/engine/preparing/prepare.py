@@ -23,7 +23,10 @@ from mastering.engine.preparing.pools import with_pools
 from mastering.engine.preparing.spellings import Spelled, nobodies, spelled
 
 MOST_VALUES = 25
-"""Of one record's attribute. Comparing two records takes the product of their numbers."""
+"""One record's attribute may have this many values.
+
+Comparing two records takes the product of their numbers.
+"""
 _SURPLUS = f"after the record's first {MOST_VALUES} values"
 
 IGNORED = pa.schema(
@@ -41,13 +44,13 @@ IGNORED = pa.schema(
 @dataclass(frozen=True)
 class Prepared:
     records: Records
-    """Holding cleaned values, of all attributes but the ignored ones."""
+    """These hold the cleaned values of all attributes but the ignored ones."""
     ignored: pa.Table
-    """The original values that count as missing, in the columns of `IGNORED`."""
+    """Lists the original values that count as missing, in the columns of `IGNORED`."""
     date_doubts: Sequence[DateDoubt] = ()
 
     def usable(self, originals: Records) -> Records:
-        """The original records, less the values that count as missing."""
+        """Gives the original records, less the values that count as missing."""
         values = dict(originals.values)
         for name in self.ignored["attribute"].unique().to_pylist():
             rows, texts = owners(values[name]), values[name].flatten()
@@ -64,7 +67,10 @@ def prepare(
     formats: InferredFormats | None = None,
     shared: Mapping[str, Ints] | None = None,
 ) -> Prepared:
-    """A part of the records needs the whole's formats, and the hashes of its shared values."""
+    """Cleans the records.
+
+    A part of the records needs the whole's formats, and the hashes of its shared values.
+    """
     formats = formats or formats_of(originals)
     attributes = originals.schema.cleaned
     names = _name_spellings(originals, formats)
@@ -97,7 +103,7 @@ def prepare(
 
 
 def sharers(originals: Records, formats: InferredFormats) -> dict[Attribute, tuple[Ints, Ints]]:
-    """Of a part of the records: the hashes of its values and names, for `shared_widely`."""
+    """Hashes the values and names of a part of the records, for `shared_widely`."""
     name_hashes = _name_hashes(_name_spellings(originals, formats), len(originals))
     found = {}
     for attribute in originals.schema.cleaned:
@@ -111,7 +117,7 @@ def sharers(originals: Records, formats: InferredFormats) -> dict[Attribute, tup
 def _sharers(
     spellings: Spelled, values: Ints, is_read: Mask, name_hashes: Ints
 ) -> tuple[Ints, Ints]:
-    """`values` has a number for each spelling."""
+    """Pairs each value with its holder's name. `values` has a number for each spelling."""
     names = name_hashes[spellings.rows]
     both = is_read[spellings.spelling_of] & (names != 0)
     return values[spellings.spelling_of[both]], names[both]
@@ -123,7 +129,7 @@ def _name_spellings(originals: Records, formats: InferredFormats) -> dict[str, S
 
 
 def _name_hashes(names: dict[str, Spelled], size: int) -> Ints:
-    """Of the first word of each record's name, or 0."""
+    """Hashes the first word of each record's name, and gives 0 where there is none."""
     given = np.zeros(size, np.int64)
     for each in names.values():
         words = pc.replace_substring_regex(each.cleaned, " .*", "")

@@ -1,4 +1,4 @@
-"""What a column holds, at a glance."""
+"""Tells what a column holds, at a glance."""
 
 import numpy as np
 import pyarrow as pa
@@ -15,7 +15,7 @@ class ColumnProfile(Struct, frozen=True):
     mean_length: float
     samples: list[str]
     commonest: list[tuple[str, int]]
-    """Of the values that occur more than once."""
+    """Only the values that occur more than once are listed."""
 
 
 def profile_column(column: pa.ChunkedArray) -> ColumnProfile:

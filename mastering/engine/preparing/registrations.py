@@ -1,4 +1,4 @@
-"""The numbers that a register gives to a company, a bank account or a product."""
+"""Cleans the numbers that a register gives to a company, a bank account or a product."""
 
 from collections.abc import Collection
 
@@ -18,7 +18,7 @@ _SHORTEST_NUMBER = 4
 
 
 def clean_registration(values: pa.Array, tag: Tag, unchecked: Collection[str]) -> pa.Array:
-    """Without its label, punctuation or leading zeros. It is null if it fails its check."""
+    """Drops a number's label, punctuation and leading zeros. It is null if it fails its check."""
     numbers = squeeze(_checked(values, tag, unchecked))
     # Words such as "pending" and "exempt" are no number.
     is_number = pc.match_substring_regex(numbers, rf"(\d\D*){{{_SHORTEST_NUMBER}}}")
@@ -26,7 +26,7 @@ def clean_registration(values: pa.Array, tag: Tag, unchecked: Collection[str]) -
 
 
 def clean_tax_number(values: pa.Array, tag: Tag, unchecked: Collection[str]) -> pa.Array:
-    """Also without its country's prefix, which is left out at home."""
+    """Cleans a tax number, and drops its country's prefix, which is left out at home."""
     numbers = clean_registration(values, tag, unchecked)
     is_prefixed = pc.match_substring_regex(numbers, r"^[A-Z]{2,4}\d{7}")
     national = pc.if_else(is_prefixed, pc.utf8_slice_codeunits(numbers, 2), numbers)
@@ -34,7 +34,7 @@ def clean_tax_number(values: pa.Array, tag: Tag, unchecked: Collection[str]) -> 
 
 
 def clean_product_code(values: pa.Array, tag: Tag, unchecked: Collection[str]) -> pa.Array:
-    """A UPC equals its EAN, which has one more leading zero, and an ISBN its longer form."""
+    """Cleans codes so that a UPC equals its EAN, and an ISBN its longer form."""
     codes = squeeze(_checked(values, tag, unchecked))
     may_be_isbn = pc.match_substring_regex(codes, r"^\d{9}[\dX]$").fill_null(False)
     if may_be_isbn.true_count:

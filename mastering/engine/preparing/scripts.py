@@ -1,4 +1,4 @@
-"""How a name is also written where its own letters are not to be had: Mueller, Ivanov."""
+"""Spells a name as it is written where its own letters are not to be had: Mueller, Ivanov."""
 
 from functools import cache
 
@@ -17,7 +17,7 @@ _LETTERS = "".join([*_SPELLED_OUT, *(rf"\p{{{name}}}" for name in _ALPHABETS)])
 
 
 def respelled(values: pa.Array) -> pa.Array:
-    """Null for a value that has only the one form."""
+    """Gives each value's other spelling, or null if it has only the one."""
     others, has_other = pa.nulls(len(values), pa.string()), pc.invert(pc.string_is_ascii(values))
     if not has_other.true_count:
         return others

@@ -1,4 +1,4 @@
-"""An attribute's values, with each source's distinct spellings cleaned once."""
+"""Cleans an attribute's values, each source's distinct spellings once."""
 
 from typing import NamedTuple
 
@@ -22,14 +22,17 @@ class Spelled(NamedTuple):
     written: pa.Array
     cleaned: pa.Array
     latin: pa.Array
-    """Cleaned from its other spelling, where it has one."""
+    """Each is cleaned from the value's other spelling, where it has one."""
     is_placeholder: Mask
     rows: Ints
     spelling_of: Ints
-    """For each of the values, flattened; `rows` has their records."""
+    """Each of the flattened values has its spelling here, and its record in `rows`."""
 
     def with_placeholders_at(self, is_wanted: Mask) -> "Spelled":
-        """These records' values become spellings of their own, since others may hold them too."""
+        """Marks these records' values as placeholders.
+
+        They become spellings of their own, since others may hold them too.
+        """
         at = np.flatnonzero(is_wanted[self.rows])
         if not len(at):
             return self
@@ -43,7 +46,7 @@ class Spelled(NamedTuple):
 
 
 def spelled(records: Records, attribute: Attribute, formats: InferredFormats) -> Spelled:
-    """Source by source, because each has its own way to write dates and amounts."""
+    """Cleans source by source, as each has its own way to write dates and amounts."""
     values, lookups = records.values[attribute.name], Lookups(records.schema.lookups)
     tag, count, parts = attribute.tag, 0, []
     countries = countries_of(records) if tag is Tag.PHONE else None
@@ -71,7 +74,7 @@ def spelled(records: Records, attribute: Attribute, formats: InferredFormats) ->
 
 
 def nobodies(records: Records) -> Mask:
-    """The records whose given name and surname together stand for nobody, as John Doe's do."""
+    """Marks the records whose two names together stand for nobody, as John Doe's do."""
     schema, found = records.schema, np.zeros(len(records), bool)
     for given, surname in zip(
         schema.tagged(Tag.GIVEN_NAME), schema.tagged(Tag.SURNAME), strict=False

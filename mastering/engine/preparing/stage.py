@@ -1,4 +1,4 @@
-"""The stage that cleans records. Formats and widely shared values are settled over all of them."""
+"""Cleans records, on any backend. Formats and widely shared values are settled over all of them."""
 
 from collections.abc import Sequence
 from functools import reduce

@@ -9,7 +9,7 @@ from decimal import Decimal
 from xml.etree import ElementTree
 
 UNSAVED_RESULT = "\ufdd0"
-"""The value of a formula with no saved result. Unicode keeps this character out of text."""
+"""This stands for a formula with no saved result. Unicode keeps this character out of text."""
 
 _ZEROS = re.compile(r"0(?:\\?[- ]|0)*0")
 _CELL = rb"<(?P<prefix>\w{1,20}:|)c(?P<attributes>\s[^<>]*+|)(?<!/)>\s*+"
@@ -62,7 +62,10 @@ def with_unsaved_results_marked(sheet: bytes) -> bytes:
 
 
 def ods_with_zeros(content: bytes) -> bytes:
-    """An ODS cell holds its text as shown, which is read once its number is taken away."""
+    """Keeps the leading zeros of an ODS sheet.
+
+    An ODS cell holds its text as shown, which is read once its number is taken away.
+    """
 
     def as_shown(cell: re.Match[bytes]) -> bytes:
         if b'office:value-type="float"' not in cell[1]:

@@ -1,4 +1,4 @@
-"""The file of a project's decisions: its labels, edits, approvals and overrides."""
+"""Reads the file of a project's decisions: its labels, edits, approvals and overrides."""
 
 from typing import Literal
 

@@ -33,14 +33,14 @@ _MISQUOTED = "has a quote that is not closed at the end of its value"
 
 @dataclass(frozen=True)
 class _Body:
-    """The text under the header."""
+    """Holds the text under the header."""
 
     text: bytes
     dialect: Dialect
     first_line: int
     is_cut: bool
     lines_before: int = 0
-    """Those of the file that are not in `text`."""
+    """This many of the file's lines come before `text`."""
 
     @property
     def start(self) -> int:
@@ -65,7 +65,10 @@ def read_delimited(
 
 
 def delimited_pieces(texts: Iterator[bytes], findings: Findings) -> Iterator[TextTable]:
-    """A quoted value may go on in the next text, so a doubtful text's last row waits for it."""
+    """Reads a file in pieces.
+
+    A quoted value may go on in the next text, so a doubtful text's last row waits for it.
+    """
     titles, width, body = _start_of(next(texts, b""), findings, is_cut=True)
     for following in chain(texts, [b""]):
         body = replace(body, is_cut=bool(following))
@@ -85,7 +88,7 @@ def delimited_pieces(texts: Iterator[bytes], findings: Findings) -> Iterator[Tex
 
 
 def _start_of(text: bytes, findings: Findings, *, is_cut: bool) -> tuple[list[str], int, _Body]:
-    """The titles, the rows' width, and what follows the header."""
+    """Gives the titles, the rows' width, and what follows the header."""
     layout = find_layout(text, findings.options)
     _note_dialect(layout.dialect, findings)
     titles, body = _header_and_body(_Body(text, layout.dialect, 1, is_cut), layout, findings)
@@ -94,7 +97,7 @@ def _start_of(text: bytes, findings: Findings, *, is_cut: bool) -> tuple[list[st
 
 
 def _by_columns(body: _Body, titles: list[str], width: int, findings: Findings) -> TextTable | None:
-    """The quick way, for regular text."""
+    """Reads regular text the quick way, or gives None."""
     columns = split_columns(body.text, body.dialect, width, body.start)
     if not columns or any(extra.null_count < len(extra) for extra in columns[len(titles) :]):
         return None

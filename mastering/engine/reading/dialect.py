@@ -1,4 +1,4 @@
-"""The two parsers of delimited text.
+"""Holds the two parsers of delimited text.
 
 `split_rows` defines how a file is read. `split_columns` is several times quicker, and declines
 any text on which the two could differ.
@@ -27,18 +27,18 @@ _BLOCK_BYTES = 2**20
 class Dialect:
     separator: str
     quote: str
-    """Empty when quotes are ordinary characters."""
+    """It is empty when quotes are ordinary characters."""
     backslash_escapes: bool = False
 
 
 class Misquoted(list[str]):
-    """In place of a row's cells: the one line on which a quote opens and does not end a value."""
+    """Stands for a row's cells, and holds the line on which a quote opens and ends no value."""
 
 
 def split_rows(
     text: bytes, dialect: Dialect, first_line: int = 1, start: int = 0, *, is_cut: bool = False
 ) -> Iterator[Row]:
-    """Every row from the byte `start`, empty ones too."""
+    """Yields every row from the byte `start`, empty ones too."""
     file = io.BytesIO(text)
     file.seek(start)
     reader = csv.reader(
@@ -86,7 +86,7 @@ def _is_only_padded(line: str, dialect: Dialect) -> bool:
 def split_columns(
     text: bytes, dialect: Dialect, width: int, start: int = 0
 ) -> list[pa.ChunkedArray] | None:
-    """The columns, if every row has `width` cells or none, and quotes only enclose whole values."""
+    """Gives the columns if every row has `width` cells or none, and quotes enclose whole values."""
     if dialect.backslash_escapes or not (dialect.separator + dialect.quote).isascii():
         return None
     has_quotes = bool(dialect.quote) and text.find(dialect.quote.encode(), start) >= 0
@@ -129,7 +129,7 @@ def lines_before(text: bytes, columns: list[pa.ChunkedArray], start: int = 0) ->
 
 
 def _quotes_enclose_values(text: memoryview, dialect: Dialect) -> bool:
-    """Arrow accepts any quoting, so a stray quote would join rows unseen.
+    """Checks the quoting. Arrow accepts any, so a stray quote would join rows unseen.
 
     In regular text quotes open and close by turns, each at a value's edge or beside its twin.
     """

@@ -1,4 +1,4 @@
-"""How a source's new table differs from its old one. Both have the same columns."""
+"""Tells how a source's new table differs from its old one. Both have the same columns."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -11,7 +11,7 @@ from mastering.engine.core.values import as_mask
 
 
 class Differences(NamedTuple):
-    """Each has the ids of some records."""
+    """Holds the ids of the records that differ, for each way to differ."""
 
     added: pa.Array
     changed: pa.Array

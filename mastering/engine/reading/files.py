@@ -19,7 +19,7 @@ from mastering.engine.reading.table import STAGE, TextTable
 from mastering.engine.reading.text import check_line_lengths, read_text, text_pieces
 
 Origin: TypeAlias = Path | pa.Table
-"""Where rows come from: a file, or a table that a Python program holds."""
+"""Rows come from a file, or from a table that a Python program holds."""
 
 _XLS_START = b"\xd0\xcf\x11\xe0"
 _JSON_ARRAY = re.compile(rb"\s*+\[\s*+(\{|\]\s*$)")

@@ -1,4 +1,4 @@
-"""What a reader learns about a file, kept apart from the table so that it outlives a refusal."""
+"""Keeps what a reader learns about a file apart from the table, so that it outlives a refusal."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -52,9 +52,9 @@ class Findings:
     ragged: list[SetAside] = field(default_factory=list)
     empty_rows: int = 0
     lines_by_keys: dict[tuple[int, ...], list[int]] | None = None
-    """If it is wanted: the lines of JSON that have the keys at some places in the header."""
+    """If it is wanted, this lists the lines of JSON that have each set of the header's keys."""
     is_sample: bool = False
-    """Whether only the file's first rows are read."""
+    """Tells whether only the file's first rows are read."""
     file_bytes: int = 0
 
     @property
@@ -63,7 +63,7 @@ class Findings:
 
     @property
     def unit(self) -> str:
-        """What the user's editor numbers."""
+        """Names what the user's editor numbers: lines, rows or items."""
         if self.format is Format.JSON:
             return "item"
         return "line" if self.format in (Format.CSV, Format.JSONL) else "row"
@@ -79,7 +79,7 @@ class Findings:
         ]
 
     def skip_empty(self, rows: int) -> None:
-        """One note has the count, however many pieces the file is read in."""
+        """Counts skipped rows in one note, however many pieces the file is read in."""
         before, self.empty_rows = self.empty_rows, self.empty_rows + rows
         old, new = (f"Skipped {counted(each, 'empty row')}." for each in (before, self.empty_rows))
         self.notes[:] = [*(note for note in self.notes if note != old), new]

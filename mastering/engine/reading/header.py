@@ -36,7 +36,10 @@ def usual_width(rows: Sequence[Row]) -> int:
 
 
 def header_position(rows: Sequence[Row]) -> int:
-    """Skip titles and notes, which fill few of the table's columns. `rows` has no empty one."""
+    """Finds the header below any titles and notes, which fill few of the table's columns.
+
+    `rows` has no empty one.
+    """
     width = usual_width(rows)
     counts = [filled(cells) for _, cells in rows]
     needed = max(2, min(width, max(counts)) // 2 + 1)
@@ -67,7 +70,7 @@ def no_such_header(row: int, findings: Findings) -> OptionError:
 
 
 def note_header(rows: Sequence[Row], above: Sequence[Row], findings: Findings) -> None:
-    """`rows` are the header and the first rows under it."""
+    """Notes where the header was found. `rows` are the header and the first rows under it."""
     (line, titles), *below = rows
     if above:
         where = listed(findings.unit, [number for number, _ in above])

@@ -19,9 +19,9 @@ class IdFaults:
     unit: str
     missing: Ints
     repeats: Ints
-    """The rows whose id an earlier row has."""
+    """These are the rows whose id an earlier row has."""
     firsts: Ints
-    """For each of `repeats`, the first row with its id."""
+    """Each of `repeats` has the first row with its id here."""
 
     def about_missing(self) -> str:
         where = listed(self.unit, self.table.lines[self.missing].tolist())

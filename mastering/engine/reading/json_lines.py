@@ -21,7 +21,7 @@ _END = re.compile(rb"\s*+\]\s*+\Z")
 
 
 class _RepeatedKeyError(Exception):
-    """One of the key's two values would be lost."""
+    """Reports a repeated key, one of whose two values would be lost."""
 
 
 def read_json_lines(text: bytes, findings: Findings, progress: Progress) -> TextTable:
@@ -32,7 +32,7 @@ def read_json_lines(text: bytes, findings: Findings, progress: Progress) -> Text
 
 
 def json_lines_pieces(texts: Iterable[bytes], findings: Findings) -> Iterator[TextTable]:
-    """A later piece may have more columns."""
+    """Reads JSON Lines in pieces. A later piece may have more columns."""
     titles: list[str] = []
     first_line = 1
     for text in texts:

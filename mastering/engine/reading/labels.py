@@ -13,7 +13,7 @@ LABEL_COLUMNS = (*PAIR_COLUMNS, "verdict")
 
 
 def read_labels(origin: Origin) -> Decisions:
-    """The columns of a `Signature` are optional."""
+    """Reads a file of labels. The columns of a `Signature` are optional."""
     findings = Findings(ReadOptions())
     table = read_table(origin, findings)
     if findings.ragged:

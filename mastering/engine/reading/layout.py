@@ -33,7 +33,7 @@ _EXCEL_SEPARATOR_LINE = re.compile(rb'"?sep=([\t !#-/:-@^|~])"?[,;\t]*\n', re.IG
 class Layout:
     dialect: Dialect
     rows: list[Row]
-    """The first rows that hold something."""
+    """These are the first rows that hold something."""
     header_at: int
 
     @property
@@ -42,7 +42,7 @@ class Layout:
 
     @property
     def regularity(self) -> float:
-        """The share of the rows that split as the table does."""
+        """Gives the share of the rows that split as the table does."""
         widths = {usual_width(self.rows), len(self.header)} - {1}
         alike = sum(len(cells) in widths for _, cells in self.rows[self.header_at :])
         return alike / len(self.rows) if len(self.header) > 1 else 0
@@ -85,7 +85,10 @@ def line_start(text: bytes, line: int) -> int:
 
 
 def _likely_quote(head: bytes, separators: str) -> str:
-    """Single quotes count only if nearly every line has a value in them, and none in double."""
+    """Guesses the quote.
+
+    Single quotes count only if nearly every line has a value in them, and none in double.
+    """
     lines = [line for line in head.decode().split("\n", SAMPLED_ROWS)[:SAMPLED_ROWS] if line]
     marks = re.escape(separators)
     if "'" in separators or any(re.search(f'(^|[{marks}]) ?"', line) for line in lines):
@@ -96,7 +99,7 @@ def _likely_quote(head: bytes, separators: str) -> str:
 
 
 def _dialects(text: bytes, separator: str, quote: str, *, is_sure: bool) -> Iterator[Dialect]:
-    """The likeliest first."""
+    """Yields the dialects that could fit, the likeliest first."""
     if quote == NO_QUOTE:
         yield Dialect(separator, "")
         return

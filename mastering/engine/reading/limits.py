@@ -1,4 +1,4 @@
-"""The largest input that Samewise reads. docs/limits.md repeats these for users."""
+"""States the largest input that Samewise reads."""
 
 from typing import NamedTuple
 
@@ -16,7 +16,7 @@ MAX_NESTING = 20
 MAX_SET_ASIDE_ROWS = 100_000
 MAX_FILES_IN_A_ZIP = 100
 MAX_EXPANSION = 200
-"""What a file may grow to when read: bytes for each of its own, beyond what any file may take."""
+"""A file may grow by this many bytes for each of its own, beyond what any file may take."""
 
 SAMPLE_BYTES = 2**20
 SAMPLE_ROWS = 2_000
@@ -26,7 +26,7 @@ _ADVICE = "Look for a very long value that many rows repeat, or save the data as
 
 
 class Cap(NamedTuple):
-    """What reading one file may take. Memory and time are those of its decoder's process."""
+    """Says what reading one file may take. Memory and time are those of its decoder's process."""
 
     memory_bytes: int
     seconds: float

@@ -1,4 +1,4 @@
-"""What a user can say about a file. An option left empty is found out from the file."""
+"""Lists what a user can say about a file. An option left empty is found out from the file."""
 
 import codecs
 from enum import StrEnum
@@ -27,7 +27,7 @@ class RepeatedIds(StrEnum):
 
 
 class OptionError(InputError):
-    """A refusal that another choice of the named `ReadOptions` fields may lift."""
+    """Reports a refusal that another choice of the named `ReadOptions` fields may lift."""
 
     def __init__(self, message: str, *options: str) -> None:
         super().__init__(message)
@@ -35,13 +35,13 @@ class OptionError(InputError):
 
 
 class ReadOptions(msgspec.Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """Checked and put in one spelling when made: the separator "tab" becomes the character."""
+    """Checks its options and spells them one way: the separator "tab" becomes the character."""
 
     separator: str = ""
     quote: str = ""
     encoding: str = ""
     header_row: int | None = None
-    """The line or sheet row, from 1, or `NO_HEADER`."""
+    """This is the line or sheet row, from 1, or `NO_HEADER`."""
     sheet: str = ""
     id_column: str = ""
     """Without one, a record's id is its row number, from 1."""

@@ -32,7 +32,10 @@ def parquet_pieces(path: Path, findings: Findings, size: int) -> Iterator[TextTa
 
 
 def read_arrow(table: pa.Table, findings: Findings) -> TextTable:
-    """Where rows are numbered the empty ones stay, since the caller joins by their places."""
+    """Reads an Arrow table.
+
+    Where rows are numbered the empty ones stay, since the caller joins by their places.
+    """
     findings.format = Format.PARQUET
     columns = [column_as_text(column) for column in table.columns]
     rows, are_numbered = np.arange(1, len(table) + 1), not findings.options.id_column

@@ -1,4 +1,4 @@
-"""The rows of second parties, which are cut from their sources' wherever those are held."""
+"""Cuts the rows of second parties from their sources' rows, wherever those are held."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace

@@ -25,17 +25,17 @@ _ID_NAME = re.compile(r"(?i:(^|[\W_])(id|uid|uuid|guid|key|pk))$|[a-z](Id|ID)$|^
 class Preview:
     format: Format
     options: ReadOptions
-    """As they were used, with what was found out filled in."""
+    """These are the options as they were used, with what was found out filled in."""
     sheets: list[str]
     columns: list[str]
     rows: list[list[str | None]]
     first_lines: list[str]
-    """The file's lines or the sheet's rows, from the first, empty ones too."""
+    """These are the file's lines or the sheet's rows, from the first, empty ones too."""
     suggested_id_column: str
     problems: list[str]
     notes: list[str]
     error: str
-    """Why the file cannot be read with these options. The other fields hold what is known."""
+    """Says why the file cannot be read with these options. The other fields hold what is known."""
 
 
 def preview_source(path: Path, options: ReadOptions = _FOUND_OUT) -> Preview:

@@ -17,7 +17,7 @@ MERGE_COLUMNS = ("keep_source", "keep_id", "drop_source", "drop_id")
 
 
 def read_record_pairs(origin: Origin, sources: Sequence[str]) -> list[RefPair]:
-    """Each pair once. With one source, its name may be left out."""
+    """Reads pairs of records, each once. With one source, its name may be left out."""
     findings = Findings(ReadOptions())
     table = read_table(origin, findings)
     if findings.ragged:

@@ -18,7 +18,7 @@ class Sheet(NamedTuple):
     width: int
     last_row: int
     others: list[str]
-    """The other sheets that hold something, unless this one was asked for."""
+    """These other sheets hold something. None is listed if this one was asked for."""
 
 
 def decode_sheet(path: Path, *, named: str, most_rows: int | None) -> Iterator[object]:

@@ -24,11 +24,11 @@ class Reading:
     table: SourceTable
     set_aside: list[SetAside]
     options: ReadOptions
-    """As they were used, with what was found out filled in."""
+    """These are the options as they were used, with what was found out filled in."""
     format: Format
     notes: list[str]
     header: list[str] = field(default_factory=list)
-    """The names over the cells of the rows that were set aside."""
+    """These names stand over the cells of the rows that were set aside."""
 
 
 def read_source(
@@ -75,7 +75,7 @@ def numbered(table: TextTable, first: int = 1) -> SourceTable:
 def set_aside_rows(
     set_aside: Sequence[SetAside], names: Sequence[str] = ()
 ) -> tuple[list[str], list[list[str]]]:
-    """The header and rows of a CSV file: line, reason, then the cells under their `names`."""
+    """Lays out a CSV file's header and rows: line, reason, then the cells under `names`."""
     width = max([len(names), *(len(row.cells) for row in set_aside)])
     header = ["line", "reason", *names, *(f"column {n + 1}" for n in range(len(names), width))]
     return header, [[str(row.line), row.reason, *row.cells] for row in set_aside]

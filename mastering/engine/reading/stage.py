@@ -1,4 +1,4 @@
-"""The first stage: reads sources of any size, and puts their records in order of source and id."""
+"""Reads sources of any size, and puts their records in order of source and id."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -36,13 +36,13 @@ _IDS_SAMPLED_A_PIECE = 200
 
 Tables = Mapping[str, SourceTable]
 SourceRows = SourceTable | Partitions[SourceTable]
-"""One table, or partitions of which each has the ids that come after those of the one before."""
+"""A source is one table, or partitions whose ids each come after those of the one before."""
 
 
 @dataclass(frozen=True)
 class Source:
     reading: Reading
-    """Of a file that was read in pieces, its table has only the rows that suggest the tags."""
+    """If a file was read in pieces, this table has only the rows that suggest the tags."""
     rows: SourceRows
 
 
@@ -152,7 +152,7 @@ def _without_rows(source: SourceSpec) -> SourceTable:
 
 
 def _pieces_by_id(table: SourceTable, piece_bytes: int) -> Iterator[SourceTable]:
-    """Rows that share an id stay together."""
+    """Cuts a table into pieces, keeping the rows that share an id together."""
     order = id_order(table.ids).to_numpy()
     record_of, count = codes_of(table.ids.take(order)), ceil(table.values.nbytes / piece_bytes)
     for _, at in by_place(record_of.astype(np.int64) * count // len(table)):
@@ -166,7 +166,10 @@ def _with_columns(names: list[str], header: list[str], piece: TextTable) -> Text
 
 
 def _by_id(column: str, lasts: pa.Array, piece: TextTable) -> Addressed[TextTable]:
-    """`lasts` has the last id of each partition but the last. Rows with no id go to the first."""
+    """Sends rows to partitions by their ids.
+
+    `lasts` has the last id of each partition but the last. Rows with no id go to the first.
+    """
     ids = piece.values[column].combine_chunks().fill_null("")
     order = id_order(pa.concat_arrays([ids, lasts])).to_numpy().astype(np.int64)
     places = np.empty(len(order), np.int64)

@@ -96,7 +96,10 @@ def _cells(table: TextTable, at: int) -> dict[str, str]:
 
 
 def _numbers(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """A last point or comma is the decimal mark, unless exactly three digits follow a comma."""
+    """Reads a column's numbers.
+
+    A last point or comma is the decimal mark, unless exactly three digits follow a comma.
+    """
     texts = column.filter(pc.match_substring_regex(column, _NUMBER))
     texts = pc.replace_substring_regex(texts, r"(?:\.(\d+)|,(\d\d?))\D*$", r"_\1\2")
     texts = pc.replace_substring_regex(texts, r"[^\d_-]", "")

@@ -1,4 +1,4 @@
-"""The table that every format is read into: named columns of trimmed text, null for empty."""
+"""Defines the table that every format is read into: named columns of trimmed text or null."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,16 +20,16 @@ STAGE = "Reading the file"
 BATCH_ROWS = 10_000
 
 Row = tuple[int, list[str]]
-"""The line on which a row starts, and its cells."""
+"""A row has the line on which it starts, and its cells."""
 
 
 @dataclass(frozen=True)
 class TextTable:
     values: pa.Table
     header: list[str]
-    """Every column's name by its place in the file, with those that `values` leaves out."""
+    """Lists the columns' names as the file has them, with those that `values` leaves out."""
     lines: Ints
-    """The line on which each row starts."""
+    """Each row starts on this line."""
 
     def column_called(self, name: str) -> str:
         return column_called(name, self.values.column_names)
@@ -41,7 +41,7 @@ def table_of_rows(
     findings: Findings,
     reached: Callable[[int], None],
 ) -> TextTable:
-    """Short rows are filled up. `titles` may grow while the rows are being read."""
+    """Makes a table, and fills up short rows. `titles` may grow while the rows are being read."""
     batches: list[pa.Table] = []
     starts: list[Ints] = [np.empty(0, np.int64)]
     size = 0
@@ -100,7 +100,7 @@ def table_of_columns(
 
 
 def column_names(titles: Sequence[str]) -> list[str]:
-    """A name of its own for each column, whatever the letter case."""
+    """Gives each column a name of its own, whatever the letter case."""
     limits.check_column_count(len(titles))
     names: dict[str, str] = {}
     for number, title in enumerate(titles, 1):

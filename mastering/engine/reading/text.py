@@ -17,7 +17,7 @@ _NOT_A_TABLE = "If it is a picture, an archive or a document, save the data as C
 
 
 def read_text(path: Path, findings: Findings, *, sample: bool) -> tuple[bytes, bool]:
-    """The text, and whether a sample has cut it short."""
+    """Gives the text, and whether a sample has cut it short."""
     size = path.stat().st_size
     with _opened(path) as file:
         data = file.read((limits.SAMPLE_BYTES if sample else limits.most_unpacked_bytes(size)) + 1)

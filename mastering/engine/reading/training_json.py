@@ -1,4 +1,4 @@
-"""dedupe's training file. It holds the values of two records for each pair, and no ids."""
+"""Reads dedupe's training file. It holds the values of two records for each pair, and no ids."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping

@@ -19,7 +19,10 @@ def read_with_found_ids(origin: Origin, options: ReadOptions, progress: Progress
 
 
 def _own_id_column(table: TextTable) -> str:
-    """Ids are not compared, so a column that may link two files, such as Tax ID, is not taken."""
+    """Finds the column of a file's own ids.
+
+    Ids are not compared, so a column that may link two files, such as Tax ID, is not taken.
+    """
     if not (name := likely_id_column(table)):
         return ""
     tag, is_first = suggest_tag(name, table.values[name]), name == table.values.column_names[0]

@@ -10,7 +10,10 @@ import pyarrow.compute as pc
 
 
 def spelled(value: object) -> str:
-    """Numbers have no exponent and no ".0", dates are ISO, and what is nested is JSON."""
+    """Writes a value as text.
+
+    Numbers have no exponent and no ".0", dates are ISO, and what is nested is JSON.
+    """
     match value:
         case str():
             return value

@@ -53,7 +53,7 @@ def _part(archive: ZipFile, name: str, *, sample: bool) -> bytes:
 
 
 def _check_extent(sheet: bytes) -> None:
-    """One stray value in a far corner would have calamine allocate every cell up to it."""
+    """Refuses a sheet with a stray value in a far corner, up to which calamine would allocate."""
     rows = columns = 0
     for start in range(0, len(sheet), _BLOCK_BYTES):
         # The overlap holds a cell that was cut in two.

@@ -1,4 +1,4 @@
-"""A related table's rows, and the amounts and dates that they hold."""
+"""Holds a related table's rows, and the amounts and dates that they hold."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,15 +38,18 @@ from mastering.engine.related_tables.spec import RelatedSpec
 class RelatedRows:
     table: RelatedSpec
     pieces: Partitions[pa.Table]
-    """Text, under the table's own headers and in its own order."""
+    """The pieces hold text, under the table's own headers and in its own order."""
     formats: dict[str, ColumnFormat]
-    """Of the columns that have totals. They are settled over all the rows."""
+    """These are the formats of the columns that have totals, settled over all the rows."""
     date_doubts: Sequence[str] = ()
-    """The columns of dates that do not show whether the day or the month comes first."""
+    """These columns of dates do not show whether the day or the month comes first."""
 
     @classmethod
     def of(cls, table: RelatedSpec, pieces: Partitions[pa.Table], schema: Schema) -> Self:
-        """Dates that show no order take the one that was chosen for their source."""
+        """Infers a table's formats.
+
+        Dates that show no order take the one that was chosen for their source.
+        """
         (source,) = (each for each in schema.sources if each.name == table.source)
         (formats,), doubts = _formats_in(table, pieces, source.date_order)
         return cls(table, pieces, formats, [each.attribute for each in doubts])

@@ -1,4 +1,4 @@
-"""What is said about a related table, and the totals that it adds to its source's records."""
+"""Describes a related table, and the totals that it adds to its source's records."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -19,20 +19,23 @@ _AMOUNT = re.compile(r"\b(amount|amt|total|sum|value|revenue|paid|net|gross)\b")
 
 
 class RelatedSpec(Struct, frozen=True, forbid_unknown_fields=True, omit_defaults=True):
-    """What is left empty or null is suggested from the table, by `settled`."""
+    """Describes a related table. What is left empty is suggested from it, by `settled`."""
 
     name: str
     source: str = ""
     column: str = ""
     """It holds the ids of the source's records."""
     sums: tuple[str, ...] | None = None
-    """The columns of amounts that are added up."""
+    """These columns of amounts are added up."""
     latest: tuple[str, ...] | None = None
-    """The columns of dates of which the latest is taken."""
+    """The latest date of each of these columns is taken."""
 
     @property
     def totals(self) -> list[Attribute]:
-        """The count, the sums and the latest dates. Their tags and names say how they survive."""
+        """Gives the count, the sums and the latest dates as attributes.
+
+        Their tags and names say how they survive.
+        """
         return [
             Attribute(f"number of {self.name}", Tag.TOTAL),
             *(Attribute(f"total {x} in {self.name}", Tag.TOTAL) for x in self.sums or ()),

@@ -33,7 +33,7 @@ class Attached:
 
     @cached_property
     def record_of(self) -> Partitions[Ints]:
-        """For each related row, the row of its record, or -1 if its id is unknown or missing."""
+        """Gives each related row the row of its record, or -1 for an unknown or missing id."""
         source, column = self.table.source, self.table.column
         ids = self.rows.pieces.map(lambda own: own[column].combine_chunks())
         return rows_with_ids(self.records, source, ids).persist()
@@ -114,7 +114,10 @@ def beside_totals(records: Dataset[Records], attached: Sequence[Attached]) -> Da
 def _totals(
     table: RelatedSpec, rows: Ints, both: tuple[Records, pa.Table]
 ) -> dict[str, pa.ListArray]:
-    """The last column of the figures has each one's record. Another source's records get none."""
+    """Adds up the figures of each record.
+
+    The last column of the figures has each one's record. Another source's records get none.
+    """
     (records, figures), size = both, len(rows)
     owner_of = np.searchsorted(rows, figures[-1].to_numpy())
     is_other = ~as_mask(pc.equal(records.sources, table.source))

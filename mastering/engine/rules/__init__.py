@@ -1,1 +1,1 @@
-"""Rules that people write to say which records are the same."""
+"""Applies the rules that people write to say which records are the same."""

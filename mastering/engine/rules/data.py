@@ -1,4 +1,4 @@
-"""What rules can name: a record's columns as they were written, and its cleaned attributes."""
+"""Holds what rules can name: a record's columns as written, and its cleaned attributes."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -22,9 +22,9 @@ class Data:
     originals: Records
     prepared: Records
     tables: Callable[[], Mapping[str, SourceTable]]
-    """Asked for only if a rule names a column that its attribute does not give back."""
+    """This is called only if a rule names a column that its attribute does not give back."""
     ignored: Callable[[], pa.Table]
-    """The bad values, as `Prepared` has them."""
+    """This gives the bad values, as `Prepared` has them."""
 
     @classmethod
     def of(
@@ -34,7 +34,7 @@ class Data:
 
     @cached_property
     def usable(self) -> Records:
-        """The originals less the bad values, which satisfy no rule."""
+        """Gives the originals less the bad values, which satisfy no rule."""
         originals, cleaned, ignored = self.originals, self.prepared, cache(self.ignored)
 
         def without_bad(name: str) -> pa.ListArray:
@@ -56,5 +56,5 @@ class Data:
         return good_attribute_values(self.usable, operand.name)
 
     def ids_in(self, column: str) -> pa.Array:
-        """Each record's id in another system, or null."""
+        """Gives each record's id in another system, or null."""
         return first(column_values(self.originals, column, self.tables))

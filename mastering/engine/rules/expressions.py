@@ -36,9 +36,9 @@ class Name(NamedTuple):
     text: str
     position: int
     is_cleaned: bool
-    """Written as `clean(name)`, which means the attribute even if a column has its name."""
+    """Tells whether it is `clean(name)`, which means the attribute and never a column."""
     span: tuple[int, int]
-    """Of all that is written for it."""
+    """This spans all that is written for the name."""
 
 
 AnyOf = tuple[Name, ...]

@@ -1,4 +1,4 @@
-"""What the names in a rule stand for: columns as they were written, or cleaned attributes."""
+"""Resolves the names in a rule, to columns as they were written or to cleaned attributes."""
 
 from difflib import get_close_matches
 from typing import NamedTuple
@@ -44,7 +44,10 @@ def column_names(schema: Schema) -> list[str]:
 
 
 def _operands(name: Name, schema: Schema) -> list[Operand]:
-    """A column comes before an attribute of the same name, and a tag stands for its attributes."""
+    """Resolves a name.
+
+    A column comes before an attribute of the same name, and a tag stands for its attributes.
+    """
     columns = [] if name.is_cleaned else column_names(schema)
     attributes = [each.name for each in schema.attributes]
     wanted = visible(name.text).casefold()

@@ -1,4 +1,4 @@
-"""The written values that equality rules compare. A bad value satisfies no rule."""
+"""Gives the written values that equality rules compare. A bad value satisfies no rule."""
 
 from collections.abc import Callable, Mapping
 
@@ -15,7 +15,10 @@ from mastering.engine.preparing.lookups import Lookups
 
 
 def good_attribute_values(usable: Records, attribute: str) -> pa.ListArray:
-    """`usable` has the original values, less those that cleaning found bad."""
+    """Gives an attribute's values that rules may compare.
+
+    `usable` has the original values, less those that cleaning found bad.
+    """
     values = usable.values[attribute]
     if usable.schema.tag_of(attribute) not in CARRIED_TAGS:
         return values

@@ -1,4 +1,4 @@
-"""How a project turns scores and rules into clusters, and clusters into golden records."""
+"""Says how a project turns scores and rules into clusters, and clusters into golden records."""
 
 from collections.abc import Sequence
 from enum import StrEnum
@@ -23,20 +23,20 @@ LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 0.05, 0.99
 
 class Method(StrEnum):
     LEARNER = "learner"
-    """With the equality rules beside it, as sure matches."""
+    """The equality rules apply beside the learner, as sure matches."""
     RULES = "rules"
     GRADED = "graded"
-    """Also with the equality rules beside it."""
+    """The equality rules apply beside graded rules too."""
 
 
 class Matching(Struct, frozen=True, forbid_unknown_fields=True):
     method: Method = Method.LEARNER
     threshold: Annotated[float, Meta(ge=LOWEST_THRESHOLD, le=HIGHEST_THRESHOLD)] | None = None
-    """None leaves it to the model."""
+    """With None, the model chooses the threshold."""
     rules: tuple[EqualityRule, ...] = ()
     graded: GradedRules | None = None
     groups: bool = False
-    """Whether the first graded level finds households or companies under another method too."""
+    """Tells whether the first graded level finds groups under another method too."""
 
     @property
     def uses_grades(self) -> bool:
@@ -44,7 +44,7 @@ class Matching(Struct, frozen=True, forbid_unknown_fields=True):
 
     @property
     def in_effect(self) -> "Matching":
-        """Without graded rules that are only being tried out."""
+        """Drops the graded rules that are only being tried out."""
         return self if self.uses_grades else structs.replace(self, graded=None)
 
     def check(self, schema: Schema) -> None:
@@ -65,12 +65,12 @@ class Matching(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class Outputs(Struct, frozen=True, forbid_unknown_fields=True):
-    """All that a cluster run and its exports follow, beyond the schema and the blocking model."""
+    """Holds all that a cluster run and its exports follow, beyond the schema and blocking."""
 
     matching: Matching = Matching()
     survivorship: Survivorship = Survivorship()
     first_ids_from: str = ""
-    """A column of ids from another system, which become the first entity ids."""
+    """This column has ids from another system, which become the first entity ids."""
     merge_list: MergeRules = MergeRules()
     format: Literal[1] = 1
 

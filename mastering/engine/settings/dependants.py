@@ -27,12 +27,15 @@ _SHOWN_CHARACTERS = 200
 
 @dataclass
 class Pruning:
-    """Both schemas, and the settings, call each attribute by the same name."""
+    """Removes from settings what a new schema lacks.
+
+    Both schemas, and the settings, call each attribute by the same name.
+    """
 
     before: Schema
     after: Schema
     losses: list[str] = field(default_factory=list)
-    """A sentence for each."""
+    """Each loss is told in a sentence."""
 
     @property
     def departed(self) -> list[str]:
@@ -57,7 +60,7 @@ class Pruning:
                 self._note("bad-value rule", f"{rule.attribute}: {rule.value}")
 
     def blocking(self, model: BlockingModel) -> BlockingModel:
-        """A whole clause goes, since it would make far more pairs without one of its terms."""
+        """Drops a whole clause, since it would make far more pairs without one of its terms."""
         clauses = self._kept(
             "blocking clause",
             model.clauses,
@@ -85,7 +88,7 @@ class Pruning:
         return pruned
 
     def _matching(self, matching: Matching) -> Matching:
-        """A whole rule goes, since it could merge strangers without one of its names."""
+        """Drops a whole rule, since it could merge strangers without one of its names."""
         if matching.graded and matching.uses_grades:
             for name in dict.fromkeys(_names_in(matching.graded)):
                 was, now = (origin_of(name, each) for each in (self.before, self.after))

@@ -1,4 +1,4 @@
-"""A project's settings as one YAML file. Errors name the key and the line."""
+"""Reads and writes a project's settings as one YAML file. Errors name the key and the line."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -38,7 +38,7 @@ class Settings(Struct, frozen=True, forbid_unknown_fields=True):
     format: Literal[1]
     seed: Annotated[int, Meta(ge=0, lt=2**31)] = 0
     reading: dict[str, ReadOptions] = {}
-    """How each source's file is read."""
+    """Says how each source's file is read."""
     schema: Schema = msgspec.field(default_factory=Schema)
     blocking: BlockingModel | None = None
     matching: Matching = Matching()
@@ -61,7 +61,7 @@ def write_settings(settings: Settings) -> str:
 class SettingsFile:
     settings: Settings
     lines: Mapping[str, int]
-    """Of each key, by a path such as `blocking.clauses[0]`."""
+    """Each key has its line, under a path such as `blocking.clauses[0]`."""
 
     def fitted(
         self,
@@ -69,7 +69,10 @@ class SettingsFile:
         otherwise: Schema | None = None,
         related: Sequence[RelatedSpec] = (),
     ) -> Settings:
-        """Checked against these sources. Those that the file does not know are mapped as usual."""
+        """Checks the settings against these sources.
+
+        Those that the file does not know are mapped as usual.
+        """
         settings = self.settings
         schema = otherwise if otherwise and "schema" not in self.lines else settings.schema
         for spec in schema.sources:

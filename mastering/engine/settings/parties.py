@@ -1,4 +1,4 @@
-"""Second parties: someone else whom a source's rows name, such as a donor's employer.
+"""Defines second parties: others whom a source's rows name, such as a donor's employer.
 
 A party is a source of its own, with the rows and ids of the source that it is part of. So it is
 matched, labelled and given entity ids as any source is. Its columns stay in their own source too,
@@ -27,10 +27,10 @@ _PEOPLES_NAMES = (Tag.FULL_NAME, Tag.GIVEN_NAME, Tag.SURNAME)
 class Party(NamedTuple):
     source: str
     role: str
-    """What it is to the row, such as `employer`."""
+    """Says what it is to the row, such as `employer`."""
     columns: Sequence[str]
     kind: Kind | None = None
-    """With none, it is a person if a column holds people's names and none holds companies'."""
+    """With no kind, it is a person if a column holds people's names and none companies'."""
 
     @classmethod
     def parse(cls, text: str, schema: Schema) -> Self:

@@ -23,7 +23,7 @@ _Spec = TypeVar("_Spec")
 class Renaming:
     before: Schema
     names: Mapping[str, str]
-    """The new name of each attribute that has one."""
+    """Each renamed attribute has its new name here."""
 
     def __call__(self, spec: _Spec) -> _Spec:
         return cast(_Spec, self._within(spec, None)) if self.names else spec
@@ -67,7 +67,10 @@ class Renaming:
         return rule
 
     def _name_in_a_rule(self, written: str) -> str:
-        """It stays if it means the same as before, as the name of a column or a tag mostly does."""
+        """Renames a name in a rule.
+
+        It stays if it means the same as before, as the name of a column or a tag mostly does.
+        """
         meant = {
             each if each.is_column else each._replace(name=self.name(each.name))
             for each in _operands(written, self.before)

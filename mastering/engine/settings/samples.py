@@ -23,7 +23,7 @@ from mastering.engine.survivorship.rules import Action, Pick, Test
 from mastering.engine.survivorship.totals import add_up
 
 SAMPLED_ROWS = 1_000
-"""Of each source."""
+"""This many rows of each source are tried."""
 
 _ORDERED = (Test.GREATER, Test.AT_LEAST, Test.LESS, Test.AT_MOST)
 _FEWEST_TO_DOUBT_A_TAG = 3
@@ -33,7 +33,7 @@ _FEWEST_TO_DOUBT_A_TAG = 3
 class Sample:
     schema: Schema
     tables: Callable[[], Mapping[str, SourceTable]]
-    """Asked for only if a setting needs them."""
+    """This is called only if a setting needs the tables."""
 
     @classmethod
     def of(cls, schema: Schema, sources: Mapping[str, pa.Table]) -> Self:
@@ -46,7 +46,7 @@ class Sample:
         )
 
     def check(self, outputs: Outputs) -> None:
-        """The settings must have passed their own check."""
+        """Tries settings on the sample. They must have passed their own check."""
         for path, subject, fault in self._faults(outputs):
             if fault:
                 raise SettingError(f"{subject} {fault}.", path)
@@ -73,7 +73,10 @@ class Sample:
             yield path, f"Criterion {place + 1}", self._pick_fault(criterion.pick)
 
     def _pick_fault(self, pick: Pick) -> str:
-        """Dates and numbers that no tag announces would be compared with a text by its letters."""
+        """Says what is wrong with a test's value.
+
+        Dates and numbers that no tag announces would be compared with a text by its letters.
+        """
         if (
             pick.test not in _ORDERED
             or self._is_a_total(pick.attribute)
@@ -97,7 +100,7 @@ class Sample:
         return f"sums {quoted(name)}, whose values are not amounts"
 
     def _is_a_total(self, name: str) -> bool:
-        """A related table's total is in no source."""
+        """Tells whether a name is a related table's total, which is in no source."""
         return name not in (each.name for each in self.schema.attributes)
 
     def _filled(self, name: str) -> int:
@@ -117,5 +120,5 @@ class Sample:
 
     @cached_property
     def _picker(self) -> Picker:
-        """Each record is a cluster by itself."""
+        """Makes a picker for which each record is a cluster by itself."""
         return Picker(self._originals, self._prepared, np.arange(len(self._originals)))

@@ -1,1 +1,1 @@
-"""From a cluster to its golden record."""
+"""Turns a cluster into its golden record."""

@@ -1,4 +1,4 @@
-"""The default choice among a cluster's values, in all clusters at once.
+"""Makes the default choice among a cluster's values, in all clusters at once.
 
 It is the value that most records agree on once cleaned, then that of the preferred source, then the
 newest.
@@ -27,26 +27,29 @@ from mastering.engine.survivorship.picking import NONE, Picker, first_of_each
 from mastering.engine.survivorship.rules import Survivorship
 
 Step = tuple[str, Ints | Floats | Mask]
-"""A reason, and each record's merit by it."""
+"""A step has a reason, and each record's merit by it."""
 
 
 class Choice(NamedTuple):
-    """An entry for each cluster."""
+    """Holds the choice that was made in each cluster."""
 
     donors: Ints
-    """The record chosen, or `NONE`."""
+    """This is the record chosen, or `NONE`."""
     steps: Ints
-    """Places in `reasons`."""
+    """These are places in `reasons`."""
     reasons: Sequence[str]
 
 
 class Agreement(NamedTuple):
-    """An entry for each record. One that offers nothing, or is alone, has no value and no votes."""
+    """Tells how far each record's value is shared.
+
+    A record that offers nothing, or is alone, has no value and no votes.
+    """
 
     value_of: Ints
-    """A number that the records of a cluster share if their cleaned values are equal."""
+    """The records of a cluster share this number if their cleaned values are equal."""
     votes: Ints
-    """How many records have that value."""
+    """Tells how many records have that value."""
 
 
 class Chooser:

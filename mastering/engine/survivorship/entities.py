@@ -1,4 +1,4 @@
-"""The tables that a run gives its users, the same from the command line as from the web app."""
+"""Makes the tables that a run gives its users, alike for the command line and the web app."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -39,19 +39,19 @@ LINEAGE_COLUMNS = (
 
 @dataclass(frozen=True)
 class Entities:
-    """Records in their clusters. Tables with a row per entity are in the order of `ids`."""
+    """Holds records in their clusters. Tables with a row per entity are in the order of `ids`."""
 
     originals: Records
     prepared: Prepared
     cluster_of: Ints
     ids: pa.Array
-    """Of each cluster."""
+    """Each cluster has its entity id here."""
     rules: Survivorship
     overrides: Sequence[Override] = ()
     group_ids: pa.Array | None = None
-    """Of each record, where graded rules found households or companies."""
+    """Each record has its group's id, where the run found households or companies."""
     formats: Formats | None = None
-    """Those of all the records, where these are only some."""
+    """These are the formats of all the records, where only some are here."""
 
     @cached_property
     def picker(self) -> Picker:
@@ -63,7 +63,7 @@ class Entities:
 
     @property
     def groups(self) -> pa.Array | None:
-        """The id of each entity's group, if the run found groups."""
+        """Gives the id of each entity's group, if the run found groups."""
         if self.group_ids is None:
             return None
         return self.group_ids.take(np.unique(self.cluster_of, return_index=True)[1])
@@ -88,7 +88,7 @@ class Entities:
         return by_cluster(clusters, tables)
 
     def lineage(self) -> Rows:
-        """Where each golden value came from and what it beat, an attribute at a time."""
+        """Tells where each golden value came from and what it beat, an attribute at a time."""
         tables = (self.lineage_of(name)[1] for name in self.golden.columns)
         return Rows(LINEAGE_COLUMNS, (x for each in tables for x in Rows.of_table(each).batches))
 
@@ -128,20 +128,20 @@ def clusters_table(records: Records, ids: pa.Array, group_ids: pa.Array | None =
 
 
 def prepared_table(prepared: Records) -> pa.Table:
-    """A row per record."""
+    """Lists the cleaned values, with a row for each record."""
     values = {name: pc.binary_join(each, BETWEEN_VALUES) for name, each in prepared.values.items()}
     return beside({"source": prepared.sources, "id": prepared.ids}, values)
 
 
 def ignored_table(prepared: Prepared) -> pa.Table:
-    """A row for each value that counts as missing."""
+    """Gives a row for each value that counts as missing."""
     records, ignored = prepared.records, prepared.ignored.sort_by("row")
     names = {"source": records.sources.take(ignored["row"]), "id": records.ids.take(ignored["row"])}
     return pa.table({**names, **{each: ignored[each] for each in ("attribute", "value", "reason")}})
 
 
 def beside(fixed: dict[str, pa.Array], more: dict[str, pa.Array]) -> pa.Table:
-    """One table, in which a later column that repeats a name gets another."""
+    """Makes one table, in which a later column that repeats a name gets another."""
     columns = dict(fixed)
     for name, values in more.items():
         while name in columns:

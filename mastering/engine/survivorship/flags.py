@@ -1,4 +1,4 @@
-"""Flags such as do-not-mail. The answer that restricts wins, whichever record has it."""
+"""Chooses flags such as do-not-mail. The answer that restricts wins, whichever record has it."""
 
 import numpy as np
 import pyarrow as pa

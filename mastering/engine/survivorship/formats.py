@@ -1,4 +1,4 @@
-"""How each source writes the dates and amounts of an attribute, whatever its tag.
+"""Infers how each source writes the dates and amounts of an attribute, whatever its tag.
 
 Only the whole column shows whether `1.200` is over a thousand, or `03/04` is in March. So a few
 records, on a page or in a partition, are given the formats of all.

@@ -1,4 +1,4 @@
-"""Golden records: a first choice of values, flags and totals, column rules, then overrides."""
+"""Makes golden records: a first choice, flags and totals, column rules, then overrides."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -29,15 +29,15 @@ _FILLED_IN = "filled a blank"
 
 @dataclass
 class GoldenColumn:
-    """One attribute's value for each cluster, spelled as its source spelled it."""
+    """Holds one attribute's value for each cluster, spelled as its source spelled it."""
 
     values: pa.Array
     donors: Ints
-    """The record that gave it, or `NONE`."""
+    """This is the record that gave it, or `NONE`."""
     reasons: Ints
-    """Places in `Golden.reasons`."""
+    """These are places in `Golden.reasons`."""
     warnings: pa.Array
-    """Why a person should look at it, or null."""
+    """Each says why a person should look at the value, or is null."""
 
     def set(self, where: Mask, values: pa.Array, donors: Ints | int, reasons: Ints | int) -> None:
         self.values = pc.if_else(where, values, self.values)
@@ -56,7 +56,7 @@ class Golden:
         self._everywhere = np.ones(picker.clusters, bool)
         self.reasons: list[str] = []
         self.sums: dict[str, pa.Array] = {}
-        """The plain amounts behind each total, before any override."""
+        """These are the plain amounts behind each total, before any override."""
 
         base = self._base() if rules.has_base_record else None
         parts: dict[str, GoldenColumn] = {}
@@ -157,7 +157,7 @@ class Golden:
         return blank_to_null(pc.binary_join(lists, BETWEEN_VALUES))
 
     def _apply_overrides(self, overrides: Sequence[Override]) -> None:
-        """The latest wins where two meet in one cluster."""
+        """Applies the overrides. The latest wins where two meet in one cluster."""
         picker, reason = self._picker, self._reason(OVERRIDDEN)
         targets = overridden_clusters(overrides, picker.originals, picker.cluster_of)
         for name in {each.attribute for each in overrides} & self.columns.keys():
@@ -192,7 +192,7 @@ class Golden:
 def overridden_clusters(
     overrides: Sequence[Override], records: Records, cluster_of: Ints
 ) -> list[int]:
-    """For each override, the cluster that holds most of the records that it was made for."""
+    """Gives each override the cluster with most of the records that it was made for."""
     rows = records.rows_of([ref for each in overrides for ref in each.records])
     ends = np.cumsum([len(each.records) for each in overrides], dtype=int)
     targets = []

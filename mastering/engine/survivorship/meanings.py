@@ -1,4 +1,4 @@
-"""What attributes' names say of how their values survive."""
+"""Infers what attributes' names say of how their values survive."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""What each record offers its golden record.
+"""Works out what each record offers its golden record.
 
 A value that is unfit to compare may still be fit to keep. Only fillers are never offered.
 """
@@ -39,7 +39,10 @@ class Quality(IntEnum):
 
 @dataclass(frozen=True)
 class Offers:
-    """Of one attribute. A record with several values offers the first of its best."""
+    """Holds the offers for one attribute.
+
+    A record with several values offers the first of its best.
+    """
 
     originals: Records
     prepared: Prepared
@@ -47,7 +50,7 @@ class Offers:
 
     @cached_property
     def every_text(self) -> pa.Array:
-        """All the records' values as written, end to end."""
+        """Gives all the records' values as written, end to end."""
         return self._values.flatten()
 
     @cached_property
@@ -67,7 +70,7 @@ class Offers:
 
     @cached_property
     def quality(self) -> Ints:
-        """Of each record's offer. A record with no value counts as having a filler."""
+        """Rates each record's offer. A record with no value counts as having a filler."""
         qualities = np.zeros(len(self._values), np.int8)
         if self._has_several:
             np.maximum.at(qualities, self.every_owner, self.every_quality)
@@ -77,7 +80,7 @@ class Offers:
 
     @cached_property
     def is_sound(self) -> Mask:
-        """Whether each record has a value that is neither a filler nor doubtful."""
+        """Tells whether each record has a value that is neither a filler nor doubtful."""
         return self.quality > Quality.DOUBTFUL
 
     def texts(self, rows: Ints) -> pa.Array:
@@ -99,7 +102,10 @@ class Offers:
 
     @cached_property
     def _places(self) -> Ints:
-        """Of each record's offer in `every_text`, or -1; and a last -1 for the row -1."""
+        """Gives the place of each record's offer in `every_text`, or -1.
+
+        One more -1 at the end serves the row -1.
+        """
         qualities, places = self.every_quality, np.full(len(self._values) + 1, -1, np.int32)
         if not self._has_several:
             np.copyto(

@@ -47,7 +47,7 @@ class Ordering:
         self._kind = kind_of_tag(self._tag)
 
     def places(self, cluster_of: Ints) -> Floats:
-        """A number for each record, to compare within its cluster; NaN if it has no value."""
+        """Gives each record a number to compare within its cluster, or NaN if it has no value."""
         if self._kind:
             return self.numbers(self._kind)
         places = _ranks(self._texts)
@@ -59,7 +59,7 @@ class Ordering:
         return places
 
     def against(self, value: str) -> tuple[Floats, float]:
-        """A number for each record, and one for `value`, which says how they compare."""
+        """Gives a number for each record, and one for `value`, to say how they compare."""
         kind = self._kind or kind_of(value)
         if kind is None:
             ranks = _ranks(pa.concat_arrays([self._texts, pa.array([value.strip()])]))
@@ -67,7 +67,7 @@ class Ordering:
         return self.numbers(kind), _as_number(value, kind)
 
     def numbers(self, kind: Tag) -> Floats:
-        """Amounts, or dates as seconds; NaN for what is not of the kind."""
+        """Gives amounts, or dates as seconds, and NaN for what is not of the kind."""
         offers = self._offers
         if kind is self._kind and self._tag is not Tag.TOTAL:
             return _as_numbers(self._texts, offers.cleaned(self._rows), kind)
@@ -89,7 +89,7 @@ def kind_of_tag(tag: Tag) -> Tag | None:
 
 
 def kind_of(value: str) -> Tag | None:
-    """What it looks like."""
+    """Tells whether a text looks like a date or a number."""
     given = pa.array([value.strip()])
     return next(
         (x for x in _SHAPES if pc.match_substring_regex(given, _SHAPES[x]).true_count), None
@@ -97,7 +97,7 @@ def kind_of(value: str) -> Tag | None:
 
 
 def kind_lacking(value: str, tag: Tag) -> Tag | None:
-    """What it has to be and is not, if values with this tag are to be compared with it."""
+    """Tells what kind a value must be to compare with this tag's values, if it is not."""
     kind = kind_of_tag(tag) or kind_of(value)
     return kind if kind and np.isnan(_as_number(value, kind)) else None
 
@@ -128,7 +128,7 @@ def _as_numbers(texts: pa.Array, cleaned: pa.Array, kind: Tag) -> Floats:
 
 
 def _seconds_in_utc(texts: pa.Array) -> Floats:
-    """Since the start of the day that each names."""
+    """Gives the seconds since the start of the day that each text names."""
     found = pc.extract_regex(texts, _TIME)
     parts = {x.name: y.fill_null("") for x, y in zip(found.type, found.flatten(), strict=True)}
     hour, minute, second, zone_hour, zone_minute = (

@@ -56,11 +56,11 @@ class Picker:
         return np.argsort(-self.completeness, kind="stable")
 
     def best(self, among: Mask) -> Ints:
-        """For each cluster the most complete of these records, then the lowest source and id."""
+        """Picks each cluster's most complete of these records, then the lowest source and id."""
         return first_of_each(self.most_complete_first, among, self.cluster_of, self.clusters)
 
     def base(self, rules: Survivorship) -> tuple[Ints, Ints]:
-        """Each cluster's base record, and the place of the last rule that put out others.
+        """Gives each cluster's base record, and the place of the last rule that put out others.
 
         That is `NONE` where the rules left all the records, or none, to the tie-break.
         """
@@ -105,13 +105,13 @@ class Picker:
         return winners
 
     def trust(self, sources: Sequence[str]) -> Floats:
-        """Is highest for the records of the first source, and NaN for those of none."""
+        """Rates records highest in the first of these sources, and NaN in none of them."""
         names = [source.name for source in self.originals.schema.sources]
         ranks = [-sources.index(name) if name in sources else np.nan for name in names]
         return np.array(ranks, float)[self.originals.source_of]
 
     def _merits(self, pick: Pick, among: Mask) -> Floats:
-        """NaN for a record that is out of the running."""
+        """Rates each record by a test, and gives NaN to one that is out of the running."""
         if pick.test is Test.MOST_COMPLETE:
             return np.asarray(self.completeness, float)
         if pick.test is Test.SOURCE_PRIORITY:

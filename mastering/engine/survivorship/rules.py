@@ -1,4 +1,4 @@
-"""The rules that choose a golden record's values."""
+"""Defines the rules that choose a golden record's values."""
 
 from enum import StrEnum
 
@@ -52,9 +52,9 @@ class Pick(_Spec, frozen=True):
     attribute: AttributeName = ""
     value: str = ""
     sources: tuple[str, ...] = ()
-    """The most trusted first."""
+    """The most trusted source comes first."""
     chained: bool = False
-    """Whether a base rule works on the output of the one before, and not on all the records."""
+    """Tells whether a base rule works on the output of the one before, and not on all."""
 
     @property
     def comparing(self) -> str:
@@ -74,7 +74,7 @@ class ColumnRule(_Spec, frozen=True):
     attributes: tuple[AttributeName, ...]
     action: Action = Action.COPY
     pick: Pick | None = None
-    """For copying: the record to copy from."""
+    """A rule that copies takes its values from the record that this picks."""
 
     def __str__(self) -> str:
         return f"{self.action} {', '.join(self.attributes)}" + f" by {self.pick}" * bool(self.pick)
@@ -83,18 +83,21 @@ class ColumnRule(_Spec, frozen=True):
 class Survivorship(_Spec, frozen=True):
     base_rules: tuple[Pick, ...] = ()
     stop_at_one: bool = False
-    """Whether a chain stops as soon as one record is left."""
+    """Tells whether a chain stops as soon as one record is left."""
     column_rules: tuple[ColumnRule, ...] = ()
-    """A later one takes the place of an earlier one's value."""
+    """A later rule takes the place of an earlier one's value."""
     fill_blanks: bool = True
     preferred_sources: tuple[str, ...] = ()
-    """The most trusted first. They decide between values on which as many records agree."""
+    """The most trusted source comes first.
+
+    They decide between values on which as many records agree.
+    """
     newest_by: AttributeName = ""
-    """The date that tells which record is newest, if not those that the names suggest."""
+    """This date tells which record is newest, if not those that the names suggest."""
 
     @property
     def has_base_record(self) -> bool:
-        """Whether one record gives all the values that it has, or each is chosen by itself."""
+        """Tells whether one record gives all its values, or each value is chosen by itself."""
         return bool(self.base_rules) or not self.fill_blanks
 
     def totals(self, schema: Schema) -> list[str]:

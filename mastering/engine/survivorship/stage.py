@@ -1,4 +1,4 @@
-"""The stage that makes a golden record of each cluster."""
+"""Makes a golden record of each cluster, on any backend."""
 
 from collections.abc import Iterable, Sequence
 

@@ -20,11 +20,11 @@ UNREADABLE = "unreadable, and not in the total: "
 
 
 class Totals(NamedTuple):
-    """An entry for each cluster."""
+    """Holds each cluster's total."""
 
     sums: pa.Array
     counts: Ints
-    """Of its values, readable or not."""
+    """Counts each cluster's values, readable or not."""
     warnings: pa.Array
 
 

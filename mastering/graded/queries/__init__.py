@@ -1,4 +1,4 @@
-"""How a project uses graded rules, and what they make of one pair."""
+"""Tells how a project uses graded rules, and what they make of one pair."""
 
 from dataclasses import dataclass, replace
 
@@ -47,11 +47,11 @@ def cleaned_run(project: Project) -> PreparedRun:
 class PairGrades:
     levels: list[GradedLevel]
     run: int | None
-    """The number of the run whose rules these are, or None for rules that no run has used."""
+    """This is the number of the run whose rules these are, or None if no run used them."""
 
 
 def grades_of(project: Project, pair: RefPair, draft: GradedRules | None = None) -> PairGrades:
-    """By a draft; or else by the rules of the current run; or else by the saved ones."""
+    """Grades a pair by a draft, or else the current run's rules, or else the saved ones."""
     run = ClusterRun.current(project)
     origin: RunWithRecords
     if draft is None and run and (levels := levels_of(run)):

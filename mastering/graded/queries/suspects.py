@@ -1,4 +1,4 @@
-"""What the desk says of the pairs that graded rules left for review."""
+"""Writes what the desk says of the pairs that graded rules left for review."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ MOST_SUSPECTS_ASKED = 2_000
 
 
 def suspect_notes(run: ClusterRun, keys: Ints) -> dict[RefPair, str]:
-    """Rules give few different scores, so the pairs are put in the order of their patterns."""
+    """Orders the suspects by their patterns, since rules give few different scores."""
     grading = load_gradings(run)[-1]
     pattern_of = grading.pattern_of[grading.pairs.find(Pairs(keys))]
     asked = np.argsort(pattern_of, kind="stable")[:MOST_SUSPECTS_ASKED]

@@ -1,4 +1,4 @@
-"""For the editor, and for what graded rules add to the pages of lower apps."""
+"""Provides tags for the editor, and for what graded rules add to the pages of lower apps."""
 
 from collections.abc import Sequence
 from typing import Any

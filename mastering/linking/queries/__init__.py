@@ -1,4 +1,4 @@
-"""A project's answers, its open questions, and whether its links are up to date."""
+"""Gives a project's answers and open questions, and tells whether its links are up to date."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import blake2s

@@ -22,7 +22,10 @@ _SAMPLED_ROWS = 100
 def find_in_list(
     listed: MasterList, rows: Sequence[Mapping[str, str | None]]
 ) -> tuple[Links, Placing]:
-    """Headers are the list's or the latest file's. If none is, the values show what they hold."""
+    """Looks rows up in the list.
+
+    Headers are the list's or the latest file's. If none is, the values show what they hold.
+    """
     headers = dict.fromkeys(name for row in rows for name in row)
     columns = {x: pa.array([row.get(x) for row in rows], pa.string()) for x in headers}
     table = pa.table({x: blank_to_null(pc.utf8_trim_whitespace(y)) for x, y in columns.items()})

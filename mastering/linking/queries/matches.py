@@ -1,4 +1,4 @@
-"""What a project knows of a record from outside: its published entities, or else its list."""
+"""Tells what a project knows of an outside record: its published entities, or else its list."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple

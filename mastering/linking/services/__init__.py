@@ -1,1 +1,1 @@
-"""Each change to a list, a file or an answer."""
+"""Makes each change to a list, a file or an answer."""

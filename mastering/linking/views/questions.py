@@ -1,4 +1,4 @@
-"""One row at a time beside its best candidates, and the answers so far."""
+"""Shows one row at a time beside its best candidates, and the answers so far."""
 
 import json
 from typing import Any

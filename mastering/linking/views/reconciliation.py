@@ -1,4 +1,4 @@
-"""The W3C community group's Reconciliation Service API, version 0.2, which OpenRefine speaks."""
+"""Serves version 0.2 of the W3C Reconciliation Service API, which OpenRefine speaks."""
 
 from collections import defaultdict
 from http import HTTPStatus

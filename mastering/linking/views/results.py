@@ -1,4 +1,4 @@
-"""The two files, what came of them, and the settings that change it."""
+"""Shows the two files, what came of them, and the settings that change it."""
 
 import pyarrow.parquet as pq
 from django.db import transaction
@@ -69,7 +69,7 @@ def _first_rows(run: LinkRun, asked: str) -> dict[str, object]:
 
 @member_action(Role.MANAGER, subject=link_settings)
 def change_settings(request: HttpRequest, member: Member) -> HttpResponseBase:
-    """Only a pairing that the person has changed counts as theirs."""
+    """Saves the settings. Only a pairing that the person has changed counts as theirs."""
     run = queries.run_or_404(member.project)
     posted = ((x, request.POST.get(f"column-{at}")) for at, x in enumerate(run.columns))
     said = {x["name"]: y or None for x, y in posted if y not in (None, x["attribute"] or "")}
@@ -80,7 +80,7 @@ def change_settings(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_page(Role.MANAGER)
 def files(request: HttpRequest, member: Member) -> HttpResponseBase:
-    """One button sends the list, the file or both."""
+    """Takes the list, the file or both, with one button."""
     project = member.project
     of_list = posted_form(request, NewList, prefix="list")
     of_file = posted_form(request, NewFile, prefix="file")
