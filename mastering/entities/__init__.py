@@ -1,1 +1,1 @@
-"""Cluster runs: the trained model, entity ids and their history, golden records, publishing."""
+"""Keeps cluster runs: the model, entity ids and their history, golden records, publications."""

@@ -63,13 +63,13 @@ class Rules(ProjectRoute):
 
 class RulePreviews(ProjectRoute):
     def post(self, body: EqualityRules) -> outputs.RulePreviewsOut:
-        """What these equality rules would group, without saving them."""
+        """Tells what these equality rules would group, without saving them."""
         return outputs.RulePreviewsOut(rules=preview_rules(self.project, tuple(body.rules)))
 
 
 class GoldenPreviews(ProjectRoute):
     def post(self, body: Survivorship, query: Search) -> dict[str, dict[str, str]]:
-        """A few golden records under these survivorship rules, without saving them."""
+        """Gives a few golden records under these survivorship rules, without saving them."""
         previews = preview_golden(run_or_404(self.project), body, query.text)
         return {x: {y.attribute: y.value for y in lines} for x, lines in previews.items()}
 
@@ -78,7 +78,7 @@ class EntityDetail(ProjectRoute):
     subject = shown_overrides
 
     def get(self, entity_id: str) -> outputs.EntityOut:
-        """An old id answers with the entity that holds most of its records."""
+        """Gives an entity. An old id answers with the entity that holds most of its records."""
         clusters = Clusters(run_or_404(self.project))
         history = [*map(outputs.EntityEventOut.of, ledger.history(self.project, entity_id))]
         if restored := restored_entity(clusters, entity_id):
@@ -135,7 +135,7 @@ class PublicationPreview(ManagerRoute):
     subject = publishable
 
     def get(self) -> outputs.PublicationPreviewOut:
-        """What publishing the current clusters would change."""
+        """Tells what publishing the current clusters would change."""
         preview = Unpublished.of(run_or_404(self.project))
         return outputs.PublicationPreviewOut.of(
             preview, changes=preview.counts, warning=preview.warning or None

@@ -1,4 +1,4 @@
-"""The tables of the current run, and the frozen ones of the published run."""
+"""Exports the tables of the current run, and the frozen ones of the published run."""
 
 import re
 
@@ -97,7 +97,7 @@ def _changes_export(
 
 
 def changes_since(name: str) -> Export | None:
-    """For a name such as `published/changes-since-3`."""
+    """Gives the export for a name such as `published/changes-since-3`."""
     found = re.fullmatch(r"published/(group-)?changes-since-([0-9]{1,9})", name)
     series = Series.GROUP if found and found[1] else Series.ENTITY
     return _changes_export(name, series, "", int(found[2])) if found else None

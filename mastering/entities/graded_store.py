@@ -1,4 +1,4 @@
-"""What graded rules add to a cluster run's folder: each level's scores, and each record's group."""
+"""Stores what graded rules add to a cluster run: each level's scores, and each record's group."""
 
 from pathlib import Path
 

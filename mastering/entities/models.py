@@ -25,7 +25,10 @@ from mastering.sources.models import Dependant, OfSchema, RunWithRecords, Schema
 
 
 class OutputsVersion(OfSchema, Dependant):
-    """Rules, threshold and survivorship. Every change adds one; the newest is current."""
+    """Stores one version of the rules, threshold and survivorship.
+
+    Every change adds one; the newest is current.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     spec = models.JSONField()
@@ -52,30 +55,30 @@ class ClusterRun(RunWithRecords):
     format = models.PositiveSmallIntegerField(default=2)
     number = models.PositiveIntegerField()
     pair_run = models.ForeignKey(PairRun, models.RESTRICT, null=True, related_name="cluster_runs")
-    """Null, like the model and the report, where rules alone made the clusters."""
+    """It is null, like the model and the report, where rules alone made the clusters."""
     model_spec = models.JSONField(null=True)
     is_refitted = models.BooleanField(default=False)
-    """Whether an upgrade has replaced the model that gave some of its scores."""
+    """Tells whether an upgrade has replaced the model that gave some of its scores."""
     report_spec = models.JSONField(null=True)
     matching_spec = models.JSONField()
     threshold = models.FloatField()
     ids_adopted_from = models.TextField(default="")
     last_label = models.PositiveBigIntegerField()
-    """The id of the newest label when the run began."""
+    """This is the id of the newest label when the run began."""
     label_count = models.PositiveIntegerField()
-    """Those that trained the model."""
+    """This many labels trained the model."""
     record_count = models.PositiveIntegerField()
     cluster_count = models.PositiveIntegerField()
     overruled = models.JSONField()
-    """The decisions that lost: each has `left`, `right`, `decision` and `by`."""
+    """Lists the decisions that lost: each has `left`, `right`, `decision` and `by`."""
     inputs = models.JSONField(default=dict)
-    """The part of its fingerprint that the other fields do not give."""
+    """This is the part of its fingerprint that the other fields do not give."""
     grouping = models.TextField(default="0")
-    """A digest of which records have which id, before any edit."""
+    """This is a digest of which records have which id, before any edit."""
 
     @property
     def cause(self) -> str:
-        """As an id's history names it."""
+        """Names the run as an id's history does."""
         return f"run {self.number}"
 
     @cached_property
@@ -102,7 +105,7 @@ class EditedCluster(models.Model):
     run = models.ForeignKey(ClusterRun, models.CASCADE, related_name="edited")
     entity_id = models.TextField()
     rows = ArrayField(models.IntegerField())
-    """Empty if the cluster is gone."""
+    """It is empty if the cluster is gone."""
     summary = models.JSONField(null=True)
 
     class Meta:
@@ -110,7 +113,7 @@ class EditedCluster(models.Model):
 
 
 class Series(models.TextChoices):
-    """A kind of id, by the name of its column."""
+    """Names a kind of id, by the name of its column."""
 
     ENTITY = "entity_id"
     GROUP = "group_id"
@@ -153,7 +156,7 @@ class EntityEvent(_AboutIds):
     happening = models.CharField(max_length=20, choices=Happening)
     other_id = models.TextField(db_index=True, default="")
     records = models.JSONField(null=True)
-    """All that the id had when it ended, or those that it lost as they left their source."""
+    """Lists all that the id had when it ended, or those that it lost from their source."""
 
     @property
     def refs(self) -> list[RecordRef]:
@@ -161,12 +164,12 @@ class EntityEvent(_AboutIds):
 
 
 class Ledger(Run):
-    """The ids that each record has had in each publication. Every publication extends it."""
+    """Stores the ids that each record has had in each publication. Every publication extends it."""
 
     folder_name = "ledgers"
 
     numbers = ArrayField(models.PositiveIntegerField())
-    """Of the publications that it covers."""
+    """These are the numbers of the publications that it covers."""
 
     @property
     def path(self) -> Path:
@@ -187,17 +190,20 @@ class _WithAttributes(models.Manager["Override"]):
 
 
 class Override(Dependant):
-    """A golden value that a verifier set. It stays with its entity, or else with its records."""
+    """Stores a golden value that a verifier set.
+
+    It stays with its entity, or else with its records.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     attribute_number = models.PositiveIntegerField()
-    """A place in `SchemaVersion.names`."""
+    """This is a place in `SchemaVersion.names`."""
     attribute: str
-    """Its current name, which every query brings along."""
+    """This is its current name, which every query brings along."""
     value = models.TextField()
     entity_id = models.TextField(default="")
     ids_adopted_from = models.TextField(default="")
-    """That of the run in which its entity had this id."""
+    """This is the column of adopted ids in the run where its entity had this id."""
     records = models.JSONField()
     fingerprint = models.CharField(max_length=16)
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -225,7 +231,10 @@ class Override(Dependant):
 
 
 class Relationship(models.Model):
-    """Two records that are related, and so not to be merged. One taken off the list is history."""
+    """Stores two records that are related, and so not to be merged.
+
+    One taken off the list is history.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     left_source = models.TextField()
@@ -245,16 +254,16 @@ class Publication(Run):
     record_count = models.PositiveIntegerField()
     entity_count = models.PositiveIntegerField()
     follows = models.PositiveIntegerField(default=0)
-    """The number of the publication that was current when it was made, or 0."""
+    """This is the number of the publication that was current when it was made, or 0."""
     changes = models.JSONField()
-    """How many records are `new`, `removed` and `changed` since the publication before."""
+    """Counts the records that are `new`, `removed` and `changed` since the one before."""
     inputs = models.JSONField(default=dict)
     is_rolled_back = models.BooleanField(default=False)
     published_by = models.ForeignKey(User, models.PROTECT, related_name="+")
 
     @property
     def records(self) -> RecordFiles:
-        """In the order of its table of clusters."""
+        """Gives its records, in the order of its table of clusters."""
         return RecordFiles(self.folder, self.run.schema_version.schema)
 
     @property
@@ -263,13 +272,13 @@ class Publication(Run):
 
     @property
     def took_over_from(self) -> int:
-        """As `follows`; but once a rollback has made it current again, the one withdrawn."""
+        """Gives `follows`, or the one withdrawn if a rollback has made this one current again."""
         withdrawn = Publication.objects.filter(project=self.project_id, follows=self.number)
         return max(withdrawn.values_list("number", flat=True), default=self.follows)
 
     @classmethod
     def standing(cls, project: Project) -> models.QuerySet[Self]:
-        """Newest first."""
+        """Gives the publications that were not rolled back, the newest first."""
         return cls.objects.filter(project=project, is_rolled_back=False).order_by("-pk")
 
     @classmethod

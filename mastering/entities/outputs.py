@@ -60,7 +60,10 @@ class EntityEventOut(IdEventOut):
 
 
 class EntityOut(Output):
-    """One that a rollback has restored also has its `publication`, and the id that it `becomes`."""
+    """Describes an entity.
+
+    One that a rollback has restored also has its `publication`, and the id that it `becomes`.
+    """
 
     entity_id: str
     group_id: str | None

@@ -1,4 +1,4 @@
-"""A cluster run's folder: each record's entity, a summary of each cluster, scores and links."""
+"""Stores a cluster run: each record's entity, a summary of each cluster, scores and links."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -30,7 +30,7 @@ _ROWS_A_GROUP = 100_000
 
 
 class Members(NamedTuple):
-    """An entry for each of a run of records."""
+    """Holds the clusters of some consecutive records."""
 
     entity_ids: pa.Array
     cluster_of: Ints

@@ -52,7 +52,7 @@ def shown_overrides(project: Project, entity_id: str) -> State:
 
 @Subject
 def publishable(project: Project) -> State:
-    """Both sides of the changes that the Publish page shows."""
+    """Gives both sides of the changes that the Publish page shows."""
     run, published = ClusterRun.current(project), Publication.current(project)
     return State(
         {

@@ -1,1 +1,1 @@
-"""Projects, their members and roles, accounts, and the audit log."""
+"""Keeps projects, their members and roles, accounts, and the audit log."""

@@ -5,7 +5,7 @@ from hashlib import sha256
 from mastering.engine.core.errors import InputError
 
 ANYTHING = "true"
-"""A confirmation of whatever the list holds."""
+"""This confirms whatever the list holds."""
 
 _LOSSES_SAID = 20
 
@@ -19,7 +19,7 @@ class UnconfirmedError(InputError):
 
 
 def confirmation_of(losses: list[str]) -> str:
-    """It holds for just this list, and so not for what a colleague has added since."""
+    """Gives the confirmation of just this list, and so not of what a colleague has added."""
     return sha256(repr(losses).encode()).hexdigest()[:16]
 
 

@@ -1,4 +1,4 @@
-"""A project's files, from a page or from the API. A table comes as CSV, XLSX or Parquet."""
+"""Sends a project's files, from a page or from the API. A table comes as CSV, XLSX or Parquet."""
 
 import mimetypes
 from collections.abc import Callable, Mapping
@@ -39,7 +39,7 @@ class Export:
     check: Callable[[Project], object] | None = None
     """Raises the same, quickly."""
     formats: tuple[str, ...] = TABLE_FORMATS
-    """Just one for what is not a table."""
+    """What is not a table has just one format."""
     sheets: Callable[[Project], Mapping[str, Rows]] | None = None
     """Divides the table for a workbook."""
 
@@ -76,7 +76,10 @@ class Export:
 
 
 def _through_a_file(write: Callable[[IO[bytes]], object], format: str) -> FileResponse:
-    """These formats end with an index, and a refusal must come before the first byte."""
+    """Writes to a file before sending it.
+
+    These formats end with an index, and a refusal must come before the first byte.
+    """
     file = TemporaryFile()  # noqa: SIM115 - the response closes it
     try:
         write(file)
@@ -88,7 +91,7 @@ def _through_a_file(write: Callable[[IO[bytes]], object], format: str) -> FileRe
 
 
 def parquet_rows(path: Path) -> Rows:
-    """The file must hold only text."""
+    """Reads the rows of a Parquet file, which must hold only text."""
     file = pq.ParquetFile(path)
     batches = (batch.columns for batch in file.iter_batches())
     return Rows(file.schema_arrow.names, batches, file.metadata.num_rows)

@@ -23,11 +23,11 @@ class Project(models.Model):
     seed = models.PositiveIntegerField(default=0)
     is_archived = models.BooleanField(default=False)
     spark_master = models.CharField(max_length=500, blank=True, default="")
-    """Empty for the embedded engine."""
+    """It is empty for the embedded engine."""
     created_at = models.DateTimeField(auto_now_add=True)
 
     once_locked: Callable[[], None] | None = None
-    """A request's check that its author has seen the latest. See `versions`."""
+    """A request checks here that its author has seen the latest. See `versions`."""
 
     @property
     def folder(self) -> Path:
@@ -35,7 +35,7 @@ class Project(models.Model):
 
     @property
     def scratch(self) -> Path:
-        """For what a job shares with Spark's executors."""
+        """Gives the folder for what a job shares with Spark's executors."""
         return Path(settings.HOME, "scratch", str(self.pk))
 
     def require_open(self) -> None:
@@ -43,7 +43,7 @@ class Project(models.Model):
             raise PermissionDenied("The project is archived. A manager can reopen it.")
 
     def lock(self) -> None:
-        """Wait for the project's other writers, until this transaction ends."""
+        """Waits for the project's other writers, until this transaction ends."""
         with connection.cursor() as cursor:
             cursor.execute(
                 "SELECT FROM projects_project WHERE id = %s FOR NO KEY UPDATE", [self.pk]
@@ -53,7 +53,7 @@ class Project(models.Model):
 
 
 class Member(models.Model):
-    """A user in a project. Services take one as the person who acts."""
+    """Stands for a user in a project. Services take one as the person who acts."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="members")
     user = models.ForeignKey(User, models.PROTECT, related_name="memberships")
@@ -85,9 +85,9 @@ class Member(models.Model):
 
 class AuditEntry(models.Model):
     project = models.ForeignKey(Project, models.CASCADE, null=True, related_name="+")
-    """Null for accounts, and for what is kept of a deleted project."""
+    """It is null for accounts, and for what is kept of a deleted project."""
     user = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
-    """Null for the command line."""
+    """It is null for the command line."""
     action = models.CharField(max_length=50)
     details = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -102,7 +102,7 @@ class ApiToken(models.Model):
 
 
 class Identity(models.Model):
-    """The name by which a provider of single sign-on knows an account's owner."""
+    """Stores the name by which a provider of single sign-on knows an account's owner."""
 
     user = models.ForeignKey(User, models.CASCADE, related_name="+")
     issuer = models.TextField()
@@ -116,13 +116,13 @@ class Identity(models.Model):
 
 
 class Submission(models.Model):
-    """A form or a keyed request that was done. See `submissions`."""
+    """Stores a form or a keyed request that was done. See `submissions`."""
 
     key = models.CharField(max_length=64, primary_key=True)
     request = models.CharField(max_length=64)
-    """Both are digests."""
+    """This and the key are digests."""
     project_id = models.BigIntegerField(null=True)
-    """No foreign key: deleting a project is a submission too."""
+    """It is no foreign key, since deleting a project is a submission too."""
     outcome = models.TextField(default="")
-    """Sealed. Empty after an erasure."""
+    """The outcome is encrypted, and is empty after an erasure."""
     created_at = models.DateTimeField(auto_now_add=True, db_index=True)

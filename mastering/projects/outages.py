@@ -11,7 +11,10 @@ DATABASE_GONE = "The database does not answer. Try again in a moment."
 
 
 def is_disk_full(error: BaseException) -> bool:
-    """DuckDB, Arrow and Postgres each have their own error, but all quote the system's."""
+    """Tells whether the disk is full.
+
+    DuckDB, Arrow and Postgres each have their own error, but all quote the system's.
+    """
     return os.strerror(errno.ENOSPC) in str(error)
 
 

@@ -1,4 +1,4 @@
-"""What every app's pages share: who may see them, and how they show an error."""
+"""Holds what every app's pages share: who may see them, and how they show an error."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -44,7 +44,9 @@ def member_page(
     changes_archived: bool = False,
     advice: str = _SAVE_AGAIN,
 ) -> Callable[[View], View]:
-    """The view, and its template, get the visitor as a `member` in place of the project's id.
+    """Guards a page.
+
+    The view, and its template, get the visitor as a `member` in place of the project's id.
 
     What it saves is refused if its `subject` has changed since the page was drawn. It `also_shows`
     the subjects of the other views that its forms post to.
@@ -80,7 +82,7 @@ def member_page(
 def member_action(
     role: Role, *, subject: Subject | None = None, changes_archived: bool = False
 ) -> Callable[[View], View]:
-    """For a button with nothing typed to keep: a refusal goes back to its page as a message."""
+    """Guards a button with nothing typed to keep: a refusal returns to its page as a message."""
 
     def decorate(view: View) -> View:
         @wraps(view)
@@ -119,7 +121,10 @@ def errors_shown_on(form: BaseForm) -> Iterator[None]:
 
 @contextmanager
 def error_shown_in(context: dict[str, Any]) -> Iterator[None]:
-    """For a page with no form object. Its template shows `error`, beside what was typed."""
+    """Shows an error on a page with no form object.
+
+    Its template shows `error`, beside what was typed.
+    """
     try:
         yield
     except UnconfirmedError as question:
@@ -141,7 +146,7 @@ def posted_file(request: HttpRequest) -> "File[bytes]":
 
 @contextmanager
 def or_404() -> Iterator[None]:
-    """For what an address names."""
+    """Turns an error in what an address names into a 404."""
     try:
         yield
     except InputError as error:
@@ -149,7 +154,7 @@ def or_404() -> Iterator[None]:
 
 
 def page_of(request: HttpRequest, items: Any, size: int) -> Page[Any]:
-    """The items need only a length and slices."""
+    """Gives one page of items, which need only a length and slices."""
     return Paginator(items, size).get_page(request.GET.get("page"))
 
 

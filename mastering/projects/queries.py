@@ -10,7 +10,7 @@ def memberships(user: User | AnonymousUser) -> QuerySet[Member]:
 
 
 def member_or_404(user: User | AnonymousUser, project_id: int) -> Member:
-    """An outsider cannot tell a project that exists from one that does not."""
+    """Finds a member. An outsider cannot tell a project that exists from one that does not."""
     member = memberships(user).filter(project=project_id).first()
     if member is None:
         raise Http404

@@ -1,4 +1,4 @@
-"""The API's one shape of error: `detail`, a sentence that names the cause, and `fields`."""
+"""Gives the API one shape of error: `detail`, a sentence that names the cause, and `fields`."""
 
 from typing import Any, NotRequired, TypedDict
 
@@ -14,7 +14,7 @@ from mastering.projects.versions import StaleError
 
 
 class Refusal(TypedDict):
-    """Why nothing was done. A change that needs confirming also lists its `losses`."""
+    """Says why nothing was done. A change that needs confirming also lists its `losses`."""
 
     detail: str
     fields: dict[str, str]

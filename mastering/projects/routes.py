@@ -1,4 +1,4 @@
-"""What every app's API routes share: tokens, roles, and handlers that are typed functions."""
+"""Holds what all API routes share: tokens, roles, and handlers that are typed functions."""
 
 from collections.abc import Callable
 from functools import partial
@@ -52,9 +52,9 @@ class Route(APIView):
 
     authentication_classes = [_HashedTokens]
     takes_version = False
-    """Whether it reads `If-Match` or gives an `ETag` itself, without a `subject`."""
+    """Tells whether it reads `If-Match` or gives an `ETag` itself, without a `subject`."""
     conflict: type | None = None
-    """The type of its 409, if that says more than any refusal."""
+    """This is the type of its 409, if that says more than any refusal."""
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         method = str(request.method).lower()
@@ -86,7 +86,10 @@ class Route(APIView):
 
     @property
     def seen(self) -> str | None:
-        """The version in `If-Match`. A proxy that compresses an answer marks its tag as weak."""
+        """Gives the version in `If-Match`.
+
+        A proxy that compresses an answer marks its tag as weak.
+        """
         tag = self.request.headers.get("If-Match", "*").strip()
         return None if tag == "*" else tag.removeprefix("W/").strip('"')
 

@@ -1,4 +1,7 @@
-"""A run: an immutable row, and a folder of what it derived. A project's newest run is current."""
+"""Defines a run: an immutable row, and a folder of what it derived.
+
+A project's newest run is current.
+"""
 
 import shutil
 from collections.abc import Sequence
@@ -18,7 +21,7 @@ class Run(models.Model):
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     format = models.PositiveSmallIntegerField(default=1)
-    """The version of the folder's layout."""
+    """This is the version of the folder's layout."""
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
@@ -26,7 +29,7 @@ class Run(models.Model):
 
     @classmethod
     def current(cls, project: Project) -> Self | None:
-        """Unless its folder was pruned, which shows only once later runs are discarded."""
+        """Gives the newest run, unless its folder was pruned before later runs were discarded."""
         run = cls._default_manager.filter(project=project).order_by("pk").last()
         return run if run and run.folder.exists() else None
 
@@ -54,7 +57,7 @@ class Run(models.Model):
         transaction.on_commit(lambda: shutil.rmtree(folder, ignore_errors=True), robust=True)
 
     def _prune(self) -> None:
-        """Remove older runs' folders, and those of jobs that never finished."""
+        """Removes older runs' folders, and those of jobs that never finished."""
         runs = type(self)._default_manager.filter(project=self.project_id).order_by("-pk")
         kept = set(runs.values_list("pk", flat=True)[: self.kept_folders]) | self._in_use()
         for folder in self.folder.parent.glob("[0-9]*"):
@@ -62,9 +65,9 @@ class Run(models.Model):
                 shutil.rmtree(folder, ignore_errors=True)
 
     def _in_use(self) -> set[int]:
-        """The older runs whose folders a later stage still needs."""
+        """Gives the older runs whose folders a later stage still needs."""
         return set()
 
     def query(self, file_name: str, sql: str, parameters: Sequence[object] = ()) -> list[Any]:
-        """Run SQL in which `file` is one of the folder's Parquet files."""
+        """Runs SQL in which `file` is one of the folder's Parquet files."""
         return query(sql, parameters, file=self.folder / file_name)

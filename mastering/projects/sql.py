@@ -1,4 +1,4 @@
-"""SQL over the Parquet files of runs, by DuckDB."""
+"""Runs SQL over the Parquet files of runs, by DuckDB."""
 
 import glob
 import os
@@ -19,13 +19,13 @@ _SPILLS = "spills"
 
 
 def query(sql: str, parameters: Sequence[object] = (), **tables: Path | pa.Table) -> list[Any]:
-    """Run SQL over Parquet files and Arrow tables, under the names given."""
+    """Runs SQL over Parquet files and Arrow tables, under the names given."""
     with _cursor(tables) as cursor:
         return cursor.execute(_with_files(sql, tables), parameters).fetchall()
 
 
 def query_table(sql: str, parameters: Sequence[object] = (), **tables: Path | pa.Table) -> pa.Table:
-    """For a result that may be long."""
+    """Runs SQL as `query` does, for a result that may be long."""
     with _cursor(tables) as cursor:
         return pa.table(cursor.sql(_with_files(sql, tables), params=parameters or None))
 
@@ -64,7 +64,10 @@ def _database(process_id: int) -> tuple[duckdb.DuckDBPyConnection, FileLock]:
 
 
 def remove_abandoned_spills() -> None:
-    """DuckDB removes what a query has spilled, unless its process is killed first."""
+    """Removes the spills of killed processes.
+
+    DuckDB removes what a query has spilled, unless its process is killed first.
+    """
     for lock in Path(settings.HOME, _SPILLS).glob("*.lock"):
         with suppress(Timeout), FileLock(lock, blocking=False):
             shutil.rmtree(lock.with_suffix(""), ignore_errors=True)
@@ -72,5 +75,8 @@ def remove_abandoned_spills() -> None:
 
 
 def listed(numbers: Iterable[int]) -> str:
-    """For `IN`. As literals, numbers let DuckDB skip the parts of a file that cannot hold them."""
+    """Writes numbers for `IN`.
+
+    As literals, numbers let DuckDB skip the parts of a file that cannot hold them.
+    """
     return f"({', '.join(f'{each:d}' for each in numbers) or -1})"

@@ -1,4 +1,4 @@
-"""What a project's own pages and routes change."""
+"""Declares what a project's own pages and routes change."""
 
 from django.contrib.auth.models import User
 
@@ -33,6 +33,6 @@ def archival(project: Project) -> State:
 
 
 def account_state(user: User) -> State:
-    """No project holds an account, so its own row is the lock."""
+    """Gives an account's state. No project holds an account, so its own row is the lock."""
     rights = {"being an administrator": user.is_superuser, "being active": user.is_active}
     return State({"the email address": user.email, **rights})

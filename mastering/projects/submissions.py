@@ -124,7 +124,10 @@ class _Claim:
 
 
 class Once:
-    """The middleware. Pages are claimed here, and API routes once their token is known."""
+    """Does each submission once.
+
+    Pages are claimed here, and API routes once their token is known.
+    """
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self._get_response = get_response
@@ -160,7 +163,7 @@ class Once:
 
 
 def claim_key(request: HttpRequest, body: object) -> None:
-    """A program's key may be easy to guess, so its token is part of the secret."""
+    """Claims a request's key. That may be easy to guess, so the token is part of the secret."""
     assert request.resolver_match
     secret = [request.headers["Authorization"].split()[-1], request.headers[HEADER]]
     project_id = request.resolver_match.kwargs.get("project_id")
@@ -168,12 +171,12 @@ def claim_key(request: HttpRequest, body: object) -> None:
 
 
 def in_one_transaction(request: HttpRequest) -> None:
-    """From here until the request is answered."""
+    """Opens a transaction that lasts until the request is answered."""
     request.META[_META_KEY].begin()
 
 
 def forget_outcomes(project: Project) -> None:
-    """For an erasure. A repeat is still not done again."""
+    """Forgets the stored answers, for an erasure. A repeat is still not done again."""
     Submission.objects.filter(project_id=project.pk).update(outcome="")
 
 
@@ -187,7 +190,7 @@ def _digest(purpose: str, value: object) -> bytes:
 
 
 def _plain(given: Any) -> object:
-    """A multipart body differs each time that it is sent, so its fields are compared."""
+    """Gives a body's fields, since a multipart body differs each time that it is sent."""
     if isinstance(given, MultiValueDict):
         return {name: [*map(_plain, values)] for name, values in given.lists()}
     if isinstance(given, UploadedFile):
@@ -200,7 +203,7 @@ def _plain(given: Any) -> object:
 
 
 def _notices(request: HttpRequest) -> list[tuple[int, str]]:
-    """The messages that wait to be shown. Reading them here leaves them waiting."""
+    """Gives the messages that wait to be shown. Reading them here leaves them waiting."""
     storage: Any = messages.get_messages(request)
     was_used, notices = storage.used, [(each.level, str(each)) for each in storage]
     storage.used = was_used

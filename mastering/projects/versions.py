@@ -29,18 +29,21 @@ class StaleError(InputError):
 
 @dataclass(frozen=True)
 class State:
-    """Something that people share, in parts under the words that a refusal names them by."""
+    """Holds something that people share, in parts under the words that a refusal uses."""
 
     parts: Mapping[str, object]
     changed_by: User | None = None
 
     @property
     def version(self) -> str:
-        """A mark for each part, so an old version tells which parts differ with nothing stored."""
+        """Joins a mark for each part, so that an old version tells which parts differ."""
         return ".".join(self._marks().values())
 
     def require(self, seen: str | None, advice: str = LOOK_AGAIN) -> None:
-        """Call it under the write's lock. None is from a program that sent no version."""
+        """Refuses a stale version, under the write's lock.
+
+        None is from a program that sent none.
+        """
         if seen is None or seen == self.version:
             return
         changed = [name for name, mark in self._marks().items() if mark not in seen.split(".")]
@@ -52,7 +55,7 @@ class State:
         )
 
     def require_part(self, seen: object) -> None:
-        """For a state of one part, which is sent back as it is: a cluster's fingerprint."""
+        """Refuses a stale state of one part, which is sent back as it is, as a fingerprint is."""
         if seen is not None:
             self.require(State(dict.fromkeys(self.parts, seen)).version)
 
@@ -71,7 +74,7 @@ class Subject:
 
     @property
     def field(self) -> str:
-        """Of a form, which may carry the versions of several subjects."""
+        """Names its field in a form, which may carry the versions of several subjects."""
         return f"version:{self.read.__name__}"
 
     def state(self, project: Project, address: Mapping[str, Any]) -> State:
@@ -80,7 +83,10 @@ class Subject:
 
 
 class Sight:
-    """A request's view of a subject. If it has `seen` a version, the project's lock requires it."""
+    """Holds a request's view of a subject.
+
+    If it has `seen` a version, the project's lock requires it.
+    """
 
     def __init__(
         self,
@@ -93,7 +99,7 @@ class Sight:
         self._read = partial(subject.state, project, address)
         self._project, self._seen, self._advice = project, seen, advice
         self.version = self.now() if seen is None else seen
-        """What the person knows of: what they saw, or what a refusal has told them since."""
+        """The person knows this version: they saw it, or a refusal has told them of it since."""
         if seen is not None:
             project.once_locked = self._check
 
@@ -113,7 +119,7 @@ def parts_of(spec: msgspec.Struct) -> dict[str, object]:
 
 
 def last_to(project: Project, *actions: str) -> User | None:
-    """For a subject that keeps no author of its own."""
+    """Finds who last changed a subject that keeps no author of its own."""
     entries = AuditEntry.objects.filter(project=project, action__in=actions)
     entry = entries.select_related("user").order_by("pk").last()
     return entry.user if entry else None

@@ -1,1 +1,1 @@
-"""Settings, routes, the Celery app, and the `samewise` command with its embedded Postgres."""
+"""Holds the settings, routes, Celery app, and `samewise` command with its embedded Postgres."""

@@ -1,4 +1,4 @@
-"""Celery's messages, carried by the same Postgres database that holds everything else."""
+"""Carries Celery's messages in the same Postgres database that holds everything else."""
 
 from django.conf import settings
 from kombu.transport import pgmq

@@ -1,4 +1,7 @@
-"""The Celery app. Without `CELERY_BROKER_URL`, its messages go through the Postgres database."""
+"""Defines the Celery app.
+
+Without `CELERY_BROKER_URL`, its messages go through the Postgres database.
+"""
 
 from celery import Celery
 from django.conf import settings

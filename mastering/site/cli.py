@@ -1,4 +1,7 @@
-"""The `samewise` command. Each subcommand imports what it needs, so that all start quickly."""
+"""Defines the `samewise` command.
+
+Each subcommand imports what it needs, so that all start quickly.
+"""
 
 import argparse
 import atexit

@@ -1,4 +1,4 @@
-"""Errors that no view answers itself, as a page or in the API's shape."""
+"""Answers the errors that no view answers itself, as a page or in the API's shape."""
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig
@@ -10,7 +10,7 @@ from mastering.projects.refusals import error_json
 
 
 def refusal(request: HttpRequest, status: int, detail: str) -> HttpResponse:
-    """Without the request's context, which would need the database."""
+    """Answers without the request's context, which would need the database."""
     if request.path.startswith("/api/"):
         return JsonResponse(error_json(detail), status=status)
     return HttpResponse(render_to_string("refusal.html", {"detail": detail}), status=status)

@@ -1,4 +1,4 @@
-"""Where Samewise keeps things. This module loads before Django does."""
+"""Says where Samewise keeps things. This module loads before Django does."""
 
 import os
 import secrets
@@ -11,7 +11,7 @@ _PACKAGE = Path(__file__).resolve().parents[1]
 _IS_CHECKOUT = not (_PACKAGE / "templates").is_dir()
 
 ASSETS = _PACKAGE.parent if _IS_CHECKOUT else _PACKAGE
-"""The folder that holds `templates` and `static`, which a wheel carries inside the package."""
+"""This folder holds `templates` and `static`, which a wheel carries inside the package."""
 
 
 def home() -> Path:
@@ -20,7 +20,7 @@ def home() -> Path:
 
 
 def open_home() -> Path:
-    """Create the home if need be, and name it and its secret key to Django and to workers."""
+    """Creates the home if need be, and names it and its secret key to Django and to workers."""
     folder = home()
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     os.environ["SAMEWISE_HOME"] = str(folder)

@@ -1,4 +1,4 @@
-"""`samewise link`: finds each row of a file in a reference list, from files to files."""
+"""Runs `samewise link`, which finds each row of a file in a reference list."""
 
 from contextlib import suppress
 from pathlib import Path

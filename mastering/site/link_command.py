@@ -1,4 +1,4 @@
-"""The options of `samewise link`. The engine is imported only once they are parsed."""
+"""Declares the options of `samewise link`. The engine is imported only once they are parsed."""
 
 import argparse
 from pathlib import Path

@@ -118,7 +118,7 @@ def read_plain_table(origin: Origin) -> pa.Table:
 
 
 def _read(origin: Origin, name: str, options: LinkOptions, id_column: str) -> Reading:
-    """Rows are numbered unless they have the id column."""
+    """Reads a file, whose rows are numbered unless they have the id column."""
     findings = Findings(options.reading)
     findings.settle(id_column="")
     with about(called(origin, name)), naming_options(options.naming):

@@ -33,7 +33,7 @@ class Formatter(logging.Formatter):
         return super().format(record)
 
     def formatException(self, ei: Any) -> str:  # noqa: N802
-        """Where each error of the chain was raised, and its type."""
+        """Tells where each error of the chain was raised, and its type."""
         error, chain = ei[1], list[BaseException]()
         while isinstance(error, BaseException) and error not in chain:
             chain.append(error)

@@ -1,4 +1,4 @@
-"""Has heavy work reuse the memory that it frees, where the C library is glibc.
+"""Lets heavy work reuse the memory that it frees, where the C library is glibc.
 
 By default each large array gets fresh pages from the kernel, which takes a fifth of a run's time.
 And Arrow and each thread keep free memory of their own, which raises the peak.
@@ -13,7 +13,7 @@ _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
 
 
 def reuse_freed_memory() -> None:
-    """Call it before Arrow is imported."""
+    """Sets the allocator up. Call it before Arrow is imported."""
     if _IS_GLIBC:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         for setting, value in ((_TRIM_THRESHOLD, 2**31 - 1), (_MMAP_MAX, 0), (_ARENA_MAX, 1)):

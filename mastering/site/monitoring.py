@@ -1,4 +1,7 @@
-"""`/healthz`, and `/metrics` for Prometheus. No label names a project, a person or a record."""
+"""Serves `/healthz`, and `/metrics` for Prometheus.
+
+No label names a project, a person or a record.
+"""
 
 import shutil
 import time
@@ -64,7 +67,7 @@ def _metrics(request: HttpRequest) -> HttpResponse:
 
 
 class _State(Collector):
-    """Read at each scrape, so that workers need no port of their own."""
+    """Reads the state at each scrape, so that workers need no port of their own."""
 
     def collect(self) -> Iterator[Gauge]:
         jobs = Gauge("samewise_jobs", "Jobs, ended ones too.", labels=["kind", "state"])

@@ -1,4 +1,4 @@
-"""`samewise web`, `worker` and `beat`: what `serve` runs together, as processes of their own."""
+"""Runs `samewise web`, `worker` and `beat`: the parts of `serve`, as processes of their own."""
 
 import os
 import signal

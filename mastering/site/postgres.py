@@ -1,4 +1,4 @@
-"""The embedded Postgres. It has no TCP port, only a socket in a folder that is private to us.
+"""Runs the embedded Postgres. It has no TCP port, only a socket in a folder that is private to us.
 
 Whoever holds the lock file runs the server, and other commands connect to theirs.
 """
@@ -75,7 +75,7 @@ class EmbeddedPostgres:
                 yield url
 
     def _initialize(self) -> None:
-        """In another folder first, so that an interrupted start leaves no half-made database."""
+        """Makes the database in another folder first, so an interruption leaves none half made."""
         draft = self._data.with_suffix(".new")
         shutil.rmtree(draft, ignore_errors=True)
         locale = [

@@ -1,4 +1,4 @@
-"""Child processes that end with this one, however it ends."""
+"""Starts child processes that end with this one, however it ends."""
 
 import ctypes
 import os
@@ -27,7 +27,10 @@ def child_process(
     never_as_root: bool = False,
     **options: Any,
 ) -> Iterator[Process]:
-    """It has its own process group, so that Ctrl-C reaches only us and we stop it in its turn."""
+    """Starts a child.
+
+    It has its own process group, so that Ctrl-C reaches only us and we stop it in its turn.
+    """
     libc = ctypes.CDLL(None) if sys.platform == "linux" else None
 
     def before_start() -> None:
@@ -62,7 +65,7 @@ def child_process(
 
 
 class Kept:
-    """A child that `revive` starts again if it has ended."""
+    """Holds a child that `revive` starts again if it has ended."""
 
     def __init__(self, name: str, start: Callable[[], AbstractContextManager[Process]]) -> None:
         self._name, self._start, self._stack = name, start, ExitStack()
@@ -79,7 +82,10 @@ class Kept:
         return self._process.poll() is not None
 
     def revive(self) -> None:
-        """Only from the main thread: a child ends with the thread that started it."""
+        """Restarts the child if it has ended.
+
+        Call it only from the main thread, since a child ends with the thread that started it.
+        """
         if self.has_ended:
             print(f"{self._name} has stopped. Starting it again.", file=sys.stderr, flush=True)
             self._stack.close()

@@ -1,4 +1,4 @@
-"""`samewise resolve`: the whole pipeline, from files to files, with no server and no database."""
+"""Runs `samewise resolve`: the whole pipeline, from files to files, with no server or database."""
 
 import signal
 from collections.abc import Iterator
@@ -41,11 +41,14 @@ from mastering.site.resolve_outputs import (
 )
 
 USUAL_WORKBOOK_ROWS = 100_000
-"""Of each table. More would slow a large run, for a file that Excel takes minutes to open."""
+"""The workbook usually has this many rows of each table.
+
+More would slow a large run, for a file that Excel takes minutes to open.
+"""
 
 
 class Wanted(NamedTuple):
-    """The options that choose which files are written."""
+    """Holds the options that choose which files are written."""
 
     no_golden: bool
     whole_workbook: bool

@@ -1,4 +1,4 @@
-"""The options of `samewise resolve`. The engine is imported only once they are parsed."""
+"""Declares the options of `samewise resolve`. The engine is imported only once they are parsed."""
 
 import argparse
 import re

@@ -16,7 +16,7 @@ from mastering.engine.core.writing import Rows, csv_pieces, write_sheets
 
 EARLIER = "earlier"
 WITH_IDS, UNKNOWN_IDS, LOAD_BACK = "{}-with-ids.csv", "{}-unknown-ids.csv", "load-back/{}"
-"""These are named after the inputs."""
+"""These files are named after the inputs."""
 _RESULTS = (
     "golden.csv",
     "warnings.csv",
@@ -42,7 +42,7 @@ _RESULTS = (
 
 
 class Drafts:
-    """A run's results until it has succeeded."""
+    """Holds a run's results until it has succeeded."""
 
     def __init__(self, out: Path, folder: Path) -> None:
         self.out, self._folder = out, folder
@@ -107,7 +107,7 @@ def _move(names: Iterable[str], origin: Path, destination: Path) -> None:
 
 @contextmanager
 def drafts_in(out: Path) -> Iterator[Drafts]:
-    """A run that fails leaves no folder behind where there was none."""
+    """Opens the drafts. A run that fails leaves no folder behind where there was none."""
     made = [folder for folder in (out, *out.parents) if not folder.exists()]
     out.mkdir(parents=True, exist_ok=True)
     try:

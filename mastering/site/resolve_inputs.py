@@ -60,7 +60,10 @@ class MatchingOptions(NamedTuple):
 
 
 class GivenTable(NamedTuple):
-    """A related table. What is left empty comes from the settings file, or is found out."""
+    """Describes a related table.
+
+    What is left empty comes from the settings file, or is found out.
+    """
 
     origin: Origin
     column: str = ""
@@ -68,7 +71,7 @@ class GivenTable(NamedTuple):
 
 
 class Given(NamedTuple):
-    """The options of one call."""
+    """Holds the options of one call."""
 
     naming: Naming
     reading: ReadOptions
@@ -235,7 +238,10 @@ def _read_sources(
 
 
 def _read_related(name: str, file: SettingsFile, given: Given, backend: Backend) -> RelatedFile:
-    """Of the options that say how sources are read, only the encoding is likely to be shared."""
+    """Reads a related table.
+
+    Of the options that say how sources are read, only the encoding is likely to be shared.
+    """
     origin, saved = (
         given.related_tables[name].origin,
         file.settings.reading.get(name, ReadOptions()),
@@ -267,7 +273,7 @@ def _settings(
     given: Given,
     related: Sequence[RelatedSpec],
 ) -> Settings:
-    """An option outranks the settings file, which outranks a saved model."""
+    """Gives the settings. An option outranks the settings file, which outranks a saved model."""
     tables = {name: each.table.values for name, each in readings.items()}
     as_trained = model.schema_for(tables) if model else None
     with about(given.config):
@@ -340,7 +346,7 @@ def _rule_set(name: str, schema: Schema) -> GradedRules:
 def _record_pairs(
     given: Given, option: str, sources: list[str], holding: _Holding, notes: list[str]
 ) -> list[RefPair]:
-    """Without those that name a record that is not here, as one that was merged away often is."""
+    """Reads pairs, without those that name an absent record, as one merged away often is."""
     if (origin := getattr(given, option)) is None:
         return []
     name = called(origin, given.naming(option))

@@ -1,4 +1,4 @@
-"""What both the command and `samewise.resolve` tell their users, each naming options its way."""
+"""Writes what the command and `samewise.resolve` tell their users, each naming options its way."""
 
 from collections.abc import Iterable, Sequence
 from textwrap import shorten

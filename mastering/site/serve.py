@@ -1,4 +1,4 @@
-"""`samewise serve`: the database, the workers and the web server, started and stopped together."""
+"""Runs `samewise serve`, which starts and stops the database, workers and web server together."""
 
 import os
 import select

@@ -1,4 +1,4 @@
-"""The web server, for `serve` and for `samewise web`."""
+"""Runs the web server, for `serve` and for `samewise web`."""
 
 import errno
 import gc
@@ -14,7 +14,10 @@ _THREADS = 12
 
 
 def bind(host: str, port: int) -> socket.socket:
-    """First of all, so that a taken port costs nothing. It listens only once all is ready."""
+    """Takes the port first of all, so that a taken one costs nothing.
+
+    It listens only once all is ready.
+    """
     listener = socket.socket(socket.AF_INET6 if ":" in host else socket.AF_INET)
     listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
     try:

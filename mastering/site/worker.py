@@ -1,4 +1,4 @@
-"""A Celery worker. `serve` starts each as `python -m mastering.site.worker QUEUE FD`.
+"""Runs a Celery worker. `serve` starts each as `python -m mastering.site.worker QUEUE FD`.
 
 That writes a byte to the file descriptor once it is taking tasks.
 """
@@ -21,7 +21,7 @@ _NICENESS = 19  # so that people at the desk never wait behind a job
 
 
 def work(queue: str, when_ready: Callable[[Any], object]) -> None:
-    """`when_ready` gets the worker's timer."""
+    """Works on a queue. `when_ready` gets the worker's timer."""
     # Celery warns of root because a message may be a pickle, and ours take only JSON.
     warnings.simplefilter("ignore", SecurityWarning)
     os.environ["CELERY_SKIP_CHECKS"] = "1"

@@ -1,1 +1,1 @@
-"""Sources, their records, and the attributes and tags that they map onto."""
+"""Keeps sources, their records, and the attributes and tags that they map onto."""

@@ -1,4 +1,4 @@
-"""The files that hold a run's records: as written, as cleaned, and the values left out.
+"""Reads and writes a run's records: as written, as cleaned, and the values left out.
 
 A column of values is named by its attribute's place in the schema, never by a user's text.
 """
@@ -42,15 +42,15 @@ class RecordFiles:
     folder: Path
     schema: Schema
     new_names: tuple[tuple[str, str], ...] = ()
-    """For the attributes that `schema` calls otherwise than the list of values left out does."""
+    """These rename the attributes that `schema` and the list of bad values call differently."""
 
     def renamed(self, renaming: Renaming) -> "RecordFiles":
-        """Only for reading."""
+        """Gives the same files under other names, only for reading."""
         return RecordFiles(self.folder, renaming.after, tuple(renaming.names.items()))
 
     @property
     def names_path(self) -> Path:
-        """It has each record's `row`, `source_of`, `id` and `kinds`."""
+        """Gives the file that has each record's `row`, `source_of`, `id` and `kinds`."""
         return self.folder / "names.parquet"
 
     @property
@@ -68,7 +68,7 @@ class RecordFiles:
 
     @property
     def _form_columns(self) -> dict[str, str]:
-        """Those that the cleaned values of a list of companies may have."""
+        """Names the columns of legal forms that a list of companies may have."""
         companies = self.schema.tagged(Tag.COMPANY)
         return {legal_form_of(name): f"{self.value_columns[name]}_forms" for name in companies}
 
@@ -86,12 +86,12 @@ class RecordFiles:
 
     @property
     def text_bytes(self) -> int:
-        """Roughly. The file has each value twice, once for searching."""
+        """Estimates the size of the text. The file has each value twice, once for searching."""
         file = pq.read_metadata(self._originals.base)
         return sum(file.row_group(n).total_byte_size for n in range(file.num_row_groups)) // 2
 
     def write(self, pieces: Iterable[tuple[Records, Prepared]]) -> None:
-        """Each has the next records, as written and as prepared."""
+        """Writes the pieces. Each has the next records, as written and as prepared."""
         with (
             self._originals.writer() as originals,
             self._cleaned.writer() as cleaned,
@@ -105,7 +105,10 @@ class RecordFiles:
     def write_after(
         self, earlier: "RecordFiles", origin_of: Ints, fresh: Records, prepared: Prepared
     ) -> None:
-        """`fresh` has the originals of the records that have no origin in the earlier files."""
+        """Writes the files as patches of earlier ones.
+
+        `fresh` has the originals of the records that have no origin in the earlier files.
+        """
         cleaned = prepared.records.take(np.flatnonzero(origin_of < 0))
 
         def write_the_rest() -> None:
@@ -120,7 +123,10 @@ class RecordFiles:
         )
 
     def remove(self, refs: Iterable[RecordRef]) -> None:
-        """For an erasure, which may be cut off and run again. Other folders keep their links."""
+        """Removes records for an erasure, which may be cut off and run again.
+
+        Other folders keep their links.
+        """
         self.finish_rewriting()
         gone = [*self.rows_of(refs).values()]
         # Under a patch lie the values of records that have gone, which may be among these.
@@ -146,12 +152,15 @@ class RecordFiles:
             finished.rmdir()
 
     def link_into(self, folder: Path) -> None:
-        """Give a later run its own name for the files, so that it outlives this folder."""
+        """Gives a later run its own name for the files, so that it outlives this folder."""
         for path in self.paths:
             os.link(path, folder / path.name)
 
     def originals(self, rows: Ints | None = None) -> Records:
-        """All, or those at some rows, which must be in order. They are numbered from 0 again."""
+        """Reads all the records, or those at some rows in rising order.
+
+        They are numbered from 0 again.
+        """
         return replace(self.names(rows), values=self.original_values([*self.value_columns], rows))
 
     def original_values(
@@ -161,12 +170,15 @@ class RecordFiles:
         return dict(zip(attributes, columns, strict=True))
 
     def originals_on_demand(self, names: Records) -> Records:
-        """For a job, which seldom needs them. Anything else could outlive the files."""
+        """Reads originals only when asked, for a job. Anything else could outlive the files."""
         values = OnDemand(self.value_columns, lambda name: self.original_values([name])[name])
         return Records(self.schema, names.source_of, names.ids, values)
 
     def cleaned(self, rows: Ints | None = None, *, briefly: bool = False) -> Records:
-        """`briefly` is for a refresh, which takes the values encoded and soon lets go of them."""
+        """Reads the cleaned values.
+
+        `briefly` is for a refresh, which takes the values encoded and soon lets go of them.
+        """
         columns = {each.name: self.value_columns[each.name] for each in self.schema.cleaned}
         stored = self._cleaned.columns
         columns |= {name: each for name, each in self._form_columns.items() if each in stored}
@@ -174,7 +186,7 @@ class RecordFiles:
         return replace(self.names(rows), values=dict(zip(columns, values, strict=True)))
 
     def counts_of(self, few: Records) -> dict[str, Ints]:
-        """For each of their cleaned values, flattened, how often it occurs in all the records."""
+        """Counts how often each of a few records' cleaned values occurs in all the records."""
 
         def of(name: str) -> tuple[str, Ints]:
             every = self._cleaned.read([self.value_columns[name]], briefly=True)[0].flatten()
@@ -202,7 +214,7 @@ class RecordFiles:
         return ignored.set_column(IGNORED.names.index("attribute"), "attribute", names)
 
     def names(self, rows: Ints | None = None) -> Records:
-        """With none of their values."""
+        """Reads the records' sources and ids, with none of their values."""
         file = Layers(self.names_path, _ROWS_A_GROUP)
         # The runs of the first release have no kinds.
         columns = [name for name in ("source_of", "id", "kinds") if name in file.columns]
@@ -219,14 +231,14 @@ class RecordFiles:
         return [RefPair.of(refs[x], refs[y]) for x, y in zip(lefts, rights, strict=True)]
 
     def rows_of(self, refs: Iterable[RecordRef]) -> dict[RecordRef, int]:
-        """Those that are not here are left out."""
+        """Gives each record's row. Those that are not here are left out."""
         wanted = set(refs)
         ids = pa.table({"id": pa.array({ref.id for ref in wanted}, pa.string())})
         found = self._where("id IN (FROM ids)", ids=ids)
         return {ref: row for row, ref in found.items() if ref in wanted}
 
     def rows_holding(self, text: str) -> pa.Table:
-        """Those that hold each of its words."""
+        """Finds the rows that hold each word of a text."""
         words = tuple(text.split()[:_MOST_WORDS])
         return _rows_holding(self._originals, self.names_path.stat().st_mtime_ns, words)
 
@@ -279,6 +291,6 @@ class RecordFiles:
 
 @lru_cache(8)
 def _rows_holding(originals: Layers, written: int, words: tuple[str, ...]) -> pa.Table:
-    """A page asks several times, for its counts and its list."""
+    """Searches once for a page that asks several times, for its counts and its list."""
     conditions = " AND ".join(["true", *["contains(text, lower(?))"] * len(words)])
     return originals.rows_where(conditions, words)

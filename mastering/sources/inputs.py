@@ -69,7 +69,7 @@ class FileLayout(Input):
 
 
 class Reading(FileLayout):
-    """How a source's file is read. An option that is left empty is found out from the file."""
+    """Says how a source's file is read. An option that is left empty is found out from the file."""
 
     id_column: _Option = ""
     ragged_rows: Annotated[RaggedRows, about(choices=_RAGGED_ROWS)] = RaggedRows.REFUSE
@@ -94,7 +94,10 @@ class NewSource(ImportChoices):
 
 
 class NewParty(Input):
-    """Someone else whom a source's rows name. It replaces a party that has the same role."""
+    """Describes someone else whom a source's rows name.
+
+    It replaces a party that has the same role.
+    """
 
     source: Text
     role: Annotated[Text, about(help="What it is to the row, such as employer")]

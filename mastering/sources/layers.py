@@ -1,4 +1,4 @@
-"""A large table that a later run can change a little without writing it again.
+"""Stores a large table that a later run can change a little without writing it again.
 
 The later run links the same base file, and adds two small ones: a patch, with the rows that the
 base lacks, and each row's place in the base and the patch together. No file ever changes.
@@ -48,7 +48,7 @@ class Layers:
 
     @property
     def is_patched(self) -> bool:
-        """Then the base may also hold rows that are gone."""
+        """Tells whether there is a patch, so that the base may also hold rows that are gone."""
         return self._patch.exists()
 
     @property
@@ -69,7 +69,10 @@ class Layers:
     def write_after(
         self, earlier: "Layers", origin_of: Ints, fresh: pa.Table, *, may_link: bool = True
     ) -> None:
-        """Each row is the one of `earlier` in `origin_of`, or for -1 the next of `fresh`."""
+        """Writes a later table.
+
+        Each row is the one of `earlier` in `origin_of`, or for -1 the next of `fresh`.
+        """
         size, places = size_of(earlier.base), origin_of.astype(np.int32)
         is_fresh, patch = places < 0, fresh
         if earlier.is_patched:

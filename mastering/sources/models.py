@@ -41,7 +41,7 @@ class _ReadFile(models.Model):
 
 
 class Upload(_ReadFile):
-    """A file that waits while a manager checks how it is read. Importing it removes it."""
+    """Stores a file that waits while a manager checks how it is read. Importing it removes it."""
 
     duplicate_free = models.BooleanField(default=False)
 
@@ -51,24 +51,24 @@ class Upload(_ReadFile):
 
 
 class Source(_ReadFile):
-    """Decisions name their records by its name, so that never changes."""
+    """Stores a source. Decisions name their records by its name, so that never changes."""
 
     chosen_options = models.JSONField(default=dict)
-    """Those of `read_with` that a person gave. The rest were found out."""
+    """A person gave these options of `read_with`. The rest were found out."""
     columns = ArrayField(models.TextField())
     profiles = models.JSONField()
-    """A `ColumnProfile` for each column."""
+    """It has a `ColumnProfile` for each column."""
     notes = ArrayField(models.TextField())
     header = ArrayField(models.TextField())
-    """As in the file, with the id column."""
+    """The header is as in the file, with the id column."""
     other_names = models.JSONField(default=dict)
-    """What later files have called its columns, each with the column, whose name stays."""
+    """Maps what later files have called its columns to the columns, whose names stay."""
     record_count = models.PositiveIntegerField()
     row_count = models.PositiveIntegerField()
     last_number = models.PositiveBigIntegerField(default=0)
-    """The highest that a row has had, and so the highest id where the file has none."""
+    """This is the highest number that a row has had, and its id where the file has none."""
     drift = models.BigIntegerField(default=0)
-    """A digest of how its rows differ from those imported. It is 0 again once they do not."""
+    """This digests how its rows differ from those imported. It is 0 again once they do not."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="source_names")]
@@ -89,11 +89,11 @@ class RelatedTable(_ReadFile):
     sums = ArrayField(models.TextField())
     latest = ArrayField(models.TextField())
     formats = models.JSONField()
-    """A `ColumnFormat` for each column that has a total."""
+    """It has a `ColumnFormat` for each column that has a total."""
     notes = ArrayField(models.TextField())
     row_count = models.PositiveIntegerField()
     digest = models.TextField(default="")
-    """Of its rows."""
+    """This digests its rows."""
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["project", "name"], name="related_names")]
@@ -111,11 +111,11 @@ class _Row(models.Model):
     """It has one index and no foreign key in the database: more would double an import's time."""
 
     key = models.TextField(db_collation="C")
-    """The id of its record."""
+    """This is the id of its record."""
     number = models.IntegerField()
-    """Its place among the file's rows, from 1."""
+    """This is its place among the file's rows, from 1."""
     cells = ArrayField(models.TextField(null=True))
-    """In the order of the columns."""
+    """The cells are in the order of the columns."""
 
     class Meta:
         abstract = True
@@ -138,12 +138,15 @@ class RelatedRow(_Row):
 
 
 class PastRow(models.Model):
-    """A row that a refresh changed or removed. Decisions on a removed record still show it."""
+    """Stores a row that a refresh changed or removed.
+
+    Decisions on a removed record still show it.
+    """
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="past_rows")
     key = models.TextField(db_collation="C", db_index=True)
     cells = models.JSONField()
-    """By column."""
+    """The cells are keyed by column."""
     replaced_at = models.DateTimeField()
 
 
@@ -155,14 +158,17 @@ class SetAsideRow(models.Model):
 
 
 class SchemaVersion(models.Model):
-    """The project's mapping, tags and cleaning. Every change adds one; the newest is current."""
+    """Stores one version of the project's mapping, tags and cleaning.
+
+    Every change adds one; the newest is current.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     spec = models.JSONField()
     rows = models.JSONField(default=dict)
-    """The drift that each source had, by its id."""
+    """Holds the drift that each source had, by its id."""
     names = ArrayField(models.TextField())
-    """Of every attribute that the project has had. Its place here is its lasting identity."""
+    """Lists every attribute that the project has had. Its place here is its lasting identity."""
     created_by = models.ForeignKey(User, models.PROTECT, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -172,11 +178,11 @@ class SchemaVersion(models.Model):
 
     @cached_property
     def fingerprint(self) -> Fingerprint:
-        """That of the prepared records, with which every later stage's begins."""
+        """Gives the prepared records' fingerprint, with which every later stage's begins."""
         return Fingerprint({Input.RECORDS: digest(self.schema, self.rows)})
 
     def renaming(self, to: "SchemaVersion | None" = None) -> Renaming:
-        """From its names to those of another version, or else of the current one."""
+        """Maps its names to those of another version, or else of the current one."""
         versions = SchemaVersion.objects.filter(project=self.project_id)
         names = to.names if to else versions.values_list("names", flat=True).latest("pk")
         return Renaming(self.schema, new_names(self.names, names))
@@ -198,20 +204,26 @@ class OfSchema(models.Model):
 
 
 class Dependant(models.Model):
-    """A setting or a decision that names attributes. Every change of the schema asks each kind."""
+    """Stores a setting or a decision that names attributes.
+
+    Every change of the schema asks each kind.
+    """
 
     class Meta:
         abstract = True
 
     @classmethod
     def without_orphans(cls, version: SchemaVersion, pruning: Pruning) -> Sequence["Dependant"]:
-        """The rows to save if the new version goes ahead. What is lost is noted in `pruning`."""
+        """Gives the rows to save if the new version goes ahead.
+
+        What is lost is noted in `pruning`.
+        """
         raise NotImplementedError
 
 
 class RunWithRecords(Run, OfSchema):
     cleaning = models.PositiveSmallIntegerField(default=CLEANING)
-    """The version of the cleaning that made its values."""
+    """This is the version of the cleaning that made its values."""
 
     class Meta:
         abstract = True
@@ -227,7 +239,10 @@ class RunWithRecords(Run, OfSchema):
 
     @property
     def records_as_named_now(self) -> RecordFiles:
-        """For use with the current settings. The run's own models know only its own names."""
+        """Gives the records for use with the current settings.
+
+        The run's own models know only its own names.
+        """
         return self.records.renamed(self.schema_version.renaming())
 
 

@@ -53,7 +53,7 @@ def _tables(version: SchemaVersion, backend: Backend) -> Iterable[dict[str, Sour
 
 
 def row_pieces(files: RecordFiles, backend: Backend) -> Iterable[Ints | None]:
-    """The rows of each partition, or None for all. They are the same each time."""
+    """Gives the rows of each partition, or None for all. They are the same each time."""
     return pieces_of(files.size, backend.partitions_for(files.text_bytes))
 
 

@@ -30,11 +30,11 @@ _KEY = re.compile(rb'\d+,((?:"[^"]*")+|[^,]*)')
 
 _Stored = Source | RelatedTable
 _ROWS_OF = {Source: ("sources_row", "source_id"), RelatedTable: ("sources_relatedrow", "table_id")}
-"""The table that holds the rows, and the column that says whose they are."""
+"""Each owner has the table that holds its rows, and the column that says whose they are."""
 
 
 def save_rows(source: _Stored, table: SourceTable, progress: Progress, first: int = 1) -> None:
-    """In the order of their keys, which is the cheapest for the index."""
+    """Stores rows in the order of their keys, which is the cheapest for the index."""
     order = pc.sort_indices(table.ids).to_numpy().astype(np.int64)
     columns = [column.combine_chunks() for column in table.values.columns]
     step = max(1, _BATCH_BYTES * len(table) // max(table.values.nbytes, 1))
@@ -51,7 +51,7 @@ def save_rows(source: _Stored, table: SourceTable, progress: Progress, first: in
 
 
 def _as_binary_copy(source_id: int, keys: pa.Array, numbers: Ints, cells: list[pa.Array]) -> bytes:
-    """Postgres's binary COPY format, built a column at a time: each field follows its length."""
+    """Builds Postgres's binary COPY format a column at a time. Each field follows its length."""
     array_header = struct.pack(">5i", 1, 1, _TEXT_TYPE, len(cells), 1)
     array = _concatenated(array_header, *(part for each in cells for part in _sized(each)))
     start = struct.pack(">hiq", 4, 8, source_id)
@@ -79,7 +79,7 @@ def load_originals(version: SchemaVersion) -> Records:
 
 
 def load_tables(version: SchemaVersion, of: Records | None = None) -> dict[str, SourceTable]:
-    """Of all the records, or of some."""
+    """Loads the rows of all the records, or of some."""
     schema, sources = version.schema, _sources(version)
     if of is None:
         return with_party_tables(schema, {x.name: load_table(x) for x in sources.values()})
@@ -106,7 +106,10 @@ def load_sample(version: SchemaVersion) -> Sample:
 
 
 def tables_in_pieces(version: SchemaVersion, most_bytes: int) -> Iterator[dict[str, SourceTable]]:
-    """In the order of the records. Each has rows of one source, and none of the others."""
+    """Loads the rows in pieces, in the order of the records.
+
+    Each has rows of one source, and none of the others.
+    """
     schema, sources = version.schema, _sources(version)
     empty = with_party_tables(schema, {x.name: load_table(x, []) for x in sources.values()})
     for spec in schema.sources:
@@ -115,7 +118,7 @@ def tables_in_pieces(version: SchemaVersion, most_bytes: int) -> Iterator[dict[s
 
 
 def load_table(source: _Stored, keys: Sequence[str] | None = None) -> SourceTable:
-    """All its records, or those with some ids."""
+    """Loads all of a source's records, or those with some ids."""
     ending, parameters = ("", []) if keys is None else ("AND key = ANY(%s::text[])", [list(keys)])
     text = io.BytesIO()
     with _copy(source, ending, parameters) as lines:
@@ -134,7 +137,7 @@ def _own_part(schema: Schema, spec: SourceSpec, table: SourceTable) -> SourceTab
 
 
 def _pieces(source: Source, most_bytes: int) -> Iterator[SourceTable]:
-    """The rows of one id stay together."""
+    """Loads a source in pieces, keeping the rows of one id together."""
     text = io.BytesIO()
     last: Buffer = b""
     with _copy(source, 'ORDER BY octet_length(key), key COLLATE "C"') as lines:
@@ -148,7 +151,7 @@ def _pieces(source: Source, most_bytes: int) -> Iterator[SourceTable]:
 
 
 def _key_in(line: Buffer) -> bytes:
-    """As CSV spells it."""
+    """Gives a line's key as CSV spells it."""
     found = _KEY.match(line)
     assert found
     return found[1]
@@ -158,7 +161,7 @@ def _key_in(line: Buffer) -> bytes:
 def _copy(
     source: _Stored, ending: str, parameters: Sequence[object] = ()
 ) -> Iterator[Iterable[Buffer]]:
-    """A line of CSV for each row. The ending is SQL of our own."""
+    """Yields a line of CSV for each row. The ending is SQL of our own."""
     stored_in, owner = _ROWS_OF[type(source)]
     select = f"SELECT number, key, {', '.join(_cells(source))} FROM {stored_in}"
     statement = f"COPY ({select} WHERE {owner} = %s {ending}) TO STDOUT (FORMAT CSV)"
@@ -188,7 +191,7 @@ def _parsed(source: _Stored, text: io.BytesIO) -> SourceTable:
 
 
 def rows_digest(source: Source, keys: pa.Array) -> int:
-    """That of all of some records is the sum of those of each."""
+    """Digests some records' rows. The digest of several is the sum of those of each."""
     with connection.cursor() as cursor:
         cursor.execute(
             """SELECT coalesce(sum(hashtextextended(rows, 0)), 0) FROM (

@@ -1,4 +1,4 @@
-"""Large tables in files, written a piece at a time and read a few rows at a time.
+"""Writes large tables to files a piece at a time, and reads them a few rows at a time.
 
 A file is Parquet; or an Arrow stream of encoded values, which costs next to nothing to read.
 """
@@ -17,7 +17,7 @@ from mastering.engine.core.threads import in_threads
 
 
 class TableWriter:
-    """It needs at least one piece, which may be empty."""
+    """Writes a table in pieces. It needs at least one, which may be empty."""
 
     def __init__(
         self, path: Path, rows_a_group: int, *, plainly: bool = False, numbered_as: str = ""
@@ -96,7 +96,7 @@ def encoded_pieces(path: Path, column: str) -> list[pa.ListArray]:
 
 
 def rows_at(path: Path, rows_a_group: int, columns: Sequence[str], places: Ints) -> pa.Table:
-    """It holds one group or batch at a time."""
+    """Reads the rows at some places, holding one group or batch at a time."""
     if is_arrow(path):
         batches = _mapped(path)
         starts = np.cumsum([0, *map(len, batches)])

@@ -62,7 +62,7 @@ class MatchingForm(forms.Form):
 
 
 def rules_in(text: str) -> tuple[str, ...]:
-    """One more than is allowed, at most, so that too many are refused."""
+    """Reads a rule from each line, up to one more than is allowed, so too many are refused."""
     return tuple(filter(None, map(str.strip, text.splitlines())))[: MAX_EQUALITY_RULES + 1]
 
 

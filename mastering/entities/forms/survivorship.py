@@ -38,7 +38,7 @@ def posted_rules(posted: QueryDict, schema: Schema) -> Survivorship:
 
 
 def posted_pick(posted: QueryDict, key: str, schema: Schema) -> Pick:
-    """A field that the rule's earlier kind did not show gets a first value."""
+    """Reads a posted test. A field that the rule's earlier kind did not show gets a first value."""
     test = Test(posted.get(f"{key}-test", Test.MOST_COMPLETE))
     attribute = posted.get(f"{key}-attribute", schema.attributes[0].name)
     sources = posted.getlist(f"{key}-source") or [source.name for source in schema.sources]

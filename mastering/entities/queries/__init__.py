@@ -1,4 +1,7 @@
-"""A project's settings for clusters, and its current run. The modules beside this read runs."""
+"""Reads a project's settings for clusters, and its current run.
+
+The modules beside this read runs.
+"""
 
 from django.http import Http404
 from msgspec.structs import replace
@@ -17,7 +20,7 @@ from mastering.sources.store import load_sample
 
 
 def current_outputs(project: Project, named_as_in: SchemaVersion | None = None) -> Outputs:
-    """In the attributes' current names, or in those of a run's version."""
+    """Gives the settings in the attributes' current names, or in those of a run's version."""
     versions = OutputsVersion.objects.filter(project=project).select_related("schema_version")
     version = versions.order_by("pk").last()
     return version.outputs_for(named_as_in) if version else Outputs()
@@ -48,7 +51,10 @@ def check_on_values(project: Project, outputs: Outputs) -> None:
 
 
 def check_on_run(rules: Survivorship | MergeRules, run: ClusterRun) -> None:
-    """These rules apply with no new run, so they may be ahead of its records."""
+    """Checks rules against a run's attributes.
+
+    These rules apply with no new run, so they may be ahead of its records.
+    """
     try:
         rules.check(schema_for_rules(run.project, run.records_as_named_now.schema))
     except InputError as fault:
@@ -60,14 +66,17 @@ def check_on_run(rules: Survivorship | MergeRules, run: ClusterRun) -> None:
 
 
 def column_to_adopt(project: Project, previous: ClusterRun | None) -> str:
-    """Ids are adopted once, and only before any have been published."""
+    """Names the column of ids to adopt. That happens once, and only before any is published."""
     column = current_outputs(project).first_ids_from
     is_done = previous is not None and previous.ids_adopted_from == column
     return "" if is_done or Publication.current(project) else column
 
 
 def needs_pairs(project: Project) -> bool:
-    """Graded rules have their own window keys, and take the pairs of a blocking model too."""
+    """Tells whether clustering needs a pair run.
+
+    Graded rules have their own window keys, and take the pairs of a blocking model too.
+    """
     method = current_outputs(project).matching.method
     return (
         current_blocking(project) is not None

@@ -36,7 +36,7 @@ class _Published:
     run: ClusterRun
     known: Known
     golden: pa.Table
-    """A row for each entity, by its number."""
+    """It has a row for each entity, by its number."""
 
     def beside(self, placing: Placing) -> Arrivals:
         rules = outputs_to_run(self.run.project, self.run.schema_version).merge_list
@@ -85,7 +85,7 @@ def _match_record(
 def match_table(
     project: Project, values: pa.Table, said: Mapping[str, str | None]
 ) -> tuple[dict[str, pa.Array], Placing]:
-    """Each row's best entity and its score, and how many others passed."""
+    """Gives each row's best entity and its score, and how many others passed."""
     if len(values) > MOST_IN_A_FILE:
         raise InputError(f"A file to match may have {MOST_IN_A_FILE:,} rows. Add it as a source.")
     published = _published(project)
@@ -122,7 +122,7 @@ def _published(project: Project) -> _Published:
 
 @lru_cache(2)
 def _load(publication: Publication, written: int) -> _Published:
-    """An erasure rewrites the files, so their time is in the key."""
+    """Loads a publication. An erasure rewrites the files, so their time is in the cache's key."""
     run = publication.run
     model = trained_model(run, publication) if run.pair_run else None
     entity_of, _ = numbered(published_clusters(publication)["entity_id"].combine_chunks())
@@ -136,7 +136,7 @@ def _load(publication: Publication, written: int) -> _Published:
 
 
 def _graded_blocking(run: ClusterRun) -> BlockingModel | None:
-    """A run by graded rules took the newest pairs of its time, if its inputs name any blocking."""
+    """Gives the blocking that a run by graded rules took: the newest of its time, if any."""
     if run.pair_run or Input.BLOCKING.name not in run.inputs:
         return None
     pair_runs = PairRun.objects.filter(project=run.project, created_at__lte=run.created_at)

@@ -1,4 +1,4 @@
-"""How the clusters differ from those of another run, or from the published ones."""
+"""Tells how the clusters differ from those of another run, or from the published ones."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -23,7 +23,7 @@ MOST_IDS_CHANGED = 0.02
 
 
 def runs_on_disk(project: Project) -> list[ClusterRun]:
-    """Newest first."""
+    """Gives the runs whose folders are still there, the newest first."""
     runs = ClusterRun.objects.filter(project=project).order_by("-pk")
     return [run for run in runs[: ClusterRun.kept_folders] if run.folder.exists()]
 
@@ -53,7 +53,10 @@ class ChangedCluster(NamedTuple):
 
 
 class Comparison:
-    """The later run's clusters that changed. A paginator reads only the slice that it shows."""
+    """Lists the later run's clusters that changed.
+
+    A paginator reads only the slice that it shows.
+    """
 
     def __init__(self, earlier: ClusterRun, later: ClusterRun, only: str = "") -> None:
         self._before = ids_for(later.records.names(), Clusters(earlier).table())
@@ -84,7 +87,7 @@ def published_clusters(publication: Publication | None) -> pa.Table:
 
 @dataclass(frozen=True)
 class Unpublished:
-    """What publishing would change."""
+    """Tells what publishing would change."""
 
     clusters: pa.Table
     published: pa.Table

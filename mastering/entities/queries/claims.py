@@ -1,4 +1,4 @@
-"""Which records the ids have had, in the form that `identify` takes."""
+"""Tells which records the ids have had, in the form that `identify` takes."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,7 +20,7 @@ def holdings_to_heed(run: ClusterRun, series: Series, among: pa.Table | None = N
 
 
 def claim_tables(holdings: pa.Table, series: Series) -> list[pa.Table]:
-    """Each record's id in the current publication; then a list of the retired ids that it had."""
+    """Gives each record's id in the current publication, and then its retired ids."""
     is_current, names = pc.field("is_current"), ["source", "id"]
     named = holdings.filter(pc.field("id").is_valid())
     retired = named.filter(~is_current).sort_by(series.value).group_by(names, use_threads=False)

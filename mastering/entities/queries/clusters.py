@@ -1,4 +1,4 @@
-"""A run's clusters as they stand: its files, with verifiers' edits laid over them."""
+"""Reads a run's clusters as they stand: its files, with verifiers' edits laid over them."""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field
@@ -35,13 +35,13 @@ class Cluster(NamedTuple):
     entity_id: str
     size: int
     score: float | None
-    """The mean score of the pairs inside it."""
+    """This is the mean score of the pairs inside it."""
     flags: int
     risk: float
     fingerprint: str
     source: str
     id: str
-    """With `source`, its first record."""
+    """With `source`, this names the cluster's first record."""
 
     @property
     def warnings(self) -> list[str]:
@@ -59,7 +59,7 @@ class Cluster(NamedTuple):
 
 @dataclass(frozen=True)
 class Clusters:
-    """It reads the edits once, so make another after a change."""
+    """Reads a run's clusters. It reads the edits once, so make another after a change."""
 
     series: ClassVar[Series] = Series.ENTITY
 
@@ -72,7 +72,7 @@ class Clusters:
     def query(
         self, sql: str, parameters: Collection[object] = (), **more: Path | pa.Table
     ) -> list[Any]:
-        """SQL over `clusters`, `members` (row and entity_id) and `records`."""
+        """Runs SQL over `clusters`, `members` (row and entity_id) and `records`."""
         return query(_STANDING + sql, [*parameters], **self._tables, **more)
 
     def query_table(
@@ -83,7 +83,10 @@ class Clusters:
 
     @property
     def grouping(self) -> int:
-        """A digest of which records have which id. An edit that is undone leaves it as it was."""
+        """Gives a digest of which records have which id.
+
+        An edit that is undone leaves it as it was.
+        """
         if not len(self._edits["edited"]):
             return int(self.run.grouping)
         replaced = "FROM run_clusters WHERE entity_id IN (SELECT entity_id FROM edited)"
@@ -96,7 +99,7 @@ class Clusters:
         return int(self.query(f"SELECT {digest} FROM ({clusters})")[0][0])
 
     def holding(self, text: str) -> pa.Table:
-        """The clusters that have this id, in any letter case, or a record with these words."""
+        """Finds the clusters that have this id, in any letter case, or these words."""
         if text not in self._searches:
             sql = """FROM clusters WHERE lower(entity_id) = lower(?)
                 OR entity_id IN (SELECT entity_id FROM members WHERE row IN (FROM found))"""
@@ -117,7 +120,7 @@ class Clusters:
         raise Http404("The current clusters have no such entity.")
 
     def rows_of(self, entity_ids: Iterable[str]) -> dict[int, str]:
-        """The records of these entities, in order, and the entity of each."""
+        """Gives the records of these entities, in order, and the entity of each."""
         sql = "FROM members WHERE entity_id IN (FROM ids) ORDER BY row"
         return dict(self.query(sql, ids=texts(entity_ids)))
 
@@ -128,7 +131,7 @@ class Clusters:
         return dict(self.query(f"FROM members WHERE row IN {listed(rows)}"))
 
     def entities_of(self, refs: Iterable[RecordRef]) -> dict[RecordRef, str]:
-        """Records that came after the run are left out."""
+        """Gives each record's entity. Those that came after the run are left out."""
         rows = self.run.records.rows_of(refs)
         entities = self.entities_at(rows.values())
         return {ref: entities[row] for ref, row in rows.items()}
@@ -136,7 +139,7 @@ class Clusters:
     ids_of = entities_of
 
     def every_id(self, rows: Ints | None = None) -> pa.Array:
-        """The entity of each record, or of those at some rows, which must be in order."""
+        """Gives the entity of each record, or of those at some rows in rising order."""
         ids, moved = load_entity_ids(self.run, rows), self._edits["moved"]
         if not len(moved):
             return ids
@@ -178,7 +181,7 @@ def texts(values: Iterable[str]) -> pa.Table:
 
 
 def numbered(ids: pa.Array) -> tuple[Ints, pa.Array]:
-    """Each record's cluster, numbered in the order of the ids or -1 for null; and those ids."""
+    """Numbers each record's cluster in the order of the ids, -1 for null, and gives the ids."""
     encoded = ids.dictionary_encode()
     order = pc.sort_indices(encoded.dictionary)
     places = np.append(np.argsort(order.to_numpy()), -1)
@@ -187,11 +190,11 @@ def numbered(ids: pa.Array) -> tuple[Ints, pa.Array]:
 
 @dataclass(frozen=True)
 class ClusterList:
-    """Some clusters, the riskiest first. A paginator reads only the slice that it shows."""
+    """Lists some clusters, the riskiest first. A paginator reads only the slice that it shows."""
 
     clusters: Clusters
     where: str = "true"
-    """SQL of our own, which may name `tables`."""
+    """This is SQL of our own, which may name `tables`."""
     tables: dict[str, pa.Table] | None = None
     containing: str = ""
 

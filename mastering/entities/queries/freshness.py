@@ -1,4 +1,4 @@
-"""The fingerprints of clusters, golden records and publications, and whether they are stale."""
+"""Gives the fingerprints of clusters, golden records and publications, and why they are stale."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,7 +21,10 @@ _OF_AN_OVERRIDE = ("attribute_number", "value", "entity_id", "records")
 
 @dataclass(frozen=True)
 class Freshness:
-    """Of a run, and all that is made from it. It reads once, so make another after a change."""
+    """Tells whether a run, and all that is made from it, is current.
+
+    It reads once, so make another after a change.
+    """
 
     run: ClusterRun
 
@@ -32,11 +35,11 @@ class Freshness:
 
     @cached_property
     def why_stale(self) -> str:
-        """Empty if the clusters are current, and with them the golden records and downloads."""
+        """Says why the clusters, golden records and downloads are stale, if they are."""
         return self.run.fingerprint.why_not(self.next_run)
 
     def why_unpublished(self, publication: Publication | None) -> str:
-        """Empty if it holds these results, however stale they are."""
+        """Says why a publication lacks these results. It is empty if it has them, however stale."""
         if publication is None:
             return "none is published"
         if not publication.inputs:  # it was already behind when this release was installed
@@ -44,12 +47,12 @@ class Freshness:
         return publication.fingerprint.why_not(self.results)
 
     def why_behind(self, publication: Publication | None) -> str:
-        """Empty unless it is stale."""
+        """Says why a publication is stale, if it is."""
         return self.why_stale or self.why_unpublished(publication) if publication else ""
 
     @cached_property
     def next_run(self) -> Fingerprint:
-        """What a cluster run would get now, after any earlier stage that is stale."""
+        """Gives the fingerprint that a run would get now, after any stale earlier stage."""
         project = self.run.project
         earlier = pairs_fingerprint if needs_pairs(project) else records_fingerprint
         more = {
@@ -63,7 +66,7 @@ class Freshness:
 
     @cached_property
     def clusters(self) -> Fingerprint:
-        """As they stand, with their ids and edits."""
+        """Gives the fingerprint of the clusters as they stand, with their ids and edits."""
         return self.run.fingerprint | {
             Input.MODEL: digest(self.run.model_spec),
             Input.CLUSTERS: digest(Clusters(self.run).grouping),
@@ -83,7 +86,10 @@ class Freshness:
 
     @cached_property
     def results(self) -> Fingerprint:
-        """Of all that can be downloaded or published. The merge list follows decisions at once."""
+        """Gives the fingerprint of all that can be downloaded or published.
+
+        The merge list follows decisions at once.
+        """
         related, decided = relationships_digest(self.run.project), self._decisions.inputs.values()
         return self.golden | {Input.MERGE_LIST: digest(self._outputs.merge_list, related, *decided)}
 
@@ -97,7 +103,7 @@ class Freshness:
 
 
 def side_inputs(project: Project, outputs: Outputs, decisions: DecisionDigests) -> dict[Input, str]:
-    """What a cluster run follows beside its records, pairs and rules."""
+    """Gives what a cluster run follows beside its records, pairs and rules."""
     inputs, listing = decisions.inputs, outputs.merge_list
     if outputs.matching.method is Method.LEARNER:
         inputs[Input.TRAINING] = digest(decisions.labels, decisions.approvals)

@@ -1,4 +1,4 @@
-"""Golden records, made when asked for, so that they follow edits, overrides and rules at once."""
+"""Makes golden records when asked, so that they follow edits, overrides and rules at once."""
 
 from collections import Counter
 from collections.abc import Collection, Sequence
@@ -54,16 +54,16 @@ class GoldenLine(NamedTuple):
     reason: str
     warning: str
     other_values: str
-    """Those that it beat, or that were added up to give it."""
+    """These are the values that it beat, or that were added up to give it."""
     written: dict[RecordRef, str]
-    """What each record has."""
+    """This is what each record has."""
     cleaned: dict[RecordRef, str | None]
     relation: str
-    """Whether the records' cleaned values are the same, different, or mostly missing."""
+    """Tells whether the records' cleaned values are the same, different, or mostly missing."""
     odd: set[RecordRef]
-    """The records that lack the value which most have."""
+    """These records lack the value which most have."""
     is_related_total: bool
-    """Then it cannot be overridden."""
+    """A related table's total cannot be overridden."""
 
     @property
     def is_overridden(self) -> bool:
@@ -73,7 +73,7 @@ class GoldenLine(NamedTuple):
 def golden_lines(
     clusters: Clusters, entity_ids: Collection[str], rules: Survivorship | None = None
 ) -> dict[str, list[GoldenLine]]:
-    """For a few entities, a line for each attribute."""
+    """Gives a few entities a line for each attribute."""
     files = clusters.run.records_as_named_now
     members = clusters.rows_of(entity_ids)
     if not members:
@@ -97,7 +97,7 @@ def golden_lines(
 
 @lru_cache(64)
 def _formats_in(folder: Path, schema: bytes, attribute: Attribute) -> Sequence[ColumnFormat]:
-    """It reads a whole column, which no page should do twice."""
+    """Infers a column's formats. It reads the whole column, which no page should do twice."""
     files = RecordFiles(folder, msgspec.json.decode(schema, type=Schema))
     if attribute.name not in (each.name for each in files.schema.attributes):
         return [ColumnFormat()] * len(files.schema.sources)  # A related table's totals are plain.

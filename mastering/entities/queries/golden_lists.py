@@ -1,4 +1,4 @@
-"""The lists that need every golden record: the warnings on their values, and the mailing list."""
+"""Makes the lists that need every golden record: the warnings, and the mailing list."""
 
 import numpy as np
 import pyarrow as pa

@@ -1,4 +1,7 @@
-"""A run's households or companies. Where an edit has put one entity in several, they are one."""
+"""Reads a run's households or companies.
+
+Where an edit has put one entity in several, they are one.
+"""
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
@@ -47,17 +50,17 @@ class Groups:
 
     @property
     def kind(self) -> str:
-        """What the rules call one. Without rules, only companies are grouped."""
+        """Tells what the rules call a group. Without rules, only companies are grouped."""
         return next((level.name for level in levels_of(self.clusters.run)), "company group")
 
     @property
     def digest(self) -> int:
-        """Of which records have which id, before any edit."""
+        """Gives a digest of which records have which id, before any edit."""
         sql = "SELECT bit_xor(md5_number_lower(group_id || ' ' || row)) FROM file"
         return int(self.run.query(GROUPS_FILE, sql)[0][0])
 
     def every_id(self) -> pa.Array:
-        """Each record's group."""
+        """Gives each record's group."""
         ids = pq.ParquetFile(self.clusters.run.folder / GROUPS_FILE).read()["group_id"]
         return translated(ids.combine_chunks(), self._joined)
 
@@ -65,13 +68,13 @@ class Groups:
         return bool(self.query("FROM groups WHERE group_id = ? LIMIT 1", [group_id]))
 
     def ids_of(self, refs: Iterable[RecordRef]) -> dict[RecordRef, str]:
-        """Records that the run lacks are left out."""
+        """Gives each record's group. Those that the run lacks are left out."""
         rows = self.run.records.rows_of(refs)
         ids = self._at(rows.values())
         return {ref: ids[row] for ref, row in rows.items()}
 
     def around(self, rows: Ints) -> pa.Table:
-        """The `source`, `id` and `group_id` of every record of these records' groups."""
+        """Gives the `source`, `id` and `group_id` of every record of these records' groups."""
         sql = "SELECT row, group_id FROM groups WHERE group_id IN (FROM ids) ORDER BY row"
         found = dict(self.query(sql, ids=texts(self._at(rows.tolist()).values())))
         names = self.run.records.names(np.array([*found]))
@@ -82,7 +85,7 @@ class Groups:
         return {rows[row]: each for row, each in self._at(rows).items()}
 
     def query(self, sql: str, parameters: Collection[object] = (), **more: pa.Table) -> list[Any]:
-        """As `Clusters.query`, and over `groups` (row, entity_id and group_id) too."""
+        """Runs SQL as `Clusters.query` does, and over `groups` (row, entity_id, group_id)."""
         gone, kept = (pa.array(x, pa.string()) for x in (self._joined, self._joined.values()))
         return self.clusters.query(
             _STANDING + sql,
@@ -101,7 +104,7 @@ class Groups:
 
     @cached_property
     def _joined(self) -> dict[str, str]:
-        """Each group that an edit joined to an older one, and that one."""
+        """Maps each group that an edit joined to an older one to that one."""
         edited = list(self.clusters.run.edited.values_list("rows", flat=True))
         group_at = self._stored([row for rows in edited for row in rows]) if edited else {}
         joined: dict[str, str] = {}
@@ -131,7 +134,10 @@ def table_with_groups(clusters: Clusters) -> pa.Table:
 
 @dataclass(frozen=True)
 class GroupList:
-    """Those with the most entities first. A paginator reads only the slice that it shows."""
+    """Lists groups, those with the most entities first.
+
+    A paginator reads only the slice that it shows.
+    """
 
     groups: Groups
     containing: str = ""

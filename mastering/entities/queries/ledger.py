@@ -1,4 +1,4 @@
-"""Where an old id leads: to whatever now holds most of the records that it had.
+"""Tells where an old id leads: to whatever now holds most of the records that it had.
 
 Those are the records that it was published with. An id that was never published has the ones that
 it held when it ended. No merge is followed, so an experiment in between leaves no trace.
@@ -34,7 +34,7 @@ def last_minted(project: Project, series: Series = Series.ENTITY) -> int:
 
 
 def leads_to(now: Clusters | Groups, an_id: str) -> str | None:
-    """None if its records are all gone, or it never had any."""
+    """Gives the id that an id leads to, or None if its records are gone or it had none."""
     project, an_id = now.run.project, an_id.replace("\0", "")
     published = Published.of(project)
     endings = EntityEvent.objects.filter(project=project, series=now.series, happening__in=ENDINGS)
@@ -54,19 +54,19 @@ def leads_to(now: Clusters | Groups, an_id: str) -> str | None:
 
 
 def successor(clusters: Clusters, entity_id: str) -> Cluster | None:
-    """None for a restored id too, which has not become another."""
+    """Gives the cluster that an old id has become. A restored id has become no other."""
     found = None if is_restored(clusters, entity_id) else leads_to(clusters, entity_id)
     return clusters.named([found])[found] if found else None
 
 
 def is_restored(now: Clusters | Groups, an_id: str) -> bool:
-    """Whether a rollback has brought it back, though the current run does not have it."""
+    """Tells whether a rollback has brought it back, though the current run does not have it."""
     an_id = an_id.replace("\0", "")
     return not now.has(an_id) and Published.of(now.run.project).is_restored(now.series, an_id)
 
 
 def current_id(now: Clusters | Groups, an_id: str) -> str:
-    """For other systems, to which a restored id is live."""
+    """Gives the id that other systems should use, to which a restored id is live."""
     if found := an_id if is_restored(now, an_id) else leads_to(now, an_id):
         return found
     if was_given_out(now.run.project, an_id, now.series):
@@ -75,7 +75,7 @@ def current_id(now: Clusters | Groups, an_id: str) -> str:
 
 
 def current_entity(project: Project, source: str = "", key: str = "", entity_id: str = "") -> str:
-    """That of a record, or the one that an entity id leads to."""
+    """Gives the entity of a record, or the one that an entity id leads to."""
     run, ref = ClusterRun.current(project), RecordRef(source, key)
     if run is None:
         raise InputError("There are no clusters yet. Train and cluster first.")
@@ -93,7 +93,7 @@ def was_given_out(project: Project, an_id: str, series: Series = Series.ENTITY) 
 
 
 def history(project: Project, an_id: str, series: Series = Series.ENTITY) -> list[Entry]:
-    """Oldest first."""
+    """Gives all that happened to an id, the oldest first."""
     if "\0" in an_id or not an_id:
         return []
     events = EntityEvent.objects.filter(

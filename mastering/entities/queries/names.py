@@ -1,4 +1,4 @@
-"""The names that lists and headings show for a few clusters."""
+"""Gives the names that lists and headings show for a few clusters."""
 
 from collections.abc import Iterable
 

@@ -1,4 +1,4 @@
-"""The golden values that verifiers have set, and the entity that each is with now."""
+"""Gives the golden values that verifiers have set, and the entity that each is with now."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection
@@ -25,19 +25,22 @@ class PlacedOverride(NamedTuple):
 
     @property
     def is_flagged(self) -> bool:
-        """Its entity has split or merged since."""
+        """Tells whether its entity has split or merged since."""
         return self.override.fingerprint != self.cluster.fingerprint
 
     @property
     def decision(self) -> decisions.Override:
-        """On one record of its cluster, so that the engine puts it nowhere else."""
+        """Gives it on one record of its cluster, so that the engine puts it nowhere else."""
         return decisions.Override(
             (self.cluster.first,), self.override.attribute, self.override.value
         )
 
 
 def placed_overrides(clusters: Clusters) -> list[PlacedOverride]:
-    """The earliest first. One whose entity and records are all gone is left out."""
+    """Finds each override's cluster, the earliest first.
+
+    One whose entity and records are all gone is left out.
+    """
     given = list(overrides(clusters.run.project).select_related("user"))
     cluster_of = _clusters_of(clusters, given) if given else {}
     latest = {(cluster.entity_id, each.attribute): each for each, cluster in cluster_of.items()}
@@ -48,7 +51,7 @@ def placed_overrides(clusters: Clusters) -> list[PlacedOverride]:
 
 
 def overrides_to_export(clusters: Clusters) -> list[decisions.Override]:
-    """Each with the records that its entity has now, since a file of decisions has no ids."""
+    """Gives each override its entity's present records, as a file of decisions has no ids."""
     placed = placed_overrides(clusters)
     entity_at = clusters.rows_of({each.cluster.entity_id for each in placed})
     records = defaultdict(list)

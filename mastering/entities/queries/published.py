@@ -1,4 +1,4 @@
-"""What every publication held, also those that were rolled back or whose files are pruned."""
+"""Tells what every publication held, even one that was rolled back or whose files are pruned."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -24,9 +24,9 @@ SPANS = pa.schema(
 class Published:
     spans: Path | pa.Table
     numbers: list[int]
-    """Of the publications that the spans cover."""
+    """These are the numbers of the publications that the spans cover."""
     current: int
-    """The number of the current publication, or 0."""
+    """This is the number of the current publication, or 0."""
 
     @classmethod
     def of(cls, project: Project) -> Self:
@@ -40,7 +40,7 @@ class Published:
         return max(self.numbers, default=0)
 
     def holdings(self, series: Series, among: pa.Table | None = None) -> pa.Table:
-        """Each id's records: in the current publication, or else in the last that had the id."""
+        """Gives each id's records, in the current publication or else the last that had it."""
         only = f"{series} IN (FROM among)" if among is not None else f"{series} IS NOT NULL"
         sql = f"""WITH held AS NOT MATERIALIZED (
                 SELECT source, id, {series}, until, {_in(self.current)} AS is_current
@@ -53,7 +53,7 @@ class Published:
         return query_table(sql, spans=self.spans, among=texts([]) if among is None else among)
 
     def records_of(self, series: Series, an_id: str) -> list[RecordRef] | None:
-        """As `holdings` has them. None if the id was never published."""
+        """Gives one id's records as `holdings` does, or None if it was never published."""
         held = self.holdings(series, texts([an_id]))
         return refs_in(held) if len(held) else None
 
@@ -63,12 +63,12 @@ class Published:
         )
 
     def ever_holding(self, series: Series, records: pa.Table) -> pa.Table:
-        """The ids that any of these records has been published under."""
+        """Gives the ids that any of these records has been published under."""
         sql = f"SELECT DISTINCT {series} FROM spans SEMI JOIN records USING (source, id)"
         return query_table(sql, spans=self.spans, records=records)
 
     def is_restored(self, series: Series, an_id: str) -> bool:
-        """Whether it is in the current publication only because a later one was rolled back."""
+        """Tells whether an id is published only because a later publication was rolled back."""
         sql = f"""SELECT 1 FROM spans WHERE {series} = ? AND id IS NOT NULL
             HAVING bool_or({_in(self.current)}) AND max(until) < ?"""
         return len(query_table(sql, [an_id, self.newest], spans=self.spans)) > 0
@@ -76,7 +76,10 @@ class Published:
     def ids_only_in(
         self, series: Series, number: int, other: int, new_too: bool = True
     ) -> list[str]:
-        """Those of one publication that another lacks. New are those that only the newest has."""
+        """Gives one publication's ids that another lacks.
+
+        New ones are those that only the newest has.
+        """
         sql = f"""SELECT {series} FROM spans WHERE {series} IS NOT NULL GROUP BY 1
             HAVING bool_or({_in(number)}) AND NOT bool_or({_in(other)}) AND (? OR min(since) < ?)
             ORDER BY 1"""
@@ -85,7 +88,7 @@ class Published:
         return ids
 
     def changes(self, series: Series, since: int) -> pa.Table:
-        """From any publication, or from nothing at 0, to the current one."""
+        """Lists the changes from any publication, or from nothing at 0, to the current one."""
 
         def only_in(number: int, other: int) -> pa.Table:
             sql = f"""SELECT source, id, {series} FROM spans WHERE {_in(number)}

@@ -1,4 +1,4 @@
-"""The uploaded pairs of related records."""
+"""Reads the uploaded pairs of related records."""
 
 from django.db.models import QuerySet
 

@@ -1,4 +1,4 @@
-"""An entity that a rollback has brought back, and that only the publication has."""
+"""Describes an entity that a rollback has brought back, and that only the publication has."""
 
 from typing import Any
 
@@ -9,7 +9,10 @@ from mastering.projects.sql import query_table
 
 
 def restored_entity(clusters: Clusters, entity_id: str) -> dict[str, Any] | None:
-    """As the API gives an entity. `becomes` is where publishing again would make its id lead."""
+    """Describes it as the API does any entity.
+
+    `becomes` is where publishing again would make its id lead.
+    """
     publication = Publication.current(clusters.run.project)
     if publication is None or not is_restored(clusters, entity_id):
         return None

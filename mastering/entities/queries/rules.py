@@ -1,4 +1,4 @@
-"""What an equality rule would do, for the editor."""
+"""Tells what an equality rule would do, for the editor."""
 
 from dataclasses import dataclass, field
 from functools import cache, partial
@@ -33,7 +33,7 @@ class RulePreview:
     error: str = ""
     position: int = 0
     sets: int | None = None
-    """Single records count too. None until the values have been cleaned."""
+    """Counts the sets, single records too. It is None until the values have been cleaned."""
     sets_of_several: int = 0
     largest: list[tuple[int, RecordValues]] = field(default_factory=list)
 
@@ -50,13 +50,16 @@ def data_of(run: RunWithRecords) -> Data:
 
 
 def data_for_a_job(run: RunWithRecords, cleaned: Records) -> Data:
-    """It reads only the originals that are asked for."""
+    """Gives a run's data, and reads only the originals that are asked for."""
     tables = cache(lambda: load_tables(run.schema_version))
     return Data(run.records.originals_on_demand(cleaned), cleaned, tables, run.records.ignored)
 
 
 def stored_data(run: RunWithRecords, cleaned: Dataset[Records], outputs: Outputs) -> Dataset[Data]:
-    """Another backend than memory cannot ask for more, so it is sent all that it may need."""
+    """Gives a run's data on any backend.
+
+    Another backend than memory cannot ask for more, so it is sent all that it may need.
+    """
     if cleaned.backend is IN_MEMORY:
         return cleaned.map(partial(data_for_a_job, run))
     files, feeds = run.records, (x for each in cleaned.schema.sources for x in each.feeds.values())

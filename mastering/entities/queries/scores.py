@@ -1,4 +1,4 @@
-"""The scores of pairs, and the reasons for them."""
+"""Gives the scores of pairs, and the reasons for them."""
 
 from collections.abc import Collection, Iterable
 from functools import lru_cache
@@ -33,13 +33,13 @@ ScoredRun = ClusterRun | PairRun
 
 
 def scored_run(project: Project) -> ScoredRun | None:
-    """The run with the best scores of the current pairs: trained ones, if there are any."""
+    """Gives the run with the best scores of the current pairs: trained ones, if there are any."""
     pair_run, run = PairRun.current(project), ClusterRun.current(project)
     return run if run and pair_run and run.pair_run_id == pair_run.pk else pair_run
 
 
 def model_of(run: ScoredRun) -> Model:
-    """With the threshold that the run used, which may be a manager's."""
+    """Gives a run's model with the threshold that it used, which may be a manager's."""
     if isinstance(run, ClusterRun):
         return structs.replace(run.model, threshold=run.threshold)
     return Model()
@@ -57,7 +57,7 @@ def threshold_of(run: ScoredRun) -> float:
 
 
 def keys_of(run: RunWithRecords, pairs: Collection[RefPair]) -> dict[RefPair, int]:
-    """Pairs with a record that came after the run are left out."""
+    """Gives the pairs' keys. Those with a record that came after the run are left out."""
     rows = run.records.rows_of(ref for pair in pairs for ref in pair)
     known = [pair for pair in pairs if pair.left in rows and pair.right in rows]
     left, right = (np.array([rows[pair[side]] for pair in known], int) for side in (0, 1))
@@ -65,7 +65,7 @@ def keys_of(run: RunWithRecords, pairs: Collection[RefPair]) -> dict[RefPair, in
 
 
 def scores_of(run: ScoredRun | None, pairs: Collection[RefPair]) -> dict[RefPair, float]:
-    """Of those that the run scored."""
+    """Gives the scores of those of the pairs that the run scored."""
     if run is None or not pairs:
         return {}
     keys = keys_of(run, pairs)
@@ -87,7 +87,7 @@ def numbers(values: Iterable[int]) -> pa.Table:
 
 
 def explanation(project: Project, pair: RefPair) -> Explanation | None:
-    """None if there are no pairs yet, or a record is newer than they are."""
+    """Explains a pair, unless there are no pairs yet or a record is newer than they are."""
     run = scored_run(project)
     return explanation_in(run, pair) if run else None
 
@@ -109,5 +109,8 @@ def cached_candidates(run: PairRun) -> Candidates:
 
 @lru_cache(2)
 def _candidates(run: PairRun, created_at: object) -> Candidates:
-    """The time is in the key because a database that is made anew repeats its ids."""
+    """Loads a run's pairs.
+
+    The time is in the key because a database that is made anew repeats its ids.
+    """
     return load_candidates(run)

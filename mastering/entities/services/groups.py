@@ -24,7 +24,7 @@ def save_groups(
     group_of: Dataset[Ints],
     delta: Delta | None,
 ) -> None:
-    """The last run with groups stands for the run before."""
+    """Stores the groups and their ids. The last run with groups stands for the run before."""
     earlier = (Clusters(each) for each in runs_on_disk(run.project) if each != run)
     last = next((table_with_groups(each) for each in earlier if Groups.of(each)), None)
     before = (

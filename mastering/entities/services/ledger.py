@@ -78,7 +78,10 @@ def note_minting(project: Project, series: Series, minted: int, cause: str) -> N
 def note_changes(
     project: Project, series: Series, earlier: pa.Table | Path, later: pa.Table | Path, cause: str
 ) -> None:
-    """Both are tables of clusters, with all the records of each id that they name."""
+    """Adds to the ids' histories.
+
+    Both are tables of clusters, with all the records of each id that they name.
+    """
     events = query_table(_EVENTS.format(series=series), earlier=earlier, later=later)
     for batch in events.to_batches(_EVENTS_A_BATCH):
         EntityEvent.objects.bulk_create(
@@ -98,7 +101,7 @@ def note_each(
 
 
 def enter_publication(project: Project, number: int, clusters: pa.Table) -> None:
-    """It must be later than all that the ledger has."""
+    """Adds a publication to the ledger. It must be later than all that the ledger has."""
     earlier = Published.of(project)
     if Series.GROUP not in clusters.column_names:
         clusters = clusters.append_column(Series.GROUP.value, pa.nulls(len(clusters), pa.string()))

@@ -23,7 +23,9 @@ def set_override(
     seen: str | None = None,
     replacing: int | None = None,
 ) -> Override | None:
-    """An empty value blanks it, and None only removes. Returns the one override that this ends.
+    """Sets an override, and gives the one that this ends.
+
+    An empty value blanks the attribute, and None only removes.
 
     A merge may have brought several together. That one is then the one named by `replacing`, or
     else the verifier's own, or else the one that gives the value.

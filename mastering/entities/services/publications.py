@@ -28,7 +28,10 @@ from mastering.projects.services.audit import audit
 
 @transaction.atomic
 def start_publication(manager: Member, seen: str | None = None) -> Job:
-    """The job checks the version `seen` again, since a run may be ahead of it in the queue."""
+    """Queues a publication.
+
+    The job checks the version `seen` again, since a run may be ahead of it in the queue.
+    """
     manager.require(Role.MANAGER)
     manager.project.lock()
     return start_job(manager, Kind.PUBLICATION, seen=seen)
@@ -37,7 +40,7 @@ def start_publication(manager: Member, seen: str | None = None) -> Job:
 def publish(
     job: Job, tables_of: Callable[[Clusters, Entities], Mapping[str, Rows]], progress: Progress
 ) -> tuple[Publication, str]:
-    """The job's work. Also returns a warning, if many ids changed."""
+    """Publishes, as a job. It also gives a warning if many ids changed."""
     project = job.project
     run = ClusterRun.current(project)
     if run is None:
@@ -79,7 +82,7 @@ def publish(
 
 
 def plan_rollback(project: Project, number: int) -> tuple[Publication, Publication | None]:
-    """The publication that would be withdrawn, and the one that would be current."""
+    """Gives the publication that would be withdrawn, and the one that would be current."""
     withdrawn, earlier, *_ = [*Publication.standing(project)[:2], None, None]
     if Kind.PUBLICATION in active_kinds(project) or not withdrawn or withdrawn.number != number:
         raise InputError("Only the current publication can be rolled back, once it is written.")
@@ -90,7 +93,7 @@ def plan_rollback(project: Project, number: int) -> tuple[Publication, Publicati
 
 @transaction.atomic
 def roll_back(manager: Member, number: int) -> Publication | None:
-    """Withdraw the current publication. Returns the one before it, which is now current."""
+    """Withdraws the current publication, and gives the one before it, which is now current."""
     manager.require(Role.MANAGER)
     project = manager.project
     project.lock()

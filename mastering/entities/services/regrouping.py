@@ -44,7 +44,10 @@ def regroup_records(
     cause: str,
     wanted_ids: Sequence[str | None] | None = None,
 ) -> dict[str, Sequence[RecordRef]]:
-    """`entities` has every record of some clusters, and `refs` parts them anew."""
+    """Applies an edit to a run.
+
+    `entities` has every record of some clusters, and `refs` parts them anew.
+    """
     row_of = run.records.rows_of(ref for group in refs for ref in group)
     before = {row_of[ref]: entity_id for entity_id, group in entities.items() for ref in group}
     groups = [[row_of[ref] for ref in group] for group in refs]

@@ -74,15 +74,15 @@ def start_cluster_run(verifier: Member) -> Job:
 
 
 class _Scoring(NamedTuple):
-    """All that differs between a whole run and a refresh."""
+    """Holds all that differs between a whole run and a refresh."""
 
     origin: RunWithRecords
-    """The run whose records are clustered."""
+    """This run's records are clustered."""
     records: Dataset[Records]
     blocked: Blocked | None
     scores: Scores | None
     delta: Delta | None
-    """How the records differ from those of the run before, if only rows have changed."""
+    """Tells how the records differ from those of the run before, if only rows have changed."""
     summarize: _Summarize = summarize_clusters
 
 
@@ -198,7 +198,10 @@ def _new_run(project: Project, outputs: Outputs, digests: DecisionDigests) -> Cl
 
 
 def _keep_model(run: ClusterRun, previous: ClusterRun, decisions: Decisions) -> None:
-    """The run obeys the decisions of today, but its model has learnt only from the earlier ones."""
+    """Keeps the model of the run before.
+
+    The run obeys the decisions of today, but its model has learnt only from the earlier ones.
+    """
     run.model_spec, run.label_count = previous.model_spec, previous.label_count
     run.is_refitted = previous.is_refitted
     run.inputs[Input.TRAINING.name] = previous.inputs.get(Input.TRAINING.name, "")
@@ -253,7 +256,10 @@ def _clusters_in_pieces(run: ClusterRun | None, backend: Backend) -> Iterable[pa
 
 
 def _note_changes(run: ClusterRun, earlier: Partitions[pa.Table], backend: Backend) -> None:
-    """On Spark the two runs go through files, so that neither has to fit in memory."""
+    """Adds to the ids' histories.
+
+    On Spark the two runs go through files, so that neither has to fit in memory.
+    """
     if backend is IN_MEMORY:
         note_changes(run.project, Series.ENTITY, earlier.only(), Clusters(run).table(), run.cause)
         return

@@ -22,7 +22,7 @@ _MOST_DOUBTFUL = 100_000
 
 @transaction.atomic
 def change_outputs(manager: Member, **parts: Any) -> Outputs:
-    """Only the parts given are checked, so that a faulty one does not bar the rest."""
+    """Saves some parts, and checks only those, so that a faulty one does not bar the rest."""
     manager.require(Role.MANAGER)
     project = manager.project
     project.lock()
@@ -45,7 +45,10 @@ def change_outputs(manager: Member, **parts: Any) -> Outputs:
 
 
 def _check_first_ids(project: Project, column: str) -> None:
-    """One unfit id would fail the run, so Postgres looks at them all, and picks the doubtful."""
+    """Checks the ids to adopt.
+
+    One unfit id would fail the run, so Postgres looks at them all, and picks the doubtful.
+    """
     for source in sources_of(project).filter(columns__contains=[column]):
         cell = f"cells__{source.columns.index(column)}"
         filled = source.rows.filter(**{f"{cell}__isnull": False})

@@ -15,7 +15,7 @@ _SAME_SCORE = 0.005
 
 @register.inclusion_tag("entities/explanation.html")
 def explanation_chart(explanation: Explanation, stored_score: float | None) -> dict[str, Any]:
-    """Also shows the run's own score of the pair, if the model now gives it another."""
+    """Draws an explanation, with the run's own score if the model now gives another."""
     shown = [each for each in explanation.contributions if abs(each.log_odds) >= _TOO_SMALL]
     scale = max([_SHORTEST_SCALE, *(abs(each.log_odds) for each in shown)])
     bars = [

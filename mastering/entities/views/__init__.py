@@ -1,1 +1,1 @@
-"""The pages about runs, rules, golden records and publishing."""
+"""Serves the pages about runs, rules, golden records and publishing."""

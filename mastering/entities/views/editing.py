@@ -1,4 +1,4 @@
-"""What the editors of survivorship and of the merge list share."""
+"""Holds what the editors of survivorship and of the merge list share."""
 
 from collections.abc import Callable
 from typing import Any

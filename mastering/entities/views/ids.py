@@ -7,7 +7,7 @@ from mastering.entities.queries.restored import restored_entity
 
 
 def absent_id(request: HttpRequest, clusters: Clusters, entity_id: str) -> HttpResponseBase:
-    """The page of an id that a rollback has restored, or whose records are all gone."""
+    """Shows the page of an id that a rollback has restored, or whose records are all gone."""
     project = clusters.run.project
     if not was_given_out(project, entity_id):
         raise Http404("No entity has had this id.")

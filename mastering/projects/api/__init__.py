@@ -1,1 +1,1 @@
-"""Routes for projects and members, and for accounts."""
+"""Serves the routes for projects and members, and for accounts."""

@@ -63,7 +63,7 @@ class AccountDetail(AdminRoute):
 
 class PasswordLink(AdminRoute):
     def post(self, user_id: int) -> Created[PasswordLinkOut]:
-        """An invitation or a reset: the address at which the user chooses a password, once."""
+        """Makes an invitation or a reset: an address at which the user chooses a password, once."""
         path = password_link(self.user, get_object_or_404(User, pk=user_id))
         return PasswordLinkOut(url=public_url(self.request, path))
 
@@ -84,7 +84,7 @@ class Password(Route):
 
 class Tokens(Route):
     def get(self) -> Page[TokenOut]:
-        """Your own; an administrator gets everyone's."""
+        """Lists your own tokens. An administrator gets everyone's."""
         return self.paged(queries.tokens_seen_by(self.user), _token)
 
     def post(self, body: NewToken) -> Created[IssuedTokenOut]:

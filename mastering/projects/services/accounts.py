@@ -1,4 +1,4 @@
-"""Accounts. `by` is the person who acts, or None for the command line."""
+"""Creates and changes accounts. `by` is the person who acts, or None for the command line."""
 
 import secrets
 
@@ -32,7 +32,10 @@ def create_user(
     by: User | None = None,
     is_admin: bool = False,
 ) -> User:
-    """A user with no password can use API tokens, single sign-on and a password link."""
+    """Creates a user.
+
+    A user with no password can use API tokens, single sign-on and a password link.
+    """
     require_admin(by)
     if User.objects.filter(username__iexact=username).exists():
         raise InputError(f"There is already a user {quoted(username)}.")
@@ -44,7 +47,7 @@ def create_user(
 
 
 def create_first_admin() -> str | None:
-    """The password, if the user had to be created."""
+    """Creates the first administrator if there is none, and gives the password."""
     if User.objects.filter(username__iexact=ADMIN).exists():
         return None
     password = secrets.token_hex(10)
@@ -62,7 +65,7 @@ def change_account(
     is_admin: bool | None = None,
     is_active: bool | None = None,
 ) -> None:
-    """What is not given stays as it is."""
+    """Changes an account. What is not given stays as it is."""
     require_admin(by)
     user.refresh_from_db(from_queryset=User.objects.select_for_update(no_key=True))
     account_state(user).require(seen, "Check it, then save again.")

@@ -1,4 +1,4 @@
-"""Which account is a person's, once a provider of single sign-on has vouched for them.
+"""Finds which account is a person's, once a provider of single sign-on has vouched for them.
 
 A person is known by issuer and subject. An address can be reused, so it counts only the first time.
 """

@@ -1,4 +1,4 @@
-"""Links at which a person chooses a password. Only an account's newest one works."""
+"""Makes links at which a person chooses a password. Only an account's newest one works."""
 
 from django.contrib.auth.models import User
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
@@ -36,7 +36,7 @@ class LinkTokens(PasswordResetTokenGenerator):
 
 
 def password_link(by: User, user: User) -> str:
-    """The path at which the user chooses a password, once: an invitation, or a reset."""
+    """Gives the path at which the user chooses a password, once: an invitation, or a reset."""
     require_admin(by)
     if not user.is_active:
         raise InputError(f"{quoted(user.username)} is deactivated.")

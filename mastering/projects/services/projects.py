@@ -26,7 +26,7 @@ def rename_project(manager: Member, name: str) -> None:
 
 @transaction.atomic
 def set_member(manager: Member, username: str, role: Role) -> Member:
-    """Add a user to the project, or change the role of one who is in it."""
+    """Adds a user to the project, or changes the role of one who is in it."""
     manager.require(Role.MANAGER)
     user = User.objects.filter(username__iexact=username, is_active=True).first()
     if user is None:
@@ -45,7 +45,7 @@ def set_member(manager: Member, username: str, role: Role) -> Member:
 
 @transaction.atomic
 def remove_member(manager: Member, member: Member) -> None:
-    """Their answers, labels and approvals stay."""
+    """Removes a member, whose answers, labels and approvals stay."""
     manager.require(Role.MANAGER)
     manager.project.lock()
     member.delete()

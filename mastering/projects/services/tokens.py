@@ -1,4 +1,4 @@
-"""API tokens. Only a digest is stored, so a token is shown once."""
+"""Issues and checks API tokens. Only a digest is stored, so a token is shown once."""
 
 import hashlib
 import secrets
@@ -15,7 +15,7 @@ from mastering.projects.services.audit import audit_account
 
 
 def create_token(username: str) -> str:
-    """For the command line."""
+    """Issues a token for the command line."""
     user = User.objects.filter(username__iexact=username, is_active=True).first()
     if user is None:
         raise InputError(f"There is no user {quoted(username)}. Add one with `samewise adduser`.")
@@ -38,7 +38,7 @@ def revoke_token(by: User, token_id: int) -> None:
 
 
 def use_token(secret: str) -> ApiToken | None:
-    """Its last use is kept to the day, so that a request seldom writes."""
+    """Finds a token. Its last use is kept to the day, so that a request seldom writes."""
     tokens = ApiToken.objects.filter(digest=_digest(secret), user__is_active=True)
     token, today = tokens.select_related("user").first(), timezone.localdate()
     if token and token.last_used_on != today:
@@ -47,5 +47,8 @@ def use_token(secret: str) -> ApiToken | None:
 
 
 def _digest(secret: str) -> str:
-    """Tokens are long and random, so a quick hash protects them as well as a slow one."""
+    """Hashes a token.
+
+    Tokens are long and random, so a quick hash protects them as well as a slow one.
+    """
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -1,4 +1,4 @@
-"""How an action's input and a route's output are declared, each once, as a typed class.
+"""Declares an action's input and a route's output, each once, as a typed class.
 
 An `Input` gives a page its form (`forms`), a route its parsing (`parsing`), and OpenAPI its body or
 query. An `Output` is what a route answers with.
@@ -24,7 +24,7 @@ class _Shape:
 
 
 class Input(_Shape):
-    """What an action takes. A rule across fields raises `InputError` in `__post_init__`.
+    """Declares what an action takes. A rule across fields raises `InputError` in `__post_init__`.
 
     A field is text, a number, a boolean, an enum, a file, another input, or a list or dict of
     those. One with a default may be left out. Texts are trimmed.
@@ -32,7 +32,10 @@ class Input(_Shape):
 
 
 class Output(_Shape):
-    """What a route answers with. Other dataclasses, structs and typed dicts may be answered too."""
+    """Declares what a route answers with.
+
+    Other dataclasses, structs and typed dicts may be answered too.
+    """
 
     @classmethod
     def of(cls, origin: object, /, **given: object) -> Self:
@@ -59,15 +62,15 @@ def about(
 
 
 Text = Annotated[str, Meta(min_length=1)]
-"""A text that may not be empty, as a plain `str` may."""
+"""This text may not be empty, as a plain `str` may."""
 Email = Annotated[str, Meta(extra={"is_email": True})]
-"""An email address, or an empty text."""
+"""This is an email address, or an empty text."""
 if TYPE_CHECKING:
     File = UploadedFile[bytes]
 else:
     File = UploadedFile  # only its stub is generic
 TableFile = Annotated[File, Meta(extra={"may_be_empty": True})]
-"""A file that may be empty, since its reader has more to say about that."""
+"""This file may be empty, since its reader has more to say about that."""
 UNTRIMMED = Meta(extra={"is_untrimmed": True})
 """Marks a text whose outer spaces count."""
 AS_JSON = Meta(extra={"is_json": True})
@@ -80,7 +83,7 @@ Accepted = Annotated[_Item, HTTPStatus.ACCEPTED]
 
 
 class Page(Output, Generic[_Item]):
-    """Up to a hundred results of a list."""
+    """Holds up to a hundred results of a list."""
 
     count: int
     next: str | None

@@ -1,4 +1,4 @@
-"""The inputs and outputs that several apps share."""
+"""Declares the inputs and outputs that several apps share."""
 
 from typing import TypedDict
 
@@ -46,7 +46,7 @@ class Pair(Input):
 
 
 class PairQuery(Input):
-    """A pair in a query or a form, which cannot nest."""
+    """Names a pair in a query or a form, which cannot nest."""
 
     left_source: Text
     left_id: Text

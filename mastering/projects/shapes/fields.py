@@ -8,13 +8,13 @@ from msgspec import NODEFAULT, inspect
 
 @dataclass(frozen=True)
 class Declared:
-    """One field of an input, or the item of a list or dict."""
+    """Describes one field of an input, or the item of a list or dict."""
 
     kind: inspect.Type
-    """Its type, without the null and the annotations around it."""
+    """This is its type, without the null and the annotations around it."""
     allows_null: bool
     notes: dict[str, Any]
-    """What `about` and the marks say of it. Its help is its `description`."""
+    """This is what `about` and the marks say of it. Its help is its `description`."""
     is_required: bool = True
     default: Any = None
 

@@ -15,7 +15,7 @@ _Input = TypeVar("_Input", bound=Input)
 
 
 class InputForm(forms.Form, Generic[_Input]):
-    """A form with a field for each of the input's, but for those that it is `without`."""
+    """Has a field for each of the input's, but for those that it is `without`."""
 
     def __init__(
         self,

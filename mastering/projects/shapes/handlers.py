@@ -14,11 +14,11 @@ class Signature:
     body: type | None
     query: type | None
     output: Any
-    """The type of its answer, or None if it never has one."""
+    """This is the type of its answer, or None if it never has one."""
     status: HTTPStatus
-    """The status of that answer."""
+    """This is the status of that answer."""
     may_be_empty: bool
-    """Whether it may return None, which is answered with 204."""
+    """Tells whether it may return None, which is answered with 204."""
 
 
 @cache

@@ -34,7 +34,10 @@ class FieldsError(InputError):
 
 
 def parse(spec: type[_Spec], given: object) -> _Spec:
-    """Also takes the engine's settings, which are read as strictly as in a settings file."""
+    """Reads an input.
+
+    It also takes the engine's settings, which are read as strictly as in a settings file.
+    """
     if issubclass(spec, Input):
         serializer = _serializer(cast(type, spec))(data=given)
         if not serializer.is_valid():
@@ -47,7 +50,7 @@ def parse(spec: type[_Spec], given: object) -> _Spec:
 
 
 def parse_posted(request: HttpRequest, spec: type[_Spec], **instead: Any) -> _Spec:
-    """For a page whose template draws the fields itself, so that it has no form."""
+    """Reads the input of a page whose template draws the fields itself, with no form."""
     posted = request.POST.copy()
     for given in (request.FILES, instead):
         posted.update(given)  # type: ignore[arg-type]
@@ -55,7 +58,7 @@ def parse_posted(request: HttpRequest, spec: type[_Spec], **instead: Any) -> _Sp
 
 
 def require_among(given: Input, offered: Mapping[str, Collection[Any]]) -> None:
-    """For the fields whose choices depend on the project. They may still be left empty."""
+    """Checks the fields whose choices depend on the project. They may still be left empty."""
     unknown = [x for x in offered if getattr(given, x) not in (None, "", *offered[x])]
     if unknown:
         raise FieldsError(dict.fromkeys(unknown, NOT_A_CHOICE))

@@ -1,1 +1,1 @@
-"""Pages for projects and members, for accounts, and for signing in."""
+"""Serves the pages for projects and members, for accounts, and for signing in."""

@@ -80,7 +80,7 @@ def revoke(request: SignedInRequest, token_id: int) -> HttpResponseBase:
 
 
 def _link_page(request: SignedInRequest, user: User) -> HttpResponseBase:
-    """Not a message after a redirect, which would put the link in a cookie."""
+    """Shows the link on a page. A message after a redirect would put it in a cookie."""
     context = {
         "account": user,
         "link": public_url(request, password_link(request.user, user)),

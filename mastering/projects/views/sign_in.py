@@ -1,4 +1,4 @@
-"""Django's own pages for signing in and for passwords, each with its row in the audit log."""
+"""Adds a row in the audit log to Django's own pages for signing in and for passwords."""
 
 import hashlib
 from collections.abc import Iterable
@@ -46,7 +46,7 @@ class ChangePassword(auth.PasswordChangeView):
 
 class _AddressForm(PasswordResetForm):
     def get_users(self, email: str) -> Iterable[User]:
-        """Django leaves out those who were invited and have set no password yet."""
+        """Includes those who were invited and have set no password, whom Django leaves out."""
         return User.objects.filter(email__iexact=email, is_active=True)
 
 

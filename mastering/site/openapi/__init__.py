@@ -1,4 +1,4 @@
-"""The OpenAPI description, which is made from the signatures of the routes' handlers."""
+"""Makes the OpenAPI description from the signatures of the routes' handlers."""
 
 import inspect
 import re

@@ -1,4 +1,4 @@
-"""The JSON schemas of what the routes take and give."""
+"""Makes the JSON schemas of what the routes take and give."""
 
 import re
 from collections.abc import Iterable

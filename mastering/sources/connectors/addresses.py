@@ -13,7 +13,7 @@ from mastering.sources.folders import allowed_path
 
 @dataclass(frozen=True)
 class Driver:
-    """What an address of one kind looks like, and the connector that serves it."""
+    """Says what an address of one kind looks like, and the connector that serves it."""
 
     connector: str
     """This names a module of the package, and a class in it."""

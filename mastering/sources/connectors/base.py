@@ -1,4 +1,4 @@
-"""What every connector does, and the rules that all databases share."""
+"""Defines what every connector does, and the rules that all databases share."""
 
 import re
 from abc import ABC, abstractmethod

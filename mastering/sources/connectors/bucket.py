@@ -143,6 +143,6 @@ class Bucket(Connector):
             raise InputError(f"The storage failed: {quoted(str(error), 300)}") from error
 
     def _check_endpoint(self, request: Any, **_: object) -> None:
-        """Some names of buckets, and some answers, make botocore choose another host."""
+        """Refuses another host, which some buckets' names and some answers make botocore choose."""
         if not request.url.startswith(f"{self._endpoint}/"):
             raise InputError(f"That bucket is not at {self._endpoint}. Give its own endpoint.")

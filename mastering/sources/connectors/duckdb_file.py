@@ -92,7 +92,7 @@ class DuckDbFile(SqlConnector):
 
 
 def _as_text(place: int, kind: str) -> str:
-    """A whole number has no decimal point, as from any other database."""
+    """Gives SQL for a column as text. A whole number has no decimal point, as elsewhere."""
     text = f"#{place}::VARCHAR"
     return rf"regexp_replace({text}, '\.0$', '')" if kind in ("DOUBLE", "FLOAT") else text
 

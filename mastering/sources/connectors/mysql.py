@@ -68,7 +68,7 @@ class MySql(Database):
                 connection.invalidate()
 
     def cut(self, name: str, size: int) -> str:
-        """A name may not end with a space, or have a character such as an emoji."""
+        """Cuts a name, which may not end with a space or have a character such as an emoji."""
         return super().cut("".join(x if x <= "\uffff" else "_" for x in name), size).rstrip()
 
     def table(self, name: str, columns: Sequence[str]) -> sa.Table:

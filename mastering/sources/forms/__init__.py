@@ -1,1 +1,1 @@
-"""What the pages of this app post."""
+"""Reads what the pages of this app post."""

@@ -1,4 +1,4 @@
-"""The short page of columns: which of them identify a record, and what kind of value each holds."""
+"""Reads the short page of columns: which identify a record, and what kind of value each holds."""
 
 from collections.abc import Mapping, Sequence
 from typing import Any

@@ -1,4 +1,6 @@
-"""The attributes page. Each field is named after what it sets, and one that is absent sets nothing.
+"""Reads the attributes page.
+
+Each field is named after what it sets, and one that is absent sets nothing.
 
 So a page that is out of date changes only what it showed.
 """
@@ -32,7 +34,7 @@ WITHIN_CHOICES = {
     "makes no pairs": (True, False),
     "has one record per cluster at most": (False, True),
 }
-"""What holds within a source, as its `no_pairs_within` and `one_per_cluster`."""
+"""These say what holds within a source, as `no_pairs_within` and `one_per_cluster`."""
 WITHIN_LABELS = {
     "may have duplicates": "This file may have duplicates",
     "has no duplicates": "This file has no duplicates",
@@ -105,7 +107,10 @@ def _with_branches(attribute: Attribute, key: str, posted: Mapping[str, str]) ->
 def _remapped(
     source: SourceSpec, attributes: dict[str, Attribute], posted: Mapping[str, str]
 ) -> SourceSpec:
-    """Its feeds go by the attributes' names before renaming. New attributes join `attributes`."""
+    """Applies the posted mapping to a source.
+
+    Its feeds go by the attributes' names before renaming. New attributes join `attributes`.
+    """
     columns_of: dict[str, list[str]] = defaultdict(list)
     for before, feed in source.feeds.items():
         for column in feed.columns:

@@ -1,4 +1,7 @@
-"""A project's sources and its schema. The modules beside this read records and cleaned values."""
+"""Reads a project's sources and its schema.
+
+The modules beside this read records and cleaned values.
+"""
 
 from django.db.models import QuerySet
 
@@ -15,7 +18,7 @@ def sources_of(project: Project) -> QuerySet[Source]:
 
 
 def waiting_uploads(project: Project) -> QuerySet[Upload]:
-    """Those whose import is not under way."""
+    """Gives the uploads whose import is not under way."""
     imports = Job.objects.filter(project=project, kind=Kind.IMPORT, state__in=ACTIVE)
     importing = [job.arguments["upload_id"] for job in imports if "upload_id" in job.arguments]
     return Upload.objects.filter(project=project).exclude(pk__in=importing).order_by("pk")
@@ -49,7 +52,7 @@ def current_schema(project: Project) -> Schema:
 
 
 def records_fingerprint(project: Project) -> Fingerprint:
-    """What the prepared records would get now."""
+    """Gives the fingerprint that the prepared records would get now."""
     version = current_version(project)
     return version.fingerprint if version else Fingerprint({})
 

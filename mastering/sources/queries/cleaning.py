@@ -1,4 +1,4 @@
-"""What cleaning made of the values."""
+"""Tells what cleaning made of the values."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -18,14 +18,14 @@ from mastering.sources.models import PreparedRun
 class BadValue(NamedTuple):
     attribute: str
     value: str
-    """One of the ways that it was written."""
+    """This is one of the ways that it was written."""
     reason: str
     records: int
 
 
 @dataclass(frozen=True)
 class BadValueList:
-    """Commonest first. A paginator reads only the slice that it shows."""
+    """Lists the bad values, the commonest first. A paginator reads only the slice that it shows."""
 
     run: PreparedRun
     _GROUPS = "FROM file GROUP BY attribute, coalesce(cleaned, value), reason"
@@ -51,12 +51,12 @@ class Cell:
     written: list[str]
     prepared: list[str]
     reasons: list[str]
-    """Why some of what was written counts as missing."""
+    """These say why some of what was written counts as missing."""
 
 
 @dataclass(frozen=True)
 class PreparedList:
-    """Records with a cell for each cleaned attribute. A paginator reads only its slice."""
+    """Lists records, with a cell for each cleaned attribute. A paginator reads only its slice."""
 
     run: PreparedRun
     containing: str = ""

@@ -1,4 +1,4 @@
-"""The second parties of a project's sources."""
+"""Reads the second parties of a project's sources."""
 
 from mastering.engine.core.schema import SourceSpec
 from mastering.projects.models import Project

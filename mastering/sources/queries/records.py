@@ -1,4 +1,4 @@
-"""A few records, as they were uploaded.
+"""Reads a few records, as they were uploaded.
 
 Every question and answer comes through here, and the ORM would take longer than the queries do.
 """
@@ -37,7 +37,7 @@ class RecordValues:
     source: str
     id: str
     values: dict[str, str]
-    """For each of the project's attributes in order; empty where there is none."""
+    """Each of the project's attributes has a text, in order, which may be empty."""
 
     @property
     def ref(self) -> RecordRef:
@@ -49,7 +49,7 @@ class RecordValues:
 
 
 def record_values(project: Project, refs: Sequence[RecordRef]) -> list[RecordValues]:
-    """A record that a refresh removed has its last values."""
+    """Reads some records' values. One that a refresh removed has its last ones."""
     found = known_records(project, refs)
     if removed := set(refs) - found.keys():
         found |= _removed_records(project, removed)
@@ -96,7 +96,7 @@ def _removed_records(project: Project, refs: set[RecordRef]) -> dict[RecordRef, 
 
 
 def _values(schema: Schema, ref: RecordRef, rows: list[_Cells]) -> RecordValues:
-    """A party that has been removed has no values."""
+    """Gives one record's values. A party that has been removed has none."""
     feeds = next((each.feeds for each in schema.sources if each.name == ref.source), {})
     values = {x.name: _text(x, feeds.get(x.name, Feed(())), rows) for x in schema.attributes}
     return RecordValues(*ref, values)
@@ -106,7 +106,10 @@ def _values(schema: Schema, ref: RecordRef, rows: list[_Cells]) -> RecordValues:
 def _layout(
     project: Project, version: object
 ) -> tuple[Schema, dict[str, tuple[Source, SourceSpec]]]:
-    """Any change to a project's sources adds a version of its schema."""
+    """Caches the schema and the sources.
+
+    Any change to a project's sources adds a version of its schema.
+    """
     schema = current_schema(project)
     sources = {source.name: source for source in sources_of(project)}
     return schema, {x.name: (sources[x.of or x.name], x) for x in schema.sources}

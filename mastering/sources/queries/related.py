@@ -1,4 +1,4 @@
-"""A project's related tables, and the totals that they give its records."""
+"""Reads a project's related tables, and the totals that they give its records."""
 
 import msgspec
 from django.db.models import Exists, OuterRef, QuerySet
@@ -37,7 +37,7 @@ def unknown_rows(table: RelatedTable) -> QuerySet[RelatedRow]:
 
 
 def attached(table: RelatedTable, records: Records, *, are_few: bool = False) -> Attached:
-    """For a few records it loads only their rows."""
+    """Loads a related table. For a few records it loads only their rows."""
     keys = records.ids[records.rows_in(table.source.name)].to_pylist() if are_few else None
     pieces = IN_MEMORY.distribute([load_table(table, keys).values])
     formats = msgspec.convert(table.formats, dict[str, ColumnFormat])

@@ -70,7 +70,7 @@ def import_unseen(
 
 
 def add_source(job: Job, reading: Reading, progress: Progress) -> Source:
-    """The import job's write, inside its transaction."""
+    """Stores a source, inside the import job's transaction."""
     project, name, table = job.project, job.arguments["name"], reading.table
     _check_name_is_free(project, name)
     is_combined = reading.options.repeated_ids is RepeatedIds.COMBINE
@@ -106,7 +106,10 @@ def add_source(job: Job, reading: Reading, progress: Progress) -> Source:
 
 
 def delete_source(manager: Member, source: Source, confirmation: str) -> None:
-    """The caller holds the project's lock, and has seen that no decision names its records."""
+    """Deletes a source.
+
+    The caller holds the project's lock, and has seen that no decision names its records.
+    """
     before = required_version(manager.project)
     after = add_version(manager.project, manager.user, without_source(before.schema, source.name))
     Orphans(before, after).remove(confirmation)

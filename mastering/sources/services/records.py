@@ -1,4 +1,4 @@
-"""What every decision about records begins with."""
+"""Holds what every decision about records begins with."""
 
 from collections.abc import Sequence
 

@@ -17,12 +17,15 @@ _DRIFTS = 2**62
 
 class Patch(NamedTuple):
     leaving: SourceTable
-    """The rows of the records that change or go, as they were."""
+    """These are the rows of the records that change or go, as they were."""
     arriving: SourceTable
 
 
 def patch_source(source: Source, patch: Patch, whole: pa.Table | None, progress: Progress) -> None:
-    """`whole` has all its values afterwards. Without that, only the profiles' counts follow."""
+    """Applies changed rows to a source.
+
+    `whole` has all its values afterwards. Without that, only the profiles' counts follow.
+    """
     leaving, arriving = patch
     before = rows_digest(source, leaving.ids)
     retire_rows(source, leaving.ids.unique().to_pylist())

@@ -1,4 +1,4 @@
-"""Files that wait for their import while a manager looks at the preview."""
+"""Keeps the files that wait for their import while a manager looks at the preview."""
 
 import msgspec
 from django.core.files import File
@@ -27,7 +27,10 @@ def add_upload(manager: Member, file: "File[bytes]", name: str) -> Upload:
 
 
 def start_query(manager: Member, name: str, url: str, query: str) -> Job:
-    """The address holds a password, so it goes in the job's file, which ends with the job."""
+    """Queues a query of a database.
+
+    The address holds a password, so it goes in the job's file, which ends with the job.
+    """
     manager.require(Role.MANAGER)
     connector_for(url)
     return start_job(manager, Kind.QUERY, ContentFile(url.encode()), name=name, query=query)
@@ -40,7 +43,7 @@ def create_upload(project: Project, name: str) -> Upload:
 
 
 def remember_choices(upload: Upload, name: str, options: ReadOptions, duplicate_free: bool) -> None:
-    """So that the preview shows them again if the import fails."""
+    """Keeps the choices, so that the preview shows them again if the import fails."""
     upload.name, upload.duplicate_free = name, duplicate_free
     upload.read_with = msgspec.to_builtins(options)
     upload.save()

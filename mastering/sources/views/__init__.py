@@ -1,1 +1,1 @@
-"""The pages of the first three stages."""
+"""Serves the pages of the first three stages."""

@@ -86,7 +86,10 @@ def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 
 def _is_told_elsewhere(job: Job) -> bool:
-    """A waiting file shows its own import's error, and the refreshes' page has theirs."""
+    """Tells whether another page shows this job.
+
+    A waiting file shows its own import's error, and the refreshes' page has theirs.
+    """
     return job.kind == Kind.REFRESH or (bool(job.error) and "upload_id" in job.arguments)
 
 
@@ -153,7 +156,7 @@ def set_aside(request: HttpRequest, member: Member, source_id: int) -> HttpRespo
 
 
 def _first_choices(upload: Upload) -> dict[str, object]:
-    """Those of the last attempt, or else the column that looks like an id."""
+    """Gives the choices of the last attempt, or else the column that looks like an id."""
     suggested = (
         {}
         if upload.read_with

@@ -1,1 +1,1 @@
-"""The libraries' commands that change an account, each with its row in the audit log."""
+"""Adds a row in the audit log to the libraries' commands that change an account."""
