@@ -1,4 +1,4 @@
-"""What each idea in the model earns: the same files again, with one idea switched off at a time.
+"""Measures what each idea in the model earns, by switching one off at a time.
 
 The product has no such switches, so each is a patch of the one place that holds the idea.
 """
@@ -38,7 +38,7 @@ from mastering.engine.learning.priors import PRIORS
 
 Switch = Callable[[], AbstractContextManager[Any]]
 Case = tuple[str, str]
-"""A set and a shape."""
+"""A case is a set and a shape."""
 
 NOTHING = "Nothing"
 
@@ -63,7 +63,7 @@ def _without_roles(*dropped: Role) -> AbstractContextManager[Any]:
 
 
 def _without_priors() -> AbstractContextManager[Any]:
-    """They still say where the fit starts."""
+    """Takes the weight off the priors, which still say where the fit starts."""
     weak = {role: x._replace(match=x.match._replace(pairs=0.01)) for role, x in PRIORS.items()}
     return patch.dict(PRIORS, weak)
 

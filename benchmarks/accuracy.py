@@ -1,4 +1,4 @@
-"""Pairwise F1 of each set in each everyday shape, with answers simulated from the set's truth.
+"""Measures each set's pairwise F1 in each everyday shape, with answers simulated from its truth.
 
 Questions come from the same learner as in the web app. The app refits after every answer when it
 can keep up; here a few answers between refits stand in for that. A seed picks a shape's records
@@ -101,7 +101,7 @@ def measure(options: argparse.Namespace, case: tuple[str, str]) -> Curve:
 
 
 def ablate_model(case: tuple[str, str]) -> dict[str, PairCounts]:
-    """With no labels and one seed. Blocking is the same for all."""
+    """Runs each ablation, with no labels and one seed. Blocking is the same for all."""
     data = data_sets.load(*case, 0)
     index, records = data.index, data.data.prepared
     truth = np.array([data.entity_of[records.ref(row)] for row in range(len(records))])

@@ -1,4 +1,4 @@
-"""What the accuracy benchmark measured, as Markdown."""
+"""Writes what the accuracy benchmark measured, as Markdown."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from statistics import median
@@ -63,13 +63,16 @@ def report(results: Results, with_details: bool) -> Iterator[str]:
 
 
 def figure(shape: str, outcome: Outcome) -> str:
-    """F1 says nothing of a file with no duplicates, so that gets its rate of false pairs."""
+    """Gives F1, or the rate of false pairs for a file with no duplicates, where F1 is mute."""
     counts = outcome.counts
     return f"{counts.false_per_thousand:.1f}" if shape == NONE else f"{counts.f1:.4f}"
 
 
 def shortfalls(shape: str, curve: Curve) -> Iterator[list[str]]:
-    """Errors are false and missed pairs, summed over the seeds."""
+    """Yields the goals that a curve misses.
+
+    Errors are false and missed pairs, summed over the seeds.
+    """
     before = curve[0].counts
 
     def cells(stop: int, what: str) -> list[str]:

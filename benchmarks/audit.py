@@ -1,4 +1,4 @@
-"""How often a blind audit's intervals hold the true precision and recall, with simulated answers.
+"""Measures how often a blind audit's intervals hold the truth, with simulated answers.
 
 The true recall is over all true pairs, also those that the audit cannot see.
 """

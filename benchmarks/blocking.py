@@ -1,4 +1,4 @@
-"""What suggested blocking models keep, and how true and how quick their estimates are.
+"""Measures what suggested blocking models keep, and how true and how quick their estimates are.
 
 SAMEWISE_BENCH_DATA names the folder whose data/ holds the public sets.
 """
@@ -54,7 +54,7 @@ def suggestions() -> None:
 
 
 def intervals(seeds: int) -> None:
-    """With samples forced small, since data that can be generated quickly is counted exactly."""
+    """Checks intervals with samples forced small, since small data is counted exactly."""
     customers = _customers(20_000)
     address = customers.schema.tagged(Tag.ADDRESS)[0]
     surname = customers.schema.tagged(Tag.SURNAME)[0]
@@ -129,7 +129,7 @@ def _customers(size: int) -> Records:
 
 
 def _with_filler(records: Records, share: float) -> Records:
-    """After cleaning, which would otherwise catch it."""
+    """Adds a filler address after cleaning, which would otherwise catch it."""
     name, size = records.schema.tagged(Tag.ADDRESS)[0], len(records)
     is_filled = pa.array(np.random.default_rng(0).permutation(size) < share * size)
     addresses = gather(

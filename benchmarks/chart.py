@@ -1,4 +1,4 @@
-"""Small multiples of F1 against labels, as SVG text."""
+"""Draws small multiples of F1 against labels, as SVG text."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from html import escape
@@ -34,7 +34,10 @@ def small_multiples(labels: Sequence[int], curves: Mapping[str, Sequence[float]]
 
 
 def _panel(name: str, labels: Sequence[int], curve: Sequence[float]) -> Iterator[str]:
-    """Labels are spaced by their square root, since the first ones change the most."""
+    """Draws one panel.
+
+    Labels are spaced by their square root, since the first ones change the most.
+    """
     low, high = min(floor(min(curve) * 20), 19) / 20, min(floor(max(curve) * 20) + 1, 20) / 20
     base = _HEIGHT - _BOTTOM
 

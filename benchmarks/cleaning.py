@@ -1,4 +1,4 @@
-"""The CPU seconds that cleaning generated customers takes, without reading or writing them."""
+"""Measures the CPU seconds of cleaning generated customers, without reading or writing them."""
 
 import argparse
 import time

@@ -1,4 +1,4 @@
-"""Whether low confidence points at the wrong clusters, on generated customers, with no labels."""
+"""Measures whether low confidence points at wrong clusters of generated customers."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""How well `resolve` does on generated contacts from many countries, with no labels or settings.
+"""Measures `resolve` on generated contacts from many countries, with no labels or settings.
 
 Each row pools the pairs of all the seeds.
 """

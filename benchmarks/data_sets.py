@@ -1,4 +1,4 @@
-"""The sets that accuracy is measured on: folders of public data, and generated customers.
+"""Loads the sets that accuracy is measured on: public data, and generated customers.
 
 A folder has a CSV file per source with an `id` column, `truth.csv` (source, id, entity), and
 perhaps `duplicate-free.txt`, which names sources.
@@ -46,7 +46,10 @@ def folders() -> dict[str, Path]:
 
 
 def load(name: str, shape: str = WHOLE, seed: int = 0) -> DataSet:
-    """The seed picks the records and the clutter of a shape. The whole set is always the same."""
+    """Loads a set in a shape.
+
+    The seed picks the records and the clutter of a shape. The whole set is always the same.
+    """
     known = shaped(_known(name), shape, seed)
     ids = ((source, table["id"].to_pylist()) for source, table in known.sources.items())
     refs = [RecordRef(source, key) for source, keys in ids for key in keys]

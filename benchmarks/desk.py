@@ -1,4 +1,4 @@
-"""Round trips of curators who each answer once a second, on a real server."""
+"""Times the round trips of curators who each answer once a second, on a real server."""
 
 import argparse
 import tempfile

@@ -1,4 +1,4 @@
-"""The merge list of a generated donor file, and its employers' links to contract winners.
+"""Measures a generated donor file's merge list, and its employers' links to contract winners.
 
 Nothing is labelled. Figures are of the rows and links of all seeds together.
 """
@@ -38,7 +38,7 @@ def merges(made: Donors, result: samewise.Result) -> Counter[str]:
 
 
 def links(made: Donors, result: samewise.Result) -> Counter[str]:
-    """A link is a donor's row and a contract that the donor's employer won."""
+    """Counts links, each of which is a donor's row and a contract that the employer won."""
     ids = {(x["source"], x["id"]): x["entity_id"] for x in result.clusters.to_pylist()}
     counts = Counter[str]()
     for (key, donor), (contract, firm) in product(

@@ -1,4 +1,4 @@
-"""How accurate the shipped graded rules are, and how fast beside the learner.
+"""Measures how accurate the shipped graded rules are, and how fast beside the learner.
 
     python benchmarks/graded.py accuracy [--people 5000] [--seed 0]
     python benchmarks/graded.py public
@@ -40,7 +40,7 @@ def accuracy(people: int, seed: int, scratch: Path) -> None:
 
 
 def public(scratch: Path) -> None:
-    """Both rule sets on every public set that they accept, whether it suits them or not."""
+    """Runs both rule sets on every public set that they accept, whether it suits them or not."""
     print(_HEADER)
     for name, folder in folders().items():
         with (folder / "truth.csv").open(encoding="utf-8", newline="") as file:

@@ -1,4 +1,4 @@
-"""How many records change their entity id when 5% more arrive, chosen at random."""
+"""Counts how many records change their entity id when 5% more arrive, chosen at random."""
 
 import argparse
 from statistics import median

@@ -34,7 +34,7 @@ def main() -> None:
 
 
 def _one_file(files: list[Path], path: Path) -> Path:
-    """The files have the same columns under different names, and no id in common."""
+    """Joins files that have the same columns under different names, and no id in common."""
     with path.open("wb") as whole:
         for number, each in enumerate(files):
             with each.open("rb") as lines:
@@ -61,7 +61,7 @@ def _plain_copy(path: Path) -> float:
 
 
 def _import(path: Path, run: int) -> tuple[float, int]:
-    """From the stored upload to the commit, through the runner that workers use."""
+    """Times an import from the stored upload to the commit, through the runner that workers use."""
     from django.core.files import File
 
     from mastering.engine.reading.options import ReadOptions
@@ -83,7 +83,7 @@ def _import(path: Path, run: int) -> tuple[float, int]:
 
 
 class _PeakMemory:
-    """Of this process and its children, with shared pages counted once."""
+    """Watches the memory of this process and its children, with shared pages counted once."""
 
     def __init__(self) -> None:
         self.peak = 0

@@ -1,4 +1,4 @@
-"""Sources whose true entities are known, held as they were written so that they can be reshaped."""
+"""Holds sources whose true entities are known, as they were written, so they can be reshaped."""
 
 import csv
 from collections.abc import Mapping, Sequence
@@ -26,12 +26,12 @@ class Known:
     def read(
         cls, files: Sequence[Path], truth: pa.Table, duplicate_free: Sequence[str] = ()
     ) -> Self:
-        """The truth has the columns source, id and entity."""
+        """Reads sources, and a truth that has the columns source, id and entity."""
         sources = {path.stem: read_text_table(path) for path in sorted(files)}
         return cls(sources, groups_of(sources, truth, "entity"), duplicate_free)
 
     def only(self, is_kept: Mask) -> Self:
-        """A source that is left with no rows is dropped."""
+        """Keeps some rows, and drops a source that is left with none."""
         ends = np.cumsum([len(table) for table in self.sources.values()])
         parts = zip(self.sources.items(), np.split(is_kept, ends[:-1]), strict=True)
         sources = {name: table.filter(kept) for (name, table), kept in parts if kept.any()}
@@ -59,7 +59,7 @@ def groups_of(sources: Mapping[str, pa.Table], listing: pa.Table, column: str) -
 
 
 def read_text_table(path: Path) -> pa.Table:
-    """No type is guessed, which would cost postal codes their zeros. Empty cells are null."""
+    """Reads a CSV file as text, so that postal codes keep their zeros. Empty cells are null."""
     with path.open(encoding="utf-8-sig", newline="") as file:
         types = dict.fromkeys(next(csv.reader(file)), pa.string())
     return arrow_csv.read_csv(

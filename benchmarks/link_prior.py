@@ -41,7 +41,7 @@ class Task:
         self.matches = 1.0 * ((candidates == np.array(names.truth)[:, None]) & (candidates >= 0))
 
     def examples(self, weights: NameWeights) -> Examples:
-        """The true share of matches is given, so that the weights are likelihood ratios."""
+        """Gives examples with the true share of matches, so that weights are likelihood ratios."""
         share = self.matches.sum(axis=1).mean().clip(0.05, 0.95)
         model = LinkModel("name", weights, {}, {}, share, 0.5, self.size)
         posterior = Posterior.of(model.log_odds(self.compared, model.name_features(self.compared)))
@@ -51,7 +51,10 @@ class Task:
 
 
 def fit(tasks: list[Task]) -> NameWeights:
-    """The second round has the optional words that the first round's weights find."""
+    """Fits in two rounds.
+
+    The second round has the optional words that the first round's weights find.
+    """
     names = [*tasks[0].compared.names.features({})]
     fitted = nothing = np.zeros((len(names), 2))
     weights = dict.fromkeys(names, (-9.0, 0.0))

@@ -1,4 +1,4 @@
-"""Tables as the benchmarks print them."""
+"""Formats tables as the benchmarks print them."""
 
 from collections.abc import Iterable, Sequence
 
@@ -8,5 +8,5 @@ def row(cells: Iterable[str]) -> str:
 
 
 def head(words: Sequence[str], figures: Sequence[str] = ()) -> str:
-    """The columns of words come first and are set left, and those of figures are set right."""
+    """Writes a header, with the columns of words first and set left, and figures set right."""
     return f"{row([*words, *figures])}\n|{'---|' * len(words)}{'--:|' * len(figures)}"

@@ -1,4 +1,4 @@
-"""Invented reference lists, and other names for their rows, in many shapes.
+"""Invents reference lists, and other names for their rows, in many shapes.
 
 Each seed draws a world: how its names are built, how many are siblings of another, how a name
 varies when it is written again, and how many of the file's rows are not in the list.
@@ -33,7 +33,7 @@ class NameList:
     reference: list[str]
     rows: list[str]
     truth: list[int]
-    """For each row, its place in the list, or -1."""
+    """Each row has its place in the list, or -1."""
 
 
 def generate_name_list(seed: int, rows: int = 200, size: int | None = None) -> NameList:
@@ -53,7 +53,7 @@ def generate_name_list(seed: int, rows: int = 200, size: int | None = None) -> N
     place_of = {_letters(name): place for place, name in enumerate(reference)}
 
     def written_again(place: int) -> str:
-        """A writer seldom picks the very name of another row."""
+        """Writes a name again. A writer seldom picks the very name of another row."""
         while True:
             text = world.varied(names[place])
             if place_of.get(_letters(text), place) == place or random.random() < _CARELESS:
@@ -67,7 +67,7 @@ def _letters(name: str) -> str:
 
 
 class _Pool:
-    """Words that are drawn by Zipf's law."""
+    """Holds words that are drawn by Zipf's law."""
 
     def __init__(self, words: list[str], exponent: float, random: Random) -> None:
         self.words, self._random = words, random
@@ -175,7 +175,7 @@ class _World:
         return Name(words, self._qualifier() if self._chance(self._qualified) else ())
 
     def _sibling(self, name: Name) -> Name:
-        """Another thing whose name is much the same."""
+        """Invents another thing whose name is much the same."""
         roll, at = self._random.random(), self._place(name, numbers=6, generic=0.5)
         if self._of_products:
             line = name.words[-1].text[: -self._random.randint(1, 3)]
@@ -247,14 +247,14 @@ class _World:
         return self._with(name, at, *map(self._word, slots))
 
     def _rephrased(self, name: Name) -> Name:
-        """The common words at its end give way to others, or to none."""
+        """Swaps the common words at a name's end for others, or for none."""
         words = name.words
         while len(words) > 1 and words[-1].slot in _GENERIC and self._chance(0.75):
             words = words[:-1]
         return name._replace(words=words + self._random.choice(self._phrases) * self._chance(0.6))
 
     def _redescribed(self, name: Name) -> Name:
-        """Another shop keeps a product's brand, mostly its code, and some of its other words."""
+        """Describes a product as another shop would: its brand, mostly its code, some words."""
         brand, *others = name.words
         words = [x for x in others if self._chance(0.85 if x.slot == "code" else 0.6)]
         words += [self._word("descriptor") for _ in range(self._random.randint(0, 4))]
@@ -321,7 +321,7 @@ class _World:
         return Word(self._coin() if slot == "own" else self._pools[slot].draw(), slot)
 
     def _coin(self) -> str:
-        """Many words of one field end alike, as the names of towns and of drugs do."""
+        """Coins a word. Many of one field end alike, as the names of towns and of drugs do."""
         if self._chance(self._ending_share):
             return (self._syllable() + self._random.choice(self._endings)).title()
         count = self._random.choice([2, 2, 2, 3, 3])

@@ -1,4 +1,4 @@
-"""Refreshes of generated customers against a full run with the same model, and the ids they move.
+"""Compares refreshes of generated customers with a full run, and counts the ids that they move.
 
 Each day adds, edits and removes a third of a per cent of the records.
 """
@@ -38,7 +38,10 @@ def stored(originals: Records, prepared: Prepared) -> Stored:
 
 
 def a_days_changes(crm: SourceTable, day: int, count: int) -> tuple[pa.Array, SourceTable]:
-    """The file is in random order. Its last rows arrive late; an edit loses a phone."""
+    """Makes one day's changes.
+
+    The file is in random order. Its last rows arrive late; an edit loses a phone.
+    """
     added = np.arange(len(crm) - (day + 1) * count, len(crm) - day * count)
     edited, removed = np.split(np.arange(2 * day * count, 2 * (day + 1) * count), 2)
     rows = np.concatenate([added, edited])

@@ -1,4 +1,4 @@
-"""Any set in the shapes that everyday files have.
+"""Puts any set in the shapes that everyday files have.
 
 Benchmark sets are large, rich in duplicates and free of clutter. Most users' files are not.
 
@@ -25,7 +25,7 @@ from mastering.engine.core.arrays import Mask, places_within
 
 class Shape(NamedTuple):
     repeated: float | None = None
-    """The share of entities with a second record. With None, every record stays."""
+    """This share of entities have a second record. With None, every record stays."""
     records: int | None = None
     is_cluttered: bool = False
 
@@ -49,7 +49,7 @@ _NOTES = ("left a message", "asked for a quote", "verified", "see email", "migra
 
 
 def shaped(known: Known, name: str, seed: int) -> Known:
-    """With one seed, few and few-cluttered have the same records."""
+    """Reshapes a set. With one seed, few and few-cluttered have the same records."""
     shape, random = SHAPES[name], np.random.default_rng(seed)
     if shape.repeated is not None:
         is_kept = _thinned(known, shape.repeated, shape.records, random)

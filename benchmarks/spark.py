@@ -1,4 +1,4 @@
-"""What `samewise resolve --engine spark` costs for each record, from Spark's own event log.
+"""Measures what `samewise resolve --engine spark` costs a record, from Spark's own event log.
 
 It needs the spark extra and Java. The costs a record are the slope between the last two sizes, so
 they leave out what Spark takes to start.
@@ -50,7 +50,7 @@ def measure(size: int, master: str, scratch: Path) -> dict[str, float]:
 
 
 def _in_use(driver: psutil.Process, folder: Path) -> dict[str, int]:
-    """Of Java and of Python's workers, the largest process."""
+    """Gives what is in use. Of Java and of Python's workers, it takes the largest process."""
     others = [(x.name() == "java", x.memory_info().rss) for x in driver.children(recursive=True)]
     return {
         "driver": driver.memory_info().rss,

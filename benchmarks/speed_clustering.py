@@ -1,4 +1,4 @@
-"""How clustering time grows with the records, and with one very large group."""
+"""Measures how clustering time grows with the records, and with one very large group."""
 
 import time
 
@@ -20,7 +20,7 @@ _CASES = {
 
 
 def measure(size: int, group_size: int, partners: int) -> str:
-    """Each record is paired with some of its group, on high scores."""
+    """Times clustering where each record is paired with some of its group, on high scores."""
     random = np.random.default_rng(0)
     left = np.repeat(np.arange(size), partners)
     right = left - left % group_size + random.integers(group_size, size=len(left))

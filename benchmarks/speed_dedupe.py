@@ -1,4 +1,4 @@
-"""Stock dedupe on the generated customers, with 100 answers simulated from their truth."""
+"""Runs stock dedupe on the generated customers, with 100 answers simulated from their truth."""
 
 import argparse
 import csv

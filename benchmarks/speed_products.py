@@ -1,4 +1,4 @@
-"""Invented product titles in two shops: one column of free text, where keys do not help."""
+"""Invents product titles in two shops: one column of free text, where keys do not help."""
 
 import csv
 from itertools import accumulate
@@ -52,7 +52,7 @@ def _vocabulary(random: Random, size: int) -> list[str]:
 
 
 def _title(random: Random, parts: list[str]) -> str:
-    """A shop drops words, moves one, and adds its own."""
+    """Writes a title as a shop would: it drops words, moves one, and adds its own."""
     kept = [parts[0], *(part for part in parts[1:] if random.random() > 0.1)]
     if random.random() < 0.4:
         kept.append(kept.pop(random.randrange(len(kept))))

@@ -1,4 +1,4 @@
-"""Splink on the generated customers, with cleaning, keys and a model written for them."""
+"""Runs splink on the generated customers, with cleaning, keys and a model written for them."""
 
 import argparse
 import logging

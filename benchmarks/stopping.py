@@ -1,4 +1,4 @@
-"""When the desk first says that one may stop, and what further simulated answers would gain."""
+"""Measures when the desk first says that one may stop, and what more simulated answers gain."""
 
 import argparse
 

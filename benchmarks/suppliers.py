@@ -1,4 +1,4 @@
-"""Accuracy on generated suppliers with no labels, by what the user says of branches.
+"""Measures accuracy on generated suppliers with no labels, by what the user says of branches.
 
 Figures pool the pairs of all the seeds. The seeds from 0 to 3 were used to choose the priors.
 """

@@ -1,4 +1,4 @@
-"""The web app on generated customers: its jobs, its pages, matching on arrival and a refresh."""
+"""Times the web app on generated customers: jobs, pages, matching on arrival and a refresh."""
 
 import argparse
 import csv
@@ -45,7 +45,7 @@ def timed(name: str, work: Callable[[], object], times: int = 1) -> None:
 
 
 def heavy_job(server: Server, api: Api, project: str, route: str) -> None:
-    """Also gives the peak of the largest process of ours: neither Postgres, nor one of Spark's."""
+    """Times a job, with the peak of our largest process, which is not Postgres or Spark."""
     parent, peak = psutil.Process(server.process.pid), 0
     with ThreadPoolExecutor() as pool:
         start, job = time.monotonic(), pool.submit(api.job, project + route)
@@ -69,7 +69,7 @@ def signed_in(server: Server) -> requests.Session:
 
 
 def upsert(path: Path, count: int) -> tuple[str, list[dict[str, str]]]:
-    """Half are new records of known people, and half have lost their phone."""
+    """Makes an upsert: half new records of known people, and half that have lost their phone."""
     with path.open(newline="") as file:
         rows = Random(0).sample([*csv.DictReader(file)], count)
     rows[::2] = ({**row, "id": f"N{row['id']}"} for row in rows[::2])
@@ -82,7 +82,7 @@ def upsert(path: Path, count: int) -> tuple[str, list[dict[str, str]]]:
 
 
 def full_run(api: Api, project: str) -> None:
-    """From the rows in Postgres: a new bad value makes every stage start again."""
+    """Runs from the rows in Postgres, as a new bad value makes every stage start again."""
     schema = api.call("GET", f"{project}schema/").json()
     rule = {"attribute": None, "value": "nothing has this value"}
     api.call("PUT", f"{project}schema/", json={**schema, "value_rules": [rule]})

@@ -1,4 +1,4 @@
-"""Accuracy with no labels on generated customers from worlds that are drawn by seed.
+"""Measures accuracy with no labels on generated customers from worlds drawn by seed.
 
 Each world is resolved whole, with 5% duplicates and with none, by `samewise resolve`. The last two
 keep about half of the records. In the row of the worst, each figure may be another world's.
@@ -47,7 +47,7 @@ def headings(shapes: Sequence[str]) -> Iterator[str]:
 
 
 def worst_of(worlds: Sequence[Mapping[str, PairCounts]]) -> Iterator[str]:
-    """Of one world, these are its own figures."""
+    """Yields the worst figures of some worlds, or one world's own."""
     for shape in worlds[0]:
         counts = [world[shape] for world in worlds]
         if shape == NONE:

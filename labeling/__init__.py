@@ -1,1 +1,1 @@
-"""People's judgements, and what is asked of them: questions, answers, labels and approvals."""
+"""Keeps people's judgements, and what is asked of them: questions, answers, labels, approvals."""

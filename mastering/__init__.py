@@ -1,1 +1,1 @@
-"""From sources to entities: the engine, and the apps that store what goes in and comes out."""
+"""Turns sources into entities, with the engine and the apps that store its inputs and results."""

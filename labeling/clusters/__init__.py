@@ -1,1 +1,1 @@
-"""The workbench: approving clusters, and splitting, moving and merging them."""
+"""Lets verifiers approve clusters, and split, move and merge them."""

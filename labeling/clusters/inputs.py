@@ -49,7 +49,7 @@ class NewMove(NewSplit, NewMerge):
 
 
 class ThresholdTrial(Input):
-    """A threshold, or the model's own; and perhaps equality rules in place of the saved ones."""
+    """Gives a threshold, or leaves the model's own, and perhaps other equality rules."""
 
     threshold: Annotated[float, about(ge=LOWEST_THRESHOLD, le=HIGHEST_THRESHOLD)] | None = None
     is_automatic: bool = False
@@ -81,7 +81,10 @@ class SeenCluster(NamedTuple):
 
 
 class PageEdit(TickedRecords):
-    """A press of one of a cluster page's buttons. Each sends one of the first four fields."""
+    """Describes a press of one of a cluster page's buttons.
+
+    Each sends one of the first four fields.
+    """
 
     action: EditAction | None = None
     weakest: Annotated[RecordRef, JSON_TEXT] | None = None
@@ -89,9 +92,9 @@ class PageEdit(TickedRecords):
     merge_with: Annotated[SeenCluster, JSON_TEXT] | None = None
     target: str = ""
     folded: bool = False
-    """Whether each record stands for all those that are identical to it."""
+    """Tells whether each record stands for all those that are identical to it."""
     replace: str = ""
-    """The version of the conflicts that the verifier has agreed to replace."""
+    """This is the version of the conflicts that the verifier has agreed to replace."""
 
     def __post_init__(self) -> None:
         if not (self.action or self.weakest or self.move_to or self.merge_with):
@@ -113,7 +116,7 @@ class PageEdit(TickedRecords):
 
 
 class EditToRetrace(Input):
-    """A press of Undo or Redo, each of which sends the number of its edit."""
+    """Describes a press of Undo or Redo, each of which sends the number of its edit."""
 
     undo: Annotated[int, about(ge=1, le=2**62)] | None = None
     redo: Annotated[int, about(ge=1, le=2**62)] | None = None

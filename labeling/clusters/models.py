@@ -9,7 +9,7 @@ from mastering.engine.identity.changes import Change
 from mastering.projects.models import Project
 
 Grouping = dict[str, list[RecordRef]]
-"""The records of some entities."""
+"""A grouping has the records of some entities."""
 
 
 class Mode(models.TextChoices):
@@ -19,7 +19,7 @@ class Mode(models.TextChoices):
 
 
 class Approval(models.Model):
-    """A verifier's word that some records are one entity.
+    """Stores a verifier's word that some records are one entity.
 
     Unless they are movable, later runs keep them together, and apart from those of other
     approvals. Other records may still join, and the cluster then needs approving again.
@@ -29,7 +29,10 @@ class Approval(models.Model):
     fingerprint = models.CharField(max_length=16)
     mode = models.CharField(max_length=10, choices=Mode)
     was_doubted = models.BooleanField()
-    """Whether the model would have moved a record even then. If so, that is no new proposal."""
+    """Tells whether the model would have moved a record even then.
+
+    If so, that is no new proposal.
+    """
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
     in_force = models.BooleanField(default=True)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -51,14 +54,17 @@ class ApprovedRecord(models.Model):
 
 
 class ChangedCluster(models.Model):
-    """A cluster that a refresh changed. It is in the inbox until it is approved or cleared."""
+    """Stores a cluster that a refresh changed.
+
+    It is in the inbox until it is approved or cleared.
+    """
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     entity_id = models.TextField()
     change = models.CharField(max_length=10, choices=[(x.value, x.value) for x in Change])
     new_records = models.PositiveIntegerField()
     came_from = ArrayField(models.TextField())
-    """The entities that its other records were in before."""
+    """Its other records were in these entities before."""
 
     class Meta:
         constraints = [
@@ -67,7 +73,7 @@ class ChangedCluster(models.Model):
 
 
 class Edit(models.Model):
-    """One thing that a verifier did to clusters, with all that undoing it needs."""
+    """Stores one thing that a verifier did to clusters, with all that undoing it needs."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     user = models.ForeignKey(User, models.PROTECT, related_name="+")
@@ -75,13 +81,16 @@ class Edit(models.Model):
     entity_ids = ArrayField(models.TextField())
     before = models.JSONField(default=dict)
     after = models.JSONField(default=dict)
-    """Both are empty where only approvals changed."""
+    """This and `before` are empty where only approvals changed."""
     labels_made = ArrayField(models.BigIntegerField(), default=list)
     approvals_made = ArrayField(models.BigIntegerField(), default=list)
     approvals_ended = ArrayField(models.BigIntegerField(), default=list)
     made_on = models.TextField(default="")
     led_to = models.TextField(default="")
-    """The paths of the pages that offer to redo it, and to undo it. Empty for the API's."""
+    """These are the paths of the pages that offer to redo and to undo it.
+
+    They are empty for the API's edits.
+    """
     undone_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 

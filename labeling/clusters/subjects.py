@@ -18,7 +18,10 @@ def shown_cluster(project: Project, entity_id: str) -> State:
 
 @Subject
 def listed_clusters(project: Project) -> State:
-    """Approving in bulk would also take those whose approval someone has withdrawn since."""
+    """Gives the state of the list.
+
+    Approving in bulk would also take those whose approval someone has withdrawn since.
+    """
     run, edit = ClusterRun.current(project), queries.edits(project).first()
     undone = queries.edits(project).exclude(undone_by=None).count()
     parts = {"the run": run and run.number, "the edits and approvals": [edit and edit.pk, undone]}

@@ -1,1 +1,1 @@
-"""Questions, anyone's answers, and verified labels."""
+"""Keeps questions, anyone's answers, and verified labels."""

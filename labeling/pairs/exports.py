@@ -10,7 +10,7 @@ from mastering.sources.queries.records import RecordValues, known_records
 
 
 def _labels(project: Project) -> tuple[dict[RefPair, Verdict], dict[RecordRef, RecordValues]]:
-    """Without those on records that a refresh has removed."""
+    """Gives the labels, without those on records that a refresh has removed."""
     given = Decisions(verdicts_of(labels(project)))
     records = known_records(project, given.records)
     return given.only({*records}).verdicts, records

@@ -47,13 +47,16 @@ class DeskButton(StrEnum):
 
 
 class DeskAnswer(PairQuery):
-    """A press of one of the desk's buttons. Without a comment, a changed answer keeps its own."""
+    """Describes a press of one of the desk's buttons.
+
+    Without a comment, a changed answer keeps its own.
+    """
 
     verdict: DeskButton
     comment: _Comment | None = None
     version: str | None = None
     step: Annotated[str, about(max_length=40, pattern="^[0-9A-Za-z]*$")] = ""
-    """The key by which the desk's script will undo this answer, perhaps before it is saved."""
+    """The desk's script will undo this answer by this key, perhaps before it is saved."""
 
     @property
     def action(self) -> Action:
@@ -61,13 +64,13 @@ class DeskAnswer(PairQuery):
 
 
 class DeskOwner(Input):
-    """The user whose browser kept an answer, who may have signed out since."""
+    """Names the user whose browser kept an answer, who may have signed out since."""
 
     owner: int | None = None
 
 
 class Retracing(Input):
-    """A press of Undo or Redo, each of which sends the key of its step."""
+    """Describes a press of Undo or Redo, each of which sends the key of its step."""
 
     undo: str | None = None
     redo: str | None = None
@@ -88,14 +91,14 @@ class VerifierButton(StrEnum):
 
 
 class Verifying(_Commented):
-    """A press of one of a verifier's buttons, on the page whose Undo will take it back."""
+    """Describes a press of a verifier's button, on the page whose Undo will take it back."""
 
     verdict: VerifierButton
     page: Annotated[Page, about(choices={each: each.label for each in Page})] = Page.QUEUE
 
 
 class ShownVerdict(Verifying, PairQuery):
-    """A verifier's verdict on the one pair that a page shows."""
+    """Gives a verifier's verdict on the one pair that a page shows."""
 
     version: str | None = None
 
@@ -105,7 +108,7 @@ class ShownVerdict(Verifying, PairQuery):
 
 
 class TickedVerdict(Verifying):
-    """A verifier's verdict on all the pairs that are ticked in a list."""
+    """Gives a verifier's verdict on all the pairs that are ticked in a list."""
 
     chosen: list[Annotated[Choice, JSON_TEXT]] = field(default_factory=list)
 
@@ -132,7 +135,7 @@ class ImportButton(StrEnum):
 
 
 class Replacing(Input):
-    """Whether a label that says otherwise gives way."""
+    """Says whether a label that says otherwise gives way."""
 
     replace: bool = False
 
@@ -144,7 +147,7 @@ class LabelFile(OneFile):
 
 
 class ImportChoice(Replacing):
-    """A press of a button under the preview of an import, with what each other source is."""
+    """Describes a press of a button under an import's preview, and what each source is."""
 
     button: ImportButton = ImportButton.IMPORT
     theirs: list[Annotated[str, UNTRIMMED]] = field(default_factory=list)

@@ -1,4 +1,7 @@
-"""Every key of every page. Controls and Help are both drawn from this, so a key has one meaning."""
+"""Declares every key of every page.
+
+Controls and Help are both drawn from this, so a key has one meaning.
+"""
 
 from enum import StrEnum
 from typing import NamedTuple
@@ -13,11 +16,11 @@ class Place(StrEnum):
 
 class Key(NamedTuple):
     presses: str
-    """One character, or one for each of several controls."""
+    """This is one character, or one for each of several controls."""
     meaning: str
     places: tuple[Place, ...]
     decides: bool = True
-    """If so, it waits until what it would act on has been on show for a moment."""
+    """Tells whether it decides, and so waits until its target has been shown for a moment."""
 
 
 _PAIRS = (Place.DESK, Place.VERIFY)

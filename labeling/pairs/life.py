@@ -1,4 +1,4 @@
-"""A question's life: the states that a pair can be in for one person, and the moves between them.
+"""Defines the states that a pair can be in for one person, and the moves between them.
 
 `standing` reads a state from the stored rows, and `services.moves` makes every move.
 """

@@ -17,7 +17,7 @@ VERDICTS = [(verdict.value, verdict.value) for verdict in Verdict]
 
 
 def pair_from(names: Sequence[str]) -> RefPair:
-    """The first four are those of `PAIR_COLUMNS`."""
+    """Makes a pair from names, of which the first four are those of `PAIR_COLUMNS`."""
     return RefPair.of(RecordRef(*names[:2]), RecordRef(*names[2:4]))
 
 
@@ -42,14 +42,14 @@ class AboutPair(models.Model):
 
 class _WithCopies(AboutPair):
     copy_key = models.BigIntegerField(null=True)
-    """The same for all pairs whose two records have the same cleaned values."""
+    """It is the same for all pairs whose two records have the same cleaned values."""
 
     class Meta:
         abstract = True
 
 
 class Why(models.TextChoices):
-    """Why a pair is asked. The learner replaces only its own questions."""
+    """Says why a pair is asked. The learner replaces only its own questions."""
 
     LEARNER = "learner"
     SECOND_OPINION = "second opinion"
@@ -62,7 +62,7 @@ class Why(models.TextChoices):
 
 
 class Question(_WithCopies):
-    """A pair that waits for an answer, from one person or from anyone.
+    """Stores a pair that waits for an answer, from one person or from anyone.
 
     It is closed while it needs none, and keeps its reason and note for when it does again.
     """
@@ -74,7 +74,7 @@ class Question(_WithCopies):
     for_user = models.ForeignKey(User, models.CASCADE, null=True, related_name="+")
     note = models.TextField(default="")
     rank = models.IntegerField(default=FIRST)
-    """The learner's are from 1, so the others come first."""
+    """The learner's ranks are from 1, so the other questions come first."""
     leased_to = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     leased_at = models.DateTimeField(null=True)
     leased_until = models.DateTimeField(null=True)
@@ -110,7 +110,7 @@ class _Said(AboutPair):
 
 
 class Skip(_Said):
-    """This person is not asked the pair again."""
+    """Records that this person is not to be asked the pair again."""
 
     in_force = models.BooleanField(default=True)
 
@@ -132,7 +132,7 @@ class Origin(models.TextChoices):
 
 
 class Label(_Said, _WithCopies):
-    """A verifier's word on a pair. A later one takes its place, and it stays as history."""
+    """Stores a verifier's word on a pair. A later one takes its place, and it stays as history."""
 
     verdict = models.CharField(max_length=10, choices=VERDICTS)
     origin = models.CharField(max_length=20, choices=Origin)
@@ -156,12 +156,15 @@ class Label(_Said, _WithCopies):
 
 
 class Answer(_Said, _WithCopies):
-    """Anyone's word on a pair. Once it is changed, undone or returned, it stays as history."""
+    """Stores anyone's word on a pair.
+
+    Once it is changed, undone or returned, it stays as history.
+    """
 
     verdict = models.CharField(max_length=10, choices=VERDICTS)
     in_force = models.BooleanField(default=True)
     ending = models.TextField(default="")
-    """Why it is no longer in force."""
+    """Says why it is no longer in force."""
     returned_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     asked_as = models.CharField(max_length=20, choices=Why, default="")
     settled_by = models.ForeignKey(Label, models.RESTRICT, null=True, related_name="+")
@@ -193,7 +196,7 @@ class Answer(_Said, _WithCopies):
 
 
 class Page(models.TextChoices):
-    """Where a step was taken. Undo on a page reaches only the steps of that page."""
+    """Says where a step was taken. Undo on a page reaches only the steps of that page."""
 
     DESK = "desk"
     QUEUE = "queue"
@@ -203,17 +206,20 @@ class Page(models.TextChoices):
 
 
 class Step(_Said):
-    """A move that its maker can undo, with the pair's facts before and after it."""
+    """Stores a move that its maker can undo, with the pair's facts before and after it."""
 
     key = models.CharField(max_length=40)
-    """The same for all steps of one action. The desk makes its own, to name an unsaved one."""
+    """All the steps of one action have the same key.
+
+    The desk makes its own, to name an unsaved one.
+    """
     page = models.CharField(max_length=10, choices=Page)
     move = models.CharField(max_length=10, choices=[(each.value, each.value) for each in Move])
     verdict = models.CharField(max_length=10, choices=VERDICTS, default="")
     before = models.JSONField()
     after = models.JSONField()
     records = models.TextField(default="")
-    """The version of the two records that its maker saw, if that is known."""
+    """This is the version of the two records that its maker saw, if that is known."""
     is_undone = models.BooleanField(default=False)
 
     class Meta:
@@ -228,12 +234,12 @@ class Team(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     guidelines = models.TextField(default="")
     overlap = models.PositiveSmallIntegerField(default=0)
-    """The percentage of questions that several people answer."""
+    """Several people answer this percentage of the questions."""
     opinions = models.PositiveSmallIntegerField(default=2)
 
 
 class Learning(models.Model):
-    """How much the latest answers changed, as the learner last worked it out for the desk."""
+    """Stores how much the latest answers changed, as the learner last worked it out."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     answers = models.PositiveIntegerField()
@@ -255,9 +261,9 @@ class Learning(models.Model):
 
 
 class LabelImport(models.Model):
-    """A file's labels, while a verifier looks at what they would do."""
+    """Stores a file's labels, while a verifier looks at what they would do."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     entries = models.JSONField()
     sources = models.JSONField(default=dict)
-    """For a source that the file calls by another name, the project's name of it."""
+    """A source that the file calls by another name has the project's name here."""

@@ -1,4 +1,7 @@
-"""What a person is shown of a pair. A move is refused unless it carries the version of that."""
+"""Says what a person is shown of a pair.
+
+A move is refused unless it carries the version of that.
+"""
 
 from collections.abc import Collection, Sequence
 
@@ -22,13 +25,19 @@ def to_verifier(records: _Records, answers: Collection[Answer], label: Label | N
 
 
 def as_asked(records: _Records, question: Question | None, label: Label | None = None) -> State:
-    """A leased question needs no more reading: its holder has not answered or skipped it."""
+    """Gives the state that a question shows.
+
+    A leased question needs no more reading: its holder has not answered or skipped it.
+    """
     note = question.note if question and question.why == Why.RETURNED else ""
     return _at_the_desk(records, note, label)
 
 
 def to_curator(standing: Standing, user: int, *, verifies: bool) -> State:
-    """Other people's answers are not shown. Nor is the label, unless an answer would replace it."""
+    """Gives the state that a curator sees.
+
+    Other people's answers are not shown. Nor is the label, unless an answer would replace it.
+    """
     label = standing.label if verifies else None
     if said := standing.answer_of(user) or standing.skip_of(user):
         return _at_the_desk(standing.records, (type(said).__name__, said.pk), label)
@@ -36,7 +45,7 @@ def to_curator(standing: Standing, user: int, *, verifies: bool) -> State:
 
 
 def to_bystander(standing: Standing, user: int) -> str:
-    """Why a person's move is refused. It tells a curator nobody's verdict but their own."""
+    """Says why a person's move is refused. It tells a curator nobody's verdict but their own."""
     state, answer = standing.state_of(user), standing.answer_of(user)
     others = {each.for_user_id or each.holder for each in standing.questions if each.is_open}
     if standing.label and standing.label.user_id != user:

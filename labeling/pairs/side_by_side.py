@@ -1,4 +1,4 @@
-"""Two records aligned by attribute, with what still differs once they are cleaned marked."""
+"""Aligns two records by attribute, and marks what still differs once they are cleaned."""
 
 import json
 import re
@@ -32,7 +32,7 @@ _Marked = tuple[list[Span], list[Span]]
 
 
 class _Pieces(NamedTuple):
-    """A text cut into words and the gaps between them, or into characters."""
+    """Holds a text cut into words and the gaps between them, or into characters."""
 
     texts: Sequence[str]
     keys: Sequence[str]
@@ -96,7 +96,7 @@ def _differences(left: str, right: str, left_cleaned: str, right_cleaned: str) -
 
 
 def _marked(lefts: _Pieces, rights: _Pieces, *, are_words: bool) -> _Marked:
-    """Words are aligned first, and then the characters of what lies between the shared ones."""
+    """Aligns words first, and then the characters of what lies between the shared ones."""
     edits = LCSseq.editops(lefts.keys[:_ALIGNED_PIECES], rights.keys[:_ALIGNED_PIECES])
     shared = [tuple(each) for each in edits.as_matching_blocks()]
     marked: _Marked = ([], [])
@@ -126,7 +126,7 @@ def _joined(spans: list[Span]) -> list[Span]:
 class SideBySide:
     pair: RefPair
     lines: list[Line]
-    """One for each attribute that either record has."""
+    """There is a line for each attribute that either record has."""
     empty: list[str]
 
     @classmethod
@@ -145,5 +145,5 @@ class SideBySide:
 
     @property
     def key(self) -> str:
-        """How the desk's script names the pair."""
+        """Gives the name by which the desk's script knows the pair."""
         return json.dumps(self.fields)

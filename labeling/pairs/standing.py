@@ -1,4 +1,4 @@
-"""All that is stored about one pair, each person's state, and which of its questions are open.
+"""Holds all that is stored about one pair, each person's state, and its open questions.
 
 No move opens or closes a question by itself. It changes the answers, skips and label, and `arrange`
 works the questions out from those. So undoing a move cannot lose a question, or ask one twice.
@@ -19,7 +19,7 @@ _OWN_STATES = {Why.ASSIGNED: State.ASSIGNED, Why.RETURNED: State.RETURNED}
 
 
 class Fact(NamedTuple):
-    """A row that is in force, or an answer that a label has settled."""
+    """Names a row that is in force, or an answer that a label has settled."""
 
     answer: int | None = None
     skip: int | None = None
@@ -31,9 +31,9 @@ class Standing:
     project: Project
     pair: RefPair
     history: list[Answer] = field(default_factory=list)
-    """Every answer, oldest first."""
+    """This has every answer, the oldest first."""
     skips: list[Skip] = field(default_factory=list)
-    """Those that are no longer in force too."""
+    """This includes the skips that are no longer in force."""
     label: Label | None = None
     questions: list[Question] = field(default_factory=list)
     records: Sequence[RecordValues] = ()
@@ -67,11 +67,11 @@ class Standing:
         return next((each for each in self.skips if each.in_force and each.user_id == user), None)
 
     def question_for(self, user: int | None) -> Question | None:
-        """Open or closed. With None, the one that anyone may be asked."""
+        """Gives a user's question, open or closed. None gives the one for anyone."""
         return next((each for each in self.questions if each.for_user_id == user), None)
 
     def open_to(self, user: int) -> Question | None:
-        """Their own, or else anyone's that nobody else holds."""
+        """Gives a user's own open question, or else anyone's that nobody else holds."""
         for question in (self.question_for(user), self.question_for(None)):
             if question and question.is_open and question.holder in (None, user):
                 return question
@@ -88,7 +88,10 @@ class Standing:
         return State.UNASKED
 
     def add_question(self, why: Why, user: int | None = None) -> Question:
-        """Or gives the one that is there already. `arrange` then opens it, if it should be."""
+        """Adds a question, or gives the one that is there already.
+
+        `arrange` then opens it, if it should be.
+        """
         if not (question := self.question_for(user)):
             about = pair_fields(self.pair)
             question = Question(project=self.project, why=why, for_user_id=user, **about)
@@ -96,7 +99,7 @@ class Standing:
         return question
 
     def arrange(self, opinions: int, members: Collection[int]) -> None:
-        """The pair is open to anyone while fewer than `opinions` have answered it or owe one."""
+        """Opens the pair to anyone while fewer than `opinions` have answered it or owe one."""
         anyones = self.add_question(Why.PASSED_ON)
         self.questions = [x for x in self.questions if x is anyones or x.for_user_id in members]
         own = [each for each in self.questions if each is not anyones]
@@ -126,7 +129,10 @@ class Standing:
         question.is_open = is_needed and not (self.answer_of(user) or self.skip_of(user))
 
     def _arrange_anyones(self, question: Question) -> None:
-        """Once someone has had it, the learner may no longer put another in its place."""
+        """Arranges the question for anyone.
+
+        Once someone has had it, the learner may no longer put another in its place.
+        """
         if self.answers and question.why != Why.AUDIT:
             question.why, question.rank = Why.SECOND_OPINION, Question.FIRST
         elif question.why in (Why.LEARNER, Why.SECOND_OPINION) and (
@@ -138,7 +144,10 @@ class Standing:
 def standings(
     project: Project, pairs: Collection[RefPair], *, locked: bool = False
 ) -> dict[RefPair, Standing]:
-    """A lease takes no lock on the project, so a writer has the questions `locked` against it."""
+    """Reads all that is stored about some pairs.
+
+    A lease takes no lock on the project, so a writer has the questions `locked` against it.
+    """
     found = {pair: Standing(project, pair) for pair in pairs}
     questions = Question.objects.filter(project=project).order_by("pk")
     for question in queries.about(questions.select_for_update() if locked else questions, pairs):

@@ -1,1 +1,1 @@
-"""From answers, through the learner, to the next questions; and the audit of accuracy."""
+"""Turns answers into the next questions, through the learner, and audits accuracy."""

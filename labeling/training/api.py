@@ -32,7 +32,7 @@ class Audits(ManagerRoute):
         return self.paged(audit_states(self.project), audit_out)
 
     def post(self, body: NewAudit) -> Created[AuditOut]:
-        """It takes the place of one that is under way."""
+        """Starts an audit, which takes the place of one that is under way."""
         return audit_out(services.start_audit(self.member, body.size))
 
 

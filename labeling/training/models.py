@@ -11,7 +11,7 @@ from mastering.projects.models import Project
 
 
 class Audit(models.Model):
-    """A random sample of pairs, drawn to measure one run's clusters as they then stood."""
+    """Stores a random sample of pairs, drawn to measure one run's clusters as they then stood."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     run = models.ForeignKey(ClusterRun, models.RESTRICT, related_name="+")

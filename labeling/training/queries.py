@@ -51,7 +51,7 @@ class AuditState:
 
     @cached_property
     def passed_over(self) -> set[RefPair]:
-        """Skipped, or with an answer that was taken back.
+        """Gives the pairs that were skipped, or whose answer was taken back.
 
         They count as unsure, so that neither keeps an audit from finishing, or reopens it.
         """
@@ -61,14 +61,17 @@ class AuditState:
 
     @cached_property
     def waiting(self) -> int:
-        """Pairs that nobody has seen, but for those that a refresh has taken a record from."""
+        """Counts the pairs that nobody has seen, unless a refresh took one of their records."""
         unseen = self._unanswered - self.passed_over
         here = known_records(self.audit.project, [ref for pair in unseen for ref in pair])
         return sum(pair.left in here and pair.right in here for pair in unseen)
 
     @cached_property
     def findings(self) -> Findings | None:
-        """Not from the first few: those answered before the draw are the learner's hard ones."""
+        """Gives findings once half the pairs are seen.
+
+        The first few would mislead, as those answered before the draw are the learner's hard ones.
+        """
         if self.waiting > self.pairs / 2:
             return None
         said = {pair: self._said[pair] for pair in self.audit.pairs if pair in self._said}
@@ -87,7 +90,10 @@ class AuditState:
 
 
 def audit_states(project: Project) -> list[AuditState]:
-    """Newest first. A label counts where there is one, and otherwise the latest answer."""
+    """Gives the audits, the newest first.
+
+    A label counts where there is one, and otherwise the latest answer.
+    """
     audits = Audit.objects.filter(project=project).select_related("run", "project").defer("sample")
     if not (newest_first := audits.order_by("-pk")):
         return []

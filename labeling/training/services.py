@@ -27,7 +27,7 @@ SMALLEST_SAMPLE, USUAL_SAMPLE, LARGEST_SAMPLE = 50, 200, 2_000
 
 
 def start_audit(manager: Member, size: int) -> AuditState:
-    """It takes the place of one that is under way."""
+    """Starts an audit, which takes the place of one that is under way."""
     manager.require(Role.MANAGER)
     project = manager.project
     run = ClusterRun.current(project)
@@ -74,7 +74,7 @@ def _candidates(run: ClusterRun, records: Records) -> Scored:
 
 @transaction.atomic
 def cancel_audit(manager: Member, audit_id: int) -> AuditState:
-    """Its answers stay, as any others do."""
+    """Cancels an audit. Its answers stay, as any others do."""
     manager.require(Role.MANAGER)
     project = manager.project
     project.lock()

@@ -84,7 +84,7 @@ class _Claim:
             raise RepeatedError(self._replay(row.outcome))
 
     def settle(self, response: HttpResponse) -> None:
-        """Only what was done is kept: what was refused may be tried again."""
+        """Keeps the answer only if the work was done, so that a refusal may be tried again."""
         if self._has_begun and (response.status_code >= 500 or transaction.get_rollback()):
             transaction.set_rollback(True)
             return

@@ -17,7 +17,7 @@ logger = logging.getLogger(__name__)
 
 class SignInRequired(LoginRequiredMiddleware):
     def handle_no_permission(self, request: HttpRequest, view_func: Callable[..., Any]) -> Any:
-        """htmx would follow a redirect, and take the sign-in page for the piece it asked for."""
+        """Answers htmx with a 401, or it would take the sign-in page for the piece it wanted."""
         if "HX-Request" in request.headers:
             return HttpResponse("Sign in again.", status=401)
         return super().handle_no_permission(request, view_func)

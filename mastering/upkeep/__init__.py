@@ -1,1 +1,1 @@
-"""Keeping a project current: refreshes, their schedules, matching on arrival, and erasure."""
+"""Keeps a project current, with refreshes, their schedules, matching on arrival and erasure."""

@@ -49,7 +49,7 @@ class MatchOut(Output):
 
 
 class NearMissOut(Output):
-    """An entity that is no match, but comes close or has the `same` email, phone or identifier."""
+    """Describes an entity that is no match, but is close or has the `same` contact or id."""
 
     entity_id: str
     score: float | None
@@ -192,7 +192,7 @@ class RecheckDetail(VerifierRoute):
 
 class InboxClearing(VerifierRoute):
     def post(self, body: inputs.Clearing) -> None:
-        """The inbox is `rechecks/` and `clusters/?show=changed`. Clearing decides nothing."""
+        """Clears the inbox (`rechecks/` and `clusters/?show=changed`), which decides nothing."""
         clear_inbox(self.member, *body.chosen)
 
 
@@ -200,7 +200,10 @@ class Erasures(ManagerRoute):
     takes_version = True
 
     def post(self, body: inputs.NewErasure) -> StartedJob:
-        """With `entity_id`, the version is that of `clusters/{entity_id}/`."""
+        """Erases a record or an entity.
+
+        With `entity_id`, the version is that of `clusters/{entity_id}/`.
+        """
         if not body.entity_id:
             return job_out(start_erasure(self.member, Scope([RecordRef(body.source, body.id)])))
         with transaction.atomic():

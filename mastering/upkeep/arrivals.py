@@ -1,4 +1,4 @@
-"""Matching a whole file on arrival. It stays, with its result, until another has been matched."""
+"""Matches a whole file on arrival. It stays, with its result, until another has been matched."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -37,7 +37,10 @@ def matched_upload(project: Project, job_id: int) -> Path:
 def start_matching(
     verifier: Member, file: "File[bytes] | Path", columns: Mapping[str, str | None]
 ) -> Job:
-    """`columns` has the attribute that some of the file's columns hold, or None."""
+    """Queues the matching of a file.
+
+    `columns` has the attribute that some of the file's columns hold, or None.
+    """
     verifier.require(Role.VERIFIER)
     if isinstance(file, File):
         check_file_size(file.size)

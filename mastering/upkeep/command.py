@@ -1,4 +1,7 @@
-"""`samewise refresh`. It does the work itself unless a running server's worker gets there first."""
+"""Runs `samewise refresh`.
+
+It does the work itself unless a running server's worker gets there first.
+"""
 
 import json
 import time

@@ -1,4 +1,4 @@
-"""The files of a watched folder, which must lie within one that the administrator allows."""
+"""Finds the files of a watched folder, which must lie within one that the administrator allows."""
 
 import time
 from fnmatch import fnmatchcase
@@ -13,7 +13,10 @@ _SETTLED_SECONDS = 10
 
 
 def watched_files(files: str) -> list[tuple[str, Path]]:
-    """Oldest first, each with its time. One that may still be being written is left for later."""
+    """Lists the files with their times, the oldest first.
+
+    One that may still be being written is left for later.
+    """
     folder, pattern = Path(files).parent, Path(files).name
     if Path(files).is_dir():
         folder, pattern = Path(files), "*"

@@ -1,4 +1,7 @@
-"""When a refresh stops to ask. A confirmation covers only the doubts that its halt showed."""
+"""Decides when a refresh stops to ask.
+
+A confirmation covers only the doubts that its halt showed.
+"""
 
 from collections.abc import Iterator
 
@@ -26,7 +29,10 @@ def halt_if_held_up(refresh: Refresh) -> None:
 
 
 def halt_if_in_doubt(refresh: Refresh, change: Change, confirmed: str) -> None:
-    """`confirmed` is the message of the halt that a manager has confirmed, if any."""
+    """Halts a refresh that looks wrong.
+
+    `confirmed` is the message of the halt that a manager has confirmed, if any.
+    """
     file = change.file
     doubts = [*_about_header(refresh, file)]
     try:
@@ -77,7 +83,7 @@ def _about_rows(refresh: Refresh, change: Change) -> Iterator[str]:
 
 
 def _emptied(change: Change) -> list[str]:
-    """As a faulty export leaves them."""
+    """Names the columns that have lost their values, as a faulty export leaves them."""
     given, before = change.file.reading.table.values, change.patch.leaving.values
     most = max(_FEW_VALUES, MOST_VANISHING * change.source.record_count)
     return [

@@ -1,4 +1,4 @@
-"""What refreshes have changed and nobody has looked at: clusters, and records under a decision."""
+"""Lists what refreshes changed and nobody has seen: clusters, and records under a decision."""
 
 from collections.abc import Collection, Iterator
 
@@ -31,7 +31,10 @@ def note_changes(project: Project, before: pa.Array, after: pa.Array) -> None:
 
 
 def _changed(project: Project, before: pa.Array, after: pa.Array) -> Iterator[ChangedCluster]:
-    """A new record that matches nothing leaves nothing to check, and is passed over."""
+    """Yields the clusters that changed.
+
+    A new record that matches nothing leaves nothing to check, and is passed over.
+    """
     has_moved = pc.not_equal(before, after).fill_null(True)
     is_near = pc.is_in(after, pa.concat_arrays([before.filter(has_moved), after.filter(has_moved)]))
     before, after = before.filter(is_near), after.filter(is_near)

@@ -1,4 +1,4 @@
-"""A refresh's file, under its source's names for the columns, and what it would change."""
+"""Reads a refresh's file under its source's column names, and tells what it would change."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
@@ -38,7 +38,7 @@ from mastering.upkeep.models import Mode
 from mastering.upkeep.tombstones import are_erased, without_erased_parties
 
 Answers = Mapping[str, str | None]
-"""For a file's column, the source's column that it is, or None if it is a new one."""
+"""Each of a file's columns has the source's column that it is, or None if it is new."""
 
 
 class ArrivingFile:
@@ -75,7 +75,10 @@ class ArrivingFile:
 
     @cached_property
     def guesses(self) -> dict[str, Guess]:
-        """For the unknown columns that nobody has spoken of. They wait for a person's word."""
+        """Guesses at the unknown columns that nobody has spoken of.
+
+        They wait for a person's word.
+        """
         theirs = [name for name in self.unknown if name not in self._answers]
         ours = [name for name in self.absent if name not in self._answers.values()]
         if not (theirs and ours):
@@ -112,7 +115,7 @@ class ArrivingFile:
 
     @property
     def refused_rows(self) -> list[SetAside]:
-        """Those that were set aside, though the source's own options would refuse them."""
+        """Gives the rows set aside that the source's own options would refuse."""
         options, ragged = self.source.options, {row.line for row in self._findings.ragged}
         return [
             row
@@ -122,7 +125,7 @@ class ArrivingFile:
 
     @property
     def left_out(self) -> dict[str, Mask]:
-        """The rows of the reading that do not speak of a column, as lines of JSON may not."""
+        """Marks the rows that do not speak of a column, as lines of JSON may not."""
         reading, lines = self.reading, self._table.lines
         lines = lines[~np.isin(lines, [row.line for row in reading.set_aside])]
         silent: dict[str, list[int]] = {}
@@ -134,7 +137,7 @@ class ArrivingFile:
 
 
 def checked_answers(answers: Answers, theirs: list[str], ours: list[str]) -> dict[str, str | None]:
-    """In the spelling of the columns that are in question."""
+    """Checks the answers, and gives them in the spelling of the columns in question."""
 
     def one_of(name: str, names: list[str], whose: str) -> str:
         for found in names_like(name, names):
@@ -180,7 +183,7 @@ class Change:
 
     @cached_property
     def _stored(self) -> SourceTable:
-        """An upsert by id needs only the records that it names."""
+        """Loads the stored rows. An upsert by id needs only the records that it names."""
         is_partial = self.mode is Mode.UPSERT and self.file.id_column
         return load_table(
             self.source, self.file.reading.table.ids.to_pylist() if is_partial else None
@@ -192,7 +195,7 @@ class Change:
 
     @cached_property
     def _given(self) -> SourceTable:
-        """With each row's id, and every column."""
+        """Gives the file's rows, each with its id and every column."""
         source = self.source
         table = without_erased_parties(source, self.schema, self.file.reading.table)
         if not self.file.id_column:
@@ -205,7 +208,7 @@ class Change:
 
     @cached_property
     def kept(self) -> pa.Array:
-        """The ids of the records that stay as they are, since a row of theirs was set aside."""
+        """Gives the ids of the records that stay, since a row of theirs was set aside."""
         reading, old, kept = self.file.reading, self._old, self._old.ids[:0]
         if reading.set_aside and self.mode is Mode.REPLACE:
             kept = stood_for(reading, rows_with(old, self._given.ids, invert=True))

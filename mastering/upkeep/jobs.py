@@ -46,7 +46,7 @@ def refresh_source(job: Job, progress: Progress) -> dict[str, Any]:
 
 
 def _fetch(job: Job, refresh: Refresh, progress: Progress) -> None:
-    """Under another name first, so that a job that starts again does not take half a file."""
+    """Fetches under another name first, so that a restarted job does not take half a file."""
     if fault := job.arguments.get("fault"):
         raise InputError(fault)
     if path := job.arguments.get("path"):
@@ -64,7 +64,10 @@ def _fetch(job: Job, refresh: Refresh, progress: Progress) -> None:
 
 
 def _may_publish(refresh: Refresh) -> bool:
-    """Against what is published, so a manager's unpublished changes count too."""
+    """Tells whether few enough ids would change.
+
+    It compares with what is published, so a manager's unpublished changes count too.
+    """
     project, limit = refresh.source.project, feed_of(refresh.source).publish_within
     run, current = ClusterRun.current(project), Publication.current(project)
     if limit is None or run is None or current is None:

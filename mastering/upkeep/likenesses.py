@@ -26,7 +26,7 @@ _PERSONAL = (Tag.BIRTHDATE, Tag.EMAIL, *ID_TAGS, *KEY_TAGS)
 
 
 class Roles:
-    """What each of a source's columns says of who a row is."""
+    """Tells what each of a source's columns says of who a row is."""
 
     def __init__(self, source: Source) -> None:
         self._source, schema = source, current_schema(source.project)
@@ -37,7 +37,10 @@ class Roles:
         self._names = {column for name in naming for column in spec.feeds[name].columns}
 
     def spellings(self, row: pa.Table) -> dict[str, list[int]]:
-        """Each name less any one letter. Two names that are a typo apart have one in common."""
+        """Hashes each name less any one letter.
+
+        Two names that are a typo apart have one in common.
+        """
         found = {}
         for column in self._names.intersection(row.column_names):
             name = (squeeze(row[column].combine_chunks())[0].as_py() or "")[:_LONGEST_NAME]
@@ -49,7 +52,10 @@ class Roles:
     def are_one(
         self, erased: Likeness, cells: Mapping[str, int], spellings: Mapping[str, list[int]]
     ) -> bool:
-        """A relative shares most cells too, but has another name, birthdate and email."""
+        """Tells whether a row is an erased one.
+
+        A relative shares most cells too, but has another name, birthdate and email.
+        """
         both = {name for name, mark in cells.items() if mark != BLANK and name in erased.cells}
         same = {name for name in both if cells[name] == erased.cells[name]}
         changed = both - same
@@ -82,7 +88,7 @@ def likenesses_of(source: Source, values: pa.Table, others: pa.Table) -> Iterato
 
 
 def marks_of(source: Source, cells: pa.ChunkedArray) -> Ints:
-    """The short digest of each cell."""
+    """Gives the short digest of each cell."""
     texts = squeeze(cells.combine_chunks()).fill_null("")
     salted = pc.binary_join_element_wise(source.created_at.isoformat(), texts, "")
     return np.where(as_mask(pc.equal(texts, "")), BLANK, hashes(salted) % 2**_BITS)

@@ -22,12 +22,12 @@ class Mode(models.TextChoices):
 class NewColumn(msgspec.Struct, frozen=True):
     name: str
     same_as: str | None
-    """The column that it is taken for, unless a manager says otherwise."""
+    """It is taken for this column, unless a manager says otherwise."""
     why: str
 
 
 class ColumnQuestion(msgspec.Struct, frozen=True):
-    """Is a column that is new in the file one of those that are gone?"""
+    """Asks whether a column that is new in the file is one of those that are gone."""
 
     new: list[NewColumn]
     gone: list[str]
@@ -35,19 +35,22 @@ class ColumnQuestion(msgspec.Struct, frozen=True):
 
 
 class Refresh(models.Model):
-    """Its file stays until it succeeds or is superseded, so that it can be confirmed."""
+    """Stores a refresh.
+
+    Its file stays until it succeeds or is superseded, so that it can be confirmed.
+    """
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="+")
     mode = models.CharField(max_length=10, choices=Mode)
     origin = models.TextField()
     job = models.ForeignKey(Job, models.RESTRICT, null=True, related_name="+")
-    """The latest that tried it. Its result is the summary."""
+    """This is the latest job that tried it. Its result is the summary."""
     lacking = ArrayField(models.TextField(), default=list)
-    """The columns that an upsert left alone. Later ones may lack them without halting."""
+    """An upsert left these columns alone. Later ones may lack them without halting."""
 
     @classmethod
     def halted(cls, source: Source) -> list["Refresh"]:
-        """Oldest first, since the last that succeeded or set out to replace the source."""
+        """Lists the halts since the last refresh that succeeded or replaced, the oldest first."""
         own = cls.objects.filter(source=source).order_by("pk")
         last = own.filter(Q(mode=Mode.REPLACE) | Q(job__state=State.SUCCEEDED)).last()
         failed = own.filter(pk__gte=last.pk if last else 0, job__error__startswith=HALTED)
@@ -67,7 +70,10 @@ class Refresh(models.Model):
 
     @property
     def is_in_turn(self) -> bool:
-        """No later file repeats a watched folder's upsert, so none may pass one that halted."""
+        """Tells whether it is a watched folder's upsert.
+
+        No later file repeats one, so none may pass one that halted.
+        """
         return self.mode == Mode.UPSERT and self.origin == WATCHED_FOLDER
 
     @property
@@ -84,12 +90,12 @@ class Refresh(models.Model):
 
 
 class Feed(models.Model):
-    """How a source is kept current."""
+    """Stores how a source is kept current."""
 
     source = models.OneToOneField(Source, models.CASCADE, related_name="+")
     mode = models.CharField(max_length=10, choices=Mode, default=Mode.REPLACE)
     folder = models.TextField(default="")
-    """A watched folder, then a pattern for the names of its files."""
+    """This is a watched folder, then a pattern for the names of its files."""
     sealed_url = models.TextField(default="")
     query = models.TextField(default="")
     every_minutes = models.PositiveIntegerField(null=True)
@@ -97,17 +103,17 @@ class Feed(models.Model):
     """A refresh publishes if it would change the ids of at most this percentage of records."""
     due_at = models.DateTimeField(null=True)
     last_file = ArrayField(models.TextField(), default=list)
-    """The time and the name of the last file that was taken."""
+    """These are the time and the name of the last file that was taken."""
     set_by = models.ForeignKey(User, models.PROTECT, related_name="+")
 
 
 class Recheck(models.Model):
-    """A record that has changed materially, or gone, since people decided about it."""
+    """Stores a record that has changed materially, or gone, since people decided about it."""
 
     source = models.ForeignKey(Source, models.CASCADE, related_name="+")
     key = models.TextField()
     changes = models.JSONField()
-    """Each column with its old and new values. Empty if the record is gone."""
+    """Lists each column with its old and new values. It is empty if the record is gone."""
     checked_by = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -117,13 +123,13 @@ class Recheck(models.Model):
 
 
 class Likeness(msgspec.Struct, frozen=True):
-    """Short digests of an erased row's cells, by column."""
+    """Holds short digests of an erased row's cells, by column."""
 
     cells: dict[str, int]
     rare: list[str]
-    """The columns in which few other rows had the same."""
+    """Few other rows had the same in these columns."""
     spellings: dict[str, list[int]]
-    """For each name, those of its near misses."""
+    """Each name has the digests of its near misses."""
 
 
 class Tombstone(models.Model):
@@ -132,4 +138,4 @@ class Tombstone(models.Model):
     source = models.ForeignKey(Source, models.CASCADE, related_name="+")
     digest = models.CharField(max_length=64)
     likeness = models.JSONField(null=True)
-    """Where the file has no ids. It knows the row again after a change."""
+    """Where the file has no ids, this knows the row again after a change."""

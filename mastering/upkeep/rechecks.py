@@ -30,7 +30,10 @@ _LABELS_SHOWN = 5
 
 
 def flag_decisions(source: Source, patch: Patch, schema: Schema) -> int:
-    """A filled blank, another spelling or a change in an ignored column is not material."""
+    """Flags the decisions whose records changed materially.
+
+    A filled blank, another spelling or a change in an ignored column is not material.
+    """
     decisions = decisions_of(source.project)
     waiting = verdicts_of(unverified_answers(source.project))
     decided = decisions.records.union(*waiting, *(x.refs for x in overrides(source.project)))
@@ -88,7 +91,7 @@ class Decided(NamedTuple):
     recheck: Recheck
     labels: list[Label]
     answers: list[Answer]
-    """Those that wait for a verifier."""
+    """These answers wait for a verifier."""
     approval: Approval | None
     overrides: list[Override]
 

@@ -1,4 +1,4 @@
-"""A refresh's work: read the file, see what differs, halt if that looks wrong, and apply it."""
+"""Runs a refresh: it reads the file, sees what differs, halts if that looks wrong, and applies."""
 
 from typing import Any
 

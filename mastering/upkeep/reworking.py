@@ -41,7 +41,9 @@ def rework(
     *,
     erasing: bool = False,
 ) -> dict[str, Any]:
-    """The model stays as it is, unless it was trained on other tags, sources or pairs.
+    """Brings the runs up to date.
+
+    The model stays as it is, unless it was trained on other tags, sources or pairs.
 
     An erasure shares no file with earlier runs, since those still hold the records that left.
     """

@@ -34,6 +34,6 @@ def saved_webhook(project: Project) -> State:
 
 @Subject
 def shown_inbox(project: Project) -> State:
-    """Clearing all of it must not take what a later refresh has added."""
+    """Gives the inbox's state, so that clearing all of it spares what a later refresh added."""
     done = Refresh.objects.filter(source__project=project, job__state=JobState.SUCCEEDED)
     return State({"the latest refresh": done.count()})

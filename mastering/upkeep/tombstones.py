@@ -1,4 +1,4 @@
-"""Digests that keep erased records from coming back, without holding what they held."""
+"""Keeps digests that keep erased records from coming back, without holding what they held."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -23,7 +23,7 @@ from mastering.upkeep.models import Likeness, Tombstone
 
 
 def bury(source: Source, table: SourceTable, others: pa.Table) -> None:
-    """`others` has the values of the source's remaining rows."""
+    """Leaves tombstones for some rows. `others` has the values of the remaining rows."""
     digests = _digests(source, _ids(source, table) or _rows(table.values))
     likenesses = [None] * len(table)
     if not source.options.id_column:
@@ -90,7 +90,10 @@ class _Graves:
                 yield row
 
     def have_ragged(self, cells: list[str]) -> bool:
-        """Its cells have no sure places, so any may be the id, or stand for any column."""
+        """Tells whether a ragged row was erased.
+
+        Its cells have no sure places, so any may be the id, or stand for any column.
+        """
         if not self.digests.isdisjoint(_digests(self._source, cells)):
             return True
         if not self.by_rare_cell:
@@ -111,7 +114,7 @@ def _ids(source: Source, table: SourceTable) -> list[str]:
 
 
 def _rows(values: pa.Table) -> list[str]:
-    """Whatever the letter case, the punctuation and the order of the columns."""
+    """Gives each row a text that ignores letter case, punctuation and the order of columns."""
     columns = (squeeze(each.combine_chunks()).to_pylist() for each in values.columns)
     return ["\0".join(sorted(filter(None, cells))) for cells in zip(*columns, strict=True)]
 

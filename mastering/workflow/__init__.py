@@ -1,1 +1,1 @@
-"""Work that crosses apps: it gathers people's decisions and passes them down as data."""
+"""Does the work that crosses apps: it gathers people's decisions and passes them down as data."""

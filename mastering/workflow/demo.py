@@ -1,4 +1,4 @@
-"""A sample project of invented customers, made through the same services as any other."""
+"""Makes a sample project of invented customers, made through the same services as any other."""
 
 import tempfile
 from pathlib import Path
@@ -21,7 +21,7 @@ _PEOPLE = 800
 
 @transaction.atomic
 def add_demo(user: User) -> Job | None:
-    """The last of the jobs that build it, or None if the user has the demo already."""
+    """Builds the demo and gives its last job, or None if the user has the demo already."""
     if memberships(user).filter(project__name=_NAME).exists():
         return None
     manager = create_project(user, _NAME)

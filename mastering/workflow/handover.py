@@ -1,4 +1,4 @@
-"""The workbook and the report, which give the current results to someone who has no account."""
+"""Makes the workbook and the report, which give the results to someone who has no account."""
 
 from io import BytesIO
 

@@ -1,4 +1,4 @@
-"""The clusters, the golden records and each source's rows, with how sure each row is."""
+"""Exports the clusters, the golden records and each source's rows, with how sure each row is."""
 
 from dataclasses import dataclass
 from functools import cached_property

@@ -7,7 +7,7 @@ from mastering.sources.subjects import saved_schema
 
 @Subject
 def saved_settings(project: Project) -> State:
-    """All that a settings file replaces."""
+    """Gives all that a settings file replaces."""
     states = [each.read(project) for each in (saved_schema, saved_blocking, saved_rules)]
     by = last_to(project, "schema changed", "blocking model saved", "rules changed")
     return State({name: part for each in states for name, part in each.parts.items()}, by)

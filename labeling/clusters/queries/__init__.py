@@ -1,4 +1,4 @@
-"""Approvals, edits, and all of a project's decisions as the engine takes them."""
+"""Reads approvals, edits, and all of a project's decisions as the engine takes them."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -26,7 +26,7 @@ def approval_of(project: Project, cluster: Cluster) -> Approval | None:
 
 
 def approvals_holding(project: Project, refs: Collection[RecordRef]) -> dict[RecordRef, Approval]:
-    """Of those records that have one."""
+    """Gives the approval of each of the records that has one."""
     held = ApprovedRecord.objects.filter(
         approval__project=project, approval__in_force=True, key__in={ref.id for ref in refs}
     ).select_related("approval__user")
@@ -49,7 +49,7 @@ def labels_among(project: Project, refs: Collection[RecordRef]) -> list[Label]:
 
 
 def edits(project: Project) -> QuerySet[Edit]:
-    """Newest first."""
+    """Gives the project's edits, the newest first."""
     related = Edit.objects.select_related("user", "undone_by")
     return related.filter(project=project).order_by("-pk")
 
@@ -81,7 +81,10 @@ def signed_decisions(project: Project) -> Decisions:
 
 
 def digests_of(project: Project) -> DecisionDigests:
-    """Read them before the decisions: one that comes in between then leaves the run stale."""
+    """Digests the decisions.
+
+    Call it before reading them: one that comes in between then leaves the run stale.
+    """
     labelled = binding(project).aggregate(
         all=RowsDigest(*LABEL_COLUMNS, "trains"),
         matches=RowsDigest(*PAIR_COLUMNS, filter=Q(verdict=Verdict.MATCH, trains=True)),

@@ -1,4 +1,4 @@
-"""How sure the current clusters are. It follows edits, labels and approvals at once."""
+"""Tells how sure the current clusters are. It follows edits, labels and approvals at once."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -34,7 +34,7 @@ class Unsure(NamedTuple):
     entity_id: str
     size: int
     confidence: float
-    """That of its least confident record."""
+    """This is the confidence of its least sure record."""
 
 
 def certainty_of(clusters: Clusters) -> pa.Table:

@@ -1,4 +1,4 @@
-"""The earlier decisions that a new grouping of some records would go against."""
+"""Finds the earlier decisions that a new grouping of some records would go against."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable

@@ -1,4 +1,4 @@
-"""The lists of clusters that a verifier works through."""
+"""Makes the lists of clusters that a verifier works through."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -80,7 +80,7 @@ class Queue:
 
     @cached_property
     def approved(self) -> dict[str, bool]:
-        """For each approved fingerprint, whether a proposed move brings it back."""
+        """Tells for each approved fingerprint whether a proposed move brings it back."""
         rows = approvals(self.clusters.run.project).values_list(
             "fingerprint", "mode", "was_doubted"
         )
@@ -102,7 +102,7 @@ class Named(NamedTuple):
     cluster: Cluster
     name: str
     confidence: float | None
-    """That of its least confident record. A single record has none here."""
+    """This is the confidence of its least sure record. A single record has none here."""
 
 
 def named(clusters: Clusters, listed: Sequence[Cluster]) -> list[Named]:

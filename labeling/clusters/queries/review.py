@@ -1,4 +1,4 @@
-"""The likely matches that the current clusters leave apart, after edits and later labels."""
+"""Finds the likely matches that the current clusters leave apart, after edits and labels."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -104,7 +104,7 @@ class LeftApart:
 
     @property
     def _is_separated(self) -> bool:
-        """Any record may make two separation keys count as one, so all are needed."""
+        """Tells whether all the records are needed, as any may make two separation keys one."""
         schema = self.clusters.run.records.schema
         return bool(len(self._scored.pairs) and schema.tagged(Tag.SEPARATION_KEY))
 

@@ -1,4 +1,4 @@
-"""A cluster's records as the rows of a table, with identical ones folded and the weakest first."""
+"""Lays a cluster's records out as rows, with identical ones folded and the weakest first."""
 
 import re
 from collections import Counter, defaultdict

@@ -1,4 +1,4 @@
-"""The scores inside a cluster, as a graph, and those that lead out of it."""
+"""Gives the scores inside a cluster, as a graph, and those that lead out of it."""
 
 from collections.abc import Mapping, Sequence
 from math import cos, pi, sin
@@ -29,7 +29,7 @@ class Edge(NamedTuple):
 
     @property
     def text_at(self) -> tuple[int, int]:
-        """Off the middle, where opposite edges cross."""
+        """Places the label off the middle, where opposite edges cross."""
         return (3 * self.left.x + 2 * self.right.x) // 5, (3 * self.left.y + 2 * self.right.y) // 5
 
 
@@ -57,7 +57,7 @@ class Surroundings:
         self._scored = sorted(scored, reverse=True)
 
     def graph(self, rows: Sequence[int]) -> Graph:
-        """Of some of its records, around a circle."""
+        """Draws some of the cluster's records around a circle."""
         nodes = {}
         for place, row in enumerate(rows):
             angle = 2 * pi * place / len(rows)
@@ -71,7 +71,7 @@ class Surroundings:
         return Graph([*nodes.values()], edges)
 
     def neighbours(self) -> list[Neighbour]:
-        """The other clusters with the best score to any of its records."""
+        """Finds the other clusters with the best score to any of its records."""
         clusters, inside = self._clusters, self._records
         outward = [
             (score, *((left, right) if left in inside else (right, left)))

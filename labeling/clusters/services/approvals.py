@@ -48,7 +48,7 @@ def approve_listed(verifier: Member, only: ClusterFilter, mode: Mode) -> tuple[i
 
 @transaction.atomic
 def withdraw_approval(verifier: Member, entity_id: str) -> None:
-    """Unlock the cluster's records, also where it has grown or split since it was approved."""
+    """Unlocks the cluster's records, also where it has grown or split since it was approved."""
     clusters = clusters_to_change(verifier)
     clusters.get_or_404(entity_id)
     held = queries.approvals_holding(verifier.project, clusters.records_of(entity_id).values())

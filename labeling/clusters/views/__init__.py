@@ -1,1 +1,1 @@
-"""The queue, a cluster's page, and the pages that explain."""
+"""Serves the queue, a cluster's page, and the pages that explain."""

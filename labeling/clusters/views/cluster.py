@@ -162,7 +162,7 @@ def _named(clusters: Clusters, neighbours: list[Neighbour]) -> list[tuple[Neighb
 
 
 def _filter(request: HttpRequest) -> ClusterFilter:
-    """The list's filter travels in the address."""
+    """Reads the list's filter, which travels in the address."""
     return InputForm(ClusterFilter, request.GET).value
 
 

@@ -1,4 +1,4 @@
-"""Undo and Redo on the pages of clusters. Each is offered on one page only."""
+"""Serves Undo and Redo on the pages of clusters. Each is offered on one page only."""
 
 from collections.abc import Callable
 from functools import wraps
@@ -22,7 +22,7 @@ from mastering.projects.shapes.parsing import parse_posted
 
 
 def undoable(view: View) -> Callable[..., HttpResponseBase]:
-    """For an action on a cluster, or on their list. Notes where its edit was made, and led."""
+    """Wraps an action on clusters, to note where its edit was made and where it led."""
 
     @wraps(view)
     def action(request: HttpRequest, member: Member, **address: Any) -> HttpResponseBase:
@@ -39,7 +39,10 @@ def undoable(view: View) -> Callable[..., HttpResponseBase]:
 
 
 def offers(request: HttpRequest, member: Member) -> dict[str, Offer | None]:
-    """An approval that led on to this page can be undone here until the next edit."""
+    """Gives what Undo and Redo offer.
+
+    An approval that led on to this page can be undone here until the next edit.
+    """
     mine = queries.edits(member.project).filter(user=member.user)
     undo = mine.filter(undone_by=None, led_to=request.path).first()
     if undo and undo.made_on != request.path and undo != queries.last_edit_by(member):
@@ -70,7 +73,7 @@ def undo_or_redo(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 
 def _go_to(request: HttpRequest, edit: Edit, page: str) -> HttpResponseBase:
-    """The queue's filter travels in the address."""
+    """Redirects to an edit's page, with the queue's filter in the address."""
     if not edit.before and len(edit.entity_ids) > 1:
         return back(request)
     page = page or reverse("cluster", args=[edit.project_id, edit.entity_ids[0]])

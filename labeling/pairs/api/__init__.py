@@ -1,1 +1,1 @@
-"""The routes of the desk, of verifying, of files of labels, and of the team."""
+"""Serves the routes of the desk, of verifying, of files of labels, and of the team."""

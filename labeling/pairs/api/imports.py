@@ -17,7 +17,7 @@ class LabelConflictOut(PairOut):
 
 
 class OtherSourceOut(Output):
-    """A source of the file that the project has none of the name of."""
+    """Describes a source in the file whose name the project does not have."""
 
     name: str
     suggested: str | None
@@ -25,7 +25,7 @@ class OtherSourceOut(Output):
 
 
 class LabelImportOut(Output):
-    """What importing a file of labels would do."""
+    """Tells what importing a file of labels would do."""
 
     id: int
     new: int
@@ -45,7 +45,10 @@ class LabelImports(VerifierRoute):
     takes_version = True
 
     def post(self, body: LabelFile) -> Created[LabelImportOut]:
-        """A source of another name is used only if `sources` says which it is."""
+        """Previews a file of labels.
+
+        A source of another name is used only if `sources` says which it is.
+        """
         waiting = imports.start_import(self.member, body.file, body.sources)
         self.give_version(planned_import.read(self.project, waiting.pk).version)
         return import_out(waiting)

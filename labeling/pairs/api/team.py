@@ -27,7 +27,7 @@ class TeamDetail(ProjectRoute):
     subject = saved_team
 
     def get(self) -> TeamOut:
-        """Every member may read the guidelines, as they can at the desk."""
+        """Gives the team's settings. Every member may read the guidelines, as at the desk."""
         return TeamOut.of(queries.team_of(self.project))
 
     def put(self, body: TeamSettings) -> TeamOut:

@@ -53,7 +53,9 @@ class FoundPairOut(PairOut):
 
 class BulkLabels(VerifierRoute):
     def post(self, body: NewLabels) -> Created[VerifiedOut]:
-        """A pair that is labelled otherwise is passed over, unless you `replace` its label.
+        """Labels some pairs.
+
+        A pair that is labelled otherwise is passed over, unless you `replace` its label.
 
         So is one that has changed since the `version` that you give with it.
         """

@@ -1,4 +1,4 @@
-"""Answers and labels. The modules beside this make the lists that pages show."""
+"""Reads answers and labels. The modules beside this make the lists that pages show."""
 
 from collections import defaultdict
 from collections.abc import Collection
@@ -19,7 +19,7 @@ _ENOUGH_TO_EXPECT_A_MATCH = 5
 
 
 def about(rows: QuerySet[_Row], pairs: Collection[RefPair]) -> list[_Row]:
-    """Those of the rows that are about one of these pairs."""
+    """Gives those of the rows that are about one of these pairs."""
     near = rows.filter(
         left_id__in={pair.left.id for pair in pairs},
         right_id__in={pair.right.id for pair in pairs},
@@ -51,7 +51,7 @@ def pairs_to_verify(project: Project) -> int:
 
 
 def settled(project: Project) -> QuerySet[Label]:
-    """All that verifiers have said and that is in force, unsure verdicts too."""
+    """Gives all that verifiers have said and that is in force, unsure verdicts too."""
     return Label.objects.filter(project=project, in_force=True).order_by("pk")
 
 
@@ -60,7 +60,7 @@ def binding(project: Project) -> QuerySet[Label]:
 
 
 def labels(project: Project) -> QuerySet[Label]:
-    """Those that train the model."""
+    """Gives the labels that train the model."""
     return binding(project).filter(trains=True)
 
 
@@ -77,7 +77,10 @@ def signature_of(username: str, made_at: datetime, note: str = "") -> Signature:
 
 
 def signatures_of(rows: QuerySet[Label]) -> Signatures:
-    """A label with no comment of its own takes those of the answers that it confirmed."""
+    """Tells who made each label, when and why.
+
+    A label with no comment of its own takes those of the answers that it confirmed.
+    """
     confirmed = Answer.objects.filter(settled_by__in=rows, verdict=F("settled_by__verdict"))
     remarks = confirmed.filter(in_force=True).exclude(comment="").order_by("pk")
     comments = defaultdict(list)
@@ -95,7 +98,7 @@ def signatures_of(rows: QuerySet[Label]) -> Signatures:
 
 
 def latest_verdicts(project: Project) -> dict[RefPair, Verdict]:
-    """For every answered pair: what a verifier said, or else the latest answer."""
+    """Gives every answered pair a verifier's verdict, or else the latest answer."""
     said = verdicts_of(unverified_answers(project))
     return said | verdicts_of(settled(project).filter(trains=True))
 
@@ -109,7 +112,7 @@ def lacks_a_match(project: Project) -> bool:
 
 
 def people_of(project: Project) -> QuerySet[User]:
-    """The members, and those who answered or labelled before they were removed."""
+    """Gives the members, and those who answered or labelled before they were removed."""
     is_known = Q()
     for kind in (Member, Answer, Label):
         is_known |= Q(pk__in=kind.objects.filter(project=project).values("user"))
@@ -121,5 +124,5 @@ def team_of(project: Project) -> Team:
 
 
 def verifies_own_answers(member: Member) -> bool:
-    """Someone who works alone has nobody else to verify them."""
+    """Tells whether a member works alone, and so has nobody else to verify them."""
     return member.is_verifier and member.project.members.count() == 1

@@ -1,4 +1,4 @@
-"""The cleaned values of two records, by which a page tells what really differs between them."""
+"""Gives two records' cleaned values, by which a page tells what really differs between them."""
 
 from functools import lru_cache
 
@@ -35,7 +35,10 @@ def _in_run(
     refs: tuple[RecordRef, RecordRef],
     shown: tuple[tuple[str, str, str], ...],
 ) -> dict[str, tuple[str, str]]:
-    """The desk asks for each pair several times. A database that is made anew repeats its ids."""
+    """Reads a pair's cleaned values from a run.
+
+    The desk asks for each pair several times. A database that is made anew repeats its ids.
+    """
     files, now = run.records_as_named_now, {name: values for name, *values in shown}
     row_of = files.rows_of(refs)
     if len(row_of) < 2:

@@ -1,4 +1,4 @@
-"""How far the work at the desk has come: the learner's headway, or a blind audit's."""
+"""Tells how far the work at the desk has come: the learner's headway, or a blind audit's."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""What a verifier looks at: the answers that wait, contradictions, and a pair's history."""
+"""Gives what a verifier looks at: waiting answers, contradictions, and a pair's history."""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -32,7 +32,7 @@ class Concern(IntEnum):
 
 
 class Choice(msgspec.Struct, frozen=True, array_like=True):
-    """A pair as a list showed it, for a verifier to tick."""
+    """Holds a pair as a list showed it, for a verifier to tick."""
 
     pair: RefPair
     proposed: Verdict | None
@@ -54,7 +54,7 @@ class PairState:
 
     @property
     def agreed(self) -> Verdict | None:
-        """What all say whose answers wait."""
+        """Gives the verdict of the waiting answers, if they all agree."""
         said = {each.verdict for each in self.answers if each.settled_by_id is None}
         return Verdict(said.pop()) if len(said) == 1 else None
 
@@ -81,7 +81,10 @@ class PairState:
 
     @property
     def proposed(self) -> Verdict | None:
-        """What a tick stands for. The model's suggestion yields to any person who differs."""
+        """Gives the verdict that a tick stands for.
+
+        The model's suggestion yields to any person who differs.
+        """
         if not self.suggested:
             return self.agreed
         waiting = (each for each in self.answers if each.settled_by_id is None)
@@ -90,7 +93,7 @@ class PairState:
 
     @property
     def version(self) -> str:
-        """It takes the `records`."""
+        """Gives the version that a verifier sees, for which `records` must be loaded."""
         return shown.to_verifier(self.records, self.answers, self.label).version
 
     @property
@@ -114,7 +117,7 @@ def with_records(project: Project, states: Sequence[PairState]) -> Sequence[Pair
 
 
 def waiting_pairs(project: Project) -> list[PairState]:
-    """The most worrying first, and then the oldest."""
+    """Lists the pairs whose answers wait: the most worrying first, and then the oldest."""
     pairs = queries.verdicts_of(queries.unverified_answers(project)).keys()
     states, scores = states_of(project, pairs), scores_of(scored_run(project), pairs)
     for each in states:
@@ -127,7 +130,7 @@ def contradicting_chains(project: Project) -> list[list[RefPair]]:
 
 
 def contradictions_through(project: Project, verdicts: Mapping[RefPair, Verdict]) -> int:
-    """How many these labels are part of, or would be."""
+    """Counts the contradictions that these labels are part of, or would be."""
     if not verdicts:
         return 0
     chains = contradictions(queries.verdicts_of(queries.binding(project)) | {**verdicts})
@@ -142,13 +145,13 @@ class Event:
     verdict: str
     comment: str
     ending: str
-    """Empty while it is in force."""
+    """It is empty while it is in force."""
     origin: str
-    """Of a label."""
+    """Only a label has an origin."""
 
 
 def history(project: Project, pair: RefPair) -> list[Event]:
-    """Oldest first."""
+    """Gives all that was said of a pair, the oldest first."""
     of_pair = {"project": project, **pair_fields(pair)}
 
     def event(said: Answer | Label | Skip, action: str, verdict: str, ending: str) -> Event:

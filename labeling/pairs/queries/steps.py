@@ -1,4 +1,4 @@
-"""What Undo and Redo would do on a page, in words."""
+"""Says what Undo and Redo would do on a page, in words."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -29,7 +29,7 @@ def own_steps(member: Member) -> QuerySet[Step]:
 
 
 def offers(member: Member, page: Page, pair: RefPair | None = None) -> dict[str, Offer | None]:
-    """Under "undo" and "redo". Each pair's own page has its own steps."""
+    """Gives the offers, under "undo" and "redo". Each pair's own page has its own steps."""
     steps = own_steps(member).filter(page=page, **(pair_fields(pair) if pair else {}))
 
     def offer(step: Step | None) -> Offer | None:
@@ -43,7 +43,7 @@ def offers(member: Member, page: Page, pair: RefPair | None = None) -> dict[str,
 
 
 def summary(steps: Sequence[Step]) -> str:
-    """Of the steps of one action."""
+    """Puts the steps of one action in words."""
     first = steps[0]
     if len(steps) > 1:
         words = "your labels on" if first.move == Move.VERIFY else _WORDS[Move.RETURN]

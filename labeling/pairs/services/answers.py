@@ -1,4 +1,4 @@
-"""Answers and skips. Sending either again changes nothing, so a retry is safe."""
+"""Stores answers and skips. Sending either again changes nothing, so a retry is safe."""
 
 from typing import NamedTuple
 
@@ -22,7 +22,7 @@ MAX_COMMENT_CHARACTERS = 2_000
 class Answered(NamedTuple):
     verified: bool
     version: str
-    """What a change of this answer should carry."""
+    """A change of this answer should carry this version."""
 
 
 @transaction.atomic
@@ -35,7 +35,10 @@ def answer_pair(
     seen: str | None = None,
     action: Action | None = None,
 ) -> Answered:
-    """Any two records may be answered. With no comment, a changed answer keeps the one it had."""
+    """Stores an answer on any two records.
+
+    With no comment, a changed answer keeps the one it had.
+    """
     if verified is None:
         verified = queries.verifies_own_answers(member)
     if verified:
@@ -67,7 +70,7 @@ def skip_pair(
     seen: str | None = None,
     action: Action | None = None,
 ) -> None:
-    """The question goes to someone else, also if it was assigned or returned to this member."""
+    """Passes a question to someone else, even if it was assigned or returned to this member."""
     with moving(member, [pair]) as found:
         standing, journal = found[pair], Journal(member, action or Action(), found)
         require_seen(member, standing, seen)
@@ -83,7 +86,10 @@ def skip_pair(
 def require_seen(
     member: Member, standing: Standing, seen: str | None, *, verifies: bool = False
 ) -> None:
-    """Only an answer that `verifies` the pair must have been given in sight of its label."""
+    """Refuses a move on a pair that has changed.
+
+    Only an answer that `verifies` the pair must have been given in sight of its label.
+    """
     user = member.user_id
     with_label, without = (shown.to_curator(standing, user, verifies=x) for x in (True, False))
     listed = shown.to_verifier(standing.records, standing.answers, standing.label)

@@ -29,7 +29,7 @@ WHERE {table}.id = new.id
 
 
 def copy_keys(project: Project, pairs: Collection[RefPair]) -> dict[RefPair, int | None]:
-    """A pair has no key while one of its records is in no run."""
+    """Gives each pair its copy key. It has none while one of its records is in no run."""
     run = (PairRun.current(project) or ClusterRun.current(project)) if pairs else None
     values = _values_of(run.records, {ref for pair in pairs for ref in pair}) if run else {}
     return {pair: _key(pair, values) for pair in pairs}

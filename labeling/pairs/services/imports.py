@@ -1,4 +1,4 @@
-"""Labels from a file: first what they would do, then the doing."""
+"""Imports labels from a file: first what they would do, then the doing."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -46,7 +46,7 @@ class _Entry(NamedTuple):
 class Plan:
     new: dict[RefPair, Verdict] = field(default_factory=dict)
     known: int = 0
-    """Those that are in force already, or are in the file twice."""
+    """This many are in force already, or are in the file twice."""
     conflicts: list[tuple[Label, Verdict]] = field(default_factory=list)
     unknown: list[str] = field(default_factory=list)
 
@@ -55,20 +55,23 @@ class OtherSource(NamedTuple):
     name: str
     suggested: str | None
     same_as: str | None
-    """The project's source that a verifier has said it is."""
+    """A verifier has said that it is this source of the project."""
 
 
 class Imported(NamedTuple):
     imported: int
     contradictions: int
-    """Those that the new labels are part of."""
+    """The new labels are part of this many contradictions."""
 
 
 @transaction.atomic
 def start_import(
     verifier: Member, file: "File[bytes]", same_as: Mapping[str, str | None] | None = None
 ) -> LabelImport:
-    """Without `same_as`, each source of another name is taken for the one that is guessed."""
+    """Starts an import.
+
+    Without `same_as`, each source of another name is taken for the one that is guessed.
+    """
     verifier.require(Role.VERIFIER)
     if file.size > MAX_BYTES:
         raise InputError(f"A file of labels may have {MAX_BYTES // 2**20} MiB at most.")
@@ -101,7 +104,7 @@ def _read(project: Project, content: bytes) -> list[_Entry]:
 
 
 def _as_comment(signature: Signature) -> str:
-    """The importer answers for a label, so its comment keeps who first decided it, and when."""
+    """Notes who first decided a label, and when, since the importer now answers for it."""
     who, when, note = signature
     first = ", ".join(filter(None, [who and f"by {who}", when]))
     return f"{note} {first and f'(first decided {first})'}".strip()[:MAX_COMMENT_CHARACTERS]
@@ -177,7 +180,7 @@ def plan_of(waiting: LabelImport) -> Plan:
 
 @transaction.atomic
 def finish_import(verifier: Member, waiting: LabelImport, *, replace: bool) -> Imported:
-    """The labels in force stay, unless they are to be replaced."""
+    """Imports the labels. Those in force stay, unless they are to be replaced."""
     verifier.require(Role.VERIFIER)
     verifier.project.lock()
     plan = plan_of(waiting)

@@ -1,4 +1,4 @@
-"""Labels. Giving the same one again changes nothing, so a retry is safe."""
+"""Stores labels. Giving the same one again changes nothing, so a retry is safe."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -16,7 +16,7 @@ from mastering.projects.services.audit import audit
 class Settled(NamedTuple):
     made: list[Label]
     overturned: list[Label]
-    """The earlier labels that said otherwise."""
+    """These earlier labels said otherwise."""
 
     @property
     def verdicts(self) -> dict[RefPair, Verdict]:
@@ -26,7 +26,10 @@ class Settled(NamedTuple):
 def settle(
     verifier: Member, verdicts: Mapping[RefPair, Verdict], origin: Origin, *, trains: bool = True
 ) -> Settled:
-    """The caller holds the project's lock, and has seen that the records exist."""
+    """Labels some pairs.
+
+    The caller holds the project's lock, and has seen that the records exist.
+    """
     with arranging(verifier.project, verdicts) as found:
         return give_labels(verifier, found, verdicts, origin, trains=trains)
 
@@ -40,7 +43,7 @@ def give_labels(
     *,
     trains: bool = True,
 ) -> Settled:
-    """Part of a move. The answers that wait on these pairs are verified."""
+    """Gives labels as part of a move, and verifies the answers that wait on these pairs."""
     project = verifier.project
     made = [
         Label(
@@ -78,7 +81,10 @@ def give_labels(
 
 
 def withdraw(verifier: Member, label_ids: Sequence[int]) -> None:
-    """Those that they replaced are in force again. The caller holds the project's lock."""
+    """Withdraws labels, so that those that they replaced are in force again.
+
+    The caller holds the project's lock.
+    """
     labels = [*queries.settled(verifier.project).filter(pk__in=label_ids)]
     ids = [each.pk for each in labels]
     Label.objects.filter(pk__in=ids).update(in_force=False)

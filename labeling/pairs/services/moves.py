@@ -1,4 +1,4 @@
-"""What every move goes through: it reads the pairs, arranges their questions, and notes a step."""
+"""Runs what every move shares: it reads the pairs, arranges their questions, and notes a step."""
 
 import secrets
 from collections.abc import Collection, Iterator, Mapping
@@ -24,7 +24,7 @@ _arrangement = attrgetter(*_ARRANGED)
 
 @dataclass(frozen=True)
 class Action:
-    """One key, click or request. Its steps are undone together."""
+    """Stands for one key, click or request. Its steps are undone together."""
 
     page: Page = Page.API
     key: str = field(default_factory=lambda: secrets.token_hex(12))
@@ -42,7 +42,10 @@ def moving(member: Member, pairs: Collection[RefPair]) -> Iterator[Standings]:
 
 @contextmanager
 def arranging(project: Project, pairs: Collection[RefPair]) -> Iterator[Standings]:
-    """The caller holds the project's lock, and keeps the standings true to what it writes."""
+    """Reads some pairs, and arranges their questions afterwards.
+
+    The caller holds the project's lock, and keeps the standings true to what it writes.
+    """
     found = standings(project, pairs, locked=True)
     stored = {x.pk: _arrangement(x) for each in found.values() for x in each.questions}
     yield found
@@ -51,13 +54,13 @@ def arranging(project: Project, pairs: Collection[RefPair]) -> Iterator[Standing
 
 
 def rearrange(project: Project, pairs: Collection[RefPair]) -> None:
-    """After a change to what their questions are worked out from."""
+    """Arranges some pairs' questions after a change to what they are worked out from."""
     with arranging(project, pairs):
         pass
 
 
 def arrange(project: Project, found: Collection[Standing]) -> None:
-    """A pair that was never asked gets no question, whoever answers it."""
+    """Opens and closes questions. A pair that was never asked gets none, whoever answers it."""
     if asked := [each for each in found if each.questions]:
         team = queries.team_of(project)
         has_own = any(x.for_user_id for each in asked for x in each.questions)
@@ -67,7 +70,7 @@ def arrange(project: Project, found: Collection[Standing]) -> None:
 
 
 def opinions_wanted(project: Project, team: Team, pair: RefPair) -> int:
-    """Each pair draws one lot, so it makes no difference who answers first."""
+    """Draws how many people to ask, seeded by the pair, so that who answers first is moot."""
     return team.opinions if Random(f"{project.seed} {pair}").randrange(100) < team.overlap else 1
 
 
@@ -83,7 +86,10 @@ class Journal:
         self._before = {pair: each.facts for pair, each in found.items()}
 
     def note(self, move: Move, comment: str = "") -> None:
-        """A pair that is as it was gets no step. A new step ends the page's chance to redo."""
+        """Notes a step for each pair that changed.
+
+        A pair that is as it was gets no step. A new step ends the page's chance to redo.
+        """
         member, action = self._member, self._action
         mine = {"project": member.project, "user": member.user, "page": action.page}
         steps = [

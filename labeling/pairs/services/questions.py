@@ -1,4 +1,4 @@
-"""The queue of questions. The learner fills it, and a request only leases the next ones."""
+"""Keeps the queue of questions. The learner fills it, and a request only leases the next ones."""
 
 from collections.abc import Collection, Mapping, Sequence
 
@@ -29,7 +29,7 @@ _MOST_REFILLS = 5
 
 
 def lease_questions(member: Member, count: int = 1) -> list[Question]:
-    """The member keeps a question until they answer it, so a reload asks the same one."""
+    """Leases questions. The member keeps one until they answer, so a reload asks the same."""
     held = _lease_answerable(member, count)
     for _ in range(_MOST_REFILLS):
         if len(held) >= count or not _refill_while_the_learner_lags(member.project):
@@ -56,7 +56,10 @@ def assign_pairs(manager: Member, username: str, pairs: Collection[RefPair]) -> 
 
 
 def mix_in_audit(project: Project, pairs: Sequence[RefPair]) -> None:
-    """In place of any earlier audit's questions. The caller holds the project's lock."""
+    """Queues an audit's questions, in place of any earlier audit's.
+
+    The caller holds the project's lock.
+    """
     earlier = [each.pair for each in Question.objects.filter(project=project, why=Why.AUDIT)]
     with arranging(project, {*earlier, *pairs}) as found:
         for pair in earlier:
@@ -74,7 +77,10 @@ def clear_desk(member: Member) -> None:
 
 
 def replace_suspects(project: Project, notes: Mapping[RefPair, str]) -> None:
-    """They are asked ahead of the learner's questions. The caller holds the project's lock."""
+    """Queues the suspect pairs ahead of the learner's questions.
+
+    The caller holds the project's lock.
+    """
     _free(project).filter(why=Why.SUSPECT).delete()
     taken_over = queries.about(_free(project).filter(why=Why.LEARNER), notes)
     Question.objects.filter(pk__in=[each.pk for each in taken_over]).delete()
@@ -98,7 +104,10 @@ def wake_learner(project: Project) -> None:
 
 
 def _lease_answerable(member: Member, count: int) -> list[Question]:
-    """The learner takes no lock, so it may have offered a record that was being erased."""
+    """Leases only pairs whose records exist.
+
+    The learner takes no lock, so it may have offered a record that was being erased.
+    """
     project = member.project
     while True:
         held = lease(member, count)

@@ -1,4 +1,4 @@
-"""The writes to the queue of questions that every answer causes, each as one SQL statement.
+"""Makes the writes to the queue that every answer causes, each as one SQL statement.
 
 The learner runs at a low priority, and must never hold a lock while it waits for a core. And the
 ORM would take longer to build these than Postgres takes to run them.
@@ -27,13 +27,13 @@ _MEMBERS = """
 
 
 def _has(table: str, condition: str = "true") -> str:
-    """Whether a row of the table is about the pair of `q`."""
+    """Gives SQL for whether a row of the table is about the pair of `q`."""
     same = " AND ".join(f"{column} = q.{column}" for column in PAIR_COLUMNS)
     return f"EXISTS (SELECT FROM {table} WHERE project_id = %(project)s AND {same} AND {condition})"
 
 
 def _has_copy(table: str, condition: str) -> str:
-    """Whether a row of the table is about an exact copy of the pair of `q`."""
+    """Gives SQL for whether a row of the table is about an exact copy of the pair of `q`."""
     other = " OR ".join(f"{column} != q.{column}" for column in PAIR_COLUMNS)
     copy = f"project_id = %(project)s AND copy_key = q.copy_key AND ({other})"
     return f"EXISTS (SELECT FROM {table} WHERE {copy} AND {condition})"
@@ -113,7 +113,7 @@ WHERE ({_PAIR}) NOT IN (SELECT {_PAIR} FROM old) ON CONFLICT DO NOTHING
 
 
 def lease(member: Member, count: int) -> list[Question]:
-    """What the member holds already, and more up to `count` if there are any."""
+    """Gives what the member holds already, and more up to `count` if there are any."""
     about = {"project": member.project_id, "user": member.user_id, "lease": LEASE}
     held = [*Question.objects.raw(_RENEW, about)]
     for _ in range(count - len(held)):
@@ -125,7 +125,10 @@ def lease(member: Member, count: int) -> list[Question]:
 def offer_questions(
     project: Project, ranked: Mapping[RefPair, int | None], *, replace: bool
 ) -> None:
-    """Each pair comes with its copy key. Those taken since they were ranked are passed over."""
+    """Queues the learner's ranked pairs.
+
+    Each pair comes with its copy key. Those taken since they were ranked are passed over.
+    """
     about: dict[str, Any] = {"project": project.pk, "replace": replace, "keys": [*ranked.values()]}
     names = {column: [pair_fields(pair)[column] for pair in ranked] for column in PAIR_COLUMNS}
     with connection.cursor() as cursor:

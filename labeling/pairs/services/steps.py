@@ -1,4 +1,4 @@
-"""Undo and redo. Both put a pair's facts back as a step found or left them, and add no row."""
+"""Undoes and redoes. Both put a pair's facts back as a step found or left them, and add no row."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -41,7 +41,7 @@ def retrace(member: Member, move: Move, key: str) -> str:
 
 @transaction.atomic
 def retrace_answer(member: Member, move: Move, pair: RefPair, seen: str | None = None) -> None:
-    """The same for the member's last answer or skip of a pair, if there is one."""
+    """Undoes or redoes the member's last answer or skip of a pair, if there is one."""
     with moving(member, [pair]) as found:
         require_seen(member, found[pair], seen)
     steps = own_steps(member).filter(move__in=_CURATORS_MOVES, **pair_fields(pair))
@@ -73,7 +73,7 @@ def _undo(member: Member, step: Step, standing: Standing) -> bool:
 
 
 def _redo(member: Member, step: Step, standing: Standing) -> bool:
-    """Only if all is as its maker saw it."""
+    """Redoes a step, only if all is as its maker saw it."""
     before, after = _facts(step.before), _facts(step.after)
     records = shown.of_records(standing.records).version
     if standing.facts != before or step.records not in ("", records):
@@ -87,7 +87,7 @@ def _facts(stored: list[list[int | None]]) -> set[Fact]:
 
 
 def _nothing_rests_on(standing: Standing, before: set[Fact], after: set[Fact]) -> bool:
-    """What the step made is still in force, and nothing since has used it or taken its place."""
+    """Tells whether what a step made is in force, and nothing since has used or replaced it."""
     made, since = after - before, standing.facts - after
     if not made <= standing.facts:
         return False
@@ -137,7 +137,7 @@ def _restore_answer(step: Step, answer: Answer, *, in_force: bool) -> None:
 
 
 def _ask_again(member: Member, step: Step, standing: Standing) -> bool:
-    """The pair is the member's next question, unless a skip has let someone else have it."""
+    """Makes the pair the member's next question, unless a skip let someone else have it."""
     user = member.user_id
     if not life.allows(Move.SKIP, standing.state_of(user)):
         return True  # what they said before is in force again

@@ -11,7 +11,7 @@ from mastering.projects.services.audit import audit
 def set_team(
     manager: Member, guidelines: str | None, overlap: int | None, opinions: int | None
 ) -> None:
-    """What is None stays as it is."""
+    """Saves the team's settings. What is None stays as it is."""
     manager.require(Role.MANAGER)
     manager.project.lock()
     given = {"guidelines": guidelines, "overlap": overlap, "opinions": opinions}

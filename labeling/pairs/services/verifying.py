@@ -1,4 +1,4 @@
-"""A verifier's two moves, on one pair or on many: to label it, or to return its answers.
+"""Makes a verifier's two moves, on one pair or many: to label it, or to return its answers.
 
 Each takes the versions in which the pairs were `seen`, and passes over those that have changed.
 """
@@ -46,7 +46,7 @@ def verify_pairs(
     *,
     replace: bool = True,
 ) -> Verified:
-    """Without `replace`, a pair that is labelled otherwise is passed over too."""
+    """Labels pairs. Without `replace`, one that is labelled otherwise is passed over too."""
     verifier.require(Role.VERIFIER)
     with moving(verifier, verdicts) as found:
         stale, journal = _stale(found, seen or {}), Journal(verifier, action or Action(), found)
@@ -66,7 +66,7 @@ def verify_pairs(
 def return_answers(
     verifier: Member, seen: Seen, comment: str, action: Action | None = None
 ) -> Returned:
-    """Those whose answers wait are asked again. If one has left, someone else is."""
+    """Asks again those whose answers wait. If one has left, someone else is."""
     verifier.require(Role.VERIFIER)
     with moving(verifier, seen) as found:
         stale, journal = _stale(found, seen), Journal(verifier, action or Action(), found)

@@ -11,7 +11,10 @@ register = template.Library()
 
 @register.simple_tag
 def key(name: str, on: str = "", number: int = 1) -> str:
-    """A control's attributes. One that acts `on` "ticked" or "shown" has its key only in turn."""
+    """Writes a control's attributes.
+
+    One that acts `on` "ticked" or "shown" has its key only in turn.
+    """
     declared = KEYS[name]
     press = declared.presses[number - 1 : number] or None
     return flatatt(

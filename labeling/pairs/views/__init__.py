@@ -1,1 +1,1 @@
-"""The desk, the verifier's pages, and the list of pairs."""
+"""Serves the desk, the verifier's pages, and the list of pairs."""

@@ -38,14 +38,14 @@ class Card(NamedTuple):
     version: str
     note: str
     label: Label | None
-    """Only for someone whose answer would replace it."""
+    """It is given only to someone whose answer would replace it."""
     move: Move = Move.ANSWER
     comment: str = ""
     may_skip: bool = True
 
     @property
     def summaries(self) -> dict[str, str]:
-        """What Undo calls each button's step until the server has it."""
+        """Says what Undo calls each button's step until the server has it."""
         pair = self.shown.pair
         said = {each.value: wording(self.move, each, pair) for each in Verdict}
         return said | {"skip": wording(Move.SKIP, "", pair)}
@@ -75,7 +75,10 @@ def update(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 @member_action(Role.CURATOR, changes_archived=True)
 def answer(request: HttpRequest, member: Member) -> HttpResponseBase:
-    """The desk's script is led to the next cards, and is told of any refusal in plain text."""
+    """Takes an answer.
+
+    The desk's script is led to the next cards, and is told of any refusal in plain text.
+    """
     if "HX-Request" not in request.headers:
         _act(request, member)
         return redirect("desk", member.project_id)

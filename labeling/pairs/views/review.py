@@ -53,7 +53,7 @@ def contradictions(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 
 def verifying_on(member: Member, page: Page, pair: RefPair | None = None) -> dict[str, Any]:
-    """What every page needs on which labels are given."""
+    """Gives what every page needs on which labels are given."""
     return {
         "step_page": page,
         "offers": offers(member, page, pair),

@@ -1,4 +1,4 @@
-"""A verifier's verdicts, and what they are then told."""
+"""Takes a verifier's verdicts, and tells them what came of each."""
 
 from collections.abc import Mapping
 from itertools import islice

@@ -1,4 +1,4 @@
-"""Files in S3-compatible storage, reached only at the address's endpoint and with its keys."""
+"""Reads and writes files in S3-compatible storage, only at the given endpoint, with its keys."""
 
 import os
 import re

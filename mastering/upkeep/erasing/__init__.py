@@ -1,4 +1,4 @@
-"""Erasure: first the database, in the job's transaction; then the files, which have none.
+"""Erases records: first from the database, in the job's transaction, and then from the files.
 
 `scope` says which records an entity is. `mentions` removes what names them, `values` what quotes
 them, `lists` what a master list holds, and `files` and `postgres` what is left on disk.

@@ -1,4 +1,4 @@
-"""After the commit: removes the records from files."""
+"""Removes the erased records from files, after the commit."""
 
 import shutil
 from pathlib import Path
@@ -27,7 +27,10 @@ from mastering.upkeep.models import Refresh
 
 
 def scrub(job: Job, progress: Progress) -> None:
-    """It can be run again from any point, and also finishes any earlier one that failed."""
+    """Scrubs the files.
+
+    It can be run again from any point, and also finishes any earlier one that failed.
+    """
     project, scope = job.project, unscrubbed(job.project)
     progress("Removing old files", 0.8)
     for kind in (PreparedRun, PairRun, ClusterRun, Ledger, MasterList):
@@ -54,7 +57,7 @@ def scrub(job: Job, progress: Progress) -> None:
 
 
 def unscrubbed(project: Project) -> Scope:
-    """What is gone from the database, and may still be in files."""
+    """Gives what is gone from the database, and may still be in files."""
     committed = Job.objects.filter(project=project, kind=Kind.ERASURE, result__isnull=False)
     every = [*committed.values_list("arguments", flat=True)]
     joined = {x: [y for each in every for y in each.get(x, ())] for x in Scope.__struct_fields__}
@@ -62,7 +65,10 @@ def unscrubbed(project: Project) -> Scope:
 
 
 def _scrub_publication(publication: Publication, scope: Scope) -> None:
-    """A golden value that came from an erased record is blank until the next publication."""
+    """Rewrites a publication's files.
+
+    A golden value that came from an erased record is blank until the next publication.
+    """
     folder = publication.folder
     clusters, lineage, golden = (
         pq.ParquetFile(folder / f"{name}.parquet").read()
@@ -104,7 +110,7 @@ def _blanked(table: pa.Table, where: pc.Expression, *names: str) -> pa.Table:
 
 
 def _names_one(table: pa.Table, refs: list[RecordRef]) -> pc.Expression:
-    """In `source` and `id`, or in any two columns like `keep_source` and `keep_id`."""
+    """Finds the records in `source` and `id`, or in two columns like `keep_source`, `keep_id`."""
     prefixes = [x.removesuffix("source") for x in table.column_names if x.endswith("source")]
     named = pa.array(["\0".join(ref) for ref in refs], pa.string())
     found = pc.scalar(False)

@@ -1,4 +1,4 @@
-"""What erasure means for a master list, the file that was matched to it, and the answers."""
+"""Erases from a master list, the file that was matched to it, and the answers."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ from mastering.upkeep.erasing.redacting import ERASED, Redactor
 from mastering.upkeep.erasing.scope import Scope
 
 ANSWERS = "answered rows"
-"""The name of the source under which an answer is erased, by its number."""
+"""An answer is erased by its number, under a source of this name."""
 
 
 def list_sources(project: Project) -> list[str]:
@@ -108,7 +108,10 @@ def remove_from_answers(project: Project, scope: Scope, redact: Redactor) -> Non
 
 
 def forget_matched_file(project: Project) -> None:
-    """Any row of the file may be theirs. Its pairing of columns and its precision stay."""
+    """Drops the matched file, since any row may be theirs.
+
+    Its pairing of columns and its precision stay.
+    """
     LinkRun.objects.filter(project=project).update(model_spec=None, counts=None, notes=[])
     for listed in MasterList.objects.filter(project=project):
         listed.notes = [note for note in listed.notes if '"' not in note]

@@ -20,7 +20,10 @@ from mastering.upkeep.erasing.scope import Scope, events_naming
 
 
 def tables_about_pairs() -> list[Any]:
-    """Found, so that no new one is missed. Each comes before those that it may refer to."""
+    """Finds the tables about pairs, so that no new one is missed.
+
+    Each comes before those that it may refer to.
+    """
     return [each for each in apps.get_models() if issubclass(each, AboutPair)][::-1]
 
 
@@ -53,7 +56,7 @@ def remove_mentions(project: Project, source: str, keys: list[str]) -> None:
 
 
 def remove_from_ledger(project: Project, scope: Scope) -> None:
-    """Before the erasure's own run, which would hand their ids on."""
+    """Removes the records before the erasure's own run, which would hand their ids on."""
     rows = [ref._asdict() for ref in scope.records]
     rows += [{**x._asdict(), "entity_id": y} for x in scope.outgrown for y in scope.entity_ids]
     schema = pa.schema(dict.fromkeys(CLUSTER_COLUMNS, pa.string()))
@@ -61,14 +64,14 @@ def remove_from_ledger(project: Project, scope: Scope) -> None:
 
 
 def remove_from_history(project: Project, refs: list[RecordRef]) -> None:
-    """After the erasure's own run, which notes that the ids lost them."""
+    """Removes the records after the erasure's own run, which notes that the ids lost them."""
     for event in events_naming(EntityEvent.objects.filter(project=project), refs):
         event.records = [ref for ref in event.refs if ref not in refs]
         event.save()
 
 
 def _shrink_approvals(project: Project, source: str, keys: list[str]) -> None:
-    """The records that are left are still approved."""
+    """Takes records out of approvals. Those that are left are still approved."""
     held = ApprovedRecord.objects.filter(approval__project=project, source=source, key__in=keys)
     touched = Approval.objects.filter(pk__in=[*held.values_list("approval", flat=True)])
     held.delete()
@@ -84,7 +87,10 @@ def _without(items: list[Any], named: list[list[str]]) -> list[Any]:
 
 
 def _mentions(data: object, named: list[list[str]]) -> bool:
-    """In stored JSON a record is a list of its source and id, or an object with them."""
+    """Tells whether stored JSON names a record.
+
+    In stored JSON a record is a list of its source and id, or an object with them.
+    """
     if isinstance(data, dict):
         is_one = [data.get("source"), data.get("id")] in named
         return is_one or _mentions([*data.values()], named)

@@ -1,4 +1,4 @@
-"""What erasure means for second parties. One goes with its row, but a row outlasts its party."""
+"""Erases second parties. One goes with its row, but a row outlasts its party."""
 
 from collections.abc import Iterator
 

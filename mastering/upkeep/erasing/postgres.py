@@ -39,7 +39,10 @@ def scrub_database(progress: Progress) -> None:
 
 
 def _outwait_older_transactions(progress: Progress) -> None:
-    """Postgres would copy into a table's new file every deleted row that one of them can see."""
+    """Waits for older transactions to end.
+
+    Postgres would copy into a table's new file every deleted row that one of them can see.
+    """
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_current_xact_id()::text")
         now = cursor.fetchone()

@@ -8,7 +8,7 @@ from itertools import accumulate
 
 ERASED = "[erased]"
 NATIONAL_DIGITS = 9
-"""The end of a phone number that stays the same with a trunk prefix or a country's code."""
+"""This many last digits of a phone stay the same with a trunk prefix or a country's code."""
 
 _LOCAL_DIGITS = 7
 _SHORTEST_BYTES = 4
@@ -19,7 +19,7 @@ _NUMBER = re.compile(rf"\d(?:[\W_]{{0,3}}\d){{{_LOCAL_DIGITS - 1},}}")
 
 class Redactor:
     def __init__(self, values: Iterable[str]) -> None:
-        """Very short ones are left out, as they would be found in any text."""
+        """Takes the values to redact, less very short ones, which would be found in any text."""
         keys = {"".join(map(_plain, _WORD.findall(each))) for each in values}
         ends = {x[n:] for x in keys if x.isdecimal() for n in range(len(x) - _LOCAL_DIGITS + 1)}
         self._keys = [each for each in keys | ends if len(each.encode()) >= _SHORTEST_BYTES]
@@ -49,7 +49,7 @@ class Redactor:
 
 
 def numbers_in(value: str) -> list[str]:
-    """Long ones, such as a phone's before its extension."""
+    """Finds the long numbers in a value, such as a phone's before its extension."""
     return _NUMBER.findall(value)
 
 

@@ -1,4 +1,4 @@
-"""What an entity has held in anything still kept: its runs, its ids' history and the ledger."""
+"""Finds what an entity has held in anything still kept: runs, its ids' history and the ledger."""
 
 import json
 from collections.abc import Collection, Iterator
@@ -21,29 +21,32 @@ from mastering.sources.queries.records import known_records
 
 
 class Scope(Struct, frozen=True):
-    """What an erasure is asked to remove. It is the job's arguments."""
+    """Says what an erasure is asked to remove. It is the job's arguments."""
 
     records: list[RecordRef] = []
-    """Of an entity: its own, and those that it held before they left their source."""
+    """These are an entity's own records, and those it held before they left their source."""
     entity_ids: list[str] = []
-    """All that the entity has gone by."""
+    """The entity has gone by all these ids."""
     elsewhere: list[RecordRef] = []
-    """Those that it was published with and that are now another entity's, so someone else."""
+    """These were published with it, and are now another entity's, so someone else."""
     outgrown: list[RecordRef] = []
-    """Another entity's records that have changed since it held them. Their old versions go."""
+    """These are another entity's records that have changed since it held them.
+
+    Their old versions go.
+    """
     naming: list[RecordRef] = []
-    """The rows that stay, and that named one of the records as a second party."""
+    """These rows stay, but named one of the records as a second party."""
     list_ids: list[str] = []
-    """The ids of rows of the master list."""
+    """These are the ids of rows of the master list."""
     answers: list[int] = []
-    """The numbers of answers on rows that were matched to that list."""
+    """These are the numbers of answers on rows that were matched to that list."""
 
     @property
     def is_empty(self) -> bool:
         return not (self.records or self.list_ids or self.answers)
 
     def with_only(self, chosen: list[RecordRef]) -> "Scope":
-        """If any of the entity's records is to stay, so is the entity."""
+        """Keeps the chosen records. If any of the entity's is to stay, so is the entity."""
         if not {*self.records} <= {*chosen}:
             return Scope(chosen)
         elsewhere, outgrown = (
@@ -53,7 +56,10 @@ class Scope(Struct, frozen=True):
 
 
 def scope_of_entity(project: Project, entity_id: str) -> Scope:
-    """The id may be an old one, also one whose records have all left their sources."""
+    """Finds all that an entity has held.
+
+    The id may be an old one, also one whose records have all left their sources.
+    """
     clusters, past = Clusters(run_or_404(project)), _Past(project)
     is_gone = was_given_out(project, entity_id) and not leads_to(clusters, entity_id)
     target = entity_id if is_gone else current_id(clusters, entity_id)

@@ -35,7 +35,7 @@ def remove_values(
     versions: Sequence[tuple[Source, SourceTable]],
     of_the_list: Sequence[str],
 ) -> None:
-    """Those of the versions, the entity's overrides and the list that no remaining record has."""
+    """Removes the values of old versions, overrides and the list that no remaining record has."""
     _remove_derived(project)
     overrides = [*Override.objects.filter(project=project)]
     run = ClusterRun.current(project)
@@ -68,14 +68,17 @@ def remove_values(
 
 
 def _is_theirs(override: Override, scope: Scope, has_its_entity: bool) -> bool:
-    """An override stays with its entity, whichever records have left that since."""
+    """Tells whether an override goes with the erased records.
+
+    An override stays with its entity, whichever records have left that since.
+    """
     erased = [ref in scope.records for ref in override.refs]
     is_mostly = bool(scope.entity_ids) and not has_its_entity and 2 * sum(erased) >= len(erased)
     return all(erased) or is_mostly or override.entity_id in scope.entity_ids
 
 
 def _with_names_in_words(source: Source, table: SourceTable) -> Iterator[pa.Array]:
-    """Each column. People write a surname alone, so a name's words count too."""
+    """Yields each column's values. People write a surname alone, so a name's words count too."""
     schema = current_schema(source.project)
     (feeds,) = (each.feeds for each in schema.sources if each.name == source.name)
     names = {x for name in schema.tagged(*_NAMES) if name in feeds for x in feeds[name].columns}
@@ -112,7 +115,7 @@ def _redact_texts(project: Project, model: type[Model], redact: Redactor) -> Non
 
 
 def _remove_derived(project: Project) -> None:
-    """Whatever quotes values in a form that a search could miss."""
+    """Removes whatever quotes values in a form that a search could miss."""
     forget_outcomes(project)
     forget_matched_file(project)
     Estimate.objects.filter(project=project).delete()

@@ -14,7 +14,10 @@ from mastering.upkeep.erasing.scope import Scope
 
 @transaction.atomic
 def start_erasure(manager: Member, scope: Scope) -> Job:
-    """A record that a refresh has removed can be erased too. Any erasure ends a failed one."""
+    """Queues an erasure.
+
+    A record that a refresh has removed can be erased too. Any erasure ends a failed one.
+    """
     manager.require(Role.MANAGER)
     scope, unfinished = with_list_rows(manager.project, scope), unscrubbed(manager.project)
     if scope.is_empty and unfinished.is_empty:

@@ -1,4 +1,4 @@
-"""Refreshes that fetch their own data, when asked or on a schedule."""
+"""Starts refreshes that fetch their own data, when asked or on a schedule."""
 
 from datetime import timedelta
 
@@ -34,7 +34,7 @@ def set_feed(
     every_minutes: int | None,
     publish_within: float | None,
 ) -> Feed:
-    """With no `url`, the one that was saved stays."""
+    """Saves how a source is kept current. With no `url`, the one that was saved stays."""
     manager.require(Role.MANAGER)
     manager.project.lock()
     feed = feed_of(source)
@@ -66,7 +66,7 @@ def refresh_as_asked(manager: Member, asked: NewRefresh) -> Job:
 
 @transaction.atomic
 def fetch_now(manager: Member, source: Source, mode: Mode | None = None) -> Job:
-    """From a folder with nothing new, it takes the newest file again."""
+    """Fetches at once. From a folder with nothing new, it takes the newest file again."""
     manager.require(Role.MANAGER)
     manager.project.lock()
     feed = feed_of(source)
@@ -89,7 +89,7 @@ def start_due_feeds() -> None:
 
 
 def _start_due(feed: Feed) -> None:
-    """In the name of the manager who set it, or of another if they have left."""
+    """Starts a refresh as the manager who set the feed, or as another if they have left."""
     managers = active_managers(feed.source.project).order_by("pk")
     manager = managers.filter(user=feed.set_by).first() or managers[0]
     feed.due_at = timezone.now() + timedelta(minutes=feed.every_minutes or 0)

@@ -27,7 +27,10 @@ def source_named(project: Project, name: str) -> Source:
 def start_refresh(
     manager: Member, source: Source, mode: Mode, file: "File[bytes] | None", **fetching: str
 ) -> Job:
-    """With no file, the job fetches one: the watched one at `path`, or else the source's query."""
+    """Queues a refresh.
+
+    With no file, the job fetches one: the watched one at `path`, or else the source's query.
+    """
     manager.require(Role.MANAGER)
     manager.project.lock()
     if mode is Mode.REPLACE or not Refresh.holding_up(source):
@@ -51,7 +54,7 @@ def start_emptying(manager: Member, source: Source) -> Job:
 
 @transaction.atomic
 def confirm_refresh(manager: Member, refresh_job_id: int, answers: Answers) -> Job:
-    """A column that `answers` leaves out is taken as the halt said."""
+    """Lets a halted refresh go on. A column that `answers` leaves out is taken as it said."""
     refresh, later = _halted(manager, refresh_job_id)
     assert refresh.job
     asked = refresh.question or ColumnQuestion([], [], "")
@@ -77,7 +80,7 @@ def discard_refresh(manager: Member, refresh_job_id: int) -> None:
 
 
 def _halted(manager: Member, refresh_job_id: int) -> tuple[Refresh, list[Refresh]]:
-    """The refresh whose halt the manager saw, and those that wait for it."""
+    """Gives the refresh whose halt the manager saw, and those that wait for it."""
     manager.require(Role.MANAGER)
     manager.project.lock()
     job = get_object_or_404(Job, project=manager.project, kind=Kind.REFRESH, pk=refresh_job_id)

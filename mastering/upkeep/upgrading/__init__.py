@@ -36,7 +36,10 @@ logger = logging.getLogger(__name__)
 
 
 def upgrade() -> None:
-    """The caller holds the lock of the migrations. What fails is tried again at the next start."""
+    """Upgrades the stored runs.
+
+    The caller holds the lock of the migrations. What fails is tried again at the next start.
+    """
     _refuse_later_formats()
     _upgrade_those_without_a_model()
     _start_ledgers()
@@ -93,7 +96,7 @@ def _attempt(batch: Batch) -> bool:
 
 
 def _remove_models_without_a_run(project: Project) -> None:
-    """A job that was killed has left its folder, and no row."""
+    """Removes the models of killed jobs, which have left a folder and no row."""
     for kind in (PairRun, ClusterRun, Publication):
         known = {*kind.objects.filter(project=project).values_list("pk", flat=True)}
         for path in (project.folder / kind.folder_name).glob(f"[0-9]*/{_OLD_MODEL_FILE}"):

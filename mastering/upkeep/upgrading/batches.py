@@ -13,7 +13,7 @@ from mastering.projects.models import Project
 
 @dataclass(frozen=True)
 class Batch:
-    """Some pair runs, and all that was made of them. Each list has the newest first."""
+    """Holds some pair runs, and all that was made of them. Each list has the newest first."""
 
     pair_runs: list[PairRun]
 

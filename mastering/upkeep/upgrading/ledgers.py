@@ -25,7 +25,7 @@ def start_ledger(project: Project) -> None:
 
 
 def _before(publication: Publication) -> pa.Table:
-    """The clusters of the one that it followed, which are its own with its changes undone."""
+    """Rebuilds the clusters of the publication before, by undoing this one's changes."""
     changes = pq.read_table(publication.folder / "changes.parquet")
     own = published_clusters(publication).select(CLUSTER_COLUMNS)
     unchanged = own.join(changes.select(["source", "id"]), ["source", "id"], join_type="left anti")

@@ -1,1 +1,1 @@
-"""The pages for refreshes, look-ups and erasure."""
+"""Serves the pages for refreshes, look-ups and erasure."""

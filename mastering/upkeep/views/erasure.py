@@ -25,7 +25,7 @@ _A_PAGE = 20
 
 @member_page(Role.MANAGER)
 def erasure(request: HttpRequest, member: Member) -> HttpResponseBase:
-    """What was found is shown first, and exactly that is erased."""
+    """Shows what was found, and then erases exactly that."""
     project = member.project
     erased = Job.objects.filter(project=project, kind=Kind.ERASURE, state=State.SUCCEEDED)
     sources = [each.name for each in current_schema(project).sources] + list_sources(project)

@@ -26,7 +26,7 @@ from mastering.upkeep.inputs import LONGEST_VALUE, RecordOrEntity, posted_column
 
 @member_page(Role.VERIFIER)
 def look_up(request: HttpRequest, member: Member) -> HttpResponseBase:
-    """Values are posted, so that they stay out of addresses and logs."""
+    """Looks values up. They are posted, so that they stay out of addresses and logs."""
     project = member.project
     publication = Publication.current(project)
     schema = publication.records.schema if publication else current_schema(project)

@@ -1,1 +1,1 @@
-"""Where a project stands: its stages, and the figures on its dashboard."""
+"""Tells where a project stands: its stages, and the figures on its dashboard."""

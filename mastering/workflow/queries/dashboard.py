@@ -1,4 +1,4 @@
-"""What a manager sees of the team's progress."""
+"""Gathers what a manager sees of the team's progress."""
 
 from typing import NamedTuple, Self
 
@@ -24,7 +24,7 @@ class Dashboard(NamedTuple):
     to_approve: int
     approved: int
     audit: AuditState | None
-    """The newest that has finished, or else the one under way."""
+    """This is the newest audit that has finished, or else the one under way."""
     to_audit: int
     members: list[Work]
 

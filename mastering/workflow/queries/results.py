@@ -1,4 +1,4 @@
-"""What the results page says of the current clusters."""
+"""Gathers what the results page says of the current clusters."""
 
 from typing import NamedTuple, Self
 
@@ -31,21 +31,21 @@ class Bar(NamedTuple):
     label: str
     entities: int
     is_shared: bool
-    """Whether its entities have several records or, among sources, several sources."""
+    """Tells whether its entities have several records or, among sources, several sources."""
 
 
 class Summary(NamedTuple):
     records: int
     entities: int
     groups: int
-    """The entities that have more than one record."""
+    """This many entities have more than one record."""
     doubtful: int
     left_apart: int
     largest: list[Group]
     least_sure: list[Group]
     sizes: list[Bar]
     overlap: list[Bar]
-    """Empty if there is only one source."""
+    """It is empty if there is only one source."""
 
     @classmethod
     def of(cls, run: ClusterRun) -> Self:

@@ -1,4 +1,4 @@
-"""Where a project stands: its stages in order."""
+"""Tells where a project stands: its stages in order."""
 
 from dataclasses import dataclass, replace
 from enum import StrEnum
@@ -50,7 +50,7 @@ class Stage:
     purpose: str
     why_stale: str = ""
     fingerprint: Fingerprint | None = None
-    """That of its result, if it has one."""
+    """This is the fingerprint of its result, if it has one."""
     is_needed: bool = True
 
     @property
@@ -60,7 +60,7 @@ class Stage:
 
 
 def stages(member: Member) -> list[tuple[Stage, bool]]:
-    """Each stage, and whether this member may open it."""
+    """Gives each stage, and whether this member may open it."""
     project = member.project
     running, pair_run = active_kinds(project), PairRun.current(project)
     freshness = Freshness.of(project)
@@ -192,7 +192,7 @@ def _clusters(project: Project, freshness: Freshness | None, running: set[str]) 
 
 
 def _golden(member: Member, freshness: Freshness | None) -> Stage:
-    """The rules are a manager's, and the overrides a verifier's."""
+    """Describes the golden stage. The rules are a manager's, and the overrides a verifier's."""
     project, stale = member.project, freshness.why_stale if freshness else ""
     rules = current_outputs(project).survivorship
     summary = _count(len(rules.base_rules) + len(rules.column_rules), "rule")

@@ -1,4 +1,4 @@
-"""What each person has done, whether or not they are still a member."""
+"""Counts what each person has done, whether or not they are still a member."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass
@@ -26,14 +26,14 @@ class Work:
     username: str
     role: str
     answers: int
-    """Those in force, and those that were returned."""
+    """Counts the answers in force, and those that were returned."""
     last_day: int
     seconds_each: float | None
-    """The median, leaving out breaks."""
+    """This is the median, leaving out breaks."""
     unsure: int
     returned: int
     checked: int
-    """Answers of match or distinct on a pair that someone else has labelled."""
+    """Counts the answers of match or distinct on a pair that someone else has labelled."""
     agreed: int
     assigned: int
     verified: int
@@ -42,7 +42,7 @@ class Work:
 
 
 def work_of_team(project: Project) -> list[Work]:
-    """Members first."""
+    """Gives each person's work, the members' first."""
     labels = {
         pair_from(row): row[4:]
         for row in queries.binding(project).values_list(*PAIR_COLUMNS, "verdict", "user")
@@ -98,7 +98,10 @@ def _count_by(field: str, rows: QuerySet[Model]) -> Counter[int]:
 
 
 def _pairs_verified(project: Project) -> Counter[int]:
-    """A label that a later one replaced was work too. One that was undone was not."""
+    """Counts each person's verified pairs.
+
+    A label that a later one replaced was work too. One that was undone was not.
+    """
     labels = Label.objects.filter(project=project).order_by("-pk")
     rows = labels.values_list(*PAIR_COLUMNS, "pk", "replaces", "in_force", "origin", "user")
     replaced, done = set(), set()

@@ -1,1 +1,1 @@
-"""Every write: the role check, the transaction and the audit row."""
+"""Makes every write, with its role check, its transaction and its audit row."""

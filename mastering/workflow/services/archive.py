@@ -1,4 +1,4 @@
-"""The end of a project's life: archived, it is read-only; only then can it be deleted."""
+"""Ends a project's life: once archived it is read-only, and only then can it be deleted."""
 
 import shutil
 

@@ -10,11 +10,14 @@ from mastering.entities.queries.clusters import Clusters
 from mastering.graded.queries.suspects import suspect_notes
 
 MOST_ASKED = 30
-"""The learner's own questions teach it more, and come only after these."""
+"""This many pairs at most are sent for review.
+
+The learner's own questions teach it more, and come only after these.
+"""
 
 
 def ask_for_review(run: ClusterRun) -> None:
-    """A job calls this. The pairs that an earlier run sent leave the desk."""
+    """Sends a run's doubtful pairs to the desk, in place of those of an earlier run."""
     keys = LeftApart(Clusters(run)).unasked()
     if run.matching.method is Method.GRADED:
         notes = suspect_notes(run, keys)

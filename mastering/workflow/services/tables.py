@@ -10,7 +10,10 @@ from mastering.workflow.exports import export_named
 
 
 def start_table_export(manager: Member, name: str, url: str, table: str) -> Job:
-    """The address holds a password, so it goes in the job's file, which ends with the job."""
+    """Queues an export to a database.
+
+    The address holds a password, so it goes in the job's file, which ends with the job.
+    """
     manager.require(Role.MANAGER)
     export = export_named(manager.project, name)
     if export is None or not export.is_table:

@@ -1,1 +1,1 @@
-"""The pages that look at a whole project."""
+"""Serves the pages that look at a whole project."""

@@ -1,4 +1,4 @@
-"""The first page: files to find duplicates in, a file to match to a list, and one's projects."""
+"""Serves the first page: files to find duplicates in, a file to match, and one's projects."""
 
 from django.db import transaction
 from django.db.models import Count
