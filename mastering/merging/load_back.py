@@ -28,7 +28,7 @@ def check_survivors(run: ClusterRun) -> None:
     """Refuses load-back files that would overwrite what has changed since the run."""
     if run.has_newer_data:
         raise InputError(
-            "The sources or their settings have changed. Train and cluster again first."
+            "The sources or their settings have changed. Bring the results up to date first."
         )
     check_on_run(current_outputs(run.project).survivorship, run)
     check_criteria(run)

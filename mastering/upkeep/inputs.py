@@ -13,6 +13,7 @@ from mastering.upkeep.models import Mode
 LONGEST_VALUE = 10_000
 
 _LONGEST_PAUSE_MINUTES = 60 * 24 * 366
+_MODES = {each: each.label for each in Mode}
 _Name = Annotated[str, about(pattern=r"^[^\x00\ud800-\udfff]*$")]
 
 
@@ -20,7 +21,7 @@ class NewRefresh(Input):
     """With no file, the source's folder or query is fetched."""
 
     source: Text
-    mode: Annotated[Mode | None, about(choices={x: x.label for x in Mode})] = None
+    mode: Annotated[Mode | None, about("What to do with the file", choices=_MODES)] = None
     file: TableFile | None = None
 
 
@@ -35,20 +36,20 @@ class FileToMatch(Columns, OneFile):
 
 
 class FeedSettings(Input):
-    mode: Mode = Mode.REPLACE
+    mode: Annotated[Mode, about("What to do with new data")] = Mode.REPLACE
     folder: Annotated[
         str,
         about(
             "Watched folder",
-            "On the server, and perhaps with a pattern: /data/drops/crm-*.csv",
+            "This is a folder on the server. It may end in a pattern: /data/drops/crm-*.csv",
             widget=forms.TextInput({"class": "wide"}),
         ),
     ] = ""
     url: Annotated[
         str,
         about(
-            "Or a database or bucket",
-            f"{ADDRESS_FORMS} Empty keeps the saved one.",
+            "Address of a database or bucket",
+            f"{ADDRESS_FORMS} Leave it empty to keep the saved one.",
             widget=forms.PasswordInput({"class": "wide", "autocomplete": "off"}, render_value=True),
         ),
     ] = ""
@@ -63,8 +64,9 @@ class FeedSettings(Input):
     publish_within: Annotated[
         Annotated[float, about(ge=0, le=100)] | None,
         about(
-            "Publish by itself if at most this percentage of ids change",
-            "It applies to uploads too, once something has been published.",
+            "Limit for publishing automatically (%)",
+            "A refresh is published if at most this share of the records change id. Leave it "
+            "empty to publish by hand. It also applies to uploads, after a first publication.",
         ),
     ] = None
 

@@ -50,7 +50,7 @@ def test_labels_change_the_clusters_and_answers_do_not(curator, verifier):
     verifier.job("cluster-runs/")
     after = verifier.entities()
     assert after[first[1]] != after[first[0]] == after[second[0]]
-    assert "stale" not in verifier.page("clusters/").text
+    assert "results are out of date:" not in verifier.page("clusters/").text
 
 
 def test_an_approved_cluster_stays_approved_through_new_pairs_and_clusters(manager, verifier):
@@ -207,7 +207,7 @@ def test_two_records_are_explained_by_their_chain_or_by_what_parted_them(verifie
     verifier.answer((first[1], second[1]), "distinct", verified=True)
     distinct, lock = why(first[0], second[0])["obstacles"]
     assert set(pair_of(distinct["pair"])) == {first[1], second[1]}
-    assert "Both clusters are approved" in lock["reason"]
+    assert "Both groups are approved" in lock["reason"]
 
 
 def test_why_together_cites_what_holds_the_two_and_not_a_weak_score(manager):

@@ -28,7 +28,7 @@ def stale(manager):
         stages["Publish"]["status"] == "done"
     )
     assert (">Out of date<" in downloads) == bool(found)
-    assert ("clusters are stale" in manager.page("clusters/").text) == ("Clusters" in found)
+    assert ("results are out of date:" in manager.page("clusters/").text) == ("Clusters" in found)
     return found
 
 
@@ -77,7 +77,10 @@ def test_a_setting_that_is_put_back_leaves_every_stage_current(manager, with_a_p
     manager.job("pair-runs/")
     assert stale(manager) == []
     assert ClusterRun.current(manager.project).pair_run != PairRun.current(manager.project)
-    assert "Their own score" in manager.page(f"clustering/why/?{pair_query([ANN, BO])}").text
+    assert (
+        "How alike these two records are"
+        in manager.page(f"clustering/why/?{pair_query([ANN, BO])}").text
+    )
 
     manager.set_rules(matching={"threshold": 0.3})
     assert stale(manager) == RESULTS

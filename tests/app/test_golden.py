@@ -23,7 +23,7 @@ def test_rules_change_the_golden_records_with_no_new_run_and_name_their_donor(ma
         "3",
         "base rule 1: max (points)",
     )
-    assert "p 3, base rule 1" in manager.page(f"clusters/{RED}/").text
+    assert "p 3: base rule 1" in manager.page(f"clusters/{RED}/").text
 
 
 def test_the_editor_previews_rules_before_they_are_saved(manager):

@@ -162,7 +162,7 @@ def test_rules_are_set_against_the_learner_and_repeat_on_the_command_line(
     manager, with_clusters, customer_files, tmp_path, monkeypatch
 ):
     manager.call("put", "graded-rules/", {"name": "consumer", "use": "trial"})
-    assert "stale" not in manager.page("clusters/").text
+    assert "results are out of date:" not in manager.page("clusters/").text
     patterns = manager.call("get", "graded-rules/patterns/").json()["patterns"]
     differing = sum(each["disagreements"] for each in patterns if each["level"] == "individual")
     listed = manager.results("graded-rules/pairs/?disagreeing=1")

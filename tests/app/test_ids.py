@@ -131,7 +131,7 @@ def test_a_rollback_makes_an_id_live_and_lists_what_it_changed(manager):
         [{"source": "p", "id": "1"}],
         {"team": "team a"},
     ]
-    assert "is live in publication 1" in manager.page(f"clusters/{A}/").text
+    assert "is still in use in publication 1" in manager.page(f"clusters/{A}/").text
     manager.job("publications/")
     assert look_up(manager, A) == B
     assert changes(manager) == [["1", "changed", A, B]]

@@ -100,7 +100,7 @@ def test_a_new_file_replaces_the_table_and_brings_no_erased_gift_back(manager, w
     stale = {each["files"][0]: each["why_stale"] for each in manager.results("exports/")}
     assert stale["published/golden.csv"] == "the related tables have changed"
     manager.upload("more", "id,name\n1,Cy\n", id_column="id")
-    assert "cluster again" in manager.call("get", "exports/load-back.zip").json()["detail"]
+    assert "up to date first" in manager.call("get", "exports/load-back.zip").json()["detail"]
     manager.call("post", "archive/")
     assert manager.call("delete", "").status_code == 204
     assert not RelatedRow.objects.exists()

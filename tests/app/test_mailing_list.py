@@ -22,6 +22,6 @@ def test_the_mailing_list_follows_the_golden_records_whose_totals_hold_no_relati
     assert listed() == [("John and Meghan Jones", "60.10", "Y"), ("Bo Ray", "5", "N")]
     page = manager.page("golden/mailing-list/").text
     assert "John and Meghan Jones" in page
-    assert "stale" not in page
+    assert "results are out of date:" not in page
     manager.call("post", "entities/E0000002/overrides/", {"attribute": "address", "value": "2 Ash"})
     assert [row[0] for row in listed()] == ["John Jones", "Meghan Jones", "Bo Ray"]

@@ -46,7 +46,7 @@ def test_relationships_and_a_household_column_leave_records_off(manager):
         ("3", "a listed relationship"),
         ("5", "the same master"),
     ]
-    assert "stale" not in manager.page("clusters/").text
+    assert "results are out of date:" not in manager.page("clusters/").text
     manager.call("delete", "relationships/")
     assert (merges(manager), manager.export("relationships.csv")) == (["2<3"], [])
 

@@ -182,7 +182,7 @@ def test_removing_a_source_takes_only_what_is_about_it(manager, curator, with_cl
     manager.upload("extra", "colour\nred\n")
     assign(first, ("extra", "1"))
     manager.set_rules(merge_list={"household": "colour"})
-    assert "newer than the clusters" in manager.page("merge-list/").text
+    assert "newer than the results" in manager.page("merge-list/").text
     source = f"sources/{Source.objects.get(name='extra').pk}/"
     assert manager.call("delete", source).status_code == 409
     page = manager.page(f"{source}remove/")

@@ -62,7 +62,7 @@ def test_the_likeliest_come_first_on_the_desk_and_then_the_learners(
 ):
     monkeypatch.setattr(asking, "MOST_ASKED", 3)
     manager.job("cluster-runs/")
-    assert "Review the likeliest" in manager.page("clusters/").text
+    assert "Answer the likeliest" in manager.page("clusters/").text
     assert NONE_FOUND not in manager.page("clusters/").text
     listed, entities = to_review(manager), manager.entities()
     best = {}
@@ -86,7 +86,7 @@ def test_a_file_with_no_duplicates_is_told_so(manager, with_strangers, page):
     text = manager.page(page).text
     assert NONE_FOUND in text
     assert "2 pairs might match" in text
-    assert "Review the likeliest" in text
+    assert "Answer the likeliest" in text
     for pair in waiting:
         manager.answer(pair, "distinct")
     assert "No pair is left to review." in manager.page(page).text

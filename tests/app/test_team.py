@@ -217,5 +217,5 @@ def test_guidelines_reach_the_desk_and_a_faulty_form_saves_nothing(manager, cura
 
 
 def test_the_desk_keeps_the_models_opinion_until_it_is_asked_for(curator):
-    assert "Log-odds" not in curator.page("label/").text
-    assert "Log-odds" in curator.page(f"label/opinion/?{pair_query((A, B))}").text
+    assert "What Samewise sees" not in curator.page("label/").text
+    assert "What Samewise sees" in curator.page(f"label/opinion/?{pair_query((A, B))}").text

@@ -120,7 +120,7 @@ def test_a_manager_a_curator_and_a_verifier_go_from_upload_to_approved_clusters(
         )
         # The unsure answer comes first, and has no verdict to confirm.
         desk_key(verifier, "u" if waiting == ANSWERS else "a")
-    press(verifier, "Train and cluster")
+    press(verifier, "Update the groups")
     expect(verifier.get_by_text(f"with {ANSWERS - 1} labels")).to_be_visible()
     entity = verifier.locator("tbody .name .help").first.inner_text()
     verifier.get_by_role("link", name="Review them one by one").click()

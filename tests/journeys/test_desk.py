@@ -31,13 +31,13 @@ def test_every_key_does_its_job_and_a_double_press_answers_once(desk, api, proje
     expect(desk.get_by_role("heading", name="Keys")).to_be_visible()
     for key in ("d", "Escape", "o"):
         desk_key(desk, key)
-    expect(desk.get_by_text("Log-odds")).to_be_visible()
+    expect(desk.get_by_text("What Samewise sees")).to_be_visible()
     desk.keyboard.type("cmust be us")
     desk.keyboard.press("Escape")
     desk.evaluate("""[1, 2].forEach(() =>
         document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "m", bubbles: true})))""")
     expect_answers(desk, 1)
-    expect(desk.get_by_text("Log-odds")).to_be_hidden()
+    expect(desk.get_by_text("What Samewise sees")).to_be_hidden()
 
     skipped = pair_on(desk)
     desk_key(desk, "s")
@@ -116,7 +116,7 @@ def test_on_verify_a_key_acts_once_on_what_is_shown_or_ticked(desk, api, project
     desk_key(desk, "d")
     expect(desk.get_by_text("3 pairs are waiting")).to_be_visible()
     desk_key(desk, "o")
-    expect(desk.get_by_text("Log-odds")).to_be_visible()
+    expect(desk.get_by_text("What Samewise sees")).to_be_visible()
     assert labels(api, project) == {first: "distinct"}
 
     desk_key(other, "a")

@@ -137,7 +137,7 @@ def test_the_job_in_the_browser(server, sign_in, donors, folder):
     finish_job(page, "Save and cluster")
 
     go_to(page, "Results", "Merge list")
-    page.get_by_role("link", name="Load back").click()
+    page.get_by_role("link", name="Files for your system").click()
     with ZipFile(download(page, "Download the load-back files")) as archive:
         files |= {name: archive.read(name).decode() for name in archive.namelist()}
     go_to(page, "Downloads")

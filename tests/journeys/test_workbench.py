@@ -99,7 +99,7 @@ def test_the_editors_preview_as_a_manager_types(page, project):
 
     page.goto(f"/{project}golden/")
     press(page, "Add a column rule")
-    page.get_by_label("Test", exact=True).select_option("shortest")
+    page.get_by_label("What the record must have").select_option("shortest")
     expect(page.locator("td.golden", has_text="column rule 1: shortest").first).to_be_visible()
 
 

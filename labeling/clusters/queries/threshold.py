@@ -42,7 +42,7 @@ def preview_threshold(
 ) -> ThresholdPreview:
     """None stands for the model's own threshold, and for the saved rules."""
     if run.pair_run is None:
-        raise InputError("Rules alone made these clusters, so there are no scores to cut.")
+        raise InputError("Rules alone made these groups, so a threshold has no effect.")
     project, saved = run.project, current_outputs(run.project)
     rules = saved.matching.rules if rules is None else tuple(rules)
     matching, pair_run = Matching(Method.LEARNER, threshold, rules), required_pairs(project)

@@ -45,7 +45,7 @@ from mastering.entities.store import load_links
 # What a link costs. The cheapest chain is shown, so it has what would hold without the others.
 _LOCK, _LABEL, _KEY, _RULE, _SCORE, _LEFT_BY_AN_EDIT, _WEAK_SCORE = 1, 2, 4, 5, 6, 10**4, 10**5
 _VETOES = {
-    Veto.LOCK: "Both clusters are approved, and approved clusters never meet.",
+    Veto.LOCK: "Both groups are approved, and approved clusters never meet.",
     Veto.SOURCE: "Both hold a record of {}, which may have one a cluster.",
     Veto.SEPARATION: "Their values of the separation key {} differ.",
     Veto.KIND: "One is {}. Only a verified match can join them.",
@@ -75,7 +75,7 @@ class Why:
         for ref in self.pair:
             if ref not in found:
                 source, key = map(quoted, ref)
-                raise InputError(f"The current clusters have no record {key} in {source}.")
+                raise InputError(f"The current results have no record {key} in {source}.")
         return [found[ref] for ref in self.pair]
 
     @property
@@ -171,7 +171,7 @@ class Why:
     def _links_by_people(self) -> Iterator[Link]:
         run, refs = self.clusters.run, [*self._refs.values()]
         for approval, held in self._locks.items():
-            reason = f"{approval.user.username}'s approval, which locks them together"
+            reason = f"{approval.user.username}'s approval, which keeps them together"
             yield from self._all_joined(held, reason, _LOCK)
         matches = [x for x in labels_among(run.project, refs) if x.verdict == Verdict.MATCH]
         done = edits(run.project).filter(undone_by=None)
@@ -260,22 +260,24 @@ class Why:
                 return Reason(
                     "A pair between them passes, but as many fit a fail pattern.", passing
                 )
-            return Reason("No rule links a record of one cluster with a record of the other.")
+            return Reason("No rule links a record of one group with a record of the other.")
         across = {pair: score for pair, score in self._scores().items() if self._crosses(pair)}
         if not across:
             left, right = self.pair
             for source in run.schema_version.schema.sources:
                 if source.no_pairs_within and left.source == right.source == source.name:
                     return Reason(f"Records of {source.name} are not compared with each other.")
-            return Reason("Blocking found no pair between the two clusters, so none was scored.")
+            return Reason(
+                "Blocking found no pair between the two groups, so they were never compared."
+            )
         best, mean = max(across, key=across.__getitem__), sum(across.values()) / len(across)
         if across[best] <= run.threshold:
-            text = f"The best score between the clusters is {across[best]:.2f}"
+            text = f"The best score between the groups is {across[best]:.2f}"
         else:
             text = (
-                f"The best score between the clusters is {across[best]:.2f}, but they join on the "
+                f"The best score between the groups is {across[best]:.2f}, but they join on the "
                 f"mean. That is {mean:.2f}, less a little for each pair that has no score, "
-                "and large clusters may join somewhat below the threshold"
+                "and large groups may join somewhat below the threshold"
             )
         return Reason(f"{text}. The threshold is {run.threshold:.2f}.", best)
 

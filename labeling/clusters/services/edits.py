@@ -51,7 +51,7 @@ def split_cluster(
     before = _grouping(clusters, {entity_id: seen})
     leaving, staying = _parted(before[entity_id], records)
     if not staying:
-        raise InputError("Leave at least one record in the cluster.")
+        raise InputError("Leave at least one record in the group.")
     claims = [(leaving, staying, Verdict.DISTINCT), (leaving[:1], leaving[1:], Verdict.MATCH)]
     summary = f"split {_counted(leaving)} from {entity_id}"
     return _edit(verifier, clusters, before, [staying, leaving], claims, summary, replace)
@@ -70,7 +70,7 @@ def move_records(
     """Moving all of them, which None stands for, merges the two clusters."""
     clusters = clusters_to_change(verifier)
     if target == entity_id or (target_seen is None and not clusters.named([target])):
-        raise InputError(f"{quoted(target)} is not the id of another cluster.")
+        raise InputError(f"{quoted(target)} is not the id of another group.")
     before = _grouping(clusters, {entity_id: seen, target: target_seen})
     leaving, staying = _parted(before[entity_id], before[entity_id] if records is None else records)
     _check_sources(clusters, leaving, before[target])
@@ -95,7 +95,7 @@ def _parted(
 ) -> tuple[list[RecordRef], list[RecordRef]]:
     chosen = set(leaving)
     if not chosen or not chosen.issubset(records):
-        raise InputError("Choose at least one record, and only records of this cluster.")
+        raise InputError("Choose at least one record, and only records of this group.")
     return [x for x in records if x in chosen], [x for x in records if x not in chosen]
 
 
@@ -104,7 +104,7 @@ def _check_sources(clusters: Clusters, arriving: _Group, there: _Group) -> None:
     for source in clusters.run.schema_version.schema.sources:
         if source.one_per_cluster and source.name in both:
             raise InputError(
-                f"A cluster may hold only one record of {quoted(source.name)}, so nothing was "
+                f"A group may hold only one record of {quoted(source.name)}, so nothing was "
                 "changed. Split the other one off first, or have a manager lift the limit."
             )
 

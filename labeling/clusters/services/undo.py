@@ -85,7 +85,7 @@ def redo_edit(verifier: Member, edit_id: int) -> Edit:
     now = _if_grouped_as(clusters, before)
     if now is None or not (_may_relabel(edit, labels, now) and _may_reapprove(clusters, edit)):
         raise StaleError(
-            "Those clusters, or the decisions about them, have changed since. Nothing was redone."
+            "Those groups, or the decisions about them, have changed since. Nothing was redone."
         )
     reinstate(verifier, labels)
     Approval.objects.filter(pk__in=edit.approvals_ended).update(in_force=False)

@@ -45,14 +45,14 @@ _ORDERS = {Order.UNSURE: "abs(score - 0.5)", Order.HIGH: "-score", Order.LOW: "s
 
 
 class PairFilter(Input):
-    q: Annotated[str, about("Text", max_length=200, widget=forms.SearchInput)] = ""
-    lowest: Annotated[float, about("Score from", ge=0, le=1)] | None = None
-    highest: Annotated[float, about("Score to", ge=0, le=1)] | None = None
-    category: Annotated[Category | None, about(unchosen="Any")] = None
-    clause: int | None = None
+    q: Annotated[str, about("Search for text", max_length=200, widget=forms.SearchInput)] = ""
+    lowest: Annotated[float, about("Lowest score", ge=0, le=1)] | None = None
+    highest: Annotated[float, about("Highest score", ge=0, le=1)] | None = None
+    category: Annotated[Category | None, about("Strength of the match", unchosen="Any")] = None
+    clause: Annotated[int | None, about("Found by clause")] = None
     source: str = ""
     answer: Annotated[Answered | None, about(unchosen="Any")] = None
-    person: str = ""
+    person: Annotated[str, about("Answered by")] = ""
     order: Order = Order.UNSURE
 
 

@@ -108,7 +108,7 @@ def _pressed(request: HttpRequest, member: Member, waiting: LabelImport) -> Http
         return redirect("label-import", member.project_id, waiting.pk)
     else:
         done = imports.finish_import(member, waiting, replace=asked.replace)
-        then = " They take effect when you next update the results." * bool(done.imported)
+        then = " They take effect when you next bring the results up to date." * bool(done.imported)
         messages.success(request, f"Labels imported: {done.imported:,}.{then}")
         warn_of_contradictions(request, done.contradictions)
     return redirect("upload-labels", member.project_id)

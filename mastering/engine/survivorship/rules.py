@@ -30,7 +30,26 @@ class Test(StrEnum):
     SOURCE_PRIORITY = "source priority"
     MOST_COMPLETE = "most complete"
 
+    @property
+    def label(self) -> str:
+        """Says which record it picks, in a user's words."""
+        return _TEST_LABELS.get(self, f"A value {self}")
 
+
+_TEST_LABELS = {
+    Test.MAX: "The highest or latest value",
+    Test.MIN: "The lowest or earliest value",
+    Test.LONGEST: "The longest value",
+    Test.SHORTEST: "The shortest value",
+    Test.HIGHEST_OCCURRENCE: "The commonest value",
+    Test.LOWEST_OCCURRENCE: "The rarest value",
+    Test.NULL: "An empty value",
+    Test.NOT_NULL: "Any value that is not empty",
+    Test.AT_LEAST: "A value of at least",
+    Test.AT_MOST: "A value of at most",
+    Test.SOURCE_PRIORITY: "The preferred source",
+    Test.MOST_COMPLETE: "The most filled columns",
+}
 COMPARISONS = (Test.EQUAL, Test.NOT_EQUAL, Test.GREATER, Test.AT_LEAST, Test.LESS, Test.AT_MOST)
 OF_WHOLE_RECORDS = (Test.SOURCE_PRIORITY, Test.MOST_COMPLETE)
 

@@ -21,9 +21,9 @@ class MatchingForm(forms.Form):
     method = forms.ChoiceField(
         widget=forms.RadioSelect,
         choices={
-            Method.LEARNER.value: "The learner, with the rules beside it as sure matches",
-            Method.RULES.value: "The rules alone",
-            Method.GRADED.value: "The graded rules, with these rules beside them as sure matches",
+            Method.LEARNER.value: "Samewise learns to match, and the rules below add sure matches",
+            Method.RULES.value: "Only the rules below decide",
+            Method.GRADED.value: "The graded rules decide, and the rules below add sure matches",
         },
     )
     rules = forms.CharField(

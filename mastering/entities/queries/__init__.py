@@ -40,7 +40,7 @@ def outputs_to_run(project: Project, named_as_in: SchemaVersion | None = None) -
 def run_or_404(project: Project) -> ClusterRun:
     run = ClusterRun.current(project)
     if run is None:
-        raise Http404("There are no clusters yet. Train and cluster first.")
+        raise Http404("There are no results yet. Find duplicates first.")
     return run
 
 
@@ -60,8 +60,8 @@ def check_on_run(rules: Survivorship | MergeRules, run: ClusterRun) -> None:
     except InputError as fault:
         rules.check(schema_for_rules(run.project, current_schema(run.project)))
         raise InputError(
-            "A rule needs an attribute, a tag or a source that is newer than the clusters. "
-            "Train and cluster again first."
+            "A rule needs an attribute, a tag or a source that is newer than the results. "
+            "Bring the results up to date first."
         ) from fault
 
 

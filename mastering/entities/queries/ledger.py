@@ -78,12 +78,12 @@ def current_entity(project: Project, source: str = "", key: str = "", entity_id:
     """Gives the entity of a record, or the one that an entity id leads to."""
     run, ref = ClusterRun.current(project), RecordRef(source, key)
     if run is None:
-        raise InputError("There are no clusters yet. Train and cluster first.")
+        raise InputError("There are no results yet. Find duplicates first.")
     if entity_id:
         return current_id(Clusters(run), entity_id)
     if found := Clusters(run).entities_of([ref]):
         return found[ref]
-    raise InputError(f"The current clusters have no record {quoted(key)} in {quoted(source)}.")
+    raise InputError(f"The current results have no record {quoted(key)} in {quoted(source)}.")
 
 
 def was_given_out(project: Project, an_id: str, series: Series = Series.ENTITY) -> bool:

@@ -76,5 +76,5 @@ def _attribute_number(clusters: Clusters, attribute: str) -> int:
     if attribute not in (each.name for each in version.schema.attributes):
         raise InputError(f"There is no attribute {quoted(attribute)}.")
     if attribute not in clusters.run.records_as_named_now.value_columns:
-        raise InputError(f"{quoted(attribute)} is newer than the clusters. Cluster again first.")
+        raise InputError(f"{quoted(attribute)} is newer than the results. Update them first.")
     return version.names.index(attribute)

@@ -44,7 +44,7 @@ def publish(
     project = job.project
     run = ClusterRun.current(project)
     if run is None:
-        raise InputError("There are no clusters to publish yet. Train and cluster first.")
+        raise InputError("There are no results to publish yet. Find duplicates first.")
     if not run.is_upgraded:
         raise InputError(NOT_REFITTED)
     current, fingerprint = Publication.current(project), Freshness(run).results

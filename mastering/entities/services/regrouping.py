@@ -33,7 +33,7 @@ def clusters_to_change(verifier: Member) -> Clusters:
     verifier.require(Role.VERIFIER)
     verifier.project.lock()
     if MAKING_CLUSTERS & active_kinds(verifier.project):
-        raise InputError("A new run is under way, so nothing was changed. Try again when it ends.")
+        raise InputError("An update is under way, so nothing was changed. Try again when it ends.")
     return Clusters(run_or_404(verifier.project))
 
 

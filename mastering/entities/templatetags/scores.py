@@ -1,5 +1,6 @@
 """Small charts are SVG with attributes, because the security policy allows no inline style."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from django import template
@@ -41,3 +42,8 @@ def sureness(chance: float | None) -> str:
     if chance is None:
         return ""
     return f"{chance if chance in (0, 1) else min(max(chance, 0.01), 0.99):.0%}"
+
+
+@register.filter
+def name_in(entity_id: str, names: Mapping[str, str]) -> str:
+    return names.get(entity_id, entity_id)

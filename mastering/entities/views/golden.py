@@ -16,6 +16,7 @@ from mastering.entities.models import ClusterRun
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.golden import preview_golden
 from mastering.entities.queries.golden_lists import mailing_rows, warning_rows
+from mastering.entities.queries.names import names_of
 from mastering.entities.queries.overrides import placed_overrides
 from mastering.entities.services.overrides import set_override
 from mastering.entities.subjects import saved_survivorship, shown_overrides
@@ -53,7 +54,9 @@ def survivorship(request: HttpRequest, member: Member) -> HttpResponseBase:
 def warnings(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {"run": (run := ClusterRun.current(member.project))}
     with error_shown_in(context):
-        context["page"] = run and page_of(request, warning_rows(run), _ROWS_A_PAGE)
+        if run:
+            context["page"] = page = page_of(request, warning_rows(run), _ROWS_A_PAGE)
+            context["names"] = names_of(Clusters(run), (row["entity_id"] for row in page))
     return TemplateResponse(request, "entities/warnings.html", context)
 
 
@@ -81,7 +84,8 @@ def overrides(request: HttpRequest, member: Member) -> HttpResponseBase:
     placed = placed_overrides(Clusters(run)) if run else []
     listed = sorted(placed, key=lambda each: (not each.is_flagged, -each.override.pk))
     page = page_of(request, listed, _ROWS_A_PAGE)
-    return TemplateResponse(request, "entities/overrides.html", {"page": page})
+    names = names_of(Clusters(run), (each.cluster.entity_id for each in page)) if run else {}
+    return TemplateResponse(request, "entities/overrides.html", {"page": page, "names": names})
 
 
 @member_action(Role.VERIFIER, subject=shown_overrides)
@@ -95,6 +99,6 @@ def override(request: HttpRequest, member: Member, entity_id: str) -> HttpRespon
     if ended and ended.user != member.user and ended.value != value:
         theirs = f"{ended.user.username}'s value, {quoted(ended.value)}"
         messages.warning(request, f"This {'removes' if value is None else 'replaces'} {theirs}.")
-    outcome = "removed" if value is None else "saved"
-    messages.success(request, f"The override of {attribute} is {outcome}.")
+    outcome = "Samewise chooses its value again" if value is None else "your value is saved"
+    messages.success(request, f"For {attribute}, {outcome}.")
     return back(request)

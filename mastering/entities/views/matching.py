@@ -34,7 +34,7 @@ def rules(request: HttpRequest, member: Member) -> HttpResponseBase:
             if "run" in request.POST:
                 start_cluster_run(member)
                 return redirect("clusters", project.pk)
-            return done(request, member, "Saved. The next run follows this.", "rules")
+            return done(request, member, "Saved. It takes effect at the next update.", "rules")
     schema = current_schema(project)
     context = {"form": form, "run": run, "schema": schema, "columns": column_names(schema)}
     return TemplateResponse(request, "entities/rules.html", context)
@@ -55,6 +55,8 @@ def comparisons(request: HttpRequest, member: Member) -> HttpResponseBase:
         with error_shown_in(context):
             schema = with_comparisons(schema, posted)
             change_schema(member, lambda current: with_comparisons(current, posted))
-            return done(request, member, "Saved. The next pairs follow this.", "comparisons")
+            return done(
+                request, member, "Saved. It takes effect at the next update.", "comparisons"
+            )
     context["attributes"] = schema.compared
     return TemplateResponse(request, "entities/comparisons.html", context)

@@ -74,5 +74,5 @@ def _what_a_rollback_changes(request: HttpRequest, member: Member, number: int) 
 @member_action(Role.MANAGER, subject=saved_first_ids)
 def adopt_ids(request: HttpRequest, member: Member) -> HttpResponseBase:
     change_outputs(member, first_ids_from=request.POST.get("column", ""))
-    messages.success(request, "Saved. It takes effect with the next run.")
+    messages.success(request, "Saved. It takes effect at the next update.")
     return redirect("publications", member.project_id)

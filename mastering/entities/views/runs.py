@@ -8,12 +8,13 @@ from mastering.engine.identity.changes import Change
 from mastering.engine.learning.categories import lowest_scores
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.changes import Comparison, runs_on_disk
+from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.names import names_of
 from mastering.entities.services.runs import start_cluster_run
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import member_action, member_page, page_of
 
 _CHANGES_A_PAGE = 30
-_SETTLED_SHARE = 0.005
 
 
 @member_action(Role.VERIFIER)
@@ -32,12 +33,14 @@ def runs(request: HttpRequest, member: Member) -> HttpResponseBase:
         earlier = by_number.get(request.GET.get("earlier", ""), kept[1])
         only = next((each for each in Change if each == request.GET.get("change")), "")
         comparison = Comparison(earlier, later, only)
+        page = page_of(request, comparison, _CHANGES_A_PAGE)
         context |= {
             "earlier": earlier,
             "later": later,
             "only": only,
             "counts": comparison.counts,
-            "page": page_of(request, comparison, _CHANGES_A_PAGE),
+            "page": page,
+            "names": names_of(Clusters(later), (each.entity_id for each in page)),
         }
     return TemplateResponse(request, "entities/runs.html", context)
 
@@ -47,10 +50,9 @@ def model(request: HttpRequest, member: Member) -> HttpResponseBase:
     run = ClusterRun.current(member.project)
     context: dict[str, Any] = {"run": run}
     if report := run and run.report:
-        bins, latest = len(report.histogram), report.changes[-2:]
+        bins = len(report.histogram)
         # Most pairs are near 0, and would flatten the rest on a linear scale.
         heights = [count**0.25 for count in report.histogram]
-        is_steady = len(latest) == 2 and all(x.share <= _SETTLED_SHARE for x in latest)
         context |= {
             "report": report,
             "bars": [
@@ -66,7 +68,5 @@ def model(request: HttpRequest, member: Member) -> HttpResponseBase:
                 *zip(lowest_scores(report.threshold).items(), report.categories, strict=True)
             ],
             "most_changed": max((each.records for each in report.changes), default=0) or 1,
-            # Distincts alone change nothing where nothing is merged, and that shows nothing.
-            "has_settled": is_steady and report.matches > 0,
         }
     return TemplateResponse(request, "entities/model.html", context)
