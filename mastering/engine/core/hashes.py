@@ -5,9 +5,14 @@ import pyarrow as pa
 
 from mastering.engine.core.arrays import Floats, Ints, ranges
 
+_TEXTS_AT_ONCE = 50_000  # the work takes some 30 bytes for each of theirs
+
 
 def hashes(texts: pa.Array) -> Ints:
     """The sum of each byte times a factor for its place, mixed. There may be no nulls."""
+    if len(texts) > _TEXTS_AT_ONCE:
+        starts = range(0, len(texts), _TEXTS_AT_ONCE)
+        return np.concatenate([hashes(texts.slice(x, _TEXTS_AT_ONCE)) for x in starts])
     texts = texts.cast(pa.large_binary())
     offsets = np.frombuffer(texts.buffers()[1], np.int64)[texts.offset :][: len(texts) + 1]
     lengths = np.diff(offsets)

@@ -43,14 +43,27 @@ def clean_text(values: pa.Array) -> pa.Array:
     text = fold(values)
     is_rough = pc.invert(pc.match_substring_regex(text, r"^[A-Z0-9]+( [A-Z0-9]+)*$"))
     is_rough = is_rough.fill_null(False)
-    if not is_rough.true_count:  # patterns of all letters take milliseconds to compile
+    if not is_rough.true_count:
         return text
     rough = pc.replace_substring_regex(text.filter(is_rough), r"\b([OD])['`] |['`]", r"\1")
     # A code such as KX-TG10 is also written without its hyphens.
     for hyphen in (r"(\pL|\d)-(\pL*\d)", r"(\d\pL*)-(\pL|\d)"):
-        rough = pc.replace_substring_regex(rough, hyphen, r"\1\2")
-    rough = pc.utf8_trim_whitespace(pc.replace_substring_regex(rough, r"[^\pL\pM\pN]+", " "))
-    return pc.replace_with_mask(text, is_rough, rough)
+        rough = replaced_where(rough, _may_hold_a_code(rough), _fitted(hyphen, rough), r"\1\2")
+    rough = pc.replace_substring_regex(rough, _not_letters_or_digits(rough), " ")
+    return pc.replace_with_mask(text, is_rough, pc.utf8_trim_whitespace(rough))
+
+
+def _may_hold_a_code(texts: pa.Array) -> pa.Array:
+    return pc.and_(pc.match_substring(texts, "-"), pc.match_substring_regex(texts, r"\d"))
+
+
+def _fitted(pattern: str, texts: pa.Array) -> str:
+    """Narrows "any letter", which takes milliseconds to compile, where the texts are ASCII."""
+    return pattern if pc.string_is_ascii(texts).false_count else pattern.replace(r"\pL", "[A-Za-z]")
+
+
+def _not_letters_or_digits(folded: pa.Array) -> str:
+    return r"[^\pL\pM\pN]+" if pc.string_is_ascii(folded).false_count else r"[^A-Z0-9]+"
 
 
 def clean_name(values: pa.Array) -> pa.Array:
@@ -75,8 +88,7 @@ def replaced_where(texts: pa.Array, where: pa.Array, pattern: str, by: str) -> p
 def squeeze(values: pa.Array) -> pa.Array:
     """Letters and digits alone."""
     text = fold(values)
-    others = r"[^\pL\pM\pN]+" if pc.string_is_ascii(text).false_count else r"[^A-Z0-9]+"
-    return pc.replace_substring_regex(text, others, "")
+    return pc.replace_substring_regex(text, _not_letters_or_digits(text), "")
 
 
 def without_dots(values: pa.Array) -> pa.Array:
@@ -85,8 +97,11 @@ def without_dots(values: pa.Array) -> pa.Array:
     if not is_dotted.true_count:
         return values
     text = values.filter(is_dotted)
-    text = pc.replace_substring_regex(text, r"\b(\pL)\.(\pL)\.(\pL)\.(\pL)\b", r"\1\2\3\4")
-    text = pc.replace_substring_regex(text, r"\b(\pL)\.(\pL)\b(?:\.(\pL)\b)?", r"\1\2\3")
+    for initials, joined in (
+        (r"\b(\pL)\.(\pL)\.(\pL)\.(\pL)\b", r"\1\2\3\4"),
+        (r"\b(\pL)\.(\pL)\b(?:\.(\pL)\b)?", r"\1\2\3"),
+    ):
+        text = pc.replace_substring_regex(text, _fitted(initials, text), joined)
     return pc.replace_with_mask(values, is_dotted, text)
 
 
