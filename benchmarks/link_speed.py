@@ -1,4 +1,4 @@
-"""`samewise link` on a long list of generated names, beside a TF-IDF top-k join, and one look-up.
+"""`samewise link` on a long list of generated names, beside a TF-IDF top-k join, and `POST match/`.
 
 The join is scikit-learn's character trigrams with sparse_dot_topn on all cores. It gets a sample
 of the rows, and its search time is scaled up to all of them.
@@ -17,12 +17,7 @@ from name_lists import NameList, generate_name_list
 from pyarrow import csv
 from speed import measure
 
-from mastering.engine.core.records import SourceTable
-from mastering.engine.core.threads import without_threads
-from mastering.engine.linking.columns import list_schema
-from mastering.engine.linking.reference import ReferenceList
-from mastering.engine.linking.stage import link
-from mastering.engine.pairing.attributes import Placing
+from tests.journeys.server import Server
 
 _SEED = 1_000
 _LOOK_UPS, _ROWS_OF_THE_JOIN = 200, 1_000
@@ -46,21 +41,19 @@ def whole_job(names: NameList, folder: Path) -> None:
 
 
 def look_ups(names: NameList, folder: Path) -> None:
-    values = pa.table({"name": names.reference})
-    ids, schema = pa.array(np.arange(len(values))).cast(pa.string()), list_schema(values)
-    reference = ReferenceList.of(SourceTable(ids, values), schema)
-    model = link(Placing.by_name(schema, pa.table({"name": names.rows[:500]})), reference).model
-    reference.save(folder)
-    times, opened = [], None
-    for name in names.rows[-_LOOK_UPS:]:
-        start = time.perf_counter(), time.process_time()
-        opened = opened or ReferenceList.open(folder)
-        with without_threads():
-            paired = Placing.by_name(schema, pa.table({"name": [name]}))
-            link(paired, opened, model=model).candidates_of(0)
-        times.append(1000 * np.subtract((time.perf_counter(), time.process_time()), start))
-    print(f"One row, in ms and CPU ms: first {times[0].round()}, with the opening of the list;")
-    print(f"  95th percentile {np.percentile(times, 95, axis=0).round()}", flush=True)
+    """Calls a real server whose project has only the list, so the first call also trains."""
+    with Server(folder) as server:
+        api = server.start().api()
+        project = f"projects/{api.call('POST', 'projects/', json={'name': 'List'}).json()['id']}/"
+        api.job(f"{project}list/", files={"file": ("list.csv", (folder / "list.csv").read_bytes())})
+        cpu_clock, times = ~server.process.pid << 3 | 2, []  # as Linux numbers a process's clock
+        for name in names.rows[-_LOOK_UPS:]:
+            start = time.perf_counter(), time.clock_gettime(cpu_clock)
+            api.call("POST", f"{project}match/", json={"values": {"name": name}})
+            times.append(np.subtract((time.perf_counter(), time.clock_gettime(cpu_clock)), start))
+    first, usual = 1000 * times[0], 1000 * np.percentile(times, 95, axis=0)
+    print(f"POST match/, in ms and the server's CPU ms: first {first.round()},")
+    print(f"  95th percentile {usual.round()}", flush=True)
 
 
 def tf_idf_join(names: NameList) -> None:

@@ -18,10 +18,12 @@ from mastering.engine.core.pairs import Pairs, directed_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Tag, legal_form_of
 from mastering.engine.core.values import crossings, first, offsets_of, owners
+from mastering.engine.linking.legal_forms import without_idle_forms
 from mastering.engine.linking.names import NamePairs
 from mastering.engine.linking.reference import ReferenceList
 from mastering.engine.linking.rows import VALUES, WORDS, Rows
 from mastering.engine.linking.words import Names, align, in_words
+from mastering.engine.preparing.lookups import Lookups
 
 CANDIDATES = 10
 MISSING = -1
@@ -118,7 +120,10 @@ class _Pairs:
         pair, left, right = crossings(offsets_of(values), self._left, self._right)
         if not len(pair):
             return None
-        names = Names(values.flatten())
+        texts, schema = values.flatten(), self._records.schema
+        if schema.tag_of(attribute) is Tag.COMPANY:
+            texts, left, right = without_idle_forms(texts, left, right, Lookups(schema.lookups))
+        names = Names(texts)
         if (np.diff(pair) == 0).any():
             order = np.lexsort((-edit_similarities(names.texts, left, right), pair))
             best = order[np.diff(pair, prepend=-1) > 0]

@@ -9,21 +9,23 @@ from msgspec.structs import replace
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.levels import Level
-from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.hashes import mixed
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.roles import Role
 from mastering.engine.core.schema import Tag
 from mastering.engine.learning.priors import PRIORS
 from mastering.engine.learning.roles import roles_of
+from mastering.engine.linking.answers import value_keys
 from mastering.engine.linking.comparisons import CANDIDATES, Comparisons, Levels, compare_rows
 from mastering.engine.linking.model import AttributeModel, LinkModel, NameWeights, Posterior
 from mastering.engine.linking.names import EQUALITIES
 from mastering.engine.linking.reference import ReferenceList
 from mastering.engine.linking.regression import Examples, fit_weights
-from mastering.engine.linking.rows import WORDED_TAGS
+from mastering.engine.linking.rows import WORDED_TAGS, Rows
 
 _SAMPLED_ROWS, _DECOYS = 2_000, 500
+_SLIPS = 2
 _CERTAIN = 1_000
 _ROUNDS = 10
 _ROUND_OF_WORDS = 3
@@ -31,8 +33,9 @@ _SHARE_ROWS = 10
 """The shares start at a half, with the worth of twice this many rows."""
 _DEVIATION, _STEPS_A_ROUND = 0.06, 8
 """A weight moves little without answers, since the file differs from the decoys in style too."""
-_DEVIATION_OF_EQUALITY = 0.7
-"""No style makes a row equal to one of the list, so the file may show how much that tells."""
+_TELLING = (*EQUALITIES, "start", "letters of the shorter", "shared words")
+_DEVIATION_IF_TELLING = 0.7
+"""No style makes a row equal or near to one of the list, so the file may show what that tells."""
 _DEVIATION_BY_ANSWERS, _STEPS_BY_ANSWERS = 0.2, 30
 
 
@@ -57,6 +60,7 @@ class Trainer:
         near = reference.nearest(decoys, CANDIDATES + 1)
         is_self = near == places[:, None]
         near = np.take_along_axis(near, np.argsort(is_self, 1, kind="stable")[:, :-1], 1)
+        near[_are_slips(decoys, listed, near)] = -1
         self._decoys = compare_rows(decoys, near, reference, self.name, are_listed=True)
 
     def train(self, compared: Comparisons, verdicts: Ints, prior: NameWeights) -> LinkModel:
@@ -65,7 +69,7 @@ class Trainer:
         model = LinkModel(self.name, prior, {}, attributes, 0.5, 0.5, len(self._reference))
         unmatched = np.full(self._decoys.candidates.shape, -1)
         features = [model.name_features(each) for each in (compared, self._decoys)]
-        deviations = np.where(np.isin([*prior], EQUALITIES), _DEVIATION_OF_EQUALITY, _DEVIATION)[
+        deviations = np.where(np.isin([*prior], _TELLING), _DEVIATION_IF_TELLING, _DEVIATION)[
             :, None
         ]
         for number in range(_ROUNDS):
@@ -89,8 +93,7 @@ class Trainer:
     ) -> Examples:
         """Puts some of the file's rows among the decoys, of which the share of matches is less."""
         count, unmatched = min(len(matches), _DECOYS), np.zeros(self._decoys.candidates.shape)
-        matched = matches[:count].sum()
-        pooled = replace(model, match_share=_share(matched, count - matched + len(unmatched)))
+        pooled = replace(model, match_share=model.match_share * count / (count + len(unmatched)))
         ours = examples_of(pooled, compared, features[0], matches).first(count)
         return Examples.concat([ours, examples_of(pooled, self._decoys, features[1], unmatched)])
 
@@ -140,6 +143,15 @@ class Trainer:
             match_share=_share(matches, len(ours.stranger) - matches),
             sibling_share=model.sibling_share if self.name else _share(siblings, strangers),
         )
+
+
+def _are_slips(decoys: Rows, listed: Rows, near: Ints) -> Mask:
+    """Marks the twins of the first decoys that have any: one repeated row makes no habit."""
+    theirs = value_keys(listed.written.take(near.clip(min=0).ravel()), listed.attributes)
+    is_twin = theirs.reshape(near.shape) == value_keys(decoys.written, listed.attributes)[:, None]
+    is_twin &= near >= 0
+    are_slips: Mask = is_twin & (np.cumsum(is_twin.any(axis=1)) <= _SLIPS)[:, None]
+    return are_slips
 
 
 def _share(these: float, others: float) -> float:
