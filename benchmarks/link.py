@@ -1,7 +1,7 @@
 """The precision and recall of `samewise link` on reference lists, as shares of the file's rows.
 
-A task is a folder with `messy.csv`, `reference.csv` and `truth.csv` (source, id, entity).
-Answers are simulated from the truth.
+A task is a folder with two sources and `truth.csv` (source, id, entity). Its list is the first
+source in `duplicate-free.txt`, or else `reference.csv`. Answers are simulated from the truth.
 """
 
 import argparse
@@ -13,6 +13,7 @@ import markdown_table
 import numpy as np
 import pyarrow as pa
 from known import read_text_table
+from name_lists import generate_name_list
 
 from mastering.engine.core.records import SourceTable
 from mastering.engine.linking.answers import Answer
@@ -23,7 +24,8 @@ from mastering.engine.linking.stage import DEFAULT_PRECISION, link
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import read_source
 
-_ANSWERS, _ANSWERS_A_ROUND = 50, 10
+_ANSWERS_A_ROUND = 10
+_SEEDS, _MOST_GENERATED_ROWS = range(2_000, 2_010), 200
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,10 @@ class Task:
     """For each row, the ids of the list that are right."""
 
     @classmethod
-    def read(cls, folder: Path, file: str = "messy", to: str = "reference") -> "Task":
+    def read(cls, folder: Path) -> "Task":
+        clean = folder / "duplicate-free.txt"
+        to = clean.read_text().split()[0] if clean.exists() else "reference"
+        (file,) = {each.stem for each in folder.glob("*.csv")} - {to, "truth"}
         options = ReadOptions(id_column="id")
         rows, listed = (read_source(folder / f"{x}.csv", options).table for x in (file, to))
         truth = read_text_table(folder / "truth.csv").to_pylist()
@@ -45,6 +50,13 @@ class Task:
         return cls(
             rows.values, listed, [ids.get(entity_of[x], set()) for x in rows.ids.to_pylist()]
         )
+
+    @classmethod
+    def generated(cls, seed: int, size: int) -> "Task":
+        names = generate_name_list(seed, min(2 * size, _MOST_GENERATED_ROWS), size)
+        ids = pa.array([str(number) for number in range(size)])
+        listed = SourceTable(ids, pa.table({"name": names.reference}))
+        return cls(pa.table({"name": names.rows}), listed, [{str(x)} - {"-1"} for x in names.truth])
 
     def halved(self) -> "Task":
         """Removes half of the list's matched rows."""
@@ -74,30 +86,39 @@ class Task:
             for row, right in zip(rows, self.truth, strict=True)
             if row["match_status"] == "match"
         ]
-        return mean(matches or [1]), sum(matches) / sum(map(bool, self.truth))
+        return mean(matches or [1]), sum(matches) / max(sum(map(bool, self.truth)), 1)
 
 
-def measure(task: Task) -> list[float]:
-    halved = task.halved()
-    return [
-        *task.accuracy(task.linked()),
-        *task.accuracy(task.linked(_ANSWERS)),
-        *halved.accuracy(halved.linked()),
-    ]
+def measure(task: Task, answers: int) -> list[float]:
+    cases = [(task, 0), (task.halved(), 0)] + [(task, answers)] * bool(answers)
+    return [figure for each, count in cases for figure in each.accuracy(each.linked(count))]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("tasks", type=Path, nargs="+", metavar="FOLDER")
-    cases = ("no answers", f"{_ANSWERS} answers", "half removed")
+    parser.add_argument("tasks", type=Path, nargs="*", metavar="FOLDER")
+    parser.add_argument("--answers", type=int, default=50, help="0 leaves that case out")
+    parser.add_argument(
+        "--generated", type=int, nargs="+", default=[], metavar="SIZE", help="ten lists of each"
+    )
+    options = parser.parse_args()
+    cases = ["no answers", "half removed"] + [f"{options.answers} answers"] * bool(options.answers)
     print(
         markdown_table.head(["Task"], [f"{x}, {y}" for y in cases for x in ("Precision", "Recall")])
     )
+
+    def show(name: str, rows: list[list[float]]) -> None:
+        print(markdown_table.row([name, *(f"{x:.3f}" for x in np.mean(rows, axis=0))]), flush=True)
+
     rows = []
-    for folder in parser.parse_args().tasks:
-        rows.append(measure(Task.read(folder)))
-        print(markdown_table.row([folder.name, *(f"{each:.3f}" for each in rows[-1])]), flush=True)
-    print(markdown_table.row(["Mean", *(f"{each:.3f}" for each in np.mean(rows, axis=0))]))
+    for folder in options.tasks:
+        rows.append(measure(Task.read(folder), options.answers))
+        show(folder.name, rows[-1:])
+    if rows:
+        show("Mean", rows)
+    for size in options.generated:
+        tasks = (Task.generated(seed, size) for seed in _SEEDS)
+        show(f"Generated, {size:,} rows", [measure(each, options.answers) for each in tasks])
 
 
 if __name__ == "__main__":
