@@ -7,6 +7,9 @@ from django.db import models
 
 from mastering.engine.blocking import estimate
 from mastering.engine.blocking.model import BlockingModel, parse_blocking_model
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.schema import Schema
+from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.settings.dependants import Pruning
 from mastering.projects.fingerprints import Fingerprint, Input, digest
 from mastering.projects.models import Project
@@ -99,10 +102,39 @@ class Estimate(OfBlocking):
         return Fingerprint.from_stored(self.inputs) | self.blocked.digests
 
 
+class CarriedModel(models.Model):
+    """Another project's trained model, which this one starts from while it fits the schema."""
+
+    project = models.ForeignKey(Project, models.CASCADE, related_name="+")
+    origin = models.TextField()
+    """The name that the other project had."""
+    content = models.BinaryField()
+    """A saved model, which has its own format number."""
+    in_force = models.BooleanField(default=True)
+
+    @cached_property
+    def model(self) -> TrainedModel:
+        return TrainedModel.from_json(bytes(self.content))
+
+    @property
+    def inputs(self) -> dict[Input, str]:
+        return {Input.CARRIED_MODEL: digest(bytes(self.content))}
+
+    def why_unfit(self, schema: Schema) -> str:
+        """Says why it cannot score the records of a schema, or gives nothing if it can."""
+        try:
+            self.model.check(schema)
+        except InputError as reason:
+            return str(reason)
+        return ""
+
+
 class PairRun(RunWithRecords, OfBlocking):
     folder_name = "pair-runs"
 
     format = models.PositiveSmallIntegerField(default=2)
+    carried = models.ForeignKey(CarriedModel, models.RESTRICT, null=True, related_name="+")
+    """Null where the unsupervised model was fitted on this project's own records."""
     pair_count = models.PositiveBigIntegerField()
     """Of pairs of records, those within and between groups included."""
     clause_counts = models.JSONField()
@@ -112,7 +144,8 @@ class PairRun(RunWithRecords, OfBlocking):
 
     @property
     def fingerprint(self) -> Fingerprint:
-        return self.blocked | {Input.FORMAT: str(self.format)}
+        carried = self.carried.inputs if self.carried else {}
+        return self.blocked | {Input.FORMAT: str(self.format), **carried}
 
     def _in_use(self) -> set[int]:
         """The newest clusters explain their scores from theirs, and are current once it is."""

@@ -3,7 +3,7 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
-from mastering.blocking.models import BlockingVersion, Estimate, PairRun
+from mastering.blocking.models import BlockingVersion, CarriedModel, Estimate, PairRun
 from mastering.blocking.store import PAIRS_FILE, load_unsupervised
 from mastering.engine.blocking.advice import estimate_advice, pairs_advice
 from mastering.engine.blocking.model import BlockingModel
@@ -88,7 +88,19 @@ def estimate_fingerprint(project: Project) -> Fingerprint:
 
 def pairs_fingerprint(project: Project) -> Fingerprint:
     """What a pair run would get now."""
-    return _blocked(project) | {Input.FORMAT: str(PairRun.newest_format())}
+    carried = model_to_start_from(project)
+    own = {Input.FORMAT: str(PairRun.newest_format()), **(carried.inputs if carried else {})}
+    return _blocked(project) | own
+
+
+def carried_model(project: Project) -> CarriedModel | None:
+    return CarriedModel.objects.filter(project=project, in_force=True).first()
+
+
+def model_to_start_from(project: Project) -> CarriedModel | None:
+    """Gives another project's model, unless the sources or attributes have outgrown it."""
+    carried = carried_model(project)
+    return carried if carried and not carried.why_unfit(current_schema(project)) else None
 
 
 def why_pairs_are_stale(run: PairRun | None) -> str:

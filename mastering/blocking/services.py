@@ -2,11 +2,12 @@ import msgspec
 from django.contrib.auth.models import User
 from django.db import transaction
 
-from mastering.blocking.models import BlockingVersion
+from mastering.blocking.models import BlockingVersion, CarriedModel
 from mastering.blocking.queries import advice_on_model, current_blocking
 from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.errors import InputError
+from mastering.engine.learning.trained import TrainedModel
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
@@ -24,6 +25,23 @@ def save_model(manager: Member, model: BlockingModel) -> BlockingVersion:
     version = make_current(data, manager.user, model, is_suggested=False)
     audit(manager, "blocking model saved", version=version.pk)
     return version
+
+
+def carry_model(manager: Member, model: TrainedModel, origin: str) -> None:
+    """Makes it the model that runs start from. The caller holds the project's lock."""
+    CarriedModel.objects.filter(project=manager.project).update(in_force=False)
+    CarriedModel.objects.create(project=manager.project, origin=origin, content=model.to_json())
+
+
+@transaction.atomic
+def put_model_aside(manager: Member) -> None:
+    manager.require(Role.MANAGER)
+    manager.project.lock()
+    if not CarriedModel.objects.filter(project=manager.project, in_force=True).update(
+        in_force=False
+    ):
+        raise InputError("This project does not start from another's model.")
+    audit(manager, "carried model put aside")
 
 
 def make_current(

@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mastering.blocking.models import NOT_REFITTED, BlockingVersion, PairRun
+from mastering.blocking.models import NOT_REFITTED, BlockingVersion, CarriedModel, PairRun
 from mastering.engine.backends.dataset import Dataset, in_memory
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Partitions
@@ -49,11 +49,17 @@ LEFT_ROW, RIGHT_ROW = "(pair >> 32)", "(pair & 4294967295)"
 
 
 def save_pair_run(
-    prepared: PreparedRun, blocking: BlockingVersion, blocked: Blocked, candidates: CandidatePairs
+    prepared: PreparedRun,
+    blocking: BlockingVersion,
+    blocked: Blocked,
+    candidates: CandidatePairs,
+    carried: CarriedModel | None,
 ) -> PairRun:
     scored, unsupervised = candidates.score(Model()), candidates.unsupervised
     write = partial(_write_similarities, similarities=candidates.compared.similarities)
-    return _save(prepared, blocking, unsupervised, candidates.records, blocked, scored, write)
+    return _save(
+        prepared, blocking, carried, unsupervised, candidates.records, blocked, scored, write
+    )
 
 
 def refresh_pair_run(
@@ -77,12 +83,16 @@ def refresh_pair_run(
         )
 
     records, scored = in_memory(delta.new), IN_MEMORY.distribute([new.scored])
-    return _save(prepared, blocking, unsupervised, records, new.blocked, scored, write), new
+    run = _save(
+        prepared, blocking, earlier.carried, unsupervised, records, new.blocked, scored, write
+    )
+    return run, new
 
 
 def _save(
     prepared: PreparedRun,
     blocking: BlockingVersion,
+    carried: CarriedModel | None,
     unsupervised: UnsupervisedModel,
     records: Dataset[Records],
     blocked: Blocked,
@@ -93,6 +103,7 @@ def _save(
         project=prepared.project,
         schema_version=prepared.schema_version,
         blocking_version=blocking,
+        carried=carried,
         pair_count=0,
         clause_counts=[],
     )
@@ -165,7 +176,8 @@ def load_candidate_pairs(
     unsupervised = load_unsupervised(run)
     pieces = records.backend.distribute(load_similarities(run, x) for x in _pieces(run, records))
     compared = Compared.of(index_records(records), unsupervised.features, pieces)
-    return CandidatePairs(compared, unsupervised, blocked.leader_of)
+    start = Model(run.carried.model.supervised.regression if run.carried else None)
+    return CandidatePairs(compared, unsupervised, blocked.leader_of, start=start)
 
 
 def _pieces(run: PairRun, records: Dataset[Records]) -> Iterable[Ints | None]:

@@ -25,6 +25,7 @@ class Input(Enum):
     RECORDS = "sources or their settings have changed"
     FORMAT = "the model of an earlier release could not be refitted"
     BLOCKING = "the blocking model has changed"
+    CARRIED_MODEL = "another project's model has been taken up or put aside"
     MATCHES = "the verified matches have changed"
     RULES = "the rules or the threshold have changed"
     LABELS = "labels have changed"

@@ -7,7 +7,7 @@ from mastering.projects.api.projects import ProjectOut, project_out
 from mastering.projects.downloads import DownloadRoute, Export
 from mastering.projects.routes import ManagerRoute, ProjectRoute, Route, VerifierRoute
 from mastering.projects.shapes import Output, Page
-from mastering.projects.shapes.common import Confirmation, OneFile
+from mastering.projects.shapes.common import Confirmation
 from mastering.projects.subjects import archival
 from mastering.sources.queries import sources_of
 from mastering.workflow.exports import all_exports, export_or_404, stale_exports
@@ -17,7 +17,6 @@ from mastering.workflow.queries.stages import Stage, Status, stages
 from mastering.workflow.queries.team import Work
 from mastering.workflow.services.archive import delete_project, set_archived
 from mastering.workflow.services.resolution import resolve_files, start_resolution
-from mastering.workflow.services.settings import import_settings
 from mastering.workflow.services.sources import remove_source
 from mastering.workflow.services.tables import start_table_export
 from mastering.workflow.subjects import saved_settings
@@ -138,13 +137,6 @@ class Exports(DownloadRoute):
 class TableExports(ProjectRoute):
     def post(self, body: TableExport) -> StartedJob:
         return job_out(start_table_export(self.member, body.export, body.url, body.table))
-
-
-class SettingsImports(ProjectRoute):
-    subject = saved_settings
-
-    def post(self, body: OneFile, query: Confirmation) -> None:
-        import_settings(self.member, body.file, query.confirm)
 
 
 def _stage(stage: Stage) -> StageOut:

@@ -42,7 +42,7 @@ _RESULTS, _LOADING_BACK = "The results, one table at a time", "Merging in your o
 _REASONS, _PUBLISHED = "The reasons behind the results", "Published results"
 
 
-def _settings(project: Project) -> bytes:
+def settings_file_of(project: Project) -> bytes:
     outputs, blocking = msgspec.structs.asdict(current_outputs(project)), current_blocking(project)
     settings = Settings(
         **outputs,
@@ -61,7 +61,7 @@ def _settings(project: Project) -> bytes:
 SETTINGS_EXPORT = Export(
     "settings",
     "Mappings, tags, bad values, blocking, rules and survivorship.",
-    _settings,
+    settings_file_of,
     formats=("yaml",),
 )
 

@@ -15,6 +15,7 @@ from mastering.blocking.queries import (
     current_blocking,
     estimate_fingerprint,
     fillers_left_out,
+    model_to_start_from,
     plan_of,
     required_blocking,
 )
@@ -143,11 +144,13 @@ def _pair_run(prepared: PreparedRun, blocking: BlockingVersion, progress: Progre
             Plan.of(records.statistics),
             find_pairs(records, model, part_of(progress, 0, 0.3)),
         )
+        carried = model_to_start_from(project)
+        fitted = carried.model.unsupervised if carried else None
         pairs = pipeline.weigh_pairs(
-            records, blocked, plan, project.seed, part_of(progress, 0.3, 0.8)
+            records, blocked, plan, project.seed, part_of(progress, 0.3, 0.8), fitted
         )
         progress("Storing pairs", 0.8)
-        run = save_pair_run(prepared, blocking, blocked, pairs)
+        run = save_pair_run(prepared, blocking, blocked, pairs, carried)
     if backend is IN_MEMORY:  # or else the learner loads a sample, and chooses them
         progress("Choosing the first questions", 0.9)
         Ranker(run, pairs.whole.only()).rank()

@@ -81,6 +81,7 @@ PLACES = {
         Section("Invite people", "members", _MANAGER, ("members/",), Use.ALONE),
         Section("Team guidelines", "team", _MANAGER, ("dashboard/team/",), _TEAM),
         Section("Settings file", "settings-file", _MANAGER, ("settings/",)),
+        Section("New project from this one", "copy-project", _MANAGER, ("copy/",)),
         Section("Engine", "engine", _MANAGER, ("engine/",)),
         Section("Activity log", "audit-log", _MANAGER, ("log/",), Use.ANY),
         Section("Archive or delete", "archive", _MANAGER, ("archive/",), Use.ANY),

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from mastering.workflow import api
+from mastering.workflow import api, reuse_api
 from mastering.workflow.views import (
     archive,
     dashboard,
@@ -23,6 +23,9 @@ project_pages = [
     path("dashboard/", dashboard.dashboard, name="dashboard"),
     path("dashboard/team/", dashboard.team, name="team"),
     path("settings/", settings.settings_file, name="settings-file"),
+    path("settings/pairing/", settings.pair_settings, name="pair-settings"),
+    path("settings/model/remove/", settings.stop_using_model, name="stop-using-model"),
+    path("copy/", settings.copy_project, name="copy-project"),
     path("archive/", archive.archive, name="archive"),
     path("sources/<int:source_id>/remove/", sources.remove_source, name="remove-source"),
     path("downloads/", downloads.downloads, name="downloads"),
@@ -38,5 +41,8 @@ project_routes = [
     path("exports/", api.ExportList.as_view()),
     path("exports/<path:file_name>", api.Exports.as_view()),
     path("table-exports/", api.TableExports.as_view()),
-    path("settings-imports/", api.SettingsImports.as_view()),
+    path("settings-imports/", reuse_api.SettingsImports.as_view()),
+    path("copies/", reuse_api.Copies.as_view()),
+    path("waiting-settings/", reuse_api.Waiting.as_view()),
+    path("carried-model/", reuse_api.CarriedModelDetail.as_view()),
 ]

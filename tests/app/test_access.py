@@ -125,7 +125,7 @@ def test_an_archived_project_takes_no_change_but_to_its_members(requests_to_try,
     run_jobs()
     assert manager.call("post", "archive/").json()["is_archived"]
     for method, url in changes:
-        if not re.search(r"/(archive|members|v1/jobs)/|/projects/\d+/\?", url):
+        if not re.search(r"/(archive|members|copy|copies|v1/jobs)/|/projects/\d+/\?", url):
             assert status(manager, method, url) == 403, (method, url)
     assert manager.export("clusters.csv")
 

@@ -17,12 +17,16 @@ from django.urls import get_resolver
 
 from labeling.clusters.models import Edit
 from labeling.pairs.models import Step
+from mastering.blocking.services import carry_model
+from mastering.entities.models import ClusterRun
+from mastering.entities.queries.scores import trained_model
 from mastering.jobs.models import Job
 from mastering.projects.models import ApiToken
 from mastering.projects.services.password_links import password_link
 from mastering.projects.subjects import account_state
 from mastering.sources.models import RelatedTable, Source
 from mastering.upkeep.models import Recheck
+from mastering.workflow.services.settings import keep_waiting
 from tests.app.access_rules import OUTSIDE_PROJECTS, RULES
 from tests.app.forms import form_in
 from tests.app.people import pair_form, pair_of, run_jobs
@@ -77,6 +81,8 @@ def at(manager, curator, with_clusters, settings, url):
     blocking = manager.call("get", "blocking-model/").json()
     same_city = {"clauses": [{"terms": [{"kind": "equal", "attribute": "city"}]}]}
     settings_file = manager.download("settings.yaml")
+    keep_waiting(manager.member, "Earlier", settings_file.encode())
+    carry_model(manager.member, trained_model(ClusterRun.current(manager.project)), "Earlier")
     manager.call("put", "blocking-model/", same_city)
     manager.upload("spare", "city\nOslo\n")
     manager.job("estimates/")

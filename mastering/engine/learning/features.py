@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from mastering.engine.comparing.levels import Level
-from mastering.engine.comparing.similarities import Similarities
+from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.records import Records
@@ -53,11 +53,20 @@ def _columns(
         yield from ((Cause.of(None), leads) for leads in _leads(records, similarities))
 
 
+def count_between_sources(model: UnsupervisedModel) -> int:
+    """Counts the last columns, which only records of several sources have."""
+    return 2 * sum(map(_is_of_whole_record, model.features))
+
+
+def _is_of_whole_record(feature: Feature) -> bool:
+    return feature.attribute is None and feature.measure is not Measure.LEVEL
+
+
 def _leads(records: Records, similarities: Similarities) -> Iterator[Floats]:
     """Between sources, how far a pair is ahead of its competitors for each of its records."""
     competition = Competition(records, similarities.pairs)
     across = ~similarities.pairs.share(records.source_of)
     for feature, values in similarities.values.items():
-        if feature.attribute is None and feature.measure is not Measure.LEVEL:
+        if _is_of_whole_record(feature):
             leads = competition.leads(np.nan_to_num(values)) * across
             yield from (leads.min(axis=0), leads.max(axis=0))

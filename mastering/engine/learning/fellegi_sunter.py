@@ -4,7 +4,8 @@ Each kind has prior odds against strangers, and a hit-miss distribution for each
 pair's score is the posterior probability that its kind is a match. `docs/matching.md` has more.
 """
 
-from collections.abc import Iterator
+import dataclasses
+from collections.abc import Iterator, Sequence
 from enum import StrEnum
 from typing import Literal, NamedTuple
 
@@ -145,6 +146,20 @@ class UnsupervisedModel(Struct, frozen=True):
         least = float(np.log(priors.KNOWN_ARRIVALS / self.statistics.records))
         match = replace(self.kinds[0], priors=tuple(max(x, least) for x in self.kinds[0].priors))
         return replace(self, kinds=(match, *self.kinds[1:]), ceilings=(1.0,) * len(self.ceilings))
+
+    def of_sources(self, places: Sequence[int]) -> "UnsupervisedModel":
+        """Gives the model for some of its sources, or for all of them in another order."""
+        count, sizes = len(self.ceilings), self.statistics.source_sizes
+        pairs = [min(x, y) * count + max(x, y) for x in places for y in places]
+        kinds = (replace(x, priors=tuple(x.priors[n] for n in pairs)) for x in self.kinds)
+        return replace(
+            self,
+            kinds=tuple(kinds),
+            ceilings=tuple(self.ceilings[n] for n in places),
+            statistics=dataclasses.replace(
+                self.statistics, source_sizes=tuple(sizes[n] for n in places)
+            ),
+        )
 
     def observe(
         self, records: Records, similarities: Similarities, leads: Floats | None

@@ -45,3 +45,7 @@ class Model(Struct, frozen=True):
             return by_cause(terms)
         trusted = ((cause, self.regression.trust * term) for cause, term in terms)
         return by_cause([*trusted, *self.regression.terms(candidates.features, positions)])
+
+
+UNTRAINED = Model()
+"""It scores as the unsupervised model does."""

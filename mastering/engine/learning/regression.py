@@ -40,6 +40,15 @@ class Regression(Struct, frozen=True):
         coefficients = tuple(share * each for each in self.coefficients)
         return Regression(1 + share * (self.trust - 1), coefficients, share * self.intercept)
 
+    def after(self, earlier: "Regression | None") -> "Regression":
+        """Gives the one regression that does what this one does to the log-odds of another."""
+        if earlier is None:
+            return self
+        pairs = zip(self.coefficients, earlier.coefficients, strict=True)
+        coefficients = tuple(own + self.trust * theirs for own, theirs in pairs)
+        intercept = self.intercept + self.trust * earlier.intercept
+        return Regression(self.trust * earlier.trust, coefficients, intercept)
+
     def correction(self, features: Features) -> Floats:
         # A matrix product would round a pair's sum differently among more or fewer pairs.
         products = np.zeros(len(features.matrix), np.float32)

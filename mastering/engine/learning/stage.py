@@ -29,7 +29,7 @@ from mastering.engine.learning import estimation, training
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.linked_pairs import score_linked_pairs
-from mastering.engine.learning.model import Model
+from mastering.engine.learning.model import UNTRAINED, Model
 from mastering.engine.learning.partitioned_one_to_one import constrained_scores
 from mastering.engine.learning.roles import roles_of
 from mastering.engine.learning.sampling import draw_sample, random_pairs
@@ -49,6 +49,8 @@ class CandidatePairs:
     leader_of: Dataset[Ints] | None = None
     at_hand: Candidates | None = None
     """The same pairs in memory, whose cached features are then used."""
+    start: Model = UNTRAINED
+    """What training starts from: nothing, or the model that another project has handed on."""
 
     @classmethod
     def of(cls, candidates: Candidates) -> "CandidatePairs":
@@ -108,13 +110,14 @@ class CandidatePairs:
     def train(self, decisions: Decisions, seed: int, progress: Progress = unwatched) -> Model:
         """The labelled pairs must be among these."""
         if not len(constraints_on(self.records, decisions).values.teaching_rows):
-            return Model()
+            return self.start
         progress("Training", 0)
+        start = self.start
 
         def trained(few: Candidates) -> Model:
             constraints = decisions.within(few.records).among(few.records)
             clusterer = _clusterer(few.records, few.pairs, constraints, _EVEN)
-            return training.train(few, constraints, clusterer, seed)
+            return training.train(few, constraints, clusterer, seed, start)
 
         return self.training_set(decisions, seed).map(trained).only()
 

@@ -12,6 +12,7 @@ from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.schema import Schema, SourceSpec
+from mastering.engine.learning.features import count_between_sources
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.preparing.mapping import with_columns
@@ -54,6 +55,24 @@ class TrainedModel(Struct, frozen=True, forbid_unknown_fields=True):
         for name in names:
             schema = with_columns(schema, name, sources[name])
         return schema
+
+    def for_sources(self, schema: Schema, names: Mapping[str, str]) -> Self:
+        """Gives the same model for another schema, whose sources are some of its own, renamed."""
+        place_of = {names.get(each.name): n for n, each in enumerate(self.schema.sources)}
+        if stranger := next((x.name for x in schema.sources if x.name not in place_of), None):
+            raise InputError(f"It was not trained on a file like {quoted(stranger)}.")
+        places, regression = [place_of[x.name] for x in schema.sources], self.supervised.regression
+        if regression and len(places) == 1 < len(self.schema.sources):
+            kept = len(regression.coefficients) - count_between_sources(self.unsupervised)
+            regression = replace(regression, coefficients=regression.coefficients[:kept])
+        model = replace(
+            self,
+            schema=replace(self.schema, sources=schema.sources),
+            unsupervised=self.unsupervised.of_sources(places),
+            supervised=replace(self.supervised, regression=regression),
+        )
+        model.check(schema)
+        return model
 
     def check(self, schema: Schema) -> None:
         """Refuses records that it could not score as it scored its own."""

@@ -11,7 +11,7 @@ import numpy as np
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Constraints
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.learning.model import Model
+from mastering.engine.learning.model import UNTRAINED, Model
 from mastering.engine.learning.regression import Examples, fit_regression
 
 _TYPICAL_PAIRS_WEIGHT = 25
@@ -28,28 +28,39 @@ def train(
     constraints: Constraints,
     clusterer: Callable[[Floats], Ints],
     seed: int,
+    start: Model = UNTRAINED,
 ) -> Model:
-    """The candidates must include every labelled pair. `clusterer` takes scores."""
+    """The candidates must include every labelled pair. `clusterer` takes scores.
+
+    A model to `start` from, which other labels have taught, takes the unsupervised one's place.
+    """
     decided = [each for each in decided_examples(candidates, constraints) if len(each.positions)]
     if not decided:
-        return Model()
-    together = candidates.pairs.share(clusterer(candidates.unsupervised_scores))
-    return fit_model(candidates, decided, [*pseudo_labels(candidates, together, seed)])
+        return start
+    together = candidates.pairs.share(clusterer(start.score(candidates)))
+    return fit_model(
+        candidates, decided, [*pseudo_labels(candidates, together, seed, start)], start
+    )
 
 
 def fit_model(
-    candidates: Candidates, decided: Sequence[Examples], pseudo: Sequence[Examples]
+    candidates: Candidates,
+    decided: Sequence[Examples],
+    pseudo: Sequence[Examples],
+    start: Model = UNTRAINED,
 ) -> Model:
     """The first labels are the hardest pairs and would mislead, so the correction starts small.
 
     Labels that are nearly all of one kind only push every score one way, and count as few.
     """
     # What the one-to-one constraint explains of a verdict must not be learnt as well.
-    log_odds = candidates.competition.constrained(candidates.unsupervised_log_odds)
+    log_odds = candidates.competition.constrained(start.log_odds(candidates))
     regression = fit_regression([*decided, *pseudo], log_odds, candidates.features)
     kinds = [sum(x.weight * (x.is_match == said).sum() for x in decided) for said in (True, False)]
     effective = float(min(sum(kinds), _LABELS_OF_ONE_KIND + _MOST_LOPSIDED * min(kinds)))
-    return Model(regression and regression.shrunk(min(1, effective / _ENOUGH_LABELS)))
+    if regression is None:
+        return start
+    return Model(regression.shrunk(min(1, effective / _ENOUGH_LABELS)).after(start.regression))
 
 
 def decided_examples(candidates: Candidates, constraints: Constraints) -> Iterator[Examples]:
@@ -66,9 +77,11 @@ def decided_examples(candidates: Candidates, constraints: Constraints) -> Iterat
             yield Examples(positions, np.full(len(positions), verdict), weight)
 
 
-def pseudo_labels(candidates: Candidates, together: Mask, seed: int) -> Iterator[Examples]:
+def pseudo_labels(
+    candidates: Candidates, together: Mask, seed: int, start: Model = UNTRAINED
+) -> Iterator[Examples]:
     """Typical pairs of each verdict, and doubtful ones, which keep the boundary from wandering."""
-    scores = candidates.unsupervised_scores.astype(float)
+    scores = start.score(candidates).astype(float)
     for chances, weight in (
         (together, _TYPICAL_PAIRS_WEIGHT),
         (~together, _TYPICAL_PAIRS_WEIGHT),

@@ -57,12 +57,17 @@ def with_source(schema: Schema, name: str, values: pa.Table, *, duplicate_free: 
     return replace(schema, attributes=attributes, sources=tuple(sources))
 
 
-def with_columns(schema: Schema, name: str, values: pa.Table) -> Schema:
-    """For a source whose header has changed. Its columns that stay keep their attributes."""
+def with_columns(
+    schema: Schema, name: str, values: pa.Table, barred: Collection[str] = ()
+) -> Schema:
+    """For a source whose header has changed. Its columns that stay keep their attributes.
+
+    No new column is given to the `barred` attributes.
+    """
     (spec,) = (each for each in schema.sources if each.name == name)
     feeds = _feeds_within(spec, values.column_names)
     new = values.drop_columns([each for feed in feeds.values() for each in feed.columns])
-    attributes, more = mapped(schema.attributes, name, _offered(new), taken=feeds)
+    attributes, more = mapped(schema.attributes, name, _offered(new), taken={*feeds, *barred})
     changed = {x.name: _feeds_within(x, values.column_names) for x in schema.parties_of(name)}
     changed[name] = feeds | more
     sources = (replace(x, feeds=changed.get(x.name, x.feeds)) for x in schema.sources)

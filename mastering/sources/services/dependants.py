@@ -1,6 +1,6 @@
 """What a new version of the schema would leave unable to work, among all that is stored."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from django.db.models import Model
 
@@ -26,9 +26,9 @@ class Orphans:
         self.losses = [*pruning.losses, *_unreadable(pruning, load_sample(after))]
         """A sentence for each."""
 
-    def remove(self, confirmation: str) -> None:
+    def remove(self, confirmation: str, more_losses: Sequence[str] = ()) -> None:
         """For the transaction that has saved the new version, which a refusal fails."""
-        require_confirmed(self.losses, confirmation)
+        require_confirmed([*more_losses, *self.losses], confirmation)
         if self._rows:
             self._project.lock()
         for row in self._rows:

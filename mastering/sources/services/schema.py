@@ -1,4 +1,4 @@
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 
 import msgspec
 from django.contrib.auth.models import User
@@ -12,6 +12,7 @@ from mastering.engine.preparing.checking import checked_schema
 from mastering.engine.preparing.continuity import lasting_names, successors, with_rules_following
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.services import start_job
+from mastering.projects.confirmations import require_confirmed
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.models import SchemaVersion
@@ -61,14 +62,17 @@ def save_schema(
     confirmation: str,
     names: Mapping[str, str] = {},
     replaced: Collection[type[Model]] = (),
+    losses: Sequence[str] = (),
 ) -> Schema:
-    """Just as it is given. The caller holds the project's lock."""
+    """Just as it is given. The caller holds the project's lock, and may add its own `losses`."""
     project = manager.project
     schema = checked_schema(schema, dict(sources_of(project).values_list("name", "columns")))
     if schema != (before := required_version(project)).schema:
         version = add_version(project, manager.user, schema, names)
-        Orphans(before, version, replaced).remove(confirmation)
+        Orphans(before, version, replaced).remove(confirmation, losses)
         audit(manager, "schema changed", version=version.pk)
+    else:
+        require_confirmed([*losses], confirmation)
     return schema
 
 
