@@ -70,7 +70,7 @@ def test_the_workbook_holds_the_tables_that_the_run_gives(result, tmp_path):
     summary = dict(sheets["Summary"])
     assert summary["Records read"] == len(clusters)
     assert summary["Rows in the clean list"] == len(golden)
-    assert summary["Doubtful groups"] == len(groups)
+    assert summary["Groups under 90% sure"] == len(groups)
 
     with zipfile.ZipFile(tmp_path / "results.xlsx") as archive:
         sheet = ElementTree.fromstring(archive.read("xl/worksheets/sheet2.xml"))

@@ -3,6 +3,7 @@ import pytest
 from labeling.pairs.models import Question, Why
 from labeling.training.models import Audit
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
+from mastering.engine.handover.report import percent
 from tests.app.people import pair_of
 
 
@@ -29,6 +30,8 @@ def test_an_audit_is_asked_unmarked_and_brackets_the_runs_accuracy(
     assert audit["precision"]["low"] <= truth.precision <= audit["precision"]["high"] < 1
     assert audit["recall"]["low"] <= truth.recall <= audit["recall"]["high"]
     assert f"<b>{audit['precision']['value']:.1%}" in manager.page("dashboard/audits/").text
+    interval = " to ".join(percent(audit["precision"][end]) for end in ("low", "high"))
+    assert interval in manager.download("report.html")
 
 
 def test_only_a_finished_audit_speaks_for_the_run_and_later_ones_can_be_cancelled(

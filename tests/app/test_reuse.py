@@ -110,6 +110,19 @@ def test_resolve_applies_a_downloaded_model(
     ]
 
 
+def test_a_model_of_three_sources_scores_one_of_them_alone(manager, customer_files, with_labels):
+    made = manager.call("post", "copies/", {"name": "One"}).json()
+    copy = Person(manager.user, Project.objects.get(pk=made["id"]))
+    copy.upload("crm", customer_files[0].read_bytes(), id_column="id")
+    assert "not in use yet" in copy.page("columns/").text
+    assert copy.call("post", "waiting-settings/", {}).status_code == 204
+    cluster(copy)
+    original, alone = scores(manager), scores(copy)
+    merged = [pair for pair, score in alone.items() if score > 0.9]
+    assert merged
+    assert [alone[x] for x in merged] == pytest.approx([original[x] for x in merged], abs=0.05)
+
+
 def test_a_model_that_cannot_score_the_new_files_stays_behind_once_that_is_agreed(
     manager, customer_files, with_clusters
 ):

@@ -170,7 +170,7 @@ def _sections(account: Account, parts: Sequence[_Part]) -> dict[str, Iterable[tu
             ("Rows in the clean list", account.entities),
             ("Groups of duplicates", account.groups),
             ("Groups that a person approved", f"{account.approved:,} ({share})"),
-            ("Doubtful groups", account.doubtful),
+            (f"Groups under {SURE:.0%} sure", account.doubtful),
             ("Pairs that might match, but were kept apart", account.left_apart),
             *_accuracy(account),
         ],

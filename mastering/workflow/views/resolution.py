@@ -19,6 +19,7 @@ from mastering.sources.forms.mapping import branches_field
 from mastering.sources.services.schema import change_schema
 from mastering.sources.subjects import saved_schema
 from mastering.workflow.queries.results import Summary
+from mastering.workflow.queries.reuse import waiting_in
 from mastering.workflow.services.resolution import start_resolution
 
 
@@ -41,6 +42,7 @@ def columns(request: HttpRequest, member: Member) -> HttpResponseBase:
         "rows": [] if reading else column_rows(schema, sources, posted),
         "lone_sources": lone_sources(schema),
         "kinds": KINDS,
+        "waiting_settings": waiting_in(project),
         "branches": branches_field(schema, posted),
     }
     return TemplateResponse(request, "workflow/columns.html", context)

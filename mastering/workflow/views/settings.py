@@ -63,7 +63,7 @@ def settings_file(request: HttpRequest, member: Member) -> HttpResponseBase:
             return _imported(request, member)
     carried = carried_model(project)
     context |= {
-        "waiting": waiting_in(project),
+        "waiting_settings": waiting_in(project),
         "carried": carried,
         "why_unused": carried and carried.why_unfit(current_schema(project)),
     }

@@ -5,6 +5,7 @@ from random import Random
 
 import pyarrow as pa
 import pytest
+from python_calamine import CalamineWorkbook
 
 from mastering.engine import plan
 from mastering.engine.backends import disk
@@ -103,6 +104,9 @@ def written(tmp_path, monkeypatch, capsys):
         main()
         said = [line for line in capsys.readouterr().err.splitlines() if not line.endswith("…")]
         tables = {str(x.relative_to(out)): x.read_text().splitlines() for x in out.rglob("*.csv")}
+        tables["report.html"] = (out / "report.html").read_text().splitlines()
+        for book in map(CalamineWorkbook.from_path, out.glob("results.xlsx")):
+            tables |= {name: book.get_sheet_by_name(name).to_python() for name in book.sheet_names}
         return tables, sorted(said)
 
     return run
