@@ -173,7 +173,7 @@ def test_a_reused_folder_holds_one_runs_results_and_loses_no_others(resolve, cap
     golden = Path("out/golden.csv").read_bytes()
     resolve({"out/notes.txt": "mine"}, f"a.csv --id-column id --no-golden {engine}")
     left = {path.name for path in Path("out").iterdir()}
-    assert left == {"clusters.csv", "review.csv", "notes.txt", "earlier"}
+    assert left == {"clusters.csv", "review.csv", "report.html", "notes.txt", "earlier"}
     assert Path("out/earlier/golden.csv").read_bytes() == golden
     assert "Moved an earlier run's golden.csv, prepared.csv" in capsys.readouterr().err
 
