@@ -1,7 +1,6 @@
 from itertools import starmap
 from typing import NamedTuple
 
-from django.conf import settings
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
@@ -14,6 +13,7 @@ from mastering.projects.downloads import Export
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import errors_shown_on, member_page
 from mastering.projects.shapes.forms import posted_form
+from mastering.sources.connectors.addresses import allowed_places
 from mastering.workflow.exports import export_or_404, shelves, stale_exports
 from mastering.workflow.handover import REPORT_EXPORT, WORKBOOK_EXPORT
 from mastering.workflow.inputs import TableExport
@@ -51,7 +51,7 @@ def downloads(request: HttpRequest, member: Member) -> HttpResponseBase:
         "report": offer("", REPORT_EXPORT),
         "shelves": shelved,
         "form": form,
-        "has_hosts": bool(settings.DATABASE_HOSTS),
+        "places": allowed_places(),
         "jobs": jobs_to_show(project, Kind.TABLE_EXPORT),
         "written": written.order_by("pk").last(),
     }
