@@ -124,6 +124,7 @@ def restore(file: Path) -> None:
         raise InputError("Restore needs an empty database: a new SAMEWISE_HOME or DATABASE_URL.")
     try:
         with zipfile.ZipFile(file) as archive, transaction.atomic():
+            connection.connection.execute(NO_TIMEOUTS)  # it idles while the files are unpacked
             manifest = msgspec.json.decode(archive.read(_MANIFEST), type=_Manifest)
             if archive.testzip():
                 raise zipfile.BadZipFile
