@@ -1,5 +1,6 @@
 """The OpenID Connect exchange, which ends in what the provider says of a person."""
 
+from collections.abc import Iterator
 from functools import cache
 from http import HTTPStatus
 from typing import Any
@@ -9,6 +10,7 @@ import jwt
 import requests
 from django.conf import settings
 from mozilla_django_oidc import auth, utils
+from requests.auth import HTTPBasicAuth
 
 from mastering.projects.services.identities import Claims, RefusedError
 
@@ -47,12 +49,8 @@ class Exchange(auth.OIDCAuthenticationBackend):  # type: ignore[misc]
     get_settings = staticmethod(setting)
 
     def get_token(self, payload: dict[str, str]) -> Any:
-        """Tries both ways to show the secret, as only the provider knows the registered one."""
-        supported = _provider(settings.OIDC_ISSUER).get("token_endpoint_auth_methods_supported")
-        for method in [each for each in (_BASIC, _POST) if not supported or each in supported]:
-            form, client = dict(payload), None
-            if method == _BASIC:
-                client = quote_plus(form.pop("client_id")), quote_plus(form.pop("client_secret"))
+        """Tries each way to show the secret, as only the provider knows the registered one."""
+        for form, client in _ways_to_authenticate(payload):
             url = self.OIDC_OP_TOKEN_ENDPOINT
             answer = requests.post(url, form, auth=client, timeout=settings.OIDC_TIMEOUT)
             if answer.ok:
@@ -79,6 +77,21 @@ class Exchange(auth.OIDCAuthenticationBackend):  # type: ignore[misc]
             raise RefusedError("the userinfo is of another subject than the ID token")
         verified = (x.get("email") for x in (told, signed) if _has_verified_email(x))
         return Claims(signed["iss"], signed["sub"], next(verified, None))
+
+
+def _ways_to_authenticate(
+    payload: dict[str, str],
+) -> Iterator[tuple[dict[str, str], HTTPBasicAuth | None]]:
+    """Yields the token request's form and its Basic credentials, in each way that is supported."""
+    supported = _provider(settings.OIDC_ISSUER).get("token_endpoint_auth_methods_supported")
+    if not supported or _BASIC in supported:
+        form = dict(payload)
+        name, secret = form.pop("client_id"), form.pop("client_secret")
+        # The standard has them form-encoded, but some providers do not decode them.
+        for client in dict.fromkeys([(quote_plus(name), quote_plus(secret)), (name, secret)]):
+            yield form, HTTPBasicAuth(*(each.encode() for each in client))
+    if not supported or _POST in supported:
+        yield payload, None
 
 
 def _has_verified_email(claims: dict[str, Any]) -> bool:

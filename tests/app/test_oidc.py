@@ -15,6 +15,7 @@ from django.test import Client
 
 from mastering.projects.services.accounts import change_account, create_user
 from mastering.projects.services.password_links import password_link
+from mastering.site.logs import Formatter
 
 KEY, OTHER_KEY = (rsa.generate_private_key(65537, 2048) for _ in range(2))
 BASIC = f"Basic {b64encode(b'samewise:a%2Fb').decode()}"
@@ -78,7 +79,10 @@ def connect_link(page):
     return re.search(r'href="(/sign-in/oidc/[^"]+)', page.text)[1]
 
 
-def test_only_a_sound_token_signs_in_and_refusals_lock_nobody_out(provider, signed_in_with, caplog):
+def test_only_a_sound_token_signs_in_and_refusals_lock_nobody_out(
+    provider, signed_in_with, caplog, monkeypatch
+):
+    monkeypatch.setattr(caplog.handler, "formatter", Formatter())
     create_user("ann", None, "ann@example.com")
     for cause, change in {
         "InvalidSignature": {"key": OTHER_KEY},
@@ -94,6 +98,7 @@ def test_only_a_sound_token_signs_in_and_refusals_lock_nobody_out(provider, sign
         caplog.clear()
         assert not signed_in_with(**change), change
         assert cause in caplog.text
+        assert "example.com" not in caplog.text
     assert signed_in_with(iat=time.time() + 30) == "ann"
     provider.method = "post"
     assert signed_in_with() == "ann"

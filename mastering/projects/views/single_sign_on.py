@@ -24,7 +24,6 @@ from mastering.projects.services.identities import RefusedError, UnknownPersonEr
 from mastering.projects.services.password_links import LinkTokens
 
 _OFFERED, _CONNECTING = "oidc_offered", "oidc_connecting"
-_FAULTS = (requests.RequestException, jwt.PyJWTError, SuspiciousOperation, KeyError)
 _FAILED = "Single sign-on failed. Try again, or tell an administrator."
 _UNKNOWN = (
     "No account is connected to that sign-in yet. Connect yours on the Password page, "
@@ -53,7 +52,11 @@ def step(request: HttpRequest, is_back: bool) -> HttpResponse:
     except RefusedError as refusal:
         logger.warning("Single sign-on was refused: %s", str(refusal))
         messages.error(request, _UNKNOWN if isinstance(refusal, UnknownPersonError) else _FAILED)
-    except _FAULTS:
+    except (jwt.PyJWTError, SuspiciousOperation) as fault:
+        # The log hides an error's own words, but these libraries' words name no person.
+        logger.warning("Single sign-on was refused: %r", f"{type(fault).__name__}: {fault}"[:200])
+        messages.error(request, _FAILED)
+    except (requests.RequestException, KeyError):
         logger.exception("Single sign-on failed")
         messages.error(request, _FAILED)
     return redirect("sign-in")
