@@ -8,13 +8,14 @@ import platformdirs
 import pyarrow as pa
 import pyarrow.parquet as pq
 from speed_products import TITLES_A_PRODUCT, write_products
+from speed_shapes import SHAPES
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.evaluation.world import USUAL_WORLD, World
 
-KINDS = ("customers", "products")
+KINDS = ("customers", "products", *SHAPES)
 TRUTH = "truth.parquet"
 _RECORDS_A_PERSON = 2
 
@@ -48,6 +49,7 @@ def folder_of(kind: str, size: int, world: int | None = None) -> Path:
             entity_of = write_products(round(size / TITLES_A_PRODUCT), draft)
         else:
             customers = generate_customers(size // _RECORDS_A_PERSON, world or 0, chosen)
+            customers = SHAPES[kind](customers) if kind in SHAPES else customers
             customers.write(draft)
             entity_of = customers.person_of
         sources, ids = zip(*entity_of, strict=True)

@@ -21,6 +21,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import generated
+import numpy as np
 import psutil
 import pyarrow as pa
 from pyarrow import csv, parquet
@@ -30,6 +31,7 @@ from mastering.engine.evaluation.pairwise import Accuracy, pairwise_accuracy
 _HERE = Path(__file__).parent
 SAMEWISE = [sys.executable, "-c", "from mastering.site.cli import main; main()", "resolve"]
 SAMEWISE += ["--id-column", "id"]
+FIRST_STAGE = "Starting and reading"
 _MOST_RECORDS_FOR_DEDUPE = 10_000
 _POLL_SECONDS = 0.05
 _HEADINGS = ("Records", "Program", "s", "CPU s", "Peak GB", "Precision", "Recall", "F1", "Load")
@@ -43,6 +45,7 @@ class Run(NamedTuple):
     load: float
     """The machine's, over the last minute."""
     stages: dict[str, float]
+    cpu_stages: dict[str, float]
 
 
 def measure(command: Sequence[str | Path], limit: float) -> Run | None:
@@ -50,7 +53,7 @@ def measure(command: Sequence[str | Path], limit: float) -> Run | None:
     start, before, peak = time.perf_counter(), os.times(), 0
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as program:
         reader = ThreadPoolExecutor(1)
-        said = reader.submit(lambda: [(time.perf_counter(), line) for line in program.stderr])
+        said = reader.submit(lambda: [(*_clocks(program), line) for line in program.stderr])
         while program.poll() is None:
             with suppress(psutil.NoSuchProcess):
                 family = [program, *program.children(recursive=True)]
@@ -62,12 +65,19 @@ def measure(command: Sequence[str | Path], limit: float) -> Run | None:
             time.sleep(_POLL_SECONDS)
         end, after, lines = time.perf_counter(), os.times(), said.result()
     if program.returncode:
-        raise SystemExit("".join(line for _, line in lines))
-    starts = {"Starting and reading": start}
-    starts |= {line[:-2]: moment for moment, line in lines if line.endswith("…\n")}
-    ends = [*starts.values(), end][1:]
-    stages = {name: until - starts[name] for name, until in zip(starts, ends, strict=True)}
-    return Run(end - start, sum(after[2:4]) - sum(before[2:4]), peak, os.getloadavg()[0], stages)
+        raise SystemExit("".join(line for *_, line in lines))
+    cpu_seconds, starts = sum(after[2:4]) - sum(before[2:4]), {FIRST_STAGE: [start, 0]}
+    starts |= {line[:-2]: clocks for *clocks, line in lines if line.endswith("…\n")}
+    spans = np.diff([*starts.values(), [end, cpu_seconds]], axis=0).T.tolist()
+    stages = (dict(zip(starts, each, strict=True)) for each in spans)
+    return Run(end - start, cpu_seconds, peak, os.getloadavg()[0], *stages)
+
+
+def _clocks(program: psutil.Process) -> tuple[float, float]:
+    """Gives the time, and the program's CPU seconds so far."""
+    with suppress(psutil.NoSuchProcess):
+        return time.perf_counter(), sum(program.cpu_times()[:2])
+    return time.perf_counter(), np.nan
 
 
 def accuracy_of(clusters: Path, truth: Path) -> Accuracy:
@@ -97,7 +107,10 @@ def programs_for(size: int, options: argparse.Namespace) -> dict[str, list[str |
 
 
 def compare_at(size: int, options: argparse.Namespace, scratch: Path) -> None:
-    folder, programs = generated.folder_of(options.kind, size), programs_for(size, options)
+    folder, programs = (
+        generated.folder_of(options.kind, size, options.world),
+        programs_for(size, options),
+    )
     runs: dict[str, list[Run | None]] = {name: [] for name in programs}
     for _ in range(options.runs):
         for name, command in programs.items():
@@ -120,8 +133,9 @@ def main() -> None:
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("--sizes", nargs="+", type=int, default=[10_000, 100_000, 1_000_000])
+    parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 20_000, 100_000, 1_000_000])
     parser.add_argument("--kind", choices=generated.KINDS, default="customers")
+    parser.add_argument("--world", type=int, metavar="SEED", help="default: the usual world")
     parser.add_argument("--splink-python", type=Path, help="a Python that has Splink")
     parser.add_argument("--golden", action="store_true", help="also run with golden records")
     parser.add_argument("--memory-limit", metavar="SIZE", help="also run within this limit")

@@ -2,8 +2,10 @@
 
 from dataclasses import replace
 from functools import lru_cache
+from importlib import import_module
 
 from celery import shared_task
+from celery.signals import worker_init
 
 from labeling.clusters.queries import decisions_of
 from labeling.pairs import queries
@@ -56,6 +58,12 @@ def _in_order_of_answering(project: Project) -> dict[RefPair, Verdict]:
     )
     place_of = {pair: place for place, pair in enumerate(answered)}
     return dict(sorted(latest.items(), key=lambda each: place_of.get(each[0], -1)))
+
+
+@worker_init.connect
+def _import_dedupe(**_: object) -> None:
+    """Spares the first question that wait. A worker's processes are forked after this."""
+    import_module("mastering.engine.learning.dedupe_adapter")
 
 
 @shared_task(name=RANK_TASK)

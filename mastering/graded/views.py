@@ -21,16 +21,16 @@ from mastering.graded.drafts import Draft
 from mastering.graded.inputs import DecidedFilter, ValuesToScore
 from mastering.graded.queries import Use, grades_of
 from mastering.graded.queries.checked import Checked
-from mastering.graded.services import rules_from, save_rules
+from mastering.graded.services import rules_from, save_rules, start_counting
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, error_shown_in, member_page, page_of, searched_text
 from mastering.projects.shapes.parsing import parse
 from mastering.sources.models import PreparedRun
 from mastering.sources.queries import current_schema
 from mastering.sources.queries.records import record_values
+from mastering.sources.queries.sizes import needs_a_job
 
 _ROWS_A_PAGE = 25
-_MOST_RECORDS_COUNTED_UNASKED = 100_000
 
 
 @member_page(Role.MANAGER, subject=saved_matching)
@@ -74,10 +74,13 @@ def editor(request: HttpRequest, member: Member) -> HttpResponseBase:
 def check(request: HttpRequest, member: Member) -> HttpResponseBase:
     """The parts of the editor that follow what is typed."""
     cleaned = PreparedRun.current(member.project)
-    is_large = cleaned is not None and cleaned.record_count > _MOST_RECORDS_COUNTED_UNASKED
     needs_cleaning = cleaned is None or cleaned.has_newer_data
-    waits = needs_cleaning or (is_large and "count" not in request.POST)
-    checked = Checked.of(member.project, Draft.posted(request.POST), with_counts=not waits)
+    waits = needs_cleaning or (cleaned is not None and needs_a_job(cleaned.record_count))
+    draft = Draft.posted(request.POST)
+    checked = Checked.of(member.project, draft, counts_now=not waits)
+    is_under_way = checked.job is not None and checked.job.is_active
+    if waits and "count" in request.POST and not (checked.error or is_under_way):
+        checked.job = start_counting(member, draft.parse())
     context = {"checked": checked, "waits": waits, "needs_cleaning": needs_cleaning}
     return TemplateResponse(request, "graded/check.html", context)
 

@@ -34,6 +34,8 @@ class Kind(models.TextChoices):
     MATCH_FILE = "match file", "Match the file"
     LIST_IMPORT = "list import", "Read the list"
     LINK = "link", "Match"
+    MERGE_LIST = "merge list", "Make the merge list"
+    PATTERN_COUNTS = "pattern counts", "Count the pairs"
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)

@@ -145,6 +145,24 @@ class ListImportResult(TypedDict):
     notes: list[str]
 
 
+class MergeListResult(TypedDict):
+    to_drop: int
+    suppressed: int
+
+
+class PatternCount(TypedDict):
+    pattern: str
+    pairs: int
+    matches: int
+    distincts: int
+    precision: float | None
+    disagreements: int | None
+
+
+class PatternCountsResult(TypedDict):
+    levels: list[list[PatternCount]]
+
+
 class LinkCounts(TypedDict):
     match: int
     review: int
@@ -177,4 +195,6 @@ RESULTS: dict[Kind, type] = {
     Kind.MATCH_FILE: MatchFileResult,
     Kind.LIST_IMPORT: ListImportResult,
     Kind.LINK: LinkResult,
+    Kind.MERGE_LIST: MergeListResult,
+    Kind.PATTERN_COUNTS: PatternCountsResult,
 }

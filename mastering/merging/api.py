@@ -8,6 +8,7 @@ from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.relationships import relationships
 from mastering.entities.subjects import listed_relationships
+from mastering.jobs.api import StartedJob, job_out
 from mastering.merging import queries, services
 from mastering.merging.inputs import ExactPass, NewRelationships, PatternFilter
 from mastering.projects.routes import ProjectRoute, VerifierRoute
@@ -61,6 +62,10 @@ class MergeList(VerifierRoute):
     def get(self, query: Search) -> Page[MergeOut]:
         rows = queries.merge_rows(run_or_404(self.project), query.text)
         return self.paged(rows, lambda row: MergeOut(**row))
+
+    def post(self) -> StartedJob:
+        """Has a worker make the list, so that reading it takes no time."""
+        return job_out(services.start_merge_list(self.member))
 
 
 class Suppressed(VerifierRoute):

@@ -21,17 +21,26 @@ from mastering.entities.queries import check_on_run, check_on_values, current_ou
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.relationships import related_pairs
-from mastering.entities.queries.stored_tables import Listed, store, stored
+from mastering.entities.queries.stored_tables import Listed, paths_of, store, stored
 from mastering.entities.store import load_links
 from mastering.projects.fingerprints import digest
 from mastering.sources.queries.related import with_related_totals
+from mastering.sources.queries.sizes import needs_a_job
+
+_KIND, _TABLES = "merging", ("rows", "suppressed")
+
+
+def awaits_a_job(run: ClusterRun) -> bool:
+    """Tells whether the list is yet to be made, and would take too long for a page to make."""
+    if not needs_a_job(run.record_count):
+        return False
+    paths = [_report_path(run), *paths_of(run, _KIND, Freshness(run).results, _TABLES)]
+    return not all(path.exists() for path in paths)
 
 
 def report_of(run: ClusterRun, only_likely: bool = False) -> Listed:
-    files = run.records_as_named_now
-    path = run.folder / f"match-patterns-{digest(files.new_names)}.parquet"
-    if not path.exists():
-        records = in_memory(files.cleaned())
+    if not (path := _report_path(run)).exists():
+        records = in_memory(run.records_as_named_now.cleaned())
         store(match_patterns(records, records.backend.distribute([load_scores(run)])), path)
     return Listed(path, where="posterior >= 0.5" if only_likely else "true")
 
@@ -51,10 +60,12 @@ def suppressed_rows(run: ClusterRun, containing: str = "") -> Listed:
     return Listed(_stored(run)[1], containing)
 
 
+def _report_path(run: ClusterRun) -> Path:
+    return run.folder / f"match-patterns-{digest(run.records_as_named_now.new_names)}.parquet"
+
+
 def _stored(run: ClusterRun) -> list[Path]:
-    return stored(
-        run, "merging", Freshness(run).results, ("rows", "suppressed"), lambda: _made(run)[:2]
-    )
+    return stored(run, _KIND, Freshness(run).results, _TABLES, lambda: _made(run)[:2])
 
 
 def _made(run: ClusterRun) -> MergeList:

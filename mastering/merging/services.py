@@ -15,9 +15,11 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.merge_list.exact import exact_rule
 from mastering.engine.reading.record_pairs import read_record_pairs
 from mastering.entities.models import Relationship
-from mastering.entities.queries import current_outputs
+from mastering.entities.queries import current_outputs, run_or_404
 from mastering.entities.queries.relationships import related_pairs, relationships
 from mastering.entities.services.settings import change_outputs
+from mastering.jobs.models import Job, Kind
+from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
 from mastering.sources.queries import required_version
@@ -62,6 +64,12 @@ def clear_relationships(manager: Member) -> None:
     manager.project.lock()
     count = relationships(manager.project).update(in_force=False)
     audit(manager, "relationships cleared", pairs=count)
+
+
+def start_merge_list(verifier: Member) -> Job:
+    verifier.require(Role.VERIFIER)
+    run_or_404(verifier.project)
+    return start_job(verifier, Kind.MERGE_LIST)
 
 
 def start_past_merges(verifier: Member, file: "File[bytes]") -> LabelImport:

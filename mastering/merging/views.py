@@ -16,6 +16,8 @@ from mastering.entities.queries.relationships import relationships
 from mastering.entities.queries.stored_tables import Listed
 from mastering.entities.subjects import listed_relationships, saved_merge_rules
 from mastering.entities.views.editing import edit_rules
+from mastering.jobs.models import Kind
+from mastering.jobs.queries import jobs_to_show
 from mastering.merging import queries, services
 from mastering.merging.exports import LOAD_BACK_EXPORT
 from mastering.merging.forms import posted_rules
@@ -40,14 +42,34 @@ _PATTERNS_A_PAGE = 50
 
 @member_page(Role.VERIFIER)
 def merge_list(request: HttpRequest, member: Member) -> HttpResponseBase:
+    if waiting := _waiting(request, member):
+        return waiting
     context = _listing(request, member, queries.merge_rows, ("keep_", "drop_"))
     return TemplateResponse(request, "merging/list.html", context)
 
 
 @member_page(Role.VERIFIER)
 def suppressed(request: HttpRequest, member: Member) -> HttpResponseBase:
+    if waiting := _waiting(request, member):
+        return waiting
     context = _listing(request, member, queries.suppressed_rows, ("", "related_"))
     return TemplateResponse(request, "merging/suppressed.html", context)
+
+
+@member_action(Role.VERIFIER)
+def make(request: HttpRequest, member: Member) -> HttpResponseBase:
+    services.start_merge_list(member)
+    return back(request)
+
+
+def _waiting(request: HttpRequest, member: Member) -> HttpResponseBase | None:
+    """Gives the page that stands in for the list until a job has made it."""
+    run = ClusterRun.current(member.project)
+    if run is None or not queries.awaits_a_job(run):
+        return None
+    jobs = jobs_to_show(member.project, Kind.MERGE_LIST)
+    context = {"run": run, "jobs": jobs, "is_under_way": any(job.is_active for job in jobs)}
+    return TemplateResponse(request, "merging/waiting.html", context)
 
 
 def _listing(
@@ -77,6 +99,8 @@ def _listing(
 
 @member_page(Role.VERIFIER)
 def patterns(request: HttpRequest, member: Member) -> HttpResponseBase:
+    if waiting := _waiting(request, member):
+        return waiting
     context: dict[str, Any] = {}
     if run := ClusterRun.current(member.project):
         only_likely = "likely" in request.GET

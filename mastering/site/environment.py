@@ -4,9 +4,12 @@ import os
 import re
 from contextlib import suppress
 from ipaddress import IPv4Network, IPv6Network, ip_network
+from pathlib import Path
 from urllib.parse import SplitResult, quote, urlsplit
 
 from mastering.engine.core.errors import InputError, quoted
+
+_CONTAINER_LIMIT = Path("/sys/fs/cgroup/memory.max")
 
 
 def number(name: str, default: int, most: int) -> int:
@@ -14,6 +17,14 @@ def number(name: str, default: int, most: int) -> int:
     if not (text.isdecimal() and len(text) < 10 and 1 <= int(text) <= most):
         raise InputError(f"{name} must be a whole number from 1 to {most:,}, not {quoted(text)}.")
     return int(text)
+
+
+def machine_memory() -> int:
+    """Gives the bytes that the machine has, or its container if that is allowed fewer."""
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    with suppress(OSError, ValueError):  # no container, or one whose limit is "max"
+        memory = min(memory, int(_CONTAINER_LIMIT.read_text()))
+    return memory
 
 
 def words(name: str) -> list[str]:

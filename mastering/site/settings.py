@@ -31,6 +31,8 @@ if PUBLIC_URL.startswith("https://"):
 TRUSTED_PROXIES = environment.networks("SAMEWISE_TRUSTED_PROXY", "127.0.0.1" if PUBLIC_URL else "")
 METRICS_TOKEN = os.environ.get("SAMEWISE_METRICS_TOKEN", "")
 JOBS_AT_ONCE = environment.number("SAMEWISE_JOBS_AT_ONCE", 2, most=64)
+_half_of_the_gigabytes = max(1, environment.machine_memory() // 2 // 10**9)
+JOB_MEMORY = 10**9 * environment.number("SAMEWISE_JOB_MEMORY_GB", _half_of_the_gigabytes, 100_000)
 JOB_SILENCE = timedelta(seconds=environment.number("SAMEWISE_JOB_SILENCE_SECONDS", 30, most=86_400))
 
 _smtp = environment.url("SAMEWISE_SMTP_URL", "smtps", "smtp+tls", "smtp")

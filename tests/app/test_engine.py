@@ -3,6 +3,7 @@ import pytest
 
 from mastering.engine.backends import disk
 from mastering.engine.backends.disk import on_disk
+from mastering.engine.backends.partitions import MEMORY_A_BYTE
 from mastering.engine.core.records import Records
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.entities.models import ClusterRun, EntityEvent
@@ -145,6 +146,18 @@ def test_jobs_in_parts_store_the_same_runs(manager, twin, allowed, on_small_part
 @pytest.mark.long
 def test_so_do_jobs_that_compare_by_tokens(manager, twin, allowed, on_small_parts):
     check_same_runs(manager, twin, start, decide)
+
+
+def test_a_project_that_would_not_fit_a_jobs_memory_is_kept_on_disk(
+    manager, with_sources, customer_files, settings, monkeypatch
+):
+    monkeypatch.setattr(disk, "LEAST_MEMORY", 0)
+    monkeypatch.setattr(disk, "_BESIDE_THE_PARTITIONS", 0)
+    monkeypatch.setattr(disk, "_PARTITION_MEMORY", (1, 300_000))
+    needed = MEMORY_A_BYTE * sum(path.stat().st_size for path in customer_files)
+    for settings.JOB_MEMORY, is_on_disk in ((needed, False), (needed // 2, True)):
+        with engine.backend_of(manager.project) as backend:
+            assert isinstance(backend, disk.Disk) == is_on_disk
 
 
 def test_jobs_in_parts_adopt_ids_from_another_system(manager, twin, allowed, on_small_parts):

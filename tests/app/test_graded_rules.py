@@ -5,7 +5,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from mastering.site.cli import main
-from tests.app.people import pair_form, pair_query, record_json
+from mastering.sources.queries import sizes
+from tests.app.people import pair_form, pair_query, record_json, run_jobs
 from tests.app.remembering import remembered
 
 FAMILY = """first_name,last_name,address,zip,birth_date,email
@@ -127,6 +128,21 @@ def test_the_editor_warns_counts_tries_and_saves(manager, with_family):
     (level,) = manager.call("get", "graded-rules/").json()["rules"]["levels"]
     assert level["patterns"] == ["P1 [AB] (<b>)", "S2 B"]
     assert "the rules or the threshold have changed" in manager.page("clusters/").text
+
+
+def test_a_job_counts_for_the_editor_of_a_large_project(manager, with_family, monkeypatch):
+    def checked(**more):
+        return manager.page("clustering/graded/check/", DRAFT | more).text
+
+    at_once = checked()
+    monkeypatch.setattr(sizes, "MOST_RECORDS_IN_A_PAGE", 1)
+    assert "Count the pairs" in checked()
+    assert "Counting the pairs" in checked(count="")
+    run_jobs()
+    assert checked().split() == at_once.split()
+    assert "Count the pairs" in checked(window_keys="given_name")
+    manager.answer(pair(4, 5), "match", verified=True)
+    assert "Count the pairs" in checked()
 
 
 def test_the_api_checks_and_tries_rules_without_saving_them(manager, with_family):

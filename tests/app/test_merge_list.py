@@ -1,7 +1,8 @@
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from tests.app.people import pair_query
+from mastering.sources.queries import sizes
+from tests.app.people import pair_query, run_jobs
 
 pytestmark = pytest.mark.usefixtures("with_teams")
 
@@ -28,6 +29,21 @@ def test_the_list_follows_criteria_and_edits_at_once_and_the_published_one_does_
     manager.edit("E0000001", "split", [("p", "3")])
     assert merges(manager) == ["2<1", "5<4"]
     assert merges(manager, "published/merge-list.csv") == ["3<1", "3<2", "5<4"]
+
+
+def test_the_pages_of_a_large_project_leave_making_the_list_to_a_job(manager, monkeypatch):
+    monkeypatch.setattr(sizes, "MOST_RECORDS_IN_A_PAGE", 5)
+    for page in ("", "suppressed/", "patterns/"):
+        assert "has not been made" in manager.page(f"merge-list/{page}").text
+    manager.page("merge-list/make/", {})
+    assert "<progress" in manager.page("merge-list/").text
+    run_jobs()
+    assert "Annie" in manager.page("merge-list/").text
+
+    manager.edit("E0000001", "split", [("p", "3")])
+    assert "has not been made" in manager.page("merge-list/").text
+    assert manager.job("merge-list/")["result"]["to_drop"] == 2
+    assert "<b>2</b> records to drop" in manager.page("merge-list/").text
 
 
 def test_a_distinct_that_is_newer_than_the_run_takes_its_pair_off_the_list(manager):

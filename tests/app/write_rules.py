@@ -146,6 +146,7 @@ def pages(at):
         "clustering/graded/check/": reads(),
         "clustering/graded/try/": reads(),
         "merge-list/settings/": Write({"household": "city", "save": ""}),
+        "merge-list/make/": adds(on="merge-list/"),
         "merge-list/exact-passes/": adds({"columns": "email"}, "merge-list/settings/"),
         "merge-list/relationships/": Write({"file": pairs_file(at.pair)}, "merge-list/files/"),
         "merge-list/past-merges/": adds({"file": pairs_file(at.pair)}, "merge-list/files/"),
@@ -241,6 +242,7 @@ def routes(at):
         "post related-tables/": starts({"file": file(at.gifts)}),
         "put related-tables/<table_id>/": Write({"sums": [], "latest": []}, "related-tables/"),
         "delete related-tables/<table_id>/": Write(on="related-tables/"),
+        "post merge-list/": adds(),
         "post past-merges/": adds({"file": pairs_file(at.pair)}),
         "post entities/<entity_id>/overrides/": Write(
             {"attribute": "city", "value": "Oslo"}, f"entities/{at.entity_id}/"

@@ -54,6 +54,10 @@ class Listed:
         return query(sql, [self.containing], file=self.path)
 
 
+def paths_of(run: ClusterRun, kind: str, inputs: Fingerprint, names: Sequence[str]) -> list[Path]:
+    return [run.folder / f"{kind}-{inputs}-{name}.parquet" for name in names]
+
+
 def stored(
     run: ClusterRun,
     kind: str,
@@ -62,7 +66,7 @@ def stored(
     make: Callable[[], Sequence[pa.Table]],
 ) -> list[Path]:
     """Gives a file for each of the named tables, which `make` makes together."""
-    paths = [run.folder / f"{kind}-{inputs}-{name}.parquet" for name in names]
+    paths = paths_of(run, kind, inputs, names)
     if not all(path.exists() for path in paths):
         tables, older = make(), sorted(run.folder.glob(f"{kind}-*"), key=_age)
         for path in older[: -(_STATES_KEPT - 1) * len(paths)]:

@@ -9,7 +9,8 @@ from mastering.engine.graded.outcomes import Tally
 from mastering.engine.graded.values import Origin, origin_of
 from mastering.entities.queries import current_outputs
 from mastering.graded.drafts import Draft, LevelDraft
-from mastering.graded.queries.patterns import outcomes
+from mastering.graded.queries.patterns import counting_job, tallies_of
+from mastering.jobs.models import Job
 from mastering.projects.models import Project
 from mastering.sources.queries import current_schema
 
@@ -37,9 +38,11 @@ class Checked:
     levels: list[CheckedLevel]
     is_saved: bool = False
     error: str = ""
+    job: Job | None = None
 
     @classmethod
-    def of(cls, project: Project, draft: Draft, *, with_counts: bool = True) -> Self:
+    def of(cls, project: Project, draft: Draft, *, counts_now: bool = True) -> Self:
+        """Unless it counts now, it has the counts of a job that has finished, if any."""
         schema, saved = current_schema(project), current_outputs(project).matching.graded
         checked = cls([CheckedLevel(each, [None] * len(each.fields)) for each in draft.levels])
         try:
@@ -49,9 +52,14 @@ class Checked:
             for shown, level in zip(checked.levels, rules.levels, strict=True):
                 shown.origins = [origin_of(each.attribute, schema) for each in level.fields]
                 shown.warnings = never_firing(level, schema)
-            counted = outcomes(project, rules) if with_counts else []
-            for shown, outcome in zip(checked.levels, counted, strict=False):
-                shown.tallies = outcome.tallies()
+            if counts_now:
+                counted = tallies_of(project, rules)
+            else:
+                checked.job = counting_job(project, rules)
+                result = checked.job.result if checked.job else None
+                counted = [[Tally(**x) for x in own] for own in result["levels"]] if result else []
+            for shown, tallies in zip(checked.levels, counted, strict=False):
+                shown.tallies = tallies
         except InputError as refusal:
             checked.error = str(refusal)
         return checked

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from labeling.clusters.queries import decisions_of
+from labeling.clusters.queries import decisions_of, digests_of
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_scores
 from mastering.engine.backends.dataset import Dataset, in_memory
@@ -17,14 +17,17 @@ from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.graded.checking import check_rules, working_levels
 from mastering.engine.graded.grading import Grading
-from mastering.engine.graded.outcomes import Opinion, Outcome
+from mastering.engine.graded.outcomes import Opinion, Outcome, Tally
 from mastering.engine.graded.rules import GradedRules
 from mastering.engine.graded.stage import grade_levels
 from mastering.engine.graded.values import Values
 from mastering.engine.graded.windows import window_pairs
+from mastering.entities.models import ClusterRun
 from mastering.entities.queries.changes import runs_on_disk
 from mastering.entities.queries.scores import threshold_of
 from mastering.graded.queries import cleaned_run
+from mastering.jobs.models import Job, Kind
+from mastering.projects.fingerprints import digest
 from mastering.projects.models import Project
 from mastering.sources.models import PreparedRun
 
@@ -40,6 +43,23 @@ def outcomes(project: Project, rules: GradedRules) -> list[Outcome]:
     labels = decisions_of(project).within(records).among(records)
     opinion = _opinion(pair_run) if pair_run else None
     return [Outcome(each, each is not gradings[-1], labels, opinion) for each in gradings]
+
+
+def tallies_of(project: Project, rules: GradedRules) -> list[list[Tally]]:
+    """Counts each pattern's pairs, for each level that can work."""
+    return [each.tallies() for each in outcomes(project, rules)]
+
+
+def counted_state(project: Project, rules: GradedRules) -> str:
+    """Gives a digest of all that the counts rest on."""
+    runs = (each.current(project) for each in (PreparedRun, PairRun, ClusterRun))
+    return digest([rules, [run and run.pk for run in runs], digests_of(project).labels])
+
+
+def counting_job(project: Project, rules: GradedRules) -> Job | None:
+    """Finds the latest job that counts for these rules, on the project as it is now."""
+    jobs = Job.objects.filter(project=project, kind=Kind.PATTERN_COUNTS)
+    return jobs.filter(arguments__state=counted_state(project, rules)).order_by("pk").last()
 
 
 def _opinion(pair_run: PairRun) -> Opinion:

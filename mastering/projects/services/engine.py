@@ -1,18 +1,22 @@
-"""Where a project's heavy stages run: in the job's own process, or on Spark."""
+"""Where a project's heavy stages run: in the job's memory, in parts on disk, or on Spark."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from django.conf import settings
 from django.db import transaction
+from django.utils.module_loading import import_string
 
+from mastering.engine.backends.disk import on_disk
 from mastering.engine.backends.memory import IN_MEMORY
-from mastering.engine.backends.partitions import Backend
+from mastering.engine.backends.partitions import MEMORY_A_BYTE, Backend
 from mastering.engine.backends.spark import on_spark
 from mastering.engine.core.errors import InputError, quoted
 from mastering.projects.cancelling import cancel_check
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
+
+_READER_OF_SIZE = "mastering.sources.queries.sizes.text_bytes"
 
 
 @transaction.atomic
@@ -31,11 +35,19 @@ def set_engine(manager: Member, spark_master: str) -> None:
 def backend_of(project: Project) -> Iterator[Backend]:
     """Spark has one context at a time, so a job may not open this twice at once."""
     if not project.spark_master:
-        yield IN_MEMORY
+        with embedded_backend(project) as backend:
+            yield backend
         return
     _check_allowed(project.spark_master)
     with on_spark(project.spark_master, project.scratch, check=cancel_check.get()) as backend:
         yield backend
+
+
+def embedded_backend(project: Project) -> AbstractContextManager[Backend]:
+    """Keeps the records in parts on disk if they would not fit a job's memory."""
+    if MEMORY_A_BYTE * import_string(_READER_OF_SIZE)(project) <= settings.JOB_MEMORY:
+        return nullcontext(IN_MEMORY)
+    return on_disk(settings.JOB_MEMORY, project.scratch)
 
 
 def _check_allowed(master: str) -> None:

@@ -4,17 +4,14 @@ A pair run keeps its pairs and their scores, and gets the new cleaned values and
 Where its folder has been pruned, the pairs are found again, and are not stored.
 """
 
-import os
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import NamedTuple
 
 from mastering.blocking import store
 from mastering.blocking.models import PairRun
 from mastering.engine import pipeline
 from mastering.engine.backends.dataset import dataset_of, find_records
-from mastering.engine.backends.disk import on_disk
-from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.blocking.stage import find_pairs
 from mastering.engine.comparing.stage import index_records
 from mastering.engine.core.decisions import Decisions
@@ -22,6 +19,7 @@ from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.stage import prepare_records
+from mastering.projects.services.engine import embedded_backend
 from mastering.sources.prepared import row_pieces
 from mastering.upkeep.upgrading.batches import Batch
 
@@ -37,10 +35,8 @@ def fitted(batch: Batch) -> Iterator[Fit]:
     run = source if isinstance(source, PairRun) else None
     files, blocking = source.records, batch.pair_runs[0].blocking_model
     files.finish_rewriting()
-    # A project on Spark may be too large for memory, and starting must not wait for a cluster.
-    half_of_the_memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE") // 2
-    disk = on_disk(half_of_the_memory, project.scratch)
-    with disk if project.spark_master else nullcontext(IN_MEMORY) as backend:
+    # Not on Spark, since starting must not wait for a cluster.
+    with embedded_backend(project) as backend:
         originals = dataset_of(
             backend, backend.distribute(map(files.originals, row_pieces(files, backend)))
         )
