@@ -61,7 +61,7 @@ def _opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
 
 
 def _encoding_of(data: bytes, findings: Findings) -> str:
-    if data.isascii() and b"\0" not in data:  # nothing to detect, and UTF-8 may follow a sample
+    if _is_plain_utf8(data):  # detecting takes seconds, and UTF-8 may follow a sample of ASCII
         findings.settle(encoding="utf-8")
         return "utf-8"
     import chardet  # late, for a quick start
@@ -80,6 +80,13 @@ def _encoding_of(data: bytes, findings: Findings) -> str:
             "If letters look wrong, name its encoding."
         )
     return encoding
+
+
+def _is_plain_utf8(data: bytes) -> bool:
+    try:
+        return not data.decode().startswith("\ufeff") and b"\0" not in data
+    except UnicodeError:
+        return False
 
 
 def _as_utf8(data: bytes, encoding: str, *, is_cut: bool) -> bytes:
