@@ -138,6 +138,17 @@ def test_a_store_cannot_send_the_client_elsewhere(settings, fetch, decoy, status
         store.shutdown()
 
 
+def test_a_request_for_any_other_host_is_never_sent(settings, fetch, monkeypatch):
+    from mastering.sources.connectors import bucket
+
+    sent, settings.DATABASE_HOSTS = [], ["store.test:443"]
+    monkeypatch.setattr("aiobotocore.httpsession.AIOHTTPSession.send", lambda _, x: sent.append(x))
+    monkeypatch.setitem(bucket._CLIENT, "s3", {"addressing_style": "virtual"})
+    with pytest.raises(InputError, match=r"not at https://store\.test"):
+        fetch(f"s3://{KEY}:{SECRET}@store.test/shop", "a.csv")
+    assert not sent
+
+
 def test_a_real_worker_imports_refreshes_and_exports_through_a_bucket(url, host, fetch, tmp_path):
     put(url, "crm.csv", b"id,name,email\n1,Ann Lee,ann@a.test\n2,Bo Chan,bo@b.test\n")
     with Server(tmp_path, SAMEWISE_DATABASE_HOSTS=host) as server:
