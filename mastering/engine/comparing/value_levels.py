@@ -16,6 +16,7 @@ from mastering.engine.comparing.levels import (
     cut,
 )
 from mastering.engine.comparing.measures import ValuePairs, measures_of
+from mastering.engine.comparing.name_clashes import NameWords
 from mastering.engine.comparing.romanisation import are_romanisations, are_syllabic
 from mastering.engine.comparing.variants import Variant
 from mastering.engine.core.arrays import Ints, Mask
@@ -49,7 +50,19 @@ def _of_unequal(values: ValuePairs, *, by_tokens: bool) -> Ints:
     if main is Measure.LOCAL_PART:
         return _of_emails(values)
     levels = _of_full_names(values) if main is Measure.FULL_NAME else _of_spellings(values, main)
+    if main in (Measure.GIVEN_NAME, Measure.FULL_NAME):
+        levels = _without_clashes(values, levels, main)
     return _across_scripts(values, levels) if values.column.tag in _NAME_TAGS else levels
+
+
+def _without_clashes(values: ValuePairs, levels: Ints, main: Measure) -> Ints:
+    """Lowers to different the alike names that are two people's."""
+    clash = (levels >= Level.ALIKE) & (values.variants(main) != Variant.SWAPPED)
+    words = NameWords(values.column.texts, values.left[clash], values.right[clash])
+    is_nickname = values.variants(Measure.GIVEN_NAME)[clash] == Variant.NICKNAME
+    in_the_middle = words.differ_in_the_middle(end_in_surnames=main is Measure.FULL_NAME)
+    clash[clash] = in_the_middle | words.differ_at_the_start() & ~is_nickname
+    return at_most(levels, Level.DIFFERENT, clash)
 
 
 def _across_scripts(values: ValuePairs, levels: Ints) -> Ints:

@@ -105,13 +105,13 @@ class Tag(StrEnum):
         telling_shape=r"^[^@\s]+@[^@\s]+\.\w+$",
         cleaner="emails.clean_email",
         measures=(Measure.LOCAL_PART, Measure.TRIGRAMS),
-        role=Role.PERSONAL,
+        role=Role.EMAIL,
         role_among_companies=Role.WEB,
         coincidence=1e-7,
     )
     URL = "url", TagSpec(
         label="URL",
-        headers=r"url|web ?site|home ?page|ip address",
+        headers=r"url|web ?site|home ?page|ip address|domain name|(company|web) domain",
         telling_shape=r"^(https?://|www\.)\S+$",
         cleaner="emails.clean_url",
         role_among_companies=Role.WEB,

@@ -44,6 +44,7 @@ _COPIES_BY_LUCK = 5
 _TELLING_HOMONYMS = 4
 _WIDELY_SHARED = 0.02
 _OF_HOMONYMS = (Role.GIVEN_NAME, Role.SURNAME, Role.GENDER, Role.ORGANISATION)
+_PERSONAL = (Role.PERSONAL, Role.EMAIL)
 _SETTLED = 0.002
 
 Clusterer = Callable[[Floats], Ints]
@@ -122,7 +123,7 @@ def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> Unsupervis
 
 def _has_homonyms(roles: list[Role]) -> bool:
     """Only where people have enough beside their names to tell homonyms from matches."""
-    telling = sum(each in (Role.PERSONAL, Role.BIRTHDATE, Role.PLACE) for each in roles)
+    telling = sum(each in (*_PERSONAL, Role.BIRTHDATE, Role.PLACE) for each in roles)
     return Role.GIVEN_NAME in roles and telling >= _TELLING_HOMONYMS
 
 
@@ -304,25 +305,30 @@ def _tied(
     """The kinds take the matches' chances wherever they agree as matches do."""
     match, relatives, lookalikes, *namesakes = kinds
     always_missed = (1.0,) + (0.0,) * Level.EQUAL
+    widest = max((x.u[Level.EQUAL] for x in comparisons if x.role is Role.PLACE), default=0)
+
+    def missed(share: float, place: int) -> tuple[float, ...]:
+        both = [always_missed, match.chances[place]]
+        return _plain(np.average(both, axis=0, weights=[share, 1 - share]))
 
     def chances(kind: PairKind, place: int, comparison: Comparison) -> tuple[float, ...]:
         role = comparison.role
         if difference := COMPANY_KINDS[branches].get(kind.kind):
-            unrelated = difference.unrelated.get(role, 0)
-            both = [always_missed, match.chances[place]]
-            return _plain(np.average(both, axis=0, weights=[unrelated, 1 - unrelated]))
+            return missed(difference.unrelated.get(role, 0), place)
         if kind.kind is Kind.RELATIVES:
             is_apart = PRIORS[role].is_own
         elif kind.kind is Kind.HOMONYMS:
-            is_wide = role is Role.PLACE and comparison.u[Level.EQUAL] > _WIDELY_SHARED
-            is_shared = is_wide or role in _OF_HOMONYMS
-            return match.chances[place] if is_shared else always_missed
+            # They share the widest place, and a narrower one as often as others there do.
+            if role is Role.PLACE and widest > _WIDELY_SHARED:
+                return missed(1 - comparison.u[Level.EQUAL] / widest, place)
+            return match.chances[place] if role in _OF_HOMONYMS else always_missed
         elif role is kind.differs_in:
-            return always_missed
+            is_of_colleagues = role is Role.SURNAME
+            return _plain(priors.COLLEAGUES_SURNAMES.chances) if is_of_colleagues else always_missed
         else:
             # Colleagues who share a given name, or a father and son, were born on other days.
             is_born_apart = kind.differs_in in (Role.SURNAME, Role.GENERATION)
-            is_apart = role is Role.PERSONAL or (is_born_apart and role is Role.BIRTHDATE)
+            is_apart = role in _PERSONAL or (is_born_apart and role is Role.BIRTHDATE)
         return (relatives if is_apart else match).chances[place]
 
     def tied(kind: PairKind) -> PairKind:

@@ -183,14 +183,21 @@ class UnsupervisedModel(Struct, frozen=True):
         totals = [np.array(x.priors, np.float32).take(observed.source_pairs) for x in self.kinds]
         of_the_home = np.zeros(len(observed.source_pairs), np.float32)
         can_move = self.is_of_people or self.is_of_companies
+        # Relatives share a home as a match does, and move as it does. Else only a match could move.
+        movers = (Kind.MATCH, Kind.RELATIVES, Kind.NAMESAKES) if self.is_of_people else [Kind.MATCH]
         for place, cells in enumerate(observed.cells):
             cells = cells.astype(np.intp)
             is_home = can_move and self.comparisons[place].role in (Role.PLACE, Role.SITE)
-            sums = [of_the_home if is_home else totals[0], *totals[1:]]
-            for total, kind in zip(sums, self.kinds, strict=True):
-                total += self._weights(kind, place).take(cells)
+            if is_home:
+                of_the_home += self._weights(self.kinds[0], place).take(cells)
+            for total, kind in zip(totals, self.kinds, strict=True):
+                if not (is_home and kind.kind in movers):
+                    total += self._weights(kind, place).take(cells)
         # One move changes the street, the town, the postal code and the phone at once.
-        totals[0] += np.log((1 - self.moved) * np.exp(of_the_home.clip(max=_SUREST)) + self.moved)
+        at_home = np.log((1 - self.moved) * np.exp(of_the_home.clip(max=_SUREST)) + self.moved)
+        for total, kind in zip(totals, self.kinds, strict=True):
+            if kind.kind in movers:
+                total += at_home
         if observed.leads is not None:
             # Crowding tells matches from siblings. Their values already tell them from strangers.
             for total, kind in zip(totals, self.kinds, strict=True):

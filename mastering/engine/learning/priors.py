@@ -46,10 +46,11 @@ PRIORS = {
     Role.BIRTHDATE: Prior(Belief(0.01, _SPELLED, 50), Belief(0.995, _SPELLED, 300), True),
     Role.GENDER: Prior(Belief(0.02, _SPELLED, 50), Belief(0.96, _SPELLED, inf), True),
     Role.PERSONAL: Prior(Belief(0.15, _SPELLED, 10), Belief(0.99, _SPELLED, 750), True),
+    Role.EMAIL: Prior(Belief(0.15, _SPELLED, 10), Belief(0.975, _SPELLED, 750), True),
     Role.REGISTRATION: Prior(
         Belief(0.002, _REGISTERED, 500), Belief(0.995, _REGISTERED, 750), True
     ),
-    Role.GENERATION: Prior(Belief(0.05, _SPELLED, inf), Belief(0.1, _SPELLED, inf)),
+    Role.GENERATION: Prior(Belief(0.015, _SPELLED, inf), Belief(0.1, _SPELLED, inf)),
     Role.SURNAME: Prior(Belief(0.04, _SPELLED, 50), Belief(0.2, _SPELLED, 3)),
     Role.PLACE: Prior(Belief(0.08, _SPELLED, 10), Belief(0.2, _SPELLED, 3)),
     Role.NAME: Prior(
@@ -103,9 +104,11 @@ NAMESAKES_A_RECORD = {
     Role.SITE: 0.01,
 }
 """Namesakes are alike in all but one of these. The figures are pairs, as with the next three."""
-HOMONYMS_A_RECORD = 0.0005
+HOMONYMS_A_RECORD = 0.005
 RELATIVES_A_RECORD = 0.013
 LOOKALIKES_A_RECORD = 0.1
+COLLEAGUES_SURNAMES = Belief(0.9, (3, 3, 3, 0.2, 0.5, 0.3), inf)
+"""They are mostly of one language, and so are alike more often than strangers' are."""
 MATCHES = 2.5
 """In a file of any size, so that their share may be next to none."""
 KNOWN_ARRIVALS = 0.5

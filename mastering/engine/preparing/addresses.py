@@ -34,17 +34,19 @@ _NUMBERED = "APARTMENT|SUITE|ROOM|FLOOR|BUILDING|DEPARTMENT|BOX|LOT|HIGHWAY|ROUT
 _NUMBER_LAST = (
     rf"^(\D+?)(?: (?:NR|NO|D|Д|DOM|ДОМ))? (\d+)(?: ?([A-Z]))?( (?:{_NUMBERED}) .*| \d+)?$"
 )
+_NUMBER_SIGN = r"(?i)([^\d\s]) n(?:\.? ?[º°]|\.) ?(\d)"  # the n. of Via Roma n. 10 is no north
 _FLAT_FIRST = r"^((?:APARTMENT|SUITE) \S+) (\d+[A-Z]? \D+)$"
 
 
 def clean_address(values: pa.Array, lookups: Lookups) -> pa.Array:
     """The house number comes first: `Hauptstr. 5 a` becomes `5A HAUPTSTRASSE`."""
-    text = clean_address_line(values, lookups)
+    is_worded = pc.invert(pc.ascii_is_decimal(pc.utf8_slice_codeunits(values, 0, 1)))
+    text = clean_address_line(replaced_where(values, is_worded, _NUMBER_SIGN, r"\1 \2"), lookups)
     is_odd = pc.invert(pc.ascii_is_decimal(pc.utf8_slice_codeunits(text, 0, 1))).fill_null(False)
     odd = text.filter(is_odd)
     is_named_by_it = pc.match_substring_regex(odd, rf"^\D*\b(?:{_NUMBERED}|POSTFACH) \d")
     odd = replaced_where(odd, pc.invert(is_named_by_it), _NUMBER_LAST, r"\2\3 \1\4")
-    odd = replaced_where(odd, is_named_by_it, _FLAT_FIRST, r"\2 \1")
+    odd = pc.replace_substring_regex(odd, _FLAT_FIRST, r"\2 \1")
     return pc.replace_with_mask(text, is_odd, odd)
 
 

@@ -12,16 +12,12 @@ from mastering.engine.preparing.legal_forms import (
     without_cut_forms,
 )
 from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.remarks import REMARKS
 from mastering.engine.preparing.text import clean_name, translated, words_translated
 
-# What clerks add to a name in a list of suppliers.
-_WARNING = r"DO NOT USE|DONT USE|NICHT (?:MEHR )?VERWENDEN|NE PAS UTILISER|NO USAR|NON USARE"
-_STATE = "OLD|NEW|ALT|INACTIVE|BLOCKED|GESPERRT|OBSOLETE|DUP|DUPLICATE|DELETED?|CLOSED"
-_STATE += "|EUR|USD|GBP|CHF|AP|REMIT(?: TO)?"  # a second account for the same supplier
 _REMARKS = "|".join([
-    rf"(?i)\b(?:{_WARNING})\b",
-    rf"[(\[*]+ ?(?:{_STATE}) ?[)\]*]+| - (?:{_STATE})$",
-    r"^(?:ZZ+|XXX)[_*-]|^ZZZ ",  # it sorts to the end of the list
+    REMARKS,
+    r"^(?:M/S\.?|MESSRS\.?|FA\.) ",  # how a letter to a firm is addressed
     r" (?:C/O|ATTN|D/B/A|F/K/A|T/A|TRADING AS)\b.*",
     r"(\b(?:INC|LLC|LTD|CORP)\b|,)[.,]* \(?(?:DBA|FKA|AKA)\b.*",
 ])  # fmt: skip

@@ -15,8 +15,12 @@ from mastering.engine.preparing.text import IDEOGRAPH, translated
 
 _PARTS = (Tag.GIVEN_NAME, Tag.SURNAME, Tag.SUFFIX)
 # Chinese and Korean surnames have one character, but for a few. Japanese ones mostly have two.
+_JAPANESE = (
+    r"\p{Han}[田藤橋辺村井野原島崎口沢岡谷]|鈴木|青木|田中|清水|小林|[山松橋坂岡]本|[石中小]川"
+)
 _SURNAME_FIRST = (
-    rf"^(?P<surname>{IDEOGRAPH}{{1,2}}?)(?P<given>[\p{{Han}}\p{{Hangul}}]{{1,2}}|\p{{Hiragana}}+)$"
+    rf"^(?P<surname>{_JAPANESE}|{IDEOGRAPH}{{1,2}}?)"
+    r"(?P<given>[\p{Han}\p{Hangul}]{1,2}|\p{Hiragana}+\p{Han}?)$"
 )
 
 
@@ -41,9 +45,22 @@ def with_inferred_names(prepared: Records) -> Records:
     for tag, name in named.items():
         lacking = np.array([name not in source.feeds for source in schema.sources])
         rows = np.flatnonzero(lacking[prepared.source_of])
-        texts = pa.concat_arrays([values[name].flatten(), inferred[tag].take(rows)])
-        values[name] = gather(np.concatenate([owners(values[name]), rows]), texts, len(prepared))
+        more = [inferred[tag].take(rows)]
+        if tag is Tag.SURNAME:
+            more.append(_double_surnames(known[Tag.FULL_NAME].take(rows), more[0]))
+        owner_of = np.concatenate([owners(values[name]), np.tile(rows, len(more))])
+        texts = pa.concat_arrays([values[name].flatten(), *more])
+        values[name] = gather(owner_of, texts, len(prepared))
     return replace(prepared, values=values)
+
+
+def _double_surnames(full_names: pa.Array, surnames: pa.Array) -> pa.Array:
+    """The word before the last may be a first surname, as in Ana Ruiz Gil. Else it gives null."""
+    is_long = pc.greater(pc.count_substring(full_names, " "), 1).fill_null(False)
+    pattern = r" (?P<both>\S{3,} (?P<last>\S+))$"
+    both, last = pc.extract_regex(full_names.filter(is_long), pattern).flatten()
+    doubles = pc.if_else(pc.equal(last, surnames.filter(is_long)), both, None)
+    return pc.replace_with_mask(pa.nulls(len(full_names), pa.string()), is_long, doubles)
 
 
 def _surname_first(given: pa.Array, surnames: pa.Array) -> pa.Array:

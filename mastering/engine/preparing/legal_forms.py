@@ -51,7 +51,7 @@ def split_legal_forms(texts: pa.Array, lookups: Lookups) -> NamesAndForms:
     present = _perhaps_in(texts, table)
     unspaced = _pattern(x for x in present if len(x) > 1 and x >= _FIRST_UNSPACED_LETTER)
     plain = {entry for entry in present if len(entry) > 2} - _WORDS
-    more = rf"(?:(?: AND| UND| ET| Y| E)? {_pattern(present, spaced_out=True)}| ?{unspaced})"
+    more = rf"(?:(?: AND| UND| U| ET| Y| E)? {_pattern(present, spaced_out=True)}| ?{unspaced})"
     # Tabs go around the form. Marking a whole match is far quicker than capturing its parts.
     places = (
         rf"{more}+$",

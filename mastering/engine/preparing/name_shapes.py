@@ -71,7 +71,7 @@ class Shapes:
             **{typo: word for word in sorted(bodies) for typo in _typos(word)},
             **dict.fromkeys("ABCDEFGHIJKLMNOPQRSTUVWXYZ", _INITIAL),
             **dict.fromkeys(given_names(), _GIVEN_NAME),
-            **dict.fromkeys(_word_list("mens_names"), _MANS_NAME),
+            **dict.fromkeys(mens_names(), _MANS_NAME),
             **{word: word for phrase in telling for word in phrase.split()},
         }
         self._words, self._codes = pa.array(codes.keys()), pa.array(codes.values())
@@ -125,7 +125,12 @@ def given_names() -> list[str]:
     """Lists the commonest given names of several languages, and the English nicknames."""
     nicknames = built_in(Lookup.NICKNAMES).items()
     english = {name for short, formal in nicknames for name in (short, *formal.split())}
-    return sorted({*english, *_word_list("given_names"), *_word_list("mens_names")})
+    return sorted({*english, *_word_list("given_names"), *mens_names()})
+
+
+@cache
+def mens_names() -> list[str]:
+    return _word_list("mens_names")
 
 
 def _word_list(name: str) -> list[str]:

@@ -5,6 +5,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.schema import Lookup, Tag
 from mastering.engine.preparing.lookups import Lookups
+from mastering.engine.preparing.remarks import REMARKS
 from mastering.engine.preparing.text import (
     IDEOGRAPH,
     any_of,
@@ -30,13 +31,14 @@ def clean_given_name(values: pa.Array, lookups: Lookups) -> pa.Array:
 
 def clean_surname(values: pa.Array, lookups: Lookups) -> pa.Array:
     """Without the degrees after it."""
-    return clean_name(_without_degrees(values, lookups, fewest_words=1))
+    return clean_name(_without_degrees(_without_remarks(values), lookups, fewest_words=1))
 
 
 def clean_full_name(values: pa.Array, lookups: Lookups) -> pa.Array:
     """`Smith, Dr John` and `John Smith, MD` become `JOHN SMITH`. A suffix stays at the end."""
     suffix = rf"(?i:,? {any_of(lookups[Lookup.NAME_SUFFIXES])}\.?)"
-    text = replaced_where(values, pc.invert(pc.string_is_ascii(values)), _SURNAME_FIRST, r"\1\2")
+    text = _without_remarks(values)
+    text = replaced_where(text, pc.invert(pc.string_is_ascii(text)), _SURNAME_FIRST, r"\1\2")
     degree = any_of(_sure_degrees(lookups))
     text = replaced_where(text, pc.ends_with(text, ")"), rf"(?i) \({degree}\)$", "")
     text = _without_degrees(text, lookups, fewest_words=2)
@@ -48,6 +50,11 @@ def clean_full_name(values: pa.Array, lookups: Lookups) -> pa.Array:
     ):
         text = replaced_where(text, pc.match_substring(text, ","), pattern, by)
     return clean_given_name(text, lookups)
+
+
+def _without_remarks(names: pa.Array) -> pa.Array:
+    has_remark = pc.match_substring_regex(names, REMARKS)
+    return replaced_where(names, has_remark, rf"[\s*(\[-]*(?:{REMARKS})[\s*)\]]*", "")
 
 
 def _sure_degrees(lookups: Lookups) -> dict[str, str]:

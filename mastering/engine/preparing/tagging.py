@@ -28,15 +28,18 @@ _BOOKKEEPING = re.compile(
     r"\b(opt(ed)? ?(in|out)|do ?not ?\w+|unsubscribed?|accepts \w+ marketing|bounced?|consent"
     r"|created|modified|updated|imported|(creation|import|entry) date|date (added|entered)"
     r"|last (activity|contacted|login|seen|viewed|referenced)|status|(lifecycle|lead) stage"
+    r"|(entered|added|changed|approved) by|(lead|hub ?spot) (score|team|rating)|became an?"
+    r"|(conversion|stay in touch \w+) date|payment (terms?|method)|tax exempt|time ?zone"
     r"|source (file|system)|file ?name|record type|is deleted|system field|reports to"
     r"|(contact|lead|account|record|company) owner|owner id|assigned to|account manager"
-    r"|associated \w+ ids?)\b|\bsource$|^(notes?|comments?)$"
+    r"|associated \w+ ids?)\b|\bsource$|^(notes?|comments?|last contact( date)?)$"
 )
 # These are members of staff, unless the file is a list of them.
 _STAFF = re.compile(r"\b(owner|sales ?(rep|person))\b")
 _MOST_STAFF, _ROWS_AN_OWNER = 100, 4
 _NAME_PARTS = {Tag.GIVEN_NAME, Tag.SURNAME}
 _PERSONAL = {*_NAME_PARTS, Tag.FULL_NAME, Tag.EMAIL}
+_NAMING = {Tag.SURNAME, Tag.FULL_NAME, Tag.COMPANY}
 
 
 def suggest_tags(table: pa.Table) -> dict[str, Tag]:
@@ -48,7 +51,26 @@ def suggest_tags(table: pa.Table) -> dict[str, Tag]:
     for column in tags:
         if header_words(column) == "name":
             tags[column] = _tag_of_name(column, tags, table)
-    return tags
+    return tags | dict.fromkeys(_staff_under_any_header(tags, table), Tag.IGNORE)
+
+
+def _staff_under_any_header(tags: dict[str, Tag], table: pa.Table) -> list[str]:
+    """Finds the columns that repeat a few people's names beside the rows' own, as Buyer does."""
+    named = {x: _sample_of(table[x]) for x in tags if tags[x] in _NAMING}
+    few = [column for column, sample in named.items() if _are_few(sample)]
+    if len(few) == len(named):
+        return []
+    unsaid = (x for x in few if not re.search(r"name\b", header_words(x)))
+    return [column for column in unsaid if tags[column] is Tag.FULL_NAME]
+
+
+def _sample_of(values: pa.ChunkedArray) -> pa.Array:
+    sample = values.drop_null()[:SAMPLED_VALUES].combine_chunks()
+    return sample.filter(~is_placeholder(sample, Lookups()))
+
+
+def _are_few(sample: pa.Array) -> bool:
+    return len(sample.unique()) <= min(_MOST_STAFF, len(sample) / _ROWS_AN_OWNER)
 
 
 def _tag_of_name(column: str, tags: dict[str, Tag], table: pa.Table) -> Tag:
@@ -81,10 +103,8 @@ def suggest_tag(header: str, values: pa.ChunkedArray) -> Tag:
     words = header_words(header)
     if _ROW_NUMBER.fullmatch(words) and pc.count_distinct(values).as_py() == len(values):
         return Tag.IGNORE
-    sample = values.drop_null()[:SAMPLED_VALUES].combine_chunks()
-    sample = sample.filter(~is_placeholder(sample, Lookups()))
-    is_few = len(sample.unique()) <= min(_MOST_STAFF, len(sample) / _ROWS_AN_OWNER)
-    is_bookkeeping = (is_few and _STAFF.search(words)) or _BOOKKEEPING.search(words)
+    sample = _sample_of(values)
+    is_bookkeeping = (_STAFF.search(words) and _are_few(sample)) or _BOOKKEEPING.search(words)
     for tag in (x for x in Tag if x in (*CARRIED_TAGS, Tag.KIND) or not is_bookkeeping):
         is_named = tag.spec.headers and re.search(rf"\b({tag.spec.headers})\b", words)
         if is_named and _may_be(tag, sample):

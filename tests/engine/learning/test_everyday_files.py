@@ -196,6 +196,22 @@ def test_someone_who_has_moved_is_known_by_name_birthdate_and_email():
     assert (counts.claimed, counts.right) == (31, 31)
 
 
+@pytest.mark.parametrize("has_moved", [False, True])
+def test_partners_who_share_an_email_stay_apart(has_moved):
+    random = Random(10)
+    people = [
+        someone(random) | {"email": f"{random.randrange(10**9)}@a.example"} for _ in range(300)
+    ]
+    for person in people[-3:]:
+        (other,) = partner(random, person)
+        shared = {name: other[name] for name in ("first_name", "last_name", "email")}
+        people.append((someone(random) if has_moved else other) | shared | {"dob": None})
+
+    counts = counts_of(with_repeats([*enumerate(people)], 40, "address"))
+
+    assert (counts.claimed, counts.right) == (40, 40)
+
+
 @pytest.mark.parametrize("world", [0, 3])
 def test_customers_with_no_duplicates_get_next_to_none(world):
     customers = generate_customers(3_000, world, World.drawn(world))

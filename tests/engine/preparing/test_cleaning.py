@@ -38,7 +38,9 @@ SPELLINGS = {
         "7 MAIN STREET EAST APARTMENT E": ["7 Main St E Apt E", "7 Main St. East #E"],
         "4 E STREET NORTHWEST SUITE N": ["4 E St NW Ste N"],
         "5A HAUPTSTRASSE": ["Hauptstr. 5a", "Hauptstraße 5 A", "Haupt-Str. 5a", "5a Hauptstrasse"],
-        "12 VIA ROMA APARTMENT 3": ["Via Roma, 12 Apt 3"],
+        "12 VIA ROMA APARTMENT 3": ["Via Roma, 12 Apt 3", "Via Roma n. 12 Apt 3"],
+        "5 CALLE MAYOR": ["C/ Mayor, 5", "Calle Mayor, n.º 5", "C. Mayor nº 5"],
+        "8 ELM STREET APARTMENT E": ["Apt E, 8 Elm St"],
         "COUNTY HIGHWAY 9": ["County Hwy 9"],
     },
     Tag.ADDRESS_2: {"APARTMENT 3C": ["#3C", "# 3c", "Apt 3C", "Unit #3C"]},
@@ -100,7 +102,7 @@ SPELLINGS = {
     Tag.GIVEN_NAME: {"ADA": ["Dr. Ada", "ada"], "MISS": ["Miss"]},
     Tag.SURNAME: {
         "ODOWD": [f"O{mark}Dowd" for mark in "'’‘ʼ`´′"],
-        "REYES": ["Reyes, MD", "Reyes Ph.D."],
+        "REYES": ["Reyes, MD", "Reyes Ph.D.", "Reyes (deceased)"],
         "MA": ["Ma"],
     },
     Tag.FULL_NAME: {
@@ -110,6 +112,9 @@ SPELLINGS = {
             "Reyes, Paul, MD",
             "Dr. Paul Reyes, Ph.D., MBA",
             "Paul Reyes, MA",
+            "Capt. Paul Reyes (dup)",
+            "Reyes, Paul - DO NOT USE",
+            "**DO NOT USE** Paul Reyes",
         ],
         "MD ISLAM": ["Islam, Md", "Md Islam"],
         "LI NA MA": ["Li Na Ma", "Ma, Li Na"],
@@ -129,6 +134,7 @@ SPELLINGS = {
     Tag.COUNTRY: {
         "US": ["U.S.A.", "United States", "États-Unis"],
         "NA": ["NA", "NAM", "Namibia"],
+        "KR": ["South Korea", "Korea, Republic of"],
         "CI": ["Côte d'Ivoire", "CIV"],
         "GB": ["UK", "Vereinigtes Königreich"],
     },

@@ -21,7 +21,12 @@ NAMES = {
         "Müller GmbH - Hamburg",
         "ZZ_Müller GmbH **DO NOT USE**",
     ],
-    ("MULLER", "KG"): ["Müller GmbH & Co. KG", "Müller Kommanditgesellschaft"],
+    ("MULLER", "KG"): [
+        "Müller GmbH & Co. KG",
+        "Müller GmbH u. Co KG",
+        "Müller Kommanditgesellschaft",
+    ],
+    ("KOALA", "LTD"): ["Koala Pty. Limited", "Koala P/L", "M/s Koala Pvt. Ltd."],
     ("DUPONT", "SARL"): ["S.A.R.L. Dupont", "Dupont S.à r.l.", "Dupont S. A. R. L."],
     ("NOWAK", "SP Z OO"): ["Nowak sp.z o.o.", "Nowak Spółka z ograniczoną odpowiedzialnością"],
     ("BIMBO", "SA"): ["Bimbo, S.A. de C.V.", "Bimbo Sociedad Anónima"],

@@ -26,6 +26,10 @@ from tests.engine.made_up import inputs_of, records_of
         ("Email Status", ["valid", "risky"], Tag.IGNORE),
         ("Owner Email", ["rep@example.org"], Tag.IGNORE),
         ("Created By", ["Robert Quill"], Tag.IGNORE),
+        ("Entered By", ["Robert Quill"], Tag.IGNORE),
+        ("Became a Lead Date", ["2020-01-02"], Tag.IGNORE),
+        ("ZTERM", ["N030"], Tag.IGNORE),
+        ("Company Domain Name", ["acme.example"], Tag.URL),
         ("Postleitzahl", ["10115"], Tag.POSTAL_CODE),
         ("Cognome", ["Rossi"], Tag.SURNAME),
         ("LAND1", ["DE"], Tag.COUNTRY),
@@ -52,6 +56,21 @@ from tests.engine.made_up import inputs_of, records_of
 def test_a_tag_is_suggested_from_the_header_and_the_values(header, values, tag):
     repeats = 1 if header.endswith("id") else 5
     assert suggest_tag(header, pa.chunked_array([values * repeats], pa.string())) == tag
+
+
+def test_a_few_people_beside_the_rows_own_names_are_staff_under_any_header():
+    staff = ["Robert Quill", "Mary Tern"] * 10
+    firms = [f"Firm {n} Ltd" for n in range(20)]
+    assert suggest_tags(pa.table({"name": firms, "Buyer": staff}))["Buyer"] is Tag.IGNORE
+    assert suggest_tags(pa.table({"Buyer": staff}))["Buyer"] is Tag.FULL_NAME
+    assert suggest_tags(pa.table({"name": staff, "company": firms}))["name"] is Tag.FULL_NAME
+
+
+def test_a_full_name_gives_the_surnames_that_it_may_hold():
+    names = ["Ana Ruiz Gil", "Tom J. Tern", "Tom Tern Jr", "Jan de Wit", "山田晃", "王小明"]
+    records = records_of(a={"first_name": ["Al"], "last_name": ["Ma"]}, b={"full_name": names})
+    surnames = prepare(records).records.values["last_name"].to_pylist()[1:]
+    assert surnames == [["GIL", "RUIZ GIL"], ["TERN"], ["TERN"], ["DE WIT"], ["山田"], ["王"]]
 
 
 def test_a_second_source_maps_by_name_by_tag_and_by_meaning():
