@@ -4,6 +4,7 @@ import pyarrow as pa
 import pytest
 from msgspec.structs import replace
 
+from mastering.engine import plan
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Tag
@@ -59,7 +60,11 @@ def test_a_party_that_cannot_be_is_refused(text, message):
         checked_schema(with_parties(records_of(a=OFFICERS).schema, text), {"a": [*OFFICERS]})
 
 
-def test_employers_are_linked_to_winners_while_the_donors_are_matched():
+@pytest.mark.parametrize("most_by_neighbours", [10_000, 0], ids=["small", "as if large"])
+def test_employers_are_linked_to_winners_while_the_donors_are_matched(
+    monkeypatch, most_by_neighbours
+):
+    monkeypatch.setattr(plan, "MANY_RECORDS", most_by_neighbours)
     made = generate_donors(300, seed=100)
     tables, settings = inputs_of({"donors": made.donors, "winners": made.winners})
     schema = with_parties(settings.schema, "donors:employer")

@@ -39,6 +39,7 @@ _MOST_KEYS = 6
 _ENOUGH_KEYS = 4
 _MOST_LEARNT_RULES = 4
 _PAIRS_A_RULE = 2
+_PAIRS_FOR_PARTIES = 6
 _BUDGET_A_RECORD = 20
 
 LearntRule = Sequence[tuple[str, str | int]]
@@ -103,6 +104,7 @@ def model_by_keys(
         clauses.append(
             Clause((Nearest(None, k, Tokenizer.WORDS if has_text else Tokenizer.TRIGRAMS),))
         )
+    clauses += [each for each in _for_parties(records) if each not in clauses]
     for keys in _new_keys(learnt, clauses):
         if (
             Survey(records, keys).crowding([keys])[0].comparisons
@@ -110,6 +112,16 @@ def model_by_keys(
         ):
             clauses.append(Clause(keys))
     return _model_of(clauses, statistics.records)
+
+
+def _for_parties(records: Indexed) -> Iterator[Clause]:
+    """Pairs employers and the like by name, which may be all that is known of them."""
+    schema, most = records.schema, _PAIRS_FOR_PARTIES * records.statistics.records
+    fed = {name for party in schema.parties for name in party.feeds}
+    for name in (x for x in schema.tagged(Tag.COMPANY) if x in fed & {*records.statistics.filled}):
+        key = (Equal(name),)
+        is_wide = Survey(records, key).crowding([key])[0].comparisons > most
+        yield Clause((*key, Nearest(name, _NEIGHBOURS_SHARING_A_VALUE)) if is_wide else key)
 
 
 def _term(attribute: str, agreeing_on: str | int) -> KeyTerm:
