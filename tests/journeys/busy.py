@@ -11,6 +11,7 @@ SETTINGS = {"SAMEWISE_JOBS_AT_ONCE": str(len(Kind)), "SAMEWISE_JOB_SILENCE_SECON
 _STEPS = ("blocking-model/suggest/", "pair-runs/", "cluster-runs/", "publications/")
 _SEEN = (
     *(f"exports/{x}.csv" for x in ("labels", "prepared", "pairs", "clusters", "published/golden")),
+    "exports/related/gifts.csv",
     "blocking-model/",
 )
 _COUNTED = ("sources/", "uploads/", "estimates/", "cluster-runs/", "publications/")
@@ -66,6 +67,10 @@ class Work:
             started.append(api.call("POST", f"{project}sources/", data=form, files=file))
             api.wait(started[-1].json()["id"])
             self.answer(api, kind, 1)
+            if kind is Kind.PUBLICATION:
+                gifts = {"file": ("gifts.csv", f"gift,p_id,amount\ng1,{self.ids[0]},5.10\n")}
+                attaching = api.call("POST", f"{project}related-tables/", files=gifts)
+                api.wait(attaching.json()["id"])
             for step in _STEPS[: self.requests.get(kind, [0])[0]]:
                 started.append(api.call("POST", project + step))
         for each in started:

@@ -45,6 +45,7 @@ def calm(tmp_path_factory, postgres_url, customer_files):
         during, after = work.seen(api), work.finish(server, api, jobs)
     assert during != after
     assert during["desk", "exports/labels.csv"].count("distinct") == 2
+    assert ",5.10," in during["publication", "exports/related/gifts.csv"]
     return SimpleNamespace(
         backup=folder / "backup.zip", settings=settings, work=work, during=during, after=after
     )
