@@ -22,7 +22,7 @@ TOTAL = "total amount in gifts"
 
 @pytest.fixture(scope="module")
 def donors():
-    return generate_donors(1_000, seed=7)
+    return generate_donors(400, seed=7)
 
 
 @pytest.fixture

@@ -55,7 +55,7 @@ def with_inferred_names(prepared: Records) -> Records:
 
 
 def _double_surnames(full_names: pa.Array, surnames: pa.Array) -> pa.Array:
-    """The word before the last may be a first surname, as in Ana Ruiz Gil. Else it gives null."""
+    """Gives the last two words, since both may be surnames as in Ana Ruiz Gil, or else null."""
     is_long = pc.greater(pc.count_substring(full_names, " "), 1).fill_null(False)
     pattern = r" (?P<both>\S{3,} (?P<last>\S+))$"
     both, last = pc.extract_regex(full_names.filter(is_long), pattern).flatten()

@@ -1,4 +1,4 @@
-"""What clerks add to the name of a person or a company, and is no part of it."""
+"""Lists what clerks add to the name of a person or a company, and is no part of it."""
 
 _WARNING = r"DO NOT USE|DONT USE|NICHT (?:MEHR )?VERWENDEN|NE PAS UTILISER|NO USAR|NON USARE"
 _STATE = "OLD|NEW|ALT|INACTIVE|BLOCKED|GESPERRT|OBSOLETE|DUP|DUPLICATE|DELETED?|CLOSED|DECEASED"

@@ -129,7 +129,7 @@ def test_the_regression_keeps_log_odds_that_are_right_and_learns_what_they_lack(
 def test_the_starting_point_is_the_same_for_all_pairs_of_the_same_sources(town, answers, labels):
     model, starts = town.matches(dict(islice(answers.items(), labels))).model, {}
 
-    for position in np.argsort(town.candidates.unsupervised_scores)[::-900]:
+    for position in np.argsort(town.candidates.unsupervised_scores)[::-200]:
         pair = pair_at(town.candidates, position)
         start = explain(town.candidates, model, pair).contributions[0]
         starts.setdefault((pair.left.source, pair.right.source), []).append(start.log_odds)
