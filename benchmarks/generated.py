@@ -1,4 +1,4 @@
-"""Generated records for the benchmarks, kept between runs because making them is slow."""
+"""Generates records for the benchmarks, and keeps them, since making them is slow."""
 
 from hashlib import sha256
 from pathlib import Path
@@ -25,7 +25,7 @@ def customer_files(size: int, world: int | None = None) -> list[Path]:
 
 
 def customer_truth(size: int, records: Records, world: int | None = None) -> Ints:
-    """The person of each record."""
+    """Gives the person of each record."""
     table = pq.read_table(folder_of("customers", size, world) / TRUTH).to_pydict()
     people = np.empty(len(records), int)
     people[records.rows_of([*map(RecordRef, table["source"], table["id"])])] = table["entity"]
@@ -33,7 +33,7 @@ def customer_truth(size: int, records: Records, world: int | None = None) -> Int
 
 
 def folder_of(kind: str, size: int, world: int | None = None) -> Path:
-    """It has a CSV file per source, with about this many records in all, and their truth.
+    """Gives a folder with a CSV file per source, about `size` records in all, and their truth.
 
     Customers are of the world that is drawn with the given seed, or else of the usual one.
     """

@@ -33,7 +33,7 @@ class Task:
     rows: pa.Table
     listed: SourceTable
     truth: list[set[str]]
-    """For each row, the ids of the list that are right."""
+    """Each row has the ids of the list that are right."""
 
     @classmethod
     def read(cls, folder: Path) -> "Task":

@@ -1,4 +1,4 @@
-"""Samewise, Splink and dedupe side by side on generated records, from CSV files to clusters.csv.
+"""Times Samewise, Splink and dedupe on generated records, from CSV files to clusters.csv.
 
 Splink needs an environment of its own, and is left out without one:
 
@@ -41,15 +41,18 @@ class Run(NamedTuple):
     seconds: float
     cpu_seconds: float
     peak_bytes: int
-    """Of all its processes together."""
+    """This is the peak of all its processes together."""
     load: float
-    """The machine's, over the last minute."""
+    """This is the machine's load over the last minute."""
     stages: dict[str, float]
     cpu_stages: dict[str, float]
 
 
 def measure(command: Sequence[str | Path], limit: float) -> Run | None:
-    """None if it takes longer than the limit. A line of stderr that ends in … starts a stage."""
+    """Runs a command, or gives None if it takes longer than the limit.
+
+    A line of stderr that ends in … starts a stage.
+    """
     start, before, peak = time.perf_counter(), os.times(), 0
     with psutil.Popen(command, stderr=subprocess.PIPE, text=True) as program:
         reader = ThreadPoolExecutor(1)
@@ -92,7 +95,10 @@ def accuracy_of(clusters: Path, truth: Path) -> Accuracy:
 
 
 def programs_for(size: int, options: argparse.Namespace) -> dict[str, list[str | Path]]:
-    """Each command takes the files, and --out with a folder. The peers know only customers."""
+    """Gives each program's command.
+
+    Each command takes the files, and --out with a folder. The peers know only customers.
+    """
     programs: dict[str, list[str | Path]] = {"Samewise": [*SAMEWISE, "--no-golden"]}
     if options.golden:
         programs["Samewise, golden records"] = [*SAMEWISE]

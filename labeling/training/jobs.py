@@ -26,14 +26,14 @@ _CACHED_RUNS = 3
 
 class Ranker:
     def __init__(self, run: PairRun, whole: Candidates | None = None) -> None:
-        """`whole` saves loading the run."""
+        """Takes a run, and its pairs as `whole` if they are loaded already."""
         self._project = run.project
         self._pairs = Pool(run) if has_excerpts(run) else whole or load_candidates(run)
         self._learner: Learner | None = None
         self._ranked_for: Decisions | None = None
 
     def rank(self) -> None:
-        """Every answer asks for this, so a burst of them is served by one refit."""
+        """Ranks the questions. Every answer asks for this, so a burst is served by one refit."""
         project, pairs = self._project, self._pairs
         # Unverified answers steer the questions, though they never train the clusters' model.
         answers = replace(decisions_of(project), verdicts=_in_order_of_answering(project))

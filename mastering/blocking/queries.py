@@ -38,13 +38,16 @@ def required_blocking(project: Project) -> BlockingVersion:
 
 
 def estimates(project: Project) -> QuerySet[Estimate]:
-    """Newest first."""
+    """Gives the project's estimates, the newest first."""
     related = Estimate.objects.select_related("schema_version", "blocking_version")
     return related.filter(project=project).order_by("-pk")
 
 
 def current_estimate(project: Project) -> Estimate | None:
-    """The latest of the current model, so that a restored version has its own. Else the latest."""
+    """Gives the current model's latest estimate, or else the latest of all.
+
+    So a restored version has its own.
+    """
     version = current_blocking(project)
     alike = estimates(project).filter(blocking_version__spec=version.spec if version else {})
     records = records_fingerprint(project)
@@ -53,7 +56,7 @@ def current_estimate(project: Project) -> Estimate | None:
 
 
 def advice_on_model(project: Project) -> list[str] | None:
-    """What the estimate of the current model and data warns of. None if there is no such one."""
+    """Gives the warnings of the current model's and data's estimate, or None without one."""
     estimate = current_estimate(project)
     if estimate is None or estimate.blocked != _blocked(project):
         return None
@@ -66,13 +69,13 @@ def plan_of(run: PairRun | None) -> list[Choice]:
 
 
 def advice_on_pairs(run: PairRun) -> list[str]:
-    """For a run that has just been made."""
+    """Advises on a pair run that has just been made."""
     by_counts = pairs_advice(run.blocking_version.model, run.clause_counts, run.records.size)
     return advice_on_model(run.project) or [*by_counts]
 
 
 def run_like(estimate: Estimate) -> PairRun | None:
-    """The latest run of the same model on the same data."""
+    """Finds the latest run of the same model on the same data."""
     alike = PairRun.objects.filter(
         project=estimate.project_id,
         blocking_version__spec=estimate.blocking_version.spec,
@@ -82,12 +85,15 @@ def run_like(estimate: Estimate) -> PairRun | None:
 
 
 def estimate_fingerprint(project: Project) -> Fingerprint:
-    """What an estimate would get now. It also says which verified matches would be lost."""
+    """Gives the fingerprint that an estimate would get now.
+
+    It also says which verified matches would be lost.
+    """
     return _blocked(project) | {Input.MATCHES: DecisionDigests.of(project).matches}
 
 
 def pairs_fingerprint(project: Project) -> Fingerprint:
-    """What a pair run would get now."""
+    """Gives the fingerprint that a pair run would get now."""
     carried = model_to_start_from(project)
     own = {Input.FORMAT: str(PairRun.newest_format()), **(carried.inputs if carried else {})}
     return _blocked(project) | own
@@ -140,7 +146,7 @@ def difference(before: BlockingModel, after: BlockingModel) -> Difference:
 
 
 def mean_lengths(project: Project) -> dict[str, float]:
-    """For each attribute, in the source where its values are longest."""
+    """Gives each attribute's mean length, in the source where its values are longest."""
     lengths: dict[str, float] = defaultdict(float)
     for source, spec in sources_with_specs(project, current_schema(project)):
         of_column = dict(zip(source.columns, source.profiles, strict=True))
@@ -150,14 +156,14 @@ def mean_lengths(project: Project) -> dict[str, float]:
 
 
 def fillers_left_out(prepared: PreparedRun, model: BlockingModel) -> list[BadValue]:
-    """The commonest bad values that would have made blocks, had cleaning not caught them."""
+    """Gives the commonest bad values that would have made blocks, but for cleaning."""
     used = {term.attribute for clause in model.clauses for term in clause.terms}
     commonest = BadValueList(prepared)[:_BAD_VALUES_LOOKED_AT]
     return [x for x in commonest if x.attribute in used and x.records > 2][:_BAD_VALUES_NAMED]
 
 
 def most_uncertain_pairs(run: PairRun, count: int) -> list[RefPair]:
-    """By the scores that needed no labels."""
+    """Finds the most uncertain pairs, by the scores that needed no labels."""
     sql = "SELECT pair FROM file ORDER BY abs(score - 0.5), pair LIMIT ?"
     return run.records.pairs_at([key for (key,) in run.query(PAIRS_FILE, sql, [count])])
 

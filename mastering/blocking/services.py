@@ -47,7 +47,7 @@ def put_model_aside(manager: Member) -> None:
 def make_current(
     data: SchemaVersion, user: User, model: BlockingModel, *, is_suggested: bool
 ) -> BlockingVersion:
-    """An unchanged model keeps its version."""
+    """Saves a model as the current one. An unchanged model keeps its version."""
     project = data.project
     project.lock()
     current = current_blocking(project)
@@ -84,7 +84,10 @@ def start_pair_run(manager: Member) -> Job:
 
 @transaction.atomic
 def save_and_generate(manager: Member, model: BlockingModel) -> None:
-    """For the editor. Unless it was showing this model's estimate, one is made and heeded first."""
+    """Saves the editor's model and generates its pairs.
+
+    Unless the editor was showing this model's estimate, one is made and heeded first.
+    """
     project = manager.project
     project.lock()
     shown, had_estimate = current_blocking(project), advice_on_model(project) is not None

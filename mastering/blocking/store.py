@@ -1,4 +1,4 @@
-"""A pair run's folder: prepared records, pairs, their similarities and the unsupervised model."""
+"""Stores a pair run: prepared records, pairs, their similarities and the unsupervised model."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
@@ -45,7 +45,7 @@ _PAIRS_A_GROUP = 200_000
 _SIMILARITIES_A_GROUP = 50_000  # an explanation reads one group
 
 LEFT_ROW, RIGHT_ROW = "(pair >> 32)", "(pair & 4294967295)"
-"""SQL for the two records of a pair's key."""
+"""These are the SQL for the two records of a pair's key."""
 
 
 def save_pair_run(
@@ -126,7 +126,10 @@ def _save(
 
 
 def write_pairs(folder: Path, pieces: Iterable[Listed]) -> None:
-    """The one table of scored pairs. A cluster run writes its own, with the trained scores."""
+    """Writes the one table of scored pairs.
+
+    A cluster run writes its own, with the trained scores.
+    """
     with TableWriter(
         folder / PAIRS_FILE, _PAIRS_A_GROUP, plainly=True, numbered_as="place"
     ) as writer:
@@ -164,7 +167,7 @@ def load_candidates(run: PairRun) -> Candidates:
 
 
 def load_blocked(run: PairRun, records: Dataset[Records]) -> Blocked:
-    """`records` are the run's own, on any backend."""
+    """Loads a run's pairs. `records` are the run's own, on any backend."""
     finds = records.backend.distribute(load_finds(run, each) for each in _pieces(run, records))
     leader_of = records.divided(load_leaders(run)) if run.blocking_model.group_identical else None
     return Blocked(by_left_record(finds, finds.count).persist(), leader_of)
@@ -201,7 +204,7 @@ def load_similarities(run: PairRun, places: Ints | None) -> Similarities:
 
 
 def _similarities(run: PairRun) -> Layers:
-    """The file has a row for each pair, in the order of the pairs."""
+    """Opens the file of similarities, which has a row for each pair in the pairs' order."""
     return Layers(run.folder / _SIMILARITIES_FILE, _SIMILARITIES_A_GROUP)
 
 

@@ -19,7 +19,7 @@ from mastering.sources.queries import required_version
 
 
 def rules_from(project: Project, name: str, file: "File[bytes] | None") -> GradedRules:
-    """A file's, or else a shipped set."""
+    """Reads the rules of a file, or else of a shipped set."""
     if file is None and name not in SHIPPED:
         raise InputError(f"Give a rule file, or name a rule set: {' or '.join(SHIPPED)}.")
     content = shipped_file(name) if file is None else file.read(MAX_BYTES + 1)

@@ -72,7 +72,7 @@ def editor(request: HttpRequest, member: Member) -> HttpResponseBase:
 @member_page(Role.MANAGER)
 @require_POST
 def check(request: HttpRequest, member: Member) -> HttpResponseBase:
-    """The parts of the editor that follow what is typed."""
+    """Draws the parts of the editor that follow what is typed."""
     cleaned = PreparedRun.current(member.project)
     needs_cleaning = cleaned is None or cleaned.has_newer_data
     waits = needs_cleaning or (cleaned is not None and needs_a_job(cleaned.record_count))

@@ -16,7 +16,7 @@ class State(models.TextChoices):
 
 
 class Kind(models.TextChoices):
-    """The names by which any app starts a job that another may run."""
+    """Lists the names by which any app starts a job that another may run."""
 
     QUERY = "query", "Fetch"
     IMPORT = "import", "Import"
@@ -53,7 +53,7 @@ class Job(models.Model):
     result = models.JSONField(null=True)
     error = models.TextField(default="")
     question = models.JSONField(null=True)
-    """What a job that halted asks of a person, beside its error."""
+    """A job that halted asks this of a person, beside its error."""
     attempt = models.PositiveSmallIntegerField(default=0)
     created_at = models.DateTimeField(auto_now_add=True)
     heartbeat_at = models.DateTimeField(auto_now_add=True)
@@ -76,7 +76,7 @@ class Job(models.Model):
 
     @property
     def upload(self) -> Path:
-        """Where the file that came with the job waits, until the job ends."""
+        """Tells where the file that came with the job waits, until the job ends."""
         return Path(settings.HOME, "uploads", str(self.pk))
 
 
@@ -87,12 +87,12 @@ class Webhook(models.Model):
 
 
 class Delivery(models.Model):
-    """One announcement. It names things by number, and holds none of a record's values."""
+    """Holds one announcement. It names things by number, and holds none of a record's values."""
 
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
     payload = models.JSONField()
     attempts = models.PositiveSmallIntegerField(default=0)
     due_at = models.DateTimeField(null=True, db_index=True)
-    """Null once it is delivered or given up."""
+    """It is null once it is delivered or given up."""
     outcome = models.TextField(default="")
     created_at = models.DateTimeField(auto_now_add=True)

@@ -1,4 +1,4 @@
-"""What each kind of job leaves as its result."""
+"""Declares what each kind of job leaves as its result."""
 
 from typing import NotRequired, TypedDict
 
@@ -34,7 +34,7 @@ class CleaningResult(TypedDict):
 
 
 class SuggestionResult(BlockingModel, frozen=True):
-    """The suggested model, which has become the current one."""
+    """Holds the suggested model, which has become the current one."""
 
 
 class BadValueOut(Output):
@@ -74,7 +74,7 @@ class ClusterRunResult(TypedDict):
 
 
 class RecordChanges(TypedDict):
-    """How many records are new, are gone, or have another entity id."""
+    """Counts how many records are new, are gone, or have another entity id."""
 
     new: int
     removed: int

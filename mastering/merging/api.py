@@ -76,7 +76,7 @@ class Suppressed(VerifierRoute):
 
 class Patterns(VerifierRoute):
     def get(self, query: PatternFilter) -> MatchPatternsOut:
-        """`?likely` needs no value."""
+        """Lists the patterns of agreement. `?likely` needs no value."""
         only_likely = query.likely or self.request.query_params.get("likely") == ""
         report = queries.report_of(run_or_404(self.project), only_likely)
         return MatchPatternsOut.of(self.paged(report))

@@ -1,4 +1,4 @@
-"""The merge list of the current clusters.
+"""Makes the merge list of the current clusters.
 
 It is made when first asked for, and kept in the run's folder until anything that it rests on
 changes. So it follows edits, labels and settings at once.
@@ -46,7 +46,10 @@ def report_of(run: ClusterRun, only_likely: bool = False) -> Listed:
 
 
 def check_criteria(run: ClusterRun) -> None:
-    """One that no record can meet would leave the choice to the next, and nobody would know."""
+    """Refuses a criterion that no record can meet.
+
+    It would leave the choice to the next, and nobody would know.
+    """
     rules = current_outputs(run.project).merge_list
     check_on_run(rules, run)
     check_on_values(run.project, Outputs(merge_list=rules))

@@ -32,9 +32,9 @@ MAX_RELATIONSHIPS = 200_000
 class Added:
     added: int
     known: int
-    """Those that were on the list already."""
+    """This many were on the list already."""
     waiting: int
-    """Those added that name a record which is not here. They count once it is."""
+    """This many of those added name a record that is not here. They count once it is."""
 
 
 def add_relationships(manager: Member, file: "File[bytes]", *, replace_all: bool) -> Added:
@@ -73,7 +73,7 @@ def start_merge_list(verifier: Member) -> Job:
 
 
 def start_past_merges(verifier: Member, file: "File[bytes]") -> LabelImport:
-    """They go on as any file of labels does: first what they would do, then the doing."""
+    """Starts importing past merges as labels: first what they would do, then the doing."""
     verifier.require(Role.VERIFIER)
     entries = [("", pair, Verdict.MATCH) for pair in _read(verifier.project, file, MAX_LABELS)]
     return LabelImport.objects.create(

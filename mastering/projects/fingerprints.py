@@ -20,7 +20,10 @@ _READER_OF_DECISIONS = "labeling.clusters.queries.digests_of"
 
 
 class Input(Enum):
-    """In the order of the pipeline. The names are stored, and the values say that it changed."""
+    """Lists the inputs in the order of the pipeline.
+
+    The names are stored, and the values say that it changed.
+    """
 
     RECORDS = "sources or their settings have changed"
     FORMAT = "the model of an earlier release could not be refitted"
@@ -43,7 +46,10 @@ class Input(Enum):
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """As text it is short, and may serve as the version that a form was drawn from."""
+    """Holds a digest of each input.
+
+    As text it is short, and may serve as the version that a form was drawn from.
+    """
 
     digests: Mapping[Input, str]
 
@@ -62,7 +68,7 @@ class Fingerprint:
         return digest(self.stored)
 
     def why_not(self, wanted: "Fingerprint") -> str:
-        """The earliest input that differs, in words. Empty if the two are the same."""
+        """Names the earliest input that differs. It is empty if the two are the same."""
         return next((x.value for x in Input if self.digests.get(x) != wanted.digests.get(x)), "")
 
 
@@ -71,7 +77,7 @@ def digest(*values: object) -> str:
 
 
 class RowsDigest(Aggregate):
-    """Of some fields of a set of rows, in any order. Postgres works it out, in one pass."""
+    """Digests some fields of a set of rows, in any order. Postgres works it out, in one pass."""
 
     function = "sum"
     template = "sum(hashtextextended(concat_ws(chr(31), %(expressions)s), 0))"
@@ -82,15 +88,18 @@ class RowsDigest(Aggregate):
 
 class DecisionDigests(NamedTuple):
     labels: str
-    """Of all that bind the clusters."""
+    """This digests all the decisions that bind the clusters."""
     matches: str
-    """Of the verified matches that train the model."""
+    """This digests the verified matches that train the model."""
     approvals: str
     last_label: int
 
     @classmethod
     def of(cls, project: Project) -> Self:
-        """Labels and approvals belong to higher apps, so their reader is found by name."""
+        """Digests a project's decisions.
+
+        Labels and approvals belong to higher apps, so their reader is found by name.
+        """
         found: Self = import_string(_READER_OF_DECISIONS)(project)
         return found
 

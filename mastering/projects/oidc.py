@@ -1,4 +1,4 @@
-"""The OpenID Connect exchange, which ends in what the provider says of a person."""
+"""Runs the OpenID Connect exchange, which ends in what the provider says of a person."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -60,7 +60,7 @@ class Exchange(auth.OIDCAuthenticationBackend):  # type: ignore[misc]
         raise RefusedError("the provider did not accept the client's id and secret")
 
     def get_payload_data(self, token: str, key: jwt.PyJWK) -> Any:
-        """Also checks whose token it is, which the library does not."""
+        """Decodes a token, and checks whose it is, which the library does not."""
         return jwt.decode(
             token,
             key,

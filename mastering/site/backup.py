@@ -1,4 +1,4 @@
-"""A whole installation as one zip file: every table and every file, as they were at one moment.
+"""Saves a whole installation as one zip: every table and file, as they were at one moment.
 
 Tables go through COPY and come back through the migrations, so a backup needs no Postgres tools,
 and moves between the embedded Postgres and an outside one of any version.
@@ -119,7 +119,7 @@ def _write_tables(database: psycopg.Connection[Any], archive: zipfile.ZipFile) -
 
 
 def restore(file: Path) -> None:
-    """One transaction, so that a damaged file or a full disk leaves the database empty."""
+    """Restores in one transaction, so a damaged file or full disk leaves the database empty."""
     if connection.introspection.table_names():
         raise InputError("Restore needs an empty database: a new SAMEWISE_HOME or DATABASE_URL.")
     try:

@@ -1,4 +1,4 @@
-"""Settings that need parsing. A faulty one gets a line that names it."""
+"""Reads the settings that need parsing. A faulty one gets a line that names it."""
 
 import os
 import re
@@ -44,7 +44,10 @@ def networks(name: str, default: str) -> list[IPv4Network | IPv6Network]:
 
 
 def url(name: str, *schemes: str) -> SplitResult:
-    """Empty if it is not set. The message does not repeat it, as it may hold a password."""
+    """Reads a URL, which is empty if it is not set.
+
+    The message does not repeat it, as it may hold a password.
+    """
     text = os.environ.get(name, "").rstrip("/")
     # People paste a password as it is, with any / or # in it.
     text = re.sub(r"(?<=://).*(?=@)", lambda sign_in: quote(sign_in[0], safe=":%"), text)

@@ -26,7 +26,7 @@ class NewRefresh(Input):
 
 
 class Columns(Input):
-    """What some of a file's columns are the same as, or null for nothing."""
+    """Says what some of a file's columns are the same as, or null for nothing."""
 
     columns: Annotated[dict[_Name, _Name | None], AS_JSON] = field(default_factory=dict)
 
@@ -72,7 +72,7 @@ class FeedSettings(Input):
 
 
 class RecordOrEntity(Input):
-    """A record's `source` and `id`, or else an `entity_id`."""
+    """Gives a record's `source` and `id`, or else an `entity_id`."""
 
     source: str = ""
     id: str = ""
@@ -86,7 +86,7 @@ class NewErasure(RecordOrEntity):
 
 
 class Clearing(Input):
-    """What to take out of the inbox: `everything`, or some entities and some rechecks."""
+    """Says what to take out of the inbox: `everything`, or some entities and some rechecks."""
 
     everything: bool = False
     entity_ids: list[Text] = field(default_factory=list)
@@ -112,7 +112,7 @@ class ValuesToMatch(Input):
 
 
 def posted_columns(posted: Mapping[str, object]) -> dict[str, str | None]:
-    """What a person said each of a file's columns is."""
+    """Reads what a person said each of a file's columns is."""
     said = {
         name.removeprefix("column:"): str(x)
         for name, x in posted.items()

@@ -60,7 +60,7 @@ class ProjectDetail(ProjectRoute):
         return project_out(self.member)
 
     def delete(self) -> None:
-        """Only an archived project can be deleted."""
+        """Deletes the project, which must be archived."""
         delete_project(self.member)
 
 
@@ -127,7 +127,10 @@ class SourceDetail(ProjectRoute):
 
 class Exports(DownloadRoute):
     def get(self, file_name: str) -> HttpResponseBase:
-        """The `ETag` of `settings.yaml` is the version for `settings-imports/`."""
+        """Downloads a file.
+
+        The `ETag` of `settings.yaml` is the version for `settings-imports/`.
+        """
         export, format = export_or_404(self.project, file_name)
         if file_name == "settings.yaml":
             self.give_version(saved_settings.read(self.project).version)

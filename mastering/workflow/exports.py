@@ -1,4 +1,4 @@
-"""All that a project has to download."""
+"""Lists all that a project has to download."""
 
 from typing import NamedTuple
 
@@ -67,7 +67,7 @@ SETTINGS_EXPORT = Export(
 
 
 class Shelf(NamedTuple):
-    """Some downloads that serve one purpose, each under a title in plain words."""
+    """Holds some downloads that serve one purpose, each under a title in plain words."""
 
     heading: str
     about: str
@@ -162,7 +162,7 @@ def all_exports(project: Project) -> list[Export]:
 
 
 def stale_exports(project: Project) -> dict[str, str]:
-    """By name, each with the reason of the stage that makes it."""
+    """Names the stale exports, each with the reason of the stage that makes it."""
     freshness = Freshness.of(project)
     listed = {shelf.heading: [*shelf.exports.values()] for shelf in shelves(project)}
     latest = [*listed[_RESULTS], *listed[_LOADING_BACK], *listed[_REASONS]]

@@ -77,7 +77,7 @@ def suggest_blocking(job: Job, progress: Progress) -> dict[str, Any]:
 
 
 def _working_blocking(job: Job, progress: Progress) -> BlockingVersion:
-    """A suggestion that the attributes have outgrown is made again."""
+    """Gives the blocking model, and suggests anew if the attributes have outgrown it."""
     version = required_blocking(job.project)
     try:
         check_model(version.model, required_version(job.project).schema)

@@ -1,4 +1,4 @@
-"""What a cluster run would make of a threshold and rules, by that run's own steps."""
+"""Tells what a cluster run would make of a threshold and rules, by that run's own steps."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class ThresholdPreview:
 def preview_threshold(
     run: ClusterRun, threshold: float | None, rules: Sequence[str] | None = None
 ) -> ThresholdPreview:
-    """None stands for the model's own threshold, and for the saved rules."""
+    """Previews a run. None stands for the model's own threshold, and for the saved rules."""
     if run.pair_run is None:
         raise InputError("Rules alone made these groups, so a threshold has no effect.")
     project, saved = run.project, current_outputs(run.project)
@@ -65,7 +65,10 @@ def preview_threshold(
 
 @lru_cache(4)
 def _trained(run: PairRun, created_at: object, decided: DecisionDigests) -> Model:
-    """Once for all moves of the slider. The time is in the key as ids repeat in a new database."""
+    """Trains once for all moves of the slider.
+
+    The time is in the key as ids repeat in a new database.
+    """
     candidates = load_candidates(run)
     decisions = decisions_of(run.project).within(candidates.records)
     return (

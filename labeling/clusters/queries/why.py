@@ -1,4 +1,4 @@
-"""Why two records are together, or why they are apart."""
+"""Tells why two records are together, or why they are apart."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -84,7 +84,7 @@ class Why:
 
     @cached_property
     def chain(self) -> list[Link]:
-        """The firmest way from one record to the other."""
+        """Finds the firmest way from one record to the other."""
         if not self.are_together:
             return []
         best = {x.pair: x for x in sorted(self._links(), key=lambda x: x.cost, reverse=True)}
@@ -93,7 +93,7 @@ class Why:
 
     @cached_property
     def obstacles(self) -> list[Reason]:
-        """The strongest first."""
+        """Gives what keeps the two apart, the strongest first."""
         return [] if self.are_together else [*self._vetoes()] or [self._too_weak()]
 
     @cached_property
@@ -106,7 +106,7 @@ class Why:
 
     @cached_property
     def failed_terms(self) -> list[tuple[str, list[str]]]:
-        """Each clause, and its terms that the pair does not meet."""
+        """Gives each clause, and its terms that the pair does not meet."""
         if (run := self._pair_run) is None or self.are_together:
             return []
         model = run.blocking_version.model
@@ -136,7 +136,7 @@ class Why:
         return self.clusters.run.records.refs_at(self._members)
 
     def _named(self, pairs: Pairs) -> Iterator[tuple[int, RefPair]]:
-        """The place and the names of those that lie within the two clusters."""
+        """Yields the place and the names of the pairs that lie within the two clusters."""
         refs, left, right = self._refs, pairs.left, pairs.right
         for at in np.flatnonzero(np.isin(left, [*refs]) & np.isin(right, [*refs])).tolist():
             yield at, RefPair.of(refs[left[at]], refs[right[at]])
@@ -187,7 +187,7 @@ class Why:
             yield from self._all_joined(refs, reason, _LEFT_BY_AN_EDIT)
 
     def _all_joined(self, refs: list[RecordRef], reason: str, cost: float) -> Iterator[Link]:
-        """Through a record that was asked about, if there is one, so that no third comes in."""
+        """Links records through one that was asked about, if any, so that no third comes in."""
         hub, *others = sorted(refs, key=lambda ref: ref not in self.pair)
         return (Link(RefPair.of(hub, other), reason, cost) for other in others)
 

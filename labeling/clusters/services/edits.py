@@ -24,7 +24,7 @@ _MOST_PAIRS = 10_000
 _PAIRS_THAT_TRAIN = 3
 
 Replacing = bool | str
-"""Whether to replace the decisions that an edit goes against; or only those of this version."""
+"""Says whether to replace the decisions that an edit goes against, or only this version's."""
 _Group = Sequence[RecordRef]
 _Claim = tuple[_Group, _Group, Verdict]
 
@@ -46,7 +46,7 @@ def split_cluster(
     seen: str | None = None,
     replace: Replacing = False,
 ) -> Edit:
-    """The records leave together, as a cluster of their own."""
+    """Splits records off. They leave together, as a cluster of their own."""
     clusters = clusters_to_change(verifier)
     before = _grouping(clusters, {entity_id: seen})
     leaving, staying = _parted(before[entity_id], records)
@@ -67,7 +67,7 @@ def move_records(
     target_seen: str | None = None,
     replace: Replacing = False,
 ) -> Edit:
-    """Moving all of them, which None stands for, merges the two clusters."""
+    """Moves records. Moving all of them, which None stands for, merges the two clusters."""
     clusters = clusters_to_change(verifier)
     if target == entity_id or (target_seen is None and not clusters.named([target])):
         raise InputError(f"{quoted(target)} is not the id of another group.")
@@ -150,7 +150,10 @@ def _edit(
 def _verdicts(
     clusters: Clusters, claims: Sequence[_Claim], conflicts: Conflicts
 ) -> tuple[dict[RefPair, Verdict], dict[RefPair, Verdict]]:
-    """Those that train, and the rest. All would drown the labels that people gave one by one."""
+    """Parts the verdicts that train from the rest.
+
+    All would drown the labels that people gave one by one.
+    """
     training: dict[RefPair, Verdict] = {}
     implied: dict[RefPair, Verdict] = {}
     for ours, theirs, verdict in claims:
@@ -166,7 +169,7 @@ def _verdicts(
 
 
 def _pairs_between(ours: _Group, theirs: _Group) -> list[RefPair]:
-    """All, or between very large groups each record with the first of the other side."""
+    """Gives all the pairs, or for very large groups each record with the other's first."""
     ends = [*product(ours[:1], theirs), *product(ours[1:], theirs[:1])]
     if len(ours) * len(theirs) <= _MOST_PAIRS:
         ends += product(ours[1:], theirs[1:])

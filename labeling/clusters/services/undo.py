@@ -21,7 +21,10 @@ from mastering.projects.versions import StaleError
 
 @transaction.atomic
 def undo_edit(verifier: Member, edit_id: int) -> tuple[Edit, bool]:
-    """Also returns whether the clusters are as before. If a run has changed them, they wait."""
+    """Undoes an edit, and tells whether the clusters are as before.
+
+    If a run has changed them, they wait.
+    """
     clusters = clusters_to_change(verifier)
     edit = get_object_or_404(queries.edits(verifier.project), pk=edit_id)
     if edit.undone_by:
@@ -41,7 +44,7 @@ def undo_edit(verifier: Member, edit_id: int) -> tuple[Edit, bool]:
 
 
 def note_pages(edit: Edit, made_on: str, led_to: str) -> None:
-    """A new edit also ends its maker's chance to redo."""
+    """Notes the pages of an edit. A new edit also ends its maker's chance to redo."""
     edits = queries.edits(edit.project)
     edits.filter(user=edit.user).exclude(undone_by=None).update(made_on="", led_to="")
     edits.filter(pk=edit.pk).update(made_on=made_on, led_to=led_to)
@@ -75,7 +78,7 @@ def _regroup(verifier: Member, clusters: Clusters, edit: Edit) -> bool:
 
 @transaction.atomic
 def redo_edit(verifier: Member, edit_id: int) -> Edit:
-    """Only if it would replace no more than it did the first time."""
+    """Redoes an edit, only if it would replace no more than it did the first time."""
     clusters = clusters_to_change(verifier)
     edit = get_object_or_404(queries.edits(verifier.project), pk=edit_id)
     if not edit.undone_by:
@@ -123,7 +126,7 @@ def _may_reapprove(clusters: Clusters, edit: Edit) -> bool:
 
 
 def _if_grouped_as(clusters: Clusters, grouping: Grouping) -> Grouping | None:
-    """The same groups, under the ids that they have now."""
+    """Gives the same groups under the ids that they have now, if they still stand."""
     ids = set(clusters.entities_of(ref for each in grouping.values() for ref in each).values())
     now = {entity_id: [*clusters.records_of(entity_id).values()] for entity_id in ids}
     is_same = {*map(frozenset, now.values())} == {*map(frozenset, grouping.values())}

@@ -1,4 +1,4 @@
-"""The current pairs, filtered. A paginator reads only the slice that it shows."""
+"""Filters the current pairs. A paginator reads only the slice that it shows."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -70,7 +70,7 @@ def choices_in(run: ScoredRun) -> dict[str, dict[Any, str]]:
 class Condition(NamedTuple):
     sql: str
     values: Sequence[float]
-    """One for each question mark."""
+    """There is one value for each question mark."""
 
 
 def _either_record(rows: str, values: Sequence[float]) -> Condition:

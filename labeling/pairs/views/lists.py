@@ -99,7 +99,10 @@ def label_import(request: HttpRequest, member: Member, import_id: int) -> HttpRe
 
 
 def _pressed(request: HttpRequest, member: Member, waiting: LabelImport) -> HttpResponseBase:
-    """Another choice of sources is always previewed before anything is imported."""
+    """Acts on a button under the preview.
+
+    Another choice of sources is always previewed before anything is imported.
+    """
     asked = parse_posted(request, ImportChoice)
     if asked.button is ImportButton.DISCARD:
         waiting.delete()

@@ -43,7 +43,7 @@ _PAIRS_FOR_PARTIES = 6
 _BUDGET_A_RECORD = 20
 
 LearntRule = Sequence[tuple[str, str | int]]
-"""Attributes that must all agree, each on "value", on a `Key`, or on a prefix of some length."""
+"""A rule lists attributes that must all agree: on "value", a `Key`, or a prefix of some length."""
 
 
 def model_by_neighbours(index: RecordIndex, learnt: Sequence[LearntRule]) -> BlockingModel:
@@ -82,7 +82,7 @@ def _by_neighbours(index: RecordIndex) -> list[Clause]:
 
 
 def _is_telling(column: Column) -> bool:
-    """Most records have a value, and some share one, but few do so by chance."""
+    """Tells whether enough records have a value, and some share one, but few by chance."""
     well_filled = column.filled >= column.size / 4
     return well_filled and column.tag is not Tag.NUMBER and 0 < column.chance_of_agreeing < 0.02
 
@@ -94,7 +94,11 @@ def model_by_keys(
     seed: int,
     progress: Progress,
 ) -> BlockingModel:
-    """Free text has no keys, and few attributes have too few."""
+    """Suggests clauses of keys.
+
+    It adds nearest neighbours for free text, which has no keys, or for few attributes, which have
+    too few.
+    """
     schema, statistics = records.schema, records.statistics
     terms = terms_to_try(schema, statistics)
     clauses = covering_keys(Survey(records, terms), terms, statistics.records, seed, progress)

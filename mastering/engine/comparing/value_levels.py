@@ -1,4 +1,4 @@
-"""The comparison level of two values, from the similarities that suit their tag."""
+"""Gives the comparison level of two values, from the similarities that suit their tag."""
 
 import numpy as np
 
@@ -91,7 +91,10 @@ def _of_emails(values: ValuePairs) -> Ints:
 
 
 def _of_companies(values: ValuePairs, *, by_tokens: bool) -> Ints:
-    """However long their common part, two names that each have a word of their own are two."""
+    """Gives the level of two companies' names.
+
+    However long their common part, two names that each have a word of their own are two.
+    """
     levels = _of_texts(values) if by_tokens else cut(values[Measure.EDITS], EDIT_CUTS)
     shared, variants = values[Measure.COMPANY_NAME], values.variants(Measure.COMPANY_NAME)
     levels = at_least(np.minimum(levels, Level.ALIKE), Level.PARTLY_ALIKE, shared >= 0.5)
@@ -132,7 +135,7 @@ def _of_spellings(values: ValuePairs, main: Measure) -> Ints:
 
 
 def _are_both_common(values: ValuePairs) -> Mask:
-    """Then neither is a typo of the other, however alike they are: 2007 and 2008, say."""
+    """Tells where both values are so common that neither is a typo, as with 2007 and 2008."""
     column = values.column
     least_share = max(_COMMON_SHARE, _COMMON_HOLDERS / column.totals.filled)
     is_common = column.idf < -np.log(least_share)

@@ -1,4 +1,4 @@
-"""Hashes of many texts at once. Arrow's last only for one call, and these are stored."""
+"""Hashes many texts at once. Arrow's last only for one call, and these are stored."""
 
 import numpy as np
 import pyarrow as pa
@@ -9,7 +9,10 @@ _TEXTS_AT_ONCE = 50_000  # the work takes some 30 bytes for each of theirs
 
 
 def hashes(texts: pa.Array) -> Ints:
-    """The sum of each byte times a factor for its place, mixed. There may be no nulls."""
+    """Hashes each text, by mixing the sum of its bytes times a factor for their places.
+
+    There may be no nulls.
+    """
     if len(texts) > _TEXTS_AT_ONCE:
         starts = range(0, len(texts), _TEXTS_AT_ONCE)
         return np.concatenate([hashes(texts.slice(x, _TEXTS_AT_ONCE)) for x in starts])
@@ -24,7 +27,7 @@ def hashes(texts: pa.Array) -> Ints:
 
 
 def mixed(numbers: Ints) -> Ints:
-    """SplitMix64's last step, after which every bit depends on all the others."""
+    """Applies splitMix64's last step, after which every bit depends on all the others."""
     bits = numbers.astype(np.uint64)
     for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
         bits = (bits ^ (bits >> np.uint64(shift))) * np.uint64(factor)

@@ -1,4 +1,4 @@
-"""The kinds of value. Each is declared here once, with what every stage needs to know of it."""
+"""Declares each kind of value once, with what every stage needs to know of it."""
 
 from dataclasses import dataclass
 from enum import StrEnum
@@ -13,7 +13,7 @@ NOBODIES = (
     *(("ANONYMOUS", "DONOR"), ("ANONYMOUS", "USER"), ("GUEST", "USER"), ("GUEST", "CUSTOMER")),
     *(("TEST", "TEST"), ("TEST", "USER"), ("CURRENT", "RESIDENT"), ("VALUED", "CUSTOMER")),
 )
-"""Given names and surnames that stand for nobody when they stand together."""
+"""These given names and surnames stand for nobody when they stand together."""
 
 _ANONYMOUS = "ANONYMOUS|ANONYM[EO]?"
 _NO_DATE = r"0+|00010101|17530101|1899123[01]|19000101|19010101|99991231|9+"
@@ -31,38 +31,50 @@ _POINT = r"^\(?-?\d\d?\.\d{2,}[,; ]+-?\d{1,3}\.\d{2,}\)?$"
 @dataclass(frozen=True, kw_only=True)
 class TagSpec:
     label: str = ""
-    """What the screens call it, if not its name."""
+    """The screens call the tag this, if not by its name."""
 
     headers: str = ""
-    """A pattern for the words of a header that suggest it, in lower case and without accents."""
+    """A header suggests the tag if this matches it, in lower case and without accents."""
     required_shape: str = ""
-    """A pattern that most values must have too, where cleaning would spoil other values."""
+    """Most values must match this pattern too, where cleaning would spoil other values."""
     telling_shape: str = ""
-    """A pattern for values that suggest it under any header."""
+    """Values that match this pattern suggest the tag under any header."""
 
     cleaner: str = "text.clean_text"
-    """A function in `preparing`. `cleaning.clean` says what it is given."""
+    """This names a function in `preparing`. `cleaning.clean` says what it is given."""
     lookup: Lookup | None = None
-    """The table of its standard forms."""
+    """This table has the standard forms of the tag's values."""
     is_transliterated: bool = False
-    """Whether a value in another alphabet is compared in Latin letters too."""
+    """Tells whether a value in another alphabet is compared in Latin letters too."""
     fillers: str = ""
-    """A pattern for the cleaned values that stand for none."""
+    """A cleaned value that matches this pattern stands for no value."""
 
     measures: tuple[Measure, ...] = ()
-    """How two values are compared, the most telling way first. With none, they compare as text."""
+    """Two values are compared in these ways, the most telling first.
+
+    With none, they compare as text.
+    """
     role: Role | None = None
-    """What it implies when two values agree or differ. With none, that is left to the file."""
+    """Tells what it implies when two values agree or differ.
+
+    With none, that is left to the file.
+    """
     role_among_things: Role | None = None
-    """Its role where the records are not about people, if that is another."""
+    """This role applies instead where the records are not about people."""
     role_among_companies: Role | None = None
-    """Its role where they are about companies, if that is yet another."""
+    """This role applies instead where the records are about companies."""
     coincidence: float = 1e-3
-    """The chance that a stranger has a given rare value. A small file is too small to show it."""
+    """This is the chance that a stranger has a given rare value.
+
+    A small file is too small to show it.
+    """
 
 
 class Tag(StrEnum):
-    """A header takes the first tag that fits: "email address" is an email, and not an address."""
+    """Names a kind of value.
+
+    A header takes the first tag that fits: "email address" is an email, and not an address.
+    """
 
     spec: TagSpec
 

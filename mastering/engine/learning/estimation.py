@@ -58,7 +58,7 @@ def fit_unsupervised(
     clusterer: Clusterer,
     progress: Progress = unwatched,
 ) -> UnsupervisedModel:
-    """`random` compares random pairs of all the records."""
+    """Fits the model without labels. `random` compares random pairs of all the records."""
     model = _prior_model(sample, random, plan)
     if not len(sample.similarities.pairs):
         return model
@@ -122,7 +122,7 @@ def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> Unsupervis
 
 
 def _has_homonyms(roles: list[Role]) -> bool:
-    """Only where people have enough beside their names to tell homonyms from matches."""
+    """Tells whether people have enough beside their names to tell homonyms from matches."""
     telling = sum(each in (*_PERSONAL, Role.BIRTHDATE, Role.PLACE) for each in roles)
     return Role.GIVEN_NAME in roles and telling >= _TELLING_HOMONYMS
 
@@ -175,7 +175,10 @@ class _Fit:
         ), matches
 
     def _moved(self, model: UnsupervisedModel, scores: Floats) -> float:
-        """Until the user says, shared tax numbers show how often one company has two addresses."""
+        """Estimates the share of matches that have two addresses.
+
+        Until the user says, shared tax numbers show it for companies.
+        """
         if not model.is_of_companies or model.branches:
             return model.moved
 
@@ -218,7 +221,10 @@ class _Fit:
         )
 
     def _share_of_copies(self, model: UnsupervisedModel) -> float:
-        """Random pairs that are equal in everything bound the share of matches from below."""
+        """Estimates the share of pairs that are exact copies.
+
+        Random pairs that are equal in everything bound the share of matches from below.
+        """
         telling = (each for each in model.comparisons if each.role is not Role.GENERATION)
         levels = [levels_of(self.random, each.feature) for each in telling]
         if len(levels) < 2:
@@ -302,7 +308,7 @@ def _without_faint_hits(chances: tuple[float, ...], belief: Belief) -> tuple[flo
 def _tied(
     comparisons: tuple[Comparison, ...], kinds: list[PairKind], branches: Branches | None
 ) -> tuple[PairKind, ...]:
-    """The kinds take the matches' chances wherever they agree as matches do."""
+    """Gives the other kinds the matches' chances wherever they agree as matches do."""
     match, relatives, lookalikes, *namesakes = kinds
     always_missed = (1.0,) + (0.0,) * Level.EQUAL
     widest = max((x.u[Level.EQUAL] for x in comparisons if x.role is Role.PLACE), default=0)

@@ -1,4 +1,4 @@
-"""What a regression sees of each pair."""
+"""Builds what a regression sees of each pair."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -23,9 +23,9 @@ _LEVELS = (Measure.LEVEL, Measure.NUMBERS, Measure.CODES, Measure.LEGAL_FORM)
 @dataclass(frozen=True)
 class Features:
     matrix: Floats
-    """A row per pair."""
+    """The matrix has a row for each pair."""
     causes: tuple[Cause, ...]
-    """One per column."""
+    """Each column of the matrix has its cause here."""
 
     def __getitem__(self, positions: Ints | Sequence[int]) -> Floats:
         return self.matrix[positions]
@@ -34,7 +34,10 @@ class Features:
 def features_of(
     records: Records, similarities: Similarities, model: UnsupervisedModel, observed: Observed
 ) -> Features:
-    """A missing value is 0 in every column, so that it neither helps nor hurts."""
+    """Builds the features.
+
+    A missing value is 0 in every column, so that it neither helps nor hurts.
+    """
     causes, columns = zip(*_columns(records, similarities, model, observed), strict=True)
     return Features(np.array(columns, np.float32).T, causes)
 
@@ -63,7 +66,7 @@ def _is_of_whole_record(feature: Feature) -> bool:
 
 
 def _leads(records: Records, similarities: Similarities) -> Iterator[Floats]:
-    """Between sources, how far a pair is ahead of its competitors for each of its records."""
+    """Yields how far a pair between sources leads its competitors, for each of its records."""
     competition = Competition(records, similarities.pairs)
     across = ~similarities.pairs.share(records.source_of)
     for feature, values in similarities.values.items():

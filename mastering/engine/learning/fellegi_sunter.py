@@ -1,4 +1,4 @@
-"""The unsupervised model: Fellegi-Sunter, with more kinds of pair than matches and strangers.
+"""Defines the unsupervised model: Fellegi-Sunter, with further kinds of pair than the usual two.
 
 Each kind has prior odds against strangers, and a hit-miss distribution for each comparison. A
 pair's score is the posterior probability that its kind is a match. `docs/matching.md` has more.
@@ -36,7 +36,7 @@ _SUREST = 80
 
 
 class Kind(StrEnum):
-    """Beside strangers. All but the first are called siblings."""
+    """Names the kinds of pair beside strangers. All but the first are called siblings."""
 
     MATCH = "match"
     RELATIVES = "relatives"
@@ -59,12 +59,12 @@ class Comparison(Struct, frozen=True):
     feature: Feature
     role: Role
     u: tuple[float, ...]
-    """The chance of each level among strangers."""
+    """This is the chance of each level among strangers."""
     coincidence: float | None
-    """As in `TagSpec.coincidence`. None for no term-frequency adjustment."""
+    """This is `TagSpec.coincidence`, or None for no term-frequency adjustment."""
     filled: int
     discount: float
-    """Below 1 if it says much the same as others, as a city and its postal code do."""
+    """The correlation discount is below 1 where others say the same, as city and zip do."""
 
     def cells(self, similarities: Similarities) -> Ints:
         cells = levels_of(similarities, self.feature) * np.int16(_IDF_STEPS)
@@ -74,7 +74,7 @@ class Comparison(Struct, frozen=True):
         return cells
 
     def bayes_factors(self, chances: Floats | tuple[float, ...]) -> Floats:
-        """For each cell, how much likelier it is under these hit-miss chances than by accident."""
+        """Tells how much likelier each cell is under these hit-miss chances than by accident."""
         miss, *hits = chances
         factors = miss + np.array([0, *hits, 0])[LEVEL_OF_CELL] / self._chances_of_cells()
         return np.where(LEVEL_OF_CELL == MISSING, 1, factors)
@@ -94,21 +94,21 @@ class Comparison(Struct, frozen=True):
 class PairKind(Struct, frozen=True):
     kind: Kind
     priors: tuple[float, ...]
-    """For each two sources, its log-odds against strangers."""
+    """Each two sources have the kind's log-odds against strangers."""
     chances: tuple[tuple[float, ...], ...]
-    """For each comparison, as in a `Belief`."""
+    """Each comparison has its chances, as in a `Belief`."""
     leads: tuple[float, ...]
-    """The chance of each degree of lead."""
+    """This is the chance of each degree of lead."""
     differs_in: Role | None = None
-    """For namesakes."""
+    """Namesakes differ in the comparisons of this role."""
 
 
 class Observed(NamedTuple):
-    """All that the model sees of some pairs."""
+    """Holds all that the model sees of some pairs."""
 
     source_pairs: Ints
     cells: list[Ints]
-    """For each comparison."""
+    """Each comparison has the cell of every pair."""
     leads: Ints | None
 
     def take(self, positions: Ints) -> "Observed":
@@ -119,17 +119,17 @@ class Observed(NamedTuple):
 class UnsupervisedModel(Struct, frozen=True):
     features: tuple[Feature, ...]
     centres: tuple[float, ...]
-    """The mean of each feature among the pairs that it was fitted on."""
+    """This is the mean of each feature among the pairs that it was fitted on."""
     statistics: Statistics
-    """Of all the records that it was fitted for."""
+    """These describe all the records that it was fitted for."""
     plan: Plan
     comparisons: tuple[Comparison, ...]
     kinds: tuple[PairKind, ...]
     """Matches come first."""
     ceilings: tuple[float, ...]
-    """The highest score within each source."""
+    """This is the highest score within each source."""
     moved: float = priors.MOVED
-    """The share of the matches whose places have nothing to do with each other."""
+    """This share of the matches have places that have nothing to do with each other."""
     branches: Branches | None = None
     format: Literal[2] = 2
 
@@ -142,7 +142,10 @@ class UnsupervisedModel(Struct, frozen=True):
         return any(each.role is Role.COMPANY for each in self.comparisons)
 
     def for_arrivals(self) -> "UnsupervisedModel":
-        """A record that is looked up is often there, however seldom the data repeats itself."""
+        """Raises the prior for look-ups.
+
+        A record that is looked up is often there, however seldom the data repeats itself.
+        """
         least = float(np.log(priors.KNOWN_ARRIVALS / self.statistics.records))
         match = replace(self.kinds[0], priors=tuple(max(x, least) for x in self.kinds[0].priors))
         return replace(self, kinds=(match, *self.kinds[1:]), ceilings=(1.0,) * len(self.ceilings))
@@ -164,14 +167,17 @@ class UnsupervisedModel(Struct, frozen=True):
     def observe(
         self, records: Records, similarities: Similarities, leads: Floats | None
     ) -> Observed:
-        """Crowding counts only among things. People's tags say enough of what they share."""
+        """Reads what the model needs of some pairs.
+
+        Crowding counts only among things. People's tags say enough of what they share.
+        """
         cells, degrees = [each.cells(similarities) for each in self.comparisons], None
         if leads is not None and any(each.role is Role.NAME for each in self.comparisons):
             degrees = np.digitize(leads, priors.LEAD_CUTS)
         return Observed(sources.source_pairs(records, similarities.pairs), cells, degrees)
 
     def log_odds(self, observed: Observed) -> Floats:
-        """Of a match against any other kind of pair, before the one-to-one constraint."""
+        """Gives a match's log-odds against any other kind, before the one-to-one constraint."""
         match, *siblings = self.against_strangers(observed)
         return self.capped(observed, match - against_any(siblings))
 
@@ -210,7 +216,7 @@ class UnsupervisedModel(Struct, frozen=True):
             yield Cause.of(comparison.feature.attribute), weights
 
     def terms(self, observed: Observed) -> Iterator[Term]:
-        """They add up to `log_odds`."""
+        """Yields the terms that add up to `log_odds`."""
         match, *siblings = self.against_strangers(observed)
         uncapped = match - against_any(siblings)
         terms = [
@@ -237,7 +243,7 @@ def levels_of(similarities: Similarities, feature: Feature) -> Ints:
 
 
 def against_any(siblings: list[Floats]) -> Floats:
-    """What turns log-odds against strangers into log-odds against them and siblings together."""
+    """Gives what turns log-odds against strangers into those against siblings as well."""
     highest = np.maximum(np.max(siblings, axis=0), 0)
     total: Floats = highest + np.log(sum((np.exp(x - highest) for x in siblings), np.exp(-highest)))
     return total

@@ -1,4 +1,4 @@
-"""What the model believes before it sees a file, by the role that a comparison plays.
+"""States what the model believes before it sees a file, by the role that a comparison plays.
 
 A belief is a hit-miss distribution (Copas and Hilton, 1990). Its first entry is the chance of a
 miss: that a pair's two values are as unrelated as two strangers' are. The others are the chances of
@@ -18,9 +18,9 @@ from mastering.engine.core.schema import Branches
 class Belief(NamedTuple):
     miss: float
     hits: tuple[float, ...]
-    """In proportion, from slightly alike to equal."""
+    """These chances are in proportion, from slightly alike to equal."""
     pairs: float
-    """What it is worth beside the file's own pairs."""
+    """The belief is worth this many of the file's own pairs."""
     fixed_hits: int = 0
     """So many of the highest levels are never learnt, or siblings would take over the matches."""
 
@@ -33,7 +33,10 @@ class Prior(NamedTuple):
     match: Belief
     sibling: Belief
     is_own: bool = False
-    """Whether it tells a group's members apart. Relatives share all the rest, as matches do."""
+    """Tells whether it sets a group's members apart.
+
+    Relatives share all the rest, as matches do.
+    """
 
 
 _SPELLED = (0.004, 0.012, 0.06, 0.03, 0.15, 0.8)
@@ -110,11 +113,11 @@ LOOKALIKES_A_RECORD = 0.1
 COLLEAGUES_SURNAMES = Belief(0.9, (3, 3, 3, 0.2, 0.5, 0.3), inf)
 """They are mostly of one language, and so are alike more often than strangers' are."""
 MATCHES = 2.5
-"""In a file of any size, so that their share may be next to none."""
+"""So many matches are expected at any size, so that their share may be next to none."""
 KNOWN_ARRIVALS = 0.5
-"""The share of the records that are looked up which are taken to be in the data."""
+"""This share of the records that are looked up is taken to be in the data."""
 START_A_RECORD = 0.1
-"""Of each kind, where the fit starts."""
+"""The fit starts from this many pairs of each kind for each record."""
 
 LEAD_CUTS = (-0.15, -0.03, 0.001, 0.08, 0.2)
 """They part the six degrees of lead. The beliefs about those, and their worth in pairs, follow."""
@@ -123,17 +126,23 @@ SIBLING_LEADS = (0.07, 0.11, 0.2, 0.17, 0.22, 0.23)
 MATCH_LEADS_PAIRS, SIBLING_LEADS_PAIRS = 50, 500
 
 NAME_COINCIDENCE = 1e-7
-"""As `TagSpec.coincidence`, for the name of a thing."""
+"""This is the `TagSpec.coincidence` of the name of a thing."""
 MOST_U_OF_A_NAME = (1, 1, 1, 1e-3, 2e-4, 2e-4, 1)
-"""By level. If more random pairs have names so alike, they are not strangers."""
+"""This is the highest u of each level.
+
+If more random pairs have names so alike, they are not strangers.
+"""
 NEARLY_THE_SAME_EMAIL = 2e-3
-"""The least u of its levels. It mostly repeats a name, which has been weighed already."""
+"""This is the least u of such an email's levels.
+
+It mostly repeats a name, which has been weighed already.
+"""
 
 MOVED = 0.01
-"""Of the matches among people, the share whose places have nothing to do with each other."""
+"""This share of the matches among people have places with nothing to do with each other."""
 AT_ANOTHER_SITE = {None: 0.03, Branches.TOGETHER: 0.3, Branches.APART: 1e-9}
-"""The same among companies, by what the user has said of their branches."""
+"""This is that share among companies, by what the user has said of their branches."""
 AT_ANOTHER_SITE_PAIRS = 20
-"""With no answer it is learnt, and the prior is worth so many pairs."""
+"""With no answer the share is learnt, and the prior is worth so many pairs."""
 SISTERS_WITHOUT_A_FORM = 0.4
 """A clerk is this much as likely to leave out a legal form that alone tells two sisters apart."""

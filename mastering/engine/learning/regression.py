@@ -1,4 +1,4 @@
-"""The logistic regression that corrects the unsupervised model's log-odds, kept as plain data."""
+"""Fits the logistic regression that corrects the unsupervised log-odds, as plain data."""
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
@@ -21,9 +21,9 @@ class Examples(NamedTuple):
     positions: Ints
     is_match: Mask
     weight: float
-    """Of each, in labels."""
+    """Each example counts as this many labels."""
     noise: float = 0
-    """The share of them that may be plain mistakes."""
+    """This share of the examples may be plain mistakes."""
 
     def where(self, kept: Mask) -> "Examples":
         return self._replace(positions=self.positions[kept], is_match=self.is_match[kept])
@@ -31,12 +31,12 @@ class Examples(NamedTuple):
 
 class Regression(Struct, frozen=True):
     trust: float
-    """The coefficient of the unsupervised log-odds."""
+    """This is the coefficient of the unsupervised log-odds."""
     coefficients: tuple[float, ...]
     intercept: float
 
     def shrunk(self, share: float) -> "Regression":
-        """Toward the unsupervised model, which a share of 0 gives back."""
+        """Shrinks it toward the unsupervised model, which a share of 0 gives back."""
         coefficients = tuple(share * each for each in self.coefficients)
         return Regression(1 + share * (self.trust - 1), coefficients, share * self.intercept)
 
@@ -65,7 +65,9 @@ class Regression(Struct, frozen=True):
 def fit_regression(
     examples: Sequence[Examples], log_odds: Floats, features: Features
 ) -> Regression | None:
-    """On the pairs' unsupervised log-odds and their features. It needs examples of both verdicts.
+    """Fits on the pairs' unsupervised log-odds and their features.
+
+    It needs examples of both verdicts.
 
     An example that may be a mistake counts by its chance of being right: first by those log-odds,
     and then by each round's fit. So one that stands alone fades, and several that agree count.

@@ -1,4 +1,4 @@
-"""A trained model as plain data, which can be saved and applied to other records."""
+"""Holds a trained model as plain data, which can be saved and applied to other records."""
 
 from collections.abc import Mapping
 from typing import Literal, Self
@@ -20,11 +20,11 @@ from mastering.engine.preparing.mapping import with_columns
 
 class TrainedModel(Struct, frozen=True, forbid_unknown_fields=True):
     schema: Schema
-    """The attributes and sources that it was trained on."""
+    """It was trained on these attributes and sources."""
     blocking: BlockingModel
     unsupervised: UnsupervisedModel
     supervised: Model
-    """What labels have taught, if there were any."""
+    """This is what labels have taught, if there were any."""
     format: Literal[1] = 1
 
     @classmethod

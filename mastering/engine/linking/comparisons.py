@@ -27,25 +27,25 @@ from mastering.engine.preparing.lookups import Lookups
 
 CANDIDATES = 10
 MISSING = -1
-"""The level of a pair in which either lacks the value."""
+"""This is the level of a pair in which either lacks the value."""
 
 
 class Levels(NamedTuple):
-    """One attribute's comparison, in tables of rows by candidates."""
+    """Holds one attribute's comparison, in tables of rows by candidates."""
 
     levels: Ints
     holders: Ints
-    """The rows of the list that have the candidate's value."""
+    """This many rows of the list have the candidate's value."""
 
 
 @dataclass(frozen=True)
 class Comparisons:
     candidates: Ints
-    """For each row, rows of the list, padded with -1."""
+    """Each row has its candidates' rows in the list, padded with -1."""
     names: NamePairs | None
     levels: dict[str, Levels]
     are_other_kinds: Mask
-    """As a person and her foundation are, or a Junior and a Senior."""
+    """Marks other kinds, as a person and her foundation are, or a Junior and a Senior."""
 
 
 def compare_rows(
@@ -80,7 +80,7 @@ def compare_rows(
 
 
 class _Pairs:
-    """Pairs of a row and a candidate, by their places among the rows and then the candidates."""
+    """Pairs rows with candidates, by their places among the rows and then the candidates."""
 
     def __init__(
         self, ours: Rows, theirs: Rows, left: Ints, right: Ints, reference: ReferenceList
@@ -109,13 +109,13 @@ class _Pairs:
         return differ
 
     def holders(self, attribute: str) -> Ints:
-        """Of a candidate's several values, the commonest counts."""
+        """Counts the rows that have each candidate's value, or the commonest of several."""
         most = np.zeros(len(self._records), np.int32)
         np.maximum.at(most, owners(self._records.values[attribute]), self._counts[attribute])
         return most[self._right]
 
     def names(self, attribute: str, cells: Mask, *, are_listed: bool) -> NamePairs | None:
-        """Of several names, the two that are spelled most alike are compared."""
+        """Compares the names. Of several, the two that are spelled most alike are taken."""
         values = self._texts(attribute)
         pair, left, right = crossings(offsets_of(values), self._left, self._right)
         if not len(pair):

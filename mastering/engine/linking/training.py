@@ -64,7 +64,10 @@ class Trainer:
         self._decoys = compare_rows(decoys, near, reference, self.name, are_listed=True)
 
     def train(self, compared: Comparisons, verdicts: Ints, prior: NameWeights) -> LinkModel:
-        """The first rows have `verdicts` on their candidates: 1 for a match, -1 for none, or 0."""
+        """Fits the model.
+
+        The first rows have `verdicts` on their candidates: 1 for a match, -1 for none, or 0.
+        """
         attributes = {name: self._first_guess(name) for name in compared.levels}
         model = LinkModel(self.name, prior, {}, attributes, 0.5, 0.5, len(self._reference))
         unmatched = np.full(self._decoys.candidates.shape, -1)
@@ -98,7 +101,10 @@ class Trainer:
         return Examples.concat([ours, examples_of(pooled, self._decoys, features[1], unmatched)])
 
     def _name_among(self, attributes: list[str]) -> str | None:
-        """People, and companies that have more than a name, go by the pipeline's levels."""
+        """Chooses the attribute to compare word by word.
+
+        People, and companies that have more than a name, go by the pipeline's levels.
+        """
         if len(attributes) == 1 and self._tags[attributes[0]] in (*WORDED_TAGS, Tag.ADDRESS):
             return attributes[0]
         return next((name for name, role in self._roles.items() if role is Role.NAME), None)
@@ -117,7 +123,7 @@ class Trainer:
         )
 
     def _role(self, attribute: str) -> Role:
-        """A full name beside its parts has none, and must not count twice."""
+        """Gives an attribute's role. A full name beside its parts must not count twice."""
         if attribute not in self._tags:
             return Role.LEGAL_FORM
         return self._roles.get(attribute, Role.BOOKKEEPING)

@@ -1,4 +1,4 @@
-"""Street addresses, and the parts of places."""
+"""Cleans street addresses, and the parts of places."""
 
 import numpy as np
 import pyarrow as pa
@@ -39,7 +39,7 @@ _FLAT_FIRST = r"^((?:APARTMENT|SUITE) \S+) (\d+[A-Z]? \D+)$"
 
 
 def clean_address(values: pa.Array, lookups: Lookups) -> pa.Array:
-    """The house number comes first: `Hauptstr. 5 a` becomes `5A HAUPTSTRASSE`."""
+    """Puts the house number first: `Hauptstr. 5 a` becomes `5A HAUPTSTRASSE`."""
     is_worded = pc.invert(pc.ascii_is_decimal(pc.utf8_slice_codeunits(values, 0, 1)))
     text = clean_address_line(replaced_where(values, is_worded, _NUMBER_SIGN, r"\1 \2"), lookups)
     is_odd = pc.invert(pc.ascii_is_decimal(pc.utf8_slice_codeunits(text, 0, 1))).fill_null(False)
@@ -69,7 +69,7 @@ def clean_address_line(values: pa.Array, lookups: Lookups) -> pa.Array:
 
 
 def _written_out(addresses: pa.Array, lookups: Lookups) -> pa.Array:
-    """Each word by its place: St before a name is a saint, and E after Apt is a letter."""
+    """Expands each word by its place: St before a name is a saint, and E after Apt a letter."""
     lines = pc.split_pattern(addresses, " ")
     words = lines.values.dictionary_encode()
     short, codes = words.dictionary, words.indices.to_numpy()
@@ -113,7 +113,7 @@ def clean_city(values: pa.Array) -> pa.Array:
 
 
 def clean_postal_code(values: pa.Array, *, five_digits: bool) -> pa.Array:
-    """Without spaces or a ZIP code's last four, and with the zero that a spreadsheet drops."""
+    """Drops spaces and a ZIP code's last four, and restores the zero that a spreadsheet drops."""
     text = _plain_codes(values)
     if not five_digits:
         return text
@@ -121,7 +121,7 @@ def clean_postal_code(values: pa.Array, *, five_digits: bool) -> pa.Array:
 
 
 def has_five_digits(values: pa.Array) -> bool:
-    """Settled per column, since some countries' codes do have four."""
+    """Tells whether a column's codes have five digits. Some countries' do have four."""
     text = _plain_codes(values)
     five, four = (pc.match_substring_regex(text, rf"^\d{{{count}}}$") for count in (5, 4))
     return bool(five.true_count > four.true_count)

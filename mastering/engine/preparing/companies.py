@@ -1,4 +1,4 @@
-"""Names of companies."""
+"""Cleans the names of companies."""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -30,7 +30,10 @@ def clean_company(values: pa.Array, lookups: Lookups) -> pa.Array:
 
 
 def read_companies(values: pa.Array, lookups: Lookups) -> NamesAndForms:
-    """An alias becomes the name that it stands for, and loses its own legal form."""
+    """Parts names from their legal forms.
+
+    An alias becomes the name that it stands for, and loses its own legal form.
+    """
     names, forms = _read(values, lookups)
     if aliases := lookups[Lookup.COMPANY_ALIASES]:
         others, meant = (_read(pa.array([*x]), lookups).names for x in (aliases, aliases.values()))
@@ -50,7 +53,7 @@ def _read(values: pa.Array, lookups: Lookups) -> NamesAndForms:
 
 
 def _legal_names(values: pa.Array, lookups: Lookups) -> pa.Array:
-    """A dash or a bracket after a name with its legal form starts a note: Acme GmbH - Hamburg."""
+    """Drops a note after a legal form, set off by a dash or bracket: Acme GmbH - Hamburg."""
     has_note = as_mask(pc.match_substring_regex(values, _NOTE))
     before = pc.replace_substring_regex(values.filter(has_note), _NOTE, "")
     is_whole = split_legal_forms(company_words(before), lookups).forms.is_valid()

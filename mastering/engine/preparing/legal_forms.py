@@ -13,7 +13,7 @@ from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import clean_text, without_dots
 
 _ANY_COMPANY = "CO"
-"""The form that says nothing of which kind a company is."""
+"""This form says nothing of which kind a company is."""
 _LONGEST_INITIALS = 6
 _FEW_TEXTS = 1_000
 _NOTHING = "!"
@@ -30,7 +30,7 @@ _ALSO_INSIDE = {"AG", "KG", "BV", "NV", "OY"}
 class NamesAndForms(NamedTuple):
     names: pa.Array
     forms: pa.Array
-    """In their standard spelling; null where a name has none."""
+    """These are in their standard spelling, and null where a name has none."""
 
 
 def company_words(values: pa.Array) -> pa.Array:
@@ -87,7 +87,10 @@ def without_cut_forms(texts: pa.Array, lookups: Lookups) -> pa.Array:
 
 
 def _perhaps_in(texts: pa.Array, entries: Iterable[str]) -> list[str]:
-    """For a few texts, a pattern of all the forms takes longer to compile than to run."""
+    """Keeps the entries that a few texts could hold.
+
+    For so few, a pattern of all the forms takes longer to compile than to run.
+    """
     if len(texts) > _FEW_TEXTS:
         return [*entries]
     letters = "\n".join(texts.drop_null().to_pylist()).replace(" ", "")
@@ -95,7 +98,7 @@ def _perhaps_in(texts: pa.Array, entries: Iterable[str]) -> list[str]:
 
 
 def _pattern(entries: Iterable[str], *, spaced_out: bool = False) -> str:
-    """Spaced out, it also finds initials with spaces between them: S A R L."""
+    """Makes a pattern of the forms. Spaced out, it also finds spaced initials: S A R L."""
 
     def spelling(entry: str) -> str:
         letters = entry.replace(" ", "")
@@ -106,7 +109,10 @@ def _pattern(entries: Iterable[str], *, spaced_out: bool = False) -> str:
 
 
 def _standard(written: pa.Array, table: Mapping[str, str]) -> pa.Array:
-    """Of several forms in a row the last one counts: a GmbH & Co. KG is a KG."""
+    """Gives each form's standard spelling.
+
+    Of several forms in a row the last one counts: a GmbH & Co. KG is a KG.
+    """
     by_letters = {entry.replace(" ", ""): form for entry, form in table.items()}
 
     def form_of(text: str) -> str | None:

@@ -131,7 +131,7 @@ def mapped(
 
 
 def _latitude_first(attributes: list[Attribute]) -> list[Attribute]:
-    """A pool of coordinates is read in the order of its attributes."""
+    """Puts the latitude first, as a pool of coordinates is read in the attributes' order."""
     points = (each for each in attributes if each.tag is Tag.COORDINATES)
     in_order = iter(sorted(points, key=lambda each: "longitude" in _kind(each)))
     return [next(in_order) if each.tag is Tag.COORDINATES else each for each in attributes]
@@ -154,7 +154,7 @@ def _has_its_name(offered: Attribute, known: Attribute) -> bool:
 
 
 def _has_a_like_name(offered: Attribute, known: Attribute) -> bool:
-    """The same but for letter case and punctuation."""
+    """Tells whether two names are the same but for letter case and punctuation."""
     one, other = (header_words(each.name).replace(" ", "") for each in (offered, known))
     return one == other
 
@@ -172,7 +172,10 @@ def _has_its_kind(offered: Attribute, known: Attribute) -> bool:
 
 
 def _is_its_only_address(offered: Attribute, known: Attribute) -> bool:
-    """A plain `City` meets a `Billing City`, but that never meets a `Shipping City`."""
+    """Tells whether two parts of addresses belong together.
+
+    A plain `City` meets a `Billing City`, but that never meets a `Shipping City`.
+    """
     kinds = _kind(offered), _kind(known)
     is_main = not all(kinds) and "other" not in (*kinds[0], *kinds[1])
     return offered.tag in ADDRESS_TAGS and is_main and _has_its_tag(offered, known)
@@ -184,12 +187,12 @@ def _meaning(header: str) -> str:
 
 
 def _whose(attribute: Attribute) -> list[str]:
-    """Empty for the record's own."""
+    """Gives the words that say whose value it is. There are none for the record's own."""
     return [] if attribute.tag is Tag.BIRTHDATE else _APART.findall(header_words(attribute.name))
 
 
 def _kind(attribute: Attribute) -> list[str]:
-    """Which of a record's phones, emails or addresses it is. Empty for the main one."""
+    """Tells which of a record's phones, emails or addresses it is. The main one gives none."""
     if attribute.tag not in (*_CONTACT_TAGS, *ADDRESS_TAGS):
         return []
     words = header_words(attribute.name)

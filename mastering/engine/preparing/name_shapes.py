@@ -1,4 +1,4 @@
-"""What a name shows of who bears it.
+"""Tells what a name shows of who bears it.
 
 A name's shape keeps the words that tell something, and has one small letter for each other word.
 `Mrs. John Smith` is `MRS m x`. A million names have few shapes, and each is judged once.

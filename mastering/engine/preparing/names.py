@@ -1,4 +1,7 @@
-"""People's names. Nicknames stay as they are, because one may stand for several formal names."""
+"""Cleans people's names.
+
+Nicknames stay as they are, because one may stand for several formal names.
+"""
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -20,17 +23,17 @@ _DOTTED = r"(?i)\b(PH|ED|PSY|PHARM|LL|[BMD])\. ?(D|SC|ENG|PHIL|[BM])\b"
 # These names keep their order after a comma, and may end in a title.
 _SURNAME_FIRST = rf"^({IDEOGRAPH}+?)[,，、]?(\s*{IDEOGRAPH}+?)\s*(?:先生|女士|小姐|様|さん|님)?$"
 _ALSO_SURNAMES = {"BA", "BENG", "CA", "DO", "MA", "MENG", "PA", "PE", "RET"}
-"""Among the degrees. They are taken for degrees only after a comma."""
+"""These degrees are surnames too, so they count as degrees only after a comma."""
 
 
 def clean_given_name(values: pa.Array, lookups: Lookups) -> pa.Array:
-    """Without a title before it."""
+    """Cleans a given name, and drops a title before it."""
     titles = any_of(lookups[Lookup.TITLES])
     return pc.replace_substring_regex(clean_name(values), rf"^(?:{titles} )+(.)", r"\1")
 
 
 def clean_surname(values: pa.Array, lookups: Lookups) -> pa.Array:
-    """Without the degrees after it."""
+    """Cleans a surname, and drops the degrees after it."""
     return clean_name(_without_degrees(_without_remarks(values), lookups, fewest_words=1))
 
 
@@ -62,7 +65,10 @@ def _sure_degrees(lookups: Lookups) -> dict[str, str]:
 
 
 def _without_degrees(names: pa.Array, lookups: Lookups, fewest_words: int) -> pa.Array:
-    """A name keeps its `fewest_words`, so that `Islam, Md` and `Kevin Ma` stay whole."""
+    """Drops degrees.
+
+    A name keeps its `fewest_words`, so that `Islam, Md` and `Kevin Ma` stay whole.
+    """
     degrees = lookups[Lookup.DEGREES]
     degree = rf"(?:(?:, *{any_of(degrees)}| {any_of(_sure_degrees(lookups))})\.?)"
     if not pc.match_substring_regex(names, "[ ,]").true_count:
@@ -77,7 +83,7 @@ def _without_degrees(names: pa.Array, lookups: Lookups, fewest_words: int) -> pa
 
 
 def name_parts(full_names: pa.Array, lookups: Lookups) -> dict[Tag, pa.Array]:
-    """Of prepared full names. A name of one word is taken for a surname."""
+    """Splits cleaned full names. A name of one word is taken for a surname."""
     suffix = any_of(lookups[Lookup.NAME_SUFFIXES])
     surname = rf"(?:(?:{PARTICLES}) )*\S+"
     with_suffix, without = (

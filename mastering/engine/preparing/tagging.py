@@ -74,13 +74,16 @@ def _are_few(sample: pa.Array) -> bool:
 
 
 def _tag_of_name(column: str, tags: dict[str, Tag], table: pa.Table) -> Tag:
-    """`Nom` beside `Prénom` is the surname, and `Nombre` beside `Apellidos` the given name."""
+    """Tags a vague name by its neighbours.
+
+    `Nom` beside `Prénom` is the surname, and `Nombre` beside `Apellidos` the given name.
+    """
     others = {tag: name for name, tag in tags.items() if name != column}
     rows = table.slice(0, SAMPLED_VALUES)
     names = clean_text(rows[column].combine_chunks()).to_pylist()
 
     def share_within(tag: Tag) -> float:
-        """Of the rows whose other value is a word of the name, or has one before its @."""
+        """Gives the share of rows whose other value holds a word of the name, before any @."""
         texts = fold(rows[others[tag]].combine_chunks()).to_pylist()
         both = [
             (x.split(), y.partition("@")[0]) for x, y in zip(names, texts, strict=True) if x and y
@@ -150,7 +153,7 @@ def _by_words(sample: pa.Array) -> Tag | None:
 
 
 def _are_titles(texts: pa.Array) -> bool:
-    """A couple has two, as in Mr. and Mrs."""
+    """Tells whether a column holds titles. A couple has two, as in Mr. and Mrs."""
     title = any_of(built_in(Lookup.TITLES))
     return len(texts) > 0 and _fits(texts, rf"^(?:(?:{title}|M|SR) (?:\S+ )?)?{title}$")
 

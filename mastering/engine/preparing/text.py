@@ -1,4 +1,4 @@
-"""Cleaning that suits any text. Prepared values are in upper case."""
+"""Cleans any kind of text. Prepared values are in upper case."""
 
 from collections.abc import Mapping
 
@@ -25,7 +25,7 @@ def blank_to_null(values: pa.Array) -> pa.Array:
 
 
 def fold(values: pa.Array) -> pa.Array:
-    """Upper case without accents. Marks that other scripts spell with are kept."""
+    """Gives upper case without accents. Marks that other scripts spell with are kept."""
     is_beyond_ascii = pc.invert(pc.string_is_ascii(values)).fill_null(False)
     if not is_beyond_ascii.true_count:
         return pc.ascii_upper(values)
@@ -39,7 +39,7 @@ def fold(values: pa.Array) -> pa.Array:
 
 
 def clean_text(values: pa.Array) -> pa.Array:
-    """Words of letters and digits, with one space between them."""
+    """Gives words of letters and digits, with one space between them."""
     text = fold(values)
     is_rough = pc.invert(pc.match_substring_regex(text, r"^[A-Z0-9]+( [A-Z0-9]+)*$"))
     is_rough = is_rough.fill_null(False)
@@ -67,7 +67,7 @@ def _not_letters_or_digits(folded: pa.Array) -> str:
 
 
 def clean_name(values: pa.Array) -> pa.Array:
-    """Chinese, Japanese and Korean names are written with a space and without."""
+    """Cleans a name. Chinese, Japanese and Korean ones are written with a space and without."""
     text = clean_text(values)
     for _ in range(2):  # a character between two spaces can be in only one match at a time
         is_foreign = pc.invert(pc.string_is_ascii(text))
@@ -76,7 +76,7 @@ def clean_name(values: pa.Array) -> pa.Array:
 
 
 def replaced_where(texts: pa.Array, where: pa.Array, pattern: str, by: str) -> pa.Array:
-    """A pattern is slow, so it sees only the texts that a quicker test has picked."""
+    """Replaces a pattern, which is slow, only in the texts that a quicker test has picked."""
     where = where.fill_null(False)
     if not where.true_count:
         return texts
@@ -86,7 +86,7 @@ def replaced_where(texts: pa.Array, where: pa.Array, pattern: str, by: str) -> p
 
 
 def squeeze(values: pa.Array) -> pa.Array:
-    """Letters and digits alone."""
+    """Keeps letters and digits alone."""
     text = fold(values)
     return pc.replace_substring_regex(text, _not_letters_or_digits(text), "")
 
@@ -125,5 +125,5 @@ def words_translated(texts: pa.Array, table: Mapping[str, str]) -> pa.Array:
 
 
 def any_of(table: Mapping[str, str]) -> str:
-    """A pattern for a table's entries, which hold only letters, digits and spaces."""
+    """Makes a pattern for a table's entries, which hold only letters, digits and spaces."""
     return f"(?:{'|'.join(sorted(table, key=len, reverse=True))})"

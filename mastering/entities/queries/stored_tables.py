@@ -1,4 +1,4 @@
-"""Tables that are made when first asked for, and kept with the run until their inputs change."""
+"""Makes tables when first asked, and keeps them with the run until their inputs change."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -19,13 +19,13 @@ _STATES_KEPT = 2  # the one before, for pages and downloads that are still readi
 
 @dataclass(frozen=True)
 class Listed:
-    """A stored table. A paginator reads only the slice that it shows."""
+    """Reads a stored table. A paginator reads only the slice that it shows."""
 
     path: Path
     containing: str = ""
-    """An entity's or a record's id."""
+    """This is an entity's or a record's id."""
     where: str = "true"
-    """SQL of our own."""
+    """This is SQL of our own."""
 
     def table(self) -> pa.Table:
         return pq.ParquetFile(self.path).read()
@@ -77,7 +77,7 @@ def stored(
 
 
 def store(table: pa.Table, path: Path) -> None:
-    """Under another name first, since two requests may make it at once."""
+    """Writes a table under another name first, since two requests may make it at once."""
     with NamedTemporaryFile(dir=path.parent, delete=False) as file:
         pq.write_table(table, file, row_group_size=50_000)
     Path(file.name).replace(path)

@@ -1,4 +1,4 @@
-"""All that the editor says about a draft: its fault, its warnings and its counts."""
+"""Works out all that the editor says about a draft: its fault, warnings and counts."""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -26,7 +26,7 @@ class CheckedLevel:
 
     @property
     def rows(self) -> list[tuple[str, Tally | None]]:
-        """For each pattern, then for the pairs that fit none, and those that are not compared."""
+        """Gives a row for each pattern, one for pairs that fit none, and one for the rest."""
         places = range(len(self.draft.patterns) + _ROWS_BELOW_THE_PATTERNS)
         return [
             (self.warnings.get(n, ""), self.tallies[n] if self.tallies else None) for n in places

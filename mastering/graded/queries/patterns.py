@@ -1,4 +1,4 @@
-"""What each pattern would decide on the project's records, with no run."""
+"""Tells what each pattern would decide on the project's records, with no run."""
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -33,7 +33,7 @@ from mastering.sources.models import PreparedRun
 
 
 def outcomes(project: Project, rules: GradedRules) -> list[Outcome]:
-    """For each level that can work."""
+    """Gives an outcome for each level that can work."""
     run, pair_run = cleaned_run(project), PairRun.current(project)
     check_rules(rules, run.records.schema)
     if pair_run and pair_run.schema_version != run.schema_version:
@@ -63,7 +63,7 @@ def counting_job(project: Project, rules: GradedRules) -> Job | None:
 
 
 def _opinion(pair_run: PairRun) -> Opinion:
-    """That of the last model that was trained on these pairs, or else the one from no labels."""
+    """Loads the scores of the last model trained on these pairs, or else the unsupervised one."""
     trained = (x for x in runs_on_disk(pair_run.project) if x.pair_run_id == pair_run.pk)
     run = next(trained, None) or pair_run
     return Opinion(*load_scores(run), threshold_of(run))
@@ -99,17 +99,17 @@ class DecidedPair(NamedTuple):
     pair: RefPair
     pattern: str
     score: float | None
-    """The learner's."""
+    """This is the learner's score."""
 
 
 @dataclass(frozen=True)
 class DecidedPairs:
-    """Some pairs of one level. A paginator reads only the slice that it shows."""
+    """Lists some pairs of one level. A paginator reads only the slice that it shows."""
 
     project: Project
     rules: GradedRules
     level: str = ""
-    """Empty for the last."""
+    """It is empty for the last level."""
     pattern: str = ""
     only_disagreeing: bool = False
 

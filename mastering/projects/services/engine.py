@@ -21,7 +21,7 @@ _READER_OF_SIZE = "mastering.sources.queries.sizes.text_bytes"
 
 @transaction.atomic
 def set_engine(manager: Member, spark_master: str) -> None:
-    """Both engines give the same results, so no run becomes stale."""
+    """Sets the engine. Both give the same results, so no run becomes stale."""
     manager.require(Role.MANAGER)
     if spark_master:
         _check_allowed(spark_master)
@@ -33,7 +33,10 @@ def set_engine(manager: Member, spark_master: str) -> None:
 
 @contextmanager
 def backend_of(project: Project) -> Iterator[Backend]:
-    """Spark has one context at a time, so a job may not open this twice at once."""
+    """Opens the project's backend.
+
+    Spark has one context at a time, so a job may not open this twice at once.
+    """
     if not project.spark_master:
         with embedded_backend(project) as backend:
             yield backend

@@ -1,4 +1,4 @@
-"""The way to a provider of single sign-on, and back. It creates no account."""
+"""Leads to a provider of single sign-on, and back. It creates no account."""
 
 import logging
 import secrets

@@ -1,4 +1,4 @@
-"""What a new version of the schema would leave unable to work, among all that is stored."""
+"""Finds what a new version of the schema would leave unable to work, among all that is stored."""
 
 from collections.abc import Collection, Sequence
 
@@ -24,10 +24,10 @@ class Orphans:
         self._project = after.project
         self._rows = [row for kind in kinds for row in kind.without_orphans(after, pruning)]
         self.losses = [*pruning.losses, *_unreadable(pruning, load_sample(after))]
-        """A sentence for each."""
+        """Each loss is told in a sentence."""
 
     def remove(self, confirmation: str, more_losses: Sequence[str] = ()) -> None:
-        """For the transaction that has saved the new version, which a refusal fails."""
+        """Removes the orphans, in the transaction of the new version, which a refusal fails."""
         require_confirmed([*more_losses, *self.losses], confirmation)
         if self._rows:
             self._project.lock()

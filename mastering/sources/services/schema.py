@@ -32,7 +32,9 @@ def change_schema(
     confirmation: str = "",
     names: Mapping[str, str] = {},
 ) -> Schema:
-    """`change` gets the schema under the project's lock, so two managers' changes both last.
+    """Changes the schema.
+
+    `change` gets the schema under the project's lock, so two managers' changes both last.
 
     `names` says what some attributes are called afterwards. For the rest, that is worked out.
     """
@@ -77,7 +79,7 @@ def save_schema(
 
 
 def set_value_rule(manager: Member, rule: ValueRule, *, in_force: bool = True) -> None:
-    """It takes the place of an earlier word on the same value."""
+    """Sets or lifts a rule, which takes the place of an earlier one on the same value."""
 
     def change(schema: Schema) -> Schema:
         same = (rule, replace(rule, allowed=not rule.allowed))
@@ -93,7 +95,7 @@ def start_cleaning(manager: Member) -> Job:
 
 
 def orphaned_by(project: Project, schema: Schema) -> list[str]:
-    """What a manager would have to confirm. Nothing is saved."""
+    """Lists what a manager would have to confirm. Nothing is saved."""
     before = required_version(project)
     return Orphans(before, _next_version(project, before.created_by, schema, {})).losses
 
@@ -101,7 +103,10 @@ def orphaned_by(project: Project, schema: Schema) -> list[str]:
 def add_version(
     project: Project, user: User, schema: Schema, names: Mapping[str, str] = {}
 ) -> SchemaVersion:
-    """A caller that may have taken something away goes on to remove the `Orphans`."""
+    """Saves a new version of the schema.
+
+    A caller that may have taken something away goes on to remove the `Orphans`.
+    """
     version = _next_version(project, user, schema, names)
     version.save()
     return version
