@@ -29,6 +29,12 @@ document.addEventListener("htmx:afterSettle", () => {
   }
 });
 
+// On a phone the sections are one row that scrolls, and the open one may lie beyond its edge.
+{
+  const open = document.querySelector(".sections [aria-current]");
+  open?.closest(".sections").scrollTo({ left: open.offsetLeft - open.offsetWidth / 2 });
+}
+
 // htmx leaves the page as it is when a request fails, so say that it did.
 document.addEventListener("htmx:afterRequest", ({ detail }) => {
   const notice = document.getElementById("request-failed");

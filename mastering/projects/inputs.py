@@ -29,7 +29,7 @@ class EngineChoice(Input):
 
     spark_master: Annotated[
         str,
-        about("Where cleaning, blocking, comparing, scoring and clustering run", max_length=500),
+        about("Where the work is done", max_length=500),
     ]
 
 
@@ -74,4 +74,4 @@ class NewToken(Input):
 
 class LogFilter(Input):
     action: str = ""
-    username: Annotated[str, about("By or about the user")] = ""
+    username: Annotated[str, about("Username")] = ""

@@ -60,7 +60,9 @@ class FileLayout(Input):
     separator: _Option = ""
     quote: _Option = ""
     encoding: _Option = ""
-    header_row: Annotated[int | None, about(help="0 for no header")] = None
+    header_row: Annotated[int | None, about("Header row", "Type 0 if the file has no header.")] = (
+        None
+    )
 
     @property
     def options(self) -> ReadOptions:
@@ -72,14 +74,16 @@ class Reading(FileLayout):
     """Says how a source's file is read. An option that is left empty is found out from the file."""
 
     id_column: _Option = ""
-    ragged_rows: Annotated[RaggedRows, about(choices=_RAGGED_ROWS)] = RaggedRows.REFUSE
+    ragged_rows: Annotated[RaggedRows, about("Rows of the wrong length", choices=_RAGGED_ROWS)] = (
+        RaggedRows.REFUSE
+    )
     repeated_ids: Annotated[RepeatedIds, about("Rows that repeat an id", choices=_REPEATED_IDS)] = (
         RepeatedIds.REFUSE
     )
 
 
 class ImportChoices(Reading, _Named):
-    duplicate_free: Annotated[bool, about("It has no duplicates within it")] = False
+    duplicate_free: Annotated[bool, about("This file has no duplicates")] = False
 
 
 class NewSource(ImportChoices):

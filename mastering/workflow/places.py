@@ -44,6 +44,7 @@ PLACES = {
         Section("Cleaning", "cleaning", _MANAGER, ("cleaning/",), stage="Cleaning"),
         Section("Refresh and erase", "refreshes", _MANAGER, ("upkeep/",)),
         Section("List and file", "link-files", _MANAGER, ("links/files/",), _LIST),
+        Section("Erase", "erasure", _MANAGER, ("upkeep/erasure/",), _LIST),
     ],
     "Match": [
         Section("Pairs and estimate", "blocking", _MANAGER, ("blocking/",), stage="Blocking"),
@@ -95,6 +96,13 @@ class ShownSection(NamedTuple):
     stage: Stage | None
     is_current: bool
 
+    @property
+    def summary(self) -> str:
+        """Gives its stage's figure. A stage that has yet to count anything has none to show."""
+        stage = self.stage
+        is_blank = not stage or (stage.status is not Status.DONE and stage.summary.startswith("0 "))
+        return stage.summary if stage and not is_blank else ""
+
 
 class Place(NamedTuple):
     title: str
@@ -106,9 +114,9 @@ class Place(NamedTuple):
 
     @property
     def summary(self) -> str:
-        """Gives the figure of its first stage, such as the number of pairs."""
-        stages = (each.stage for each in self.sections if each.stage and each.stage.is_needed)
-        return next((each.summary for each in stages if each.title != "Publish"), "")
+        """Gives the figure of its first section, such as the number of pairs."""
+        first = self.sections[0]
+        return first.summary if first.stage and first.stage.is_needed else ""
 
     @property
     def is_running(self) -> bool:

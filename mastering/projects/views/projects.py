@@ -58,7 +58,8 @@ def remove(request: HttpRequest, member: Member, member_id: int) -> HttpResponse
 def engine(request: HttpRequest, member: Member) -> HttpResponseBase:
     form = posted_form(request, EngineChoice, initial={"spark_master": member.project.spark_master})
     form.offer(
-        "spark_master", {"": "Embedded"} | {x: f"Spark at {x}" for x in settings.SPARK_MASTERS}
+        "spark_master",
+        {"": "On this server"} | {x: f"On Spark at {x}" for x in settings.SPARK_MASTERS},
     )
     if form.is_valid():
         with errors_shown_on(form):

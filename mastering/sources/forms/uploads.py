@@ -41,7 +41,7 @@ class UploadForm(forms.Form):
 def fit_to_file(form: InputForm[ImportChoices], preview: Preview) -> None:
     """Offers what this file has, shows what was found out, and leaves out what its format lacks."""
     form.order_fields(["name", "id_column"])
-    form.offer("id_column", {"": "None: number the rows"} | {x: x for x in preview.columns})
+    form.offer("id_column", {"": "Use row numbers"} | {x: x for x in preview.columns})
     sheet = form["sheet"].value() or ""
     others = {x: x for x in preview.sheets if x != preview.options.sheet}
     form.offer("sheet", {sheet: sheet or preview.options.sheet} | others)

@@ -4,6 +4,7 @@ from django.template.response import TemplateResponse
 
 from labeling.clusters.queries.review import outcome_of
 from mastering.entities.models import ClusterRun
+from mastering.entities.queries.freshness import Freshness
 from mastering.jobs.models import MAKING_CLUSTERS, Kind
 from mastering.jobs.queries import active_kinds, jobs_to_show
 from mastering.linking.models import MasterList
@@ -38,6 +39,8 @@ def overview(request: HttpRequest, member: Member) -> HttpResponseBase:
     context = {
         "listed": listed,
         "next": next_stage(listed),
+        "run": run,
+        "is_due": Freshness(run).why_stale if run else sources_of(member.project).exists(),
         "jobs": jobs_to_show(member.project, *Kind),
         **(outcome_of(run) if run else {}),
     }

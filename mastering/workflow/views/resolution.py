@@ -16,6 +16,7 @@ from mastering.projects.pages import error_shown_in, member_action, member_page
 from mastering.sources import queries
 from mastering.sources.forms.columns import KINDS, column_rows, lone_sources, with_choices
 from mastering.sources.forms.mapping import branches_field
+from mastering.sources.models import PreparedRun
 from mastering.sources.services.schema import change_schema
 from mastering.sources.subjects import saved_schema
 from mastering.workflow.queries.results import Summary
@@ -59,11 +60,13 @@ def results(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
     jobs = jobs_to_show(project, Kind.RESOLUTION, Kind.CLUSTER_RUN)
     run, is_busy = ClusterRun.current(project), any(each.is_active for each in jobs)
+    cleaned = PreparedRun.current(project)
     context = {
         "jobs": jobs,
         "is_busy": is_busy,
         "has_sources": queries.sources_of(project).exists(),
         "summary": Summary.of(run) if run and not is_busy else None,
+        "date_doubts": cleaned.date_doubts if cleaned and member.is_manager else [],
         "stale": Freshness(run).why_stale if run else "",
     }
     return TemplateResponse(request, "workflow/results.html", context)
