@@ -148,7 +148,7 @@ def _labelling(project: Project, run: PairRun | None) -> Stage:
     decided = max(answers, pairs.labels(project).count())  # labels may have been imported
     lacks_a_match = pairs.lacks_a_match(project)
     is_enough = decided >= SUGGESTED_ANSWERS and not lacks_a_match
-    advice = f"About {SUGGESTED_ANSWERS} answers go a long way."
+    advice = "The page says when more answers would change little."
     if lacks_a_match:
         advice = "None is a match yet, so look for some among the likeliest pairs."
     return Stage(

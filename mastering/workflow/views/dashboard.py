@@ -11,7 +11,6 @@ from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, errors_shown_on, member_page
 from mastering.projects.shapes.forms import posted_form
 from mastering.workflow.queries.dashboard import Dashboard
-from mastering.workflow.queries.stages import SUGGESTED_ANSWERS
 from mastering.workflow.queries.team import answers_by_day
 
 
@@ -27,7 +26,6 @@ def dashboard(request: HttpRequest, member: Member) -> HttpResponseBase:
         "groups": [("Approved", shown.approved, True), ("Not approved", shown.to_approve, False)],
         "estimate": estimate,
         "stale_estimate": why_estimate_is_stale(estimate),
-        "suggested_answers": SUGGESTED_ANSWERS,
     }
     return TemplateResponse(request, "workflow/dashboard.html", context)
 
