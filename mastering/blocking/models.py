@@ -103,13 +103,13 @@ class Estimate(OfBlocking):
 
 
 class CarriedModel(models.Model):
-    """Another project's trained model, which this one starts from while it fits the schema."""
+    """Holds another project's trained model, which runs start from while it fits the schema."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     origin = models.TextField()
-    """The name that the other project had."""
+    """This is the name that the other project had."""
     content = models.BinaryField()
-    """A saved model, which has its own format number."""
+    """This is a saved model, which has its own format number."""
     in_force = models.BooleanField(default=True)
 
     @cached_property
@@ -134,7 +134,7 @@ class PairRun(RunWithRecords, OfBlocking):
 
     format = models.PositiveSmallIntegerField(default=2)
     carried = models.ForeignKey(CarriedModel, models.RESTRICT, null=True, related_name="+")
-    """Null where the unsupervised model was fitted on this project's own records."""
+    """It is null where the unsupervised model was fitted on this project's own records."""
     pair_count = models.PositiveBigIntegerField()
     """Of pairs of records, those within and between groups included."""
     clause_counts = models.JSONField()

@@ -4,12 +4,12 @@ from mastering.projects.models import Project
 
 
 class WaitingSettings(models.Model):
-    """Settings that wait until a manager has said which files and columns they are for."""
+    """Holds settings that wait until a manager has said which files and columns they are for."""
 
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
     origin = models.TextField()
-    """The name of the project or the file that they came from."""
+    """This names the project or the file that the settings came from."""
     settings = models.BinaryField()
-    """A settings file, which has its own format number."""
+    """This is a settings file, which has its own format number."""
     model = models.BinaryField(null=True)
-    """A saved model, which has its own too."""
+    """This is a saved model, which has its own format number."""

@@ -1,4 +1,4 @@
-"""The routes that reuse work: copies of a project, settings files, and which is which."""
+"""Has the routes that reuse work: copies of a project, settings files, and which is which."""
 
 from mastering.blocking.services import put_model_aside
 from mastering.engine.core.yaml_files import MAX_BYTES
@@ -33,7 +33,7 @@ class Copies(ManagerRoute):
     changes_archived = True
 
     def post(self, body: NewCopy) -> Created[ProjectOut]:
-        """The settings wait in the new project until it has sources: see `waiting-settings/`."""
+        """Makes a project in which these settings wait for sources: see `waiting-settings/`."""
         return project_out(
             settings.copy_project(self.member, body.name, with_model=body.with_model)
         )
@@ -51,7 +51,7 @@ class Waiting(ManagerRoute):
     subject = saved_settings
 
     def get(self) -> WaitingSettingsOut | None:
-        """The questions about columns are those that the guesses about sources lead to."""
+        """Gives the questions. Those about columns follow from the guesses about sources."""
         if (waiting := waiting_in(self.project)) is None:
             return None
         questions = [
@@ -69,5 +69,5 @@ class Waiting(ManagerRoute):
 
 class CarriedModelDetail(ManagerRoute):
     def delete(self) -> None:
-        """Later runs learn from this project alone."""
+        """Stops using another project's model, so that later runs learn from this one alone."""
         put_model_aside(self.member)

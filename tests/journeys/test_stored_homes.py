@@ -74,6 +74,8 @@ def test_a_stored_home_shows_all_that_it_did_and_the_work_goes_on(api, seen):
     for name, then in seen["tables"].items():
         assert as_known_to(then, table(api, name)) == then != [], name
     rows = table(api, "clusters")
+    report = api.call("GET", f"{PROJECT}exports/report.html").text
+    assert f"<dt>Records read</dt><dd>{len(rows):,}</dd>" in report
     assert 0 <= min(float(each["confidence"]) for each in rows) < 1
     assert {each["entity_id"] for each in rows if each["cluster_approved"] == "true"} == {
         each["entity_id"] for each in seen["routes"]["clusters/?show=approved"]["results"]

@@ -40,6 +40,9 @@ class Review(NamedTuple):
         order = np.lexsort((keys, -scores))
         return cls(keys[order], scores[order])
 
+    def first(self, count: int) -> "Review":
+        return Review(self.keys[:count], self.scores[:count])
+
     def without(self, pairs: Pairs) -> "Review":
         is_kept = pairs.find(Pairs(self.keys)) < 0
         return Review(self.keys[is_kept], self.scores[is_kept])

@@ -26,7 +26,7 @@ class Sheet(NamedTuple):
     title: str
     header: Sequence[str]
     batches: Iterable[Batch]
-    count: int | None
+    size: int | None
     """This is the number of rows, if that is known beforehand."""
     sample: Batch
     """The widths of the columns are fitted to these rows."""
@@ -44,7 +44,7 @@ def write_book(
     from xlsxwriter import Workbook
 
     for sheet in sheets:
-        _check_fits(sheet.count or 0, len(sheet.header))
+        _check_fits(sheet.size or 0, len(sheet.header))
     frame, batches = BytesIO(), {}
     with Workbook(frame, {"in_memory": True}) as book:
         book.set_properties({"created": NO_DATE})
@@ -82,7 +82,7 @@ def over_sheets(
 
 def _lay_out(book: Any, sheet: Sheet) -> None:
     page, last_column = book.add_worksheet(sheet.title), len(sheet.header) - 1
-    last_row = SHEET_ROWS if sheet.count is None else sheet.count
+    last_row = SHEET_ROWS if sheet.size is None else sheet.size
     heading = book.add_format({"bold": True, "bg_color": "#EEEFF3", "bottom": 1})
     for place, name in enumerate(sheet.header):
         page.write_string(0, place, name, heading)

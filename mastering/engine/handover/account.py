@@ -5,7 +5,6 @@ The report and the workbook's summary show them.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import reduce
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -89,9 +88,6 @@ class _Tally(NamedTuple):
             int(is_doubtful(standings).sum()),
         )
 
-    def plus(self, other: Self) -> Self:
-        return self._make(own + more for own, more in zip(self, other, strict=True))
-
 
 @dataclass(frozen=True)
 class Account:
@@ -112,7 +108,7 @@ class Account:
         originals, layout = outcome.originals, outcome.originals.layout
         both = originals.join(outcome.standings, lambda *own: own)
         tallies = both.map_with_rows(lambda rows, own: _Tally.of(rows, *own)).partitions.collect()
-        tally = reduce(_Tally.plus, tallies)
+        tally = _Tally._make(map(sum, zip(*tallies, strict=True)))
         counts = zip(layout.source_sizes, tally.merged_by_source.tolist(), strict=True)
         return cls(
             background,

@@ -93,7 +93,7 @@ def is_merged(standings: pa.Table) -> Mask:
 
 
 def is_doubtful(standings: pa.Table) -> Mask:
-    return is_merged(standings) & np.asarray(pc.less(standings["weakest"], SURE))
+    return np.logical_and(is_merged(standings), np.asarray(pc.less(standings["weakest"], SURE)))
 
 
 def _ranked(standings: pa.Table, order: Ints, is_listed: Mask) -> Ints:

@@ -45,7 +45,7 @@ def report_page(outcome: Outcome, account: Account) -> bytes:
     least_sure = outcome.first_clusters(least_sure_first, _EXAMPLES)
     largest = outcome.first_clusters(largest_first, _EXAMPLES)
     largest = [rows for rows in largest if rows[0] not in {each[0] for each in least_sure}]
-    keys, scores = (each[:_EXAMPLES] for each in outcome.review)
+    keys, scores = outcome.review.first(_EXAMPLES)
     pairs = np.transpose(split_keys(keys))
     examples = _examples(outcome, account, [*largest, *least_sure, *pairs])
     groups, apart = examples[: len(examples) - len(pairs)], examples[len(examples) - len(pairs) :]

@@ -1,4 +1,4 @@
-"""The main download: a summary, the clean list, the duplicates and what is still doubtful."""
+"""Writes the main download: a summary, the clean list, the duplicates and what is doubtful."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
@@ -39,15 +39,15 @@ _COLUMNS = {
 
 
 class _Part(NamedTuple):
-    """One table of the workbook, which takes several sheets if it is long."""
+    """Holds one table of the workbook, which takes several sheets if it is long."""
 
     title: str
     about: str
     tables: Iterator[pa.Table]
-    count: int
-    """The rows that are written."""
+    written: int
+    """This many rows are written."""
     total: int
-    """The rows that there are."""
+    """The whole table has this many rows."""
     is_grouped: bool = True
 
 
@@ -80,7 +80,7 @@ def write_results(
     ]
     sheets = [sheet for part in parts for sheet in _sheets(part)]
     write_book(sheets, file, partial(_draw_summary, account, parts))
-    return all(part.count == part.total for part in parts)
+    return all(part.written == part.total for part in parts)
 
 
 def _groups(outcome: Outcome, ranking: Ranking, most_rows: int) -> tuple[Iterator[pa.Table], int]:
@@ -103,8 +103,8 @@ def _groups(outcome: Outcome, ranking: Ranking, most_rows: int) -> tuple[Iterato
 def _doubtful(outcome: Outcome, account: Account, most_rows: int) -> _Part:
     """Lists the doubtful groups, since a wrong merge costs the most, and then the pairs."""
     groups = pa.concat_tables(_groups(outcome, doubtful_first, most_rows)[0])
-    keys, scores = (each[: (most_rows - len(groups)) // 2] for each in outcome.review)
-    pairs = outcome.table_at(np.ravel(split_keys(keys), "F"))
+    keys, scores = outcome.review.first((most_rows - len(groups)) // 2)
+    pairs = outcome.table_at(np.column_stack(split_keys(keys)).ravel())
     group_of = groups["entity_id"].combine_chunks().dictionary_encode().indices.to_numpy()
     weakest = np.ones(group_of.max(initial=-1) + 1)
     np.minimum.at(weakest, group_of, groups["confidence"].to_numpy())
@@ -121,9 +121,9 @@ def _doubtful(outcome: Outcome, account: Account, most_rows: int) -> _Part:
 
 
 def _sheets(part: _Part) -> Iterator[Sheet]:
-    """A table that is cut short says so in its title, where nobody can miss it."""
-    title = part.title if part.count == part.total else f"{part.title} (part)"
-    return over_sheets(title, map(_cut_to_cells, part.tables), part.count, part.is_grouped)
+    """Gives the sheets of a table. One that is cut short says so in its title."""
+    title = part.title if part.written == part.total else f"{part.title} (part)"
+    return over_sheets(title, map(_cut_to_cells, part.tables), part.written, part.is_grouped)
 
 
 def _cut_to_cells(table: pa.Table) -> pa.Table:
@@ -194,9 +194,9 @@ def _accuracy(account: Account) -> Iterator[tuple[str, str]]:
 
 
 def _where_the_rest_is(part: _Part) -> str:
-    if part.count == part.total:
+    if part.written == part.total:
         return ""
     return (
-        f" It has only the first {part.count:,} of {part.total:,} rows. "
+        f" It has only the first {part.written:,} of {part.total:,} rows. "
         "The CSV files beside this workbook have all the results."
     )

@@ -50,7 +50,7 @@ class CandidatePairs:
     at_hand: Candidates | None = None
     """The same pairs in memory, whose cached features are then used."""
     start: Model = UNTRAINED
-    """What training starts from: nothing, or the model that another project has handed on."""
+    """Training starts from this model, which another project may have handed on."""
 
     @classmethod
     def of(cls, candidates: Candidates) -> "CandidatePairs":

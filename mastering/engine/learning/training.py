@@ -30,9 +30,10 @@ def train(
     seed: int,
     start: Model = UNTRAINED,
 ) -> Model:
-    """The candidates must include every labelled pair. `clusterer` takes scores.
+    """Fits a model to the decisions. The candidates must include every labelled pair.
 
-    A model to `start` from, which other labels have taught, takes the unsupervised one's place.
+    `clusterer` takes scores. A model to `start` from, which other labels have taught, takes the
+    unsupervised one's place.
     """
     decided = [each for each in decided_examples(candidates, constraints) if len(each.positions)]
     if not decided:

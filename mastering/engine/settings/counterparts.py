@@ -1,4 +1,4 @@
-"""Which of a project's files and columns stand for those that some settings were made for."""
+"""Finds which of a project's files and columns stand for those that some settings name."""
 
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -16,21 +16,21 @@ from mastering.engine.preparing.mapping import with_columns
 
 
 class Answers(NamedTuple):
-    """What a person said. None says that nothing replaces a source or a column."""
+    """Holds what a person said. None says that nothing replaces a source or a column."""
 
     sources: Mapping[str, str | None] = {}
-    """For a source of the settings, the project's."""
+    """This maps a source of the settings to the project's source that replaces it."""
     columns: Mapping[str, Mapping[str, str | None]] = {}
-    """For each source of the project: for a column of the settings, that source's."""
+    """For each source of the project, this maps a column of the settings to its own."""
 
 
 class Question(NamedTuple):
     source: str
-    """The project's source that lacks a column, or empty where a whole source is missing."""
+    """This source of the project lacks a column. It is empty where a whole source is missing."""
     missing: str
     choices: list[str]
     choice: str | None
-    """The answer if there is one, or else a guess."""
+    """This is the answer if there is one, or else a guess."""
     is_answered: bool
 
     @property
@@ -49,9 +49,9 @@ class Counterparts:
     """Pairs the names that are spelt alike, and has a question and a guess for each other."""
 
     schema: Schema
-    """That of the settings."""
+    """This is the schema of the settings."""
     tables: Mapping[str, pa.Table]
-    """The project's sources, or their first rows."""
+    """These are the project's sources, or their first rows."""
     answers: Answers = field(default_factory=Answers)
 
     @property
@@ -60,7 +60,7 @@ class Counterparts:
 
     @cached_property
     def sources(self) -> dict[str, str]:
-        """The project's name for each source of the settings that it has, and for their parties."""
+        """Gives the project's name for each paired source of the settings, and for its parties."""
         chosen = {x.missing: x.choice for x in self._source_questions if x.choice}
         names = {name: name for name in self._files if name in self.tables} | chosen
         parties = (each for each in self.schema.parties if each.of in names)
@@ -68,7 +68,7 @@ class Counterparts:
 
     @cached_property
     def columns(self) -> dict[str, dict[str, str]]:
-        """For each source of the project, its own name for each column of the settings."""
+        """Gives, for each source of the project, its own name for each column of the settings."""
         names = {self.sources[old]: self._alike(old) for old in self._files if old in self.sources}
         for each in self._column_questions:
             if each.choice:
@@ -135,7 +135,7 @@ def _asked(
     guesses: Mapping[str, str],
     said: Mapping[str, str | None],
 ) -> Iterator[Question]:
-    """An answer counts if it names something that is there, and that no other answer names."""
+    """Asks about each missing name. An answer counts if it is a choice that no other has taken."""
     given = [said[name] for name in missing if name in said]
     for name in missing:
         answer = said.get(name, "")

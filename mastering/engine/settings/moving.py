@@ -24,7 +24,7 @@ _LISTS_OF_SOURCES = ("sources", "preferred_sources")
 class Moved(NamedTuple):
     settings: Settings
     losses: list[str]
-    """A sentence for each setting that rests on a source or a column that is not there."""
+    """Each sentence names a setting that rests on a source or a column that is not there."""
 
 
 def moved(settings: Settings, paired: Counterparts, related: tuple[RelatedSpec, ...]) -> Moved:

@@ -1,4 +1,4 @@
-"""The settings that wait in a project, and what must be asked before they can be used."""
+"""Finds the settings that wait in a project, and what must be asked before they can be used."""
 
 import pyarrow as pa
 

@@ -42,7 +42,7 @@ def copy_project(manager: Member, name: str, *, with_model: bool) -> Member:
 
 @transaction.atomic
 def keep_waiting(manager: Member, origin: str, file: bytes, model: bytes | None = None) -> None:
-    """They take the place of any that were waiting."""
+    """Keeps settings until their questions are answered, in place of any that were waiting."""
     manager.require(Role.MANAGER)
     manager.project.lock()
     WaitingSettings.objects.update_or_create(
@@ -76,7 +76,7 @@ def import_settings(
     model: TrainedModel | None = None,
     origin: str = "",
 ) -> None:
-    """All or nothing. The seed and the way each file was read stay as they are."""
+    """Applies all of a settings file or none. The seed and how each file was read stay the same."""
     manager.require(Role.MANAGER)
     project, given = manager.project, read_settings(file)
     project.lock()
@@ -106,7 +106,10 @@ def import_settings(
 
 
 def _answered(paired: Counterparts) -> Counterparts:
-    """No guess is taken unseen. If some sources are here by name, the others may stay unpaired."""
+    """Refuses while a question is open, since no guess may be taken unseen.
+
+    If some of the sources are here by name, the others may stay unpaired.
+    """
     answers, schema = paired.answers, paired.schema
     if any(each.name in paired.tables for each in schema.sources):
         unpaired = dict.fromkeys(each.name for each in schema.sources)

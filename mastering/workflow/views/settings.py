@@ -1,4 +1,4 @@
-"""The pages that reuse work: a new project from this one, a settings file, and which is which."""
+"""Has the pages that reuse work: copying a project, a settings file, and which is which."""
 
 import json
 from itertools import groupby
