@@ -43,7 +43,7 @@ def resolve(tmp_path, monkeypatch):
             Path(name + (".yaml" if name == "config" else ".csv")).write_text(content)
         monkeypatch.setattr(sys, "argv", ["samewise", "resolve", "--out=out", *arguments.split()])
         main()
-        paths = (each for each in Path("out").rglob("*") if each.is_file())
+        paths = (x for x in Path("out").rglob("*") if x.is_file() and x.suffix != ".xlsx")
         return {str(x.relative_to("out")).removeprefix("load-back/"): x.read_text() for x in paths}
 
     return run

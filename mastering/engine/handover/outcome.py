@@ -93,7 +93,8 @@ def is_merged(standings: pa.Table) -> Mask:
 
 
 def is_doubtful(standings: pa.Table) -> Mask:
-    return np.logical_and(is_merged(standings), np.asarray(pc.less(standings["weakest"], SURE)))
+    doubtful: Mask = is_merged(standings) & (standings["weakest"].to_numpy() < SURE)
+    return doubtful
 
 
 def _ranked(standings: pa.Table, order: Ints, is_listed: Mask) -> Ints:
