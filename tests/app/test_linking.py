@@ -88,6 +88,8 @@ def test_a_page_answers_and_takes_it_back(linked, curator):
         url = f"/projects/{curator.project.pk}/{path}"
         return curator.page(path, form_in(page, url, pressed) | pressed)
 
+    (cells, *match), _ = curator.page("links/").context["rows"]
+    assert (cells, match[::2]) == ([("ACME TOOLS LTD.", "Acme Tools Ltd")], ["S1", "Leeds"])
     assert curator.page("").redirect_chain[-1][0].endswith("/links/")
     page = press(curator.page("links/question/"), "links/question/answer/", match_id="S2")
     assert ids(curator)[2] == "S2"

@@ -77,6 +77,24 @@ def test_names_are_found_in_other_forms_and_siblings_are_not(suppliers):
     assert found[-3:] == [("none", None)] * 3
 
 
+@pytest.mark.parametrize(
+    ("written", "expected"),
+    [
+        ("Brightwater Logistics", "0"),
+        ("Brightwater Logistics Limited", "0"),
+        ("Acme", "1"),
+        ("Acme Limited", "2"),
+        ("Zenith Foods", None),
+        ("Zenith Foods G.m.b.H.", "3"),
+    ],
+)
+def test_a_legal_form_counts_only_where_it_tells_two_rows_of_a_short_list_apart(written, expected):
+    names = [SUPPLIERS[0], "Acme", "Acme Ltd", "Zenith Foods GmbH", "Zenith Foods Ltd"]
+    reference = prepared({"company": names + FILLER[:15]})
+    ((status, listed),) = outcomes(linked({"company": [written]}, reference))
+    assert (status, listed if expected else None) == ("match" if expected else "review", expected)
+
+
 def test_a_list_recognises_its_own_rows(suppliers):
     found = outcomes(linked({"name": FILLER}, suppliers))
     assert found == [("match", str(SUPPLIERS.index(each))) for each in FILLER]

@@ -1,6 +1,5 @@
 """Shows the two files, what came of them, and the settings that change it."""
 
-import pyarrow.parquet as pq
 from django.db import transaction
 from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
@@ -8,7 +7,7 @@ from django.template.response import TemplateResponse
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import CARRIED_TAGS
-from mastering.engine.linking.links import SHEETS, Status
+from mastering.engine.linking.links import LINK_COLUMNS, SHEETS, Status
 from mastering.engine.pairing.attributes import choices
 from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
@@ -49,21 +48,22 @@ def results(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 
 def _first_rows(run: LinkRun, asked: str) -> dict[str, object]:
-    """Shows the paired columns of a few rows, each beside the list's columns."""
+    """Gives the paired columns of a few rows, each value with the list's, and their matches."""
     status = Status(asked) if asked in SHEETS else Status.MATCH
     sql = f"FROM links WHERE match_status = ? LIMIT {_ROWS_SHOWN}"
-    rows = query_table(sql, [str(status)], links=run.links_file)
-    names = pq.read_schema(run.links_file).names
-    own = [at for at, column in enumerate(run.columns) if column["attribute"]]
-    added = [
-        at for at in range(len(run.columns), len(names)) if not names[at].startswith("runner_")
-    ]
-    shown = rows.select(own + added[1:] * (status is not Status.NONE))
+    paired = {at: x["attribute"] for at, x in enumerate(run.columns) if x["attribute"]}
+    rows = []
+    for row in query_table(sql, [str(status)], links=run.links_file).to_pylist():
+        own, listed = [*row.values()], [*row.items()][len(run.columns) + len(LINK_COLUMNS) :]
+        theirs = {name.removesuffix(" (in the list)"): text for name, text in listed}
+        cells = [(own[at], theirs.get(name)) for at, name in paired.items()]
+        others = [text for name, text in theirs.items() if text and name not in paired.values()]
+        rows.append((cells, row["match_id"], row["match_score"], ", ".join(others)))
     return {
         "status": status,
         "figures": [(each, title, run.counts[each]) for each, title in SHEETS.items()],
-        "header": shown.column_names,
-        "rows": [[*row.values()] for row in shown.to_pylist()],
+        "header": [run.columns[at]["name"] for at in paired],
+        "rows": rows,
     }
 
 
