@@ -33,9 +33,10 @@ _SHARE_ROWS = 10
 """The shares start at a half, with the worth of twice this many rows."""
 _DEVIATION, _STEPS_A_ROUND = 0.06, 8
 """A weight moves little without answers, since the file differs from the decoys in style too."""
-_TELLING = (*EQUALITIES, "start", "letters of the shorter", "shared words")
 _DEVIATION_IF_TELLING = 0.7
 """No style makes a row equal or near to one of the list, so the file may show what that tells."""
+_NEARNESS = ("start", "letters of the shorter", "shared words")
+"""These move so far only where a name stands alone, or they would outweigh the other columns."""
 _DEVIATION_BY_ANSWERS, _STEPS_BY_ANSWERS = 0.2, 30
 
 
@@ -72,9 +73,8 @@ class Trainer:
         model = LinkModel(self.name, prior, {}, attributes, 0.5, 0.5, len(self._reference))
         unmatched = np.full(self._decoys.candidates.shape, -1)
         features = [model.name_features(each) for each in (compared, self._decoys)]
-        deviations = np.where(np.isin([*prior], _TELLING), _DEVIATION_IF_TELLING, _DEVIATION)[
-            :, None
-        ]
+        is_telling = np.isin([*prior], EQUALITIES + (() if attributes else _NEARNESS))
+        deviations = np.where(is_telling, _DEVIATION_IF_TELLING, _DEVIATION)[:, None]
         for number in range(_ROUNDS):
             ours = _given(model.log_odds(compared, features[0]), verdicts)
             decoys = _given(model.log_odds(self._decoys, features[1]), unmatched)
