@@ -10,7 +10,7 @@ PYTEST := OPENBLAS_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile 
 # Without cached bytecode, each process that a test starts would compile the whole program.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-slow test-long test-services lint lock bench
+.PHONY: run test test-slow test-long test-services test-pythons lint lock bench
 
 run: $(INSTALLED)
 	@exec $(BIN)/samewise serve --demo $(if $(PORT),--port $(PORT))
@@ -31,6 +31,20 @@ test-long: $(INSTALLED) $(SPARK) $(SERVICES)
 # The part of `make test-long` that meets real MariaDB, S3, mail and sign-on servers.
 test-services: $(INSTALLED) $(SERVICES)
 	$(PYTEST) tests/services
+
+# The oldest and the newest that pyproject.toml names, each in an environment of its own. The tests
+# reach every compiled dependency: readers, both models, Postgres, a worker and the web server.
+PYTHONS ?= python3.11 python3.14
+ON_EACH_PYTHON := tests/engine/reading tests/test_other_systems.py tests/test_python_api.py \
+	tests/app/test_sources.py tests/app/test_labelling.py tests/journeys/test_serve.py
+
+test-pythons: $(INSTALLED)
+	set -e; for python in $(PYTHONS); do \
+		$(BIN)/uv venv --quiet --clear --python $$python .venv/other; \
+		$(BIN)/uv pip install --quiet --python .venv/other --requirement requirements.lock --editable .; \
+		OPENBLAS_NUM_THREADS=1 .venv/other/bin/pytest -p no:schemathesis -m "not slow and not long" \
+			$(ON_EACH_PYTHON); \
+	done
 
 lint: $(INSTALLED)
 	$(BIN)/ruff check

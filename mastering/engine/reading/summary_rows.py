@@ -53,7 +53,10 @@ def pieces_without_summary_rows(
 
 def _without_units(table: TextTable, findings: Findings) -> TextTable:
     cells, below = _cells(table, 0), table.values.slice(1, SAMPLED_ROWS)
-    if not all(map(_UNIT.fullmatch, cells.values())) or not any(
+    if not all(map(_UNIT.fullmatch, cells.values())):
+        return table
+    is_only_dashes = {*cells.values()} == {"-"}
+    if not is_only_dashes and not any(
         cell != "-" and pc.all(pc.match_substring_regex(below[name], _NUMBER_OR_DATE)).as_py()
         for name, cell in cells.items()
     ):

@@ -13,6 +13,7 @@ SKIPPED = {
     "totals": (f"{BODY}Total;210;1.230,50\n", "line 5, a row of totals"),
     "one total of two": (f"{BODY}Grand total:;70;1230.5\n;;\n", "line 5, a row of totals"),
     "units": (f";kg;EUR\n{BODY}", 'line 2, a row of units and not a record: "kg, EUR"'),
+    "dashes for no unit": (f";-;-\n{BODY}", "line 2, a row of units"),
     "units in brackets": (f"[-];(kg);(in €)\n{BODY}", "line 2, a row of units"),
 }
 
