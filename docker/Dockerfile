@@ -4,10 +4,10 @@ RUN apt-get update && apt-get install -y --no-install-recommends gcc g++ libc6-d
 WORKDIR /source
 COPY . .
 RUN python -m venv /opt/samewise \
-    && /opt/samewise/bin/pip install --no-cache-dir --constraint requirements.lock .
+    && /opt/samewise/bin/pip install --no-cache-dir --constraint requirements.lock '.[mssql,mysql,s3]'
 
 FROM python:3.11-slim
-# What is compiled above, for want of a wheel on ARM, may link to OpenMP.
+# sparse-dot-topn has no wheel for ARM, and so no copy of OpenMP of its own there.
 RUN apt-get update && apt-get install -y --no-install-recommends libgomp1 \
     && rm -rf /var/lib/apt/lists/*
 RUN useradd --uid 10001 --create-home samewise && install -d -o samewise -m 0700 /data

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.core.arrays import Mask
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.names import names_like
+from mastering.engine.core.names import check_on_one_line, names_like
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import SourceTable
 from mastering.engine.reading.files import source_name
@@ -39,6 +39,7 @@ def start_attaching(manager: Member, new: NewRelatedTable) -> Job:
     manager.project.lock()
     required_version(manager.project)
     check_file_size(new.file.size or 0)
+    check_on_one_line(new.name)
     return start_job(
         manager,
         Kind.RELATED_IMPORT,

@@ -16,6 +16,12 @@ def visible(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", _BLANK.sub("", shown)).split())
 
 
+def check_on_one_line(name: str) -> None:
+    """Refuses a name with a line break, which a file's name or a header cannot hold."""
+    if "".join(name.splitlines()) != name:
+        raise InputError(f"The name {quoted(name)} has a line break. Put it on one line.")
+
+
 def name_key(name: str) -> str:
     """Gives one key for `First name`, `first_name` and `FirstName`."""
     return re.sub(r"[ _-]", "", _in_any_case(name))

@@ -8,10 +8,10 @@ from django.core.files import File
 from django.db import transaction
 
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.names import check_on_one_line
 from mastering.engine.core.progress import Progress
 from mastering.engine.preparing.mapping import with_source, without_source
 from mastering.engine.preparing.profile import profile_column
-from mastering.engine.reading.files import source_name
 from mastering.engine.reading.limits import check_file_size
 from mastering.engine.reading.options import ReadOptions, RepeatedIds
 from mastering.engine.reading.sources import Reading
@@ -25,7 +25,8 @@ from mastering.sources.queries.parties import past_and_present_parties
 from mastering.sources.queries.related import related_tables
 from mastering.sources.services.dependants import Orphans
 from mastering.sources.services.schema import add_version
-from mastering.sources.services.uploads import add_upload, delete_upload, remember_choices
+from mastering.sources.services.uploads import delete_upload, remember_choices
+from mastering.sources.services.zips import add_uploads
 from mastering.sources.store import save_rows
 
 
@@ -59,8 +60,7 @@ def import_unseen(
 ) -> list[Job]:
     """Imports files with no preview. One that fails stays an upload, to be read in another way."""
     options, names, jobs = ReadOptions(id_column=id_column), set[str](), []
-    for file in files:
-        upload = add_upload(manager, file, source_name(file.name or "")[:MAX_NAME_CHARACTERS])
+    for upload in (each for file in files for each in add_uploads(manager, file)):
         stem = upload.name[: MAX_NAME_CHARACTERS - len(" (1000)")]
         numbered = (f"{stem} ({number})" for number in count(2))
         name = next(each for each in chain([upload.name], numbered) if each not in names)
@@ -118,6 +118,7 @@ def delete_source(manager: Member, source: Source, confirmation: str) -> None:
 
 
 def _check_name_is_free(project: Project, name: str) -> None:
+    check_on_one_line(name)
     if sources_of(project).filter(name=name).exists():
         raise InputError(f"The project already has a source {quoted(name)}. Use another name.")
     if name in past_and_present_parties(project):

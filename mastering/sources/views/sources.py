@@ -10,7 +10,6 @@ from django_htmx.http import HttpResponseClientRedirect
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import DATE_TAGS, Tag
 from mastering.engine.preparing.countries import country_names
-from mastering.engine.reading.files import source_name
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.preview import preview_source
 from mastering.jobs.models import Job, Kind
@@ -29,9 +28,10 @@ from mastering.sources.forms.mapping import (
 )
 from mastering.sources.forms.uploads import UploadForm, fit_to_file
 from mastering.sources.inputs import ImportChoices, NewQuery
-from mastering.sources.models import MAX_NAME_CHARACTERS, Upload
+from mastering.sources.models import Upload
 from mastering.sources.services import imports, uploads
 from mastering.sources.services.schema import change_schema, start_cleaning
+from mastering.sources.services.zips import add_uploads
 from mastering.sources.subjects import saved_schema
 
 _GONE = "That file has been imported or discarded already."
@@ -45,10 +45,8 @@ def sources(request: HttpRequest, member: Member) -> HttpResponseBase:
     query = InputForm(NewQuery, request.POST if is_query else None)
     if upload.is_valid():
         with errors_shown_on(upload), transaction.atomic():
-            added = [
-                uploads.add_upload(member, file, source_name(file.name)[:MAX_NAME_CHARACTERS])
-                for file in upload.cleaned_data["uploads"]
-            ]
+            files = upload.cleaned_data["uploads"]
+            added = [each for file in files for each in add_uploads(member, file)]
             return redirect("preview", project.pk, added[0].pk)
     if query.is_valid():
         with errors_shown_on(query):

@@ -1,11 +1,14 @@
+import io
 import shutil
 import subprocess
+import zipfile
 from datetime import date, datetime, time
 
 import pytest
 import xlsxwriter
 
 from mastering.engine.core.errors import InputError
+from mastering.engine.core.writing import Rows, write_workbook
 from mastering.engine.reading import limits
 from mastering.engine.reading.preview import preview_source
 from tests.engine.reading.packed import formatted, with_rows, workbook, zipped
@@ -70,7 +73,7 @@ def test_a_cell_is_read_however_its_program_wrote_it(read):
     assert "A formula in rows 13 and 14 has no saved result" in note
 
 
-@pytest.mark.slow
+@pytest.mark.long
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
 @pytest.mark.parametrize(("ending", "code"), [("ods", "02134"), ("xlsx", "02134"), ("xls", "2134")])
 def test_a_workbook_that_libreoffice_saved_is_read(read, tmp_path, ending, code):
@@ -89,6 +92,12 @@ def test_a_workbook_that_libreoffice_saved_is_read(read, tmp_path, ending, code)
         {"name": "José Núñez", "born": "1980-02-03", "pay": "1.5", "zip": code}
     ]
     assert ("leading zeros" in " ".join(reading.notes)) == (ending == "xls")
+
+
+def test_an_export_too_large_for_a_plain_zip_is_written_and_read(read, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 1000)
+    write_workbook(Rows.of_lists(["name"], [["Ann"]] * 100), file := io.BytesIO())
+    assert len(read(file.getvalue()).table) == 100
 
 
 def test_a_table_is_found_under_a_title_and_rows_keep_their_numbers(read):
