@@ -94,8 +94,8 @@ def split_columns(
         return None
     if text.startswith("\N{BYTE ORDER MARK}".encode(), start):  # which Arrow would drop
         return None
-    if text.count(b"\n", start) * width > 4 * len(text):  # Arrow would fill each empty line
-        return None
+    if b"\n" * 16 in text and text.count(b"\n", start) * width > 4 * len(text):
+        return None  # Arrow would fill each of the many empty lines, past any limit
     names = [str(n) for n in range(width)]
     try:
         table = pyarrow.csv.read_csv(

@@ -23,8 +23,12 @@ def read_text(path: Path, findings: Findings, *, sample: bool) -> tuple[bytes, b
         data = file.read((limits.SAMPLE_BYTES if sample else limits.most_unpacked_bytes(size)) + 1)
     limits.check_unpacked_size(len(data), size)
     is_cut = sample and len(data) > limits.SAMPLE_BYTES
-    encoding = findings.options.encoding or _encoding_of(data, findings)
-    text = _as_utf8(data, encoding, is_cut=is_cut).removeprefix(codecs.BOM_UTF8)
+    if not findings.options.encoding and _is_plain_utf8(data):  # the detector takes far longer
+        findings.settle(encoding="utf-8")
+        text = data
+    else:
+        encoding = findings.options.encoding or _encoding_of(data, findings)
+        text = _as_utf8(data, encoding, is_cut=is_cut).removeprefix(codecs.BOM_UTF8)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     head = io.BytesIO(text[: limits.SAMPLE_BYTES])
@@ -61,9 +65,6 @@ def _opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
 
 
 def _encoding_of(data: bytes, findings: Findings) -> str:
-    if _is_plain_utf8(data):  # detecting takes seconds, and UTF-8 may follow a sample of ASCII
-        findings.settle(encoding="utf-8")
-        return "utf-8"
     import chardet  # late, for a quick start
 
     found = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
@@ -84,7 +85,7 @@ def _encoding_of(data: bytes, findings: Findings) -> str:
 
 def _is_plain_utf8(data: bytes) -> bool:
     try:
-        return not data.decode().startswith("\ufeff") and b"\0" not in data
+        return (data.isascii() or not data.decode().startswith("\ufeff")) and b"\0" not in data
     except UnicodeError:
         return False
 

@@ -95,9 +95,9 @@ def test_a_workbook_that_libreoffice_saved_is_read(read, tmp_path, ending, code)
 
 
 def test_an_export_too_large_for_a_plain_zip_is_written_and_read(read, monkeypatch):
-    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 1000)
-    write_workbook(Rows.of_lists(["name"], [["Ann"]] * 100), file := io.BytesIO())
-    assert len(read(file.getvalue()).table) == 100
+    monkeypatch.setattr(zipfile, "ZIP64_LIMIT", 50_000)
+    write_workbook(Rows.of_lists(["name"], [["Ann"]] * 5000), file := io.BytesIO())
+    assert len(read(file.getvalue()).table) == 5000
 
 
 def test_a_table_is_found_under_a_title_and_rows_keep_their_numbers(read):
