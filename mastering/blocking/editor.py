@@ -25,10 +25,13 @@ class Draft:
     clauses: list[list[TermDraft]]
     group_identical: bool = False
     pair_budget: str = f"{blocking.USUAL_PAIR_BUDGET:,}"
+    chains: bool = False
+    """The page has one box for all the clauses."""
 
     @classmethod
     def of(cls, model: BlockingModel) -> Self:
         draft = cls([], model.group_identical, f"{model.pair_budget:,}")
+        draft.chains = any(clause.chains for clause in model.clauses)
         for clause in model.clauses:
             draft._append(clause)
         return draft
@@ -41,6 +44,7 @@ class Draft:
             [[TermDraft.posted(data, int(each)) for each in terms] for _, terms in clauses],
             "group_identical" in data,
             data.get("pair_budget", cls.pair_budget),
+            "chains" in data,
         )
 
     def edit(self, command: str, schema: Schema) -> None:
@@ -96,7 +100,7 @@ class Draft:
         clauses = []
         for number, terms in enumerate(self.clauses, 1):
             try:
-                clauses.append(_clause(terms))
+                clauses.append(_clause(terms, chains=self.chains))
             except InputError as error:
                 raise InputError(f"Clause {number}: {error}") from error
         budget = whole_number(self.pair_budget, blocking.MAX_PAIR_BUDGET, "The pair budget")
@@ -114,10 +118,11 @@ class Draft:
         return 1 + max((term.id for terms in self.clauses for term in terms), default=0)
 
 
-def _clause(terms: list[TermDraft]) -> Clause:
+def _clause(terms: list[TermDraft], *, chains: bool = False) -> Clause:
     if len(terms) > blocking.MAX_TERMS:
         raise InputError(f"it may have at most {blocking.MAX_TERMS} terms.")
-    return Clause(tuple(term.parse() for term in terms))
+    parsed = tuple(term.parse() for term in terms)
+    return Clause(parsed, chains and not Clause(parsed).nearest)
 
 
 def _clause_if_valid(terms: list[TermDraft]) -> Clause | None:

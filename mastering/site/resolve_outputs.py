@@ -7,6 +7,7 @@ from mastering.engine.core.writing import Rows
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.formats import DateDoubt
 from mastering.engine.reading.sources import Reading
+from mastering.site.memory import give_back_freed_memory
 from mastering.site.resolve_folder import EARLIER, Drafts
 from mastering.site.resolve_notes import (
     as_flag,
@@ -65,4 +66,5 @@ class StagePrinter:
     def __call__(self, stage: str, done: float) -> None:
         if stage not in self._printed:
             self._printed.add(stage)
+            give_back_freed_memory()  # what one stage frees seldom fits the next one's arrays
             say(f"{stage}…")

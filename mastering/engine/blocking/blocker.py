@@ -18,7 +18,7 @@ from mastering.engine.core.pairs import directed_keys, pair_keys, split_keys
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.threads import in_threads
 
-_BATCH_COMPARISONS = 3_000_000
+_BATCH_COMPARISONS = 1_500_000
 # A nearest search keeps only its best, so it can take larger steps in the same memory.
 _NEAREST_DISCOUNT = 20
 

@@ -11,9 +11,9 @@ from itertools import combinations
 import numpy as np
 
 from mastering.engine.blocking.hashed_keys import WholeKey
-from mastering.engine.blocking.model import Clause, Equal, Key, KeyTerm, Prefix, SameKey
+from mastering.engine.blocking.model import CROWD, Clause, Equal, Key, KeyTerm, Prefix, SameKey
 from mastering.engine.blocking.survey import Crowding, Survey
-from mastering.engine.core.arrays import Floats, Ints, Mask, ranges
+from mastering.engine.core.arrays import Floats, Ints, Mask, ranges, renumber
 from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress
@@ -49,8 +49,9 @@ def covering_keys(
 ) -> list[Clause]:
     progress("Trying keys", 0)
     crowding = dict(zip(terms, survey.crowding([(term,) for term in terms]), strict=True))
-    sample = np.random.default_rng(seed).choice(size, min(size, _SAMPLED_RECORDS), replace=False)
-    partners = dict(_selective_keys(survey, crowding, np.sort(sample), size, progress))
+    drawn = np.random.default_rng(seed).choice(size, min(size, _SAMPLED_RECORDS), replace=False)
+    sample = _outside_crowds(survey, crowding, np.sort(drawn), size)
+    partners = dict(_selective_keys(survey, crowding, sample, size, progress))
     if not partners:
         return []
     pool = Pairs.union(partners.values())
@@ -64,12 +65,25 @@ def covering_keys(
     }
     # Costs are counted in full, because a sample can miss one huge block; and many at a time.
     costs: dict[WholeKey, float] = {}
+    chains: dict[WholeKey, bool] = {}
     least_yield = float(np.interp(size, [*_LEAST_YIELDS], [*_LEAST_YIELDS.values()]))
     cover = partial(_cover, finds, price, costs, least_yield)
     while unknown := [key for key in cover() if key not in costs]:
-        counted = survey.crowding(unknown)
-        costs |= {key: x.comparisons / size for key, x in zip(unknown, counted, strict=True)}
-    return [*map(Clause, cover())]
+        for key, counted in zip(unknown, survey.crowding(unknown), strict=True):
+            costs[key], chains[key] = counted.in_chains / size, counted.has_crowds
+    return [Clause(key, chains[key]) for key in cover()]
+
+
+def _outside_crowds(
+    survey: Survey, crowding: dict[KeyTerm, Crowding], sample: Ints, size: int
+) -> Ints:
+    """Leaves out the members of crowds, whose pairs would outnumber those of all the others."""
+    crowded: list[WholeKey] = [(term,) for term, each in crowding.items() if each.has_crowds]
+    most = max(1, CROWD * len(sample) // size)
+    for rows, keys in survey.entries(crowded, sample):
+        value_of = renumber(keys)
+        sample = np.setdiff1d(sample, rows[np.bincount(value_of)[value_of] > most])
+    return sample
 
 
 def _cover(
@@ -110,7 +124,7 @@ def _selective_keys(
     """Yields the shortest keys that give a record few partners, each with the sample's pairs."""
 
     def chance(key: WholeKey) -> float:
-        return float(np.prod([2 * crowding[term].comparisons / size**2 for term in key]))
+        return float(np.prod([2 * crowding[term].in_chains / size**2 for term in key]))
 
     selective: list[set[KeyTerm]] = []
     tried, most = 0, 2 * _MOST_PARTNERS * len(sample)
@@ -150,7 +164,7 @@ def _agreement(survey: Survey, crowding: dict[KeyTerm, Crowding], pool: Pairs) -
     total = np.zeros(len(pairs))
     for attribute in dict.fromkeys(term.attribute for term in crowding):
         best = np.zeros(len(pairs))
-        for term, (entries, comparisons) in crowding.items():
+        for term, (entries, _, comparisons) in crowding.items():
             if term.attribute == attribute:
                 idf = np.log((entries + 1) ** 2 / (2 * comparisons + 1))
                 best = np.maximum(best, idf * terms.passes(term, pairs.left, pairs.right))

@@ -17,7 +17,7 @@ from mastering.engine.backends.shuffles import hash_partitions
 from mastering.engine.blocking.blocker import Finds
 from mastering.engine.blocking.generate import over_budget
 from mastering.engine.blocking.hashed_keys import HashedKeys
-from mastering.engine.blocking.model import BlockingModel
+from mastering.engine.blocking.model import CHAIN_LINKS, CROWD, BlockingModel
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints, Mask, by_place, distinct, ranges, slices_by_cost
 from mastering.engine.core.errors import InputError
@@ -71,7 +71,10 @@ def join_on_keys(
         return enumerate(pieces)
 
     def blocks(pieces: list[list[Entries]]) -> list[Runs]:
-        return [_runs(Entries.concat(each), ends, is_barred) for each in zip(*pieces, strict=True)]
+        return [
+            _runs(Entries.concat(each), ends, is_barred, chains=clause.chains)
+            for clause, *each in zip(model.clauses, *pieces, strict=True)
+        ]
 
     keyed = records.beside(records.partitions.zip(leader_of.partitions)).map_with_rows(by_key)
     runs = keyed.partitions.shuffle(count).map(blocks).persist()
@@ -91,7 +94,7 @@ def join_on_keys(
     return runs.map_indexed(dealt).shuffle(makers).map(made)
 
 
-def _runs(entries: Entries, source_ends: Ints, is_barred: Mask) -> Runs:
+def _runs(entries: Entries, source_ends: Ints, is_barred: Mask, *, chains: bool) -> Runs:
     """Lays out who pairs with whom.
 
     A record pairs with the later ones of its block, or only with those of later sources.
@@ -104,7 +107,11 @@ def _runs(entries: Entries, source_ends: Ints, is_barred: Mask) -> Runs:
     starts = np.searchsorted(
         keys, directed_keys(blocks, np.where(is_barred[sources], source_ends[sources], rows + 1))
     )
-    return Runs(rows, starts, np.searchsorted(blocks, blocks, "right") - starts)
+    ends = np.searchsorted(blocks, blocks, "right")
+    if chains:
+        at = np.flatnonzero(np.bincount(blocks)[blocks] > CROWD)
+        ends[at] = np.minimum(ends[at], at + CHAIN_LINKS + 1)
+    return Runs(rows, starts, (ends - starts).clip(min=0))
 
 
 def past_budget(model: BlockingModel, by_clause: list[int]) -> InputError:

@@ -1,22 +1,27 @@
-"""Finds partners quickly, where any two records of a block may pair."""
+"""Finds partners quickly, by listing every pair of a block or else by chaining it."""
 
 import numpy as np
 
+from mastering.engine.blocking.model import CHAIN_LINKS, CROWD
 from mastering.engine.core.arrays import Ints, distinct, offsets_for, ranges
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.pairs import directed_keys, split_keys
 
 
 class LineUp:
-    """Orders the records in order of their blocks, so that a record's partners stand beside it."""
+    """Puts the records in order of their blocks, so that a record's partners stand beside it."""
 
-    def __init__(self, blocks: Blocks) -> None:
+    def __init__(self, blocks: Blocks, *, chains: bool) -> None:
         shared = np.flatnonzero((blocks.sizes > 1)[blocks.codes])
         codes, rows = split_keys(distinct(directed_keys(blocks.codes[shared], blocks.rows[shared])))
         firsts = np.flatnonzero(np.diff(codes, prepend=-1)).astype(np.int32)
         sizes = np.diff(firsts, append=np.int32(len(codes)))
         self._rows = rows.astype(np.int32)
         self._starts, self._ends = np.repeat(firsts, sizes), np.repeat(firsts + sizes, sizes)
+        if chains:
+            at = np.flatnonzero(self._ends - self._starts > CROWD)
+            self._starts[at] = np.maximum(self._starts[at], at - CHAIN_LINKS)
+            self._ends[at] = np.minimum(self._ends[at], at + CHAIN_LINKS + 1)
         # Record n stands at the places _places[_offsets[n] : _offsets[n + 1]], one for each block.
         _, places = split_keys(np.sort(directed_keys(rows, np.arange(len(rows)))))
         self._places = places.astype(np.int32)

@@ -19,6 +19,9 @@ MAX_PATTERN = 100
 MAX_TOLERANCE = 10**15
 MAX_PAIR_BUDGET = 10**9
 USUAL_PAIR_BUDGET = 10_000_000
+CROWD = 200
+"""A block of more records than this is a crowd."""
+CHAIN_LINKS = 10
 
 
 class Key(StrEnum):
@@ -140,8 +143,10 @@ TestTerm = KeyTerm | Similar | Within
 Term = TestTerm | Nearest
 
 
-class Clause(_Spec, frozen=True):
+class Clause(_Spec, frozen=True, omit_defaults=True):
     terms: Annotated[tuple[Term, ...], Meta(min_length=1, max_length=MAX_TERMS)]
+    chains: bool = False
+    """Whether each record of a crowd is paired only with the next `CHAIN_LINKS` of them."""
 
     @property
     def nearest(self) -> Nearest | None:
@@ -153,7 +158,7 @@ class Clause(_Spec, frozen=True):
         return [term for term in self.terms if isinstance(term, KeyTerm) and not term.is_null]
 
     def __str__(self) -> str:
-        return " and ".join(map(str, self.terms))
+        return " and ".join(map(str, self.terms)) + " (crowds in chains)" * self.chains
 
 
 class BlockingModel(_Spec, frozen=True):

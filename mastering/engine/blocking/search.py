@@ -37,8 +37,8 @@ class ClauseSearch:
         else:
             self._cut_by_a_threshold()
             self.blocks_per_record = len(self.blocks.codes) / len(searched)
-            if not self._records.no_pairs_within.any():
-                self._line_up = LineUp(self.blocks)
+            if clause.chains or not self._records.no_pairs_within.any():
+                self._line_up = LineUp(self.blocks, chains=clause.chains)
                 return
             self._tokens = self.blocks.matrix()
         self._targets = [self._tokens[rows].T.tocsr() for rows in self._records.source_rows]
@@ -98,6 +98,9 @@ class ClauseSearch:
         """Gives some of the records, with a partner beside each. Memory grows with their `work`."""
         if self._line_up:
             left, right = self._line_up.partners(rows, later_only=later_only)
+            if self.clause.chains:
+                allowed = self._records.may_pair(left, right)
+                left, right = left[allowed], right[allowed]
         else:
             rows = rows[self.work[rows] > 0]
             found = [self._partners_in(source, rows) for source in range(len(self._targets))]

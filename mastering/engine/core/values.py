@@ -31,8 +31,8 @@ def gather(rows: Ints, texts: pa.Array, size: int, may_repeat: str = "") -> pa.L
 
 def offsets_of(values: pa.ListArray) -> Ints:
     """Tells where each record's values start in `values.flatten()`, and where the last end."""
-    offsets: Ints = values.offsets.to_numpy() - values.offsets[0].as_py()
-    return offsets
+    offsets: Ints = values.offsets.to_numpy()
+    return offsets - offsets[0] if offsets[0] else offsets
 
 
 def owners(values: pa.ListArray) -> Ints:

@@ -12,6 +12,7 @@ from math import isinf
 import numpy as np
 from msgspec import structs
 
+from mastering.engine.blocking.model import CROWD
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.core.arrays import Floats, Ints
@@ -153,8 +154,11 @@ class _Fit:
         # larger than a person's, so clusters with second parties are counted by themselves.
         has_party = (np.bincount(cluster_of, records.is_party) > 0).astype(int)
         of_pair = has_party[cluster_of[pairs.left]]
-        every = np.bincount(has_party, sizes * (sizes - 1) / 2, 2)
-        unseen = ((every + 1) / (np.bincount(of_pair, together, 2) + 1))[of_pair]
+        within = np.bincount(cluster_of[pairs.left], together, len(sizes))
+        # A crowd that keys have chained has so many pairs that they would make any match likely.
+        is_crowd = (sizes > CROWD) & model.plan.blocks_by_keys
+        every = np.bincount(has_party, np.where(is_crowd, within, sizes * (sizes - 1) / 2), 2)
+        unseen = ((every + 1) / (np.bincount(has_party, within, 2) + 1))[of_pair]
 
         kinds = [self._matches(model, matches, unseen)]
         for kind, log_odds in zip(model.kinds[1:], siblings, strict=True):
