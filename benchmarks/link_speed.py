@@ -7,6 +7,8 @@ of the rows, and its search time is scaled up to all of them.
 import argparse
 import sys
 import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -69,7 +71,8 @@ def tf_idf_join(names: NameList) -> None:
     truth = np.array(names.truth[: rows.shape[0]])
     right = (np.asarray(best.argmax(axis=1)).ravel() == truth)[truth >= 0].mean()
     print(f"TF-IDF: {indexed - start:.1f} CPU s to index, and about {search:.0f} to search")
-    print(f"  first candidate right for {right:.3f}")
+    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+    print(f"  {peak / 1e9:.2f} GB; first candidate right for {right:.3f}")
 
 
 def main() -> None:
@@ -80,7 +83,8 @@ def main() -> None:
     with TemporaryDirectory() as folder:
         whole_job(names, Path(folder))
         look_ups(names, Path(folder))
-    tf_idf_join(names)
+    with ProcessPoolExecutor(1, get_context("spawn")) as alone:  # for a peak of its own
+        alone.submit(tf_idf_join, names).result()
 
 
 if __name__ == "__main__":
