@@ -2,7 +2,9 @@
 
 import json
 from collections import Counter
+from io import BytesIO
 from itertools import combinations
+from zipfile import ZipFile
 
 import pyarrow.parquet as pq
 import pytest
@@ -104,8 +106,16 @@ class Project(Work):
             yield path, str(content).lower()
         for export in self.get("exports/")["results"] if self.secrets_are_new else ():
             if not export["why_missing"]:
-                yield export["files"][0], self.manager.download(export["files"][0]).lower()
+                yield export["files"][0], self.text_of(export["files"][0]).lower()
         self.secrets_are_new = False  # exports are made of what is stored, and slow to make
+
+    def text_of(self, file_name):
+        """Gives a download's text. A workbook or a zip is unpacked, or it would hide a secret."""
+        if not file_name.endswith((".xlsx", ".zip")):
+            return self.manager.download(file_name)
+        content = self.manager.call("get", f"exports/{file_name}").getvalue()
+        with ZipFile(BytesIO(content)) as archive:
+            return b"".join(map(archive.read, archive.namelist())).decode()
 
     @invariant()
     def a_publication_that_is_called_current_is(self):
