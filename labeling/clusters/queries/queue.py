@@ -48,14 +48,12 @@ class ClusterFilter(Input):
     """A `warning` is the number of a flag, or 0 for the clusters that have none."""
 
     show: Annotated[Show | None, about(widget=forms.HiddenInput)] = None
-    q: Annotated[
-        str, about("Search for a name or an id", max_length=200, widget=forms.SearchInput)
-    ] = ""
+    q: Annotated[str, about("Name, value or id", max_length=200, widget=forms.SearchInput)] = ""
     warning: Annotated[int | None, about("Reason for doubt", choices=_WARNINGS, unchosen="Any")] = (
         None
     )
-    lowest: Annotated[float, about("Lowest average score (0 to 1)", ge=0, le=1)] | None = None
-    largest: Annotated[int, about("Most records in a group", ge=1, le=10**9)] | None = None
+    lowest: Annotated[float, about("Lowest average score", ge=0, le=1)] | None = None
+    largest: Annotated[int, about("Largest group size", ge=1, le=10**9)] | None = None
 
     def waiting(self, otherwise: Show) -> Show:
         """Gives the list that is asked for if it is one of clusters to approve."""

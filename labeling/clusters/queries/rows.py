@@ -92,6 +92,4 @@ class ClusterTable:
             return [Span(text, False)]
         other = next(each for each in usual if line.cleaned[each] != cleaned)
         theirs = line.written[other][:_LONGEST_CELL]
-        spans = Line.of(line.attribute, text, theirs, (cleaned, line.cleaned[other] or "")).left
-        # A value that only lacks a part of the usual one has nothing of its own to mark.
-        return spans if any(each.differs for each in spans) else [Span(text, True)]
+        return Line.of(line.attribute, text, theirs, (cleaned, line.cleaned[other] or "")).left

@@ -45,8 +45,8 @@ from mastering.entities.store import load_links
 # What a link costs. The cheapest chain is shown, so it has what would hold without the others.
 _LOCK, _LABEL, _KEY, _RULE, _SCORE, _LEFT_BY_AN_EDIT, _WEAK_SCORE = 1, 2, 4, 5, 6, 10**4, 10**5
 _VETOES = {
-    Veto.LOCK: "Both groups are approved, and approved clusters never meet.",
-    Veto.SOURCE: "Both hold a record of {}, which may have one a cluster.",
+    Veto.LOCK: "Both groups are approved, and approved groups are never merged.",
+    Veto.SOURCE: "Both hold a record of {}, and a group may hold only one.",
     Veto.SEPARATION: "Their values of the separation key {} differ.",
     Veto.KIND: "One is {}. Only a verified match can join them.",
     Veto.RELATED: "They hold related records, which the merge list keeps apart.",

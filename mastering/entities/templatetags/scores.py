@@ -38,10 +38,10 @@ def percent(share: float, digits: int = 0) -> str:
 
 @register.filter
 def sureness(chance: float | None) -> str:
-    """Gives a whole percentage, which is 0 or 100 only if the chance is just that."""
+    """Gives a whole percentage, and never rounds a doubt away."""
     if chance is None:
         return ""
-    return f"{chance if chance in (0, 1) else min(max(chance, 0.01), 0.99):.0%}"
+    return "<1%" if 0 < chance < 0.01 else ">99%" if 0.99 < chance < 1 else f"{chance:.0%}"
 
 
 @register.filter
