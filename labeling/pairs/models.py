@@ -250,10 +250,10 @@ class Learning(models.Model):
     def headway(self) -> Headway:
         return Headway(self.answers, self.clustered, self.moved)
 
-    @classmethod
-    def store(cls, project: Project, headway: Headway) -> None:
-        cls.objects.bulk_create(
-            [cls(project=project, **headway._asdict())],
+    @staticmethod
+    def store(project: Project, headway: Headway) -> None:
+        Learning.objects.bulk_create(
+            [Learning(project=project, **headway._asdict())],
             update_conflicts=True,
             unique_fields=["project"],
             update_fields=Headway._fields,

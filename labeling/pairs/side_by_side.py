@@ -68,6 +68,7 @@ class Line:
     ) -> Self:
         """Compares the two cleaned values if they are known, and otherwise the written ones."""
         one, other = cleaned or (left, right)
+        lefts, rights = [Span(left, False)], [Span(right, False)]
         if left and left.casefold().split() == right.casefold().split():
             relation = "same"
         elif not one or not other:
@@ -75,8 +76,8 @@ class Line:
         elif one == other:
             relation = "equivalent"
         else:
-            return cls(attribute, *map(_joined, _differences(left, right, one, other)), "different")
-        return cls(attribute, *(_joined([Span(x, False)]) for x in (left, right)), relation)
+            relation, (lefts, rights) = "different", _differences(left, right, one, other)
+        return cls(attribute, _joined(lefts), _joined(rights), relation)
 
     @property
     def sides(self) -> _Marked:

@@ -92,4 +92,8 @@ class ClusterTable:
             return [Span(text, False)]
         other = next(each for each in usual if line.cleaned[each] != cleaned)
         theirs = line.written[other][:_LONGEST_CELL]
-        return Line.of(line.attribute, text, theirs, (cleaned, line.cleaned[other] or "")).left
+        usual_cleaned = line.cleaned[other] or ""
+        spans = Line.of(line.attribute, text, theirs, (cleaned, usual_cleaned)).left
+        # Joe has no letter that Joseph lacks, but is another word. A missing word is not marked.
+        has_other_words = not {*cleaned.split()} <= {*usual_cleaned.split()}
+        return spans if any(x.differs for x in spans) else [Span(text, has_other_words)]
