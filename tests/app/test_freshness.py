@@ -24,9 +24,7 @@ def stale(manager):
     publishing, downloads = manager.page("publish/").text, manager.page("downloads/").text
     assert manager.page("overview/").text.count(">Out of date<") == len(found)
     assert ("Bring up to date" in publishing) == ("Clusters" in found)
-    assert ("up to date" in publishing.partition("<main")[2]) == (
-        stages["Publish"]["status"] == "done"
-    )
+    assert ("files are up to date" in publishing) == (stages["Publish"]["status"] == "done")
     assert (">Out of date<" in downloads) == bool(found)
     assert ("results are out of date:" in manager.page("clusters/").text) == ("Clusters" in found)
     return found
