@@ -25,6 +25,17 @@ def start_empty_project(page, name):
     press(page, "Create project")
 
 
+def download_csv(page, name):
+    """Opens the shelf of the Downloads page that has this export, and gives the file's path."""
+    link = f'a[href$="/downloads/{name}.csv"]'
+    page.locator(f"details:has({link}):not([open]) > summary").evaluate_all(
+        "closed => closed.forEach((each) => each.click())"
+    )
+    with page.expect_download() as started:
+        page.locator(link).click()
+    return started.value.path()
+
+
 def pair_on(page, form=".question:visible"):
     card = page.locator(form)
     return tuple(

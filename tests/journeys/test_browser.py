@@ -7,6 +7,7 @@ from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from tests.journeys.pages import (
     PASSWORD,
     desk_key,
+    download_csv,
     expect_answers,
     go_to,
     pair_on,
@@ -18,9 +19,7 @@ ANSWERS = 20
 
 
 def download(page, name):
-    with page.expect_download() as started:
-        page.get_by_role("link", name=f"{name}: exact CSV", exact=True).click()
-    with started.value.path().open(newline="") as file:
+    with download_csv(page, name).open(newline="") as file:
         return list(csv.DictReader(file))
 
 

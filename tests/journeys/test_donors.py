@@ -13,7 +13,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mastering.engine.evaluation.donors import generate_donors
-from tests.journeys.pages import go_to, press, start_empty_project
+from tests.journeys.pages import download_csv, go_to, press, start_empty_project
 from tests.loading_back import Database, rows_of
 
 GIFTS = [("gifts", "gift_id", "donor_id")]
@@ -142,5 +142,5 @@ def test_the_job_in_the_browser(server, sign_in, donors, folder):
         files |= {name: archive.read(name).decode() for name in archive.namelist()}
     go_to(page, "Downloads")
     for name in ("merge-list", "evidence", "golden", "mailing-list"):
-        files[f"{name}.csv"] = download(page, f"{name}: exact CSV").read_text()
+        files[f"{name}.csv"] = download_csv(page, name).read_text()
     check_results(donors, folder, files)

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from playwright.sync_api import expect
 
@@ -20,6 +22,7 @@ def test_a_manager_edits_tries_and_runs_graded_rules(server, api, sign_in, custo
     expect(page.get_by_text("Every pair that fits it is decided above it")).to_be_hidden()
     page.get_by_label("suffix in pattern 904").fill("")
     page.get_by_label("gender in pattern 904").fill("")
+    page.get_by_label("national id in pattern 904").fill("")
     page.keyboard.press("Tab")
     expect(
         page.get_by_text("Every pair that fits it is decided above it, by P100.")
@@ -32,6 +35,7 @@ def test_a_manager_edits_tries_and_runs_graded_rules(server, api, sign_in, custo
     expect(page.get_by_text("HOUSENO scores them 98")).to_be_visible()
 
     press(page, "Save and cluster")
-    page.get_by_role("link", name="E0000").first.click()
+    page.get_by_role("link", name=re.compile("^All \\d")).click()
+    page.locator("tbody .name a").first.click()
     page.get_by_role("link", name="G0000").click()
     expect(page.get_by_text("Each household with its entities")).to_be_visible()

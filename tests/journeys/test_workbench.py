@@ -94,7 +94,7 @@ def test_the_editors_preview_as_a_manager_types(page, project):
     expect(page.get_by_text('Did you mean "phone"?').first).to_be_visible()
     page.get_by_label("Equality rules").fill("email AND phone")
     page.get_by_label("How sure Samewise must be").fill("0.95")
-    expect(page.get_by_text(re.compile(r"At 0.95 there would be \d+ clusters"))).to_be_visible()
+    expect(page.get_by_text(re.compile(r"At 0.95 there would be \d+ groups"))).to_be_visible()
     expect(page.get_by_label("Let Samewise choose")).not_to_be_checked()
 
     page.goto(f"/{project}golden/")
