@@ -12,6 +12,7 @@ _STEPS = ("blocking-model/suggest/", "pair-runs/", "cluster-runs/", "publication
 _SEEN = (
     *(f"exports/{x}.csv" for x in ("labels", "prepared", "pairs", "clusters", "published/golden")),
     "exports/related/gifts.csv",
+    "exports/links.csv",
     "blocking-model/",
 )
 _COUNTED = ("sources/", "uploads/", "estimates/", "cluster-runs/", "publications/")
@@ -39,9 +40,14 @@ class Work:
         file, table = {"file": ("p.csv", content)}, {"url": their_database}
         self.ids = [line.split(",")[0] for line in content.splitlines()[1:]]
         fewer = {"file": ("p.csv", "\n".join(content.splitlines()[:-1]))}
+        gifts = {"file": ("gifts.csv", f"gift,p_id,amount\ng1,{self.ids[0]},5.10\n")}
         self.requests = {
             Kind.QUERY: (0, "queries/", {"name": "q", "query": "SELECT 1 AS n", **table}, None),
             Kind.IMPORT: (0, "sources/", {"name": "more"}, file),
+            Kind.RELATED_IMPORT: (0, "related-tables/", None, gifts),
+            Kind.LIST_IMPORT: (0, "list/", None, file),
+            Kind.LINK: (0, "links/file/", None, fewer),
+            Kind.RESOLUTION: (0, "resolutions/", None, None),
             Kind.CLEANING: (0, "cleanings/", None, None),
             Kind.SUGGESTION: (0, "blocking-model/suggest/", None, None),
             Kind.TABLE_EXPORT: (
@@ -54,13 +60,15 @@ class Work:
             Kind.PAIR_RUN: (1, "pair-runs/", None, None),
             Kind.CLUSTER_RUN: (2, "cluster-runs/", None, None),
             Kind.PUBLICATION: (3, "publications/", None, None),
+            Kind.MERGE_LIST: (3, "merge-list/", None, None),
             Kind.REFRESH: (3, "refreshes/", {"source": "p"}, fewer),
             Kind.ERASURE: (4, "erasures/", {"source": "p", "id": self.ids[-1]}, None),
             Kind.MATCH_FILE: (4, "match-files/", None, file),
         }
-        assert self.requests.keys() == {*Kind}
+        # Only a page starts the counting of patterns, which stores nothing but its result.
+        assert self.requests.keys() == {*Kind} - {Kind.PATTERN_COUNTS}
         self.token, self.projects, started = api.token, {}, []
-        for kind in (*Kind, "desk"):
+        for kind in (*self.requests, "desk"):
             made = api.call("POST", "projects/", json={"name": kind}).json()
             self.projects[kind] = project = f"projects/{made['id']}/"
             form = {"name": "p", "id_column": "id"}
@@ -68,9 +76,10 @@ class Work:
             api.wait(started[-1].json()["id"])
             self.answer(api, kind, 1)
             if kind is Kind.PUBLICATION:
-                gifts = {"file": ("gifts.csv", f"gift,p_id,amount\ng1,{self.ids[0]},5.10\n")}
                 attaching = api.call("POST", f"{project}related-tables/", files=gifts)
                 api.wait(attaching.json()["id"])
+            if kind is Kind.LINK:
+                started.append(api.call("POST", f"{project}list/", files=file))
             for step in _STEPS[: self.requests.get(kind, [0])[0]]:
                 started.append(api.call("POST", project + step))
         for each in started:

@@ -63,7 +63,7 @@ WITH moot AS (
     RETURNING *
 ) SELECT * FROM held ORDER BY leased_at, id
 """
-# A person's own come first. Audit questions come first or last by lot, so that none stands out.
+# A person's own come first. Audit questions come first or last at random, so that none stands out.
 # A manager knows of the audit anyway, and always gets them first, to finish it in one sitting.
 # The learner takes no lock, so one of its questions may have been answered while it was added.
 # What waits for someone who has left goes to whoever asks next, who then passes it on.
@@ -83,7 +83,7 @@ WHERE id = (
         AND NOT ({_ANY_COPY_WILL_DO} AND {_has_copy("pairs_question", "leased_to_id = %(user)s")})
         AND NOT (why = '{Why.SECOND_OPINION}'
             AND {_has_copy("pairs_answer", "in_force AND user_id = %(user)s")})
-    ORDER BY for_user_id, (why = '{Why.AUDIT}')::int * %(lot)s, rank, id
+    ORDER BY for_user_id, (why = '{Why.AUDIT}')::int * %(audit_sign)s, rank, id
     LIMIT 1 FOR UPDATE SKIP LOCKED
 ) RETURNING *
 """
@@ -117,8 +117,8 @@ def lease(member: Member, count: int) -> list[Question]:
     about = {"project": member.project_id, "user": member.user_id, "lease": LEASE}
     held = [*Question.objects.raw(_RENEW, about)]
     for _ in range(count - len(held)):
-        lot = -1 if member.is_manager else choice([-1, 1])
-        held += Question.objects.raw(_LEASE, about | {"lot": lot})
+        sign = -1 if member.is_manager else choice([-1, 1])
+        held += Question.objects.raw(_LEASE, about | {"audit_sign": sign})
     return held[:count]
 
 
