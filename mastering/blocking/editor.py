@@ -1,4 +1,4 @@
-"""The blocking model while a manager edits it: what was typed, valid or not.
+"""Holds the blocking model while a manager edits it: what was typed, valid or not.
 
 The page posts all of it each time, so the server keeps no draft.
 """
@@ -48,7 +48,7 @@ class Draft:
         )
 
     def edit(self, command: str, schema: Schema) -> None:
-        """Apply a button or a drag: a verb, the id of its term, and for some another term's id."""
+        """Applies a button or a drag: a verb, its term's id, and for some another term's id."""
         verb, *ids = command.split() or [""]
         places = {
             str(t.id): (c, n) for c, terms in enumerate(self.clauses) for n, t in enumerate(terms)

@@ -22,7 +22,7 @@ NOT_REFITTED = (
 
 
 class BlockingVersion(OfSchema, Dependant):
-    """Every change to the blocking model adds one; the newest is current."""
+    """Stores one version of the blocking model. Every change adds one, and the newest counts."""
 
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     number = models.PositiveIntegerField()
@@ -38,7 +38,7 @@ class BlockingVersion(OfSchema, Dependant):
 
     @cached_property
     def model(self) -> BlockingModel:
-        """In the attributes' current names."""
+        """Gives the model in the attributes' current names."""
         return self.model_for(None)
 
     def model_for(self, version: SchemaVersion | None) -> BlockingModel:
@@ -46,7 +46,10 @@ class BlockingVersion(OfSchema, Dependant):
 
     @classmethod
     def without_orphans(cls, version: SchemaVersion, pruning: Pruning) -> list[Self]:
-        """A suggestion that nobody has edited is not lost: the next job that needs one makes it."""
+        """Gives a new version without the orphaned clauses.
+
+        A suggestion that nobody has edited is not lost: the next job that needs one makes it.
+        """
         last = cls._default_manager.filter(project=version.project).order_by("number").last()
         if last is None or last.is_suggested:
             return []
@@ -77,7 +80,7 @@ class OfBlocking(OfSchema):
 
     @property
     def blocked(self) -> Fingerprint:
-        """Of the records and the blocking model that it was made from."""
+        """Gives the fingerprint of the records and the blocking model that it was made from."""
         return self.schema_version.fingerprint | self.blocking_version.inputs
 
     @cached_property
@@ -89,7 +92,7 @@ class Estimate(OfBlocking):
     project = models.ForeignKey(Project, models.CASCADE, related_name="+")
     figures = models.JSONField()
     left_out = models.JSONField()
-    """The commonest bad values of the attributes that the model uses."""
+    """These are the commonest bad values of the attributes that the model uses."""
     inputs = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -136,11 +139,11 @@ class PairRun(RunWithRecords, OfBlocking):
     carried = models.ForeignKey(CarriedModel, models.RESTRICT, null=True, related_name="+")
     """It is null where the unsupervised model was fitted on this project's own records."""
     pair_count = models.PositiveBigIntegerField()
-    """Of pairs of records, those within and between groups included."""
+    """Counts pairs of records, those within and between groups included."""
     clause_counts = models.JSONField()
     seconds = models.FloatField(default=0)
     size = models.PositiveBigIntegerField(default=0)
-    """In bytes."""
+    """The size is in bytes."""
 
     @property
     def fingerprint(self) -> Fingerprint:
@@ -148,6 +151,6 @@ class PairRun(RunWithRecords, OfBlocking):
         return self.blocked | {Input.FORMAT: str(self.format), **carried}
 
     def _in_use(self) -> set[int]:
-        """The newest clusters explain their scores from theirs, and are current once it is."""
+        """Keeps the run of the newest clusters, which explain their scores from its pairs."""
         used = PairRun.objects.filter(project=self.project_id, cluster_runs__isnull=False)
         return {*used.order_by("-cluster_runs__pk").values_list("pk", flat=True)[:1]}

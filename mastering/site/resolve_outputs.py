@@ -1,4 +1,4 @@
-"""What `samewise resolve` says, on any engine."""
+"""Writes what `samewise resolve` says, on any engine."""
 
 import sys
 from collections.abc import Sequence
@@ -46,7 +46,7 @@ def finish(
 
 
 def report_reading(readings: dict[str, Reading], drafts: Drafts) -> None:
-    """Say what was skipped or decided, and write the rows that were set aside."""
+    """Says what was skipped or decided, and writes the rows that were set aside."""
     say(*reading_notes(readings))
     header, rows = rows_set_aside(readings)
     if rows:

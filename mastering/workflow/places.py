@@ -1,4 +1,7 @@
-"""The five places of a project, and the sections of each. The side bar is drawn from this table."""
+"""Lists the five places of a project, and the sections of each.
+
+The side bar is drawn from this table.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -12,7 +15,10 @@ from mastering.workflow.queries.stages import Stage, Status
 
 
 class Use(Flag):
-    """What a project is used for. A section shows in the projects that have all of its uses."""
+    """Says what a project is used for.
+
+    A section shows in the projects that have all of its uses.
+    """
 
     ANY = 0
     DUPLICATES = auto()
@@ -30,7 +36,7 @@ class Section:
     """Its pages' addresses start with one of these, after /projects/<id>/. The longest wins."""
     use: Use = Use.DUPLICATES
     stage: str = ""
-    """The title of the stage whose state it shows."""
+    """The section shows the state of the stage with this title."""
 
 
 _CURATOR, _VERIFIER, _MANAGER = Role.CURATOR, Role.VERIFIER, Role.MANAGER

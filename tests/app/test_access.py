@@ -22,6 +22,8 @@ from mastering.upkeep.models import Recheck
 from tests.app.access_rules import ADMIN, OUTSIDE_PROJECTS, PUBLIC, RULES
 from tests.app.people import run_jobs
 
+pytestmark = pytest.mark.slow
+
 
 def all_paths(patterns, prefix=""):
     for each in patterns:
@@ -119,7 +121,6 @@ def test_another_projects_ids_find_nothing_in_ones_own(requests_to_try, manager)
             assert AuditEntry.objects.count() == before, (method, moved)
 
 
-@pytest.mark.slow
 def test_an_archived_project_takes_no_change_but_to_its_members(requests_to_try, manager):
     changes = [each[:2] for each in requests_to_try() if each[0] != "get"]
     run_jobs()

@@ -8,6 +8,8 @@ from mastering.upkeep import arrivals
 from tests.app.people import run_jobs
 from tests.app.test_refresh import as_csv
 
+pytestmark = pytest.mark.slow
+
 STRANGER = {"first_name": "Wolfgang", "last_name": "Quist", "email": "wq@elsewhere.example"}
 
 

@@ -6,6 +6,8 @@ from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.handover.report import percent
 from tests.app.people import pair_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def verdict_on(customers):

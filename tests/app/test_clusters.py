@@ -7,6 +7,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from labeling.clusters.models import Approval
 from tests.app.people import pair_of, pair_query
 
+pytestmark = pytest.mark.slow
+
 
 def two_clusters(person):
     return [(entity, records) for entity, records in person.groups().items() if len(records) > 1][

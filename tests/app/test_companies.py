@@ -1,9 +1,13 @@
 import csv
 import io
 
+import pytest
+
 from mastering.sources.forms.mapping import field_name
 from tests.app.people import run_jobs
 from tests.suppliers import HEADER, ROWS
+
+pytestmark = pytest.mark.slow
 
 
 def as_csv(*rows):

@@ -14,6 +14,8 @@ from mastering.engine.core.records import RecordRef
 from tests.app.remembering import remembered
 from tests.app.test_refresh import as_csv
 
+pytestmark = pytest.mark.slow
+
 NAMES = ("Ann Lee", "Anne Lee", "Ann Lea", "Bo Lee", "Bob Lee")
 COPIES = 8
 

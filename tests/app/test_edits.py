@@ -10,6 +10,8 @@ from mastering.engine.core.decisions import Verdict
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 
+pytestmark = pytest.mark.slow
+
 RED, BLUE, GREEN = "E0000001", "E0000002", "E0000003"
 
 

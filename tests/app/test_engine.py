@@ -20,6 +20,8 @@ from mastering.sources.table_files import size_of
 from tests.app.people import Person
 from tests.app.test_refresh import as_csv
 
+pytestmark = pytest.mark.slow
+
 MASTER = "local[2]"
 
 

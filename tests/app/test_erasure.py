@@ -19,6 +19,8 @@ from tests.app.people import pair_query, run_jobs
 from tests.app.test_ids import A, become, ids, look_up, start
 from tests.app.test_refresh import as_csv
 
+pytestmark = pytest.mark.slow
+
 SECRETS = {"id": "Qx77Erased", "first_name": "Zebulonq", "email": "vexmoor.q@quillpost.example"}
 OLD_ADDRESS = "9 Xanaduq Wynd"
 TELLTALES = ["qx77erased", "zebulonq", "quillpost", "xanaduq"]

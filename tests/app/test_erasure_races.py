@@ -17,7 +17,7 @@ from tests.app.people import pair_form, record_json, run_jobs
 
 ERASED, B, C = (("people", str(number)) for number in range(1, 4))
 ERASURE = record_json(ERASED)
-pytestmark = pytest.mark.usefixtures("with_four_records")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("with_four_records")]
 
 
 def elsewhere(work):

@@ -16,6 +16,8 @@ from mastering.engine.learning.model import Model
 from mastering.entities.queries.scores import explanation_in
 from tests.app.test_refresh import as_csv
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def customers():

@@ -7,6 +7,8 @@ from mastering.entities.models import ClusterRun
 from tests.app.people import pair_query
 from tests.app.remembering import remembered
 
+pytestmark = pytest.mark.slow
+
 ROWS = ["1,Ann Lee,Oslo", "2,Ann Lea,Oslo", "3,Anne Lee,Oslo", "4,Bo Lee,Rome", "5,Cy Fox,Rome"]
 RESULTS = ["Clusters", "Golden records", "Publish"]
 ANN, BO = ("people", "1"), ("people", "4")

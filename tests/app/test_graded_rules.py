@@ -9,6 +9,8 @@ from mastering.sources.queries import sizes
 from tests.app.people import pair_form, pair_query, record_json, run_jobs
 from tests.app.remembering import remembered
 
+pytestmark = pytest.mark.slow
+
 FAMILY = """first_name,last_name,address,zip,birth_date,email
 Robert,Lee,1 Oak St,60617,1950-03-04,rl@example.com
 Bob,Lee,1 Oak Street,60617,1950-03-04,
@@ -218,7 +220,6 @@ def test_the_blocking_editor_takes_window_keys(manager, with_family):
     assert manager.job("pair-runs/")["result"]["pairs"] == 4
 
 
-@pytest.mark.slow
 def test_groups_and_the_merge_list_follow_a_refresh_and_an_erasure(manager):
     header, *rows = FAMILY.splitlines()
     lines = [f"id,{header}", *(f"k{number},{row}" for number, row in enumerate(rows, 1))]

@@ -11,6 +11,8 @@ from tests.app.people import run_jobs
 from tests.app.remembering import remembered
 from tests.app.test_refresh import counts, feed_route
 
+pytestmark = pytest.mark.slow
+
 HIDDEN = "\ufeffid,na\u200bme,\u2060team\u00ad\n1,Ann,red\n2,Bo,red\n3,Cy,blue\n"
 
 

@@ -13,6 +13,8 @@ from mastering.entities.queries.changes import published_clusters
 from mastering.upkeep.upgrading import upgrade
 from tests.app.people import named
 
+pytestmark = pytest.mark.slow
+
 A, B, C, D = (f"E000000{n}" for n in range(1, 5))
 PADDING = {f"x{n}": f"pad{n}" for n in range(30)}
 

@@ -6,6 +6,8 @@ from tests.app.people import pair_query, run_jobs
 from tests.app.remembering import remembered
 from tests.app.test_erasure import places_holding_a_telltale
 
+pytestmark = pytest.mark.slow
+
 EMPLOYER = "donors: employer"
 DONORS = """id,full_name,email,employer
 1,Mr. John Smith,smiths@example.com,Acme Paving

@@ -190,7 +190,7 @@ def test_a_source_is_fetched_by_its_query_and_the_password_is_stored_sealed(
         assert "secret" not in cursor.fetchone()[0]
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_thirty_days_of_changes_lose_no_decision(manager, customers, with_clusters):
     chance, rows = random.Random(0), customers.sources["crm"].to_pylist()
     now, labels, locked = manager.entities(), {}, []

@@ -38,6 +38,8 @@ from mastering.sources.queries import required_version
 from mastering.sources.store import load_originals
 from tests.app.test_refresh import as_csv
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def customers():

@@ -6,6 +6,8 @@ from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.workflow.services import review as asking
 from tests.app.remembering import remembered
 
+pytestmark = pytest.mark.slow
+
 STRANGERS = "name,city\nAnn Lee,Oslo\nBo Young,Oslo\nCy Marsh,Bern\nDi Okafor,Bern\n"
 NONE_FOUND = "No duplicates were found."
 

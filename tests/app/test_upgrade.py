@@ -23,6 +23,8 @@ from tests.app.people import pair_query
 from tests.app.remembering import remembered
 from tests.app.test_refresh import as_csv
 
+pytestmark = pytest.mark.slow
+
 EXPORTS = ("prepared", "pairs", "clusters", "golden", "published/clusters")
 THRESHOLD = 0.45
 

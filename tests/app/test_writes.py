@@ -34,6 +34,8 @@ from tests.app.people import pair_form, pair_of, run_jobs
 from tests.app.test_access import all_paths
 from tests.app.write_rules import HOOKS, MASTER, PASSWORD, Guard, file, pairs_file, writes
 
+pytestmark = pytest.mark.slow
+
 _NOT_SHARED = ("django_", "axes_", "pgmq", "projects_submission")
 _VERSIONED = (Guard.VERSION, Guard.VERSION_FOR_A_JOB)
 _OLD = "0"

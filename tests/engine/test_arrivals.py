@@ -19,6 +19,8 @@ from mastering.engine.preparing.prepare import prepare
 from mastering.engine.settings import Matching, Method
 from tests.engine.made_up import data_of
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     "matching",

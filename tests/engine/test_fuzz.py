@@ -97,7 +97,7 @@ def test_expressions(parse, good):
     assert outcomes(parse, inputs).keys() == {"accepted", "refused"}
 
 
-@pytest.mark.slow
+@pytest.mark.long
 def test_settings_with_every_section():
     def read(data):
         return read_settings(yaml.safe_dump(data).encode()).fitted(SOURCES)

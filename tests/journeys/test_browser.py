@@ -1,6 +1,7 @@
 import csv
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
@@ -14,6 +15,8 @@ from tests.journeys.pages import (
     press,
     start_empty_project,
 )
+
+pytestmark = pytest.mark.slow
 
 ANSWERS = 20
 

@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.app.people import pair_query, record_json
 from tests.journeys.pages import PASSWORD, desk_key, expect_answers, page_key, pair_on, press
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(api, customer_files):

@@ -16,6 +16,8 @@ from mastering.engine.evaluation.donors import generate_donors
 from tests.journeys.pages import download_csv, go_to, press, start_empty_project
 from tests.loading_back import Database, rows_of
 
+pytestmark = pytest.mark.slow
+
 GIFTS = [("gifts", "gift_id", "donor_id")]
 TOTAL = "total amount in gifts"
 

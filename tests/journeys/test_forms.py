@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 from tests.journeys.pages import press
 from tests.journeys.server import connect
 
+pytestmark = pytest.mark.slow
+
 PEOPLE = "id,name,city\n" + "".join(f"{n},Ann Lee{'abc'[n % 3]},Oslo\n" for n in range(12))
 
 

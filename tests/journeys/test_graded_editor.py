@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 from tests.journeys.pages import press
 
+pytestmark = pytest.mark.slow
 
-@pytest.mark.slow
+
 def test_a_manager_edits_tries_and_runs_graded_rules(server, api, sign_in, customer_files):
     project = api.project_with_pairs(customer_files)
     page = sign_in("admin", server.password)

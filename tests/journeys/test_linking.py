@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
 from tests.app.test_linking import INVOICES, SUPPLIERS
+
+pytestmark = pytest.mark.slow
 
 
 def test_invoices_get_their_suppliers_in_ten_clicks_and_one_key(server, sign_in, tmp_path):

@@ -5,6 +5,8 @@ import requests
 
 from tests.journeys.server import Server, alive, free_port, wait_for
 
+pytestmark = pytest.mark.slow
+
 
 def test_the_demo_is_clustered_and_has_questions(server):
     api = server.api()
@@ -60,7 +62,6 @@ def test_resolve_with_a_projects_labels_gives_its_clusters(
         assert (tmp_path / name).read_text() == api.call("GET", f"{project}exports/{name}").text
 
 
-@pytest.mark.slow
 def test_ctrl_c_and_a_kill_leave_no_process_and_lose_nothing(tmp_path):
     with Server(tmp_path) as server:
         assert server.start().password

@@ -1,7 +1,5 @@
 """What earlier releases stored opens whole. A failure here needs a migration, not a new fixture."""
 
-import csv
-import io
 import json
 import zipfile
 
@@ -9,7 +7,9 @@ import pytest
 import yaml
 
 from tests.journeys.server import Server
-from tests.stored.make import ERASED, FOLDER, PROJECT, table
+from tests.stored.make import ERASED, FOLDER, PROJECT, table, upsert
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(
@@ -51,17 +51,6 @@ def as_known_to(then, now):
 
 def entities(rows):
     return {(row["source"], row["id"]): row["entity_id"] for row in rows}
-
-
-def upsert(api, *rows):
-    """Refreshes the source crm with some rows, under its own columns of the export."""
-    names = [*table(api, "sources/crm")[0]]
-    text = io.StringIO()
-    writer = csv.DictWriter(text, names[: names.index("entity_id")], extrasaction="ignore")
-    writer.writeheader()
-    writer.writerows(rows)
-    form, file = {"source": "crm", "mode": "upsert"}, {"file": ("new.csv", text.getvalue())}
-    return api.job(f"{PROJECT}refreshes/", data=form, files=file)
 
 
 def test_there_is_a_stored_home():

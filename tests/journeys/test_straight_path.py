@@ -1,7 +1,10 @@
+import pytest
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
+
+pytestmark = pytest.mark.slow
 
 
 def test_three_clicks_reach_the_results_and_one_more_the_workbook(

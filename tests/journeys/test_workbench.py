@@ -6,6 +6,8 @@ from playwright.sync_api import expect
 
 from tests.journeys.pages import desk_key, page_key, press
 
+pytestmark = pytest.mark.slow
+
 PAIR = "left_source=crm&left_id=C10001&right_source=crm&right_id=C10002"
 PAGES = [
     *("overview/", "dashboard/", "dashboard/audits/", "dashboard/team/", "members/", "settings/"),
@@ -109,19 +111,11 @@ def serious_faults(page):
     return [(page.url, each["id"], each["nodes"][0]["html"]) for each in serious]
 
 
-@pytest.mark.parametrize(
-    ("paths", "scheme"),
-    [
-        (["label/"], "light"),
-        pytest.param(PAGES, "light", marks=pytest.mark.slow),
-        pytest.param(PAGES, "dark", marks=pytest.mark.long),
-    ],
-    ids=["the desk", "every page", "every page in the dark"],
-)
-def test_axe_finds_no_serious_fault(page, project, paths, scheme):
+@pytest.mark.parametrize("scheme", ["light", pytest.param("dark", marks=pytest.mark.long)])
+def test_axe_finds_no_serious_fault(page, project, scheme):
     page.emulate_media(color_scheme=scheme)
     faults = []
-    for path in paths:
+    for path in PAGES:
         assert page.goto(f"/{project}{path}").ok
         faults += serious_faults(page)
     assert not faults, "\n".join(map(str, faults))

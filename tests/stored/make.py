@@ -48,8 +48,9 @@ def table(api: Api, name: str) -> list[dict[str, str]]:
 
 
 def upsert(api: Api, *rows: dict[str, str]) -> Any:
-    """Into the source crm."""
-    header = [x for x in table(api, "sources/crm")[0] if x not in ("entity_id", "group_id")]
+    """Refreshes the source crm with some rows, under its own columns of the export."""
+    names = [*table(api, "sources/crm")[0]]
+    header = names[: names.index("entity_id")]
     writer = csv.DictWriter(text := io.StringIO(), header, extrasaction="ignore")
     writer.writeheader()
     writer.writerows(rows)

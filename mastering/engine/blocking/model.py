@@ -1,4 +1,4 @@
-"""The blocking model: clauses joined by OR, of terms joined by AND."""
+"""Defines the blocking model: clauses joined by OR, of terms joined by AND."""
 
 from enum import StrEnum
 from typing import Annotated, Literal
@@ -50,10 +50,10 @@ class _Spec(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 class _Test(_Spec, frozen=True, kw_only=True, tag_field="kind"):
-    """A term that two records pass or fail by themselves. Any two of their values may pass it."""
+    """Any two records pass or fail this term by themselves. Any two of their values may pass it."""
 
     is_null: bool = False
-    """Whether it also passes when either record has no value."""
+    """Tells whether it also passes when either record has no value."""
 
     def __str__(self) -> str:
         return f"{self._condition()} (or empty)" if self.is_null else self._condition()
@@ -86,12 +86,12 @@ class SameKey(_Test, frozen=True, tag="key"):
 
 
 class Window(_Test, frozen=True, tag="window"):
-    """One piece of a window key. A clause of several is the whole key."""
+    """Tests one piece of a window key. A clause of several is the whole key."""
 
     attribute: AttributeName
     piece: Piece
     length: Annotated[int, Meta(ge=1, le=MAX_PREFIX)] | None = None
-    """None for all of the piece."""
+    """With None, the whole piece counts."""
 
     def _condition(self) -> str:
         most = f" (up to {self.length})" if self.length else ""
@@ -105,7 +105,7 @@ class Similar(_Test, frozen=True, tag="similar"):
     tokenizer: Tokenizer = Tokenizer.WORDS
     idf: bool = True
     pattern: Annotated[str, Meta(max_length=MAX_PATTERN)] = ""
-    """Where the regex tokenizer cuts."""
+    """The regex tokenizer cuts wherever this matches."""
 
     def _condition(self) -> str:
         tokens = f"pieces cut at {self.pattern}" if self.pattern else self.tokenizer
@@ -124,10 +124,10 @@ class Within(_Test, frozen=True, tag="within"):
 
 
 class Nearest(_Spec, frozen=True, tag="nearest", tag_field="kind"):
-    """A record's `k` nearest in each source, among those that share the clause's keys."""
+    """Finds a record's `k` nearest in each source, among those that share the clause's keys."""
 
     attribute: AttributeName | None
-    """None for the whole record."""
+    """With None, the whole record is searched."""
     k: Annotated[int, Meta(ge=1, le=MAX_NEIGHBOURS)]
     tokenizer: Tokenizer = Tokenizer.TRIGRAMS
 
@@ -154,7 +154,7 @@ class Clause(_Spec, frozen=True, omit_defaults=True):
 
     @property
     def keys(self) -> list[KeyTerm]:
-        """The terms whose keys any two records that pass must share."""
+        """Gives the terms whose keys any two records that pass must share."""
         return [term for term in self.terms if isinstance(term, KeyTerm) and not term.is_null]
 
     def __str__(self) -> str:
@@ -164,9 +164,9 @@ class Clause(_Spec, frozen=True, omit_defaults=True):
 class BlockingModel(_Spec, frozen=True):
     clauses: Annotated[tuple[Clause, ...], Meta(min_length=1, max_length=MAX_CLAUSES)]
     group_identical: bool = False
-    """Whether identical records are compared once, as a group."""
+    """Tells whether identical records are compared once, as a group."""
     pair_budget: Annotated[int, Meta(ge=1, le=MAX_PAIR_BUDGET)] = USUAL_PAIR_BUDGET
-    """The most pairs that a run may have to score."""
+    """A run may have no more pairs to score than this."""
     format: Literal[1] = 1
 
     @property

@@ -1,4 +1,4 @@
-"""The stage that fits the model, trains it on people's decisions, and scores the pairs.
+"""Fits the model, trains it on people's decisions, and scores the pairs.
 
 Unless the plan compares tokens, a pair's log-odds depend only on its own similarities. The model
 is then fitted on a sample, and each partition of the pairs is scored by itself.
@@ -36,19 +36,19 @@ from mastering.engine.learning.sampling import draw_sample, random_pairs
 from mastering.engine.plan import Plan
 
 _SURE = 0.7
-"""The threshold while the unsupervised model is fitted, when a wrong merge would feed on itself."""
+"""This threshold holds while the unsupervised model is fitted, as a wrong merge feeds on itself."""
 _EVEN = 0.5
 
 
 @dataclass(frozen=True)
 class CandidatePairs:
-    """The `Candidates` of a run, wherever they are."""
+    """Holds the `Candidates` of a run, wherever they are."""
 
     compared: Compared
     unsupervised: UnsupervisedModel
     leader_of: Dataset[Ints] | None = None
     at_hand: Candidates | None = None
-    """The same pairs in memory, whose cached features are then used."""
+    """These are the same pairs in memory, whose cached features are then used."""
     start: Model = UNTRAINED
     """Training starts from this model, which another project may have handed on."""
 
@@ -67,7 +67,7 @@ class CandidatePairs:
 
     @cached_property
     def whole(self) -> Partitions[Candidates]:
-        """All the pairs and records in one partition."""
+        """Brings all the pairs and records into one partition."""
         if self.at_hand:
             return IN_MEMORY.distribute([self.at_hand])
         index, unsupervised = coalesced(self.compared.records.partitions), self.unsupervised
@@ -92,7 +92,7 @@ class CandidatePairs:
         return grouping.gather(self.compared.records).join(records, without_pairs)
 
     def including_labelled(self, decisions: Decisions) -> "CandidatePairs":
-        """People may label a pair that blocking never produced."""
+        """Adds the labelled pairs, since people may label one that blocking never produced."""
         rows, constraints = constraints_on(self.records, decisions)
         compared = self.compared.including(constraints.labelled.through(rows))
         return self if compared is self.compared else replace(self, compared=compared, at_hand=None)
@@ -108,7 +108,7 @@ class CandidatePairs:
         )
 
     def train(self, decisions: Decisions, seed: int, progress: Progress = unwatched) -> Model:
-        """The labelled pairs must be among these."""
+        """Trains the model. The labelled pairs must be among these."""
         if not len(constraints_on(self.records, decisions).values.teaching_rows):
             return self.start
         progress("Training", 0)
@@ -157,7 +157,7 @@ def fit_unsupervised(
 @dataclass(frozen=True)
 class Learnt:
     pairs: CandidatePairs
-    """They include the labelled pairs."""
+    """These include the labelled pairs."""
     model: Model
     scores: Scores
 

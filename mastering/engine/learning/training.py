@@ -50,7 +50,9 @@ def fit_model(
     pseudo: Sequence[Examples],
     start: Model = UNTRAINED,
 ) -> Model:
-    """The first labels are the hardest pairs and would mislead, so the correction starts small.
+    """Fits the correction.
+
+    The first labels are the hardest pairs and would mislead, so it starts small.
 
     Labels that are nearly all of one kind only push every score one way, and count as few.
     """
@@ -65,7 +67,10 @@ def fit_model(
 
 
 def decided_examples(candidates: Candidates, constraints: Constraints) -> Iterator[Examples]:
-    """The labels; and the pairs in and between approved clusters, a cluster worth about a label."""
+    """Yields the labels, and the pairs in and between approved clusters.
+
+    A cluster is worth about a label.
+    """
     pairs, lock_of, labelled = candidates.pairs, constraints.lock_of, constraints.labelled
     is_match = constraints.matches.find(labelled) >= 0
     yield Examples(pairs.find(labelled), is_match, 1, _LABEL_NOISE)
@@ -81,7 +86,7 @@ def decided_examples(candidates: Candidates, constraints: Constraints) -> Iterat
 def pseudo_labels(
     candidates: Candidates, together: Mask, seed: int, start: Model = UNTRAINED
 ) -> Iterator[Examples]:
-    """Typical pairs of each verdict, and doubtful ones, which keep the boundary from wandering."""
+    """Yields typical pairs of each verdict, and doubtful ones that steady the boundary."""
     scores = start.score(candidates).astype(float)
     for chances, weight in (
         (together, _TYPICAL_PAIRS_WEIGHT),

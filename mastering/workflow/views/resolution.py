@@ -1,4 +1,4 @@
-"""The straight path: check the columns, find duplicates, and see the results."""
+"""Serves the straight path: check the columns, find duplicates, and see the results."""
 
 from typing import Any
 

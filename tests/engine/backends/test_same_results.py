@@ -19,7 +19,7 @@ from mastering.engine.evaluation.suppliers import generate_suppliers
 from mastering.engine.pipeline import run
 from tests.engine.made_up import inputs_of, records_of
 
-pytestmark = pytest.mark.usefixtures("small_parts")
+pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("small_parts")]
 
 IN_PARTS = " --memory-limit 1GB"
 DECIDED = "--id-column id --decisions decisions.json --evidence"

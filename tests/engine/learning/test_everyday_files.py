@@ -13,6 +13,8 @@ from mastering.engine.evaluation.pair_counts import PairCounts
 from mastering.engine.evaluation.world import World
 from tests.engine.made_up import candidates_of, index_of
 
+pytestmark = pytest.mark.slow
+
 NAMES = [*vocabulary.MEN, *vocabulary.WOMEN]
 BIRTHDATES = ((1940, 2004), (1, 12), (1, 28))
 TRADES = ["Freight Services", "Capital Partners", "Dental Practice", "Software"]
