@@ -12,8 +12,8 @@ from mastering.engine import result as engine
 from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import RecordRef, Records
-from mastering.engine.handover.report import report_page
-from mastering.engine.handover.workbook import write_results
+from mastering.engine.deliverables.report import report_page
+from mastering.engine.deliverables.workbook import write_results
 from mastering.engine.mailing_list.stage import MAILING_COLUMNS
 from mastering.engine.preparing.stage import cleaning_notes
 from mastering.engine.reading.stage import records_named

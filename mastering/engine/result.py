@@ -23,12 +23,12 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.core.own_columns import with_certainty
 from mastering.engine.core.pairs import Scored
 from mastering.engine.core.records import Records
+from mastering.engine.deliverables.account import Account, Background
+from mastering.engine.deliverables.outcome import Outcome, with_cluster_facts
 from mastering.engine.evidence.stage import evidence_tables
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.stage import Graded
 from mastering.engine.graded.tables import graded_table
-from mastering.engine.handover.account import Account, Background
-from mastering.engine.handover.outcome import Outcome, with_cluster_facts
 from mastering.engine.identity.confidence import by_weakest_record, certainty_table
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.explanations import Explanation, explain_among

@@ -13,11 +13,11 @@ from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Backend
 from mastering.engine.backends.spark import on_spark
 from mastering.engine.core.errors import quoted
+from mastering.engine.deliverables.account import Account
+from mastering.engine.deliverables.report import report_page
+from mastering.engine.deliverables.workbook import write_results
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import Category
-from mastering.engine.handover.account import Account
-from mastering.engine.handover.report import report_page
-from mastering.engine.handover.workbook import write_results
 from mastering.engine.load_back.stage import README, check_headings, readme
 from mastering.engine.preparing.stage import cleaning_notes
 from mastering.engine.result import Result

@@ -19,9 +19,9 @@ from mastering.engine.core.records import RecordRef, Records
 from mastering.engine.core.schema import Branches, DateOrder, Schema
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.yaml_files import MAX_BYTES
+from mastering.engine.deliverables.account import Account
 from mastering.engine.graded.files import SHIPPED, read_rules, shipped_file
 from mastering.engine.graded.rules import GradedRules
-from mastering.engine.handover.account import Account
 from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.load_back.sources import Heading
 from mastering.engine.merge_list.exact import exact_rule

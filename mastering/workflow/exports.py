@@ -35,7 +35,7 @@ from mastering.projects.models import Project
 from mastering.sources.exports import IGNORED_EXPORT, PREPARED_EXPORT, unknown_ids_export
 from mastering.sources.queries import current_schema, sources_of
 from mastering.sources.queries.related import related_specs, related_tables
-from mastering.workflow.handover import REPORT_EXPORT, WORKBOOK_EXPORT
+from mastering.workflow.deliverables import REPORT_EXPORT, WORKBOOK_EXPORT
 from mastering.workflow.result_tables import PUBLISHED_RUN_EXPORTS, RUN_EXPORTS, source_export
 
 _RESULTS, _LOADING_BACK = "The results, one table at a time", "Merging in your own system"

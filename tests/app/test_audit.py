@@ -2,8 +2,8 @@ import pytest
 
 from labeling.pairs.models import Question, Why
 from labeling.training.models import Audit
+from mastering.engine.deliverables.report import percent
 from mastering.engine.evaluation.pairwise import pairwise_accuracy
-from mastering.engine.handover.report import percent
 from tests.app.people import pair_of
 
 pytestmark = pytest.mark.slow

@@ -14,8 +14,8 @@ from mastering.projects.models import Member, Role
 from mastering.projects.pages import errors_shown_on, member_page
 from mastering.projects.shapes.forms import posted_form
 from mastering.sources.connectors.addresses import allowed_places
+from mastering.workflow.deliverables import REPORT_EXPORT, WORKBOOK_EXPORT
 from mastering.workflow.exports import export_or_404, shelves, stale_exports
-from mastering.workflow.handover import REPORT_EXPORT, WORKBOOK_EXPORT
 from mastering.workflow.inputs import TableExport
 from mastering.workflow.services.tables import start_table_export
 

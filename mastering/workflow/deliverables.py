@@ -11,10 +11,10 @@ from labeling.training.queries import Status, audit_states, newest
 from mastering.engine.backends.dataset import in_memory
 from mastering.engine.core.records import Records
 from mastering.engine.core.values import codes_of
-from mastering.engine.handover.account import Account, Accuracy, Background
-from mastering.engine.handover.outcome import Outcome, with_cluster_facts
-from mastering.engine.handover.report import report_page
-from mastering.engine.handover.workbook import write_results
+from mastering.engine.deliverables.account import Account, Accuracy, Background
+from mastering.engine.deliverables.outcome import Outcome, with_cluster_facts
+from mastering.engine.deliverables.report import report_page
+from mastering.engine.deliverables.workbook import write_results
 from mastering.entities.exports import check_rules
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404

@@ -13,8 +13,8 @@ from python_calamine import CalamineWorkbook
 import samewise
 from mastering.engine.core import workbooks
 from mastering.engine.core.writing import Rows, write_workbook
+from mastering.engine.deliverables.workbook import write_results
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.handover.workbook import write_results
 
 AWKWARD = ["007", "=1+1", "<b>&amp;</b>", "a\x01b", "_x0041_", "a\r\nb", " padded ", "名前 😀"]
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema
-from mastering.engine.handover.outcome import SURE, Outcome, is_doubtful, is_merged
+from mastering.engine.deliverables.outcome import SURE, Outcome, is_doubtful, is_merged
 from mastering.engine.learning.report import Importance
 from mastering.engine.settings import Matching, Method
 

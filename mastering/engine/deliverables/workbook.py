@@ -14,8 +14,8 @@ from mastering.engine.core.arrays import Ints
 from mastering.engine.core.pairs import split_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.workbooks import CELL_CHARACTERS, Sheet, over_sheets, write_book
-from mastering.engine.handover.account import Account
-from mastering.engine.handover.outcome import (
+from mastering.engine.deliverables.account import Account
+from mastering.engine.deliverables.outcome import (
     SURE,
     Outcome,
     Ranking,
@@ -23,7 +23,7 @@ from mastering.engine.handover.outcome import (
     least_sure_first,
     records_table,
 )
-from mastering.engine.handover.report import percent
+from mastering.engine.deliverables.report import percent
 from mastering.engine.survivorship.entities import beside
 
 _MERGED, _APART = "Merged, but may differ", "Kept apart, but may match"

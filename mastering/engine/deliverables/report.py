@@ -10,8 +10,8 @@ from jinja2 import Environment, StrictUndefined
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.pairs import split_keys
 from mastering.engine.core.records import as_one_text
-from mastering.engine.handover.account import Account
-from mastering.engine.handover.outcome import (
+from mastering.engine.deliverables.account import Account
+from mastering.engine.deliverables.outcome import (
     SURE,
     Outcome,
     largest_first,
