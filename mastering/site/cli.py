@@ -20,15 +20,11 @@ from mastering.site import link_command, resolve_command
 from mastering.site.memory import reuse_freed_memory
 from mastering.site.resolve_command import number_up_to
 
-_OBJECTS_BETWEEN_COLLECTIONS = 50_000
-
 
 def main() -> None:
     # Our matrices are small, so threads only cost time, and their sums differ with their number.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    # Searching the libraries' many objects for cycles slows both importing them and exiting.
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
-    atexit.register(gc.freeze)
+    atexit.register(gc.freeze)  # or else exiting searches the libraries' many objects for cycles
     parser, commands = _parser()
     try:
         if len(sys.argv) > 1 and sys.argv[1] not in commands and not sys.argv[1].startswith("-"):
