@@ -18,7 +18,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--records", type=int, default=1_000_000)
     schema, tables = Schema(), {}
-    for path in customer_files(parser.parse_args().records):
+    for path in customer_files(parser.parse_args().records, world=1):
         table = tables[path.stem] = read_source(path, ReadOptions(id_column="id")).table
         schema = with_source(schema, path.stem, table.values, duplicate_free=False)
     originals = in_memory(Records.union(schema, tables))

@@ -20,7 +20,9 @@ _FILES = {"Three systems": (*SYSTEMS,), "One file": ("procurement",)}
 
 def measure(size: int, seed: int, systems: Sequence[str], branches: str) -> dict[str, PairCounts]:
     suppliers = generate_suppliers(size, seed, systems)
-    found = samewise.resolve(suppliers.sources, id_column="id", branches=branches or None).clusters
+    found = samewise.resolve(
+        suppliers.sources, id_column="id", branches=branches or None, progress=False
+    ).clusters
     refs = map(RecordRef, found["source"].to_pylist(), found["id"].to_pylist())
     groups, companies, sites = np.array([suppliers.truth[ref] for ref in refs]).T
     entity_of, group_of = (
