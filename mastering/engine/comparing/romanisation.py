@@ -45,6 +45,16 @@ def are_romanisations(texts: pa.Array, left: Ints, right: Ints) -> Mask:
     return found
 
 
+def are_in_two_scripts(texts: pa.Array, left: Ints, right: Ints) -> Mask:
+    """Tells where one text is in Latin letters, and the other in a script with no Latin form."""
+    is_latin = as_mask(pc.string_is_ascii(texts))
+    if is_latin.all():
+        return np.zeros(len(left), bool)
+    is_native = as_mask(pc.match_substring_regex(texts, rf"[{_SYLLABLE}\p{{Arabic}}]"))
+    found: Mask = is_latin[left] & is_native[right] | is_native[left] & is_latin[right]
+    return found
+
+
 def are_syllabic(texts: pa.Array) -> Mask:
     """Tells which texts have a syllable for each character, where one that differs is no typo."""
     if not pc.string_is_ascii(texts).false_count:

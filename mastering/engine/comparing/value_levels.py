@@ -17,7 +17,11 @@ from mastering.engine.comparing.levels import (
 )
 from mastering.engine.comparing.measures import ValuePairs, measures_of
 from mastering.engine.comparing.name_clashes import NameWords
-from mastering.engine.comparing.romanisation import are_romanisations, are_syllabic
+from mastering.engine.comparing.romanisation import (
+    are_in_two_scripts,
+    are_romanisations,
+    are_syllabic,
+)
 from mastering.engine.comparing.variants import Variant
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.measures import Measure
@@ -131,6 +135,10 @@ def _of_spellings(values: ValuePairs, main: Measure) -> Ints:
         in_doubt = (levels > Level.PARTLY_ALIKE) & (spelling.edits > 2)
         in_doubt[in_doubt] = values.where(in_doubt)[Measure.HOUSE_NUMBER] == 0
         levels = at_most(levels, Level.PARTLY_ALIKE, in_doubt)
+        # Of 人民路171号 and 171 Renmin Road, only the numbers can be compared.
+        agree = are_in_two_scripts(values.column.texts, values.left, values.right)
+        agree[agree] = values.where(agree)[Measure.HOUSE_NUMBER] == 1
+        levels = at_least(levels, Level.ALIKE, agree)
     return levels
 
 

@@ -126,6 +126,8 @@ LEVELS = {
     "a man's name mistyped": (Tag.FULL_NAME, "Mark Tern", "Makr Tern", Level.CLOSE),
     "a year alone": (Tag.BIRTHDATE, "1980-03-12", "1980", Level.CONTAINED),
     "no kind of street": (Tag.ADDRESS, "12 Long Elm", "12 Long Elm Boulevard", Level.CONTAINED),
+    "a street in two scripts": (Tag.ADDRESS, "人民路171号", "171 Renmin Road", Level.ALIKE),
+    "another house in two scripts": (Tag.ADDRESS, "人民路25号", "171 Renmin Road", Level.DIFFERENT),
     "up the street": (Tag.ADDRESS, "120 Long Elm Road", "347 Long Elm Road", Level.PARTLY_ALIKE),
     "fewer words": (Tag.TEXT, "steel kettle", "large steel kettle", Level.CONTAINED),
     "one letter of two": (Tag.COMPANY, "AB", "AC", Level.DIFFERENT),
