@@ -9,6 +9,7 @@ from pathlib import Path
 import pytest
 
 from mastering.site.cli import main
+from tests import as_elsewhere
 from tests.engine.reading.packed import workbook, zipped
 
 ROOT = Path(__file__).parents[1]
@@ -51,3 +52,11 @@ def test_the_server_names_the_alternative(monkeypatch, system, command):
     monkeypatch.setattr(sys, "platform", system)
     with pytest.raises(SystemExit, match=r"needs Linux.*Docker.*samewise resolve"):
         main()
+
+
+def test_the_watch_finds_a_file_that_is_renamed_while_open(tmp_path, monkeypatch):
+    monkeypatch.setattr(as_elsewhere, "faults", [])
+    with (tmp_path / "a").open("wb"):
+        as_elsewhere.watch("os.rename", (tmp_path / "a", tmp_path / "b"))
+    as_elsewhere.watch("os.remove", (tmp_path / "a",))
+    assert as_elsewhere.faults == [f"os.rename of {tmp_path / 'a'}, which is open"]

@@ -41,7 +41,7 @@ def opened_zip(path: Path) -> Iterator[ZipFile]:
 
 
 def is_zip_of_files(path: Path) -> bool:
-    """Workbooks and other documents are zips too, and do not count."""
+    """Tells whether the file is a zip, other than a workbook or another document."""
     if not path.is_file():
         return False
     with path.open("rb") as file:

@@ -25,7 +25,7 @@ _SECONDS_BETWEEN_LOOKS = 0.01
 
 @contextmanager
 def decoded(decoder: Decoder, path: Path, cap: Cap) -> Iterator[Iterator[Any]]:
-    """Gives what the decoder gives, and raises what it raises."""
+    """Runs the decoder on the file under the cap, and passes on its items and its errors."""
     with subprocess.Popen(
         [sys.executable, "-P", "-m", __name__],
         stdin=subprocess.PIPE,
