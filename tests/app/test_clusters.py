@@ -106,7 +106,7 @@ def test_the_list_puts_the_riskiest_first_and_can_be_searched(verifier):
 
 
 def test_approving_goes_on_to_the_next_cluster(verifier):
-    first, second = verifier.call("get", "clusters/?show=to-approve").json()["results"][:2]
+    first, second = verifier.call("get", "clusters/?show=doubtful").json()["results"][:2]
     page = verifier.page(f"clusters/{first['entity_id']}/approve/", {})
     assert page.context["cluster"].entity_id == second["entity_id"]
 

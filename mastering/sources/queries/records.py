@@ -61,8 +61,10 @@ def record_values(project: Project, refs: Sequence[RecordRef]) -> list[RecordVal
 
 def record_names(project: Project, refs: Sequence[RecordRef]) -> list[str]:
     """Gives the name of the person, company or thing in each record, or else its id."""
-    schema = current_schema(project)
-    return [record_name(schema, each.values) or each.id for each in record_values(project, refs)]
+    schema, found = current_schema(project), known_records(project, refs)
+    if removed := set(refs) - found.keys():
+        found |= _removed_records(project, removed)
+    return [record_name(schema, found[x].values if x in found else {}) or x.id for x in refs]
 
 
 def known_records(project: Project, refs: Collection[RecordRef]) -> dict[RecordRef, RecordValues]:
