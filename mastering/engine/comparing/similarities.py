@@ -172,10 +172,10 @@ def compare(
 
     def work(name: str | None) -> list[tuple[Feature, Floats]]:
         measures = [each.measure for each in features if each.attribute == name]
-        if name is None:
-            return list(_compare_whole(index, measures, pairs))
         if not measures:
             return []
+        if name is None:
+            return list(_compare_whole(index, measures, pairs))
         of_values = [x for x in measures if x not in _OF_MORE_THAN_VALUES]
         found = list(_compare_attribute(index.columns[name], of_values, pairs, lookups))
         if Measure.LEGAL_FORM in measures:
