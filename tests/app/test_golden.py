@@ -79,8 +79,9 @@ def test_the_rule_editor_counts_sets_and_points_at_a_wrong_name(manager):
     assert 'Did you mean "team"' in bad.error
 
 
-def test_a_verifier_finds_the_overrides_in_the_side_bar(verifier, with_teams):
-    assert "golden/overrides/" in verifier.page("verify/").text
+def test_a_verifier_finds_the_overrides_from_the_side_bar(verifier, with_teams):
+    assert "golden/warnings/" in verifier.page("results/").text
+    assert "golden/overrides/" in verifier.page("golden/warnings/").text
 
 
 @pytest.mark.parametrize("leaving", ["4", "5"])
