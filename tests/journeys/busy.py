@@ -1,5 +1,6 @@
 """A project for each kind of job, and a way to catch all those jobs mid-way."""
 
+import re
 from contextlib import closing, contextmanager
 
 import requests
@@ -117,6 +118,9 @@ class Work:
 
         projects = self.projects.items()
         texts = {(kind, x): get(project + x).text for kind, project in projects for x in _SEEN}
+        # Each server is given the last answer at a time of its own.
+        labels = "desk", "exports/labels.csv"
+        texts[labels] = re.sub(r",[\d-]+T[\d:]+Z,", ",,", texts[labels])
         return texts | {
             (kind, x): get(project + x).json()["count"]
             for kind, project in projects
