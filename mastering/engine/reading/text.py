@@ -5,8 +5,10 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
+
+import chardetng_py
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.reading import limits
@@ -23,12 +25,9 @@ def read_text(path: Path, findings: Findings, *, sample: bool) -> tuple[bytes, b
         data = file.read((limits.SAMPLE_BYTES if sample else limits.most_unpacked_bytes(size)) + 1)
     limits.check_unpacked_size(len(data), size)
     is_cut = sample and len(data) > limits.SAMPLE_BYTES
-    if not findings.options.encoding and _is_plain_utf8(data):  # the detector takes far longer
-        findings.settle(encoding="utf-8")
-        text = data
-    else:
-        encoding = findings.options.encoding or _encoding_of(data, findings)
-        text = _as_utf8(data, encoding, is_cut=is_cut).removeprefix(codecs.BOM_UTF8)
+    if not findings.options.encoding:
+        findings.settle(encoding=_unicode_form(data, is_cut=is_cut) or _code_page(data, findings))
+    text = _as_utf8(data, findings.options.encoding, is_cut=is_cut).removeprefix(codecs.BOM_UTF8)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     head = io.BytesIO(text[: limits.SAMPLE_BYTES])
@@ -64,33 +63,29 @@ def _opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
             raise InputError("The gzip file is damaged or cut short. Pack it again.") from error
 
 
-def _encoding_of(data: bytes, findings: Findings) -> str:
-    import chardet  # late, for a quick start
-
-    found = chardet.detect(data, max_bytes=len(data), prefer_superset=True)["encoding"]
-    if found is None:
-        _check_no_nul(data)
-        raise OptionError(
-            f"The file does not look like text. If it is, name its encoding. {_NOT_A_TABLE}",
-            "encoding",
-        )
-    findings.settle(encoding=found)
-    if not (encoding := findings.options.encoding).startswith("utf"):
-        findings.notes.append(
-            f"The file is not UTF-8, and was read as {found}. "
-            "If letters look wrong, name its encoding."
-        )
-    return encoding
+def _unicode_form(data: bytes, *, is_cut: bool) -> str | None:
+    """Names UTF-16 or UTF-8, which the bytes show for certain."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return "utf-16"
+    with suppress(UnicodeError):
+        codecs.getincrementaldecoder("utf-8")().decode(data, final=not is_cut)
+        return "utf-8"
+    return None
 
 
-def _is_plain_utf8(data: bytes) -> bool:
-    try:
-        return (data.isascii() or not data.decode().startswith("\ufeff")) and b"\0" not in data
-    except UnicodeError:
-        return False
+def _code_page(data: bytes, findings: Findings) -> str:
+    """Guesses the code page from the letters, and notes the guess."""
+    _check_no_nul(data)
+    found: str = chardetng_py.detect(data)
+    findings.notes.append(
+        f"The file is not UTF-8, and was read as {found}. If letters look wrong, name its encoding."
+    )
+    return found
 
 
 def _as_utf8(data: bytes, encoding: str, *, is_cut: bool) -> bytes:
+    if encoding == "utf-8" and data.isascii():
+        return data  # Most files are, and two copies of a large one would cost time and memory.
     try:
         return codecs.getincrementaldecoder(encoding)().decode(data, final=not is_cut).encode()
     except UnicodeError as error:

@@ -47,6 +47,11 @@ def as_if_large(monkeypatch):
     monkeypatch.setattr(sampling, "SAMPLED_PAIRS", 1_500)
 
 
+@pytest.fixture
+def as_if_small(monkeypatch):
+    monkeypatch.setattr(plan, "MANY_PEOPLE", plan.MANY_RECORDS)
+
+
 @pytest.fixture(scope="session")
 def town_folder(tmp_path_factory):
     """Customers with a second email, a shared phone and copies; and decisions, some wrong."""

@@ -70,7 +70,7 @@ def test_a_result_in_partitions_asks_and_explains_as_one_in_memory(backend, as_i
         assert divided.explain(pair).log_odds == pytest.approx(whole.explain(pair).log_odds)
 
 
-def test_small_data_with_neighbours_and_tokens(town_folder, written, monkeypatch):
+def test_small_data_with_neighbours_and_tokens(town_folder, written, as_if_small, monkeypatch):
     monkeypatch.setattr(disk.Disk, "tasks_holding", lambda *_: 3)
     arguments = f"{DECIDED} --duplicate-free crm"
     tables, said = written(town_folder, arguments)

@@ -28,7 +28,7 @@ SAME_AS_CLEAN = {
     "no last line end": (CLEAN.rstrip("\n"), ""),
     "BOM": (CLEAN.encode("utf-8-sig"), ""),
     "UTF-16": (written("\t", "\r\n").encode("utf-16"), ""),
-    "UTF-16 with no BOM": (CLEAN.encode("utf-16-le"), ""),
+    "Windows-1252": (CLEAN.encode("cp1252"), "windows-1252"),
     "gzip": (gzip.compress(CLEAN.encode()), ""),
     "all quoted": (written(around='"'), ""),
     "single quotes": (written(around="'"), "single quotes"),
@@ -87,6 +87,7 @@ READ_AS = {
     "a backslash that is a value's": ('a,b\n"C:\\",x\n', {}, {"a": ["C:\\"], "b": ["x"]}),
     "words for missing": ("a,b\nNA,null\n", {}, {"a": ["NA"], "b": ["null"]}),
     "symbols in UTF-8": ("a,b\n§¤‡€,№℃™\n", {}, {"a": ["§¤‡€"], "b": ["№℃™"]}),
+    "a Windows-1252 symbol": ("§,b\n1,é\n".encode("cp1252"), {}, {"§": ["1"], "b": ["é"]}),
     "control characters": ("a,b\n1,\x1b[0m\n", {}, {"a": ["1"], "b": ["\x1b[0m"]}),
     "repeated and blank names": (
         "a,A,,b\n1,2,3,\n",
@@ -133,7 +134,7 @@ def test_a_code_page_is_found_out_and_named(read, encoding, names):
     reading = read("\n".join(["name", *names]).encode(encoding))
     assert reading.table.values["name"].to_pylist() == names
     assert reading.options.encoding == encoding
-    assert f"read as Windows-{encoding[2:]}" in reading.notes[0]
+    assert f"read as windows-{encoding[2:]}" in reading.notes[0]
 
 
 @pytest.mark.parametrize("text", [CLEAN, "§,b\n1,é\n"])
@@ -161,6 +162,7 @@ REFUSED = {
     "a header alone": ("a,b\n", {}, "no rows"),
     "an unusual separator": ("a%b\n1%x, y\n2%z, w\n", {}, '"%" between its columns'),
     "a NUL": ("a,b\n1,2\n3,4\0\n", {}, "Line 3 has a NUL"),
+    "UTF-16 with no BOM": (CLEAN.encode("utf-16-le"), {}, "name its encoding"),
     "the wrong encoding": (CLEAN.encode("cp1252"), {"encoding": "utf8"}, "Line 2 is not text in"),
     "a picture": (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81", {}, "picture"),
     "a web page": ("<!doctype html>\n<p>a,b</p>", {}, "web page"),
