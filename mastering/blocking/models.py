@@ -17,7 +17,7 @@ from mastering.sources.models import Dependant, OfSchema, RunWithRecords, Schema
 
 NOT_REFITTED = (
     "The model of an earlier release could not be refitted. Clusters and ids are as they were. "
-    "A manager must generate the pairs again, then train and cluster, and publish."
+    "A manager must generate the pairs again, then update the groups, and publish."
 )
 
 

@@ -25,7 +25,7 @@ class Kind(models.TextChoices):
     SUGGESTION = "suggestion", "Suggest a blocking model"
     ESTIMATE = "estimate", "Estimate pairs"
     PAIR_RUN = "pair run", "Generate pairs"
-    CLUSTER_RUN = "cluster run", "Train and cluster"
+    CLUSTER_RUN = "cluster run", "Make the groups"
     RESOLUTION = "resolution", "Find duplicates"
     PUBLICATION = "publication", "Publish"
     TABLE_EXPORT = "table export", "Write the table"

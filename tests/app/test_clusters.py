@@ -227,11 +227,11 @@ def test_why_together_cites_what_holds_the_two_and_not_a_weak_score(manager):
     manager.call("post", f"clusters/{entity}/approval/", {"mode": "movable"})
     assert "edit" in reasons(*pair)[0]
     manager.call("post", f"clusters/{entity}/approval/", {"mode": "lock"})
-    assert reasons(*pair) == ["manager's approval, which locks them together"]
+    assert reasons(*pair) == ["manager's approval, which keeps them together"]
 
     for left, right in product(first, second):
         manager.answer((left, right), "unsure", verified=True)
     manager.job("cluster-runs/")
-    assert reasons(*pair) == ["manager's approval, which locks them together"]
+    assert reasons(*pair) == ["manager's approval, which keeps them together"]
     manager.call("delete", f"clusters/{entity}/approval/")
     assert reasons(*pair) == []

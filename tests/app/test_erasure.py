@@ -134,7 +134,7 @@ def test_an_entity_takes_all_that_it_held_and_nobody_else(manager, home, monkeyp
     manager.edit(A, "split", [("p", "3")])
     become(manager, ["Zebulonq", "-", "third", "other"])
     page = manager.page(f"upkeep/erasure/?entity_id={A}").text
-    assert (page.count(" checked>"), page.count("now another entity")) == (3, 2)
+    assert (page.count(" checked>"), page.count("now in another group")) == (3, 2)
 
     result = manager.job("erasures/", {"entity_id": A})["result"]
     assert (result["erased"], [x["id"] for x in result["now_elsewhere"]]) == (3, ["3", "4"])

@@ -113,7 +113,7 @@ def test_a_page_that_meets_a_record_just_erased_names_it(manager, monkeypatch):
     """The erasure has committed, and has not yet removed the files of the run before."""
     manager.job("cluster-runs/")
     monkeypatch.setattr("mastering.sources.queries.records.known_records", lambda *_: {})
-    refused = manager.page("clusters/?show=all")
+    refused = manager.page("clusters/E0000001/")
     assert (refused.status_code, "There is no record" in refused.text) == (400, True)
 
 

@@ -19,7 +19,7 @@ class Migration(migrations.Migration):
                     ("suggestion", "Suggest a blocking model"),
                     ("estimate", "Estimate pairs"),
                     ("pair run", "Generate pairs"),
-                    ("cluster run", "Train and cluster"),
+                    ("cluster run", "Make the groups"),
                     ("resolution", "Find duplicates"),
                     ("publication", "Publish"),
                     ("table export", "Write the table"),

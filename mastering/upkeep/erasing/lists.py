@@ -91,6 +91,8 @@ def remove_from_answers(project: Project, scope: Scope, redact: Redactor) -> Non
 
     An answer that names another row of the list is about someone else.
     """
+    if not MasterList.objects.filter(project=project).exists():
+        return  # There are no answers, and the lock would hold up the desk until the commit.
     project.lock()  # as an answer does, so that none comes between this and the commit
     answers = LinkAnswer.objects.filter(project=project)
     answers.filter(in_force=False).delete()

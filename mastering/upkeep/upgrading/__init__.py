@@ -88,7 +88,7 @@ def _attempt(batch: Batch) -> bool:
             raise
         logger.exception(
             "A model of project %s could not be refitted. Its clusters and ids are as they were. "
-            "A manager can generate its pairs again, then train and cluster, and publish.",
+            "A manager can generate its pairs again, then update the groups, and publish.",
             batch.project.pk,
         )
         return False
