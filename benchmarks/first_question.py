@@ -1,4 +1,4 @@
-"""The time from uploading a file to its first question, on a server that has just started."""
+"""Times the way from an upload to the first question, on a server that has just started."""
 
 import argparse
 import tempfile

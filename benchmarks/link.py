@@ -1,4 +1,4 @@
-"""The precision and recall of `samewise link` on reference lists, as shares of the file's rows.
+"""Measures the precision and recall of `samewise link` on reference lists.
 
 A task is a folder with two sources and `truth.csv` (source, id, entity). Its list is the first
 source in `duplicate-free.txt`, or else `reference.csv`. Answers are simulated from the truth.

@@ -1,4 +1,4 @@
-"""`samewise link` on a long list of generated names, beside a TF-IDF top-k join, and `POST match/`.
+"""Times `samewise link` on a long list, beside a TF-IDF top-k join, and `POST match/`.
 
 The join is scikit-learn's character trigrams with sparse_dot_topn on all cores. It gets a sample
 of the rows, and its search time is scaled up to all of them.

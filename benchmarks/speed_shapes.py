@@ -1,4 +1,4 @@
-"""Customers in the shapes that could make blocking quadratic, for speed.py."""
+"""Makes customers in the shapes that could make blocking quadratic, for speed.py."""
 
 from dataclasses import replace
 from random import Random

@@ -44,7 +44,7 @@ class NewCopy(Input):
 
 
 class WhichIsWhich(Input):
-    """What replaces each source and column that the settings name and the project lacks.
+    """Says what replaces each source and column that the settings name and the project lacks.
 
     `sources` is by the settings' names. `columns` is by the project's source, and then by the
     settings' column. Null says that nothing replaces one.

@@ -146,7 +146,7 @@ Term = TestTerm | Nearest
 class Clause(_Spec, frozen=True, omit_defaults=True):
     terms: Annotated[tuple[Term, ...], Meta(min_length=1, max_length=MAX_TERMS)]
     chains: bool = False
-    """Whether each record of a crowd is paired only with the next `CHAIN_LINKS` of them."""
+    """Tells whether a crowd's records are paired only with the next `CHAIN_LINKS` of them."""
 
     @property
     def nearest(self) -> Nearest | None:

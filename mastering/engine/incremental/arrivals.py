@@ -99,7 +99,7 @@ class NearMiss(NamedTuple):
     """It is None where rules made the entities."""
     record: RecordRef
     same: list[str]
-    """The identifiers, such as an email, that this record has in common with the arrival."""
+    """The record has these identifiers, such as an email, in common with the arrival."""
 
 
 class Arrivals:
@@ -222,7 +222,7 @@ class Arrivals:
 
     @cached_property
     def _scored(self) -> Scored:
-        """The model's scores for the pairs of an arrival and a known record."""
+        """Gives the model's scores for the pairs of an arrival and a known record."""
         if not (trained := self._known.model) or not len(pairs := self._candidates.pairs):
             return Scored.none()
         scored = Scored(pairs, trained.supervised.score(self._candidates))

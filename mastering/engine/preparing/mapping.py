@@ -60,7 +60,7 @@ def with_source(schema: Schema, name: str, values: pa.Table, *, duplicate_free: 
 def with_columns(
     schema: Schema, name: str, values: pa.Table, barred: Collection[str] = ()
 ) -> Schema:
-    """For a source whose header has changed. Its columns that stay keep their attributes.
+    """Maps a source whose header has changed. Its columns that stay keep their attributes.
 
     No new column is given to the `barred` attributes.
     """

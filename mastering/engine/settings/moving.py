@@ -28,7 +28,10 @@ class Moved(NamedTuple):
 
 
 def moved(settings: Settings, paired: Counterparts, related: tuple[RelatedSpec, ...]) -> Moved:
-    """Attributes keep their names. Columns that the settings do not know are mapped as usual."""
+    """Moves settings to other sources and columns.
+
+    Attributes keep their names. Columns that the settings do not know are mapped as usual.
+    """
     before = replace(paired.schema, sources=_renamed_sources(paired))
     after = _as_here(before, paired)
     outputs = _with_source_names(settings.outputs, paired.sources)

@@ -42,7 +42,7 @@ class Checked:
 
     @classmethod
     def of(cls, project: Project, draft: Draft, *, counts_now: bool = True) -> Self:
-        """Unless it counts now, it has the counts of a job that has finished, if any."""
+        """Checks a draft. Unless it counts now, it takes the counts of a finished job, if any."""
         schema, saved = current_schema(project), current_outputs(project).matching.graded
         checked = cls([CheckedLevel(each, [None] * len(each.fields)) for each in draft.levels])
         try:

@@ -1,4 +1,4 @@
-"""Where a project's heavy stages run: in the job's memory, in parts on disk, or on Spark."""
+"""Chooses where a project's heavy stages run: in memory, in parts on disk, or on Spark."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext

@@ -1,4 +1,4 @@
-"""How large a project is, without reading its records."""
+"""Tells how large a project is, without reading its records."""
 
 from mastering.projects.models import Project
 from mastering.sources.queries import sources_of

@@ -66,7 +66,10 @@ def save_schema(
     replaced: Collection[type[Model]] = (),
     losses: Sequence[str] = (),
 ) -> Schema:
-    """Just as it is given. The caller holds the project's lock, and may add its own `losses`."""
+    """Saves a schema just as it is given.
+
+    The caller holds the project's lock, and may add its own `losses`.
+    """
     project = manager.project
     schema = checked_schema(schema, dict(sources_of(project).values_list("name", "columns")))
     if schema != (before := required_version(project)).schema:
