@@ -74,9 +74,8 @@ def kill(server, victim):
         wait_for(lambda: server.log.count("Starting it again") > revivals and server.is_healthy)
 
 
-@pytest.mark.parametrize(
-    "victim", [VICTIMS[0], *(pytest.param(each, marks=pytest.mark.long) for each in VICTIMS[1:])]
-)
+@pytest.mark.long
+@pytest.mark.parametrize("victim", VICTIMS)
 def test_after_a_kill_every_job_resumes_and_gives_the_same_result(calm, tmp_path, victim):
     server, api = restored(calm, tmp_path)
     with server.start():
@@ -87,6 +86,7 @@ def test_after_a_kill_every_job_resumes_and_gives_the_same_result(calm, tmp_path
         assert sql(server, "SELECT FROM jobs_job WHERE attempt > 1") >= len(jobs)
 
 
+@pytest.mark.long
 def test_an_erasure_that_is_killed_among_its_files_finishes_by_itself(calm, tmp_path):
     server, api = restored(calm, tmp_path)
     project = calm.work.projects["erasure"]
@@ -114,6 +114,7 @@ def test_an_erasure_that_is_killed_among_its_files_finishes_by_itself(calm, tmp_
         assert api.call("GET", f"{project}exports/labels.csv").text.count("distinct") == 1
 
 
+@pytest.mark.long
 def test_a_learner_that_is_killed_at_work_loses_no_answer_and_ranks_again(calm, tmp_path):
     server, api = restored(calm, tmp_path)
     kind = "cluster run"
@@ -129,6 +130,7 @@ def test_a_learner_that_is_killed_at_work_loses_no_answer_and_ranks_again(calm, 
         assert api.call("GET", f"{project}exports/labels.csv").text.count("distinct") == 3
 
 
+@pytest.mark.long
 def test_the_compose_files_processes_outlast_kills_a_redis_restart_and_repeated_tasks(
     calm, tmp_path, database_url
 ):

@@ -57,10 +57,8 @@ def test_it_serves_its_pages_and_resolves_files(installed, request, customers, c
     assert [*server.folder.glob("venv/lib/*/site-packages/samewise/py.typed")]
 
 
-@pytest.mark.parametrize(
-    ("data", "least_f1"),
-    [("chicago-ece", 0.95), pytest.param("abt-buy", 0.90, marks=pytest.mark.long)],
-)
+@pytest.mark.long
+@pytest.mark.parametrize(("data", "least_f1"), [("chicago-ece", 0.95), ("abt-buy", 0.90)])
 def test_100_simulated_labels_are_enough_on_public_data(bench_data, from_wheel, data, least_f1):
     script = [
         sys.executable,
