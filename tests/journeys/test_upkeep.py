@@ -10,6 +10,7 @@ from tests.journeys.server import Server, sql, wait_for
 pytestmark = pytest.mark.slow
 
 
+@pytest.mark.long
 def test_a_schedule_and_the_command_line_refresh_a_source(tmp_path, customer_files):
     crm, drops = customer_files[0], tmp_path / "drops"
     drops.mkdir()
