@@ -15,6 +15,11 @@ from mastering.engine.reading import limits
 from mastering.engine.reading.findings import Findings
 from mastering.engine.reading.options import OptionError
 
+# UTF-32's marks come first, since one of them starts with one of UTF-16's.
+_BYTE_ORDER_MARKS = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+}
 _NOT_A_TABLE = "If it is a picture, an archive or a document, save the data as CSV or XLSX."
 
 
@@ -25,9 +30,7 @@ def read_text(path: Path, findings: Findings, *, sample: bool) -> tuple[bytes, b
         data = file.read((limits.SAMPLE_BYTES if sample else limits.most_unpacked_bytes(size)) + 1)
     limits.check_unpacked_size(len(data), size)
     is_cut = sample and len(data) > limits.SAMPLE_BYTES
-    if not findings.options.encoding:
-        findings.settle(encoding=_unicode_form(data, is_cut=is_cut) or _code_page(data, findings))
-    text = _as_utf8(data, findings.options.encoding, is_cut=is_cut).removeprefix(codecs.BOM_UTF8)
+    text = _decoded(data, findings, is_cut=is_cut).removeprefix(codecs.BOM_UTF8)
     if b"\r" in text:
         text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     head = io.BytesIO(text[: limits.SAMPLE_BYTES])
@@ -63,14 +66,17 @@ def _opened(path: Path) -> Iterator[io.BufferedReader | gzip.GzipFile]:
             raise InputError("The gzip file is damaged or cut short. Pack it again.") from error
 
 
-def _unicode_form(data: bytes, *, is_cut: bool) -> str | None:
-    """Names UTF-16 or UTF-8, which the bytes show for certain."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    with suppress(UnicodeError):
-        codecs.getincrementaldecoder("utf-8")().decode(data, final=not is_cut)
-        return "utf-8"
-    return None
+def _decoded(data: bytes, findings: Findings, *, is_cut: bool) -> bytes:
+    """Gives UTF-8 from the encoding that is named or marked, or else UTF-8 or a code page."""
+    marked = (name for name, marks in _BYTE_ORDER_MARKS.items() if data.startswith(marks))
+    if not (encoding := findings.options.encoding or next(marked, "")):
+        with suppress(OptionError):
+            text = _as_utf8(data, "utf-8", is_cut=is_cut)
+            findings.settle(encoding="utf-8")
+            return text
+        encoding = _code_page(data, findings)
+    findings.settle(encoding=encoding)
+    return _as_utf8(data, findings.options.encoding, is_cut=is_cut)
 
 
 def _code_page(data: bytes, findings: Findings) -> str:

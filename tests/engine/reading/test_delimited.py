@@ -28,6 +28,7 @@ SAME_AS_CLEAN = {
     "no last line end": (CLEAN.rstrip("\n"), ""),
     "BOM": (CLEAN.encode("utf-8-sig"), ""),
     "UTF-16": (written("\t", "\r\n").encode("utf-16"), ""),
+    "UTF-32": (CLEAN.encode("utf-32"), ""),
     "Windows-1252": (CLEAN.encode("cp1252"), "windows-1252"),
     "gzip": (gzip.compress(CLEAN.encode()), ""),
     "all quoted": (written(around='"'), ""),
