@@ -22,7 +22,7 @@ from mastering.engine.clustering.related import Related, Relationships
 from mastering.engine.clustering.review import Review, likely, pairs_in_doubt
 from mastering.engine.core.arrays import Ints, Mask, first_positions, places_in
 from mastering.engine.core.decisions import Constraints, Decisions
-from mastering.engine.core.keys import Entries, keys_of_attributes
+from mastering.engine.core.keys import keys_of_attributes
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import KEY_TAGS, Tag
@@ -218,9 +218,7 @@ def _by_component(
 
 def _decided_links(records: Dataset[Records], decisions: Decisions) -> Pairs:
     rows, constraints = constraints_on(records, decisions)
-    approved = np.flatnonzero(constraints.lock_of >= 0)
-    approvals = Entries(approved, constraints.lock_of[approved]).chains()
-    return (constraints.matches | constraints.implied_matches | approvals).through(rows)
+    return constraints.put_together.through(rows)
 
 
 def _key_links(records: Dataset[Records]) -> list[Partitions[Pairs]]:

@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef, Records
 
@@ -58,6 +59,13 @@ class Constraints:
     def decided(self) -> Pairs:
         """Gives the pairs on which a label, merge or split has a verdict that binds clusters."""
         return Pairs.union([self.labelled, self.implied_matches, self.implied_distincts])
+
+    @property
+    def put_together(self) -> Pairs:
+        """Links the records that people have matched, merged or approved together."""
+        approved = np.flatnonzero(self.lock_of >= 0)
+        approvals = Entries(approved, self.lock_of[approved]).chains()
+        return self.matches | self.implied_matches | approvals
 
     @property
     def teaching_rows(self) -> Ints:

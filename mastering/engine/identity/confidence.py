@@ -71,12 +71,9 @@ def by_weakest_record(certainty: pa.Table, cluster_of: Ints) -> pa.Table:
 
 def _surely_the_same(cluster_of: Ints, constraints: Constraints, leader_of: Ints | None) -> Ints:
     """Numbers the parts of clusters that are identical records, or that a person put together."""
-    approved = np.flatnonzero(constraints.lock_of >= 0)
-    links = [constraints.matches, constraints.implied_matches]
-    links.append(Entries(approved, constraints.lock_of[approved]).chains())
+    sure = constraints.put_together
     if leader_of is not None:
-        links.append(Entries(np.arange(len(leader_of)), leader_of).chains())
-    sure = Pairs.union(links)
+        sure |= Entries(np.arange(len(leader_of)), leader_of).chains()
     return Pairs(sure.keys[sure.share(cluster_of)]).components(len(cluster_of))
 
 

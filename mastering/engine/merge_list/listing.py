@@ -129,10 +129,7 @@ def _names(records: Records, columns: tuple[str, ...], *ends: Ints) -> dict[str,
 
 def _verified_sets(constraints: Constraints) -> Ints:
     """Gives one number to the records that people have matched, merged or approved together."""
-    lock_of = constraints.lock_of
-    locked = np.flatnonzero(lock_of >= 0)
-    links = Entries(locked, lock_of[locked]).chains()
-    return (links | constraints.matches | constraints.implied_matches).components(len(lock_of))
+    return constraints.put_together.components(len(constraints.lock_of))
 
 
 def _matched_by(
