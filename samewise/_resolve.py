@@ -13,15 +13,15 @@ from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Branches, DateOrder
 from mastering.engine.reading.options import ReadOptions
-from mastering.site.resolve_inputs import (
+from mastering.site.resolve_inputs import read_inputs
+from mastering.site.resolve_notes import as_keyword
+from mastering.site.resolve_options import (
     Given,
     GivenTable,
     MatchingOptions,
     by_source_name,
-    read_inputs,
     source_files,
 )
-from mastering.site.resolve_notes import as_keyword
 from samewise._arguments import (
     checked,
     checked_path,

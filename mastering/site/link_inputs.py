@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
-from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.errors import InputError, about, quoted
 from mastering.engine.core.names import names_like
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.schema import DateOrder
@@ -24,8 +24,7 @@ from mastering.engine.reading.findings import Findings
 from mastering.engine.reading.labels import LABEL_COLUMNS, read_labels
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.reading.sources import Reading, read_rows, reading_of, refuse_ragged
-from mastering.site.resolve_inputs import about, called, naming_options
-from mastering.site.resolve_notes import Naming, date_notes
+from mastering.site.resolve_notes import Naming, called, date_notes, naming_options
 
 
 class LinkOptions(NamedTuple):

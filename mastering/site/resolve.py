@@ -29,7 +29,7 @@ from mastering.site.resolve_folder import (
     Drafts,
     naming_a_full_disk,
 )
-from mastering.site.resolve_inputs import Inputs, check_has_model
+from mastering.site.resolve_inputs import Inputs
 from mastering.site.resolve_notes import overruled_notes, warning_notes, without_two_ids
 from mastering.site.resolve_outputs import (
     StagePrinter,
@@ -39,6 +39,7 @@ from mastering.site.resolve_outputs import (
     report_reading,
     say,
 )
+from mastering.site.resolve_settings import check_has_model
 
 USUAL_WORKBOOK_ROWS = 100_000
 """The workbook usually has this many rows of each table.

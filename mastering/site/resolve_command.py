@@ -27,14 +27,9 @@ def run(
     keep_arrow_from_importing_pandas()
     from mastering.site.resolve import Wanted, backend_for, resolve
     from mastering.site.resolve_folder import check_model_file, drafts_in, refuse_overwriting
-    from mastering.site.resolve_inputs import (
-        Given,
-        MatchingOptions,
-        read_inputs,
-        source_files,
-        tables_named,
-    )
+    from mastering.site.resolve_inputs import read_inputs
     from mastering.site.resolve_notes import as_flag
+    from mastering.site.resolve_options import Given, MatchingOptions, source_files, tables_named
 
     reading = ReadOptions(**{name: named.pop(name) for name in ReadOptions.__struct_fields__})
     matching = MatchingOptions(*(named.pop(name) for name in MatchingOptions._fields))

@@ -1,6 +1,8 @@
 """Writes what the command and `samewise.resolve` tell their users, each naming options its way."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
 from textwrap import shorten
 from typing import Protocol
 
@@ -8,11 +10,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.clustering.cluster import Overruled
-from mastering.engine.core.errors import quoted
+from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.own_columns import IN_THE_FILE
 from mastering.engine.core.schema import Schema, Tag
 from mastering.engine.preparing.company_lists import listed_company
 from mastering.engine.preparing.formats import DateDoubt
+from mastering.engine.reading.files import Origin
+from mastering.engine.reading.options import OptionError
 from mastering.engine.reading.sources import Reading, set_aside_rows
 from mastering.engine.survivorship.totals import UNREADABLE
 
@@ -29,6 +33,18 @@ def as_flag(option: str, value: str = "") -> str:
 
 def as_keyword(option: str, value: str = "") -> str:
     return f"{option}={value!r}" if value else f"`{option}`"
+
+
+def called(origin: Origin, table_name: str) -> str:
+    return str(origin) if isinstance(origin, Path) else table_name
+
+
+@contextmanager
+def naming_options(naming: Naming) -> Iterator[None]:
+    try:
+        yield
+    except OptionError as error:
+        raise InputError(f"{error} See {', '.join(map(naming, error.options))}.") from error
 
 
 def reading_notes(readings: dict[str, Reading]) -> list[str]:

@@ -1,5 +1,9 @@
 """Defines the one error that users are meant to read."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
 
 class InputError(Exception):
     """Reports something that the user can put right.
@@ -16,3 +20,12 @@ def quoted(text: str, limit: int = 60) -> str:
 
 class EmptyFileError(InputError):
     """The file has no rows."""
+
+
+@contextmanager
+def about(subject: Path | str | None) -> Iterator[None]:
+    """Starts the message of an input error with the file, line or option that it is about."""
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{subject}: {error}" if subject else str(error)) from error
