@@ -105,6 +105,17 @@ def test_the_editors_preview_as_a_manager_types(page, project):
     expect(page.locator("td.golden", has_text="column rule 1: shortest").first).to_be_visible()
 
 
+def test_a_change_made_while_an_editor_is_drawn_again_is_kept(page, project):
+    page.goto(f"/{project}golden/")
+    held = []
+    page.route("**/golden/", held.append, times=1)
+    page.get_by_label("Fill blanks from the other records").click()
+    page.get_by_label("Preferred source").select_option("shop")
+    expect(page.get_by_label("Preferred source 1")).to_have_value("shop")
+    expect(page.locator("#request-failed")).to_be_hidden()
+    assert len(held) == 1
+
+
 def serious_faults(page):
     found = Axe().run(page).response["violations"]
     serious = (each for each in found if each["impact"] in ("serious", "critical"))
