@@ -1,4 +1,7 @@
-"""Times the round trips of curators who each answer once a second, on a real server."""
+"""Times the way from an answer to the next question, on a real server.
+
+The curators start at once, and each answers once a second. So their requests always come together.
+"""
 
 import argparse
 import tempfile
@@ -21,14 +24,17 @@ def curate(
     trips, url = [], f"{api.url}/api/v1/{project}"
     with requests.Session() as session:
         session.headers["Authorization"] = f"Token {api.token}"
-        for turn in range(seconds):
-            time.sleep(max(0, start + turn - time.monotonic()))
-            began = time.monotonic()
-            question = session.post(f"{url}questions/next/").json()
+        session.trust_env = False  # or each request would search the environment for a proxy
+        time.sleep(max(0, start - time.monotonic()))
+        question = session.post(f"{url}questions/next/").json()
+        for turn in range(1, seconds + 1):
             pair = tuple((question[x]["source"], question[x]["id"]) for x in ("left", "right"))
             is_match = len({customers.person_of[record] for record in pair}) == 1
             answer = {**question, "verdict": "match" if is_match else "distinct"}
+            time.sleep(max(0, start + turn - time.monotonic()))
+            began = time.monotonic()
             session.post(f"{url}labels/", json=answer).raise_for_status()
+            question = session.post(f"{url}questions/next/").json()
             trips.append((pair, time.monotonic() - began))
     return trips
 
@@ -38,6 +44,7 @@ def main() -> None:
     parser.add_argument("--records", type=int, default=20_000)
     parser.add_argument("--curators", type=int, default=10)
     parser.add_argument("--seconds", type=int, default=30)
+    parser.add_argument("--apart", action="store_true", help="spread the starts over a second")
     options = parser.parse_args()
     customers = generate_customers(options.records // 2, seed=0)
     with tempfile.TemporaryDirectory() as folder, Server(Path(folder)) as server:
@@ -49,7 +56,8 @@ def main() -> None:
             team.append(server.api(name))
         for jobs in (0, 3 * options.seconds):
             started = [manager.call("POST", f"{project}cluster-runs/").json() for _ in range(jobs)]
-            starts = time.monotonic() + np.random.default_rng(0).random(len(team))
+            delays = np.random.default_rng(0).random(len(team)) * options.apart
+            starts = time.monotonic() + 0.1 + delays
             with ThreadPoolExecutor(len(team)) as pool:
                 work = [
                     pool.submit(curate, api, project, customers, start, options.seconds)
