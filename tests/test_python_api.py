@@ -109,7 +109,8 @@ def test_the_command_gives_the_same_and_neither_imports_what_it_does_not_need(
         # Both read their settings as they are imported, and the command is yet to make those.
         assert not {"numpy", "pyarrow"} & sys.modules.keys()
         main()
-        assert "pandas" not in sys.modules
+        slow = "pandas lark yaml scipy.special scipy.linalg pyarrow.parquet numpy.f2py.f2py2e"
+        assert not {*slow.split()} & sys.modules.keys()
         before = random.getstate()
         import samewise
         samewise.resolve("records.csv", id_column="id", model="out/model.json").questions(1)

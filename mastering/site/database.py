@@ -12,10 +12,10 @@ from django.core.management import call_command
 from django.db import connections
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.without_pandas import keep_arrow_from_importing_pandas
 from mastering.projects.transactions import NO_TIMEOUTS
 from mastering.site.postgres import EmbeddedPostgres
 from mastering.site.processes import Kept
+from mastering.site.startup import quick_imports
 
 _MIGRATION_LOCK = 0x5A3E
 _MAY_NOT_CREATE = (
@@ -36,8 +36,8 @@ def django_with_database(home: Path, *, may_share: bool = True) -> Iterator[Kept
                 embedded.available(may_share=may_share)
             )
         os.environ["DJANGO_SETTINGS_MODULE"] = "mastering.site.settings"
-        keep_arrow_from_importing_pandas()
-        django.setup()
+        with quick_imports():
+            django.setup()
         stack.callback(connections.close_all)
         yield embedded.server
 

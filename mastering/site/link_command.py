@@ -4,10 +4,10 @@ import argparse
 from pathlib import Path
 from typing import Any
 
-from mastering.engine.core.without_pandas import keep_arrow_from_importing_pandas
 from mastering.engine.reading.options import ReadOptions
 from mastering.site.memory import reuse_freed_memory
 from mastering.site.resolve_command import add_reading_options, number_up_to
+from mastering.site.startup import quick_imports
 
 
 def run(
@@ -20,10 +20,10 @@ def run(
     **named: Any,
 ) -> None:
     reuse_freed_memory()
-    keep_arrow_from_importing_pandas()
-    from mastering.site.link import link_files
-    from mastering.site.link_inputs import LinkOptions
-    from mastering.site.resolve_notes import as_flag
+    with quick_imports():
+        from mastering.site.link import link_files
+        from mastering.site.link_inputs import LinkOptions
+        from mastering.site.resolve_notes import as_flag
 
     reading = ReadOptions(**{name: named.pop(name) for name in ReadOptions.__struct_fields__})
     columns = {ours: theirs or None for ours, theirs in column}

@@ -8,9 +8,9 @@ from typing import Any
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Branches, DateOrder
-from mastering.engine.core.without_pandas import keep_arrow_from_importing_pandas
 from mastering.engine.reading.options import SEPARATOR_WORDS, RaggedRows, ReadOptions, RepeatedIds
 from mastering.site.memory import reuse_freed_memory
+from mastering.site.startup import quick_imports
 
 
 def run(
@@ -24,12 +24,17 @@ def run(
     **named: Any,
 ) -> None:
     reuse_freed_memory()
-    keep_arrow_from_importing_pandas()
-    from mastering.site.resolve import Wanted, backend_for, resolve
-    from mastering.site.resolve_folder import check_model_file, drafts_in, refuse_overwriting
-    from mastering.site.resolve_inputs import read_inputs
-    from mastering.site.resolve_notes import as_flag
-    from mastering.site.resolve_options import Given, MatchingOptions, source_files, tables_named
+    with quick_imports():
+        from mastering.site.resolve import Wanted, backend_for, resolve
+        from mastering.site.resolve_folder import check_model_file, drafts_in, refuse_overwriting
+        from mastering.site.resolve_inputs import read_inputs
+        from mastering.site.resolve_notes import as_flag
+        from mastering.site.resolve_options import (
+            Given,
+            MatchingOptions,
+            source_files,
+            tables_named,
+        )
 
     reading = ReadOptions(**{name: named.pop(name) for name in ReadOptions.__struct_fields__})
     matching = MatchingOptions(*(named.pop(name) for name in MatchingOptions._fields))

@@ -14,8 +14,8 @@ from celery.exceptions import SecurityWarning
 from celery.signals import task_postrun, worker_ready
 from django.conf import settings
 
-from mastering.engine.core.without_pandas import keep_arrow_from_importing_pandas
 from mastering.site.memory import give_back_freed_memory, reuse_freed_memory
+from mastering.site.startup import quick_imports
 
 _NICENESS = 19  # so that people at the desk never wait behind a job
 
@@ -38,6 +38,6 @@ def work(queue: str, when_ready: Callable[[Any], object]) -> None:
 
 if __name__ == "__main__":
     reuse_freed_memory()
-    keep_arrow_from_importing_pandas()
-    django.setup()
+    with quick_imports():
+        django.setup()
     work(sys.argv[1], lambda _: os.write(int(sys.argv[2]), b"."))

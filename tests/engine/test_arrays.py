@@ -1,7 +1,11 @@
+import networkx as nx
 import numpy as np
 import pytest
+from scipy import special
 
 from mastering.engine.core.arrays import ranks, renumber, repeated_rows
+from mastering.engine.core.odds import expit, logit
+from mastering.engine.core.pairs import connected_components
 
 
 @pytest.mark.parametrize("highest", [1, 50, 1 << 40, 1 << 62])
@@ -19,3 +23,23 @@ def test_renumbering_goes_by_first_appearance():
 @pytest.mark.parametrize(("counts", "rows"), [([1, 0, 1], [0, 2]), ([2, 0, 1], [0, 0, 2])])
 def test_a_row_is_repeated_by_its_count(counts, rows):
     assert repeated_rows(np.array(counts)).tolist() == rows
+
+
+@pytest.mark.parametrize("links", [0, 100, 300, 1_000])
+def test_components_are_those_of_networkx_in_the_order_of_their_lowest_rows(links):
+    ends = np.random.default_rng(links).integers(400, size=(2, links), dtype=np.int32)
+    graph, expected = nx.empty_graph(400), np.empty(400, int)
+    graph.add_edges_from(ends.T.tolist())
+    for number, rows in enumerate(sorted(nx.connected_components(graph), key=min)):
+        expected[[*rows]] = number
+
+    assert connected_components(*ends, 400).tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize("kind", [np.float32, np.float64])
+def test_chances_and_log_odds_are_those_of_scipy(kind):
+    log_odds = np.array([-np.inf, -1_000, -30, -1, 0, 2, 1_000, np.inf], kind)
+    chances = np.array([1e-6, 0.2, 0.5, 0.999], kind)
+
+    np.testing.assert_allclose(expit(log_odds), special.expit(log_odds), 1e-6, strict=True)
+    np.testing.assert_allclose(logit(chances), special.logit(chances), 1e-6, strict=True)

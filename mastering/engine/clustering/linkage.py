@@ -9,13 +9,12 @@ from itertools import count
 from typing import NamedTuple
 
 import numpy as np
-from scipy.sparse import coo_matrix, csr_matrix
-from scipy.sparse.csgraph import connected_components
+from scipy.sparse import csr_matrix
 
 from mastering.engine.clustering.groups import Groups
 from mastering.engine.core.arrays import Floats, Ints, Mask, places_within
 from mastering.engine.core.hashes import hashed_fractions
-from mastering.engine.core.pairs import Pairs, directed_keys
+from mastering.engine.core.pairs import Pairs, connected_components, directed_keys
 
 # The odds that a merge needs fall with the root of the number of pairs that it joins.
 _PAIRS_WITHOUT_RELIEF = 1.5
@@ -72,8 +71,7 @@ def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None
     links = _Links(pairs.left, pairs.right, scores, np.ones(len(pairs)))
     # No merge leaves a component of the pairs that pass the threshold by themselves.
     strong = links.where(scores > threshold).renamed(names)
-    graph = coo_matrix((strong.scored, (strong.first, strong.second)), shape=(size, size))
-    component = connected_components(graph, directed=False)[1][names]
+    component = connected_components(strong.first, strong.second, size)[names]
     links = links.where(pairs.share(component)).renamed(names).pooled(size)
     # A hash breaks ties, or equal records would all choose one partner and merge one a round.
     # It is of places within a component, which so clusters the same with or without the others.

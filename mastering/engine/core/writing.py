@@ -7,7 +7,6 @@ from typing import IO, Self
 
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from mastering.engine.core.workbooks import Sheet, write_book
 
@@ -77,6 +76,8 @@ def _as_cells(texts: pa.Array) -> pa.Array:
 
 
 def write_parquet(rows: Rows, file: IO[bytes]) -> None:
+    import pyarrow.parquet as pq
+
     schema = pa.schema([(name, pa.string()) for name in rows.header])
     with pq.ParquetWriter(file, schema) as writer:
         for columns in rows.batches:

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import msgspec
-import yaml
 
 from mastering.engine.core.errors import InputError, quoted
+
+if TYPE_CHECKING:  # PyYAML is slow to import, and most runs have no settings file
+    import yaml
 
 MAX_BYTES = 2**21
 _DEEPEST = 20
@@ -24,6 +26,8 @@ class SettingError(InputError):
 
 
 def write_yaml(settings: msgspec.Struct) -> str:
+    import yaml
+
     data = msgspec.json.decode(msgspec.json.encode(settings))
     return yaml.safe_dump(
         data, sort_keys=False, allow_unicode=True, default_flow_style=None, width=100
@@ -32,6 +36,8 @@ def write_yaml(settings: msgspec.Struct) -> str:
 
 def read_yaml(content: bytes, kind: type[_T]) -> tuple[_T, dict[str, int]]:
     """Reads a file into a spec, and also gives the line of each key, by its path."""
+    import yaml
+
     if len(content) > MAX_BYTES:
         raise InputError(f"A settings file may have {MAX_BYTES // 2**20} MiB at most.")
     lines: dict[str, int] = {}
@@ -73,6 +79,8 @@ def _choices(kind: type, path: str) -> list[str]:
 
 def _check_shape(content: bytes) -> None:
     """Checks the file before it is built, since aliases can multiply it without end."""
+    import yaml
+
     depth = 0
     for event in yaml.parse(content, yaml.SafeLoader):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(
@@ -87,8 +95,10 @@ def _check_shape(content: bytes) -> None:
             )
 
 
-def _plain(node: yaml.Node | None, path: str, lines: dict[str, int]) -> Any:
+def _plain(node: "yaml.Node | None", path: str, lines: dict[str, int]) -> Any:
     """Scalars stay text, so that `no` and `007` are what the key's type says they are."""
+    import yaml
+
     if node is None or (isinstance(node, yaml.ScalarNode) and node.tag.endswith(":null")):
         return None
     lines.setdefault(path, node.start_mark.line + 1)

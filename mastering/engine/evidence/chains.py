@@ -9,7 +9,6 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.sparse import coo_matrix
-from scipy.sparse.csgraph import dijkstra
 
 from mastering.engine.core.arrays import Ints, distinct, renumber
 from mastering.engine.core.keys import Entries
@@ -55,6 +54,8 @@ def first_links(keeper_of: Ints, links: Sequence[Links]) -> FirstLinks:
 
     The links must connect each record with its keeper. Any between two clusters are ignored.
     """
+    from scipy.sparse.csgraph import dijkstra  # slow to import, and most runs need no evidence
+
     rows, set_of, kinds, costs = _sets_within(keeper_of, links)
     size, sets = len(keeper_of), int(set_of.max(initial=-1)) + 1
     if not sets:

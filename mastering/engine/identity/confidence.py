@@ -7,12 +7,12 @@ records that hold its cluster whole give the same answer as all the records do.
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy.special import expit, logit
 
 from mastering.engine.clustering.review import SCORE_DECIMALS, Review
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.decisions import Constraints, Decisions
 from mastering.engine.core.keys import Entries
+from mastering.engine.core.odds import expit, logit
 from mastering.engine.core.own_columns import CERTAINTY
 from mastering.engine.core.pairs import Pairs, Scored, pair_keys, split_keys
 from mastering.engine.core.records import Records

@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 from msgspec import Struct
-from scipy.special import expit
 
 from mastering.engine.backends.dataset import constraints_on
 from mastering.engine.comparing.measures import BY_TOKENS, measures_of
@@ -13,6 +12,7 @@ from mastering.engine.comparing.similarities import Feature, Similarities, compa
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.measures import Measure
+from mastering.engine.core.odds import expit
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.categories import Category, categorize
@@ -75,7 +75,7 @@ def explain(candidates: Candidates, model: Model, pair: RefPair) -> Explanation:
         Contribution(cause.part, name, phrase, terms.get(cause, 0.0))
         for cause, name, phrase in described
     )
-    score = float(expit(log_odds))
+    score = float(expit(np.asarray(log_odds)))
     category, strength = categorize(score, model.threshold)
     return Explanation(score, log_odds, category, strength, contributions, in_blocking)
 

@@ -6,9 +6,9 @@ A pair's competitors are the other pairs that join one of its records to the sam
 from functools import cached_property
 
 import numpy as np
-from scipy.special import expit
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.odds import expit
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 

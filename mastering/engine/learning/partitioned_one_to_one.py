@@ -7,12 +7,12 @@ pass every side tells its twin what it has kept.
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit
 
 from mastering.engine.backends.dataset import Layout
 from mastering.engine.backends.partitions import Addressed, Partitions
 from mastering.engine.backends.shuffles import hash_partitions
 from mastering.engine.core.arrays import Floats, Ints, by_place, ranks
+from mastering.engine.core.odds import expit
 from mastering.engine.core.pairs import Pairs, Scored, directed_keys, split_keys
 from mastering.engine.learning.one_to_one import PASSES, discounted, kept_shares, odds_of
 

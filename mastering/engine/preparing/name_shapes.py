@@ -49,11 +49,11 @@ class Shapes:
         title = f"(?:{'|'.join(sorted({*titles, 'HERRN', 'SR'}, key=len, reverse=True))})"
         given = f"[{_MANS_NAME}{_GIVEN_NAME}]"
         strong, weak = "|".join(CONJUNCTIONS), "|".join(DOUBTFUL_CONJUNCTIONS)
-        self._institution = _any_of(bodies)
+        self._institution = re.compile(_any_of(bodies))
         self._company = re.compile(
-            rf"{_any_of(trades).pattern}| {_any_of(forms - doubtful).pattern}|^(ООО|ОАО|ЗАО) "
+            rf"{_any_of(trades)}| {_any_of(forms - doubtful)}|^(ООО|ОАО|ЗАО) "
         )
-        self._perhaps_a_body = re.compile(rf"\b({_ALSO_SURNAMES})\b| {_any_of(doubtful).pattern}$")
+        self._perhaps_a_body = re.compile(rf"\b({_ALSO_SURNAMES})\b| {_any_of(doubtful)}$")
         self._titles = re.compile(rf"(?:{title} )+")
         self._couple = re.compile(
             rf"^(?:{title}|i) (?:{strong}|{weak}) {title}\b| (?:{strong}) {title} "
@@ -146,8 +146,8 @@ def _by_title(titles: str, name: str) -> MayBe:
     return MayBe.WOMAN if re.search(rf"\b({_MISS})\b", titles) else MayBe.PERSON
 
 
-def _any_of(phrases: Iterable[str]) -> re.Pattern[str]:
-    return re.compile(rf"\b(?:{'|'.join(sorted(phrases))})\b")
+def _any_of(phrases: Iterable[str]) -> str:
+    return rf"\b(?:{'|'.join(sorted(phrases))})\b"
 
 
 def _typos(word: str) -> Iterator[str]:

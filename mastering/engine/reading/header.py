@@ -23,7 +23,7 @@ _VALUE = re.compile(r"[-+(]?\d[\d ()/.:-]*|[^@\s]+@[^@\s]+\.\w+")
 
 
 def filled(cells: Sequence[str]) -> int:
-    return sum(bool(cell.strip()) for cell in cells)
+    return sum(map(bool, map(str.strip, cells)))
 
 
 def usual_names(cells: Sequence[str]) -> int:

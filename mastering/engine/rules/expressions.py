@@ -3,11 +3,12 @@
 from functools import cache
 from itertools import product
 from math import prod
-from typing import NamedTuple
-
-from lark import Lark, Token, Tree, UnexpectedInput
+from typing import TYPE_CHECKING, NamedTuple
 
 from mastering.engine.core.errors import InputError, quoted
+
+if TYPE_CHECKING:  # Lark is slow to import, and most runs have no rules
+    from lark import Lark, Token, Tree
 
 MAX_RULE_CHARACTERS = 1_000
 _MOST_ALTERNATIVES = 64
@@ -48,6 +49,8 @@ Alternative = tuple[AnyOf, ...]
 
 
 def parse_rule(text: str) -> list[Alternative]:
+    from lark import UnexpectedInput
+
     _check_size(text)
     try:
         return _alternatives(_parser().parse(text))
@@ -83,11 +86,15 @@ def _check_size(text: str) -> None:
 
 
 @cache
-def _parser() -> Lark:
+def _parser() -> "Lark":
+    from lark import Lark
+
     return Lark(_GRAMMAR, start="any", parser="lalr", lexer="basic", propagate_positions=True)
 
 
-def _alternatives(tree: Tree[Token]) -> list[Alternative]:
+def _alternatives(tree: "Tree[Token]") -> list[Alternative]:
+    from lark import Token, Tree
+
     if tree.data in ("name", "cleaned"):
         token = tree.children[0]
         assert isinstance(token, Token)
