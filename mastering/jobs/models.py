@@ -82,7 +82,8 @@ class Job(models.Model):
 
 class Webhook(models.Model):
     project = models.OneToOneField(Project, models.CASCADE, related_name="+")
-    url = models.TextField()
+    sealed_url = models.TextField()
+    """The address is sealed too, since it may hold a password or a token."""
     sealed_secret = models.TextField()
 
 

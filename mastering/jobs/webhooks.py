@@ -16,7 +16,7 @@ from django.db import transaction
 from django.utils import timezone
 from requests.auth import HTTPBasicAuth
 
-from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.errors import InputError
 from mastering.engine.core.threads import in_threads
 from mastering.jobs.models import Delivery, Webhook
 from mastering.jobs.secrets import seal, unseal
@@ -40,9 +40,17 @@ def set_webhook(manager: Member, url: str) -> str:
         return ""
     _check_allowed(url)
     secret = _PREFIX + b64encode(secrets.token_bytes(32)).decode()
-    given = {"url": url, "sealed_secret": seal(secret)}
+    given = {"sealed_url": seal(url), "sealed_secret": seal(secret)}
     Webhook.objects.update_or_create(project=manager.project, defaults=given)
     return secret
+
+
+def address_of(webhook: Webhook | None) -> str:
+    """Gives the address. It is empty if the secret key has changed, and must be saved again."""
+    try:
+        return unseal(webhook.sealed_url) if webhook else ""
+    except InputError:
+        return ""
 
 
 def announce(project_id: int, event: str, **details: object) -> None:
@@ -81,8 +89,8 @@ class _Outcome(NamedTuple):
 def _send(delivery: Delivery) -> _Outcome:
     body = json.dumps(delivery.payload)
     try:
-        _check_allowed(delivery.webhook.url)
-        url = urllib3.util.parse_url(delivery.webhook.url)
+        _check_allowed(address := unseal(delivery.webhook.sealed_url))
+        url = urllib3.util.parse_url(address)
         user, _, password = (unquote(each) for each in (url.auth or "").partition(":"))
         response = requests.post(
             url._replace(auth=None).url,
@@ -130,7 +138,7 @@ def _wait_asked_by(response: requests.Response) -> timedelta | None:
 def _check_allowed(url: str) -> None:
     if not any(_is_under(url, target) for target in settings.WEBHOOK_TARGETS):
         raise InputError(
-            f"{quoted(url)} is not an allowed target. "
+            "The address is not an allowed target. "
             "An administrator can add it to SAMEWISE_WEBHOOK_TARGETS."
         )
 

@@ -11,7 +11,7 @@ from mastering.entities.queries.ledger import current_entity
 from mastering.jobs.api import JobOut, StartedJob, job_out
 from mastering.jobs.models import Delivery, Kind, Webhook
 from mastering.jobs.results import RecordChanges
-from mastering.jobs.webhooks import set_webhook
+from mastering.jobs.webhooks import address_of, set_webhook
 from mastering.linking.queries.matches import match_values
 from mastering.projects.downloads import DownloadRoute
 from mastering.projects.models import Role
@@ -220,9 +220,7 @@ class WebhookDetail(ManagerRoute):
     def get(self) -> WebhookOut:
         webhook = Webhook.objects.filter(project=self.project).first()
         sent = Delivery.objects.filter(webhook=webhook).order_by("-pk")[:_DELIVERIES_SHOWN]
-        return WebhookOut(
-            url=webhook.url if webhook else "", deliveries=[*map(DeliveryOut.of, sent)]
-        )
+        return WebhookOut(url=address_of(webhook), deliveries=[*map(DeliveryOut.of, sent)])
 
     def put(self, body: inputs.WebhookTarget) -> WebhookSecretOut:
         return WebhookSecretOut(url=body.url, secret=set_webhook(self.member, body.url))

@@ -29,7 +29,7 @@ def saved_feed(project: Project, source_id: int) -> State:
 def saved_webhook(project: Project) -> State:
     saved = Webhook.objects.filter(project=project).first() or Webhook()
     by = last_to(project, "webhook set", "webhook removed")
-    return State({"the address": saved.url, "the secret": saved.sealed_secret}, by)
+    return State({"the address": saved.sealed_url, "the secret": saved.sealed_secret}, by)
 
 
 @Subject

@@ -6,9 +6,11 @@ from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from django.db import connection
+from django.db.migrations.executor import MigrationExecutor
 from django.utils.timezone import now
 
-from mastering.jobs.models import Delivery
+from mastering.jobs.models import Delivery, Webhook
 from mastering.jobs.webhooks import announce, deliver_due
 
 
@@ -69,6 +71,31 @@ def test_it_goes_through_the_proxy_and_gives_up_on_a_target_that_is_gone(
 
     assert {headers["Host"] for headers, _ in receiver.got} == {"crm.invalid"}
     assert len({headers["webhook-id"] for headers, _ in receiver.got}) == 2
+
+
+def test_a_password_is_stored_sealed_even_if_the_release_stored_it(manager, receiver, settings):
+    def stored():
+        return str([*Webhook.objects.values(), *Delivery.objects.values()])
+
+    url = receiver.url.replace("//", "//ann:hunter2@")
+    manager.call("put", "webhook/", {"url": url})
+    settings.WEBHOOK_TARGETS = []
+    announce(manager.project.pk, "published")
+    deliver_due()
+    assert "not an allowed target" in stored()
+    assert "hunter2" not in stored()
+
+    MigrationExecutor(connection).migrate([("jobs", "0006_merge_lists_and_counts")])
+    with connection.cursor() as cursor:
+        cursor.execute("UPDATE jobs_webhook SET url = %s", [url])
+    Delivery.objects.update(outcome=f'"{url}" is not an allowed target.')
+    executor = MigrationExecutor(connection)
+    executor.migrate(executor.loader.graph.leaf_nodes())
+    assert "hunter2" not in stored()
+    assert manager.call("get", "webhook/").json()["url"] == url
+
+    settings.SECRET_KEY = "another"
+    assert manager.call("get", "webhook/").json()["url"] == ""
 
 
 @pytest.mark.parametrize("ending", ["-too", "/../other"])

@@ -10,7 +10,7 @@ from mastering.entities.models import ClusterRun
 from mastering.entities.queries.clusters import Clusters
 from mastering.jobs.models import Delivery, Kind, Webhook
 from mastering.jobs.queries import jobs_to_show
-from mastering.jobs.webhooks import set_webhook
+from mastering.jobs.webhooks import address_of, set_webhook
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import (
     error_shown_in,
@@ -100,7 +100,7 @@ def webhook(request: HttpRequest, member: Member) -> HttpResponseBase:
             context["url"] = request.POST.get("url", "")
             context["secret"] = set_webhook(member, parse_posted(request, WebhookTarget).url)
     saved = Webhook.objects.filter(project=member.project).first()
-    context.setdefault("url", saved.url if saved else "")
+    context.setdefault("url", address_of(saved))
     context["deliveries"] = Delivery.objects.filter(webhook=saved).order_by("-pk")[:_A_PAGE]
     status = 201 if "secret" in context else 200
     return TemplateResponse(request, "upkeep/webhook.html", context, status=status)
