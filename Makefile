@@ -64,7 +64,7 @@ lock: $(INSTALLED)
 	$(BIN)/uv pip compile pyproject.toml --extra dev --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
-$(INSTALLED): pyproject.toml requirements.lock
+$(INSTALLED): pyproject.toml requirements.lock $(wildcard mastering/engine/kernels/*.p[xy][dx])
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Samewise needs Python 3.11 or later: make PYTHON=python3.11")'
 	@echo "Installing into .venv, which takes a minute or two the first time."
 	@$(PYTHON) -m venv .venv

@@ -7,11 +7,10 @@ import numpy as np
 import pyarrow as pa
 
 from mastering.engine.backends.partitions import Addressed, Partitions
-from mastering.engine.core.arrays import Ints, by_place
+from mastering.engine.core.arrays import Ints, by_place, renumber
 from mastering.engine.core.hashes import mixed
 from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs, split_keys
-from mastering.engine.core.values import codes_of
 
 NO_ROWS: Ints = np.empty(0, np.int64)
 
@@ -119,7 +118,7 @@ def over_equal_keys(entries: Partitions[tuple[Ints, Ints]], combine: np.ufunc) -
     count = entries.count
 
     def aggregated(keys: Ints, values: Ints) -> Ints:
-        codes = codes_of(pa.array(keys))
+        codes = renumber(keys)
         start = np.iinfo(values.dtype).max if combine.identity is None else combine.identity
         totals: Ints = np.full(len(keys), start, values.dtype)
         combine.at(totals, codes, values)

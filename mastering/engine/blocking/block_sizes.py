@@ -117,8 +117,8 @@ def _shared_key(members: RecordIndex, term: TestTerm) -> str:
         matrix, vocabulary = tokenize(values, term.tokenizer, term.pattern)
         token, _ = _commonest(vocabulary.take(matrix.indices))
         return f"{quoted(token)} in {term.attribute}"
-    _, keys, key_of = key_texts(members, term)
-    key, _ = _commonest(keys.take(key_of).drop_null())
+    keys, blocks = key_texts(members, term)
+    key, _ = _commonest(keys.take(blocks.codes))
     kind = (
         "prefix" if isinstance(term, Prefix) else term.key if isinstance(term, SameKey) else "key"
     )

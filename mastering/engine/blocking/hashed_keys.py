@@ -15,7 +15,7 @@ from mastering.engine.blocking.keys import key_texts
 from mastering.engine.blocking.model import KeyTerm
 from mastering.engine.blocking.terms import Terms
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.core.arrays import Ints, distinct, offsets_for, ranges
+from mastering.engine.core.arrays import Ints, distinct, ranges
 from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes, mixed
 from mastering.engine.core.keys import Entries, summed
@@ -87,7 +87,5 @@ class HashedKeys:
 def hashed_term(index: RecordIndex, term: KeyTerm) -> Blocks:
     if term.attribute not in index.columns or not index.columns[term.attribute].filled:
         return Blocks.single(np.zeros(len(index.records), bool))
-    rows, texts, text_of = key_texts(index, term)
-    kept = as_mask(texts.is_valid())[text_of]
-    offsets = offsets_for(rows[kept], len(index.records))
-    return Blocks(offsets, hashes(texts.fill_null(""))[text_of[kept]])
+    texts, blocks = key_texts(index, term)
+    return Blocks(blocks.offsets, hashes(texts.fill_null(""))[blocks.codes])

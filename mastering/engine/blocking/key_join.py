@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.partitions import Addressed, Partitions
@@ -19,11 +18,18 @@ from mastering.engine.blocking.generate import over_budget
 from mastering.engine.blocking.hashed_keys import HashedKeys
 from mastering.engine.blocking.model import CHAIN_LINKS, CROWD, BlockingModel
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.core.arrays import Ints, Mask, by_place, distinct, ranges, slices_by_cost
+from mastering.engine.core.arrays import (
+    Ints,
+    Mask,
+    by_place,
+    distinct,
+    ranges,
+    renumber,
+    slices_by_cost,
+)
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import directed_keys, split_keys
-from mastering.engine.core.values import codes_of
 
 _KEYS_FOR_A_RECORD = 10
 """Making this many pairs takes the memory that comparing one does."""
@@ -99,7 +105,7 @@ def _runs(entries: Entries, source_ends: Ints, is_barred: Mask, *, chains: bool)
 
     A record pairs with the later ones of its block, or only with those of later sources.
     """
-    codes = codes_of(pa.array(entries.keys))
+    codes = renumber(entries.keys)
     is_shared = np.bincount(codes)[codes] > 1
     keys = distinct(directed_keys(codes[is_shared], entries.rows[is_shared]))
     blocks, rows = split_keys(keys)

@@ -10,11 +10,12 @@ import numpy as np
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
-from mastering.engine.blocking.line_up import LineUp
-from mastering.engine.blocking.model import Clause, KeyTerm, Nearest, TestTerm
+from mastering.engine.blocking.model import CHAIN_LINKS, CROWD, Clause, KeyTerm, Nearest, TestTerm
 from mastering.engine.blocking.terms import Terms
-from mastering.engine.core.arrays import Ints, Mask, narrowed
+from mastering.engine.core.arrays import Ints, Mask, distinct, narrowed
 from mastering.engine.core.blocks import Blocks
+from mastering.engine.core.pairs import split_keys
+from mastering.engine.kernels.line_up import LineUp
 
 _FEW_COMPARISONS_A_RECORD = 5
 _MOST_BLOCKS_A_RECORD = 64
@@ -38,7 +39,8 @@ class ClauseSearch:
             self._cut_by_a_threshold()
             self.blocks_per_record = len(self.blocks.codes) / len(searched)
             if clause.chains or not self._records.no_pairs_within.any():
-                self._line_up = LineUp(self.blocks, chains=clause.chains)
+                crowd = CROWD if clause.chains else len(searched)
+                self._line_up = LineUp(self.blocks.offsets, self.blocks.codes, crowd, CHAIN_LINKS)
                 return
             self._tokens = self.blocks.matrix()
         self._targets = [self._tokens[rows].T.tocsr() for rows in self._records.source_rows]
@@ -74,7 +76,7 @@ class ClauseSearch:
     def work(self) -> Ints:
         """Counts the others that each record meets, once for each block that they share."""
         if self._line_up:
-            return narrowed(self._line_up.partner_counts())
+            return narrowed(self._line_up.partner_counts(np.arange(len(self._records))))
         tokens, records = self._tokens, self._records
         present = csr_matrix(
             (np.ones(tokens.nnz, np.int64), tokens.indices, tokens.indptr), tokens.shape
@@ -97,7 +99,7 @@ class ClauseSearch:
     def partners(self, rows: Ints, *, later_only: bool = False) -> tuple[Ints, Ints]:
         """Gives some of the records, with a partner beside each. Memory grows with their `work`."""
         if self._line_up:
-            left, right = self._line_up.partners(rows, later_only=later_only)
+            left, right = split_keys(distinct(self._line_up.partners(rows, later_only)))
             if self.clause.chains:
                 allowed = self._records.may_pair(left, right)
                 left, right = left[allowed], right[allowed]

@@ -14,7 +14,8 @@ from scipy.sparse import csr_matrix
 from mastering.engine.clustering.groups import Groups
 from mastering.engine.core.arrays import Floats, Ints, Mask, places_within
 from mastering.engine.core.hashes import hashed_fractions
-from mastering.engine.core.pairs import Pairs, connected_components, directed_keys
+from mastering.engine.core.pairs import Pairs, directed_keys
+from mastering.engine.kernels.integers import components
 
 # The odds that a merge needs fall with the root of the number of pairs that it joins.
 _PAIRS_WITHOUT_RELIEF = 1.5
@@ -70,8 +71,8 @@ def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None
     size = len(names)
     links = _Links(pairs.left, pairs.right, scores, np.ones(len(pairs)))
     # No merge leaves a component of the pairs that pass the threshold by themselves.
-    strong = links.where(scores > threshold).renamed(names)
-    component = connected_components(strong.first, strong.second, size)[names]
+    strong = pairs.take(np.flatnonzero(scores > threshold))
+    component = components(names[strong.left], names[strong.right], size)[names]
     links = links.where(pairs.share(component)).renamed(names).pooled(size)
     # A hash breaks ties, or equal records would all choose one partner and merge one a round.
     # It is of places within a component, which so clusters the same with or without the others.

@@ -1,5 +1,7 @@
 """Compares email addresses, phone numbers and street addresses, part by part."""
 
+import string
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -8,6 +10,7 @@ from mastering.engine.comparing.edits import edit_similarities, without
 from mastering.engine.comparing.levels import Level, Spelling
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.values import as_mask, codes_of
+from mastering.engine.kernels.texts import before, keeping
 
 _DOMAIN_TYPOS = 2
 _ALIKE_ADDRESS = 0.7
@@ -34,7 +37,7 @@ def mailbox_levels(emails: pa.Array, left: Ints, right: Ints) -> Ints:
     is_close = edits <= 1
     near = emails.take(np.concatenate([left[is_close], right[is_close]]))
     one, other = np.arange(len(near)).reshape(2, -1)
-    digits = without(_mailboxes(near), r"\D+")
+    digits = keeping(_mailboxes(near), string.digits)
     is_mistyped = as_mask(pc.equal(digits.take(one), digits.take(other)))
     is_mistyped &= _edits(without(near, "^[^@]*@"), one, other) <= _DOMAIN_TYPOS
     is_numbered = as_mask(pc.not_equal(digits, ""))[one]
@@ -44,7 +47,7 @@ def mailbox_levels(emails: pa.Array, left: Ints, right: Ints) -> Ints:
 
 
 def _mailboxes(emails: pa.Array) -> pa.Array:
-    return pc.list_element(pc.split_pattern(emails, "@", max_splits=1), 0)
+    return before(emails, "@")
 
 
 def _edits(texts: pa.Array, left: Ints, right: Ints) -> Floats:

@@ -7,18 +7,20 @@ from rapidfuzz.distance import OSA, JaroWinkler
 from rapidfuzz.process import cpdist
 
 from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.kernels.texts import short_edit_similarities
 
 _BATCH_PAIRS = 8_192
 
 
 def edit_similarities(texts: pa.Array, left: Ints, right: Ints) -> Floats:
     """Gives 1 less the share of characters to insert, drop, change or swap with a neighbour."""
-    strings, differing = texts.to_numpy(zero_copy_only=False), np.flatnonzero(left != right)
-    similarities = np.ones(len(left), np.float32)
+    similarities = short_edit_similarities(texts, left, right)
+    # RapidFuzz takes any text, but only as a Python string, which costs more than comparing it.
+    others = np.flatnonzero(np.isnan(similarities))
     # Small batches stay in the processor's cache, and let other threads have their turn.
-    for start in range(0, len(differing), _BATCH_PAIRS):
-        at = differing[start : start + _BATCH_PAIRS]
-        sides = (strings[each[at]].tolist() for each in (left, right))
+    for start in range(0, len(others), _BATCH_PAIRS):
+        at = others[start : start + _BATCH_PAIRS]
+        sides = (texts.take(each[at]).to_numpy(zero_copy_only=False) for each in (left, right))
         similarities[at] = cpdist(*sides, scorer=OSA.normalized_similarity)
     return similarities
 

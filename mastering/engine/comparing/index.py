@@ -21,7 +21,7 @@ from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag, Tokenizer
 from mastering.engine.core.statistics import ColumnTotals, Statistics
 from mastering.engine.core.threads import in_threads
-from mastering.engine.core.values import offsets_of
+from mastering.engine.core.values import dictionary_encode, offsets_of
 
 _TOKENIZED_CHARACTERS = 600
 _FULL_WEIGHT_CHARACTERS = 60
@@ -39,7 +39,7 @@ class Column:
     """Holds one attribute of all the records."""
 
     def __init__(self, attribute: Attribute, values: pa.ListArray) -> None:
-        encoded = values.flatten().dictionary_encode()
+        encoded = dictionary_encode(values.flatten())
         self.attribute = attribute
         self.name, self.tag, self.size = attribute.name, attribute.tag, len(values)
         self.values: pa.Array = encoded.dictionary

@@ -12,7 +12,8 @@ from mastering.engine.comparing.variants import Resemblance, Variant, allowing_f
 from mastering.engine.comparing.vectors import dots
 from mastering.engine.core.arrays import Floats, Ints, Mask
 from mastering.engine.core.pairs import Pairs
-from mastering.engine.core.values import as_mask, codes_of
+from mastering.engine.core.values import as_mask, codes_of, dictionary_encode
+from mastering.engine.kernels.texts import before
 from mastering.engine.preparing.lookups import Lookups
 
 _MISTYPED = 0.7
@@ -21,7 +22,7 @@ _SOUNDS = {"[IY]*[IY]": "I", "X": "KS", "PH": "F", "KH": "H"}
 
 def compare_given_names(names: pa.Array, left: Ints, right: Ints, lookups: Lookups) -> Resemblance:
     """Compares the first words by their spelling, allowing for nicknames and initials."""
-    encoded = pc.list_element(pc.split_pattern(names, " "), 0).dictionary_encode()
+    encoded = dictionary_encode(before(names, " "))
     codes, given = encoded.indices.to_numpy(), encoded.dictionary
     one, other = codes[left], codes[right]
     meanings = [" ".join([name, *lookups.formal_names(name)]) for name in given.to_pylist()]
@@ -49,8 +50,8 @@ def compare_full_names(names: pa.Array, left: Ints, right: Ints) -> Resemblance:
 def last_word_similarities(names: pa.Array, left: Ints, right: Ints) -> Floats:
     """Compares last words. Of two surnames, as Spaniards have, the second may be left out."""
     last = without(names, r"^.* ")
-    before = pc.coalesce(pc.extract_regex(names, r" (?P<word>\S+) \S+$").flatten()[0], last)
-    last_of, before_of = np.split(codes_of(pa.concat_arrays([last, before])), 2)
+    second_last = pc.coalesce(pc.extract_regex(names, r" (?P<word>\S+) \S+$").flatten()[0], last)
+    last_of, before_of = np.split(codes_of(pa.concat_arrays([last, second_last])), 2)
     is_shortened = (last_of[left] == before_of[right]) | (before_of[left] == last_of[right])
     return np.where(is_shortened, 1, edit_similarities(last, left, right))
 

@@ -6,7 +6,6 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
-import pyarrow as pa
 
 from mastering.engine.comparing.companies import legal_form_levels
 from mastering.engine.comparing.index import Column, RecordIndex
@@ -23,6 +22,7 @@ from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.schema import Tag, Tokenizer
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import crossings
+from mastering.engine.kernels.integers import numbered
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.company_lists import listed_company
 from mastering.engine.preparing.lookups import Lookups
@@ -211,9 +211,9 @@ def _compare_attribute(
         left, right = column.codes[left], column.codes[right]
     inverse: Ints | slice = slice(None)
     if len(column.values) * _WORTH_ENCODING < len(pair):
-        encoded = pa.array(pair_keys(left, right)).dictionary_encode()
-        left, right = split_keys(encoded.dictionary.to_numpy())
-        inverse = encoded.indices.to_numpy()
+        keys = pair_keys(left, right)
+        inverse, firsts = numbered(keys)
+        left, right = split_keys(keys[firsts])
     compared = ValuePairs(column, left, right, lookups)
     found = {each: compared[each][inverse] for each in measures if each is not Measure.LEVEL}
     levels = levels_of(compared, by_tokens=Measure.TRIGRAM_CONTAINMENT in measures)[inverse]

@@ -10,6 +10,7 @@ from scipy.sparse import csr_matrix
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.schema import Tokenizer
+from mastering.engine.core.values import dictionary_encode
 
 _CODE_POINT_BITS = 21
 
@@ -101,7 +102,7 @@ def _character_runs(texts: pa.Array, length: int) -> Tokens:
 
 
 def _encoded(rows: Ints, tokens: pa.Array, height: int) -> Tokens:
-    encoded = tokens.dictionary_encode()
+    encoded = dictionary_encode(tokens)
     return Tokens(_incidence(rows, encoded, height), encoded.dictionary)
 
 

@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-import pyarrow as pa
 from numpy.typing import NDArray
+
+from mastering.engine.kernels.integers import numbered
+from mastering.engine.kernels.integers import offsets_for as offsets_for
+from mastering.engine.kernels.integers import places_within as places_within
+from mastering.engine.kernels.integers import ranges as ranges
 
 Ints = NDArray[np.integer[Any]]
 Floats = NDArray[np.floating[Any]]
@@ -15,13 +19,14 @@ Mask = NDArray[np.bool_]
 def distinct(values: Ints) -> Ints:
     """Sorts the distinct values, which is several times quicker than `np.unique`'s hashing."""
     ordered = np.sort(values)
-    return ordered[np.flatnonzero(np.diff(ordered, prepend=ordered[:1] - 1))]
+    is_new = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
+    return ordered if is_new.all() else ordered.compress(is_new)
 
 
 def renumber(values: Ints) -> Ints:
     """Numbers the distinct values from 0, in order of first appearance."""
-    numbers: Ints = pa.array(values).dictionary_encode().indices.to_numpy().astype(np.int64)
-    return numbers
+    return numbered(values)[0].astype(np.int64)
 
 
 def ranks(values: Ints) -> Ints:
@@ -43,11 +48,6 @@ def narrowed(values: Ints) -> Ints:
     return values.astype(np.int32, copy=False) if fits else values
 
 
-def offsets_for(rows: Ints, records: int) -> Ints:
-    """Tells where each record's entries start once they are in order, and where the last end."""
-    return np.concatenate([[0], np.cumsum(np.bincount(rows, minlength=records))])
-
-
 def repeated_rows(counts: Ints) -> Ints:
     """Repeats each row's number as many times as its count."""
     if counts.max(initial=0) <= 1:
@@ -61,22 +61,6 @@ def slices_by_cost(costs: Ints, limit: int) -> Iterator[slice]:
     starts = np.flatnonzero(np.diff(batch, prepend=-1)).tolist()
     for start, stop in zip(starts, [*starts[1:], len(costs)], strict=False):
         yield slice(start, stop)
-
-
-def ranges(starts: Ints, counts: Ints) -> tuple[Ints, Ints]:
-    """Lays many ranges end to end, and gives each number's range and the number itself."""
-    which = repeated_rows(counts)
-    return which, np.arange(len(which)) + (starts - (np.cumsum(counts) - counts))[which]
-
-
-def places_within(group_of: Ints) -> Ints:
-    """Counts the earlier items of each item's group. Groups are numbered from 0."""
-    ordered = np.sort(group_of.astype(np.int64) << 32 | np.arange(len(group_of)))
-    sizes, places = np.bincount(group_of), np.empty(len(group_of), np.int64)
-    places[ordered & (2**32 - 1)] = (
-        np.arange(len(places)) - (np.cumsum(sizes) - sizes)[ordered >> 32]
-    )
-    return places
 
 
 def by_place(places: Ints) -> Iterator[tuple[int, Ints]]:

@@ -8,7 +8,6 @@ from functools import cached_property
 from typing import Self
 
 import numpy as np
-import pyarrow as pa
 from scipy.sparse import csr_matrix
 
 from mastering.engine.core.arrays import (
@@ -17,10 +16,10 @@ from mastering.engine.core.arrays import (
     narrowed,
     offsets_for,
     ranges,
-    ranks,
     repeated_rows,
 )
-from mastering.engine.core.values import codes_of, crossings
+from mastering.engine.core.values import crossings
+from mastering.engine.kernels.integers import crossed_sums, numbered
 
 
 @dataclass(frozen=True)
@@ -34,7 +33,7 @@ class Blocks:
     def of(cls, rows: Ints, keys: Ints, records: int) -> Self:
         """Makes blocks from each row's key. Equal keys share a block. The rows must be in order."""
         are_small = keys.max(initial=0) < len(keys)  # then they serve as they are, unhashed
-        codes = keys if are_small else codes_of(pa.array(keys))
+        codes = keys if are_small else numbered(keys)[0]
         return cls(narrowed(offsets_for(rows, records)), narrowed(codes))
 
     @classmethod
@@ -60,11 +59,11 @@ class Blocks:
 
     def __and__(self, other: "Blocks") -> "Blocks":
         """Intersects the blocks: two records share one of the result if they share one of each."""
-        if len(self.sizes) == 1 and (self.per_record == 1).all():
+        if not self.codes.any() and (self.per_record == 1).all():
             return other
-        rows, mine, theirs = self.crossed_with(other)
-        keys = self.codes[mine].astype(np.int64) * len(other.sizes) + other.codes[theirs]
-        return Blocks.of(rows, ranks(keys), len(self.per_record))
+        mine = self.codes.astype(np.int64) << 32
+        offsets, keys = crossed_sums(self.offsets, mine, other.offsets, other.codes)
+        return Blocks(narrowed(offsets), numbered(keys)[0])
 
     def crossed_with(self, other: "Blocks") -> tuple[Ints, Ints, Ints]:
         """Crosses each record's blocks here with its blocks there.
@@ -84,6 +83,11 @@ class Blocks:
         which, places = ranges(self.offsets[rows], self.per_record[rows])
         return Blocks.of(which, self.codes[places], len(rows))
 
+    def where(self, is_kept: Mask) -> "Blocks":
+        """Keeps some of `codes`."""
+        offsets = np.concatenate([[0], np.cumsum(is_kept)])[self.offsets]
+        return Blocks(narrowed(offsets), self.codes[is_kept])
+
     def first_only(self) -> "Blocks":
         rows = np.flatnonzero(self.per_record)
         return Blocks.of(rows, self.codes[self.offsets[rows]], len(self.per_record))
@@ -101,10 +105,9 @@ class Blocks:
         A block of one record is left out.
         """
         is_shared = self.sizes > 1
-        kept = is_shared[self.codes]
-        offsets = np.concatenate([[0], np.cumsum(kept)])[self.offsets]
-        columns = (np.cumsum(is_shared) - 1)[self.codes[kept]]
+        kept = self.where(is_shared[self.codes])
+        columns = (np.cumsum(is_shared) - 1)[kept.codes]
         shape = (len(self.per_record), int(is_shared.sum()))
-        matrix = csr_matrix((np.ones(len(columns), bool), columns, offsets), shape=shape)
+        matrix = csr_matrix((np.ones(len(columns), bool), columns, kept.offsets), shape=shape)
         matrix.sum_duplicates()
         return matrix

@@ -10,11 +10,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.values import offsets_of
+from mastering.engine.core.values import dictionary_encode, offsets_of
 
 
 def encoded(values: pa.ListArray) -> pa.ListArray:
-    return values if _is_encoded(values) else _like(values, values.flatten().dictionary_encode())
+    return values if _is_encoded(values) else _like(values, dictionary_encode(values.flatten()))
 
 
 def decoded(values: pa.ListArray) -> pa.ListArray:

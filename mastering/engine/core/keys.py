@@ -15,7 +15,8 @@ from mastering.engine.core.blocks import Blocks
 from mastering.engine.core.hashes import hashes, mixed
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
-from mastering.engine.core.values import owners
+from mastering.engine.core.values import dictionary_encode, owners
+from mastering.engine.kernels.integers import crossed_sums
 
 
 class Entries(NamedTuple):
@@ -50,7 +51,7 @@ class Entries(NamedTuple):
 
 def text_keys(texts: pa.Array, *, portable: bool) -> Ints:
     """Gives equal texts equal keys. Portable ones are hashes, which hold in any other call too."""
-    encoded = texts.dictionary_encode()
+    encoded = dictionary_encode(texts)
     codes: Ints = encoded.indices.to_numpy().astype(np.int64)
     return hashes(encoded.dictionary)[codes] if portable else codes
 
@@ -64,8 +65,7 @@ def value_keys(columns: list[pa.ListArray], *, portable: bool) -> Blocks:
 
 def summed(one: Blocks, other: Blocks) -> Blocks:
     """Combines each of a record's keys with each of its others."""
-    rows, mine, theirs = one.crossed_with(other)
-    return Blocks(offsets_for(rows, len(one.per_record)), one.codes[mine] + other.codes[theirs])
+    return Blocks(*crossed_sums(one.offsets, one.codes, other.offsets, other.codes))
 
 
 def chained(one: Blocks, other: Blocks) -> Blocks:

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from mastering.engine.core.arrays import Floats, Ints, Mask, are_all, distinct
+from mastering.engine.kernels.integers import components
 
 _ROW_BITS = 32
 
@@ -23,25 +24,6 @@ def pair_keys(first: Ints, second: Ints) -> Ints:
 
 def split_keys(keys: Ints) -> tuple[Ints, Ints]:
     return keys >> _ROW_BITS, keys & ((1 << _ROW_BITS) - 1)
-
-
-def connected_components(first: Ints, second: Ints, size: int) -> Ints:
-    """Gives each row its component, numbered by their lowest rows. Links join `first` to `second`.
-
-    In each round, a tree's root goes under the lowest root that it is linked to. This takes half
-    the time of SciPy's, which must build a matrix and import its linear algebra.
-    """
-    root_of = np.arange(size)
-    while len(first):
-        lower = np.minimum(first, second, dtype=root_of.dtype)
-        np.minimum.at(root_of, np.maximum(first, second), lower)
-        while not np.array_equal(root_of, above := root_of[root_of]):
-            root_of = above
-        first, second = root_of[first], root_of[second]
-        apart = np.flatnonzero(first != second)
-        first, second = first[apart], second[apart]
-    number_of: Ints = np.cumsum(root_of == np.arange(size), dtype=np.int32) - 1
-    return number_of[root_of]
 
 
 @dataclass(frozen=True)
@@ -128,7 +110,7 @@ class Pairs:
 
     def components(self, records: int) -> Ints:
         """Numbers the connected components, and gives each record that of its own."""
-        return connected_components(self.left, self.right, records)
+        return components(self.left, self.right, records)
 
 
 class Scored(NamedTuple):

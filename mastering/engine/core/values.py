@@ -1,11 +1,15 @@
 """Works on an attribute's values: a list of distinct texts for each record, mostly one or none."""
 
+from itertools import count
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints, Mask, offsets_for, ranges, repeated_rows
 from mastering.engine.core.pairs import directed_keys
+from mastering.engine.kernels.integers import numbered
+from mastering.engine.kernels.texts import all_equal, quick_hashes
 
 
 def gather(rows: Ints, texts: pa.Array, size: int, may_repeat: str = "") -> pa.ListArray:
@@ -15,7 +19,7 @@ def gather(rows: Ints, texts: pa.Array, size: int, may_repeat: str = "") -> pa.L
     """
     if texts.null_count:
         rows, texts = rows[as_mask(texts.is_valid())], texts.drop_null()
-    if (np.diff(rows) <= 0).any():
+    if (rows[1:] <= rows[:-1]).any():
         keys = directed_keys(rows, codes_of(texts))
         is_kept = np.zeros(len(keys), bool)
         is_kept[np.unique(keys, return_index=True)[1]] = True
@@ -62,9 +66,24 @@ def crossings(offsets: Ints, left: Ints, right: Ints) -> tuple[Ints, Ints, Ints]
     return pair, offsets[left[pair]] + down, offsets[right[pair]] + across
 
 
+def dictionary_encode(texts: pa.Array) -> pa.DictionaryArray:
+    """Gives what Arrow's method of this name does, in a third of its time for many texts."""
+    if not isinstance(texts, pa.StringArray):
+        return texts.dictionary_encode()
+    known = texts.drop_null()
+    for seed in count():  # a second is needed only if two texts have one hash
+        codes, firsts = numbered(quick_hashes(known, seed))
+        if all_equal(known, dictionary := known.take(firsts), codes):
+            break
+    indices = pa.array(codes)
+    if texts.null_count:
+        indices = pc.replace_with_mask(pa.nulls(len(texts), pa.int32()), texts.is_valid(), indices)
+    return pa.DictionaryArray.from_arrays(indices, dictionary, safe=False)
+
+
 def codes_of(texts: pa.Array) -> Ints:
     """Numbers the distinct texts from 0, and gives -1 for null."""
-    codes: Ints = texts.dictionary_encode().indices.fill_null(-1).to_numpy()
+    codes: Ints = dictionary_encode(texts).indices.fill_null(-1).to_numpy()
     return codes
 
 
@@ -72,7 +91,7 @@ def combined_codes(columns: list[Ints]) -> Ints:
     """Numbers the distinct rows of several columns of codes, from 0."""
     combined: Ints = np.zeros(len(columns[0]), np.int64)
     for codes in columns:
-        combined = codes_of(pa.array(directed_keys(combined, codes + 1)))
+        combined = numbered(directed_keys(combined, codes + 1))[0]
     return combined
 
 

@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Mask
 from mastering.engine.core.schema import Lookup
-from mastering.engine.core.values import as_mask
+from mastering.engine.core.values import as_mask, dictionary_encode
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import (
     clean_text,
@@ -71,7 +71,7 @@ def clean_address_line(values: pa.Array, lookups: Lookups) -> pa.Array:
 def _written_out(addresses: pa.Array, lookups: Lookups) -> pa.Array:
     """Expands each word by its place: St before a name is a saint, and E after Apt a letter."""
     lines = pc.split_pattern(addresses, " ")
-    words = lines.values.dictionary_encode()
+    words = dictionary_encode(lines.values)
     short, codes = words.dictionary, words.indices.to_numpy()
     long = short
     for ending, in_full in _ENDINGS.items():

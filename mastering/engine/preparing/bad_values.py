@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 from mastering.engine.core.arrays import Ints, Mask, distinct, renumber
 from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.schema import Attribute, Lookup, Schema, Tag, ValueRule
-from mastering.engine.core.values import as_mask
+from mastering.engine.core.values import as_mask, dictionary_encode
+from mastering.engine.kernels.texts import before
 from mastering.engine.preparing.check_digits import CHECKED_TAGS
 from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.codes import is_rounded
@@ -108,15 +109,14 @@ def placeholders_among(
 def _junk_emails(cleaned: pa.Array, tag: Tag, lookups: Lookups) -> Mask:
     if tag is not Tag.EMAIL:
         return np.zeros(len(cleaned), bool)
-    names = pc.list_element(pc.split_pattern(cleaned, "@", max_splits=1), 0)
-    return _among(names, lookups[Lookup.JUNK_EMAIL_NAMES])
+    return _among(before(cleaned, "@"), lookups[Lookup.JUNK_EMAIL_NAMES])
 
 
 def _among(texts: pa.Array, entries: Iterable[str]) -> Mask:
     """Tells which texts are among the entries, whatever their letter case and punctuation."""
     squeezed = [entry.replace(" ", "") for entry in entries]
     # Most values can be passed over by their first letters, which is quicker than cleaning them.
-    starts = pc.utf8_slice_codeunits(texts, 0, _FIRST_LETTERS).dictionary_encode()
+    starts = dictionary_encode(pc.utf8_slice_codeunits(texts, 0, _FIRST_LETTERS))
     known = {entry[:length] for entry in squeezed for length in range(_FIRST_LETTERS + 1)}
     is_plain = pc.string_is_ascii(starts.dictionary)
     plain = squeeze(pc.if_else(is_plain, starts.dictionary, ""))

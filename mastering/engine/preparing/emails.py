@@ -3,6 +3,7 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.kernels.texts import before
 from mastering.engine.preparing.text import fold
 
 _GMAIL = "@GMAIL.COM"
@@ -13,7 +14,7 @@ def clean_email(values: pa.Array) -> pa.Array:
     text = _mailbox(fold(values))
     is_gmail = pc.or_(pc.ends_with(text, _GMAIL), pc.ends_with(text, "@GOOGLEMAIL.COM"))
     is_gmail = is_gmail.fill_null(False)
-    names = pc.list_element(pc.split_pattern(text.filter(is_gmail), "@", max_splits=1), 0)
+    names = before(text.filter(is_gmail), "@")
     gmail = pc.binary_join_element_wise(pc.replace_substring(names, ".", ""), _GMAIL, "")
     return pc.replace_with_mask(text, is_gmail, gmail)
 

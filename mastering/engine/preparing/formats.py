@@ -16,6 +16,7 @@ from mastering.engine.core.errors import quoted
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import DATE_TAGS, DateOrder, Schema, SourceSpec, Tag
+from mastering.engine.core.values import dictionary_encode
 from mastering.engine.preparing.addresses import has_five_digits
 from mastering.engine.preparing.check_digits import CHECKED_TAGS, false_schemes
 from mastering.engine.preparing.dates import DateColumn, DateForm
@@ -151,7 +152,7 @@ def _telling(texts: pa.Array, tag: Tag) -> pa.Array:
 
 
 def _sampled(texts: pa.Array, most: int = _MOST_SPELLINGS) -> pa.Array:
-    distinct = texts.unique()
+    distinct = dictionary_encode(texts).dictionary
     if len(distinct) <= most:
         return distinct
     return distinct.take(np.argpartition(hashes(distinct), most)[:most])

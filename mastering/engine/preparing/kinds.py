@@ -11,7 +11,14 @@ from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.kinds import Kind, Kinds, MayBe
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Feed, Schema, SourceSpec, Tag
-from mastering.engine.core.values import first, gather, joined, offsets_of, owners
+from mastering.engine.core.values import (
+    dictionary_encode,
+    first,
+    gather,
+    joined,
+    offsets_of,
+    owners,
+)
 from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.couples import names_of_couples
 from mastering.engine.preparing.headers import header_words
@@ -104,11 +111,11 @@ def _whole_at(written: dict[Tag, pa.Array], rows: Ints) -> pa.Array:
 
 def _by_name(written: dict[Tag, pa.Array], shapes: Shapes) -> Kinds:
     def shaped(texts: pa.Array) -> pa.Array:
-        encoded = texts.dictionary_encode()
+        encoded = dictionary_encode(texts)
         return shapes.of(encoded.dictionary).take(encoded.indices)
 
     whole = _whole({tag: shaped(texts) for tag, texts in written.items()})
-    encoded = whole.fill_null("").dictionary_encode()
+    encoded = dictionary_encode(whole.fill_null(""))
     kinds = np.array([*map(shapes.may_be, encoded.dictionary.to_pylist())], np.uint16)
     shape_of: Ints = encoded.indices.to_numpy()
     return kinds[shape_of]

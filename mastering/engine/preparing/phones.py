@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.values import as_mask
+from mastering.engine.kernels.texts import keeping
 from mastering.engine.preparing.codes import as_code
 from mastering.engine.preparing.text import fold, replaced_where
 
@@ -20,6 +21,7 @@ _MOST_DIGITS = 10
 # Where eleven digits start otherwise, as in Rio de Janeiro, the first is part of the area code.
 _LONG_NUMBER = r"^[2-6]\d{10}$"
 _FEWEST_DIGITS = 4
+_DIGITS = "0123456789"
 _NORTH_AMERICA = 1
 # An extension, a second number, or what a spreadsheet adds to a number.
 _AFTER_THE_NUMBER = (
@@ -33,7 +35,7 @@ _EXIT_CODE = r"^(?:\+|0011|00|011)"
 def clean_phone(values: pa.Array, countries: pa.Array | None = None) -> pa.Array:
     """Cleans numbers. `countries` has each number's two-letter code, where that is known."""
     dialled = _dialled(as_code(values))
-    digits = replaced_where(dialled, pc.match_substring(dialled, "+"), r"\D+", "")
+    digits = keeping(dialled, _DIGITS)
     is_international = _is_international(dialled)
     if is_international.true_count:
         prefix = f"{_EXIT_CODE}(?:{_calling_codes()})"
@@ -95,7 +97,7 @@ def _dialled(values: pa.Array) -> pa.Array:
     is_vanity = pc.match_substring_regex(text, _VANITY).fill_null(False)
     keyed = [each.translate(_KEYPAD) for each in text.filter(is_vanity).to_pylist()]
     text = pc.replace_with_mask(text, is_vanity, pa.array(keyed, pa.string()))
-    return pc.replace_substring_regex(text, r"[^\d+]+", "")
+    return keeping(text, f"{_DIGITS}+")
 
 
 def _is_international(dialled: pa.Array) -> pa.Array:

@@ -14,6 +14,7 @@ from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, codes_of, gather, offsets_of, owners
+from mastering.engine.kernels.texts import before
 from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, find_bad, shared_widely
 from mastering.engine.preparing.company_lists import with_legal_forms
 from mastering.engine.preparing.formats import DateDoubt, InferredFormats, formats_of
@@ -132,7 +133,7 @@ def _name_hashes(names: dict[str, Spelled], size: int) -> Ints:
     """Hashes the first word of each record's name, and gives 0 where there is none."""
     given = np.zeros(size, np.int64)
     for each in names.values():
-        words = pc.replace_substring_regex(each.cleaned, " .*", "")
+        words = before(each.cleaned, " ")
         found = (hashes(words.fill_null("")) * as_mask(words.is_valid()))[each.spelling_of]
         at = np.flatnonzero((found != 0) & (given[each.rows] == 0))
         at = at[np.diff(each.rows[at], prepend=-1) > 0]

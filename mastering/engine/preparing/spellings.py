@@ -11,7 +11,7 @@ from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag
 from mastering.engine.core.tags import NOBODIES
-from mastering.engine.core.values import as_mask, first, joined, owners
+from mastering.engine.core.values import as_mask, dictionary_encode, first, joined, owners
 from mastering.engine.preparing.bad_values import placeholders_among
 from mastering.engine.preparing.cleaning import clean, clean_in_latin
 from mastering.engine.preparing.formats import ColumnFormat, InferredFormats
@@ -53,7 +53,7 @@ def spelled(records: Records, attribute: Attribute, formats: InferredFormats) ->
     for rows, own in zip(records.source_rows, formats.by_source, strict=True):
         column_format, encoded = (
             own.get(attribute.name, ColumnFormat()),
-            values[rows].flatten().dictionary_encode(),
+            dictionary_encode(values[rows].flatten()),
         )
         written, spelling_of = encoded.dictionary, encoded.indices.to_numpy()
         own_countries = None

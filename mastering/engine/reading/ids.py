@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.errors import InputError, quoted
+from mastering.engine.core.values import codes_of
 from mastering.engine.reading import limits
 from mastering.engine.reading.findings import REPEATS_AN_ID, SetAside, counted, listed
 from mastering.engine.reading.table import TextTable
@@ -67,7 +68,7 @@ def find_id_faults(table: TextTable, column: str, unit: str) -> IdFaults:
             f"{limits.MAX_ID_CHARACTERS} characters. Check that {quoted(column)} is the id column."
         )
     # Codes count up in order of first appearance, so a new id is a new highest code.
-    codes = ids.combine_chunks().dictionary_encode().indices.fill_null(-1).to_numpy()
+    codes = codes_of(ids.combine_chunks())
     is_first = np.diff(np.maximum.accumulate(codes), prepend=-1) > 0
     repeats = np.flatnonzero(~is_first & (codes >= 0))
     firsts = np.flatnonzero(is_first)[codes[repeats]]

@@ -1,0 +1,114 @@
+"""Each compiled loop gives what a library or plain Python gives."""
+
+import re
+from itertools import product
+
+import numpy as np
+import pyarrow as pa
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from rapidfuzz.distance import OSA
+
+from mastering.engine.comparing.edits import edit_similarities
+from mastering.engine.core import values
+from mastering.engine.core.hashes import hashes
+from mastering.engine.core.values import dictionary_encode
+from mastering.engine.kernels import integers, texts
+from mastering.engine.kernels.line_up import LineUp
+
+quickly = settings(max_examples=60, derandomize=True, deadline=None, database=None)
+WORDS = st.text("ab1@ é\0", max_size=20)
+# The first is sliced away, so that the array has an offset.
+ARRAYS = st.lists(st.none() | WORDS).map(lambda x: pa.array(["cut", *x], pa.string())[1:])
+LISTS = st.lists(st.lists(st.integers(0, 4), max_size=3), min_size=1, max_size=15)
+
+
+def flattened(lists):
+    return np.cumsum([0, *map(len, lists)]), np.array([x for each in lists for x in each], int)
+
+
+@quickly
+@given(ARRAYS)
+def test_texts_are_encoded_as_arrow_encodes_them(array):
+    assert dictionary_encode(array).equals(array.dictionary_encode())
+
+
+def test_two_texts_with_one_hash_stay_two(monkeypatch):
+    monkeypatch.setattr(values, "quick_hashes", lambda x, seed: texts.quick_hashes(x, 0) * seed)
+
+    assert dictionary_encode(pa.array(["a", "b", "a"])).indices.to_pylist() == [0, 1, 0]
+
+
+@pytest.mark.parametrize("highest", [3, 40_000, 1 << 62])
+@pytest.mark.parametrize("count", [0, 1, 60_000])
+def test_integers_are_numbered_as_arrow_numbers_them(count, highest):
+    numbers = np.random.default_rng(0).integers(-highest, highest, count)
+    codes, firsts = integers.numbered(numbers)
+    expected = pa.array(numbers).dictionary_encode()
+
+    assert codes.tolist() == expected.indices.to_pylist()
+    assert firsts.tolist() == np.unique(codes, return_index=True)[1].tolist()
+
+
+def test_stored_hashes_stay_what_they_were():
+    assert hashes(pa.array(["", "a", "Zoë Lee"])).tolist() == [
+        0,
+        9154179218125042787,
+        7949060580874652843,
+    ]
+
+
+@quickly
+@given(ARRAYS)
+def test_texts_are_cut_and_searched(array):
+    listed = array.to_pylist()
+
+    assert texts.before(array, "@").to_pylist() == [x and x.split("@")[0] for x in listed]
+    assert texts.keeping(array, "a1").to_pylist() == [x and re.sub("[^a1]", "", x) for x in listed]
+    assert texts.hold_any(array, "a1").tolist() == [bool({*(x or "")} & {*"a1"}) for x in listed]
+    assert texts.hold_other_than(array, "a1").tolist() == [
+        bool({*(x or "")} - {*"a1"}) for x in listed
+    ]
+
+
+@pytest.mark.parametrize(("letters", "longest"), [("ab", 6), ("abc", 70), ("abé", 5)])
+def test_edit_similarities_are_those_of_rapidfuzz(letters, longest):
+    random = np.random.default_rng(0)
+    words = ["".join(random.choice([*letters], n)) for n in random.integers(longest + 1, size=80)]
+    left, right = np.array([*product(range(len(words)), repeat=2)]).T
+    expected = [OSA.normalized_similarity(one, other) for one, other in product(words, repeat=2)]
+
+    assert (edit_similarities(pa.array(words), left, right) == np.float32(expected)).all()
+
+
+def test_a_place_past_the_end_is_an_error():
+    with pytest.raises(IndexError):
+        texts.short_edit_similarities(pa.array(["a"]), np.array([0]), np.array([1]))
+    with pytest.raises(IndexError):
+        integers.components(np.array([0]), np.array([2]), 2)
+
+
+@quickly
+@given(LISTS)
+def test_each_value_of_a_record_is_added_to_each_of_its_others(lists):
+    others = [[10 * x for x in each] for each in reversed(lists)]
+    sums = [[*map(sum, product(*both))] for both in zip(lists, others, strict=True)]
+
+    found = integers.crossed_sums(*flattened(lists), *flattened(others))
+    assert [x.tolist() for x in found] == [x.tolist() for x in flattened(sums)]
+
+
+@quickly
+@given(LISTS, st.booleans())
+def test_a_record_meets_all_of_a_small_block_and_the_nearest_of_a_crowd(lists, later_only):
+    crowd, links, expected = 4, 2, []
+    for block in range(5):
+        rows = [row for row, blocks in enumerate(lists) if block in blocks]
+        for (at, row), (to, other) in product(enumerate(rows), repeat=2):
+            is_near = len(rows) <= crowd or abs(at - to) <= links
+            if is_near and (row < other or (row > other and not later_only)):
+                expected.append(row << 32 | other)
+
+    found = LineUp(*flattened(lists), crowd, links).partners(np.arange(len(lists)), later_only)
+    assert sorted(found) == sorted(expected)
