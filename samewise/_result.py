@@ -11,12 +11,11 @@ import pyarrow as pa
 from mastering.engine import result as engine
 from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.records import RecordRef, Records
+from mastering.engine.core.records import RecordRef
 from mastering.engine.deliverables.report import report_page
 from mastering.engine.deliverables.workbook import write_results
 from mastering.engine.mailing_list.stage import MAILING_COLUMNS
 from mastering.engine.preparing.stage import cleaning_notes
-from mastering.engine.reading.stage import records_named
 from mastering.engine.reading.table import column_names
 from mastering.engine.reading.values import as_text
 from mastering.engine.survivorship.entities import beside
@@ -201,7 +200,7 @@ class Result:
             raise InputError("The count of questions must be a whole number, from 1.")
         import_learning()
         pairs = self._run.questions(count)
-        records = self._records([ref for pair in pairs for ref in pair])
+        records = self._run.originals.whole()
         left, right = (records.rows_of([pair[side] for pair in pairs]) for side in (0, 1))
         names = dict(zip(PAIR_COLUMNS, records.names_of(left, right), strict=True))
         return self._naming_records(iter([beside(names, records.side_by_side(left, right))]))
@@ -246,9 +245,6 @@ class Result:
             self._types.with_own_columns(pa.concat_tables(pieces), name, also), self._kind
         )
 
-    def _records(self, refs: list[RecordRef]) -> Records:
-        return records_named(self._run.settings.schema, self._inputs.records, refs)
-
     def _ref(self, record: Any) -> RecordRef:
         sources = [*self._inputs.records]
         if not isinstance(record, tuple | list) and len(sources) == 1:
@@ -260,6 +256,6 @@ class Result:
         except (pa.ArrowException, OverflowError):
             text = str(record[1])
         ref = RecordRef(str(record[0]), text.strip())
-        if self._records([ref]).rows_of([ref])[0] < 0:
+        if self._run.originals.whole().rows_of([ref])[0] < 0:
             raise InputError(f"There is no record {quoted(ref.id)} in {quoted(ref.source)}.")
         return ref

@@ -239,6 +239,15 @@ def test_any_pair_is_explained(result):
         result.explain(7, 100)
 
 
+def test_second_parties_are_explained_and_asked_about_too():
+    donors = pa.table(
+        {"name": ["Ann Lee", "Bob Ray", "Cy Young"], "employer": ["Acme Ltd", "ACME", "Globex"]}
+    )
+    result = samewise.resolve({"donors": donors}, party="donors:employer", progress=False)
+    assert result.explain(("donors: employer", 1), ("donors: employer", 2)).same_entity
+    assert "donors: employer" in result.questions()["left_source"].to_pylist()
+
+
 def test_a_summary_shows_the_callers_text_as_text():
     result = samewise.resolve({"<b>": TWO}, rule="name")
     assert "Records: 2. Entities: 2." in repr(result)
