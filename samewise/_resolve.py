@@ -19,7 +19,9 @@ from mastering.site.resolve_options import (
     Given,
     GivenTable,
     MatchingOptions,
+    SourceFile,
     by_source_name,
+    is_source_name,
     source_files,
 )
 from samewise._arguments import (
@@ -130,20 +132,20 @@ def resolve(
 
 
 def _by_name(
-    sources: Any, name_files: Callable[[list[Path]], dict[str, Path]] = by_source_name
+    sources: Any, name_files: Callable[[list[SourceFile]], dict[str, Path]] = by_source_name
 ) -> Mapping[str, Table | FilePath]:
     if is_path(sources):
         sources = [sources]
     if isinstance(sources, list | tuple):
         if not all(map(is_path, sources)):
             raise InputError('Give several tables their names, as in {"crm": one, "shop": other}.')
-        sources = name_files([Path(each) for each in sources])
+        sources = name_files([SourceFile(Path(each)) for each in sources])
     if not isinstance(sources, Mapping):
         return {_LONE_SOURCE: sources}
     if not sources:
         raise InputError("There are no sources to resolve.")
     for name in sources:
-        if not (isinstance(name, str) and name and name.isprintable() and name == name.strip()):
+        if not is_source_name(name):
             raise InputError(f"A source's name is a text with no space around it, not {name!r}.")
     return sources
 

@@ -14,6 +14,14 @@ from tests.engine.reading.packed import zipped
 
 PEOPLE = "id,name,city\n01,Ann Lee,Köln\n02,Bob Ray,Rome\n03,Cy Young,Oslo\n"
 LABELS = "left_source,left_id,right_source,right_id,verdict\n"
+SETTINGS = """\
+format: 1
+reading: {crm: {id_column: id}}
+schema:
+  attributes: [{name: person, tag: full_name}, {name: town, tag: city}]
+  sources: [{name: crm, feeds: {person: {columns: [name]}, town: {columns: [city]}}}]
+survivorship: {preferred_sources: [crm]}
+"""
 
 
 @pytest.fixture
@@ -42,6 +50,20 @@ def test_each_file_in_a_zip_is_a_source(resolve):
     assert sorted(row[header.index("source")] for row in rows) == ["crm"] * 3 + ["shop"] * 3
 
 
+def test_the_settings_of_one_source_serve_a_file_of_any_name(resolve):
+    resolve({"march.csv": PEOPLE, "s.yaml": SETTINGS}, "march.csv --config s.yaml")
+    assert rows_in("clusters.csv")[1][:2] == ["march", "01"]
+    assert "person" in rows_in("golden.csv")[0]
+
+
+def test_a_file_can_be_given_the_name_that_its_labels_know(resolve):
+    files = {"march.csv": PEOPLE, "x=y.csv": PEOPLE, "l.csv": LABELS + "crm,1,crm,2,match\n"}
+    resolve(files, "crm=march.csv x=y.csv --labels l.csv")
+    entity_of = {(source, key): entity for source, key, entity, *_ in rows_in("clusters.csv")[1:]}
+    assert {source for source, _ in entity_of} == {"crm", "x=y"}
+    assert entity_of["crm", "1"] == entity_of["crm", "2"] != entity_of["crm", "3"]
+
+
 BAD_INPUT = {
     "no such file": ({}, "b.csv", "b.csv: No such file"),
     "a folder": ({}, ".", "folder"),
@@ -62,6 +84,16 @@ BAD_INPUT = {
     "an unknown source": ({}, "a.csv --duplicate-free b", '--duplicate-free names "b"'),
     "a bad verdict": ({"l.csv": LABELS + "a,1,a,2,yes\n"}, "a.csv --labels l.csv", "l.csv: Line 2"),
     "an unknown record": ({"l.csv": LABELS + "a,1,a,9,match\n"}, "a.csv --labels l.csv", '"9"'),
+    "labels of another source": (
+        {"l.csv": LABELS + "b,1,b,2,match\n"},
+        "a.csv --labels l.csv",
+        'l.csv: It names the source "b".* b=FILE',
+    ),
+    "settings of other sources": (
+        {"s.yaml": SETTINGS, "b.csv": PEOPLE},
+        "a.csv b.csv --config s.yaml",
+        "s.yaml: None of its sources.* crm=FILE",
+    ),
     "an unknown rule set": ({}, "a.csv --graded-rules people", "consumer or business"),
     "an empty rule file": ({"r.yaml": ""}, "a.csv --graded-rules r.yaml", "r.yaml: Line 1"),
     "rules that fit no column": ({}, "a.csv --graded-rules consumer", "No pass pattern"),

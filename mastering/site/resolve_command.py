@@ -32,6 +32,7 @@ def run(
         from mastering.site.resolve_options import (
             Given,
             MatchingOptions,
+            SourceFile,
             source_files,
             tables_named,
         )
@@ -41,7 +42,9 @@ def run(
     wanted = Wanted(*(named.pop(name) for name in Wanted._fields))
     related = tables_named(named.pop("related_tables"))
     given = Given(as_flag, reading, matching=matching, related_tables=related, **named)
-    refuse_overwriting(out, [*files, *given.paths])
+    named_files = [*map(SourceFile.of, files)]
+    paths = [*(each.path for each in named_files), *given.paths]
+    refuse_overwriting(out, paths)
     if spark_master and engine != "spark":
         raise InputError("--spark-master goes with --engine spark.")
     master = (spark_master or "local[*]") if engine == "spark" else ""
@@ -50,21 +53,23 @@ def run(
         backend_for(master, memory_limit, work_dir or out, out) as backend,
     ):
         if save_model:
-            check_model_file(save_model, out, [*files, *given.paths])
-        with source_files(files) as sources:
+            check_model_file(save_model, out, paths)
+        with source_files(named_files) as sources:
             inputs = read_inputs(sources, given, backend)
         resolve(inputs, backend, drafts, wanted, save_model)
 
 
 def add_options(resolve: argparse.ArgumentParser) -> None:
-    resolve.add_argument("files", type=Path, nargs="+", metavar="FILE")
+    resolve.add_argument(
+        "files", type=Path, nargs="+", metavar="FILE", help="or NAME=FILE, to name its source"
+    )
     resolve.add_argument("--out", type=Path, required=True, metavar="DIR", help="where to write")
     resolve.add_argument(
         "--duplicate-free",
         action="append",
         default=[],
         metavar="SOURCE",
-        help="a source, by its file's stem, that has no duplicates within it; repeatable",
+        help="a source, by its name, that has no duplicates within it; repeatable",
     )
     resolve.add_argument(
         "--party",

@@ -13,7 +13,7 @@ from mastering.engine.reading.labels import read_labels
 from mastering.engine.reading.parties import with_party_rows
 from mastering.engine.reading.record_pairs import read_record_pairs
 from mastering.engine.reading.stage import SourceRows, records_named
-from mastering.site.resolve_notes import called
+from mastering.site.resolve_notes import called, how_to_name
 from mastering.site.resolve_options import Given
 
 _Holding = Callable[[Sequence[RecordRef]], Records]
@@ -30,7 +30,7 @@ def read_known_pairs(given: Given, schema: Schema, records: Mapping[str, SourceR
     """Reads the decisions, labels, past merges and relationships that name these records."""
     every = with_party_rows(schema, records)
     holding, names = partial(records_named, schema, every), [*every]
-    decisions, notes = _decided(holding, given), list[str]()
+    decisions, notes = _decided(holding, names, given), list[str]()
     for pair in _record_pairs(given, "past_merges", names, holding, notes):
         if decisions.verdicts.get(pair) is Verdict.DISTINCT:
             notes.append(f"The past merge of {_in_words(pair)} lost to a verified distinct.")
@@ -41,19 +41,28 @@ def read_known_pairs(given: Given, schema: Schema, records: Mapping[str, SourceR
     )
 
 
-def _decided(holding: _Holding, given: Given) -> Decisions:
+def _decided(holding: _Holding, sources: list[str], given: Given) -> Decisions:
+    def check(decisions: Decisions) -> None:
+        # No source is guessed, since another file's ids may well be those of other records.
+        if unknown := min({ref.source for ref in decisions.records} - {*sources}, default=None):
+            raise InputError(
+                f"It names the source {quoted(unknown)}, and the sources are "
+                f"{', '.join(map(quoted, sources))}. {how_to_name(unknown, given.naming)}"
+            )
+        decisions.among(holding([*decisions.records]))
+
     decisions, path, labels = Decisions({}), given.decisions, given.labels
     if path:
         with about(path):
             decisions = read_decisions(path.read_bytes())
-            decisions.among(holding([*decisions.records]))
+            check(decisions)
     if labels is not None:
         with about(called(labels, given.naming("labels"))):
             labelled = read_labels(labels)
             for pair, verdict in labelled.verdicts.items():
                 if decisions.verdicts.setdefault(pair, verdict) != verdict:
                     raise InputError(f"It has another verdict than {path} on {_in_words(pair)}.")
-            decisions.among(holding([*decisions.records]))
+            check(decisions)
             decisions.signatures.update(labelled.signatures)
     return decisions
 

@@ -65,7 +65,7 @@ class Inputs:
 
 
 def read_inputs(origins: Mapping[str, Origin], given: Given, backend: Backend) -> Inputs:
-    file, model = settings_file(given.config), saved_model(given.model)
+    file, model = settings_file(given, [*origins]), saved_model(given.model)
     sources = _read_sources(origins, file, given, backend)
     readings = {name: each.reading for name, each in sources.items()}
     records = {name: each.rows for name, each in sources.items()}

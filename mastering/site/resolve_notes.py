@@ -35,6 +35,11 @@ def as_keyword(option: str, value: str = "") -> str:
     return f"{option}={value!r}" if value else f"`{option}`"
 
 
+def how_to_name(source: str, naming: Naming) -> str:
+    example = f"{source}=FILE" if naming is as_flag else f"{{{source!r}: table}}"
+    return f"Give a source that name, as in {example}."
+
+
 def called(origin: Origin, table_name: str) -> str:
     return str(origin) if isinstance(origin, Path) else table_name
 

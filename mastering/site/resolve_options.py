@@ -60,22 +60,39 @@ class Given(NamedTuple):
         return [*(x for x in origins if isinstance(x, Path)), *(Path(x) for x in rule_sets if x)]
 
 
-def by_source_name(files: Sequence[Path]) -> dict[str, Path]:
-    names = [source_name(path.name) for path in files]
+class SourceFile(NamedTuple):
+    path: Path
+    name: str = ""
+    """Without one, the source is named after the file."""
+
+    @classmethod
+    def of(cls, argument: Path) -> "SourceFile":
+        """Reads FILE or NAME=FILE. A file that has = in its own name comes first."""
+        name, _, path = str(argument).partition("=")
+        is_named = path and is_source_name(name) and not {"/", "\\"} & {*name}
+        return cls(Path(path), name) if is_named and not argument.exists() else cls(argument)
+
+
+def is_source_name(name: object) -> bool:
+    return isinstance(name, str) and name != "" and name.isprintable() and name == name.strip()
+
+
+def by_source_name(files: Sequence[SourceFile]) -> dict[str, Path]:
+    names = [name or source_name(path.name) for path, name in files]
     for name in names:
         if names.count(name) > 1:
             raise InputError(f"Two files would both be the source {quoted(name)}. Rename one.")
-    return dict(zip(names, files, strict=True))
+    return {name: file.path for name, file in zip(names, files, strict=True)}
 
 
 @contextmanager
-def source_files(files: Sequence[Path]) -> Iterator[dict[str, Path]]:
+def source_files(files: Sequence[SourceFile]) -> Iterator[dict[str, Path]]:
     """Gives the files by their sources' names. Each file in a zip is a source of its own."""
     with ExitStack() as copies:
-        plain: list[Path] = []
-        for file in files:
-            with about(file):
-                plain += copies.enter_context(unpacked(file))
+        plain: list[SourceFile] = []
+        for path, name in files:
+            with about(path):
+                plain += (SourceFile(x, name) for x in copies.enter_context(unpacked(path)))
         yield by_source_name(plain)
 
 
@@ -85,5 +102,5 @@ def tables_named(arguments: Sequence[Sequence[str]]) -> dict[str, GivenTable]:
         raise InputError(
             f"--related-table takes a file, a column and a source, not {quoted(long[3])} too."
         )
-    paths = by_source_name([Path(file) for file, *_ in arguments])
+    paths = by_source_name([SourceFile(Path(file)) for file, *_ in arguments])
     return {x: GivenTable(paths[x], *own[1:]) for x, own in zip(paths, arguments, strict=True)}

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from mastering.engine.core.errors import InputError, about
+from mastering.engine.core.errors import InputError, about, quoted
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.yaml_files import MAX_BYTES
 from mastering.engine.graded.files import SHIPPED, read_rules, shipped_file
@@ -19,16 +19,27 @@ from mastering.engine.reading.sources import Reading
 from mastering.engine.related_tables.spec import RelatedSpec
 from mastering.engine.settings import HIGHEST_THRESHOLD, LOWEST_THRESHOLD, Matching, Method
 from mastering.engine.settings.file import Settings, SettingsFile, read_settings
+from mastering.engine.settings.moving import with_source_renamed
 from mastering.engine.settings.parties import Party, with_party
-from mastering.site.resolve_notes import Naming
+from mastering.site.resolve_notes import Naming, how_to_name
 from mastering.site.resolve_options import Given, MatchingOptions
 
 
-def settings_file(path: Path | None) -> SettingsFile:
-    if path is None:
+def settings_file(given: Given, sources: Sequence[str]) -> SettingsFile:
+    """Reads the settings. Those of one source also serve one source of another name."""
+    if (path := given.config) is None:
         return SettingsFile(Settings(format=1), {})
     with about(path), path.open("rb") as opened:
-        return read_settings(opened.read(MAX_BYTES + 1))
+        file = read_settings(opened.read(MAX_BYTES + 1))
+        known = [each.name for each in file.settings.schema.sources if not each.of]
+        if len(known) == len(sources) == 1:
+            return SettingsFile(with_source_renamed(file.settings, *known, *sources), file.lines)
+        if known and not {*known} & {*sources}:
+            raise InputError(
+                f"None of its sources is here. They are {', '.join(map(quoted, known))}. "
+                + how_to_name(known[0], given.naming)
+            )
+        return file
 
 
 def saved_model(model: Path | TrainedModel | None) -> TrainedModel | None:

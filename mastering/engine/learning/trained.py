@@ -11,11 +11,11 @@ from msgspec.structs import replace
 from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.schema import Schema, SourceSpec
+from mastering.engine.core.schema import Schema
 from mastering.engine.learning.features import count_between_sources
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
-from mastering.engine.preparing.mapping import with_columns
+from mastering.engine.preparing.mapping import with_columns, with_sources_renamed
 
 
 class TrainedModel(Struct, frozen=True, forbid_unknown_fields=True):
@@ -44,14 +44,7 @@ class TrainedModel(Struct, frozen=True, forbid_unknown_fields=True):
         names = sorted(sources)
         self._check_sources(names)
         name_of = dict(zip(_files(self.schema), names, strict=True))
-
-        def renamed(spec: SourceSpec) -> SourceSpec:
-            if not spec.of:
-                return replace(spec, name=name_of[spec.name])
-            of = name_of[spec.of]
-            return replace(spec, name=SourceSpec.name_of_party(of, spec.role), of=of)
-
-        schema = replace(self.schema, sources=tuple(map(renamed, self.schema.sources)))
+        schema = with_sources_renamed(self.schema, name_of)
         for name in names:
             schema = with_columns(schema, name, sources[name])
         return schema

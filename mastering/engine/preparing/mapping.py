@@ -5,7 +5,7 @@ hold the same kind of contact detail, such as a home and a mobile number, are po
 """
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 import pyarrow as pa
 from msgspec.structs import replace
@@ -78,6 +78,18 @@ def with_columns(
 def without_source(schema: Schema, name: str) -> Schema:
     sources = tuple(source for source in schema.sources if name not in (source.name, source.of))
     return _without_unfed(replace(schema, sources=sources))
+
+
+def with_sources_renamed(schema: Schema, names: Mapping[str, str]) -> Schema:
+    """Renames every source that has a file, and its second parties with it."""
+
+    def renamed(spec: SourceSpec) -> SourceSpec:
+        if not spec.of:
+            return replace(spec, name=names[spec.name])
+        of = names[spec.of]
+        return replace(spec, name=SourceSpec.name_of_party(of, spec.role), of=of)
+
+    return replace(schema, sources=tuple(map(renamed, schema.sources)))
 
 
 def goes_with(offered: Attribute, known: Attribute) -> bool:

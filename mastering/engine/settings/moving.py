@@ -9,7 +9,12 @@ from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Schema, SourceSpec
-from mastering.engine.preparing.mapping import with_columns, with_source, without_source
+from mastering.engine.preparing.mapping import (
+    with_columns,
+    with_source,
+    with_sources_renamed,
+    without_source,
+)
 from mastering.engine.related_tables.spec import RelatedSpec, with_totals
 from mastering.engine.rules.expressions import RuleError, parse_rule
 from mastering.engine.rules.names import conditions_of
@@ -18,7 +23,7 @@ from mastering.engine.settings.dependants import Pruning
 from mastering.engine.settings.file import Settings
 
 _Spec = TypeVar("_Spec")
-_LISTS_OF_SOURCES = ("sources", "preferred_sources")
+_NAMING_SOURCES = ("source", "sources", "preferred_sources")
 
 
 class Moved(NamedTuple):
@@ -46,6 +51,17 @@ def moved(settings: Settings, paired: Counterparts, related: tuple[RelatedSpec, 
         blocking = None  # None of its clauses is left, so one will be suggested.
     parts = asdict(pruning.outputs(outputs))
     return Moved(replace(settings, schema=after, blocking=blocking, **parts), pruning.losses)
+
+
+def with_source_renamed(settings: Settings, old: str, new: str) -> Settings:
+    """Gives the same settings for a source of another name, with the same columns."""
+    schema = with_sources_renamed(settings.schema, {old: new})
+    names = {x.name: y.name for x, y in zip(settings.schema.sources, schema.sources, strict=True)}
+    return replace(
+        _with_source_names(settings, names),
+        schema=schema,
+        reading={names.get(name, name): each for name, each in settings.reading.items()},
+    )
 
 
 def _renamed_sources(paired: Counterparts) -> tuple[SourceSpec, ...]:
@@ -83,7 +99,7 @@ def _with_source_names(spec: _Spec, names: dict[str, str]) -> _Spec:
             return replace(value, **{x: within(x, y) for x, y in asdict(value).items()})
         if isinstance(value, tuple):
             return tuple(within(field, each) for each in value)
-        return names.get(value, value) if field in _LISTS_OF_SOURCES else value
+        return names.get(value, value) if field in _NAMING_SOURCES else value
 
     return cast(_Spec, within("", spec))
 
