@@ -6,15 +6,18 @@ works the questions out from those. So undoing a move cannot lose a question, or
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from labeling.pairs import queries
 from labeling.pairs.life import Move, State, allows
-from labeling.pairs.models import Answer, Label, Question, Skip, Why, pair_fields
+from labeling.pairs.models import AboutPair, Answer, Label, Question, Skip, Why, pair_fields
 from mastering.engine.core.decisions import RefPair
 from mastering.projects.models import Project
+from mastering.projects.rows import select
 from mastering.sources.queries.records import RecordValues
 
+_Row = TypeVar("_Row", bound=AboutPair)
+
+_NEAR = "project_id = %s AND left_id = ANY(%s) AND right_id = ANY(%s)"
 _OWN_STATES = {Why.ASSIGNED: State.ASSIGNED, Why.RETURNED: State.RETURNED}
 
 
@@ -149,13 +152,18 @@ def standings(
     A lease takes no lock on the project, so a writer has the questions `locked` against it.
     """
     found = {pair: Standing(project, pair) for pair in pairs}
-    questions = Question.objects.filter(project=project).order_by("pk")
-    for question in queries.about(questions.select_for_update() if locked else questions, pairs):
+    left_ids, right_ids = [*{x.left.id for x in pairs}], [*{x.right.id for x in pairs}]
+
+    def about(model: type[_Row], rest: str) -> list[_Row]:
+        near = select(model, f"{_NEAR} {rest}", [project.pk, left_ids, right_ids])
+        return [row for row in near if row.pair in found]
+
+    for question in about(Question, "ORDER BY id FOR UPDATE" if locked else "ORDER BY id"):
         found[question.pair].questions.append(question)
-    for answer in queries.about(Answer.objects.filter(project=project).order_by("pk"), pairs):
+    for answer in about(Answer, "ORDER BY id"):
         found[answer.pair].history.append(answer)
-    for skip in queries.about(Skip.objects.filter(project=project), pairs):
+    for skip in about(Skip, "ORDER BY id"):
         found[skip.pair].skips.append(skip)
-    for label in queries.about(queries.settled(project), pairs):
+    for label in about(Label, "AND in_force"):
         found[label.pair].label = label
     return found

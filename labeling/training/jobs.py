@@ -11,8 +11,8 @@ from labeling.clusters.queries import decisions_of
 from labeling.pairs import queries
 from labeling.pairs.models import Learning
 from labeling.pairs.services.copies import copy_keys, renew_copy_keys
-from labeling.pairs.services.questions import RANK_TASK
 from labeling.pairs.services.queue import QUEUE_LENGTH, offer_questions
+from labeling.pairs.services.waking import RANK_TASK
 from mastering.blocking.excerpts import Pool, has_excerpts
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import load_candidates

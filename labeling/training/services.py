@@ -6,7 +6,8 @@ import pyarrow as pa
 from django.db import transaction
 from django.http import Http404
 
-from labeling.pairs.services.questions import clear_desk, mix_in_audit, wake_learner
+from labeling.pairs.services.questions import clear_desk, mix_in_audit
+from labeling.pairs.services.waking import wake_learner
 from labeling.training.models import Audit
 from labeling.training.queries import AuditState, Status, audit_states
 from mastering.blocking.models import PairRun

@@ -3,6 +3,7 @@ from django.db.models import Q, QuerySet
 from django.http import Http404
 
 from mastering.projects.models import ApiToken, AuditEntry, Member, Project, Role
+from mastering.projects.rows import select
 
 
 def memberships(user: User | AnonymousUser) -> QuerySet[Member]:
@@ -11,10 +12,10 @@ def memberships(user: User | AnonymousUser) -> QuerySet[Member]:
 
 def member_or_404(user: User | AnonymousUser, project_id: int) -> Member:
     """Finds a member. An outsider cannot tell a project that exists from one that does not."""
-    member = memberships(user).filter(project=project_id).first()
-    if member is None:
-        raise Http404
-    return member
+    condition = "user_id = %s AND project_id = %s"
+    for member in select(Member, condition, [user.pk, project_id], related=["project", "user"]):
+        return member
+    raise Http404
 
 
 def members_of(project: Project) -> QuerySet[Member]:

@@ -6,7 +6,7 @@ Without `CELERY_BROKER_URL`, its messages go through the Postgres database.
 from celery import Celery
 from django.conf import settings
 
-from labeling.pairs.services.questions import RANK_TASK
+from labeling.pairs.services.waking import RANK_TASK
 
 JOBS_QUEUE = "samewise_jobs"
 LEARNER_QUEUE = "samewise_learner"

@@ -5,7 +5,7 @@ from typing import Any
 from labeling.clusters.queries import decisions_of, digests_of
 from labeling.pairs.models import Question
 from labeling.pairs.queries import naming
-from labeling.pairs.services.questions import wake_learner
+from labeling.pairs.services.waking import wake_learner
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import refresh_pair_run
 from mastering.engine.core.progress import Progress, part_of

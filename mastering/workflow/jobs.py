@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from labeling.clusters.queries import decisions_of, digests_of
 from labeling.pairs.queries import labels, verdicts_of
-from labeling.pairs.services.questions import wake_learner
+from labeling.pairs.services.waking import wake_learner
 from labeling.training.jobs import Ranker
 from mastering.blocking.models import BlockingVersion, Estimate, PairRun
 from mastering.blocking.queries import (

@@ -79,7 +79,7 @@ def test_a_leased_question_goes_once_a_copy_is_answered(manager, curator, by):
 def test_the_desk_holds_no_two_copies_and_a_review_pair_goes_too(curator, project):
     pairs = [pair_of("0-0", "1-0"), pair_of("0-1", "1-1")]
     replace_suspects(project, dict.fromkeys(pairs, ""))
-    first, second = lease_questions(curator.member, 2)
+    first, second = (each.question for each in lease_questions(curator.member, 2))
     assert kind_of(first.pair) == ("0", "1") != kind_of(second.pair)
     curator.answer(first.pair, "match")
     curator.question()

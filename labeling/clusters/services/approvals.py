@@ -7,7 +7,7 @@ from labeling.clusters import queries
 from labeling.clusters.models import Approval, ApprovedRecord, Edit, Mode
 from labeling.clusters.queries.queue import ClusterFilter, Queue, Show
 from labeling.clusters.services import cluster_as_seen
-from labeling.pairs.services.questions import wake_learner
+from labeling.pairs.services.waking import wake_learner
 from mastering.engine.clustering.risks import Flag
 from mastering.engine.core.decisions import Verdict
 from mastering.engine.core.errors import InputError

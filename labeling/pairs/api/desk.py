@@ -11,7 +11,7 @@ from mastering.projects.models import Role
 from mastering.projects.routes import ProjectRoute
 from mastering.projects.shapes import Created, Output
 from mastering.projects.shapes.common import Pair, PairOut, PairQuery, sides
-from mastering.sources.queries.records import RecordValues, record_values
+from mastering.sources.queries.records import RecordValues
 
 
 class QuestionOut(Output):
@@ -36,8 +36,7 @@ class _DeskRoute(ProjectRoute):
 
 class NextQuestion(_DeskRoute):
     def post(self) -> QuestionOut | None:
-        for question in lease_questions(self.member):
-            left, right = record_values(self.project, question.pair)
+        for question, (left, right) in lease_questions(self.member):
             self.give_version(shown.as_asked([left, right], question).version)
             return QuestionOut(left=left, right=right, note=question.note)
         return None

@@ -12,6 +12,7 @@ from labeling.pairs.models import AboutPair, Answer, Label, Question, Team, pair
 from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair, Signature, Signatures, Verdict
 from mastering.engine.reading.labels import LABEL_COLUMNS
 from mastering.projects.models import Member, Project
+from mastering.projects.rows import select
 
 _Row = TypeVar("_Row", bound=AboutPair)
 
@@ -120,7 +121,7 @@ def people_of(project: Project) -> QuerySet[User]:
 
 
 def team_of(project: Project) -> Team:
-    return Team.objects.filter(project=project).first() or Team(project=project)
+    return next(iter(select(Team, "project_id = %s", [project.pk])), None) or Team(project=project)
 
 
 def verifies_own_answers(member: Member) -> bool:

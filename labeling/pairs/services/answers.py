@@ -10,10 +10,11 @@ from labeling.pairs.models import Answer, Origin, Skip, Why, pair_fields
 from labeling.pairs.services.copies import copy_keys
 from labeling.pairs.services.labels import give_labels
 from labeling.pairs.services.moves import Action, Journal, moving
-from labeling.pairs.services.questions import wake_learner
+from labeling.pairs.services.waking import wake_learner
 from labeling.pairs.standing import Standing
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.projects.models import Member, Role
+from mastering.projects.rows import insert
 from mastering.projects.services.audit import audit
 
 MAX_COMMENT_CHARACTERS = 2_000
@@ -106,7 +107,7 @@ def _give_answer(member: Member, standing: Standing, verdict: Verdict, comment: 
     if skip := standing.skip_of(member.user_id):
         skip.in_force = False
         skip.save(update_fields=["in_force"])
-    answer = Answer.objects.create(
+    answer = Answer(
         project=project,
         user=member.user,
         verdict=verdict,
@@ -115,5 +116,6 @@ def _give_answer(member: Member, standing: Standing, verdict: Verdict, comment: 
         asked_as=earlier.asked_as if earlier else question.why if question else "",
         **pair_fields(pair),
     )
+    insert([answer])
     standing.history.append(answer)
     audit(member, "pair answered", answer=answer.pk)

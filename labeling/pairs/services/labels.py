@@ -7,7 +7,7 @@ from labeling.pairs import queries
 from labeling.pairs.models import Answer, Label, Origin, pair_fields
 from labeling.pairs.services.copies import copy_keys
 from labeling.pairs.services.moves import Standings, arranging, rearrange
-from labeling.pairs.services.questions import wake_learner
+from labeling.pairs.services.waking import wake_learner
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.projects.models import Member
 from mastering.projects.services.audit import audit

@@ -12,14 +12,20 @@ from labeling.pairs.life import Move
 from labeling.pairs.models import Page, Question, Step, Team, pair_fields
 from labeling.pairs.services.copies import copy_keys
 from labeling.pairs.standing import Standing, standings
-from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
+from mastering.engine.core.decisions import RefPair
 from mastering.projects.models import Member, Project
+from mastering.projects.rows import execute, insert
 from mastering.sources.services.records import lock_records
 
 Standings = dict[RefPair, Standing]
 
 _ARRANGED = ("is_open", "why", "note", "rank", "leased_to_id", "leased_at", "leased_until")
 _arrangement = attrgetter(*_ARRANGED)
+_OR_ARRANGE = f"""
+    ON CONFLICT ON CONSTRAINT asked_once
+    DO UPDATE SET {", ".join(f"{column} = excluded.{column}" for column in _ARRANGED)}"""
+_FORGET_UNDONE = """
+    DELETE FROM pairs_step WHERE project_id = %s AND user_id = %s AND page = %s AND is_undone"""
 
 
 @dataclass(frozen=True)
@@ -108,8 +114,8 @@ class Journal:
             if each.facts != self._before[pair]
         ]
         if steps:
-            Step.objects.filter(**mine, is_undone=True).delete()
-            Step.objects.bulk_create(steps)
+            execute(_FORGET_UNDONE, [member.project_id, member.user_id, action.page])
+            insert(steps)
 
     def _verdict(self, move: Move, standing: Standing) -> str:
         said = standing.label if move is Move.VERIFY else standing.answer_of(self._member.user_id)
@@ -125,10 +131,4 @@ def _store(project: Project, found: Standings, stored: Mapping[int, object]) -> 
     for each in new:
         each.copy_key = found[each.pair].copy_key or keys[each.pair]
     # The learner takes no lock, so it may have added one of the new questions meanwhile.
-    Question.objects.bulk_create(
-        [each for each in questions if stored.get(each.pk) != _arrangement(each)],
-        batch_size=2_000,
-        update_conflicts=True,
-        unique_fields=["project", *PAIR_COLUMNS, "for_user"],
-        update_fields=_ARRANGED,
-    )
+    insert([each for each in questions if stored.get(each.pk) != _arrangement(each)], _OR_ARRANGE)

@@ -1,8 +1,8 @@
 """Keeps the queue of questions. The learner fills it, and a request only leases the next ones."""
 
 from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
 
-from celery import current_app
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
@@ -19,16 +19,20 @@ from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
 from mastering.engine.core.errors import InputError, quoted
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
-from mastering.sources.queries.records import known_records
+from mastering.sources.queries.records import RecordValues, known_records
 from mastering.sources.services.records import lock_records
 
 MAX_ASSIGNED = 2_000
-RANK_TASK = "samewise.rank_questions"
 
 _MOST_REFILLS = 5
 
 
-def lease_questions(member: Member, count: int = 1) -> list[Question]:
+class Leased(NamedTuple):
+    question: Question
+    records: list[RecordValues]
+
+
+def lease_questions(member: Member, count: int = 1) -> list[Leased]:
     """Leases questions. The member keeps one until they answer, so a reload asks the same."""
     held = _lease_answerable(member, count)
     for _ in range(_MOST_REFILLS):
@@ -99,11 +103,7 @@ def replace_suspects(project: Project, notes: Mapping[RefPair, str]) -> None:
     )
 
 
-def wake_learner(project: Project) -> None:
-    transaction.on_commit(lambda: current_app.send_task(RANK_TASK, [project.pk]), robust=True)
-
-
-def _lease_answerable(member: Member, count: int) -> list[Question]:
+def _lease_answerable(member: Member, count: int) -> list[Leased]:
     """Leases only pairs whose records exist.
 
     The learner takes no lock, so it may have offered a record that was being erased.
@@ -117,7 +117,7 @@ def _lease_answerable(member: Member, count: int) -> list[Question]:
         elif any(each.for_user_id not in (None, member.user_id) for each in held):
             _pass_on_what_leavers_had(member, held)
         else:
-            return held
+            return [Leased(each, [here[ref] for ref in each.pair]) for each in held]
 
 
 @transaction.atomic

@@ -9,11 +9,10 @@ from datetime import timedelta
 from random import choice
 from typing import Any
 
-from django.db import connection
-
 from labeling.pairs.models import Question, Why, pair_fields
 from mastering.engine.core.decisions import PAIR_COLUMNS, RefPair
 from mastering.projects.models import Member, Project
+from mastering.projects.rows import columns_of, execute, row_from
 
 LEASE = timedelta(minutes=10)
 QUEUE_LENGTH = 40
@@ -26,17 +25,22 @@ _MEMBERS = """
     WHERE project_id = %(project)s AND is_active"""
 
 
+def _exists(table: str, condition: str) -> str:
+    """Gives SQL that looks for a row. OFFSET spares Postgres planning it as a join as well."""
+    return f"EXISTS (SELECT FROM {table} WHERE project_id = %(project)s AND {condition} OFFSET 0)"
+
+
 def _has(table: str, condition: str = "true") -> str:
     """Gives SQL for whether a row of the table is about the pair of `q`."""
     same = " AND ".join(f"{column} = q.{column}" for column in PAIR_COLUMNS)
-    return f"EXISTS (SELECT FROM {table} WHERE project_id = %(project)s AND {same} AND {condition})"
+    return _exists(table, f"{same} AND {condition}")
 
 
 def _has_copy(table: str, condition: str) -> str:
     """Gives SQL for whether a row of the table is about an exact copy of the pair of `q`."""
     other = " OR ".join(f"{column} != q.{column}" for column in PAIR_COLUMNS)
-    copy = f"project_id = %(project)s AND copy_key = q.copy_key AND ({other})"
-    return f"EXISTS (SELECT FROM {table} WHERE {copy} AND {condition})"
+    # Until a table has statistics, a plain `in_force` would draw Postgres to that partial index.
+    return _exists(table, f"copy_key = q.copy_key AND ({other}) AND coalesce({condition}, false)")
 
 
 _IS_ANSWERED = f"({_has('pairs_answer', 'in_force')} OR {_has('pairs_label', 'in_force')})"
@@ -60,32 +64,38 @@ WITH moot AS (
         leased_at = coalesce(leased_at, to_timestamp(0))
     WHERE {_OPEN} AND id NOT IN (SELECT id FROM moot)
         AND (leased_to_id = %(user)s OR for_user_id = %(user)s AND why = '{Why.RETURNED}')
-    RETURNING *
+    RETURNING {columns_of(Question)}
 ) SELECT * FROM held ORDER BY leased_at, id
 """
-# A person's own come first. Audit questions come first or last at random, so that none stands out.
-# A manager knows of the audit anyway, and always gets them first, to finish it in one sitting.
 # The learner takes no lock, so one of its questions may have been answered while it was added.
 # What waits for someone who has left goes to whoever asks next, who then passes it on.
+_MAY_BE_ASKED = f"""(
+        {_IS_FREE} AND coalesce(for_user_id = %(user)s, true)
+        OR coalesce(for_user_id, leased_to_id) NOT IN ({_MEMBERS})
+    )
+    AND NOT {_has("pairs_answer", "in_force AND user_id = %(user)s")}
+    AND NOT {_has("pairs_skip", "in_force AND user_id = %(user)s")}
+    AND NOT {_has("pairs_question", "leased_to_id = %(user)s")}
+    AND NOT (why = '{Why.LEARNER}' AND {_IS_ANSWERED}) AND NOT {_IS_MOOT}
+    AND NOT ({_ANY_COPY_WILL_DO} AND {_has_copy("pairs_question", "leased_to_id = %(user)s")})
+    AND NOT (why = '{Why.SECOND_OPINION}'
+        AND {_has_copy("pairs_answer", "in_force AND user_id = %(user)s")})"""
+# A person's own come first. Audit questions come first or last at random, so that none stands out.
+# A manager knows of the audit anyway, and always gets them first, to finish it in one sitting.
+# The questions are put in line first, so that only the first few are checked.
 _LEASE = f"""
 UPDATE pairs_question
 SET leased_to_id = %(user)s, leased_at = clock_timestamp(), leased_until = now() + %(lease)s
 WHERE id = (
-    SELECT id FROM pairs_question AS q
-    WHERE {_OPEN} AND (
-            {_IS_FREE} AND coalesce(for_user_id = %(user)s, true)
-            OR coalesce(for_user_id, leased_to_id) NOT IN ({_MEMBERS})
-        )
-        AND NOT {_has("pairs_answer", "in_force AND user_id = %(user)s")}
-        AND NOT {_has("pairs_skip", "in_force AND user_id = %(user)s")}
-        AND NOT {_has("pairs_question", "leased_to_id = %(user)s")}
-        AND NOT (why = '{Why.LEARNER}' AND {_IS_ANSWERED}) AND NOT {_IS_MOOT}
-        AND NOT ({_ANY_COPY_WILL_DO} AND {_has_copy("pairs_question", "leased_to_id = %(user)s")})
-        AND NOT (why = '{Why.SECOND_OPINION}'
-            AND {_has_copy("pairs_answer", "in_force AND user_id = %(user)s")})
-    ORDER BY for_user_id, (why = '{Why.AUDIT}')::int * %(audit_sign)s, rank, id
-    LIMIT 1 FOR UPDATE SKIP LOCKED
-) RETURNING *
+    SELECT id FROM (
+        SELECT id, for_user_id, (why = '{Why.AUDIT}')::int * %(audit_sign)s AS audit, rank
+        FROM pairs_question WHERE {_OPEN} ORDER BY for_user_id, audit, rank, id
+    ) AS line, LATERAL (
+        SELECT FROM pairs_question AS q WHERE id = line.id AND is_open AND {_MAY_BE_ASKED}
+        FOR UPDATE SKIP LOCKED
+    ) AS taken
+    ORDER BY for_user_id, audit, rank, id LIMIT 1
+) RETURNING {columns_of(Question)}
 """
 _OFFER = f"""
 WITH old AS (
@@ -115,11 +125,11 @@ WHERE ({_PAIR}) NOT IN (SELECT {_PAIR} FROM old) ON CONFLICT DO NOTHING
 def lease(member: Member, count: int) -> list[Question]:
     """Gives what the member holds already, and more up to `count` if there are any."""
     about = {"project": member.project_id, "user": member.user_id, "lease": LEASE}
-    held = [*Question.objects.raw(_RENEW, about)]
+    held = execute(_RENEW, about)
     for _ in range(count - len(held)):
         sign = -1 if member.is_manager else choice([-1, 1])
-        held += Question.objects.raw(_LEASE, about | {"audit_sign": sign})
-    return held[:count]
+        held += execute(_LEASE, about | {"audit_sign": sign})
+    return [row_from(Question, each) for each in held[:count]]
 
 
 def offer_questions(
@@ -131,5 +141,4 @@ def offer_questions(
     """
     about: dict[str, Any] = {"project": project.pk, "replace": replace, "keys": [*ranked.values()]}
     names = {column: [pair_fields(pair)[column] for pair in ranked] for column in PAIR_COLUMNS}
-    with connection.cursor() as cursor:
-        cursor.execute(_OFFER, about | names)
+    execute(_OFFER, about | names)

@@ -14,8 +14,8 @@ from labeling.pairs.models import Answer, Label, Step, Why, pair_fields
 from labeling.pairs.queries.steps import own_steps, summary
 from labeling.pairs.services.answers import require_seen
 from labeling.pairs.services.moves import arrange, moving
-from labeling.pairs.services.questions import wake_learner
 from labeling.pairs.services.queue import LEASE
+from labeling.pairs.services.waking import wake_learner
 from labeling.pairs.standing import Fact, Standing
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError

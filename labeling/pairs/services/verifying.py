@@ -13,7 +13,7 @@ from labeling.pairs.life import Move, allows
 from labeling.pairs.models import Answer, Origin, Why
 from labeling.pairs.services.labels import Settled, give_labels
 from labeling.pairs.services.moves import Action, Journal, Standings, moving
-from labeling.pairs.services.questions import wake_learner
+from labeling.pairs.services.waking import wake_learner
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.projects.models import Member, Role
 from mastering.projects.services.audit import audit

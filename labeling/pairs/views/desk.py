@@ -27,7 +27,7 @@ from mastering.projects.models import Member, Role
 from mastering.projects.pages import member_action, member_page, or_404
 from mastering.projects.shapes.parsing import parse_posted
 from mastering.projects.versions import StaleError
-from mastering.sources.queries.records import record_names, record_values
+from mastering.sources.queries.records import RecordValues, record_names, record_values
 
 _CARDS = 2  # one on show, and the next ready behind it
 _RECENT = 6
@@ -123,13 +123,13 @@ def _act(request: HttpRequest, member: Member) -> None:
 
 def _state(member: Member) -> dict[str, Any]:
     project, works_alone = member.project, queries.verifies_own_answers(member)
-    questions = [] if project.is_archived else lease_questions(member, _CARDS)
-    labels = queries.labels_on(project, [each.pair for each in questions if works_alone])
+    leased = [] if project.is_archived else lease_questions(member, _CARDS)
+    labels = queries.labels_on(project, [each.question.pair for each in leased if works_alone])
     mine = queries.answers(project).filter(user=member.user)
     recent = list(mine.reverse()[:_RECENT])
     names = record_names(project, [ref for each in recent for ref in each.pair])
     return {
-        "cards": [_card(member, each, labels.get(each.pair)) for each in questions],
+        "cards": [_card(member, *each, labels.get(each.question.pair)) for each in leased],
         "offers": offers(member, Page.DESK),
         "works_alone": works_alone,
         "headway": headway_of(project),
@@ -142,8 +142,9 @@ def _state(member: Member) -> dict[str, Any]:
     }
 
 
-def _card(member: Member, question: Question, label: Label | None) -> Card:
-    records = record_values(member.project, question.pair)
+def _card(
+    member: Member, question: Question, records: list[RecordValues], label: Label | None
+) -> Card:
     version = shown.as_asked(records, question, label).version
     return Card(
         SideBySide.of(member.project, question.pair, records), version, question.note, label

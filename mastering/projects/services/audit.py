@@ -1,6 +1,7 @@
 from django.contrib.auth.models import User
 
 from mastering.projects.models import AuditEntry, Member
+from mastering.projects.rows import insert
 
 EXPORTED = "exported"
 
@@ -9,9 +10,7 @@ Detail = str | int | float | bool | list[int] | None
 
 def audit(member: Member, action: str, **details: Detail) -> None:
     """Details hold none of a record's values. `username` names the person whom it is about."""
-    AuditEntry.objects.create(
-        project=member.project, user=member.user, action=action, details=details
-    )
+    insert([AuditEntry(project=member.project, user=member.user, action=action, details=details)])
 
 
 def audit_account(by: User | None, action: str, user: User, **details: Detail) -> None:

@@ -11,6 +11,7 @@ from django.utils import timezone
 from mastering.engine.core.errors import InputError, quoted
 from mastering.projects.models import ApiToken
 from mastering.projects.queries import tokens_seen_by
+from mastering.projects.rows import select
 from mastering.projects.services.audit import audit_account
 
 
@@ -39,11 +40,11 @@ def revoke_token(by: User, token_id: int) -> None:
 
 def use_token(secret: str) -> ApiToken | None:
     """Finds a token. Its last use is kept to the day, so that a request seldom writes."""
-    tokens = ApiToken.objects.filter(digest=_digest(secret), user__is_active=True)
-    token, today = tokens.select_related("user").first(), timezone.localdate()
-    if token and token.last_used_on != today:
-        tokens.update(last_used_on=today)
-    return token
+    for token in select(ApiToken, "digest = %s AND is_active", [_digest(secret)], related=["user"]):
+        if token.last_used_on != (today := timezone.localdate()):
+            ApiToken.objects.filter(pk=token.pk).update(last_used_on=today)
+        return token
+    return None
 
 
 def _digest(secret: str) -> str:
