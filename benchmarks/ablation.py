@@ -15,10 +15,10 @@ from markdown_table import head, row
 from msgspec import structs
 from shapes import NONE
 
+from benchmarks.evaluation.pair_counts import PairCounts
 from mastering.engine.clustering import linkage
 from mastering.engine.comparing import value_levels
 from mastering.engine.core.roles import Role
-from mastering.engine.evaluation.pair_counts import PairCounts
 from mastering.engine.learning import (
     estimation,
     priors,

@@ -26,10 +26,10 @@ from accuracy_tables import Curve, Outcome, figure, report
 from chart import small_multiples
 from shapes import SHAPES, WHOLE
 
+from benchmarks.evaluation import steps
+from benchmarks.evaluation.calibration import Calibration
+from benchmarks.evaluation.pair_counts import PairCounts
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
-from mastering.engine.evaluation import steps
-from mastering.engine.evaluation.calibration import Calibration
-from mastering.engine.evaluation.pair_counts import PairCounts
 from mastering.engine.learning.learner import Learner
 
 _T = TypeVar("_T")

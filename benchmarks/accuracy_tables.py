@@ -7,8 +7,8 @@ from typing import NamedTuple, Self
 from markdown_table import head, row
 from shapes import NONE
 
-from mastering.engine.evaluation.calibration import Calibration
-from mastering.engine.evaluation.pair_counts import PairCounts
+from benchmarks.evaluation.calibration import Calibration
+from benchmarks.evaluation.pair_counts import PairCounts
 
 _FEW_LABELS, _MANY_LABELS = 25, 100
 _GOOD_F1 = 0.98

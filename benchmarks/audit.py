@@ -8,10 +8,10 @@ from statistics import median
 
 import data_sets
 
+from benchmarks.evaluation import steps
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.core.decisions import Decisions, Verdict
-from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.audit import audit_findings, draw_audit
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
 
 
 def measure(data: data_sets.DataSet, size: int, audits: int) -> list[str]:

@@ -15,6 +15,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from generated import customer_files, customer_truth
 
+from benchmarks.evaluation import steps
+from benchmarks.evaluation.pairwise import share_kept_by_chains
 from mastering.engine.blocking.estimate import estimate_pairs
 from mastering.engine.blocking.model import BlockingModel, Clause, Equal, Function, Similar
 from mastering.engine.blocking.sampling import Limits
@@ -24,8 +26,6 @@ from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema, Tag, Tokenizer
 from mastering.engine.core.values import first, gather
-from mastering.engine.evaluation import steps
-from mastering.engine.evaluation.pairwise import share_kept_by_chains
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.reading.options import ReadOptions

@@ -8,9 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import samewise
+from benchmarks.evaluation.contacts import SYSTEMS, generate_contacts
+from benchmarks.evaluation.pairwise import Accuracy, pairwise_accuracy
 from mastering.engine.core.records import RecordRef
-from mastering.engine.evaluation.contacts import SYSTEMS, generate_contacts
-from mastering.engine.evaluation.pairwise import Accuracy, pairwise_accuracy
 
 _FILES = {"All three": (*SYSTEMS,), **{system: (system,) for system in SYSTEMS}}
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 from markdown_table import head, row
 
 import samewise
-from mastering.engine.evaluation.donors import Donors, generate_donors
+from benchmarks.evaluation.donors import Donors, generate_donors
 
 _METHODS: dict[str, dict[str, Any]] = {
     "Default": {},

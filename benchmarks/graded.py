@@ -21,9 +21,9 @@ from tempfile import TemporaryDirectory
 from data_sets import folders
 from generated import customer_files
 
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.core.records import RecordRef
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
 
 _HEADER = "| Run | Level | Precision | Recall | F1 |\n|---|---|--:|--:|--:|"
 

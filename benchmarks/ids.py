@@ -7,11 +7,11 @@ import data_sets
 import numpy as np
 import pyarrow as pa
 
+from benchmarks.evaluation import steps
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.records import Records, SourceTable
-from mastering.engine.evaluation import steps
 from mastering.engine.identity.entity_ids import assign_ids
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.learner import Learner

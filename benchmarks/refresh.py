@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from generated import customer_files
 
+from benchmarks.evaluation import steps
 from mastering.engine.backends.dataset import in_memory
 from mastering.engine.clustering.stage import cluster_records
 from mastering.engine.comparing.index import RecordIndex
@@ -18,7 +19,6 @@ from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.pairs import Listed
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema
-from mastering.engine.evaluation import steps
 from mastering.engine.identity.entity_ids import assign_ids
 from mastering.engine.incremental.cleaning import refresh_cleaning
 from mastering.engine.incremental.pairs import OldPairs, refresh_pairs

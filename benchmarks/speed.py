@@ -26,7 +26,7 @@ import psutil
 import pyarrow as pa
 from pyarrow import csv, parquet
 
-from mastering.engine.evaluation.pairwise import Accuracy, pairwise_accuracy
+from benchmarks.evaluation.pairwise import Accuracy, pairwise_accuracy
 
 _HERE = Path(__file__).parent
 SAMEWISE = [sys.executable, "-c", "from mastering.site.cli import main; main()", "resolve"]

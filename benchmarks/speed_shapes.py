@@ -6,9 +6,9 @@ from random import Random
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from benchmarks.evaluation.typos import mistyped
 from mastering.engine.core.records import RecordRef
 from mastering.engine.evaluation.customers import Customers
-from mastering.engine.evaluation.typos import mistyped
 
 _RECORDS_A_NEAR_COPY = 100
 _TYPO_RATE = 0.15

@@ -5,9 +5,9 @@ import argparse
 import data_sets
 import numpy as np
 
+from benchmarks.evaluation import steps
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
-from mastering.engine.evaluation import steps
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.learning.learner import Learner
 from mastering.engine.learning.stopping import LATEST_ANSWERS
 

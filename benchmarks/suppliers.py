@@ -11,9 +11,9 @@ import numpy as np
 from markdown_table import head, row
 
 import samewise
+from benchmarks.evaluation.pair_counts import PairCounts
+from benchmarks.evaluation.suppliers import SYSTEMS, generate_suppliers
 from mastering.engine.core.records import RecordRef
-from mastering.engine.evaluation.pair_counts import PairCounts
-from mastering.engine.evaluation.suppliers import SYSTEMS, generate_suppliers
 
 _FILES = {"Three systems": (*SYSTEMS,), "One file": ("procurement",)}
 

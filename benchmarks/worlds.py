@@ -17,7 +17,7 @@ from pyarrow import parquet
 from shapes import NONE, WHOLE, shaped
 from speed import SAMEWISE
 
-from mastering.engine.evaluation.pair_counts import PairCounts
+from benchmarks.evaluation.pair_counts import PairCounts
 
 _SHAPES = (WHOLE, "few", NONE)
 

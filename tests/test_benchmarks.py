@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
-from mastering.engine.evaluation.calibration import Calibration
-from mastering.engine.evaluation.pair_counts import PairCounts
+from benchmarks.evaluation.calibration import Calibration
+from benchmarks.evaluation.pair_counts import PairCounts
 
 
 @pytest.fixture

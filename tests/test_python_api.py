@@ -16,9 +16,9 @@ import pyarrow.parquet as pq
 import pytest
 
 import samewise
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.core.own_columns import CERTAINTY
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
 
 MANUAL = Path(__file__).parents[1] / "docs/python.md"
 BIG = 2**60 + 1  # no float holds it

@@ -1,9 +1,9 @@
 import pytest
 
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from labeling.pairs.models import Question, Why
 from labeling.training.models import Audit
 from mastering.engine.deliverables.report import percent
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from tests.app.people import pair_of
 
 pytestmark = pytest.mark.slow

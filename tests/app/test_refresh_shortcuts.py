@@ -8,6 +8,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from benchmarks.evaluation import steps
 from labeling.clusters.queries import decisions_of
 from mastering.blocking.store import load_candidates, load_finds, load_scores
 from mastering.engine import plan
@@ -19,7 +20,6 @@ from mastering.engine.comparing.measures import BY_TOKENS
 from mastering.engine.comparing.similarities import compare
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.pairs import Scored
-from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.identity.claims import ids_for, of_unchanged
 from mastering.engine.identity.entity_ids import assign_ids

@@ -3,10 +3,10 @@
 import pyarrow as pa
 from msgspec.structs import replace
 
+from benchmarks.evaluation import steps
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema
-from mastering.engine.evaluation import steps
 from mastering.engine.preparing.mapping import with_source
 from mastering.engine.preparing.prepare import prepare
 from mastering.engine.rules.data import Data

@@ -2,6 +2,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from benchmarks.evaluation import steps
 from mastering.engine import plan
 from mastering.engine.blocking.model import BlockingModel
 from mastering.engine.blocking.people_keys import people_keys
@@ -9,7 +10,6 @@ from mastering.engine.comparing import index
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.schema import Tag
 from mastering.engine.core.values import gather
-from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.incremental.arrivals import Arrivals, Known
 from mastering.engine.learning.model import Model

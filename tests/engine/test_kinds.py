@@ -4,9 +4,9 @@ import pyarrow as pa
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.evaluation.donors import generate_donors
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.kinds import kind_names
-from mastering.engine.evaluation.donors import generate_donors
 from mastering.engine.graded.files import read_rules, shipped_file
 from mastering.engine.pipeline import run
 from mastering.engine.preparing.couples import partners

@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from benchmarks.evaluation.donors import generate_donors
 from mastering.engine.core.decisions import Override
-from mastering.engine.evaluation.donors import generate_donors
 from mastering.engine.mailing_list.members import Layout, members_of
 from mastering.engine.mailing_list.stage import mailing_list
 from mastering.engine.settings import Outputs

@@ -4,12 +4,12 @@ import pyarrow as pa
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.evaluation.donors import generate_donors
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from mastering.engine import plan
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Tag
-from mastering.engine.evaluation.donors import generate_donors
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.pipeline import run
 from mastering.engine.preparing.checking import checked_schema
 from mastering.engine.settings.parties import Party, with_party, without_party

@@ -2,8 +2,8 @@ from itertools import combinations, product
 
 import pytest
 
+from benchmarks.evaluation import steps
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
-from mastering.engine.evaluation import steps
 from mastering.engine.learning.learner import Learner
 from tests.engine.made_up import candidates_of, index_of
 

@@ -4,11 +4,11 @@ import msgspec
 import pyarrow as pa
 import pytest
 
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.pipeline import run
 from tests.engine.made_up import inputs_of

@@ -4,7 +4,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from tests.journeys.pages import (
     PASSWORD,
     desk_key,

@@ -12,7 +12,7 @@ import pyarrow.csv
 import pytest
 from playwright.sync_api import expect
 
-from mastering.engine.evaluation.donors import generate_donors
+from benchmarks.evaluation.donors import generate_donors
 from tests.journeys.pages import download_csv, go_to, press, start_empty_project
 from tests.loading_back import Database, rows_of
 

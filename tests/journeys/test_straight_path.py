@@ -2,7 +2,7 @@ import pytest
 from playwright.sync_api import expect
 from python_calamine import CalamineWorkbook
 
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 
 pytestmark = pytest.mark.slow
 

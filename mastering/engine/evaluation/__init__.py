@@ -1,1 +1,1 @@
-"""Measures how close a clustering comes to a known truth."""
+"""Estimates accuracy by a blind audit, and generates the customers of the demo."""

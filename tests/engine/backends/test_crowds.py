@@ -8,11 +8,11 @@ import pyarrow as pa
 import pytest
 
 import samewise
+from benchmarks.evaluation.pairwise import pairwise_accuracy
+from benchmarks.evaluation.typos import mistyped
 from mastering.engine.blocking.model import CHAIN_LINKS, CROWD, BlockingModel, Clause, Equal
 from mastering.engine.core.records import RecordRef
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
-from mastering.engine.evaluation.typos import mistyped
 from tests.engine.backends.test_algorithms import pairs_found
 from tests.engine.blocking.brute_force import generated
 from tests.engine.made_up import index_of

@@ -8,14 +8,14 @@ import pytest
 import yaml
 from pyarrow.csv import write_csv
 
+from benchmarks.evaluation.donors import generate_donors
+from benchmarks.evaluation.suppliers import generate_suppliers
 from mastering.engine.backends import disk
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.clustering import review
 from mastering.engine.core.decisions import Decisions, RefPair
 from mastering.engine.core.schema import Tag
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.evaluation.donors import generate_donors
-from mastering.engine.evaluation.suppliers import generate_suppliers
 from mastering.engine.pipeline import run
 from tests.engine.made_up import inputs_of, records_of
 

@@ -10,6 +10,7 @@ import numpy as np
 import Stemmer
 from doublemetaphone import doublemetaphone
 
+from benchmarks.evaluation import steps
 from mastering.engine.blocking.generate import pairs_of_records
 from mastering.engine.blocking.model import (
     BlockingModel,
@@ -22,7 +23,6 @@ from mastering.engine.blocking.model import (
     Within,
 )
 from mastering.engine.core.schema import Tag, Tokenizer
-from mastering.engine.evaluation import steps
 from tests.engine.made_up import index_of
 
 WORDS = ["ash", "ashes", "birch", "burch", "elm7", "fir", "firms", "oak 7", "po box 7", "yew"]

@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
+from benchmarks.evaluation import steps
 from mastering.engine.blocking import blocker
 from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.model import (
@@ -24,7 +25,6 @@ from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.schema import Tokenizer
-from mastering.engine.evaluation import steps
 from tests.engine.blocking.brute_force import expected, generated, model_of, random_index
 from tests.engine.made_up import index_of
 

@@ -4,12 +4,12 @@ from string import ascii_lowercase
 import numpy as np
 import pytest
 
+from benchmarks.evaluation import steps
+from benchmarks.evaluation.pairwise import share_kept_by_chains
 from mastering.engine import plan
 from mastering.engine.blocking.people_keys import people_keys
 from mastering.engine.core.pairs import Pairs
-from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.evaluation.pairwise import share_kept_by_chains
 from mastering.engine.learning.dedupe_adapter import learn_rules
 from tests.engine.blocking.brute_force import generated
 from tests.engine.made_up import index_of, index_of_customers

@@ -1,9 +1,9 @@
 import pytest
 
+from benchmarks.evaluation.contacts import generate_contacts
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.records import RecordRef
-from mastering.engine.evaluation.contacts import generate_contacts
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.pipeline import run
 from tests.engine.made_up import inputs_of
 

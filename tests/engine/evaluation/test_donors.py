@@ -1,6 +1,6 @@
 from collections import Counter
 
-from mastering.engine.evaluation.donors import generate_donors
+from benchmarks.evaluation.donors import generate_donors
 
 
 def test_the_donors_totals_are_their_gifts_and_the_options_change_only_columns():

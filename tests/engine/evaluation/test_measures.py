@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from mastering.engine.evaluation.calibration import Calibration
-from mastering.engine.evaluation.pair_counts import PairCounts
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
+from benchmarks.evaluation.calibration import Calibration
+from benchmarks.evaluation.pair_counts import PairCounts
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 
 
 @pytest.mark.parametrize("groups", [1, 20, 100_000])

@@ -4,6 +4,7 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from mastering.engine import pipeline
 from mastering.engine.backends.dataset import in_memory
 from mastering.engine.blocking.model import Window
@@ -11,7 +12,6 @@ from mastering.engine.core.arrays import renumber
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.graded.files import read_rules, shipped_file
 from mastering.engine.graded.rules import GradedComparison, GradedRules, Level
 from mastering.engine.graded.tables import graded_pairs

@@ -2,10 +2,10 @@ from random import Random
 
 import pytest
 
+from benchmarks.evaluation import steps
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.core.decisions import Decisions, Verdict
-from mastering.engine.evaluation import steps
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.learning.learner import Learner
 from tests.engine.made_up import candidates_of, index_of_customers
 

@@ -3,12 +3,12 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from benchmarks.evaluation import steps
+from benchmarks.evaluation.calibration import calibration_error
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.similarities import Feature
 from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.measures import Measure
-from mastering.engine.evaluation import steps
-from mastering.engine.evaluation.calibration import calibration_error
 from tests.engine.made_up import candidates_of, index_of
 
 

@@ -5,13 +5,13 @@ import pyarrow as pa
 import pytest
 
 import samewise
+from benchmarks.evaluation.pair_counts import PairCounts
+from benchmarks.evaluation.suppliers import generate_suppliers
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.similarities import Feature, compare
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef
-from mastering.engine.evaluation.pair_counts import PairCounts
-from mastering.engine.evaluation.suppliers import generate_suppliers
 from tests.engine.made_up import index_of
 from tests.suppliers import HEADER, ROWS
 

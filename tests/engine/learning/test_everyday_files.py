@@ -6,10 +6,11 @@ from random import Random
 import numpy as np
 import pytest
 
+from benchmarks.evaluation import steps
+from benchmarks.evaluation.pair_counts import PairCounts
 from mastering.engine.core.decisions import Decisions
-from mastering.engine.evaluation import steps, vocabulary
+from mastering.engine.evaluation import vocabulary
 from mastering.engine.evaluation.customers import generate_customers
-from mastering.engine.evaluation.pair_counts import PairCounts
 from mastering.engine.evaluation.world import World
 from tests.engine.made_up import candidates_of, index_of
 

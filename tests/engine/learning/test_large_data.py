@@ -3,11 +3,11 @@ from itertools import islice
 import numpy as np
 import pytest
 
+from benchmarks.evaluation import steps
+from benchmarks.evaluation.pairwise import pairwise_accuracy
 from mastering.engine import plan
 from mastering.engine.comparing.similarities import WHOLE_RECORD, compare
 from mastering.engine.core.decisions import Decisions
-from mastering.engine.evaluation import steps
-from mastering.engine.evaluation.pairwise import pairwise_accuracy
 from mastering.engine.learning import sampling
 from mastering.engine.learning.explanations import explain
 from tests.engine.made_up import candidates_of

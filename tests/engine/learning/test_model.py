@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 from scipy.special import expit
 
+from benchmarks.evaluation import steps
 from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.similarities import Feature
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.measures import Measure
-from mastering.engine.evaluation import steps
 from mastering.engine.learning.categories import Category, categorize
 from mastering.engine.learning.causes import Cause
 from mastering.engine.learning.explanations import explain

@@ -8,11 +8,11 @@ from random import Random
 
 import pyarrow as pa
 
+from benchmarks.evaluation.contact_people import Contact, Job, Population
+from benchmarks.evaluation.countries import Text
+from benchmarks.evaluation.typos import mistyped
 from mastering.engine.core.records import RecordRef
-from mastering.engine.evaluation.contact_people import Contact, Job, Population
-from mastering.engine.evaluation.countries import Text
 from mastering.engine.evaluation.customers import People
-from mastering.engine.evaluation.typos import mistyped
 
 SYSTEMS = {
     "salesforce": {

@@ -13,7 +13,7 @@ import yaml
 from anyascii import anyascii
 from stdnum import iban
 
-from mastering.engine.evaluation.countries import (
+from benchmarks.evaluation.countries import (
     Address,
     Country,
     Text,

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import pyarrow as pa
 
+from benchmarks.evaluation.typos import mistyped
 from mastering.engine.evaluation import vocabulary
 from mastering.engine.evaluation.gazetteer import Home, ShortLists
 from mastering.engine.evaluation.people import Person, Town
-from mastering.engine.evaluation.typos import mistyped
 from mastering.engine.evaluation.world import World
 
 _WORLD = World(singles=0.5, twins=0.02, changed_surnames=0.01, moves=0.12)

@@ -10,10 +10,10 @@ from typing import NamedTuple
 import pyarrow as pa
 from anyascii import anyascii
 
+from benchmarks.evaluation.countries import Text
+from benchmarks.evaluation.supplier_firms import Economy, Firm, Site, trades
+from benchmarks.evaluation.typos import mistyped
 from mastering.engine.core.records import RecordRef
-from mastering.engine.evaluation.countries import Text
-from mastering.engine.evaluation.supplier_firms import Economy, Firm, Site, trades
-from mastering.engine.evaluation.typos import mistyped
 
 SYSTEMS = {
     "sap": {

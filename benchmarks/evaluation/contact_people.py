@@ -8,7 +8,7 @@ from random import Random
 
 from anyascii import anyascii
 
-from mastering.engine.evaluation.countries import Address, Country, Text, countries, drawn
+from benchmarks.evaluation.countries import Address, Country, Text, countries, drawn
 
 _TRADES = (
     "Logistics",

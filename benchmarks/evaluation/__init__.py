@@ -1,0 +1,1 @@
+"""Holds what only benchmarks and tests need: data with a known truth, and measures of accuracy."""
