@@ -1,4 +1,4 @@
-"""Counts of pairs, which can be pooled over runs and are quick to take for millions of records."""
+"""Counts pairs. The counts can be pooled over runs, and are quick for millions of records."""
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self

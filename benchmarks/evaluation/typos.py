@@ -9,5 +9,5 @@ def mistyped(random: Random, text: str, rate: float) -> str:
         return text
     at = random.randrange(1, len(text) - 1)
     one, other = text[at], text[at + 1]
-    slips = [other + one] if text.isdigit() else [other + one, other, one + one + other]
-    return text[:at] + random.choice(slips) + text[at + 2 :]
+    typos = [other + one] if text.isdigit() else [other + one, other, one + one + other]
+    return text[:at] + random.choice(typos) + text[at + 2 :]

@@ -16,8 +16,8 @@ def _typed(posted: QueryDict, name: str) -> list[str]:
     return [" ".join(each.replace("\0", "").split()) for each in posted.getlist(name)]
 
 
-def _padded(cells: list[str], length: int, filler: str = "") -> list[str]:
-    return (cells + [filler] * length)[:length]
+def _padded(cells: list[str], length: int) -> list[str]:
+    return (cells + [""] * length)[:length]
 
 
 @dataclass

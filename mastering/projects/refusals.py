@@ -21,8 +21,8 @@ class Refusal(TypedDict):
     losses: NotRequired[list[str]]
 
 
-def error_json(detail: str, fields: dict[str, str] | None = None) -> Refusal:
-    return {"detail": detail, "fields": fields or {}}
+def error_json(detail: str) -> Refusal:
+    return {"detail": detail, "fields": {}}
 
 
 def refuse(error: Exception, context: dict[str, Any]) -> Response | None:

@@ -111,7 +111,7 @@ def choose_totals(
 def take_totals(
     manager: Member, table: RelatedTable, sums: Sequence[str] | None, latest: Sequence[str] | None
 ) -> RelatedTable:
-    """For the transaction of a caller who checks the rules. None has the columns suggested."""
+    """Runs in the transaction of a caller, who checks the rules. None has the columns suggested."""
     manager.require(Role.MANAGER)
     manager.project.lock()
     table.refresh_from_db()

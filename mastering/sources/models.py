@@ -80,7 +80,7 @@ class Source(_ReadFile):
 
 
 class RelatedTable(_ReadFile):
-    """Gifts, orders or invoices. Each row belongs to a record, and none is matched."""
+    """Holds gifts, orders or invoices. Each row belongs to a record, and none is matched."""
 
     source = models.ForeignKey(Source, models.RESTRICT, related_name="related_tables")
     column = models.TextField()

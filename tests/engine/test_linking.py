@@ -38,6 +38,10 @@ def prepared(columns):
     return ReferenceList.of(SourceTable(ids, values), list_schema(values))
 
 
+def question_about(links, row):
+    return next(each for each in links.questions(len(links.group_of)) if each.row == row)
+
+
 def linked(columns, reference, **options):
     rows = pa.table(columns)
     return link(pair_columns(rows, reference.columns, reference.schema), reference, **options)
@@ -151,8 +155,8 @@ def test_an_answer_settles_every_row_with_its_values_in_any_file(suppliers):
     assert (twins.row, twins.rows, len(twins.candidates)) == (0, 2, 3)
     answers = [
         twins.answered("8"),
-        Answer(links.question_about(1).values, "40"),  # not among its candidates
-        links.question_about(3).answered(None),
+        Answer(question_about(links, 1).values, "40"),  # not among its candidates
+        question_about(links, 3).answered(None),
         Answer({"name": ("Gone Ltd",)}, "no such id"),
     ]
     later = linked({"Vendor": names[::-1]}, suppliers, answers=answers)
@@ -164,7 +168,7 @@ def test_an_answer_settles_every_row_with_its_values_in_any_file(suppliers):
 
 def test_a_refused_row_is_asked_again_once_the_list_gains_its_match(suppliers):
     rows = {"name": ["Yellowhammer Logistics Ltd"]}
-    answers = [linked(rows, suppliers).question_about(0).answered(None)]
+    answers = [question_about(linked(rows, suppliers), 0).answered(None)]
     grown = prepared({"name": [*SUPPLIERS, "Yellowhammer Logistics Ltd"]})
     later = linked(rows, grown, answers=answers)
     assert outcomes(later) == [("review", str(len(SUPPLIERS)))]

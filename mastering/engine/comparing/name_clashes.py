@@ -13,7 +13,7 @@ from mastering.engine.core.values import as_mask, codes_of, crossings, offsets_o
 from mastering.engine.preparing.name_shapes import given_names, mens_names
 
 _MOST_WORDS = 8
-_MISTYPED = 0.599
+_MISTYPED = 0.6  # two typos in five letters
 
 
 @cache

@@ -30,7 +30,7 @@ from mastering.engine.core.schema import Tag
 _CUTS = {Measure.CHOSEN: TOKEN_CUTS, Measure.RATIO: RATIO_CUTS, Measure.DISTANCE: DISTANCE_CUTS}
 _NAME_TAGS = (Tag.GIVEN_NAME, Tag.SURNAME, Tag.FULL_NAME, Tag.CITY)
 _MISTYPED_MAILBOX = 0.5
-_MISTYPED_WORD = 0.749  # one slip in four letters
+_MISTYPED_WORD = 0.75  # one typo in four letters
 _COMMON_SHARE = 0.001
 _COMMON_HOLDERS = 3
 

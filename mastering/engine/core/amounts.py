@@ -26,7 +26,7 @@ _RESPELLINGS = (
     (r"(\d)['’\s](\d{3})", r"\1\2"),  # again, since matches cannot overlap
     (r"^(\D*)[(<](.*\d.*)[)>]", r"\1-\2"),
     (r"(\d\PL*)CR\.?$", r"\1-"),
-    # 5K and 2 MIO are not five and two, and 1O and O1 are slips for 10 and 01.
+    # 5K and 2 MIO are not five and two, and 1O and O1 are typos for 10 and 01.
     (r"\d ?(K|M|MM|MN|MIO|MIL|MLN|MRD|B|BN|TSD)\b|\d[OIL]$|^[OIL]\d", "?"),
 )
 _UNIT = r" ?(?:\pL{0,3}\p{Sc}|\pL{1,3}\.?|%)? ?"

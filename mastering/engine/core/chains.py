@@ -1,4 +1,4 @@
-"""Chains of links between records: what joins two of them, and what contradicts a distinct."""
+"""Finds the chains of links that join two records, and those that contradict a distinct."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping

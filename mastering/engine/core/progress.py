@@ -7,9 +7,9 @@ Progress = Callable[[str, float], None]
 
 
 def unwatched(stage: str, done: float) -> None:
-    """Progress that nobody follows."""
+    """Takes the progress of work that nobody follows."""
 
 
 def part_of(progress: Progress, start: float, end: float) -> Progress:
-    """Progress for a step that fills `start` to `end` of the whole."""
+    """Gives the progress of a step that fills `start` to `end` of the whole."""
     return lambda stage, done: progress(stage, start + (end - start) * done)

@@ -1,4 +1,4 @@
-"""Types for the fields that name attributes. A field that has one follows a rename by itself."""
+"""Defines the types of fields that name attributes. Such a field follows a rename by itself."""
 
 from enum import Enum, auto
 from typing import Annotated

@@ -66,7 +66,7 @@ class ColumnLine(NamedTuple):
 
 
 class _Tally(NamedTuple):
-    """Counts that add up over the partitions. Groups are the clusters of several records."""
+    """Holds counts that add up over the partitions. Groups are the clusters of several records."""
 
     merged_by_source: Ints
     groups_by_size: Ints

@@ -1,7 +1,6 @@
 """Scores and grades pairs on one level's fields, and finds the pattern that decides each."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -10,6 +9,7 @@ import pyarrow as pa
 
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.threads import in_threads
 from mastering.engine.graded.rules import GRADES, Category, Level
 from mastering.engine.graded.values import Values
 
@@ -27,9 +27,8 @@ class Grading:
     @classmethod
     def of(cls, level: Level, values: Values, pairs: Pairs) -> "Grading":
         scorers, left, right = [*map(values.scorer, level.fields)], pairs.left, pairs.right
-        with ThreadPoolExecutor(pa.cpu_count()) as threads:
-            scores = threads.map(lambda scorer: scorer.scores(left, right), scorers)
-            return cls(level, pairs, np.array([*scores]))
+        scores = in_threads(lambda scorer: scorer.scores(left, right), scorers)
+        return cls(level, pairs, np.array([*scores]))
 
     @classmethod
     def concat(cls, parts: Sequence["Grading"]) -> "Grading":

@@ -24,12 +24,10 @@ _Entries = tuple[Ints, pa.Array]
 """Lists the ids that one claim names, each after the cluster of its record."""
 
 
-def assign_ids(
-    cluster_of: Ints, claims: Sequence[pa.Array], minted: int, letter: str = ENTITY
-) -> tuple[pa.Array, int]:
+def assign_ids(cluster_of: Ints, claims: Sequence[pa.Array], minted: int) -> tuple[pa.Array, int]:
     """Gives an id for each cluster, and the highest number minted so far."""
     ids = inherited_ids(cluster_of, claims)
-    fresh = minted_ids(minted + 1 + np.arange(ids.null_count), letter)
+    fresh = minted_ids(minted + 1 + np.arange(ids.null_count), ENTITY)
     return pc.replace_with_mask(ids, ids.is_null(), fresh), minted + len(fresh)
 
 

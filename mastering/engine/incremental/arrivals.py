@@ -230,7 +230,7 @@ class Arrivals:
 
     @cached_property
     def _sharing(self) -> Pairs:
-        """The pairs of an arrival and a known record that have an identifier in common.
+        """Gives the pairs of an arrival and a known record that have an identifier in common.
 
         Blocking may need more values than someone who looks a record up has to hand.
         """

@@ -73,7 +73,7 @@ class DisagreementSampler:
     def picks(
         self, candidates: Candidates, pool: Ints, taught: Ints, is_match: Mask, seed: int
     ) -> Iterator[int]:
-        """Positions from `pool`, in the order that dedupe would ask them after `taught`."""
+        """Yields positions from `pool`, in the order that dedupe would ask them after `taught`."""
         if not len(pool):
             return
         if is_match.all() or not is_match.any():

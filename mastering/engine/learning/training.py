@@ -98,7 +98,7 @@ def pseudo_labels(
 
 
 def sample(chances: Floats | Mask, seed: int) -> Ints:
-    """Positions of pairs, drawn at even steps along their chances; a likely pair may repeat."""
+    """Draws positions of pairs at even steps along their chances. A likely pair may repeat."""
     reach = np.cumsum(chances, dtype=float)
     if not len(reach) or not reach[-1]:
         return np.empty(0, int)

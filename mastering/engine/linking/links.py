@@ -83,12 +83,6 @@ class Links:
     def status_of(self, row: int) -> Status:
         return Status(self.statuses[self.group_of[row]])
 
-    def question_about(self, row: int) -> Question:
-        group = self.group_of[row]
-        rows = np.flatnonzero(self.group_of == group)
-        values = values_at(self.originals, int(group))
-        return Question(int(rows[0]), len(rows), values, self.candidates_of(row))
-
     def questions(self, count: int) -> list[Question]:
         """Gives first those whose answers are expected to correct the most rows."""
         _, firsts, sizes = np.unique(self.group_of, return_index=True, return_counts=True)

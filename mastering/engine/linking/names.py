@@ -121,15 +121,15 @@ class _Weighed:
         names, self._side = alignment.names, side
         self._starts = np.searchsorted(side.pairs, np.arange(len(alignment.left)))
         is_qualifier, is_number = names.is_qualifier[side.places], names.is_number[side.codes]
-        rarity = np.log((size + 2) / (side.holders.clip(min=1) + 1)) / np.log(size / 2 + 2)
+        idf = np.log((size + 2) / (side.holders.clip(min=1) + 1)) / np.log(size / 2 + 2)
         lacking = (1 - side.found) * (1 - optional[side.codes])
-        shared, missing = rarity * side.found, rarity * lacking
+        shared, missing = idf * side.found, idf * lacking
         in_main = missing * ~is_qualifier
         self.shared, self.rarest_shared = self._sum(shared), self._most(shared)
         self.unique_shared = self._most((side.found == 1) / side.holders.clip(min=1))
         self.coverage = self.shared / (self.shared + self._sum(missing)).clip(min=1e-6)
         self.respelled = self._most(shared * (side.found < 1))
-        self.most_missing = self._most(np.sqrt(rarity) * lacking * ~is_qualifier)
+        self.most_missing = self._most(np.sqrt(idf) * lacking * ~is_qualifier)
         self.qualifier = self._most(missing * is_qualifier)
         self.has_own_number = self._most(is_number & (side.found == 0))
         self._others = {
@@ -141,7 +141,7 @@ class _Weighed:
             "first word missing": lacking[self._starts],
             "any word of its own": self._most(lacking),
             "own word that is rare": self._most(
-                lacking * ~is_qualifier * (rarity - 0.6).clip(min=0) * 2.5
+                lacking * ~is_qualifier * (idf - 0.6).clip(min=0) * 2.5
             ),
         }
 

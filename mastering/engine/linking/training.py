@@ -25,7 +25,7 @@ from mastering.engine.linking.regression import Examples, fit_weights
 from mastering.engine.linking.rows import WORDED_TAGS, Rows
 
 _SAMPLED_ROWS, _DECOYS = 2_000, 500
-_SLIPS = 2
+_ACCIDENTAL_REPEATS = 2
 _CERTAIN = 1_000
 _ROUNDS = 10
 _ROUND_OF_WORDS = 3
@@ -61,7 +61,7 @@ class Trainer:
         near = reference.nearest(decoys, CANDIDATES + 1)
         is_self = near == places[:, None]
         near = np.take_along_axis(near, np.argsort(is_self, 1, kind="stable")[:, :-1], 1)
-        near[_are_slips(decoys, listed, near)] = -1
+        near[_are_accidents(decoys, listed, near)] = -1
         self._decoys = compare_rows(decoys, near, reference, self.name, are_listed=True)
 
     def train(self, compared: Comparisons, verdicts: Ints, prior: NameWeights) -> LinkModel:
@@ -151,13 +151,16 @@ class Trainer:
         )
 
 
-def _are_slips(decoys: Rows, listed: Rows, near: Ints) -> Mask:
-    """Marks the twins of the first decoys that have any: one repeated row makes no habit."""
+def _are_accidents(decoys: Rows, listed: Rows, near: Ints) -> Mask:
+    """Marks the copies of the first few decoys that have any.
+
+    A row or two that a list repeats by accident must not teach that equal rows differ.
+    """
     theirs = value_keys(listed.written.take(near.clip(min=0).ravel()), listed.attributes)
     is_twin = theirs.reshape(near.shape) == value_keys(decoys.written, listed.attributes)[:, None]
     is_twin &= near >= 0
-    are_slips: Mask = is_twin & (np.cumsum(is_twin.any(axis=1)) <= _SLIPS)[:, None]
-    return are_slips
+    are_accidents: Mask = is_twin & (np.cumsum(is_twin.any(axis=1)) <= _ACCIDENTAL_REPEATS)[:, None]
+    return are_accidents
 
 
 def _share(these: float, others: float) -> float:

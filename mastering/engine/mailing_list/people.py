@@ -1,4 +1,4 @@
-"""The people whom some members name, their households, and how to address them together."""
+"""Finds the people whom some members name, and works out how to address a household."""
 
 from typing import NamedTuple, Self
 
@@ -18,7 +18,7 @@ from mastering.engine.preparing.text import blank_to_null, squeeze
 
 _MOST_RESIDENTS = 40
 """An address with more is a care home or a block of flats, where a surname says too little."""
-_LETTERS_FOR_A_SLIP = 6
+_LETTERS_FOR_A_TYPO = 6
 
 
 class People(NamedTuple):
@@ -68,10 +68,10 @@ def households(members: pa.RecordBatch, lookups: Lookups) -> Ints:
 
 
 def _are_alike(one: pa.Array, other: pa.Array) -> Mask:
-    """Tells which surnames are equal, or long enough to differ by only a slip."""
+    """Tells which surnames are equal, or long enough to differ by only a typo."""
     shorter = pc.min_element_wise(pc.utf8_length(one), pc.utf8_length(other)).to_numpy()
-    slips = cpdist(one.to_pylist(), other.to_pylist(), scorer=OSA.distance)
-    alike: Mask = slips <= (shorter >= _LETTERS_FOR_A_SLIP)
+    edits = cpdist(one.to_pylist(), other.to_pylist(), scorer=OSA.distance)
+    alike: Mask = edits <= (shorter >= _LETTERS_FOR_A_TYPO)
     return alike
 
 

@@ -89,8 +89,8 @@ def _leads_first(members: pa.RecordBatch, group_of: Ints, layout: Layout) -> Int
     """
     is_alive = ~as_mask(members["is_deceased"])
     street_of = combined_codes([group_of, codes_of(members["street"])])
-    votes = np.bincount(street_of, is_alive & as_mask(members["street"].is_valid()))[street_of]
+    agreeing = np.bincount(street_of, is_alive & as_mask(members["street"].is_valid()))[street_of]
     is_filled = [as_mask(members[shown_as(name)].is_valid()) for name in layout.address]
     newness = [members["newness"].to_numpy()] if "newness" in members.column_names else []
-    merits = [votes, is_alive, *newness, as_mask(members["is_couple"]), *is_filled]
+    merits = [agreeing, is_alive, *newness, as_mask(members["is_couple"]), *is_filled]
     return np.lexsort([-np.asarray(each, float) for each in reversed(merits)])

@@ -1,7 +1,6 @@
 """Finds match patterns: where two records agree, partly agree, disagree or lack a value."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -11,6 +10,7 @@ from mastering.engine.core.arrays import Ints
 from mastering.engine.core.pairs import Scored
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import DATE_TAGS, ID_TAGS, Attribute, Tag
+from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import codes_of, combined_codes
 from mastering.engine.graded.routines import Routine, Scorer
 from mastering.engine.preparing.lookups import Lookups
@@ -48,8 +48,7 @@ class Agreements:
             places = (scores < 100).astype(np.int8) + (scores < least)
             return np.where(scorer.is_blank[left] | scorer.is_blank[right], np.int8(3), places)
 
-        with ThreadPoolExecutor(pa.cpu_count()) as threads:
-            columns = [*threads.map(agreement, attributes)]
+        columns = [*in_threads(agreement, attributes)]
         self.names = [each.name for each in attributes]
         self.kind_of = combined_codes([np.zeros(len(left), np.int8), *columns])
         self.firsts = firsts = np.unique(self.kind_of, return_index=True)[1]

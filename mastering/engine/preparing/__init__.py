@@ -1,1 +1,1 @@
-"""Tags, and the cleaning that each tag calls for."""
+"""Cleans values in the way that their tag calls for."""

@@ -103,7 +103,7 @@ class DateColumn:
 
 
 def day_numbers(prepared: pa.Array) -> Floats:
-    """Days since 1970, or NaN. A year or a month alone counts as its first day."""
+    """Gives the days since 1970, or NaN. A year or a month alone counts as its first day."""
     filled_in = pc.replace_substring_regex(prepared, r"^(\d{4})$", r"\101")
     filled_in = pc.replace_substring_regex(filled_in, r"^(\d{6})$", r"\101")
     moments = pc.strptime(filled_in, "%Y%m%d", "s", error_is_null=True)

@@ -1,1 +1,1 @@
-"""Gifts, orders or invoices: rows that belong to a source's records, and are never matched."""
+"""Handles gifts, orders or invoices: rows that belong to records, and are never matched."""

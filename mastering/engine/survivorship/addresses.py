@@ -15,12 +15,12 @@ from mastering.engine.survivorship.picking import NONE
 def choose_address(chooser: Chooser, parts: Sequence[str]) -> Choice:
     """Chooses the street that most records have, then the record that agrees most with others."""
     offers = [chooser.picker.offers[name] for name in parts]
-    values, votes = zip(*(chooser.agreements[name] for name in parts), strict=True)
+    values, agreeing = zip(*(chooser.agreements[name] for name in parts), strict=True)
     steps: list[Step] = [
         ("the only sound value", np.any([each.is_sound for each in offers], axis=0)),
         ("the fullest address", offers[0].is_sound),
-        ("most records agree", votes[0]),
-        ("most records agree", np.sum([np.maximum(each - 1, 0) for each in votes], axis=0)),
+        ("most records agree", agreeing[0]),
+        ("most records agree", np.sum([np.maximum(each - 1, 0) for each in agreeing], axis=0)),
         *chooser.preferences,
     ]
     has_any = np.any([each.quality > Quality.FILLER for each in offers], axis=0)

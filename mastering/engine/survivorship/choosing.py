@@ -43,12 +43,12 @@ class Choice(NamedTuple):
 class Agreement(NamedTuple):
     """Tells how far each record's value is shared.
 
-    A record that offers nothing, or is alone, has no value and no votes.
+    A record that offers nothing, or is alone, has no value, and none agrees with it.
     """
 
     value_of: Ints
     """The records of a cluster share this number if their cleaned values are equal."""
-    votes: Ints
+    agreeing: Ints
     """Tells how many records have that value."""
 
 
@@ -61,13 +61,13 @@ class Chooser:
         self.agreements = dict(zip(names, in_threads(self._agreement, names), strict=True))
 
     def value(self, attribute: str) -> Choice:
-        offers, (value_of, votes) = self.picker.offers[attribute], self.agreements[attribute]
+        offers, (value_of, agreeing) = self.picker.offers[attribute], self.agreements[attribute]
         steps: list[Step] = [("the only sound value", offers.is_sound)]
         if attribute in latest_dates(self._schema):
             steps.append(("the latest date", self._dates(attribute)))
         elif attribute in earliest_dates(self._schema):
             steps.append(("the earliest date", -self._dates(attribute)))
-        steps += [("most records agree", votes), *self.preferences]
+        steps += [("most records agree", agreeing), *self.preferences]
         steps.append(("fewer people share it", offers.quality))
         return self.narrowed(offers.quality > Quality.FILLER, value_of, steps)
 
@@ -130,12 +130,12 @@ class Chooser:
         others = np.flatnonzero(~as_mask(pc.equal(cleaned, cleaned.take(same))))
         keys = directed_keys(clusters[others], codes_of(cleaned.take(others)))
         same[others] = len(rows) + renumber(keys)
-        value_of, votes = (
+        value_of, agreeing = (
             np.full(len(cluster_of), NONE, np.int32),
             np.zeros(len(cluster_of), np.int32),
         )
-        value_of[rows], votes[rows] = same, np.bincount(same)[same]
-        return Agreement(value_of, votes)
+        value_of[rows], agreeing[rows] = same, np.bincount(same)[same]
+        return Agreement(value_of, agreeing)
 
 
 def moments_in(picker: Picker, rules: Survivorship, name: str, among: Mask | bool = True) -> Floats:

@@ -176,10 +176,12 @@ class Golden:
     def _warn_of_minorities(self, attribute: str) -> None:
         """Marks the values that fewer than half of the records with a sound one have."""
         column, is_sound = self.columns[attribute], self._picker.offers[attribute].is_sound
-        votes = self._chooser.agreements[attribute].votes[column.donors] * (column.donors != NONE)
+        agreeing = self._chooser.agreements[attribute].agreeing[column.donors] * (
+            column.donors != NONE
+        )
         holders = self._picker.counts(is_sound)
-        is_minority = (votes > 0) & (2 * votes < holders)
-        some, every = (pa.array(x[is_minority]).cast(pa.string()) for x in (votes, holders))
+        is_minority = (agreeing > 0) & (2 * agreeing < holders)
+        some, every = (pa.array(x[is_minority]).cast(pa.string()) for x in (agreeing, holders))
         texts = pc.binary_join_element_wise("only", some, "of", every, "records say so", " ")
         column.warnings = pc.replace_with_mask(column.warnings, is_minority, texts)
 

@@ -32,7 +32,7 @@ _ZONES = {
     "PST": -8, "PDT": -7, "MST": -7, "MDT": -6, "CST": -6, "CDT": -5, "EST": -5, "EDT": -4,
     "WEST": 1, "BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11,
 }  # fmt: skip
-"""Hours ahead of UTC. A time with any other name, or with none, counts as UTC."""
+"""These zones are so many hours ahead of UTC. A time with another name, or none, counts as UTC."""
 _SHAPES = {Tag.DATE: _A_DATE, Tag.NUMBER: _A_NUMBER}
 KINDS = {Tag.DATE: "a date, such as 2013-01-31", Tag.NUMBER: "a number"}
 
