@@ -6,18 +6,16 @@ works the questions out from those. So undoing a move cannot lose a question, or
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from labeling.pairs.life import Move, State, allows
 from labeling.pairs.models import AboutPair, Answer, Label, Question, Skip, Why, pair_fields
 from mastering.engine.core.decisions import RefPair
 from mastering.projects.models import Project
-from mastering.projects.rows import select
+from mastering.projects.rows import select_each
 from mastering.sources.queries.records import RecordValues
 
-_Row = TypeVar("_Row", bound=AboutPair)
-
-_NEAR = "project_id = %s AND left_id = ANY(%s) AND right_id = ANY(%s)"
+_NEAR = "project_id = %(project)s AND left_id = ANY(%(lefts)s) AND right_id = ANY(%(rights)s)"
 _OWN_STATES = {Why.ASSIGNED: State.ASSIGNED, Why.RETURNED: State.RETURNED}
 
 
@@ -62,6 +60,18 @@ class Standing:
     def copy_key(self) -> int | None:
         rows: list[Question | Answer] = [*self.questions, *self.answers]
         return next((each.copy_key for each in rows if each.copy_key), None)
+
+    def hold(self, row: AboutPair) -> None:
+        """Puts a stored row with the others of its kind."""
+        match row:
+            case Question():
+                self.questions.append(row)
+            case Answer():
+                self.history.append(row)
+            case Skip():
+                self.skips.append(row)
+            case Label():
+                self.label = row
 
     def answer_of(self, user: int) -> Answer | None:
         return next((each for each in self.answers if each.user_id == user), None)
@@ -152,18 +162,18 @@ def standings(
     A lease takes no lock on the project, so a writer has the questions `locked` against it.
     """
     found = {pair: Standing(project, pair) for pair in pairs}
-    left_ids, right_ids = [*{x.left.id for x in pairs}], [*{x.right.id for x in pairs}]
-
-    def about(model: type[_Row], rest: str) -> list[_Row]:
-        near = select(model, f"{_NEAR} {rest}", [project.pk, left_ids, right_ids])
-        return [row for row in near if row.pair in found]
-
-    for question in about(Question, "ORDER BY id FOR UPDATE" if locked else "ORDER BY id"):
-        found[question.pair].questions.append(question)
-    for answer in about(Answer, "ORDER BY id"):
-        found[answer.pair].history.append(answer)
-    for skip in about(Skip, "ORDER BY id"):
-        found[skip.pair].skips.append(skip)
-    for label in about(Label, "AND in_force"):
-        found[label.pair].label = label
+    wanted = {
+        "project": project.pk,
+        "lefts": [*{each.left.id for each in pairs}],
+        "rights": [*{each.right.id for each in pairs}],
+    }
+    conditions: dict[type[AboutPair], str] = {
+        Question: f"{_NEAR} ORDER BY id {'FOR UPDATE' if locked else ''}",
+        Answer: f"{_NEAR} ORDER BY id",
+        Skip: f"{_NEAR} ORDER BY id",
+        Label: f"{_NEAR} AND in_force",
+    }
+    for row in select_each(conditions, wanted):
+        if standing := found.get(row.pair):
+            standing.hold(row)
     return found

@@ -4,7 +4,7 @@ The ORM takes several times as long to build one of these as Postgres takes to r
 conditions come from the code, and all else is a parameter. No signal is sent.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -45,6 +45,21 @@ def select(
             key.set_cached_value(row, row_from(other, values[start:]))
             start += len(_fields(other))
     return rows
+
+
+def select_each(
+    conditions: Mapping[type[_Row], str], parameters: Mapping[str, Any]
+) -> Iterator[_Row]:
+    """Yields the rows of several models that meet their conditions, from one trip to Postgres."""
+    statements = (
+        f"SELECT {columns_of(model)} FROM {model._meta.db_table} WHERE {condition}"
+        for model, condition in conditions.items()
+    )
+    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+        cursor.execute("; ".join(statements), parameters)
+        for model in conditions:
+            yield from (row_from(model, values) for values in cursor.fetchall())
+            cursor.nextset()
 
 
 def insert(rows: Sequence[Model], on_conflict: str = "") -> None:

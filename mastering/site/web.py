@@ -5,6 +5,7 @@ import gc
 import os
 import socket
 import threading
+from importlib import import_module
 
 from django.conf import settings
 
@@ -55,6 +56,8 @@ def start_web(host: str, listener: socket.socket) -> None:
     from mastering.site.wsgi import application
 
     reverse("projects")  # loads every view now, and not in the first request
+    if not settings.OUTSIDE_BROKER_URL:
+        import_module("mastering.site.broker")  # nor should the first upload wait for this
     gc.freeze()  # or each full collection would walk all those modules while requests wait
     server = waitress.create_server(
         behind(settings.TRUSTED_PROXIES, application),

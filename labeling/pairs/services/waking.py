@@ -14,7 +14,7 @@ from mastering.projects.models import Project
 
 RANK_TASK = "samewise.rank_questions"
 
-_GATHERING_SECONDS = 0.1
+_GATHERING_SECONDS = 0.2
 _due: dict[int, Timer] = {}
 
 logger = logging.getLogger(__name__)
