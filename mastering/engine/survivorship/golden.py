@@ -176,9 +176,8 @@ class Golden:
     def _warn_of_minorities(self, attribute: str) -> None:
         """Marks the values that fewer than half of the records with a sound one have."""
         column, is_sound = self.columns[attribute], self._picker.offers[attribute].is_sound
-        agreeing = self._chooser.agreements[attribute].agreeing[column.donors] * (
-            column.donors != NONE
-        )
+        agreeing = self._chooser.agreements[attribute].agreeing[column.donors]
+        agreeing[column.donors == NONE] = 0
         holders = self._picker.counts(is_sound)
         is_minority = (agreeing > 0) & (2 * agreeing < holders)
         some, every = (pa.array(x[is_minority]).cast(pa.string()) for x in (agreeing, holders))
