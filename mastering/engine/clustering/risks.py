@@ -60,7 +60,7 @@ _WEIGHTS = {
 }
 
 
-class Tally(NamedTuple):
+class ClusterCounts(NamedTuple):
     """Counts what is usual in some of the clusters."""
 
     sizes: Counter[int]
@@ -77,8 +77,8 @@ class Norms(Struct, frozen=True):
     """Few clusters have two values of these attributes."""
 
     @classmethod
-    def of(cls, tallies: Sequence[Tally]) -> "Norms":
-        sizes, filled, conflicting = (Counter[Any]() for _ in Tally._fields)
+    def of(cls, tallies: Sequence[ClusterCounts]) -> "Norms":
+        sizes, filled, conflicting = (Counter[Any]() for _ in ClusterCounts._fields)
         for each in tallies:
             sizes.update(each.sizes)
             filled.update(each.filled)
@@ -154,14 +154,14 @@ def _distinct_values(records: Records, cluster_of: Ints, clusters: int) -> dict[
     return counts
 
 
-def tally(records: Records, cluster_of: Ints) -> Tally:
+def tally(records: Records, cluster_of: Ints) -> ClusterCounts:
     sizes = np.bincount(cluster_of)
     return _tally(_distinct_values(records, cluster_of, len(sizes)), sizes)
 
 
-def _tally(values: dict[str, Ints], sizes: Ints) -> Tally:
+def _tally(values: dict[str, Ints], sizes: Ints) -> ClusterCounts:
     found = (each.tolist() for each in np.unique(sizes[sizes > 1], return_counts=True))
-    return Tally(
+    return ClusterCounts(
         Counter(dict(zip(*found, strict=True))),
         Counter({name: int(((x > 0) & (sizes > 1)).sum()) for name, x in values.items()}),
         Counter({name: int((x > 1).sum()) for name, x in values.items()}),

@@ -11,7 +11,7 @@ from mastering.engine.core.decisions import RefPair, Verdict
 _Node = TypeVar("_Node", bound=Hashable)
 
 
-class Links(Generic[_Node]):
+class LinkGraph(Generic[_Node]):
     def __init__(self, links: Iterable[tuple[_Node, _Node, float]]) -> None:
         """Builds the graph from links, each of which has two ends and a cost."""
         self._from: dict[_Node, list[tuple[_Node, float]]] = defaultdict(list)
@@ -41,7 +41,9 @@ def contradictions(verdicts: Mapping[RefPair, Verdict]) -> list[list[RefPair]]:
 
     Each list ends with that distinct pair.
     """
-    matches = Links((*pair, 1.0) for pair, verdict in verdicts.items() if verdict is Verdict.MATCH)
+    matches = LinkGraph(
+        (*pair, 1.0) for pair, verdict in verdicts.items() if verdict is Verdict.MATCH
+    )
     return [
         [*map(RefPair.of, chain, chain[1:]), pair]
         for pair, verdict in verdicts.items()

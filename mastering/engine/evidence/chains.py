@@ -15,7 +15,7 @@ from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
 
 
-class Links(NamedTuple):
+class LinkSets(NamedTuple):
     """Records that share a key are linked, all for one reason."""
 
     reason: str
@@ -49,7 +49,7 @@ class FirstLinks(NamedTuple):
     """These are places in the list of links."""
 
 
-def first_links(keeper_of: Ints, links: Sequence[Links]) -> FirstLinks:
+def first_links(keeper_of: Ints, links: Sequence[LinkSets]) -> FirstLinks:
     """Finds each record's first link toward its keeper.
 
     The links must connect each record with its keeper. Any between two clusters are ignored.
@@ -70,7 +70,7 @@ def first_links(keeper_of: Ints, links: Sequence[Links]) -> FirstLinks:
     return FirstLinks(rows[chosen], nearest[chosen], kinds[chosen])
 
 
-def _sets_within(keeper_of: Ints, links: Sequence[Links]) -> tuple[Ints, Ints, Ints, Ints]:
+def _sets_within(keeper_of: Ints, links: Sequence[LinkSets]) -> tuple[Ints, Ints, Ints, Ints]:
     """Gives each member of each set once, with the set's number, kind and cost."""
     kinds: Ints = np.repeat(np.arange(len(links)), [len(each.costs) for each in links])
     rows, keys = Entries.concat(each.entries for each in links)

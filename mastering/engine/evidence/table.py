@@ -15,7 +15,7 @@ from mastering.engine.core.pairs import Pairs, Scored, pair_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Tag
 from mastering.engine.core.values import joined
-from mastering.engine.evidence.chains import Links, first_links
+from mastering.engine.evidence.chains import LinkSets, first_links
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import Category
 from mastering.engine.merge_list.keepers import choose_keepers
@@ -78,20 +78,22 @@ def _ends_of_chains(entities: Entities, criteria: Sequence[Criterion]) -> Ints:
     return ends[first_positions(entities.cluster_of)]
 
 
-def _links(grounds: Grounds, decided: Constraints, keeper_of: Ints) -> Iterator[Links]:
+def _links(grounds: Grounds, decided: Constraints, keeper_of: Ints) -> Iterator[LinkSets]:
     records = grounds.keyed
-    yield Links.of_pairs("a verified match", decided.matches | decided.implied_matches, _VERIFIED)
+    yield LinkSets.of_pairs(
+        "a verified match", decided.matches | decided.implied_matches, _VERIFIED
+    )
     for name in records.schema.tagged(Tag.FOREIGN_KEY):
-        yield Links.of_keys(f"foreign key: {name}", key_entries(records.values[name]), _KEY)
+        yield LinkSets.of_keys(f"foreign key: {name}", key_entries(records.values[name]), _KEY)
     if records.leader_of is not None:
-        yield Links.of_classes("identical once cleaned", records.leader_of, _KEY)
+        yield LinkSets.of_classes("identical once cleaned", records.leader_of, _KEY)
     for rule, keys in grounds.rule_keys.items():
-        yield Links.of_keys(f"rule: {rule}", keys, _RULE)
+        yield LinkSets.of_keys(f"rule: {rule}", keys, _RULE)
     if grading := grounds.grading:
         for place, pattern in enumerate(grading.level.parsed):
             if pattern.category is Category.PASS:
                 passing = grading.pairs.take(np.flatnonzero(grading.pattern_of == place))
-                yield Links.of_pairs(f"pattern {pattern.name}", passing, _SCORE)
+                yield LinkSets.of_pairs(f"pattern {pattern.name}", passing, _SCORE)
     if grounds.scored:
         within = grounds.scored.take(np.flatnonzero(grounds.scored.pairs.share(keeper_of)))
         is_sure = within.scores > grounds.threshold
@@ -100,9 +102,11 @@ def _links(grounds: Grounds, decided: Constraints, keeper_of: Ints) -> Iterator[
             ("the mean score between two groups", ~is_sure, _WEAK_SCORE),
         ):
             pairs, scores = within.take(np.flatnonzero(chosen))
-            yield Links.of_pairs(reason, pairs, cost + np.round(10**4 * (1 - scores)).astype(int))
-    yield Links.of_classes("an approval", decided.binding_lock_of, _APPROVED)
-    yield Links.of_classes("what an edit left together", keeper_of, _NO_LINK)
+            yield LinkSets.of_pairs(
+                reason, pairs, cost + np.round(10**4 * (1 - scores)).astype(int)
+            )
+    yield LinkSets.of_classes("an approval", decided.binding_lock_of, _APPROVED)
+    yield LinkSets.of_classes("what an edit left together", keeper_of, _NO_LINK)
 
 
 def _chains(records: Records, left: Ints, right: Ints) -> pa.Array:

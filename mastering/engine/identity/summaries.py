@@ -8,7 +8,7 @@ import pyarrow as pa
 from mastering.engine.backends.dataset import Dataset, Subset
 from mastering.engine.backends.partitions import Partitions, zip_with
 from mastering.engine.backends.shuffles import tables_in_order
-from mastering.engine.clustering.risks import Norms, Tally, assess, tally, telling_keys
+from mastering.engine.clustering.risks import ClusterCounts, Norms, assess, tally, telling_keys
 from mastering.engine.clustering.stage import Clusters, Components, equal_on
 from mastering.engine.core.arrays import Floats, Ints, places_in
 from mastering.engine.core.pairs import Pairs, Scored
@@ -72,7 +72,7 @@ def summarize_clusters(
         wanted = grouping.pairs_touching(lookalikes).join(wanted, Pairs.rows)
     around = records.fetch(wanted)
 
-    def tallied(own: Components, held: Subset[Records]) -> Tally:
+    def tallied(own: Components, held: Subset[Records]) -> ClusterCounts:
         return tally(held.values.take(places_in(held.rows, own.rows)), own.cluster_of)
 
     if grouping.count > 1:

@@ -21,7 +21,7 @@ from mastering.engine.core.values import crossings, first, offsets_of, owners
 from mastering.engine.linking.legal_forms import without_idle_forms
 from mastering.engine.linking.names import NamePairs
 from mastering.engine.linking.reference import ReferenceList
-from mastering.engine.linking.rows import VALUES, WORDS, Rows
+from mastering.engine.linking.rows import VALUES, WORDS, CleanedRows
 from mastering.engine.linking.words import Names, align, in_words
 from mastering.engine.preparing.lookups import Lookups
 
@@ -49,7 +49,7 @@ class Comparisons:
 
 
 def compare_rows(
-    rows: Rows,
+    rows: CleanedRows,
     candidates: Ints,
     reference: ReferenceList,
     name: str | None,
@@ -83,7 +83,12 @@ class _Pairs:
     """Pairs rows with candidates, by their places among the rows and then the candidates."""
 
     def __init__(
-        self, ours: Rows, theirs: Rows, left: Ints, right: Ints, reference: ReferenceList
+        self,
+        ours: CleanedRows,
+        theirs: CleanedRows,
+        left: Ints,
+        right: Ints,
+        reference: ReferenceList,
     ) -> None:
         self._sides, self._left, self._right, self._reference = (
             (ours, theirs),

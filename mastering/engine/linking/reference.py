@@ -18,7 +18,7 @@ from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.statistics import ColumnTotals, Statistics
 from mastering.engine.core.values import as_mask, offsets_of
-from mastering.engine.linking.rows import Rows
+from mastering.engine.linking.rows import CleanedRows
 from mastering.engine.linking.search import Postings, nearest
 from mastering.engine.preparing.formats import ColumnFormat, formats_of
 from mastering.engine.preparing.prepare import prepare
@@ -44,7 +44,7 @@ class ReferenceList:
     ids: pa.Array
     columns: pa.Table
     """These are the columns as the source wrote them."""
-    rows: Rows
+    rows: CleanedRows
     formats: dict[str, ColumnFormat]
     totals: dict[str, ColumnTotals]
     postings: Mapping[tuple[str, str], Postings]
@@ -63,7 +63,7 @@ class ReferenceList:
         """
         originals = Records.union(schema, {schema.sources[0].name: table})
         formats = formats_of(originals)
-        rows = Rows.of(originals, prepare(originals, progress, formats))
+        rows = CleanedRows.of(originals, prepare(originals, progress, formats))
         progress("Indexing the list", 0)
         indexed = rows if searched is None else rows.keeping([*searched])
         postings = {key: Postings.of(make(), len(rows)) for key, make in indexed.tokens(len(rows))}
@@ -103,7 +103,7 @@ class ReferenceList:
             key: Postings(*(np.load(folder / f"{number}-{x}.npy", "r") for x in Postings._fields))
             for number, key in enumerate(contents.indexes)
         }
-        rows = Rows(written, replace(cleaned, kinds=numbered["kinds"].to_numpy()))
+        rows = CleanedRows(written, replace(cleaned, kinds=numbered["kinds"].to_numpy()))
         return cls(ids, columns, rows, contents.formats, contents.totals, postings)
 
     def __len__(self) -> int:
@@ -123,7 +123,7 @@ class ReferenceList:
             return np.zeros(len(texts), int)
         return self.postings[attribute, kind].holders(hashes(texts))
 
-    def nearest(self, rows: Rows, most: int) -> Ints:
+    def nearest(self, rows: CleanedRows, most: int) -> Ints:
         """Gives each row its candidates, the nearest first, padded with -1."""
         queries = [
             self.postings[key].query(make(), len(rows), len(self))

@@ -28,7 +28,7 @@ _CHARACTERS_IN_NGRAMS = 100
 
 
 @dataclass(frozen=True)
-class Rows:
+class CleanedRows:
     written: Records
     """These lack the values that count as missing."""
     cleaned: Records

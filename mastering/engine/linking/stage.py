@@ -17,7 +17,7 @@ from mastering.engine.linking.comparisons import CANDIDATES, Comparisons, compar
 from mastering.engine.linking.links import SHOWN, Links, Status
 from mastering.engine.linking.model import LinkModel, prior_name_weights
 from mastering.engine.linking.reference import ReferenceList
-from mastering.engine.linking.rows import Rows
+from mastering.engine.linking.rows import CleanedRows
 from mastering.engine.linking.training import Trainer
 from mastering.engine.pairing.attributes import Placing
 from mastering.engine.preparing.formats import InferredFormats, formats_of
@@ -121,20 +121,20 @@ def threshold_for(scores: Floats, sizes: Ints, precision: float) -> float:
     return float(allowed.min(initial=precision))
 
 
-def _cleaned(originals: Records, formats: InferredFormats) -> Rows:
+def _cleaned(originals: Records, formats: InferredFormats) -> CleanedRows:
     """Cleans the file's rows.
 
     No value is too widely shared here: a file may name one row of the list again and again.
     """
-    return Rows.of(originals, prepare(originals, formats=formats, shared={}))
+    return CleanedRows.of(originals, prepare(originals, formats=formats, shared={}))
 
 
-def _compared(rows: Rows, reference: ReferenceList, name: str | None) -> Comparisons:
+def _compared(rows: CleanedRows, reference: ReferenceList, name: str | None) -> Comparisons:
     name = name if name in rows.attributes else None
     return compare_rows(rows, reference.nearest(rows, CANDIDATES), reference, name)
 
 
-def _trained(rows: Rows, answers: Sequence[Answer], reference: ReferenceList) -> LinkModel:
+def _trained(rows: CleanedRows, answers: Sequence[Answer], reference: ReferenceList) -> LinkModel:
     """Trains the model. The first rows are those of the answers."""
     trainer = Trainer(reference, rows.attributes)
     compared = _compared(rows, reference, trainer.name)
@@ -150,7 +150,7 @@ def _verdicts(candidates: Ints, answers: Sequence[Answer], reference: ReferenceL
 
 
 def _scored(
-    rows: Rows, reference: ReferenceList, model: LinkModel, progress: Progress
+    rows: CleanedRows, reference: ReferenceList, model: LinkModel, progress: Progress
 ) -> tuple[Ints, Floats]:
     def score(start: int) -> tuple[Ints, Floats]:
         batch = rows.take(np.arange(start, min(start + _BATCH_ROWS, len(rows))))

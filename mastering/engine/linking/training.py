@@ -22,7 +22,7 @@ from mastering.engine.linking.model import AttributeModel, LinkModel, NameWeight
 from mastering.engine.linking.names import EQUALITIES
 from mastering.engine.linking.reference import ReferenceList
 from mastering.engine.linking.regression import Examples, fit_weights
-from mastering.engine.linking.rows import WORDED_TAGS, Rows
+from mastering.engine.linking.rows import WORDED_TAGS, CleanedRows
 
 _SAMPLED_ROWS, _DECOYS = 2_000, 500
 _ACCIDENTAL_REPEATS = 2
@@ -151,7 +151,7 @@ class Trainer:
         )
 
 
-def _are_accidents(decoys: Rows, listed: Rows, near: Ints) -> Mask:
+def _are_accidents(decoys: CleanedRows, listed: CleanedRows, near: Ints) -> Mask:
     """Marks the copies of the first few decoys that have any.
 
     A row or two that a list repeats by accident must not teach that equal rows differ.

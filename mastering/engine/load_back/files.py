@@ -12,7 +12,7 @@ from mastering.engine.core.arrays import Ints, Mask, places_within
 from mastering.engine.core.own_columns import giving_way
 from mastering.engine.core.schema import Schema
 from mastering.engine.core.values import as_mask
-from mastering.engine.load_back.sources import Heading, Rows, Selection
+from mastering.engine.load_back.sources import Heading, OutcomeRows, Selection
 from mastering.engine.load_back.survivors import new_value_column
 from mastering.engine.survivorship.entities import beside
 from mastering.engine.survivorship.flags import FLAG_RULES
@@ -67,19 +67,19 @@ def targets_in(schema: Schema, source: str, summed: Collection[str]) -> Iterator
                 yield column, attribute, Spread.FIRST_ROW
 
 
-def retired_records(heading: Heading, rows: Rows) -> Selection:
+def retired_records(heading: Heading, rows: OutcomeRows) -> Selection:
     is_listed = _is_retired(heading, rows) & (places_within(rows.record_of) == 0)
     outcomes = {name: rows.outcome(name) for name in ("survivor_id", "entity_id")}
     ids = giving_way({heading.id_column: rows.cells[heading.id_column]}, outcomes)
     return _only(is_listed, beside(ids, outcomes))
 
 
-def retired_rows(heading: Heading, rows: Rows) -> Selection:
+def retired_rows(heading: Heading, rows: OutcomeRows) -> Selection:
     return _only(_is_retired(heading, rows), pa.table(rows.cells))
 
 
 def changed_values(
-    targets: Collection[Target], heading: Heading, rows: Rows, *, old: bool
+    targets: Collection[Target], heading: Heading, rows: OutcomeRows, *, old: bool
 ) -> Selection:
     """Gives the survivors' rows that change, with the new or old values of the cells that do."""
     places, nothing = places_within(rows.record_of), pa.nulls(len(rows.record_of), pa.string())
@@ -101,7 +101,7 @@ def _marked(values: pa.Array) -> pa.Array:
     return pc.if_else(pc.equal(values, ""), EMPTY, escaped)
 
 
-def _is_retired(heading: Heading, rows: Rows) -> Mask:
+def _is_retired(heading: Heading, rows: OutcomeRows) -> Mask:
     return as_mask(pc.not_equal(rows.cells[heading.id_column], rows.outcome("survivor_id")))
 
 

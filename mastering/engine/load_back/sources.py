@@ -67,7 +67,7 @@ class Heading(NamedTuple):
         }
 
 
-class Rows(NamedTuple):
+class OutcomeRows(NamedTuple):
     """Holds some of a source's rows."""
 
     cells: dict[str, pa.Array]
@@ -86,7 +86,7 @@ Selection = tuple[Ints, pa.Table]
 
 
 def map_rows(
-    work: Callable[[Heading, Rows], Selection],
+    work: Callable[[Heading, OutcomeRows], Selection],
     heading: Heading,
     tables: Partitions[Tables],
     records: Dataset[Records],
@@ -102,13 +102,15 @@ def map_rows(
     return tables_in_order(zip_with(selected, tables, records.partitions, outcomes.partitions))
 
 
-def with_outcomes(heading: Heading, rows: Rows) -> Selection:
+def with_outcomes(heading: Heading, rows: OutcomeRows) -> Selection:
     """Gives every row, and after its own columns those of its record's outcome."""
     outcomes = {name: rows.outcome(name) for name in rows.outcomes.column_names}
     return np.arange(len(rows.record_of)), beside(giving_way(rows.cells, outcomes), outcomes)
 
 
-def _rows_of(heading: Heading, table: SourceTable, records: Records, outcomes: pa.Table) -> Rows:
+def _rows_of(
+    heading: Heading, table: SourceTable, records: Records, outcomes: pa.Table
+) -> OutcomeRows:
     own = records.rows_in(heading.source)
     record_of = pc.index_in(table.ids, records.ids[own]).to_numpy()
-    return Rows(heading.cells_of(table), record_of, outcomes[own])
+    return OutcomeRows(heading.cells_of(table), record_of, outcomes[own])

@@ -22,7 +22,7 @@ from mastering.engine.load_back.files import (
     targets_in,
 )
 from mastering.engine.load_back.flags import flag_spellings
-from mastering.engine.load_back.sources import Heading, Rows, Selection, map_rows
+from mastering.engine.load_back.sources import Heading, OutcomeRows, Selection, map_rows
 from mastering.engine.load_back.survivors import Survivors
 from mastering.engine.reading.stage import Tables
 from mastering.engine.related_tables.stage import Attached
@@ -66,7 +66,7 @@ class LoadBack:
         outcomes = self.grouping.scatter(self._decided.map(lambda x: x.outcomes(flags))).persist()
 
         def made(
-            heading: Heading, part: str, work: Callable[[Heading, Rows], Selection]
+            heading: Heading, part: str, work: Callable[[Heading, OutcomeRows], Selection]
         ) -> LoadBackFile:
             tables = map_rows(work, heading, self.tables, self.originals, outcomes)
             return LoadBackFile(heading.source, part, tables)

@@ -62,7 +62,7 @@ class Agreements:
         return "; ".join(f"{word}: {', '.join(names)}" for word, names in having.items() if names)
 
 
-class Tally(NamedTuple):
+class PatternCounts(NamedTuple):
     """Counts the patterns of some pairs."""
 
     table: pa.Table
@@ -71,7 +71,7 @@ class Tally(NamedTuple):
     """This is the first pair that has each pattern."""
 
 
-def tally_patterns(prepared: Records, scored: Scored, keys: Ints) -> Tally:
+def tally_patterns(prepared: Records, scored: Scored, keys: Ints) -> PatternCounts:
     """Counts the patterns. `keys` name the pairs among all the records."""
     found = Agreements(prepared, scored.pairs.left, scored.pairs.right)
     totals = np.bincount(found.kind_of), np.bincount(found.kind_of, scored.scores)
@@ -80,10 +80,10 @@ def tally_patterns(prepared: Records, scored: Scored, keys: Ints) -> Tally:
         while name in table.column_names:
             name = f"{name} (2)"
         table = table.append_column(name, pa.array(AGREEMENTS).take(places.astype(int)))
-    return Tally(table, keys[found.firsts])
+    return PatternCounts(table, keys[found.firsts])
 
 
-def pattern_report(tallies: Sequence[Tally]) -> pa.Table:
+def pattern_report(tallies: Sequence[PatternCounts]) -> pa.Table:
     """Lists the patterns, the commonest first.
 
     A pattern's posterior is the mean probability of the pairs with it.

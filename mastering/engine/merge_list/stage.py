@@ -9,14 +9,14 @@ from mastering.engine.clustering.stage import Clusters, Components
 from mastering.engine.core.pairs import Scored
 from mastering.engine.core.records import Records
 from mastering.engine.graded.grading import Grading
-from mastering.engine.merge_list.agreement import Tally, pattern_report, tally_patterns
+from mastering.engine.merge_list.agreement import PatternCounts, pattern_report, tally_patterns
 from mastering.engine.merge_list.listing import Evidence, MergeList, merge_list
 from mastering.engine.merge_list.rules import MergeRules
 from mastering.engine.survivorship.entities import Entities
 
 
 def match_patterns(records: Dataset[Records], scored: Partitions[Scored]) -> pa.Table:
-    def tallied(held: Subset[Records], own: Scored) -> Tally:
+    def tallied(held: Subset[Records], own: Scored) -> PatternCounts:
         return tally_patterns(held.values, own.among(held.rows), own.keys)
 
     held = records.fetch(scored.map(lambda own: own.pairs.rows()))

@@ -17,7 +17,7 @@ from mastering.engine.reading.dialect import (
 )
 from mastering.engine.reading.findings import Findings, counted
 from mastering.engine.reading.header import SAMPLED_ROWS, filled, no_such_header, note_header
-from mastering.engine.reading.layout import NO_SEPARATOR, Layout, find_layout, line_start
+from mastering.engine.reading.layout import NO_SEPARATOR, TextLayout, find_layout, line_start
 from mastering.engine.reading.options import NO_HEADER, NO_QUOTE, OptionError
 from mastering.engine.reading.table import (
     STAGE,
@@ -126,7 +126,9 @@ def _note_dialect(dialect: Dialect, findings: Findings) -> None:
         )
 
 
-def _header_and_body(whole: _Body, layout: Layout, findings: Findings) -> tuple[list[str], _Body]:
+def _header_and_body(
+    whole: _Body, layout: TextLayout, findings: Findings
+) -> tuple[list[str], _Body]:
     named_row = findings.options.header_row
     if not layout.rows:
         if any(filled(cells) for _, cells in replace(whole, first_line=named_row or 1).rows()):

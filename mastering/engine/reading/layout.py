@@ -30,7 +30,7 @@ _EXCEL_SEPARATOR_LINE = re.compile(rb'"?sep=([\t !#-/:-@^|~])"?[,;\t]*\n', re.IG
 
 
 @dataclass(frozen=True)
-class Layout:
+class TextLayout:
     dialect: Dialect
     rows: list[Row]
     """These are the first rows that hold something."""
@@ -48,14 +48,14 @@ class Layout:
         return alike / len(self.rows) if len(self.header) > 1 else 0
 
 
-def find_layout(text: bytes, options: ReadOptions) -> Layout:
+def find_layout(text: bytes, options: ReadOptions) -> TextLayout:
     declared = _EXCEL_SEPARATOR_LINE.match(text)
     separator = options.separator or (declared[1].decode() if declared else "")
     first_line = options.header_row or (2 if declared else 1)
     start = line_start(text, first_line)
     head = text[start : text.find(b"\n", start + limits.SAMPLE_BYTES) + 1 or None]
 
-    def tried(dialect: Dialect) -> Layout:
+    def tried(dialect: Dialect) -> TextLayout:
         every = split_rows(head, dialect, first_line, is_cut=start + len(head) < len(text))
         rows: list[Row] = []
         # A wrong dialect may trip over a limit. The full read reports the faults of the right one.
@@ -63,7 +63,7 @@ def find_layout(text: bytes, options: ReadOptions) -> Layout:
             top = islice(every, limits.SAMPLE_ROWS)
             rows.extend(islice((row for row in top if filled(row[1])), SAMPLED_ROWS))
         is_open = options.header_row is None and bool(rows)
-        return Layout(dialect, rows, header_position(rows) if is_open else 0)
+        return TextLayout(dialect, rows, header_position(rows) if is_open else 0)
 
     quote = options.quote or _likely_quote(head, separator or _SEPARATORS)
     layouts = [
@@ -113,7 +113,7 @@ def _dialects(text: bytes, separator: str, quote: str, *, is_sure: bool) -> Iter
         yield Dialect(separator, "")
 
 
-def _refuse_if_better(unusual: Layout, best: Layout) -> None:
+def _refuse_if_better(unusual: TextLayout, best: TextLayout) -> None:
     if unusual.regularity > max(0.9, best.regularity) and len(unusual.rows) > 1:
         mark = unusual.dialect.separator
         shown = quoted(mark) if mark.isprintable() else f"the character U+{ord(mark):04X}"
@@ -124,7 +124,7 @@ def _refuse_if_better(unusual: Layout, best: Layout) -> None:
         )
 
 
-def _is_one_column(layout: Layout, text: bytes) -> bool:
+def _is_one_column(layout: TextLayout, text: bytes) -> bool:
     """Tells a header over values such as "Lee, Ann" from a title over a table."""
     (line, first), *others = layout.rows
     if len(first) > 1 or isinstance(first, Misquoted) or not layout.header_at:

@@ -12,7 +12,7 @@ from labeling.clusters.queries import digests_of, edits, labels_among
 from labeling.clusters.queries.why.two_clusters import TwoClusters
 from mastering.blocking.store import load_leaders
 from mastering.engine.clustering.keys import key_links
-from mastering.engine.core.chains import Links
+from mastering.engine.core.chains import LinkGraph
 from mastering.engine.core.decisions import RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import RecordRef
@@ -34,7 +34,7 @@ def firmest_chain(two: TwoClusters) -> list[Link]:
     if not two.are_together:
         return []
     best = {x.pair: x for x in sorted(_links(two), key=lambda x: x.cost, reverse=True)}
-    graph = Links((*each.pair, each.cost) for each in best.values())
+    graph = LinkGraph((*each.pair, each.cost) for each in best.values())
     return [best[RefPair.of(*ends)] for ends in pairwise(graph.chain(*two.pair))]
 
 
