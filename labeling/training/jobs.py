@@ -52,10 +52,8 @@ class Ranker:
 
 def _in_order_of_answering(project: Project) -> dict[RefPair, Verdict]:
     """Gives the latest verdicts. Those that were never an answer, such as imports, come first."""
-    answered, latest = (
-        queries.verdicts_of(queries.answers(project)),
-        queries.latest_verdicts(project),
-    )
+    answered = queries.verdicts_of(queries.answers(project))
+    latest = queries.latest_verdicts(project)
     place_of = {pair: place for place, pair in enumerate(answered)}
     return dict(sorted(latest.items(), key=lambda each: place_of.get(each[0], -1)))
 

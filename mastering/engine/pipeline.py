@@ -206,10 +206,8 @@ def match(
         cleaned, scores or score_by_rules(data, links), decisions, links, kept_apart
     )
     if matching.groups and not graded:
-        (rules, values), known = (
-            _for_grading(data, matching),
-            clusters.scored.map(lambda x: x.pairs),
-        )
+        rules, values = _for_grading(data, matching)
+        known = clusters.scored.map(lambda x: x.pairs)
         graded = find_groups(values, rules, known, part_of(progress, 0.8, 1))
     group_of = graded.groups_around(clusters.first_of) if graded else None
     company = listed_company(cleaned.schema) if matching.method is Method.LEARNER else None

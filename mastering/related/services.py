@@ -158,11 +158,9 @@ def _set_totals(table: RelatedTable, spec: RelatedSpec, values: pa.Table) -> Non
 
 def _check_rules(project: Project, name: str) -> None:
     """Fails the transaction if a rule names a total that has just gone."""
-    schema, outputs, specs = (
-        current_schema(project),
-        current_outputs(project),
-        related_specs(project),
-    )
+    schema = current_schema(project)
+    outputs = current_outputs(project)
+    specs = related_specs(project)
     check_totals(schema, specs)
     try:
         for rules in (outputs.survivorship, outputs.merge_list):

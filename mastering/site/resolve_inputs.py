@@ -121,10 +121,8 @@ def _read_related(name: str, file: SettingsFile, given: Given, backend: Backend)
 
     Of the options that say how sources are read, only the encoding is likely to be shared.
     """
-    origin, saved = (
-        given.related_tables[name].origin,
-        file.settings.reading.get(name, ReadOptions()),
-    )
+    origin = given.related_tables[name].origin
+    saved = file.settings.reading.get(name, ReadOptions())
     options = replace(saved, encoding=saved.encoding or given.reading.encoding)
     with about(called(origin, name)):
         try:

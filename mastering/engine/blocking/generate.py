@@ -76,10 +76,8 @@ def pairs_around(
         rows = np.flatnonzero(np.isin(near, rows))
     if not len(rows):
         return Finds.concat([])
-    blocker, clauses = (
-        Blocker(index, model, part_of(progress, 0, 0.6), leader_of),
-        range(len(model.clauses)),
-    )
+    blocker = Blocker(index, model, part_of(progress, 0, 0.6), leader_of)
+    clauses = range(len(model.clauses))
     found = blocker.pairs_from(rows, clauses, part_of(progress, 0.6, 0.8))
     partners = np.setdiff1d(Pairs(found.keys).rows(), rows, assume_unique=True)
     found = Finds.concat([found, blocker.pairs_from(partners, clauses, part_of(progress, 0.8, 1))])

@@ -57,10 +57,8 @@ def _edits(texts: pa.Array, left: Ints, right: Ints) -> Floats:
 
 def phone_similarities(phones: pa.Array, left: Ints, right: Ints) -> Floats:
     """Gives the edit similarity, or more for the same number with and without its area code."""
-    similarities, lengths = (
-        edit_similarities(phones, left, right),
-        pc.utf8_length(phones).to_numpy(),
-    )
+    similarities = edit_similarities(phones, left, right)
+    lengths = pc.utf8_length(phones).to_numpy()
     at = np.flatnonzero(lengths[left] != lengths[right])
     ends = (pc.utf8_slice_codeunits(phones.take(x[at]), -_LOCAL_DIGITS) for x in (left, right))
     similarities[at[as_mask(pc.equal(*ends))]] = _WITHOUT_AREA_CODE

@@ -119,11 +119,9 @@ def _pairs_numbered(
     ends, starts = np.cumsum(cells.pairs), np.cumsum(sizes) - sizes
     for number in numbers.tolist():
         cell = np.searchsorted(ends, number, side="right")
-        one, other, place = (
-            cells.first[cell],
-            cells.second[cell],
-            number - ends[cell] + cells.pairs[cell],
-        )
+        one = cells.first[cell]
+        other = cells.second[cell]
+        place = number - ends[cell] + cells.pairs[cell]
         step, left = divmod(place, sizes[one])
         right = (left + step + 1) % sizes[one] if one == other else step
         yield members[starts[one] + left], members[starts[other] + right]

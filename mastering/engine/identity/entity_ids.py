@@ -83,10 +83,8 @@ def _held_ids(entries: Sequence[_Entries], count: int) -> tuple[pa.Array, Mask]:
 
     It is not if they name no other and no other records name it, as is true of most clusters.
     """
-    clusters, ids = (
-        np.concatenate([x for x, _ in entries]),
-        pa.concat_arrays([x for _, x in entries]),
-    )
+    clusters = np.concatenate([x for x, _ in entries])
+    ids = pa.concat_arrays([x for _, x in entries])
     places, is_disputed = np.full(count, -1), np.zeros(count, bool)
     places[clusters] = np.arange(len(clusters))
     held = ids.take(pa.array(places, mask=places < 0))

@@ -82,10 +82,8 @@ def refresh_pairs(
         scores = candidates.unsupervised_scores
     else:
         scores = spliced(old.listed.scores, candidates.unsupervised_scores)
-    blocked, origin_of = (
-        Blocked(records.backend.distribute([every]), leaders),
-        np.insert(places, gaps, -1),
-    )
+    blocked = Blocked(records.backend.distribute([every]), leaders)
+    origin_of = np.insert(places, gaps, -1)
     return NewPairs(delta, blocked, Scored(pairs, scores), origin_of, added, candidates)
 
 

@@ -52,10 +52,8 @@ def constrained_scores(log_odds: Partitions[Scored], layout: Layout) -> Partitio
     def kept(sides: _Sides) -> Floats:
         own, other = split_keys(sides.keys)
         sources = layout.source_of(other)
-        contest, claims = (
-            ranks(own * len(is_limited) + sources),
-            odds_of(sides.log_odds) * sides.twins_kept,
-        )
+        contest = ranks(own * len(is_limited) + sources)
+        claims = odds_of(sides.log_odds) * sides.twins_kept
         # Sums round by their order, which on one machine has the left sides first.
         order, shares = np.argsort(own > other, kind="stable"), np.empty(len(own))
         shares[order] = kept_shares(contest[order], claims[order], is_limited[sources[order]])

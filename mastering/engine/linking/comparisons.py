@@ -90,12 +90,10 @@ class _Pairs:
         right: Ints,
         reference: ReferenceList,
     ) -> None:
-        self._sides, self._left, self._right, self._reference = (
-            (ours, theirs),
-            left,
-            right,
-            reference,
-        )
+        self._sides = (ours, theirs)
+        self._left = left
+        self._right = right
+        self._reference = reference
         self._records = records = Records.concat([ours.cleaned, theirs.cleaned])
         self._counts = {
             name: reference.holders(name, VALUES, values.flatten())
@@ -160,10 +158,8 @@ class _Pairs:
         index = RecordIndex(self._records, self._reference.statistics, self._counts)
         keys = directed_keys(self._left, self._right)
         pairs = Pairs(np.sort(keys))
-        places, compared = (
-            pairs.find(Pairs(keys)),
-            compare(index, pairs, compared_as.values()).values,
-        )
+        places = pairs.find(Pairs(keys))
+        compared = compare(index, pairs, compared_as.values()).values
         return {
             name: np.nan_to_num(compared[feature], nan=MISSING).astype(np.int8)[places]
             for name, feature in compared_as.items()

@@ -53,10 +53,8 @@ class Heading(NamedTuple):
 
     @classmethod
     def of_reading(cls, source: str, reading: Reading) -> Self:
-        columns, lacks_rows = (
-            reading.table.values.column_names,
-            any(x.repeats_an_id for x in reading.set_aside),
-        )
+        columns = reading.table.values.column_names
+        lacks_rows = any(x.repeats_an_id for x in reading.set_aside)
         return cls.of(source, columns, reading.header, reading.options, lacks_rows=lacks_rows)
 
     def cells_of(self, table: SourceTable) -> dict[str, pa.Array]:

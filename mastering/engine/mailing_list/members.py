@@ -60,10 +60,8 @@ def members_of(entities: Entities, layout: Layout, first_rows: Ints) -> pa.Table
     is_deceased = np.zeros(len(first_rows), bool)
     for name in layout.schema.tagged(Tag.DECEASED):
         is_deceased |= strictness(shown[name], Tag.DECEASED) >= UNCLEAR
-    street, unit = (
-        _cleaned(entities, layout.part(Tag.ADDRESS)),
-        _cleaned(entities, layout.part(Tag.ADDRESS_2)),
-    )
+    street = _cleaned(entities, layout.part(Tag.ADDRESS))
+    unit = _cleaned(entities, layout.part(Tag.ADDRESS_2))
     columns = {
         "first_row": first_rows,
         "entity_id": entities.ids,

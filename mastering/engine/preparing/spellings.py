@@ -51,10 +51,8 @@ def spelled(records: Records, attribute: Attribute, formats: InferredFormats) ->
     tag, count, parts = attribute.tag, 0, []
     countries = countries_of(records) if tag is Tag.PHONE else None
     for rows, own in zip(records.source_rows, formats.by_source, strict=True):
-        column_format, encoded = (
-            own.get(attribute.name, ColumnFormat()),
-            dictionary_encode(values[rows].flatten()),
-        )
+        column_format = own.get(attribute.name, ColumnFormat())
+        encoded = dictionary_encode(values[rows].flatten())
         written, spelling_of = encoded.dictionary, encoded.indices.to_numpy()
         own_countries = None
         if countries is not None and countries.null_count < len(countries):

@@ -72,10 +72,8 @@ def delimited_pieces(texts: Iterator[bytes], findings: Findings) -> Iterator[Tex
     titles, width, body = _start_of(next(texts, b""), findings, is_cut=True)
     for following in chain(texts, [b""]):
         body = replace(body, is_cut=bool(following))
-        table, next_line = (
-            _by_columns(body, titles, width, findings),
-            body.lines_before + body.text.count(b"\n") + 1,
-        )
+        table = _by_columns(body, titles, width, findings)
+        next_line = body.lines_before + body.text.count(b"\n") + 1
         if not table:
             rows = list(body.rows())
             if following:

@@ -130,10 +130,8 @@ class Chooser:
         others = np.flatnonzero(~as_mask(pc.equal(cleaned, cleaned.take(same))))
         keys = directed_keys(clusters[others], codes_of(cleaned.take(others)))
         same[others] = len(rows) + renumber(keys)
-        value_of, agreeing = (
-            np.full(len(cluster_of), NONE, np.int32),
-            np.zeros(len(cluster_of), np.int32),
-        )
+        value_of = np.full(len(cluster_of), NONE, np.int32)
+        agreeing = np.zeros(len(cluster_of), np.int32)
         value_of[rows], agreeing[rows] = same, np.bincount(same)[same]
         return Agreement(value_of, agreeing)
 
