@@ -3,6 +3,7 @@
 That writes a byte to the file descriptor once it is taking tasks.
 """
 
+import gc
 import os
 import sys
 import warnings
@@ -11,7 +12,7 @@ from typing import Any
 
 import django
 from celery.exceptions import SecurityWarning
-from celery.signals import task_postrun, worker_ready
+from celery.signals import task_postrun, worker_before_create_process, worker_ready
 from django.conf import settings
 
 from mastering.site.memory import give_back_freed_memory, reuse_freed_memory
@@ -28,6 +29,9 @@ def work(queue: str, when_ready: Callable[[Any], object]) -> None:
     os.nice(_NICENESS)
     from mastering.site.celery import JOBS_QUEUE, app
 
+    for signal in (worker_before_create_process, worker_ready):
+        # Or a task's first full collection would walk every module, and copy its shared pages.
+        signal.connect(lambda **_: gc.freeze(), weak=False)
     worker_ready.connect(lambda sender, **_: when_ready(sender.timer), weak=False)
     task_postrun.connect(lambda **_: give_back_freed_memory(), weak=False)
     # The learner keeps its cache in one process.
