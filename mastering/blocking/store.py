@@ -30,6 +30,7 @@ from mastering.engine.incremental.pairs import NewPairs, OldPairs, refresh_pairs
 from mastering.engine.learning.candidates import Candidates
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
+from mastering.engine.learning.sampling import Sampler
 from mastering.engine.learning.stage import CandidatePairs
 from mastering.projects.runs import Run
 from mastering.sources.layers import Layers
@@ -180,7 +181,7 @@ def load_candidate_pairs(
     pieces = records.backend.distribute(load_similarities(run, x) for x in _pieces(run, records))
     compared = Compared.of(index_records(records), unsupervised.features, pieces)
     start = Model(run.carried.model.supervised.regression if run.carried else None)
-    return CandidatePairs(compared, unsupervised, blocked.leader_of, start=start)
+    return CandidatePairs(Sampler(compared), unsupervised, blocked.leader_of, start=start)
 
 
 def _pieces(run: PairRun, records: Dataset[Records]) -> Iterable[Ints | None]:

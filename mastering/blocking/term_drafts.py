@@ -9,6 +9,7 @@ from django.http import QueryDict
 
 from mastering.engine.blocking import model as blocking
 from mastering.engine.blocking.model import (
+    NEAREST_BY,
     Equal,
     Function,
     Key,
@@ -39,7 +40,6 @@ class Comparison:
 
 
 _WINDOWS = {f"window {piece}": piece for piece in Piece}
-_NEAREST_BY = (Tokenizer.TRIGRAMS, Tokenizer.WORDS)
 COMPARISONS = {
     "equal": Comparison("Keys", "is the same"),
     "prefix": Comparison("Keys", "starts with the same", "characters", "3"),
@@ -61,7 +61,7 @@ COMPARISONS = {
     Unit.PERCENT: Comparison("Tolerance", "differs by a share of at most", "%", "5"),
     Unit.DAYS: Comparison("Tolerance", "is a date within", "days", "7"),
     Unit.KILOMETRES: Comparison("Tolerance", "is a place within", "km", "1"),
-    "nearest": Comparison("Neighbours", "is among the most similar", "rows", "5", _NEAREST_BY),
+    "nearest": Comparison("Neighbours", "is among the most similar", "rows", "5", NEAREST_BY),
 }
 
 

@@ -33,6 +33,7 @@ from mastering.engine.graded.windows import usable_keys
 from mastering.engine.identity.entity_ids import GROUP, highest_number_among
 from mastering.engine.identity.stage import identify
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
+from mastering.engine.learning.sampling import Sampler
 from mastering.engine.learning.stage import CandidatePairs, fit_unsupervised, score_by_model
 from mastering.engine.learning.trained import TrainedModel
 from mastering.engine.plan import Plan
@@ -177,8 +178,9 @@ def weigh_pairs(
     """Compares the pairs, and fits the model that needs no labels unless it is given one."""
     features = fitted.features if fitted else records.features(plan)
     compared = compare_pairs(records, blocked.pairs, features, part_of(progress, 0, 0.6))
-    fitted = fitted or fit_unsupervised(compared, plan, seed, part_of(progress, 0.6, 1))
-    return CandidatePairs(compared, fitted, blocked.leader_of)
+    sampler = Sampler(compared)
+    fitted = fitted or fit_unsupervised(sampler, plan, seed, part_of(progress, 0.6, 1))
+    return CandidatePairs(sampler, fitted, blocked.leader_of)
 
 
 def match(

@@ -55,21 +55,20 @@ class Plan(Struct, frozen=True):
                 "several of email, phone, address and birthdate."
             )
         if not self.blocks_by_keys:
-            blocking, shape = Choice("Suggested blocking", "by nearest neighbours", size), size
-        elif self.has_free_text:
-            shape = "An attribute holds free text, which has no keys and needs its words compared."
-            blocking = Choice("Suggested blocking", "by keys and nearest neighbours", shape)
-        else:
+            return [
+                Choice("Suggested blocking", "by nearest neighbours", size),
+                Choice("Comparing", "by spelling, words and trigrams", size),
+                Choice("Training", "on all the pairs", size),
+            ]
+        training = Choice("Training", "on the labelled pairs and a sample of the others", size)
+        if not self.compares_tokens:
+            shape = f"Tokens add little to so many records of {self.attributes} short attributes."
             blocking = Choice("Suggested blocking", "by keys", size)
-            shape = (
-                f"The data has fewer than {_ENOUGH_ATTRIBUTES} attributes."
-                if self.compares_tokens
-                else f"Tokens add little to so many records of {self.attributes} short attributes."
-            )
-        if self.compares_tokens:
-            comparing = Choice("Comparing", "by spelling, words and trigrams", shape)
-            reason = "A pair is judged against the other pairs of its records."
-            return [blocking, comparing, Choice("Training", "on all the pairs", reason)]
-        reason = "A pair's evidence does not depend on the other pairs."
-        training = Choice("Training", "on the labelled pairs and a sample of the others", reason)
-        return [blocking, Choice("Comparing", "by spelling", shape), training]
+            return [blocking, Choice("Comparing", "by spelling", shape), training]
+        shape = (
+            "An attribute holds free text, which has no keys and needs its words compared."
+            if self.has_free_text
+            else f"The data has fewer than {_ENOUGH_ATTRIBUTES} attributes."
+        )
+        blocking = Choice("Suggested blocking", "by keys and nearest neighbours", shape)
+        return [blocking, Choice("Comparing", "by spelling, words and trigrams", shape), training]

@@ -13,6 +13,7 @@ from mastering.engine.core.schema import Tokenizer
         (Tokenizer.BIWORDS, [{"RED CARS"}, {"É"}]),
         (Tokenizer.BIGRAMS, [{" R", "RE", "ED", "D ", " C", "CA", "AR", "RS", "S "}, {" É", "É "}]),
         (Tokenizer.TRIGRAMS, [{" RE", "RED", "ED ", "D C", " CA", "CAR", "ARS", "RS "}, {" É "}]),
+        (Tokenizer.SIXGRAMS, [{" RED C", "RED CA", "ED CAR", "D CARS", " CARS "}, {" É    "}]),
         (Tokenizer.REGEX, [{"ED CA", "S"}, {"É"}]),
     ],
 )

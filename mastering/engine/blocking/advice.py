@@ -10,7 +10,7 @@ _MOST_TERMS = 4
 _LOW_THRESHOLD = 0.5
 _LONG_CHARACTERS = 60
 _MOST_A_RECORD = 100
-_CHARACTER_RUNS = (Tokenizer.BIGRAMS, Tokenizer.TRIGRAMS)
+_CHARACTER_RUNS = (Tokenizer.BIGRAMS, Tokenizer.TRIGRAMS, Tokenizer.SIXGRAMS)
 
 
 def clause_advice(clause: Clause, lengths: Mapping[str, float]) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """Checks whether a blocking model can run on a schema."""
 
 from mastering.engine.blocking.model import (
+    NEAREST_BY,
     BlockingModel,
     Clause,
     Nearest,
@@ -10,7 +11,7 @@ from mastering.engine.blocking.model import (
     Within,
 )
 from mastering.engine.core.errors import InputError, quoted
-from mastering.engine.core.schema import DATE_TAGS, Schema, Tag, Tokenizer
+from mastering.engine.core.schema import DATE_TAGS, Schema, Tag
 from mastering.engine.preparing.checking import pattern_fault
 
 TAGS_FOR_UNIT = {
@@ -43,8 +44,8 @@ def _term_fault(term: Term, schema: Schema) -> str:
             "Change the term, or the attribute's tag"
         )
     match term:
-        case Nearest() if term.tokenizer not in (Tokenizer.WORDS, Tokenizer.TRIGRAMS):
-            return "finds neighbours by other tokens than words or trigrams"
+        case Nearest() if term.tokenizer not in NEAREST_BY:
+            return "finds neighbours by other tokens than trigrams, sixgrams or words"
         case Within() if schema.tag_of(term.attribute) not in TAGS_FOR_UNIT[term.unit]:
             needed = " or ".join(tag.label for tag in TAGS_FOR_UNIT[term.unit])
             return f"has a tolerance on {quoted(term.attribute)}, which needs the tag {needed}"

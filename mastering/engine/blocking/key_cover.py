@@ -94,16 +94,19 @@ def _cover(
 ) -> list[WholeKey]:
     """Chooses keys greedily. One whose cost is not known yet is taken to be affordable."""
     chosen: list[WholeKey] = []
-    left, spent = dict(finds), 0.0
-    missed = np.ones(len(next(iter(finds.values()))), bool)
-    while left and len(chosen) < _MOST_CLAUSES:
-        key = max(left, key=lambda each: (left[each] & missed).sum() / (price[each] + 1))
-        found, cost = left.pop(key), costs.get(key, 0)
-        if (found & missed).sum() <= least_yield * price[key]:
+    missed, spent = np.ones(len(next(iter(finds.values()))), bool), 0.0
+    while len(chosen) < _MOST_CLAUSES:
+        most = min(_MOST_PARTNERS, _MOST_PAIRS_A_RECORD - spent)
+        yields = {
+            key: np.count_nonzero(found & missed)
+            for key, found in finds.items()
+            if costs.get(key, 0) <= most
+        }
+        key = max(yields, key=lambda each: yields[each] / (price[each] + 1), default=())
+        if not key or yields[key] <= least_yield * price[key]:
             break
-        if cost <= _MOST_PARTNERS and spent + cost <= _MOST_PAIRS_A_RECORD:
-            chosen.append(key)
-            missed, spent = missed & ~found, spent + cost
+        chosen.append(key)
+        missed, spent = missed & ~finds[key], spent + costs.get(key, 0)
     return chosen
 
 

@@ -6,6 +6,7 @@ with no hashing and no shuffle, in 3.6 CPU seconds for a million customers again
 """
 
 from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -61,16 +62,17 @@ class Runs(NamedTuple):
 def join_on_keys(
     records: Dataset[RecordIndex], leader_of: Dataset[Ints], model: BlockingModel
 ) -> Partitions[Finds]:
-    """Pairs only the leaders of groups. A pair may be in several partitions."""
-    layout, keys = records.layout, [tuple(clause.keys) for clause in model.clauses]
+    """Pairs the leaders of groups, by the clauses of keys. A pair may be in several partitions."""
+    layout = records.layout
+    keys = {n: tuple(clause.keys) for n, clause in enumerate(model.clauses) if not clause.nearest}
     count, ends = layout.count, np.cumsum(layout.source_sizes)
     is_barred = np.array([each.no_pairs_within for each in layout.schema.sources])
 
     def by_key(rows: Ints, both: tuple[RecordIndex, Ints]) -> Addressed[list[Entries]]:
-        hashed = HashedKeys.of_terms(both[0], {term for key in keys for term in key}, portable=True)
+        hashed = HashedKeys.of_terms(both[0], {*chain(*keys.values())}, portable=True)
         leaders = None if (both[1] == rows).all() else np.flatnonzero(both[1] == rows)
-        pieces = [[Entries.concat([])] * len(keys) for _ in range(count)]
-        for number, key in enumerate(keys):
+        pieces = [[Entries.concat([])] * len(model.clauses) for _ in range(count)]
+        for number, key in keys.items():
             entries = hashed.of(key, leaders).through(rows)
             for to, at in by_place(hash_partitions(entries.keys, count)):
                 pieces[to][number] = entries.take(at)

@@ -22,6 +22,7 @@ USUAL_PAIR_BUDGET = 10_000_000
 CROWD = 200
 """A block of more records than this is a crowd."""
 CHAIN_LINKS = 10
+NEAREST_BY = (Tokenizer.TRIGRAMS, Tokenizer.SIXGRAMS, Tokenizer.WORDS)
 
 
 class Key(StrEnum):
@@ -133,8 +134,9 @@ class Nearest(_Spec, frozen=True, tag="nearest", tag_field="kind"):
 
     def __str__(self) -> str:
         rows = "most similar row" if self.k == 1 else f"{self.k} most similar rows"
-        if self.tokenizer is Tokenizer.WORDS:
-            return f"each row's {rows} by the words of {self.attribute or 'the whole row'}"
+        if self.tokenizer is not Tokenizer.TRIGRAMS:
+            of = self.attribute or "the whole row"
+            return f"each row's {rows} by the {self.tokenizer} of {of}"
         return f"each row's {rows}{f' by {self.attribute}' if self.attribute else ''}"
 
 

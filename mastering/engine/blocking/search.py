@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_matrix
-from sparse_dot_topn import sp_matmul_topn
 
 from mastering.engine.blocking.model import CHAIN_LINKS, CROWD, Clause, KeyTerm, Nearest, TestTerm
+from mastering.engine.blocking.nearest import SearchTokens, budget_for, exact_work, nearest_among
 from mastering.engine.blocking.terms import Terms
 from mastering.engine.core.arrays import Ints, Mask, distinct, narrowed
 from mastering.engine.core.blocks import Blocks
@@ -19,8 +19,6 @@ from mastering.engine.kernels.line_up import LineUp
 
 _FEW_COMPARISONS_A_RECORD = 5
 _MOST_BLOCKS_A_RECORD = 64
-_NEAREST_WORK_A_RECORD = 4_000
-_NEAREST_WORK = (200_000_000, 1_000_000_000)
 
 
 class ClauseSearch:
@@ -33,8 +31,12 @@ class ClauseSearch:
         self._cut_by_keys()
         if nearest := clause.nearest:
             vectors = terms.index.vectors(nearest.attribute, nearest.tokenizer)
-            self._tokens = _without_commonest(_within_blocks(vectors, self.blocks))
-            self.blocks_per_record = self._tokens.nnz / len(searched)
+            vectors = _within_blocks(vectors, self.blocks)
+            holders = narrowed(np.bincount(vectors.indices, minlength=vectors.shape[1]))
+            budget = budget_for(len(searched), exact_work(holders[vectors.indices]))
+            budgets = np.full(len(searched), budget, np.int32)
+            self._tokens, offered = SearchTokens.of(vectors, holders, budgets)
+            self.blocks_per_record = offered.nnz / len(searched)
         else:
             self._cut_by_a_threshold()
             self.blocks_per_record = len(self.blocks.codes) / len(searched)
@@ -42,8 +44,8 @@ class ClauseSearch:
                 crowd = CROWD if clause.chains else len(searched)
                 self._line_up = LineUp(self.blocks.offsets, self.blocks.codes, crowd, CHAIN_LINKS)
                 return
-            self._tokens = self.blocks.matrix()
-        self._targets = [self._tokens[rows].T.tocsr() for rows in self._records.source_rows]
+            self._tokens = offered = self.blocks.matrix()
+        self._targets = [offered[rows].T.tocsr() for rows in self._records.source_rows]
 
     def _cut_by_keys(self) -> None:
         for term in list(self._filters):
@@ -118,19 +120,13 @@ class ClauseSearch:
         records, nearest = self._records, self.clause.nearest
         rows = rows[(records.source_of[rows] != source) | ~records.no_pairs_within[rows]]
         queries, target = self._tokens[rows], self._targets[source]
-        if nearest and queries.nnz and target.nnz:
-            # One more than k, because a record finds itself.
-            found = sp_matmul_topn(queries, target, nearest.k + 1, sort=True, n_threads=-1)
-        else:
-            found = queries @ target
-        query = np.repeat(np.arange(len(rows)), np.diff(found.indptr))
-        right = found.indices.astype(np.int64) + records.source_rows[source].start
-        kept = rows[query] != right
-        query, right = query[kept], right[kept]
+        start = records.source_rows[source].start
         if nearest:
-            kept = np.arange(len(query)) - np.searchsorted(query, query) < nearest.k
-            query, right = query[kept], right[kept]
-        return rows[query], right
+            query, right = nearest_among(queries, target, rows - start, nearest.k)
+            return rows[query], right + start
+        found = queries @ target
+        left, right = np.repeat(rows, np.diff(found.indptr)), found.indices.astype(np.int64) + start
+        return left[left != right], right[left != right]
 
 
 def _within_blocks(vectors: csr_matrix, blocks: Blocks) -> csr_matrix:
@@ -144,12 +140,3 @@ def _within_blocks(vectors: csr_matrix, blocks: Blocks) -> csr_matrix:
     copies = Blocks.of(rows, keys, vectors.shape[0])
     shape = (vectors.shape[0], len(copies.sizes))
     return csr_matrix((vectors.data[entries], copies.codes, copies.offsets), shape=shape)
-
-
-def _without_commonest(tokens: csr_matrix) -> csr_matrix:
-    """Drops the tokens that nobody shares, and the commonest until the work is in bounds."""
-    frequency = np.bincount(tokens.indices, minlength=tokens.shape[1])
-    order = np.argsort(frequency, kind="stable")
-    order = order[frequency[order] > 1]
-    budget = np.clip(_NEAREST_WORK_A_RECORD * tokens.shape[0], *_NEAREST_WORK)
-    return tokens[:, np.sort(order[np.cumsum(frequency[order] ** 2) <= budget])]

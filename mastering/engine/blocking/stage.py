@@ -14,7 +14,9 @@ from mastering.engine.blocking.generate import generate_pairs, pairs_around
 from mastering.engine.blocking.grouping import leaders_for
 from mastering.engine.blocking.key_join import join_on_keys, past_budget
 from mastering.engine.blocking.model import BlockingModel
+from mastering.engine.blocking.nearest_join import can_join, join_on_tokens
 from mastering.engine.comparing.index import RecordIndex
+from mastering.engine.comparing.stage import Indexed, index_records
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.pairs import Listed, Pairs, Scored
 from mastering.engine.core.progress import Progress, part_of, unwatched
@@ -56,9 +58,9 @@ def find_pairs(
     check_model(model, records.schema)
     progress("Finding pairs", 0)
     leader_of = leaders_for(model, records.map(lambda index: index.records))
-    beyond_keys = [clause for clause in model.clauses if tuple(clause.keys) != clause.terms]
+    beyond_keys = [x for x in model.clauses if tuple(x.keys) != x.terms and not can_join(x)]
     if records.is_split and not beyond_keys and only_from is None:
-        finds = join_on_keys(records, leader_of, model)
+        finds = _join(records, leader_of, model)
     else:
         cause = beyond_keys and f"Blocking by {beyond_keys[0]} looks beyond equal keys"
         tasks = records.tasks_holding_all(cause) if cause else 1
@@ -84,6 +86,20 @@ def with_clauses(scored: Partitions[Scored], finds: Partitions[Finds] | None) ->
     if finds is None:
         return scored.map(lambda own: listed(own, Finds.concat([])))
     return by_left_record(scored, finds.count).join(finds, listed)
+
+
+def _join(
+    records: Dataset[RecordIndex], leader_of: Dataset[Ints], model: BlockingModel
+) -> Partitions[Finds]:
+    """Finds pairs by bringing together the records that share a key or a rare token."""
+    if not any(clause.nearest for clause in model.clauses):
+        return join_on_keys(records, leader_of, model)
+    if not isinstance(records, Indexed):
+        records = index_records(records.map(lambda index: index.records))
+    neighbours = join_on_tokens(records, leader_of, model)
+    if all(clause.nearest for clause in model.clauses):
+        return neighbours
+    return neighbours.concat(join_on_keys(records, leader_of, model))
 
 
 def _search(

@@ -13,6 +13,7 @@ from mastering.engine.blocking.hashed_keys import WholeKey
 from mastering.engine.blocking.key_cover import covering_keys, terms_to_try
 from mastering.engine.blocking.model import (
     MAX_CLAUSES,
+    MAX_TERMS,
     USUAL_PAIR_BUDGET,
     BlockingModel,
     Clause,
@@ -30,10 +31,12 @@ from mastering.engine.comparing.index import Column, RecordIndex
 from mastering.engine.comparing.stage import Indexed
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.schema import Tag, Tokenizer
-from mastering.engine.plan import Plan
+from mastering.engine.plan import MANY_RECORDS, Plan
 
 _NEIGHBOURS = 20
 _NEIGHBOURS_AMONG_MANY = 6
+_NEIGHBOURS_IN_ALL = _NEIGHBOURS_AMONG_MANY * MANY_RECORDS
+"""Neighbours grow fewer as records grow more, so a file takes no more pairs than a larger one."""
 _NEIGHBOURS_SHARING_A_VALUE = 3
 _MOST_KEYS = 6
 _ENOUGH_KEYS = 4
@@ -72,8 +75,10 @@ def _model_of(clauses: Sequence[Clause], size: int) -> BlockingModel:
 
 
 def _by_neighbours(index: RecordIndex) -> list[Clause]:
-    k = max(3, _NEIGHBOURS // len(index.records.schema.sources))
+    sources = len(index.records.schema.sources)
+    k = max(3, _NEIGHBOURS // sources)
     within_key = Nearest(None, min(_NEIGHBOURS_SHARING_A_VALUE, k // 3))
+    k = min(k, max(2, _NEIGHBOURS_IN_ALL // len(index.records) // sources))
     keys = sorted(filter(_is_telling, index.columns.values()), key=lambda column: -column.filled)
     return [
         Clause((Nearest(None, k),)),
@@ -104,10 +109,10 @@ def model_by_keys(
     clauses = covering_keys(Survey(records, terms), terms, statistics.records, seed, progress)
     has_text = plan.has_free_text
     if has_text or len(clauses) < _ENOUGH_KEYS:
+        # Among so many records, even a short text's rarest trigram has too many holders.
+        tokenizer = Tokenizer.WORDS if has_text else Tokenizer.SIXGRAMS
         k = max(2, _NEIGHBOURS_AMONG_MANY // len(schema.sources))
-        clauses.append(
-            Clause((Nearest(None, k, Tokenizer.WORDS if has_text else Tokenizer.TRIGRAMS),))
-        )
+        clauses += [*_for_copies(records), Clause((Nearest(None, k, tokenizer),))]
     clauses += [each for each in _for_parties(records) if each not in clauses]
     for keys in _new_keys(learnt, clauses):
         if (
@@ -116,6 +121,14 @@ def model_by_keys(
         ):
             clauses.append(Clause(keys))
     return _model_of(clauses, statistics.records)
+
+
+def _for_copies(records: Indexed) -> Iterator[Clause]:
+    """Chains a crowd of exact copies, whose tokens have too many holders to be searched by."""
+    statistics = records.statistics
+    key = tuple(map(Equal, filter(statistics.is_mostly_filled, statistics.filled)))[:MAX_TERMS]
+    if key and Survey(records, key).crowding([key])[0].has_crowds:
+        yield Clause(key, chains=True)
 
 
 def _for_parties(records: Indexed) -> Iterator[Clause]:

@@ -43,8 +43,6 @@ class Scores:
     """Each record has the row of the first of its group of identical records."""
     more_pairs: MorePairs | None = None
     """Scores further pairs, once it has whole components with their records and known pairs."""
-    is_indivisible: bool = False
-    """Tells whether `more_pairs` needs all the records in one partition."""
     old_cluster_of: Dataset[Ints] | None = None
     """In a refresh, each record has its cluster in the run before, or -1 if it may move."""
 
@@ -203,7 +201,7 @@ def _by_component(
     rule_links: Sequence[Partitions[Pairs]],
 ) -> Grouping:
     items = max(len(records), scores.scored.total(lambda own: len(own.pairs)) // 2)
-    if scores.is_indivisible or (count := records.partitions_for(items)) == 1:
+    if (count := records.partitions_for(items)) == 1:
         return Grouping.of_all(records)
     threshold = scores.threshold
     links = [

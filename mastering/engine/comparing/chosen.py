@@ -19,7 +19,7 @@ def chosen_similarities(column: Column, left: Ints, right: Ints) -> Floats:
             return containments(column.vectors(tokenizer), left, right)
         case Similarity.JACCARD:
             tokens = column.vectors(tokenizer).sign()
-            sizes, shared = np.diff(tokens.indptr), dots(tokens, left, tokens, right)
+            sizes, shared = np.diff(tokens.indptr), dots(tokens, left, right)
             jaccard: Floats = shared / (sizes[left] + sizes[right] - shared).clip(min=1)
             return jaccard
         case Similarity.EDIT_DISTANCE:

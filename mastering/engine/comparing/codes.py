@@ -38,8 +38,9 @@ def number_levels(texts: pa.Array, left: Ints, right: Ints, *, are_addresses: bo
     It is NaN where either has none.
     """
     pattern = _OF_AN_ADDRESS if are_addresses else _OF_A_TEXT
-    numbers = words(pc.replace_substring_regex(texts, pattern, r"\1 ")).matrix
-    counts, shared = np.diff(numbers.indptr), dots(numbers, left, numbers, right)
+    held, vocabulary = words(texts)  # the pattern is slow, so each distinct word is searched once
+    numbers = (held @ words(pc.replace_substring_regex(vocabulary, pattern, r"\1 ")).matrix).sign()
+    counts, shared = np.diff(numbers.indptr), dots(numbers, left, right)
     fewer, more = np.minimum(counts[left], counts[right]), np.maximum(counts[left], counts[right])
     cases = [fewer == 0, shared == more, shared == fewer]
     return np.select(cases, [np.nan, Level.EQUAL, Level.CONTAINED], Level.DIFFERENT)
@@ -47,8 +48,8 @@ def number_levels(texts: pa.Array, left: Ints, right: Ints, *, are_addresses: bo
 
 def code_levels(column: Column, left: Ints, right: Ints) -> Floats:
     """Compares the trigrams of two texts' codes. It is NaN where either has none."""
-    similarities = cosines(column.code_vectors, left, right)
-    is_contained = containments(column.code_vectors, left, right) > CONTAINED_SHARE
+    similarities = cosines(column.vectors("codes"), left, right)
+    is_contained = containments(column.vectors("codes"), left, right) > CONTAINED_SHARE
     levels = at_least(cut(similarities, TOKEN_CUTS), Level.CONTAINED, is_contained)
     levels = at_least(levels, Level.EQUAL, similarities > 0.99)
     return np.where(np.isnan(similarities), np.nan, levels)

@@ -13,8 +13,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy.sparse import csr_matrix
 
-from mastering.engine.comparing.tokens import tokenize, trigrams, words
-from mastering.engine.comparing.vectors import unit_length, with_idf
+from mastering.engine.comparing.token_counts import (
+    CountsByKind,
+    Cut,
+    TokenCounts,
+    TokenKind,
+    Vectors,
+    in_order,
+)
+from mastering.engine.comparing.tokens import Tokens, tokenize, trigrams, words
+from mastering.engine.comparing.vectors import unit_length
 from mastering.engine.core.arrays import Floats, Ints, ranges, repeated_rows
 from mastering.engine.core.kinds import Kinds, generations
 from mastering.engine.core.records import Records
@@ -54,11 +62,12 @@ class Column:
             self.texts = pc.utf8_slice_codeunits(self.values, 0, _TOKENIZED_CHARACTERS)
             self.lengths = self.lengths.clip(max=_TOKENIZED_CHARACTERS)
         self.totals = ColumnTotals(self.filled, len(self.codes), int(self.lengths @ self.counts))
-        self._vectors: dict[Tokenizer, csr_matrix] = {}
+        self.token_counts: CountsByKind = {}
+        self._vectors: dict[Cut, Vectors] = {}
 
-    def as_part(self, totals: ColumnTotals, counts: Ints | None) -> "Column":
+    def as_part(self, totals: ColumnTotals, counts: Ints | None, tokens: CountsByKind) -> "Column":
         """Treats it as part of more records, among which its values occur `counts` times."""
-        self.totals = totals
+        self.totals, self.token_counts = totals, tokens
         if counts is not None:
             self.idf = np.zeros(len(self.values), np.float32)
             self.idf[self.codes] = inverse_frequencies(counts, totals.filled)
@@ -83,17 +92,21 @@ class Column:
         padded = np.append(self.codes, np.int32(-1))
         return np.where(np.diff(self.offsets) > 0, padded[self.offsets[:-1]], -1)
 
-    def vectors(self, tokenizer: Tokenizer) -> csr_matrix:
-        """Gives a TF-IDF vector for each distinct value."""
-        if tokenizer not in self._vectors:
-            tokens = tokenize(self.texts, tokenizer, self.attribute.pattern).matrix
-            self._vectors[tokenizer] = unit_length(with_idf(tokens, self.counts))
-        return self._vectors[tokenizer]
+    def tokens(self, cut: Cut) -> Tokens:
+        """Cuts each distinct value into tokens, which it puts in order."""
+        if isinstance(cut, Tokenizer):
+            return in_order(tokenize(self.texts, cut, self.attribute.pattern))
+        return _with_digits(self.tokens(Tokenizer.WORDS), cut)
 
-    @cached_property
-    def code_vectors(self) -> csr_matrix:
-        """Gives a vector of the codes within each distinct value."""
-        return _code_vectors(*words(self.texts), self.counts)
+    def weighed(self, cut: Cut) -> Vectors:
+        if cut not in self._vectors:
+            whole = self.token_counts[TokenKind(self.name, cut)] if self.token_counts else None
+            self._vectors[cut] = Vectors.of(self.tokens(cut), self.counts, whole)
+        return self._vectors[cut]
+
+    def vectors(self, cut: Cut) -> csr_matrix:
+        """Gives a TF-IDF vector for each distinct value."""
+        return self.weighed(cut).matrix
 
     def spread(self, weights: np.ndarray) -> csr_matrix:
         """Gives a row per record, with each of its values' weights in that value's column."""
@@ -107,18 +120,22 @@ class RecordIndex:
         records: Records,
         whole: Statistics | None = None,
         counts: Mapping[str, Ints] | None = None,
+        token_counts: CountsByKind | None = None,
     ) -> None:
-        """A part of the records compares as it does in the `whole`, except by tokens.
+        """A part of the records compares as it does in the `whole`.
 
-        For that it needs `counts`: how often each of its values, flattened, occurs there.
+        For that it needs `counts`: how often each of its values, flattened, occurs there. To weigh
+        tokens it needs `token_counts` too.
         """
+        self._token_counts = token_counts or {}
+        self._vectors: dict[Cut, Vectors] = {}
         self.records, self._whole, self._counts = records, whole, counts or {}
         self._lock = Lock()
         self._columns: dict[str, Column] | None = None
 
     def __reduce__(self) -> tuple[object, ...]:
         """Leaves out the encoded columns, which a worker makes again."""
-        return RecordIndex, (self.records, self._whole, self._counts)
+        return RecordIndex, (self.records, self._whole, self._counts, self._token_counts)
 
     @classmethod
     def concat(cls, parts: Sequence["RecordIndex"]) -> "RecordIndex":
@@ -127,7 +144,7 @@ class RecordIndex:
         return cls(Records.concat([each.records for each in parts]), parts[0].statistics, counts)
 
     def take(self, rows: Ints) -> "RecordIndex":
-        """Gives some of the records, which compare as they do here, except by tokens."""
+        """Gives some of the records, which compare as they do here once they know token counts."""
         counts = {}
         for attribute in self.statistics.filled:
             offsets = offsets_of(self.records.values[attribute])
@@ -143,7 +160,14 @@ class RecordIndex:
         """Marks the groups of identical records, if there are any."""
         if leader_of is None or (leader_of == np.arange(len(leader_of))).all():
             return self
-        return RecordIndex(replace(self.records, leader_of=leader_of), self._whole, self._counts)
+        records = replace(self.records, leader_of=leader_of)
+        return RecordIndex(records, self._whole, self._counts, self._token_counts)
+
+    def with_token_counts(self, token_counts: CountsByKind) -> "RecordIndex":
+        """Tells a part of the records how often tokens occur in the whole."""
+        if not (token_counts and self._whole):
+            return self
+        return RecordIndex(self.records, self._whole, self._counts, token_counts)
 
     @property
     def columns(self) -> dict[str, Column]:
@@ -157,7 +181,7 @@ class RecordIndex:
     def _column(self, attribute: Attribute) -> Column:
         name, column = attribute.name, Column(attribute, self.records.values[attribute.name])
         return (
-            column.as_part(self._whole.attributes[name], self._counts.get(name))
+            column.as_part(self._whole.attributes[name], self._counts.get(name), self._token_counts)
             if self._whole
             else column
         )
@@ -220,37 +244,49 @@ class RecordIndex:
         columns = list(self.columns.values())
         return [each for each in columns if each.tag is not Tag.NUMBER] or columns
 
-    def vectors(self, attribute: str | None, tokenizer: Tokenizer) -> csr_matrix:
+    def vectors(self, attribute: str | None, cut: Cut) -> csr_matrix:
         """Gives a row of unit length per record, for one attribute or for the whole record."""
         if attribute is None:
-            return self._words if tokenizer is Tokenizer.WORDS else self._trigrams
+            return self._weighed(cut).matrix
         if attribute not in self.columns:
             return csr_matrix((len(self.records), 1), dtype=np.float32)
         column = self.columns[attribute]
-        pooled = column.spread(np.ones(len(column.values))) @ column.vectors(tokenizer)
+        pooled = column.spread(np.ones(len(column.values))) @ column.vectors(cut)
         return unit_length(pooled.sorted_indices())
 
-    @cached_property
-    def code_vectors(self) -> csr_matrix:
-        return _code_vectors(*self._word_counts)
+    def own_counts(self, kind: TokenKind, *, with_vectors: bool) -> TokenCounts:
+        """Counts the tokens among these records. They are the columns of `vectors`, in order.
+
+        With `with_vectors` the vectors are made too, unless they were made before.
+        """
+        attribute, cut = kind
+        if attribute is None:
+            if with_vectors:
+                return self._weighed(cut).own
+            return TokenCounts.of(self._tokens(cut), np.ones(len(self.records), int))
+        if not (column := self.columns.get(attribute)):
+            return TokenCounts(np.empty(0, np.int64), np.empty(0, np.int64), 0)
+        if with_vectors:
+            return column.weighed(cut).own
+        return TokenCounts.of(column.tokens(cut), column.counts)
+
+    def _weighed(self, cut: Cut) -> Vectors:
+        if cut not in self._vectors:
+            whole = self._token_counts[TokenKind(None, cut)] if self._token_counts else None
+            once_each = np.ones(len(self.records), int)
+            self._vectors[cut] = Vectors.of(self._tokens(cut), once_each, whole)
+        return self._vectors[cut]
+
+    def _tokens(self, cut: Cut) -> Tokens:
+        if not isinstance(cut, Tokenizer):
+            return _with_digits(self._words, cut)
+        if cut is Tokenizer.WORDS:
+            return self._words
+        return self._per_record(tokenize(self._texts, cut))
 
     @cached_property
-    def short_number_vectors(self) -> csr_matrix:
-        """Gives vectors of the short words that hold a digit, such as versions and sizes."""
-        return unit_length(with_idf(_holding_digits(*self._word_counts, short=True)[0]))
-
-    @cached_property
-    def _words(self) -> csr_matrix:
-        return unit_length(with_idf(self._word_counts[0]))
-
-    @cached_property
-    def _trigrams(self) -> csr_matrix:
-        return unit_length(with_idf(self._per_record(trigrams(self._texts))))
-
-    @cached_property
-    def _word_counts(self) -> tuple[csr_matrix, pa.Array]:
-        tokens, vocabulary = words(self._texts)
-        return self._per_record(tokens), vocabulary
+    def _words(self) -> Tokens:
+        return self._per_record(words(self._texts))
 
     @cached_property
     def _texts(self) -> pa.Array:
@@ -258,8 +294,9 @@ class RecordIndex:
             [pa.array([], pa.string()), *(each.texts for each in self._textual)]
         )
 
-    def _per_record(self, tokens: csr_matrix) -> csr_matrix:
+    def _per_record(self, of_texts: Tokens) -> Tokens:
         """Pools the tokens of each record's values, so that a word may move between attributes."""
+        tokens = of_texts.matrix
         pooled = csr_matrix((len(self.records), tokens.shape[1]), dtype=np.float32)
         start = 0
         for column in self._textual:
@@ -267,20 +304,19 @@ class RecordIndex:
             weights = np.minimum(1, _FULL_WEIGHT_CHARACTERS / column.lengths) ** 2
             pooled += column.spread(weights) @ tokens[start : start + len(column.values)]
             start += len(column.values)
-        return pooled.sqrt()
+        return in_order(Tokens(pooled.sqrt(), of_texts.vocabulary))
 
 
-def _code_vectors(
-    tokens: csr_matrix, vocabulary: pa.Array, repeats: Ints | None = None
-) -> csr_matrix:
-    """Trigrams of the longer words that hold a digit, such as model numbers."""
-    codes, spelled = _holding_digits(tokens, vocabulary, short=False)
-    return unit_length(with_idf((codes @ trigrams(spelled)).sqrt(), repeats))
+def _with_digits(words: Tokens, cut: Cut) -> Tokens:
+    """Gives the short words that hold a digit, such as sizes, or the trigrams of the longer ones.
 
-
-def _holding_digits(
-    tokens: csr_matrix, vocabulary: pa.Array, *, short: bool
-) -> tuple[csr_matrix, pa.Array]:
-    is_short = pc.less_equal(pc.utf8_length(vocabulary), _SHORT_NUMBER_CHARACTERS)
-    wanted = pc.and_(pc.match_substring_regex(vocabulary, r"\d"), pc.equal(is_short, short))
-    return tokens[:, pc.indices_nonzero(wanted).to_numpy()], vocabulary.filter(wanted)
+    The longer ones are codes, such as model numbers.
+    """
+    is_short = pc.less_equal(pc.utf8_length(words.vocabulary), _SHORT_NUMBER_CHARACTERS)
+    has_digit = pc.match_substring_regex(words.vocabulary, r"\d")
+    wanted = pc.and_(has_digit, pc.equal(is_short, cut == "short numbers"))
+    matrix = words.matrix[:, pc.indices_nonzero(wanted).to_numpy()]
+    if cut == "short numbers":
+        return Tokens(matrix, words.vocabulary.filter(wanted))
+    spelled = trigrams(words.vocabulary.filter(wanted))
+    return in_order(Tokens((matrix @ spelled.matrix).sqrt(), spelled.vocabulary))

@@ -27,7 +27,7 @@ def compare_given_names(names: pa.Array, left: Ints, right: Ints, lookups: Looku
     one, other = codes[left], codes[right]
     meanings = [" ".join([name, *lookups.formal_names(name)]) for name in given.to_pylist()]
     formal = words(pa.array(meanings, pa.string())).matrix
-    is_nickname = dots(formal, one, formal, other) > 0
+    is_nickname = dots(formal, one, other) > 0
     # Tatiana and Tatyana are one name, however common both spellings are.
     sounds = codes_of(_as_it_sounds(given))
     is_nickname |= (sounds[one] == sounds[other]) & (one != other)

@@ -12,6 +12,7 @@ from mastering.engine.comparing.index import Column, RecordIndex
 from mastering.engine.comparing.levels import WHOLE_RECORD_CUTS, Level
 from mastering.engine.comparing.measures import BY_TOKENS, ValuePairs, measures_of
 from mastering.engine.comparing.names import are_swapped
+from mastering.engine.comparing.token_counts import Cut, TokenKind
 from mastering.engine.comparing.value_levels import levels_of
 from mastering.engine.comparing.variants import LEAST_SIMILARITY, Variant
 from mastering.engine.comparing.vectors import containments, cosines
@@ -19,7 +20,7 @@ from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.pairs import Pairs, pair_keys, split_keys
 from mastering.engine.core.progress import Progress, unwatched
-from mastering.engine.core.schema import Tag, Tokenizer
+from mastering.engine.core.schema import Schema, Tag, Tokenizer
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import crossings
 from mastering.engine.kernels.integers import numbered
@@ -47,6 +48,15 @@ _OF_THE_WHOLE = (
 # One attribute's level may correct another's, and the other two say that a level goes by tokens.
 _BEHIND_LEVELS = (Measure.LEVEL, Measure.TRIGRAM_CONTAINMENT, Measure.CHOSEN)
 _OF_MORE_THAN_VALUES = (Measure.LEGAL_FORM, Measure.GENERATION)
+_CUTS_OF: dict[Measure, tuple[Cut, ...]] = {
+    Measure.TRIGRAMS: (Tokenizer.TRIGRAMS,),
+    Measure.WORDS: (Tokenizer.WORDS,),
+    Measure.CONTAINMENT: (Tokenizer.WORDS,),
+    Measure.TRIGRAM_CONTAINMENT: (Tokenizer.TRIGRAMS, Tokenizer.WORDS),  # its level takes both
+    Measure.CODES: ("codes",),
+    Measure.CODE_TRIGRAMS: ("codes",),
+    Measure.SHORT_NUMBERS: ("short numbers",),
+}
 # With this many pairs for each distinct value, most pairs of values repeat.
 _WORTH_ENCODING = 20
 
@@ -158,8 +168,20 @@ def name_of_people(index: RecordIndex) -> Column | None:
 
 
 def weighs_tokens(features: Collection[Feature]) -> bool:
-    """Tells whether tokens are weighed, so that comparing two records takes all the others."""
+    """Tells whether tokens are weighed, by how rare they are among all the records."""
     return any(each.measure in BY_TOKENS for each in features)
+
+
+def token_kinds(features: Collection[Feature], schema: Schema) -> list[TokenKind]:
+    """Lists the kinds of token that some features weigh, without repeats."""
+    chosen = {each.name: (each.tokenizer or Tokenizer.WORDS,) for each in schema.compared}
+    kinds = (
+        TokenKind(name, cut)
+        for name, measure in features
+        if measure in BY_TOKENS
+        for cut in (chosen[name] if name and measure is Measure.CHOSEN else _CUTS_OF[measure])
+    )
+    return [*dict.fromkeys(kinds)]
 
 
 def compare(
@@ -276,9 +298,9 @@ def _compare_whole(
             case Measure.CONTAINMENT:
                 return containments(index.vectors(None, Tokenizer.WORDS), pairs.left, pairs.right)
             case Measure.CODE_TRIGRAMS:
-                vectors = index.code_vectors
+                vectors = index.vectors(None, "codes")
             case Measure.SHORT_NUMBERS:
-                vectors = index.short_number_vectors
+                vectors = index.vectors(None, "short numbers")
             case _:
                 vectors = index.vectors(None, Tokenizer(measure))
         return cosines(vectors, pairs.left, pairs.right)

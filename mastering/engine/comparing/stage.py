@@ -1,7 +1,7 @@
 """Compares pairs of records, and gathers the statistics of values that this needs."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import reduce
 from operator import add
 from typing import NamedTuple
@@ -10,16 +10,22 @@ import numpy as np
 import pyarrow as pa
 
 from mastering.engine.backends.dataset import Dataset, Subset, in_memory
-from mastering.engine.backends.partitions import Partitions, zip_with
-from mastering.engine.backends.shuffles import NO_ROWS, by_left_record, coalesced, over_equal_keys
+from mastering.engine.backends.partitions import Addressed, Partitions, zip_with
+from mastering.engine.backends.shuffles import (
+    NO_ROWS,
+    by_left_record,
+    hash_partitions,
+    over_equal_keys,
+)
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import (
     Feature,
     Similarities,
     compare,
     features_for,
-    weighs_tokens,
+    token_kinds,
 )
+from mastering.engine.comparing.token_counts import CountsByKind, TokenCounts, TokenKind
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.pairs import Pairs
@@ -28,9 +34,6 @@ from mastering.engine.core.records import Records
 from mastering.engine.core.statistics import Statistics
 from mastering.engine.plan import Plan
 
-_MEMORY_A_SIMILARITY = 10
-_BY_TOKENS = "Records that are few, or have free text or few attributes, are compared by tokens"
-
 
 @dataclass(frozen=True)
 class Indexed(Dataset[RecordIndex]):
@@ -38,6 +41,7 @@ class Indexed(Dataset[RecordIndex]):
 
     records: Dataset[Records]
     statistics: Statistics
+    _token_counts: dict[TokenKind, TokenCounts] = field(default_factory=dict)
 
     @classmethod
     def of(cls, index: RecordIndex) -> "Indexed":
@@ -50,6 +54,32 @@ class Indexed(Dataset[RecordIndex]):
         values = dict.fromkeys(self.statistics.attributes, pa.array([], pa.list_(pa.string())))
         none = Records(self.schema, NO_ROWS, pa.array([], pa.string()), values)
         return features_for(RecordIndex(none, self.statistics), plan)
+
+    def token_counts(self, kinds: Sequence[TokenKind]) -> CountsByKind:
+        """Counts the commoner tokens of some kinds among all the records, each kind only once."""
+        if new := [each for each in dict.fromkeys(kinds) if each not in self._token_counts]:
+            self._token_counts.update(zip(new, _count_tokens(self.partitions, new), strict=True))
+        return {each: self._token_counts[each] for each in kinds}
+
+
+def _count_tokens(indexes: Partitions[RecordIndex], kinds: list[TokenKind]) -> list[TokenCounts]:
+    count = indexes.count
+
+    def by_token(index: RecordIndex) -> Addressed[list[TokenCounts]]:
+        # In one partition the vectors are wanted anyway, and their counts come with them.
+        counted = [index.own_counts(kind, with_vectors=count == 1) for kind in kinds]
+        homes = [hash_partitions(each.hashes, count) for each in counted]
+        for to in range(count):
+            yield (
+                to,
+                [x.take(np.flatnonzero(at == to)) for x, at in zip(counted, homes, strict=True)],
+            )
+
+    def commoner(pieces: list[list[TokenCounts]]) -> list[TokenCounts]:
+        return [TokenCounts.summed(x).without_rarest() for x in zip(*pieces, strict=True)]
+
+    found = indexes.map(by_token).shuffle(count).map(commoner).collect()
+    return [TokenCounts.summed(x)._replace(total=x[0].total) for x in zip(*found, strict=True)]
 
 
 def index_records(records: Dataset[Records]) -> Indexed:
@@ -104,14 +134,21 @@ class Compared:
         cls, records: Indexed, features: Sequence[Feature], pieces: Partitions[Similarities]
     ) -> "Compared":
         """Takes pieces that hold the pairs in any way."""
-        count = 1 if weighs_tokens(features) else pieces.count
-        return cls(records, features, by_left_record(pieces, count).persist())
+        return cls(records, features, by_left_record(pieces, pieces.count).persist())
 
     @property
     def is_whole(self) -> bool:
-        """Tells whether one task holds all the pairs and may hold all the records."""
-        is_small = not self.records.is_split and self.similarities.count == 1
-        return is_small or weighs_tokens(self.features)
+        """Tells whether one task holds all the pairs and all the records."""
+        return not self.records.is_split and self.similarities.count == 1
+
+    @property
+    def token_counts(self) -> CountsByKind:
+        """Gives what any of the records need, apart from the others, to be compared as here."""
+        return self.records.token_counts(token_kinds(self.features, self.records.schema))
+
+    def gather(self, rows: Ints) -> RecordIndex:
+        """Brings a few records to the driver, where any two of them can be compared."""
+        return self.records.gather(rows).with_token_counts(self.token_counts)
 
     def including(self, pairs: Pairs) -> "Compared":
         """Adds those of a few pairs that are missing."""
@@ -135,14 +172,9 @@ def compare_pairs(
 ) -> Compared:
     """Measures the pairs, which must be partitioned by their left records."""
     progress("Comparing records", 0)
-    if not weighs_tokens(features):
-        return Compared(
-            records, features, similarities_of(records, pairs, features, progress).persist()
-        )
-    memory = _MEMORY_A_SIMILARITY * pairs.total(len) * len(features)
-    shares = by_left_record(pairs, records.tasks_holding_all(_BY_TOKENS, memory))
-    compared = similarities_of(records, shares, features, progress)
-    return Compared(records, features, coalesced(compared).persist())
+    return Compared(
+        records, features, similarities_of(records, pairs, features, progress).persist()
+    )
 
 
 def similarities_of(
@@ -152,10 +184,10 @@ def similarities_of(
     progress: Progress = unwatched,
 ) -> Partitions[Similarities]:
     watched = records.backend.watching(progress)
+    counts = records.token_counts(token_kinds(features, records.schema) * records.is_split)
 
     def compared(held: Subset[RecordIndex], own: Pairs) -> Similarities:
-        return replace(compare(held.values, own.among(held.rows), features, watched), pairs=own)
+        index = held.values.with_token_counts(counts)
+        return replace(compare(index, own.among(held.rows), features, watched), pairs=own)
 
-    if weighs_tokens(features):  # a token's weight depends on all the records
-        return records.copies(pairs.count).join(pairs, compared)
     return records.fetch(pairs.map(Pairs.rows)).join(pairs, compared)

@@ -12,7 +12,8 @@ from mastering.engine.core.arrays import Ints
 from mastering.engine.core.schema import Tokenizer
 from mastering.engine.core.values import dictionary_encode
 
-_CODE_POINT_BITS = 21
+_RUN_FACTOR = 0x1E3779B97F4A7C15
+"""This large odd number hashes a run of characters."""
 
 # One match takes linear time, but finding all those of a pattern like a*b|a takes its square.
 _CHARACTERS_FOR_A_PATTERN = 2_000
@@ -35,6 +36,8 @@ def tokenize(texts: pa.Array, tokenizer: Tokenizer, pattern: str = "") -> Tokens
             return _character_runs(texts, 2)
         case Tokenizer.TRIGRAMS:
             return _character_runs(texts, 3)
+        case Tokenizer.SIXGRAMS:
+            return _character_runs(texts, 6)
         case Tokenizer.BIWORDS:
             return _biwords(texts)
         case Tokenizer.REGEX:
@@ -48,8 +51,8 @@ def words(texts: pa.Array) -> Tokens:
     return _encoded(*_words(texts), len(texts))
 
 
-def trigrams(texts: pa.Array) -> csr_matrix:
-    return _character_runs(texts, 3).matrix
+def trigrams(texts: pa.Array) -> Tokens:
+    return _character_runs(texts, 3)
 
 
 def _words(texts: pa.Array) -> tuple[Ints, pa.Array]:
@@ -82,7 +85,7 @@ def _biwords(texts: pa.Array) -> Tokens:
 
 def _character_runs(texts: pa.Array, length: int) -> Tokens:
     """Cuts texts into n-grams. A space pads each end, so that short texts have some too."""
-    padded = pc.binary_join_element_wise("", texts, "", " ")
+    padded = pc.utf8_rpad(pc.binary_join_element_wise("", texts, "", " "), length)
     whole = pc.binary_join(pa.ListArray.from_arrays([0, len(padded)], padded), "")[0].as_py()
     points = np.frombuffer(whole.encode("utf-32-le"), np.uint32)
     sizes = pc.utf8_length(padded).to_numpy()
@@ -90,14 +93,15 @@ def _character_runs(texts: pa.Array, length: int) -> Tokens:
     runs = np.zeros(len(points), np.int64)
     is_inside = np.ones(len(points), bool)
     for step in range(length):
-        runs <<= _CODE_POINT_BITS
-        runs[: len(points) - step] |= points[step:]
+        runs *= _RUN_FACTOR
+        runs[: len(points) - step] += points[step:]
         is_inside[ends - step if step else []] = False
     encoded = pa.array(runs[is_inside]).dictionary_encode()
     rows = np.repeat(np.arange(len(texts), dtype=np.int32), sizes - length + 1)
-    shifts = _CODE_POINT_BITS * np.arange(length)[::-1]
-    spelled = (encoded.dictionary.to_numpy()[:, None] >> shifts) % (1 << _CODE_POINT_BITS)
-    vocabulary = pa.array(spelled.astype(np.uint32).view(f"U{length}").ravel(), pa.string())
+    starts = np.empty(len(encoded.dictionary), np.int64)
+    starts[encoded.indices.to_numpy()] = np.flatnonzero(is_inside)
+    spelled = points[starts[:, None] + np.arange(length)]
+    vocabulary = pa.array(spelled.view(f"U{length}").ravel(), pa.string())
     return Tokens(_incidence(rows, encoded, len(texts)), vocabulary)
 
 

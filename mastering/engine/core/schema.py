@@ -27,6 +27,7 @@ class Tokenizer(StrEnum):
     STEMS = "stems"
     BIGRAMS = "bigrams"
     TRIGRAMS = "trigrams"
+    SIXGRAMS = "sixgrams"
     BIWORDS = "biwords"
     REGEX = "regex"
 

@@ -18,8 +18,7 @@ def main_reasons(candidates: Candidates, model: Model, pairs: Pairs) -> pa.Array
     """Gives a text for each pair, such as "for: email, surname; against: phone"."""
     if not len(pairs):
         return pa.array([], pa.string())
-    by_tokens = candidates.unsupervised.plan.compares_tokens
-    near = candidates.around(pairs) if by_tokens else candidates.only(pairs)
+    near = candidates.only(pairs)
     terms = {
         cause.attribute or "the whole record": term
         for cause, term in model.terms(near, near.pairs.find(pairs)).items()

@@ -10,7 +10,7 @@ from mastering.engine.comparing.similarities import Similarities, compare
 from mastering.engine.core.arrays import Floats
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
-from mastering.engine.learning.crowding import leads_of
+from mastering.engine.learning.crowding import BestMatches, leads_of
 from mastering.engine.learning.features import Features, features_of
 from mastering.engine.learning.fellegi_sunter import Observed, UnsupervisedModel
 from mastering.engine.learning.one_to_one import Competition
@@ -21,6 +21,8 @@ class Candidates:
     index: RecordIndex
     similarities: Similarities
     unsupervised: UnsupervisedModel
+    best_among_all: BestMatches | None = None
+    """If these are only some of a run's pairs, this has their records' best matches among all."""
 
     @property
     def records(self) -> Records:
@@ -39,10 +41,10 @@ class Candidates:
         return replace(self, similarities=self.similarities | more)
 
     def only(self, pairs: Pairs) -> "Candidates":
+        """Keeps only these pairs, whose leads are still those among all."""
         places = self.pairs.find(pairs)
-        return replace(self, similarities=self.similarities.take(places[places >= 0])).including(
-            pairs
-        )
+        kept = self.similarities.take(places[places >= 0])
+        return replace(self, similarities=kept, best_among_all=self.best_matches).including(pairs)
 
     def around(self, pairs: Pairs) -> "Candidates":
         """Keeps these pairs, and enough to score them: their competitors, and if need be theirs."""
@@ -55,14 +57,18 @@ class Candidates:
         return replace(self, similarities=self.similarities.take(near)).including(pairs)
 
     @cached_property
+    def best_matches(self) -> BestMatches:
+        return self.best_among_all or BestMatches.among(self.records, self.similarities)
+
+    @cached_property
     def observed(self) -> Observed:
-        by_tokens = self.unsupervised.plan.compares_tokens  # or else no pair has a lead
-        leads = leads_of(self.records, self.similarities) if by_tokens else None
+        leads = leads_of(self.records, self.similarities, self.best_matches)
         return self.unsupervised.observe(self.records, self.similarities, leads)
 
     @cached_property
     def features(self) -> Features:
-        return features_of(self.records, self.similarities, self.unsupervised, self.observed)
+        model, best = self.unsupervised, self.best_matches
+        return features_of(self.records, self.similarities, model, self.observed, best)
 
     @cached_property
     def competition(self) -> Competition:

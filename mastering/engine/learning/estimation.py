@@ -21,6 +21,7 @@ from mastering.engine.core.roles import Role
 from mastering.engine.core.schema import Branches, Tag
 from mastering.engine.learning import priors, sources
 from mastering.engine.learning.company_kinds import COMPANY_KINDS
+from mastering.engine.learning.crowding import leads_of
 from mastering.engine.learning.fellegi_sunter import (
     LEVEL_OF_CELL,
     MISSING,
@@ -63,7 +64,8 @@ def fit_unsupervised(
     model = _prior_model(sample, random, plan)
     if not len(sample.similarities.pairs):
         return model
-    observed = model.observe(sample.index.records, sample.similarities, sample.leads)
+    records, similarities = sample.index.records, sample.similarities
+    observed = model.observe(records, similarities, leads_of(records, similarities, sample.best))
     fit = _Fit(sample, random, observed, clusterer)
     before: Floats = np.zeros(len(sample.similarities.pairs))
     for step in range(_MOST_STEPS):

@@ -91,9 +91,7 @@ def explain_among(pairs: CandidatePairs, model: Model, pair: RefPair) -> Explana
         near = Similarities.concat(touching.collect())
         rows = near.pairs.rows(rows)
     near = replace(near, pairs=near.pairs.among(rows))
-    return explain(
-        Candidates(pairs.compared.records.gather(rows), near, pairs.unsupervised), model, pair
-    )
+    return explain(Candidates(pairs.compared.gather(rows), near, pairs.unsupervised), model, pair)
 
 
 def _touching(rows: Ints, own: Similarities) -> Similarities:

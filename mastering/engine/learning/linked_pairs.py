@@ -28,9 +28,7 @@ def score_linked_pairs(
     unscored = Pairs(unscored.keys[records.may_pair(unscored.left, unscored.right)])
     if not len(unscored):
         return Scored.none()
-    if candidates.unsupervised.plan.compares_tokens:
-        near = candidates.around(unscored)
-    elif records.one_per_cluster.any():
+    if records.one_per_cluster.any():
         # Only the competitors within its group count, so that a group scores the same on its own.
         is_competitor = pairs.share(group_of) & np.isin(
             group_of[pairs.left], group_of[unscored.left]

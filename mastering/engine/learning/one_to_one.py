@@ -37,18 +37,6 @@ class Competition:
         others: Ints = np.stack([self._pairs.right, self._pairs.left])
         return self._records.one_per_cluster[others]
 
-    def leads(self, values: Floats) -> Floats:
-        """Tells how far each pair is ahead of its best competitor, for values of 0 and up."""
-        both = np.broadcast_to(values, self._contest.shape)
-        best, runner_up = np.zeros((2, self._contests), values.dtype)
-        np.maximum.at(best, self._contest.ravel(), both.ravel())
-        is_best = both == best[self._contest]
-        np.maximum.at(runner_up, self._contest[~is_best], both[~is_best])
-        tied = np.bincount(self._contest[is_best], minlength=self._contests) > 1
-        runner_up[tied] = best[tied]
-        leads: Floats = both - np.where(is_best, runner_up[self._contest], best[self._contest])
-        return leads
-
     def scores(self, log_odds: Floats) -> Floats:
         scores: Floats = expit(self.constrained(log_odds))
         return scores

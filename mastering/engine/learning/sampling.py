@@ -5,18 +5,20 @@ entity's records tend to be drawn together, and the sample can be clustered like
 """
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
-from mastering.engine.backends.shuffles import by_hash
+from mastering.engine.backends.dataset import Dataset
+from mastering.engine.backends.shuffles import NO_ROWS, by_hash
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Similarities
 from mastering.engine.comparing.stage import Compared
-from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.hashes import hashed_fractions
 from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
 from mastering.engine.core.schema import Schema
-from mastering.engine.learning.crowding import leads_of
+from mastering.engine.learning.crowding import BestMatches, best_matches
 
 SAMPLED_PAIRS = 100_000
 
@@ -33,8 +35,8 @@ class Sample:
     """These name the records by their rows in the sample."""
     scale: float
     """Each sampled pair stands for this many."""
-    leads: Floats | None = None
-    """These are the leads that the pairs have among all the others."""
+    best: BestMatches
+    """These are the records' best matches among all the pairs."""
 
 
 def share_to_draw(pairs: int) -> float:
@@ -61,23 +63,41 @@ def are_drawn(pairs: Pairs, alike: Pairs, share: float, seed: int, wanted: Ints)
     return is_drawn | np.isin(pairs.left, wanted) | np.isin(pairs.right, wanted)
 
 
-def draw_sample(compared: Compared, seed: int, wanted: Ints) -> Sample:
-    """Brings some of the pairs to the driver, and among them all those of the `wanted` records."""
-    similarities, layout = compared.similarities, compared.records.layout
+class Sampler:
+    """Draws samples of a run's pairs. It keeps what a later sample would work out again."""
+
+    def __init__(self, compared: Compared, best: Dataset[BestMatches] | None = None) -> None:
+        self.compared, self._best = compared, best
+        self._plain: dict[int, Sample] = {}
+
+    @cached_property
+    def best(self) -> Dataset[BestMatches] | None:
+        return self._best or best_matches(self.compared)
+
+    def draw(self, seed: int, wanted: Ints = NO_ROWS) -> Sample:
+        """Brings some of the pairs to the driver, and among them all those of `wanted` records."""
+        if len(wanted):
+            return _drawn(self.compared, self.best, seed, wanted)
+        if seed not in self._plain:
+            self._plain[seed] = _drawn(self.compared, self.best, seed, wanted)
+        return self._plain[seed]
+
+
+def _drawn(
+    compared: Compared, best: Dataset[BestMatches] | None, seed: int, wanted: Ints
+) -> Sample:
+    similarities = compared.similarities
     share = share_to_draw(similarities.total(lambda own: len(own.pairs)))
 
-    def draw(own: Similarities, alike: Pairs) -> tuple[Similarities, Floats | None]:
-        at = np.flatnonzero(are_drawn(own.pairs, alike, share, seed, wanted))
-        if own.is_lean:
-            return own.take(at), None
-        return own.take(at), leads_of(layout.sources_at(np.arange(layout.size)), own)[at]
+    def draw(own: Similarities, alike: Pairs) -> Similarities:
+        return own.take(np.flatnonzero(are_drawn(own.pairs, alike, share, seed, wanted)))
 
     alike = by_hash(similarities.map(alike_pairs), lambda own: own.right, similarities.count)
-    pieces, (leads, *_) = zip(*similarities.join(alike, draw).collect(), strict=True)
-    drawn = Similarities.concat(pieces)  # pairs that have leads are in one partition
+    drawn = Similarities.concat(similarities.join(alike, draw).collect())
     rows = drawn.pairs.rows(wanted)
     drawn = replace(drawn, pairs=drawn.pairs.among(rows))
-    return Sample(rows, compared.records.gather(rows), drawn, 1 / share, leads)
+    of_rows = best.gather(rows) if best else BestMatches({})
+    return Sample(rows, compared.gather(rows), drawn, 1 / share, of_rows)
 
 
 def random_pairs(schema: Schema, source_sizes: tuple[int, ...], seed: int) -> Pairs:

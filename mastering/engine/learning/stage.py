@@ -1,7 +1,7 @@
 """Fits the model, trains it on people's decisions, and scores the pairs.
 
-Unless the plan compares tokens, a pair's log-odds depend only on its own similarities. The model
-is then fitted on a sample, and each partition of the pairs is scored by itself.
+A pair's log-odds depend only on its own similarities, and on its records' best matches. So the
+model is fitted on a sample, and each partition of the pairs is scored by itself.
 """
 
 from collections.abc import Callable
@@ -11,14 +11,14 @@ from functools import cached_property, partial
 import numpy as np
 
 from mastering.engine.backends.components import Grouping
-from mastering.engine.backends.dataset import Dataset, constraints_on
+from mastering.engine.backends.dataset import Dataset, Subset, constraints_on
 from mastering.engine.backends.memory import IN_MEMORY
-from mastering.engine.backends.partitions import Partitions
+from mastering.engine.backends.partitions import Partitions, zip_with
 from mastering.engine.backends.shuffles import NO_ROWS, coalesced
 from mastering.engine.clustering.cluster import cluster
 from mastering.engine.clustering.stage import Scores
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.comparing.similarities import Similarities, needed_for, weighs_tokens
+from mastering.engine.comparing.similarities import Similarities, needed_for
 from mastering.engine.comparing.stage import Compared, Indexed, similarities_of
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.decisions import Constraints, Decisions
@@ -27,12 +27,13 @@ from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.records import Records
 from mastering.engine.learning import estimation, training
 from mastering.engine.learning.candidates import Candidates
+from mastering.engine.learning.crowding import BestMatches
 from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.linked_pairs import score_linked_pairs
 from mastering.engine.learning.model import UNTRAINED, Model
 from mastering.engine.learning.partitioned_one_to_one import constrained_scores
 from mastering.engine.learning.roles import roles_of
-from mastering.engine.learning.sampling import draw_sample, random_pairs
+from mastering.engine.learning.sampling import Sampler, random_pairs
 from mastering.engine.plan import Plan
 
 _SURE = 0.7
@@ -44,7 +45,7 @@ _EVEN = 0.5
 class CandidatePairs:
     """Holds the `Candidates` of a run, wherever they are."""
 
-    compared: Compared
+    sampler: Sampler
     unsupervised: UnsupervisedModel
     leader_of: Dataset[Ints] | None = None
     at_hand: Candidates | None = None
@@ -59,7 +60,12 @@ class CandidatePairs:
         leaders = candidates.records.leader_of
         leader_of = None if leaders is None else records.beside(IN_MEMORY.distribute([leaders]))
         compared = Compared(records, unsupervised.features, similarities)
-        return cls(compared, unsupervised, leader_of, candidates)
+        best = None if candidates.similarities.is_lean else records.divided(candidates.best_matches)
+        return cls(Sampler(compared, best), unsupervised, leader_of, candidates)
+
+    @property
+    def compared(self) -> Compared:
+        return self.sampler.compared
 
     @property
     def records(self) -> Dataset[Records]:
@@ -80,31 +86,35 @@ class CandidatePairs:
         self, grouping: Grouping, records: Partitions[Records]
     ) -> Partitions[Candidates]:
         """Gives each partition of a grouping what it needs to score any pair of its records."""
-        unsupervised = self.unsupervised
-
-        def without_pairs(index: RecordIndex, own: Records) -> Candidates:
-            none = dict.fromkeys(unsupervised.features, np.empty(0, np.float32))
-            index = index.with_leaders(own.leader_of)
-            return Candidates(index, Similarities(Pairs(NO_ROWS), none), unsupervised)
-
         if self.compared.is_whole and grouping.count == 1:
             return self.whole
-        return grouping.gather(self.compared.records).join(records, without_pairs)
+        unsupervised, token_counts = self.unsupervised, self.compared.token_counts
+
+        def without_pairs(index: RecordIndex, own: Records, best: BestMatches | None) -> Candidates:
+            none = dict.fromkeys(unsupervised.features, np.empty(0, np.float32))
+            index = index.with_leaders(own.leader_of).with_token_counts(token_counts)
+            return Candidates(index, Similarities(Pairs(NO_ROWS), none), unsupervised, best)
+
+        of_all = self.sampler.best
+        best = grouping.gather(of_all) if of_all else records.map(lambda _: None)
+        return zip_with(without_pairs, grouping.gather(self.compared.records), records, best)
 
     def including_labelled(self, decisions: Decisions) -> "CandidatePairs":
         """Adds the labelled pairs, since people may label one that blocking never produced."""
         rows, constraints = constraints_on(self.records, decisions)
         compared = self.compared.including(constraints.labelled.through(rows))
-        return self if compared is self.compared else replace(self, compared=compared, at_hand=None)
+        if compared is self.compared:
+            return self
+        return replace(self, sampler=Sampler(compared), at_hand=None)
 
     def training_set(self, decisions: Decisions, seed: int) -> Partitions[Candidates]:
         """Gives one partition: all the pairs, or a sample with those that decisions are about."""
-        if self.unsupervised.plan.compares_tokens:
+        if not self.unsupervised.plan.blocks_by_keys:
             return self.whole
         rows, constraints = constraints_on(self.records, decisions)
-        sample = draw_sample(self.compared, seed, rows[constraints.teaching_rows])
+        sample = self.sampler.draw(seed, rows[constraints.teaching_rows])
         return IN_MEMORY.distribute(
-            [Candidates(sample.index, sample.similarities, self.unsupervised)]
+            [Candidates(sample.index, sample.similarities, self.unsupervised, sample.best)]
         )
 
     def train(self, decisions: Decisions, seed: int, progress: Progress = unwatched) -> Model:
@@ -130,24 +140,26 @@ class CandidatePairs:
             self.unsupervised,
         )
 
-        def log_odds(own: Similarities) -> Scored:
-            rows = own.pairs.rows()
+        def log_odds(own: Similarities, best: Subset[BestMatches] | None = None) -> Scored:
+            rows, of_rows = best or (own.pairs.rows(), None)
             index = RecordIndex(layout.sources_at(rows), statistics)  # the model needs no values
-            among = Candidates(index, replace(own, pairs=own.pairs.among(rows)), fitted)
+            among = Candidates(index, replace(own, pairs=own.pairs.among(rows)), fitted, of_rows)
             return Scored(own.pairs, model.log_odds(among))
 
-        return constrained_scores(self.compared.similarities.map(log_odds), layout).persist()
+        pairs, of_all = self.compared.similarities, self.sampler.best
+        best = [of_all.fetch(pairs.map(lambda own: own.pairs.rows()))] if of_all else []
+        return constrained_scores(zip_with(log_odds, pairs, *best), layout).persist()
 
 
 def fit_unsupervised(
-    compared: Compared, plan: Plan, seed: int, progress: Progress = unwatched
+    sampler: Sampler, plan: Plan, seed: int, progress: Progress = unwatched
 ) -> UnsupervisedModel:
     progress("Learning", 0)
-    records, sample = compared.records, draw_sample(compared, seed, NO_ROWS)
+    records, sample = sampler.compared.records, sampler.draw(seed)
     by_chance = records.backend.distribute(
         [random_pairs(records.schema, records.layout.source_sizes, seed)]
     )
-    modelled = needed_for(roles_of(sample.index), compared.features)
+    modelled = needed_for(roles_of(sample.index), sampler.compared.features)
     random = similarities_of(records, by_chance, modelled).only()
     few, pairs = sample.index.records, sample.similarities.pairs
     clusterer = _clusterer(few, pairs, Decisions({}).among(few), _SURE)
@@ -180,7 +192,6 @@ def score_by_model(
         threshold,
         leader_of=pairs.leader_of,
         more_pairs=partial(_linked_pairs, candidates, model, threshold, seed),
-        is_indivisible=weighs_tokens(pairs.compared.features),
     )
     return Learnt(pairs, model, scores)
 

@@ -1,22 +1,26 @@
 """Work in partitions gives, to the letter, what work in memory gives."""
 
+from itertools import pairwise
 from random import Random
 
 import msgspec
 import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 import yaml
 from pyarrow.csv import write_csv
 
 from benchmarks.evaluation.donors import generate_donors
 from benchmarks.evaluation.suppliers import generate_suppliers
-from mastering.engine.backends import disk
 from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.blocking import nearest, nearest_join
 from mastering.engine.clustering import review
-from mastering.engine.core.decisions import Decisions, RefPair
+from mastering.engine.comparing import token_counts
+from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.schema import Tag
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.pipeline import run
+from mastering.engine.reading.decisions import write_decisions
 from tests.engine.made_up import inputs_of, records_of
 
 pytestmark = [pytest.mark.slow, pytest.mark.usefixtures("small_parts")]
@@ -70,13 +74,40 @@ def test_a_result_in_partitions_asks_and_explains_as_one_in_memory(backend, as_i
         assert divided.explain(pair).log_odds == pytest.approx(whole.explain(pair).log_odds)
 
 
-def test_small_data_with_neighbours_and_tokens(town_folder, written, as_if_small, monkeypatch):
-    monkeypatch.setattr(disk.Disk, "tasks_holding", lambda *_: 3)
+def test_small_data_with_neighbours_and_tokens(town_folder, written, as_if_small):
     arguments = f"{DECIDED} --duplicate-free crm"
     tables, said = written(town_folder, arguments)
     assert any("lost to a verified distinct" in line for line in said)
     assert sum("Elsewhere" in line for line in tables["golden.csv"]) == 1
     assert written(town_folder, arguments + IN_PARTS) == (tables, said)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [pytest.param(slice(1, 3), marks=pytest.mark.long), slice(1, 7)],
+    ids=["names", "free text"],
+)
+def test_one_column_by_approximate_search(tmp_path, written, as_if_large, monkeypatch, columns):
+    monkeypatch.setattr(nearest, "_HOLDERS_IN_ALL", 0)
+    monkeypatch.setattr(nearest, "_LEAST_HOLDERS_A_RECORD", 30)
+    monkeypatch.setattr(nearest_join, "_HOLDERS_A_TASK", 5_000)
+    monkeypatch.setattr(token_counts, "_RAREST", 500)
+    customers = generate_customers(600, seed=4)
+    for name, table in customers.sources.items():
+        texts = pc.binary_join_element_wise(*table.columns[columns], " ", null_handling="replace")
+        write_csv(pa.table({"id": table["id"], "title": texts}), tmp_path / f"{name}.csv")
+    refs = sorted(customers.person_of, key=customers.person_of.get)
+    verdicts = {
+        RefPair.of(x, y): Verdict.MATCH
+        if customers.person_of[x] == customers.person_of[y]
+        else Verdict.DISTINCT
+        for x, y in pairwise(refs[:40])
+    }
+    (tmp_path / "decisions.json").write_bytes(write_decisions(Decisions(verdicts)))
+    arguments = f"{DECIDED} --duplicate-free crm"
+    tables, said = written(tmp_path, arguments)
+    assert len(tables["golden.csv"]) < len(tables["clusters.csv"]) - 300
+    assert written(tmp_path, arguments + IN_PARTS) == (tables, said)
 
 
 def test_foreign_and_separation_keys(tmp_path, written, as_if_large):

@@ -128,8 +128,8 @@ def _tokens(term, text):
             return set(pairwise(words)) or set(words)
         case Tokenizer.REGEX:
             return set(re.split(term.pattern, text, flags=re.IGNORECASE)) - {""}
-    size = 2 if term.tokenizer is Tokenizer.BIGRAMS else 3
-    return {padded[n : n + size] for n in range(len(padded) - size + 1)}
+    size = {Tokenizer.BIGRAMS: 2, Tokenizer.TRIGRAMS: 3, Tokenizer.SIXGRAMS: 6}[term.tokenizer]
+    return {padded[n : n + size] for n in range(len(padded) - size + 1)} or {padded}
 
 
 def _close(term, a, b):

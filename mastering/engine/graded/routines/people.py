@@ -40,7 +40,7 @@ def surname_scores(texts: pa.Array, left: Ints, right: Ints, lookups: Lookups) -
     counts = np.diff(matrix.indptr)
     reasons = {
         98: common.same_but_for_spaces(texts, left, right),
-        90: dots(matrix, left, matrix, right) >= np.minimum(counts[left], counts[right]).clip(1),
+        90: dots(matrix, left, right) >= np.minimum(counts[left], counts[right]).clip(1),
         85: (alike > _MISTYPED) | are_romanisations(texts, left, right),
         75: (alike > _SOUNDING_ALIKE) & common.sound_alike(texts, left, right),
     }
