@@ -4,12 +4,13 @@ import argparse
 import logging
 import sys
 from pathlib import Path
+from typing import Any
 
 import duckdb
 import splink.comparison_library as cl
 from splink import DuckDBAPI, Linker, SettingsCreator, block_on
 
-_COLUMNS = ["id", "given", "surname", "email", "phone", "address", "city", "zip", "dob"]
+COLUMNS = ["id", "given", "surname", "email", "phone", "address", "city", "zip", "dob"]
 _CLEANED = """
     SELECT row_number() OVER () AS unique_id, parse_filename(filename, true) AS source, id,
         lower(given) AS given, lower(surname) AS surname,
@@ -34,18 +35,16 @@ def say(stage: str) -> None:
     print(f"{stage}…", file=sys.stderr, flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+def parse_options(parser: argparse.ArgumentParser) -> argparse.Namespace:
     parser.add_argument("files", nargs="+")
     parser.add_argument("--out", type=Path, required=True)
     parser.add_argument("--threshold", type=float, default=0.99999, help="the best of those tried")
-    options = parser.parse_args()
+    return parser.parse_args()
+
+
+def clusters_of(people: Any, threshold: float) -> Any:
+    """Trains the model on a registered table of cleaned records, and clusters them."""
     logging.disable(logging.WARNING)
-    connection = duckdb.connect()
-    connection.execute("SET enable_progress_bar = false")
-    connection.execute(
-        f"CREATE TABLE people AS {_CLEANED}", {"files": options.files, "columns": _COLUMNS}
-    )
     settings = SettingsCreator(
         link_type="dedupe_only",
         blocking_rules_to_generate_predictions=_KEYS,
@@ -60,7 +59,7 @@ def main() -> None:
         ],
         retain_matching_columns=False,
     )
-    linker = Linker(DuckDBAPI(connection).register("people"), settings)
+    linker = Linker(people, settings)
 
     say("Training")
     training = linker.training
@@ -69,11 +68,19 @@ def main() -> None:
     training.estimate_parameters_using_expectation_maximisation(block_on("email"))
     training.estimate_parameters_using_expectation_maximisation(block_on("dob", "given", "surname"))
     say("Blocking and scoring")
-    scored = linker.inference.predict(threshold_match_probability=options.threshold)
+    scored = linker.inference.predict(threshold_match_probability=threshold)
     say("Clustering")
-    clusters = linker.clustering.cluster_pairwise_predictions_at_threshold(
-        scored, options.threshold
+    return linker.clustering.cluster_pairwise_predictions_at_threshold(scored, threshold)
+
+
+def main() -> None:
+    options = parse_options(argparse.ArgumentParser(description=__doc__))
+    connection = duckdb.connect()
+    connection.execute("SET enable_progress_bar = false")
+    connection.execute(
+        f"CREATE TABLE people AS {_CLEANED}", {"files": options.files, "columns": COLUMNS}
     )
+    clusters = clusters_of(DuckDBAPI(connection).register("people"), options.threshold)
     say("Writing")
     options.out.mkdir(parents=True, exist_ok=True)
     named = clusters.as_duckdbpyrelation().select("source, id, cluster_id AS entity_id")
