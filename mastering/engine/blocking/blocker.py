@@ -13,7 +13,7 @@ from mastering.engine.blocking.model import BlockingModel, Nearest
 from mastering.engine.blocking.search import ClauseSearch
 from mastering.engine.blocking.terms import Terms
 from mastering.engine.comparing.index import RecordIndex
-from mastering.engine.core.arrays import Ints, slices_by_cost
+from mastering.engine.core.arrays import Ints, distinct, slices_by_cost
 from mastering.engine.core.pairs import directed_keys, pair_keys, split_keys
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.threads import in_threads
@@ -82,10 +82,9 @@ class Blocker:
     def effort(self, clauses: Sequence[int]) -> Ints:
         """Estimates what searching from each record costs, in comparisons."""
         total = np.ones(len(self.records), np.int64)
-        for number in clauses:
-            total += self.searches[number].work // (
-                _NEAREST_DISCOUNT if number in self.one_way else 1
-            )
+        works = in_threads(lambda number: self.searches[number].work, clauses)
+        for number, work in zip(clauses, works, strict=True):
+            total += work // _NEAREST_DISCOUNT if number in self.one_way else work
         return total
 
     def finds_from(self, rows: Ints, clauses: Sequence[int]) -> Iterator[tuple[Finds, float]]:
@@ -116,18 +115,22 @@ class Blocker:
         share, is_own = len(self.one_way) / len(self.searches), everyone % tasks == task
         # Either record may find a neighbour, so all those pairs must be known before any is given.
         neighbours = self.pairs_from(everyone[is_own], self.one_way, part_of(progress, 0, share))
-        for batch in slices_by_cost(self.effort(self.two_way) * is_own, _BATCH_COMPARISONS):
-            progress("Finding pairs", share + (1 - share) * batch.start / len(everyone))
+
+        def finds_in(batch: slice) -> Finds:
             edges = directed_keys(np.array([batch.start, batch.stop]), np.zeros(2, int))
             theirs = slice(*np.searchsorted(neighbours.keys, edges))
             parts = [Finds(neighbours.keys[theirs], neighbours.clauses[theirs])]
             seekers = everyone[batch][is_own[batch]]
-            parts += in_threads(partial(self._later_partners, seekers), self.two_way)
-            yield Finds.concat(parts)
+            return Finds.concat([*parts, *(self._later_partners(seekers, n) for n in self.two_way)])
+
+        batches = [*slices_by_cost(self.effort(self.two_way) * is_own, _BATCH_COMPARISONS)]
+        for batch, finds in zip(batches, in_threads(finds_in, batches), strict=True):
+            progress("Finding pairs", share + (1 - share) * batch.start / len(everyone))
+            yield finds
 
     def _later_partners(self, rows: Ints, clause: int) -> Finds:
         found = self.searches[clause].partners(rows, later_only=True)
-        return Finds.by_clause(clause, np.sort(directed_keys(*found)))
+        return Finds.by_clause(clause, distinct(directed_keys(*found)))
 
     def failed_terms(self, left: Ints, right: Ints) -> list[list[list[str]]]:
         """Lists, for each pair and clause, the terms that keep the clause from finding the pair."""

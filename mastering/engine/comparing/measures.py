@@ -69,6 +69,8 @@ class ValuePairs:
     @cached_property
     def _spelled(self) -> tuple[pa.Array, Ints, Ints]:
         """Takes apart only the values in these pairs, so that a few pairs cost little."""
+        if len(self.left) > len(self.column.texts) / 2:
+            return self.column.texts, self.left, self.right
         is_used = np.zeros(len(self.column.texts), bool)
         is_used[self.left] = is_used[self.right] = True
         place = np.cumsum(is_used, dtype=np.int32) - 1

@@ -18,10 +18,12 @@ Mask = NDArray[np.bool_]
 
 def distinct(values: Ints) -> Ints:
     """Sorts the distinct values, which is several times quicker than `np.unique`'s hashing."""
+    if (values[1:] > values[:-1]).all():
+        return values
     ordered = np.sort(values)
     is_new = np.ones(len(ordered), bool)
     np.not_equal(ordered[1:], ordered[:-1], out=is_new[1:])
-    return ordered if is_new.all() else ordered.compress(is_new)
+    return ordered.compress(is_new)
 
 
 def renumber(values: Ints) -> Ints:

@@ -284,10 +284,12 @@ class _SortedRows:
         return ordered
 
     def values(self, feed: Feed, between_parts: str = " ", may_repeat: str = "") -> pa.ListArray:
-        columns = [
-            self._table.values[name].combine_chunks().take(self._order) for name in feed.columns
-        ]
+        columns = [self._table.values[name].combine_chunks() for name in feed.columns]
+        if not np.array_equal(self._order, np.arange(len(self._table))):
+            columns = [each.take(self._order) for each in columns]
         if feed.joined:
             columns = [joined(columns, between_parts)]
+        if len(columns) == 1:
+            return gather(self._record_of, columns[0], len(self.ids), may_repeat)
         texts = pa.concat_arrays(columns or [pa.array([], pa.string())])
         return gather(np.tile(self._record_of, len(columns)), texts, len(self.ids), may_repeat)

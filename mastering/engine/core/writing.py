@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.workbooks import Sheet, write_book
+from mastering.engine.kernels.texts import hold_any
 
 Row = Sequence[str | None]
 
@@ -64,11 +65,9 @@ def _as_bytes(texts: pa.Array, separator: str) -> bytes:
 def _as_cells(texts: pa.Array) -> pa.Array:
     """Quotes only the cells that need it. Arrow's own writer quotes all or none."""
     cells = texts.fill_null("")
-    # One search through all the bytes is many times quicker than one in each cell.
-    whole = _as_bytes(cells, "")
-    if not any(mark in whole for mark in b'",\r\n'):
+    needs_quotes = pa.array(hold_any(cells, '",\r\n'))
+    if not needs_quotes.true_count:
         return cells
-    needs_quotes = pc.match_substring_regex(cells, '[",\r\n]')
     inner = pc.replace_substring(cells.filter(needs_quotes), '"', '""')
     return pc.replace_with_mask(
         cells, needs_quotes, pc.binary_join_element_wise('"', inner, '"', "")

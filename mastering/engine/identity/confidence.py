@@ -9,15 +9,16 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.clustering.review import SCORE_DECIMALS, Review
-from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.arrays import Floats, Ints, Mask, distinct
 from mastering.engine.core.decisions import Constraints, Decisions
 from mastering.engine.core.keys import Entries
 from mastering.engine.core.odds import expit, logit
 from mastering.engine.core.own_columns import CERTAINTY
-from mastering.engine.core.pairs import Pairs, Scored, pair_keys, split_keys
+from mastering.engine.core.pairs import Pairs, Scored, directed_keys, pair_keys, split_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.values import as_mask
 from mastering.engine.identity.fingerprints import fingerprints
+from mastering.engine.kernels.integers import numbered
 
 _LEAST_DOUBT = 1e-6
 """A score of 0 or 1 has infinite log-odds, and would drown the others."""
@@ -53,8 +54,8 @@ def confidence_inside(
     pairs, scores = scored.take(np.flatnonzero(scored.pairs.share(cluster_of)))
     is_between = ~pairs.share(unit_of)
     between = pair_keys(unit_of[pairs.left], unit_of[pairs.right])[is_between]
-    keys, key_of = np.unique(between, return_inverse=True)
-    best = np.zeros(len(keys))
+    keys = distinct(between)
+    key_of, best = np.searchsorted(keys, between), np.zeros(len(keys))
     np.maximum.at(best, key_of, scores[is_between].astype(float))
     ends = np.concatenate(split_keys(keys))
     log_odds = np.tile(logit(best.clip(_LEAST_DOUBT, 1 - _LEAST_DOUBT)), 2)
@@ -65,8 +66,12 @@ def confidence_inside(
 
 def by_weakest_record(certainty: pa.Table, cluster_of: Ints) -> pa.Table:
     """Turns a row for each record into one for each cluster: that of its least confident record."""
-    order = np.lexsort((certainty["confidence"].to_numpy(), cluster_of))
-    return certainty.take(order[np.diff(cluster_of[order], prepend=-1) != 0])
+    confidence = certainty["confidence"].to_numpy()
+    least = np.full(cluster_of.max(initial=-1) + 1, np.inf)
+    np.minimum.at(least, cluster_of, confidence)
+    rows = np.flatnonzero(confidence == least[cluster_of])
+    rows = rows[numbered(cluster_of[rows])[1]]
+    return certainty.take(split_keys(distinct(directed_keys(cluster_of[rows], rows)))[1])
 
 
 def _surely_the_same(cluster_of: Ints, constraints: Constraints, leader_of: Ints | None) -> Ints:

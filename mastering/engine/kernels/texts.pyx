@@ -239,6 +239,10 @@ cdef inline Py_ssize_t _edits(Text one, Text other, uint64_t* places_of) noexcep
 
     Bit n of a vector is about row n of a column of the usual table of distances.
     """
+    while one.length and other.length and one.start[0] == other.start[0]:
+        one, other = Text(one.start + 1, one.length - 1), Text(other.start + 1, other.length - 1)
+    while one.length and other.length and one.start[one.length - 1] == other.start[other.length - 1]:
+        one.length, other.length = one.length - 1, other.length - 1
     if not one.length:
         return other.length
     cdef Py_ssize_t place, edits = one.length, last = one.length - 1

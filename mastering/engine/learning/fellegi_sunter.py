@@ -21,6 +21,7 @@ from mastering.engine.core.records import Records
 from mastering.engine.core.roles import Role
 from mastering.engine.core.schema import Branches
 from mastering.engine.core.statistics import Statistics
+from mastering.engine.core.threads import in_threads
 from mastering.engine.learning import priors, sources
 from mastering.engine.learning.causes import ALTERNATIVES, CONTEXT, START, Cause, Term
 from mastering.engine.plan import Plan
@@ -33,6 +34,7 @@ _IDF_STEPS = 96
 LEVEL_OF_CELL, _IDF_OF_CELL = np.divmod(np.arange((MISSING + 1) * _IDF_STEPS), _IDF_STEPS)
 _IMPOSSIBLE = -100
 _SUREST = 80
+_PAIRS_AT_ONCE = 150_000
 
 
 class Kind(StrEnum):
@@ -111,7 +113,7 @@ class Observed(NamedTuple):
     """Each comparison has the cell of every pair."""
     leads: Ints | None
 
-    def take(self, positions: Ints) -> "Observed":
+    def take(self, positions: Ints | slice) -> "Observed":
         leads = None if self.leads is None else self.leads[positions]
         return Observed(self.source_pairs[positions], [x[positions] for x in self.cells], leads)
 
@@ -178,8 +180,14 @@ class UnsupervisedModel(Struct, frozen=True):
 
     def log_odds(self, observed: Observed) -> Floats:
         """Gives a match's log-odds against any other kind, before the one-to-one constraint."""
-        match, *siblings = self.against_strangers(observed)
-        return self.capped(observed, match - against_any(siblings))
+
+        def of_some(start: int) -> Floats:
+            some = observed.take(slice(start, start + _PAIRS_AT_ONCE))
+            match, *siblings = self.against_strangers(some)
+            return self.capped(some, match - against_any(siblings))
+
+        starts = range(0, len(observed.source_pairs), _PAIRS_AT_ONCE)
+        return np.concatenate([*in_threads(of_some, starts)]) if len(starts) > 1 else of_some(0)
 
     def capped(self, observed: Observed, log_odds: Floats) -> Floats:
         return sources.capped(observed.source_pairs, self.ceilings, log_odds)

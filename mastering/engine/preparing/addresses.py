@@ -10,6 +10,7 @@ from mastering.engine.core.values import as_mask, dictionary_encode
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import (
     clean_text,
+    having,
     replaced_where,
     squeeze,
     translated,
@@ -47,24 +48,24 @@ def clean_address(values: pa.Array, lookups: Lookups) -> pa.Array:
     is_named_by_it = pc.match_substring_regex(odd, rf"^\D*\b(?:{_NUMBERED}|POSTFACH) \d")
     odd = replaced_where(odd, pc.invert(is_named_by_it), _NUMBER_LAST, r"\2\3 \1\4")
     odd = pc.replace_substring_regex(odd, _FLAT_FIRST, r"\2 \1")
-    return pc.replace_with_mask(text, is_odd, odd)
+    return pc.replace_with_mask(text, is_odd, odd) if len(odd) else text
 
 
 def clean_address_line(values: pa.Array, lookups: Lookups) -> pa.Array:
     """Abbreviations are written out."""
     # A # stands for an apartment, unless it marks the house number that opens the address.
-    has_mark = pc.match_substring(values, "#")
+    has_mark = having(values, "#")
     text = replaced_where(values, has_mark, r"^\s*#\s*(\S+\s+\S)", r"\1")
     text = replaced_where(text, has_mark, r"#\s*([0-9A-Za-z])", r" APARTMENT \1")
     text = clean_text(without_dots(text))
-    has_box = pc.match_substring(text, " BOX")
+    has_box = pc.match_substring_regex(text, " BOX")
     text = _written_out(
         replaced_where(text, has_box, r"\b(?:P O|POST OFFICE) BOX\b", "PO BOX"), lookups
     )
     # In Suite #4 the word has already said what the number is.
     text = replaced_where(text, has_mark, rf"\b({_NUMBERED}) APARTMENT\b", r"\1")
     return replaced_where(
-        text, pc.match_substring(text, " STRASSE"), r"([A-Z]) STRASSE\b", r"\1STRASSE"
+        text, pc.match_substring_regex(text, " STRASSE"), r"([A-Z]) STRASSE\b", r"\1STRASSE"
     )
 
 

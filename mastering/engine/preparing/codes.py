@@ -18,6 +18,8 @@ def as_code(values: pa.Array) -> pa.Array:
     `1234567.0` and `1.234567E+06` are `1234567`. `1.23E+06` has lost digits, and is null.
     """
     is_scientific = _is_scientific(values)
+    if not is_scientific.true_count:
+        return without_decimal_zero(values)
     numbers = [Decimal(x.replace(",", ".")) for x in values.filter(is_scientific).to_pylist()]
     codes = [str(each) if each.as_tuple().exponent == 0 else None for each in numbers]
     return pc.replace_with_mask(

@@ -23,6 +23,7 @@ from mastering.engine.preparing.dates import DateColumn, DateForm
 from mastering.engine.preparing.numbers import has_decimal_commas
 from mastering.engine.preparing.phones import usual_country
 from mastering.engine.preparing.registrations import without_label
+from mastering.engine.preparing.text import having
 
 _OTHER_TAGS = (Tag.NUMBER, Tag.POSTAL_CODE, Tag.PHONE, Tag.COUNTRY, *CHECKED_TAGS)
 FORMAT_TAGS = (*DATE_TAGS, *_OTHER_TAGS)
@@ -147,7 +148,7 @@ def _has_country_codes(values: pa.Array) -> bool:
 def _telling(texts: pa.Array, tag: Tag) -> pa.Array:
     """Takes a sample of the spellings that could show a format."""
     if tag is Tag.PHONE:
-        texts = texts.filter(pc.or_(pc.match_substring(texts, "+"), pc.starts_with(texts, "00")))
+        texts = texts.filter(pc.or_(having(texts, "+"), pc.starts_with(texts, "00")))
     return _sampled(texts)
 
 

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +12,9 @@ from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.kinds import Kind, Kinds, MayBe
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Feed, Schema, SourceSpec, Tag
+from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import (
+    combined_codes,
     dictionary_encode,
     first,
     gather,
@@ -19,6 +22,7 @@ from mastering.engine.core.values import (
     offsets_of,
     owners,
 )
+from mastering.engine.kernels.integers import numbered
 from mastering.engine.preparing.cleaning import clean
 from mastering.engine.preparing.couples import names_of_couples
 from mastering.engine.preparing.headers import header_words
@@ -42,7 +46,8 @@ def with_kinds(originals: Records, prepared: Records) -> Records:
     kinds = np.full(len(prepared), MayBe.ANYTHING, np.uint16)
     written: dict[Tag, pa.Array] = {}
     if names.keys() & _NAME_TAGS:
-        written = {tag: _written(originals, prepared, name) for tag, name in names.items()}
+        texts = in_threads(partial(_written, originals, prepared), names.values())
+        written = dict(zip(names, texts, strict=True))
         kinds = _by_name(written, shapes_for(lookups))
         is_named = np.any([_has(prepared, names[x]) for x in _NAME_TAGS if x in names], axis=0)
         kinds = _beside_companies(kinds, is_named, prepared)
@@ -89,7 +94,8 @@ def _is_own(source: SourceSpec, attribute: str) -> bool:
 
 def _written(originals: Records, prepared: Records, name: str) -> pa.Array:
     """Gives each record's first value as it was written, unless that counts as missing."""
-    return pc.if_else(_has(prepared, name), first(originals.values[name]), None).cast(pa.string())
+    rows = pa.array(np.arange(len(prepared)), mask=~_has(prepared, name))
+    return first(originals.values[name], rows).cast(pa.string())
 
 
 def _has(records: Records, name: str) -> Mask:
@@ -110,14 +116,15 @@ def _whole_at(written: dict[Tag, pa.Array], rows: Ints) -> pa.Array:
 
 
 def _by_name(written: dict[Tag, pa.Array], shapes: Shapes) -> Kinds:
-    def shaped(texts: pa.Array) -> pa.Array:
+    def shaped(texts: pa.Array) -> pa.DictionaryArray:
         encoded = dictionary_encode(texts)
-        return shapes.of(encoded.dictionary).take(encoded.indices)
+        return dictionary_encode(shapes.of(encoded.dictionary)).take(encoded.indices)
 
-    whole = _whole({tag: shaped(texts) for tag, texts in written.items()})
-    encoded = dictionary_encode(whole.fill_null(""))
-    kinds = np.array([*map(shapes.may_be, encoded.dictionary.to_pylist())], np.uint16)
-    shape_of: Ints = encoded.indices.to_numpy()
+    parts = dict(zip(written, in_threads(shaped, written.values()), strict=True))
+    shape_of = combined_codes([x.indices.fill_null(-1).to_numpy() for x in parts.values()])
+    firsts = numbered(shape_of)[1]
+    whole = _whole({tag: each.take(firsts).dictionary_decode() for tag, each in parts.items()})
+    kinds = np.array([*map(shapes.may_be, whole.fill_null("").to_pylist())], np.uint16)
     return kinds[shape_of]
 
 

@@ -12,16 +12,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.values import as_mask
-from mastering.engine.kernels.texts import keeping
+from mastering.engine.kernels.texts import hold_other_than, keeping
 from mastering.engine.preparing.codes import as_code
-from mastering.engine.preparing.text import fold, replaced_where
+from mastering.engine.preparing.text import DIGITS, fold, having, replaced_where
 
 # Cutting to so many digits also drops the 1 of North America and the 8 of Russia.
 _MOST_DIGITS = 10
 # Where eleven digits start otherwise, as in Rio de Janeiro, the first is part of the area code.
 _LONG_NUMBER = r"^[2-6]\d{10}$"
 _FEWEST_DIGITS = 4
-_DIGITS = "0123456789"
 _NORTH_AMERICA = 1
 # An extension, a second number, or what a spreadsheet adds to a number.
 _AFTER_THE_NUMBER = (
@@ -35,7 +34,7 @@ _EXIT_CODE = r"^(?:\+|0011|00|011)"
 def clean_phone(values: pa.Array, countries: pa.Array | None = None) -> pa.Array:
     """Cleans numbers. `countries` has each number's two-letter code, where that is known."""
     dialled = _dialled(as_code(values))
-    digits = keeping(dialled, _DIGITS)
+    digits = keeping(dialled, DIGITS)
     is_international = _is_international(dialled)
     if is_international.true_count:
         prefix = f"{_EXIT_CODE}(?:{_calling_codes()})"
@@ -57,9 +56,7 @@ def calling_codes(values: pa.Array, countries: pa.Array) -> pa.Array:
     """Gives each number's own country code, or else that of its country, or else null."""
     is_american = pc.starts_with(values, f"+{_NORTH_AMERICA}")
     codes = pc.if_else(is_american, str(_NORTH_AMERICA), None)
-    has_exit = pc.or_(
-        pc.match_substring(values, "+"), pc.match_substring_regex(values, r"^\D*0[01]")
-    )
+    has_exit = pc.or_(having(values, "+"), pc.match_substring_regex(values, r"^\D*0[01]"))
     has_exit = pc.and_not(has_exit, is_american)
     if has_exit.true_count:
         dialled = _dialled(values.filter(has_exit))
@@ -93,11 +90,13 @@ def usual_country(values: pa.Array) -> str:
 
 
 def _dialled(values: pa.Array) -> pa.Array:
-    text = pc.replace_substring_regex(fold(values), _AFTER_THE_NUMBER, r"\1")
-    is_vanity = pc.match_substring_regex(text, _VANITY).fill_null(False)
+    is_worded = hold_other_than(values, f"{DIGITS}+()-. ") | as_mask(pc.ends_with(values, ".0"))
+    text = pc.replace_substring_regex(fold(values.filter(is_worded)), _AFTER_THE_NUMBER, r"\1")
+    is_vanity = pc.match_substring_regex(text, _VANITY)
     keyed = [each.translate(_KEYPAD) for each in text.filter(is_vanity).to_pylist()]
     text = pc.replace_with_mask(text, is_vanity, pa.array(keyed, pa.string()))
-    return keeping(text, f"{_DIGITS}+")
+    text = pc.replace_with_mask(values, pa.array(is_worded), text) if len(text) else values
+    return keeping(text, f"{DIGITS}+")
 
 
 def _is_international(dialled: pa.Array) -> pa.Array:

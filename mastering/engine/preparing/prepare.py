@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.arrays import Ints, Mask, places_within
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.records import Records
@@ -170,7 +170,7 @@ def _without_bad(
 
 
 def _is_surplus(rows: Ints, is_good: Mask) -> Mask:
-    good = np.flatnonzero(is_good)
     is_surplus = np.zeros(len(rows), bool)
-    is_surplus[good[MOST_VALUES:]] = rows[good[MOST_VALUES:]] == rows[good[:-MOST_VALUES]]
+    if (rows[MOST_VALUES:] == rows[:-MOST_VALUES]).any():
+        is_surplus[is_good] = places_within(rows[is_good]) >= MOST_VALUES
     return is_surplus

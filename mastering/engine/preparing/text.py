@@ -5,6 +5,8 @@ from collections.abc import Mapping
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.kernels.texts import hold_any
+
 # Accents, and the vowel points and stretching that Hebrew and Arabic writers may leave out.
 _OPTIONAL_MARKS = (
     r"[\x{0300}-\x{036f}\x{0591}-\x{05bd}\x{05c1}\x{05c2}\x{064b}-\x{0655}\x{0640}\p{Cf}]"
@@ -13,6 +15,7 @@ _LETTERS_WITHOUT_PARTS = {
     "ẞ": "SS", "Æ": "AE", "Œ": "OE", "Ø": "O", "Đ": "D", "Ð": "D", "Ł": "L", "Þ": "TH", "Ħ": "H",
 }  # fmt: skip
 _APOSTROPHES = "['’‘‛ʼʻʹ`´′]"
+DIGITS = "0123456789"
 IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _OTHER_ZEROS = "٠۰०"
 _RESPELLED = _LETTERS_WITHOUT_PARTS | {
@@ -21,7 +24,13 @@ _RESPELLED = _LETTERS_WITHOUT_PARTS | {
 
 
 def blank_to_null(values: pa.Array) -> pa.Array:
-    return pc.if_else(pc.equal(values, ""), None, values)
+    is_blank = pc.equal(values, "")
+    return pc.if_else(is_blank, None, values) if is_blank.true_count else values
+
+
+def having(texts: pa.Array, characters: str) -> pa.Array:
+    """Marks the texts that have any of some ASCII characters."""
+    return pa.array(hold_any(texts, characters))
 
 
 def fold(values: pa.Array) -> pa.Array:
@@ -54,7 +63,7 @@ def clean_text(values: pa.Array) -> pa.Array:
 
 
 def _may_hold_a_code(texts: pa.Array) -> pa.Array:
-    return pc.and_(pc.match_substring(texts, "-"), pc.match_substring_regex(texts, r"\d"))
+    return pc.and_(having(texts, "-"), having(texts, DIGITS))
 
 
 def _fitted(pattern: str, texts: pa.Array) -> str:
@@ -93,7 +102,7 @@ def squeeze(values: pa.Array) -> pa.Array:
 
 def without_dots(values: pa.Array) -> pa.Array:
     """P.O. becomes PO, and G.m.b.H. becomes GmbH."""
-    is_dotted = pc.match_substring(values, ".").fill_null(False)
+    is_dotted = having(values, ".")
     if not is_dotted.true_count:
         return values
     text = values.filter(is_dotted)
@@ -107,8 +116,7 @@ def without_dots(values: pa.Array) -> pa.Array:
 
 def without_decimal_zero(values: pa.Array) -> pa.Array:
     """Programs that took a code for a number write 60617 as 60617.0."""
-    endings = pc.utf8_slice_codeunits(values, -3)
-    is_decimal = pc.or_(pc.match_substring(endings, ".0"), pc.match_substring(endings, ",0"))
+    is_decimal = pc.and_(having(values, ".,"), pc.ends_with(values, "0"))
     return replaced_where(values, is_decimal, r"^(\d+)[.,]00?$", r"\1")
 
 

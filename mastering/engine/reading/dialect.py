@@ -94,7 +94,7 @@ def split_columns(
         return None
     if text.startswith("\N{BYTE ORDER MARK}".encode(), start):  # which Arrow would drop
         return None
-    if b"\n" * 16 in text and text.count(b"\n", start) * width > 4 * len(text):
+    if _line_feeds(memoryview(text)[start:]) * width > 4 * len(text):
         return None  # Arrow would fill each of the many empty lines, past any limit
     names = [str(n) for n in range(width)]
     try:
@@ -122,10 +122,16 @@ def split_columns(
 def lines_before(text: bytes, columns: list[pa.ChunkedArray], start: int = 0) -> Ints:
     """Counts the lines above each row that `split_columns` gave."""
     heights = np.ones(len(columns[0]), np.int64)
-    if text.count(b"\n", start, -1) >= len(heights):  # some values hold line breaks
+    if _line_feeds(memoryview(text)[start:-1]) >= len(heights):  # some values hold line breaks
         for column in columns:
             heights += pc.count_substring(column, "\n").fill_null(0).to_numpy()
     return np.cumsum(heights) - heights
+
+
+def _line_feeds(text: memoryview) -> int:
+    """Counts line feeds, several times quicker than `bytes.count` and beside other threads."""
+    data, starts = np.frombuffer(text, np.uint8), range(0, len(text), _BLOCK_BYTES)
+    return sum(int(np.count_nonzero(data[x : x + _BLOCK_BYTES] == ord("\n"))) for x in starts)
 
 
 def _quotes_enclose_values(text: memoryview, dialect: Dialect) -> bool:
