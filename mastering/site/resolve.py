@@ -22,6 +22,7 @@ from mastering.engine.load_back.stage import README, check_headings, readme
 from mastering.engine.preparing.stage import cleaning_notes
 from mastering.engine.result import Result
 from mastering.engine.settings import Method
+from mastering.site.memory import prefer_huge_pages
 from mastering.site.resolve_folder import (
     LOAD_BACK,
     UNKNOWN_IDS,
@@ -69,6 +70,7 @@ def backend_for(
     elif memory is not None:
         opening = on_disk(memory, within)
     else:
+        prefer_huge_pages()
         yield IN_MEMORY
         return
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the partitions are deleted

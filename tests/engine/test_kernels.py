@@ -67,9 +67,16 @@ def test_texts_are_cut_and_searched(array):
     assert texts.before(array, "@").to_pylist() == [x and x.split("@")[0] for x in listed]
     assert texts.keeping(array, "a1").to_pylist() == [x and re.sub("[^a1]", "", x) for x in listed]
     assert texts.hold_any(array, "a1").tolist() == [bool({*(x or "")} & {*"a1"}) for x in listed]
+    assert texts.hold_piece(array, "a1").tolist() == ["a1" in (x or "") for x in listed]
     assert texts.hold_other_than(array, "a1").tolist() == [
         bool({*(x or "")} - {*"a1"}) for x in listed
     ]
+
+
+@quickly
+@given(st.text("a\r\n").map(str.encode))
+def test_every_line_end_becomes_a_line_feed(text):
+    assert texts.with_line_feeds(text) == text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
 
 
 @pytest.mark.parametrize(("letters", "longest"), [("ab", 6), ("abc", 70), ("abé", 5)])

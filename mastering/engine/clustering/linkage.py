@@ -42,8 +42,7 @@ class _Links(NamedTuple):
         name_of[absorbed] = kept
         has_changed[kept] = has_changed[absorbed] = True
         is_touched = has_changed[self.first] | has_changed[self.second]
-        touched = self.where(is_touched)
-        pooled = touched.renamed(name_of).pooled(size)
+        pooled = self.where(is_touched).renamed(name_of).pooled(size)
         return _Links._make(map(np.concatenate, zip(self.where(~is_touched), pooled, strict=True)))
 
     def renamed(self, name_of: Ints) -> "_Links":
@@ -69,11 +68,13 @@ class _Links(NamedTuple):
 def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None:
     names = groups.names()
     size = len(names)
-    links = _Links(pairs.left, pairs.right, scores, np.ones(len(pairs)))
     # No merge leaves a component of the pairs that pass the threshold by themselves.
     strong = pairs.take(np.flatnonzero(scores > threshold))
     component = components(names[strong.left], names[strong.right], size)[names]
-    links = links.where(pairs.share(component)).renamed(names).pooled(size)
+    at = np.flatnonzero(pairs.share(component))
+    links = _Links(pairs.left[at], pairs.right[at], scores[at].astype(float), np.ones(len(at)))
+    if (names != np.arange(size)).any():
+        links = links.renamed(names).pooled(size)
     # A hash breaks ties, or equal records would all choose one partner and merge one a round.
     # It is of places within a component, which so clusters the same with or without the others.
     place_of = places_within(component)

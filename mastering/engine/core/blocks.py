@@ -38,7 +38,9 @@ class Blocks:
 
     @classmethod
     def single(cls, members: Mask) -> Self:
-        return cls(np.concatenate([[0], np.cumsum(members)]), np.zeros(members.sum(), np.int32))
+        offsets = np.zeros(len(members) + 1, np.int32)
+        np.cumsum(members, out=offsets[1:])
+        return cls(offsets, np.zeros(offsets[-1], np.int32))
 
     @cached_property
     def per_record(self) -> Ints:
@@ -63,7 +65,7 @@ class Blocks:
             return other
         mine = self.codes.astype(np.int64) << 32
         offsets, keys = crossed_sums(self.offsets, mine, other.offsets, other.codes)
-        return Blocks(narrowed(offsets), numbered(keys)[0])
+        return Blocks(offsets, numbered(keys)[0])
 
     def crossed_with(self, other: "Blocks") -> tuple[Ints, Ints, Ints]:
         """Crosses each record's blocks here with its blocks there.

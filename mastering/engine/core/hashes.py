@@ -5,6 +5,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.kernels.integers import mixed as mixed
 from mastering.engine.kernels.texts import weighted_sums
 
 
@@ -18,17 +19,8 @@ def hashes(texts: pa.Array) -> Ints:
     return mixed(weighted_sums(texts, factors) + lengths)
 
 
-def mixed(numbers: Ints) -> Ints:
-    """Applies splitMix64's last step, after which every bit depends on all the others."""
-    bits = numbers.astype(np.uint64)
-    for shift, factor in ((30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB), (31, 1)):
-        bits ^= bits >> np.uint64(shift)
-        bits *= np.uint64(factor)
-    return bits.view(np.int64)
-
-
 def hashed_fractions(numbers: Ints, seed: int) -> Floats:
     """Hashes each number to a fraction from 0 to 1, which depends only on it and the seed."""
     salt = mixed(np.array([seed + 1]))
-    drawn: Floats = (mixed(numbers + salt).astype(np.uint64) >> np.uint64(11)) / 2.0**53
+    drawn: Floats = (mixed(numbers + salt).view(np.uint64) >> np.uint64(11)) / 2.0**53
     return drawn

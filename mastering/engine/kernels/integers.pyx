@@ -62,6 +62,21 @@ def numbered(values):
     return numbers.base, firsts.base[:found]
 
 
+def mixed(numbers):
+    """Applies splitMix64's last step, after which every bit depends on all the others."""
+    result = np.array(numbers, np.int64, order="C")
+    cdef int64_t[::1] each = result.reshape(-1)
+    cdef Py_ssize_t at
+    cdef uint64_t bits
+    with nogil:
+        for at in range(each.shape[0]):
+            bits = each[at]
+            bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ULL
+            bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL
+            each[at] = bits ^ bits >> 31
+    return result
+
+
 def ranges(starts, counts):
     """Lays many ranges end to end, and gives each number's range and the number itself."""
     cdef const int64_t[::1] start = _wide(starts), count = _wide(counts)
@@ -103,14 +118,18 @@ def places_within(group_of):
 
 def crossed_sums(offsets, values, other_offsets, other_values):
     """Adds each of a record's values to each of its others, and gives the offsets and the sums."""
-    cdef const int64_t[::1] ours = _wide(offsets), our = _wide(values)
-    cdef const int64_t[::1] theirs = _wide(other_offsets), their = _wide(other_values)
-    cdef Py_ssize_t records = len(ours) - 1, row, one, other, at = 0
-    cdef int64_t[::1] ends = np.zeros(records + 1, np.int64)
+    cdef const int32_t[::1] ours = np.ascontiguousarray(offsets, np.int32)
+    cdef const int32_t[::1] theirs = np.ascontiguousarray(other_offsets, np.int32)
+    cdef const int64_t[::1] our = _wide(values), their = _wide(other_values)
+    cdef Py_ssize_t records = len(ours) - 1, row, one, other, total = 0, at = 0
+    cdef int32_t[::1] ends = np.zeros(records + 1, np.int32)
     with nogil:
         for row in range(records):
-            ends[row + 1] = ends[row] + (ours[row + 1] - ours[row]) * (theirs[row + 1] - theirs[row])
-    cdef int64_t[::1] sums = np.empty(ends[records], np.int64)
+            total += <int64_t>(ours[row + 1] - ours[row]) * (theirs[row + 1] - theirs[row])
+            ends[row + 1] = total
+    if max(total, len(our), len(their)) >= 2**31:
+        raise OverflowError("The records have too many keys.")
+    cdef int64_t[::1] sums = np.empty(total, np.int64)
     with nogil:
         for row in range(records):
             for one in range(ours[row], ours[row + 1]):

@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcmp, memcpy, memset
 
@@ -158,6 +159,24 @@ def before(texts, str separator):
     return _texts_like(texts, offsets, data)
 
 
+def with_line_feeds(const uint8_t[::1] text):
+    """Turns CR LF and CR into LF. `bytes.replace` would stop all other threads for long."""
+    cdef bytes copy = PyBytes_FromStringAndSize(NULL, text.shape[0])
+    cdef uint8_t* written = copy
+    cdef Py_ssize_t size = text.shape[0], at = 0, length = 0, run
+    cdef const uint8_t* end
+    with nogil:
+        while at < size:
+            end = <const uint8_t*>memchr(&text[at], ord("\r"), size - at)
+            run = end - &text[at] if end else size - at
+            memcpy(written + length, &text[at], run)
+            length, at = length + run, at + run + 1
+            if end and (at == size or text[at] != ord("\n")):
+                written[length] = ord("\n")
+                length += 1
+    return copy[:length]
+
+
 def keeping(texts, str characters):
     """Keeps only these ASCII characters of each text. Nulls stay null."""
     cdef _Texts given = _Texts(texts)
@@ -182,6 +201,24 @@ def keeping(texts, str characters):
 def hold_any(texts, str characters):
     """Tells whether each text has any of these ASCII characters."""
     return _hold(_Texts(texts), _byte_set(characters))
+
+
+def hold_piece(texts, str piece):
+    """Tells whether each text has this piece, which must not be empty."""
+    cdef _Texts given = _Texts(texts)
+    cdef bytes wanted = piece.encode()
+    cdef const uint8_t* start = wanted
+    cdef Py_ssize_t length = len(wanted), at, place
+    cdef uint8_t[::1] found = np.zeros(given.count, np.uint8)
+    cdef uint8_t last = wanted[-1]
+    cdef Text text
+    with nogil:
+        for at in range(given.count):
+            text = given.at(at)
+            for place in range(text.length - length + 1):
+                if (text.start[place] == start[0]) & (text.start[place + length - 1] == last):
+                    found[at] |= not memcmp(text.start + place, start, length)
+    return found.base.view(bool)
 
 
 def hold_other_than(texts, str characters):

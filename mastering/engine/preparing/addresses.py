@@ -10,6 +10,7 @@ from mastering.engine.core.values import as_mask, dictionary_encode
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import (
     clean_text,
+    containing,
     having,
     replaced_where,
     squeeze,
@@ -58,22 +59,20 @@ def clean_address_line(values: pa.Array, lookups: Lookups) -> pa.Array:
     text = replaced_where(values, has_mark, r"^\s*#\s*(\S+\s+\S)", r"\1")
     text = replaced_where(text, has_mark, r"#\s*([0-9A-Za-z])", r" APARTMENT \1")
     text = clean_text(without_dots(text))
-    has_box = pc.match_substring_regex(text, " BOX")
+    has_box = containing(text, " BOX")
     text = _written_out(
         replaced_where(text, has_box, r"\b(?:P O|POST OFFICE) BOX\b", "PO BOX"), lookups
     )
     # In Suite #4 the word has already said what the number is.
     text = replaced_where(text, has_mark, rf"\b({_NUMBERED}) APARTMENT\b", r"\1")
-    return replaced_where(
-        text, pc.match_substring_regex(text, " STRASSE"), r"([A-Z]) STRASSE\b", r"\1STRASSE"
-    )
+    return replaced_where(text, containing(text, " STRASSE"), r"([A-Z]) STRASSE\b", r"\1STRASSE")
 
 
 def _written_out(addresses: pa.Array, lookups: Lookups) -> pa.Array:
     """Expands each word by its place: St before a name is a saint, and E after Apt a letter."""
     lines = pc.split_pattern(addresses, " ")
     words = dictionary_encode(lines.values)
-    short, codes = words.dictionary, words.indices.to_numpy()
+    short, codes = words.dictionary, words.indices.to_numpy().astype(np.intp)
     long = short
     for ending, in_full in _ENDINGS.items():
         long = pc.replace_substring_regex(long, rf"([A-Z]{{3}})(?:{ending})$", rf"\1{in_full}")
@@ -82,8 +81,7 @@ def _written_out(addresses: pa.Array, lookups: Lookups) -> pa.Array:
     is_first[lines.offsets.to_numpy()] = True
 
     def are(pattern: str, texts: pa.Array = long) -> Mask:
-        found: Mask = as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$"))[codes]
-        return found
+        return as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$")).take(codes)
 
     def follow(flags: Mask) -> Mask:
         return np.roll(flags, 1) & ~is_first[:-1]

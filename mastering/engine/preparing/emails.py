@@ -3,8 +3,9 @@
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.kernels.texts import before
-from mastering.engine.preparing.text import fold
+from mastering.engine.core.values import as_mask
+from mastering.engine.kernels.texts import before, hold_any, hold_other_than
+from mastering.engine.preparing.text import LETTERS_AND_DIGITS, fold
 
 _GMAIL = "@GMAIL.COM"
 
@@ -21,7 +22,9 @@ def clean_email(values: pa.Array) -> pa.Array:
 
 def _mailbox(text: pa.Array) -> pa.Array:
     """Drops a display name, spaces, and a +suffix on the mailbox's name."""
-    is_rough = pc.match_substring_regex(text, r"[^\w.@-]|^[_.@-]+$|\.$").fill_null(False)
+    is_odd = hold_other_than(text, f"{LETTERS_AND_DIGITS}_.@-")
+    is_odd |= ~hold_any(text, LETTERS_AND_DIGITS) | as_mask(pc.ends_with(text, "."))
+    is_rough = pa.array(is_odd)
     rough = pc.replace_substring_regex(text.filter(is_rough), r"\s*@\s*", "@")
     mailbox = r"""[^\s<>()\[\]:;,"]+"""
     rough = pc.replace_substring_regex(rough, rf"(?s)^.*?({mailbox}@{mailbox}).*", r"\1")

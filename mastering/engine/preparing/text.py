@@ -1,11 +1,13 @@
 """Cleans any kind of text. Prepared values are in upper case."""
 
 from collections.abc import Mapping
+from string import ascii_uppercase
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.kernels.texts import hold_any
+from mastering.engine.core.values import as_mask
+from mastering.engine.kernels.texts import hold_any, hold_other_than, hold_piece
 
 # Accents, and the vowel points and stretching that Hebrew and Arabic writers may leave out.
 _OPTIONAL_MARKS = (
@@ -16,6 +18,7 @@ _LETTERS_WITHOUT_PARTS = {
 }  # fmt: skip
 _APOSTROPHES = "['’‘‛ʼʻʹ`´′]"
 DIGITS = "0123456789"
+LETTERS_AND_DIGITS = ascii_uppercase + DIGITS
 IDEOGRAPH = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}]"
 _OTHER_ZEROS = "٠۰०"
 _RESPELLED = _LETTERS_WITHOUT_PARTS | {
@@ -31,6 +34,10 @@ def blank_to_null(values: pa.Array) -> pa.Array:
 def having(texts: pa.Array, characters: str) -> pa.Array:
     """Marks the texts that have any of some ASCII characters."""
     return pa.array(hold_any(texts, characters))
+
+
+def containing(texts: pa.Array, piece: str) -> pa.Array:
+    return pa.array(hold_piece(texts, piece))
 
 
 def fold(values: pa.Array) -> pa.Array:
@@ -50,8 +57,9 @@ def fold(values: pa.Array) -> pa.Array:
 def clean_text(values: pa.Array) -> pa.Array:
     """Gives words of letters and digits, with one space between them."""
     text = fold(values)
-    is_rough = pc.invert(pc.match_substring_regex(text, r"^[A-Z0-9]+( [A-Z0-9]+)*$"))
-    is_rough = is_rough.fill_null(False)
+    is_padded = as_mask(pc.or_(pc.starts_with(text, " "), pc.ends_with(text, " ")))
+    has_marks = hold_other_than(text, f"{LETTERS_AND_DIGITS} ")
+    is_rough = pa.array(has_marks | is_padded | hold_piece(text, "  "))
     if not is_rough.true_count:
         return text
     rough = pc.replace_substring_regex(text.filter(is_rough), r"\b([OD])['`] |['`]", r"\1")
