@@ -1,14 +1,18 @@
 from datetime import timedelta
+from functools import partial
+from unittest.mock import Mock
 
 import pytest
 from django.utils import timezone
 
 from labeling.pairs.models import Answer, Label, Question
+from labeling.pairs.services import waking
 from labeling.pairs.side_by_side import Line, SideBySide
 from labeling.training.jobs import Ranker, rank_questions
 from mastering.blocking.models import PairRun
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.records import RecordRef
+from mastering.projects.models import Project
 from tests.app.people import pair_form
 
 PAIR = (("people", "1"), ("people", "2"))
@@ -53,6 +57,32 @@ def test_even_unverified_answers_change_the_questions(curator, customers, projec
     rank_questions(project.pk)
     assert set(queue()) - set(first_choice)
     assert not set(queue()) & {answer.pair for answer in Answer.objects.all()}
+
+
+def test_answers_that_come_together_wake_the_learner_once_and_a_later_one_again(monkeypatch):
+    timers, app, project = [], Mock(), Project(pk=1_000)  # other tests may still wake theirs
+    monkeypatch.setattr(waking, "current_app", app)
+    monkeypatch.setattr(
+        waking,
+        "Timer",
+        lambda _, send, args: Mock(start=lambda: timers.append(partial(send, *args))),
+    )
+    app.send_task.side_effect = OSError("The broker is away")
+    for _ in range(2):
+        waking.wake_learner(project)
+        waking.wake_learner(project)
+        assert len(timers) == 1
+        timers.pop()()
+    assert [each.args[1] for each in app.send_task.call_args_list].count([project.pk]) == 2
+
+
+def test_an_answer_and_the_next_question_take_few_trips_to_the_database(
+    curator, with_pairs, django_assert_max_num_queries
+):
+    pair = curator.question()
+    with django_assert_max_num_queries(21):  # with BEGIN and COMMIT
+        assert curator.answer(pair, "match").status_code == 201
+        assert curator.question()
 
 
 def test_without_the_learner_every_pair_is_asked_once_and_then_none(curator, with_four_records):
