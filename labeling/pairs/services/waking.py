@@ -26,6 +26,7 @@ def wake_learner(project: Project) -> None:
 
 def _send_soon(project_id: int) -> None:
     timer = Timer(_GATHERING_SECONDS, _send, [project_id])
+    timer.daemon = True  # a command must not wait at its end for a broker that it has stopped
     if _due.setdefault(project_id, timer) is timer:
         timer.start()
 
