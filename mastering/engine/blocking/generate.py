@@ -18,6 +18,23 @@ from mastering.engine.core.progress import Progress, part_of, unwatched
 _BATCH_PAIRS = 100_000
 
 
+class OverBudgetError(InputError):
+    """Reports that a model found more pairs than its budget, and the clause that found the most."""
+
+    def __init__(self, model: BlockingModel, clause: int, remedy: str, block: str = "") -> None:
+        super().__init__(model, clause, remedy, block)  # so that a worker can pickle it
+        self._budget, self._remedy = model.pair_budget, remedy
+        self.cause = f"Clause {clause + 1} ({model.clauses[clause]}) found the most."
+        if block:
+            self.cause += f" Its largest block has {block}."
+
+    def __str__(self) -> str:
+        return (
+            f"The model passed its budget of {self._budget:,} pairs, so it was stopped. "
+            f"{self.cause} {self._remedy}, or raise the budget."
+        )
+
+
 def pairs_of_records(finds: Finds, leader_of: Ints) -> Iterator[tuple[Pairs, Ints]]:
     """Spells out the groups of identical records, and yields batches of pairs and their clauses."""
     members = np.argsort(leader_of, kind="stable")
@@ -54,7 +71,7 @@ def generate_pairs(
         parts.append(finds)
         count += len(finds.keys)
         if count > blocker.model.pair_budget:
-            raise InputError(_over_budget(blocker, parts))
+            raise _over_budget(blocker, parts)
     return Finds(*map(np.concatenate, zip(*parts, strict=True)))
 
 
@@ -84,20 +101,10 @@ def pairs_around(
     return Finds(Pairs(found.keys).through(near).keys, found.clauses)
 
 
-def over_budget(model: BlockingModel, number: int) -> str:
-    return (
-        f"The model passed its budget of {model.pair_budget:,} pairs, so it was stopped. "
-        f"Clause {number + 1} ({model.clauses[number]}) found the most."
-    )
-
-
-def _over_budget(blocker: Blocker, parts: list[Finds]) -> str:
-    number = int(np.sum([part.counts(len(blocker.searches)) for part in parts], axis=0).argmax())
-    search, start = blocker.searches[number], over_budget(blocker.model, number)
-    if search.clause.nearest or not (blocks := largest_blocks(blocker, number, 1)):
-        return f"{start} Ask for fewer neighbours, or raise the budget."
+def _over_budget(blocker: Blocker, parts: list[Finds]) -> OverBudgetError:
+    model = blocker.model
+    number = int(np.sum([part.counts(len(model.clauses)) for part in parts], axis=0).argmax())
+    if model.clauses[number].nearest or not (blocks := largest_blocks(blocker, number, 1)):
+        return OverBudgetError(model, number, "Ask for fewer neighbours")
     remedy = "Mark the value as bad" if blocks[0].causes else "Tighten a term"
-    return (
-        f"{start} Its largest block has {blocks[0]}. "
-        f"{remedy}, add a term to the clause, or raise the budget."
-    )
+    return OverBudgetError(model, number, f"{remedy}, add a term to the clause", str(blocks[0]))

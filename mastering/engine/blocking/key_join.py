@@ -15,7 +15,7 @@ from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.partitions import Addressed, Partitions
 from mastering.engine.backends.shuffles import hash_partitions
 from mastering.engine.blocking.blocker import Finds
-from mastering.engine.blocking.generate import over_budget
+from mastering.engine.blocking.generate import OverBudgetError
 from mastering.engine.blocking.hashed_keys import HashedKeys
 from mastering.engine.blocking.model import CHAIN_LINKS, CROWD, BlockingModel
 from mastering.engine.comparing.index import RecordIndex
@@ -123,5 +123,4 @@ def _runs(entries: Entries, source_ends: Ints, is_barred: Mask, *, chains: bool)
 
 
 def past_budget(model: BlockingModel, by_clause: list[int]) -> InputError:
-    start = over_budget(model, int(np.argmax(by_clause)))
-    return InputError(f"{start} Narrow the clause, or raise the budget.")
+    return OverBudgetError(model, int(np.argmax(by_clause)), "Narrow the clause")

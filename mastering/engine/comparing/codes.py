@@ -15,21 +15,28 @@ from mastering.engine.core.arrays import Floats, Ints
 _OF_A_TEXT = r"(\d+|\b(?:I{1,3}|IV|VI{1,3}|IX|XI{1,3})\b)|."
 _OF_AN_ADDRESS = r"(\w*\d\w*)|."
 _SHORTEST_PART = 8
-_AS_A_PART, _AS_A_TYPO = 0.7, 0.9
+_SIMILARITY_AT = {Level.CONTAINED: 0.7, Level.CLOSE: 0.9, Level.EQUAL: 1}
 
 
-def registration_similarities(numbers: pa.Array, left: Ints, right: Ints) -> Floats:
+def registration_levels(numbers: pa.Array, left: Ints, right: Ints) -> Ints:
     """Compares numbers from a register, which are unrelated however many digits they share.
 
-    The exceptions are one slip, by which valid check digits never differ, and a longer form of the
+    The exceptions are one typo, by which valid check digits never differ, and a longer form of the
     same number, as a French VAT number is of its SIREN.
     """
     lengths = pc.utf8_length(numbers).to_numpy()
     shorter, longer = (x(lengths[left], lengths[right]) for x in (np.minimum, np.maximum))
     edits = ((1 - edit_similarities(numbers, left, right)) * longer).round()
     is_part = (edits == longer - shorter) & (shorter >= _SHORTEST_PART)
-    is_slip = (edits == 1) & (longer >= _SHORTEST_PART)
-    return np.select([edits == 0, is_slip, is_part], [1, _AS_A_TYPO, _AS_A_PART], 0.0)
+    is_typo = (edits == 1) & (longer >= _SHORTEST_PART)
+    levels = [Level.EQUAL, Level.CLOSE, Level.CONTAINED]
+    return np.select([edits == 0, is_typo, is_part], levels, Level.DIFFERENT)
+
+
+def registration_similarities(numbers: pa.Array, left: Ints, right: Ints) -> Floats:
+    """Gives the levels on a scale from 0 to 1, which a regression can weigh."""
+    scale = np.array([_SIMILARITY_AT.get(each, 0.0) for each in Level])
+    return scale[registration_levels(numbers, left, right)]
 
 
 def number_levels(texts: pa.Array, left: Ints, right: Ints, *, are_addresses: bool) -> Floats:

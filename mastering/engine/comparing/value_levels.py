@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mastering.engine.comparing.codes import registration_levels
 from mastering.engine.comparing.contacts import mailbox_levels
 from mastering.engine.comparing.levels import (
     CONTAINED_SHARE,
@@ -46,7 +47,7 @@ def _of_unequal(values: ValuePairs, *, by_tokens: bool) -> Ints:
     if main in _CUTS:
         return cut(values[main], _CUTS[main])
     if main is Measure.REGISTRATION:
-        return at_least(cut(values[main], EDIT_CUTS), Level.CONTAINED, values[main] > 0)
+        return registration_levels(values.column.texts, values.left, values.right)
     if main is Measure.COMPANY_NAME:
         return _of_companies(values, by_tokens=by_tokens)
     if by_tokens:

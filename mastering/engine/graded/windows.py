@@ -3,7 +3,6 @@
 The keys become a blocking model, and run as any other.
 """
 
-import re
 from dataclasses import replace
 from functools import partial
 
@@ -11,6 +10,7 @@ import msgspec
 
 from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.partitions import Partitions
+from mastering.engine.blocking.generate import OverBudgetError
 from mastering.engine.blocking.model import USUAL_PAIR_BUDGET, BlockingModel, Clause, Equal, Window
 from mastering.engine.blocking.stage import find_pairs
 from mastering.engine.comparing.index import RecordIndex
@@ -60,12 +60,9 @@ def window_pairs(
     try:
         model = BlockingModel(clauses, pair_budget=budget)
         return find_pairs(records.map(RecordIndex), model, progress).pairs
-    except InputError as error:
-        advice = re.split(" Mark the value| Tighten| Narrow", str(error).partition("stopped. ")[2])[
-            0
-        ]
+    except OverBudgetError as error:
         raise InputError(
-            f"The window keys find more than {budget:,} pairs. {advice} "
+            f"The window keys find more than {budget:,} pairs. {error.cause} "
             "Mark the value as bad, or add a piece to that key."
         ) from error
 
