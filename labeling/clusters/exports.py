@@ -32,4 +32,5 @@ REVIEW_EXPORT = Export(
     "Pairs that might match but were left apart, the likeliest first.",
     lambda project: Rows.of_table(LeftApart(Clusters(run_or_404(project))).table()),
     run_or_404,
+    run=run_or_404,
 )

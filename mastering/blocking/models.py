@@ -150,6 +150,10 @@ class PairRun(RunWithRecords, OfBlocking):
         carried = self.carried.inputs if self.carried else {}
         return self.blocked | {Input.FORMAT: str(self.format), **carried}
 
+    @property
+    def record_count(self) -> int:
+        return self.records.size
+
     def _in_use(self) -> set[int]:
         """Keeps the run of the newest clusters, which explain their scores from its pairs."""
         used = PairRun.objects.filter(project=self.project_id, cluster_runs__isnull=False)

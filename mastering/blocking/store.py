@@ -15,7 +15,7 @@ from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Partitions
 from mastering.engine.backends.shuffles import by_left_record, pairs_in_order
 from mastering.engine.blocking.blocker import Finds
-from mastering.engine.blocking.stage import Blocked, with_clauses
+from mastering.engine.blocking.stage import Blocked, find_pairs, with_clauses
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.comparing.stage import Compared, index_records
@@ -32,10 +32,12 @@ from mastering.engine.learning.fellegi_sunter import UnsupervisedModel
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.sampling import Sampler
 from mastering.engine.learning.stage import CandidatePairs
+from mastering.engine.pipeline import weigh_pairs
 from mastering.projects.runs import Run
+from mastering.projects.services.engine import backend_of
 from mastering.sources.layers import Layers
 from mastering.sources.models import PreparedRun, RunWithRecords
-from mastering.sources.prepared import pieces_of
+from mastering.sources.prepared import pieces_of, stored_records
 from mastering.sources.table_files import TableWriter, size_of, write_plainly
 
 PAIRS_FILE = "pairs.parquet"
@@ -61,6 +63,18 @@ def save_pair_run(
     return _save(
         prepared, blocking, carried, unsupervised, candidates.records, blocked, scored, write
     )
+
+
+def repeat_pair_run(earlier: PairRun, prepared: PreparedRun, progress: Progress) -> PairRun:
+    """Does what `refresh_pair_run` does on any backend, by working all the records again."""
+    unsupervised, project = load_unsupervised(earlier), prepared.project
+    with backend_of(project) as backend:
+        records = index_records(stored_records(prepared.records, backend))
+        blocked = find_pairs(records, earlier.blocking_model, part_of(progress, 0, 0.3))
+        plan, comparing = unsupervised.plan, part_of(progress, 0.3, 0.8)
+        pairs = weigh_pairs(records, blocked, plan, project.seed, comparing, unsupervised)
+        progress("Storing pairs", 0.8)
+        return save_pair_run(prepared, earlier.blocking_version, blocked, pairs, earlier.carried)
 
 
 def refresh_pair_run(
@@ -184,14 +198,19 @@ def load_candidate_pairs(
     return CandidatePairs(Sampler(compared), unsupervised, blocked.leader_of, start=start)
 
 
-def _pieces(run: PairRun, records: Dataset[Records]) -> Iterable[Ints | None]:
+def _pieces(run: RunWithRecords, records: Dataset[Records]) -> Iterable[Ints | None]:
     size = size_of(run.folder / PAIRS_FILE)
     return pieces_of(size, records.partitions_for(size))
 
 
-def load_scores(run: RunWithRecords) -> Scored:
-    table = pq.ParquetFile(run.folder / PAIRS_FILE).read(["pair", "score"])
-    return Scored(Pairs(table["pair"].to_numpy()), table["score"].to_numpy())
+def stored_scores(run: RunWithRecords, records: Dataset[Records]) -> Partitions[Scored]:
+    """Loads a run's scores. `records` are the run's own, on any backend."""
+    return records.backend.distribute(load_scores(run, each) for each in _pieces(run, records))
+
+
+def load_scores(run: RunWithRecords, places: Ints | None = None) -> Scored:
+    keys, scores = Layers(run.folder / PAIRS_FILE, _PAIRS_A_GROUP).read(["pair", "score"], places)
+    return Scored(Pairs(keys.to_numpy()), scores.to_numpy())
 
 
 def load_finds(run: PairRun, places: Ints | None = None) -> Finds:

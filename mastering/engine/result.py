@@ -99,6 +99,10 @@ class Result:
     matches: Matches
     ids: Dataset[pa.Array]
     group_ids: Dataset[pa.Array] | None
+    may_be_behind: bool = False
+    """Tells whether the decisions and the relationships may be newer than the clusters."""
+    known_patterns: pa.Table | None = None
+    """This is what `match_patterns` gave before, for the same pairs."""
 
     @property
     def record_count(self) -> int:
@@ -109,7 +113,12 @@ class Result:
         return self.matches.clusters.count
 
     def clusters(self) -> Iterator[pa.Table]:
-        return self._clusters_table.join(self._by_record, with_certainty).stream()
+        return self.outcome_of_each.partitions.stream()
+
+    @property
+    def outcome_of_each(self) -> Dataset[pa.Table]:
+        """Gives each record its row of `clusters`."""
+        return self.originals.beside(self._clusters_table.join(self._by_record, with_certainty))
 
     def source_with_ids(self, heading: Heading) -> Iterator[pa.Table]:
         """Gives a source's rows as they were read, each with its entity's id and its parties'."""
@@ -215,7 +224,7 @@ class Result:
     def load_back(self) -> LoadBack:
         grouping, outputs = self.matches.clusters.grouping, self.settings.outputs
         entities = self._entities
-        if not outputs.merge_list.keep_apart:  # Then a cluster may hold relatives.
+        if self.may_be_behind or not outputs.merge_list.keep_apart:  # A cluster may hold relatives.
             entities = entities.join(self._merge_lists, lambda x, y: as_listed(x, y.suppressed))
         return LoadBack(self._tables, self.originals, grouping, entities, outputs, self.attached)
 
@@ -337,6 +346,8 @@ class Result:
 
     @cached_property
     def _patterns(self) -> pa.Table:
+        if self.known_patterns is not None:
+            return self.known_patterns
         cleaned = self.prepared.map(lambda own: own.records)
         return match_patterns(cleaned, self.matches.clusters.scored)
 

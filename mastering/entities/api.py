@@ -13,7 +13,7 @@ from mastering.entities.queries.golden import golden_lines, preview_golden
 from mastering.entities.queries.groups import group_id_of
 from mastering.entities.queries.overrides import PlacedOverride, placed_overrides
 from mastering.entities.queries.restored import restored_entity
-from mastering.entities.queries.rules import preview_rules
+from mastering.entities.queries.rules import read_rules, with_figures
 from mastering.entities.services.overrides import set_override
 from mastering.entities.services.publications import roll_back, start_publication
 from mastering.entities.services.runs import start_cluster_run
@@ -64,7 +64,8 @@ class Rules(ProjectRoute):
 class RulePreviews(ProjectRoute):
     def post(self, body: EqualityRules) -> outputs.RulePreviewsOut:
         """Tells what these equality rules would group, without saving them."""
-        return outputs.RulePreviewsOut(rules=preview_rules(self.project, tuple(body.rules)))
+        previews = read_rules(self.project, tuple(body.rules))
+        return outputs.RulePreviewsOut(rules=with_figures(self.project, previews))
 
 
 class GoldenPreviews(ProjectRoute):

@@ -12,7 +12,7 @@ from mastering.entities.queries import check_on_run, current_outputs, run_or_404
 from mastering.entities.queries.golden_lists import mailing_layout, mailing_rows, warning_rows
 from mastering.entities.queries.published import Published
 from mastering.entities.queries.scores import scored_run, trained_model
-from mastering.projects.downloads import Export, parquet_rows
+from mastering.projects.downloads import Export, parquet_rows, rows_of
 from mastering.projects.models import Project
 
 
@@ -24,13 +24,13 @@ GOLDEN_LIST_EXPORTS = (
     Export(
         "mailing-list",
         "One row for each household or company group: its addressee, address, totals and flags.",
-        lambda project: Rows.of_table(mailing_rows(run_or_404(project)).table()),
+        lambda project: mailing_rows(run_or_404(project)).rows(),
         lambda project: mailing_layout(run_or_404(project)),
     ),
     Export(
         "warnings",
         "The golden values that a minority holds, and the totals that leave out an amount.",
-        lambda project: Rows.of_table(warning_rows(run_or_404(project)).table()),
+        lambda project: warning_rows(run_or_404(project)).rows(),
         check_rules,
     ),
 )
@@ -46,6 +46,7 @@ PAIRS_EXPORT = Export(
     "Every pair that was compared, with its score and the blocking clauses that found it.",
     _pair_rows,
     pair_run_or_404,
+    run=pair_run_or_404,
 )
 
 
@@ -91,9 +92,13 @@ def _changes_export(
         return number
 
     def read(project: Project) -> Rows:
-        return Rows.of_table(Published.of(project).changes(series, earlier(project)))
+        return rows_of(Published.of(project).changes(series, earlier(project)))
 
-    return Export(name, description, read, earlier)
+    def state(project: Project) -> object:
+        published = Published.of(project)
+        return str(published.spans), published.current, earlier(project)
+
+    return Export(name, description, read, earlier, run=run_or_404, state=state)
 
 
 def changes_since(name: str) -> Export | None:

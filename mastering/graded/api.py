@@ -120,6 +120,7 @@ class GroupsFound(VerifierRoute):
 
 def _patterns(project: Project, rules: GradedRules) -> PatternsOut:
     checked = Checked.of(project, Draft.of(rules))
+    checked.count(project)
     if checked.error:
         raise InputError(checked.error)
     patterns = [

@@ -3,11 +3,11 @@ from django.http import Http404
 from mastering.engine.core.writing import Rows
 from mastering.engine.core.yaml_files import write_yaml
 from mastering.engine.graded.rules import GradedRules
-from mastering.engine.graded.tables import graded_pairs
-from mastering.entities.graded_store import levels_of, load_gradings
+from mastering.entities.graded_store import levels_of
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs, run_or_404
-from mastering.projects.downloads import Export
+from mastering.entities.queries.standing import standing_result
+from mastering.projects.downloads import Export, rows_of
 from mastering.projects.models import Project
 
 
@@ -19,8 +19,7 @@ def _run_or_404(project: Project) -> ClusterRun:
 
 
 def _pairs(project: Project) -> Rows:
-    run = _run_or_404(project)
-    return graded_pairs(run.records.names(), load_gradings(run))
+    return rows_of(standing_result(_run_or_404(project)).graded_pairs())
 
 
 def _rules_or_404(project: Project) -> GradedRules:
@@ -30,7 +29,11 @@ def _rules_or_404(project: Project) -> GradedRules:
 
 
 GRADED_PAIRS_EXPORT = Export(
-    "graded-pairs", "Each pair's scores, grades and deciding pattern.", _pairs, _run_or_404
+    "graded-pairs",
+    "Each pair's scores, grades and deciding pattern.",
+    _pairs,
+    _run_or_404,
+    run=_run_or_404,
 )
 GRADED_RULES_EXPORT = Export(
     "graded-rules",

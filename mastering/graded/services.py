@@ -1,6 +1,5 @@
 from django.core.files import File
 from django.db import transaction
-from msgspec import to_builtins
 from msgspec.structs import replace
 
 from mastering.engine.core.errors import InputError
@@ -11,9 +10,6 @@ from mastering.engine.settings import Method
 from mastering.entities.queries import current_outputs
 from mastering.entities.services.settings import change_outputs
 from mastering.graded.queries import Use
-from mastering.graded.queries.patterns import counted_state
-from mastering.jobs.models import Job, Kind
-from mastering.jobs.services import start_job
 from mastering.projects.models import Member, Project, Role
 from mastering.sources.queries import required_version
 
@@ -24,13 +20,6 @@ def rules_from(project: Project, name: str, file: "File[bytes] | None") -> Grade
         raise InputError(f"Give a rule file, or name a rule set: {' or '.join(SHIPPED)}.")
     content = shipped_file(name) if file is None else file.read(MAX_BYTES + 1)
     return read_rules(content, required_version(project).schema)
-
-
-def start_counting(manager: Member, rules: GradedRules) -> Job:
-    """Starts a job that counts the pairs of each pattern. The rules need not be saved."""
-    manager.require(Role.MANAGER)
-    state = counted_state(manager.project, rules)
-    return start_job(manager, Kind.PATTERN_COUNTS, rules=to_builtins(rules), state=state)
 
 
 @transaction.atomic

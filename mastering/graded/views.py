@@ -21,14 +21,14 @@ from mastering.graded.drafts import Draft
 from mastering.graded.inputs import DecidedFilter, ValuesToScore
 from mastering.graded.queries import Use, grades_of
 from mastering.graded.queries.checked import Checked
-from mastering.graded.services import rules_from, save_rules, start_counting
+from mastering.graded.services import rules_from, save_rules
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, error_shown_in, member_page, page_of, searched_text
 from mastering.projects.shapes.parsing import parse
+from mastering.sources.derived import offered_in
 from mastering.sources.models import PreparedRun
 from mastering.sources.queries import current_schema
 from mastering.sources.queries.records import record_values
-from mastering.sources.queries.sizes import needs_a_job
 
 _ROWS_A_PAGE = 25
 
@@ -75,13 +75,11 @@ def check(request: HttpRequest, member: Member) -> HttpResponseBase:
     """Draws the parts of the editor that follow what is typed."""
     cleaned = PreparedRun.current(member.project)
     needs_cleaning = cleaned is None or cleaned.has_newer_data
-    waits = needs_cleaning or (cleaned is not None and needs_a_job(cleaned.record_count))
-    draft = Draft.posted(request.POST)
-    checked = Checked.of(member.project, draft, counts_now=not waits)
-    is_under_way = checked.job is not None and checked.job.is_active
-    if waits and "count" in request.POST and not (checked.error or is_under_way):
-        checked.job = start_counting(member, draft.parse())
-    context = {"checked": checked, "waits": waits, "needs_cleaning": needs_cleaning}
+    checked = Checked.of(member.project, Draft.posted(request.POST))
+    context: dict[str, Any] = {"checked": checked, "needs_cleaning": needs_cleaning}
+    if not needs_cleaning:
+        with offered_in(context):
+            checked.count(member.project)
     return TemplateResponse(request, "graded/check.html", context)
 
 
@@ -109,7 +107,7 @@ def try_out(request: HttpRequest, member: Member) -> HttpResponseBase:
 @member_page(Role.VERIFIER)
 def pairs(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {}
-    with error_shown_in(context):
+    with error_shown_in(context), offered_in(context):
         listed = parse(DecidedFilter, request.GET).pairs(member.project)
         page = page_of(request, listed, _ROWS_A_PAGE)
         values = record_values(member.project, [ref for each in page for ref in each.pair])

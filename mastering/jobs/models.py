@@ -35,7 +35,7 @@ class Kind(models.TextChoices):
     LIST_IMPORT = "list import", "Read the list"
     LINK = "link", "Match"
     MERGE_LIST = "merge list", "Make the merge list"
-    PATTERN_COUNTS = "pattern counts", "Count the pairs"
+    DERIVATION = "derivation", "Work out a page or a file"
 
 
 ACTIVE = (State.QUEUED, State.RUNNING)
@@ -68,7 +68,8 @@ class Job(models.Model):
 
     @property
     def title(self) -> str:
-        return f"{self.get_kind_display()} {self.arguments.get('name', '')}".strip()
+        usual = f"{self.get_kind_display()} {self.arguments.get('name', '')}".strip()
+        return str(self.arguments.get("title", usual))
 
     @property
     def is_active(self) -> bool:

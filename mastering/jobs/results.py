@@ -150,17 +150,8 @@ class MergeListResult(TypedDict):
     suppressed: int
 
 
-class PatternCount(TypedDict):
-    pattern: str
-    pairs: int
-    matches: int
-    distincts: int
-    precision: float | None
-    disagreements: int | None
-
-
-class PatternCountsResult(TypedDict):
-    levels: list[list[PatternCount]]
+class DerivationResult(TypedDict):
+    folder: str
 
 
 class LinkCounts(TypedDict):
@@ -196,5 +187,5 @@ RESULTS: dict[Kind, type] = {
     Kind.LIST_IMPORT: ListImportResult,
     Kind.LINK: LinkResult,
     Kind.MERGE_LIST: MergeListResult,
-    Kind.PATTERN_COUNTS: PatternCountsResult,
+    Kind.DERIVATION: DerivationResult,
 }

@@ -1,8 +1,9 @@
 from collections.abc import Callable
 
+from labeling.clusters.queries import signed_decisions
 from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.engine.core.writing import Rows
-from mastering.entities.exports import published_export
+from mastering.entities.exports import check_rules, published_export
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.relationships import relationships
@@ -15,7 +16,7 @@ from mastering.merging.load_back import (
     rekeyed_rows,
 )
 from mastering.merging.queries import check_criteria, merge_rows, report_of, suppressed_rows
-from mastering.projects.downloads import Export
+from mastering.projects.downloads import Export, rows_of
 from mastering.projects.models import Project
 from mastering.sources.models import RelatedTable
 
@@ -24,11 +25,16 @@ def _check(project: Project) -> None:
     check_criteria(run_or_404(project))
 
 
+def _checked(project: Project) -> ClusterRun:
+    check_rules(project)
+    return run_or_404(project)
+
+
 def _export(name: str, description: str, listed: Callable[[ClusterRun], Listed]) -> Export:
     return Export(
         name,
         description,
-        lambda project: Rows.of_table(listed(run_or_404(project)).table()),
+        lambda project: listed(run_or_404(project)).rows(),
         _check,
     )
 
@@ -40,6 +46,7 @@ LOAD_BACK_EXPORT = Export(
     lambda project: load_back_archive(run_or_404(project)),
     lambda project: check_load_back(run_or_404(project)),
     formats=("zip",),
+    run=run_or_404,
 )
 MERGE_EXPORTS = (
     _MERGE_LIST,
@@ -48,8 +55,11 @@ MERGE_EXPORTS = (
     Export(
         "evidence",
         "Why each merged record is in its entity, beside the record that it matched.",
-        lambda project: Rows.of_table(evidence_of(run_or_404(project))),
+        lambda project: rows_of(evidence_of(_checked(project))),
         _check,
+        run=run_or_404,
+        # The same verdict may be given again, by another person or with another note.
+        state=lambda project: sorted(map(str, signed_decisions(project).signatures.items())),
     ),
     LOAD_BACK_EXPORT,
 )
@@ -65,10 +75,7 @@ def rekeyed_export(table: RelatedTable) -> Export:
     return Export(
         f"related/{table.name}",
         "Every row, with its survivor's id, its old id and its entity_id.",
-        lambda project: Rows.of_table(rekeyed_rows(run_or_404(project), table)),
+        lambda project: rekeyed_rows(run_or_404(project), table),
         lambda project: check_survivors(run_or_404(project)),
+        run=run_or_404,
     )
-
-
-def published_tables(run: ClusterRun) -> dict[str, Rows]:
-    return {_MERGE_LIST.name: Rows.of_table(merge_rows(run).table())}

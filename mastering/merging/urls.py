@@ -6,7 +6,6 @@ project_pages = [
     path("merge-list/", views.merge_list, name="merge-list"),
     path("merge-list/suppressed/", views.suppressed, name="suppressed"),
     path("merge-list/patterns/", views.patterns, name="match-patterns"),
-    path("merge-list/make/", views.make, name="make-merge-list"),
     path("merge-list/load-back/", views.load_back, name="load-back"),
     path("merge-list/settings/", views.settings, name="merge-settings"),
     path("merge-list/exact-passes/", views.exact_pass, name="add-exact-pass"),

@@ -6,7 +6,6 @@ from django.http import HttpRequest, HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from mastering.engine.core.errors import InputError
 from mastering.engine.core.records import RecordRef
 from mastering.engine.merge_list.agreement import REPORT
 from mastering.entities.models import ClusterRun
@@ -16,8 +15,6 @@ from mastering.entities.queries.relationships import relationships
 from mastering.entities.queries.stored_tables import Listed
 from mastering.entities.subjects import listed_relationships, saved_merge_rules
 from mastering.entities.views.editing import edit_rules
-from mastering.jobs.models import Kind
-from mastering.jobs.queries import jobs_to_show
 from mastering.merging import queries, services
 from mastering.merging.exports import LOAD_BACK_EXPORT
 from mastering.merging.forms import posted_rules
@@ -25,6 +22,7 @@ from mastering.merging.inputs import ExactPass, NewRelationships
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import (
     back,
+    error_shown_in,
     member_action,
     member_page,
     page_of,
@@ -32,6 +30,7 @@ from mastering.projects.pages import (
     searched_text,
 )
 from mastering.projects.shapes.parsing import parse_posted
+from mastering.sources.derived import offered_in
 from mastering.sources.queries import sources_of
 from mastering.sources.queries.records import known_records
 from mastering.sources.queries.related import related_tables
@@ -42,34 +41,14 @@ _PATTERNS_A_PAGE = 50
 
 @member_page(Role.VERIFIER)
 def merge_list(request: HttpRequest, member: Member) -> HttpResponseBase:
-    if waiting := _waiting(request, member):
-        return waiting
     context = _listing(request, member, queries.merge_rows, ("keep_", "drop_"))
     return TemplateResponse(request, "merging/list.html", context)
 
 
 @member_page(Role.VERIFIER)
 def suppressed(request: HttpRequest, member: Member) -> HttpResponseBase:
-    if waiting := _waiting(request, member):
-        return waiting
     context = _listing(request, member, queries.suppressed_rows, ("", "related_"))
     return TemplateResponse(request, "merging/suppressed.html", context)
-
-
-@member_action(Role.VERIFIER)
-def make(request: HttpRequest, member: Member) -> HttpResponseBase:
-    services.start_merge_list(member)
-    return back(request)
-
-
-def _waiting(request: HttpRequest, member: Member) -> HttpResponseBase | None:
-    """Gives the page that stands in for the list until a job has made it."""
-    run = ClusterRun.current(member.project)
-    if run is None or not queries.awaits_a_job(run):
-        return None
-    jobs = jobs_to_show(member.project, Kind.MERGE_LIST)
-    context = {"run": run, "jobs": jobs, "is_under_way": any(job.is_active for job in jobs)}
-    return TemplateResponse(request, "merging/waiting.html", context)
 
 
 def _listing(
@@ -86,34 +65,27 @@ def _listing(
         "text": text,
         "stale": Freshness(run).why_stale,
     }
-    try:
+    with error_shown_in(context), offered_in(context):
         listed = rows_of(run, text)
-    except InputError as refusal:
-        return context | {"error": str(refusal)}
-    page = page_of(request, listed, _ROWS_A_PAGE)
-    refs = [[RecordRef(row[f"{x}source"], row[f"{x}id"]) for x in sides] for row in page]
-    values = known_records(member.project, [ref for pair in refs for ref in pair])
-    rows = [(row, *(values.get(x, x) for x in pair)) for row, pair in zip(page, refs, strict=True)]
-    return context | {"page": page, "rows": rows, "reasons": listed.reasons()}
+        page = page_of(request, listed, _ROWS_A_PAGE)
+        refs = [[RecordRef(row[f"{x}source"], row[f"{x}id"]) for x in sides] for row in page]
+        values = known_records(member.project, [ref for pair in refs for ref in pair])
+        rows = [(x, *(values.get(y, y) for y in pair)) for x, pair in zip(page, refs, strict=True)]
+        context |= {"page": page, "rows": rows, "reasons": listed.reasons()}
+    return context
 
 
 @member_page(Role.VERIFIER)
 def patterns(request: HttpRequest, member: Member) -> HttpResponseBase:
-    if waiting := _waiting(request, member):
-        return waiting
     context: dict[str, Any] = {}
     if run := ClusterRun.current(member.project):
         only_likely = "likely" in request.GET
-        report = queries.report_of(run, only_likely)
-        page, names = page_of(request, report, _PATTERNS_A_PAGE), report.columns[len(REPORT) :]
-        rows = [(row, [row[name] for name in names]) for row in page]
-        context = {
-            "run": run,
-            "page": page,
-            "names": names,
-            "rows": rows,
-            "only_likely": only_likely,
-        }
+        with offered_in(context):
+            report = queries.report_of(run, only_likely)
+            page, names = page_of(request, report, _PATTERNS_A_PAGE), report.columns[len(REPORT) :]
+            rows = [(row, [row[name] for name in names]) for row in page]
+            context |= {"run": run, "page": page, "names": names, "rows": rows}
+            context["only_likely"] = only_likely
     return TemplateResponse(request, "merging/patterns.html", context)
 
 

@@ -1,13 +1,15 @@
 """Sends a project's files, from a page or from the API. A table comes as CSV, XLSX or Parquet."""
 
 import mimetypes
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryFile
 from typing import IO, Any
 
+import pyarrow as pa
 import pyarrow.parquet as pq
 from django.http import FileResponse, Http404, HttpRequest, StreamingHttpResponse
 from django.utils.http import content_disposition_header
@@ -24,6 +26,7 @@ from mastering.engine.core.writing import (
 )
 from mastering.projects.models import Member, Project
 from mastering.projects.routes import ProjectRoute
+from mastering.projects.runs import Run
 from mastering.projects.services.audit import EXPORTED, audit
 
 _WRITERS = {"xlsx": write_workbook, "parquet": write_parquet}
@@ -34,7 +37,7 @@ TABLE_FORMATS = ("csv", *_WRITERS)
 class Export:
     name: str
     description: str
-    read: Callable[[Project], Rows | bytes]
+    read: Callable[[Project], Rows | bytes | IO[bytes]]
     """Raises `Http404`, with the reason, while there is nothing to export."""
     check: Callable[[Project], object] | None = None
     """Raises the same, quickly."""
@@ -42,6 +45,11 @@ class Export:
     """What is not a table has just one format."""
     sheets: Callable[[Project], Mapping[str, Rows]] | None = None
     """Divides the table for a workbook."""
+
+    run: Callable[[Project], Run] | None = None
+    """Gives the run whose records `read` goes through, on the open backend, if it does."""
+    state: Callable[[Project], object] | None = None
+    """Gives what else it rests on then, beside the results."""
 
     @property
     def is_table(self) -> bool:
@@ -62,6 +70,8 @@ class Export:
         if isinstance(content, bytes):
             kind = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
             response = StreamingHttpResponse([content], kind)
+        elif not isinstance(content, Rows):
+            response = FileResponse(content, filename=f"file.{format}")
         elif format == "csv":
             pieces = csv_pieces(content, for_spreadsheet=request.GET.get("for") == "spreadsheet")
             response = StreamingHttpResponse(pieces, "text/csv; charset=utf-8")
@@ -80,21 +90,33 @@ def _through_a_file(write: Callable[[IO[bytes]], object], format: str) -> FileRe
 
     These formats end with an index, and a refusal must come before the first byte.
     """
-    file = TemporaryFile()  # noqa: SIM115 - the response closes it
+    return FileResponse(temporary_file(write), filename=f"table.{format}")
+
+
+def temporary_file(write: Callable[[IO[bytes]], object]) -> IO[bytes]:
+    file = TemporaryFile()  # noqa: SIM115 - its reader closes it
     try:
         write(file)
     except BaseException:
         file.close()
         raise
     file.seek(0)
-    return FileResponse(file, filename=f"table.{format}")
+    return file
 
 
 def parquet_rows(path: Path) -> Rows:
-    """Reads the rows of a Parquet file, which must hold only text."""
     file = pq.ParquetFile(path)
-    batches = (batch.columns for batch in file.iter_batches())
+    batches = ([x.cast(pa.string()) for x in batch.columns] for batch in file.iter_batches())
     return Rows(file.schema_arrow.names, batches, file.metadata.num_rows)
+
+
+def rows_of(tables: Iterator[pa.Table]) -> Rows:
+    """Takes a table in at least one piece. Its length is known only if that is the only one."""
+    first, *others = map(Rows.of_table, islice(tables, 2))
+    if not others:
+        return first
+    pieces = chain([first, *others], map(Rows.of_table, tables))
+    return Rows(first.header, (batch for piece in pieces for batch in piece.batches))
 
 
 class DownloadRoute(ProjectRoute):

@@ -4,9 +4,10 @@ import glob
 import os
 import shutil
 import uuid
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,10 @@ from django.conf import settings
 from filelock import FileLock, Timeout
 
 _SPILLS = "spills"
+_ROWS_A_PIECE = 200_000
+_SHARE_OF_A_JOBS_MEMORY = 4
+_MEMORY_A_THREAD = 125_000_000
+"""DuckDB's manual asks for at least this much."""
 
 
 def query(sql: str, parameters: Sequence[object] = (), **tables: Path | pa.Table) -> list[Any]:
@@ -28,6 +33,17 @@ def query_table(sql: str, parameters: Sequence[object] = (), **tables: Path | pa
     """Runs SQL as `query` does, for a result that may be long."""
     with _cursor(tables) as cursor:
         return pa.table(cursor.sql(_with_files(sql, tables), params=parameters or None))
+
+
+def query_pieces(
+    sql: str, parameters: Sequence[object] = (), **tables: Path | pa.Table
+) -> Iterator[pa.Table]:
+    """Runs SQL as `query` does, for a result that may not fit in memory. It gives at least one."""
+    with _cursor(tables) as cursor:
+        result = cursor.sql(_with_files(sql, tables), params=parameters or None)
+        reader = result.to_arrow_reader(_ROWS_A_PIECE)
+        yield pa.Table.from_batches([*islice(reader, 1)], reader.schema)
+        yield from (pa.table(batch) for batch in reader)
 
 
 def _cursor(tables: dict[str, Path | pa.Table]) -> duckdb.DuckDBPyConnection:
@@ -57,8 +73,14 @@ def _database(process_id: int) -> tuple[duckdb.DuckDBPyConnection, FileLock]:
     """Opens one for each process, with a folder to spill to and a lock that shows it is in use."""
     folder = Path(settings.HOME, _SPILLS, uuid.uuid4().hex)
     (in_use := FileLock(folder.with_suffix(".lock"), thread_local=False)).acquire()
+    memory = max(settings.JOB_MEMORY // _SHARE_OF_A_JOBS_MEMORY, 2 * _MEMORY_A_THREAD)
     database = duckdb.connect(
-        config={"autoinstall_known_extensions": False, "temp_directory": str(folder)}
+        config={
+            "autoinstall_known_extensions": False,
+            "temp_directory": str(folder),
+            "memory_limit": f"{memory}B",
+            "threads": min(pa.cpu_count(), memory // _MEMORY_A_THREAD),
+        }
     )
     return database, in_use
 

@@ -101,6 +101,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "mastering.projects.submissions.Once",
     "mastering.site.middleware.Outages",
+    "mastering.sources.derived.in_requests",
     "axes.middleware.AxesMiddleware",
 ]
 ROOT_URLCONF = "mastering.site.urls"

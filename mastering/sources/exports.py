@@ -7,9 +7,11 @@ from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.reading.findings import SetAside
 from mastering.engine.reading.sources import set_aside_rows
 from mastering.engine.survivorship.entities import ignored_table, prepared_table
-from mastering.projects.downloads import Export
+from mastering.projects.downloads import Export, rows_of
 from mastering.projects.models import Project
+from mastering.projects.services.engine import open_backend
 from mastering.sources.models import RelatedTable, Source
+from mastering.sources.prepared import row_pieces
 from mastering.sources.queries.cleaning import run_or_404
 from mastering.sources.queries.related import unknown_rows
 from mastering.sources.store import load_table
@@ -34,9 +36,10 @@ def unknown_ids_export(table: RelatedTable) -> Export:
 
 def _export(name: str, description: str, table: Callable[[Prepared], pa.Table]) -> Export:
     def read(project: Project) -> Rows:
-        return Rows.of_table(table(run_or_404(project).records.prepared()))
+        files = run_or_404(project).records
+        return rows_of(table(files.prepared(rows)) for rows in row_pieces(files, open_backend()))
 
-    return Export(name, description, read, check=run_or_404)
+    return Export(name, description, read, check=run_or_404, run=run_or_404)
 
 
 PREPARED_EXPORT = _export(

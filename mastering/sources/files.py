@@ -206,7 +206,9 @@ class RecordFiles:
         if rows is not None:
             places = pc.index_in(ignored["row"], pa.array(rows, ignored["row"].type))
             at = ignored.column_names.index("row")
-            ignored = ignored.set_column(at, "row", places).filter(places.is_valid())
+            ignored = ignored.set_column(at, "row", places.cast(pa.int64())).filter(
+                places.is_valid()
+            )
         if not self.new_names:
             return ignored
         old, new = map(pa.array, zip(*self.new_names, strict=True))

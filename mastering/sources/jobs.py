@@ -9,6 +9,7 @@ from mastering.engine.reading.unseen import read_with_found_ids
 from mastering.jobs.models import Job, Kind
 from mastering.jobs.runner import runs
 from mastering.sources.connectors import connector_for
+from mastering.sources.derived import make_for
 from mastering.sources.prepared import prepared_run
 from mastering.sources.queries import required_version
 from mastering.sources.services.imports import add_source
@@ -45,3 +46,9 @@ def import_source(job: Job, progress: Progress) -> dict[str, Any]:
 def clean_values(job: Job, progress: Progress) -> dict[str, Any]:
     run = prepared_run(required_version(job.project), progress)
     return {"ignored_values": run.ignored_count, "notes": [*map(str, run.date_doubts)]}
+
+
+@runs(Kind.DERIVATION)
+def derive(job: Job, progress: Progress) -> dict[str, Any]:
+    progress("Going through all the records", 0)
+    return {"folder": make_for(job)}

@@ -1,13 +1,13 @@
 """Cleans a project's records, once for each version of its schema."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import msgspec
 
 from mastering.engine.backends.dataset import Dataset, dataset_of, runs_of_rows
 from mastering.engine.backends.memory import IN_MEMORY
-from mastering.engine.backends.partitions import Backend
+from mastering.engine.backends.partitions import Backend, Value
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import Records, SourceTable
@@ -64,6 +64,17 @@ def pieces_of(size: int, count: int) -> Iterable[Ints | None]:
 def stored_records(files: RecordFiles, backend: Backend) -> Dataset[Records]:
     """Gives the cleaned records."""
     return dataset_of(backend, backend.distribute(map(files.cleaned, row_pieces(files, backend))))
+
+
+def stored_beside(
+    files: RecordFiles, records: Dataset[Records], read: Callable[[Ints | None], Value]
+) -> Dataset[Value]:
+    """Reads more for each partition of `stored_records`: in memory, only once it is used."""
+    backend = records.backend
+    pieces = row_pieces(files, backend)
+    if backend is IN_MEMORY:
+        return records.beside(backend.distribute(pieces).map(read))
+    return records.beside(backend.distribute(map(read, pieces)))
 
 
 def patch_prepared_run(

@@ -26,6 +26,7 @@ _PARSED_BYTES = 2**28  # more than the longest row
 _COPY_HEADER = b"PGCOPY\n\xff\r\n\0" + bytes(8)
 _COPY_TRAILER = b"\xff\xff"
 _TEXT_TYPE = 25
+_BY_ID = 'octet_length(key), key COLLATE "C"'
 _KEY = re.compile(rb'\d+,((?:"[^"]*")+|[^,]*)')
 
 _Stored = Source | RelatedTable
@@ -126,6 +127,13 @@ def load_table(source: _Stored, keys: Sequence[str] | None = None) -> SourceTabl
     return _parsed(source, text)
 
 
+def table_in_pieces(source: _Stored, most_bytes: int) -> Iterator[SourceTable]:
+    """Loads the rows in at least one piece, in the order of their file."""
+    pieces = _pieces(source, most_bytes, "number")
+    yield next(pieces, None) or _parsed(source, io.BytesIO())
+    yield from pieces
+
+
 def _sources(version: SchemaVersion) -> dict[str, Source]:
     names = [source.name for source in version.schema.sources]
     sources = Source.objects.filter(project=version.project_id, name__in=names)
@@ -136,11 +144,11 @@ def _own_part(schema: Schema, spec: SourceSpec, table: SourceTable) -> SourceTab
     return party_table(schema, spec, table) if spec.of else table
 
 
-def _pieces(source: Source, most_bytes: int) -> Iterator[SourceTable]:
-    """Loads a source in pieces, keeping the rows of one id together."""
+def _pieces(source: _Stored, most_bytes: int, order: str = _BY_ID) -> Iterator[SourceTable]:
+    """Loads a source in pieces, keeping neighbouring rows of one id together."""
     text = io.BytesIO()
     last: Buffer = b""
-    with _copy(source, 'ORDER BY octet_length(key), key COLLATE "C"') as lines:
+    with _copy(source, f"ORDER BY {order}") as lines:
         for line in lines:
             if text.tell() >= most_bytes and _key_in(line) != _key_in(last):
                 yield _parsed(source, text)
@@ -187,7 +195,7 @@ def _parsed(source: _Stored, text: io.BytesIO) -> SourceTable:
             ),
         ).sort_by("number")
     values = table.select(cells).rename_columns(source.columns)
-    return SourceTable(table["key"].combine_chunks(), values)
+    return SourceTable(table["key"].combine_chunks(), values, table["number"].to_numpy())
 
 
 def rows_digest(source: Source, keys: pa.Array) -> int:

@@ -1,5 +1,6 @@
 """Brings a project's runs up to date once a job has changed a source's rows."""
 
+from contextlib import nullcontext
 from typing import Any
 
 from labeling.clusters.queries import decisions_of, digests_of
@@ -7,10 +8,10 @@ from labeling.pairs.models import Question
 from labeling.pairs.queries import naming
 from labeling.pairs.services.waking import wake_learner
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import refresh_pair_run
+from mastering.blocking.store import refresh_pair_run, repeat_pair_run
+from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.schema import Schema
-from mastering.engine.identity.claims import ids_for
 from mastering.engine.incremental.delta import Delta
 from mastering.engine.incremental.pairs import NewPairs
 from mastering.engine.reading.differences import rows_with
@@ -18,18 +19,19 @@ from mastering.engine.reading.parties import with_parties_of
 from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.changes import entity_changes
+from mastering.entities.queries.changes import earlier_ids, entity_changes
 from mastering.entities.queries.clusters import Clusters, cluster_count
-from mastering.entities.services.runs import refresh_cluster_run
+from mastering.entities.services.runs import make_cluster_run, refresh_cluster_run
 from mastering.jobs.models import Job, Kind
 from mastering.projects.confirmations import ANYTHING
+from mastering.projects.services.engine import backend_of, open_backend
 from mastering.sources.models import PreparedRun, RunWithRecords, SchemaVersion, Source
 from mastering.sources.prepared import new_prepared_run, patch_prepared_run, prepared_run
 from mastering.sources.services.dependants import Orphans
 from mastering.sources.services.rows import Patch
 from mastering.sources.services.schema import add_version
 from mastering.upkeep.inbox import note_changes
-from mastering.workflow.jobs import conclude, generate_pairs, train_and_cluster
+from mastering.workflow.jobs import conclude, generate_pairs
 
 
 def rework(
@@ -47,7 +49,20 @@ def rework(
 
     An erasure shares no file with earlier runs, since those still hold the records that left.
     """
-    project = job.project
+    with backend_of(job.project) if PreparedRun.current(job.project) else nullcontext():
+        return _rework(job, patches, base, schema, progress, erasing)
+
+
+def _rework(
+    job: Job,
+    patches: dict[Source, Patch],
+    base: SchemaVersion,
+    schema: Schema,
+    progress: Progress,
+    erasing: bool,
+) -> dict[str, Any]:
+    """Works only on what has changed if the records fit in memory, and otherwise on all."""
+    project, is_in_memory = job.project, open_backend() is IN_MEMORY
     cleaned, previous = PreparedRun.current(project), ClusterRun.current(project)
     trained_on = previous.pair_run if previous else None
     pair_run = PairRun.current(project) or trained_on
@@ -61,14 +76,17 @@ def rework(
     if not (cleaned or previous):
         return {}
     delta, cleaning = None, part_of(progress, 0, 0.3)
-    if cleaned and may_patch and _is_reusable(cleaned, schema):
+    if cleaned and may_patch and is_in_memory and _is_reusable(cleaned, schema):
         ((source, patch),) = patches.items()
         delta = patch_prepared_run(cleaned, version, source.name, patch, cleaning)
         if pair_run and pair_run.schema_version.fingerprint != cleaned.schema_version.fingerprint:
             delta = None
     prepared = (new_prepared_run if erasing else prepared_run)(version, cleaning)
-    pairs, pairing = None, part_of(progress, 0.3, 0.6)
-    if pair_run and _is_reusable(pair_run, schema):
+    pairs: tuple[PairRun, NewPairs | None] | None = None
+    pairing = part_of(progress, 0.3, 0.6)
+    if pair_run and _is_reusable(pair_run, schema) and not is_in_memory:
+        pairs = repeat_pair_run(pair_run, prepared, pairing), None
+    elif pair_run and _is_reusable(pair_run, schema):
         delta = delta or Delta.between(pair_run.records.cleaned(), prepared.records.cleaned())
         pairs = refresh_pair_run(pair_run, prepared, delta, pairing)
     elif pair_run:
@@ -91,17 +109,22 @@ def _is_reusable(run: RunWithRecords, schema: Schema) -> bool:
 
 
 def _cluster(
-    job: Job, previous: ClusterRun, pairs: tuple[PairRun, NewPairs] | None, progress: Progress
+    job: Job,
+    previous: ClusterRun,
+    pairs: tuple[PairRun, NewPairs | None] | None,
+    progress: Progress,
 ) -> dict[str, Any]:
     project, outputs = job.project, current_outputs(job.project)
-    if pairs and previous.pair_run and outputs.matching.method is Method.LEARNER:
-        digests, decisions = digests_of(project), decisions_of(project)
-        run = refresh_cluster_run(previous, *pairs, decisions, digests, progress)
-        summary, before = conclude(run), pairs[1].delta.earlier(Clusters(previous).every_id())
+    is_learnt = bool(previous.pair_run) and outputs.matching.method is Method.LEARNER
+    digests, decisions = digests_of(project), decisions_of(project)
+    if pairs and (new := pairs[1]) and is_learnt:
+        run = refresh_cluster_run(previous, pairs[0], new, decisions, digests, progress)
+        before = new.delta.earlier(Clusters(previous).every_id())
     else:
-        summary = train_and_cluster(job, progress)
-        run = ClusterRun.objects.filter(project=project).latest("pk")
-        before = ids_for(run.records.names(), Clusters(previous).table())
+        keeps_model = bool(pairs) and is_learnt
+        run = make_cluster_run(project, decisions, digests, progress, keeps_model=keeps_model)
+        before = earlier_ids(run, previous)
+    summary = conclude(run)
     after = Clusters(run).every_id()
     changed = entity_changes(before, after, cluster_count(previous))
     if job.kind == Kind.REFRESH:

@@ -1,52 +1,39 @@
 """Makes the workbook and the report, which give the results to someone who has no account."""
 
-from io import BytesIO
+from functools import partial
+from typing import IO
 
-import numpy as np
 from django.utils import formats, timezone
 
-from labeling.clusters.queries.review import LeftApart
 from labeling.pairs.queries import labels
 from labeling.training.queries import Status, audit_states, newest
-from mastering.engine.backends.dataset import in_memory
-from mastering.engine.core.records import Records
-from mastering.engine.core.values import codes_of
 from mastering.engine.deliverables.account import Account, Accuracy, Background
-from mastering.engine.deliverables.outcome import Outcome, with_cluster_facts
 from mastering.engine.deliverables.report import report_page
 from mastering.engine.deliverables.workbook import write_results
 from mastering.entities.exports import check_rules
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.freshness import Freshness
-from mastering.entities.queries.golden import all_entities
-from mastering.projects.downloads import Export
+from mastering.projects.downloads import Export, temporary_file
 from mastering.projects.models import Project
 from mastering.sources.queries import sources_of
-from mastering.workflow.result_tables import ResultTables
+from mastering.workflow.result_tables import current_result
 
 
-def _workbook(project: Project) -> bytes:
-    tables, file = ResultTables.of(project), BytesIO()
-    entities = all_entities(tables.clusters)
-    outcome = _outcome(tables, entities.originals)
-    account = Account.of(outcome, _background(tables.clusters.run))
-    write_results(outcome, account, iter([tables.golden_table(entities)]), file)
-    return file.getvalue()
+def _workbook(project: Project) -> IO[bytes]:
+    check_rules(project)
+    result = current_result(project)
+    account = Account.of(result.outcome, _background(run_or_404(project)))
+    return temporary_file(partial(write_results, result.outcome, account, result.golden()))
 
 
 def _report(project: Project) -> bytes:
-    tables = ResultTables.of(project)
-    run = tables.clusters.run
-    outcome = _outcome(tables, run.records_as_named_now.originals())
-    return report_page(outcome, Account.of(outcome, _background(run)))
+    outcome = current_result(project).outcome
+    return report_page(outcome, Account.of(outcome, _background(run_or_404(project))))
 
 
-def _outcome(tables: ResultTables, originals: Records) -> Outcome:
-    ids, records = tables.clusters.every_id(), in_memory(originals)
-    standings = with_cluster_facts(tables.certainty, codes_of(ids), np.arange(len(ids)))
-    standings = standings.append_column("entity_id", ids)
-    return Outcome(records, records.divided(standings), LeftApart(tables.clusters).to_review())
+def _state(project: Project) -> str:
+    return repr(_background(run_or_404(project)))
 
 
 def _background(run: ClusterRun) -> Background:
@@ -76,6 +63,8 @@ WORKBOOK_EXPORT = Export(
     _workbook,
     check_rules,
     formats=("xlsx",),
+    run=run_or_404,
+    state=_state,
 )
 REPORT_EXPORT = Export(
     "report",
@@ -83,4 +72,6 @@ REPORT_EXPORT = Export(
     _report,
     run_or_404,
     formats=("html",),
+    run=run_or_404,
+    state=_state,
 )

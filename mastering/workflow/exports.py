@@ -1,6 +1,11 @@
 """Lists all that a project has to download."""
 
-from typing import NamedTuple
+import shutil
+from dataclasses import replace
+from functools import partial
+from io import BytesIO
+from pathlib import Path
+from typing import IO, NamedTuple
 
 import msgspec
 from django.http import Http404
@@ -9,6 +14,8 @@ from labeling.clusters.exports import DECISIONS_EXPORT, REVIEW_EXPORT
 from labeling.pairs.exports import LABELS_EXPORT, TRAINING_EXPORT
 from mastering.blocking.models import PairRun
 from mastering.blocking.queries import current_blocking, why_pairs_are_stale
+from mastering.engine.core.errors import InputError
+from mastering.engine.core.writing import Rows, write_parquet
 from mastering.engine.reading.options import ReadOptions
 from mastering.engine.settings.file import Settings, write_settings
 from mastering.entities.exports import (
@@ -30,16 +37,22 @@ from mastering.merging.exports import (
     RELATIONSHIPS_EXPORT,
     rekeyed_export,
 )
-from mastering.projects.downloads import Export
+from mastering.projects.downloads import Export, parquet_rows
+from mastering.projects.fingerprints import digest
 from mastering.projects.models import Project
+from mastering.projects.runs import Run
+from mastering.projects.services.engine import backend_of
+from mastering.sources.derived import derived
 from mastering.sources.exports import IGNORED_EXPORT, PREPARED_EXPORT, unknown_ids_export
-from mastering.sources.queries import current_schema, sources_of
+from mastering.sources.queries import current_schema, required_version, sources_of
 from mastering.sources.queries.related import related_specs, related_tables
+from mastering.sources.queries.sizes import needs_a_job
 from mastering.workflow.deliverables import REPORT_EXPORT, WORKBOOK_EXPORT
 from mastering.workflow.result_tables import PUBLISHED_RUN_EXPORTS, RUN_EXPORTS, source_export
 
 _RESULTS, _LOADING_BACK = "The results, one table at a time", "Merging in your own system"
 _REASONS, _PUBLISHED = "The reasons behind the results", "Published results"
+_FILE = "content"
 
 
 def settings_file_of(project: Project) -> bytes:
@@ -186,4 +199,38 @@ def export_or_404(project: Project, file_name: str) -> tuple[Export, str]:
     export = export_named(project, name)
     if export is None or format not in export.formats:
         raise Http404("The project has no such file.")
-    return export, format
+    return replace(export, read=partial(_read, export)), format
+
+
+def _read(export: Export, project: Project) -> Rows | bytes | IO[bytes]:
+    """Reads an export for a request. If it goes through many records, a job makes its file."""
+    if export.check:
+        export.check(project)
+    run = export.run(project) if export.run else None
+    if run is None or not needs_a_job(run.record_count):  # type: ignore[attr-defined]
+        return export.read(project)
+    path = _download(run, export.name, digest(export.state and export.state(project))) / _FILE
+    return parquet_rows(path) if export.is_table else path.open("rb")
+
+
+def _state(run: Run) -> object:
+    """Gives what any download may rest on: the sources, their settings and the results."""
+    freshness = Freshness.of(run.project)
+    return required_version(run.project).pk, freshness and [
+        freshness.run.pk,
+        str(freshness.results),
+    ]
+
+
+@derived("Prepare the download", _state)
+def _download(run: Run, folder: Path, name: str, state: str) -> None:
+    export = export_named(run.project, name)
+    if export is None or (reason := export.why_missing(run.project)):
+        raise InputError(reason if export else "That source has been removed.")
+    with backend_of(run.project), (folder / _FILE).open("wb") as file:
+        content = export.read(run.project)
+        if isinstance(content, Rows):
+            write_parquet(content, file)
+        else:
+            with BytesIO(content) if isinstance(content, bytes) else content as made:
+                shutil.copyfileobj(made, file)

@@ -1,4 +1,5 @@
 import time
+from contextlib import nullcontext
 from typing import Any
 
 import msgspec
@@ -26,6 +27,7 @@ from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.blocking.checking import check_model
 from mastering.engine.blocking.estimate import estimate_pairs
 from mastering.engine.blocking.model import USUAL_PAIR_BUDGET
+from mastering.engine.blocking.partitioned_estimate import estimate_in_partitions
 from mastering.engine.blocking.stage import find_pairs
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.stage import index_records
@@ -93,11 +95,15 @@ def estimate(job: Job, progress: Progress) -> dict[str, Any]:
     project = job.project
     data, blocking = required_version(project), _working_blocking(job, progress)
     prepared = prepared_run(data, part_of(progress, 0, 0.2))
-    index, inputs = RecordIndex(prepared.records.cleaned()), estimate_fingerprint(project).stored
-    model = blocking.model_for(data)
-    figures = estimate_pairs(
-        index, model, _matches(prepared), project.seed, part_of(progress, 0.2, 1)
-    )
+    inputs, model = estimate_fingerprint(project).stored, blocking.model_for(data)
+    matches, counting = _matches(prepared), part_of(progress, 0.2, 1)
+    with backend_of(project) as backend:
+        if backend is IN_MEMORY:
+            index = RecordIndex(prepared.records.cleaned())
+            figures = estimate_pairs(index, model, matches, project.seed, counting)
+        else:
+            records = index_records(stored_records(prepared.records, backend))
+            figures = estimate_in_partitions(records, model, matches, counting)
     stored = Estimate.objects.create(
         project=project,
         schema_version=data,
@@ -226,9 +232,8 @@ def write_table(job: Job, progress: Progress) -> dict[str, Any]:
     export, table = export_named(job.project, job.arguments["export"]), job.arguments["name"]
     if export is None or (reason := export.why_missing(job.project)):
         raise InputError(reason if export else "That source has been removed.")
-    rows = export.read(job.project)
-    assert isinstance(rows, Rows)
-    return {
-        "table": table,
-        "rows": connector_for(job.upload.read_text("utf-8")).replace_table(table, rows, progress),
-    }
+    connector = connector_for(job.upload.read_text("utf-8"))
+    with backend_of(job.project) if export.run else nullcontext():
+        rows = export.read(job.project)
+        assert isinstance(rows, Rows)
+        return {"table": table, "rows": connector.replace_table(table, rows, progress)}

@@ -1,73 +1,70 @@
 """Exports the clusters, the golden records and each source's rows, with how sure each row is."""
 
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Self
+from collections.abc import Callable, Iterator
 
+import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from django.http import Http404
 
-from labeling.clusters.queries.confidence import certainty_of
+from labeling.clusters.queries import decisions_of
+from mastering.engine.backends.dataset import rows_with_ids
+from mastering.engine.backends.partitions import Partitions, zip_with
+from mastering.engine.core.arrays import Ints
 from mastering.engine.core.own_columns import CERTAINTY, giving_way, with_certainty
+from mastering.engine.core.records import SourceTable
 from mastering.engine.core.writing import Rows
-from mastering.engine.identity.confidence import by_weakest_record
-from mastering.engine.survivorship.entities import Entities, beside
+from mastering.engine.result import Result
+from mastering.engine.survivorship.entities import beside
 from mastering.entities.exports import check_rules, published_export
+from mastering.entities.models import ClusterRun
 from mastering.entities.queries import run_or_404
-from mastering.entities.queries.clusters import Clusters
-from mastering.entities.queries.golden import all_entities
-from mastering.entities.queries.groups import table_with_groups
-from mastering.merging.exports import published_tables
-from mastering.projects.downloads import Export
+from mastering.entities.queries.standing import standing_result
+from mastering.merging.queries import check_criteria, result_for_merging
+from mastering.projects.downloads import Export, rows_of
 from mastering.projects.models import Project
 from mastering.sources.models import Source
-from mastering.sources.store import load_table
+from mastering.sources.store import table_in_pieces
 
 
-@dataclass(frozen=True)
-class ResultTables:
-    clusters: Clusters
+def current_result(project: Project) -> Result:
+    return standing_result(run_or_404(project), decisions_of(project))
 
-    @classmethod
-    def of(cls, project: Project) -> Self:
-        return cls(Clusters(run_or_404(project)))
 
-    @cached_property
-    def certainty(self) -> pa.Table:
-        return certainty_of(self.clusters)
+def _with_golden_records(project: Project) -> Result:
+    check_rules(project)
+    return current_result(project)
 
-    def clusters_table(self) -> pa.Table:
-        return with_certainty(table_with_groups(self.clusters), self.certainty)
 
-    def golden_table(self, entities: Entities | None = None) -> pa.Table:
-        entities = entities or all_entities(self.clusters)
-        weakest = by_weakest_record(self.certainty, entities.cluster_of)
-        return with_certainty(entities.golden_table(), weakest)
+def _source_rows(result: Result, source: Source) -> Iterator[pa.Table]:
+    """Gives a source's rows as they are now. Those that the run lacks get no id."""
+    records, every, heading = result.originals, result.outcome_of_each.persist(), source.heading
+    backend, parties = records.backend, records.schema.parties_of(source.name)
+    tables = backend.distribute(table_in_pieces(source, backend.partition_bytes))
 
-    def source_table(self, source: Source) -> pa.Table:
-        table, every = load_table(source), self.clusters_table()
+    def aligned(rows: Ints, found: pa.Table) -> pa.Table:
+        return found.take(pa.array(np.cumsum(rows >= 0) - 1, mask=rows < 0))
 
-        def rows_in(name: str) -> pa.Table:
-            theirs = every.filter(pc.field("source") == name)
-            return theirs.take(pc.index_in(table.ids, theirs["id"].combine_chunks()))
+    def outcomes_in(name: str) -> Partitions[pa.Table]:
+        rows = rows_with_ids(records, name, tables.map(lambda own: own.ids)).persist()
+        return rows.join(every.look_up(rows.map(lambda own: own[own >= 0])), aligned)
 
-        own, parties = (
-            rows_in(source.name),
-            self.clusters.run.records.schema.parties_of(source.name),
-        )
+    def with_ids(table: SourceTable, own: pa.Table, *theirs: pa.Table) -> pa.Table:
         ids = {name: own[name] for name in own.column_names[2 : -len(CERTAINTY)]}
-        ids |= {each.id_column: rows_in(each.name)["entity_id"] for each in parties}
-        return with_certainty(beside(giving_way(source.heading.cells_of(table), ids), ids), own)
+        ids |= {x.id_column: y["entity_id"] for x, y in zip(parties, theirs, strict=True)}
+        return with_certainty(beside(giving_way(heading.cells_of(table), ids), ids), own)
+
+    names = [source.name, *(each.name for each in parties)]
+    return zip_with(with_ids, tables, *map(outcomes_in, names)).stream()
 
 
-def tables_to_publish(clusters: Clusters, entities: Entities) -> dict[str, Rows]:
-    tables = ResultTables(clusters)
+def tables_to_publish(run: ClusterRun) -> dict[str, Callable[[], Rows]]:
+    check_criteria(run)
+    result = result_for_merging(run)
     return {
-        "clusters": Rows.of_table(tables.clusters_table()),
-        "golden": Rows.of_table(tables.golden_table(entities)),
-        "lineage": entities.lineage(),
-        **published_tables(clusters.run),
+        "clusters": lambda: rows_of(result.clusters()),
+        "golden": lambda: rows_of(result.golden()),
+        "lineage": lambda: rows_of(result.lineage()),
+        "merge-list": lambda: rows_of(result.merge_list()),
     }
 
 
@@ -75,20 +72,23 @@ RUN_EXPORTS = (
     Export(
         "clusters",
         "Every record, with the id of its entity and how sure it is to belong there.",
-        lambda project: Rows.of_table(ResultTables.of(project).clusters_table()),
+        lambda project: rows_of(current_result(project).clusters()),
         run_or_404,
+        run=run_or_404,
     ),
     Export(
         "golden",
         "One row for each entity, with its best values.",
-        lambda project: Rows.of_table(ResultTables.of(project).golden_table()),
+        lambda project: rows_of(_with_golden_records(project).golden()),
         check_rules,
+        run=run_or_404,
     ),
     Export(
         "lineage",
         "The record and the rule behind each golden value, and the values that it beat.",
-        lambda project: all_entities(Clusters(run_or_404(project))).lineage(),
+        lambda project: rows_of(_with_golden_records(project).lineage()),
         check_rules,
+        run=run_or_404,
     ),
 )
 PUBLISHED_RUN_EXPORTS = tuple(published_export(x.name, x.description) for x in RUN_EXPORTS)
@@ -101,7 +101,7 @@ def source_export(source: Source) -> Export:
 
     def read(project: Project) -> Rows:
         check(project)
-        return Rows.of_table(ResultTables.of(project).source_table(source))
+        return rows_of(_source_rows(current_result(project), source))
 
     description = "Every row as you uploaded it, with its entity's id and how sure that is."
-    return Export(f"sources/{source.name}", description, read, check)
+    return Export(f"sources/{source.name}", description, read, check, run=run_or_404)

@@ -86,7 +86,6 @@ PAGES = {
     "clustering/graded/pairs/": {"get": VERIFIER},
     "clustering/groups/": {"get": VERIFIER},
     "merge-list/": {"get": VERIFIER},
-    "merge-list/make/": {"post": VERIFIER},
     "merge-list/suppressed/": {"get": VERIFIER},
     "merge-list/patterns/": {"get": VERIFIER},
     "merge-list/settings/": {"get": MANAGER, "post": MANAGER},

@@ -1,5 +1,6 @@
 """One cast for every test: a project's manager, verifier and curator, and an outsider."""
 
+from contextvars import Context
 from urllib.parse import quote
 
 import pytest
@@ -10,7 +11,8 @@ from mastering.engine.learning import sampling
 from mastering.projects.models import Role
 from mastering.projects.services.accounts import create_user
 from mastering.projects.services.projects import create_project, set_member
-from tests.app.people import Person
+from mastering.sources import derived
+from tests.app.people import Person, run_jobs
 from tests.app.remembering import remembered, start_test
 from tests.database import restart_ids
 
@@ -111,3 +113,9 @@ def url(settings):
 def as_if_large(monkeypatch):
     monkeypatch.setattr(plan, "MANY_RECORDS", 0)
     monkeypatch.setattr(sampling, "SAMPLED_PAIRS", 500)
+
+
+@pytest.fixture
+def with_a_worker(monkeypatch):
+    """Does the jobs that a request waits for, outside the request as a worker would."""
+    monkeypatch.setattr(derived, "_pause", lambda: Context().run(run_jobs))

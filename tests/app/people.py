@@ -67,6 +67,11 @@ class Person:
             url, form, follow=True, headers={"Referer": f"/projects/{self.project.pk}/"}
         )
 
+    def take_offer(self, path, form=None):
+        """Presses the button with which a large project's page leaves its work to a job."""
+        url, pressed = f"/projects/{self.project.pk}/{path}", {"HX-Trigger-Name": "work_out"}
+        return (self.browser.post if form else self.browser.get)(url, form, headers=pressed)
+
     def job(self, route, body=None, format="json", expect="succeeded"):
         started = self.call("post", route, body, format)
         assert started.status_code == 202, started.content

@@ -1,6 +1,7 @@
-from labeling.clusters.queries.confidence import confidence_in, least_sure
+from labeling.clusters.queries.confidence import confidence_in
 from mastering.entities.queries import run_or_404
 from mastering.entities.queries.clusters import Clusters
+from mastering.workflow.queries.results import Details
 from tests.app.people import named
 
 
@@ -13,7 +14,7 @@ def test_confidence_follows_an_approval_at_once_and_a_publication_freezes_it(
 ):
     manager.job("publications/")
     clusters = Clusters(run_or_404(manager.project))
-    entity_id, size, lowest = least_sure(clusters, 1)[0]
+    entity_id, _, size, lowest = Details.of(clusters.run).least_sure[0]
     before, records = by_record(manager, "confidence"), manager.groups()[entity_id]
     assert confidence_in(clusters, [entity_id]) == {x: float(before[x]) for x in records}
     assert min(float(before[x]) for x in records) == lowest < 1

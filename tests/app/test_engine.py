@@ -1,6 +1,7 @@
 import pyarrow.parquet as pq
 import pytest
 
+from mastering.blocking.models import Estimate
 from mastering.engine.backends import disk
 from mastering.engine.backends.disk import on_disk
 from mastering.engine.backends.partitions import MEMORY_A_BYTE
@@ -9,15 +10,18 @@ from mastering.engine.evaluation.customers import generate_customers
 from mastering.entities.models import ClusterRun, EntityEvent
 from mastering.entities.queries.ledger import last_minted
 from mastering.entities.store import load_links
+from mastering.jobs.models import Job, Kind
 from mastering.projects.models import AuditEntry
 from mastering.projects.services import engine
 from mastering.projects.services.accounts import create_user
 from mastering.projects.services.projects import create_project
 from mastering.sources import store
 from mastering.sources.layers import Layers
-from mastering.sources.queries import required_version
+from mastering.sources.queries import required_version, sizes
 from mastering.sources.table_files import size_of
+from mastering.upkeep import reworking
 from tests.app.people import Person
+from tests.app.test_derived import downloads
 from tests.app.test_refresh import as_csv
 
 pytestmark = pytest.mark.slow
@@ -139,7 +143,42 @@ def test_a_manager_chooses_only_among_the_allowed_masters(manager, allowed, sett
     assert "no longer allowed" in manager.page("engine/").text
 
 
-def test_jobs_in_parts_store_the_same_runs(manager, twin, allowed, on_small_parts, as_if_large):
+@pytest.mark.long
+def test_jobs_in_parts_give_the_same_downloads_and_previews(
+    manager, twin, allowed, on_small_parts, as_if_large, with_a_worker, monkeypatch
+):
+    def answers(person):
+        routes = ["threshold-preview/?threshold=0.5", "cluster-runs/2/changes/1/"]
+        routes += ["graded-rules/patterns/", "graded-rules/pairs/", "publication-preview/"]
+        person.call("put", "graded-rules/", {"name": "consumer", "use": "trial"})
+        entity, records = max(person.groups().items(), key=lambda each: len(each[1]))
+        person.edit(entity, "split", records[:1])
+        rules = person.call("post", "rules/preview/", {"rules": ["email", "nothing"]})
+        given = {route: person.call("get", route) for route in routes} | {"rules": rules}
+        assert {each.status_code for each in given.values()} == {200}
+        person.job("estimates/")
+        given = {route: each.json() | {"next": None} for route, each in given.items()}
+        estimate = Estimate.objects.get(project=person.project).figures | {"expected_seconds": 0}
+        # Blocks of one size come in any order.
+        estimate["largest_blocks"] = [each["records"] for each in estimate["largest_blocks"]]
+        return given | estimate | downloads(person)
+
+    check_same_runs(manager, twin, start, decide)
+    expected = answers(twin)
+    monkeypatch.setattr(sizes, "MOST_RECORDS_IN_A_PAGE", 0)
+    found = answers(manager)
+
+    assert [name for name in expected if found[name] != expected[name]] == []
+    assert all(found[name] for name in ("golden.csv", "published/merge-list.csv", "pairs.csv"))
+    assert Job.objects.filter(project=manager.project, kind=Kind.DERIVATION).count() > 15
+    assert not Job.objects.filter(project=twin.project, kind=Kind.DERIVATION).exists()
+
+
+def test_jobs_in_parts_store_the_same_runs(
+    manager, twin, allowed, on_small_parts, as_if_large, monkeypatch
+):
+    # A refresh in parts scores every pair again, so the one in memory must not keep old scores.
+    monkeypatch.setattr(reworking, "IN_MEMORY", None)
     found = check_same_runs(manager, twin, start, decide, refresh_and_start_again)
     assert found["overruled"]
     assert {happening for _, happening, *_ in found["ledger"][1:]} >= {"merged into", "split from"}
@@ -180,7 +219,8 @@ def test_a_job_in_parts_never_reads_all_the_records_or_pairs(
     shares, read, parse = [], Layers.read, store._parsed
 
     def measured(layers, columns, rows=None, **options):
-        shares.append(1 if rows is None else len(rows) / size_of(layers.base))
+        if columns != ["entity_id"]:  # A refresh compares two whole columns of ids.
+            shares.append(1 if rows is None else len(rows) / size_of(layers.base))
         return read(layers, columns, rows, **options)
 
     def parsed(source, text):
@@ -188,13 +228,18 @@ def test_a_job_in_parts_never_reads_all_the_records_or_pairs(
         shares.append(len(table) / source.record_count)
         return table
 
-    for name, table in generate_customers(600, seed=2).sources.items():
+    sources = generate_customers(600, seed=2).sources
+    row = sources["crm"].to_pylist()[0]
+    for name, table in sources.items():
         manager.upload(name, as_csv(table.to_pylist()), id_column="id")
     manager.call("put", "engine/", {"spark_master": MASTER})
     monkeypatch.setattr(Layers, "read", measured)
     monkeypatch.setattr(store, "_parsed", parsed)
     for route in ("blocking-model/suggest/", "pair-runs/", "cluster-runs/", "cluster-runs/"):
         manager.job(route)
+    manager.job("estimates/")
+    manager.job("publications/")
+    manager.refresh("crm", as_csv([{**row, "id": "A1"}]), mode="upsert")
 
     assert 0 < max(shares) < 0.6
 

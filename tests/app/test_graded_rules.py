@@ -1,3 +1,4 @@
+import shutil
 import sys
 from html import unescape
 
@@ -5,6 +6,7 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from mastering.site.cli import main
+from mastering.sources.models import PreparedRun
 from mastering.sources.queries import sizes
 from tests.app.people import pair_form, pair_query, record_json, run_jobs
 from tests.app.remembering import remembered
@@ -137,9 +139,10 @@ def test_a_job_counts_for_the_editor_of_a_large_project(manager, with_family, mo
         return manager.page("clustering/graded/check/", DRAFT | more).text
 
     at_once = checked()
+    shutil.rmtree(PreparedRun.current(manager.project).folder / "derived")
     monkeypatch.setattr(sizes, "MOST_RECORDS_IN_A_PAGE", 1)
     assert "Count the pairs" in checked()
-    assert "Counting the pairs" in checked(count="")
+    assert "Working on" in manager.take_offer("clustering/graded/check/", DRAFT).text
     run_jobs()
     assert checked().split() == at_once.split()
     assert "Count the pairs" in checked(window_keys="given_name")

@@ -7,9 +7,10 @@ from collections import Counter
 import pyarrow.parquet as pq
 import pytest
 
-from mastering.engine.identity.changes import id_changes
 from mastering.entities.models import EntityEvent, Ledger, Publication
 from mastering.entities.queries.changes import published_clusters
+from mastering.entities.queries.published import id_changes
+from mastering.projects.sql import query_table
 from mastering.upkeep.upgrading import upgrade
 from tests.app.people import named
 
@@ -148,7 +149,8 @@ def test_the_publications_of_the_first_release_fill_the_ledger(manager, project)
     expected, earlier = changes(manager, "changes-since-1"), None
     first, *_ = publications = [*Publication.objects.order_by("pk")]
     for each in publications:
-        changed = id_changes(published_clusters(earlier), published_clusters(each))
+        tables = {"old": published_clusters(earlier), "new": published_clusters(each)}
+        changed = query_table(id_changes("FROM old", "FROM new"), **tables)
         pq.write_table(changed, each.folder / "changes.parquet")
         earlier = each
     shutil.rmtree(first.folder)

@@ -34,14 +34,14 @@ def test_the_list_follows_criteria_and_edits_at_once_and_the_published_one_does_
 def test_the_pages_of_a_large_project_leave_making_the_list_to_a_job(manager, monkeypatch):
     monkeypatch.setattr(sizes, "MOST_RECORDS_IN_A_PAGE", 5)
     for page in ("", "suppressed/", "patterns/"):
-        assert "has not been made" in manager.page(f"merge-list/{page}").text
-    manager.page("merge-list/make/", {})
+        assert "has not been worked out" in manager.page(f"merge-list/{page}").text
+    manager.take_offer("merge-list/")
     assert "<progress" in manager.page("merge-list/").text
     run_jobs()
     assert "Annie" in manager.page("merge-list/").text
 
     manager.edit("E0000001", "split", [("p", "3")])
-    assert "has not been made" in manager.page("merge-list/").text
+    assert "has not been worked out" in manager.page("merge-list/").text
     assert manager.job("merge-list/")["result"]["to_drop"] == 2
     assert "<b>2</b> records to drop" in manager.page("merge-list/").text
 

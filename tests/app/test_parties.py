@@ -84,4 +84,5 @@ def test_an_arrival_matches_only_its_own_kind(manager, with_employers):
     assert matches(full_name="John Smith Foundation", **at_home) == []
     assert matches(vendor="Acme Paving LLC") == [entities[EMPLOYER, "1"]]
     for export in (each for each in manager.results("exports/") if not each["why_missing"]):
-        assert manager.call("get", f"exports/{export['files'][0]}").status_code == 200, export
+        answer = manager.call("get", f"exports/{export['files'][0]}")
+        assert (answer.status_code, bool(answer.getvalue())) == (200, True), export

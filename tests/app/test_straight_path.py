@@ -74,17 +74,18 @@ def test_two_untidy_files_with_different_headers_end_on_their_results(manager):
 
 
 def test_the_results_page_agrees_with_the_clusters(manager, curator, with_clusters):
-    groups, summary = manager.groups(), curator.page("results/").context["summary"]
+    groups, shown = manager.groups(), curator.page("results/").context
+    summary, details = shown["summary"], shown["details"]
     sizes = Counter(map(len, groups.values()))
     assert (summary.records, summary.entities) == (len(manager.entities()), len(groups))
     assert [bar.entities for bar in summary.sizes[:4]] == [sizes[n] for n in (1, 2, 3, 4)]
     assert sum(bar.entities for bar in summary.sizes) == len(groups)
     in_files = Counter(frozenset(source for source, _ in each) for each in groups.values())
-    assert sorted(bar.entities for bar in summary.overlap) == sorted(in_files.values())
+    assert sorted(bar.entities for bar in details.overlap) == sorted(in_files.values())
     assert [each.size for each in summary.largest] == sorted(sizes.elements(), reverse=True)[:6]
     merged_rows = [x for x in manager.export("clusters.csv") if x["cluster_size"] != "1"]
     lowest = min(float(row["confidence"]) for row in merged_rows)
-    assert summary.least_sure[0].confidence == pytest.approx(lowest, abs=0.001)
+    assert details.least_sure[0].confidence == pytest.approx(lowest, abs=0.001)
 
 
 def test_a_column_without_a_tick_is_not_compared_and_one_must_have_it(manager):

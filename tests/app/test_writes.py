@@ -25,7 +25,6 @@ from mastering.projects.models import ApiToken
 from mastering.projects.services.password_links import password_link
 from mastering.projects.subjects import account_state
 from mastering.sources.models import RelatedTable, Source
-from mastering.sources.queries import sizes
 from mastering.upkeep.models import Recheck
 from mastering.workflow.services.settings import keep_waiting
 from tests.app.access_rules import OUTSIDE_PROJECTS, RULES
@@ -138,11 +137,6 @@ def at(manager, curator, with_clusters, settings, url):
         blocking=blocking,
         settings=settings_file,
     )
-
-
-@pytest.fixture(autouse=True)
-def with_the_forms_of_a_large_project(monkeypatch):
-    monkeypatch.setattr(sizes, "MOST_RECORDS_IN_A_PAGE", 0)
 
 
 class Sender:

@@ -146,7 +146,6 @@ def pages(at):
         "clustering/graded/check/": reads(),
         "clustering/graded/try/": reads(),
         "merge-list/settings/": Write({"household": "city", "save": ""}),
-        "merge-list/make/": adds(on="merge-list/"),
         "merge-list/exact-passes/": adds({"columns": "email"}, "merge-list/settings/"),
         "merge-list/relationships/": Write({"file": pairs_file(at.pair)}, "merge-list/files/"),
         "merge-list/past-merges/": adds({"file": pairs_file(at.pair)}, "merge-list/files/"),

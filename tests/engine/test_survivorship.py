@@ -33,8 +33,7 @@ def golden(survivorship=None, **sources):
 
 
 def lineage(entities):
-    header, batches = entities.lineage().header, entities.lineage().batches
-    return [row for batch in batches for row in pa.table(batch, names=header).to_pylist()]
+    return [x for name in entities.golden.columns for x in entities.lineage_of(name)[1].to_pylist()]
 
 
 def base(*picks, **options):

@@ -66,8 +66,8 @@ class Work:
             Kind.ERASURE: (4, "erasures/", {"source": "p", "id": self.ids[-1]}, None),
             Kind.MATCH_FILE: (4, "match-files/", None, file),
         }
-        # Only a page starts the counting of patterns, which stores nothing but its result.
-        assert self.requests.keys() == {*Kind} - {Kind.PATTERN_COUNTS}
+        # Only a large project derives by a job, which stores nothing but a folder to read from.
+        assert self.requests.keys() == {*Kind} - {Kind.DERIVATION}
         self.token, self.projects, started = api.token, {}, []
         for kind in (*self.requests, "desk"):
             made = api.call("POST", "projects/", json={"name": kind}).json()

@@ -16,6 +16,7 @@ from mastering.entities.queries.clusters import Clusters
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import error_shown_in, member_page
 from mastering.projects.shapes.parsing import parse
+from mastering.sources.derived import offered_in
 
 
 @member_page(Role.VERIFIER)
@@ -36,7 +37,7 @@ def why(request: HttpRequest, member: Member) -> HttpResponseBase:
 @member_page(Role.VERIFIER)
 def threshold(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {}
-    with error_shown_in(context):
+    with error_shown_in(context), offered_in(context):
         run, typed = run_or_404(member.project), request.GET
         if typed.get("method", Method.LEARNER) != Method.LEARNER:
             raise InputError("Only the learner has a threshold.")

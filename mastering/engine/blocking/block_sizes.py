@@ -1,5 +1,7 @@
 """Tells how large the blocks are, and what causes the largest."""
 
+from collections.abc import Iterable, Sequence
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -17,10 +19,12 @@ from mastering.engine.blocking.model import (
 )
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.tokens import tokenize
+from mastering.engine.core.arrays import Ints
 from mastering.engine.core.encoding import decoded
 from mastering.engine.core.errors import quoted
+from mastering.engine.core.records import Records
 
-_BLOCKS_LOOKED_AT = 12
+BLOCKS_LOOKED_AT = 12
 _RECORDS_LOOKED_AT = 200
 
 
@@ -63,9 +67,11 @@ def size_bands(blocker: Blocker) -> list[SizeBand]:
     Nearest neighbours count by their keys.
     """
     keyed = [each for each in blocker.searches if each.blocked_on or not each.clause.nearest]
-    sizes = np.concatenate(
-        [np.empty(0, int), *(each.blocks.sizes[each.blocks.sizes > 1] for each in keyed)]
-    )
+    return bands_of(np.concatenate([np.empty(0, int), *(each.blocks.sizes for each in keyed)]))
+
+
+def bands_of(sizes: Ints) -> list[SizeBand]:
+    sizes = sizes[sizes > 1].astype(np.int64)
     bands = np.ceil(np.log2(sizes)).astype(int)
     counts, work = np.bincount(bands), np.bincount(bands, sizes * (sizes - 1) / 2)
     return [
@@ -82,24 +88,37 @@ def largest_blocks(blocker: Blocker, number: int, count: int) -> list[LargeBlock
     if not (terms or search.clause.nearest):  # then all the records are one block
         terms = [term for term in search.clause.terms if not isinstance(term, Nearest)]
     crowded = np.flatnonzero(blocks.sizes > 2)
+    crowded = crowded[np.argsort(-blocks.sizes[crowded], kind="stable")[:BLOCKS_LOOKED_AT]]
+    members = ((int(blocks.sizes[x]), blocks.rows[blocks.codes == x]) for x in crowded)
+    are_keys = bool(search.blocked_on)
+    return described(blocker.records, members, terms, number, count, are_keys=are_keys)
+
+
+def described(
+    records: Records,
+    blocks: Iterable[tuple[int, Ints]],
+    terms: Sequence[TestTerm],
+    number: int,
+    count: int,
+    *,
+    are_keys: bool,
+) -> list[LargeBlock]:
+    """Says what causes some blocks. Each has its size, and the rows of some of its records."""
     found: dict[tuple[str, ...], LargeBlock] = {}
-    for block in crowded[np.argsort(-blocks.sizes[crowded], kind="stable")[:_BLOCKS_LOOKED_AT]]:
+    for size, members in blocks:
         if len(found) == count or not terms:
             break
-        members = blocks.rows[blocks.codes == block]
         blames, keys = {}, []
         for term in terms:
             name = term.attribute
-            value, holders = _commonest(
-                decoded(blocker.records.values[name].take(members)).flatten()
-            )
+            value, holders = _commonest(decoded(records.values[name].take(members)).flatten())
             if _is_cause(holders, len(members)):
-                blames[name] = Blame(name, value, holders)
-            elif search.blocked_on:
+                blames[name] = Blame(name, value, holders * size // len(members))
+            elif are_keys:
                 some = members[:: len(members) // _RECORDS_LOOKED_AT + 1]
-                keys.append(_shared_key(RecordIndex(blocker.records.take(some)), term))
+                keys.append(_shared_key(RecordIndex(records.take(some)), term))
         keys = keys if blames or keys else ["no key that parts them"]
-        large = LargeBlock(number + 1, len(members), tuple(blames.values()), tuple(keys))
+        large = LargeBlock(number + 1, size, tuple(blames.values()), tuple(keys))
         found.setdefault((*keys, *(each.value for each in large.values)), large)
     return list(found.values())
 

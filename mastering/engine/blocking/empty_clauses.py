@@ -4,9 +4,10 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mastering.engine.blocking.model import Clause, Nearest
-from mastering.engine.core.arrays import Mask
+from mastering.engine.core.arrays import Mask, places_within
 from mastering.engine.core.errors import quoted
 from mastering.engine.core.records import Records
+from mastering.engine.core.values import combined_codes
 
 
 def why_no_pairs(clause: Clause, records: Records, comparisons: int, *, is_sampled: bool) -> str:
@@ -34,6 +35,14 @@ def why_no_pairs(clause: Clause, records: Records, comparisons: int, *, is_sampl
     if is_sampled:
         return "The sample of records had no such pair, so all the records have few or none."
     return "Some records have a part in common, but no two pass every term. Loosen or drop a term."
+
+
+def telling_records(clause: Clause, records: Records) -> Records:
+    """Keeps two records for each source and set of filled values: all that `why_no_pairs` needs."""
+    names = sorted({term.attribute for term in clause.terms if term.attribute})
+    filled = (_is_filled(records, name).astype(np.int8) for name in names)
+    kind_of = combined_codes([records.source_of, *filled])
+    return records.keeping(names).take(np.flatnonzero(places_within(kind_of) < 2))
 
 
 def _is_filled(records: Records, attribute: str) -> Mask:

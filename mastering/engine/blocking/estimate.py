@@ -16,10 +16,12 @@ from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.records import RecordRef
+from mastering.engine.core.statistics import Statistics
 from mastering.engine.plan import Plan
 
-_LISTED_BLOCKS = 8
-_LISTED_MATCHES = 100
+LISTED_A_CLAUSE = 4
+LISTED_BLOCKS = 8
+LISTED_MATCHES = 100
 # Measured on two cores: searching, and then scoring and storing.
 _SECONDS_A_COMPARISON = 1.0e-7
 _SECONDS_A_VALUE = 3.0e-6
@@ -93,7 +95,7 @@ def estimate_pairs(
     building = time.monotonic() - started
     totals = count_pairs(blocker, seed, part_of(progress, 0.5, 0.9), limits)
     progress("Checking the verified matches", 0.9)
-    lost = _lost(blocker, matches)
+    lost = lost_matches(blocker, matches)
 
     sizes, count = blocker.group_sizes, len(model.clauses)
     grouped = int(sizes @ (sizes - 1)) // 2
@@ -120,12 +122,12 @@ def estimate_pairs(
         )
         for number, search in enumerate(blocker.searches)
     ]
-    blocks = [each for number in range(count) for each in largest_blocks(blocker, number, 4)]
+    blocks = [
+        each for number in range(count) for each in largest_blocks(blocker, number, LISTED_A_CLAUSE)
+    ]
     values = sum(column.filled for column in index.columns.values())
-    pairs_of_values = figures[1] * values / len(sizes)
-    pace, size = (
-        (1.0, 1.0) if Plan.of(index.statistics).compares_tokens else (_LEAN_TIME, _LEAN_BYTES)
-    )
+    seconds, size = scoring_costs(index.statistics, values, len(sizes), figures[1])
+    seconds += building + _SECONDS_A_COMPARISON * int(blocker.effort(range(count)).sum())
     return Estimate(
         pairs=figures[0],
         pairs_interval=intervals[0],
@@ -138,22 +140,25 @@ def estimate_pairs(
         sampled_records=totals.sampled,
         matches=len(matches),
         lost_matches=len(lost),
-        lost=lost[:_LISTED_MATCHES],
+        lost=lost[:LISTED_MATCHES],
         block_sizes=size_bands(blocker),
-        largest_blocks=sorted(blocks, key=lambda block: -block.records)[:_LISTED_BLOCKS],
-        expected_seconds=round(
-            building
-            + _SECONDS_A_COMPARISON * int(blocker.effort(range(count)).sum())
-            + pace * (_SECONDS_A_VALUE * values + _SECONDS_A_PAIR_OF_VALUES * pairs_of_values),
-            1,
-        ),
-        expected_bytes=round(
-            _BYTES_A_PAIR * figures[1] + size * _BYTES_A_PAIR_OF_VALUES * pairs_of_values
-        ),
+        largest_blocks=sorted(blocks, key=lambda block: -block.records)[:LISTED_BLOCKS],
+        expected_seconds=round(seconds, 1),
+        expected_bytes=size,
     )
 
 
-def _lost(blocker: Blocker, matches: Pairs) -> list[LostMatch]:
+def scoring_costs(
+    statistics: Statistics, values: int, records: int, pairs: int
+) -> tuple[float, int]:
+    """Gives the seconds and the bytes that scoring and storing some pairs will take."""
+    pace, size = (1.0, 1.0) if Plan.of(statistics).compares_tokens else (_LEAN_TIME, _LEAN_BYTES)
+    pairs_of_values = pairs * values / records
+    seconds = pace * (_SECONDS_A_VALUE * values + _SECONDS_A_PAIR_OF_VALUES * pairs_of_values)
+    return seconds, round(_BYTES_A_PAIR * pairs + size * _BYTES_A_PAIR_OF_VALUES * pairs_of_values)
+
+
+def lost_matches(blocker: Blocker, matches: Pairs) -> list[LostMatch]:
     records = blocker.records
     allowed = records.may_pair(matches.left, matches.right)
     failed = blocker.failed_terms(matches.left, matches.right)

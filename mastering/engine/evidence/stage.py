@@ -22,7 +22,7 @@ from mastering.engine.learning.stage import Learnt
 from mastering.engine.rules.data import Data
 from mastering.engine.rules.equality import rule_keys
 from mastering.engine.rules.names import Condition, checked_conditions
-from mastering.engine.settings import Outputs
+from mastering.engine.settings import Method, Outputs
 from mastering.engine.survivorship.entities import Entities
 
 
@@ -39,6 +39,8 @@ def evidence_tables(
     grouping, threshold = clusters.grouping, clusters.scores.threshold
     model, nothing = learnt.model if learnt else None, grouping.rows.map(lambda _: None)
 
+    is_by_model = outputs.matching.method is Method.LEARNER
+
     def table(
         own: Components,
         values: Entities,
@@ -51,7 +53,7 @@ def evidence_tables(
             decisions,
             dict(zip(rules, map(_as_entries, keys), strict=True)),
             grading,
-            own.scored if model else None,
+            own.scored if is_by_model else None,
             threshold,
             partial(main_reasons, candidates, model) if candidates and model else None,
         )

@@ -5,27 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from mastering.engine.backends.dataset import runs_of_rows
 from mastering.engine.core.decisions import PAIR_COLUMNS
 from mastering.engine.core.records import Records
-from mastering.engine.core.writing import Rows
 from mastering.engine.graded.grading import Grading
 from mastering.engine.graded.rules import Category, GradedComparison, Level
 
-_BATCH_PAIRS = 100_000
 _SCORES = pa.array(map(str, range(101)))
-
-
-def graded_pairs(records: Records, gradings: Sequence[Grading]) -> Rows:
-    """Gives a row for each pair and level, a batch at a time."""
-    levels = [each.level for each in gradings]
-    tables = (
-        graded_table(records, each.take(batch), levels)
-        for each in gradings
-        for batch in runs_of_rows(len(each.pairs), len(each.pairs) // _BATCH_PAIRS)
-    )
-    batches = (batch for table in tables for batch in Rows.of_table(table).batches)
-    return Rows(_header(levels), batches, sum(len(each.pairs) for each in gradings))
 
 
 def graded_table(records: Records, grading: Grading, levels: Sequence[Level]) -> pa.Table:

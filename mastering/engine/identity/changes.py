@@ -4,7 +4,6 @@ from enum import StrEnum
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.pairs import directed_keys, split_keys
@@ -32,16 +31,3 @@ def changes(before: Ints, after: Ints) -> pa.Array:
     has_new = np.bincount(after, ~known) > 0
     tests = [(parents > 1) & ~is_partial, (parents == 1) & is_partial, is_partial, has_new]
     return pa.array([*Change]).take(np.select(tests, range(len(tests)), len(tests)))
-
-
-def id_changes(before: pa.Table, after: pa.Table, column: str = "entity_id") -> pa.Table:
-    """Lists the records that are new, removed, or under another id. Both are tables of clusters."""
-    names, was = ["source", "id"], f"old_{column}"
-    earlier = before.select([*names, column]).rename_columns({column: was})
-    both = after.join(earlier, names, join_type="full outer")
-    old, new = both[was], both[column]
-    change = pc.if_else(old.is_null(), "new", pc.if_else(new.is_null(), "removed", "changed"))
-    changed = both.append_column("change", change).filter(pc.not_equal(old, new).fill_null(True))
-    return changed.select([*names, "change", was, column]).sort_by(
-        [(x, "ascending") for x in names]
-    )

@@ -8,7 +8,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from mastering.engine.backends.components import Grouping
+from mastering.engine.backends.dataset import Dataset
+from mastering.engine.backends.shuffles import hash_partitions
 from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.hashes import hashes
 from mastering.engine.core.pairs import Pairs, directed_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.values import as_mask
@@ -74,3 +78,15 @@ class Delta:
         is_kept = (left >= 0) & (right >= 0)
         ends, places = np.maximum(left[~is_kept], right[~is_kept]), np.flatnonzero(is_kept)
         return KeptPairs(Pairs(directed_keys(left, right)[places]), places, ends[ends >= 0])
+
+
+def are_fresh(new: Dataset[Records], old: Dataset[Records]) -> Dataset[Mask]:
+    """Tells whether each new record was added or has changed, on any backend."""
+    count = max(new.layout.count, old.layout.count)
+
+    def by_id(records: Dataset[Records]) -> Grouping:
+        return Grouping(records.map(lambda own: hash_partitions(hashes(own.ids), count)), count)
+
+    grouping = by_id(new)
+    found = by_id(old).gather(old).join(grouping.gather(new), Delta.between)
+    return grouping.scatter(found.map(lambda delta: delta.is_fresh)).persist()

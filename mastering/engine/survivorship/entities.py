@@ -14,7 +14,6 @@ from mastering.engine.core.decisions import Override
 from mastering.engine.core.own_columns import giving_way
 from mastering.engine.core.records import BETWEEN_VALUES, Records
 from mastering.engine.core.values import as_mask, gather
-from mastering.engine.core.writing import Rows
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.preparing.text import blank_to_null
 from mastering.engine.survivorship.formats import Formats
@@ -68,9 +67,6 @@ class Entities:
             return None
         return self.group_ids.take(np.unique(self.cluster_of, return_index=True)[1])
 
-    def clusters_table(self) -> pa.Table:
-        return clusters_table(self.originals, self.ids.take(self.cluster_of), self.group_ids)
-
     def golden_table(self) -> pa.Table:
         values = {name: column.values for name, column in self.golden.columns.items()}
         groups = {} if self.group_ids is None else {"group_id": self.groups}
@@ -87,13 +83,11 @@ class Entities:
             tables.append(pa.table([*columns, column.warnings.take(at)], names=WARNING_COLUMNS))
         return by_cluster(clusters, tables)
 
-    def lineage(self) -> Rows:
-        """Tells where each golden value came from and what it beat, an attribute at a time."""
-        tables = (self.lineage_of(name)[1] for name in self.golden.columns)
-        return Rows(LINEAGE_COLUMNS, (x for each in tables for x in Rows.of_table(each).batches))
-
     def lineage_of(self, attribute: str) -> tuple[Ints, pa.Table]:
-        """Gives some clusters, and a row for each. The others have no value to account for."""
+        """Tells where each golden value came from and what it beat, beside the row's cluster.
+
+        A cluster with no value to account for has no row.
+        """
         records, golden, column = self.originals, self.golden, self.golden.columns[attribute]
         donors = pa.array(column.donors, mask=column.donors < 0)
         columns = [self.ids, pa.repeat(attribute, len(self.ids)), column.values]

@@ -22,7 +22,6 @@ from mastering.engine.preparing.text import blank_to_null
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import outputs_to_run
 from mastering.entities.queries.changes import PUBLISHED_CLUSTERS, published_clusters
-from mastering.entities.queries.clusters import numbered
 from mastering.entities.queries.scores import trained_model
 from mastering.projects.fingerprints import Input
 from mastering.projects.models import Project
@@ -125,13 +124,14 @@ def _load(publication: Publication, written: int) -> _Published:
     """Loads a publication. An erasure rewrites the files, so their time is in the cache's key."""
     run = publication.run
     model = trained_model(run, publication) if run.pair_run else None
-    entity_of, _ = numbered(published_clusters(publication)["entity_id"].combine_chunks())
+    golden = pq.ParquetFile(publication.folder / "golden.parquet").read()
+    ids = published_clusters(publication)["entity_id"]
+    entity_of = pc.index_in(ids, golden["entity_id"].combine_chunks()).to_numpy()
     files = publication.records
     originals = files.originals()
     # The known records must be cleaned as the arrivals will be.
     prepared = files.prepared if run.is_cleaned_as_now else partial(prepare, originals)
     known = Known(originals, entity_of, run.matching, model, prepared, _graded_blocking(run))
-    golden = pq.ParquetFile(publication.folder / "golden.parquet").read()
     return _Published(run, known, without_certainty(golden))
 
 

@@ -1,22 +1,29 @@
 """Tells which records the ids have had, in the form that `identify` takes."""
 
+from collections.abc import Iterator
+from dataclasses import replace
+
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.partitions import Backend, Partitions
+from mastering.engine.core.arrays import Mask
 from mastering.engine.core.records import Records
 from mastering.engine.identity.claims import ids_for, ids_in, of_unchanged
-from mastering.engine.incremental.delta import Delta
 from mastering.entities.models import ClusterRun, Series
-from mastering.entities.queries.published import Published
+from mastering.entities.queries.published import SPANS, Published
 
 
-def holdings_to_heed(run: ClusterRun, series: Series, among: pa.Table | None = None) -> pa.Table:
+def holdings_to_heed(run: ClusterRun, series: Series, among: pa.Table) -> pa.Table:
+    return _to_heed(run).holdings(series, among)
+
+
+def _to_heed(run: ClusterRun) -> Published:
+    """Gives no ids where adopted ones replace those of publications that were all rolled back."""
     published = Published.of(run.project)
-    held = published.holdings(series, among)
-    # Adopted ids replace those of publications that were all rolled back.
-    return held[:0] if run.ids_adopted_from and not published.current else held
+    is_replaced = run.ids_adopted_from and not published.current
+    return replace(published, spans=SPANS.empty_table()) if is_replaced else published
 
 
 def claim_tables(holdings: pa.Table, series: Series) -> list[pa.Table]:
@@ -38,17 +45,23 @@ def claims_in(
     records: Dataset[Records],
     series: Series,
     before: Dataset[pa.Array] | None,
-    delta: Delta | None,
+    is_fresh: Dataset[Mask] | None,
 ) -> list[Dataset[pa.Array]]:
     """Gives the published claims, the ids in the run `before`, and those of unchanged records."""
-    tables = claim_tables(holdings_to_heed(run, series), series)
-    claims = [
-        ids_in(records, in_pieces(x, records.backend), series.value) for x in tables if len(x)
-    ]
+    backend, retired = records.backend, []
+
+    def current() -> Iterator[pa.Table]:
+        for piece in _to_heed(run).holdings_in_pieces(series):
+            retired.append(piece.filter(~pc.field("is_current")))
+            yield claim_tables(piece, series)[0]
+
+    held = backend.distribute(current())
+    tables = held, in_pieces(claim_tables(pa.concat_tables(retired), series)[1], backend)
+    claims = [ids_in(records, each, series.value) for each in tables if each.total(len)]
     if before:
         claims.append(before)
-        if delta and delta.is_fresh.any():
-            claims.append(before.join(records.divided(delta.is_fresh), of_unchanged))
+        if is_fresh and is_fresh.partitions.total(lambda own: int(own.sum())):
+            claims.append(before.join(is_fresh, of_unchanged))
     return claims
 
 

@@ -21,7 +21,6 @@ from mastering.engine.survivorship.rules import Survivorship
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import check_on_run, check_on_values, current_outputs
 from mastering.entities.queries.clusters import ClusterList, Clusters, numbered
-from mastering.entities.queries.groups import group_ids
 from mastering.entities.queries.overrides import placed_overrides
 from mastering.sources.files import RecordFiles
 from mastering.sources.queries.related import with_related_totals
@@ -33,18 +32,6 @@ def _rules_for(run: ClusterRun) -> Survivorship:
     rules = current_outputs(run.project).survivorship
     check_on_run(rules, run)
     return rules
-
-
-def all_entities(clusters: Clusters) -> Entities:
-    files = clusters.run.records_as_named_now
-    return Entities(
-        with_related_totals(clusters.run.project, files.originals()),
-        files.prepared(),
-        *numbered(clusters.every_id()),
-        _rules_for(clusters.run),
-        [each.decision for each in placed_overrides(clusters)],
-        group_ids(clusters),
-    )
 
 
 class GoldenLine(NamedTuple):
@@ -80,7 +67,7 @@ def golden_lines(
         return {}
     rows = np.array([*members], int)
     entities = Entities(
-        with_related_totals(clusters.run.project, files.originals(rows), are_few=True),
+        with_related_totals(clusters.run.project, files.originals(rows)),
         files.prepared(rows),
         *numbered(pa.array(members.values(), pa.string())),
         rules or _rules_for(clusters.run),

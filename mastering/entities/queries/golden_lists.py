@@ -1,27 +1,45 @@
 """Makes the lists that need every golden record: the warnings, and the mailing list."""
 
-import numpy as np
-import pyarrow as pa
+from pathlib import Path
+
 from msgspec.structs import replace
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.mailing_list.members import Layout, members_of
-from mastering.engine.mailing_list.stage import NO_MAILING_LIST, mailing_list
+from mastering.engine.mailing_list.members import Layout
+from mastering.engine.mailing_list.stage import NO_MAILING_LIST
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import check_on_run, current_outputs
 from mastering.entities.queries.clusters import Clusters
 from mastering.entities.queries.freshness import Freshness
-from mastering.entities.queries.golden import all_entities
 from mastering.entities.queries.groups import Groups
-from mastering.entities.queries.stored_tables import Listed, stored
+from mastering.entities.queries.standing import standing_result
+from mastering.entities.queries.stored_tables import Listed, store
+from mastering.projects.services.engine import backend_of
+from mastering.sources.derived import derived
 from mastering.sources.queries.related import schema_for_rules
+
+_ROWS = "rows.parquet"
+
+
+def _golden_inputs(run: ClusterRun) -> str:
+    return str(Freshness(run).golden)
+
+
+@derived("Find the values to check", _golden_inputs)
+def _warnings(run: ClusterRun, folder: Path) -> None:
+    with backend_of(run.project):
+        store(standing_result(run).warnings(), folder / _ROWS)
+
+
+@derived("Make the mailing list", _golden_inputs)
+def _mailing_list(run: ClusterRun, folder: Path) -> None:
+    with backend_of(run.project):
+        store(standing_result(run).mailing_list(), folder / _ROWS)
 
 
 def warning_rows(run: ClusterRun) -> Listed:
-    def make() -> list[pa.Table]:
-        return [all_entities(Clusters(run)).warnings()[1]]
-
-    return Listed(stored(run, "warnings", Freshness(run).golden, ["rows"], make)[0])
+    check_on_run(current_outputs(run.project).survivorship, run)
+    return Listed(_warnings(run) / _ROWS)
 
 
 def mailing_layout(run: ClusterRun) -> Layout:
@@ -35,11 +53,5 @@ def mailing_layout(run: ClusterRun) -> Layout:
 
 
 def mailing_rows(run: ClusterRun) -> Listed:
-    layout = mailing_layout(run)
-
-    def make() -> list[pa.Table]:
-        entities = all_entities(Clusters(run))
-        members = members_of(entities, layout, np.arange(len(entities.ids)))
-        return [mailing_list(members, layout)[1]]
-
-    return Listed(stored(run, "mailing", Freshness(run).golden, ["rows"], make)[0])
+    mailing_layout(run)
+    return Listed(_mailing_list(run) / _ROWS)

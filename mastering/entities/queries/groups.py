@@ -10,12 +10,11 @@ from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import RecordRef
 from mastering.engine.preparing.text import translated
-from mastering.entities.graded_store import GROUPS_FILE, levels_of
+from mastering.entities.graded_store import GROUPS_FILE, levels_of, load_group_ids
 from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries.clusters import Cluster, Clusters, texts
 from mastering.projects.sql import listed, query
@@ -59,10 +58,9 @@ class Groups:
         sql = "SELECT bit_xor(md5_number_lower(group_id || ' ' || row)) FROM file"
         return int(self.run.query(GROUPS_FILE, sql)[0][0])
 
-    def every_id(self) -> pa.Array:
-        """Gives each record's group."""
-        ids = pq.ParquetFile(self.clusters.run.folder / GROUPS_FILE).read()["group_id"]
-        return translated(ids.combine_chunks(), self._joined)
+    def every_id(self, rows: Ints | None = None) -> pa.Array:
+        """Gives the group of each record, or of those at some rows in rising order."""
+        return translated(load_group_ids(self.run, rows), self._joined)
 
     def has(self, group_id: str) -> bool:
         return bool(self.query("FROM groups WHERE group_id = ? LIMIT 1", [group_id]))
@@ -117,19 +115,14 @@ class Groups:
         return joined
 
 
-def group_ids(clusters: Clusters) -> pa.Array | None:
-    groups = Groups.of(clusters)
-    return groups.every_id() if groups else None
-
-
 def group_id_of(clusters: Clusters, entity_id: str) -> str | None:
     groups = Groups.of(clusters)
     return groups.of_entities([entity_id])[entity_id] if groups else None
 
 
 def table_with_groups(clusters: Clusters) -> pa.Table:
-    table, ids = clusters.table(), group_ids(clusters)
-    return table if ids is None else table.append_column("group_id", ids)
+    table, groups = clusters.table(), Groups.of(clusters)
+    return table.append_column("group_id", groups.every_id()) if groups else table
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """Tells what every publication held, even one that was rolled back or whose files are pruned."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -7,11 +8,10 @@ from typing import Self
 import pyarrow as pa
 
 from mastering.engine.core.records import RecordRef
-from mastering.engine.identity.changes import id_changes
 from mastering.entities.models import Ledger, Publication, Series
 from mastering.entities.queries.clusters import texts
 from mastering.projects.models import Project
-from mastering.projects.sql import query_table
+from mastering.projects.sql import query_pieces, query_table
 
 SPANS = pa.schema(
     dict.fromkeys(("source", "id", *Series.values), pa.string())
@@ -39,8 +39,13 @@ class Published:
     def newest(self) -> int:
         return max(self.numbers, default=0)
 
-    def holdings(self, series: Series, among: pa.Table | None = None) -> pa.Table:
-        """Gives each id's records, in the current publication or else the last that had it."""
+    def holdings(self, series: Series, among: pa.Table) -> pa.Table:
+        """Gives some ids' records, in the current publication or else the last that had each."""
+        return pa.concat_tables(self.holdings_in_pieces(series, among))
+
+    def holdings_in_pieces(
+        self, series: Series, among: pa.Table | None = None
+    ) -> Iterator[pa.Table]:
         only = f"{series} IN (FROM among)" if among is not None else f"{series} IS NOT NULL"
         sql = f"""WITH held AS NOT MATERIALIZED (
                 SELECT source, id, {series}, until, {_in(self.current)} AS is_current
@@ -50,7 +55,7 @@ class Published:
                     AND {series} NOT IN (SELECT {series} FROM held WHERE is_current)
                 QUALIFY until = max(until) OVER (PARTITION BY {series})
             ) SELECT * EXCLUDE (until) FROM (FROM held WHERE is_current UNION ALL FROM retired)"""
-        return query_table(sql, spans=self.spans, among=texts([]) if among is None else among)
+        return query_pieces(sql, spans=self.spans, among=texts([]) if among is None else among)
 
     def records_of(self, series: Series, an_id: str) -> list[RecordRef] | None:
         """Gives one id's records as `holdings` does, or None if it was never published."""
@@ -87,15 +92,28 @@ class Published:
         ids: list[str] = found[series].to_pylist()
         return ids
 
-    def changes(self, series: Series, since: int) -> pa.Table:
+    def changes(self, series: Series, since: int) -> Iterator[pa.Table]:
         """Lists the changes from any publication, or from nothing at 0, to the current one."""
 
-        def only_in(number: int, other: int) -> pa.Table:
-            sql = f"""SELECT source, id, {series} FROM spans WHERE {_in(number)}
+        def only_in(number: int, other: int) -> str:
+            return f"""SELECT source, id, {series} FROM spans WHERE {_in(number)}
                 AND NOT {_in(other)} AND id IS NOT NULL AND {series} IS NOT NULL"""
-            return query_table(sql, spans=self.spans)
 
-        return id_changes(only_in(since, self.current), only_in(self.current, since), series.value)
+        changed = id_changes(only_in(since, self.current), only_in(self.current, since), series)
+        return query_pieces(f"{changed} ORDER BY source, id", spans=self.spans)
+
+
+def id_changes(before: str, after: str, series: Series = Series.ENTITY) -> str:
+    """Writes the SQL for the records that are new, removed, or under another id.
+
+    Both arguments are SQL of our own, for tables of clusters.
+    """
+    old, new = f"earlier.{series}", f"later.{series}"
+    return f"""SELECT source, id,
+        CASE WHEN {old} IS NULL THEN 'new' WHEN {new} IS NULL THEN 'removed' ELSE 'changed' END
+            AS change, {old} AS old_{series}, {new}
+        FROM ({before}) AS earlier FULL JOIN ({after}) AS later USING (source, id)
+        WHERE {old} IS DISTINCT FROM {new}"""
 
 
 def refs_in(table: pa.Table) -> list[RecordRef]:

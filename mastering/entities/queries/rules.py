@@ -1,25 +1,30 @@
 """Tells what an equality rule would do, for the editor."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache, partial
+from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from mastering.engine.backends.components import lowest_connected
 from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.records import RecordRef, Records, SourceTable
+from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.rules.data import Data
 from mastering.engine.rules.equality import links_by_rule
 from mastering.engine.rules.expressions import RuleError
 from mastering.engine.rules.names import conditions_of
-from mastering.engine.settings import Outputs
+from mastering.engine.settings import Matching, Outputs
 from mastering.projects.models import Project
+from mastering.projects.services.engine import backend_of
+from mastering.sources.derived import derived, save_value, value_in
 from mastering.sources.models import PreparedRun, RunWithRecords
-from mastering.sources.prepared import row_pieces
+from mastering.sources.prepared import row_pieces, stored_records
 from mastering.sources.queries import current_schema
 from mastering.sources.queries.records import RecordValues, record_values
 from mastering.sources.store import load_tables
@@ -41,12 +46,6 @@ class RulePreview:
     def around_error(self) -> tuple[str, str, str]:
         word, space, rest = self.text[self.position :].partition(" ")
         return self.text[: self.position], word or " ", space + rest
-
-
-def data_of(run: RunWithRecords) -> Data:
-    files = run.records
-    tables = cache(lambda: load_tables(run.schema_version))
-    return Data.of(files.originals(), files.prepared(), tables)
 
 
 def data_for_a_job(run: RunWithRecords, cleaned: Records) -> Data:
@@ -77,15 +76,12 @@ def stored_data(run: RunWithRecords, cleaned: Dataset[Records], outputs: Outputs
     )
 
 
-def preview_rules(project: Project, rules: tuple[str, ...]) -> list[RulePreview]:
-    run, schema = PreparedRun.current(project), current_schema(project)
-    loaded = cache(data_of)
-    previews = [*map(RulePreview, rules)]
+def read_rules(project: Project, rules: tuple[str, ...]) -> list[RulePreview]:
+    """Gives previews with the rules' errors, and no figures yet."""
+    schema, previews = current_schema(project), [*map(RulePreview, rules)]
     for preview in previews:
         try:
             conditions_of(preview.text, schema)
-            if run and not run.has_newer_data:
-                _count_sets(project, loaded(run), preview)
         except RuleError as error:
             preview.error, preview.position = str(error), error.position
         except InputError as error:
@@ -93,11 +89,46 @@ def preview_rules(project: Project, rules: tuple[str, ...]) -> list[RulePreview]
     return previews
 
 
-def _count_sets(project: Project, data: Data, preview: RulePreview) -> None:
-    (links,) = links_by_rule(data.in_memory(), (preview.text,))
-    set_of = links.only().components(len(data.originals))
-    _, firsts, sizes = np.unique(set_of, return_index=True, return_counts=True)
-    largest = [n for n in np.argsort(-sizes, kind="stable")[:_LARGEST_SHOWN] if sizes[n] > 1]
-    refs: list[RecordRef] = [data.originals.ref(firsts[each]) for each in largest]
-    preview.sets, preview.sets_of_several = len(sizes), int((sizes > 1).sum())
-    preview.largest = [*zip(sizes[largest].tolist(), record_values(project, refs), strict=True)]
+def with_figures(project: Project, previews: list[RulePreview]) -> list[RulePreview]:
+    """Counts the sets that each sound rule makes, once the values are cleaned."""
+    run, sound = PreparedRun.current(project), tuple(x.text for x in previews if not x.error)
+    if run is None or run.has_newer_data or not sound:
+        return previews
+    found = value_in(_sets(run, sound), dict[str, _Sets | str])
+
+    def filled(preview: RulePreview) -> RulePreview:
+        if isinstance(sets := found.get(preview.text, preview.error), str):
+            return replace(preview, error=sets)
+        refs = run.records.refs_at(row for _, row in sets.largest)
+        records = record_values(project, [refs[row] for _, row in sets.largest])
+        largest = [(size, each) for (size, _), each in zip(sets.largest, records, strict=True)]
+        return replace(preview, sets=sets.every, sets_of_several=sets.several, largest=largest)
+
+    return [*map(filled, previews)]
+
+
+class _Sets(NamedTuple):
+    every: int
+    several: int
+    largest: list[tuple[int, int]]
+    """Each has its size, and the row of its first record."""
+
+
+@derived("Count the groups")
+def _sets(run: PreparedRun, folder: Path, rules: tuple[str, ...]) -> None:
+    found: dict[str, _Sets | str] = {}
+    with backend_of(run.project) as backend:
+        records = stored_records(run.records, backend)
+        data = stored_data(run, records, Outputs(matching=Matching(rules=rules)))
+        for rule in rules:
+            try:
+                (links,) = links_by_rule(data, (rule,))
+                sizes = np.bincount(lowest_connected(records, links).whole())
+            except InputError as error:
+                found[rule] = str(error)
+                continue
+            several = np.flatnonzero(sizes > 1)
+            firsts = several[np.argsort(-sizes[several], kind="stable")[:_LARGEST_SHOWN]].tolist()
+            largest = [(int(sizes[row]), row) for row in firsts]
+            found[rule] = _Sets(int(np.count_nonzero(sizes)), len(several), largest)
+    save_value(folder, found)

@@ -1,20 +1,20 @@
-"""Makes tables when first asked, and keeps them with the run until their inputs change."""
+"""Writes the tables that are derived from a run, and reads a page of one at a time."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from mastering.entities.models import ClusterRun
-from mastering.projects.fingerprints import Fingerprint
+from mastering.engine.core.writing import Rows
+from mastering.projects.downloads import parquet_rows
 from mastering.projects.sql import query
+from mastering.sources.table_files import TableWriter
 
-_STATES_KEPT = 2  # the one before, for pages and downloads that are still reading it
+_ROWS_A_GROUP = 50_000
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,9 @@ class Listed:
 
     def table(self) -> pa.Table:
         return pq.ParquetFile(self.path).read()
+
+    def rows(self) -> Rows:
+        return parquet_rows(self.path)
 
     @cached_property
     def columns(self) -> list[str]:
@@ -54,37 +57,7 @@ class Listed:
         return query(sql, [self.containing], file=self.path)
 
 
-def paths_of(run: ClusterRun, kind: str, inputs: Fingerprint, names: Sequence[str]) -> list[Path]:
-    return [run.folder / f"{kind}-{inputs}-{name}.parquet" for name in names]
-
-
-def stored(
-    run: ClusterRun,
-    kind: str,
-    inputs: Fingerprint,
-    names: Sequence[str],
-    make: Callable[[], Sequence[pa.Table]],
-) -> list[Path]:
-    """Gives a file for each of the named tables, which `make` makes together."""
-    paths = paths_of(run, kind, inputs, names)
-    if not all(path.exists() for path in paths):
-        tables, older = make(), sorted(run.folder.glob(f"{kind}-*"), key=_age)
-        for path in older[: -(_STATES_KEPT - 1) * len(paths)]:
-            path.unlink(missing_ok=True)
-        for table, path in zip(tables, paths, strict=True):
-            store(table, path)
-    return paths
-
-
-def store(table: pa.Table, path: Path) -> None:
-    """Writes a table under another name first, since two requests may make it at once."""
-    with NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        pq.write_table(table, file, row_group_size=50_000)
-    Path(file.name).replace(path)
-
-
-def _age(path: Path) -> float:
-    try:
-        return path.stat().st_mtime
-    except FileNotFoundError:  # another request has just removed it
-        return 0
+def store(pieces: Iterable[pa.Table], path: Path) -> None:
+    with TableWriter(path, _ROWS_A_GROUP) as writer:
+        for piece in pieces:
+            writer.add(piece)

@@ -3,11 +3,10 @@
 import pyarrow as pa
 
 from mastering.engine.backends.dataset import Dataset
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.records import Records
 from mastering.engine.graded.stage import Graded
 from mastering.engine.identity.claims import ids_in
-from mastering.engine.incremental.delta import Delta
 from mastering.entities.graded_store import save_graded
 from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries.changes import runs_on_disk
@@ -22,7 +21,7 @@ def save_groups(
     records: Dataset[Records],
     graded: Graded | None,
     group_of: Dataset[Ints],
-    delta: Delta | None,
+    is_fresh: Dataset[Mask] | None,
 ) -> None:
     """Stores the groups and their ids. The last run with groups stands for the run before."""
     earlier = (Clusters(each) for each in runs_on_disk(run.project) if each != run)
@@ -32,7 +31,7 @@ def save_groups(
         if last is None
         else ids_in(records, in_pieces(last, records.backend), Series.GROUP.value)
     )
-    claims = claims_in(run, records, Series.GROUP, before, delta)
+    claims = claims_in(run, records, Series.GROUP, before, is_fresh)
     ids = give_ids(run.project, Series.GROUP, group_of, claims, run.cause).whole()
     save_graded(run, graded, ids)
     if last is not None:

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from mastering.engine.backends.dataset import Dataset
 from mastering.engine.core.arrays import Ints
@@ -13,7 +12,8 @@ from mastering.entities.models import EntityEvent, Happening, Ledger, Minting, S
 from mastering.entities.queries.ledger import last_minted
 from mastering.entities.queries.published import SPANS, Published
 from mastering.projects.models import Project
-from mastering.projects.sql import query_table
+from mastering.projects.sql import query_pieces, query_table
+from mastering.sources.table_files import TableWriter
 
 _EVENTS_A_BATCH = 5_000
 _ROWS_A_GROUP = 100_000
@@ -41,7 +41,9 @@ _SPANS_WITH_ONE_MORE = """
 SELECT coalesce(old.source, new.source), coalesce(old.id, new.id),
     coalesce(old.entity_id, new.entity_id), coalesce(old.group_id, new.group_id),
     coalesce(old.since, $1), if(new.id IS NULL, old.until, $1)
-FROM (FROM spans WHERE until = $2) AS old FULL JOIN clusters AS new
+FROM (FROM spans WHERE until = $2) AS old FULL JOIN (
+    FROM clusters UNION ALL BY NAME SELECT NULL::VARCHAR AS group_id WHERE false
+) AS new
     ON (old.source = new.source AND old.id = new.id AND old.entity_id = new.entity_id
         AND old.group_id IS NOT DISTINCT FROM new.group_id)
 UNION ALL FROM spans WHERE until < $2
@@ -100,14 +102,11 @@ def note_each(
     EntityEvent.objects.bulk_create(events, _EVENTS_A_BATCH)
 
 
-def enter_publication(project: Project, number: int, clusters: pa.Table) -> None:
+def enter_publication(project: Project, number: int, clusters: pa.Table | Path) -> None:
     """Adds a publication to the ledger. It must be later than all that the ledger has."""
     earlier = Published.of(project)
-    if Series.GROUP not in clusters.column_names:
-        clusters = clusters.append_column(Series.GROUP.value, pa.nulls(len(clusters), pa.string()))
-    spans = query_table(
-        _SPANS_WITH_ONE_MORE, [number, earlier.newest], spans=earlier.spans, clusters=clusters
-    )
+    numbers = [number, earlier.newest]
+    spans = query_pieces(_SPANS_WITH_ONE_MORE, numbers, spans=earlier.spans, clusters=clusters)
     _save(project, [*earlier.numbers, number], spans)
 
 
@@ -117,11 +116,13 @@ def erase_from_ledger(project: Project, names: pa.Table) -> None:
     Their ids stay, so that they can say that their records are gone.
     """
     if (published := Published.of(project)).numbers:
-        spans = query_table(_SPANS_WITHOUT_NAMES, spans=published.spans, names=names)
+        spans = query_pieces(_SPANS_WITHOUT_NAMES, spans=published.spans, names=names)
         _save(project, published.numbers, spans)
 
 
-def _save(project: Project, numbers: list[int], spans: pa.Table) -> None:
+def _save(project: Project, numbers: list[int], spans: Iterable[pa.Table]) -> None:
     ledger = Ledger.objects.create(project=project, numbers=numbers)
     ledger.create_folder()
-    pq.write_table(spans.rename_columns(SPANS.names).cast(SPANS), ledger.path, _ROWS_A_GROUP)
+    with TableWriter(ledger.path, _ROWS_A_GROUP) as writer:
+        for piece in spans:
+            writer.add(piece.rename_columns(SPANS.names).cast(SPANS))

@@ -9,12 +9,11 @@ from mastering.blocking.store import UNSUPERVISED_FILE
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.writing import Rows, write_parquet
-from mastering.engine.survivorship.entities import Entities
 from mastering.entities.models import ClusterRun, Happening, Publication, Series
-from mastering.entities.queries.changes import Unpublished, published_clusters
-from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries import check_on_run, current_outputs
+from mastering.entities.queries.changes import PUBLISHED_CLUSTERS, Unpublished
+from mastering.entities.queries.clusters import cluster_count
 from mastering.entities.queries.freshness import Freshness
-from mastering.entities.queries.golden import all_entities
 from mastering.entities.queries.published import Published
 from mastering.entities.services.ledger import enter_publication, note_each
 from mastering.entities.subjects import publishable
@@ -24,6 +23,7 @@ from mastering.jobs.services import start_job
 from mastering.jobs.webhooks import announce
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.services.audit import audit
+from mastering.projects.services.engine import backend_of
 
 
 @transaction.atomic
@@ -38,7 +38,9 @@ def start_publication(manager: Member, seen: str | None = None) -> Job:
 
 
 def publish(
-    job: Job, tables_of: Callable[[Clusters, Entities], Mapping[str, Rows]], progress: Progress
+    job: Job,
+    tables_of: Callable[[ClusterRun], Mapping[str, Callable[[], Rows]]],
+    progress: Progress,
 ) -> tuple[Publication, str]:
     """Publishes, as a job. It also gives a warning if many ids changed."""
     project = job.project
@@ -52,17 +54,15 @@ def publish(
         return current, ""  # another would only empty the file of changes
     publishable.read(project).require(job.arguments.get("seen"))
     progress("Making golden records", 0)
-    clusters = Clusters(run)
-    entities = all_entities(clusters)
-    difference = Unpublished(entities.clusters_table(), published_clusters(current))
+    check_on_run(current_outputs(project).survivorship, run)
     publication = Publication.objects.create(
         project=project,
         number=Publication.objects.filter(project=project).count() + 1,
         run=run,
         record_count=run.record_count,
-        entity_count=len(entities.ids),
+        entity_count=cluster_count(run),
         follows=current.number if current else 0,
-        changes=difference.counts,
+        changes={},
         inputs=fingerprint.stored,
         published_by=job.started_by,
     )
@@ -70,12 +70,18 @@ def publish(
     run.records.link_into(publication.folder)
     if run.pair_run:
         (publication.folder / UNSUPERVISED_FILE).hardlink_to(run.folder / UNSUPERVISED_FILE)
-    tables = tables_of(clusters, entities)
-    for done, (name, rows) in enumerate(tables.items()):
-        progress("Writing the files", 0.4 + 0.6 * done / len(tables))
-        with (publication.folder / f"{name}.parquet").open("wb") as file:
-            write_parquet(rows, file)
-    enter_publication(project, publication.number, difference.clusters)
+    with backend_of(project):
+        tables = tables_of(run)
+        for done, (name, rows) in enumerate(tables.items()):
+            progress(f"Writing {name}", 0.1 + 0.8 * done / len(tables))
+            with (publication.folder / f"{name}.parquet").open("wb") as file:
+                write_parquet(rows(), file)
+    del tables, rows  # to free the records
+    progress("Entering the ids in the ledger", 0.9)
+    difference = Unpublished.since(current, publication)
+    publication.changes = difference.counts
+    publication.save(update_fields=["changes"])
+    enter_publication(project, publication.number, publication.folder / PUBLISHED_CLUSTERS)
     _note_takeover(project, publication.follows, f"publication {publication.number}")
     announce(project.pk, "published", publication=publication.number, changes=publication.changes)
     return publication, difference.warning
@@ -110,6 +116,8 @@ def roll_back(manager: Member, number: int) -> Publication | None:
 def _note_takeover(project: Project, earlier: int, cause: str) -> None:
     """Notes how the ids differ from those of the publication that was current until now."""
     published = Published.of(project)
+    if len(published.numbers) == 1:
+        return
     for series in Series:
         retired = published.ids_only_in(series, earlier, published.current)
         note_each(project, series, Happening.RETIRED, retired, cause)

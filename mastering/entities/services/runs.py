@@ -1,7 +1,6 @@
 """Makes a cluster run, from the decisions that a higher app has gathered."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -24,6 +23,7 @@ from mastering.engine.blocking.stage import Blocked, with_clauses
 from mastering.engine.clustering import stage
 from mastering.engine.clustering.risks import Norms
 from mastering.engine.clustering.stage import Scores
+from mastering.engine.core.arrays import Mask
 from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
@@ -31,7 +31,7 @@ from mastering.engine.core.records import Records
 from mastering.engine.identity.claims import ids_in
 from mastering.engine.identity.stage import number_clusters
 from mastering.engine.identity.summaries import summarize_clusters
-from mastering.engine.incremental.delta import Delta
+from mastering.engine.incremental.delta import Delta, are_fresh
 from mastering.engine.incremental.pairs import NewPairs
 from mastering.engine.incremental.scores import refresh_scores
 from mastering.engine.incremental.summaries import Summarizer
@@ -82,14 +82,19 @@ class _Scoring(NamedTuple):
     blocked: Blocked | None
     scores: Scores | None
     delta: Delta | None
-    """Tells how the records differ from those of the run before, if only rows have changed."""
+    """Tells how the records differ from those of the run before, if a refresh knows."""
     summarize: _Summarize = summarize_clusters
 
 
 def make_cluster_run(
-    project: Project, decisions: Decisions, digests: DecisionDigests, progress: Progress
+    project: Project,
+    decisions: Decisions,
+    digests: DecisionDigests,
+    progress: Progress,
+    *,
+    keeps_model: bool = False,
 ) -> ClusterRun:
-    """Trains a model on the decisions unless rules do the scoring, and clusters all the records."""
+    """Clusters all the records: by rules, by a model that it trains, or by the last model."""
     outputs, previous = outputs_to_run(project), ClusterRun.current(project)
     run = _new_run(project, outputs, digests)
     progress("Loading records", 0)
@@ -104,8 +109,16 @@ def make_cluster_run(
             if outputs.matching.method is Method.LEARNER:
                 run.pair_run = origin
                 pairs = load_candidate_pairs(origin, records, blocked)
-                scores = _learn(run, pairs, decisions, part_of(progress, 0.1, 0.5))
-        scoring = _Scoring(origin, records, blocked, scores, _delta(origin, previous))
+                learning, seed = part_of(progress, 0.1, 0.5), project.seed
+                if keeps_model and previous:
+                    _keep_model(run, previous, decisions)
+                    threshold, model = run.matching.threshold, previous.model
+                    scores = score_by_model(
+                        pairs, decisions, threshold, seed, learning, model
+                    ).scores
+                else:
+                    scores = _learn(run, pairs, decisions, learning)
+        scoring = _Scoring(origin, records, blocked, scores, None)
         _cluster(run, previous, scoring, outputs, decisions, progress)
     return run
 
@@ -166,12 +179,14 @@ def _cluster(
 
     progress("Assigning entity ids", 0.8)
     earlier = backend.distribute(_clusters_in_pieces(previous, backend))
-    if delta and backend is IN_MEMORY:  # which saves looking the records up by their ids
+    if delta:  # which saves looking the records up by their ids
         before = records.divided(delta.earlier(earlier.only()["entity_id"].combine_chunks()))
+        is_fresh: Dataset[Mask] | None = records.divided(delta.is_fresh)
     else:
         before = ids_in(records, earlier, Series.ENTITY.value)
+        is_fresh = _are_fresh(origin, records, previous)
     adopted, taken = pipeline.adopted_ids(data, to_adopt)
-    claims = adopted + claims_in(run, records, Series.ENTITY, before, delta)
+    claims = adopted + claims_in(run, records, Series.ENTITY, before, is_fresh)
     ids = give_ids(project, Series.ENTITY, clusters.first_of, claims, run.cause, taken)
 
     progress("Checking the clusters", 0.9)
@@ -183,7 +198,7 @@ def _cluster(
     )
     _note_changes(run, earlier, backend)
     if group_of:
-        save_groups(run, records, graded, group_of, delta)
+        save_groups(run, records, graded, group_of, is_fresh)
     note_grouping(run)
 
 
@@ -240,13 +255,15 @@ def _members(clusters: stage.Clusters, ids: Dataset[pa.Array]) -> Iterable[Membe
     return starmap(Members, zip_with(lambda *own: own, *(x.partitions for x in columns)).stream())
 
 
-def _delta(origin: RunWithRecords, previous: ClusterRun | None) -> Delta | None:
+def _are_fresh(
+    origin: RunWithRecords, records: Dataset[Records], previous: ClusterRun | None
+) -> Dataset[Mask] | None:
+    """Tells which records are new or have changed, if only rows have since the run before."""
     if previous is None or previous.schema_version == origin.schema_version:
         return None
     if previous.schema_version.schema != origin.schema_version.schema:
         return None
-    delta = Delta.between(previous.records.cleaned(), origin.records.cleaned())
-    return replace(delta, old=delta.old.keeping([]), new=delta.new.keeping([]))  # to save memory
+    return are_fresh(records, stored_records(previous.records, records.backend))
 
 
 def _clusters_in_pieces(run: ClusterRun | None, backend: Backend) -> Iterable[pa.Table]:

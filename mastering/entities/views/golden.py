@@ -31,6 +31,7 @@ from mastering.projects.pages import (
     searched_text,
 )
 from mastering.projects.shapes.parsing import parse_posted
+from mastering.sources.derived import offered_in
 from mastering.sources.queries import current_schema
 
 _ROWS_A_PAGE = 50
@@ -53,7 +54,7 @@ def survivorship(request: HttpRequest, member: Member) -> HttpResponseBase:
 @member_page(Role.VERIFIER)
 def warnings(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {"run": (run := ClusterRun.current(member.project))}
-    with error_shown_in(context):
+    with error_shown_in(context), offered_in(context):
         if run:
             context["page"] = page = page_of(request, warning_rows(run), _ROWS_A_PAGE)
             context["names"] = names_of(Clusters(run), (row["entity_id"] for row in page))
@@ -63,7 +64,7 @@ def warnings(request: HttpRequest, member: Member) -> HttpResponseBase:
 @member_page(Role.VERIFIER)
 def mailing_list(request: HttpRequest, member: Member) -> HttpResponseBase:
     context: dict[str, Any] = {"run": (run := ClusterRun.current(member.project))}
-    with error_shown_in(context):
+    with error_shown_in(context), offered_in(context):
         if run:
             listed = mailing_rows(run)
             page, shown = (

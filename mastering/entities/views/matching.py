@@ -11,12 +11,13 @@ from mastering.engine.rules.names import column_names
 from mastering.entities.forms.matching import MatchingForm, rules_in, with_comparisons
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.rules import preview_rules
+from mastering.entities.queries.rules import read_rules, with_figures
 from mastering.entities.services.runs import start_cluster_run
 from mastering.entities.services.settings import change_outputs
 from mastering.entities.subjects import saved_matching
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, error_shown_in, errors_shown_on, member_page
+from mastering.sources.derived import offered_in
 from mastering.sources.queries import current_schema
 from mastering.sources.services.schema import change_schema
 from mastering.sources.subjects import saved_schema
@@ -43,8 +44,11 @@ def rules(request: HttpRequest, member: Member) -> HttpResponseBase:
 @member_page(Role.MANAGER)
 @require_POST
 def rule_previews(request: HttpRequest, member: Member) -> HttpResponseBase:
-    previews = preview_rules(member.project, rules_in(request.POST.get("rules", "")))
-    return TemplateResponse(request, "entities/rule_previews.html", {"previews": previews})
+    previews = read_rules(member.project, rules_in(request.POST.get("rules", "")))
+    context: dict[str, Any] = {"previews": previews}
+    with offered_in(context):
+        context["previews"] = with_figures(member.project, previews)
+    return TemplateResponse(request, "entities/rule_previews.html", context)
 
 
 @member_page(Role.MANAGER, subject=saved_schema)

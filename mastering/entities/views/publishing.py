@@ -9,7 +9,7 @@ from mastering.engine.core.errors import InputError
 from mastering.engine.rules.names import column_names
 from mastering.entities.models import ClusterRun, Publication
 from mastering.entities.queries import current_outputs
-from mastering.entities.queries.changes import Unpublished, published_clusters
+from mastering.entities.queries.changes import Unpublished, rollback_counts
 from mastering.entities.queries.freshness import Freshness
 from mastering.entities.services import publications as services
 from mastering.entities.services.settings import change_outputs
@@ -18,6 +18,7 @@ from mastering.jobs.models import Kind
 from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import done, member_action, member_page
+from mastering.sources.derived import offered_in
 from mastering.sources.queries import current_schema
 
 _LISTED = 20
@@ -41,7 +42,8 @@ def publications(request: HttpRequest, member: Member) -> HttpResponseBase:
         "first_ids_from": current_outputs(project).first_ids_from,
     }
     if freshness and freshness.why_unpublished(current):
-        context["unpublished"] = Unpublished.of(freshness.run)
+        with offered_in(context):
+            context["unpublished"] = Unpublished.of(freshness.run)
     return TemplateResponse(request, "entities/publications.html", context)
 
 
@@ -66,8 +68,9 @@ def roll_back(request: HttpRequest, member: Member, number: int) -> HttpResponse
 
 def _what_a_rollback_changes(request: HttpRequest, member: Member, number: int) -> HttpResponseBase:
     withdrawn, earlier = services.plan_rollback(member.project, number)
-    counts = Unpublished(published_clusters(earlier), published_clusters(withdrawn)).counts
-    context = {"withdrawn": withdrawn, "earlier": earlier, "counts": counts}
+    context: dict[str, Any] = {"withdrawn": withdrawn, "earlier": earlier}
+    with offered_in(context):
+        context["counts"] = rollback_counts(withdrawn, earlier)
     return TemplateResponse(request, "entities/roll_back.html", context)
 
 

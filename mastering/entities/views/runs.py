@@ -13,6 +13,7 @@ from mastering.entities.queries.names import names_of
 from mastering.entities.services.runs import start_cluster_run
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import member_action, member_page, page_of
+from mastering.sources.derived import offered_in
 
 _CHANGES_A_PAGE = 30
 
@@ -31,17 +32,13 @@ def runs(request: HttpRequest, member: Member) -> HttpResponseBase:
         by_number = {str(run.number): run for run in kept}
         later = by_number.get(request.GET.get("later", ""), kept[0])
         earlier = by_number.get(request.GET.get("earlier", ""), kept[1])
-        only = next((each for each in Change if each == request.GET.get("change")), "")
-        comparison = Comparison(earlier, later, only)
-        page = page_of(request, comparison, _CHANGES_A_PAGE)
-        context |= {
-            "earlier": earlier,
-            "later": later,
-            "only": only,
-            "counts": comparison.counts,
-            "page": page,
-            "names": names_of(Clusters(later), (each.entity_id for each in page)),
-        }
+        only = next((each for each in Change if each == request.GET.get("change")), None)
+        context |= {"earlier": earlier, "later": later, "only": only}
+        with offered_in(context):
+            comparison = Comparison(earlier, later, only)
+            page = page_of(request, comparison, _CHANGES_A_PAGE)
+            names = names_of(Clusters(later), (each.entity_id for each in page))
+            context |= {"counts": comparison.counts, "page": page, "names": names}
     return TemplateResponse(request, "entities/runs.html", context)
 
 

@@ -6,11 +6,11 @@ from typing import Self
 from mastering.engine.core.errors import InputError
 from mastering.engine.graded.checking import check_rules, never_firing
 from mastering.engine.graded.outcomes import Tally
+from mastering.engine.graded.rules import GradedRules
 from mastering.engine.graded.values import Origin, origin_of
 from mastering.entities.queries import current_outputs
 from mastering.graded.drafts import Draft, LevelDraft
-from mastering.graded.queries.patterns import counting_job, tallies_of
-from mastering.jobs.models import Job
+from mastering.graded.queries.patterns import tallies_of
 from mastering.projects.models import Project
 from mastering.sources.queries import current_schema
 
@@ -38,11 +38,12 @@ class Checked:
     levels: list[CheckedLevel]
     is_saved: bool = False
     error: str = ""
-    job: Job | None = None
+    rules: GradedRules | None = None
+    """These are the draft's rules, if it has no fault."""
 
     @classmethod
-    def of(cls, project: Project, draft: Draft, *, counts_now: bool = True) -> Self:
-        """Checks a draft. Unless it counts now, it takes the counts of a finished job, if any."""
+    def of(cls, project: Project, draft: Draft) -> Self:
+        """Checks a draft, and counts nothing yet."""
         schema, saved = current_schema(project), current_outputs(project).matching.graded
         checked = cls([CheckedLevel(each, [None] * len(each.fields)) for each in draft.levels])
         try:
@@ -52,14 +53,16 @@ class Checked:
             for shown, level in zip(checked.levels, rules.levels, strict=True):
                 shown.origins = [origin_of(each.attribute, schema) for each in level.fields]
                 shown.warnings = never_firing(level, schema)
-            if counts_now:
-                counted = tallies_of(project, rules)
-            else:
-                checked.job = counting_job(project, rules)
-                result = checked.job.result if checked.job else None
-                counted = [[Tally(**x) for x in own] for own in result["levels"]] if result else []
-            for shown, tallies in zip(checked.levels, counted, strict=False):
-                shown.tallies = tallies
+            checked.rules = rules
         except InputError as refusal:
             checked.error = str(refusal)
         return checked
+
+    def count(self, project: Project) -> None:
+        try:
+            counted = tallies_of(project, self.rules) if self.rules else []
+        except InputError as refusal:
+            self.error = str(refusal)
+            return
+        for shown, tallies in zip(self.levels, counted, strict=False):
+            shown.tallies = tallies

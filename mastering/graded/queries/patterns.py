@@ -2,97 +2,115 @@
 
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from operator import attrgetter
+from pathlib import Path
 from typing import NamedTuple
-
-import numpy as np
 
 from labeling.clusters.queries import decisions_of, digests_of
 from mastering.blocking.models import PairRun
-from mastering.blocking.store import load_scores
-from mastering.engine.backends.dataset import Dataset, in_memory
+from mastering.blocking.store import stored_scores
+from mastering.engine.backends.dataset import Dataset, constraints_on, find_records
+from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Partitions
-from mastering.engine.core.arrays import Ints
+from mastering.engine.backends.shuffles import tables_in_order
 from mastering.engine.core.decisions import RefPair
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.records import Records
 from mastering.engine.graded.checking import check_rules, working_levels
-from mastering.engine.graded.grading import Grading
-from mastering.engine.graded.outcomes import Opinion, Outcome, Tally
-from mastering.engine.graded.rules import GradedRules
+from mastering.engine.graded.outcomes import (
+    Outcome,
+    Tally,
+    outcomes_of,
+    pattern_names,
+    tallies_over,
+)
+from mastering.engine.graded.rules import GradedRules, Level
 from mastering.engine.graded.stage import grade_levels
 from mastering.engine.graded.values import Values
 from mastering.engine.graded.windows import window_pairs
+from mastering.engine.settings import Outputs
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.changes import runs_on_disk
+from mastering.entities.queries.rules import stored_data
 from mastering.entities.queries.scores import threshold_of
+from mastering.entities.queries.stored_tables import Listed, store
 from mastering.graded.queries import cleaned_run
-from mastering.jobs.models import Job, Kind
-from mastering.projects.fingerprints import digest
 from mastering.projects.models import Project
+from mastering.projects.services.engine import backend_of, open_backend
+from mastering.projects.sql import listed
+from mastering.sources.derived import derived, save_value, value_in
 from mastering.sources.models import PreparedRun
-
-
-def outcomes(project: Project, rules: GradedRules) -> list[Outcome]:
-    """Gives an outcome for each level that can work."""
-    run, pair_run = cleaned_run(project), PairRun.current(project)
-    check_rules(rules, run.records.schema)
-    if pair_run and pair_run.schema_version != run.schema_version:
-        pair_run = None
-    gradings = _graded(run, run.created_at, pair_run, rules)
-    records = _values(run, run.created_at).whole().records
-    labels = decisions_of(project).within(records).among(records)
-    opinion = _opinion(pair_run) if pair_run else None
-    return [Outcome(each, each is not gradings[-1], labels, opinion) for each in gradings]
+from mastering.sources.prepared import stored_records
+from mastering.sources.queries.sizes import needs_a_job
 
 
 def tallies_of(project: Project, rules: GradedRules) -> list[list[Tally]]:
     """Counts each pattern's pairs, for each level that can work."""
-    return [each.tallies() for each in outcomes(project, rules)]
+    return value_in(_tallies(_checked_run(project, rules), rules), list[list[Tally]])
 
 
-def counted_state(project: Project, rules: GradedRules) -> str:
-    """Gives a digest of all that the counts rest on."""
-    runs = (each.current(project) for each in (PreparedRun, PairRun, ClusterRun))
-    return digest([rules, [run and run.pk for run in runs], digests_of(project).labels])
+def _checked_run(project: Project, rules: GradedRules) -> PreparedRun:
+    run = cleaned_run(project)
+    check_rules(rules, run.records.schema)
+    return run
 
 
-def counting_job(project: Project, rules: GradedRules) -> Job | None:
-    """Finds the latest job that counts for these rules, on the project as it is now."""
-    jobs = Job.objects.filter(project=project, kind=Kind.PATTERN_COUNTS)
-    return jobs.filter(arguments__state=counted_state(project, rules)).order_by("pk").last()
+def _inputs(run: PreparedRun) -> object:
+    later = (each.current(run.project) for each in (PairRun, ClusterRun))
+    return [each and each.pk for each in later], digests_of(run.project).labels
 
 
-def _opinion(pair_run: PairRun) -> Opinion:
-    """Loads the scores of the last model trained on these pairs, or else the unsupervised one."""
-    trained = (x for x in runs_on_disk(pair_run.project) if x.pair_run_id == pair_run.pk)
-    run = next(trained, None) or pair_run
-    return Opinion(*load_scores(run), threshold_of(run))
+@derived("Count the pairs", _inputs)
+def _tallies(run: PreparedRun, folder: Path, rules: GradedRules) -> None:
+    with backend_of(run.project):
+        *groups, last = _outcomes(run, rules)
+        save_value(folder, [*(tallies_over(x, True) for x in groups), tallies_over(last, False)])
 
 
-# The time is in the keys because a database that is made anew repeats its ids.
-@lru_cache(1)
-def _values(run: PreparedRun, created_at: object) -> Dataset[Values]:
-    prepared = run.records.prepared()
-    values = Values(prepared.usable(run.records.originals()), prepared.records)
-    return in_memory(prepared.records).divided(values)
+@derived("List the pairs", _inputs)
+def _pairs(run: PreparedRun, folder: Path, rules: GradedRules) -> None:
+    with backend_of(run.project):
+        for place, outcomes in enumerate(_outcomes(run, rules)):
+            tables = tables_in_order(outcomes.map(Outcome.listed))
+            store(tables.stream(), folder / f"{place}.parquet")
 
 
-@lru_cache(1)
-def _window_pairs(run: PreparedRun, created_at: object, keys: tuple[str, ...]) -> Partitions[Pairs]:
-    return window_pairs(GradedRules(window_keys=keys, levels=()), _values(run, created_at))
+def _outcomes(run: PreparedRun, rules: GradedRules) -> list[Partitions[Outcome]]:
+    """Gives the outcomes of each level that can work."""
+    project, pair_run = run.project, PairRun.current(run.project)
+    is_small = open_backend() is IN_MEMORY and not needs_a_job(run.record_count)
+    load = _cached_values if is_small else _values
+    records, values, pairs = load(run, run.created_at, rules.window_keys)
+    opinion = None
+    if pair_run and pair_run.schema_version == run.schema_version:
+        blocked = stored_scores(pair_run, records).map(attrgetter("pairs"))
+        pairs = values.spread(pairs.concat(blocked))
+        # The last model that was trained on these pairs, or else the unsupervised one.
+        trained = (x for x in runs_on_disk(project) if x.pair_run_id == pair_run.pk)
+        scored = next(trained, None) or pair_run
+        opinion = stored_scores(scored, records), threshold_of(scored)
+    decisions = decisions_of(project)
+    labels = constraints_on(
+        records, decisions.within(find_records(records, [*decisions.records]).values)
+    )
+    graded = grade_levels(working_levels(rules, run.records.schema), values, pairs)
+    return [outcomes_of(x, x is not graded.last, labels, opinion) for x in graded.gradings.values()]
 
 
-@lru_cache(2)
-def _graded(
-    run: PreparedRun, created_at: object, pair_run: PairRun | None, rules: GradedRules
-) -> list[Grading]:
-    levels = working_levels(rules, run.records.schema)
-    values, pairs = _values(run, created_at), _window_pairs(run, created_at, rules.window_keys)
-    if pair_run:
-        pairs = values.spread(
-            pairs.concat(values.backend.distribute([load_scores(pair_run).pairs]))
-        )
-    return [each.only() for each in grade_levels(levels, values, pairs).gradings.values()]
+def _values(
+    run: PreparedRun, created_at: object, keys: tuple[str, ...]
+) -> tuple[Dataset[Records], Dataset[Values], Partitions[Pairs]]:
+    """Loads the records, and pairs them by window keys.
+
+    The time is for the cache's key, since a database that is made anew repeats its ids.
+    """
+    records = stored_records(run.records, open_backend())
+    values = stored_data(run, records, Outputs()).map(lambda x: Values(x.usable, x.prepared))
+    return records, values, window_pairs(GradedRules(window_keys=keys, levels=()), values)
+
+
+_cached_values = lru_cache(1)(_values)
 
 
 class DecidedPair(NamedTuple):
@@ -114,29 +132,41 @@ class DecidedPairs:
     only_disagreeing: bool = False
 
     @cached_property
-    def outcome(self) -> Outcome:
-        found = [x for x in outcomes(self.project, self.rules) if self.level in ("", x.level.name)]
-        if not found:
-            raise InputError(f"There is no level {quoted(self.level)} that can work here.")
-        return found[-1]
+    def _run(self) -> PreparedRun:
+        return _checked_run(self.project, self.rules)
 
     @cached_property
-    def _places(self) -> Ints:
-        outcome = self.outcome
-        is_wanted = np.array([self.pattern in ("", each) for each in outcome.names])
-        if not is_wanted.any():
+    def _place_and_level(self) -> tuple[int, Level]:
+        levels = enumerate(working_levels(self.rules, self._run.records.schema))
+        for place, level in reversed([*levels]):
+            if self.level in ("", level.name):
+                return place, level
+        raise InputError(f"There is no level {quoted(self.level)} that can work here.")
+
+    @property
+    def level_name(self) -> str:
+        return self._place_and_level[1].name
+
+    @property
+    def names(self) -> list[str]:
+        return pattern_names(self._place_and_level[1])
+
+    @cached_property
+    def _listed(self) -> Listed:
+        wanted = [n for n, each in enumerate(self.names) if self.pattern in ("", each)]
+        if not wanted:
             raise InputError(f"The level has no pattern {quoted(self.pattern)}.")
-        kept = is_wanted[outcome.name_of]
-        return np.flatnonzero(kept & outcome.disagree if self.only_disagreeing else kept)
+        path = _pairs(self._run, self.rules) / f"{self._place_and_level[0]}.parquet"
+        disagreeing = " AND disagrees" if self.only_disagreeing else ""
+        return Listed(path, where=f"pattern IN {listed(wanted)}{disagreeing}")
 
     def __len__(self) -> int:
-        return len(self._places)
+        return len(self._listed)
 
     def __getitem__(self, part: slice) -> list[DecidedPair]:
-        outcome, places = self.outcome, self._places[part]
-        pairs = cleaned_run(self.project).records.pairs_at(outcome.pairs.keys[places].tolist())
-        names, scores = outcome.name_of[places], outcome.scores[places].tolist()
+        rows = self._listed[part]
+        pairs = self._run.records.pairs_at([row["pair"] for row in rows])
         return [
-            DecidedPair(pair, outcome.names[name], None if np.isnan(score) else score)
-            for pair, name, score in zip(pairs, names, scores, strict=True)
+            DecidedPair(pair, self.names[row["pattern"]], row["score"])
+            for pair, row in zip(pairs, rows, strict=True)
         ]

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 
 from django.conf import settings
 from django.db import transaction
@@ -18,6 +19,8 @@ from mastering.projects.services.audit import audit
 
 _READER_OF_SIZE = "mastering.sources.queries.sizes.text_bytes"
 
+_open: ContextVar[Backend | None] = ContextVar("open_backend", default=None)
+
 
 @transaction.atomic
 def set_engine(manager: Member, spark_master: str) -> None:
@@ -33,17 +36,33 @@ def set_engine(manager: Member, spark_master: str) -> None:
 
 @contextmanager
 def backend_of(project: Project) -> Iterator[Backend]:
-    """Opens the project's backend.
-
-    Spark has one context at a time, so a job may not open this twice at once.
-    """
-    if not project.spark_master:
-        with embedded_backend(project) as backend:
-            yield backend
-        return
-    _check_allowed(project.spark_master)
-    with on_spark(project.spark_master, project.scratch, check=cancel_check.get()) as backend:
+    """Opens the project's backend, unless one is open already: Spark has one context at a time."""
+    if backend := _open.get():
         yield backend
+        return
+    with _opened(project) as backend, working_on(backend):
+        yield backend
+
+
+def open_backend() -> Backend:
+    """Gives the backend that a job has opened, or else memory."""
+    return _open.get() or IN_MEMORY
+
+
+@contextmanager
+def working_on(backend: Backend) -> Iterator[None]:
+    before = _open.set(backend)
+    try:
+        yield
+    finally:
+        _open.reset(before)
+
+
+def _opened(project: Project) -> AbstractContextManager[Backend]:
+    if not project.spark_master:
+        return embedded_backend(project)
+    _check_allowed(project.spark_master)
+    return on_spark(project.spark_master, project.scratch, check=cancel_check.get())
 
 
 def embedded_backend(project: Project) -> AbstractContextManager[Backend]:

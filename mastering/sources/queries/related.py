@@ -1,10 +1,12 @@
 """Reads a project's related tables, and the totals that they give its records."""
 
 import msgspec
+import pyarrow as pa
 from django.db.models import Exists, OuterRef, QuerySet
 
-from mastering.engine.backends.dataset import in_memory
+from mastering.engine.backends.dataset import Dataset, in_memory
 from mastering.engine.backends.memory import IN_MEMORY
+from mastering.engine.backends.partitions import Partitions
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema
 from mastering.engine.preparing.formats import ColumnFormat
@@ -13,7 +15,7 @@ from mastering.engine.related_tables.spec import RelatedSpec, with_totals
 from mastering.engine.related_tables.stage import Attached, beside_totals
 from mastering.projects.models import Project
 from mastering.sources.models import RelatedRow, RelatedTable, Row
-from mastering.sources.store import load_table
+from mastering.sources.store import load_table, table_in_pieces
 
 
 def related_tables(project: Project) -> QuerySet[RelatedTable]:
@@ -36,14 +38,21 @@ def unknown_rows(table: RelatedTable) -> QuerySet[RelatedRow]:
     )
 
 
-def attached(table: RelatedTable, records: Records, *, are_few: bool = False) -> Attached:
-    """Loads a related table. For a few records it loads only their rows."""
-    keys = records.ids[records.rows_in(table.source.name)].to_pylist() if are_few else None
-    pieces = IN_MEMORY.distribute([load_table(table, keys).values])
-    formats = msgspec.convert(table.formats, dict[str, ColumnFormat])
-    return Attached(RelatedRows(table.spec, pieces, formats), in_memory(records))
+def attached(table: RelatedTable, records: Dataset[Records]) -> Attached:
+    backend = records.backend
+    pieces = (each.values for each in table_in_pieces(table, backend.partition_bytes))
+    return Attached(_rows(table, backend.distribute(pieces)), records)
 
 
-def with_related_totals(project: Project, records: Records, *, are_few: bool = False) -> Records:
-    tables = [attached(each, records, are_few=are_few) for each in related_tables(project)]
-    return beside_totals(in_memory(records), tables).whole()
+def with_related_totals(project: Project, few: Records) -> Records:
+    """Adds the totals of a few records, for which it loads only their own rows."""
+
+    def own(table: RelatedTable) -> Attached:
+        values = load_table(table, few.ids[few.rows_in(table.source.name)].to_pylist()).values
+        return Attached(_rows(table, IN_MEMORY.distribute([values])), in_memory(few))
+
+    return beside_totals(in_memory(few), [*map(own, related_tables(project))]).whole()
+
+
+def _rows(table: RelatedTable, pieces: Partitions[pa.Table]) -> RelatedRows:
+    return RelatedRows(table.spec, pieces, msgspec.convert(table.formats, dict[str, ColumnFormat]))

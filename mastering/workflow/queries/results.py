@@ -1,23 +1,23 @@
 """Gathers what the results page says of the current clusters."""
 
+from collections import Counter
+from pathlib import Path
 from typing import NamedTuple, Self
 
-from labeling.clusters.queries.confidence import least_sure
+from labeling.clusters.queries import decisions_of
 from labeling.clusters.queries.queue import ClusterFilter, Queue, Show
-from labeling.clusters.queries.review import LeftApart
+from mastering.engine.deliverables.overview import combinations_of_sources, least_sure
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries.clusters import Clusters
+from mastering.entities.queries.freshness import Freshness
 from mastering.entities.queries.names import names_of
+from mastering.entities.queries.standing import standing_result
+from mastering.projects.services.engine import backend_of
+from mastering.sources.derived import derived, save_value, value_in
 
 _GROUPS_LISTED = 6
 _OVERLAPS_SHOWN = 7
 _SIZE_BANDS = ((1, 1), (2, 2), (3, 3), (4, 4), (5, 5), (6, 10), (11, 100), (101, 2**62))
-_SOURCES_OF_ENTITIES = """
-SELECT sources, count(*) FROM (
-    SELECT list_sort(list(DISTINCT source_of)) AS sources
-    FROM members JOIN records USING (row) GROUP BY entity_id
-) GROUP BY sources ORDER BY count(*) DESC, sources
-"""
 
 
 class Group(NamedTuple):
@@ -34,18 +34,28 @@ class Bar(NamedTuple):
     """Tells whether its entities have several records or, among sources, several sources."""
 
 
+class Details(NamedTuple):
+    """Holds the figures that take all the records and pairs to work out."""
+
+    left_apart: int
+    least_sure: list[Group]
+    """These have several records, and nobody has approved them."""
+    overlap: list[Bar]
+    """It is empty if there is only one source."""
+
+    @classmethod
+    def of(cls, run: ClusterRun) -> "Details":
+        return value_in(_details(run), cls)
+
+
 class Summary(NamedTuple):
     records: int
     entities: int
     groups: int
     """This many entities have more than one record."""
     doubtful: int
-    left_apart: int
     largest: list[Group]
-    least_sure: list[Group]
     sizes: list[Bar]
-    overlap: list[Bar]
-    """It is empty if there is only one source."""
 
     @classmethod
     def of(cls, run: ClusterRun) -> Self:
@@ -55,19 +65,15 @@ class Summary(NamedTuple):
             "SELECT entity_id, size FROM clusters WHERE size > 1 ORDER BY -size, entity_id LIMIT ?",
             [_GROUPS_LISTED],
         )
-        unsure = least_sure(clusters, _GROUPS_LISTED)
-        names = names_of(clusters, {each[0] for each in (*largest, *unsure)})
+        names = names_of(clusters, {key for key, _ in largest})
         entities = sum(count_of_size.values())
         return cls(
             records=run.record_count,
             entities=entities,
             groups=entities - count_of_size.get(1, 0),
             doubtful=len(Queue(clusters, ClusterFilter()).listed(Show.DOUBTFUL)),
-            left_apart=len(LeftApart(clusters)),
             largest=[Group(key, names[key], size) for key, size in largest],
-            least_sure=[Group(key, names[key], size, sure) for key, size, sure in unsure],
             sizes=_size_bars(count_of_size),
-            overlap=_overlap_bars(clusters),
         )
 
     @property
@@ -86,13 +92,24 @@ def _size_bars(count_of_size: dict[int, int]) -> list[Bar]:
     return bars
 
 
-def _overlap_bars(clusters: Clusters) -> list[Bar]:
-    """Counts the entities in each combination of sources. The rarest ones share the last bar."""
-    names = [each.name for each in clusters.run.records.schema.sources]
-    if len(names) == 1:
-        return []
+@derived("Look through the groups", lambda run: str(Freshness(run).results))
+def _details(run: ClusterRun, folder: Path) -> None:
+    with backend_of(run.project):
+        result = standing_result(run, decisions_of(run.project))
+        outcome = result.outcome
+        unsure = least_sure(outcome, _GROUPS_LISTED)
+        combinations = combinations_of_sources(result.matches.clusters)
+    names = names_of(Clusters(run), {key for key, *_ in unsure})
+    groups = [Group(key, names[key], size, sure) for key, size, sure in unsure]
+    sources = [each.name for each in run.records.schema.sources]
+    overlap = _overlap_bars(sources, combinations) if len(sources) > 1 else []
+    save_value(folder, Details(len(outcome.review.keys), groups, overlap))
+
+
+def _overlap_bars(names: list[str], combinations: Counter[tuple[int, ...]]) -> list[Bar]:
+    """Gives a bar for each combination of sources. The rarest ones share the last bar."""
     bars = []
-    for sources, count in clusters.query(_SOURCES_OF_ENTITIES):
+    for sources, count in sorted(combinations.items(), key=lambda each: (-each[1], each[0])):
         *others, last = (names[each] for each in sources)
         label = f"{', '.join(others)} and {last}" if others else f"Only {last}"
         bars.append(Bar(label, count, bool(others)))

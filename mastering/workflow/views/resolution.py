@@ -14,12 +14,13 @@ from mastering.jobs.queries import jobs_to_show
 from mastering.projects.models import Member, Role
 from mastering.projects.pages import error_shown_in, member_action, member_page
 from mastering.sources import queries
+from mastering.sources.derived import offered_in
 from mastering.sources.forms.columns import KINDS, column_rows, lone_sources, with_choices
 from mastering.sources.forms.mapping import branches_field
 from mastering.sources.models import PreparedRun
 from mastering.sources.services.schema import change_schema
 from mastering.sources.subjects import saved_schema
-from mastering.workflow.queries.results import Summary
+from mastering.workflow.queries.results import Details, Summary
 from mastering.workflow.queries.reuse import waiting_in
 from mastering.workflow.services.resolution import start_resolution
 
@@ -61,7 +62,7 @@ def results(request: HttpRequest, member: Member) -> HttpResponseBase:
     jobs = jobs_to_show(project, Kind.RESOLUTION, Kind.CLUSTER_RUN)
     run, is_busy = ClusterRun.current(project), any(each.is_active for each in jobs)
     cleaned = PreparedRun.current(project)
-    context = {
+    context: dict[str, Any] = {
         "jobs": jobs,
         "is_busy": is_busy,
         "has_sources": queries.sources_of(project).exists(),
@@ -69,4 +70,7 @@ def results(request: HttpRequest, member: Member) -> HttpResponseBase:
         "date_doubts": cleaned.date_doubts if cleaned and member.is_manager else [],
         "stale": Freshness(run).why_stale if run else "",
     }
+    if run and not is_busy:
+        with offered_in(context):
+            context["details"] = Details.of(run)
     return TemplateResponse(request, "workflow/results.html", context)

@@ -3,6 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 
+from mastering.engine.backends.dataset import dataset_of, runs_of_rows
+from mastering.engine.backends.disk import LEAST_MEMORY, Disk
 from mastering.engine.blocking.advice import clause_advice, estimate_advice, model_advice
 from mastering.engine.blocking.estimate import estimate_pairs
 from mastering.engine.blocking.model import (
@@ -15,8 +17,11 @@ from mastering.engine.blocking.model import (
     SameKey,
     Similar,
 )
+from mastering.engine.blocking.partitioned_estimate import estimate_in_partitions
 from mastering.engine.blocking.sampling import Limits
+from mastering.engine.comparing.stage import index_records
 from mastering.engine.core.pairs import Pairs
+from mastering.engine.core.progress import unwatched
 from mastering.engine.core.schema import Tag, Tokenizer
 from tests.engine.blocking.brute_force import generated, model_of, random_index
 from tests.engine.made_up import index_of
@@ -48,6 +53,42 @@ def test_a_cheap_model_is_counted_exactly(grouped):
     estimate = estimate_pairs(index, model, NO_MATCHES, seed=0)
     assert figures(estimate) == counts(index, model)
     assert figures(estimate, "_interval") == [(each, each) for each in figures(estimate)]
+
+
+def in_partitions(index, model, matches, folder):
+    backend, records = Disk(folder, LEAST_MEMORY), index.records
+    parts = backend.distribute(map(records.take, runs_of_rows(len(records), 3)))
+    return estimate_in_partitions(
+        index_records(dataset_of(backend, parts)), model, matches, unwatched
+    )
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_partitions_give_the_estimate_that_memory_does(grouped, tmp_path):
+    clauses = [Equal("word")], [Prefix("text", 2)], [Equal("word"), Prefix("text", 1)]
+    index, model = random_index(0), model_of(*clauses, group_identical=grouped)
+    matches = Pairs.of(np.arange(20), np.arange(20, 40))
+    expected = estimate_pairs(index, model, matches, seed=0)
+    found = in_partitions(index, model, matches, tmp_path)
+    assert figures(found) == counts(index, model)
+    assert found.lost == expected.lost != []
+    assert found.grouped_pairs == expected.grouped_pairs
+    assert found.block_sizes == expected.block_sizes
+    assert found.largest_blocks[0].records == expected.largest_blocks[0].records
+
+
+def test_partitions_past_the_budget_make_no_pairs_and_give_bounds(tmp_path):
+    index = index_of(
+        a={
+            "street": ["Elm"] * 30 + ["Oak"] * 5,
+            "city": ["Oslo"] * 4 + [*"abcdefghijklmnopqrstuvwxyz12345"],
+        }
+    )
+    model = model_of([Equal("street")], [Equal("city")], pair_budget=100)
+    found = in_partitions(index, model, NO_MATCHES, tmp_path)
+    assert found.pairs_interval == (435 + 10, 435 + 10 + 6)
+    assert str(found.largest_blocks[0]).lower().startswith("30 records, 30 with")
+    assert "past the budget" in next(estimate_advice(model, found))
 
 
 @pytest.mark.parametrize("grouped", [False, True])

@@ -14,7 +14,7 @@ from mastering.engine.core.pairs import Pairs
 from mastering.engine.evaluation.customers import generate_customers
 from mastering.engine.graded.files import read_rules, shipped_file
 from mastering.engine.graded.rules import GradedComparison, GradedRules, Level
-from mastering.engine.graded.tables import graded_pairs
+from mastering.engine.graded.tables import graded_table
 from mastering.engine.graded.values import Values
 from mastering.engine.preparing.pieces import Piece, pieces_of
 from mastering.engine.settings import Matching, Method, Outputs
@@ -95,7 +95,7 @@ def test_the_worked_example_of_a_company_level():
     )
     level = Level("company", fields, ("F990 - - - - BB", "P100 AAAA - -"))
     matches = matched(data, GradedRules(levels=(level,)))
-    (batch,) = graded_pairs(data.originals, gradings_of(matches)).batches
+    batch = graded_table(data.originals, gradings_of(matches)[0], [level]).columns
     assert [*zip(*(column[:3].to_pylist() for column in batch[5:9]), strict=True)] == [
         ("pass", "P100", "AAAAAB", "100"),
         ("fail", "F990", "AAAABB", "100"),
