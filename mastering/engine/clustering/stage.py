@@ -146,10 +146,8 @@ def cluster_records(
     kept_apart: Relationships | None = None,
 ) -> Clusters:
     grouping = _by_component(records, scores, decisions, rule_links)
-    keys, nothing = (
-        records.schema.tagged(*KEY_TAGS),
-        records.backend.distribute([None] * grouping.count),
-    )
+    keys = records.schema.tagged(*KEY_TAGS)
+    nothing = records.backend.distribute([None] * grouping.count)
     members = grouping.gather(records.map(lambda own: own.keeping(keys)))
     if scores.leader_of:
         members = zip_with(_with_leaders, members, grouping.rows, grouping.gather(scores.leader_of))

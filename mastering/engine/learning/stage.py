@@ -134,11 +134,9 @@ class CandidatePairs:
     def score(self, model: Model) -> Partitions[Scored]:
         if self.compared.is_whole:
             return self.whole.map(lambda own: Scored(own.pairs, model.score(own))).persist()
-        layout, statistics, fitted = (
-            self.records.layout,
-            self.compared.records.statistics,
-            self.unsupervised,
-        )
+        layout = self.records.layout
+        statistics = self.compared.records.statistics
+        fitted = self.unsupervised
 
         def log_odds(own: Similarities, best: Subset[BestMatches] | None = None) -> Scored:
             rows, of_rows = best or (own.pairs.rows(), None)
