@@ -111,8 +111,7 @@ def _read_sources(
         with about(called(origins[name], name)), naming_options(given.naming):
             return read_on(backend, origins[name], chosen)
 
-    # Several files at once would pass a memory limit.
-    read = in_threads(source_of, names) if backend is IN_MEMORY else map(source_of, names)
+    read = in_threads(source_of, names, 0 if backend is IN_MEMORY else backend.at_once)
     return dict(zip(names, read, strict=True))
 
 

@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 
 from mastering.engine.backends.dataset import Dataset
-from mastering.engine.backends.partitions import Addressed, Partitions
+from mastering.engine.backends.partitions import MEMORY_A_BYTE, Addressed, Partitions
 from mastering.engine.backends.shuffles import (
     PairRows,
     Rows,
@@ -20,17 +20,23 @@ from mastering.engine.backends.shuffles import (
 from mastering.engine.core.arrays import Ints, distinct, first_positions
 from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
 
+_MEMORY_A_LINK = 50
+
 
 def lowest_connected(records: Dataset[Any], links: Partitions[Pairs]) -> Dataset[Ints]:
     """Gives each record the lowest row that the links connect it to.
 
-    Each partition is given the links of its records, and replaces them with links to the lowest
-    record that they reach. After a few rounds every component is a star around its lowest record.
+    One task does it if the links fit its memory. Otherwise each partition is given the links of its
+    records, and replaces them with links to the lowest record that they reach. After a few rounds
+    every component is a star around its lowest record.
     """
     layout = records.layout
-    if not records.is_split:
-        whole = coalesced(links).map(lambda own: own.components(layout.size))
-        return records.beside(whole.map(first_positions)).persist()
+    links = links.persist()
+    memory = _MEMORY_A_LINK * (layout.size + links.total(len))
+    if not records.is_split or memory <= records.backend.partition_bytes * MEMORY_A_BYTE:
+        whole = coalesced(links).map(lambda own: first_positions(own.components(layout.size)))
+        by_owner = whole.map(lambda own: enumerate(np.split(own, layout.edges[1:-1])))
+        return records.beside(by_owner.shuffle(layout.count).map(concatenated))
 
     def to_both_ends(own: Pairs) -> tuple[Pairs, Ints]:
         return Pairs(np.tile(own.keys, 2)), layout.partition_of(np.append(own.left, own.right))

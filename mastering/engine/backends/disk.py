@@ -22,7 +22,7 @@ from mastering.engine.backends.partitions import (
     Value,
 )
 from mastering.engine.core.errors import InputError
-from mastering.engine.core.threads import in_threads
+from mastering.engine.core.threads import in_threads, without_threads
 
 LEAST_MEMORY = 10**9
 
@@ -143,7 +143,14 @@ class _OnDisk(Partitions[T]):
         return _OnDisk(self._disk, self.count, shelf.get)
 
     def collect(self) -> list[T]:
-        return list(in_threads(self._make, range(self.count), self._disk.at_once))
+        return list(in_threads(self._make_beside_others, range(self.count), self._disk.at_once))
+
+    def _make_beside_others(self, index: int) -> T:
+        """Makes a value in one thread, unless the partitions are too few to fill the cores."""
+        if min(self.count, self._disk.at_once) < pa.cpu_count():
+            return self._make(index)
+        with without_threads():
+            return self._make(index)
 
     def stream(self) -> Iterator[T]:
         for start in range(0, self.count, self._disk.at_once):

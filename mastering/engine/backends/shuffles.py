@@ -45,7 +45,7 @@ def concatenated(pieces: Sequence[Rows]) -> Rows:
 
 
 def hash_partitions(keys: Ints, count: int) -> Ints:
-    return mixed(keys) % count
+    return (mixed(keys) & (2**31 - 1)) * count >> 31  # a remainder takes several times as long
 
 
 def sent(sender: int, rows: Rows, destinations: Ints, count: int) -> Addressed[Rows]:

@@ -4,7 +4,7 @@ A key of several terms is the sum of their hashes.
 """
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import partial, reduce
+from functools import lru_cache, partial, reduce
 from typing import Self
 
 import numpy as np
@@ -72,7 +72,7 @@ class HashedKeys:
             counts = offsets[rows + 1] - offsets[rows]
             codes = codes[ranges(offsets[rows], counts)[1]]
             offsets = np.concatenate([[0], np.cumsum(counts)])
-        return Blocks(offsets, mixed(codes + hashes(pa.array([str(term)]))))
+        return Blocks(offsets, mixed(codes + _salt(term)))
 
     def _marks_of(self, term: KeyTerm) -> tuple[Ints, Ints]:
         """Gives a few bits of each record's hash, and the records that have several hashes."""
@@ -82,6 +82,11 @@ class HashedKeys:
             marks[blocks.rows] = blocks.codes & _MARK
             self._marks[term] = marks, np.flatnonzero(blocks.per_record > 1)
         return self._marks[term]
+
+
+@lru_cache(1_000)
+def _salt(term: KeyTerm) -> Ints:
+    return hashes(pa.array([str(term)]))
 
 
 def hashed_term(index: RecordIndex, term: KeyTerm) -> Blocks:

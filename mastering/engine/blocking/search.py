@@ -4,8 +4,6 @@ Keys cut first. Where their blocks are still large, the threshold term with the 
 them further. Records that share a block are then tested on the terms that blocks do not settle.
 """
 
-from functools import cached_property
-
 import numpy as np
 from scipy.sparse import csr_matrix
 
@@ -14,6 +12,7 @@ from mastering.engine.blocking.nearest import SearchTokens, budget_for, exact_wo
 from mastering.engine.blocking.terms import Terms
 from mastering.engine.core.arrays import Ints, Mask, distinct, narrowed
 from mastering.engine.core.blocks import Blocks
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.pairs import split_keys
 from mastering.engine.kernels.line_up import LineUp
 

@@ -3,7 +3,6 @@
 Their blocks never lose such a pair.
 """
 
-from functools import cached_property
 from itertools import product
 
 import numpy as np
@@ -15,6 +14,7 @@ from mastering.engine.comparing.index import Column
 from mastering.engine.comparing.tokens import tokenize
 from mastering.engine.core.arrays import Floats, Ints, Mask, slices_by_cost
 from mastering.engine.core.blocks import Blocks
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.pairs import pair_keys, split_keys
 from mastering.engine.core.values import crossings
 from mastering.engine.preparing.dates import day_numbers

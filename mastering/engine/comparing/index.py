@@ -5,7 +5,6 @@ Each attribute is dictionary-encoded, so that a value is tokenized once however 
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import cached_property
 from threading import Lock
 
 import numpy as np
@@ -24,6 +23,7 @@ from mastering.engine.comparing.token_counts import (
 from mastering.engine.comparing.tokens import Tokens, tokenize, trigrams, words
 from mastering.engine.comparing.vectors import unit_length
 from mastering.engine.core.arrays import Floats, Ints, ranges, repeated_rows
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.kinds import Kinds, generations
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag, Tokenizer
@@ -54,24 +54,31 @@ class Column:
         # Record n has the values whose codes are codes[offsets[n] : offsets[n + 1]].
         self.codes: Ints = encoded.indices.to_numpy()
         self.offsets = offsets_of(values)
-        self.counts: Ints = np.bincount(self.codes, minlength=len(self.values))
         self.filled = int(np.count_nonzero(np.diff(self.offsets)))
         self.texts: pa.Array = self.values
-        self.lengths: Ints = pc.utf8_length(self.values).to_numpy()
-        if self.lengths.max(initial=0) > _TOKENIZED_CHARACTERS:
+        if (pc.max(pc.binary_length(self.values)).as_py() or 0) > _TOKENIZED_CHARACTERS:
             self.texts = pc.utf8_slice_codeunits(self.values, 0, _TOKENIZED_CHARACTERS)
-            self.lengths = self.lengths.clip(max=_TOKENIZED_CHARACTERS)
-        self.totals = ColumnTotals(self.filled, len(self.codes), int(self.lengths @ self.counts))
+        self._counts_in_whole: Ints | None = None
         self.token_counts: CountsByKind = {}
         self._vectors: dict[Cut, Vectors] = {}
 
     def as_part(self, totals: ColumnTotals, counts: Ints | None, tokens: CountsByKind) -> "Column":
         """Treats it as part of more records, among which its values occur `counts` times."""
-        self.totals, self.token_counts = totals, tokens
-        if counts is not None:
-            self.idf = np.zeros(len(self.values), np.float32)
-            self.idf[self.codes] = inverse_frequencies(counts, totals.filled)
+        self.totals, self.token_counts, self._counts_in_whole = totals, tokens, counts
         return self
+
+    @cached_property
+    def counts(self) -> Ints:
+        return np.bincount(self.codes, minlength=len(self.values))
+
+    @cached_property
+    def lengths(self) -> Ints:
+        lengths: Ints = pc.utf8_length(self.texts).to_numpy()
+        return lengths
+
+    @cached_property
+    def totals(self) -> ColumnTotals:
+        return ColumnTotals(self.filled, len(self.codes), int((self.lengths * self.counts).sum()))
 
     @property
     def is_short(self) -> bool:
@@ -84,7 +91,11 @@ class Column:
 
     @cached_property
     def idf(self) -> Floats:
-        return inverse_frequencies(self.counts, self.filled)
+        if self._counts_in_whole is None:
+            return inverse_frequencies(self.counts, self.filled)
+        counts = np.empty(len(self.values), np.int32)
+        counts[self.codes] = self._counts_in_whole
+        return inverse_frequencies(counts, self.totals.filled)
 
     @cached_property
     def first_codes(self) -> Ints:
@@ -175,16 +186,15 @@ class RecordIndex:
         with self._lock:
             if self._columns is None:
                 columns = in_threads(self._column, self.records.schema.compared)
-                self._columns = {each.name: each for each in columns if each.totals.filled}
+                self._columns = {each.name: each for each in columns if each}
         return self._columns
 
-    def _column(self, attribute: Attribute) -> Column:
+    def _column(self, attribute: Attribute) -> Column | None:
         name, column = attribute.name, Column(attribute, self.records.values[attribute.name])
-        return (
-            column.as_part(self._whole.attributes[name], self._counts.get(name), self._token_counts)
-            if self._whole
-            else column
-        )
+        if self._whole:
+            totals = self._whole.attributes[name]
+            column = column.as_part(totals, self._counts.get(name), self._token_counts)
+        return column if column.totals.filled else None
 
     @property
     def statistics(self) -> Statistics:

@@ -1,7 +1,6 @@
 """Takes each measure of two values."""
 
 from collections.abc import Callable
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -13,6 +12,7 @@ from mastering.engine.comparing.index import Column
 from mastering.engine.comparing.variants import Resemblance, Variant
 from mastering.engine.comparing.vectors import containments, cosines
 from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.schema import Tag, Tokenizer
 from mastering.engine.preparing.lookups import Lookups

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from mastering.engine.kernels.integers import numbered
+from mastering.engine.kernels.integers import numbered, order_by_group
 from mastering.engine.kernels.integers import offsets_for as offsets_for
 from mastering.engine.kernels.integers import places_within as places_within
 from mastering.engine.kernels.integers import ranges as ranges
@@ -67,15 +67,16 @@ def slices_by_cost(costs: Ints, limit: int) -> Iterator[slice]:
 
 def by_place(places: Ints) -> Iterator[tuple[int, Ints]]:
     """Yields each place that occurs, and the positions where it does, in rising order."""
-    ordered = np.sort(places.astype(np.int64) << 32 | np.arange(len(places)))
-    starts = np.flatnonzero(np.diff(ordered >> 32, prepend=-1))
-    for run in np.split(ordered, starts)[1:]:
-        yield int(run[0] >> 32), run & (2**32 - 1)
+    order, offsets = order_by_group(places, int(places.max(initial=-1)) + 1)
+    for place in np.flatnonzero(np.diff(offsets)).tolist():
+        yield place, order[offsets[place] : offsets[place + 1]]
 
 
 def places_in(rows: Ints, wanted: Ints) -> Ints:
-    """Finds the position of each wanted row among some rows, which are in rising order."""
-    return wanted if are_all(rows) else np.searchsorted(rows, wanted)
+    """Finds each wanted row among some rising rows. A missing one gets a place past them."""
+    if are_all(rows):
+        return wanted
+    return renumber(np.concatenate([rows, wanted]))[len(rows) :]
 
 
 def are_all(rows: Ints) -> bool:

@@ -4,7 +4,6 @@ Only records that share one are compared.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -18,6 +17,7 @@ from mastering.engine.core.arrays import (
     ranges,
     repeated_rows,
 )
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.values import crossings
 from mastering.engine.kernels.integers import crossed_sums, numbered
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
 
-from mastering.engine.core.arrays import Floats, Ints, Mask, are_all, distinct
+from mastering.engine.core.arrays import Floats, Ints, Mask, are_all, distinct, places_in
+from mastering.engine.core.caching import cached_property
 from mastering.engine.kernels.integers import components
 
 _ROW_BITS = 32
@@ -89,10 +89,9 @@ class Pairs:
         """Gives what `among` does, and the positions here of the pairs that it keeps."""
         if are_all(rows) and self.right.max(initial=0) < len(rows):
             return self, slice(None)
-        places = [np.searchsorted(rows, side) for side in (self.left, self.right)]
-        padded = np.append(rows, -1)
-        kept = np.flatnonzero((padded[places[0]] == self.left) & (padded[places[1]] == self.right))
-        return Pairs(directed_keys(*places)[kept]), kept
+        left, right = np.split(places_in(rows, np.concatenate(self._rows)), 2)
+        kept = np.flatnonzero((left < len(rows)) & (right < len(rows)))
+        return Pairs(directed_keys(left, right)[kept]), kept
 
     def through(self, rows: Ints) -> "Pairs":
         """Turns positions among `rows` back into rows, which undoes `among`."""

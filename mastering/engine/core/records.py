@@ -7,7 +7,6 @@ nothing outside one `Records`; whatever must last names a record by `RecordRef`.
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import copy
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import NamedTuple, Self
 
 import numpy as np
@@ -16,6 +15,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.amounts import LIKE_AN_AMOUNT
 from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.encoding import OnDemand, appended, decoded
 from mastering.engine.core.kinds import Kinds, MayBe
 from mastering.engine.core.schema import ADDRESS_TAGS, AMOUNT_TAGS, Attribute, Feed, Schema, Tag

@@ -17,7 +17,7 @@ from mastering.engine.core.values import as_mask, owners
 from mastering.engine.incremental.stored import Stored
 from mastering.engine.preparing.bad_values import MOST_SHARERS, Reason, most_holders, shared_widely
 from mastering.engine.preparing.formats import InferredFormats
-from mastering.engine.preparing.prepare import Prepared, sharers
+from mastering.engine.preparing.prepare import Prepared, sharers, sharers_spellings
 
 _HOLDERS_A_NAME = 3
 
@@ -93,7 +93,8 @@ class SharedValues(NamedTuple):
         narrow = structs.replace(schema, attributes=attributes)
 
         def among(few: Records) -> tuple[Ints, Ints]:
-            return sharers(replace(few, schema=narrow), self.formats)[attribute]
+            few = replace(few, schema=narrow)
+            return sharers(few, sharers_spellings(few, self.formats))[attribute]
 
         parts = [among(self.arriving)]
         shared: Ints = np.empty(0, np.int64)

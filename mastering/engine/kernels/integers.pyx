@@ -116,6 +116,19 @@ def places_within(group_of):
     return places.base
 
 
+def order_by_group(group_of, Py_ssize_t groups):
+    """Sorts positions by their groups, stably, and tells where each group starts and all end."""
+    cdef const int64_t[::1] group = _wide(group_of)
+    offsets = offsets_for(group_of, groups)
+    cdef int64_t[::1] free = offsets.copy(), order = np.empty(len(group), np.int64)
+    cdef Py_ssize_t at
+    with nogil:
+        for at in range(group.shape[0]):
+            order[free[group[at]]] = at
+            free[group[at]] += 1
+    return order.base, offsets
+
+
 def crossed_sums(offsets, values, other_offsets, other_values):
     """Adds each of a record's values to each of its others, and gives the offsets and the sums."""
     cdef const int32_t[::1] ours = np.ascontiguousarray(offsets, np.int32)

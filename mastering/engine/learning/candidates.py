@@ -1,13 +1,13 @@
 """Holds the pairs of one pair run, with all that is known of them before anyone has answered."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
 from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.similarities import Similarities, compare
 from mastering.engine.core.arrays import Floats
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 from mastering.engine.learning.crowding import BestMatches, leads_of

@@ -4,23 +4,23 @@ Impossible dates keep their digits, because a mistyped date is still evidence.
 """
 
 import re
-from collections import Counter
 from collections.abc import Mapping
 from datetime import date, timedelta
 from enum import StrEnum
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from mastering.engine.core.arrays import Floats
+from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.schema import DateOrder
 from mastering.engine.preparing.months import language_of, month_of, says_nothing
 from mastering.engine.preparing.text import fold, without_decimal_zero
 
 _TIME_OF_DAY = r"(\d)(?:T|,? +(?:AT +)?)\d{1,2}:\d\d.*$"
 _ISO_DATE = r"^\d{4}-\d\d-\d\d$"
+_NUMERIC_DATE = r"^(?P<first>[0-2]?\d|3[01])[-/.](?P<second>\d\d?)[-/.](?P<year>\d{4})$"
 _PIECES = re.compile(r"[0-9]+|[^\W\d_]+")
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 # Fixed, so that a result does not depend on the day it is run.
@@ -49,7 +49,11 @@ class DateColumn:
         text = pc.replace_substring_regex(fold(without_decimal_zero(values)), _TIME_OF_DAY, r"\1")
         encoded = text.dictionary_encode()
         self._indices, self._distinct = encoded.indices, encoded.dictionary
-        self._is_irregular = pc.invert(pc.match_substring_regex(self._distinct, _ISO_DATE))
+        # The two usual shapes are read all at once, and only the others one by one.
+        numbers = pc.extract_regex(self._distinct, _NUMERIC_DATE)
+        self._is_numeric, self._numbers = numbers.is_valid(), numbers.drop_null().flatten()
+        is_iso = pc.match_substring_regex(self._distinct, _ISO_DATE)
+        self._is_irregular = pc.invert(pc.or_(is_iso, self._is_numeric))
         self._texts = self._distinct.filter(self._is_irregular).to_pylist()
         self._pieces = [
             [piece for piece in _PIECES.findall(each) if not says_nothing(piece)]
@@ -64,12 +68,19 @@ class DateColumn:
             self._pieces = [_from_year_last_digits(each) for each in self._pieces]
 
     @cached_property
-    def _numeric(self) -> list[tuple[int, int, str]]:
-        return [
-            (int(pieces[0]), int(pieces[1]), text)
+    def _openings(self) -> tuple[pa.Array, Ints, Ints]:
+        """Gives the dates that open with a day and a month in some order, and those two numbers."""
+        others = [
+            (text, *pieces[:2])
             for text, pieces in zip(self._texts, self._pieces, strict=True)
             if all(map(_is_short_number, pieces[:2])) and "".join(pieces[2:3]).isdigit()
         ]
+        usual = (self._distinct.filter(self._is_numeric), *self._numbers[:2])
+        texts, *numbers = (
+            pa.concat_arrays([column, pa.array([each[at] for each in others], pa.string())])
+            for at, column in enumerate(usual)
+        )
+        return texts, *map(_as_integers, numbers)
 
     @property
     def language(self) -> str:
@@ -78,20 +89,27 @@ class DateColumn:
     @property
     def order(self) -> DateOrder | None:
         """Infers the order from the numbers that are too large for a month, if any are."""
-        counts = Counter((first > 12, second > 12) for first, second, _ in self._numeric)
-        lead = counts[True, False] - counts[False, True]
+        _, first, second = self._openings
+        lead = np.count_nonzero(first > 12) - np.count_nonzero(second > 12)
         return DateOrder.DAY_FIRST if lead > 0 else DateOrder.MONTH_FIRST if lead < 0 else None
 
     @property
     def ambiguous_example(self) -> str | None:
-        two_ways = (text for one, other, text in self._numeric if 12 >= one != other <= 12)
-        return min(two_ways, default=None)
+        texts, first, second = self._openings
+        is_ambiguous = (first != second) & (np.maximum(first, second) <= 12)
+        example: str | None = pc.min(texts.filter(is_ambiguous)).as_py()
+        return example
 
     def cleaned(self, order: DateOrder, language: str, *, of_births: bool) -> pa.Array:
         months = {word: month_of(word, language) for word in self._words}
         last_year = _LAST_BIRTH_YEAR if of_births else _LAST_YEAR
         dates = [_digits(pieces, months, order, last_year) for pieces in self._pieces]
         regular = pc.replace_substring(self._distinct, "-", "")
+        first, second, year = (pc.utf8_lpad(each, 2, "0") for each in self._numbers)
+        is_turned = _is_day_first(_as_integers(first), _as_integers(second), order)
+        month, day = pc.if_else(is_turned, second, first), pc.if_else(is_turned, first, second)
+        numeric = pc.binary_join_element_wise(year, month, day, "")
+        regular = pc.replace_with_mask(regular, self._is_numeric, numeric)
         both = pc.replace_with_mask(regular, self._is_irregular, pa.array(dates, pa.string()))
         if of_births:
             both = pc.replace_substring_regex(both, _BIRTH_TO_COME, r"19\1")
@@ -135,8 +153,7 @@ def _digits(
         numbers = [*numbers[-1:], month, *numbers[:-1]]
     elif len(numbers) == 3 and _is_short_number(numbers[0]) and int(numbers[0]) <= 31:
         month, day, year = numbers
-        is_plain = (len(day) > 2) or (int(month) > 12) != (int(day) > 12)
-        if int(month) > 12 if is_plain else order is DateOrder.DAY_FIRST:
+        if int(month) > 12 if len(day) > 2 else _is_day_first(int(month), int(day), order):
             month, day = day, month
         numbers = [year, month, day]
     elif len(numbers) == 2 and len(numbers[1]) == 4:
@@ -144,6 +161,18 @@ def _digits(
     if len(numbers) == 3 and len(numbers[0]) == 2:
         numbers[0] = str(last_year - (last_year - int(numbers[0])) % 100)
     return "".join(number.zfill(2) for number in numbers)
+
+
+def _is_day_first(first: Ints | int, second: Ints | int, order: DateOrder) -> Mask | bool:
+    """Goes by the column's order, unless just one of the two numbers could be a month."""
+    if order is DateOrder.DAY_FIRST:
+        return (first > 12) | (second <= 12)
+    return (first > 12) & (second <= 12)
+
+
+def _as_integers(digits: pa.Array) -> Ints:
+    numbers: Ints = digits.cast(pa.int64()).to_numpy()
+    return numbers
 
 
 def _is_short_number(piece: str) -> bool:

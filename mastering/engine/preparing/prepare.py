@@ -1,6 +1,6 @@
 """Prepares records for comparing. The original values are never changed."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -28,6 +28,7 @@ MOST_VALUES = 25
 
 Comparing two records takes the product of their numbers.
 """
+_NAME_TAGS = (Tag.GIVEN_NAME, Tag.FULL_NAME)
 _SURPLUS = f"after the record's first {MOST_VALUES} values"
 
 IGNORED = pa.schema(
@@ -67,23 +68,25 @@ def prepare(
     progress: Progress = unwatched,
     formats: InferredFormats | None = None,
     shared: Mapping[str, Ints] | None = None,
+    known: Mapping[str, Spelled] | None = None,
 ) -> Prepared:
     """Cleans the records.
 
-    A part of the records needs the whole's formats, and the hashes of its shared values.
+    A part of the records needs the whole's formats, and the hashes of its shared values. It
+    may bring the spellings that were cleaned to find those.
     """
     formats = formats or formats_of(originals)
     attributes = originals.schema.cleaned
-    names = _name_spellings(originals, formats)
-    name_hashes = _name_hashes(names, len(originals))
+    known = known or _spellings(originals, formats, _NAME_TAGS)
+    name_hashes = _name_hashes(originals, known) if shared is None else None
     is_nobody = nobodies(originals)
 
     def work(attribute: Attribute) -> tuple[pa.ListArray, pa.Table]:
-        spellings = names.get(attribute.name) or spelled(originals, attribute, formats)
+        spellings = known.get(attribute.name) or spelled(originals, attribute, formats)
         if attribute.tag in (Tag.GIVEN_NAME, Tag.SURNAME):
             spellings = spellings.with_placeholders_at(is_nobody)
         is_shared = np.zeros(len(spellings.cleaned), bool)
-        if attribute.tag in MOST_SHARERS and shared is None:
+        if attribute.tag in MOST_SHARERS and name_hashes is not None:
             codes = codes_of(spellings.cleaned)
             held = _sharers(spellings, codes, codes >= 0, name_hashes)
             common = shared_widely(*held, attribute, len(originals))
@@ -103,13 +106,18 @@ def prepare(
     return Prepared(records, pa.concat_tables(ignored), formats.doubts)
 
 
-def sharers(originals: Records, formats: InferredFormats) -> dict[Attribute, tuple[Ints, Ints]]:
+def sharers_spellings(originals: Records, formats: InferredFormats) -> dict[str, Spelled]:
+    """Cleans the attributes whose values may be widely shared, and their holders' names."""
+    return _spellings(originals, formats, (*_NAME_TAGS, *MOST_SHARERS))
+
+
+def sharers(originals: Records, known: Mapping[str, Spelled]) -> dict[Attribute, tuple[Ints, Ints]]:
     """Hashes the values and names of a part of the records, for `shared_widely`."""
-    name_hashes = _name_hashes(_name_spellings(originals, formats), len(originals))
+    name_hashes = _name_hashes(originals, known)
     found = {}
     for attribute in originals.schema.cleaned:
         if attribute.tag in MOST_SHARERS:
-            spellings = spelled(originals, attribute, formats)
+            spellings = known[attribute.name]
             values, is_read = hashes(spellings.cleaned.fill_null("")), spellings.cleaned.is_valid()
             found[attribute] = _sharers(spellings, values, as_mask(is_read), name_hashes)
     return found
@@ -124,15 +132,17 @@ def _sharers(
     return values[spellings.spelling_of[both]], names[both]
 
 
-def _name_spellings(originals: Records, formats: InferredFormats) -> dict[str, Spelled]:
-    names = (x for x in originals.schema.cleaned if x.tag in (Tag.GIVEN_NAME, Tag.FULL_NAME))
-    return {each.name: spelled(originals, each, formats) for each in names}
+def _spellings(
+    originals: Records, formats: InferredFormats, tags: Collection[Tag]
+) -> dict[str, Spelled]:
+    attributes = (each for each in originals.schema.cleaned if each.tag in tags)
+    return {each.name: spelled(originals, each, formats) for each in attributes}
 
 
-def _name_hashes(names: dict[str, Spelled], size: int) -> Ints:
+def _name_hashes(originals: Records, known: Mapping[str, Spelled]) -> Ints:
     """Hashes the first word of each record's name, and gives 0 where there is none."""
-    given = np.zeros(size, np.int64)
-    for each in names.values():
+    given = np.zeros(len(originals), np.int64)
+    for each in (known[x.name] for x in originals.schema.cleaned if x.tag in _NAME_TAGS):
         words = before(each.cleaned, " ")
         found = (hashes(words.fill_null("")) * as_mask(words.is_valid()))[each.spelling_of]
         at = np.flatnonzero((found != 0) & (given[each.rows] == 0))

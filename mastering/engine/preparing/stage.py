@@ -1,6 +1,6 @@
 """Cleans records, on any backend. Formats and widely shared values are settled over all of them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import reduce
 
 import numpy as np
@@ -14,7 +14,6 @@ from mastering.engine.core.records import Records
 from mastering.engine.preparing.bad_values import MOST_SHARERS, shared_widely
 from mastering.engine.preparing.formats import (
     DateDoubt,
-    InferredFormats,
     infer_formats,
     pooled,
     spellings_in,
@@ -26,25 +25,29 @@ from mastering.engine.preparing.phone_countries import (
     placed_numbers,
     with_country_codes,
 )
-from mastering.engine.preparing.prepare import Prepared, prepare, sharers
+from mastering.engine.preparing.prepare import Prepared, prepare, sharers, sharers_spellings
+from mastering.engine.preparing.spellings import Spelled
 
 
 def prepare_records(
     originals: Dataset[Records], progress: Progress = unwatched
 ) -> Dataset[Prepared]:
     progress("Cleaning values", 0)
-    formats = shared = None  # one partition settles both as it cleans
-    if originals.is_split:
-        spellings = reduce(pooled, originals.partitions.map(spellings_in).stream())
-        formats = infer_formats(originals.schema, spellings)
-        shared = _shared_values(originals, formats)
     watched = originals.backend.watching(progress)
     contested = _contested_phones(originals)
+    if not originals.is_split:  # one partition settles formats and shared values as it cleans
+        return originals.map(
+            lambda own: with_country_codes(prepare(own, watched), own, contested)
+        ).persist()
+    samples = reduce(pooled, originals.partitions.map(spellings_in).stream())
+    formats = infer_formats(originals.schema, samples)
+    spellings = originals.map(lambda own: sharers_spellings(own, formats)).persist()
+    shared = _shared_values(originals, spellings)
 
-    def cleaned(own: Records) -> Prepared:
-        return with_country_codes(prepare(own, watched, formats, shared), own, contested)
+    def cleaned(own: Records, known: Mapping[str, Spelled]) -> Prepared:
+        return with_country_codes(prepare(own, watched, formats, shared, known), own, contested)
 
-    return originals.map(cleaned).persist()
+    return originals.join(spellings, cleaned).persist()
 
 
 def cleaning_notes(prepared: Dataset[Prepared]) -> tuple[Sequence[DateDoubt], int]:
@@ -62,15 +65,17 @@ def _contested_phones(originals: Dataset[Records]) -> pa.Array:
     return pa.concat_arrays(by_digits.map(contested_among).collect())
 
 
-def _shared_values(originals: Dataset[Records], formats: InferredFormats) -> dict[str, Ints]:
+def _shared_values(
+    originals: Dataset[Records], spellings: Dataset[dict[str, Spelled]]
+) -> dict[str, Ints]:
     """Gives the hashes of each attribute's values that go with too many different names."""
     contacts = [each for each in originals.schema.cleaned if each.tag in MOST_SHARERS]
     if not contacts:
         return {}
     size = len(originals)
 
-    def holders(own: Records) -> pa.Table:
-        values, names = zip(*map(sharers(own, formats).__getitem__, contacts), strict=True)
+    def holders(own: Records, known: Mapping[str, Spelled]) -> pa.Table:
+        values, names = zip(*map(sharers(own, known).__getitem__, contacts), strict=True)
         contact = np.repeat(np.arange(len(contacts), dtype=np.int16), [*map(len, values)])
         columns = [contact, np.concatenate(values), np.concatenate(names)]
         return pa.table(columns, ["contact", "value", "name"])
@@ -83,6 +88,8 @@ def _shared_values(originals: Dataset[Records], formats: InferredFormats) -> dic
         ]
 
     count = originals.layout.count
-    by_value = by_hash(originals.partitions.map(holders), lambda x: x["value"].to_numpy(), count)
+    by_value = by_hash(
+        originals.join(spellings, holders).partitions, lambda x: x["value"].to_numpy(), count
+    )
     found = zip(*by_value.map(too_common).collect(), strict=True)
     return {each.name: np.concatenate(x) for each, x in zip(contacts, found, strict=True)}

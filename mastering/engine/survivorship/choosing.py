@@ -5,13 +5,14 @@ newest.
 """
 
 from collections.abc import Callable, Sequence
-from functools import cache, cached_property
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Floats, Ints, Mask, renumber
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.pairs import directed_keys
 from mastering.engine.core.schema import Tag
 from mastering.engine.core.threads import in_threads

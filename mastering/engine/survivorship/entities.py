@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -10,6 +9,7 @@ import pyarrow.compute as pc
 
 from mastering.engine.core.amounts import LIKE_AN_AMOUNT
 from mastering.engine.core.arrays import Ints
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.decisions import Override
 from mastering.engine.core.own_columns import giving_way
 from mastering.engine.core.records import BETWEEN_VALUES, Records

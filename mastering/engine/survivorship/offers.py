@@ -5,13 +5,13 @@ A value that is unfit to compare may still be fit to keep. Only fillers are neve
 
 from dataclasses import dataclass
 from enum import IntEnum
-from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Tag
 from mastering.engine.core.values import as_mask, offsets_of, owners

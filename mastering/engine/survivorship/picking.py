@@ -1,12 +1,12 @@
 """Picks records by survivorship rules, in all clusters at once."""
 
 from collections.abc import Sequence
-from functools import cached_property
 
 import numpy as np
 import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Floats, Ints, Mask
+from mastering.engine.core.caching import cached_property
 from mastering.engine.core.records import Records
 from mastering.engine.core.values import codes_of, combined_codes
 from mastering.engine.preparing.prepare import Prepared
