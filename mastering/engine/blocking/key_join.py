@@ -97,7 +97,7 @@ def join_on_keys(
         return ((turn % makers, each) for turn, each in enumerate(cuts, sender))
 
     def made(cuts: list[tuple[int, Runs]]) -> Finds:
-        return Finds.concat([Finds.by_clause(number, cut.pairs()) for number, cut in cuts])
+        return Finds.concat([Finds.by_clause(n, np.sort(x.pairs())) for n, x in cuts])
 
     return runs.map_indexed(dealt).shuffle(makers).map(made)
 

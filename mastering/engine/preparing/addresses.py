@@ -81,7 +81,8 @@ def _written_out(addresses: pa.Array, lookups: Lookups) -> pa.Array:
     is_first[lines.offsets.to_numpy()] = True
 
     def are(pattern: str, texts: pa.Array = long) -> Mask:
-        return as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$")).take(codes)
+        found: Mask = as_mask(pc.match_substring_regex(texts, f"^(?:{pattern})$")).take(codes)
+        return found
 
     def follow(flags: Mask) -> Mask:
         return np.roll(flags, 1) & ~is_first[:-1]

@@ -87,9 +87,7 @@ def _shared_values(
             for number, attribute in enumerate(contacts)
         ]
 
-    count = originals.layout.count
-    by_value = by_hash(
-        originals.join(spellings, holders).partitions, lambda x: x["value"].to_numpy(), count
-    )
+    held = originals.join(spellings, holders).partitions
+    by_value = by_hash(held, lambda own: own["value"].to_numpy(), held.count)
     found = zip(*by_value.map(too_common).collect(), strict=True)
     return {each.name: np.concatenate(x) for each, x in zip(contacts, found, strict=True)}
