@@ -11,14 +11,17 @@ from math import isinf
 
 import numpy as np
 from msgspec import structs
+from scipy.sparse import csc_matrix
 
 from mastering.engine.blocking.model import CROWD
 from mastering.engine.comparing.levels import Level
-from mastering.engine.comparing.similarities import Similarities
+from mastering.engine.comparing.similarities import Feature, Similarities
 from mastering.engine.core.arrays import Floats, Ints
+from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.progress import Progress, unwatched
 from mastering.engine.core.roles import Role
 from mastering.engine.core.schema import Branches, Tag
+from mastering.engine.core.threads import both
 from mastering.engine.learning import priors, sources
 from mastering.engine.learning.company_kinds import COMPANY_KINDS
 from mastering.engine.learning.crowding import leads_of
@@ -31,13 +34,12 @@ from mastering.engine.learning.fellegi_sunter import (
     PairKind,
     UnsupervisedModel,
     against_any,
-    levels_of,
 )
 from mastering.engine.learning.one_to_one import Competition
 from mastering.engine.learning.priors import PRIORS, Belief
 from mastering.engine.learning.roles import roles_of
 from mastering.engine.learning.sampling import Sample
-from mastering.engine.learning.strangers import fit_comparisons
+from mastering.engine.learning.strangers import fit_comparisons, level_matrix
 from mastering.engine.plan import Plan
 
 _MOST_STEPS = 30
@@ -61,12 +63,17 @@ def fit_unsupervised(
     progress: Progress = unwatched,
 ) -> UnsupervisedModel:
     """Fits the model without labels. `random` compares random pairs of all the records."""
-    model = _prior_model(sample, random, plan)
+    features = sample.similarities.values
+    roles = {each: role for each, role in roles_of(sample.index).items() if each in features}
+    levels = level_matrix(random, roles)
+    model = _prior_model(sample, roles, levels, plan)
     if not len(sample.similarities.pairs):
         return model
     records, similarities = sample.index.records, sample.similarities
     observed = model.observe(records, similarities, leads_of(records, similarities, sample.best))
-    fit = _Fit(sample, random, observed, clusterer)
+    # NumPy would widen the cells anew for every look-up.
+    observed = observed._replace(cells=[each.astype(np.intp) for each in observed.cells])
+    fit = _Fit(sample, roles, random.pairs, levels, observed, clusterer)
     before: Floats = np.zeros(len(sample.similarities.pairs))
     for step in range(_MOST_STEPS):
         progress("Learning", step / _MOST_STEPS)
@@ -77,10 +84,11 @@ def fit_unsupervised(
     return model
 
 
-def _prior_model(sample: Sample, random: Similarities, plan: Plan) -> UnsupervisedModel:
+def _prior_model(
+    sample: Sample, roles: dict[Feature, Role], levels: Ints, plan: Plan
+) -> UnsupervisedModel:
     index, values = sample.index, sample.similarities.values
-    roles = {each: role for each, role in roles_of(index).items() if each in values}
-    comparisons = fit_comparisons(index, roles, random, np.ones(len(random.pairs)))
+    comparisons = fit_comparisons(index, roles, levels, np.ones(levels.shape[1]))
     start = sources.prior_log_odds(
         index.records.schema, index.statistics, priors.START_A_RECORD * index.statistics.records
     )
@@ -133,13 +141,30 @@ def _has_homonyms(roles: list[Role]) -> bool:
 @dataclass(frozen=True)
 class _Fit:
     sample: Sample
-    random: Similarities
+    roles: dict[Feature, Role]
+    random: Pairs
+    random_levels: Ints
     observed: Observed
     clusterer: Clusterer
 
     @cached_property
     def _competition(self) -> Competition:
         return Competition(self.sample.index.records, self.sample.similarities.pairs)
+
+    @cached_property
+    def _random_in_sample(self) -> tuple[Pairs, Ints | slice, Ints]:
+        """Gives the random pairs of sampled records, and their places in both lists of pairs."""
+        sampled, among_random = self.random.located_among(self.sample.rows)
+        return sampled, among_random, self.sample.similarities.pairs.find(sampled)
+
+    @cached_property
+    def _cell_matrix(self) -> csc_matrix:
+        """Marks each pair's cell in every comparison, so that one product counts them all."""
+        count, pairs = len(self.roles), len(self.sample.similarities.pairs)
+        cells = np.array(self.observed.cells, np.int32).reshape(count, pairs)
+        rows = (cells.T + len(LEVEL_OF_CELL) * np.arange(count, dtype=np.int32)).ravel()
+        entries = (np.ones(len(rows)), rows, count * np.arange(pairs + 1))
+        return csc_matrix(entries, shape=(count * len(LEVEL_OF_CELL), pairs))
 
     def step(self, model: UnsupervisedModel) -> tuple[UnsupervisedModel, Floats]:
         """Gives a better model, and each pair's chance of being a match under this one."""
@@ -162,16 +187,21 @@ class _Fit:
         every = np.bincount(has_party, np.where(is_crowd, within, sizes * (sizes - 1) / 2), 2)
         unseen = ((every + 1) / (np.bincount(has_party, within, 2) + 1))[of_pair]
 
-        kinds = [self._matches(model, matches, unseen)]
-        for kind, log_odds in zip(model.kinds[1:], siblings, strict=True):
-            kinds.append(self._siblings(model, kind, (1 - matches) * np.exp(log_odds - others)))
+        def refitted_kinds() -> list[PairKind]:
+            return [self._matches(model, matches, unseen)] + [
+                self._siblings(model, kind, (1 - matches) * np.exp(log_odds - others))
+                for kind, log_odds in zip(model.kinds[1:], siblings, strict=True)
+            ]
+
+        def refitted_comparisons() -> tuple[Comparison, ...]:
+            strangers = self._strangers_among_random(matches, cluster_of)
+            return fit_comparisons(self.sample.index, self.roles, self.random_levels, strangers)
+
+        kinds, comparisons = both(refitted_kinds, refitted_comparisons)
         ceilings = model.ceilings
         if records.one_per_cluster.any():
             is_match = self._competition.constrained(match - others) > 0
             ceilings = _plain(sources.ceilings(records, pairs, similarities.likeness(), is_match))
-        roles = {each.feature: each.role for each in model.comparisons}
-        strangers = self._strangers_among_random(matches, cluster_of)
-        comparisons = fit_comparisons(self.sample.index, roles, self.random, strangers)
         return structs.replace(
             model,
             comparisons=comparisons,
@@ -189,8 +219,8 @@ class _Fit:
             return model.moved
 
         def best_levels(role: Role) -> Ints:
-            both = zip(model.comparisons, self.observed.cells, strict=True)
-            levels = [LEVEL_OF_CELL[cells] for each, cells in both if each.role is role]
+            seen = zip(model.comparisons, self.observed.cells, strict=True)
+            levels = [LEVEL_OF_CELL[cells] for each, cells in seen if each.role is role]
             known = [np.where(each == MISSING, -1, each) for each in levels]
             return reduce(np.maximum, known, np.full(len(scores), -1))
 
@@ -201,9 +231,7 @@ class _Fit:
 
     def _matches(self, model: UnsupervisedModel, chances: Floats, unseen: Floats) -> PairKind:
         index, pairs, kind = self.sample.index, self.sample.similarities.pairs, model.kinds[0]
-        copies = self._share_of_copies(model) * sources.pair_counts(
-            index.records.schema, index.statistics
-        )
+        copies = self._share_of_copies * sources.pair_counts(index.records.schema, index.statistics)
         found = np.maximum(self._by_sources(chances * unseen), copies)
         # The pairs of one cluster repeat each other, so a record's pairs count as one in all.
         size = len(index.records)
@@ -226,17 +254,17 @@ class _Fit:
             self._leads(counts, priors.MATCH_LEADS, priors.MATCH_LEADS_PAIRS),
         )
 
-    def _share_of_copies(self, model: UnsupervisedModel) -> float:
+    @cached_property
+    def _share_of_copies(self) -> float:
         """Estimates the share of pairs that are exact copies.
 
         Random pairs that are equal in everything bound the share of matches from below.
         """
-        telling = (each for each in model.comparisons if each.role is not Role.GENERATION)
-        levels = [levels_of(self.random, each.feature) for each in telling]
+        levels = self.random_levels[[role is not Role.GENERATION for role in self.roles.values()]]
         if len(levels) < 2:
             return 0
-        copies = int((np.array(levels) == Level.EQUAL).all(axis=0).sum())
-        return max(copies - _COPIES_BY_LUCK, 0) / max(len(self.random.pairs), 1)
+        copies = int((levels == Level.EQUAL).all(axis=0).sum())
+        return max(copies - _COPIES_BY_LUCK, 0) / max(len(self.random), 1)
 
     def _siblings(self, model: UnsupervisedModel, kind: PairKind, chances: Floats) -> PairKind:
         schema, statistics = self.sample.index.records.schema, self.sample.index.statistics
@@ -266,10 +294,10 @@ class _Fit:
     def _chances(
         self, model: UnsupervisedModel, kind: PairKind, beliefs: list[Belief], counts: Floats
     ) -> Iterator[tuple[float, ...]]:
-        for comparison, before, cells, belief in zip(
-            model.comparisons, kind.chances, self.observed.cells, beliefs, strict=True
+        totals = self.sample.scale * (self._cell_matrix @ counts).reshape(-1, len(LEVEL_OF_CELL))
+        for comparison, before, by_cell, belief in zip(
+            model.comparisons, kind.chances, totals, beliefs, strict=True
         ):
-            by_cell = self.sample.scale * np.bincount(cells, counts, len(LEVEL_OF_CELL))
             by_cell[LEVEL_OF_CELL == MISSING] = 0
             # Values that agree may still have done so by accident.
             misses = by_cell * (before[0] / comparison.bayes_factors(before))
@@ -286,11 +314,9 @@ class _Fit:
 
     def _strangers_among_random(self, matches: Floats, cluster_of: Ints) -> Floats:
         """Duplicates among the random pairs would make agreement look like an accident."""
-        sampled = self.random.pairs.among(self.sample.rows)
-        scores = np.append(matches, 0)[self.sample.similarities.pairs.find(sampled)]
-        strangers = np.ones(len(self.random.pairs))
-        at = self.random.pairs.find(sampled.through(self.sample.rows))
-        strangers[at] = 1 - np.maximum(scores, sampled.share(cluster_of))
+        sampled, among_random, among_pairs = self._random_in_sample
+        scores, strangers = np.append(matches, 0)[among_pairs], np.ones(len(self.random))
+        strangers[among_random] = 1 - np.maximum(scores, sampled.share(cluster_of))
         return strangers
 
 
@@ -320,8 +346,8 @@ def _tied(
     widest = max((x.u[Level.EQUAL] for x in comparisons if x.role is Role.PLACE), default=0)
 
     def missed(share: float, place: int) -> tuple[float, ...]:
-        both = [always_missed, match.chances[place]]
-        return _plain(np.average(both, axis=0, weights=[share, 1 - share]))
+        mixed = [always_missed, match.chances[place]]
+        return _plain(np.average(mixed, axis=0, weights=[share, 1 - share]))
 
     def chances(kind: PairKind, place: int, comparison: Comparison) -> tuple[float, ...]:
         role = comparison.role

@@ -7,6 +7,7 @@ pair's score is the posterior probability that its kind is a match. `docs/matchi
 import dataclasses
 from collections.abc import Iterator, Sequence
 from enum import StrEnum
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -81,6 +82,7 @@ class Comparison(Struct, frozen=True):
         factors = miss + np.array([0, *hits, 0])[LEVEL_OF_CELL] / self._chances_of_cells()
         return np.where(LEVEL_OF_CELL == MISSING, 1, factors)
 
+    @lru_cache(256)  # noqa: B019  # each kind of pair asks, and a comparison is small
     def _chances_of_cells(self) -> Floats:
         """Strangers agree on a value about as often as other records hold it."""
         u: Floats = np.append(self.u, 1)[LEVEL_OF_CELL]
@@ -200,7 +202,7 @@ class UnsupervisedModel(Struct, frozen=True):
         # Relatives share a home as a match does, and move as it does. Else only a match could move.
         movers = (Kind.MATCH, Kind.RELATIVES, Kind.NAMESAKES) if self.is_of_people else [Kind.MATCH]
         for place, cells in enumerate(observed.cells):
-            cells = cells.astype(np.intp)
+            cells = cells.astype(np.intp, copy=False)
             is_home = can_move and self.comparisons[place].role in (Role.PLACE, Role.SITE)
             if is_home:
                 of_the_home += self._weights(self.kinds[0], place).take(cells)

@@ -1,5 +1,7 @@
 """Learns from random pairs how often strangers agree by accident, and on what at once."""
 
+from collections.abc import Collection
+
 import numpy as np
 
 from mastering.engine.comparing.index import RecordIndex
@@ -18,13 +20,16 @@ _UNSEEN_PAIRS = 0.3
 """This is added to each level's count, since few random pairs reach the higher ones."""
 
 
+def level_matrix(random: Similarities, features: Collection[Feature]) -> Ints:
+    """Gives the level of each random pair, in a row for each comparison."""
+    levels = np.array([levels_of(random, each) for each in features], np.int16)
+    return levels.reshape(len(features), len(random.pairs))
+
+
 def fit_comparisons(
-    index: RecordIndex, roles: dict[Feature, Role], random: Similarities, strangers: Floats
+    index: RecordIndex, roles: dict[Feature, Role], levels: Ints, strangers: Floats
 ) -> tuple[Comparison, ...]:
     """Fits each comparison's u. Each random pair counts by its chance of being `strangers`."""
-    levels = np.array([levels_of(random, each) for each in roles]).reshape(
-        len(roles), len(strangers)
-    )
     is_own = np.array([PRIORS[role].is_own for role in roles.values()], bool)
     comparisons = []
     for (feature, role), seen, discount in zip(

@@ -1,6 +1,7 @@
 """Suggests a column's tag, from its header first and then from its values. Never a key."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 import pyarrow as pa
@@ -14,7 +15,14 @@ from mastering.engine.preparing.headers import header_words
 from mastering.engine.preparing.legal_forms import has_legal_form
 from mastering.engine.preparing.lookups import Lookups, built_in
 from mastering.engine.preparing.name_shapes import given_names, shapes_for
-from mastering.engine.preparing.text import any_of, clean_text, fold, translated, without_dots
+from mastering.engine.preparing.text import (
+    any_of,
+    clean_text,
+    fitted,
+    fold,
+    translated,
+    without_dots,
+)
 
 SAMPLED_VALUES = 1_000
 _FEWEST_VALUES = 5
@@ -139,7 +147,8 @@ def _by_words(sample: pa.Array) -> Tag | None:
     # Of two or three words, the first; and the second, for lists that put the surname first.
     first, second = pc.extract_regex(texts, rf"^(?:{any_of(titles)} )?{_TWO_NAMES}$").flatten()
     shapes = shapes_for(Lookups())
-    couples = sum(shapes.may_be(x) is MayBe.COUPLE for x in shapes.of(sample).to_pylist())
+    counts = Counter(shapes.of(sample).to_pylist())
+    couples = sum(counts[shape] for shape in counts if shapes.may_be(shape) is MayBe.COUPLE)
     people = max(_share_in(each, given_names()) for each in (first, second)) + couples / len(texts)
     signs = {
         Tag.GENDER: _share_in(texts, built_in(Lookup.GENDERS)) >= 0.95,
@@ -163,4 +172,5 @@ def _share_in(texts: pa.Array, entries: Iterable[str]) -> float:
 
 
 def _fits(values: pa.Array, pattern: str, share: float = 0.8) -> bool:
-    return bool(pc.match_substring_regex(values, pattern).true_count >= share * len(values))
+    found = pc.match_substring_regex(values, fitted(pattern, values))
+    return bool(found.true_count >= share * len(values))

@@ -65,7 +65,7 @@ def clean_text(values: pa.Array) -> pa.Array:
     rough = pc.replace_substring_regex(text.filter(is_rough), r"\b([OD])['`] |['`]", r"\1")
     # A code such as KX-TG10 is also written without its hyphens.
     for hyphen in (r"(\pL|\d)-(\pL*\d)", r"(\d\pL*)-(\pL|\d)"):
-        rough = replaced_where(rough, _may_hold_a_code(rough), _fitted(hyphen, rough), r"\1\2")
+        rough = replaced_where(rough, _may_hold_a_code(rough), fitted(hyphen, rough), r"\1\2")
     rough = pc.replace_substring_regex(rough, _not_letters_or_digits(rough), " ")
     return pc.replace_with_mask(text, is_rough, pc.utf8_trim_whitespace(rough))
 
@@ -74,9 +74,14 @@ def _may_hold_a_code(texts: pa.Array) -> pa.Array:
     return pc.and_(having(texts, "-"), having(texts, DIGITS))
 
 
-def _fitted(pattern: str, texts: pa.Array) -> str:
-    """Narrows "any letter", which takes milliseconds to compile, where the texts are ASCII."""
-    return pattern if pc.string_is_ascii(texts).false_count else pattern.replace(r"\pL", "[A-Za-z]")
+def fitted(pattern: str, texts: pa.Array) -> str:
+    """Narrows "any letter", which takes milliseconds to compile, where the texts are ASCII.
+
+    Within a class, `\\pL` must come first.
+    """
+    if pc.string_is_ascii(texts).false_count:
+        return pattern
+    return pattern.replace(r"[\pL", "[A-Za-z").replace(r"\pL", "[A-Za-z]")
 
 
 def _not_letters_or_digits(folded: pa.Array) -> str:
@@ -118,7 +123,7 @@ def without_dots(values: pa.Array) -> pa.Array:
         (r"\b(\pL)\.(\pL)\.(\pL)\.(\pL)\b", r"\1\2\3\4"),
         (r"\b(\pL)\.(\pL)\b(?:\.(\pL)\b)?", r"\1\2\3"),
     ):
-        text = pc.replace_substring_regex(text, _fitted(initials, text), joined)
+        text = pc.replace_substring_regex(text, fitted(initials, text), joined)
     return pc.replace_with_mask(values, is_dotted, text)
 
 
