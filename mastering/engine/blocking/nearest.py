@@ -7,6 +7,7 @@ own tokens and their holders, so the search gives the same in memory and in part
 from typing import NamedTuple
 
 import numpy as np
+import pyarrow as pa
 from scipy.sparse import csr_matrix
 from sparse_dot_topn import sp_matmul_topn
 
@@ -55,7 +56,7 @@ def nearest_among(sought: csr_matrix, holders: csr_matrix, own: Ints, k: int) ->
     if not (sought.nnz and holders.nnz):
         return np.empty(0, np.int64), np.empty(0, np.int64)
     # One more than k, because a record finds itself.
-    found = sp_matmul_topn(sought, holders, k + 1, sort=True, n_threads=-1)
+    found = sp_matmul_topn(sought, holders, k + 1, sort=True, n_threads=pa.cpu_count())
     rows = repeated_rows(np.diff(found.indptr))
     columns = found.indices[: len(rows)].astype(np.int64)
     is_other = own[rows] != columns
