@@ -27,7 +27,6 @@ from web_meter import HEADINGS, Cost, Meter
 from tests.journeys.server import Api, Server, wait_for
 
 _PARTS = ("resolve", "pages", "downloads", "match", "refresh")
-_LABELS = 20
 _LONGEST_SECONDS = 6 * 3600
 _PAIR = "left_source=crm&left_id=C10001&right_source=crm&right_id=C10002"
 _PAGES = [
@@ -67,22 +66,23 @@ class Bench:
 
         return self.meter.row(name or route, work)
 
-    def to_published(self) -> Iterator[Cost]:
+    def to_published(self, labels: int) -> Iterator[Cost]:
         """Gives the cost of each job. The answers take a person's time, and are left out."""
         for path in self.files:
             form = {"name": path.stem, "id_column": "id"}
             yield self.job("sources/", path.name, data=form, files={"file": path.read_bytes()})
         yield from map(self.job, ("blocking-model/suggest/", "estimates/", "pair-runs/"))
-        self.meter.row(f"{_LABELS} simulated answers", self._label)
+        if labels:
+            self.meter.row(f"{labels} simulated answers", partial(self._label, labels))
         yield from map(self.job, ("cluster-runs/", "publications/"))
 
-    def _label(self) -> None:
+    def _label(self, count: int) -> None:
         truth = pq.read_table(self.files[0].with_name(TRUTH))
 
         def person(source: str, id: str, **_: object) -> object:
             return truth.filter((pc.field("id") == id) & (pc.field("source") == source))["entity"]
 
-        for _ in range(_LABELS):
+        for _ in range(count):
             asked = wait_for(lambda: self.call("POST", "questions/next/").content, _LONGEST_SECONDS)
             question = json.loads(asked)
             is_match = person(**question["left"]) == person(**question["right"])
@@ -169,7 +169,7 @@ def measure(bench: Bench, options: argparse.Namespace) -> None:
     print(HEADINGS)
     if options.spark_master:
         bench.call("PUT", "engine/", json={"spark_master": options.spark_master})
-    total = Cost.total([*bench.to_published()])
+    total = Cost.total([*bench.to_published(options.labels)])
     print(total.row("Upload to published"), flush=True)
     if "resolve" in options.also:
         alone = resolve(bench.files, bench.server.folder / "results", options.memory_gb)
@@ -196,6 +196,7 @@ def main() -> None:
     parser.add_argument("--records", type=int, default=1_000_000)
     parser.add_argument("--world", type=int, default=1, help="the seed of the generator's world")
     parser.add_argument("--memory-gb", type=int, help="the limit of each job, and of resolve")
+    parser.add_argument("--labels", type=int, default=0, help="which resolve is not given")
     parser.add_argument("--spark-master", default="")
     parser.add_argument("--also", nargs="*", choices=_PARTS, default=_PARTS)
     options = parser.parse_args()

@@ -15,9 +15,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from mastering.engine.core.allocator import reuse_freed_memory
 from mastering.engine.core.errors import InputError
 from mastering.site import link_command, resolve_command
-from mastering.site.memory import reuse_freed_memory
 from mastering.site.resolve_command import number_up_to
 
 

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from mastering.engine.core.allocator import reuse_freed_memory
 from mastering.engine.reading.options import ReadOptions
-from mastering.site.memory import reuse_freed_memory
 from mastering.site.resolve_command import add_reading_options, number_up_to
 from mastering.site.startup import quick_imports
 

@@ -12,6 +12,7 @@ from mastering.engine.backends.disk import on_disk
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Backend
 from mastering.engine.backends.spark import on_spark
+from mastering.engine.core.allocator import prefer_huge_pages
 from mastering.engine.core.errors import quoted
 from mastering.engine.deliverables.account import Account
 from mastering.engine.deliverables.report import report_page
@@ -22,7 +23,6 @@ from mastering.engine.load_back.stage import README, check_headings, readme
 from mastering.engine.preparing.stage import cleaning_notes
 from mastering.engine.result import Result
 from mastering.engine.settings import Method
-from mastering.site.memory import prefer_huge_pages
 from mastering.site.resolve_folder import (
     LOAD_BACK,
     UNKNOWN_IDS,

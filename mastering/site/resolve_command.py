@@ -6,10 +6,10 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+from mastering.engine.core.allocator import reuse_freed_memory
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.schema import Branches, DateOrder
 from mastering.engine.reading.options import SEPARATOR_WORDS, RaggedRows, ReadOptions, RepeatedIds
-from mastering.site.memory import reuse_freed_memory
 from mastering.site.startup import quick_imports
 
 

@@ -3,11 +3,11 @@
 import sys
 from collections.abc import Sequence
 
+from mastering.engine.core.allocator import give_back_freed_memory
 from mastering.engine.core.writing import Rows
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.formats import DateDoubt
 from mastering.engine.reading.sources import Reading
-from mastering.site.memory import give_back_freed_memory
 from mastering.site.resolve_folder import EARLIER, Drafts
 from mastering.site.resolve_notes import (
     as_flag,

@@ -15,7 +15,7 @@ from celery.exceptions import SecurityWarning
 from celery.signals import task_postrun, worker_before_create_process, worker_ready
 from django.conf import settings
 
-from mastering.site.memory import give_back_freed_memory, reuse_freed_memory
+from mastering.engine.core.allocator import give_back_freed_memory, reuse_freed_memory
 from mastering.site.startup import quick_imports
 
 _NICENESS = 19  # so that people at the desk never wait behind a job

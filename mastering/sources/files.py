@@ -97,10 +97,15 @@ class RecordFiles:
             self._cleaned.writer() as cleaned,
             self._list_writer() as add_to_lists,
         ):
-            for written, prepared in pieces:
-                originals.add(self._searchable(written))
-                cleaned.add(self._table(prepared.records))
-                add_to_lists(prepared)
+
+            def add(written: Records, prepared: Prepared) -> None:
+                both(
+                    lambda: originals.add(self._searchable(written)),
+                    lambda: (cleaned.add(self._table(prepared.records)), add_to_lists(prepared)),
+                )
+
+            for piece in pieces:
+                add(*piece)
 
     def write_after(
         self, earlier: "RecordFiles", origin_of: Ints, fresh: Records, prepared: Prepared
@@ -189,11 +194,13 @@ class RecordFiles:
         """Counts how often each of a few records' cleaned values occurs in all the records."""
 
         def of(name: str) -> tuple[str, Ints]:
-            every = self._cleaned.read([self.value_columns[name]], briefly=True)[0].flatten()
             wanted = few.values[name].flatten().dictionary_encode()
-            # Only the few are hashed.
-            code_of = pc.index_in(every.dictionary, wanted.dictionary).fill_null(-1).to_numpy() + 1
-            counts = np.bincount(code_of[every.indices.to_numpy()], minlength=len(wanted) + 1)
+            counts = np.zeros(len(wanted.dictionary) + 1, np.int64)
+            for piece in self._cleaned.encoded_pieces(self.value_columns[name]):
+                every = piece.flatten()
+                # Only the few are hashed.
+                code_of = pc.index_in(every.dictionary, wanted.dictionary).fill_null(-1).to_numpy()
+                counts += np.bincount(code_of[every.indices.to_numpy()] + 1, minlength=len(counts))
             return name, counts[wanted.indices.to_numpy() + 1]
 
         return dict(in_threads(of, [each.name for each in self.schema.compared]))

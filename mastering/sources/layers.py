@@ -122,6 +122,12 @@ class Layers:
 
         return list(in_threads(column, columns))
 
+    def encoded_pieces(self, column: str) -> list[pa.ListArray]:
+        """Gives a column of an Arrow file in the pieces that it was written in, if it can."""
+        if self.is_patched:
+            return self.read([column], briefly=True)
+        return encoded_pieces(self.base, column)
+
     def rows_where(self, condition: str, parameters: Sequence[object]) -> pa.Table:
         """Searches Parquet files, and gives the column `row`. The condition is SQL of our own."""
         if not self.is_patched:

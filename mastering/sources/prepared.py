@@ -5,10 +5,11 @@ from dataclasses import replace
 
 import msgspec
 
-from mastering.engine.backends.dataset import Dataset, dataset_of, runs_of_rows
+from mastering.engine.backends.dataset import Dataset, dataset_of, in_memory, runs_of_rows
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Backend, Value
 from mastering.engine.core.arrays import Ints
+from mastering.engine.core.encoding import Decoding
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.incremental.cleaning import refresh_cleaning
@@ -62,7 +63,10 @@ def pieces_of(size: int, count: int) -> Iterable[Ints | None]:
 
 
 def stored_records(files: RecordFiles, backend: Backend) -> Dataset[Records]:
-    """Gives the cleaned records."""
+    """Gives the cleaned records. They may point into their file, so do not keep them long."""
+    if backend is IN_MEMORY and not files.is_patched:
+        coded = files.cleaned(briefly=True)
+        return in_memory(replace(coded, values=Decoding(coded.values)))
     return dataset_of(backend, backend.distribute(map(files.cleaned, row_pieces(files, backend))))
 
 

@@ -61,7 +61,9 @@ class TableWriter:
 
     def _parquet_file(self, schema: pa.Schema) -> pq.ParquetWriter:
         if not self._plainly:
-            return pq.ParquetWriter(self._path, schema)
+            # Most texts differ, so a dictionary of them only takes time.
+            numbers = [x.name for x in schema if pa.types.is_primitive(x.type)]
+            return pq.ParquetWriter(self._path, schema, use_dictionary=numbers)
         whole_numbers = [each.name for each in schema if pa.types.is_integer(each.type)]
         encodings = dict.fromkeys(whole_numbers, "DELTA_BINARY_PACKED")
         return pq.ParquetWriter(

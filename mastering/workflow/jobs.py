@@ -29,7 +29,6 @@ from mastering.engine.blocking.estimate import estimate_pairs
 from mastering.engine.blocking.model import USUAL_PAIR_BUDGET
 from mastering.engine.blocking.partitioned_estimate import estimate_in_partitions
 from mastering.engine.blocking.stage import find_pairs
-from mastering.engine.comparing.index import RecordIndex
 from mastering.engine.comparing.stage import index_records
 from mastering.engine.core.decisions import Verdict
 from mastering.engine.core.errors import InputError, quoted
@@ -98,11 +97,11 @@ def estimate(job: Job, progress: Progress) -> dict[str, Any]:
     inputs, model = estimate_fingerprint(project).stored, blocking.model_for(data)
     matches, counting = _matches(prepared), part_of(progress, 0.2, 1)
     with backend_of(project) as backend:
+        records = index_records(stored_records(prepared.records, backend))
         if backend is IN_MEMORY:
-            index = RecordIndex(prepared.records.cleaned())
+            index = records.partitions.only()
             figures = estimate_pairs(index, model, matches, project.seed, counting)
         else:
-            records = index_records(stored_records(prepared.records, backend))
             figures = estimate_in_partitions(records, model, matches, counting)
     stored = Estimate.objects.create(
         project=project,

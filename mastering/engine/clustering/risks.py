@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from mastering.engine.core.arrays import Floats, Ints, Mask, distinct
 from mastering.engine.core.blocks import Blocks
+from mastering.engine.core.encoding import for_numbering
 from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
 from mastering.engine.core.records import Records
@@ -148,7 +149,7 @@ def _distinct_values(records: Records, cluster_of: Ints, clusters: int) -> dict[
     """Counts the different first values that each cluster has of each attribute."""
     counts: dict[str, Ints] = {}
     for attribute in records.schema.compared:
-        codes = codes_of(first(records.values[attribute.name]))
+        codes = codes_of(first(for_numbering(records.values, attribute.name)))
         holders, _ = split_keys(distinct(directed_keys(cluster_of[codes >= 0], codes[codes >= 0])))
         counts[attribute.name] = np.bincount(holders, minlength=clusters)
     return counts
@@ -198,7 +199,7 @@ def _under_merged(records: Records, cluster_of: Ints, clusters: int) -> Mask:
     def blocks(*attributes: str) -> Blocks:
         if len(attributes) > 1:
             return blocks(*attributes[:-1]) & blocks(attributes[-1])
-        values = records.values[attributes[0]]
+        values = for_numbering(records.values, attributes[0])
         return Blocks.of(owners(values), codes_of(values.flatten()), len(records))
 
     found = np.zeros(clusters, bool)

@@ -57,6 +57,22 @@ class OnDemand(Mapping[str, pa.ListArray]):
         return len(self._names)
 
 
+class Decoding(OnDemand):
+    """Decodes each attribute when it is first asked for, and lets `for_numbering` skip that.
+
+    The codes must be those that encoding the values would give.
+    """
+
+    def __init__(self, coded: Mapping[str, pa.ListArray]) -> None:
+        super().__init__(coded, lambda name: decoded(coded[name]))
+        self.coded = coded
+
+
+def for_numbering(values: Mapping[str, pa.ListArray], name: str) -> pa.ListArray:
+    """Gives an attribute to work that only numbers its values: encoded, if that is at hand."""
+    return values.coded[name] if isinstance(values, Decoding) else values[name]
+
+
 def _is_encoded(values: pa.ListArray) -> bool:
     return bool(pa.types.is_dictionary(values.type.value_type))
 

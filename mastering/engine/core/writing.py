@@ -78,7 +78,8 @@ def write_parquet(rows: Rows, file: IO[bytes]) -> None:
     import pyarrow.parquet as pq
 
     schema = pa.schema([(name, pa.string()) for name in rows.header])
-    with pq.ParquetWriter(file, schema) as writer:
+    # Dictionaries and statistics of text double the time, for a file that is a tenth smaller.
+    with pq.ParquetWriter(file, schema, use_dictionary=False, write_statistics=False) as writer:
         for columns in rows.batches:
             writer.write_batch(pa.record_batch(list(columns), schema=schema))
 

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from mastering.engine.core.arrays import Ints
+from mastering.engine.core.encoding import for_numbering
 from mastering.engine.core.pairs import Scored
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import DATE_TAGS, ID_TAGS, Attribute, Tag
@@ -42,7 +43,7 @@ class Agreements:
 
         def agreement(attribute: Attribute) -> Ints:
             routine = _ROUTINES.get(attribute.tag, Routine.SPELLING)
-            scorer = Scorer(routine, prepared.values[attribute.name], lookups)
+            scorer = Scorer(routine, for_numbering(prepared.values, attribute.name), lookups)
             scores = scorer.scores(left, right)
             least = _LEAST_PARTIAL_OF.get(attribute.tag, _LEAST_PARTIAL)
             places = (scores < 100).astype(np.int8) + (scores < least)

@@ -5,6 +5,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from msgspec import Struct
 
+from mastering.engine.core.values import dictionary_encode
+
 _SHOWN_VALUES = 3
 _SHOWN_CHARACTERS = 100
 
@@ -19,8 +21,8 @@ class ColumnProfile(Struct, frozen=True):
 
 
 def profile_column(column: pa.ChunkedArray) -> ColumnProfile:
-    values, counts = pc.value_counts(column.drop_null()).flatten()
-    counts = counts.to_numpy()
+    encoded = dictionary_encode(column.drop_null().combine_chunks())
+    values, counts = encoded.dictionary, np.bincount(encoded.indices.to_numpy())
     repeated = np.flatnonzero(counts > 1)
     commonest = repeated[np.argsort(-counts[repeated], kind="stable")[:_SHOWN_VALUES]]
     spread = np.linspace(0, len(values), min(len(values), _SHOWN_VALUES), endpoint=False, dtype=int)

@@ -15,7 +15,7 @@ from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries.published import SPANS, Published
 
 
-def holdings_to_heed(run: ClusterRun, series: Series, among: pa.Table) -> pa.Table:
+def holdings_to_heed(run: ClusterRun, series: Series, among: pa.Table | None = None) -> pa.Table:
     return _to_heed(run).holdings(series, among)
 
 

@@ -39,8 +39,8 @@ class Published:
     def newest(self) -> int:
         return max(self.numbers, default=0)
 
-    def holdings(self, series: Series, among: pa.Table) -> pa.Table:
-        """Gives some ids' records, in the current publication or else the last that had each."""
+    def holdings(self, series: Series, among: pa.Table | None = None) -> pa.Table:
+        """Gives the ids' records, in the current publication or else the last that had each."""
         return pa.concat_tables(self.holdings_in_pieces(series, among))
 
     def holdings_in_pieces(

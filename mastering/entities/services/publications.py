@@ -6,6 +6,7 @@ from django.db import transaction
 
 from mastering.blocking.models import NOT_REFITTED
 from mastering.blocking.store import UNSUPERVISED_FILE
+from mastering.engine.core.allocator import give_back_freed_memory
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.writing import Rows, write_parquet
@@ -76,7 +77,8 @@ def publish(
             progress(f"Writing {name}", 0.1 + 0.8 * done / len(tables))
             with (publication.folder / f"{name}.parquet").open("wb") as file:
                 write_parquet(rows(), file)
-    del tables, rows  # to free the records
+    del tables, rows
+    give_back_freed_memory()  # DuckDB cannot reuse what the records took
     progress("Entering the ids in the ledger", 0.9)
     difference = Unpublished.since(current, publication)
     publication.changes = difference.counts

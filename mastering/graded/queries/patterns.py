@@ -9,7 +9,7 @@ from typing import NamedTuple
 from labeling.clusters.queries import decisions_of, digests_of
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import stored_scores
-from mastering.engine.backends.dataset import Dataset, constraints_on, find_records
+from mastering.engine.backends.dataset import Dataset, constraints_on, find_records, in_memory
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Partitions
 from mastering.engine.backends.shuffles import tables_in_order
@@ -105,7 +105,9 @@ def _values(
 
     The time is for the cache's key, since a database that is made anew repeats its ids.
     """
-    records = stored_records(run.records, open_backend())
+    files, backend = run.records, open_backend()
+    # The cache must not point into the files, which an erasure deletes.
+    records = in_memory(files.cleaned()) if backend is IN_MEMORY else stored_records(files, backend)
     values = stored_data(run, records, Outputs()).map(lambda x: Values(x.usable, x.prepared))
     return records, values, window_pairs(GradedRules(window_keys=keys, levels=()), values)
 

@@ -10,8 +10,15 @@ import pyarrow as pa
 from mastering.engine.comparing.edits import without
 from mastering.engine.core.arrays import Floats, Ints
 from mastering.engine.core.pairs import pair_keys, split_keys
-from mastering.engine.core.values import codes_of, crossings, gather, offsets_of, owners
+from mastering.engine.core.values import (
+    crossings,
+    dictionary_encode,
+    gather,
+    offsets_of,
+    owners,
+)
 from mastering.engine.graded.routines import common, companies, people, places
+from mastering.engine.kernels.integers import numbered
 from mastering.engine.preparing.lookups import Lookups
 from mastering.engine.preparing.text import blank_to_null, clean_text, without_dots
 
@@ -133,7 +140,7 @@ class Scorer:
         self._scoring, self._lookups = routine.scoring, lookups
         if self._scoring.tidy:
             values = changed(values, self._scoring.tidy)
-        encoded = values.flatten().dictionary_encode()
+        encoded = dictionary_encode(values.flatten())
         self._texts, self._codes = encoded.dictionary, encoded.indices.to_numpy()
         self._offsets = offsets_of(values)
         self.is_blank = np.diff(self._offsets) == 0
@@ -147,17 +154,17 @@ class Scorer:
         differ = one != other
         if scoring.unequal and differ.any():
             # Each distinct pair of values is compared once, and only their texts are taken apart.
-            keys = pa.array(pair_keys(one[differ], other[differ])).dictionary_encode()
-            ends = pa.array(np.concatenate(split_keys(keys.dictionary.to_numpy())))
-            texts, places = self._texts.take(ends.unique()), np.split(codes_of(ends), 2)
+            key_of, firsts = numbered(keys := pair_keys(one[differ], other[differ]))
+            end_of, first_ends = numbered(ends := np.concatenate(split_keys(keys[firsts])))
+            texts, places = self._texts.take(ends[first_ends]), np.split(end_of, 2)
             found = scoring.unequal(texts, places[0], places[1], self._lookups).astype(np.uint8)
-            np.maximum.at(scores, pair[differ], found[keys.indices.to_numpy()])
+            np.maximum.at(scores, pair[differ], found[key_of])
         scores[pair[~differ]] = 100
         return scores
 
 
 def changed(values: pa.ListArray, change: Callable[[pa.Array], pa.Array]) -> pa.ListArray:
     """Changes each distinct text once, and leaves it out if nothing remains of it."""
-    encoded = values.flatten().dictionary_encode()
+    encoded = dictionary_encode(values.flatten())
     texts = blank_to_null(change(encoded.dictionary)).take(encoded.indices)
     return gather(owners(values), texts, len(values))
