@@ -34,10 +34,21 @@ def work(queue: str, when_ready: Callable[[Any], object]) -> None:
         signal.connect(lambda **_: gc.freeze(), weak=False)
     worker_ready.connect(lambda sender, **_: when_ready(sender.timer), weak=False)
     task_postrun.connect(lambda **_: give_back_freed_memory(), weak=False)
+    if queue == JOBS_QUEUE:
+        _load_word_tables()
     # The learner keeps its cache in one process.
     pool = f"--concurrency={settings.JOBS_AT_ONCE}" if queue == JOBS_QUEUE else "--pool=solo"
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.start(["--quiet", "worker", f"--queues={queue}", f"--hostname={queue}@%h", pool, *alone])
+
+
+def _load_word_tables() -> None:
+    """Spares the first jobs that wait, by tagging a column before the worker forks."""
+    import pyarrow as pa
+
+    from mastering.engine.preparing.tagging import suggest_tags
+
+    suggest_tags(pa.table({"column": ["some words"] * 10}))
 
 
 if __name__ == "__main__":
