@@ -7,10 +7,11 @@ import pytest
 
 from mastering.engine.clustering.closure import unscored_within
 from mastering.engine.clustering.cluster import cluster
-from mastering.engine.clustering.groups import Veto
+from mastering.engine.clustering.groups import Groups, Veto
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.schema import Tag
+from mastering.engine.preparing.prepare import prepare
 from tests.engine.made_up import records_of
 
 KEYS = {"account": Tag.FOREIGN_KEY, "passport": Tag.SEPARATION_KEY}
@@ -62,6 +63,23 @@ def test_random_decisions_hold_or_are_reported(seed):
     assert all(
         nx.has_path(links, *pair) for pair in everything if len(set(cluster_of[[*pair]])) == 1
     )
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_merging_sure_components_at_once_gives_what_the_rounds_give(seed, monkeypatch):
+    chance, keys = random.Random(seed), [None] * 12 + ["1", "2"]
+    names = ["Al Roy"] * 8 + ["Al Roy Jr", "Al Roy Sr"]
+    drawn = {"full_name": names, "account": keys, "passport": keys}
+    a, b = ({x: chance.choices(drawn[x], k=size) for x in drawn} for size in (105, 15))
+    records = prepare(records_of(["b"], tags=KEYS, a=a, b=b)).records
+    rows = chance.sample(range(120), 120)
+    pairs = [x for at in range(0, 120, 3) for x in combinations(sorted(rows[at : at + 3]), 2)]
+    scores = {pair: chance.uniform(0.4, 1) for pair in pairs}
+    verdicts = dict.fromkeys(chance.sample(pairs, 5), Verdict.DISTINCT)
+    at_once = clustered(records, scores, verdicts).cluster_of
+
+    monkeypatch.setattr(Groups, "merge_unopposed", lambda _, __, wanted: np.zeros_like(wanted))
+    assert at_once.tolist() == clustered(records, scores, verdicts).cluster_of.tolist()
 
 
 def test_approved_clusters_never_meet_and_a_match_between_them_is_reported():

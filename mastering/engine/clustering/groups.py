@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from mastering.engine.clustering.keys import key_classes
-from mastering.engine.core.arrays import Ints, Mask
+from mastering.engine.core.arrays import Ints, Mask, by_place, places_within
 from mastering.engine.core.decisions import Constraints
-from mastering.engine.core.kinds import together
+from mastering.engine.core.kinds import MayBe, together
 from mastering.engine.core.pairs import Pairs, pair_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Tag
@@ -41,13 +41,13 @@ class _Apart:
     """Holds the pairs of records that may not share a group."""
 
     def __init__(self, pairs: Pairs, records: int) -> None:
-        self._pairs, self._touches = pairs, np.zeros(records, bool)
-        self._touches[pairs.left] = self._touches[pairs.right] = True
+        self._pairs, self.touches = pairs, np.zeros(records, bool)
+        self.touches[pairs.left] = self.touches[pairs.right] = True
         # Each group's opposite records, so that joins made one by one need not read every pair.
         self._opposites: dict[int, list[int]] | None = None
 
     def between(self, first: Ints, second: Ints, names_of: Callable[[Ints], Ints]) -> Mask:
-        found: Mask = self._touches[first] & self._touches[second]
+        found: Mask = self.touches[first] & self.touches[second]
         if not found.any():
             return found
         left, right = self._pairs.left, self._pairs.right
@@ -63,7 +63,7 @@ class _Apart:
         return np.array([second[0] in names_of(np.array(self._opposites[first[0]]))])
 
     def merge(self, kept: Ints, absorbed: Ints) -> None:
-        self._touches[kept] |= self._touches[absorbed]
+        self.touches[kept] |= self.touches[absorbed]
         if self._opposites is not None and len(kept) == 1:
             self._opposites[kept[0]] += self._opposites.pop(absorbed[0], [])
         else:
@@ -136,6 +136,24 @@ class Groups:
 
     def _differing_keys(self, first: Ints, second: Ints) -> Mask:
         return _conflict(self._separation[first], self._separation[second])
+
+    def merge_unopposed(self, set_of: Ints, is_wanted: Mask) -> Mask:
+        """Merges each wanted set of records in which no veto can arise, and marks those sets."""
+        is_bound = (self._lock >= 0) | self._distincts.touches | self._related.touches
+        is_bound |= self._sources.any(axis=1) | (self._separation >= 0).any(axis=1)
+        is_merged = is_wanted.copy()
+        is_merged[set_of[is_bound | (self._parent != np.arange(len(set_of)))]] = False
+        members = np.flatnonzero(is_merged[set_of])
+        turns = [members[at] for _, at in by_place(places_within(set_of[members]))]
+        kinds, first_of = np.full(len(is_merged), MayBe.ANYTHING, np.uint16), is_merged * 0
+        for rows in reversed(turns):
+            kinds[set_of[rows]] &= self._kinds[rows]
+            first_of[set_of[rows]] = rows
+        is_merged &= kinds > 0
+        for rows in turns[1:]:
+            rows = rows[is_merged[set_of[rows]]]
+            self.merge(first_of[set_of[rows]], rows)
+        return is_merged
 
     def merge(self, kept: Ints, absorbed: Ints) -> None:
         """Merges groups in pairs. No group may be named twice."""

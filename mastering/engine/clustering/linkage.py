@@ -71,7 +71,12 @@ def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None
     # No merge leaves a component of the pairs that pass the threshold by themselves.
     strong = pairs.take(np.flatnonzero(scores > threshold))
     component = components(names[strong.left], names[strong.right], size)[names]
-    at = np.flatnonzero(pairs.share(component))
+    # Where every pair passes, the rounds would join all. Most components are so, and skip them.
+    sizes = np.bincount(component)
+    passing = np.bincount(component[strong.left], minlength=len(sizes))
+    is_done = groups.merge_unopposed(component, 2 * passing == sizes * (sizes - 1))
+    at = np.flatnonzero(~is_done[component][pairs.left])
+    at = at[pairs.take(at).share(component)]
     links = _Links(pairs.left[at], pairs.right[at], scores[at].astype(float), np.ones(len(at)))
     if (names != np.arange(size)).any():
         links = links.renamed(names).pooled(size)

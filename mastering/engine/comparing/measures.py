@@ -61,9 +61,10 @@ class ValuePairs:
         return self._variants.get(measure, none)
 
     def where(self, kept: Mask) -> "ValuePairs":
-        some = ValuePairs(self.column, self.left[kept], self.right[kept], self._lookups)
-        some._measured = {measure: each[kept] for measure, each in self._measured.items()}
-        some._variants = {measure: each[kept] for measure, each in self._variants.items()}
+        at = np.flatnonzero(kept)
+        some = ValuePairs(self.column, self.left[at], self.right[at], self._lookups)
+        some._measured = {measure: each[at] for measure, each in self._measured.items()}
+        some._variants = {measure: each[at] for measure, each in self._variants.items()}
         return some
 
     @cached_property

@@ -42,9 +42,12 @@ def pairs_found(backend, index, model):
     return Pairs.union(find_pairs(records, model).pairs.collect())
 
 
+@pytest.mark.parametrize("in_rounds", [False, True])
 @pytest.mark.parametrize("seed", range(6))
-def test_components_are_those_of_networkx(backend, seed):
+def test_components_are_those_of_networkx(backend, seed, in_rounds):
     """Odd seeds have one chain through all but a few records, which takes the most rounds."""
+    if in_rounds:
+        backend.partition_bytes = 1
     random = np.random.default_rng(seed)
     order = random.permutation(600)[:590]
     ends = np.array([order[:-1], order[1:]]) if seed % 2 else random.integers(600, size=(2, 330))
