@@ -24,6 +24,7 @@ from mastering.site.resolve_command import number_up_to
 def main() -> None:
     # Our matrices are small, so threads only cost time, and their sums differ with their number.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("OMP_WAIT_POLICY", "passive")  # or an idle thread spins on its core
     atexit.register(gc.freeze)  # or else exiting searches the libraries' many objects for cycles
     parser, commands = _parser()
     try:

@@ -13,6 +13,7 @@ from sparse_dot_topn import sp_matmul_topn
 
 from mastering.engine.core.arrays import Ints, Mask, repeated_rows
 
+_HOLDERS_FOR_THREADS = 10_000_000  # for fewer, waiting on a busy core costs more than it saves
 _HOLDERS_IN_ALL = 200_000_000
 _LEAST_HOLDERS_A_RECORD = 1_000
 
@@ -55,8 +56,10 @@ def nearest_among(sought: csr_matrix, holders: csr_matrix, own: Ints, k: int) ->
     """
     if not (sought.nnz and holders.nnz):
         return np.empty(0, np.int64), np.empty(0, np.int64)
+    is_long = np.diff(holders.indptr)[sought.indices].sum() > _HOLDERS_FOR_THREADS
+    threads = pa.cpu_count() if is_long else 1
     # One more than k, because a record finds itself.
-    found = sp_matmul_topn(sought, holders, k + 1, sort=True, n_threads=pa.cpu_count())
+    found = sp_matmul_topn(sought, holders, k + 1, sort=True, n_threads=threads)
     rows = repeated_rows(np.diff(found.indptr))
     columns = found.indices[: len(rows)].astype(np.int64)
     is_other = own[rows] != columns
