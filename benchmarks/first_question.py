@@ -3,8 +3,10 @@
 import argparse
 import tempfile
 import time
+from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
 import psutil
 
 from tests.journeys.server import Server
@@ -12,8 +14,11 @@ from tests.journeys.server import Server
 
 def cpu_seconds(server: Server) -> float:
     """Adds up the time of the server and of all that it started."""
-    parent = psutil.Process(server.process.pid)
-    return sum(sum(each.cpu_times()[:4]) for each in (parent, *parent.children(True)))
+    parent, total = psutil.Process(server.process.pid), 0.0
+    for each in (parent, *parent.children(True)):
+        with suppress(psutil.NoSuchProcess):  # Postgres has a process for each connection
+            total += sum(each.cpu_times()[:4])
+    return total
 
 
 def measure(server: Server, file: Path) -> None:
@@ -27,10 +32,13 @@ def measure(server: Server, file: Path) -> None:
         "Ask": lambda: api.call("POST", f"{project}questions/next/").json(),
     }
     print("| Step | s | CPU s |\n|---|--:|--:|")
-    for name, step in steps.items():
-        start, spent = time.monotonic(), cpu_seconds(server)
+    clocks = [(time.monotonic(), cpu_seconds(server))]
+    for step in steps.values():
         step()
-        print(f"| {name} | {time.monotonic() - start:.2f} | {cpu_seconds(server) - spent:.2f} |")
+        clocks.append((time.monotonic(), cpu_seconds(server)))
+    spans = np.diff(clocks, axis=0)
+    for name, (seconds, spent) in zip([*steps, "In all"], [*spans, spans.sum(axis=0)], strict=True):
+        print(f"| {name} | {seconds:.2f} | {spent:.2f} |")
 
 
 if __name__ == "__main__":
