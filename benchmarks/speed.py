@@ -13,7 +13,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -112,11 +112,12 @@ def programs_for(size: int, options: argparse.Namespace) -> dict[str, list[str |
     return programs
 
 
-def compare_at(size: int, options: argparse.Namespace, scratch: Path) -> None:
-    folder, programs = (
-        generated.folder_of(options.kind, size, options.world),
-        programs_for(size, options),
-    )
+def compare_at(
+    size: int, world: int | None, options: argparse.Namespace, scratch: Path
+) -> Iterator[tuple[str, Run, Accuracy]]:
+    """Prints and yields each program's median run, unless it took too long."""
+    folder = generated.folder_of(options.kind, size, world)
+    programs = programs_for(size, options)
     runs: dict[str, list[Run | None]] = {name: [] for name in programs}
     for _ in range(options.runs):
         for name, command in programs.items():
@@ -133,6 +134,20 @@ def compare_at(size: int, options: argparse.Namespace, scratch: Path) -> None:
         cells += [f"{run.peak_bytes / 1e9:.2f}", *(f"{each:.3f}" for each in accuracy)]
         stages = "; ".join(f"{stage} {seconds:.1f}" for stage, seconds in run.stages.items())
         print("|", " | ".join([*cells, f"{run.load:.1f}", stages]), "|", flush=True)
+        yield name, run, accuracy
+
+
+def print_summary(size: int, worlds: list[dict[str, tuple[Run, Accuracy]]]) -> None:
+    """Prints each program's medians over the worlds, and Samewise's time over its own in each."""
+    for name in (x for x in worlds[0] if all({x, "Samewise"} <= each.keys() for each in worlds)):
+        runs, accuracies = zip(*(each[name] for each in worlds), strict=True)
+        figures = np.median([[*x[:2], x.peak_bytes / 1e9] for x in runs], axis=0)
+        ratios = [each["Samewise"][0].seconds / each[name][0].seconds for each in worlds]
+        cells = [f"{size:,}", f"**{name}, median**", *(f"{each:.2f}" for each in figures)]
+        cells += [*(f"{each:.3f}" for each in np.median(accuracies, axis=0)), ""]
+        note = f"Highest peak {max(x.peak_bytes for x in runs) / 1e9:.2f} GB. Samewise takes "
+        note += f"{np.median(ratios):.2f} of this time ({min(ratios):.2f} to {max(ratios):.2f})"
+        print("|", " | ".join([*cells, note]), "|", flush=True)
 
 
 def main() -> None:
@@ -141,7 +156,9 @@ def main() -> None:
     )
     parser.add_argument("--sizes", nargs="+", type=int, default=[1_000, 20_000, 100_000, 1_000_000])
     parser.add_argument("--kind", choices=generated.KINDS, default="customers")
-    parser.add_argument("--world", type=int, metavar="SEED", help="default: the usual world")
+    parser.add_argument(
+        "--world", type=int, nargs="+", default=[None], metavar="SEED", help="default: the usual"
+    )
     parser.add_argument("--splink-python", type=Path, help="a Python that has Splink")
     parser.add_argument("--golden", action="store_true", help="also run with golden records")
     parser.add_argument("--memory-limit", metavar="SIZE", help="also run within this limit")
@@ -153,8 +170,13 @@ def main() -> None:
         parser.error("--runs must be at least 1")
     print("|", " | ".join(_HEADINGS), "| Stages, s |\n|--:|---|" + "--:|" * 7 + "---|")
     for size in options.sizes:
-        with TemporaryDirectory() as scratch:
-            compare_at(size, options, Path(scratch))
+        worlds = []
+        for world in options.world:
+            with TemporaryDirectory() as scratch:
+                found = compare_at(size, world, options, Path(scratch))
+                worlds.append({name: (run, accuracy) for name, run, accuracy in found})
+        if len(worlds) > 1:
+            print_summary(size, worlds)
 
 
 if __name__ == "__main__":
