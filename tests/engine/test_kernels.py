@@ -73,12 +73,6 @@ def test_texts_are_cut_and_searched(array):
     ]
 
 
-@quickly
-@given(st.text("a\r\n").map(str.encode))
-def test_every_line_end_becomes_a_line_feed(text):
-    assert texts.with_line_feeds(text) == text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
-
-
 @pytest.mark.parametrize(("letters", "longest"), [("ab", 6), ("abc", 70), ("abé", 5)])
 def test_edit_similarities_are_those_of_rapidfuzz(letters, longest):
     random = np.random.default_rng(0)

@@ -3,7 +3,6 @@
 import numpy as np
 import pyarrow as pa
 
-from cpython.bytes cimport PyBytes_FromStringAndSize
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t, uint64_t
 from libc.string cimport memchr, memcmp, memcpy, memset
 
@@ -157,24 +156,6 @@ def before(texts, str separator):
             memcpy(&data[offsets[at]], text.start, text.length)
             offsets[at + 1] = offsets[at] + text.length
     return _texts_like(texts, offsets, data)
-
-
-def with_line_feeds(const uint8_t[::1] text):
-    """Turns CR LF and CR into LF. `bytes.replace` would stop all other threads for long."""
-    cdef bytes copy = PyBytes_FromStringAndSize(NULL, text.shape[0])
-    cdef uint8_t* written = copy
-    cdef Py_ssize_t size = text.shape[0], at = 0, length = 0, run
-    cdef const uint8_t* end
-    with nogil:
-        while at < size:
-            end = <const uint8_t*>memchr(&text[at], ord("\r"), size - at)
-            run = end - &text[at] if end else size - at
-            memcpy(written + length, &text[at], run)
-            length, at = length + run, at + run + 1
-            if end and (at == size or text[at] != ord("\n")):
-                written[length] = ord("\n")
-                length += 1
-    return copy[:length]
 
 
 def keeping(texts, str characters):

@@ -11,7 +11,6 @@ from pathlib import Path
 import chardetng_py
 
 from mastering.engine.core.errors import InputError
-from mastering.engine.kernels.texts import with_line_feeds
 from mastering.engine.reading import limits
 from mastering.engine.reading.findings import Findings
 from mastering.engine.reading.options import OptionError
@@ -33,7 +32,7 @@ def read_text(path: Path, findings: Findings, *, sample: bool) -> tuple[bytes, b
     is_cut = sample and len(data) > limits.SAMPLE_BYTES
     text = _decoded(data, findings, is_cut=is_cut).removeprefix(codecs.BOM_UTF8)
     if b"\r" in text:
-        text = with_line_feeds(text)
+        text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     head = io.BytesIO(text[: limits.SAMPLE_BYTES])
     findings.show(line.decode(errors="ignore").rstrip("\n") for line in head)
     _check_no_nul(text)
