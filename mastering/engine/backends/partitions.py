@@ -96,7 +96,8 @@ class Backend(ABC):
         """Tells how many tasks may each take so much memory, or refuses if not even one may."""
 
     def partitions_for(self, text_bytes: int) -> int:
-        return max(self.at_once, ceil(text_bytes / self.partition_bytes))
+        """Tells how many partitions some text needs, such that no worker idles at the end."""
+        return self.at_once * max(1, ceil(text_bytes / self.partition_bytes / self.at_once))
 
     def watching(self, progress: Progress) -> Progress:
         """Gives the progress that work on a partition may report to."""

@@ -29,6 +29,7 @@ _MASTER = re.compile(
 _OUR_REFUSAL = re.compile(r"^mastering\.engine\.\S+Error: (.+)$", re.MULTILINE)
 _ANY_FAULT = re.compile(r"\b(?!Py4J)\w*(?:Error|Exception): (.+)")
 _SECONDS_TO_CONNECT = 10
+_QUICK_JAVA = "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC"
 _ONE_AT_A_TIME = Lock()  # Spark allows one context in a process
 
 
@@ -99,11 +100,14 @@ def _java(master: str, folder: Path, said: IO[bytes], running: ExitStack) -> Any
     settings = SparkConf(loadDefaults=False).setMaster(master).setAppName("Samewise")
     settings.set("spark.ui.showConsoleProgress", "false")
     settings.set("spark.executorEnv.OPENBLAS_NUM_THREADS", "1")
-    settings.set("spark.python.daemon.module", "mastering.engine.spark_daemon")
+    settings.set("spark.python.daemon.module", "mastering.site.spark_daemon")
     if master.startswith("local"):
         # Nothing then needs to be reached from another machine.
         settings.set("spark.ui.enabled", "false").set("spark.local.dir", str(folder))
         settings.set("spark.driver.host", "127.0.0.1")
+        # Java only moves bytes, which tuning its code or compressing them would not repay here.
+        settings.set("spark.driver.defaultJavaOptions", _QUICK_JAVA)
+        settings.set("spark.shuffle.compress", "false")
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     gateway = launch_gateway(settings, {"stdout": said, "stderr": said, "cwd": folder})
 
@@ -119,7 +123,7 @@ def _java(master: str, folder: Path, said: IO[bytes], running: ExitStack) -> Any
 def _context(gateway: Any, settings: Any) -> "SparkContext":
     from pyspark import SparkConf, SparkContext
 
-    # With batches of one size, partitions are zipped without being packed again.
+    # In batches of one, a piece of a value is passed on as soon as it is made.
     context = SparkContext(conf=SparkConf(_jconf=settings), gateway=gateway, batchSize=1)
     context.pythonExec = os.environ.get("PYSPARK_PYTHON", sys.executable)
     return context

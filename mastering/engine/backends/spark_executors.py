@@ -32,6 +32,7 @@ def make_room_for_python(settings: Any, task_memory: int) -> None:
 def wait_for_executors(context: "SparkContext") -> None:
     """Returns once they have stopped arriving, so that Spark's parallelism counts them."""
     if context._jsc.sc().isLocal():
+        context.parallelize([0], 1).map(int)._jrdd.countAsync()  # Python starts up meanwhile
         return
     context.parallelize([0], 1)._jrdd.count()  # with dynamic allocation, only work brings any
     cores = 0
