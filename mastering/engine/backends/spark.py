@@ -179,7 +179,8 @@ class _OnSpark(Partitions[T]):
             return self
         key = next(_RDD_NUMBERS)
         rdd = self._flat_map(lambda n, own: _pieces(key, n, [(n, own)]), stays=True)
-        rdd.persist(StorageLevel.DISK_ONLY)._jrdd.count()  # Python's `count` would read it again
+        rdd.persist(StorageLevel.MEMORY_AND_DISK_DESER)
+        rdd._jrdd.count()  # Python's own `count` would read it all again
         persisted: _OnSpark[T] = _OnSpark(
             self._spark, self.count, {key: rdd}, lambda _, values: values[key][0]
         )

@@ -108,6 +108,8 @@ def _java(master: str, folder: Path, said: IO[bytes], running: ExitStack) -> Any
         # Java only moves bytes, which tuning its code or compressing them would not repay here.
         settings.set("spark.driver.defaultJavaOptions", _QUICK_JAVA)
         settings.set("spark.shuffle.compress", "false")
+        settings.set("spark.python.unix.domain.socket.enabled", "true")
+        settings.set("spark.buffer.size", str(2**20))
         os.environ.setdefault("SPARK_LOCAL_IP", "127.0.0.1")
     gateway = launch_gateway(settings, {"stdout": said, "stderr": said, "cwd": folder})
 

@@ -43,12 +43,14 @@ def test_a_master_that_does_not_answer(town_folder, written):
 
 
 def test_work_that_cannot_be_split_is_refused_if_it_would_pass_the_limit(
-    town_folder, written, as_if_small, monkeypatch, tmp_path
+    town_folder, written, monkeypatch, tmp_path
 ):
     monkeypatch.setattr(disk, "_BESIDE_THE_PARTITIONS", disk.LEAST_MEMORY - 1_000_000)
     monkeypatch.setattr(disk, "_PARTITION_MEMORY", (1, 800_000))
-    with pytest.raises(SystemExit, match=r"similar .* about 1\.\d GB\. Raise the memory limit\.$"):
-        written(town_folder, "--memory-limit 1GB")
+    clause = "{terms: [{kind: similar, attribute: address, threshold: 0.8}]}"
+    (tmp_path / "s.yaml").write_text(f"format: 1\nblocking: {{clauses: [{clause}]}}")
+    with pytest.raises(SystemExit, match=r"alike .* about 1\.\d GB\. Raise the memory limit\.$"):
+        written(town_folder, f"--memory-limit 1GB --config {tmp_path / 's.yaml'}")
     assert not (tmp_path / "out").exists()
 
 
