@@ -1,6 +1,6 @@
 """Runs the process that Spark forks its Python workers from. What it imports, they need not."""
 
-from mastering.site.memory import reuse_freed_memory
+from mastering.engine.core.allocator import reuse_freed_memory
 from mastering.site.startup import quick_imports
 
 if __name__ == "__main__":
