@@ -20,6 +20,7 @@ from mastering.sources.layers import Layers
 from mastering.sources.queries import required_version, sizes
 from mastering.sources.table_files import size_of
 from mastering.upkeep import reworking
+from mastering.workflow.queries.results import Details
 from tests.app.people import Person
 from tests.app.test_derived import downloads
 from tests.app.test_refresh import as_csv
@@ -266,5 +267,11 @@ def test_the_next_job_clears_what_a_killed_one_left(manager):
 
 @pytest.mark.long
 def test_jobs_on_spark_store_the_same_runs(manager, twin, allowed):
+    def from_jobs(person):
+        estimate, _ = person.job("estimates/")["result"], person.job("publications/")
+        published = [person.export(f"published/{x}.csv") for x in ("golden", "merge-list")]
+        return estimate["pairs"], published, Details.of(ClusterRun.current(person.project))
+
     check_same_runs(manager, twin, start)
+    assert from_jobs(manager) == from_jobs(twin)
     assert not [*manager.project.scratch.iterdir()]
