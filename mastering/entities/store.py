@@ -93,6 +93,11 @@ def load_entity_ids(run: ClusterRun, rows: Ints | None) -> pa.Array:
     return Layers(run.folder / MEMBERS_FILE, _ROWS_A_GROUP).read(["entity_id"], rows)[0]
 
 
+def load_cluster_numbers(run: ClusterRun) -> Ints:
+    """Reads them as the run made them, with no edits."""
+    return np.asarray(pq.ParquetFile(run.folder / MEMBERS_FILE).read(["cluster"])[0], np.int32)
+
+
 def load_old_clusters(run: ClusterRun) -> OldClusters:
     """Reads them as the run made them, with no edits."""
     members = pq.ParquetFile(run.folder / MEMBERS_FILE).read(["cluster", "is_bound"])

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator
 
 import pyarrow as pa
-import pyarrow.compute as pc
 from django.db import transaction
 
 from labeling.clusters.models import ChangedCluster
@@ -23,7 +22,7 @@ def changed_clusters(clusters: Clusters) -> ClusterList:
 
 
 def note_changes(project: Project, before: pa.Array, after: pa.Array) -> None:
-    """Puts the clusters that a refresh changed in the inbox, given each record's two ids."""
+    """Puts the clusters that a refresh changed in the inbox, given their records' two ids."""
     made = [*_changed(project, before, after)]
     ours = ChangedCluster.objects.filter(project=project)
     ours.filter(entity_id__in=[each.entity_id for each in made]).delete()
@@ -35,9 +34,6 @@ def _changed(project: Project, before: pa.Array, after: pa.Array) -> Iterator[Ch
 
     A new record that matches nothing leaves nothing to check, and is passed over.
     """
-    has_moved = pc.not_equal(before, after).fill_null(True)
-    is_near = pc.is_in(after, pa.concat_arrays([before.filter(has_moved), after.filter(has_moved)]))
-    before, after = before.filter(is_near), after.filter(is_near)
     if not len(after):
         return
     cluster_of = codes_of(after)

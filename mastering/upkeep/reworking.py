@@ -12,6 +12,7 @@ from mastering.blocking.store import refresh_pair_run, repeat_pair_run
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.schema import Schema
+from mastering.engine.identity.changes import near_changes
 from mastering.engine.incremental.delta import Delta
 from mastering.engine.incremental.pairs import NewPairs
 from mastering.engine.reading.differences import rows_with
@@ -125,8 +126,8 @@ def _cluster(
         run = make_cluster_run(project, decisions, digests, progress, keeps_model=keeps_model)
         before = earlier_ids(run, previous)
     summary = conclude(run)
-    after = Clusters(run).every_id()
-    changed = entity_changes(before, after, cluster_count(previous))
+    before, after = near_changes(before, Clusters(run).every_id())
+    changed = entity_changes(before, after, run.cluster_count, cluster_count(previous))
     if job.kind == Kind.REFRESH:
         note_changes(project, before, after)
     retrained = bool(previous.pair_run) and not pairs

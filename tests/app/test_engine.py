@@ -1,3 +1,7 @@
+import io
+import pickle
+import re
+
 import pyarrow.parquet as pq
 import pytest
 
@@ -144,9 +148,27 @@ def test_a_manager_chooses_only_among_the_allowed_masters(manager, allowed, sett
     assert "no longer allowed" in manager.page("engine/").text
 
 
+@pytest.fixture
+def as_if_sent(monkeypatch):
+    """Refuses work that an executor could not load, since it has no Django."""
+    from pyspark import cloudpickle
+
+    class Executor(pickle.Unpickler):
+        def find_class(self, module, name):
+            assert not re.match(r"django|labeling|mastering\.(?!engine)", module), name
+            return super().find_class(module, name)
+
+    def sent(parts, work, usual=disk._OnDisk.map_indexed):
+        if work.__module__ != disk.__name__:
+            Executor(io.BytesIO(cloudpickle.dumps(work))).load()
+        return usual(parts, work)
+
+    monkeypatch.setattr(disk._OnDisk, "map_indexed", sent)
+
+
 @pytest.mark.long
 def test_jobs_in_parts_give_the_same_downloads_and_previews(
-    manager, twin, allowed, on_small_parts, as_if_large, with_a_worker, monkeypatch
+    manager, twin, allowed, on_small_parts, as_if_large, as_if_sent, with_a_worker, monkeypatch
 ):
     def answers(person):
         routes = ["threshold-preview/?threshold=0.5", "cluster-runs/2/changes/1/"]
@@ -162,6 +184,9 @@ def test_jobs_in_parts_give_the_same_downloads_and_previews(
         estimate = Estimate.objects.get(project=person.project).figures | {"expected_seconds": 0}
         # Blocks of one size come in any order.
         estimate["largest_blocks"] = [each["records"] for each in estimate["largest_blocks"]]
+        assert "<h1" in person.download("report.html")
+        assert person.call("get", "exports/load-back.zip").getvalue().startswith(b"PK")
+        given["details"] = Details.of(ClusterRun.current(person.project))
         return given | estimate | downloads(person)
 
     check_same_runs(manager, twin, start, decide)
@@ -267,11 +292,8 @@ def test_the_next_job_clears_what_a_killed_one_left(manager):
 
 @pytest.mark.long
 def test_jobs_on_spark_store_the_same_runs(manager, twin, allowed):
-    def from_jobs(person):
-        estimate, _ = person.job("estimates/")["result"], person.job("publications/")
-        published = [person.export(f"published/{x}.csv") for x in ("golden", "merge-list")]
-        return estimate["pairs"], published, Details.of(ClusterRun.current(person.project))
-
     check_same_runs(manager, twin, start)
-    assert from_jobs(manager) == from_jobs(twin)
     assert not [*manager.project.scratch.iterdir()]
+    for person in (manager, twin):
+        person.job("publications/")
+    assert manager.export("published/golden.csv") == twin.export("published/golden.csv")

@@ -120,7 +120,8 @@ def refresh_and_check(manager, rows):
     ]
     ids, _ = assign_ids(cluster_of, claims, minted)
     assert Clusters(run).every_id() == ids.take(cluster_of)
-    changed = entity_changes(earlier, ids.take(cluster_of), cluster_count(previous))
+    assert int(run.grouping) == Clusters(run).digest_of("FROM run_clusters")
+    changed = entity_changes(earlier, ids.take(cluster_of), len(ids), cluster_count(previous))
     assert changed.items() <= result.items()
     found, norms = store.load_summaries(run)
     expected = summarize(records, pairs, scores, cluster_of, ids, run.threshold, norms)

@@ -6,34 +6,26 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.parquet as pq
 
 from labeling.clusters.queries import decisions_of
 from labeling.pairs.models import Why
 from labeling.pairs.queries import latest_verdicts, open_questions, settled, verdicts_of
-from mastering.blocking.store import LEFT_ROW, PAIRS_FILE, RIGHT_ROW
+from mastering.blocking.store import PAIRS_FILE
 from mastering.engine.clustering.related import Related
-from mastering.engine.clustering.review import Review, lowest_score, pairs_in_doubt
-from mastering.engine.core.arrays import Ints
+from mastering.engine.clustering.review import Review, likely, pairs_in_doubt
+from mastering.engine.core.arrays import Ints, renumber
 from mastering.engine.core.decisions import Decisions, Verdict
 from mastering.engine.core.pairs import Pairs, Scored
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Tag
-from mastering.engine.core.values import codes_of
 from mastering.engine.settings import Method
 from mastering.entities.models import ClusterRun
 from mastering.entities.queries import outputs_to_run
 from mastering.entities.queries.clusters import Clusters, cluster_count
 from mastering.entities.queries.relationships import related_pairs
 
-_LIKELY_AND_APART = f"""
-SELECT pair, score FROM pairs
-JOIN members AS one ON one.row = {LEFT_ROW} JOIN members AS other ON other.row = {RIGHT_ROW}
-WHERE score >= ? AND one.entity_id != other.entity_id ORDER BY pair
-"""
-_WHOLE_CLUSTERS = """
-SELECT row FROM members
-WHERE entity_id IN (SELECT entity_id FROM members WHERE row IN (FROM wanted)) ORDER BY row
-"""
+_PAIRS_A_BATCH = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -98,9 +90,16 @@ class LeftApart:
         run = self.clusters.run
         if run.matching.method is Method.RULES:
             return Scored.none()  # equality is never in doubt
-        lowest, pairs = lowest_score(run.threshold), run.folder / PAIRS_FILE
-        found = self.clusters.query_table(_LIKELY_AND_APART, [lowest], pairs=pairs)
-        return Scored(Pairs(found["pair"].to_numpy()), found["score"].to_numpy())
+        pieces, file = [Scored.none()], pq.ParquetFile(run.folder / PAIRS_FILE)
+        for batch in file.iter_batches(_PAIRS_A_BATCH, columns=["pair", "score"]):
+            scored = Scored(Pairs(batch["pair"].to_numpy()), batch["score"].to_numpy())
+            scored = likely(scored, run.threshold)
+            pieces.append(scored.take(np.flatnonzero(~scored.pairs.share(self._numbers))))
+        return Scored.concat(pieces)
+
+    @cached_property
+    def _numbers(self) -> Ints:
+        return self.clusters.numbers()
 
     @property
     def _is_separated(self) -> bool:
@@ -112,8 +111,8 @@ class LeftApart:
     def _rows(self) -> Ints:
         if self._is_separated:
             return np.arange(self.clusters.run.record_count)
-        wanted = pa.table({"row": self._scored.pairs.rows()})
-        return np.asarray(self.clusters.query_table(_WHOLE_CLUSTERS, wanted=wanted)["row"], int)
+        wanted = self._numbers[self._scored.pairs.rows()]
+        return np.flatnonzero(np.isin(self._numbers, wanted, kind="table"))
 
     @cached_property
     def _records(self) -> Records:
@@ -122,7 +121,7 @@ class LeftApart:
 
     @cached_property
     def _cluster_of(self) -> Ints:
-        return codes_of(self.clusters.every_id(self._rows))
+        return renumber(self._numbers[self._rows])
 
 
 def outcome_of(run: ClusterRun) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from mastering.engine.comparing.tokens import Tokens, tokenize, trigrams, words
 from mastering.engine.comparing.vectors import unit_length
 from mastering.engine.core.arrays import Floats, Ints, ranges, repeated_rows
 from mastering.engine.core.caching import cached_property
+from mastering.engine.core.encoding import for_numbering
 from mastering.engine.core.kinds import Kinds, generations
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Attribute, Tag, Tokenizer
@@ -190,7 +191,10 @@ class RecordIndex:
         return self._columns
 
     def _column(self, attribute: Attribute) -> Column | None:
-        name, column = attribute.name, Column(attribute, self.records.values[attribute.name])
+        name, column = (
+            attribute.name,
+            Column(attribute, for_numbering(self.records.values, attribute.name)),
+        )
         if self._whole:
             totals = self._whole.attributes[name]
             column = column.as_part(totals, self._counts.get(name), self._token_counts)

@@ -4,6 +4,7 @@ from enum import StrEnum
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.pairs import directed_keys, split_keys
@@ -31,3 +32,17 @@ def changes(before: Ints, after: Ints) -> pa.Array:
     has_new = np.bincount(after, ~known) > 0
     tests = [(parents > 1) & ~is_partial, (parents == 1) & is_partial, is_partial, has_new]
     return pa.array([*Change]).take(np.select(tests, range(len(tests)), len(tests)))
+
+
+def ids_affected(before: pa.Array, after: pa.Array) -> pa.Array:
+    """Gives the ids that a record has left or joined, given each record's two, or null for none."""
+    has_moved = pc.not_equal(before, after).fill_null(True)
+    return (
+        pa.concat_arrays([before.filter(has_moved), after.filter(has_moved)]).unique().drop_null()
+    )
+
+
+def near_changes(before: pa.Array, after: pa.Array) -> tuple[pa.Array, pa.Array]:
+    """Keeps the two ids of the records of the clusters that may have changed."""
+    is_near = pc.is_in(after, ids_affected(before, after))
+    return before.filter(is_near), after.filter(is_near)

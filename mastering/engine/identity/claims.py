@@ -12,6 +12,7 @@ from mastering.engine.backends.shuffles import by_hash, hash_partitions
 from mastering.engine.core.arrays import Mask
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.records import Records
+from mastering.engine.core.values import codes_of
 
 
 def ids_for(records: Records, clusters: pa.Table, column: str = "entity_id") -> pa.Array:
@@ -21,8 +22,14 @@ def ids_for(records: Records, clusters: pa.Table, column: str = "entity_id") -> 
         theirs = clusters.filter(pc.field("source") == source.name)
         ids, entities = theirs["id"].combine_chunks(), theirs[column].combine_chunks()
         is_same = ids.equals(records.ids[rows])
-        parts.append(entities if is_same else entities.take(pc.index_in(records.ids[rows], ids)))
+        parts.append(entities if is_same else entities.take(_places(records.ids[rows], ids)))
     return pa.concat_arrays(parts)
+
+
+def _places(wanted: pa.Array, ids: pa.Array) -> pa.Array:
+    """Finds each wanted id among ids that do not repeat, or gives null."""
+    codes = codes_of(pa.concat_arrays([ids, wanted]))[len(ids) :]
+    return pa.array(codes, mask=codes >= len(ids))
 
 
 def ids_in(

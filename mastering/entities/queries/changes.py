@@ -46,15 +46,18 @@ def count_each(values: pa.Array, kinds: list[str]) -> dict[str, int]:
     return {kind: counted.get(kind, 0) for kind in kinds}
 
 
-def entity_changes(before: pa.Array, after: pa.Array, earlier_count: int) -> dict[str, Any]:
-    """Counts the entities by how they changed, given each record's earlier and later id."""
+def entity_changes(
+    before: pa.Array, after: pa.Array, count: int, earlier_count: int
+) -> dict[str, Any]:
+    """Counts the entities by how they changed, given the two ids of `near_changes`."""
     old, new = codes_of(before), codes_of(after)
-    kinds = changes(old, new)
+    kinds, far = changes(old, new), count - int(new.max(initial=-1) + 1)
     counts = count_each(kinds, [*Change])
+    counts[Change.UNCHANGED] += far
     # A split counts once, however many parts it has.
     in_a_part = pc.equal(kinds, Change.SPLIT.value).take(new)
     counts[Change.SPLIT] = pc.count_distinct(before.filter(in_a_part)).as_py()
-    counts["vanished"] = earlier_count - int(old.max(initial=-1) + 1)
+    counts["vanished"] = earlier_count - far - int(old.max(initial=-1) + 1)
     return {"entities": counts, "ids_changed": pc.not_equal(before, after).true_count}
 
 

@@ -14,10 +14,16 @@ from django.http import Http404
 from mastering.engine.clustering.risks import Flag
 from mastering.engine.core.arrays import Ints
 from mastering.engine.core.records import RecordRef
+from mastering.engine.core.values import codes_of
 from mastering.engine.identity.summaries import SUMMARY
 from mastering.engine.survivorship.entities import CLUSTER_COLUMNS
 from mastering.entities.models import ClusterRun, Series
-from mastering.entities.store import CLUSTERS_FILE, MEMBERS_FILE, load_entity_ids
+from mastering.entities.store import (
+    CLUSTERS_FILE,
+    MEMBERS_FILE,
+    load_cluster_numbers,
+    load_entity_ids,
+)
 from mastering.projects.sql import listed, query, query_table
 
 _STANDING = """
@@ -93,10 +99,10 @@ class Clusters:
         changed = f"{replaced} UNION ALL FROM edited WHERE size > 0"
         return int(self.run.grouping) ^ self.digest_of(changed)
 
-    def digest_of(self, clusters: str) -> int:
+    def digest_of(self, clusters: str, **more: pa.Table) -> int:
         """Takes SQL of our own. A cluster that is there twice cancels out."""
         digest = "coalesce(bit_xor(md5_number_lower(entity_id || fingerprint)), 0)"
-        return int(self.query(f"SELECT {digest} FROM ({clusters})")[0][0])
+        return int(self.query(f"SELECT {digest} FROM ({clusters})", **more)[0][0])
 
     def holding(self, text: str) -> pa.Table:
         """Finds the clusters that have this id, in any letter case, or these words."""
@@ -147,6 +153,13 @@ class Clusters:
         return pc.coalesce(
             moved["entity_id"].combine_chunks().take(pc.index_in(rows, moved["row"])), ids
         )
+
+    def numbers(self) -> Ints:
+        """Gives the records of each cluster one number, which is quicker to read than their id."""
+        numbers, moved = load_cluster_numbers(self.run).copy(), self._edits["moved"]
+        edited = codes_of(moved["entity_id"].combine_chunks())
+        numbers[moved["row"].to_numpy()] = self.run.cluster_count + edited
+        return numbers
 
     def table(self, rows: Ints | None = None) -> pa.Table:
         names = self.run.records.names(rows)

@@ -7,7 +7,9 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import msgspec
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from django.db import transaction
 
 from mastering.blocking.models import NOT_REFITTED, PairRun
@@ -28,6 +30,8 @@ from mastering.engine.core.decisions import Decisions
 from mastering.engine.core.errors import InputError
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.records import Records
+from mastering.engine.core.values import as_mask
+from mastering.engine.identity.changes import ids_affected
 from mastering.engine.identity.claims import ids_in
 from mastering.engine.identity.stage import number_clusters
 from mastering.engine.identity.summaries import summarize_clusters
@@ -38,6 +42,7 @@ from mastering.engine.incremental.summaries import Summarizer
 from mastering.engine.learning.reporting import model_report
 from mastering.engine.learning.stage import CandidatePairs, score_by_model
 from mastering.engine.settings import Matching, Method, Outputs
+from mastering.engine.survivorship.entities import clusters_table
 from mastering.entities.models import ClusterRun, Series
 from mastering.entities.queries import column_to_adopt, needs_pairs, outputs_to_run
 from mastering.entities.queries.changes import published_clusters
@@ -178,11 +183,12 @@ def _cluster(
     run.save()
 
     progress("Assigning entity ids", 0.8)
-    earlier = backend.distribute(_clusters_in_pieces(previous, backend))
-    if delta:  # which saves looking the records up by their ids
-        before = records.divided(delta.earlier(earlier.only()["entity_id"].combine_chunks()))
+    if delta and previous:  # which saves looking the records up by their ids
+        old_ids = Clusters(previous).every_id()
+        before = records.divided(delta.earlier(old_ids))
         is_fresh: Dataset[Mask] | None = records.divided(delta.is_fresh)
     else:
+        earlier = backend.distribute(_clusters_in_pieces(previous, backend))
         before = ids_in(records, earlier, Series.ENTITY.value)
         is_fresh = _are_fresh(origin, records, previous)
     adopted, taken = pipeline.adopted_ids(data, to_adopt)
@@ -196,10 +202,17 @@ def _cluster(
     save_clusters(
         run, origin.records, members, summaries.stream(), norms, listed, clusters.rule_links
     )
-    _note_changes(run, earlier, backend)
+    affected = None
+    if delta:
+        affected = _note_few_changes(run, delta, old_ids, before.whole(), ids.whole())
+    else:
+        _note_changes(run, earlier, backend)
     if group_of:
         save_groups(run, records, graded, group_of, is_fresh)
-    note_grouping(run)
+    if previous and affected is not None and not (group_of or Groups.of(Clusters(previous))):
+        _update_grouping(run, previous, affected)
+    else:
+        note_grouping(run)
 
 
 def _new_run(project: Project, outputs: Outputs, digests: DecisionDigests) -> ClusterRun:
@@ -230,6 +243,15 @@ def note_grouping(run: ClusterRun) -> None:
     clusters = Clusters(run)
     groups = Groups.of(clusters)
     run.grouping = str(clusters.digest_of("FROM run_clusters") ^ (groups.digest if groups else 0))
+    run.save(update_fields=["grouping"])
+
+
+def _update_grouping(run: ClusterRun, previous: ClusterRun, affected: pa.Array) -> None:
+    """Stores what `note_grouping` would, from the digest before and the clusters that changed."""
+    old, ids = Clusters(previous), pa.table({"id": affected})
+    changed = "FROM clusters WHERE entity_id IN (FROM ids)"
+    gone, come = (each.digest_of(changed, ids=ids) for each in (old, Clusters(run)))
+    run.grouping = str(old.grouping ^ gone ^ come)
     run.save(update_fields=["grouping"])
 
 
@@ -270,6 +292,23 @@ def _clusters_in_pieces(run: ClusterRun | None, backend: Backend) -> Iterable[pa
     if run is None:
         return [published_clusters(None)]
     return map(Clusters(run).table, row_pieces(run.records, backend))
+
+
+def _note_few_changes(
+    run: ClusterRun, delta: Delta, old_ids: pa.Array, before: pa.Array, ids: pa.Array
+) -> pa.Array:
+    """Adds to the histories of the ids that a refresh has affected, and gives those ids."""
+    has_left = np.ones(len(old_ids), bool)
+    has_left[delta.old_row_of[delta.old_row_of >= 0]] = False
+    affected = pa.concat_arrays([ids_affected(before, ids), old_ids.filter(has_left)])
+
+    def table(records: Records, own: pa.Array) -> pa.Table:
+        rows = np.flatnonzero(as_mask(pc.is_in(own, affected)))
+        return clusters_table(records.keeping([]).take(rows), own.take(rows))
+
+    tables = table(delta.old, old_ids), table(delta.new, ids)
+    note_changes(run.project, Series.ENTITY, *tables, run.cause)
+    return affected
 
 
 def _note_changes(run: ClusterRun, earlier: Partitions[pa.Table], backend: Backend) -> None:
