@@ -15,6 +15,7 @@ def restart_ids():
     _query(
         "SELECT setval(name, 100 * place) FROM (SELECT sequencename::text AS name,"
         " row_number() OVER (ORDER BY sequencename) AS place FROM pg_sequences) AS listed"
+        " WHERE name != 'django_migrations_id_seq'"  # that table is never emptied
     )
 
 

@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -98,14 +98,15 @@ class RecordFiles:
             self._list_writer() as add_to_lists,
         ):
 
-            def add(written: Records, prepared: Prepared) -> None:
-                both(
-                    lambda: originals.add(self._searchable(written)),
-                    lambda: (cleaned.add(self._table(prepared.records)), add_to_lists(prepared)),
-                )
+            def add_written(written: Records) -> None:
+                originals.add(self._searchable(written))
 
-            for piece in pieces:
-                add(*piece)
+            def add_prepared(prepared: Prepared) -> None:
+                cleaned.add(self._table(prepared.records))
+                add_to_lists(prepared)
+
+            for written, prepared in pieces:
+                both(partial(add_written, written), partial(add_prepared, prepared))
 
     def write_after(
         self, earlier: "RecordFiles", origin_of: Ints, fresh: Records, prepared: Prepared

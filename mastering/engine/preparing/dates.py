@@ -76,11 +76,11 @@ class DateColumn:
             if all(map(_is_short_number, pieces[:2])) and "".join(pieces[2:3]).isdigit()
         ]
         usual = (self._distinct.filter(self._is_numeric), *self._numbers[:2])
-        texts, *numbers = (
+        texts, first, second = (
             pa.concat_arrays([column, pa.array([each[at] for each in others], pa.string())])
             for at, column in enumerate(usual)
         )
-        return texts, *map(_as_integers, numbers)
+        return texts, _as_integers(first), _as_integers(second)
 
     @property
     def language(self) -> str:
