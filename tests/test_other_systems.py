@@ -37,7 +37,8 @@ def test_resolve_link_and_the_python_api_use_nothing_of_linux(tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
     faults, loaded = json.loads(done.stdout)
-    sources = {*map(Path, loaded), *ROOT.glob("mastering/engine/**/*.py")}
+    sources = {Path(x) for x in loaded if x.endswith(".py")}
+    sources |= {*ROOT.glob("mastering/engine/**/*.py"), *ROOT.glob("mastering/engine/**/*.pyx")}
     assert faults + [use for path in sources for use in uses_in(path)] == []
 
 

@@ -49,6 +49,16 @@ def as_known_to(then, now):
     return then if then == "most complete record" and now.startswith("base rule") else now
 
 
+def check_table(api, name, then):
+    now = table(api, name)
+    if name in ("golden", "lineage"):  # Their order has changed, and no manual promised one.
+        then, now = (
+            sorted(rows, key=lambda row: (row["entity_id"], row.get("attribute", "")))
+            for rows in (then, now)
+        )
+    assert as_known_to(then, now) == then != [], name
+
+
 def entities(rows):
     return {(row["source"], row["id"]): row["entity_id"] for row in rows}
 
@@ -67,14 +77,14 @@ def test_a_stored_project_keeps_the_survivorship_rules_that_a_person_set(api, se
     rules = seen["routes"]["rules/"]["survivorship"]
     assert rules["base_rules"]
     assert api.call("GET", f"{PROJECT}rules/").json()["survivorship"] == rules
-    assert as_known_to(seen["tables"]["golden"], table(api, "golden")) == seen["tables"]["golden"]
+    check_table(api, "golden", seen["tables"]["golden"])
     by_default = api.call("POST", f"{PROJECT}golden-preview/", json={}).json()
     assert by_default != api.call("POST", f"{PROJECT}golden-preview/", json=rules).json()
 
 
 def test_a_stored_home_shows_all_that_it_did_and_the_work_goes_on(api, seen):
     for name, then in seen["tables"].items():
-        assert as_known_to(then, table(api, name)) == then != [], name
+        check_table(api, name, then)
     rows = table(api, "clusters")
     report = api.call("GET", f"{PROJECT}exports/report.html").text
     assert f"<dt>Records read</dt><dd>{len(rows):,}</dd>" in report

@@ -45,7 +45,9 @@ cdef class LineUp:
 
     @cython.boundscheck(False)
     @cython.wraparound(False)
-    cdef inline (Py_ssize_t, Py_ssize_t) _met(self, Py_ssize_t entry, bint later_only) noexcept nogil:
+    cdef inline (Py_ssize_t, Py_ssize_t) _met(
+        self, Py_ssize_t entry, bint later_only
+    ) noexcept nogil:
         """Gives the places where an entry's partners start and end. Its own lies between them."""
         cdef Py_ssize_t place = self.places[entry], block = self.codes[entry]
         cdef Py_ssize_t start = self.edges[block], end = self.edges[block + 1]

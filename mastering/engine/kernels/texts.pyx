@@ -118,7 +118,8 @@ def all_equal(texts, others, places):
         for at in range(given.count):
             known.expect(&place[at], place.shape[0] - at)
             one, other = given.at(at), known.at(place[at])
-            are_equal &= one.length == other.length and not memcmp(one.start, other.start, one.length)
+            if one.length != other.length or memcmp(one.start, other.start, one.length):
+                are_equal = False
     return are_equal
 
 
@@ -259,7 +260,9 @@ cdef inline Py_ssize_t _edits(Text one, Text other, uint64_t* places_of) noexcep
     """
     while one.length and other.length and one.start[0] == other.start[0]:
         one, other = Text(one.start + 1, one.length - 1), Text(other.start + 1, other.length - 1)
-    while one.length and other.length and one.start[one.length - 1] == other.start[other.length - 1]:
+    while one.length and other.length and (
+        one.start[one.length - 1] == other.start[other.length - 1]
+    ):
         one.length, other.length = one.length - 1, other.length - 1
     if not one.length:
         return other.length
