@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 
 import pyarrow as pa
 from django.db import transaction
+from psycopg.types.json import Jsonb
 
 from labeling.clusters.models import ChangedCluster
 from labeling.clusters.queries.queue import ClusterFilter, Queue, Show
@@ -11,10 +12,19 @@ from mastering.engine.core.values import codes_of
 from mastering.engine.identity.changes import Change, changes
 from mastering.entities.queries.clusters import ClusterList, Clusters
 from mastering.projects.models import Member, Project, Role
+from mastering.projects.rows import execute
 from mastering.projects.services.audit import audit
 from mastering.upkeep.rechecks import open_rechecks
 
 _MOST_ORIGINS = 5
+# The ORM takes several times as long over thousands of rows.
+_NOTE_CHANGES = f"""
+INSERT INTO {ChangedCluster._meta.db_table} (project_id, entity_id, change, new_records, came_from)
+SELECT %s, * FROM jsonb_to_recordset(%s)
+    AS changed (entity_id text, change text, new_records integer, came_from text[])
+ON CONFLICT (project_id, entity_id) DO UPDATE SET (change, new_records, came_from)
+    = (excluded.change, excluded.new_records, excluded.came_from)
+"""
 
 
 def changed_clusters(clusters: Clusters) -> ClusterList:
@@ -23,13 +33,10 @@ def changed_clusters(clusters: Clusters) -> ClusterList:
 
 def note_changes(project: Project, before: pa.Array, after: pa.Array) -> None:
     """Puts the clusters that a refresh changed in the inbox, given their records' two ids."""
-    made = [*_changed(project, before, after)]
-    ours = ChangedCluster.objects.filter(project=project)
-    ours.filter(entity_id__in=[each.entity_id for each in made]).delete()
-    ChangedCluster.objects.bulk_create(made, batch_size=5_000)
+    execute(_NOTE_CHANGES, [project.pk, Jsonb([*_changed(before, after)])])
 
 
-def _changed(project: Project, before: pa.Array, after: pa.Array) -> Iterator[ChangedCluster]:
+def _changed(before: pa.Array, after: pa.Array) -> Iterator[dict[str, object]]:
     """Yields the clusters that changed.
 
     A new record that matches nothing leaves nothing to check, and is passed over.
@@ -42,13 +49,12 @@ def _changed(project: Project, before: pa.Array, after: pa.Array) -> Iterator[Ch
     listed = records.group_by(["id", "change"], use_threads=False).aggregate([("before", "list")])
     for entity_id, kind, earlier in zip(*listed.to_pydict().values(), strict=True):
         if kind != Change.UNCHANGED and earlier != [None]:
-            yield ChangedCluster(
-                project=project,
-                entity_id=entity_id,
-                change=kind,
-                new_records=earlier.count(None),
-                came_from=sorted({*filter(None, earlier)})[:_MOST_ORIGINS],
-            )
+            yield {
+                "entity_id": entity_id,
+                "change": kind,
+                "new_records": earlier.count(None),
+                "came_from": sorted({*filter(None, earlier)})[:_MOST_ORIGINS],
+            }
 
 
 @transaction.atomic

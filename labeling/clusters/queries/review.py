@@ -1,6 +1,6 @@
 """Finds the likely matches that the current clusters leave apart, after edits and labels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -80,9 +80,10 @@ class LeftApart:
         rules = outputs_to_run(run.project, run.schema_version).merge_list
         if not rules.keep_apart:
             return None
-        originals = run.records.originals(self._rows)
         # The household column may have been chosen since the run, among newer attributes.
-        household = rules.household if rules.household in originals.values else ""
+        household = rules.household if rules.household in run.records.value_columns else ""
+        values = run.records.original_values([household], self._rows) if household else {}
+        originals = replace(self._records, values=values)
         return Related.among(originals, household, related_pairs(run.project))
 
     @cached_property

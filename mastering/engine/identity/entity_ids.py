@@ -4,7 +4,7 @@ Claims say which records an id had. Each has an entry for every record: an id, a
 null. The first claim that names an id defines its records, and the later ones only break ties.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -27,7 +27,7 @@ _Entries = tuple[Ints, pa.Array]
 def assign_ids(cluster_of: Ints, claims: Sequence[pa.Array], minted: int) -> tuple[pa.Array, int]:
     """Gives an id for each cluster, and the highest number minted so far."""
     ids = inherited_ids(cluster_of, claims)
-    fresh = minted_ids(minted + 1 + np.arange(ids.null_count), ENTITY)
+    fresh = minted_ids(pa.array(minted + 1 + np.arange(ids.null_count)), ENTITY)
     return pc.replace_with_mask(ids, ids.is_null(), fresh), minted + len(fresh)
 
 
@@ -36,11 +36,9 @@ def inherited_ids(cluster_of: Ints, claims: Sequence[pa.Array]) -> pa.Array:
     count = int(cluster_of.max(initial=-1)) + 1
     if not claims:
         return pa.nulls(count, pa.string())
-    entries = [(cluster_of[rows], ids) for rows, ids in map(claimed, claims)]
-    held, is_disputed = _held_ids(entries, count)
-    ids, old, new = _candidates(
-        [(x[is_disputed[x]], named.filter(is_disputed[x])) for x, named in entries], count
-    )
+    held, is_disputed = _held_ids(_entries(cluster_of, _without_repeats(claims)), count)
+    rows = np.flatnonzero(is_disputed[cluster_of])
+    ids, old, new = _candidates(_entries(cluster_of[rows], (x.take(rows) for x in claims)), count)
     chosen = np.full(count, -1)
     is_given = np.zeros(len(ids), bool)
     # Greedily, in rounds: a candidate wins once it is the best left for both its sides.
@@ -60,9 +58,9 @@ def claimed(claim: pa.Array) -> tuple[Ints, pa.Array]:
     return np.flatnonzero(as_mask(claim.is_valid())), claim.drop_null()
 
 
-def minted_ids(numbers: Ints, letter: str = ENTITY) -> pa.Array:
+def minted_ids(numbers: pa.Array, letter: str = ENTITY) -> pa.Array:
     """Writes numbers as ids. The letter keeps spreadsheets from taking one for a number."""
-    digits = pc.utf8_lpad(pa.array(numbers, pa.int64()).cast(pa.string()), _DIGITS, "0")
+    digits = pc.utf8_lpad(numbers.cast(pa.string()), _DIGITS, "0")
     return pc.binary_join_element_wise(letter, digits, "")
 
 
@@ -76,6 +74,21 @@ def highest_number_among(adopted: pa.Array) -> int:
         )
     numbers = pc.extract_regex(adopted, rf"^E(?P<number>\d{{{_DIGITS},15}})$").flatten()[0]
     return int(pc.max(numbers.cast(pa.int64())).as_py() or 0)
+
+
+def _entries(cluster_of: Ints, claims: Iterable[pa.Array]) -> list[_Entries]:
+    return [(cluster_of[rows], ids) for rows, ids in map(claimed, claims)]
+
+
+def _without_repeats(claims: Sequence[pa.Array]) -> Iterator[pa.Array]:
+    """Blanks the ids that the claim before names for the same record, which most are."""
+    last = None
+    for claim in claims:
+        if pa.types.is_list(claim.type):
+            yield claim
+        else:
+            yield claim if last is None else pc.if_else(as_mask(pc.equal(claim, last)), None, claim)
+            last = claim
 
 
 def _held_ids(entries: Sequence[_Entries], count: int) -> tuple[pa.Array, Mask]:

@@ -35,8 +35,11 @@ def identify(
     numbers, minted = number_clusters(
         first_of, minted, kept.map(lambda own: as_mask(own.is_null()))
     )
-    ids = kept.join(numbers, lambda old, new: pc.coalesce(old, minted_ids(new, letter)))
-    return ids.persist(), minted
+
+    def completed(old: pa.Array, new: Ints) -> pa.Array:
+        return pc.coalesce(old, minted_ids(pa.array(new, mask=as_mask(old.is_valid())), letter))
+
+    return kept.join(numbers, completed).persist(), minted
 
 
 def number_clusters(
