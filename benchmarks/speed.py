@@ -24,7 +24,9 @@ import generated
 import numpy as np
 import psutil
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow import csv, parquet
+from speed_shapes import IS_COPY
 
 from benchmarks.evaluation.pairwise import Accuracy, pairwise_accuracy
 
@@ -83,7 +85,8 @@ def _clocks(program: psutil.Process) -> tuple[float, float]:
     return time.perf_counter(), np.nan
 
 
-def accuracy_of(clusters: Path, truth: Path) -> Accuracy:
+def accuracy_of(clusters: Path, truth: Path, among: pc.Expression = ~IS_COPY) -> Accuracy:
+    """Leaves out a crowd's copies unless asked, since their pairs would hide all the others."""
     as_text = csv.ConvertOptions(column_types={"id": pa.string(), "entity_id": pa.string()})
     true = parquet.read_table(truth)
     both = csv.read_csv(clusters, convert_options=as_text).join(
@@ -91,6 +94,7 @@ def accuracy_of(clusters: Path, truth: Path) -> Accuracy:
     )
     if len(both) != len(true):
         raise SystemExit(f"{clusters} has {len(both):,} records of {len(true):,}.")
+    both = both.filter(among)
     return pairwise_accuracy(both["entity_id"].to_pylist(), both["entity"].to_pylist())
 
 
@@ -129,10 +133,13 @@ def compare_at(
             print(f"| {size:,} | {name} | over {options.limit:g} |", flush=True)
             continue
         run = sorted(filter(None, tried))[len(tried) // 2]
-        accuracy = accuracy_of(scratch / name / "clusters.csv", folder / generated.TRUTH)
+        files = scratch / name / "clusters.csv", folder / generated.TRUTH
+        accuracy = accuracy_of(*files)
         cells = [f"{size:,}", name, f"{run.seconds:.1f}", f"{run.cpu_seconds:.1f}"]
         cells += [f"{run.peak_bytes / 1e9:.2f}", *(f"{each:.3f}" for each in accuracy)]
         stages = "; ".join(f"{stage} {seconds:.1f}" for stage, seconds in run.stages.items())
+        if options.kind == "crowd":
+            stages += f". Recall among the copies: {accuracy_of(*files, IS_COPY).recall:.4f}"
         print("|", " | ".join([*cells, f"{run.load:.1f}", stages]), "|", flush=True)
         yield name, run, accuracy
 

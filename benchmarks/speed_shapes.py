@@ -10,6 +10,7 @@ from benchmarks.evaluation.typos import mistyped
 from mastering.engine.core.records import RecordRef
 from mastering.engine.evaluation.customers import Customers
 
+IS_COPY = pc.starts_with(pc.field("id"), "COPY")
 _RECORDS_A_NEAR_COPY = 100
 _TYPO_RATE = 0.15
 
