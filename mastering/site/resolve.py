@@ -12,7 +12,6 @@ from mastering.engine.backends.disk import on_disk
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Backend
 from mastering.engine.backends.spark import on_spark
-from mastering.engine.core.allocator import prefer_huge_pages
 from mastering.engine.core.errors import quoted
 from mastering.engine.deliverables.account import Account
 from mastering.engine.deliverables.report import report_page
@@ -70,7 +69,6 @@ def backend_for(
     elif memory is not None:
         opening = on_disk(memory, within)
     else:
-        prefer_huge_pages()
         yield IN_MEMORY
         return
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that the partitions are deleted

@@ -12,12 +12,11 @@ from typing import Any
 
 import django
 from celery.exceptions import SecurityWarning
-from celery.signals import task_postrun, task_prerun, worker_before_create_process, worker_ready
+from celery.signals import task_postrun, worker_before_create_process, worker_ready
 from django.conf import settings
 
 from mastering.engine.core.allocator import (
     give_back_freed_memory,
-    prefer_huge_pages,
     reuse_freed_memory,
 )
 from mastering.site.startup import quick_imports
@@ -39,7 +38,6 @@ def work(queue: str, when_ready: Callable[[Any], object]) -> None:
     worker_ready.connect(lambda sender, **_: when_ready(sender.timer), weak=False)
     task_postrun.connect(lambda **_: give_back_freed_memory(), weak=False)
     if queue == JOBS_QUEUE:
-        task_prerun.connect(lambda **_: prefer_huge_pages(), weak=False)
         _load_word_tables()
     # The learner keeps its cache in one process.
     pool = f"--concurrency={settings.JOBS_AT_ONCE}" if queue == JOBS_QUEUE else "--pool=solo"

@@ -7,11 +7,9 @@ And Arrow and each thread keep free memory of their own, which raises the peak.
 import ctypes
 import os
 import platform
-from contextlib import suppress
 
 _IS_GLIBC = platform.libc_ver()[0] == "glibc"
 _TRIM_THRESHOLD, _MMAP_MAX, _ARENA_MAX = -1, -4, -8
-_HUGE_BYTES = 2_000_000_000
 
 
 def reuse_freed_memory() -> None:
@@ -20,15 +18,6 @@ def reuse_freed_memory() -> None:
         os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
         for setting, value in ((_TRIM_THRESHOLD, 2**31 - 1), (_MMAP_MAX, 0), (_ARENA_MAX, 1)):
             ctypes.CDLL(None).mallopt(setting, value)
-
-
-def prefer_huge_pages() -> None:
-    """Asks the kernel to back the next 2 GB of the heap with pages of 2 MB, as they are used."""
-    if _IS_GLIBC:
-        import numpy as np
-
-        with suppress(MemoryError):
-            np.empty(_HUGE_BYTES, np.uint8)  # NumPy asks so for a large array, which is then freed
 
 
 def give_back_freed_memory() -> None:
