@@ -95,12 +95,14 @@ def prepare(
             is_shared = np.isin(hashes(spellings.cleaned.fill_null("")), shared[attribute.name])
         return _without_bad(originals, attribute, spellings, is_shared)
 
-    values, ignored = {}, [IGNORED.empty_table()]
-    results = in_threads(work, attributes)
-    for done, attribute in enumerate(attributes):
+    # The longest go first, so that no core waits for one at the end.
+    by_size = sorted(attributes, key=lambda each: -originals.values[each.name].nbytes)
+    results, made = in_threads(work, by_size), {}
+    for done, attribute in enumerate(by_size):
         progress("Cleaning values", done / len(attributes))
-        values[attribute.name], left_out = next(results)
-        ignored.append(left_out)
+        made[attribute.name] = next(results)
+    values = {each.name: made[each.name][0] for each in attributes}
+    ignored = [IGNORED.empty_table(), *(made[each.name][1] for each in attributes)]
     records = with_inferred_names(replace(originals, values=values))
     records = with_pools(with_legal_forms(originals, with_kinds(originals, records)))
     return Prepared(records, pa.concat_tables(ignored), formats.doubts)

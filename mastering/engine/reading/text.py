@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import chardetng_py
+import pyarrow as pa
 
 from mastering.engine.core.errors import InputError
 from mastering.engine.reading import limits
@@ -90,7 +91,7 @@ def _code_page(data: bytes, findings: Findings) -> str:
 
 
 def _as_utf8(data: bytes, encoding: str, *, is_cut: bool) -> bytes:
-    if encoding == "utf-8" and data.isascii():
+    if encoding == "utf-8" and _is_utf8(data):
         return data  # Most files are, and two copies of a large one would cost time and memory.
     try:
         return codecs.getincrementaldecoder(encoding)().decode(data, final=not is_cut).encode()
@@ -99,6 +100,15 @@ def _as_utf8(data: bytes, encoding: str, *, is_cut: bool) -> bytes:
         raise OptionError(
             f"Line {line:,} is not text in {encoding}. Name another encoding.", "encoding"
         ) from error
+
+
+def _is_utf8(data: bytes) -> bool:
+    buffers = [None, pa.array([0, len(data)]).buffers()[1], pa.py_buffer(data)]
+    try:
+        pa.Array.from_buffers(pa.large_string(), 1, buffers).validate(full=True)
+    except pa.ArrowInvalid:
+        return False
+    return True
 
 
 def _check_no_nul(text: bytes, lines_before: int = 0) -> None:
