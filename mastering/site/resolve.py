@@ -12,6 +12,7 @@ from mastering.engine.backends.disk import on_disk
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.backends.partitions import Backend
 from mastering.engine.backends.spark import on_spark
+from mastering.engine.core.allocator import give_back_freed_memory
 from mastering.engine.core.errors import quoted
 from mastering.engine.deliverables.account import Account
 from mastering.engine.deliverables.report import report_page
@@ -96,6 +97,7 @@ def resolve(
     report_cleaning(*cleaning_notes(result.prepared), wanted.prepared)
 
     progress("Writing", 0)
+    give_back_freed_memory()  # The peak comes now. After each stage, it would cost a tenth in time.
     drafts.write_tables("clusters.csv", result.clusters())
     to_review = drafts.write_tables("review.csv", result.review())
     account = inputs.account_of(result)

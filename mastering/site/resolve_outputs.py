@@ -3,7 +3,6 @@
 import sys
 from collections.abc import Sequence
 
-from mastering.engine.core.allocator import give_back_freed_memory
 from mastering.engine.core.writing import Rows
 from mastering.engine.plan import Plan
 from mastering.engine.preparing.formats import DateDoubt
@@ -66,5 +65,4 @@ class StagePrinter:
     def __call__(self, stage: str, done: float) -> None:
         if stage not in self._printed:
             self._printed.add(stage)
-            give_back_freed_memory()  # what one stage frees seldom fits the next one's arrays
             say(f"{stage}…")
