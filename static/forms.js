@@ -92,7 +92,8 @@
   // One at a time, since each starts from what the last has drawn. samewise.js reports a failure.
   let drawing = Promise.resolve();
   const inTurn = (work) => (drawing = drawing.then(work).catch(() => {}));
-  document.addEventListener("job-ended", () => inTurn(redraw));
+  // Once a job's bar has been drawn over, another redraw could only undo an edit made meanwhile.
+  document.addEventListener("job-ended", ({ target: bar }) => inTurn(() => bar.isConnected && redraw()));
 
   // It is stored only until the next page loads, and never a password or a database's address.
   addEventListener("submit", ({ target: sent, defaultPrevented }) => {

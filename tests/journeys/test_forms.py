@@ -113,6 +113,23 @@ def test_unsaved_clauses_outlast_other_buttons_and_their_jobs(page, project):
     expect_refusal(page, "needs a whole number")
 
 
+def test_jobs_that_end_together_draw_the_page_once(page, project):
+    page.goto(f"/{project}blocking/")
+    methods, clauses = [], page.locator(".clauses > li")
+    before = clauses.count()
+    page.on("request", lambda x: x.url.endswith("/blocking/") and methods.append(x.method))
+    page.evaluate("""() => {
+        for (const bar of [1, 2].map(() => document.createElement("progress"))) {
+            document.getElementById("editor").append(bar);
+            bar.dispatchEvent(new Event("job-ended", { bubbles: true }));
+        }
+    }""")
+    expect(page.locator("#editor progress")).to_have_count(0)
+    press(page, "Add clause")
+    expect(clauses).to_have_count(before + 1)
+    assert methods == ["GET", "POST"]
+
+
 def test_typing_and_a_chosen_file_outlast_a_job(server, page, api, project):
     more = {"name": "more.csv", "mimeType": "text/csv", "buffer": PEOPLE.encode()}
     with connect(server) as holding_the_job:
