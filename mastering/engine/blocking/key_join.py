@@ -2,7 +2,7 @@
 
 Records meet by the hashes of their keys. The pairs of a block are then made in runs of bounded
 size, so a huge block is shared out among the workers. In memory `Blocker` finds the same pairs
-with no hashing and no shuffle, in 3.6 CPU seconds for a million customers against 6.0.
+with no hashing and no shuffle, in about half the time.
 """
 
 from collections.abc import Iterator
