@@ -6,12 +6,10 @@ from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
 from random import Random
 
-import pyarrow as pa
-
 from benchmarks.evaluation.contact_people import Contact, Job, Population
 from benchmarks.evaluation.countries import Text
+from benchmarks.evaluation.systems import dealt_out
 from benchmarks.evaluation.typos import mistyped
-from mastering.engine.core.records import RecordRef
 from mastering.engine.evaluation.customers import People
 
 SYSTEMS = {
@@ -56,16 +54,7 @@ def generate_contacts(records: int, seed: int, systems: Sequence[str] = (*SYSTEM
         count = random.choices([*_RECORDS_A_PERSON], [*_RECORDS_A_PERSON.values()])[0]
         rows += [(number, _Entry(contact, random).cells()) for _ in range(count)]
     random.shuffle(rows)
-
-    sources, person_of = {}, dict[RecordRef, int]()
-    for place, system in enumerate(systems):
-        own = rows[place :: len(systems)]
-        ids = [f"{system[0].upper()}{10_001 + position}" for position in range(len(own))]
-        columns = {header: [row[x] for _, row in own] for header, x in SYSTEMS[system].items()}
-        schema = pa.schema([(header, pa.string()) for header in ("id", *columns)])
-        sources[system] = pa.table({"id": ids, **columns}, schema)
-        person_of |= {RecordRef(system, key): n for key, (n, _) in zip(ids, own, strict=True)}
-    return People(sources, person_of)
+    return People(*dealt_out(rows, systems, SYSTEMS))
 
 
 class _Entry:

@@ -12,6 +12,7 @@ from anyascii import anyascii
 
 from benchmarks.evaluation.countries import Text
 from benchmarks.evaluation.supplier_firms import Economy, Firm, Site, trades
+from benchmarks.evaluation.systems import dealt_out
 from benchmarks.evaluation.typos import mistyped
 from mastering.engine.core.records import RecordRef
 
@@ -69,16 +70,7 @@ def generate_suppliers(records: int, seed: int, systems: Sequence[str] = (*SYSTE
                 truth = Truth(group, company, len(rows) if site in firm.sites[1:] else company)
                 rows.append((truth, _Entry(firm, site, random).cells()))
     random.shuffle(rows)
-
-    sources, truths = {}, dict[RecordRef, Truth]()
-    for place, system in enumerate(systems):
-        own = rows[place :: len(systems)]
-        ids = [f"{system[0].upper()}{10_001 + position}" for position in range(len(own))]
-        columns = {header: [row[x] for _, row in own] for header, x in SYSTEMS[system].items()}
-        schema = pa.schema([(header, pa.string()) for header in ("id", *columns)])
-        sources[system] = pa.table({"id": ids, **columns}, schema)
-        truths |= {RecordRef(system, key): x for key, (x, _) in zip(ids, own, strict=True)}
-    return Suppliers(sources, truths)
+    return Suppliers(*dealt_out(rows, systems, SYSTEMS))
 
 
 def _sites_on_file(firm: Firm, economy: Economy, random: Random) -> list[Site]:

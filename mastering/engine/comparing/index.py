@@ -191,10 +191,8 @@ class RecordIndex:
         return self._columns
 
     def _column(self, attribute: Attribute) -> Column | None:
-        name, column = (
-            attribute.name,
-            Column(attribute, for_numbering(self.records.values, attribute.name)),
-        )
+        name = attribute.name
+        column = Column(attribute, for_numbering(self.records.values, name))
         if self._whole:
             totals = self._whole.attributes[name]
             column = column.as_part(totals, self._counts.get(name), self._token_counts)
