@@ -1,7 +1,6 @@
 """Stores a cluster run: each record's entity, a summary of each cluster, scores and links."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -9,12 +8,17 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from mastering.blocking.store import UNSUPERVISED_FILE, load_scores, write_pairs
-from mastering.engine.backends.partitions import Partitions
+from mastering.engine.backends.dataset import Dataset
+from mastering.engine.backends.partitions import Partitions, zip_with
 from mastering.engine.backends.shuffles import pairs_in_order
+from mastering.engine.blocking.blocker import Finds
+from mastering.engine.blocking.stage import with_clauses
 from mastering.engine.clustering.risks import Norms
+from mastering.engine.clustering.stage import Clusters
 from mastering.engine.core.arrays import Ints, Mask, narrowed
-from mastering.engine.core.pairs import Listed, Pairs
+from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.threads import both
+from mastering.engine.identity.stage import number_clusters
 from mastering.engine.identity.summaries import Summaries
 from mastering.engine.incremental.scores import OldClusters
 from mastering.entities.models import ClusterRun
@@ -29,23 +33,19 @@ _NORMS_FILE = "norms.json"
 _ROWS_A_GROUP = 100_000
 
 
-class Members(NamedTuple):
-    """Holds the clusters of some consecutive records."""
-
-    entity_ids: pa.Array
-    cluster_of: Ints
-    is_bound: Mask
-
-
 def save_clusters(
     run: ClusterRun,
     files: RecordFiles,
-    members: Iterable[Members],
+    clusters: Clusters,
+    ids: Dataset[pa.Array],
     summaries: Iterable[pa.Table],
     norms: Norms,
-    pairs: Partitions[Listed],
-    rule_links: Sequence[Partitions[Pairs]],
+    finds: Partitions[Finds] | None,
 ) -> None:
+    """Writes the run's folder. With `finds`, each pair is listed with the clauses that found it."""
+    pairs, cluster_of = with_clauses(clusters.scored, finds), number_clusters(clusters.first_of)[0]
+    columns = (each.partitions for each in (ids, cluster_of, clusters.is_bound))
+    members = zip_with(lambda *own: own, *columns).stream()
     run.create_folder()
     files.link_into(run.folder)
     (run.folder / _NORMS_FILE).write_bytes(msgspec.json.encode(norms))
@@ -58,12 +58,12 @@ def save_clusters(
 
     def write_the_rest() -> None:
         write_pairs(run.folder, pairs_in_order(pairs))
-        _write_links(run, rule_links)
+        _write_links(run, clusters.rule_links)
 
     both(write_entities, write_the_rest)
 
 
-def _write_members(run: ClusterRun, pieces: Iterable[Members]) -> None:
+def _write_members(run: ClusterRun, pieces: Iterable[tuple[pa.Array, Ints, Mask]]) -> None:
     path = run.folder / MEMBERS_FILE
     with TableWriter(path, _ROWS_A_GROUP, plainly=True, numbered_as="row") as writer:
         for ids, cluster_of, is_bound in pieces:

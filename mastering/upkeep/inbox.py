@@ -9,7 +9,7 @@ from psycopg.types.json import Jsonb
 from labeling.clusters.models import ChangedCluster
 from labeling.clusters.queries.queue import ClusterFilter, Queue, Show
 from mastering.engine.core.values import codes_of
-from mastering.engine.identity.changes import Change, changes
+from mastering.engine.identity.changes import Change, Moves, changes
 from mastering.entities.queries.clusters import ClusterList, Clusters
 from mastering.projects.models import Member, Project, Role
 from mastering.projects.rows import execute
@@ -31,9 +31,9 @@ def changed_clusters(clusters: Clusters) -> ClusterList:
     return Queue(clusters, ClusterFilter()).listed(Show.CHANGED)
 
 
-def note_changes(project: Project, before: pa.Array, after: pa.Array) -> None:
-    """Puts the clusters that a refresh changed in the inbox, given their records' two ids."""
-    execute(_NOTE_CHANGES, [project.pk, Jsonb([*_changed(before, after)])])
+def note_changes(project: Project, moves: Moves) -> None:
+    """Puts the clusters that a refresh changed in the inbox."""
+    execute(_NOTE_CHANGES, [project.pk, Jsonb([*_changed(*moves)])])
 
 
 def _changed(before: pa.Array, after: pa.Array) -> Iterator[dict[str, object]]:

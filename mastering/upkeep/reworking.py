@@ -12,7 +12,7 @@ from mastering.blocking.store import refresh_pair_run, repeat_pair_run
 from mastering.engine.backends.memory import IN_MEMORY
 from mastering.engine.core.progress import Progress, part_of
 from mastering.engine.core.schema import Schema
-from mastering.engine.identity.changes import near_changes
+from mastering.engine.identity.changes import Moves
 from mastering.engine.incremental.delta import Delta
 from mastering.engine.incremental.pairs import NewPairs
 from mastering.engine.reading.differences import rows_with
@@ -22,7 +22,8 @@ from mastering.entities.models import ClusterRun
 from mastering.entities.queries import current_outputs
 from mastering.entities.queries.changes import earlier_ids, entity_changes
 from mastering.entities.queries.clusters import Clusters, cluster_count
-from mastering.entities.services.runs import make_cluster_run, refresh_cluster_run
+from mastering.entities.services.refreshed_runs import refresh_cluster_run
+from mastering.entities.services.runs import make_cluster_run
 from mastering.jobs.models import Job, Kind
 from mastering.projects.confirmations import ANYTHING
 from mastering.projects.services.engine import backend_of, open_backend
@@ -119,17 +120,15 @@ def _cluster(
     is_learnt = bool(previous.pair_run) and outputs.matching.method is Method.LEARNER
     digests, decisions = digests_of(project), decisions_of(project)
     if pairs and (new := pairs[1]) and is_learnt:
-        run = refresh_cluster_run(previous, pairs[0], new, decisions, digests, progress)
-        before = new.delta.earlier(Clusters(previous).every_id())
+        run, moves = refresh_cluster_run(previous, pairs[0], new, decisions, digests, progress)
     else:
         keeps_model = bool(pairs) and is_learnt
         run = make_cluster_run(project, decisions, digests, progress, keeps_model=keeps_model)
-        before = earlier_ids(run, previous)
+        moves = Moves(earlier_ids(run, previous), Clusters(run).every_id()).of_changed_clusters()
     summary = conclude(run)
-    before, after = near_changes(before, Clusters(run).every_id())
-    changed = entity_changes(before, after, run.cluster_count, cluster_count(previous))
+    changed = entity_changes(moves, run.cluster_count, cluster_count(previous))
     if job.kind == Kind.REFRESH:
-        note_changes(project, before, after)
+        note_changes(project, moves)
     retrained = bool(previous.pair_run) and not pairs
     return {**summary, "retrained": retrained, "run": run.number, **changed}
 

@@ -5,7 +5,8 @@ from scipy import special
 
 from mastering.engine.core.arrays import ranks, renumber, repeated_rows
 from mastering.engine.core.odds import expit, logit
-from mastering.engine.kernels.integers import components
+from mastering.engine.core.pairs import directed_keys
+from mastering.engine.kernels.pair_keys import components
 
 
 @pytest.mark.parametrize("highest", [1, 50, 1 << 40, 1 << 62])
@@ -33,7 +34,7 @@ def test_components_are_those_of_networkx_in_the_order_of_their_lowest_rows(link
     for number, rows in enumerate(sorted(nx.connected_components(graph), key=min)):
         expected[[*rows]] = number
 
-    assert components(*ends, 400).tolist() == expected.tolist()
+    assert components(directed_keys(*ends), 400).tolist() == expected.tolist()
 
 
 @pytest.mark.parametrize("kind", [np.float32, np.float64])

@@ -1,7 +1,7 @@
 """Each compiled loop gives what a library or plain Python gives."""
 
 import re
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 import pyarrow as pa
@@ -14,7 +14,7 @@ from mastering.engine.comparing.edits import edit_similarities
 from mastering.engine.core import values
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.values import dictionary_encode
-from mastering.engine.kernels import integers, texts
+from mastering.engine.kernels import integers, pair_keys, texts
 from mastering.engine.kernels.line_up import LineUp
 
 quickly = settings(max_examples=60, derandomize=True, deadline=None, database=None)
@@ -40,10 +40,11 @@ def test_two_texts_with_one_hash_stay_two(monkeypatch):
     assert dictionary_encode(pa.array(["a", "b", "a"])).indices.to_pylist() == [0, 1, 0]
 
 
+@pytest.mark.parametrize("lowest", [0, -5])
 @pytest.mark.parametrize("highest", [3, 40_000, 1 << 62])
 @pytest.mark.parametrize("count", [0, 1, 60_000])
-def test_integers_are_numbered_as_arrow_numbers_them(count, highest):
-    numbers = np.random.default_rng(0).integers(-highest, highest, count)
+def test_integers_are_numbered_as_arrow_numbers_them(count, highest, lowest):
+    numbers = np.random.default_rng(0).integers(lowest, highest, count)
     codes, firsts = integers.numbered(numbers)
     expected = pa.array(numbers).dictionary_encode()
 
@@ -113,3 +114,32 @@ def test_a_record_meets_all_of_a_small_block_and_the_nearest_of_a_crowd(lists, l
 
     found = LineUp(*flattened(lists), crowd, links).partners(np.arange(len(lists)), later_only)
     assert sorted(found) == sorted(expected)
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_the_keys_of_pairs_are_read_as_numpy_reads_their_rows(seed):
+    random = np.random.default_rng(seed)
+    left, right = random.integers(30, size=(2, 5 * seed))
+    keys = left << 32 | right
+    group_of, is_member = random.integers(-1, 3, 30), random.random(30) < 0.3
+    assert np.array_equal(pair_keys.share(keys, group_of), group_of[left] == group_of[right])
+    assert np.array_equal(pair_keys.touch(keys, is_member), is_member[left] | is_member[right])
+    kept, places = pair_keys.renumbered(keys, group_of)
+    assert np.array_equal(places, np.flatnonzero((group_of[left] >= 0) & (group_of[right] >= 0)))
+    assert np.array_equal(kept, (group_of[left] << 32 | group_of[right])[places])
+
+
+@given(st.sets(st.integers(-40, 40)), st.lists(st.integers(-45, 45)), st.booleans())
+def test_keys_are_found_in_whatever_order_they_are_wanted(keys, wanted, is_in_order):
+    keys, wanted = sorted(keys), sorted(wanted) if is_in_order else wanted
+    found = pair_keys.places_among(np.array(keys, int), np.array(wanted, int))
+    assert found.tolist() == [keys.index(each) if each in keys else -1 for each in wanted]
+
+
+@given(st.lists(st.lists(st.integers(0, 99), max_size=3)))
+def test_a_record_is_marked_by_its_first_value(lists):
+    offsets, flat = np.cumsum([0, *map(len, lists)]), np.array([*chain(*lists)], int)
+    firsts = np.array([each[0] if each else -1 for each in lists], int)
+    assert np.array_equal(integers.firsts(offsets, flat), firsts)
+    marks = np.where(firsts < 0, -1, integers.mixed(firsts - 7) & 255)
+    assert np.array_equal(integers.marks(offsets, flat, -7, 255), marks)

@@ -17,6 +17,7 @@ from mastering.engine.core.arrays import Ints, distinct, slices_by_cost
 from mastering.engine.core.pairs import directed_keys, pair_keys, split_keys
 from mastering.engine.core.progress import Progress, part_of, unwatched
 from mastering.engine.core.threads import in_threads
+from mastering.engine.kernels.pair_keys import places_among
 
 _BATCH_COMPARISONS = 1_500_000
 # A nearest search keeps only its best, so it can take larger steps in the same memory.
@@ -50,8 +51,7 @@ class Finds(NamedTuple):
 
     def clauses_of(self, keys: Ints) -> Ints:
         """Gives the clauses that found each pair, or 0 for a pair that is not here."""
-        at = np.searchsorted(self.keys, keys)
-        return np.where(np.append(self.keys, -1)[at] == keys, np.append(self.clauses, 0)[at], 0)
+        return np.append(self.clauses, np.int32(0)).take(places_among(self.keys, keys))
 
 
 class Blocker:

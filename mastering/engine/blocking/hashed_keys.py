@@ -21,6 +21,7 @@ from mastering.engine.core.hashes import hashes, mixed
 from mastering.engine.core.keys import Entries, summed
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask
+from mastering.engine.kernels import integers
 
 WholeKey = tuple[KeyTerm, ...]
 
@@ -57,13 +58,14 @@ class HashedKeys:
         is_wanted = np.zeros(_MARK + 1, bool)
         is_wanted[wanted & _MARK] = True
         is_near = is_wanted.take(reduce(np.add, marks) & _MARK)
+        is_near &= reduce(np.bitwise_or, marks) >= 0
         is_near[np.concatenate(several)] = True
         near = self.of(key, np.flatnonzero(is_near))
         return near.take(np.flatnonzero(as_mask(pc.is_in(near.keys, pa.array(wanted)))))
 
     def rows_sharing(self, keys: Sequence[WholeKey], rows: Ints) -> Ints:
         """Finds the records that share a key with one of a few, and builds no blocks to do so."""
-        holders = (self.holders(key, self.of(key, rows).keys) for key in keys)
+        holders = in_threads(lambda key: self.holders(key, self.of(key, rows).keys), keys)
         return distinct(Entries.concat(holders).rows)
 
     def _salted(self, term: KeyTerm, rows: Ints | None) -> Blocks:
@@ -75,12 +77,11 @@ class HashedKeys:
         return Blocks(offsets, mixed(codes + _salt(term)))
 
     def _marks_of(self, term: KeyTerm) -> tuple[Ints, Ints]:
-        """Gives a few bits of each record's hash, and the records that have several hashes."""
+        """Gives a few bits of each record's hash or -1, and the records with several hashes."""
         if term not in self._marks:
-            blocks = self._salted(term, None)
-            marks = np.arange(len(blocks.per_record), dtype=np.int32) & _MARK
-            marks[blocks.rows] = blocks.codes & _MARK
-            self._marks[term] = marks, np.flatnonzero(blocks.per_record > 1)
+            blocks = self._blocks[term]
+            found = integers.marks(blocks.offsets, blocks.codes, _salt(term).item(), _MARK)
+            self._marks[term] = found, np.flatnonzero(blocks.per_record > 1)
         return self._marks[term]
 
 

@@ -12,7 +12,8 @@ _MOST_STEPS = 12
 def unscored_within(group_of: Ints, scored: Pairs, seed: int) -> Pairs:
     """Gives all such pairs in groups of up to 25. In larger ones each record meets 24 at random."""
     sizes = np.bincount(group_of + 1)
-    inside = group_of[scored.left].compress(scored.share(group_of))
+    is_inside = scored.share(group_of) & scored.touch(group_of >= 0)
+    inside = group_of[Pairs(scored.keys[is_inside]).left]
     is_open = 2 * np.bincount(inside + 1, minlength=len(sizes)) < sizes * (sizes - 1)
     members: Ints = np.flatnonzero(is_open[group_of + 1] & (group_of >= 0))
     drawn: Ints = (hashed_fractions(places_within(group_of[members]), seed) * 2**30).astype(

@@ -15,7 +15,7 @@ from mastering.engine.clustering.groups import Groups
 from mastering.engine.core.arrays import Floats, Ints, Mask, places_within
 from mastering.engine.core.hashes import hashed_fractions
 from mastering.engine.core.pairs import Pairs, directed_keys
-from mastering.engine.kernels.integers import components
+from mastering.engine.kernels.pair_keys import components
 
 # The odds that a merge needs fall with the root of the number of pairs that it joins.
 _PAIRS_WITHOUT_RELIEF = 1.5
@@ -70,7 +70,7 @@ def link(groups: Groups, pairs: Pairs, scores: Floats, threshold: float) -> None
     size = len(names)
     # No merge leaves a component of the pairs that pass the threshold by themselves.
     strong = pairs.take(np.flatnonzero(scores > threshold))
-    component = components(names[strong.left], names[strong.right], size)[names]
+    component = components(directed_keys(names[strong.left], names[strong.right]), size)[names]
     # Where every pair passes, the rounds would join all. Most components are so, and skip them.
     sizes = np.bincount(component)
     passing = np.bincount(component[strong.left], minlength=len(sizes))

@@ -54,7 +54,7 @@ def recluster(
         part = replace(part, leader_of=np.searchsorted(rows, records.leader_of[rows]))
     found = cluster_under_rules(
         part,
-        scored.take(np.flatnonzero(is_open[scored.pairs.left])).among(rows),
+        scored.take(np.flatnonzero(scored.pairs.touch(is_open))).among(rows),
         [each.among(rows) for each in links],
         constraints.among(rows),
         threshold,

@@ -31,6 +31,7 @@ from mastering.engine.core.schema import Attribute, Tag, Tokenizer
 from mastering.engine.core.statistics import ColumnTotals, Statistics
 from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import dictionary_encode, offsets_of
+from mastering.engine.kernels.integers import firsts
 
 _TOKENIZED_CHARACTERS = 600
 _FULL_WEIGHT_CHARACTERS = 60
@@ -101,8 +102,7 @@ class Column:
     @cached_property
     def first_codes(self) -> Ints:
         """Gives the code of each record's first value, or -1."""
-        padded = np.append(self.codes, np.int32(-1))
-        return np.where(np.diff(self.offsets) > 0, padded[self.offsets[:-1]], -1)
+        return firsts(self.offsets, self.codes)
 
     def tokens(self, cut: Cut) -> Tokens:
         """Cuts each distinct value into tokens, which it puts in order."""

@@ -8,7 +8,7 @@ import numpy as np
 
 from mastering.engine.core.arrays import Floats, Ints, Mask, are_all, distinct, places_in
 from mastering.engine.core.caching import cached_property
-from mastering.engine.kernels.integers import components
+from mastering.engine.kernels.pair_keys import components, places_among, share, touch
 
 _ROW_BITS = 32
 
@@ -69,10 +69,7 @@ class Pairs:
 
     def find(self, other: "Pairs") -> Ints:
         """Gives the position here of each of the other pairs, or -1."""
-        if not len(self):
-            return np.full(len(other), -1)
-        at = np.searchsorted(self.keys, other.keys).clip(max=len(self) - 1)
-        return np.where(self.keys[at] == other.keys, at, -1)
+        return places_among(self.keys, other.keys)
 
     def take(self, positions: Ints) -> "Pairs":
         return Pairs(self.keys[positions])
@@ -99,17 +96,15 @@ class Pairs:
 
     def share(self, groups: Ints) -> Mask:
         """Tells whether both records of each pair are in the same group."""
-        same: Mask = groups[self.left] == groups[self.right]
-        return same
+        return share(self.keys, groups)
 
     def touch(self, is_member: Mask) -> Mask:
         """Tells whether either record of each pair is a member."""
-        either: Mask = is_member[self.left] | is_member[self.right]
-        return either
+        return touch(self.keys, is_member)
 
     def components(self, records: int) -> Ints:
         """Numbers the connected components, and gives each record that of its own."""
-        return components(self.left, self.right, records)
+        return components(self.keys, records)
 
 
 class Scored(NamedTuple):

@@ -1,6 +1,7 @@
 """Tells how one clustering differs from an earlier one."""
 
 from enum import StrEnum
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -34,15 +35,17 @@ def changes(before: Ints, after: Ints) -> pa.Array:
     return pa.array([*Change]).take(np.select(tests, range(len(tests)), len(tests)))
 
 
-def ids_affected(before: pa.Array, after: pa.Array) -> pa.Array:
-    """Gives the ids that a record has left or joined, given each record's two, or null for none."""
-    has_moved = pc.not_equal(before, after).fill_null(True)
-    return (
-        pa.concat_arrays([before.filter(has_moved), after.filter(has_moved)]).unique().drop_null()
-    )
+class Moves(NamedTuple):
+    """Holds the earlier id, or null, and the later one of each record of some whole clusters."""
 
+    before: pa.Array
+    after: pa.Array
 
-def near_changes(before: pa.Array, after: pa.Array) -> tuple[pa.Array, pa.Array]:
-    """Keeps the two ids of the records of the clusters that may have changed."""
-    is_near = pc.is_in(after, ids_affected(before, after))
-    return before.filter(is_near), after.filter(is_near)
+    def affected_ids(self) -> pa.Array:
+        """Gives the ids that a record has left or joined."""
+        has_moved = pc.not_equal(self.before, self.after).fill_null(True)
+        return pa.concat_arrays([each.filter(has_moved) for each in self]).unique().drop_null()
+
+    def of_changed_clusters(self) -> "Moves":
+        is_changed = pc.is_in(self.after, self.affected_ids())
+        return Moves(*(each.filter(is_changed) for each in self))

@@ -14,7 +14,7 @@ from mastering.engine.backends.components import Grouping, links_to
 from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.partitions import zip_with
 from mastering.engine.backends.shuffles import links_between_equal
-from mastering.engine.core.arrays import Ints, Mask, ranks
+from mastering.engine.core.arrays import Ints, Mask, renumber
 from mastering.engine.core.hashes import hashes
 from mastering.engine.core.keys import Entries
 from mastering.engine.core.values import as_mask
@@ -64,7 +64,7 @@ def _inherited(first_of: Dataset[Ints], claims: Sequence[Dataset[pa.Array]]) -> 
         return Entries.concat(Entries(rows[at], hashes(ids)) for at, ids in map(claimed, own))
 
     def inherited(firsts: Ints, *own: pa.Array) -> pa.Array:
-        cluster_of = ranks(firsts)
+        cluster_of = renumber(firsts)  # each comes first at its own row, so these rise
         return inherited_ids(cluster_of, own).take(cluster_of)
 
     grouping = Grouping.of_all(first_of)

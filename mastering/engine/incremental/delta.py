@@ -13,9 +13,10 @@ from mastering.engine.backends.dataset import Dataset
 from mastering.engine.backends.shuffles import hash_partitions
 from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.hashes import hashes
-from mastering.engine.core.pairs import Pairs, directed_keys
+from mastering.engine.core.pairs import Pairs
 from mastering.engine.core.records import Records
 from mastering.engine.core.values import as_mask
+from mastering.engine.kernels.pair_keys import renumbered
 
 
 class KeptPairs(NamedTuple):
@@ -74,10 +75,9 @@ class Delta:
 
     def kept(self, pairs: Pairs) -> KeptPairs:
         """Drops the old pairs that have a changed or removed record. The rest stay in order."""
-        left, right = self.new_row_of[pairs.left], self.new_row_of[pairs.right]
-        is_kept = (left >= 0) & (right >= 0)
-        ends, places = np.maximum(left[~is_kept], right[~is_kept]), np.flatnonzero(is_kept)
-        return KeptPairs(Pairs(directed_keys(left, right)[places]), places, ends[ends >= 0])
+        keys, places = renumbered(pairs.keys, self.new_row_of)
+        ends = self.new_row_of[Pairs(pairs.keys[pairs.touch(self.new_row_of < 0)]).rows()]
+        return KeptPairs(Pairs(keys), places, ends[ends >= 0])
 
 
 def are_fresh(new: Dataset[Records], old: Dataset[Records]) -> Dataset[Mask]:

@@ -8,14 +8,11 @@ from itertools import chain
 import numpy as np
 import pyarrow as pa
 
-from mastering.engine.backends.dataset import Dataset
-from mastering.engine.backends.partitions import Partitions
 from mastering.engine.blocking.hashed_keys import HashedKeys
 from mastering.engine.blocking.model import Equal
-from mastering.engine.clustering.risks import Flag, Norms, telling_keys
+from mastering.engine.clustering.risks import Flag, telling_keys
 from mastering.engine.clustering.stage import Clusters
 from mastering.engine.core.arrays import Ints, Mask
-from mastering.engine.core.records import Records
 from mastering.engine.identity.summaries import Summaries, summarize
 from mastering.engine.incremental.pairs import NewPairs
 
@@ -28,12 +25,10 @@ class Summarizer:
     old_cluster_of: Ints
     old: Summaries
 
-    def __call__(
-        self, records: Dataset[Records], clusters: Clusters, ids: Dataset[pa.Array]
-    ) -> tuple[Partitions[pa.Table], Norms]:
-        """Gives what `summarize_clusters` would, but keeps the old run's norms."""
+    def without_ids(self, clusters: Clusters) -> pa.Table:
+        """Gives the rows that `summarize_clusters` would by the old run's norms, but no ids."""
         own, (old, norms) = clusters.components.only(), self.old
-        cluster_of, names = own.cluster_of, ids.whole().take(own.firsts)
+        old, cluster_of = old.drop_columns("entity_id"), own.cluster_of
         origin_of = self._origins(cluster_of)
         # A record that has left may have been the reason for this flag.
         is_stale = old["flags"].to_numpy()[origin_of] & Flag.SAME_NAME_AND_CONTACT_ELSEWHERE != 0
@@ -50,14 +45,13 @@ class Summarizer:
                 self.new.delta.new.take(rows),
                 *scored.among(rows),
                 numbers[cluster_of[rows]],
-                names.filter(is_stale),
+                pa.nulls(is_stale.sum(), pa.string()),
                 clusters.scores.threshold,
                 norms,
             )
             origin_of = np.where(is_stale, len(old) + numbers, origin_of)
-            old = pa.concat_tables([old, again.table])
-        table = old.take(origin_of).set_column(0, "entity_id", names)
-        return records.backend.distribute([table]), norms
+            old = pa.concat_tables([old, again.table.drop_columns("entity_id")])
+        return old.take(origin_of)
 
     def _origins(self, cluster_of: Ints) -> Ints:
         """Gives each cluster the old one that had just the same records, or -1."""

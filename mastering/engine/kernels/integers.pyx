@@ -36,6 +36,8 @@ def numbered(values):
     cdef Py_ssize_t size = len(given), at = 0, found = 0, old
     if size >= 2**31:
         raise OverflowError("There are too many values to number.")
+    if size and 0 <= given.base.min() and given.base.max() < 4 * size:
+        return _numbered_in_a_table(given)
     cdef int32_t[::1] numbers = np.empty(size, np.int32), firsts = np.empty(size, np.int32)
     cdef int bits = 7, most_bits = (2 * int(size)).bit_length()
     cdef unsigned char[::1] table
@@ -62,19 +64,48 @@ def numbered(values):
     return numbers.base, firsts.base[:found]
 
 
+cdef _numbered_in_a_table(const int64_t[::1] given):
+    """Does without hashing, for values so small that each can have a place of its own."""
+    cdef int32_t[::1] number_of = np.full(given.base.max() + 1, -1, np.int32)
+    cdef int32_t[::1] numbers = np.empty(len(given), np.int32), firsts = np.empty_like(numbers)
+    cdef Py_ssize_t at, found = 0
+    with nogil:
+        for at in range(given.shape[0]):
+            if number_of[given[at]] < 0:
+                number_of[given[at]], firsts[found] = found, at
+                found += 1
+            numbers[at] = number_of[given[at]]
+    return numbers.base, firsts.base[:found]
+
+
+cdef inline uint64_t _mixed(uint64_t bits) noexcept nogil:
+    bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ULL
+    bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL
+    return bits ^ bits >> 31
+
+
 def mixed(numbers):
     """Applies splitMix64's last step, after which every bit depends on all the others."""
     result = np.array(numbers, np.int64, order="C")
     cdef int64_t[::1] each = result.reshape(-1)
     cdef Py_ssize_t at
-    cdef uint64_t bits
     with nogil:
         for at in range(each.shape[0]):
-            bits = each[at]
-            bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9ULL
-            bits = (bits ^ bits >> 27) * 0x94D049BB133111EBULL
-            each[at] = bits ^ bits >> 31
+            each[at] = _mixed(each[at])
     return result
+
+
+def marks(offsets, values, int64_t salt, int32_t mask):
+    """Gives the masked bits of `mixed(value + salt)` for each record's first value, or else -1."""
+    cdef const int32_t[::1] starts = np.ascontiguousarray(offsets, np.int32)
+    cdef const int64_t[::1] value = _wide(values)
+    cdef int32_t[::1] found = np.full(len(starts) - 1, -1, np.int32)
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(found.shape[0]):
+            if starts[row] < starts[row + 1]:
+                found[row] = _mixed(<uint64_t>value[starts[row]] + <uint64_t>salt) & mask
+    return found.base
 
 
 def ranges(starts, counts):
@@ -116,6 +147,18 @@ def places_within(group_of):
     return places.base
 
 
+def firsts(offsets, values):
+    """Gives each record's first value, or -1 if it has none."""
+    cdef const int32_t[::1] starts = np.ascontiguousarray(offsets, np.int32)
+    cdef const int32_t[::1] value = np.ascontiguousarray(values, np.int32)
+    cdef int32_t[::1] found = np.empty(len(starts) - 1, np.int32)
+    cdef Py_ssize_t row
+    with nogil:
+        for row in range(found.shape[0]):
+            found[row] = value[starts[row]] if starts[row] < starts[row + 1] else -1
+    return found.base
+
+
 def order_by_group(group_of, Py_ssize_t groups):
     """Sorts positions by their groups, stably, and tells where each group starts and all end."""
     cdef const int64_t[::1] group = _wide(group_of)
@@ -150,28 +193,3 @@ def crossed_sums(offsets, values, other_offsets, other_values):
                     sums[at] = <uint64_t>our[one] + <uint64_t>their[other]  # hashes wrap around
                     at += 1
     return ends.base, sums.base
-
-
-def components(left, right, Py_ssize_t size):
-    """Numbers the connected components of a graph, in the order of their lowest nodes."""
-    cdef const int64_t[::1] one = _wide(left), other = _wide(right)
-    cdef int32_t[::1] parent = np.arange(size, dtype=np.int32)
-    cdef Py_ssize_t at, low, high, found = 0
-    with nogil:
-        for at in range(one.shape[0]):
-            low, high = one[at], other[at]
-            while parent[low] != low:
-                parent[low] = parent[parent[low]]
-                low = parent[low]
-            while parent[high] != high:
-                parent[high] = parent[parent[high]]
-                high = parent[high]
-            parent[max(low, high)] = min(low, high)
-        # A parent comes before its child, and so has its number by then.
-        for at in range(size):
-            if parent[at] == at:
-                parent[at] = found
-                found += 1
-            else:
-                parent[at] = parent[parent[at]]
-    return parent.base

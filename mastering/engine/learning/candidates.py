@@ -52,7 +52,7 @@ class Candidates:
         is_reached = np.zeros(len(self.records), bool)
         is_reached[pairs.left] = is_reached[pairs.right] = True
         for _ in range(2 if self.records.one_per_cluster.any() else 1):
-            near = np.flatnonzero(is_reached[self.pairs.left] | is_reached[self.pairs.right])
+            near = np.flatnonzero(self.pairs.touch(is_reached))
             is_reached[self.pairs.left[near]] = is_reached[self.pairs.right[near]] = True
         return replace(self, similarities=self.similarities.take(near)).including(pairs)
 

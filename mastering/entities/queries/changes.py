@@ -15,7 +15,7 @@ from mastering.engine.core.arrays import distinct, offsets_for
 from mastering.engine.core.own_columns import without_certainty
 from mastering.engine.core.pairs import directed_keys, split_keys
 from mastering.engine.core.values import codes_of
-from mastering.engine.identity.changes import Change, changes
+from mastering.engine.identity.changes import Change, Moves, changes
 from mastering.engine.identity.claims import ids_in
 from mastering.engine.survivorship.entities import CLUSTER_COLUMNS
 from mastering.entities.models import ClusterRun, Publication
@@ -46,10 +46,9 @@ def count_each(values: pa.Array, kinds: list[str]) -> dict[str, int]:
     return {kind: counted.get(kind, 0) for kind in kinds}
 
 
-def entity_changes(
-    before: pa.Array, after: pa.Array, count: int, earlier_count: int
-) -> dict[str, Any]:
-    """Counts the entities by how they changed, given the two ids of `near_changes`."""
+def entity_changes(moves: Moves, count: int, earlier_count: int) -> dict[str, Any]:
+    """Counts the entities by how they changed. The clusters that `moves` lacks have not."""
+    before, after = moves
     old, new = codes_of(before), codes_of(after)
     kinds, far = changes(old, new), count - int(new.max(initial=-1) + 1)
     counts = count_each(kinds, [*Change])

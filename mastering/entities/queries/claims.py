@@ -1,6 +1,5 @@
 """Tells which records the ids have had, in the form that `identify` takes."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 
 import pyarrow as pa
@@ -26,18 +25,20 @@ def _to_heed(run: ClusterRun) -> Published:
     return replace(published, spans=SPANS.empty_table()) if is_replaced else published
 
 
-def claim_tables(holdings: pa.Table, series: Series) -> list[pa.Table]:
-    """Gives each record's id in the current publication, and then its retired ids."""
-    is_current, names = pc.field("is_current"), ["source", "id"]
-    named = holdings.filter(pc.field("id").is_valid())
-    retired = named.filter(~is_current).sort_by(series.value).group_by(names, use_threads=False)
-    lists = retired.aggregate([(series.value, "list")]).select([*names, f"{series}_list"])
-    columns = [*names, series.value]
-    return [named.filter(is_current).select(columns), lists.rename_columns(columns)]
-
-
 def claims_on(records: Records, holdings: pa.Table, series: Series) -> list[pa.Array]:
-    return [ids_for(records, table, series) for table in claim_tables(holdings, series)]
+    """Gives each record's id in the current publication, and then its retired ids."""
+    is_current = pc.field("is_current")
+    current = holdings.filter(is_current & pc.field("id").is_valid())
+    retired = _listed(holdings.filter(~is_current), series)
+    return [ids_for(records, table, series) for table in (current, retired)]
+
+
+def _listed(holdings: pa.Table, series: Series) -> pa.Table:
+    """Gives a row for each record that still has its name, with a list of its ids."""
+    names, named = ["source", "id"], holdings.filter(pc.field("id").is_valid())
+    by_record = named.sort_by(series.value).group_by(names, use_threads=False)
+    lists = by_record.aggregate([(series.value, "list")]).select([*names, f"{series}_list"])
+    return lists.rename_columns([*names, series.value])
 
 
 def claims_in(
@@ -46,23 +47,26 @@ def claims_in(
     series: Series,
     before: Dataset[pa.Array] | None,
     is_fresh: Dataset[Mask] | None,
+    *,
+    is_published: bool = False,
 ) -> list[Dataset[pa.Array]]:
-    """Gives the published claims, the ids in the run `before`, and those of unchanged records."""
-    backend, retired = records.backend, []
+    """Gives the published claims, the ids in the run `before`, and those of unchanged records.
 
-    def current() -> Iterator[pa.Table]:
-        for piece in _to_heed(run).holdings_in_pieces(series):
-            retired.append(piece.filter(~pc.field("is_current")))
-            yield claim_tables(piece, series)[0]
+    If that run `is_published` as it stands, the published ids need not be looked up.
+    """
+    backend, published = records.backend, _to_heed(run)
 
-    held = backend.distribute(current())
-    tables = held, in_pieces(claim_tables(pa.concat_tables(retired), series)[1], backend)
-    claims = [ids_in(records, each, series.value) for each in tables if each.total(len)]
-    if before:
-        claims.append(before)
-        if is_fresh and is_fresh.partitions.total(lambda own: int(own.sum())):
-            claims.append(before.join(is_fresh, of_unchanged))
-    return claims
+    def claim(tables: Partitions[pa.Table]) -> Dataset[pa.Array] | None:
+        return ids_in(records, tables, series.value) if tables.total(len) else None
+
+    retired = claim(in_pieces(_listed(published.retired(series), series), backend))
+    if is_published:
+        claims = [before, retired]
+    else:
+        claims = [claim(backend.distribute(published.current_ids(series))), retired, before]
+    if before and is_fresh and is_fresh.partitions.total(lambda own: int(own.sum())):
+        claims.append(before.join(is_fresh, of_unchanged))
+    return [each for each in claims if each]
 
 
 def in_pieces(table: pa.Table, backend: Backend) -> Partitions[pa.Table]:

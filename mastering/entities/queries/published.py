@@ -41,21 +41,29 @@ class Published:
 
     def holdings(self, series: Series, among: pa.Table | None = None) -> pa.Table:
         """Gives the ids' records, in the current publication or else the last that had each."""
-        return pa.concat_tables(self.holdings_in_pieces(series, among))
+        return self._holdings(series, among, "FROM held WHERE is_current UNION ALL FROM retired")
 
-    def holdings_in_pieces(
-        self, series: Series, among: pa.Table | None = None
-    ) -> Iterator[pa.Table]:
+    def retired(self, series: Series) -> pa.Table:
+        """Gives the holdings of the ids that the current publication lacks."""
+        return self._holdings(series, None, "FROM retired")
+
+    def current_ids(self, series: Series) -> Iterator[pa.Table]:
+        """Gives each record of the current publication with its id, in pieces."""
+        sql = f"""SELECT source, id, {series} FROM spans
+            WHERE {_in(self.current)} AND id IS NOT NULL AND {series} IS NOT NULL"""
+        return query_pieces(sql, spans=self.spans)
+
+    def _holdings(self, series: Series, among: pa.Table | None, wanted: str) -> pa.Table:
         only = f"{series} IN (FROM among)" if among is not None else f"{series} IS NOT NULL"
         sql = f"""WITH held AS NOT MATERIALIZED (
                 SELECT source, id, {series}, until, {_in(self.current)} AS is_current
                 FROM spans WHERE {only}
             ), retired AS (
-                FROM held WHERE NOT is_current
-                    AND {series} NOT IN (SELECT {series} FROM held WHERE is_current)
+                FROM (FROM held WHERE NOT is_current) AS past
+                ANTI JOIN (FROM held WHERE is_current) AS present USING ({series})
                 QUALIFY until = max(until) OVER (PARTITION BY {series})
-            ) SELECT * EXCLUDE (until) FROM (FROM held WHERE is_current UNION ALL FROM retired)"""
-        return query_pieces(sql, spans=self.spans, among=texts([]) if among is None else among)
+            ) SELECT * EXCLUDE (until) FROM ({wanted})"""
+        return query_table(sql, spans=self.spans, among=texts([]) if among is None else among)
 
     def records_of(self, series: Series, an_id: str) -> list[RecordRef] | None:
         """Gives one id's records as `holdings` does, or None if it was never published."""
