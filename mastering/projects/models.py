@@ -5,7 +5,9 @@ from pathlib import Path
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.core.exceptions import PermissionDenied
-from django.db import connection, models
+from django.db import models
+
+from mastering.projects.rows import execute
 
 MAX_SEED = 2**31 - 1
 
@@ -44,10 +46,7 @@ class Project(models.Model):
 
     def lock(self) -> None:
         """Waits for the project's other writers, until this transaction ends."""
-        with connection.cursor() as cursor:
-            cursor.execute(
-                "SELECT FROM projects_project WHERE id = %s FOR NO KEY UPDATE", [self.pk]
-            )
+        execute("SELECT FROM projects_project WHERE id = %s FOR NO KEY UPDATE", [self.pk])
         if self.once_locked:
             self.once_locked()
 

@@ -8,8 +8,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
+import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
+from django.db.backends.base.base import BaseDatabaseWrapper
+from django.db.backends.signals import connection_created
 from django.db.models import Field, Model
+from django.dispatch import receiver
 
 _Row = TypeVar("_Row", bound=Model)
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -19,9 +23,21 @@ _ROWS_AT_ONCE = 2_000
 
 def execute(statement: str, parameters: Parameters) -> list[tuple[Any, ...]]:
     """Runs a statement, and gives the rows that it returns, if any."""
-    with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
+    connection = connections[DEFAULT_DB_ALIAS]
+    connection.close_if_health_check_failed()
+    connection.ensure_connection()
+    # Django's own cursors write the values into the text, so Postgres plans each call afresh.
+    with connection.make_cursor(psycopg.Cursor(connection.connection)) as cursor:
         cursor.execute(statement, parameters)
         return cursor.fetchall() if cursor.rownumber is not None else []
+
+
+@receiver(connection_created)
+def _prepare_statements(connection: BaseDatabaseWrapper, **_: object) -> None:
+    """Lets `execute` keep its plans, unless a pooler hands its statements to several sessions."""
+    session = connection.connection
+    if session.execute("SELECT pg_backend_pid()").fetchone() == (session.info.backend_pid,):
+        session.prepare_threshold = 1
 
 
 def select(

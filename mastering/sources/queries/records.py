@@ -8,13 +8,12 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
-from django.db import connection
-
 from mastering.engine.core.errors import InputError, quoted
 from mastering.engine.core.records import BETWEEN_VALUES, RecordRef, separator_of_parts
 from mastering.engine.core.schema import Attribute, Feed, Schema, SourceSpec
 from mastering.engine.identity.cluster_names import record_name
 from mastering.projects.models import Project
+from mastering.projects.rows import execute
 from mastering.sources.models import PastRow, Source
 from mastering.sources.queries import current_schema, sources_of
 from mastering.sources.queries.parties import past_and_present_parties
@@ -69,14 +68,12 @@ def record_names(project: Project, refs: Sequence[RecordRef]) -> list[str]:
 
 def known_records(project: Project, refs: Collection[RecordRef]) -> dict[RecordRef, RecordValues]:
     rows_of: dict[RecordRef, list[_Cells]] = defaultdict(list)
-    with connection.cursor() as cursor:
-        cursor.execute(_NEWEST_VERSION, [project.pk])
-        schema, sources = _layout(project, cursor.fetchone())
-        wanted = [ref for ref in set(refs) if ref.source in sources and "\0" not in ref.id]
-        cursor.execute(_ROWS, [[sources[x.source][0].pk for x in wanted], [x.id for x in wanted]])
-        for place, cells in cursor.fetchall():
-            ref = wanted[place - 1]
-            rows_of[ref].append(dict(zip(sources[ref.source][0].columns, cells, strict=True)))
+    schema, sources = _layout(project, next(iter(execute(_NEWEST_VERSION, [project.pk])), None))
+    wanted = [ref for ref in set(refs) if ref.source in sources and "\0" not in ref.id]
+    source_ids = [sources[each.source][0].pk for each in wanted]
+    for place, cells in execute(_ROWS, [source_ids, [each.id for each in wanted]]):
+        ref = wanted[place - 1]
+        rows_of[ref].append(dict(zip(sources[ref.source][0].columns, cells, strict=True)))
     found = (_values(schema, ref, rows) for ref, rows in rows_of.items())
     # A row whose party's columns are empty names none.
     return {x.ref: x for x in found if x.preview or not sources[x.source][1].of}
