@@ -54,7 +54,6 @@ from mastering.engine.settings import Method
 from mastering.engine.settings.file import Settings
 from mastering.engine.survivorship.entities import (
     Entities,
-    by_cluster,
     clusters_table,
     ignored_table,
     prepared_table,
@@ -146,8 +145,7 @@ class Result:
         """Gives the record and the rule behind each golden value, and the values that it beat."""
 
         def keyed(own: Components, entities: Entities) -> Keyed:
-            lines = map(entities.lineage_of, entities.golden.columns)
-            clusters, table = by_cluster(*zip(*lines, strict=True))
+            clusters, table = entities.lineage()
             return own.rows[own.firsts][clusters], table
 
         return tables_in_order(

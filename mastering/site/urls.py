@@ -17,12 +17,12 @@ from mastering.upkeep import urls as upkeep
 from mastering.workflow import urls as workflow
 
 _APPS = (
+    pairs,  # first, since addresses are tried in order and the desk asks most often
     jobs,
     projects,
     sources,
     blocking,
     entities,
-    pairs,
     clusters,
     training,
     graded,
@@ -36,14 +36,14 @@ _project_pages = [page for app in _APPS for page in app.project_pages]
 _project_routes = [route for app in _APPS for route in app.project_routes]
 
 urlpatterns = [
+    path("projects/<int:project_id>/", include(_project_pages)),
+    path("api/v1/projects/<int:project_id>/", include(_project_routes)),
     path("api/docs/", openapi.docs, name="api-docs"),
     path("api/openapi.json", openapi.description, name="openapi"),
     *projects.pages,
     *linking.pages,
     *workflow.pages,
-    path("projects/<int:project_id>/", include(_project_pages)),
     path("api/v1/", include([*projects.routes, *jobs.routes, *workflow.routes])),
-    path("api/v1/projects/<int:project_id>/", include(_project_routes)),
 ]
 handler400 = "mastering.site.errors.bad_request"
 handler500 = "mastering.site.errors.server_error"

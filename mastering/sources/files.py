@@ -175,9 +175,9 @@ class RecordFiles:
         columns = self._originals.read([self.value_columns[name] for name in attributes], rows)
         return dict(zip(attributes, columns, strict=True))
 
-    def originals_on_demand(self, names: Records) -> Records:
-        """Reads originals only when asked, for a job. Anything else could outlive the files."""
-        values = OnDemand(self.value_columns, lambda name: self.original_values([name])[name])
+    def originals_on_demand(self, names: Records, rows: Ints | None = None) -> Records:
+        """Reads each attribute when it is asked for, so do not keep them longer than the files."""
+        values = OnDemand(self.value_columns, lambda name: self.original_values([name], rows)[name])
         return Records(self.schema, names.source_of, names.ids, values)
 
     def cleaned(self, rows: Ints | None = None, *, briefly: bool = False) -> Records:

@@ -33,7 +33,7 @@ def golden(survivorship=None, **sources):
 
 
 def lineage(entities):
-    return [x for name in entities.golden.columns for x in entities.lineage_of(name)[1].to_pylist()]
+    return entities.lineage()[1].to_pylist()
 
 
 def base(*picks, **options):

@@ -8,11 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from mastering.engine.core.amounts import LIKE_AN_AMOUNT
-from mastering.engine.core.arrays import Ints
+from mastering.engine.core.arrays import Ints, Mask
 from mastering.engine.core.caching import cached_property
 from mastering.engine.core.decisions import Override
 from mastering.engine.core.own_columns import giving_way
 from mastering.engine.core.records import BETWEEN_VALUES, Records
+from mastering.engine.core.threads import in_threads
 from mastering.engine.core.values import as_mask, gather
 from mastering.engine.preparing.prepare import Prepared
 from mastering.engine.preparing.text import blank_to_null
@@ -34,6 +35,7 @@ LINEAGE_COLUMNS = (
     "other_values",
     "warning",
 )
+_CLUSTERS_A_BATCH = 20_000
 
 
 @dataclass(frozen=True)
@@ -83,20 +85,37 @@ class Entities:
             tables.append(pa.table([*columns, column.warnings.take(at)], names=WARNING_COLUMNS))
         return by_cluster(clusters, tables)
 
-    def lineage_of(self, attribute: str) -> tuple[Ints, pa.Table]:
+    def lineage(self) -> tuple[Ints, pa.Table]:
         """Tells where each golden value came from and what it beat, beside the row's cluster.
 
         A cluster with no value to account for has no row.
         """
-        records, golden, column = self.originals, self.golden, self.golden.columns[attribute]
-        donors = pa.array(column.donors, mask=column.donors < 0)
-        columns = [self.ids, pa.repeat(attribute, len(self.ids)), column.values]
-        columns += [records.sources.take(donors), records.ids.take(donors)]
-        columns += [pa.array(golden.reasons).take(column.reasons), self.other_values(attribute)]
-        # A blank is accounted for too, if a verifier set it or it beat a value.
-        is_listed = self.picker.counts(self.picker.offers[attribute].quality > Quality.FILLER) > 0
-        listed = np.flatnonzero(is_listed | golden.is_overridden(attribute))
-        return listed, pa.table([*columns, column.warnings], names=LINEAGE_COLUMNS).take(listed)
+        golden, sources = self.golden, self.originals.sources
+        reasons, names = pa.array(golden.reasons), [*golden.columns]
+        is_listed = {name: self._is_accounted_for(name) for name in names}
+        others = dict(zip(names, in_threads(self.other_values, names), strict=True))
+
+        def lines(start: int, name: str) -> tuple[Ints, pa.Table]:
+            at = start + np.flatnonzero(is_listed[name][start : start + _CLUSTERS_A_BATCH])
+            column = golden.columns[name]
+            donors = pa.array(column.donors[at], mask=column.donors[at] < 0)
+            columns = [self.ids.take(at), pa.repeat(name, len(at)), column.values.take(at)]
+            columns += [sources.take(donors), self.originals.ids.take(donors)]
+            columns += [reasons.take(column.reasons[at]), others[name].take(at)]
+            return at, pa.table([*columns, column.warnings.take(at)], names=LINEAGE_COLUMNS)
+
+        def batch(start: int) -> tuple[Ints, pa.Table]:
+            return by_cluster(*zip(*(lines(start, name) for name in names), strict=True))
+
+        # Putting all the rows in order at once would hold them twice.
+        starts = range(0, max(len(self.ids), 1), _CLUSTERS_A_BATCH)
+        clusters, tables = zip(*in_threads(batch, starts), strict=True)
+        return np.concatenate(clusters), pa.concat_tables(tables)
+
+    def _is_accounted_for(self, attribute: str) -> Mask:
+        """Tells which clusters have a value, or a blank that a verifier set or that beat one."""
+        has_offers = self.picker.counts(self.picker.offers[attribute].quality > Quality.FILLER) > 0
+        return has_offers | self.golden.is_overridden(attribute)
 
     def other_values(self, attribute: str) -> pa.Array:
         """Lists each cluster's values that its golden record does not show as they were written."""

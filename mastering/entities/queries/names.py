@@ -14,6 +14,7 @@ def names_of(clusters: Clusters, entity_ids: Iterable[str]) -> dict[str, str]:
     members = clusters.rows_of(entity_ids)
     if not members:
         return {}
-    originals = clusters.run.records.originals(np.array([*members], int))
+    files, rows = clusters.run.records, np.array([*members], int)
+    originals = files.originals_on_demand(files.names(rows), rows)
     cluster_of, ids = numbered(pa.array(members.values(), pa.string()))
     return dict(zip(ids.to_pylist(), cluster_names(originals, cluster_of).to_pylist(), strict=True))

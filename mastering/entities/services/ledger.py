@@ -1,9 +1,12 @@
 """Gives out ids, and writes down what became of them. Callers hold a transaction."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import islice
 from pathlib import Path
 
 import pyarrow as pa
+from django.utils import timezone
+from psycopg.types.json import Jsonb
 
 from mastering.engine.backends.dataset import Dataset
 from mastering.engine.core.arrays import Ints
@@ -12,6 +15,7 @@ from mastering.entities.models import EntityEvent, Happening, Ledger, Minting, S
 from mastering.entities.queries.ledger import last_minted
 from mastering.entities.queries.published import SPANS, Published
 from mastering.projects.models import Project
+from mastering.projects.rows import execute
 from mastering.projects.sql import query_pieces, query_table
 from mastering.sources.table_files import TableWriter
 
@@ -37,6 +41,12 @@ FROM flows WHERE lasts AND now IS NULL
 UNION ALL SELECT now, '{Happening.SPLIT_FROM}', first(was ORDER BY size DESC, was), NULL
 FROM flows WHERE is_new GROUP BY now
 ORDER BY 2, 1"""
+# A run may change every id, and the ORM takes several times as long over so many rows.
+_NOTE = f"""
+INSERT INTO {EntityEvent._meta.db_table}
+    (project_id, series, cause, created_at, entity_id, happening, other_id, records)
+SELECT %s, %s, %s, %s, * FROM jsonb_to_recordset(%s)
+    AS events (entity_id text, happening text, other_id text, records jsonb)"""
 _SPANS_WITH_ONE_MORE = """
 SELECT coalesce(old.source, new.source), coalesce(old.id, new.id),
     coalesce(old.entity_id, new.entity_id), coalesce(old.group_id, new.group_id),
@@ -85,21 +95,23 @@ def note_changes(
     Both are tables of clusters, with all the records of each id that they name.
     """
     events = query_table(_EVENTS.format(series=series), earlier=earlier, later=later)
-    for batch in events.to_batches(_EVENTS_A_BATCH):
-        EntityEvent.objects.bulk_create(
-            EntityEvent(project=project, series=series, cause=cause, **each)
-            for each in batch.to_pylist()
-        )
+    batches = events.to_batches(_EVENTS_A_BATCH)
+    _note(project, series, cause, (each for batch in batches for each in batch.to_pylist()))
 
 
 def note_each(
     project: Project, series: Series, happening: Happening, ids: Iterable[str], cause: str
 ) -> None:
-    events = (
-        EntityEvent(project=project, series=series, entity_id=x, happening=happening, cause=cause)
-        for x in ids
-    )
-    EntityEvent.objects.bulk_create(events, _EVENTS_A_BATCH)
+    events = ({"entity_id": each, "happening": happening, "other_id": ""} for each in ids)
+    _note(project, series, cause, events)
+
+
+def _note(
+    project: Project, series: Series, cause: str, events: Iterator[Mapping[str, object]]
+) -> None:
+    now = timezone.now()
+    while batch := [*islice(events, _EVENTS_A_BATCH)]:
+        execute(_NOTE, [project.pk, series.value, cause, now, Jsonb(batch)])
 
 
 def enter_publication(project: Project, number: int, clusters: pa.Table | Path) -> None:
