@@ -31,7 +31,7 @@ from mastering.engine.learning import (
 from mastering.engine.learning.fellegi_sunter import (
     LEVEL_OF_CELL,
     Comparison,
-    Kind,
+    Kinship,
     UnsupervisedModel,
 )
 from mastering.engine.learning.priors import PRIORS
@@ -43,7 +43,7 @@ Case = tuple[str, str]
 NOTHING = "Nothing"
 
 
-def _without_kind(kind: Kind) -> AbstractContextManager[Any]:
+def _without_kind(kind: Kinship) -> AbstractContextManager[Any]:
     tied = estimation._tied
 
     def never(*arguments: Any) -> Any:
@@ -86,9 +86,9 @@ OF_THE_MODEL: dict[str, Switch] = {
     "Priors for m": _without_priors,
     "Priors that grow with the file": _setting(priors, "RECORDS_TO_DOUBLE", np.inf),
     "The estimated share of matches": _setting(sources, "match_log_odds", _fixed_share),
-    "Relatives": partial(_without_kind, Kind.RELATIVES),
-    "Lookalikes": partial(_without_kind, Kind.LOOKALIKES),
-    "Namesakes": partial(_without_kind, Kind.NAMESAKES),
+    "Relatives": partial(_without_kind, Kinship.RELATIVES),
+    "Lookalikes": partial(_without_kind, Kinship.LOOKALIKES),
+    "Namesakes": partial(_without_kind, Kinship.NAMESAKES),
     "Moves": _setting(priors, "MOVED", 1e-30),
     "Crowding": _without_crowding,
     "Term-frequency adjustment": _setting(

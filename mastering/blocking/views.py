@@ -30,7 +30,6 @@ _ROWS_A_PAGE = 25
 @member_page(Role.MANAGER, subject=saved_blocking, also_shows=[saved_schema])
 def blocking(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
-    # First, so that a job that ends while the rest is read still redraws the page.
     jobs = jobs_to_show(project, Kind.SUGGESTION, Kind.ESTIMATE, Kind.PAIR_RUN, Kind.RESOLUTION)
     version, schema = queries.current_blocking(project), current_schema(project)
     saved = Draft.of(version.model) if version else None

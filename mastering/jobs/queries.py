@@ -17,7 +17,10 @@ def active_kinds(project: Project) -> set[str]:
 
 
 def jobs_to_show(project: Project, *kinds: Kind) -> list[Job]:
-    """Gives the jobs under way, and those that did not succeed since one was last started."""
+    """Gives the jobs under way, and those that did not succeed since one was last started.
+
+    Call it before reading what they change. One that ends meanwhile then has the page drawn again.
+    """
     jobs = Job.objects.filter(project=project, kind__in=kinds).order_by("pk")
     newest = jobs.last()
     if newest is None:

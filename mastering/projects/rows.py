@@ -12,6 +12,7 @@ import psycopg
 from django.db import DEFAULT_DB_ALIAS, connections
 from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
+from django.db.backends.utils import CursorWrapper
 from django.db.models import Field, Model
 from django.dispatch import receiver
 
@@ -27,7 +28,7 @@ def execute(statement: str, parameters: Parameters) -> list[tuple[Any, ...]]:
     connection.close_if_health_check_failed()
     connection.ensure_connection()
     # Django's own cursors write the values into the text, so Postgres plans each call afresh.
-    with connection.make_cursor(psycopg.Cursor(connection.connection)) as cursor:
+    with CursorWrapper(psycopg.Cursor(connection.connection), connection) as cursor:
         cursor.execute(statement, parameters)
         return cursor.fetchall() if cursor.rownumber is not None else []
 

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from mastering.jobs import runner
 from mastering.jobs.models import Job, Kind, State
@@ -144,3 +145,23 @@ def test_the_sweeper_leaves_a_living_job_alone(job_doing):
     job = job_doing(lambda job, progress: {"swept": elsewhere(sweep)})
     run_job(job.pk)
     assert (reloaded(job).state, reloaded(job).attempt) == (State.SUCCEEDED, 1)
+
+
+@pytest.mark.parametrize("page", ["publish/", "overview/"])
+def test_a_job_that_ends_while_a_page_is_read_shows_on_it(manager, with_clusters, page):
+    manager.call("post", "publications/")
+    waiting = [run_jobs]
+
+    def end_it_before_the_jobs_are_read(execute, sql, *rest):
+        if waiting and sql.startswith('SELECT "jobs_job"."id"'):
+            waiting.pop()()
+        return execute(sql, *rest)
+
+    def words():
+        return strip_tags(manager.page(page).text).split()
+
+    with connection.execute_wrapper(end_it_before_the_jobs_are_read):
+        meanwhile = words()
+
+    assert not waiting
+    assert meanwhile == words()

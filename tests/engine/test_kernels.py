@@ -88,7 +88,7 @@ def test_a_place_past_the_end_is_an_error():
     with pytest.raises(IndexError):
         texts.short_edit_similarities(pa.array(["a"]), np.array([0]), np.array([1]))
     with pytest.raises(IndexError):
-        integers.components(np.array([0]), np.array([2]), 2)
+        pair_keys.components(np.array([2]), 2)
 
 
 @quickly

@@ -32,8 +32,8 @@ _CLUSTERS_A_PAGE = 30
 @member_page(Role.VERIFIER, also_shows=[listed_clusters])
 def clusters(request: HttpRequest, member: Member) -> HttpResponseBase:
     project = member.project
-    run = ClusterRun.current(project)
     jobs = jobs_to_show(project, Kind.CLUSTER_RUN, Kind.RESOLUTION)
+    run = ClusterRun.current(project)
     pair_run = PairRun.current(project)
     context: dict[str, Any] = {
         "run": run,

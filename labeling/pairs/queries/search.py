@@ -14,7 +14,12 @@ from labeling.pairs.queries.review import PairState, states_of, with_records
 from mastering.blocking.models import PairRun
 from mastering.blocking.store import LEFT_ROW, PAIRS_FILE, RIGHT_ROW
 from mastering.engine.core.decisions import RefPair, Verdict
-from mastering.engine.learning.categories import Categorized, Category, categorize, lowest_scores
+from mastering.engine.learning.categories import (
+    Categorized,
+    ScoreCategory,
+    categorize,
+    lowest_scores,
+)
 from mastering.entities.queries.scores import (
     ScoredRun,
     keys_of,
@@ -48,7 +53,7 @@ class PairFilter(Input):
     q: Annotated[str, about("Search for text", max_length=200, widget=forms.SearchInput)] = ""
     lowest: Annotated[float, about("Lowest score", ge=0, le=1)] | None = None
     highest: Annotated[float, about("Highest score", ge=0, le=1)] | None = None
-    category: Annotated[Category | None, about("Strength of the match", unchosen="Any")] = None
+    category: Annotated[ScoreCategory | None, about("Strength of the match", unchosen="Any")] = None
     clause: Annotated[int | None, about("Found by clause")] = None
     source: str = ""
     answer: Annotated[Answered | None, about(unchosen="Any")] = None

@@ -68,11 +68,11 @@ def _count_tokens(indexes: Partitions[RecordIndex], kinds: list[TokenKind]) -> l
     def by_token(index: RecordIndex) -> Addressed[list[TokenCounts]]:
         # In one partition the vectors are wanted anyway, and their counts come with them.
         counted = [index.own_counts(kind, with_vectors=count == 1) for kind in kinds]
-        homes = [hash_partitions(each.hashes, count) for each in counted]
+        owners = [hash_partitions(each.hashes, count) for each in counted]
         for to in range(count):
             yield (
                 to,
-                [x.take(np.flatnonzero(at == to)) for x, at in zip(counted, homes, strict=True)],
+                [x.take(np.flatnonzero(at == to)) for x, at in zip(counted, owners, strict=True)],
             )
 
     def commoner(pieces: list[list[TokenCounts]]) -> list[TokenCounts]:

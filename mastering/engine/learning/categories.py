@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 
-class Category(IntEnum):
+class ScoreCategory(IntEnum):
     NON_MATCH = 0
     WEAK = 1
     MODERATE = 2
@@ -19,25 +19,25 @@ class Category(IntEnum):
 
 
 class Categorized(NamedTuple):
-    category: Category
+    category: ScoreCategory
     strength: float
     """Tells how far the score is through its band, from 0 to 1."""
 
 
-def lowest_scores(threshold: float) -> dict[Category, float]:
+def lowest_scores(threshold: float) -> dict[ScoreCategory, float]:
     """Tells where each category starts. All move with the threshold, so that none is ever empty."""
     return {
-        Category.NON_MATCH: 0.0,
-        Category.WEAK: threshold / 10,
-        Category.MODERATE: threshold / 2,
-        Category.HIGH: threshold,
-        Category.EXCELLENT: 1 - (1 - threshold) / 5,
-        Category.EXACT: 1 - (1 - threshold) / 50,
+        ScoreCategory.NON_MATCH: 0.0,
+        ScoreCategory.WEAK: threshold / 10,
+        ScoreCategory.MODERATE: threshold / 2,
+        ScoreCategory.HIGH: threshold,
+        ScoreCategory.EXCELLENT: 1 - (1 - threshold) / 5,
+        ScoreCategory.EXACT: 1 - (1 - threshold) / 50,
     }
 
 
 def categorize(score: float, threshold: float) -> Categorized:
     edges = [*lowest_scores(threshold).values(), 1.0]
-    category = Category(bisect_right(edges[:-1], score) - 1)
+    category = ScoreCategory(bisect_right(edges[:-1], score) - 1)
     low, high = edges[category : category + 2]
     return Categorized(category, (score - low) / (high - low) if high > low else 1.0)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from mastering.engine.core.roles import Role
 from mastering.engine.core.schema import Branches
-from mastering.engine.learning.fellegi_sunter import Kind
+from mastering.engine.learning.fellegi_sunter import Kinship
 
 
 class Difference(NamedTuple):
@@ -27,12 +27,12 @@ _CHAIN = Difference(0.01, _ELSEWHERE | {Role.WEB: 0.6}, 4)
 # Branches may be in one town, and behind one switchboard.
 _BRANCHES = Difference(0.05, {Role.SITE: 1, Role.PLACE: 0.5}, 10)
 
-COMPANY_KINDS: Mapping[Branches | None, Mapping[Kind, Difference]] = {
-    None: {Kind.SISTERS: _SISTERS, Kind.CHAIN: _CHAIN},
-    Branches.APART: {Kind.SISTERS: _SISTERS, Kind.CHAIN: _CHAIN, Kind.BRANCHES: _BRANCHES},
+COMPANY_KINDS: Mapping[Branches | None, Mapping[Kinship, Difference]] = {
+    None: {Kinship.SISTERS: _SISTERS, Kinship.CHAIN: _CHAIN},
+    Branches.APART: {Kinship.SISTERS: _SISTERS, Kinship.CHAIN: _CHAIN, Kinship.BRANCHES: _BRANCHES},
     Branches.TOGETHER: {
-        Kind.SISTERS: _SISTERS,
-        Kind.CHAIN: Difference(0.01, _ELSEWHERE | {Role.WEB: 1}),
+        Kinship.SISTERS: _SISTERS,
+        Kinship.CHAIN: Difference(0.01, _ELSEWHERE | {Role.WEB: 1}),
     },
 }
 """The kinds depend on what the user has said of branches."""

@@ -29,7 +29,7 @@ from mastering.engine.learning.fellegi_sunter import (
     LEVEL_OF_CELL,
     MISSING,
     Comparison,
-    Kind,
+    Kinship,
     Observed,
     PairKind,
     UnsupervisedModel,
@@ -95,9 +95,9 @@ def _prior_model(
     match = tuple(_plain(PRIORS[role].match.chances) for role in roles.values())
     sibling = tuple(_plain(PRIORS[role].sibling.chances) for role in roles.values())
     kinds = [
-        PairKind(Kind.MATCH, start, match, priors.MATCH_LEADS),
-        PairKind(Kind.RELATIVES, start, sibling, priors.SIBLING_LEADS),
-        PairKind(Kind.LOOKALIKES, start, sibling, priors.SIBLING_LEADS),
+        PairKind(Kinship.MATCH, start, match, priors.MATCH_LEADS),
+        PairKind(Kinship.RELATIVES, start, sibling, priors.SIBLING_LEADS),
+        PairKind(Kinship.LOOKALIKES, start, sibling, priors.SIBLING_LEADS),
     ]
     company = next((x.attribute for x, role in roles.items() if role is Role.COMPANY), None)
     branches = index.columns[company].attribute.branches if company else None
@@ -112,11 +112,11 @@ def _prior_model(
             odds = sources.prior_log_odds(
                 index.records.schema, index.statistics, rate * index.statistics.records
             )
-            kinds.append(PairKind(Kind.NAMESAKES, odds, match, priors.MATCH_LEADS, role))
+            kinds.append(PairKind(Kinship.NAMESAKES, odds, match, priors.MATCH_LEADS, role))
     if _has_homonyms([*roles.values()]):
         expected = priors.HOMONYMS_A_RECORD * index.statistics.records
         odds = sources.prior_log_odds(index.records.schema, index.statistics, expected)
-        kinds.append(PairKind(Kind.HOMONYMS, odds, match, priors.MATCH_LEADS))
+        kinds.append(PairKind(Kinship.HOMONYMS, odds, match, priors.MATCH_LEADS))
     centres = tuple(float(np.nansum(x) / max((~np.isnan(x)).sum(), 1)) for x in values.values())
     ceilings = (1.0,) * len(index.statistics.source_sizes)
     return UnsupervisedModel(
@@ -248,7 +248,7 @@ class _Fit:
         if model.is_of_people or model.is_of_companies:
             learnt = [*map(_without_faint_hits, learnt, beliefs)]
         return PairKind(
-            Kind.MATCH,
+            Kinship.MATCH,
             sources.match_log_odds(index.records.schema, index.statistics, priors.MATCHES, found),
             tuple(learnt),
             self._leads(counts, priors.MATCH_LEADS, priors.MATCH_LEADS_PAIRS),
@@ -270,12 +270,12 @@ class _Fit:
         schema, statistics = self.sample.index.records.schema, self.sample.index.statistics
         if kind.differs_in:
             rate = priors.NAMESAKES_A_RECORD[kind.differs_in]
-        elif kind.kind is Kind.HOMONYMS:
+        elif kind.kind is Kinship.HOMONYMS:
             rate = priors.HOMONYMS_A_RECORD
         elif difference := COMPANY_KINDS[model.branches].get(kind.kind):
             rate = difference.expected_among(statistics.records) / statistics.records
         else:
-            is_relatives = kind.kind is Kind.RELATIVES
+            is_relatives = kind.kind is Kinship.RELATIVES
             rate = priors.RELATIVES_A_RECORD if is_relatives else priors.LOOKALIKES_A_RECORD
             beliefs = [PRIORS[each.role].sibling for each in model.comparisons]
             kind = structs.replace(
@@ -353,9 +353,9 @@ def _tied(
         role = comparison.role
         if difference := COMPANY_KINDS[branches].get(kind.kind):
             return missed(difference.unrelated.get(role, 0), place)
-        if kind.kind is Kind.RELATIVES:
+        if kind.kind is Kinship.RELATIVES:
             is_apart = PRIORS[role].is_own
-        elif kind.kind is Kind.HOMONYMS:
+        elif kind.kind is Kinship.HOMONYMS:
             # They share the widest place, and a narrower one as often as others there do.
             if role is Role.PLACE and widest > _WIDELY_SHARED:
                 return missed(1 - comparison.u[Level.EQUAL] / widest, place)

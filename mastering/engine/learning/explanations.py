@@ -15,9 +15,9 @@ from mastering.engine.core.measures import Measure
 from mastering.engine.core.odds import expit
 from mastering.engine.core.pairs import Pairs
 from mastering.engine.learning.candidates import Candidates
-from mastering.engine.learning.categories import Category, categorize
+from mastering.engine.learning.categories import ScoreCategory, categorize
 from mastering.engine.learning.causes import ALTERNATIVES, CONTEXT, START, Cause, Part
-from mastering.engine.learning.fellegi_sunter import Kind
+from mastering.engine.learning.fellegi_sunter import Kinship
 from mastering.engine.learning.model import Model
 from mastering.engine.learning.one_to_one import PASSES
 from mastering.engine.learning.phrases import attribute_phrase, whole_record_phrase
@@ -37,7 +37,7 @@ class Contribution(Struct, frozen=True):
 class Explanation(Struct, frozen=True):
     score: float
     log_odds: float
-    category: Category
+    category: ScoreCategory
     strength: float
     contributions: tuple[Contribution, ...]
     """These are the starting point, each attribute with values, the whole record and the rest."""
@@ -135,9 +135,9 @@ def _alternatives_phrase(near: Candidates, at: Ints, log_odds: float) -> str:
     kind = model.kinds[1 + likeliest]
     if kind.differs_in:
         return f"two that differ only in their {kind.differs_in} would agree as much"
-    if kind.kind in (Kind.CHAIN, Kind.BRANCHES):
+    if kind.kind in (Kinship.CHAIN, Kinship.BRANCHES):
         return "two branches, or two firms of one name, would agree as much"
-    if kind.kind is Kind.LOOKALIKES:
+    if kind.kind is Kinship.LOOKALIKES:
         return "many different records have some of this in common"
     return f"two of one {'household' if model.is_of_people else 'group'} would share much of this"
 

@@ -38,7 +38,7 @@ _SUREST = 80
 _PAIRS_AT_ONCE = 150_000
 
 
-class Kind(StrEnum):
+class Kinship(StrEnum):
     """Names the kinds of pair beside strangers. All but the first are called siblings."""
 
     MATCH = "match"
@@ -96,7 +96,7 @@ class Comparison(Struct, frozen=True):
 
 
 class PairKind(Struct, frozen=True):
-    kind: Kind
+    kind: Kinship
     priors: tuple[float, ...]
     """Each two sources have the kind's log-odds against strangers."""
     chances: tuple[tuple[float, ...], ...]
@@ -200,7 +200,11 @@ class UnsupervisedModel(Struct, frozen=True):
         of_the_home = np.zeros(len(observed.source_pairs), np.float32)
         can_move = self.is_of_people or self.is_of_companies
         # Relatives share a home as a match does, and move as it does. Else only a match could move.
-        movers = (Kind.MATCH, Kind.RELATIVES, Kind.NAMESAKES) if self.is_of_people else [Kind.MATCH]
+        movers = (
+            (Kinship.MATCH, Kinship.RELATIVES, Kinship.NAMESAKES)
+            if self.is_of_people
+            else [Kinship.MATCH]
+        )
         for place, cells in enumerate(observed.cells):
             cells = cells.astype(np.intp, copy=False)
             is_home = can_move and self.comparisons[place].role in (Role.PLACE, Role.SITE)
@@ -243,7 +247,7 @@ class UnsupervisedModel(Struct, frozen=True):
         if comparison.role is kind.differs_in:
             # With nothing to differ in, namesakes could not be told from matches.
             weights[LEVEL_OF_CELL == MISSING] = _IMPOSSIBLE
-        if (kind.kind, comparison.role) == (Kind.SISTERS, Role.LEGAL_FORM):
+        if (kind.kind, comparison.role) == (Kinship.SISTERS, Role.LEGAL_FORM):
             weights[LEVEL_OF_CELL == MISSING] = np.log(priors.SISTERS_WITHOUT_A_FORM)
         return weights.astype(np.float32)
 

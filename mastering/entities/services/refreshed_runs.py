@@ -56,16 +56,13 @@ def refresh_cluster_run(
 
     progress("Scoring the changed pairs", 0)
     old_ids, old = both(Clusters(previous).every_id, lambda: load_old_clusters(previous))
-    (scores, is_affected), old_summaries = both(
-        lambda: refresh_scores(new, old, decisions, run.matching.threshold, project.seed),
-        lambda: load_summaries(previous),
-    )
+    scores, is_affected = refresh_scores(new, old, decisions, run.matching.threshold, project.seed)
     scoring = Scoring(pair_run, records, outputs, new.blocked, scores)
     clusters, _, graded, group_of = match_records(run, scoring, decisions, progress)
 
     progress("Assigning entity ids", 0.8)
     before, is_fresh = records.divided(delta.earlier(old_ids)), records.divided(delta.is_fresh)
-    summarizer = Summarizer(new, is_affected, old.cluster_of, old_summaries)
+    summarizer = Summarizer(new, is_affected, old.cluster_of, load_summaries(previous))
     ids, summaries = both(
         lambda: give_entity_ids(run, previous, scoring, clusters, before, is_fresh),
         lambda: summarizer.without_ids(clusters),
@@ -74,7 +71,7 @@ def refresh_cluster_run(
     progress("Storing the clusters", 0.9)
     names = ids.whole().take(clusters.components.only().firsts)
     named, finds = summaries.add_column(0, "entity_id", names), new.blocked.finds
-    save_clusters(run, pair_run.records, clusters, ids, [named], old_summaries.norms, finds)
+    save_clusters(run, pair_run.records, clusters, ids, [named], summarizer.old.norms, finds)
     affected, moves = _note_changes(run, delta, old_ids, Moves(before.whole(), ids.whole()))
     if group_of:
         save_groups(run, records, graded, group_of, is_fresh)

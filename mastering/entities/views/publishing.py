@@ -26,10 +26,9 @@ _LISTED = 20
 
 @member_page(Role.MANAGER, also_shows=[publishable, saved_first_ids])
 def publications(request: HttpRequest, member: Member) -> HttpResponseBase:
-    project = member.project
+    project, jobs = member.project, jobs_to_show(member.project, Kind.PUBLICATION)
     run, current = ClusterRun.current(project), Publication.current(project)
     freshness = Freshness(run) if run else None
-    jobs = jobs_to_show(project, Kind.PUBLICATION)
     listed = Publication.objects.filter(project=project).select_related("run", "published_by")
     context: dict[str, Any] = {
         "run": run,

@@ -29,11 +29,11 @@ _ROWS_SHOWN = 15
 
 @member_page(Role.CURATOR, also_shows=[link_settings])
 def results(request: HttpRequest, member: Member) -> HttpResponseBase:
-    project = member.project
+    project, jobs = member.project, jobs_to_show(member.project, *_KINDS)
     run, listed = LinkRun.current(project), MasterList.current(project)
-    context = {"run": run, "listed": listed, "jobs": jobs_to_show(project, *_KINDS)}
+    context = {"run": run, "listed": listed, "jobs": jobs}
     if run is None or listed is None:
-        if member.is_manager and not any(job.is_active for job in jobs_to_show(project, *_KINDS)):
+        if member.is_manager and not any(job.is_active for job in jobs):
             return redirect("link-files", project.pk)
         return TemplateResponse(request, "linking/results.html", context)
     attributes = choices(listed.reference.schema)
@@ -97,8 +97,8 @@ def files(request: HttpRequest, member: Member) -> HttpResponseBase:
                 matching.start_file(member, of_file.value)
             return redirect("links", project.pk)
     context = {
-        "forms": [(of_list, MasterList.current(project)), (of_file, LinkRun.current(project))],
         "jobs": jobs_to_show(project, *_KINDS),
+        "forms": [(of_list, MasterList.current(project)), (of_file, LinkRun.current(project))],
     }
     return TemplateResponse(request, "linking/files.html", context)
 

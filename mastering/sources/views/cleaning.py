@@ -74,7 +74,7 @@ def clean(request: HttpRequest, member: Member) -> HttpResponseBase:
 
 
 def _context(member: Member) -> dict[str, Any]:
-    run, jobs = PreparedRun.current(member.project), jobs_to_show(member.project, Kind.CLEANING)
+    jobs, run = jobs_to_show(member.project, Kind.CLEANING), PreparedRun.current(member.project)
     return {
         "schema": current_schema(member.project),
         "run": run,

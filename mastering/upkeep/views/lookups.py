@@ -27,7 +27,7 @@ from mastering.upkeep.inputs import LONGEST_VALUE, RecordOrEntity, posted_column
 @member_page(Role.VERIFIER)
 def look_up(request: HttpRequest, member: Member) -> HttpResponseBase:
     """Looks values up. They are posted, so that they stay out of addresses and logs."""
-    project = member.project
+    project, jobs = member.project, jobs_to_show(member.project, Kind.MATCH_FILE)
     publication = Publication.current(project)
     schema = publication.records.schema if publication else current_schema(project)
     typed = {
@@ -40,7 +40,7 @@ def look_up(request: HttpRequest, member: Member) -> HttpResponseBase:
         "typed": typed,
         "sources": schema.sources,
         "attributes": [*choices(schema)],
-        "jobs": jobs_to_show(project, Kind.MATCH_FILE),
+        "jobs": jobs,
         "last": last if last and not matched_export(last.pk).why_missing(project) else None,
     }
     with error_shown_in(context):

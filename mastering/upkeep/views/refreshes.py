@@ -46,13 +46,14 @@ def refreshes(request: HttpRequest, member: Member) -> HttpResponseBase:
         with errors_shown_on(form):
             refresh_as_asked(member, form.value)
             return redirect("refreshes", project.pk)
+    jobs = [each for each in jobs_to_show(project, Kind.REFRESH) if each.is_active]
     sources, run = sources_of(project), ClusterRun.current(project)
     form.offer("source", {each.name: each.name for each in sources})
     listed = Refresh.objects.filter(source__project=project).select_related("job", "source")
     context = {
         "form": form,
         "feeds": [*map(feed_of, sources)],
-        "jobs": [each for each in jobs_to_show(project, Kind.REFRESH) if each.is_active],
+        "jobs": jobs,
         "page": page_of(request, listed.order_by("-pk"), _A_PAGE),
         "in_inbox": open_rechecks(project).count()
         + (len(changed_clusters(Clusters(run))) if run else 0),

@@ -34,14 +34,14 @@ def _own_work(member: Member) -> str:
 
 @member_page(Role.CURATOR)
 def overview(request: HttpRequest, member: Member) -> HttpResponseBase:
-    run = ClusterRun.current(member.project)
+    jobs, run = jobs_to_show(member.project, *Kind), ClusterRun.current(member.project)
     listed = [x for x in stages(member) if not (member.works_alone and x[0].title == "Verify")]
     context = {
         "listed": listed,
         "next": next_stage(listed),
         "run": run,
         "is_due": Freshness(run).why_stale if run else sources_of(member.project).exists(),
-        "jobs": jobs_to_show(member.project, *Kind),
+        "jobs": jobs,
         **(outcome_of(run) if run else {}),
     }
     return TemplateResponse(request, "workflow/overview.html", context)

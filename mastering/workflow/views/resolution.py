@@ -33,7 +33,6 @@ def columns(request: HttpRequest, member: Member) -> HttpResponseBase:
             change_schema(member, lambda now: with_choices(now, posted), posted.get("confirm", ""))
             start_resolution(member)
             return redirect("results", project.pk)
-    # The jobs come first: one that ends meanwhile then only has the page drawn again.
     reading = [each for each in jobs_to_show(project, Kind.IMPORT) if each.is_active]
     schema = queries.current_schema(project)
     sources = queries.sources_with_specs(project, schema)

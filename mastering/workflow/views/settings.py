@@ -73,7 +73,6 @@ def settings_file(request: HttpRequest, member: Member) -> HttpResponseBase:
 @member_page(Role.MANAGER, subject=saved_settings)
 def pair_settings(request: HttpRequest, member: Member) -> HttpResponseBase:
     project, answers, context = member.project, _answers_in(request.POST), dict[str, Any]()
-    # The jobs come first: one that ends meanwhile then only has the page drawn again.
     reading = [each for each in jobs_to_show(project, Kind.IMPORT) if each.is_active]
     waiting = waiting_in(project)
     questions = questions_about(project, bytes(waiting.settings), answers) if waiting else []

@@ -10,7 +10,7 @@ from mastering.engine.comparing.levels import Level
 from mastering.engine.comparing.similarities import Feature
 from mastering.engine.core.decisions import Decisions, RefPair, Verdict
 from mastering.engine.core.measures import Measure
-from mastering.engine.learning.categories import Category, categorize
+from mastering.engine.learning.categories import ScoreCategory, categorize
 from mastering.engine.learning.causes import Cause
 from mastering.engine.learning.explanations import explain
 from mastering.engine.learning.features import Features
@@ -107,7 +107,12 @@ def test_the_report_doubts_a_wrong_label(town, answers):
 def test_high_starts_at_the_threshold(threshold):
     found = [categorize(score, threshold) for score in (0, threshold - 1e-6, threshold, 1)]
 
-    expected = [Category.NON_MATCH, Category.MODERATE, Category.HIGH, Category.EXACT]
+    expected = [
+        ScoreCategory.NON_MATCH,
+        ScoreCategory.MODERATE,
+        ScoreCategory.HIGH,
+        ScoreCategory.EXACT,
+    ]
     assert [each.category for each in found] == expected
     assert [each.strength for each in found] == pytest.approx([0, 1, 0, 1], abs=1e-3)
 
