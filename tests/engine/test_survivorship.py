@@ -36,6 +36,17 @@ def lineage(entities):
     return entities.lineage()[1].to_pylist()
 
 
+def test_the_lineage_is_the_same_in_batches(monkeypatch):
+    records = records_of(a=ALICE)
+    cluster_of, ids = np.arange(len(records)) % 3, pa.array(["E", "F", "G"])
+    several = Entities(records, prepare(records), cluster_of, ids, Survivorship())
+    whole = lineage(several)
+    monkeypatch.setattr("mastering.engine.survivorship.entities._CLUSTERS_A_BATCH", 2)
+
+    assert lineage(several) == whole
+    assert [*dict.fromkeys(each["entity_id"] for each in whole)] == ["E", "F", "G"]
+
+
 def base(*picks, **options):
     return golden(Survivorship(picks, **options))["row"]
 

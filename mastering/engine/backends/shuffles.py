@@ -15,6 +15,7 @@ from mastering.engine.core.pairs import Pairs, split_keys
 NO_ROWS: Ints = np.empty(0, np.int64)
 
 _KEYS_FOR_A_SAMPLE = 1_000
+_BYTES_A_RANGE = 2**26
 _CONCAT = {np.ndarray: np.concatenate, pa.Array: pa.concat_arrays, pa.Table: pa.concat_tables}
 
 
@@ -90,8 +91,7 @@ def by_range(parts: Partitions[Rows], keys_of: Callable[[Rows], Ints]) -> Partit
         return parts
     parts = parts.persist()
     samples = parts.map(lambda own: np.sort(keys_of(own))[::_KEYS_FOR_A_SAMPLE]).collect()
-    runs = np.array_split(np.sort(np.concatenate(samples)), count)
-    edges = [run[0] for run in runs[1:] if len(run)]
+    edges = _edges(samples, count)
     return exchange(parts.map(lambda x: (x, np.searchsorted(edges, keys_of(x), "right"))), count)
 
 
@@ -100,12 +100,37 @@ def pairs_in_order(pairs: Partitions[PairRows]) -> Iterator[PairRows]:
 
 
 def tables_in_order(keyed: Partitions[tuple[Ints, pa.Table]]) -> Partitions[pa.Table]:
-    """Sorts by the number beside each row. Each table must be sorted already."""
+    """Sorts by the number beside each row. Each table must be sorted already.
+
+    A table may be much larger than the records that it is about, and then gets more partitions.
+    """
     if keyed.count == 1:
         return keyed.map(lambda both: both[1])
-    tables = keyed.map(lambda both: both[1].add_column(0, "", [both[0]]))
-    ranged = by_range(tables, lambda own: own.column(0).to_numpy())
-    return ranged.map(lambda x: x.remove_column(0).take(np.argsort(x.column(0), kind="stable")))
+    keyed = keyed.persist()
+    measured = keyed.map(lambda x: (x[0][::_KEYS_FOR_A_SAMPLE].copy(), x[1].nbytes)).collect()
+    samples, sizes = zip(*measured, strict=True)
+    edges = _edges(samples, max(keyed.count, sum(sizes) // _BYTES_A_RANGE))
+
+    def ranges(both: tuple[Ints, pa.Table]) -> Addressed[tuple[Ints, pa.Table]]:
+        keys, table = both
+        positions = dict(by_place(np.searchsorted(edges, keys, "right")))
+        for to in range(len(edges) + 1):
+            at = positions.get(to, NO_ROWS)
+            # Arrow joins all of a column's chunks to take rows, so it gets only those around them.
+            start, stop = (at[0], at[-1] + 1) if len(at) else (0, 0)
+            yield to, (keys[at], table[start:stop].take(at - start))
+
+    def merged(pieces: list[tuple[Ints, pa.Table]]) -> pa.Table:
+        keys, tables = zip(*pieces, strict=True)
+        return pa.concat_tables(tables).take(np.argsort(np.concatenate(keys), kind="stable"))
+
+    return keyed.map(ranges).shuffle(len(edges) + 1).map(merged)
+
+
+def _edges(samples: Sequence[Ints], count: int) -> list[int]:
+    """Gives the keys that start all but the first of `count` even ranges, or of fewer."""
+    runs = np.array_split(np.sort(np.concatenate(samples)), count)
+    return [run[0] for run in runs[1:] if len(run)]
 
 
 def links_between_equal(entries: Partitions[Entries]) -> Partitions[Pairs]:

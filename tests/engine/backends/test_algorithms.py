@@ -6,9 +6,10 @@ import numpy as np
 import pyarrow as pa
 import pytest
 
+from mastering.engine.backends import shuffles
 from mastering.engine.backends.components import lowest_connected
 from mastering.engine.backends.dataset import dataset_of, in_memory, runs_of_rows
-from mastering.engine.backends.shuffles import by_range
+from mastering.engine.backends.shuffles import by_range, tables_in_order
 from mastering.engine.blocking import key_join
 from mastering.engine.blocking.model import BlockingModel, Clause, Equal, Prefix
 from mastering.engine.blocking.stage import find_pairs
@@ -112,6 +113,18 @@ def test_ranges_are_in_order_and_even_however_the_keys_crowd(backend):
     found = by_range(parts, lambda own: own.keys).collect()
     assert np.concatenate([each.keys for each in found]).tolist() == sorted(keys)
     assert max(map(len, found)) < 30_000
+
+
+def test_a_large_table_comes_in_order_and_in_small_pieces(backend, monkeypatch):
+    monkeypatch.setattr(shuffles, "_BYTES_A_RANGE", 80_000)
+    keys = np.random.default_rng(0).integers(50_000, size=100_000)
+    parts = [np.sort(each) for each in np.split(keys, [0, 60_000])]
+    keyed = backend.distribute((each, pa.table({"key": each})) for each in parts)
+
+    found = tables_in_order(keyed).collect()
+
+    assert pa.concat_tables(found)["key"].to_pylist() == sorted(keys)
+    assert max(map(len, found)) < 15_000
 
 
 @pytest.mark.parametrize("seed", range(8))
