@@ -119,3 +119,13 @@ def test_a_look_up_shows_what_shares_an_email_though_no_rule_matches_it(manager)
     page = manager.page("look-up/", {"value:email": "bo@example.org"}).text
     assert ">Bo Ng</a>" in page
     assert "Same email" in page
+
+
+def test_a_publication_too_large_for_memory_is_not_loaded(manager, with_clusters, settings):
+    manager.job("publications/")
+    settings.JOB_MEMORY = 1_000
+
+    refused = manager.call("post", "match/", {"values": STRANGER})
+
+    assert refused.status_code == 400
+    assert "raise SAMEWISE_JOB_MEMORY_GB to 1," in refused.text

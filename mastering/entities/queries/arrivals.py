@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from contextlib import nullcontext
 from dataclasses import dataclass
 from functools import lru_cache, partial
+from math import ceil
 from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
+from django.conf import settings
 
 from mastering.blocking.models import PairRun
 from mastering.engine.blocking.model import BlockingModel
@@ -25,6 +27,7 @@ from mastering.entities.queries.changes import PUBLISHED_CLUSTERS, published_clu
 from mastering.entities.queries.scores import trained_model
 from mastering.projects.fingerprints import Input
 from mastering.projects.models import Project
+from mastering.projects.services.engine import memory_for_all
 from mastering.sources.queries import current_schema, sources_of
 
 MOST_IN_A_FILE = 100_000
@@ -116,6 +119,12 @@ def _published(project: Project) -> _Published:
     publication = Publication.current(project)
     if publication is None:
         raise InputError("Nothing is published yet, so there is nothing to match against.")
+    if (needed := memory_for_all(project)) > settings.JOB_MEMORY:
+        raise InputError(
+            "Matching new records holds all the published ones in memory, and these are too many. "
+            f"An administrator can raise SAMEWISE_JOB_MEMORY_GB to {ceil(needed / 1e9)}, if the "
+            "machine has room. Or add the records by a refresh."
+        )
     return _load(publication, (publication.folder / PUBLISHED_CLUSTERS).stat().st_mtime_ns)
 
 

@@ -67,9 +67,14 @@ def _opened(project: Project) -> AbstractContextManager[Backend]:
 
 def embedded_backend(project: Project) -> AbstractContextManager[Backend]:
     """Keeps the records in parts on disk if they would not fit a job's memory."""
-    if MEMORY_A_BYTE * import_string(_READER_OF_SIZE)(project) <= settings.JOB_MEMORY:
+    if memory_for_all(project) <= settings.JOB_MEMORY:
         return nullcontext(IN_MEMORY)
     return on_disk(settings.JOB_MEMORY, project.scratch)
+
+
+def memory_for_all(project: Project) -> int:
+    """Estimates the bytes of memory that it takes to work on all the records at once."""
+    return int(MEMORY_A_BYTE * import_string(_READER_OF_SIZE)(project))
 
 
 def _check_allowed(master: str) -> None:
