@@ -21,6 +21,7 @@ from mastering.engine.comparing.similarities import compare
 from mastering.engine.core.measures import Measure
 from mastering.engine.core.pairs import Scored
 from mastering.engine.evaluation.customers import generate_customers
+from mastering.engine.identity.changes import Moves
 from mastering.engine.identity.claims import ids_for, of_unchanged
 from mastering.engine.identity.entity_ids import assign_ids
 from mastering.engine.identity.summaries import summarize
@@ -121,7 +122,8 @@ def refresh_and_check(manager, rows):
     ids, _ = assign_ids(cluster_of, claims, minted)
     assert Clusters(run).every_id() == ids.take(cluster_of)
     assert int(run.grouping) == Clusters(run).digest_of("FROM run_clusters")
-    changed = entity_changes(earlier, ids.take(cluster_of), len(ids), cluster_count(previous))
+    moves = Moves(earlier, ids.take(cluster_of))
+    changed = entity_changes(moves, len(ids), cluster_count(previous))
     assert changed.items() <= result.items()
     found, norms = store.load_summaries(run)
     expected = summarize(records, pairs, scores, cluster_of, ids, run.threshold, norms)
