@@ -33,6 +33,7 @@ IGNORED_FILE = "ignored.parquet"
 
 _REWRITTEN = "rewritten"
 _ROWS_A_GROUP = 20_000  # a page reads one group
+_ROWS_A_BATCH = 2 * _ROWS_A_GROUP
 _IGNORED_A_GROUP = 500_000
 _MOST_WORDS = 8
 
@@ -99,7 +100,9 @@ class RecordFiles:
         ):
 
             def add_written(written: Records) -> None:
-                originals.add(self._searchable(written))
+                # In batches, the texts that are joined for searching take little memory.
+                for start in range(0, max(len(written), 1), _ROWS_A_BATCH):
+                    originals.add(self._searchable(written, slice(start, start + _ROWS_A_BATCH)))
 
             def add_prepared(prepared: Prepared) -> None:
                 cleaned.add(self._table(prepared.records))
@@ -278,10 +281,11 @@ class RecordFiles:
         columns = self._form_columns | self.value_columns
         return pa.table({columns[name]: each for name, each in records.values.items()})
 
-    def _searchable(self, originals: Records) -> pa.Table:
-        values = (pc.binary_join(each, " ") for each in originals.values.values())
-        words = pc.binary_join_element_wise(originals.ids, *values, " ", null_handling="replace")
-        return self._table(originals).append_column("text", pc.utf8_lower(words))
+    def _searchable(self, originals: Records, rows: slice = slice(None)) -> pa.Table:
+        table, ids = self._table(originals)[rows], originals.ids[rows]
+        values = (pc.binary_join(each, " ") for each in table.columns)
+        words = pc.binary_join_element_wise(ids, *values, " ", null_handling="replace")
+        return table.append_column("text", pc.utf8_lower(words))
 
     @contextmanager
     def _list_writer(self) -> Iterator[Callable[[Prepared], None]]:

@@ -17,6 +17,7 @@ from mastering.engine.core.arrays import Ints
 from mastering.engine.core.progress import Progress
 from mastering.engine.core.records import Records, SourceTable
 from mastering.engine.core.schema import Schema, SourceSpec
+from mastering.engine.core.threads import in_threads
 from mastering.engine.reading.parties import party_table, with_party_tables
 from mastering.engine.settings.samples import SAMPLED_ROWS, Sample
 from mastering.sources.models import RelatedTable, SchemaVersion, Source
@@ -83,7 +84,11 @@ def load_tables(version: SchemaVersion, of: Records | None = None) -> dict[str, 
     """Loads the rows of all the records, or of some."""
     schema, sources = version.schema, _sources(version)
     if of is None:
-        return with_party_tables(schema, {x.name: load_table(x) for x in sources.values()})
+        # One source is parsed while Postgres sends the next.
+        tables = in_threads(
+            lambda both: _parsed(*both), ((x, _as_csv(x)) for x in sources.values())
+        )
+        return with_party_tables(schema, dict(zip(sources, tables, strict=True)))
     keys = {
         x.name: of.ids[rows].to_pylist()
         for x, rows in zip(schema.sources, of.source_rows, strict=True)
@@ -120,11 +125,15 @@ def tables_in_pieces(version: SchemaVersion, most_bytes: int) -> Iterator[dict[s
 
 def load_table(source: _Stored, keys: Sequence[str] | None = None) -> SourceTable:
     """Loads all of a source's records, or those with some ids."""
+    return _parsed(source, _as_csv(source, keys))
+
+
+def _as_csv(source: _Stored, keys: Sequence[str] | None = None) -> io.BytesIO:
     ending, parameters = ("", []) if keys is None else ("AND key = ANY(%s::text[])", [list(keys)])
     text = io.BytesIO()
     with _copy(source, ending, parameters) as lines:
         text.writelines(lines)
-    return _parsed(source, text)
+    return text
 
 
 def table_in_pieces(source: _Stored, most_bytes: int) -> Iterator[SourceTable]:

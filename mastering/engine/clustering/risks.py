@@ -16,6 +16,7 @@ from mastering.engine.core.keys import Entries
 from mastering.engine.core.pairs import Pairs, directed_keys, split_keys
 from mastering.engine.core.records import Records
 from mastering.engine.core.schema import Schema, Tag
+from mastering.engine.core.threads import both
 from mastering.engine.core.values import codes_of, first, owners
 
 _SURE = 0.9
@@ -120,7 +121,10 @@ def assess(
     np.maximum.at(nearest, cluster_of, pull)
     would_move = (belonging < threshold) | (pull > np.maximum(threshold, belonging * (counts > 0)))
 
-    values = _distinct_values(records, cluster_of, len(sizes))
+    values, is_under_merged = both(
+        lambda: _distinct_values(records, cluster_of, len(sizes)),
+        lambda: _under_merged(records, cluster_of, len(sizes)),
+    )
     norms = norms or Norms.of([_tally(values, sizes)])
     conflicts = [np.zeros(len(sizes), bool), *(values[name] > 1 for name in norms.steady)]
     raised: dict[Flag, Mask] = {
@@ -129,7 +133,7 @@ def assess(
         Flag.UNUSUAL_SIZE: sizes >= norms.unusual_size,
         Flag.NEAR_MISS: nearest >= threshold / 2,
         Flag.TOO_MANY_NAMES_OR_PLACES: _too_many(records, values, len(sizes)),
-        Flag.SAME_NAME_AND_CONTACT_ELSEWHERE: _under_merged(records, cluster_of, len(sizes)),
+        Flag.SAME_NAME_AND_CONTACT_ELSEWHERE: is_under_merged,
         Flag.MODEL_WOULD_MOVE_A_RECORD: np.bincount(cluster_of, would_move) > 0,
     }
     scored = np.bincount(cluster_of, counts)
